@@ -1,0 +1,13 @@
+/* All of libwarpwatch. */
+#ifndef WARPWATCH_WARPWATCH_H
+#define WARPWATCH_WARPWATCH_H
+
+#include <warpwatch/array.h>
+#include <warpwatch/device.h>
+#include <warpwatch/kernel.h>
+#include <warpwatch/launch.h>
+#include <warpwatch/sampler.h>
+#include <warpwatch/status.h>
+#include <warpwatch/stream.h>
+
+#endif

@@ -1,0 +1,121 @@
+/* Compiling a slice with the host compiler, through the disk cache. */
+#include "backend/cpu/cpu_backend.h"
+#include "base/cache.h"
+#include "base/process.h"
+#include "source/diagnostics.h"
+
+/* The __CUDA_ARCH__ that the CPU shows when it is not checking a GPU. */
+enum { DEFAULT_ARCHITECTURE = 75 };
+
+static void add_arguments(const host_compiler *compiler, const compile_request *request,
+                          string_list *arguments)
+{
+    /* CUDA code puns types and wraps integers freely. */
+    static const char *const common[] = {"-std=c++17",
+                                         "-O3",
+                                         "-march=native",
+                                         "-fPIC",
+                                         "-shared",
+                                         "-pipe",
+                                         "-w",
+                                         "-Wno-narrowing",
+                                         "-fsigned-char",
+                                         "-fno-strict-aliasing",
+                                         "-fwrapv",
+                                         "-fno-finite-loops",
+                                         "-fno-math-errno",
+                                         "-fno-trapping-math",
+                                         "-fno-stack-protector",
+                                         "-fvisibility=hidden",
+                                         "-fdiagnostics-color=never",
+                                         "-Wl,-z,defs",
+                                         "-o" PROCESS_EXTRA_PATH,
+                                         "-xc++",
+                                         "-",
+                                         NULL};
+    static const char *const for_kernels[] = {
+        "-nostdinc", "-nostdlib", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
+        "-lm",       "-lc",       "-lgcc",           NULL};
+    string_list_add(arguments, "%s", compiler->path);
+    string_list_extend(arguments, common);
+    string_list_add(arguments, "-ffp-contract=%s", request->is_unfused ? "off" : "fast");
+    /* With unique symbols, g++'s libraries could never be unloaded. */
+    if (!compiler->is_clang)
+        string_list_add(arguments, "-fno-gnu-unique");
+    if (!request->source.is_host_function)
+        string_list_extend(arguments, for_kernels);
+}
+
+static cache_key make_key(const host_compiler *compiler, const string_list *arguments,
+                          const text *code)
+{
+    cache_key key = {0};
+    cache_key_add(&key, code->data, code->size);
+    cache_key_add_list(&key, arguments);
+    cache_key_add_file_identity(&key, compiler->path);
+    char model[128];
+    text features = {0};
+    cpu_identify(model, sizeof model, &features);
+    cache_key_add_string(&key, model);
+    cache_key_add_string(&key, text_string(&features));
+    text_free(&features);
+    return key;
+}
+
+static ww_status run_compiler(const string_list *arguments, const text *code,
+                              const source_input *source, const source_slice *slice, text *binary)
+{
+    process_result result;
+    ww_status status = process_run(arguments, text_span(code), &result);
+    if (status == WW_OK && !result.succeeded) {
+        status = cpu_refuse_missing_feature(slice, text_string(&result.errors));
+        if (status == WW_OK)
+            status = diagnostics_fail(source, text_string(&result.errors));
+    }
+    if (status == WW_OK) {
+        *binary = result.extra;
+        result.extra = (text){0};
+    }
+    process_result_free(&result);
+    return status;
+}
+
+static ww_status compile_slice(const host_compiler *compiler, const compile_request *request,
+                               source_slice *slice, kernel_image *image)
+{
+    kernel_signature *signature = &image->signature;
+    WW_TRY(signature_read_tokens(slice, signature));
+    for (size_t i = 0; i < signature->variable_count; i++)
+        FORMAT(signature->variables[i].symbol, "ww_variable_%zu", i);
+
+    text code = {0};
+    string_list arguments = {0};
+    add_arguments(compiler, request, &arguments);
+    ww_status status = cpu_write_program(request, slice, signature, &code);
+    if (status == WW_OK) {
+        cache_key key = make_key(compiler, &arguments, &code);
+        text *const parts[] = {&image->binary};
+        image->was_cached = cache_read(&key, parts, COUNT_OF(parts));
+        if (!image->was_cached)
+            status = run_compiler(&arguments, &code, &request->source, slice, &image->binary);
+        if (!image->was_cached && status == WW_OK)
+            cache_write(&key, parts, COUNT_OF(parts));
+    }
+    string_list_free(&arguments);
+    text_free(&code);
+    return status;
+}
+
+ww_status cpu_compile(const compile_request *request, kernel_image *image)
+{
+    host_compiler compiler;
+    WW_TRY(host_compiler_find(&compiler));
+    int architecture = request->architecture ? request->architecture : DEFAULT_ARCHITECTURE;
+    source_slice slice;
+    ww_status status = slice_create(&request->source, architecture, &slice);
+    text_add(&image->notes, text_string(&slice.source.warnings));
+    if (status == WW_OK)
+        status = compile_slice(&compiler, request, &slice, image);
+    slice_free(&slice);
+    return status;
+}

@@ -1,0 +1,38 @@
+/* Shared by the files of the CPU back end. */
+#ifndef BACKEND_CPU_CPU_BACKEND_H
+#define BACKEND_CPU_CPU_BACKEND_H
+
+#include "backend/backend.h"
+#include "backend/cpu/fibers.h"
+#include "base/thread_pool.h"
+
+#include <pthread.h>
+
+/* Exported by builds that run on fibers. */
+#define CPU_FIBER_MARK "ww_uses_fibers"
+
+typedef struct cpu_device {
+    pthread_mutex_t launch_lock;
+    thread_pool *pool;
+    fiber_set *fibers[]; /* one for each of host_thread_count(), made on first use */
+} cpu_device;
+
+/* The processor's model and features: what -march=native depends on. */
+void cpu_identify(char *name, size_t name_size, text *features);
+
+/* Rewrites the slice for a host compiler and appends the whole program. */
+ww_status cpu_write_program(const compile_request *request, source_slice *slice,
+                            const kernel_signature *signature, text *code);
+
+/* After a failed compile: refuses by name a CUDA feature that the log shows to be the cause. */
+ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log);
+
+ww_status cpu_compile(const compile_request *request, kernel_image *image);
+
+ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signature,
+                   void **function, kernel_resources *resources);
+void cpu_unload(void *device, void *function);
+ww_status cpu_find_variable(void *device, void *function, const char *symbol, void **pointer);
+ww_status cpu_launch_grid(void *device, void *function, const launch_request *request);
+
+#endif

@@ -1,0 +1,135 @@
+// The entry that runs a range of blocks. WW_KERNEL names the function; WW_FIBERS, WW_HOST_FUNCTION,
+// WW_BLOCK, WW_CONSTANTS, WW_DISTINCT_ARRAYS and WW_DYNAMIC_SHARED choose the build.
+namespace ww {
+
+// A parameter's value: the launch's, unless WW_CONSTANTS builds it in.
+template <size_t Index> struct fixed {
+    template <class T> static const T &get(const T &value) { return value; }
+};
+#define WW_CONSTANT(index, bits)                                                                   \
+    template <> struct fixed<index> {                                                              \
+        template <class T> static constexpr T get(T) { return T(bits); }                           \
+    };
+#ifdef WW_CONSTANTS
+WW_CONSTANTS
+#endif
+
+template <class T> struct passed {
+    typedef const T &type;
+};
+#ifdef WW_DISTINCT_ARRAYS
+template <class T> struct passed<T *> {
+    typedef T *__restrict type;
+};
+#else
+template <class T> struct passed<T *> {
+    typedef T *type;
+};
+#endif
+
+template <size_t... Index> struct indices {};
+template <size_t Count, size_t... Index> struct counted : counted<Count - 1, Count - 1, Index...> {};
+template <size_t... Index> struct counted<0, Index...> {
+    typedef indices<Index...> type;
+};
+
+template <class Indices, class... T> struct runner;
+
+template <size_t... Index, class... T> struct runner<indices<Index...>, T...> {
+    static void call(void *const *arguments) { WW_KERNEL(*static_cast<T *>(arguments[Index])...); }
+
+#if defined(WW_FIBERS)
+    static void run_thread(unsigned thread)
+    {
+        unsigned row = thread / blockDim.x;
+        threadIdx = {thread % blockDim.x, row % blockDim.y, row / blockDim.y};
+        call(launch->arguments);
+    }
+
+    static void run_block(uint3 block)
+    {
+        blockIdx = block;
+        launch->run_fibers(fibers, blockDim.x * blockDim.y * blockDim.z, run_thread);
+    }
+#elif !defined(WW_HOST_FUNCTION)
+    static void loop(uint3 block, typename passed<T>::type... values)
+    {
+        blockIdx = block;
+        for (unsigned z = 0; z < blockDim.z; z++)
+            for (unsigned y = 0; y < blockDim.y; y++)
+                for (unsigned x = 0; x < blockDim.x; x++) {
+                    threadIdx = {x, y, z};
+                    WW_KERNEL(fixed<Index>::get(values)...);
+                }
+    }
+
+    // Where the compiler knows the block's range, `if (i < n)` vanishes from all blocks but the
+    // last, and the loop over threads can be vectorised.
+    __attribute__((flatten, noinline)) static void
+    run_threads(unsigned x, unsigned y, unsigned z, typename passed<T>::type... values)
+    {
+#ifdef WW_BLOCK
+        if (x >= gridDim.x - 1)
+            return loop({gridDim.x - 1, y, z}, values...);
+#endif
+        loop({x, y, z}, values...);
+    }
+
+    static void run_block(uint3 block)
+    {
+        run_threads(block.x, block.y, block.z, *static_cast<T *>(launch->arguments[Index])...);
+    }
+#endif
+};
+
+template <class Result, class... T>
+runner<typename counted<sizeof...(T)>::type, T...> runner_of(Result (*)(T...));
+typedef decltype(runner_of(ww_entry_type())) kernel;
+
+#ifdef WW_HOST_FUNCTION
+extern "C" WW_EXPORT int ww_run_blocks(const cpu_launch *asked, void *, size_t, size_t)
+{
+    kernel::call(asked->arguments);
+    return 0;
+}
+#else
+static void run_range(size_t first, size_t end)
+{
+    size_t row = first / gridDim.x;
+    uint3 block = {unsigned(first % gridDim.x), unsigned(row % gridDim.y), unsigned(row / gridDim.y)};
+    for (; first < end; first++) {
+        kernel::run_block(block);
+        if (++block.x == gridDim.x) {
+            block.x = 0;
+            block.z += ++block.y == gridDim.y;
+            block.y %= gridDim.y;
+        }
+    }
+}
+
+extern "C" WW_EXPORT int ww_run_blocks(const cpu_launch *asked, void *own_fibers, size_t first,
+                                       size_t end)
+{
+    launch = asked;
+    fibers = own_fibers;
+#ifndef WW_BLOCK
+    blockDim = dim3(asked->block[0], asked->block[1], asked->block[2]);
+    gridDim = dim3(asked->grid[0], asked->grid[1], asked->grid[2]);
+#endif
+#ifdef WW_DYNAMIC_SHARED
+    constexpr unsigned char pattern = 0xa5;
+    unsigned char *guard = shared + asked->shared_bytes;
+    memset(guard, pattern, shared_guard_bytes);
+    run_range(first, end);
+    unsigned char damage = 0;
+    for (size_t i = 0; i < shared_guard_bytes; i++)
+        damage |= guard[i] ^ pattern;
+    return damage;
+#else
+    run_range(first, end);
+    return 0;
+#endif
+}
+#endif
+
+} // namespace ww

@@ -1,0 +1,173 @@
+/* Loading a compiled kernel into this process, and spreading its blocks over the cores. */
+#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/launch_abi.h"
+#include "base/shared_memory.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Enough to even out unequal blocks, while each core still streams through memory. */
+enum { CHUNKS_PER_THREAD = 16, SAMPLING_CHUNKS = 16384 };
+
+typedef struct cpu_function {
+    /* Open for as long as the library: the loader tells libraries apart by their path. */
+    int descriptor;
+    void *library;
+    cpu_entry entry;
+    bool uses_fibers;
+    const kernel_signature *signature;
+} cpu_function;
+
+ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signature,
+                   void **function, kernel_resources *resources)
+{
+    int descriptor;
+    WW_TRY(memory_file_create(binary, &descriptor));
+    cpu_function *loaded = calloc(1, sizeof *loaded);
+    if (!loaded) {
+        close(descriptor);
+        return FAIL_MEMORY();
+    }
+    /* The serial number keeps the path new, should the loader hold on to an old library. */
+    static atomic_uint serial;
+    char path[PATH_MAX] = "/proc/self/fd/";
+    for (unsigned bits = atomic_fetch_add(&serial, 1); bits > 0; bits >>= 1)
+        string_format(path + strlen(path), 4, "%s", bits & 1 ? "./" : ".//");
+    string_format(path + strlen(path), 16, "%d", descriptor);
+
+    *loaded = (cpu_function){.descriptor = descriptor, .signature = signature};
+    loaded->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *entry = loaded->library ? dlsym(loaded->library, "ww_run_blocks") : NULL;
+    if (!entry) {
+        set_error("cannot load the compiled kernel: %s", dlerror());
+        cpu_unload(device, loaded);
+        return WW_ERROR_COMPILE;
+    }
+    memcpy(&loaded->entry, &entry, sizeof entry);
+    loaded->uses_fibers = dlsym(loaded->library, CPU_FIBER_MARK) != NULL;
+    *resources = (kernel_resources){-1, -1, -1, -1};
+    *function = loaded;
+    return WW_OK;
+}
+
+void cpu_unload(void *device, void *function)
+{
+    (void)device;
+    cpu_function *loaded = function;
+    if (loaded->library)
+        dlclose(loaded->library);
+    close(loaded->descriptor);
+    free(loaded);
+}
+
+ww_status cpu_find_variable(void *device, void *function, const char *symbol, void **pointer)
+{
+    (void)device;
+    void **address = dlsym(((cpu_function *)function)->library, symbol);
+    if (!address)
+        return FAIL(WW_ERROR_ARGUMENT, "the kernel's image has no %s", symbol);
+    *pointer = *address;
+    return WW_OK;
+}
+
+typedef struct grid_run {
+    const cpu_device *device;
+    cpu_entry entry;
+    cpu_launch launch;
+    uint64_t block_count;
+    uint64_t chunk_blocks;
+    uint64_t chunk_count;
+    uint64_t stride; /* between the chunks of a sample; 0 to run them in order */
+    int64_t deadline_ns;
+    atomic_bool overran_shared;
+} grid_run;
+
+static uint64_t common_divisor(uint64_t first, uint64_t second)
+{
+    return second == 0 ? first : common_divisor(second, first % second);
+}
+
+/* Steps of the golden ratio visit every place once, and are evenly spread whenever they stop. */
+static uint64_t spreading_stride(uint64_t count)
+{
+    uint64_t stride = (uint64_t)((double)count * 0.618) + 1;
+    while (count > 1 && common_divisor(stride, count) != 1)
+        stride++;
+    return stride;
+}
+
+static uint64_t first_block(const grid_run *run, uint64_t task)
+{
+    uint64_t chunk = task;
+    if (run->stride > 0)
+        chunk =
+            task == 0 ? run->chunk_count - 1 : (task - 1) * run->stride % (run->chunk_count - 1);
+    return chunk * run->chunk_blocks;
+}
+
+static uint64_t blocks_of(const grid_run *run, uint64_t task)
+{
+    return smaller(run->chunk_blocks, run->block_count - first_block(run, task));
+}
+
+static bool run_chunk(void *context, size_t task, size_t thread)
+{
+    grid_run *run = context;
+    uint64_t first = first_block(run, task);
+    if (run->entry(&run->launch, run->device->fibers[thread], first, first + blocks_of(run, task)))
+        run->overran_shared = true;
+    return run->deadline_ns == 0 || task == 0 || ww_host_time_ns() < run->deadline_ns;
+}
+
+static void run_grid(grid_run *run, block_sampling *sampling)
+{
+    uint64_t wanted_chunks = sampling ? SAMPLING_CHUNKS : CHUNKS_PER_THREAD * host_thread_count();
+    run->chunk_blocks = divide_up(run->block_count, wanted_chunks);
+    run->chunk_count = divide_up(run->block_count, run->chunk_blocks);
+    if (!sampling) {
+        thread_pool_run(run->device->pool, run->chunk_count, run_chunk, run);
+        return;
+    }
+    run->stride = spreading_stride(run->chunk_count - 1);
+    run->deadline_ns = sampling->budget_ns ? ww_host_time_ns() + sampling->budget_ns : 0;
+    uint64_t task_count = run->chunk_count;
+    if (sampling->block_limit > 0)
+        task_count = smaller(task_count, divide_up(sampling->block_limit, run->chunk_blocks));
+    task_count = thread_pool_run(run->device->pool, task_count, run_chunk, run);
+    sampling->blocks_run = 0;
+    for (uint64_t task = 0; task < task_count; task++)
+        sampling->blocks_run += blocks_of(run, task);
+}
+
+ww_status cpu_launch_grid(void *device, void *function, const launch_request *request)
+{
+    cpu_device *host = device;
+    const cpu_function *loaded = function;
+    const launch_shape *shape = request->shape;
+    void *arguments[MOST_PARAMETERS];
+    signature_locate_parameters(loaded->signature, request->parameters, arguments);
+    grid_run run = {.device = host,
+                    .entry = loaded->entry,
+                    .block_count = shape_blocks(shape),
+                    .launch = {.shared_bytes = shape->shared_bytes,
+                               .arguments = arguments,
+                               .run_fibers = fibers_run,
+                               .barrier = fibers_barrier}};
+    memcpy(run.launch.grid, shape->grid, sizeof shape->grid);
+    memcpy(run.launch.block, shape->block, sizeof shape->block);
+
+    pthread_mutex_lock(&host->launch_lock);
+    ww_status status = WW_OK;
+    for (size_t i = 0; loaded->uses_fibers && status == WW_OK && i < host_thread_count(); i++)
+        status = fibers_reserve(&host->fibers[i], (unsigned)shape_block_threads(shape));
+    if (status == WW_OK)
+        run_grid(&run, request->sampling);
+    pthread_mutex_unlock(&host->launch_lock);
+    if (run.overran_shared)
+        return FAIL(WW_ERROR_FAULT,
+                    "the kernel faulted: it wrote past its %zu bytes of dynamic shared memory",
+                    shape->shared_bytes);
+    return status;
+}

@@ -1,0 +1,187 @@
+/* Turning a slice into a program for the host compiler, and refusing what the CPU cannot run. */
+#include "backend/cpu/cpu_backend.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+extern const char embedded_entry[];
+extern const char embedded_host_prelude[];
+extern const char embedded_language[];
+extern const char embedded_launch_abi[];
+extern const char embedded_maths[];
+extern const char embedded_std_names[];
+extern const char embedded_threads[];
+extern const char embedded_types[];
+
+enum { FAST_CLOCK_RATE = 1009 };
+
+static const struct {
+    const char *words;
+    const char *feature;
+} missing_features[] = {
+    {"__shfl* __ballot* __any* __all* __syncwarp __activemask __match_* __reduce_*",
+     "warp operations"},
+    {"cooperative_groups this_thread_block this_grid thread_block*", "cooperative groups"},
+    {"wmma", "tensor cores (wmma)"},
+    {"half half2 __half* __float2half* nv_bfloat16* __nv_bfloat16* __nv_fp8*", "half precision"},
+    {"texture tex1D* tex2D* tex3D* surf1D* surf2D* surf3D* cudaTextureObject_t cudaSurfaceObject_t",
+     "textures"},
+    {"curand*", "cuRAND"},
+    {"cub thrust cuda", "CUB, Thrust or libcu++"},
+    {"cuComplex cuFloatComplex cuDoubleComplex", "cuComplex.h"},
+    {"CUDART_*", "math_constants.h"},
+    {"__pipeline_*", "asynchronous copies"},
+};
+
+static ww_status refuse(const token *word, const char *feature)
+{
+    return FAIL(WW_ERROR_UNSUPPORTED, "%s:%d: the CPU cannot run %s (`%.*s`)", word->file,
+                word->line, feature, (int)word->length, word->start);
+}
+
+/* The log is asked because `half` and `texture` are also common names of variables. A compiler
+ * quotes the word that it does not know, in marks that depend on the locale. */
+static bool is_blamed(const token *word, const char *log)
+{
+    char plain[NAME_BYTES];
+    char curly[NAME_BYTES];
+    FORMAT(plain, "'%.*s'", (int)word->length, word->start);
+    FORMAT(curly, "‘%.*s’", (int)word->length, word->start);
+    return strstr(log, plain) || strstr(log, curly);
+}
+
+ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
+{
+    const token_array *code = &slice->tokens.code;
+    for (const token *word = code->items + 1; word->kind != TOKEN_END; word++) {
+        if (!word->is_kept)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(missing_features); i++)
+            if (token_is_any(word, missing_features[i].words) && is_blamed(word, log))
+                return refuse(word, missing_features[i].feature);
+        if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
+            return refuse(word - 1, "launches from inside a kernel");
+    }
+    return WW_OK;
+}
+
+/* These would compile, and then fail obscurely or give a wrong answer. */
+static ww_status refuse_silent_features(const source_slice *slice)
+{
+    const token *assembly = slice_find(slice, "asm __asm __asm__");
+    if (assembly)
+        return refuse(assembly, "inline PTX");
+    /* Lanes run one after another here, so they never see each other's writes in step. */
+    const token *lock_step = slice_find(slice, "volatile");
+    if (lock_step && slice_find(slice, "__shared__"))
+        return refuse(lock_step, "warp code that runs in lock step on volatile shared memory");
+    return WW_OK;
+}
+
+/* `extern __shared__ T name[];` becomes `static thread_local T (&name)[] = ...;`. */
+static void rewrite_dynamic_shared(token *keyword)
+{
+    keyword->replacement = "static";
+    token *cursor = keyword;
+    for (; cursor->kind != TOKEN_END && !token_is(cursor, ";"); cursor++) {
+        if (token_is(cursor, "__align__") || token_is_any(cursor, "alignas __attribute__")) {
+            for (const token *end = token_after_group(cursor + 1); cursor < end; cursor++)
+                cursor->replacement = "";
+            cursor--;
+        } else if (token_is(cursor, "[") && cursor[-1].kind == TOKEN_WORD) {
+            cursor[-1].before = "(&";
+            cursor[-1].after = ")";
+        } else if (token_is(cursor, "]") && token_is_any(cursor + 1, ", ;")) {
+            cursor->after = " = ww::dynamic_shared()";
+        }
+    }
+}
+
+static void rewrite_tokens(source_slice *slice, bool uses_fibers)
+{
+    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (token_declares_dynamic_shared(word))
+            rewrite_dynamic_shared(word);
+        /* As a macro, this would also replace the attribute of the same name. */
+        if (token_is(word, "__noinline__") && !token_is(word - 1, "("))
+            word->replacement = "";
+        /* Other threads write at a barrier, which a host compiler takes restrict to rule out. */
+        if (uses_fibers && token_is(word, "__restrict*"))
+            word->replacement = "";
+    }
+}
+
+static void write_constants(const launch_constants *constants, text *code)
+{
+    const launch_shape *shape = &constants->shape;
+    text_printf(code, "#define WW_BLOCK %u, %u, %u\n#define WW_GRID %u, %u, %u\n", shape->block[0],
+                shape->block[1], shape->block[2], shape->grid[0], shape->grid[1], shape->grid[2]);
+    if (constants->arrays_are_distinct)
+        text_add(code, "#define WW_DISTINCT_ARRAYS\n");
+    text_add(code, "#define WW_CONSTANTS");
+    for (size_t i = 0; i < constants->signature->parameter_count; i++) {
+        const parameter *scalar = &constants->signature->parameters[i];
+        if (!parameter_is_integer(scalar))
+            continue;
+        uint64_t bits = 0;
+        memcpy(&bits, constants->parameters + scalar->offset_bytes, scalar->size_bytes);
+        text_printf(code, " WW_CONSTANT(%zu, %" PRIu64 "ULL)", i, bits);
+    }
+    text_add(code, "\n");
+}
+
+static void write_host_prelude(const source_slice *slice, text *code)
+{
+    text_printf(code, "#define WW_HOST_FUNCTION\n%s", embedded_host_prelude);
+    const string_list *headers = &slice->source.absent_headers;
+    for (size_t i = 0; i < headers->count; i++)
+        if (header_is_standard(headers->items[i]))
+            text_printf(code, "#if __has_include(<%s>)\n#include <%s>\n#endif\n", headers->items[i],
+                        headers->items[i]);
+    text_add(code, embedded_language);
+}
+
+static void write_kernel_prelude(const compile_request *request, bool uses_fibers, text *code)
+{
+    if (uses_fibers)
+        text_add(code, "#define WW_FIBERS\n");
+    else if (request->constants)
+        write_constants(request->constants, code);
+    text_printf(code, "#define WW_CLOCK_RATE %d\n", request->has_fast_clock ? FAST_CLOCK_RATE : 1);
+    const char *const parts[] = {embedded_types, embedded_language, embedded_threads,
+                                 embedded_maths, embedded_std_names};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        text_add(code, parts[i]);
+}
+
+static void write_entry(const kernel_signature *signature, bool uses_fibers, text *code)
+{
+    signature_write_table(signature, code);
+    text_printf(code, "#define WW_KERNEL ::%s\n", signature->name);
+    if (signature->traits.uses_dynamic_shared)
+        text_add(code, "#define WW_DYNAMIC_SHARED\n");
+    text_printf(code, "%sextern \"C\" {\n", embedded_entry);
+    if (uses_fibers)
+        text_add(code, "WW_EXPORT char " CPU_FIBER_MARK ";\n");
+    for (size_t i = 0; i < signature->variable_count; i++)
+        text_printf(code, "WW_EXPORT void *%s = (void *)&::%s;\n", signature->variables[i].symbol,
+                    signature->variables[i].value.name);
+    text_add(code, "}\n");
+}
+
+ww_status cpu_write_program(const compile_request *request, source_slice *slice,
+                            const kernel_signature *signature, text *code)
+{
+    bool uses_fibers = signature->traits.uses_barriers;
+    text_add(code, embedded_launch_abi);
+    if (request->source.is_host_function) {
+        write_host_prelude(slice, code);
+    } else {
+        WW_TRY(refuse_silent_features(slice));
+        write_kernel_prelude(request, uses_fibers, code);
+    }
+    rewrite_tokens(slice, uses_fibers);
+    slice_write(slice, code);
+    write_entry(signature, uses_fibers, code);
+    return text_status(code);
+}

@@ -1,0 +1,143 @@
+/* Loading and launching kernels on a GPU. */
+#include "backend/cuda/cuda_backend.h"
+
+#include <stdlib.h>
+
+/* More dynamic and static shared memory than this has to be asked for. */
+enum { DEFAULT_SHARED_LIMIT_BYTES = 48 << 10 };
+
+typedef struct cuda_function {
+    CUmodule module;
+    CUfunction handle;
+    const kernel_signature *signature;
+    size_t static_shared_bytes;
+    _Atomic bool has_opted_in;
+} cuda_function;
+
+static ww_status read_resources(cuda_device *device, CUfunction handle, kernel_resources *resources)
+{
+    const struct {
+        CUfunction_attribute attribute;
+        int *value;
+    } wanted[] = {
+        {CU_FUNC_ATTRIBUTE_NUM_REGS, &resources->registers},
+        {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &resources->static_shared_bytes},
+        {CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, &resources->local_bytes},
+        {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &resources->max_block_threads},
+    };
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        WW_TRY(CUDA_CALL(device, function_get(wanted[i].value, wanted[i].attribute, handle),
+                         "read the kernel's resources"));
+    return WW_OK;
+}
+
+ww_status cuda_load(void *device, byte_span binary, const kernel_signature *signature,
+                    void **function, kernel_resources *resources)
+{
+    cuda_function *loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return FAIL_MEMORY();
+    loaded->signature = signature;
+    ww_status status =
+        CUDA_CALL(device, module_load(&loaded->module, binary.data), "load the kernel");
+    if (status == WW_OK)
+        status =
+            CUDA_CALL(device, module_function(&loaded->handle, loaded->module, signature->symbol),
+                      "find the kernel in its image");
+    if (status == WW_OK)
+        status = read_resources(device, loaded->handle, resources);
+    if (status != WW_OK) {
+        cuda_unload(device, loaded);
+        return status;
+    }
+    loaded->static_shared_bytes = (size_t)resources->static_shared_bytes;
+    *function = loaded;
+    return WW_OK;
+}
+
+void cuda_unload(void *device, void *function)
+{
+    cuda_function *loaded = function;
+    if (loaded->module) {
+        /* Launches of it may still be queued. */
+        CUDA_RELEASE(device, context_synchronize());
+        CUDA_RELEASE(device, module_unload(loaded->module));
+    }
+    free(loaded);
+}
+
+ww_status cuda_find_variable(void *device, void *function, const char *symbol, void **pointer)
+{
+    CUmodule module = ((cuda_function *)function)->module;
+    CUdeviceptr address = 0;
+    WW_TRY(CUDA_CALL(device, module_global(&address, NULL, module, symbol), "find a variable"));
+    *pointer = (void *)address; /* NOLINT(performance-no-int-to-ptr): the driver's type */
+    return WW_OK;
+}
+
+static ww_status allow_shared(cuda_device *device, cuda_function *loaded, size_t dynamic_bytes)
+{
+    if (loaded->static_shared_bytes + dynamic_bytes <= DEFAULT_SHARED_LIMIT_BYTES ||
+        loaded->has_opted_in)
+        return WW_OK;
+    int most = device->max_shared_bytes - (int)loaded->static_shared_bytes;
+    WW_TRY(CUDA_CALL(
+        device, function_set(loaded->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most),
+        "raise the limit on shared memory"));
+    loaded->has_opted_in = true;
+    return WW_OK;
+}
+
+ww_status cuda_launch(void *device, void *function, const launch_request *request)
+{
+    cuda_function *loaded = function;
+    const launch_shape *shape = request->shape;
+    WW_TRY(allow_shared(device, loaded, shape->shared_bytes));
+    void *arguments[MOST_PARAMETERS];
+    signature_locate_parameters(loaded->signature, request->parameters, arguments);
+    return CUDA_CALL(device,
+                     launch(loaded->handle, shape->grid[0], shape->grid[1], shape->grid[2],
+                            shape->block[0], shape->block[1], shape->block[2],
+                            (unsigned)shape->shared_bytes, request->stream, arguments, NULL),
+                     "launch the kernel");
+}
+
+ww_status cuda_resident_blocks(void *device, void *function, const launch_shape *shape, int *blocks)
+{
+    cuda_function *loaded = function;
+    WW_TRY(allow_shared(device, loaded, shape->shared_bytes));
+    int threads = (int)shape_block_threads(shape);
+    return CUDA_CALL(device, resident_blocks(blocks, loaded->handle, threads, shape->shared_bytes),
+                     "work out the occupancy");
+}
+
+static ww_status capture(void *device, void *function, const launch_request *request, int count,
+                         CUgraph *captured)
+{
+    WW_TRY(CUDA_CALL(device, capture_begin(request->stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
+                     "record a graph"));
+    ww_status status = WW_OK;
+    for (int i = 0; status == WW_OK && i < count; i++)
+        status = cuda_launch(device, function, request);
+    ww_status ending = CUDA_CALL(device, capture_end(request->stream, captured), "record a graph");
+    return status != WW_OK ? status : ending;
+}
+
+ww_status cuda_graph_create(void *device, void *function, const launch_request *request, int count,
+                            void **graph)
+{
+    CUstream stream = NULL;
+    WW_TRY(CUDA_CALL(device, stream_create(&stream, CU_STREAM_NON_BLOCKING), "create a stream"));
+    launch_request recorded = *request;
+    recorded.stream = stream;
+    CUgraph captured = NULL;
+    CUgraphExec instance = NULL;
+    ww_status status = capture(device, function, &recorded, count, &captured);
+    if (status == WW_OK)
+        status = CUDA_CALL(device, graph_instantiate(&instance, captured, 0), "build a graph");
+    if (captured)
+        CUDA_RELEASE(device, graph_destroy(captured));
+    CUDA_RELEASE(device, stream_destroy(stream));
+    *graph = instance;
+    return status;
+}

@@ -1,0 +1,117 @@
+/* The disk cache: one checksummed file an entry, renamed into place. */
+#include "base/cache.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { FORMAT_VERSION = 1, MOST_PARTS = 8, ENTRY_LIMIT_BYTES = 1 << 30 };
+
+typedef struct entry_header {
+    cache_key checksum; /* of the key and the parts */
+    uint64_t part_bytes[MOST_PARTS];
+} entry_header;
+
+void cache_key_add(cache_key *key, const void *bytes, size_t size)
+{
+    XXH128_hash_t added = XXH3_128bits(size ? bytes : "", size);
+    uint64_t chain[] = {key->words[0], key->words[1], added.low64, added.high64};
+    XXH128_hash_t combined = XXH3_128bits(chain, sizeof chain);
+    *key = (cache_key){{combined.low64, combined.high64}};
+}
+
+void cache_key_add_string(cache_key *key, const char *string)
+{
+    cache_key_add(key, string, strlen(string));
+}
+
+void cache_key_add_list(cache_key *key, const string_list *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        cache_key_add_string(key, strings->items[i]);
+}
+
+void cache_key_add_file_identity(cache_key *key, const char *path)
+{
+    char resolved[PATH_MAX];
+    cache_key_add_string(key, realpath(path, resolved) ? resolved : path);
+    struct stat facts;
+    if (stat(path, &facts) == 0) {
+        cache_key_add(key, &facts.st_size, sizeof facts.st_size);
+        cache_key_add(key, &facts.st_mtime, sizeof facts.st_mtime);
+    }
+}
+
+bool cache_folder(char folder[PATH_MAX])
+{
+    static const char *const places[][2] = {
+        {"WARPWATCH_CACHE_DIR", ""},
+        {"XDG_CACHE_HOME", "/warpwatch"},
+        {"HOME", "/.cache/warpwatch"},
+    };
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *root = getenv(places[i][0]);
+        if (root && *root)
+            return string_format(folder, PATH_MAX, "%s%s", root, places[i][1]);
+    }
+    return false;
+}
+
+static bool entry_path(const cache_key *key, char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    return cache_folder(folder) &&
+           string_format(path, PATH_MAX, "%s/v%d/%016" PRIx64 "%016" PRIx64, folder, FORMAT_VERSION,
+                         key->words[0], key->words[1]);
+}
+
+static bool split_entry(const cache_key *key, const text *entry, byte_span *spans, size_t count)
+{
+    entry_header header;
+    if (entry->size < sizeof header)
+        return false;
+    memcpy(&header, entry->data, sizeof header);
+    cache_key checksum = *key;
+    size_t position = sizeof header;
+    for (size_t i = 0; i < count; i++) {
+        if (header.part_bytes[i] > entry->size - position)
+            return false;
+        spans[i] = (byte_span){entry->data + position, header.part_bytes[i]};
+        cache_key_add(&checksum, spans[i].data, spans[i].size);
+        position += spans[i].size;
+    }
+    return memcmp(&checksum, &header.checksum, sizeof checksum) == 0;
+}
+
+bool cache_read(const cache_key *key, text *const *parts, size_t count)
+{
+    char path[PATH_MAX];
+    text entry = {0};
+    byte_span spans[MOST_PARTS];
+    bool is_hit = entry_path(key, path) && file_read(path, ENTRY_LIMIT_BYTES, &entry) == WW_OK &&
+                  split_entry(key, &entry, spans, count);
+    for (size_t i = 0; is_hit && i < count; i++)
+        text_append(parts[i], spans[i].data, spans[i].size);
+    text_free(&entry);
+    return is_hit;
+}
+
+void cache_write(const cache_key *key, text *const *parts, size_t count)
+{
+    entry_header header = {.checksum = *key};
+    byte_span spans[MOST_PARTS + 1] = {{&header, sizeof header}};
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i]->failed)
+            return;
+        header.part_bytes[i] = parts[i]->size;
+        spans[i + 1] = (byte_span){parts[i]->data, parts[i]->size};
+        cache_key_add(&header.checksum, parts[i]->data, parts[i]->size);
+    }
+    char path[PATH_MAX];
+    if (entry_path(key, path) && file_make_parents(path))
+        file_write(path, spans, count + 1);
+}

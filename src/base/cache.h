@@ -1,0 +1,28 @@
+/* The disk cache. It is only ever a speed-up: a missing, damaged or unwritable entry is a miss. */
+#ifndef BASE_CACHE_H
+#define BASE_CACHE_H
+
+#include "base/file.h"
+
+#include <stdint.h>
+
+/* Zeroed is the key of nothing. */
+typedef struct cache_key {
+    uint64_t words[2];
+} cache_key;
+
+void cache_key_add(cache_key *key, const void *bytes, size_t size);
+void cache_key_add_string(cache_key *key, const char *string);
+void cache_key_add_list(cache_key *key, const string_list *strings);
+
+/* Adds where a program or library really is, with its size and date. */
+void cache_key_add_file_identity(cache_key *key, const char *path);
+
+/* $WARPWATCH_CACHE_DIR, else warpwatch under $XDG_CACHE_HOME or ~/.cache. False with no home. */
+bool cache_folder(char folder[PATH_MAX]);
+
+/* An entry is `count` parts, at most 8. A hit appends each to its text. */
+bool cache_read(const cache_key *key, text *const *parts, size_t count);
+void cache_write(const cache_key *key, text *const *parts, size_t count);
+
+#endif

@@ -1,0 +1,11 @@
+/* C++ symbols as their authors wrote them. */
+#ifndef BASE_DEMANGLE_H
+#define BASE_DEMANGLE_H
+
+#include "base/text.h"
+
+/* Appends the function's qualified name, with template arguments but no return or parameter
+ * types. A symbol that is not mangled is appended as it is. */
+void demangle_function_name(const char *symbol, text *name);
+
+#endif

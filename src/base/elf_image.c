@@ -1,0 +1,110 @@
+/* Reading symbols from an ELF image in memory: a cubin or a host library. */
+#include "base/elf_image.h"
+
+#include <elf.h>
+#include <string.h>
+
+/* The bit of st_other that marks a kernel in a cubin. */
+enum { CUDA_ENTRY_FLAG = 0x10 };
+
+typedef struct symbol_table {
+    byte_span symbols;
+    byte_span names;
+} symbol_table;
+
+static bool cut(byte_span whole, size_t offset, size_t size, byte_span *part)
+{
+    if (offset > whole.size || size > whole.size - offset)
+        return false;
+    *part = (byte_span){(const char *)whole.data + offset, size};
+    return true;
+}
+
+static bool copy_out(byte_span whole, size_t offset, void *target, size_t size)
+{
+    byte_span part;
+    if (!cut(whole, offset, size, &part))
+        return false;
+    memcpy(target, part.data, size);
+    return true;
+}
+
+static bool read_header(byte_span image, Elf64_Ehdr *header)
+{
+    return copy_out(image, 0, header, sizeof *header) &&
+           memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_ident[EI_CLASS] == ELFCLASS64;
+}
+
+static bool read_section(byte_span image, size_t index, Elf64_Shdr *section)
+{
+    Elf64_Ehdr header;
+    return read_header(image, &header) && index < header.e_shnum &&
+           copy_out(image, header.e_shoff + index * sizeof *section, section, sizeof *section);
+}
+
+bool elf_is_whole(byte_span image)
+{
+    Elf64_Ehdr header;
+    byte_span part;
+    if (!read_header(image, &header) ||
+        !cut(image, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr), &part))
+        return false;
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        Elf64_Shdr section;
+        if (!read_section(image, i, &section))
+            return false;
+        if (section.sh_type == SHT_PROGBITS &&
+            !cut(image, section.sh_offset, section.sh_size, &part))
+            return false;
+    }
+    return true;
+}
+
+static symbol_table find_symbol_table(byte_span image)
+{
+    Elf64_Shdr section;
+    for (size_t i = 0; read_section(image, i, &section); i++) {
+        Elf64_Shdr names;
+        symbol_table table;
+        if (section.sh_type == SHT_SYMTAB && read_section(image, section.sh_link, &names) &&
+            cut(image, section.sh_offset, section.sh_size, &table.symbols) &&
+            cut(image, names.sh_offset, names.sh_size, &table.names))
+            return table;
+    }
+    return (symbol_table){{0}, {0}};
+}
+
+static bool read_symbol(const symbol_table *table, size_t index, Elf64_Sym *symbol,
+                        const char **name)
+{
+    if (!copy_out(table->symbols, index * sizeof *symbol, symbol, sizeof *symbol) ||
+        symbol->st_name >= table->names.size)
+        return false;
+    *name = (const char *)table->names.data + symbol->st_name;
+    return memchr(*name, '\0', table->names.size - symbol->st_name) != NULL;
+}
+
+bool elf_find_data(byte_span image, const char *name, byte_span *data)
+{
+    symbol_table table = find_symbol_table(image);
+    Elf64_Sym symbol;
+    const char *symbol_name;
+    for (size_t i = 0; read_symbol(&table, i, &symbol, &symbol_name); i++) {
+        Elf64_Shdr section;
+        if (string_equal(symbol_name, name) && read_section(image, symbol.st_shndx, &section))
+            return section.sh_type != SHT_NOBITS &&
+                   cut(image, section.sh_offset + symbol.st_value - section.sh_addr, symbol.st_size,
+                       data);
+    }
+    return false;
+}
+
+void elf_list_kernels(byte_span image, string_list *symbols)
+{
+    symbol_table table = find_symbol_table(image);
+    Elf64_Sym symbol;
+    const char *name;
+    for (size_t i = 0; read_symbol(&table, i, &symbol, &name); i++)
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && (symbol.st_other & CUDA_ENTRY_FLAG))
+            string_list_add(symbols, "%s", name);
+}

@@ -1,0 +1,16 @@
+/* Reading symbols from an ELF image in memory: a cubin or a host library. */
+#ifndef BASE_ELF_IMAGE_H
+#define BASE_ELF_IMAGE_H
+
+#include "base/file.h"
+
+/* Whether `image` is 64-bit ELF with all of its sections present. */
+bool elf_is_whole(byte_span image);
+
+/* The initial bytes of a variable, inside `image`. */
+bool elf_find_data(byte_span image, const char *name, byte_span *data);
+
+/* Adds the symbol of each kernel in a cubin. */
+void elf_list_kernels(byte_span image, string_list *symbols);
+
+#endif

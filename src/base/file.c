@@ -1,0 +1,197 @@
+/* Reading and writing whole files. */
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <warpwatch/stream.h>
+
+static ww_status cannot(const char *verb, const char *path)
+{
+    return FAIL(WW_ERROR_FILE, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+static ww_status too_large(const char *name, size_t limit_bytes)
+{
+    return FAIL(WW_ERROR_FILE, "%s is larger than the limit of %zu MiB", name, limit_bytes >> 20);
+}
+
+ww_status file_read_descriptor(int descriptor, const char *name, size_t limit_bytes, text *contents)
+{
+    struct stat facts;
+    if (fstat(descriptor, &facts) == 0 && (size_t)facts.st_size > limit_bytes)
+        return too_large(name, limit_bytes);
+    size_t total = 0;
+    for (;;) {
+        char chunk[65536];
+        ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof chunk));
+        if (size < 0)
+            return cannot("read", name);
+        total += (size_t)size;
+        if (total > limit_bytes)
+            return too_large(name, limit_bytes);
+        text_append(contents, chunk, (size_t)size);
+        if (size == 0 || contents->failed)
+            return text_status(contents);
+    }
+}
+
+ww_status file_read(const char *path, size_t limit_bytes, text *contents)
+{
+    if (string_equal(path, "-"))
+        return file_read_descriptor(STDIN_FILENO, "standard input", limit_bytes, contents);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return cannot("read", path);
+    ww_status status = file_read_descriptor(descriptor, path, limit_bytes, contents);
+    close(descriptor);
+    return status;
+}
+
+bool file_write_descriptor(int descriptor, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written =
+            TEMP_FAILURE_RETRY(write(descriptor, (const char *)data + done, size - done));
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+static bool write_parts(const char *path, int flags, const byte_span *parts, size_t part_count)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0)
+        return false;
+    bool written = true;
+    for (size_t i = 0; written && i < part_count; i++)
+        written = file_write_descriptor(descriptor, parts[i].data, parts[i].size);
+    return close(descriptor) == 0 && written;
+}
+
+static ww_status write_and_rename(const char *path, const struct stat *existing,
+                                  const byte_span *parts, size_t part_count)
+{
+    char target[PATH_MAX];
+    if (!realpath(path, target))
+        FORMAT(target, "%s", path);
+    char folder[PATH_MAX];
+    file_folder(target, folder);
+    char partial[PATH_MAX + 64];
+    FORMAT(partial, "%s/.warpwatch-%d-%llx", folder, (int)gettid(),
+           (unsigned long long)ww_host_time_ns());
+
+    if (write_parts(partial, O_CREAT | O_EXCL, parts, part_count) &&
+        (!existing || chmod(partial, existing->st_mode & 0777) == 0) &&
+        rename(partial, target) == 0)
+        return WW_OK;
+    ww_status status = cannot("write", path);
+    unlink(partial);
+    return status;
+}
+
+ww_status file_write(const char *path, const byte_span *parts, size_t part_count)
+{
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    /* A device or a pipe cannot be replaced. */
+    if (exists && !S_ISREG(facts.st_mode))
+        return write_parts(path, 0, parts, part_count) ? WW_OK : cannot("write", path);
+
+    /* An interrupt waits for the rename, so that it leaves no partial file behind. */
+    sigset_t interrupts;
+    sigset_t previous;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &previous);
+    ww_status status = write_and_rename(path, exists ? &facts : NULL, parts, part_count);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return status;
+}
+
+ww_status file_write_text(const char *path, const text *contents)
+{
+    WW_TRY(text_status(contents));
+    return file_write(path, &(byte_span){contents->data, contents->size}, 1);
+}
+
+ww_status file_check_writable(const char *path)
+{
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    if (!*path || (exists && S_ISDIR(facts.st_mode)))
+        return FAIL(WW_ERROR_FILE, "cannot write `%s`: give the name of a file", path);
+    if (exists && access(path, W_OK) != 0)
+        return cannot("write", path);
+    if (exists && !S_ISREG(facts.st_mode))
+        return WW_OK;
+    char folder[PATH_MAX];
+    file_folder(path, folder);
+    return access(folder, W_OK | X_OK) == 0 ? WW_OK : cannot("write", path);
+}
+
+bool file_make_parents(const char *path)
+{
+    char folder[PATH_MAX];
+    FORMAT(folder, "%s", path);
+    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(folder, 0700) != 0 && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    return true;
+}
+
+bool file_exists(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    return FORMAT(path, "%s/%s", folder, name) && access(path, F_OK) == 0;
+}
+
+bool file_is_same(const char *first, const char *second)
+{
+    struct stat one;
+    struct stat other;
+    return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+void file_folder(const char *path, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        string_format(folder, PATH_MAX, ".");
+    else
+        string_format(folder, PATH_MAX, "%.*s", slash == path ? 1 : (int)(slash - path), path);
+}
+
+ww_status file_make_scratch(char folder[PATH_MAX])
+{
+    const char *parent = getenv("TMPDIR");
+    string_format(folder, PATH_MAX, "%s/warpwatch-XXXXXX", parent && *parent ? parent : "/tmp");
+    return mkdtemp(folder) ? WW_OK : cannot("create", folder);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+void file_remove_tree(const char *folder)
+{
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

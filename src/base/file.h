@@ -1,0 +1,37 @@
+/* Reading and writing whole files. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/text.h"
+
+#include <limits.h>
+
+/* Appends the file, or standard input for "-". A file over `limit_bytes` is refused. */
+ww_status file_read(const char *path, size_t limit_bytes, text *contents);
+
+/* Appends what is left in `descriptor`. `name` is for messages. */
+ww_status file_read_descriptor(int descriptor, const char *name, size_t limit_bytes,
+                               text *contents);
+
+/* Both return false with errno set. */
+bool file_write_descriptor(int descriptor, const void *data, size_t size);
+bool file_make_parents(const char *path);
+
+/* Replaces the file in one step: no reader ever sees it half written. */
+ww_status file_write(const char *path, const byte_span *parts, size_t part_count);
+ww_status file_write_text(const char *path, const text *contents);
+
+/* Says early whether file_write() can be expected to work. */
+ww_status file_check_writable(const char *path);
+
+bool file_exists(const char *folder, const char *name);
+bool file_is_same(const char *first, const char *second);
+
+/* The folder part of `path`, or ".". */
+void file_folder(const char *path, char folder[PATH_MAX]);
+
+/* A new private folder. The caller removes it with file_remove_tree(). */
+ww_status file_make_scratch(char folder[PATH_MAX]);
+void file_remove_tree(const char *folder);
+
+#endif

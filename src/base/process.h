@@ -1,0 +1,37 @@
+/* Child processes, always spawned from an argument list. */
+#ifndef BASE_PROCESS_H
+#define BASE_PROCESS_H
+
+#include "base/file.h"
+
+#include <sys/types.h>
+
+/* The name under which a child opens the fourth descriptor that it was given. */
+#define PROCESS_EXTRA_PATH "/proc/self/fd/3"
+enum { PROCESS_EXTRA_DESCRIPTOR = 3 };
+
+/* Starts `arguments` with descriptors[i] as its descriptor i. It leads a new process group, so
+ * that it and its children can be ended together. */
+ww_status process_spawn(const char *const *arguments, const int descriptors[4], pid_t *child);
+
+/* Ends the child, unless it has ended already, and returns its status as waitpid() gives it. */
+int process_end(pid_t child);
+
+/* Ends every child that is running. A signal handler may call this. */
+void process_end_all(void);
+
+typedef struct process_result {
+    bool succeeded;
+    text output;
+    text errors;
+    text extra; /* what it wrote to PROCESS_EXTRA_PATH */
+} process_result;
+
+/* Runs `arguments` to the end with `input` on its standard input. The caller frees *result. */
+ww_status process_run(const string_list *arguments, byte_span input, process_result *result);
+void process_result_free(process_result *result);
+
+/* Looks `name` up on PATH, unless it holds a slash. */
+bool process_find_program(const char *name, char path[PATH_MAX]);
+
+#endif

@@ -1,0 +1,50 @@
+/* The result value: one JSON document a command, of which text and CSV are views. */
+#ifndef BASE_RESULT_H
+#define BASE_RESULT_H
+
+#include "base/element.h"
+#include "base/text.h"
+
+#include <jansson.h>
+
+/* A document with its format version and kind, and empty lists of findings and notes. */
+json_t *result_create(const char *kind);
+
+/* Bytes that are not UTF-8 become U+FFFD. NULL is null. */
+json_t *result_string(const char *string);
+json_t *result_printf(const char *format, ...) PRINTF_LIKE(1);
+
+json_t *result_strings(const string_list *strings);
+
+/* A measurement. NaN stands for unknown, and is null. */
+json_t *result_figure(double value);
+
+/* An element of the user's data: a string where JSON has no such number. */
+json_t *result_datum(ww_type type, number value);
+
+/* Stores `value`, taking its reference. */
+void result_set(json_t *object, const char *key, json_t *value);
+
+/* Adds a remark once, however often it is made. */
+void result_note(json_t *result, const char *format, ...) PRINTF_LIKE(2);
+/* Adds each line of `lines` as a note. */
+void result_note_lines(json_t *result, const char *lines);
+
+typedef struct finding {
+    const char *rule;
+    const char *severity; /* "error", "warning" or "advice" */
+    const char *file;
+    int line; /* 0 if unknown */
+} finding;
+
+void result_add_finding(json_t *result, finding found, const char *format, ...) PRINTF_LIKE(3);
+
+/* Read a path such as "time.median_ns". What is absent is NULL, "" or NaN. */
+json_t *result_at(const json_t *value, const char *path);
+const char *result_string_at(const json_t *value, const char *path);
+double result_figure_at(const json_t *value, const char *path);
+
+/* Whether a check in the result failed, which is exit status 1. */
+bool result_has_failed(const json_t *result);
+
+#endif

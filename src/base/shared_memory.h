@@ -1,0 +1,27 @@
+/* Host memory that is a file, so that another process can map it. */
+#ifndef BASE_SHARED_MEMORY_H
+#define BASE_SHARED_MEMORY_H
+
+#include "base/file.h"
+
+/* Zeroed is empty. */
+typedef struct shared_memory {
+    char *data;
+    size_t size_bytes;
+    int descriptor;
+} shared_memory;
+
+/* A file in memory that holds `contents`, positioned at its start. The caller closes it. */
+ww_status memory_file_create(byte_span contents, int *descriptor);
+
+/* Zero-filled. Pages cost nothing until they are touched. */
+ww_status shared_memory_create(size_t size_bytes, shared_memory *memory);
+
+/* Takes ownership of `descriptor`, also on failure. */
+ww_status shared_memory_map(int descriptor, size_t size_bytes, shared_memory *memory);
+void shared_memory_free(shared_memory *memory);
+
+/* What the host can still give without swapping, within this process's control group. */
+size_t host_memory_available_bytes(void);
+
+#endif

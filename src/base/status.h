@@ -1,0 +1,31 @@
+/* Failing with a message. */
+#ifndef BASE_STATUS_H
+#define BASE_STATUS_H
+
+#include <warpwatch/status.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#define WW_TRY(call)                                                                               \
+    do {                                                                                           \
+        ww_status tried = (call);                                                                  \
+        if (tried != WW_OK)                                                                        \
+            return tried;                                                                          \
+    } while (0)
+
+/* Sets this thread's message. ww_last_error() may be one of the arguments. */
+void set_error(const char *format, ...) PRINTF_LIKE(1);
+
+/* Sets the message and yields `status`. A macro, so that static analysis sees the value. */
+#define FAIL(status, ...) (set_error(__VA_ARGS__), (status))
+#define FAIL_MEMORY() FAIL(WW_ERROR_MEMORY, "out of host memory")
+
+/* For public functions: refuses a NULL argument by name. */
+#define REQUIRE(argument)                                                                          \
+    do {                                                                                           \
+        if (!(argument))                                                                           \
+            return FAIL(WW_ERROR_ARGUMENT, "%s: `%s` is NULL", __func__, #argument);               \
+    } while (0)
+
+#endif

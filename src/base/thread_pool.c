@@ -1,0 +1,171 @@
+/* Spreading independent tasks over the host's cores. */
+#include "base/thread_pool.h"
+
+#include "base/list.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 256, STACK_BYTES = 16 << 20 };
+
+typedef struct batch {
+    pool_task task;
+    void *context;
+    size_t task_count;
+    atomic_size_t next_task;
+    atomic_bool is_stopped;
+} batch;
+
+struct thread_pool {
+    pid_t owner; /* threads do not survive fork(), so a child starts its own */
+    pthread_mutex_t lock;
+    pthread_cond_t work_posted;
+    pthread_cond_t helpers_left;
+    batch *work; /* NULL once helpers may no longer join */
+    size_t round;
+    size_t busy_count;
+    size_t numbered_count;
+    bool is_closing;
+    size_t helper_count;
+    pthread_t helpers[MOST_THREADS];
+};
+
+static size_t thread_count = 1;
+
+static void count_threads(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        thread_count = smaller((size_t)CPU_COUNT(&allowed), MOST_THREADS);
+}
+
+size_t host_thread_count(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_threads);
+    return thread_count;
+}
+
+static void take_tasks(batch *work, size_t thread)
+{
+    while (!atomic_load(&work->is_stopped)) {
+        size_t task = atomic_fetch_add(&work->next_task, 1);
+        if (task >= work->task_count)
+            return;
+        if (!work->task(work->context, task, thread))
+            atomic_store(&work->is_stopped, true);
+    }
+}
+
+static void *help(void *argument)
+{
+    thread_pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    size_t thread = ++pool->numbered_count;
+    size_t last_round = 0;
+    while (!pool->is_closing) {
+        if (!pool->work || pool->round == last_round) {
+            pthread_cond_wait(&pool->work_posted, &pool->lock);
+            continue;
+        }
+        batch *work = pool->work;
+        last_round = pool->round;
+        pool->busy_count++;
+        pthread_mutex_unlock(&pool->lock);
+        take_tasks(work, thread);
+        pthread_mutex_lock(&pool->lock);
+        if (--pool->busy_count == 0)
+            pthread_cond_signal(&pool->helpers_left);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+static void reset(thread_pool *pool)
+{
+    *pool = (thread_pool){.owner = getpid(),
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .work_posted = PTHREAD_COND_INITIALIZER,
+                          .helpers_left = PTHREAD_COND_INITIALIZER};
+}
+
+/* A helper that cannot start only leaves more work for the others. */
+static void start_helpers(thread_pool *pool, size_t wanted)
+{
+    if (pool->helper_count >= wanted)
+        return;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    while (pool->helper_count < wanted &&
+           pthread_create(&pool->helpers[pool->helper_count], &attributes, help, pool) == 0)
+        pool->helper_count++;
+    pthread_attr_destroy(&attributes);
+}
+
+static void stop_helpers(thread_pool *pool)
+{
+    if (pool->owner != getpid())
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->is_closing = true;
+    pthread_cond_broadcast(&pool->work_posted);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->helper_count; i++)
+        pthread_join(pool->helpers[i], NULL);
+}
+
+ww_status thread_pool_create(thread_pool **pool)
+{
+    *pool = malloc(sizeof **pool);
+    if (!*pool)
+        return FAIL_MEMORY();
+    reset(*pool);
+    return WW_OK;
+}
+
+void thread_pool_free(thread_pool *pool)
+{
+    if (pool)
+        stop_helpers(pool);
+    free(pool);
+}
+
+size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, void *context)
+{
+    batch work = {.task = task, .context = context, .task_count = task_count};
+    if (task_count <= 1) {
+        take_tasks(&work, 0);
+        return task_count;
+    }
+    if (pool->owner != getpid())
+        reset(pool);
+    start_helpers(pool, smaller(task_count, host_thread_count()) - 1);
+
+    pthread_mutex_lock(&pool->lock);
+    pool->work = &work;
+    pool->round++;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->work_posted);
+
+    take_tasks(&work, 0);
+
+    pthread_mutex_lock(&pool->lock);
+    pool->work = NULL;
+    while (pool->busy_count > 0)
+        pthread_cond_wait(&pool->helpers_left, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    return smaller(atomic_load(&work.next_task), task_count);
+}
+
+void parallel_for(size_t task_count, pool_task task, void *context)
+{
+    thread_pool pool;
+    reset(&pool);
+    thread_pool_run(&pool, task_count, task, context);
+    stop_helpers(&pool);
+}

@@ -1,0 +1,28 @@
+/* Spreading independent tasks over the host's cores. */
+#ifndef BASE_THREAD_POOL_H
+#define BASE_THREAD_POOL_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct thread_pool thread_pool;
+
+/* `thread` is below host_thread_count(). Returning false stops new tasks from starting. */
+typedef bool (*pool_task)(void *context, size_t task, size_t thread);
+
+/* The cores that this process could use when first asked. */
+size_t host_thread_count(void);
+
+ww_status thread_pool_create(thread_pool **pool);
+void thread_pool_free(thread_pool *pool);
+
+/* Runs the tasks on the pool and the calling thread. They start in order, so those that ran are
+ * the first ones; their number is returned. One caller at a time. It works after fork(). */
+size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, void *context);
+
+/* The same, on threads that end before it returns. */
+void parallel_for(size_t task_count, pool_task task, void *context);
+
+#endif

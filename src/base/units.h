@@ -1,0 +1,19 @@
+/* Figures as people read them: three significant digits and a unit. */
+#ifndef BASE_UNITS_H
+#define BASE_UNITS_H
+
+/* Returned by value, so that `units_time(ns).text` can be an argument of printf. */
+typedef struct quantity {
+    char text[32];
+} quantity;
+
+/* NaN is "unknown" in each. */
+quantity units_time(double nanoseconds);
+quantity units_bytes(double bytes);                 /* powers of 1024 */
+quantity units_rate(double rate, const char *unit); /* powers of 1000, as in "GB/s" */
+quantity units_ratio(double ratio);                 /* as in "4.5x" */
+
+/* Never rounds a part to 0% or 100%. */
+quantity units_share(double share);
+
+#endif

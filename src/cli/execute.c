@@ -1,0 +1,107 @@
+/* What every command does around its workflow: help, and the views of the result. */
+#include "base/file.h"
+#include "cli/cli.h"
+#include "report/report.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static const struct {
+    option which;
+    void (*write)(const json_t *result, text *output);
+} file_views[] = {{OPTION_JSON, report_json}, {OPTION_CSV, report_csv}};
+
+static void show_help(const command *chosen)
+{
+    printf("usage: warpwatch %s %s\n\n%s\nOptions:\n", chosen->name, chosen->operands,
+           chosen->details);
+    for (size_t i = 0; i < COUNT_OF(option_table); i++) {
+        const option_info *info = &option_table[i];
+        char usage[64];
+        FORMAT(usage, "%s %s", info->spelling, info->value_name ? info->value_name : "");
+        if (info->places & chosen->place)
+            printf("  %-26s %s\n", usage, info->help);
+    }
+    printf("\nExamples:\n%s", chosen->examples);
+}
+
+static ww_status check_destination(const settings *typed, const char *path)
+{
+    for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
+        if (file_is_same(each->value, path))
+            return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
+    return file_check_writable(path);
+}
+
+/* A mistake here should not cost the whole measurement. */
+static ww_status check_destinations(const settings *typed)
+{
+    const char *taken = NULL;
+    for (size_t i = 0; i < COUNT_OF(file_views); i++) {
+        const char *path = settings_value(typed, file_views[i].which);
+        if (!path)
+            continue;
+        if (taken && string_equal(path, taken))
+            return FAIL(WW_ERROR_ARGUMENT, "two results cannot both go to %s", path);
+        taken = path;
+        if (!string_equal(path, "-"))
+            WW_TRY(check_destination(typed, path));
+    }
+    return WW_OK;
+}
+
+/* The screen comes first, so that a file that cannot be written loses no figure. */
+static ww_status show_result(const settings *typed, const json_t *result)
+{
+    bool has_screen = true;
+    for (size_t i = 0; i < COUNT_OF(file_views); i++) {
+        const char *path = settings_value(typed, file_views[i].which);
+        has_screen &= !path || !string_equal(path, "-");
+    }
+    text output = {0};
+    ww_status status = WW_OK;
+    if (has_screen) {
+        report_text(result, terminal_has_colour(STDOUT_FILENO), &output);
+        status = terminal_write(&output);
+    } else {
+        report_add_inert(&output, result_string_at(result, "kernel_output"));
+        fputs(text_string(&output), stderr);
+    }
+    for (size_t i = 0; status == WW_OK && i < COUNT_OF(file_views); i++) {
+        const char *path = settings_value(typed, file_views[i].which);
+        if (!path)
+            continue;
+        text_clear(&output);
+        file_views[i].write(result, &output);
+        status = string_equal(path, "-") ? terminal_write(&output) : file_write_text(path, &output);
+    }
+    text_free(&output);
+    return status;
+}
+
+static ww_status work_and_show(const command *chosen, const settings *typed, bool *has_failed)
+{
+    WW_TRY(check_destinations(typed));
+    char program[PATH_MAX];
+    workflow_host host = {realpath("/proc/self/exe", program) ? program : "/proc/self/exe",
+                          terminal_progress};
+    json_t *result;
+    WW_TRY(chosen->work(&host, typed, &result));
+    *has_failed = result_has_failed(result);
+    ww_status status = show_result(typed, result);
+    json_decref(result);
+    return status;
+}
+
+int command_execute(const command *chosen, const char *const *words)
+{
+    settings typed = {0};
+    bool has_failed = false;
+    ww_status status = settings_parse(&typed, words, chosen->place);
+    if (status == WW_OK && settings_find(&typed, OPTION_HELP))
+        show_help(chosen);
+    else if (status == WW_OK)
+        status = work_and_show(chosen, &typed, &has_failed);
+    settings_free(&typed);
+    return status == WW_OK ? has_failed : terminal_fail(status);
+}

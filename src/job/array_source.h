@@ -1,0 +1,44 @@
+/* Where an array's contents come from: a fill, a list or a file. */
+#ifndef JOB_ARRAY_SOURCE_H
+#define JOB_ARRAY_SOURCE_H
+
+#include "job/data.h"
+#include "job/fill.h"
+#include "job/settings.h"
+
+/* Zeroed is empty. */
+typedef struct array_source {
+    host_array given;      /* a list's or a file's elements */
+    byte_span fill_words;  /* NULL for a list or a file; points into the description */
+    byte_span count_words; /* what follows `@`; NULL if nothing does */
+    fill pattern;          /* set by array_source_finish() */
+} array_source;
+
+typedef struct array_request {
+    const setting *origin;   /* NAME=DESCRIPTION */
+    const char *source_path; /* of the kernel, for paths in recipes */
+    ww_type type;
+    const char *declaration; /* of the parameter, for messages; NULL to convert other types */
+    const name_scope *names;
+} array_request;
+
+/* Reads a list or a file now. A fill waits for array_source_finish(), since it may refer to a
+ * length that other arrays decide. The caller frees *source, also on failure. */
+ww_status array_source_read(const array_request *request, array_source *source);
+void array_source_free(array_source *source);
+
+/* An unnamed array's contents. */
+array_source array_source_default(ww_type type);
+
+/* The number of elements, where a value has `lanes` of them and a fill has `default_values`. */
+ww_status array_source_count(const array_source *source, size_t lanes, size_t default_values,
+                             const name_scope *names, size_t *count);
+
+ww_status array_source_finish(array_source *source, size_t count, size_t integer_limit,
+                              const name_scope *names);
+
+/* Arrays of different names get different random values from one seed. */
+void array_source_write(const array_source *source, uint64_t seed, const char *name, void *data,
+                        size_t count);
+
+#endif

@@ -1,0 +1,40 @@
+/* Arrays in files: NumPy's .npy, and numbers in text. */
+#ifndef JOB_DATA_H
+#define JOB_DATA_H
+
+#include "base/element.h"
+#include "base/text.h"
+
+enum { MOST_DIMENSIONS = 8 };
+
+/* Rank 0 stands for flat. */
+typedef struct array_shape {
+    size_t rank;
+    size_t extents[MOST_DIMENSIONS];
+} array_shape;
+
+/* Zeroed is empty. Elements are native, in C order. */
+typedef struct host_array {
+    ww_type type;
+    size_t count;
+    array_shape shape;
+    text bytes;
+} host_array;
+
+/* `name` is for messages. The caller frees array->bytes, also on failure. */
+ww_status npy_parse(byte_span file, const char *name, host_array *array);
+ww_status npy_write(const char *path, array_view array, const array_shape *shape);
+
+/* Reads rows of numbers as array->type, which the caller sets. */
+ww_status text_data_parse(byte_span file, const char *name, host_array *array);
+
+/* Appends a value, which must fit the array's type. */
+static inline void host_array_append(host_array *array, number value)
+{
+    any_element element;
+    element_set(array->type, &element, 0, value);
+    text_append(&array->bytes, &element, element_info(array->type)->size_bytes);
+    array->count++;
+}
+
+#endif

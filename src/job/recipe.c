@@ -1,0 +1,162 @@
+/* Recipes: `// warpwatch: ...` comments that hold a file's own command line. */
+#include "job/recipe.h"
+
+#include "source/tokens.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define RECIPE_LABEL "warpwatch:"
+
+ww_status words_split(byte_span line, string_list *words)
+{
+    const char *bytes = line.data;
+    text word = {0};
+    char quote = '\0';
+    bool is_in_word = false;
+    for (size_t i = 0; i <= line.size; i++) {
+        if (i == line.size || (!quote && isspace((unsigned char)bytes[i]))) {
+            if (is_in_word)
+                string_list_add(words, "%s", text_string(&word));
+            text_clear(&word);
+            is_in_word = false;
+            continue;
+        }
+        is_in_word = true;
+        if (quote && bytes[i] == quote)
+            quote = '\0';
+        else if (!quote && (bytes[i] == '\'' || bytes[i] == '"'))
+            quote = bytes[i];
+        else
+            text_append(&word, &bytes[i], 1);
+    }
+    text_free(&word);
+    return quote ? FAIL(WW_ERROR_ARGUMENT, "a %c is not closed", quote) : string_list_status(words);
+}
+
+void setting_path(const setting *origin, const char *source_path, const char *written,
+                  char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    file_folder(source_path, folder);
+    if (origin->is_from_recipe && written[0] != '/')
+        string_format(path, PATH_MAX, "%s/%s", folder, written);
+    else
+        string_format(path, PATH_MAX, "%s", written);
+}
+
+static bool recipe_text(const token *comment, byte_span *words)
+{
+    token rest = *comment;
+    if (!token_is(comment, "//*"))
+        return false;
+    while (rest.length > 0 && (*rest.start == '/' || isblank((unsigned char)*rest.start))) {
+        rest.start++;
+        rest.length--;
+    }
+    if (!token_is(&rest, RECIPE_LABEL "*"))
+        return false;
+    *words = (byte_span){rest.start + strlen(RECIPE_LABEL), rest.length - strlen(RECIPE_LABEL)};
+    return true;
+}
+
+/* A line's -k goes before its other words, so that it heads them. */
+static ww_status read_line(byte_span line, settings *recipe)
+{
+    string_list words = {0};
+    size_t first = recipe->count;
+    ww_status status = words_split(line, &words);
+    if (status == WW_OK)
+        status = settings_parse(recipe, string_list_view(&words), IN_RECIPES);
+    string_list_free(&words);
+    for (size_t i = first; i < recipe->count; i++) {
+        setting moved = recipe->items[i];
+        if (moved.which == OPTION_KERNEL) {
+            memmove(&recipe->items[first + 1], &recipe->items[first], (i - first) * sizeof moved);
+            recipe->items[first] = moved;
+        }
+    }
+    return status;
+}
+
+static ww_status read_recipe(const char *path, byte_span source, settings *recipe)
+{
+    token_list tokens;
+    ww_status status = tokens_read(source, path, &tokens);
+    for (size_t i = 0; status == WW_OK && i < tokens.comments.count; i++) {
+        byte_span line;
+        if (recipe_text(&tokens.comments.items[i], &line))
+            status = read_line(line, recipe);
+        if (status != WW_OK)
+            set_error("%s:%d: in the recipe, %s", path, tokens.comments.items[i].line,
+                      ww_last_error());
+    }
+    tokens_free(&tokens);
+    return status;
+}
+
+/* Template arguments aside. */
+static bool same_kernel(const char *first, const char *second)
+{
+    size_t length = strcspn(first, "<");
+    return length == strcspn(second, "<") && strncmp(first, second, length) == 0;
+}
+
+/* The typed kernel, or the only one that the recipe names. */
+static const char *chosen_kernel(const settings *recipe, const settings *typed)
+{
+    const char *chosen = settings_value(typed, OPTION_KERNEL);
+    if (chosen)
+        return chosen;
+    chosen = settings_value(recipe, OPTION_KERNEL);
+    for (const setting *each = NULL; chosen && (each = settings_next(recipe, OPTION_KERNEL, each));)
+        if (!same_kernel(each->value, chosen))
+            return NULL;
+    return chosen;
+}
+
+static bool sets_size(const setting *candidate)
+{
+    char name[8];
+    setting_name(candidate, name, sizeof name);
+    return candidate->which == OPTION_ARGUMENT && is_size_name(name);
+}
+
+static bool asks_for_check(option which)
+{
+    return which == OPTION_REFERENCE || which == OPTION_EXPECT;
+}
+
+/* The command line also wins where it says the same thing another way. */
+static bool is_overruled(const setting *from_recipe, const settings *typed)
+{
+    for (size_t i = 0; i < typed->count; i++) {
+        const setting *winner = &typed->items[i];
+        if ((winner->which == OPTION_COUNT && sets_size(from_recipe)) ||
+            (sets_size(winner) && from_recipe->which == OPTION_COUNT))
+            return true;
+        if (asks_for_check(winner->which) && winner->which != from_recipe->which &&
+            (asks_for_check(from_recipe->which) || from_recipe->which == OPTION_NO_CHECK))
+            return true;
+    }
+    return false;
+}
+
+ww_status recipe_merge(const char *path, byte_span source, const settings *typed, settings *merged)
+{
+    settings recipe = {0};
+    ww_status status = read_recipe(path, source, &recipe);
+    const char *kernel = chosen_kernel(&recipe, typed);
+    bool applies = true;
+    for (size_t i = 0; status == WW_OK && i < recipe.count; i++) {
+        const setting *each = &recipe.items[i];
+        if (each->which == OPTION_KERNEL)
+            applies = kernel && same_kernel(each->value, kernel);
+        if (applies && !is_overruled(each, typed))
+            status = settings_add(merged, each->which, each->value, true);
+    }
+    for (size_t i = 0; status == WW_OK && i < typed->count; i++)
+        status = settings_add(merged, typed->items[i].which, typed->items[i].value, false);
+    settings_free(&recipe);
+    return status;
+}

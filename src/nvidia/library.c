@@ -1,0 +1,112 @@
+/* Finding NVIDIA's libraries at run time. */
+#include "nvidia/library.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct place {
+    const char *variable; /* the environment variable that the pattern starts from, if any */
+    const char *pattern;  /* NULL for the loader's own search */
+    bool is_wheel;
+} place;
+
+static const place places[] = {
+    {"CUDA_HOME", "/{lib64,lib,extras/CUPTI/lib64}", false},
+    {NULL, NULL, false},
+    {NULL, "/usr/local/cuda{,-*}/{lib64,lib,extras/CUPTI/lib64}", false},
+    {"CONDA_PREFIX", "/lib", false},
+    {"VIRTUAL_ENV", "/lib/python3*/site-packages", true},
+    {"CONDA_PREFIX", "/lib/python3*/site-packages", true},
+    {"HOME", "/.local/lib/python3*/site-packages", true},
+    {NULL, "/usr/local/lib/python3*/{site,dist}-packages", true},
+};
+
+static bool place_pattern(const place *where, const char *name, char pattern[PATH_MAX])
+{
+    const char *root = where->variable ? getenv(where->variable) : "";
+    if (!root || (where->variable && !*root))
+        return false;
+    if (where->is_wheel)
+        return string_format(pattern, PATH_MAX, "%s%s/nvidia/{cu13,cuda_%s}/lib", root,
+                             where->pattern, name);
+    return string_format(pattern, PATH_MAX, "%s%s", root, where->pattern);
+}
+
+static void *open_matching(const char *folder, const char *name, const char *suffix)
+{
+    char pattern[PATH_MAX];
+    glob_t matches = {0};
+    void *library = NULL;
+    if (FORMAT(pattern, "%s/lib%s.so.%s", folder, name, suffix) &&
+        glob(pattern, GLOB_BRACE, NULL, &matches) == 0)
+        for (size_t i = matches.gl_pathc; !library && i > 0; i--)
+            library = dlopen(matches.gl_pathv[i - 1], RTLD_LAZY | RTLD_LOCAL);
+    globfree(&matches);
+    return library;
+}
+
+static const char *path_of(void *library)
+{
+    struct link_map *map = NULL;
+    return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
+void *library_open(const char *name, int major, const char *companion)
+{
+    char soname[64];
+    char suffix[16];
+    FORMAT(soname, "lib%s.so.%d", name, major);
+    FORMAT(suffix, "%d", major);
+    void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+    for (size_t i = 0; !library && i < COUNT_OF(places); i++) {
+        char pattern[PATH_MAX];
+        if (!places[i].pattern)
+            library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+        else if (place_pattern(&places[i], name, pattern))
+            library = open_matching(pattern, name, suffix);
+    }
+    /* NVRTC asks the loader for its companion by name, which fails outside the loader's path. */
+    if (library && companion) {
+        char folder[PATH_MAX];
+        file_folder(path_of(library), folder);
+        FORMAT(suffix, "%d.*", major);
+        open_matching(folder, companion, suffix);
+    }
+    return library;
+}
+
+void library_describe_places(const char *name, text *description)
+{
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        char pattern[PATH_MAX];
+        if (!places[i].pattern)
+            text_add(description, "\n  the loader's path (LD_LIBRARY_PATH and ld.so.conf)");
+        else if (place_pattern(&places[i], name, pattern))
+            text_printf(description, "\n  %s", pattern);
+        else
+            text_printf(description, "\n  $%s%s (not set)", places[i].variable, places[i].pattern);
+    }
+}
+
+ww_status library_bind(void *library, const library_symbol *symbols, size_t count, void *table,
+                       char path[PATH_MAX])
+{
+    for (size_t i = 0; i < count; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address && !symbols[i].is_optional)
+            return FAIL(WW_ERROR_DEVICE, "%s is too old: it lacks %s, which CUDA %d has",
+                        path_of(library), symbols[i].name, OLDEST_CUDA_MAJOR);
+        memcpy((char *)table + symbols[i].offset, &address, sizeof address);
+    }
+    string_format(path, PATH_MAX, "%s", path_of(library));
+    return WW_OK;
+}
+
+int library_newest_major(int driver_version)
+{
+    int major = driver_version / 1000;
+    return major > 0 && major < NEWEST_CUDA_MAJOR ? major : NEWEST_CUDA_MAJOR;
+}

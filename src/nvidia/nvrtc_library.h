@@ -1,0 +1,42 @@
+/* NVRTC, loaded at run time. */
+#ifndef NVIDIA_NVRTC_LIBRARY_H
+#define NVIDIA_NVRTC_LIBRARY_H
+
+#include "nvidia/nvidia.h"
+
+#include <nvrtc.h>
+
+#define NVRTC_FUNCTIONS(X)                                                                         \
+    X(nvrtcVersion)                                                                                \
+    X(nvrtcGetErrorString)                                                                         \
+    X(nvrtcGetNumSupportedArchs)                                                                   \
+    X(nvrtcGetSupportedArchs)                                                                      \
+    X(nvrtcCreateProgram)                                                                          \
+    X(nvrtcDestroyProgram)                                                                         \
+    X(nvrtcAddNameExpression)                                                                      \
+    X(nvrtcCompileProgram)                                                                         \
+    X(nvrtcGetLoweredName)                                                                         \
+    X(nvrtcGetProgramLogSize)                                                                      \
+    X(nvrtcGetProgramLog)                                                                          \
+    X(nvrtcGetPTXSize)                                                                             \
+    X(nvrtcGetPTX)                                                                                 \
+    X(nvrtcGetCUBINSize)                                                                           \
+    X(nvrtcGetCUBIN)
+
+typedef struct nvrtc_library {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a field's name takes none */
+#define DECLARE_FIELD(name) __typeof__(name) *name;
+    NVRTC_FUNCTIONS(DECLARE_FIELD)
+#undef DECLARE_FIELD
+    int version; /* 13000 for 13.0 */
+    char path[PATH_MAX];
+} nvrtc_library;
+
+/* The newest NVRTC that suits the driver and can compile for the architecture. Either may be 0,
+ * for any. The library stays loaded. */
+ww_status nvrtc_load(int driver_version, int architecture, const nvrtc_library **nvrtc);
+
+/* Adds a -I option for each folder of toolkit headers that belongs with this NVRTC. */
+void nvrtc_add_include_options(const nvrtc_library *nvrtc, string_list *options);
+
+#endif

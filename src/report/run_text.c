@@ -1,0 +1,318 @@
+/* The screen of `run`. */
+#include "base/list.h"
+#include "report/page.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BAR_COLUMN = PAGE_INDENT + 10, BAR_WIDTH = 40, LONGEST_LIST = 48, MOST_SHOWN_VALUES = 1024 };
+
+static void write_datum(page *sheet, const char *type_name, const json_t *datum)
+{
+    char shown[ELEMENT_TEXT_BYTES];
+    if (json_is_real(datum))
+        element_format(element_type_named(type_name), json_real_value(datum), shown);
+    else
+        FORMAT(shown, "%lld", (long long)json_integer_value(datum));
+    page_print(sheet, STYLE_PLAIN, "%s", json_is_string(datum) ? json_string_value(datum) : shown);
+}
+
+static void write_launch(page *sheet, const json_t *launch)
+{
+    quantity grid = page_extents(result_at(launch, "grid"));
+    quantity block = page_extents(result_at(launch, "block"));
+    page_label(sheet, "launch");
+    page_print(sheet, STYLE_PLAIN, "%s block%s of %s thread%s", grid.text,
+               string_equal(grid.text, "1") ? "" : "s", block.text,
+               string_equal(block.text, "1") ? "" : "s");
+    if (result_figure_at(launch, "shared_bytes") > 0)
+        page_print(sheet, STYLE_PLAIN, ", %s of dynamic shared memory",
+                   units_bytes(result_figure_at(launch, "shared_bytes")).text);
+    bool guessed_grid = json_is_true(result_at(launch, "grid_guessed"));
+    bool guessed_block = json_is_true(result_at(launch, "block_guessed"));
+    if (guessed_grid || guessed_block)
+        page_print(sheet, STYLE_DIM, "  (%sguessed)",
+                   guessed_grid == guessed_block ? ""
+                   : guessed_grid                ? "grid "
+                                                 : "block ");
+    page_print(sheet, STYLE_PLAIN, "\n");
+}
+
+static void write_arguments(page *sheet, const json_t *arguments)
+{
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        const json_t *argument = json_array_get(arguments, i);
+        const char *type_name = result_string_at(argument, "type");
+        const char *words = result_string_at(argument, "value");
+        page_label(sheet, i == 0 ? "arguments" : "");
+        page_print(sheet, STYLE_PLAIN, "%s = ", result_string_at(argument, "name"));
+        const char *cut = strlen(words) > LONGEST_LIST ? strchr(words + LONGEST_LIST, ',') : NULL;
+        if (cut)
+            page_print(sheet, STYLE_PLAIN, "%.*s,...", (int)(cut - words), words);
+        else
+            write_datum(sheet, type_name, result_at(argument, "value"));
+        if (result_at(argument, "count"))
+            page_print(sheet, STYLE_DIM, ", %s[%.0f]", type_name,
+                       result_figure_at(argument, "count"));
+        if (json_is_true(result_at(argument, "guessed")))
+            page_print(sheet, STYLE_DIM, "  (guessed)");
+        page_print(sheet, STYLE_PLAIN, "\n");
+    }
+}
+
+static void write_basis(page *sheet, const json_t *result)
+{
+    const char *against = result_string_at(result, "check.against");
+    if (string_equal(against, "reference"))
+        page_print(sheet, STYLE_PLAIN, " against %s()\n",
+                   result_string_at(result, "reference.name"));
+    else if (string_equal(against, "expect"))
+        page_print(sheet, STYLE_PLAIN, " against the expected values\n");
+    if (!string_equal(against, "cpu"))
+        return;
+    double checked = result_figure_at(result, "check.blocks_checked");
+    double blocks = result_figure_at(result, "check.blocks");
+    page_print(sheet, STYLE_PLAIN, " against the same source on the CPU");
+    if (checked < blocks)
+        page_print(sheet, STYLE_PLAIN, ", in a sample of %.0f of %.0f blocks", checked, blocks);
+    page_print(sheet, STYLE_PLAIN, "\n");
+    if (!string_equal(result_string_at(result, "check.verdict"), "mismatch")) {
+        page_label(sheet, "");
+        page_paragraph(sheet, STYLE_DIM,
+                       "evidence against races and undefined behaviour, not of a right algorithm");
+    }
+}
+
+static void write_check(page *sheet, const json_t *result)
+{
+    const char *verdict = result_string_at(result, "check.verdict");
+    page_label(sheet, "check");
+    if (string_equal(verdict, "unchecked")) {
+        page_print(sheet, STYLE_WARN, "unchecked: ");
+        page_paragraph(sheet, STYLE_PLAIN, result_string_at(result, "check.reason"));
+        return;
+    }
+    page_print(sheet, string_equal(verdict, "mismatch") ? STYLE_BAD : STYLE_GOOD, "%s", verdict);
+    write_basis(sheet, result);
+    const json_t *outputs = result_at(result, "check.outputs");
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+        const char *message = result_string_at(json_array_get(outputs, i), "message");
+        if (*message) {
+            page_label(sheet, "");
+            page_paragraph(sheet, STYLE_PLAIN, message);
+        }
+    }
+}
+
+static void write_written(page *sheet, const json_t *written)
+{
+    text shares = {0};
+    for (size_t i = 0; i < json_array_size(written); i++) {
+        const json_t *array = json_array_get(written, i);
+        double share = result_figure_at(array, "changed") / result_figure_at(array, "count");
+        text_printf(&shares, "%s%s of %s", i ? ", " : "", units_share(share).text,
+                    result_string_at(array, "name"));
+    }
+    page_label(sheet, "written");
+    page_paragraph(sheet, STYLE_PLAIN, shares.size ? shares.data : "no array changed");
+    text_free(&shares);
+}
+
+static const char *clock_label(const char *clock)
+{
+    return string_equal(clock, "cupti")  ? "CUPTI"
+           : string_equal(clock, "host") ? "host clock"
+                                         : clock;
+}
+
+static void write_time(page *sheet, const json_t *time)
+{
+    double count = result_figure_at(time, "samples");
+    page_label(sheet, "time");
+    if (count == 0) {
+        page_print(sheet, STYLE_PLAIN, "not measured\n");
+        return;
+    }
+    page_print(sheet, STYLE_BOLD, "%s", units_time(result_figure_at(time, "median_ns")).text);
+    if (count > 1)
+        page_print(sheet, STYLE_PLAIN, " median, %s to %s (%.0f%% interval)",
+                   units_time(result_figure_at(time, "low_ns")).text,
+                   units_time(result_figure_at(time, "high_ns")).text,
+                   fmin(floor(100 * result_figure_at(time, "confidence")), 95));
+    page_print(sheet, STYLE_PLAIN, "\n");
+    page_label(sheet, "");
+    page_print(sheet, STYLE_DIM, "%.0f sample%s, %s, %s cache", count, count > 1 ? "s" : "",
+               clock_label(result_string_at(time, "clock")), result_string_at(time, "cache"));
+    if (result_at(time, "sm_clock_mhz"))
+        page_print(sheet, STYLE_DIM, ", GPU at %.0f MHz", result_figure_at(time, "sm_clock_mhz"));
+    page_print(sheet, STYLE_PLAIN, "\n");
+}
+
+static void write_rate(page *sheet, const char *label, double rate, double ceiling,
+                       const char *unit)
+{
+    page_label(sheet, label);
+    page_print(sheet, STYLE_PLAIN, "%s", units_rate(rate, unit).text);
+    if (!isnan(ceiling))
+        page_print(sheet, STYLE_PLAIN, ", %s of the measured ceiling of %s",
+                   units_share(rate / ceiling).text, units_rate(ceiling, unit).text);
+}
+
+static void write_rates(page *sheet, const json_t *rates)
+{
+    if (result_figure_at(rates, "bytes_per_s") > 0) {
+        write_rate(sheet, "memory", result_figure_at(rates, "bytes_per_s"),
+                   result_figure_at(rates, "ceiling_bytes_per_s"), "B/s");
+        page_print(sheet, STYLE_DIM, "  (%s%s)\n",
+                   units_bytes(result_figure_at(rates, "bytes")).text,
+                   json_is_true(result_at(rates, "bytes_estimated")) ? ", estimated" : "");
+    }
+    if (result_figure_at(rates, "flops_per_s") > 0) {
+        write_rate(sheet, "arithmetic", result_figure_at(rates, "flops_per_s"),
+                   result_figure_at(rates, "ceiling_flops_per_s"), "FLOP/s");
+        page_print(sheet, STYLE_DIM, "  (%s)\n", result_string_at(rates, "ceiling_flops_type"));
+    }
+}
+
+static void write_resources(page *sheet, const json_t *result)
+{
+    const json_t *resources = result_at(result, "resources");
+    if (!result_at(resources, "registers"))
+        return;
+    double shared_bytes = result_figure_at(resources, "static_shared_bytes") +
+                          result_figure_at(result, "launch.shared_bytes");
+    page_label(sheet, "resources");
+    page_print(sheet, STYLE_PLAIN, "%.0f registers, %s of shared memory, ",
+               result_figure_at(resources, "registers"), units_bytes(shared_bytes).text);
+    if (result_figure_at(resources, "local_bytes") > 0)
+        page_print(sheet, STYLE_PLAIN, "%s of local memory, ",
+                   units_bytes(result_figure_at(resources, "local_bytes")).text);
+    page_print(sheet, STYLE_PLAIN, "occupancy up to %s\n",
+               units_share(result_figure_at(resources, "occupancy")).text);
+}
+
+static void write_speedup(page *sheet, double speedup)
+{
+    page_print(sheet, STYLE_BOLD, "%s %s", units_ratio(fmax(speedup, 1 / speedup)).text,
+               speedup >= 1 ? "faster" : "slower");
+}
+
+static void write_reference(page *sheet, const json_t *reference)
+{
+    if (!reference)
+        return;
+    page_label(sheet, "reference");
+    page_print(sheet, STYLE_PLAIN, "%s on one CPU thread; the kernel is ",
+               units_time(result_figure_at(reference, "time.median_ns")).text);
+    write_speedup(sheet, result_figure_at(reference, "speedup"));
+    if (result_at(reference, "speedup_with_copies")) {
+        page_print(sheet, STYLE_PLAIN, ", and with its copies ");
+        write_speedup(sheet, result_figure_at(reference, "speedup_with_copies"));
+    }
+    page_print(sheet, STYLE_PLAIN, "\n");
+}
+
+static void write_bar(page *sheet, double share)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    size_t length = larger((size_t)lround(share * BAR_WIDTH * 8), 1);
+    for (size_t i = 0; i < length / 8; i++)
+        page_print(sheet, STYLE_PLAIN, "█");
+    page_print(sheet, STYLE_PLAIN, "%s", eighths[length % 8]);
+}
+
+static void write_phases(page *sheet, const json_t *result)
+{
+    static const char *const keys[] = {"startup", "compile", "allocate",
+                                       "upload",  "kernel",  "download"};
+    const json_t *phases = result_at(result, "phases_ns");
+    double total_ns = 0;
+    double longest_ns = 1;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        total_ns += result_figure_at(phases, keys[i]);
+        longest_ns = fmax(longest_ns, result_figure_at(phases, keys[i]));
+    }
+    if (isnan(total_ns))
+        return;
+    page_print(sheet, STYLE_PLAIN, "\n  A whole call takes %s:\n", units_time(total_ns).text);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        double time_ns = result_figure_at(phases, keys[i]);
+        page_label(sheet, i == 0 ? "start-up" : keys[i]);
+        page_print(sheet, STYLE_PLAIN, "%s", units_time(time_ns).text);
+        page_tab(sheet, BAR_COLUMN);
+        write_bar(sheet, time_ns / longest_ns);
+        if (string_equal(keys[i], "compile") && json_is_true(result_at(result, "compile_cached")))
+            page_print(sheet, STYLE_DIM, " cached");
+        page_print(sheet, STYLE_PLAIN, "\n");
+    }
+}
+
+/* The rows come in pairs: warm, then cold. */
+static void write_clocks(page *sheet, const json_t *result)
+{
+    const json_t *clocks = result_at(result, "clocks");
+    if (!clocks)
+        return;
+    page_print(sheet, STYLE_PLAIN, "\n  By each clock:\n");
+    page_label(sheet, "");
+    page_print(sheet, STYLE_DIM, "warm        cold\n");
+    for (size_t i = 0; i < json_array_size(clocks); i++) {
+        const json_t *row = json_array_get(clocks, i);
+        double median_ns = result_figure_at(row, "median_ns");
+        if (i % 2 == 0)
+            page_label(sheet, clock_label(result_string_at(row, "clock")));
+        else
+            page_tab(sheet, PAGE_INDENT + 12);
+        page_print(sheet, STYLE_PLAIN, "%s%s", isnan(median_ns) ? "-" : units_time(median_ns).text,
+                   i % 2 ? "\n" : "");
+    }
+    page_label(sheet, "");
+    page_paragraph(
+        sheet, STYLE_DIM,
+        string_equal(result_string_at(result, "device.kind"), "cpu")
+            ? "Events and CUPTI need a GPU. A warm cache still holds the last launch's data."
+            : "The host clock adds the launch and the wait. Events have their measured "
+              "overhead taken off, and CUPTI reads the kernel's own start and end. A warm "
+              "cache still holds the last launch's data.");
+}
+
+static void write_printed(page *sheet, const json_t *array)
+{
+    const json_t *values = result_at(array, "values");
+    size_t shown = smaller(json_array_size(values), MOST_SHOWN_VALUES);
+    page_print(sheet, STYLE_PLAIN, "\n%s = [", result_string_at(array, "name"));
+    for (size_t i = 0; i < shown; i++) {
+        if (i > 0)
+            page_print(sheet, STYLE_PLAIN, "%s",
+                       sheet->column > PAGE_WIDTH - 24 ? ",\n    " : ", ");
+        write_datum(sheet, result_string_at(array, "type"), json_array_get(values, i));
+    }
+    double rest = result_figure_at(array, "count") - (double)shown;
+    page_print(sheet, STYLE_PLAIN, "%s]", rest > 0 ? ", ..." : "");
+    if (rest > 0)
+        page_print(sheet, STYLE_DIM, "  (%.0f more; --save writes them all)", rest);
+    page_print(sheet, STYLE_PLAIN, "\n");
+}
+
+void page_run(page *sheet, const json_t *result)
+{
+    const char *output = result_string_at(result, "kernel_output");
+    if (*output)
+        page_print(sheet, STYLE_PLAIN, "%s%s", output, string_ends(output, "\n") ? "\n" : "\n\n");
+    page_heading(sheet, result);
+    write_launch(sheet, result_at(result, "launch"));
+    write_arguments(sheet, result_at(result, "arguments"));
+    write_written(sheet, result_at(result, "written"));
+    write_check(sheet, result);
+    page_print(sheet, STYLE_PLAIN, "\n");
+    write_time(sheet, result_at(result, "time"));
+    write_rates(sheet, result_at(result, "rates"));
+    write_resources(sheet, result);
+    write_reference(sheet, result_at(result, "reference"));
+    write_phases(sheet, result);
+    write_clocks(sheet, result);
+    page_findings(sheet, result);
+    const json_t *printed = result_at(result, "printed");
+    for (size_t i = 0; i < json_array_size(printed); i++)
+        write_printed(sheet, json_array_get(printed, i));
+}

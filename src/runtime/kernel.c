@@ -1,0 +1,190 @@
+/* Compiling, loading and exporting kernels. */
+#include "base/options_struct.h"
+#include "runtime/runtime.h"
+
+#include <string.h>
+
+enum { IMAGE_LIMIT_BYTES = 1 << 30 };
+
+/* The name that a source given as a string has in messages. */
+#define STRING_SOURCE_PATH "source.cu"
+
+void image_free(kernel_image *image)
+{
+    if (!image)
+        return;
+    text_free(&image->binary);
+    text_free(&image->ptx);
+    text_free(&image->notes);
+    free(image);
+}
+
+ww_status image_compile(const device_info *info, const compile_request *request,
+                        kernel_image **image)
+{
+    kernel_image *compiled = calloc(1, sizeof *compiled);
+    if (!compiled)
+        return FAIL_MEMORY();
+    compile_request aimed = *request;
+    aimed.driver_version = info->driver_version;
+    if (info->architecture != 0)
+        aimed.architecture = info->architecture;
+
+    ww_status status = backend_for(info)->compile(&aimed, compiled);
+    if (status == WW_ERROR_COMPILE && compiled->notes.size > 0)
+        set_error("%s\nnote: %.*s", ww_last_error(), (int)compiled->notes.size - 1,
+                  compiled->notes.data);
+    if (status == WW_OK)
+        status = text_status(&compiled->binary);
+    if (status == WW_OK)
+        status = signature_read_table(text_span(&compiled->binary), &compiled->signature);
+    if (status == WW_OK)
+        *image = compiled;
+    else
+        image_free(compiled);
+    return status;
+}
+
+ww_status kernel_load(ww_device *device, byte_span binary, const kernel_signature *signature,
+                      ww_kernel **kernel)
+{
+    ww_kernel *loaded = malloc(sizeof *loaded);
+    if (!loaded)
+        return FAIL_MEMORY();
+    loaded->signature = *signature;
+    ww_status status = device->backend->load(device->state, binary, &loaded->signature,
+                                             &loaded->function, &loaded->resources);
+    if (status != WW_OK) {
+        free(loaded);
+        return status;
+    }
+    loaded->device = device_retain(device);
+    *kernel = loaded;
+    return WW_OK;
+}
+
+void ww_kernel_free(ww_kernel *kernel)
+{
+    if (!kernel)
+        return;
+    kernel->device->backend->unload(kernel->device->state, kernel->function);
+    ww_device_close(kernel->device);
+    free(kernel);
+}
+
+/* With `source` NULL, the file at `path` is read. */
+static ww_status compile_source(const device_info *info, const char *path, const char *source,
+                                const char *name, const ww_compile_options *given,
+                                kernel_image **image)
+{
+    ww_compile_options options;
+    WW_TRY(options_struct_read(given, "ww_compile_options", &options, sizeof options));
+    text contents = {0};
+    ww_status status = source ? WW_OK : file_read(path, SOURCE_LIMIT_BYTES, &contents);
+    compile_request request = {
+        .source = {.path = path,
+                   .contents = source ? string_span(source) : text_span(&contents),
+                   .name = name,
+                   .defines = options.defines,
+                   .include_folders = options.include_folders},
+        .nvrtc_options = options.nvrtc_options,
+        .fast_math = options.fast_math != 0,
+    };
+    if (status == WW_OK)
+        status = image_compile(info, &request, image);
+    text_free(&contents);
+    return status;
+}
+
+static ww_status compile_and_load(ww_device *device, const char *path, const char *source,
+                                  const char *name, const ww_compile_options *options,
+                                  ww_kernel **kernel)
+{
+    kernel_image *image;
+    WW_TRY(compile_source(&device->info, path, source, name, options, &image));
+    ww_status status = kernel_load(device, text_span(&image->binary), &image->signature, kernel);
+    image_free(image);
+    return status;
+}
+
+ww_status ww_kernel_compile(ww_device *device, const char *source, const char *name,
+                            const ww_compile_options *options, ww_kernel **kernel)
+{
+    REQUIRE(device);
+    REQUIRE(source);
+    REQUIRE(kernel);
+    return compile_and_load(device, STRING_SOURCE_PATH, source, name, options, kernel);
+}
+
+ww_status ww_kernel_compile_file(ww_device *device, const char *path, const char *name,
+                                 const ww_compile_options *options, ww_kernel **kernel)
+{
+    REQUIRE(device);
+    REQUIRE(path);
+    REQUIRE(kernel);
+    return compile_and_load(device, path, NULL, name, options, kernel);
+}
+
+ww_status ww_kernel_load(ww_device *device, const void *image, size_t size_bytes, const char *name,
+                         ww_kernel **kernel)
+{
+    REQUIRE(device);
+    REQUIRE(image);
+    REQUIRE(kernel);
+    if (!device->backend->import)
+        return FAIL(WW_ERROR_UNSUPPORTED, "PTX and cubins need a GPU: the CPU runs source only");
+    kernel_image *imported = calloc(1, sizeof *imported);
+    if (!imported)
+        return FAIL_MEMORY();
+    ww_status status =
+        device->backend->import(device->state, (byte_span){image, size_bytes}, name, imported);
+    if (status == WW_OK)
+        status = kernel_load(device, text_span(&imported->binary), &imported->signature, kernel);
+    image_free(imported);
+    return status;
+}
+
+ww_status ww_kernel_load_file(ww_device *device, const char *path, const char *name,
+                              ww_kernel **kernel)
+{
+    REQUIRE(path);
+    text contents = {0};
+    ww_status status = file_read(path, IMAGE_LIMIT_BYTES, &contents);
+    if (status == WW_OK)
+        status = ww_kernel_load(device, text_string(&contents), contents.size, name, kernel);
+    text_free(&contents);
+    return status;
+}
+
+static ww_status export_source(const char *path, const char *source, const char *name,
+                               const ww_compile_options *options, int architecture,
+                               const char *output_path)
+{
+    REQUIRE(output_path);
+    bool wants_ptx = string_ends(output_path, ".ptx");
+    if (!wants_ptx && !string_ends(output_path, ".cubin"))
+        return FAIL(WW_ERROR_ARGUMENT, "%s must end in .ptx or .cubin", output_path);
+    if (architecture <= 0)
+        return FAIL(WW_ERROR_ARGUMENT, "%d is not an architecture: use 90 for sm_90", architecture);
+    device_info absent_gpu = {.kind = "cuda", .architecture = architecture};
+    kernel_image *image;
+    WW_TRY(compile_source(&absent_gpu, path, source, name, options, &image));
+    ww_status status = file_write_text(output_path, wants_ptx ? &image->ptx : &image->binary);
+    image_free(image);
+    return status;
+}
+
+ww_status ww_kernel_export(const char *source, const char *name, const ww_compile_options *options,
+                           int architecture, const char *output_path)
+{
+    REQUIRE(source);
+    return export_source(STRING_SOURCE_PATH, source, name, options, architecture, output_path);
+}
+
+ww_status ww_kernel_export_file(const char *path, const char *name,
+                                const ww_compile_options *options, int architecture,
+                                const char *output_path)
+{
+    REQUIRE(path);
+    return export_source(path, NULL, name, options, architecture, output_path);
+}

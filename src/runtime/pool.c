@@ -1,0 +1,85 @@
+/* Device memory kept for reuse. */
+#include "base/units.h"
+#include "runtime/runtime.h"
+
+/* Other libraries in the process need memory too: at most this share of the device lies idle. */
+enum { SMALLEST_BYTES = 512, LARGEST_STEP_BYTES = 2 << 20, IDLE_SHARE_DIVISOR = 8 };
+
+/* Eight sizes to a doubling, so that near sizes share blocks and little is wasted. */
+static size_t size_class(size_t size_bytes)
+{
+    size_t step = SMALLEST_BYTES;
+    while (step < LARGEST_STEP_BYTES && step * 16 <= size_bytes)
+        step *= 2;
+    return round_up(larger(size_bytes, 1), step);
+}
+
+static void *take_idle(memory_pool *pool, size_t size_bytes)
+{
+    void *pointer = NULL;
+    pthread_mutex_lock(&pool->lock);
+    for (size_t i = pool->idle.count; !pointer && i > 0; i--) {
+        idle_block *block = &pool->idle.items[i - 1];
+        if (block->size_bytes == size_bytes) {
+            pointer = block->pointer;
+            *block = pool->idle.items[--pool->idle.count];
+            pool->idle_bytes -= size_bytes;
+        }
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return pointer;
+}
+
+static ww_status fail_to_allocate(ww_device *device, size_t size_bytes)
+{
+    size_t free_bytes = 0;
+    WW_TRY(device->backend->free_memory(device->state, &free_bytes));
+    return FAIL(WW_ERROR_MEMORY, "too little memory: %s is needed, and %s has %s free",
+                units_bytes((double)size_bytes).text, device->info.name,
+                units_bytes((double)free_bytes).text);
+}
+
+ww_status pool_take(ww_device *device, size_t *size_bytes, void **pointer)
+{
+    if (*size_bytes > device->info.memory_bytes)
+        return fail_to_allocate(device, *size_bytes);
+    *size_bytes = size_class(*size_bytes);
+    *pointer = take_idle(&device->pool, *size_bytes);
+    if (*pointer)
+        return WW_OK;
+    ww_status status = device->backend->allocate(device->state, *size_bytes, pointer);
+    if (status == WW_ERROR_MEMORY) {
+        pool_drain(device);
+        status = device->backend->allocate(device->state, *size_bytes, pointer);
+    }
+    return status == WW_ERROR_MEMORY ? fail_to_allocate(device, *size_bytes) : status;
+}
+
+void pool_give(ww_device *device, void *pointer, size_t size_bytes)
+{
+    /* The next owner's work follows this one's only if there is a single stream. */
+    if (device->stream_count > 0)
+        device->backend->synchronize(device->state);
+
+    memory_pool *pool = &device->pool;
+    pthread_mutex_lock(&pool->lock);
+    bool is_kept =
+        pool->idle_bytes + size_bytes <= device->info.memory_bytes / IDLE_SHARE_DIVISOR &&
+        LIST_PUSH(&pool->idle, ((idle_block){pointer, size_bytes})) == WW_OK;
+    pool->idle_bytes += is_kept ? size_bytes : 0;
+    pthread_mutex_unlock(&pool->lock);
+    if (!is_kept)
+        device->backend->release(device->state, pointer, size_bytes);
+}
+
+void pool_drain(ww_device *device)
+{
+    memory_pool *pool = &device->pool;
+    pthread_mutex_lock(&pool->lock);
+    for (size_t i = 0; i < pool->idle.count; i++)
+        device->backend->release(device->state, pool->idle.items[i].pointer,
+                                 pool->idle.items[i].size_bytes);
+    pool->idle.count = 0;
+    pool->idle_bytes = 0;
+    pthread_mutex_unlock(&pool->lock);
+}

@@ -1,0 +1,84 @@
+/* The runtime's objects, as the layers above it see them. */
+#ifndef RUNTIME_RUNTIME_H
+#define RUNTIME_RUNTIME_H
+
+#include "backend/backend.h"
+#include "runtime/pool.h"
+
+#include <stdatomic.h>
+#include <warpwatch/warpwatch.h>
+
+struct ww_device {
+    const backend *backend;
+    void *state;
+    device_info info;
+    memory_pool pool;
+    atomic_int reference_count;
+    atomic_int stream_count;
+};
+
+struct ww_stream {
+    ww_device *device;
+    void *handle;
+};
+
+struct ww_array {
+    ww_device *device;
+    ww_type type;
+    size_t count;
+    void *pointer;
+    size_t pooled_bytes; /* 0 if the memory is not ours */
+};
+
+struct ww_kernel {
+    ww_device *device;
+    void *function;
+    kernel_resources resources;
+    kernel_signature signature;
+};
+
+const backend *backend_for(const device_info *info);
+
+/* Chooses as ww_device_open() does, without opening. When "auto" finds no GPU, `why_not_gpu`
+ * gets the reason; it may be NULL. */
+ww_status device_find(const char *name, device_info *info, text *why_not_gpu);
+ww_status device_open(const device_info *info, ww_device **device);
+ww_device *device_retain(ww_device *device);
+
+/* Two handles of one device share its context, and so its memory and streams. */
+static inline bool device_is_same(const ww_device *first, const ww_device *second)
+{
+    return first->backend == second->backend && first->info.index == second->info.index;
+}
+
+/* Copies in any direction on the default stream, and waits for the copy. */
+ww_status device_copy(ww_device *device, void *target, const void *source, size_t size_bytes);
+
+/* Refuses a stream of another device. */
+ww_status stream_check(const ww_stream *stream, const ww_device *device);
+
+/* Waits for the stream, or with NULL for the default one. */
+ww_status stream_wait(ww_device *device, const ww_stream *stream);
+
+/* Compiles for a device, which need not be open. The caller frees *image. */
+ww_status image_compile(const device_info *info, const compile_request *request,
+                        kernel_image **image);
+void image_free(kernel_image *image);
+
+/* The caller frees *kernel. */
+ww_status kernel_load(ww_device *device, byte_span binary, const kernel_signature *signature,
+                      ww_kernel **kernel);
+
+/* Checks a shape against a device's limits and, unless `resources` is NULL, a kernel's. */
+ww_status shape_check(const launch_shape *shape, const device_info *info,
+                      const kernel_resources *resources);
+
+/* Launches with parameters that are already packed. */
+ww_status kernel_launch(ww_kernel *kernel, const launch_request *request);
+
+/* Parameters are packed in one of these, which suits any type's alignment. */
+typedef struct parameter_block {
+    _Alignas(16) unsigned char bytes[PARAMETER_LIMIT_BYTES];
+} parameter_block;
+
+#endif

@@ -1,0 +1,108 @@
+/* Compilers' messages, retold with the user's own file, line and text. */
+#include "source/diagnostics.h"
+
+#include "base/list.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ERRORS = 8, LONGEST_QUOTE = 200 };
+
+typedef struct diagnostic {
+    char file[PATH_MAX];
+    int line;
+    bool is_error;
+    char message[1024];
+} diagnostic;
+
+/* NVRTC writes `file(12): error: text`, and host compilers `file:12:5: error: text`. */
+static bool next_diagnostic(const char **log, diagnostic *found)
+{
+    enum { WHOLE, FILE_NAME, PLACE, SEVERITY = 4, MESSAGE = 6, GROUPS };
+    regex_t pattern;
+    if (regcomp(&pattern,
+                "^(.*[^0-9]|[^:]*)(\\([0-9]+\\)|:[0-9]+(:[0-9]+)?): "
+                "(error|fatal error|catastrophic error|warning)( #[0-9A-Z-]+)?: (.*)$",
+                REG_EXTENDED | REG_NEWLINE) != 0)
+        return false;
+    regmatch_t groups[GROUPS];
+    const char *start = *log;
+    bool is_found = regexec(&pattern, start, GROUPS, groups, 0) == 0;
+    regfree(&pattern);
+    if (!is_found)
+        return false;
+    FORMAT(found->file, "%.*s", groups[FILE_NAME].rm_eo - groups[FILE_NAME].rm_so,
+           start + groups[FILE_NAME].rm_so);
+    FORMAT(found->message, "%.*s", groups[MESSAGE].rm_eo - groups[MESSAGE].rm_so,
+           start + groups[MESSAGE].rm_so);
+    found->line = (int)strtol(start + groups[PLACE].rm_so + 1, NULL, 10);
+    found->is_error = !string_starts(start + groups[SEVERITY].rm_so, "warning");
+    *log = start + groups[WHOLE].rm_eo;
+    return true;
+}
+
+bool source_line(byte_span contents, int number, byte_span *line)
+{
+    const char *cursor = contents.data;
+    const char *end = cursor + contents.size;
+    for (int current = 1; cursor < end; current++) {
+        const char *line_end = memchr(cursor, '\n', (size_t)(end - cursor));
+        size_t length = (size_t)((line_end ? line_end : end) - cursor);
+        if (current == number) {
+            *line = (byte_span){cursor, length - (length > 0 && cursor[length - 1] == '\r')};
+            return true;
+        }
+        cursor += length + (line_end != NULL);
+    }
+    return false;
+}
+
+static void quote_line(const source_input *input, const diagnostic *found, text *message)
+{
+    text header = {0};
+    byte_span contents = input->contents;
+    if (!string_equal(found->file, input->path)) {
+        file_read(found->file, SOURCE_LIMIT_BYTES, &header);
+        contents = text_span(&header);
+    }
+    byte_span line;
+    if (source_line(contents, found->line, &line))
+        text_printf(message, "\n%5d | %.*s", found->line, (int)smaller(line.size, LONGEST_QUOTE),
+                    (const char *)line.data);
+    text_free(&header);
+}
+
+ww_status diagnostics_fail(const source_input *input, const char *log)
+{
+    text message = {0};
+    diagnostic found;
+    int shown = 0;
+    for (const char *cursor = log; shown < MOST_ERRORS && next_diagnostic(&cursor, &found);) {
+        if (!found.is_error)
+            continue;
+        /* Errors in generated code follow from any earlier error. */
+        if (!string_equal(found.file, GENERATED_FILE)) {
+            text_printf(&message, "\n%s:%d: %s", found.file, found.line, found.message);
+            quote_line(input, &found, &message);
+        } else if (shown == 0) {
+            text_printf(&message, "\n%s: %s", input->name ? input->name : "kernel", found.message);
+        }
+        shown++;
+    }
+    if (shown == 0)
+        text_printf(&message, "\n%.*s", (int)strlen(log) - string_ends(log, "\n"), log);
+    set_error("%s does not compile%s", input->path, text_string(&message));
+    text_free(&message);
+    return WW_ERROR_COMPILE;
+}
+
+void diagnostics_list_swallowed_lines(const char *log, text *warnings)
+{
+    diagnostic found;
+    while (next_diagnostic(&log, &found))
+        if (string_starts(found.message, "multi-line"))
+            text_printf(warnings,
+                        "%s:%d: this comment ends in a backslash, so it swallows the next line\n",
+                        found.file, found.line);
+}

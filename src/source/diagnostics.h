@@ -1,0 +1,19 @@
+/* Compilers' messages, retold with the user's own file, line and text. */
+#ifndef SOURCE_DIAGNOSTICS_H
+#define SOURCE_DIAGNOSTICS_H
+
+#include "source/source.h"
+
+/* The file name given to code that warpwatch generates. */
+#define GENERATED_FILE "<warpwatch>"
+
+/* Sets the message from the log of NVRTC, g++ or clang, and returns WW_ERROR_COMPILE. */
+ww_status diagnostics_fail(const source_input *input, const char *log);
+
+/* Adds a line for each comment whose final backslash swallowed the next line. */
+void diagnostics_list_swallowed_lines(const char *log, text *warnings);
+
+/* Finds line `number`, counted from 1, without its line end. */
+bool source_line(byte_span contents, int number, byte_span *line);
+
+#endif

@@ -1,0 +1,22 @@
+/* Running the host's preprocessor over a source, without its system headers. */
+#ifndef SOURCE_PREPROCESS_H
+#define SOURCE_PREPROCESS_H
+
+#include "source/host_compiler.h"
+#include "source/source.h"
+
+typedef struct preprocessed {
+    text code;                  /* with line markers and #define lines */
+    string_list absent_headers; /* system, toolkit and missing headers: all counted as empty */
+    text warnings;              /* a line each */
+} preprocessed;
+
+/* `architecture` sets __CUDA_ARCH__, except for a host function. The caller frees *output. */
+ww_status preprocess(const host_compiler *compiler, const source_input *input, int architecture,
+                     preprocessed *output);
+void preprocessed_free(preprocessed *output);
+
+/* Whether a header belongs to the C or C++ library. */
+bool header_is_standard(const char *name);
+
+#endif

@@ -1,0 +1,259 @@
+/* Marking what the entry reaches by name. Names are not resolved, so all of a name's overloads
+ * stay; what only the host could compile never does. */
+#include "source/slice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DEVICE_FUNCTION_MARKS "__device__ constexpr consteval"
+#define DEVICE_VARIABLE_MARKS "__device__ __constant__ __shared__ __managed__"
+
+typedef struct search {
+    source_slice *slice;
+    bool is_for_host;
+    LIST(size_t) pending; /* items that are kept, and whose words are still to follow */
+    ww_status status;
+} search;
+
+static int compare_names(const void *first, const void *second)
+{
+    return token_compare(((const declared_name *)first)->name,
+                         ((const declared_name *)second)->name);
+}
+
+/* The first declaration of `word`; the others follow it. */
+static size_t first_declaration(const item_list *list, const token *word)
+{
+    size_t low = 0;
+    size_t high = list->names.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (token_compare(list->names.items[middle].name, word) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool declares(const item_list *list, size_t position, const token *word)
+{
+    return position < list->names.count &&
+           token_compare(list->names.items[position].name, word) == 0;
+}
+
+static bool is_host_constant(const item *variable)
+{
+    return item_is_marked(variable, "constexpr") ||
+           (item_is_marked(variable, "const") &&
+            !item_is_marked(variable, "* string vector map dim3 extern"));
+}
+
+static bool is_usable(const search *state, const item *declaration, const token *word)
+{
+    if (item_is_marked(declaration, "__global__"))
+        return false;
+    if (declaration->kind == ITEM_TYPE) /* The preludes have these. */
+        return !token_is_any(word, "int8_t int64_t uint64_t size_t clock_t ulong");
+    if (state->is_for_host)
+        return !token_is(word, "main");
+    if (declaration->kind == ITEM_FUNCTION)
+        return item_is_marked(declaration, DEVICE_FUNCTION_MARKS);
+    return item_is_marked(declaration, DEVICE_VARIABLE_MARKS) || is_host_constant(declaration);
+}
+
+static void set_kept(token *first, const token *end, bool is_kept)
+{
+    for (; first < end; first++)
+        first->is_kept = is_kept;
+}
+
+static void drop_host_members(const item *type)
+{
+    token *limit = token_after_group(type->body) - 1;
+    for (token *cursor = type->body + 1; cursor < limit;) {
+        if (token_is_any(cursor, "public private protected")) {
+            cursor += 2;
+            continue;
+        }
+        item member = item_read(cursor, limit);
+        bool is_defaulted = token_is_any(member.end - 2, "default delete");
+        if (member.kind == ITEM_FUNCTION && !is_defaulted &&
+            !item_is_marked(&member, DEVICE_FUNCTION_MARKS))
+            set_kept(member.first, member.end, false);
+        cursor = member.end;
+    }
+}
+
+/* NVRTC refuses a `const float` computed from another, and accepts the same as constexpr. */
+static void make_constexpr(const item *variable)
+{
+    if (item_is_marked(variable, DEVICE_VARIABLE_MARKS " constexpr"))
+        return;
+    for (token *cursor = variable->first; cursor < variable->head_end; cursor++) {
+        if (token_is(cursor, "const")) {
+            cursor->replacement = "constexpr";
+            return;
+        }
+    }
+}
+
+static void keep_item(search *state, size_t index)
+{
+    const item *declaration = &state->slice->items.items.items[index];
+    if (declaration->first->is_kept)
+        return;
+    set_kept(declaration->first, declaration->end, true);
+    if (!state->is_for_host && declaration->kind == ITEM_TYPE && declaration->body &&
+        !item_is_marked(declaration, "enum"))
+        drop_host_members(declaration);
+    if (!state->is_for_host && declaration->kind == ITEM_VARIABLE)
+        make_constexpr(declaration);
+    if (LIST_PUSH(&state->pending, index) != WW_OK)
+        state->status = WW_ERROR_MEMORY;
+}
+
+static void follow_word(search *state, const token *word, bool may_be_variable)
+{
+    const item_list *list = &state->slice->items;
+    if (token_is(word, "operator"))
+        return;
+    for (size_t i = first_declaration(list, word); declares(list, i, word); i++) {
+        size_t index = list->names.items[i].item;
+        const item *declaration = &list->items.items[index];
+        if (is_usable(state, declaration, word) &&
+            (may_be_variable || declaration->kind != ITEM_VARIABLE))
+            keep_item(state, index);
+    }
+}
+
+static void follow_pending(search *state)
+{
+    while (state->pending.count > 0) {
+        size_t index = state->pending.items[--state->pending.count];
+        const item *declaration = &state->slice->items.items.items[index];
+        for (const token *cursor = declaration->first; cursor < declaration->end; cursor++)
+            if (cursor->is_kept && cursor->kind == TOKEN_WORD)
+                follow_word(state, cursor, !token_is_any(cursor - 1, ". ->"));
+    }
+}
+
+/* An operator is called without its name, so it stays when all the file's types that it takes do.
+ */
+static bool is_needed_operator(const search *state, const item *function)
+{
+    const item_list *list = &state->slice->items;
+    if (function->kind != ITEM_FUNCTION || !token_is(function->name, "operator") ||
+        function->first->is_kept || token_is(function->name - 1, "::") ||
+        !is_usable(state, function, function->name))
+        return false;
+    const token *end = token_after_group(function->parameters);
+    for (const token *word = function->parameters; word < end; word++) {
+        if (token_is_any(word, "ostream istream"))
+            return false;
+        for (size_t i = first_declaration(list, word); declares(list, i, word); i++) {
+            const item *named = &list->items.items[list->names.items[i].item];
+            if (named->kind == ITEM_TYPE && !named->first->is_kept)
+                return false;
+        }
+    }
+    return true;
+}
+
+static void follow_everything(search *state)
+{
+    while (state->pending.count > 0) {
+        follow_pending(state);
+        for (size_t i = 0; i < state->slice->items.items.count; i++)
+            if (is_needed_operator(state, &state->slice->items.items.items[i]))
+                keep_item(state, i);
+    }
+}
+
+/* The preprocessor leaves macros unexpanded in pragmas and in the kernel's name. Only those
+ * macros are defined again: any other would be expanded a second time. */
+static void follow_unexpanded(search *state, const token *whole)
+{
+    token_array *directives = &state->slice->tokens.directives;
+    for (token word = {0}; token_next_word(whole, &word);) {
+        follow_word(state, &word, true);
+        for (size_t i = 0; i < directives->count; i++) {
+            token *directive = &directives->items[i];
+            token macro = {0};
+            if (directive->is_kept || !token_is_any(directive, "#define* #undef*") ||
+                !token_next_word(directive, &macro) || !token_next_word(directive, &macro) ||
+                token_compare(&macro, &word) != 0)
+                continue;
+            directive->is_kept = true;
+            follow_unexpanded(state, directive);
+        }
+    }
+}
+
+static void keep_pragmas(search *state)
+{
+    const token *next = state->slice->tokens.code.items + 1;
+    token_array *directives = &state->slice->tokens.directives;
+    for (size_t i = 0; i < directives->count; i++) {
+        token *directive = &directives->items[i];
+        while (next->kind != TOKEN_END && next->start < directive->start)
+            next++;
+        bool is_packing = memmem(directive->start, directive->length, " pack", 5) != NULL;
+        if (token_is(directive, "#pragma*") &&
+            ((next->is_kept && next[-1].is_kept) || is_packing)) {
+            directive->is_kept = true;
+            follow_unexpanded(state, directive);
+        }
+    }
+}
+
+static void keep_all_directives(search *state)
+{
+    token_array *directives = &state->slice->tokens.directives;
+    for (size_t i = 0; i < directives->count; i++) {
+        token *directive = &directives->items[i];
+        token word = {0};
+        token_next_word(directive, &word);
+        directive->is_kept =
+            !token_is(&word, "include") || !memchr(directive->start, '<', directive->length);
+        while (token_next_word(directive, &word))
+            follow_word(state, &word, true);
+    }
+}
+
+static void keep_using_directives(const search *state)
+{
+    const item_list *list = &state->slice->items;
+    for (size_t i = 0; i < list->items.count; i++) {
+        const item *directive = &list->items.items[i];
+        if (directive->kind != ITEM_USING_NAMESPACE)
+            continue;
+        const token *name = directive->end - 2;
+        bool is_declared =
+            token_is(name, "std") ||
+            (!state->is_for_host && token_is_any(name, "cooperative_groups cub nvcuda"));
+        if (is_declared || items_have_namespace(list, name))
+            set_kept(directive->first, directive->end, true);
+    }
+}
+
+ww_status slice_mark_reached(const source_input *input, source_slice *slice)
+{
+    item_list *list = &slice->items;
+    qsort(list->names.items, list->names.count, sizeof(declared_name), compare_names);
+    search state = {.slice = slice, .is_for_host = input->is_host_function};
+    for (size_t i = 0; i < list->items.count; i++)
+        if (slice_item_is_entry(slice, &list->items.items[i]))
+            keep_item(&state, i);
+
+    if (slice->is_as_is)
+        keep_all_directives(&state);
+    const char *arguments = slice->name + strcspn(slice->name, "<");
+    follow_unexpanded(&state, &(token){.start = arguments, .length = strlen(arguments)});
+    follow_everything(&state);
+    keep_pragmas(&state);
+    follow_everything(&state);
+    keep_using_directives(&state);
+    free(state.pending.items);
+    return state.status;
+}

@@ -1,0 +1,99 @@
+/* What a kernel takes and does. Types come from the compiler, and names from the tokens. */
+#ifndef SOURCE_SIGNATURE_H
+#define SOURCE_SIGNATURE_H
+
+#include "base/element.h"
+#include "source/slice.h"
+
+enum {
+    MOST_PARAMETERS = 128,
+    MOST_VARIABLES = 64,
+    PARAMETER_LIMIT_BYTES = 4096,
+    PARAMETER_NAME_BYTES = 64,
+    SYMBOL_BYTES = 2048
+};
+
+/* A parameter, or a __device__ or __constant__ variable. */
+typedef struct parameter {
+    char name[PARAMETER_NAME_BYTES];
+    ww_type type; /* of its elements, or of those it points to; WW_TYPE_BYTES for a struct */
+    size_t lanes; /* elements in one value: 4 for a float4, and for a pointer to one */
+    size_t offset_bytes;
+    size_t size_bytes;
+    bool is_pointer;
+    bool is_const;   /* points to const */
+    bool is_untyped; /* only its size is known */
+    /* What the kernel's own text does with a pointer. */
+    bool is_read;
+    bool is_passed_on; /* cast, offset or given to a function, and so possibly read */
+} parameter;
+
+typedef struct variable {
+    parameter value;
+    char symbol[NAME_BYTES];
+    bool has_initialiser;
+    bool is_constant_memory;
+} variable;
+
+typedef struct kernel_traits {
+    bool indexes_threads_in_2d;
+    bool indexes_blocks_in_2d;
+    bool uses_dynamic_shared;
+    bool uses_barriers;
+    bool uses_atomics;
+    bool uses_clock;
+    bool blocks_may_communicate; /* atomics, fences or volatile */
+} kernel_traits;
+
+/* Plain data. */
+typedef struct kernel_signature {
+    char name[NAME_BYTES];
+    char symbol[SYMBOL_BYTES];
+    char file[PATH_MAX];
+    int line;
+    kernel_traits traits;
+    size_t parameter_count;
+    size_t parameter_bytes;
+    parameter parameters[MOST_PARAMETERS];
+    size_t variable_count;
+    variable variables[MOST_VARIABLES];
+} kernel_signature;
+
+static inline bool parameter_is_integer(const parameter *asked)
+{
+    return !asked->is_pointer && asked->lanes == 1 && asked->type != WW_TYPE_BYTES &&
+           !element_info(asked->type)->is_float;
+}
+
+/* The address of each parameter among the packed ones. */
+static inline void signature_locate_parameters(const kernel_signature *signature,
+                                               const unsigned char *packed, void **addresses)
+{
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        addresses[i] = (void *)(packed + signature->parameters[i].offset_bytes);
+}
+
+/* Whether this is the `extern` of `extern __shared__`. */
+bool token_declares_dynamic_shared(const token *word);
+
+/* Fills in what the tokens tell: names, traits and place. */
+ww_status signature_read_tokens(const source_slice *slice, kernel_signature *signature);
+
+/* Appends the code that makes the compiler put the types into the image. */
+void signature_write_table(const kernel_signature *signature, text *code);
+
+/* Whether an image holds that table. */
+bool signature_is_in(byte_span image);
+
+/* Fills in the types from the image. Parameters that have no name become arg0, arg1... */
+ww_status signature_read_table(byte_span image, kernel_signature *signature);
+
+/* By name; NULL if there is none. */
+const parameter *signature_find(const kernel_signature *signature, const char *name);
+const variable *signature_find_variable(const kernel_signature *signature, const char *name);
+
+/* Append declarations, such as `const float *x` and `orbit(int n, float *x)`. */
+void parameter_describe(const parameter *described, text *description);
+void signature_describe(const kernel_signature *signature, text *description);
+
+#endif

@@ -1,0 +1,128 @@
+/* What a kernel's tokens tell: the names of its parameters and variables, and its traits. */
+#include "source/signature.h"
+
+#include <string.h>
+
+/* The name in one parameter's declaration, or NULL. */
+static const token *parameter_name(const token *first, const token *end)
+{
+    const token *name = NULL;
+    int word_count = 0;
+    for (const token *cursor = first; cursor < end && !token_is_any(cursor, "= [");) {
+        if (token_is_any(cursor, "* & >"))
+            name = NULL;
+        if (cursor->kind == TOKEN_WORD &&
+            !token_is_any(cursor, "const volatile struct enum __restrict* __grid_constant__")) {
+            word_count += !token_is(cursor - 1, "::");
+            name = cursor;
+        }
+        cursor = token_is(cursor, "<") ? token_after_group(cursor) : cursor + 1;
+    }
+    if (!name || word_count < 2 || token_is_any(name, "char short int long double"))
+        return NULL;
+    return name;
+}
+
+static bool is_plain_assignment(const token *cursor)
+{
+    while (token_is_any(cursor, "[ . ->"))
+        cursor = token_is(cursor, "[") ? token_after_group(cursor) : cursor + 2;
+    return token_is(cursor, "=") && !token_is(cursor + 1, "=");
+}
+
+static void read_uses(const item *kernel, const token *name, parameter *used)
+{
+    for (const token *cursor = kernel->body; cursor < kernel->end - 1; cursor++) {
+        if (token_compare(cursor, name) != 0 || token_is_any(cursor - 1, ". ->"))
+            continue;
+        bool is_dereferenced = token_is_any(cursor + 1, "[ ->") || token_is(cursor - 1, "*");
+        bool is_address = token_is(cursor - 1, "&") && token_is_any(cursor - 2, "( , =");
+        if (!is_dereferenced || is_address)
+            used->is_passed_on = true;
+        else if (!is_plain_assignment(cursor + 1))
+            used->is_read = true;
+    }
+}
+
+static ww_status read_parameters(const item *kernel, kernel_signature *signature)
+{
+    const token *close = token_after_group(kernel->parameters) - 1;
+    for (const token *first = kernel->parameters + 1; first < close;) {
+        const token *end = first;
+        while (end < close && !token_is(end, ","))
+            end = token_is_any(end, "( [ { <") ? token_after_group(end) : end + 1;
+        if (signature->parameter_count == MOST_PARAMETERS)
+            return FAIL(WW_ERROR_UNSUPPORTED, "%s has more than %d parameters", signature->name,
+                        MOST_PARAMETERS);
+        parameter *next = &signature->parameters[signature->parameter_count++];
+        const token *name = parameter_name(first, end);
+        if (name) {
+            FORMAT(next->name, "%.*s", (int)name->length, name->start);
+            read_uses(kernel, name, next);
+        }
+        first = end + 1;
+    }
+    return WW_OK;
+}
+
+static ww_status read_variables(const item_list *list, kernel_signature *signature)
+{
+    for (size_t i = 0; i < list->names.count; i++) {
+        const token *name = list->names.items[i].name;
+        const item *declaration = &list->items.items[list->names.items[i].item];
+        if (declaration->kind != ITEM_VARIABLE || !name->is_kept || token_is(name + 1, "{") ||
+            !item_is_marked(declaration, "__device__ __constant__ __managed__") ||
+            item_is_marked(declaration, "const constexpr extern template __shared__"))
+            continue;
+        if (signature->variable_count == MOST_VARIABLES)
+            return FAIL(WW_ERROR_UNSUPPORTED, "%s uses more than %d variables", signature->name,
+                        MOST_VARIABLES);
+        variable *next = &signature->variables[signature->variable_count++];
+        FORMAT(next->value.name, "%s%.*s", list->scopes.items[declaration->scope],
+               (int)name->length, name->start);
+        next->has_initialiser = tokens_contain(name, declaration->end, "=");
+        next->is_constant_memory = item_is_marked(declaration, "__constant__");
+    }
+    return WW_OK;
+}
+
+bool token_declares_dynamic_shared(const token *word)
+{
+    if (!token_is(word, "extern"))
+        return false;
+    const token *end = word;
+    while (end->kind != TOKEN_END && !token_is_any(end, "; { ["))
+        end++;
+    return tokens_contain(word - 1, end, "__shared__");
+}
+
+static kernel_traits read_traits(const source_slice *slice)
+{
+    kernel_traits traits = {
+        .uses_barriers = slice_find(slice, "__syncthreads*") != NULL,
+        .uses_atomics = slice_find(slice, "atomic*") != NULL,
+        .blocks_may_communicate = slice_find(slice, "atomic* __threadfence* volatile") != NULL,
+    };
+    const token *last = &slice->tokens.code.items[slice->tokens.code.count - 1];
+    for (const token *word = slice->tokens.code.items + 1; word + 2 < last; word++) {
+        if (!word->is_kept)
+            continue;
+        bool is_2d = token_is(word + 1, ".") && token_is_any(word + 2, "y z");
+        traits.indexes_threads_in_2d |= is_2d && token_is(word, "threadIdx");
+        traits.indexes_blocks_in_2d |= is_2d && token_is(word, "blockIdx");
+        traits.uses_clock |= token_is_any(word, "clock clock64") && token_is(word + 1, "(");
+        traits.uses_dynamic_shared |= token_declares_dynamic_shared(word);
+    }
+    return traits;
+}
+
+ww_status signature_read_tokens(const source_slice *slice, kernel_signature *signature)
+{
+    memset(signature, 0, sizeof *signature);
+    FORMAT(signature->name, "%s", slice->name);
+    FORMAT(signature->file, "%s", slice->entry->name->file);
+    signature->line = slice->entry->name->line;
+    signature->traits = read_traits(slice);
+    WW_TRY(read_parameters(slice->entry, signature));
+    return read_variables(&slice->items, signature);
+}

@@ -1,0 +1,114 @@
+/* The front end's steps in order, and writing the slice out. */
+#include "source/slice.h"
+
+#include "source/diagnostics.h"
+
+#include <string.h>
+
+extern const char embedded_macros[];
+
+static ww_status check_is_text(const source_input *input)
+{
+    if (input->contents.size > SOURCE_LIMIT_BYTES)
+        return FAIL(WW_ERROR_ARGUMENT, "%s is larger than the limit of %d MiB", input->path,
+                    SOURCE_LIMIT_BYTES >> 20);
+    if (memchr(input->contents.data, '\0', input->contents.size))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s holds NUL bytes, so it is UTF-16 or not source text\n  save it as UTF-8",
+                    input->path);
+    return WW_OK;
+}
+
+ww_status slice_create(const source_input *input, int architecture, source_slice *slice)
+{
+    *slice = (source_slice){0};
+    WW_TRY(check_is_text(input));
+    host_compiler compiler;
+    slice->is_as_is = input->is_as_is || host_compiler_find(&compiler) != WW_OK;
+    byte_span code = input->contents;
+    if (!slice->is_as_is) {
+        WW_TRY(preprocess(&compiler, input, architecture, &slice->source));
+        code = text_span(&slice->source.code);
+    }
+    WW_TRY(tokens_read(code, input->path, &slice->tokens));
+    WW_TRY(items_split(&slice->tokens, &slice->items));
+    WW_TRY(slice_choose_entry(input, slice));
+    return slice_mark_reached(input, slice);
+}
+
+void slice_free(source_slice *slice)
+{
+    items_free(&slice->items);
+    tokens_free(&slice->tokens);
+    preprocessed_free(&slice->source);
+}
+
+const token *slice_find(const source_slice *slice, const char *patterns)
+{
+    const token_array *code = &slice->tokens.code;
+    for (size_t i = 0; i < code->count; i++)
+        if (code->items[i].is_kept && token_is_any(&code->items[i], patterns))
+            return &code->items[i];
+    return NULL;
+}
+
+typedef struct writer {
+    text *code;
+    const char *file;
+    int line;
+    const token *previous;
+} writer;
+
+static void move_to(writer *out, const token *next)
+{
+    bool follows_closely =
+        out->previous && out->previous->start + out->previous->length == next->start;
+    bool needs_own_line =
+        next->kind == TOKEN_DIRECTIVE || (out->previous && out->previous->kind == TOKEN_DIRECTIVE);
+    if (next->file != out->file || next->line < out->line + needs_own_line) {
+        text_printf(out->code, "\n#line %d ", next->line > 0 ? next->line : 1);
+        text_add_literal(out->code, next->file);
+        text_add(out->code, "\n");
+        out->file = next->file;
+        out->line = next->line;
+    } else if (next->line == out->line && !follows_closely) {
+        text_add(out->code, " ");
+    }
+    for (; out->line < next->line; out->line++)
+        text_add(out->code, "\n");
+}
+
+static void write_token(writer *out, const token *next)
+{
+    if (!next->is_kept)
+        return;
+    move_to(out, next);
+    if (next->before)
+        text_add(out->code, next->before);
+    if (next->replacement)
+        text_add(out->code, next->replacement);
+    else
+        text_append(out->code, next->start, next->length);
+    if (next->after)
+        text_add(out->code, next->after);
+    for (size_t i = 0; i < next->length; i++)
+        out->line += next->start[i] == '\n';
+    out->previous = next;
+}
+
+void slice_write(const source_slice *slice, text *code)
+{
+    if (slice->is_as_is)
+        text_add(code, embedded_macros);
+    writer out = {.code = code};
+    const token_array *directives = &slice->tokens.directives;
+    size_t directive = 0;
+    for (size_t i = 0; i < slice->tokens.code.count; i++) {
+        const token *next = &slice->tokens.code.items[i];
+        for (; directive < directives->count && directives->items[directive].start < next->start;
+             directive++)
+            write_token(&out, &directives->items[directive]);
+        write_token(&out, next);
+    }
+    text_add(code, "\n#line 1 \"" GENERATED_FILE "\"\n");
+}

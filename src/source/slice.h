@@ -1,0 +1,35 @@
+/* The front end: from a user's file to the code that one kernel needs. */
+#ifndef SOURCE_SLICE_H
+#define SOURCE_SLICE_H
+
+#include "source/items.h"
+#include "source/preprocess.h"
+
+typedef struct source_slice {
+    preprocessed source;
+    token_list tokens;
+    item_list items;
+    const item *entry;     /* the definition of the kernel or host function */
+    char name[NAME_BYTES]; /* qualified, with any template arguments */
+    bool is_as_is;         /* the directives are still in it */
+} source_slice;
+
+/* Preprocesses, finds the kernel, and marks the tokens that it reaches. With no host compiler the
+ * source is taken as it is. The caller frees *slice, also on failure. */
+ww_status slice_create(const source_input *input, int architecture, source_slice *slice);
+void slice_free(source_slice *slice);
+
+/* The first kept token that matches one of the patterns, or NULL. */
+const token *slice_find(const source_slice *slice, const char *patterns);
+
+/* Appends the kept tokens, each on its original line of its original file. */
+void slice_write(const source_slice *slice, text *code);
+
+/* For slice.c. */
+ww_status slice_choose_entry(const source_input *input, source_slice *slice);
+ww_status slice_mark_reached(const source_input *input, source_slice *slice);
+
+/* Whether the item declares or defines the slice's kernel. */
+bool slice_item_is_entry(const source_slice *slice, const item *declaration);
+
+#endif

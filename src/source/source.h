@@ -1,0 +1,20 @@
+/* What the front end is given. */
+#ifndef SOURCE_SOURCE_H
+#define SOURCE_SOURCE_H
+
+#include "base/file.h"
+
+enum { SOURCE_LIMIT_BYTES = 16 << 20 };
+
+/* Everything is borrowed. */
+typedef struct source_input {
+    const char *path; /* for messages, and for finding its headers */
+    byte_span contents;
+    const char *name; /* of the kernel; NULL for the only one */
+    const char *const *defines;
+    const char *const *include_folders;
+    bool is_host_function; /* `name` is a host function, not a kernel */
+    bool is_as_is;         /* skip the preprocessor, and keep the directives */
+} source_input;
+
+#endif

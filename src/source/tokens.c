@@ -1,0 +1,292 @@
+/* Cutting C++ text into tokens. */
+#include "source/tokens.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct scanner {
+    const char *cursor;
+    const char *end;
+    const char *file;
+    int line;
+    bool is_line_start;
+} scanner;
+
+static bool is_word_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (byte & 0x80);
+}
+
+static bool starts(const char *cursor, const char *end, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return (size_t)(end - cursor) >= length && memcmp(cursor, prefix, length) == 0;
+}
+
+static const char *after(const char *cursor, const char *end, const char *closer, size_t length)
+{
+    const char *found = memmem(cursor, (size_t)(end - cursor), closer, length);
+    return found ? found + length : end;
+}
+
+static const char *end_of_line(const char *cursor, const char *end)
+{
+    const char *found = memchr(cursor, '\n', (size_t)(end - cursor));
+    return found ? found : end;
+}
+
+/* An unclosed literal ends with its line. */
+static const char *end_of_quoted(const char *cursor, const char *end)
+{
+    char quote = *cursor++;
+    while (cursor < end && *cursor != quote && *cursor != '\n')
+        cursor += *cursor == '\\' && cursor + 1 < end ? 2 : 1;
+    return cursor < end && *cursor == quote ? cursor + 1 : cursor;
+}
+
+static const char *end_of_raw_string(const char *quote, const char *end)
+{
+    char closer[20];
+    const char *open = memchr(quote, '(', smaller((size_t)(end - quote), sizeof closer - 2));
+    if (!open)
+        return end_of_quoted(quote, end);
+    FORMAT(closer, ")%.*s\"", (int)(open - quote - 1), quote + 1);
+    return after(open, end, closer, strlen(closer));
+}
+
+static const char *end_of_directive(const char *cursor, const char *end)
+{
+    while (cursor < end && *cursor != '\n') {
+        if (starts(cursor, end, "\\\n") || starts(cursor, end, "\\\r\n"))
+            cursor = after(cursor, end, "\n", 1);
+        else if (starts(cursor, end, "//"))
+            return end_of_line(cursor, end);
+        else if (starts(cursor, end, "/*"))
+            cursor = after(cursor + 2, end, "*/", 2);
+        else if (*cursor == '"')
+            cursor = end_of_quoted(cursor, end);
+        else
+            cursor++;
+    }
+    return cursor;
+}
+
+static const char *end_of_number(const char *cursor, const char *end)
+{
+    for (cursor++; cursor < end; cursor++) {
+        bool is_sign = (*cursor == '+' || *cursor == '-') && strchr("eEpP", cursor[-1]);
+        bool is_separator = *cursor == '\'' && cursor + 1 < end && is_word_byte(cursor[1]);
+        if (!is_word_byte(*cursor) && *cursor != '.' && !is_sign && !is_separator)
+            break;
+    }
+    return cursor;
+}
+
+static const char *end_of_word(const char *cursor, const char *end)
+{
+    while (cursor < end && is_word_byte(*cursor))
+        cursor++;
+    return cursor;
+}
+
+static const char *scan_token(const scanner *state, token_kind *kind)
+{
+    const char *cursor = state->cursor;
+    const char *end = state->end;
+    *kind = TOKEN_COMMENT;
+    if (starts(cursor, end, "//"))
+        return end_of_line(cursor, end);
+    if (starts(cursor, end, "/*"))
+        return after(cursor + 2, end, "*/", 2);
+    *kind = TOKEN_DIRECTIVE;
+    if (*cursor == '#' && state->is_line_start)
+        return end_of_directive(cursor, end);
+    *kind = TOKEN_STRING;
+    if (*cursor == '"' || *cursor == '\'')
+        return end_of_quoted(cursor, end);
+    if (starts(cursor, end, "R\""))
+        return end_of_raw_string(cursor + 1, end);
+    *kind = TOKEN_NUMBER;
+    const char *digit = *cursor == '.' && cursor + 1 < end ? cursor + 1 : cursor;
+    if (isdigit((unsigned char)*digit))
+        return end_of_number(cursor, end);
+    *kind = TOKEN_WORD;
+    if (is_word_byte(*cursor))
+        return end_of_word(cursor, end);
+    *kind = TOKEN_MARK;
+    return cursor + (starts(cursor, end, "::") || starts(cursor, end, "->") ? 2 : 1);
+}
+
+static void advance(scanner *state, const char *target)
+{
+    for (; state->cursor < target; state->cursor++) {
+        if (*state->cursor == '\n') {
+            state->line++;
+            state->is_line_start = true;
+        }
+    }
+}
+
+static void decode_literal(const char *cursor, const char *end, text *decoded)
+{
+    while (cursor < end && *cursor != '"') {
+        char byte = *cursor++;
+        if (byte == '\\' && end - cursor >= 3 && isdigit((unsigned char)*cursor)) {
+            byte = (char)((cursor[0] - '0') * 64 + (cursor[1] - '0') * 8 + (cursor[2] - '0'));
+            cursor += 3;
+        } else if (byte == '\\' && cursor < end) {
+            byte = *cursor++;
+        }
+        text_append(decoded, &byte, 1);
+    }
+}
+
+/* The preprocessor's `# 12 "file"` numbers the line that follows it. */
+static bool apply_line_marker(scanner *state, const token *directive, string_list *files)
+{
+    const char *end = directive->start + directive->length;
+    const char *cursor = directive->start + 2;
+    if (directive->length < 3 || directive->start[1] != ' ' || !isdigit((unsigned char)*cursor))
+        return false;
+    int line = 0;
+    for (; cursor < end && isdigit((unsigned char)*cursor) && line < INT_MAX / 100; cursor++)
+        line = line * 10 + (*cursor - '0');
+    state->line = line - 1;
+
+    text name = {0};
+    decode_literal(after(cursor, end, "\"", 1), end, &name);
+    if (!string_equal(text_string(&name), state->file)) {
+        string_list_add(files, "%s", text_string(&name));
+        state->file = files->items[files->count - 1];
+    }
+    text_free(&name);
+    return true;
+}
+
+ww_status tokens_read(byte_span contents, const char *path, token_list *tokens)
+{
+    *tokens = (token_list){0};
+    string_list_add(&tokens->files, "%s", path);
+    WW_TRY(string_list_status(&tokens->files));
+    const char *start = contents.size ? contents.data : "";
+    scanner state = {start + utf8_mark_size(start, contents.size), start + contents.size,
+                     tokens->files.items[0], 1, true};
+    WW_TRY(LIST_PUSH(&tokens->code, ((token){.start = start, .file = state.file})));
+
+    while (state.cursor < state.end) {
+        if (isspace((unsigned char)*state.cursor) || *state.cursor == '\\' || !*state.cursor) {
+            advance(&state, state.cursor + 1);
+            continue;
+        }
+        token next = {.line = state.line, .file = state.file, .start = state.cursor};
+        const char *end = scan_token(&state, &next.kind);
+        next.length = (size_t)(end - next.start);
+        advance(&state, end);
+        if (next.kind == TOKEN_COMMENT) {
+            WW_TRY(LIST_PUSH(&tokens->comments, next));
+            continue;
+        }
+        state.is_line_start = false;
+        if (next.kind != TOKEN_DIRECTIVE)
+            WW_TRY(LIST_PUSH(&tokens->code, next));
+        else if (!apply_line_marker(&state, &next, &tokens->files))
+            WW_TRY(LIST_PUSH(&tokens->directives, next));
+    }
+    WW_TRY(LIST_PUSH(&tokens->code, ((token){.start = state.end, .file = state.file})));
+    return string_list_status(&tokens->files);
+}
+
+void tokens_free(token_list *tokens)
+{
+    free(tokens->code.items);
+    free(tokens->directives.items);
+    free(tokens->comments.items);
+    string_list_free(&tokens->files);
+    *tokens = (token_list){0};
+}
+
+static bool matches(const token *candidate, const char *pattern, size_t length)
+{
+    bool is_prefix = length > 1 && pattern[length - 1] == '*';
+    length -= is_prefix;
+    return (is_prefix ? candidate->length >= length : candidate->length == length) &&
+           memcmp(candidate->start, pattern, length) == 0;
+}
+
+bool token_is(const token *candidate, const char *pattern)
+{
+    return matches(candidate, pattern, strlen(pattern));
+}
+
+bool token_is_any(const token *candidate, const char *patterns)
+{
+    while (*patterns) {
+        size_t length = strcspn(patterns, " ");
+        if (matches(candidate, patterns, length))
+            return true;
+        patterns += length + (patterns[length] == ' ');
+    }
+    return false;
+}
+
+int token_compare(const token *first, const token *second)
+{
+    if (first->length != second->length)
+        return first->length < second->length ? -1 : 1;
+    return memcmp(first->start, second->start, first->length);
+}
+
+token *token_after_group(const token *open)
+{
+    static const char pairs[] = "()[]{}<>";
+    const char *pair = strchr(pairs, *open->start);
+    bool is_angle = *pair == '<';
+    int depth = 0;
+    token *cursor = (token *)open;
+    while (cursor->kind != TOKEN_END) {
+        int mark = cursor->kind == TOKEN_MARK && cursor->length == 1 ? *cursor->start : 0;
+        /* Not every `<` is a bracket, so that search gives up at the statement's end. */
+        if (is_angle && (mark == ';' || mark == '{' || mark == ')'))
+            return (token *)open + 1;
+        if (is_angle && mark == '(') {
+            cursor = token_after_group(cursor);
+            continue;
+        }
+        depth += (mark == pair[0]) - (mark == pair[1]);
+        cursor++;
+        if (depth == 0)
+            break;
+    }
+    return cursor;
+}
+
+bool tokens_contain(const token *first, const token *end, const char *patterns)
+{
+    for (; first < end; first++)
+        if (token_is_any(first, patterns))
+            return true;
+    return false;
+}
+
+bool token_next_word(const token *whole, token *word)
+{
+    const char *end = whole->start + whole->length;
+    const char *cursor = word->start ? word->start + word->length : whole->start;
+    while (cursor < end && !is_word_byte(*cursor))
+        cursor++;
+    *word = (token){.kind = TOKEN_WORD, .start = cursor};
+    word->length = (size_t)(end_of_word(cursor, end) - cursor);
+    return word->length > 0;
+}
+
+void text_add_literal(text *target, const char *string)
+{
+    text_add(target, "\"");
+    for (; *string; string++) {
+        if (*string == '"' || *string == '\\' || iscntrl((unsigned char)*string))
+            text_printf(target, "\\%03o", (unsigned char)*string);
+        else
+            text_append(target, string, 1);
+    }
+    text_add(target, "\"");
+}

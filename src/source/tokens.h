@@ -1,0 +1,63 @@
+/* Cutting C++ text into tokens. Text is bytes, and no input is an error. */
+#ifndef SOURCE_TOKENS_H
+#define SOURCE_TOKENS_H
+
+#include "base/file.h"
+#include "base/list.h"
+
+typedef enum token_kind {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_NUMBER,
+    TOKEN_STRING,
+    TOKEN_MARK,      /* one character of punctuation, or `::` or `->` */
+    TOKEN_DIRECTIVE, /* a whole preprocessor line */
+    TOKEN_COMMENT
+} token_kind;
+
+typedef struct token {
+    token_kind kind;
+    int line;
+    const char *file; /* owned by the token list */
+    const char *start;
+    size_t length;
+    /* Set by the slicer. */
+    bool is_kept;
+    const char *before;
+    const char *replacement;
+    const char *after;
+} token;
+
+typedef LIST(token) token_array;
+
+/* Points into the text, which must outlive it. `code` has a TOKEN_END before its first token and
+ * after its last, so a neighbour can always be read. Line markers are applied, not listed. */
+typedef struct token_list {
+    token_array code;
+    token_array directives;
+    token_array comments;
+    string_list files;
+} token_list;
+
+ww_status tokens_read(byte_span contents, const char *path, token_list *tokens);
+void tokens_free(token_list *tokens);
+
+/* A pattern that ends in `*` after other characters matches by prefix. */
+bool token_is(const token *candidate, const char *pattern);
+/* `patterns` is separated by spaces. */
+bool token_is_any(const token *candidate, const char *patterns);
+int token_compare(const token *first, const token *second);
+
+/* The token after the bracket that closes `open`, one of ( [ { <, or the TOKEN_END. */
+token *token_after_group(const token *open);
+
+/* Whether a token in [first, end) matches one of the patterns. */
+bool tokens_contain(const token *first, const token *end, const char *patterns);
+
+/* Steps through the words of a directive or any other text. Start with *word zeroed. */
+bool token_next_word(const token *whole, token *word);
+
+/* Appends `string` as a C string literal. */
+void text_add_literal(text *target, const char *string);
+
+#endif

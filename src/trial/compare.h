@@ -1,0 +1,60 @@
+/* Comparing an output with what it should be. Pure: data in, data out. */
+#ifndef TRIAL_COMPARE_H
+#define TRIAL_COMPARE_H
+
+#include "base/element.h"
+#include "base/list.h"
+
+/* NaN means default: rtol by type, and atol as rtol times the expected values' root mean square. */
+typedef struct tolerance {
+    double rtol;
+    double atol;
+} tolerance;
+
+/* An element beyond the tolerance. */
+typedef struct suspect {
+    size_t index;
+    double error;
+    double movement; /* the most that it has moved under a change of rounding */
+} suspect;
+
+/* Zeroed is empty. */
+typedef struct comparison {
+    size_t compared_count;
+    size_t identical_count;
+    size_t differing_count; /* beyond the tolerance */
+    size_t first_index;     /* of those */
+    double largest_error;
+    double root_mean_square;
+    tolerance used;
+    bool may_be_rounding;   /* floats, with no NaN on one side only */
+    LIST(suspect) suspects; /* all that differ, while it may be rounding */
+} comparison;
+
+/* Integers must be equal, and floats within atol + rtol * |expected|. Equal infinities match, and
+ * so do two NaNs. With `before`, only elements in which `expected` differs from it count. The
+ * caller frees *result. */
+ww_status compare_arrays(array_view got, array_view expected, const void *before, tolerance wanted,
+                         comparison *result);
+void comparison_free(comparison *result);
+
+/* Notes how far each suspect moved between two runs. Returns the largest of these movements. */
+double comparison_add_movement(comparison *result, array_view base, array_view moved);
+
+/* Whether the suspects have been seen to move by amounts like their errors. */
+bool comparison_is_rounding(const comparison *result);
+
+/* The first suspect that no movement accounts for, or else the first that differs. */
+size_t comparison_first_unexplained(const comparison *result);
+
+size_t count_changed_elements(array_view before, array_view after);
+
+typedef enum fold { FOLD_NONE, FOLD_SUM, FOLD_MIN, FOLD_MAX } fold;
+
+/* Integers fold into 64 bits. */
+ww_type folded_type(ww_type type, fold how);
+
+/* One element, held in *storage; or the array itself for FOLD_NONE. */
+array_view fold_array(array_view array, fold how, any_element *storage);
+
+#endif

@@ -1,0 +1,42 @@
+/* The private messages between a command and its worker. Both are the same build, so structs
+ * travel as they are. A reply is a status and then either a message or the answer. */
+#ifndef TRIAL_PROTOCOL_H
+#define TRIAL_PROTOCOL_H
+
+#include "measure/ceilings.h"
+#include "trial/trial.h"
+
+/* The worker first replies with its device_info and why it has no GPU, then with its start-up
+ * time. Then it answers requests, until the socket closes. */
+typedef enum request_kind {
+    /* Then: job_layout, kernel_signature, the binary, and descriptors of the inputs, the outputs
+     * and the printed text. Answer: trial_facts. */
+    REQUEST_BEGIN,
+    /* Answer, for each slot: timing_facts and the samples. */
+    REQUEST_SAMPLE,
+    REQUEST_END,
+    /* Answer: a double. */
+    REQUEST_CEILING
+} request_kind;
+
+typedef struct request {
+    request_kind kind;
+    double timeout_s;
+    size_t slot_count;
+    size_t slots[MOST_TRIALS];
+    bool is_sampled;
+    block_sampling sampling;
+    sampling_plan plan;
+    ceiling which;
+    bool is_fresh;
+} request;
+
+/* Each returns false if the other side has gone. */
+bool channel_send(int channel, const void *data, size_t size);
+bool channel_receive(int channel, void *data, size_t size);
+bool channel_send_span(int channel, byte_span bytes);
+bool channel_receive_text(int channel, text *bytes);
+bool channel_send_descriptor(int channel, int descriptor);
+bool channel_receive_descriptor(int channel, int *descriptor);
+
+#endif

@@ -1,0 +1,247 @@
+/* The worker's side: answering requests on one device. */
+#include "base/process.h"
+#include "trial/protocol.h"
+#include "trial/stage.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { CHANNEL = PROCESS_EXTRA_DESCRIPTOR };
+
+/* A sample's time limit also covers its reset and flush. */
+static const double sample_allowance_s = 2;
+
+typedef struct server {
+    ww_device *device;
+    stage *stages[MOST_TRIALS];
+    stopwatch *watch; /* kept between requests, since setting one up takes a while */
+    ww_clock watch_clock;
+} server;
+
+/* Ends the worker with the command, even in the middle of an endless kernel. */
+static void *follow_command(void *unused)
+{
+    (void)unused;
+    struct pollfd channel = {.fd = CHANNEL, .events = POLLRDHUP};
+    while (poll(&channel, 1, -1) <= 0) {
+    }
+    _exit(0);
+}
+
+/* The alarm's signal ends the process, which is the only way to stop a kernel. 0 cancels it. */
+static void set_alarm(double seconds)
+{
+    long long microseconds = (long long)ceil(fmin(seconds, 1e8) * 1e6);
+    struct itimerval timer = {.it_value = {microseconds / 1000000, microseconds % 1000000}};
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+/* Returns whether the answer should follow. */
+static bool reply(ww_status status)
+{
+    channel_send(CHANNEL, &status, sizeof status);
+    if (status != WW_OK)
+        channel_send_span(CHANNEL, string_span(ww_last_error()));
+    return status == WW_OK;
+}
+
+/* Only this launch's printf and assertions reach the user. */
+static ww_status launch_first(stage *staged, request *asked, int printed)
+{
+    int output = dup(STDOUT_FILENO);
+    int errors = dup(STDERR_FILENO);
+    dup2(printed, STDOUT_FILENO);
+    dup2(printed, STDERR_FILENO);
+    set_alarm(asked->timeout_s);
+    ww_status status = stage_launch_first(staged, asked->is_sampled ? &asked->sampling : NULL);
+    set_alarm(0);
+    fflush(stdout);
+    clearerr(stdout);
+    dup2(output, STDOUT_FILENO);
+    dup2(errors, STDERR_FILENO);
+    close(output);
+    close(errors);
+    return status;
+}
+
+/* Takes the descriptors of the inputs and the outputs. */
+static ww_status run_stage(stage *staged, request *asked, const int descriptors[3])
+{
+    shared_memory outputs = {0};
+    size_t size_bytes = staged->layout.snapshot_bytes;
+    ww_status status = shared_memory_map(descriptors[0], size_bytes, &staged->inputs);
+    if (shared_memory_map(descriptors[1], size_bytes, &outputs) != WW_OK)
+        status = WW_ERROR_MEMORY;
+    if (status == WW_OK)
+        status = stage_set_up(staged);
+    if (status == WW_OK)
+        status = launch_first(staged, asked, descriptors[2]);
+    if (status == WW_OK)
+        status = stage_collect(staged, &outputs);
+    shared_memory_free(&outputs);
+    return status;
+}
+
+static bool receive_stage(stage *staged, int descriptors[3])
+{
+    return channel_receive(CHANNEL, &staged->layout, sizeof staged->layout) &&
+           channel_receive(CHANNEL, &staged->signature, sizeof staged->signature) &&
+           channel_receive_text(CHANNEL, &staged->binary) &&
+           channel_receive_descriptor(CHANNEL, &descriptors[0]) &&
+           channel_receive_descriptor(CHANNEL, &descriptors[1]) &&
+           channel_receive_descriptor(CHANNEL, &descriptors[2]);
+}
+
+static bool serve_begin(server *state, request *asked)
+{
+    stage *staged = calloc(1, sizeof *staged);
+    int descriptors[3];
+    if (!staged || !receive_stage(staged, descriptors)) {
+        stage_free(staged);
+        return false;
+    }
+    staged->device = state->device;
+    ww_status status = run_stage(staged, asked, descriptors);
+    close(descriptors[2]);
+
+    size_t slot = 0;
+    while (slot < MOST_TRIALS && state->stages[slot])
+        slot++;
+    if (status == WW_OK && slot == MOST_TRIALS)
+        status = FAIL(WW_ERROR_MEMORY, "a worker holds at most %d jobs", MOST_TRIALS);
+    if (!reply(status)) {
+        stage_free(staged);
+        return true;
+    }
+    state->stages[slot] = staged;
+    staged->facts.slot = slot;
+    return channel_send(CHANNEL, &staged->facts, sizeof staged->facts);
+}
+
+typedef struct guarded_stage {
+    stage *staged;
+    double timeout_s;
+} guarded_stage;
+
+/* The alarm is set here because the launch itself is being timed. */
+static ww_status reset_guarded(void *context)
+{
+    const guarded_stage *guarded = context;
+    set_alarm(0);
+    WW_TRY(stage_reset(guarded->staged));
+    set_alarm(guarded->timeout_s + sample_allowance_s);
+    return WW_OK;
+}
+
+static ww_status launch_guarded(void *context)
+{
+    return stage_launch(((guarded_stage *)context)->staged);
+}
+
+static void drop_stopwatch(server *state)
+{
+    stopwatch_free(state->watch);
+    state->watch = NULL;
+}
+
+static ww_status sample(server *state, const request *asked, ww_timing *timings)
+{
+    if (state->watch_clock != asked->plan.clock)
+        drop_stopwatch(state);
+    state->watch_clock = asked->plan.clock;
+    if (!state->watch)
+        WW_TRY(stopwatch_create(state->device, asked->plan.clock, NULL, &state->watch));
+    guarded_stage guarded[MOST_TRIALS];
+    timed_work works[MOST_TRIALS];
+    for (size_t i = 0; i < asked->slot_count; i++) {
+        guarded[i] = (guarded_stage){state->stages[asked->slots[i]], asked->timeout_s};
+        works[i] = (timed_work){launch_guarded, reset_guarded, &guarded[i]};
+    }
+    ww_status status = sampler_run(state->watch, &asked->plan, works, asked->slot_count, timings);
+    set_alarm(0);
+    return status;
+}
+
+static void serve_sample(server *state, const request *asked)
+{
+    ww_timing timings[MOST_TRIALS] = {0};
+    bool has_answer = reply(sample(state, asked, timings));
+    for (size_t i = 0; i < asked->slot_count; i++) {
+        ww_timing *timing = &timings[i];
+        byte_span samples = {timing->samples_ns.items, timing->samples_ns.count * sizeof(double)};
+        if (has_answer && channel_send(CHANNEL, &timing->facts, sizeof timing->facts))
+            channel_send_span(CHANNEL, samples);
+        timing_release(timing);
+    }
+}
+
+static void serve_ceiling(server *state, const request *asked)
+{
+    double value;
+    if (reply(ceiling_get(state->device, asked->which, asked->is_fresh, &value)))
+        channel_send(CHANNEL, &value, sizeof value);
+}
+
+static bool serve_request(server *state)
+{
+    request asked;
+    if (!channel_receive(CHANNEL, &asked, sizeof asked))
+        return false;
+    switch (asked.kind) {
+    case REQUEST_BEGIN:
+        return serve_begin(state, &asked);
+    case REQUEST_SAMPLE:
+        serve_sample(state, &asked);
+        break;
+    case REQUEST_END:
+        stage_free(state->stages[asked.slots[0]]);
+        state->stages[asked.slots[0]] = NULL;
+        break;
+    case REQUEST_CEILING:
+        drop_stopwatch(state);
+        serve_ceiling(state, &asked);
+        break;
+    }
+    return true;
+}
+
+static bool open_device(const char *device_name, server *state)
+{
+    int64_t start_ns = ww_host_time_ns();
+    device_info info;
+    text reason = {0};
+    char why_not_gpu[sizeof((worker *)NULL)->why_not_gpu] = "";
+    ww_status status = device_find(device_name, &info, &reason);
+    FORMAT(why_not_gpu, "%s", text_string(&reason));
+    text_free(&reason);
+    if (!reply(status) || !channel_send(CHANNEL, &info, sizeof info) ||
+        !channel_send(CHANNEL, why_not_gpu, sizeof why_not_gpu) ||
+        !reply(device_open(&info, &state->device)))
+        return false;
+    double startup_ns = (double)(ww_host_time_ns() - start_ns);
+    return channel_send(CHANNEL, &startup_ns, sizeof startup_ns);
+}
+
+int worker_serve(const char *device_name)
+{
+    fcntl(CHANNEL, F_SETFD, FD_CLOEXEC);
+    /* A kernel's fault is an answer, and worth no core file. What it printed first is kept. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    pthread_t follower;
+    if (pthread_create(&follower, NULL, follow_command, NULL) != 0)
+        return 1;
+
+    /* The process's end frees everything, sooner than the driver would. */
+    static server state;
+    if (!open_device(device_name, &state))
+        return 1;
+    while (serve_request(&state)) {
+    }
+    return 0;
+}

@@ -1,0 +1,139 @@
+/* The command's side of a trial. */
+#include "trial/trial.h"
+
+#include "trial/compare.h"
+#include "trial/protocol.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static ww_status exchange_begin(trial *begun, const block_sampling *sampling, int printed)
+{
+    worker *runner = begun->runner;
+    const job *work = begun->work;
+    WW_TRY(worker_make_ready(runner));
+    request sent = {.kind = REQUEST_BEGIN, .timeout_s = runner->timeout_s};
+    if (sampling) {
+        sent.is_sampled = true;
+        sent.sampling = *sampling;
+    }
+    int channel = runner->channel;
+    bool was_sent = channel_send(channel, &sent, sizeof sent) &&
+                    channel_send(channel, &work->layout, sizeof work->layout) &&
+                    channel_send(channel, &work->image->signature, sizeof work->image->signature) &&
+                    channel_send_span(channel, text_span(&work->image->binary)) &&
+                    channel_send_descriptor(channel, work->inputs->descriptor) &&
+                    channel_send_descriptor(channel, begun->outputs.descriptor) &&
+                    channel_send_descriptor(channel, printed);
+    WW_TRY(worker_await_reply(runner, was_sent));
+    if (!channel_receive(channel, &begun->facts, sizeof begun->facts))
+        return worker_fail_lost(runner);
+    begun->generation = runner->generation;
+    return WW_OK;
+}
+
+ww_status trial_begin(worker *runner, const job *work, const block_sampling *sampling, trial *begun)
+{
+    *begun = (trial){.runner = runner, .work = work};
+    WW_TRY(shared_memory_create(work->layout.snapshot_bytes, &begun->outputs));
+    shared_memory printed;
+    WW_TRY(shared_memory_create(PRINTED_LIMIT_BYTES, &printed));
+    /* So that an endless kernel that prints cannot fill the host's memory. */
+    fcntl(printed.descriptor, F_ADD_SEALS, F_SEAL_GROW);
+
+    ww_status status = exchange_begin(begun, sampling, printed.descriptor);
+    off_t size = lseek(printed.descriptor, 0, SEEK_CUR);
+    if (size > 0)
+        text_append(&begun->printed, printed.data, smaller((size_t)size, printed.size_bytes));
+    shared_memory_free(&printed);
+    return status;
+}
+
+static bool is_loaded(const trial *asked)
+{
+    return asked->generation != 0 && asked->generation == asked->runner->generation &&
+           asked->runner->process != 0;
+}
+
+void trial_unload(trial *unloaded)
+{
+    if (is_loaded(unloaded)) {
+        request sent = {.kind = REQUEST_END, .slot_count = 1, .slots = {unloaded->facts.slot}};
+        channel_send(unloaded->runner->channel, &sent, sizeof sent);
+    }
+    unloaded->generation = 0;
+}
+
+void trial_end(trial *ended)
+{
+    trial_unload(ended);
+    shared_memory_free(&ended->outputs);
+    text_free(&ended->printed);
+}
+
+array_view trial_output(const trial *finished, size_t buffer)
+{
+    bool was_changed = finished->facts.buffers[buffer].was_changed;
+    return buffer_view(&finished->work->layout.buffers[buffer],
+                       was_changed ? &finished->outputs : finished->work->inputs);
+}
+
+size_t trial_count_changes(const trial *finished, size_t buffer)
+{
+    if (!finished->facts.buffers[buffer].was_changed)
+        return 0;
+    const job *work = finished->work;
+    return count_changed_elements(buffer_view(&work->layout.buffers[buffer], work->inputs),
+                                  trial_output(finished, buffer));
+}
+
+bool trial_has_strays(const trial *finished)
+{
+    for (size_t i = 0; i < finished->work->layout.buffer_count; i++)
+        if (finished->facts.buffers[i].stray_count > 0)
+            return true;
+    return false;
+}
+
+/* The first launch's outputs and facts stay as they were. */
+static ww_status load_again(trial *unloaded)
+{
+    trial again;
+    ww_status status = trial_begin(unloaded->runner, unloaded->work, NULL, &again);
+    unloaded->generation = again.generation;
+    unloaded->facts.slot = again.facts.slot;
+    again.generation = 0;
+    trial_end(&again);
+    return status;
+}
+
+static bool receive_timing(int channel, ww_timing *timing)
+{
+    text samples = {0};
+    bool is_whole = channel_receive(channel, &timing->facts, sizeof timing->facts) &&
+                    channel_receive_text(channel, &samples);
+    timing->samples_ns.items = (double *)samples.data;
+    timing->samples_ns.count = samples.size / sizeof(double);
+    timing->samples_ns.capacity = timing->samples_ns.count;
+    return is_whole;
+}
+
+ww_status trial_sample(trial *const *trials, size_t count, const sampling_plan *plan,
+                       ww_timing *timings)
+{
+    worker *runner = trials[0]->runner;
+    request sent = {
+        .kind = REQUEST_SAMPLE, .timeout_s = runner->timeout_s, .slot_count = count, .plan = *plan};
+    sent.plan.has_run = true;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_loaded(trials[i]))
+            WW_TRY(load_again(trials[i]));
+        sent.slots[i] = trials[i]->facts.slot;
+    }
+    WW_TRY(worker_await_reply(runner, channel_send(runner->channel, &sent, sizeof sent)));
+    for (size_t i = 0; i < count; i++)
+        if (!receive_timing(runner->channel, &timings[i]))
+            return worker_fail_lost(runner);
+    return WW_OK;
+}

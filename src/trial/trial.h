@@ -1,0 +1,67 @@
+/* A trial: one job on one device, in a worker. */
+#ifndef TRIAL_TRIAL_H
+#define TRIAL_TRIAL_H
+
+#include "job/job.h"
+#include "measure/sampler.h"
+#include "trial/worker.h"
+
+/* That one worker holds at once. */
+enum { MOST_TRIALS = 64 };
+enum { DEFAULT_TIMEOUT_S = 30, PRINTED_LIMIT_BYTES = 16 << 20 };
+
+/* What the first launch did to a buffer. */
+typedef struct buffer_facts {
+    bool was_changed;
+    double upload_ns;
+    double download_ns;  /* 0 unless it was changed */
+    size_t stray_count;  /* elements written in its guard zones */
+    int64_t first_stray; /* as indices, negative before the start */
+    int64_t last_stray;
+} buffer_facts;
+
+/* Plain data. */
+typedef struct trial_facts {
+    size_t slot;
+    kernel_resources resources;
+    int resident_blocks; /* -1 if unknown */
+    double load_ns;
+    double allocate_ns;
+    double first_launch_ns; /* by the host clock */
+    block_sampling sampling;
+    buffer_facts buffers[MOST_BUFFERS];
+} trial_facts;
+
+/* Zeroed is ended. */
+typedef struct trial {
+    worker *runner;
+    const job *work;
+    unsigned generation; /* of the worker that holds it; 0 if none does */
+    trial_facts facts;
+    shared_memory outputs;
+    text printed; /* by the first launch, also if it faulted */
+} trial;
+
+/* Loads the job and launches it exactly once. `sampling` may be NULL. The job must outlive the
+ * trial, which the caller ends, also on failure. */
+ww_status trial_begin(worker *runner, const job *work, const block_sampling *sampling,
+                      trial *begun);
+
+/* Frees its place on the device, and keeps what it found. It is loaded again if sampled. */
+void trial_unload(trial *unloaded);
+void trial_end(trial *ended);
+
+/* A buffer's contents after the first launch. */
+array_view trial_output(const trial *finished, size_t buffer);
+
+/* The elements of a buffer that the first launch changed. */
+size_t trial_count_changes(const trial *finished, size_t buffer);
+
+bool trial_has_strays(const trial *finished);
+
+/* Times trials of one worker in turn. Every sample starts from the job's inputs. The caller
+ * releases the timings, also on failure. */
+ww_status trial_sample(trial *const *trials, size_t count, const sampling_plan *plan,
+                       ww_timing *timings);
+
+#endif

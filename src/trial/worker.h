@@ -1,0 +1,46 @@
+/* The process in which trials run. A GPU fault ruins a context and a CPU fault ends a process, so
+ * neither may be the command's own; and ending it frees the GPU from an endless kernel. */
+#ifndef TRIAL_WORKER_H
+#define TRIAL_WORKER_H
+
+#include "measure/ceilings.h"
+
+#include <sys/types.h>
+
+/* The first argument with which the program runs as a worker. The device's name follows. */
+#define WORKER_COMMAND "--worker"
+
+/* Zeroed is stopped. */
+typedef struct worker {
+    const char *program;
+    device_info device;
+    char why_not_gpu[1024]; /* if "auto" chose the CPU */
+    double timeout_s;       /* for one launch */
+    double startup_ns;      /* of the driver and the context; known after the first request */
+    pid_t process;
+    int channel;
+    bool is_open;
+    unsigned generation; /* counts the processes, since a new one has none of the old trials */
+} worker;
+
+/* Returns once the device is chosen, while the worker goes on to open it. `device_name` may be
+ * NULL. The caller stops *started, also on failure. */
+ww_status worker_start(const char *program, const char *device_name, worker *started);
+void worker_stop(worker *stopped);
+
+/* Call before each request: replaces a worker that has ended, and waits for its device. */
+ww_status worker_make_ready(worker *asked);
+
+/* Call after sending a request. On success the answer is next on the channel. After a fault the
+ * process is ended. */
+ww_status worker_await_reply(worker *asked, bool was_sent);
+
+/* For a channel that broke: ends the process and says why it was lost. */
+ww_status worker_fail_lost(worker *lost);
+
+ww_status worker_get_ceiling(worker *asked, ceiling which, bool is_fresh, double *value);
+
+/* The worker's side. Returns its exit status. */
+int worker_serve(const char *device_name);
+
+#endif

@@ -1,0 +1,104 @@
+/* What the user asks of the check: expectations, tolerances, and outputs to fold or ignore. */
+#include "workflow/check_rules.h"
+
+#include <math.h>
+
+ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer)
+{
+    char name[NAME_BYTES];
+    setting_name(named, name, sizeof name);
+    return setting_blame(named, job_find_buffer(searched, name, buffer));
+}
+
+static ww_status read_fold(const setting *given, output_rule *rule)
+{
+    static const char *const names[] = {[FOLD_SUM] = "sum", [FOLD_MIN] = "min", [FOLD_MAX] = "max"};
+    for (rule->how = FOLD_SUM; rule->how <= FOLD_MAX; rule->how++)
+        if (string_equal(setting_assigned(given), names[rule->how]))
+            return WW_OK;
+    return FAIL(WW_ERROR_ARGUMENT, "the folds are sum, min and max");
+}
+
+static ww_status make_expected(const subject *checked, const job_buffer *buffer,
+                               array_source *source, output_rule *rule)
+{
+    const binding *bound = checked->bound;
+    size_t count;
+    WW_TRY(array_source_count(source, 1, buffer->count, &bound->names, &count));
+    if (count != buffer->count && (rule->how == FOLD_NONE || count > buffer->count))
+        return FAIL(WW_ERROR_ARGUMENT, "that is %zu values, and `%s` has %zu", count, buffer->name,
+                    buffer->count);
+    WW_TRY(array_source_finish(source, count, bound->count, &bound->names));
+    ww_type type = source->given.type;
+    free(rule->expected_data);
+    rule->expected_data = calloc(count + 1, element_info(type)->size_bytes);
+    if (!rule->expected_data)
+        return FAIL_MEMORY();
+    array_source_write(source, bound->seed, buffer->name, rule->expected_data, count);
+    rule->expected = (array_view){type, count, rule->expected_data};
+    return WW_OK;
+}
+
+static ww_status read_expectation(const subject *checked, const setting *given,
+                                  const job_buffer *buffer, output_rule *rule)
+{
+    array_request request = {given, checked->path, folded_type(buffer->type, rule->how), NULL,
+                             &checked->bound->names};
+    array_source source;
+    ww_status status = array_source_read(&request, &source);
+    if (status == WW_OK)
+        status = make_expected(checked, buffer, &source, rule);
+    array_source_free(&source);
+    return status;
+}
+
+static ww_status read_all(const subject *checked, option which, check_rules *rules)
+{
+    for (const setting *each = NULL; (each = settings_next(&checked->words, which, each));) {
+        if (!settings_is_in_force(&checked->words, each))
+            continue;
+        size_t buffer;
+        WW_TRY(setting_find_buffer(each, &checked->work, &buffer));
+        output_rule *rule = &rules->outputs[buffer];
+        if (which == OPTION_IGNORE)
+            rule->is_ignored = true;
+        else if (which == OPTION_FOLD)
+            WW_TRY(setting_blame(each, read_fold(each, rule)));
+        else
+            WW_TRY(
+                setting_blame(each, read_expectation(checked, each,
+                                                     &checked->work.layout.buffers[buffer], rule)));
+    }
+    return WW_OK;
+}
+
+ww_status check_rules_read(const subject *checked, check_rules *rules)
+{
+    const settings *words = &checked->words;
+    *rules = (check_rules){.is_skipped = settings_find(words, OPTION_NO_CHECK) != NULL,
+                           .allowed = {NAN, NAN}};
+    if (rules->is_skipped)
+        return WW_OK;
+    rules->reference = settings_value(words, OPTION_REFERENCE);
+    rules->has_expectations = settings_find(words, OPTION_EXPECT) != NULL;
+    rules->has_folds = settings_find(words, OPTION_FOLD) != NULL;
+    WW_TRY(binding_real_option(checked->bound, OPTION_RTOL, &rules->allowed.rtol));
+    WW_TRY(binding_real_option(checked->bound, OPTION_ATOL, &rules->allowed.atol));
+    WW_TRY(read_all(checked, OPTION_IGNORE, rules));
+    WW_TRY(read_all(checked, OPTION_FOLD, rules));
+    return read_all(checked, OPTION_EXPECT, rules);
+}
+
+void check_rules_free(check_rules *rules)
+{
+    for (size_t i = 0; i < MOST_BUFFERS; i++) {
+        free(rules->outputs[i].expected_data);
+        rules->outputs[i].expected_data = NULL;
+    }
+}
+
+array_view check_rules_view(const check_rules *rules, const trial *finished, size_t buffer,
+                            any_element *storage)
+{
+    return fold_array(trial_output(finished, buffer), rules->outputs[buffer].how, storage);
+}

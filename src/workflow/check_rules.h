@@ -1,0 +1,36 @@
+/* What the user asks of the check: expectations, tolerances, and outputs to fold or ignore. */
+#ifndef WORKFLOW_CHECK_RULES_H
+#define WORKFLOW_CHECK_RULES_H
+
+#include "trial/compare.h"
+#include "workflow/subject.h"
+
+typedef struct output_rule {
+    bool is_ignored;
+    fold how;
+    void *expected_data; /* NULL unless --expect names it */
+    array_view expected;
+} output_rule;
+
+/* Zeroed is empty. */
+typedef struct check_rules {
+    bool is_skipped;
+    const char *reference; /* NULL if there is none */
+    bool has_expectations;
+    bool has_folds;
+    tolerance allowed;
+    output_rule outputs[MOST_BUFFERS];
+} check_rules;
+
+/* The caller frees *rules, also on failure. */
+ww_status check_rules_read(const subject *checked, check_rules *rules);
+void check_rules_free(check_rules *rules);
+
+/* The buffer that a setting of the form NAME or NAME=... is about. */
+ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer);
+
+/* An output as it is compared: folded, if its rule says so, into *storage. */
+array_view check_rules_view(const check_rules *rules, const trial *finished, size_t buffer,
+                            any_element *storage);
+
+#endif

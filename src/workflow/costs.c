@@ -1,0 +1,122 @@
+/* What a launch costs besides its time: bytes, copies and resources. */
+#include "workflow/costs.h"
+
+#include <math.h>
+
+/* A kernel that mostly reads can beat a copy by about this much. */
+static const double plausible_excess = 1.1;
+
+ww_status costs_read(const subject *asked, launch_costs *costs)
+{
+    *costs = (launch_costs){.bytes = NAN,
+                            .flops = NAN,
+                            .arithmetic = CEILING_FLOAT32,
+                            .memory_ceiling = NAN,
+                            .arithmetic_ceiling = NAN};
+    for (size_t i = 0; i < asked->work.layout.buffer_count; i++)
+        if (asked->work.layout.buffers[i].type == WW_TYPE_FLOAT64)
+            costs->arithmetic = CEILING_FLOAT64;
+    WW_TRY(binding_real_option(asked->bound, OPTION_BYTES, &costs->bytes));
+    costs->bytes_are_estimated = isnan(costs->bytes);
+    return binding_real_option(asked->bound, OPTION_FLOPS, &costs->flops);
+}
+
+/* An array that is handed on, where the kernel's text cannot be followed, is taken to be an input
+ * if it did not change and an output if it did. */
+static bool is_read(const trial *finished, size_t buffer)
+{
+    const job *work = finished->work;
+    for (size_t i = 0; i < work->image->signature.parameter_count; i++) {
+        const parameter *pointer = &work->image->signature.parameters[i];
+        if (!pointer->is_pointer || layout_buffer_of(&work->layout, pointer) != buffer)
+            continue;
+        bool is_input = pointer->is_const || !finished->facts.buffers[buffer].was_changed;
+        if (pointer->is_read || (pointer->is_passed_on && is_input))
+            return true;
+    }
+    return work->layout.buffers[buffer].is_variable;
+}
+
+void costs_count(launch_costs *costs, const trial *finished)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < finished->work->layout.buffer_count; i++) {
+        const job_buffer *buffer = &finished->work->layout.buffers[i];
+        bytes +=
+            (double)(trial_count_changes(finished, i) * element_info(buffer->type)->size_bytes);
+        costs->download_ns += finished->facts.buffers[i].download_ns;
+        if (is_read(finished, i)) {
+            bytes += (double)buffer_bytes(buffer);
+            costs->upload_ns += finished->facts.buffers[i].upload_ns;
+        }
+    }
+    if (costs->bytes_are_estimated)
+        costs->bytes = bytes;
+}
+
+static double ceiling_or_unknown(workbench *bench, ceiling which)
+{
+    double value;
+    if (worker_get_ceiling(&bench->device, which, false, &value) == WW_OK)
+        return value;
+    result_note(bench->result, "the device's ceiling is unknown: %s", ww_last_error());
+    return NAN;
+}
+
+void costs_get_ceilings(launch_costs *costs, workbench *bench)
+{
+    workbench_progress(bench, "measuring the device");
+    if (costs->bytes > 0)
+        costs->memory_ceiling = ceiling_or_unknown(bench, CEILING_MEMORY);
+    if (costs->flops > 0)
+        costs->arithmetic_ceiling = ceiling_or_unknown(bench, costs->arithmetic);
+}
+
+static void explain_excess(const launch_costs *costs, double bytes_per_s, workbench *bench)
+{
+    bool fits_cache = costs->bytes < 3.0 * (double)bench->device.device.cache_bytes;
+    if (fits_cache && bytes_per_s > costs->memory_ceiling)
+        result_note(bench->result,
+                    "the rate is above the ceiling because data this small is partly "
+                    "in the cache when the kernel ends");
+    else if (bytes_per_s > plausible_excess * costs->memory_ceiling)
+        result_note(bench->result, "the rate is above the ceiling, so the kernel probably touches "
+                                   "fewer bytes than were counted: state them with --bytes");
+}
+
+void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench)
+{
+    double bytes_per_s = costs->bytes / median_ns * 1e9;
+    json_t *rates = json_object();
+    result_set(rates, "bytes", result_figure(costs->bytes));
+    result_set(rates, "bytes_estimated", json_boolean(costs->bytes_are_estimated));
+    result_set(rates, "bytes_per_s", result_figure(bytes_per_s));
+    result_set(rates, "ceiling_bytes_per_s", result_figure(costs->memory_ceiling));
+    result_set(rates, "flops", result_figure(costs->flops));
+    result_set(rates, "flops_per_s", result_figure(costs->flops / median_ns * 1e9));
+    result_set(rates, "ceiling_flops_per_s", result_figure(costs->arithmetic_ceiling));
+    result_set(rates, "ceiling_flops_type",
+               json_string(costs->arithmetic == CEILING_FLOAT64 ? "float64" : "float32"));
+    result_set(bench->result, "rates", rates);
+    explain_excess(costs, bytes_per_s, bench);
+}
+
+static json_t *known_count(int count)
+{
+    return count < 0 ? json_null() : json_integer(count);
+}
+
+json_t *describe_resources(const trial *finished)
+{
+    const trial_facts *facts = &finished->facts;
+    double occupancy = NAN;
+    if (facts->resident_blocks >= 0) {
+        size_t threads = round_up(shape_block_threads(&finished->work->layout.shape), WARP_THREADS);
+        occupancy = (double)threads * facts->resident_blocks /
+                    finished->runner->device.multiprocessor_threads;
+    }
+    return json_pack("{s:o, s:o, s:o, s:o}", "registers", known_count(facts->resources.registers),
+                     "static_shared_bytes", known_count(facts->resources.static_shared_bytes),
+                     "local_bytes", known_count(facts->resources.local_bytes), "occupancy",
+                     result_figure(occupancy));
+}

@@ -1,0 +1,33 @@
+/* What a launch costs besides its time: bytes, copies and resources. */
+#ifndef WORKFLOW_COSTS_H
+#define WORKFLOW_COSTS_H
+
+#include "workflow/subject.h"
+
+/* NaN stands for unknown. */
+typedef struct launch_costs {
+    double bytes;
+    bool bytes_are_estimated;
+    double flops;
+    ceiling arithmetic;
+    double memory_ceiling;
+    double arithmetic_ceiling;
+    double upload_ns;   /* of the arrays that the kernel reads */
+    double download_ns; /* of those that it changes */
+} launch_costs;
+
+/* Reads --bytes and --flops, before anything runs. */
+ww_status costs_read(const subject *asked, launch_costs *costs);
+
+/* Completes them from the first launch. */
+void costs_count(launch_costs *costs, const trial *finished);
+
+/* Gets the ceilings that the rates need. One that cannot be measured stays unknown. */
+void costs_get_ceilings(launch_costs *costs, workbench *bench);
+
+/* Adds `rates`. */
+void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench);
+
+json_t *describe_resources(const trial *finished);
+
+#endif

@@ -1,0 +1,164 @@
+/* Accounting for differences. A probe runs one side again with one thing changed, and notes how
+ * far the differing elements move. A probe that fails is no evidence, and no error. */
+#include "base/random.h"
+#include "workflow/verify.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum probe {
+    PROBE_AGAIN,
+    PROBE_UNFUSED,
+    PROBE_NUDGE_MIXED,
+    PROBE_NUDGE_UP,
+    PROBE_NUDGE_DOWN,
+    PROBE_COUNT
+} probe;
+
+/* An oracle slower than this is not run five more times. */
+static const double slow_oracle_ns = 3e9;
+
+/* Reordered float atomics move a result by less than this share of its size. */
+static const double reordering_share = 0.01;
+
+static void nudge(ww_type type, void *data, size_t count, probe how, uint64_t seed)
+{
+    for (size_t i = 0; element_info(type)->is_float && i < count; i++) {
+        bool is_up = how == PROBE_NUDGE_MIXED ? random_bits(seed, i) & 1 : how == PROBE_NUDGE_UP;
+        element_nudge(type, data, i, is_up ? 1 : -1);
+    }
+}
+
+static ww_status nudge_inputs(job *work, probe how, shared_memory *inputs)
+{
+    job_layout *layout = &work->layout;
+    WW_TRY(shared_memory_create(layout->snapshot_bytes, inputs));
+    memcpy(inputs->data, work->inputs->data, layout->snapshot_bytes);
+    work->inputs = inputs;
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        const job_buffer *buffer = &layout->buffers[i];
+        nudge(buffer->type, inputs->data + buffer->offset_bytes, buffer->count, how, i);
+    }
+    const kernel_signature *signature = &work->image->signature;
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        const parameter *scalar = &signature->parameters[i];
+        if (!scalar->is_pointer)
+            nudge(scalar->type, layout->parameters.bytes + scalar->offset_bytes, scalar->lanes, how,
+                  MOST_BUFFERS + i);
+    }
+    return WW_OK;
+}
+
+static void note_movements(verification *check, const side *base, const side *moved, probe how)
+{
+    bool reorders = base->work.image->signature.traits.uses_atomics;
+    for (size_t i = 0; i < base->work.layout.buffer_count; i++) {
+        output_outcome *outcome = &check->outcomes[i];
+        bool takes_part = base == check->tested || !check->rules.outputs[i].expected_data;
+        if (outcome->compared.suspects.count == 0 || !takes_part)
+            continue;
+        any_element folded[2];
+        double largest = comparison_add_movement(
+            &outcome->compared, check_rules_view(&check->rules, &base->run, i, &folded[0]),
+            check_rules_view(&check->rules, &moved->run, i, &folded[1]));
+        double allowed = reorders ? reordering_share * outcome->compared.root_mean_square : 0;
+        outcome->is_unsteady |= how == PROBE_AGAIN && largest > allowed;
+    }
+}
+
+static void run_probe(verification *check, const side *base, probe how)
+{
+    side *moved;
+    if (side_create(&base->request, &base->work, &moved) != WW_OK)
+        return;
+    moved->block_limit = base->block_limit;
+    shared_memory inputs = {0};
+    ww_status status = WW_OK;
+    if (how == PROBE_UNFUSED) {
+        moved->request.is_unfused = true;
+        status = side_compile(moved, &base->run.runner->device);
+    } else if (how != PROBE_AGAIN) {
+        status = nudge_inputs(&moved->work, how, &inputs);
+    }
+    if (status == WW_OK && side_run(moved, base->run.runner) == WW_OK)
+        note_movements(check, base, moved, how);
+    side_free(moved);
+    shared_memory_free(&inputs);
+}
+
+static bool differs(const output_outcome *outcome)
+{
+    return outcome->compared.differing_count > 0 && !outcome->depends_on_clock;
+}
+
+/* Whether more evidence could still change an output's verdict. */
+static bool is_open(const verification *check)
+{
+    for (size_t i = 0; i < MOST_BUFFERS; i++) {
+        const output_outcome *outcome = &check->outcomes[i];
+        if (differs(outcome) && outcome->compared.may_be_rounding && !outcome->is_unsteady &&
+            !comparison_is_rounding(&outcome->compared))
+            return true;
+    }
+    return false;
+}
+
+static void probe_rounding(verification *check)
+{
+    const side *sides[] = {check->tested, check->oracle};
+    size_t side_count = 1;
+    if (check->kind != ORACLE_NONE && check->oracle->run.facts.first_launch_ns < slow_oracle_ns)
+        side_count = 2;
+    if (!is_open(check))
+        return;
+    /* A race would pass for movement in every other probe, so both sides are tried for one. */
+    for (size_t i = 0; i < side_count; i++)
+        run_probe(check, sides[i], PROBE_AGAIN);
+    for (size_t i = 0; i < side_count; i++)
+        for (probe how = PROBE_UNFUSED; how < PROBE_COUNT && is_open(check); how++)
+            run_probe(check, sides[i], how);
+}
+
+static ww_status run_with_clock(verification *check, bool is_fast, side **ran)
+{
+    worker *cpu;
+    WW_TRY(workbench_cpu_worker(check->bench, &cpu));
+    WW_TRY(side_create(&check->checked->request, &check->checked->work, ran));
+    (*ran)->request.architecture = check->bench->device.device.architecture;
+    (*ran)->request.has_fast_clock = is_fast;
+    (*ran)->block_limit = check->kind == ORACLE_CPU ? check->oracle->block_limit : 0;
+    WW_TRY(side_compile(*ran, &cpu->device));
+    return side_run(*ran, cpu);
+}
+
+static void probe_clock(verification *check)
+{
+    side *usual = NULL;
+    side *fast = NULL;
+    bool has_run = run_with_clock(check, false, &usual) == WW_OK &&
+                   run_with_clock(check, true, &fast) == WW_OK;
+    for (size_t i = 0; has_run && i < usual->work.layout.buffer_count; i++) {
+        if (!differs(&check->outcomes[i]) || check->rules.outputs[i].expected_data)
+            continue;
+        comparison change;
+        if (compare_arrays(trial_output(&fast->run, i), trial_output(&usual->run, i), NULL,
+                           (tolerance){reordering_share, NAN}, &change) == WW_OK)
+            check->outcomes[i].depends_on_clock = change.differing_count > 0;
+        comparison_free(&change);
+    }
+    side_free(usual);
+    side_free(fast);
+}
+
+void evidence_gather(verification *check)
+{
+    bool has_differences = false;
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        has_differences |= differs(&check->outcomes[i]);
+    if (!has_differences)
+        return;
+    workbench_progress(check->bench, "looking into a difference");
+    if (check->tested->work.image->signature.traits.uses_clock)
+        probe_clock(check);
+    probe_rounding(check);
+}

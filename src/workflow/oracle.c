@@ -1,0 +1,93 @@
+/* Building and running what a kernel is checked against: the CPU, or a host reference. */
+#include "base/units.h"
+#include "workflow/verify.h"
+
+static const int64_t cpu_budget_ns = 2000000000;
+
+static ww_status build(verification *check)
+{
+    const subject *checked = check->checked;
+    device_info cpu;
+    WW_TRY(device_find("cpu", &cpu, NULL));
+    WW_TRY(side_create(&checked->request, &checked->work, &check->oracle));
+    side *oracle = check->oracle;
+    oracle->request.architecture = check->bench->device.device.architecture;
+    if (check->kind == ORACLE_CPU)
+        return side_compile(oracle, &cpu);
+    oracle->request.source.name = check->rules.reference;
+    oracle->request.source.is_host_function = true;
+    WW_TRY(side_compile(oracle, &cpu));
+    return job_for_host_function(&checked->work, &oracle->own_image->signature,
+                                 checked->bound->count, &oracle->work.layout);
+}
+
+void verification_prepare(verification *check)
+{
+    if (check->kind == ORACLE_NONE)
+        return;
+    check->oracle_status = build(check);
+    if (check->oracle_status != WW_OK)
+        text_add(&check->reason, ww_last_error());
+}
+
+/* A block's writes stand alone only if no other block adds to them or waits for them. */
+static bool sampling_is_sound(const verification *check)
+{
+    return !check->oracle->work.image->signature.traits.blocks_may_communicate &&
+           !check->rules.has_folds;
+}
+
+static ww_status run_on_cpu(verification *check, worker *cpu)
+{
+    side *oracle = check->oracle;
+    if (2.0 * (double)oracle->work.layout.snapshot_bytes > (double)host_memory_available_bytes())
+        return FAIL(WW_ERROR_MEMORY, "the host has too little memory to run it too");
+    block_sampling sampling = {.budget_ns = cpu_budget_ns};
+    WW_TRY(trial_begin(cpu, &oracle->work, &sampling, &oracle->run));
+    uint64_t blocks = shape_blocks(&oracle->work.layout.shape);
+    uint64_t blocks_run = oracle->run.facts.sampling.blocks_run;
+    if (blocks_run == blocks)
+        return WW_OK;
+    if (sampling_is_sound(check)) {
+        oracle->block_limit = blocks_run;
+        return WW_OK;
+    }
+    double whole_ns = oracle->run.facts.first_launch_ns / (double)blocks_run * (double)blocks;
+    if (whole_ns / 1e9 > cpu->timeout_s)
+        return FAIL(WW_ERROR_TIMEOUT,
+                    "the CPU would need about %s, and with atomics, fences or a fold no sample of "
+                    "blocks stands alone; use a smaller -n or a longer --timeout",
+                    units_time(whole_ns).text);
+    return side_run(oracle, cpu);
+}
+
+static ww_status run(verification *check)
+{
+    if (check->oracle_status != WW_OK)
+        return FAIL(check->oracle_status, "%s", text_string(&check->reason));
+    worker *cpu;
+    WW_TRY(workbench_cpu_worker(check->bench, &cpu));
+    ww_status status =
+        check->kind == ORACLE_CPU ? run_on_cpu(check, cpu) : side_run(check->oracle, cpu);
+    if (status == WW_OK && trial_has_strays(&check->oracle->run))
+        status = FAIL(WW_ERROR_FAULT, "it wrote outside its arrays");
+    if (status == WW_ERROR_FAULT || (status == WW_ERROR_TIMEOUT && check->kind != ORACLE_CPU))
+        set_error("%s, %s", check->kind == ORACLE_CPU ? "on the CPU" : "in the reference",
+                  ww_last_error());
+    return status;
+}
+
+ww_status oracle_run(verification *check)
+{
+    if (check->kind == ORACLE_NONE)
+        return WW_OK;
+    ww_status status = run(check);
+    if (status == WW_OK || check->kind == ORACLE_REFERENCE)
+        return status;
+    text_clear(&check->reason);
+    if (status == WW_ERROR_COMPILE || status == WW_ERROR_DEVICE)
+        text_add(&check->reason, "the CPU cannot run this kernel: ");
+    text_add(&check->reason, ww_last_error());
+    check->kind = ORACLE_NONE;
+    return WW_OK;
+}

@@ -1,0 +1,109 @@
+/* What the first launch left: arrays to show or save, printed text, and stray writes. */
+#include "workflow/outputs.h"
+
+#include "workflow/check_rules.h"
+
+#include <inttypes.h>
+
+enum { MOST_PRINTED_VALUES = 65536 };
+
+static ww_status check_save_path(const subject *asked, const char *path)
+{
+    if (!string_ends(path, ".npy"))
+        return FAIL(WW_ERROR_ARGUMENT, "the file's name must end in .npy");
+    if (file_is_same(path, asked->path))
+        return FAIL(WW_ERROR_ARGUMENT, "that is the kernel's own file");
+    return file_check_writable(path);
+}
+
+ww_status outputs_check_requests(const subject *asked)
+{
+    for (size_t i = 0; i < asked->words.count; i++) {
+        const setting *each = &asked->words.items[i];
+        size_t buffer;
+        if (each->which == OPTION_PRINT || each->which == OPTION_SAVE)
+            WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
+        if (each->which == OPTION_SAVE)
+            WW_TRY(setting_blame(each, check_save_path(asked, setting_assigned(each))));
+    }
+    return WW_OK;
+}
+
+ww_status outputs_save(const subject *asked, const trial *finished)
+{
+    for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_SAVE, each));) {
+        size_t buffer;
+        WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
+        WW_TRY(npy_write(setting_assigned(each), trial_output(finished, buffer),
+                         &asked->work.layout.buffers[buffer].shape));
+    }
+    return WW_OK;
+}
+
+static json_t *describe_printed(const subject *asked, const trial *finished)
+{
+    json_t *printed = json_array();
+    for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_PRINT, each));) {
+        size_t buffer;
+        if (!settings_is_in_force(&asked->words, each) ||
+            setting_find_buffer(each, &asked->work, &buffer) != WW_OK)
+            continue;
+        array_view array = trial_output(finished, buffer);
+        json_t *values = json_array();
+        for (size_t i = 0; i < smaller(array.count, MOST_PRINTED_VALUES); i++)
+            json_array_append_new(values,
+                                  result_datum(array.type, element_get(array.type, array.data, i)));
+        json_array_append_new(printed,
+                              json_pack("{s:o, s:s, s:I, s:o}", "name", result_string(each->value),
+                                        "type", element_info(array.type)->name, "count",
+                                        (json_int_t)array.count, "values", values));
+    }
+    return printed;
+}
+
+static json_t *describe_written(const trial *finished)
+{
+    json_t *written = json_array();
+    for (size_t i = 0; i < finished->work->layout.buffer_count; i++) {
+        const job_buffer *buffer = &finished->work->layout.buffers[i];
+        if (!finished->facts.buffers[i].was_changed)
+            continue;
+        json_array_append_new(written,
+                              json_pack("{s:o, s:I, s:I}", "name", result_string(buffer->name),
+                                        "changed", (json_int_t)trial_count_changes(finished, i),
+                                        "count", (json_int_t)buffer->count));
+    }
+    return written;
+}
+
+static void report_strays(const trial *finished, json_t *result)
+{
+    const job *work = finished->work;
+    const kernel_signature *signature = &work->image->signature;
+    for (size_t i = 0; i < work->layout.buffer_count; i++) {
+        const buffer_facts *facts = &finished->facts.buffers[i];
+        const job_buffer *buffer = &work->layout.buffers[i];
+        if (facts->stray_count == 0)
+            continue;
+        text where = {0};
+        text_printf(&where, "%s[%" PRId64 "]", buffer->name, facts->first_stray);
+        if (facts->stray_count > 1)
+            text_printf(&where, " to %s[%" PRId64 "]", buffer->name, facts->last_stray);
+        result_add_finding(
+            result, (finding){"out-of-bounds", "error", signature->file, signature->line},
+            "%s wrote out of bounds, at %s, and `%s` has %zu elements: guard the "
+            "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
+            signature->name, text_string(&where), buffer->name, buffer->count, buffer->name);
+        text_free(&where);
+    }
+}
+
+void outputs_describe(const subject *asked, const trial *finished, json_t *result)
+{
+    result_set(result, "written", describe_written(finished));
+    result_set(result, "printed", describe_printed(asked, finished));
+    result_set(result, "kernel_output", result_string(text_string(&finished->printed)));
+    if (finished->printed.size > PRINTED_LIMIT_BYTES - BUFSIZ)
+        result_note(result, "the kernel's output was cut at %d MiB", PRINTED_LIMIT_BYTES >> 20);
+    report_strays(finished, result);
+}

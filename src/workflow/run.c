@@ -1,0 +1,193 @@
+/* `run`: launch a kernel once, check it, and time it. */
+#include "base/thread_pool.h"
+#include "workflow/costs.h"
+#include "workflow/outputs.h"
+#include "workflow/verify.h"
+
+#include <math.h>
+
+static const double reference_time_s = 0.1;
+
+typedef struct run_state {
+    workbench bench;
+    subject kernel;
+    sampling_plan plan;
+    launch_costs costs;
+    verification *check;
+    side *tested;
+    ww_timing timing;
+    ww_status launch_status;
+    text launch_error; /* a message belongs to the thread that failed */
+} run_state;
+
+/* Everything that the user's words can get wrong is found here, before anything runs. */
+static ww_status prepare(run_state *state, const settings *typed)
+{
+    workbench *bench = &state->bench;
+    subject *kernel = &state->kernel;
+    const char *path;
+    WW_TRY(subject_path(typed, &path));
+    WW_TRY(subject_read(path, typed, kernel));
+    WW_TRY(workbench_choose_device(bench, &kernel->words));
+    workbench_progress(bench, "compiling");
+    WW_TRY(subject_build(kernel, &bench->device.device));
+    WW_TRY(subject_read_timing(kernel, &bench->device, &state->plan));
+    WW_TRY(costs_read(kernel, &state->costs));
+    WW_TRY(outputs_check_requests(kernel));
+    WW_TRY(verification_create(bench, kernel, &state->check));
+    subject_describe(kernel, bench->result);
+    if (bench->device.device.is_host &&
+        (kernel->nvrtc_options.count > 0 || kernel->request.fast_math))
+        result_note(bench->result, "--fast-math and --compile-option change nothing on the CPU");
+    return side_create(&kernel->request, &kernel->work, &state->tested);
+}
+
+static ww_status launch_first(run_state *state)
+{
+    worker *runner = &state->bench.device;
+    if (side_should_specialise(state->tested, &runner->device)) {
+        int64_t start_ns = ww_host_time_ns();
+        WW_TRY(side_compile(state->tested, &runner->device));
+        state->kernel.compile_ns += (double)(ww_host_time_ns() - start_ns);
+    }
+    WW_TRY(subject_fill(&state->kernel));
+    return side_run(state->tested, runner);
+}
+
+static bool launch_or_prepare_check(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    run_state *state = context;
+    if (task == 0) {
+        state->launch_status = launch_first(state);
+        text_add(&state->launch_error, ww_last_error());
+    } else {
+        verification_prepare(state->check);
+    }
+    return true;
+}
+
+/* CUPTI is last, because it slows launches from then on. */
+static ww_status compare_clocks(run_state *state)
+{
+    static const ww_clock clocks[] = {WW_CLOCK_HOST, WW_CLOCK_EVENTS, WW_CLOCK_CUPTI};
+    json_t *rows = json_array();
+    result_set(state->bench.result, "clocks", rows);
+    trial *timed = &state->tested->run;
+    for (size_t i = 0; i < 2 * COUNT_OF(clocks); i++) {
+        sampling_plan plan = state->plan;
+        plan.clock = clocks[i / 2];
+        plan.cache = i % 2 ? WW_CACHE_COLD : WW_CACHE_WARM;
+        ww_timing timing = {0};
+        ww_status status = WW_OK;
+        if (plan.clock == WW_CLOCK_HOST || !timed->runner->device.is_host)
+            status = trial_sample(&timed, 1, &plan, &timing);
+        bool is_known = timing.samples_ns.count > 0 && timing.facts.clock == plan.clock;
+        json_array_append_new(
+            rows, json_pack("{s:s, s:s, s:o}", "clock", clock_name(plan.clock), "cache",
+                            cache_name(plan.cache), "median_ns",
+                            result_figure(is_known ? timing.facts.time_ns.median : NAN)));
+        timing_release(&timing);
+        WW_TRY(status);
+    }
+    return WW_OK;
+}
+
+static ww_status time_reference(run_state *state)
+{
+    sampling_plan plan = {WW_CLOCK_HOST, state->plan.cache, 0, reference_time_s, true};
+    trial *reference = &state->check->oracle->run;
+    ww_timing timing = {0};
+    workbench_progress(&state->bench, "timing the reference");
+    ww_status status = trial_sample(&reference, 1, &plan, &timing);
+    if (status == WW_OK) {
+        double host_ns = timing.facts.time_ns.median;
+        double kernel_ns = state->timing.facts.time_ns.median;
+        double copies_ns = state->costs.upload_ns + state->costs.download_ns;
+        if (state->bench.device.device.is_host)
+            copies_ns = NAN;
+        result_set(state->bench.result, "reference",
+                   json_pack("{s:o, s:o, s:o, s:o}", "name",
+                             result_string(state->check->rules.reference), "time",
+                             describe_timing(&timing), "speedup",
+                             result_figure(host_ns / kernel_ns), "speedup_with_copies",
+                             result_figure(host_ns / (kernel_ns + copies_ns))));
+    }
+    timing_release(&timing);
+    return status;
+}
+
+static ww_status check_and_time(run_state *state)
+{
+    workbench *bench = &state->bench;
+    trial *timed = &state->tested->run;
+    WW_TRY(verification_judge(state->check, state->tested));
+    costs_get_ceilings(&state->costs, bench);
+    workbench_progress(bench, "timing");
+    if (settings_find(&state->kernel.words, OPTION_CLOCKS))
+        WW_TRY(compare_clocks(state));
+    WW_TRY(trial_sample(&timed, 1, &state->plan, &state->timing));
+    result_note_lines(bench->result, state->timing.facts.warnings);
+    return state->check->kind == ORACLE_REFERENCE ? time_reference(state) : WW_OK;
+}
+
+static void describe_times(run_state *state, double startup_ns)
+{
+    const trial *timed = &state->tested->run;
+    double median_ns = state->timing.samples_ns.count ? state->timing.facts.time_ns.median : NAN;
+    json_t *phases = json_object();
+    result_set(phases, "startup", result_figure(startup_ns));
+    result_set(phases, "compile", result_figure(state->kernel.compile_ns + timed->facts.load_ns));
+    result_set(phases, "allocate", result_figure(timed->facts.allocate_ns));
+    result_set(phases, "upload", result_figure(state->costs.upload_ns));
+    result_set(phases, "kernel", result_figure(median_ns));
+    result_set(phases, "download", result_figure(state->costs.download_ns));
+
+    json_t *result = state->bench.result;
+    result_set(result, "time", describe_timing(&state->timing));
+    result_set(result, "phases_ns", phases);
+    result_set(result, "compile_cached", json_boolean(timed->work->image->was_cached));
+    result_set(result, "resources", describe_resources(timed));
+    costs_describe_rates(&state->costs, median_ns, &state->bench);
+}
+
+static ww_status run(run_state *state, const settings *typed)
+{
+    workbench *bench = &state->bench;
+    WW_TRY(prepare(state, typed));
+    workbench_progress(bench, "running once");
+    parallel_for(2, launch_or_prepare_check, state);
+    if (state->launch_status != WW_OK)
+        return FAIL(state->launch_status, "%s", text_string(&state->launch_error));
+
+    const trial *first = &state->tested->run;
+    double startup_ns = bench->device.startup_ns;
+    outputs_describe(&state->kernel, first, bench->result);
+    costs_count(&state->costs, first);
+    if (trial_has_strays(first)) {
+        result_set(bench->result, "check", describe_unchecked("the kernel wrote out of bounds"));
+    } else {
+        WW_TRY(check_and_time(state));
+        WW_TRY(outputs_save(&state->kernel, first));
+    }
+    describe_times(state, startup_ns);
+    return WW_OK;
+}
+
+ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result)
+{
+    run_state *state = calloc(1, sizeof *state);
+    if (!state)
+        return FAIL_MEMORY();
+    ww_status status = workbench_create(host, "run", &state->bench);
+    if (status == WW_OK)
+        status = run(state, typed);
+    status = workbench_finish(&state->bench, status, result);
+    timing_release(&state->timing);
+    text_free(&state->launch_error);
+    verification_free(state->check);
+    side_free(state->tested);
+    subject_free(&state->kernel);
+    free(state);
+    return status;
+}

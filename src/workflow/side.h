@@ -1,0 +1,28 @@
+/* One side of a comparison: a build of some code, its job, and the trial of that job. */
+#ifndef WORKFLOW_SIDE_H
+#define WORKFLOW_SIDE_H
+
+#include "trial/trial.h"
+
+typedef struct side {
+    compile_request request;
+    kernel_image *own_image; /* NULL while the job's image is someone else's */
+    job work;
+    trial run;
+    uint64_t block_limit; /* 0 where the whole grid runs */
+} side;
+
+/* Starts from a job, whose image and inputs stay borrowed. The caller frees *created. */
+ww_status side_create(const compile_request *request, const job *work, side **created);
+void side_free(side *freed);
+
+/* Whether a build for this one launch is worth its time on the device. */
+bool side_should_specialise(const side *asked, const device_info *device);
+
+/* Gives the side its own image, from its request as it now stands. */
+ww_status side_compile(side *compiled, const device_info *device);
+
+/* Launches the job once. A failure's message includes what the kernel printed. */
+ww_status side_run(side *ran, worker *runner);
+
+#endif

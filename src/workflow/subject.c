@@ -1,0 +1,208 @@
+/* A file and its words, on their way to a job. */
+#include "workflow/subject.h"
+
+#include "base/cache.h"
+#include "base/units.h"
+#include "job/recipe.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+ww_status subject_path(const settings *typed, const char **path)
+{
+    const setting *file = settings_next(typed, OPTION_OPERAND, NULL);
+    if (!file)
+        return FAIL(WW_ERROR_ARGUMENT, "name a .cu file; --help shows how");
+    const setting *extra = settings_next(typed, OPTION_OPERAND, file);
+    if (extra)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is neither an option nor NAME=VALUE, and the file is %s", extra->value,
+                    file->value);
+    *path = file->value;
+    return WW_OK;
+}
+
+/* The front end, and so the CPU too, must see the options that change what the source means. */
+static ww_status sort_compile_options(settings *words)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        setting *each = &words->items[i];
+        if (each->which != OPTION_COMPILE_OPTION)
+            continue;
+        if (string_starts(each->value, "-D") || string_starts(each->value, "-I")) {
+            each->which = each->value[1] == 'D' ? OPTION_DEFINE : OPTION_INCLUDE;
+            memmove(each->value, each->value + 2, strlen(each->value + 2) + 1);
+        } else if (string_ends(each->value, "-use_fast_math")) {
+            each->which = OPTION_FAST_MATH;
+        }
+        if (each->which != OPTION_FAST_MATH && !*each->value)
+            return FAIL(WW_ERROR_ARGUMENT, "--compile-option takes an option with its value in one "
+                                           "word, as in -DNAME");
+    }
+    return WW_OK;
+}
+
+static ww_status make_request(subject *read)
+{
+    WW_TRY(sort_compile_options(&read->words));
+    /* The command line's folders are searched before the recipe's. */
+    for (int is_from_recipe = 0; is_from_recipe < 2; is_from_recipe++) {
+        for (const setting *each = NULL;
+             (each = settings_next(&read->words, OPTION_INCLUDE, each));) {
+            char folder[PATH_MAX];
+            setting_path(each, read->path, each->value, folder);
+            if (each->is_from_recipe == is_from_recipe)
+                string_list_add(&read->include_folders, "%s", folder);
+        }
+    }
+    for (size_t i = 0; i < read->words.count; i++) {
+        const setting *each = &read->words.items[i];
+        if (each->which == OPTION_COMPILE_OPTION)
+            string_list_add(&read->nvrtc_options, "%s", each->value);
+        else if (each->which == OPTION_DEFINE && settings_is_in_force(&read->words, each))
+            string_list_add(&read->defines, "%s", each->value);
+    }
+    read->request = (compile_request){
+        .source = {.path = read->path,
+                   .contents = text_span(&read->source),
+                   .name = settings_value(&read->words, OPTION_KERNEL),
+                   .defines = string_list_view(&read->defines),
+                   .include_folders = string_list_view(&read->include_folders)},
+        .nvrtc_options = string_list_view(&read->nvrtc_options),
+        .fast_math = settings_find(&read->words, OPTION_FAST_MATH) != NULL,
+    };
+    bool has_failed =
+        read->defines.failed || read->include_folders.failed || read->nvrtc_options.failed;
+    return has_failed ? FAIL_MEMORY() : WW_OK;
+}
+
+ww_status subject_read(const char *path, const settings *typed, subject *read)
+{
+    *read = (subject){0};
+    if (string_ends(path, ".py"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is a Python script, and this command takes a kernel's source\n"
+                    "  copy the kernel into a .cu file, or profile the whole program instead",
+                    path);
+    if (string_ends(path, ".ptx") || string_ends(path, ".cubin"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is compiled code, and this command takes a kernel's source\n"
+                    "  ww_kernel_load_file() in the C library loads it",
+                    path);
+    WW_TRY(file_read(path, SOURCE_LIMIT_BYTES, &read->source));
+    FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
+    WW_TRY(recipe_merge(read->path, text_span(&read->source), typed, &read->words));
+    return make_request(read);
+}
+
+void subject_free(subject *freed)
+{
+    shared_memory_free(&freed->inputs);
+    binding_free(freed->bound);
+    image_free(freed->image);
+    string_list_free(&freed->defines);
+    string_list_free(&freed->include_folders);
+    string_list_free(&freed->nvrtc_options);
+    settings_free(&freed->words);
+    text_free(&freed->source);
+    *freed = (subject){0};
+}
+
+/* The host holds the inputs and the outputs, and when it is the device, the arrays too. */
+static ww_status check_memory(const job_layout *layout, const device_info *device)
+{
+    double needed = (double)layout->snapshot_bytes;
+    if (!device->is_host && needed > (double)device->memory_bytes)
+        return FAIL(WW_ERROR_MEMORY, "too little memory: the arrays take %s, and %s has %s",
+                    units_bytes(needed).text, device->name,
+                    units_bytes((double)device->memory_bytes).text);
+    double on_host = needed * (device->is_host ? 3 : 2);
+    double available = (double)host_memory_available_bytes();
+    if (on_host > available)
+        return FAIL(WW_ERROR_MEMORY,
+                    "too little memory: the arrays take %s, and %s with their copies, but the host "
+                    "has %s free\n  use a smaller -n",
+                    units_bytes(needed).text, units_bytes(on_host).text,
+                    units_bytes(available).text);
+    return WW_OK;
+}
+
+ww_status subject_build(subject *built, const device_info *device)
+{
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(image_compile(device, &built->request, &built->image));
+    built->compile_ns = (double)(ww_host_time_ns() - start_ns);
+    WW_TRY(binding_create(&built->words, built->path, &built->image->signature, &built->bound));
+    built->work = (job){built->bound->layout, built->image, &built->inputs};
+    WW_TRY(check_memory(&built->work.layout, device));
+    return shape_check(&built->work.layout.shape, device, NULL);
+}
+
+ww_status subject_fill(subject *filled)
+{
+    return binding_make_inputs(filled->bound, &filled->inputs);
+}
+
+static json_t *identify(const subject *described)
+{
+    const job_layout *layout = &described->work.layout;
+    cache_key key = {0};
+    cache_key_add(&key, layout->parameters.bytes, described->image->signature.parameter_bytes);
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        const job_buffer *buffer = &layout->buffers[i];
+        const array_source *source = &described->bound->sources[i];
+        cache_key_add_string(&key, buffer->name);
+        cache_key_add_string(&key, element_info(buffer->type)->name);
+        cache_key_add(&key, &buffer->count, sizeof buffer->count);
+        cache_key_add(&key, source->fill_words.data, source->fill_words.size);
+        cache_key_add(&key, source->given.bytes.data, source->given.bytes.size);
+    }
+    cache_key_add(&key, &described->bound->seed, sizeof described->bound->seed);
+    cache_key code = {0};
+    cache_key_add(&code, described->source.data, described->source.size);
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:b}", "source_hash", result_printf("%016" PRIx64, code.words[0]),
+        "inputs_hash", result_printf("%016" PRIx64, key.words[0]), "defines",
+        result_strings(&described->defines), "compile_options",
+        result_strings(&described->nvrtc_options), "fast_math", described->request.fast_math);
+}
+
+void subject_describe(const subject *described, json_t *result)
+{
+    result_set(result, "kernel", result_string(described->image->signature.name));
+    result_set(result, "file", result_string(described->path));
+    result_set(result, "job", identify(described));
+    binding_describe(described->bound, result);
+    result_note_lines(result, text_string(&described->image->notes));
+}
+
+static ww_status read_seconds(const subject *asked, option which, double *seconds)
+{
+    WW_TRY(binding_real_option(asked->bound, which, seconds));
+    const setting *given = settings_find(&asked->words, which);
+    if (given && *seconds == 0)
+        return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be above zero"));
+    return WW_OK;
+}
+
+ww_status subject_read_timing(const subject *asked, worker *runner, sampling_plan *plan)
+{
+    *plan = (sampling_plan){.clock = WW_CLOCK_CUPTI};
+    WW_TRY(read_seconds(asked, OPTION_TIMEOUT, &runner->timeout_s));
+    WW_TRY(read_seconds(asked, OPTION_MAX_TIME, &plan->max_time_s));
+
+    uint64_t samples = 0;
+    WW_TRY(binding_count_option(asked->bound, OPTION_SAMPLES, MOST_SAMPLES, &samples));
+    const setting *given = settings_find(&asked->words, OPTION_SAMPLES);
+    if (given && samples == 0)
+        return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be at least 1"));
+    plan->samples = samples;
+
+    given = settings_find(&asked->words, OPTION_CACHE);
+    if (given && string_equal(given->value, "warm"))
+        plan->cache = WW_CACHE_WARM;
+    else if (given && !string_equal(given->value, "cold"))
+        return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be cold or warm"));
+    return WW_OK;
+}

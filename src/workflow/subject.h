@@ -1,0 +1,44 @@
+/* A file and its words, on their way to a job. */
+#ifndef WORKFLOW_SUBJECT_H
+#define WORKFLOW_SUBJECT_H
+
+#include "job/binding.h"
+#include "workflow/workbench.h"
+
+/* Zeroed is empty. It must not be moved once read. */
+typedef struct subject {
+    char path[PATH_MAX];
+    text source;
+    settings words; /* the recipe's, and then the typed ones */
+    string_list defines;
+    string_list include_folders;
+    string_list nvrtc_options;
+    compile_request request;
+
+    kernel_image *image;
+    double compile_ns;
+    binding *bound;
+    shared_memory inputs;
+    job work;
+} subject;
+
+/* The one operand among the typed words, which is the file. */
+ww_status subject_path(const settings *typed, const char **path);
+
+/* Reads the file and its recipe. The caller frees *read, also on failure. */
+ww_status subject_read(const char *path, const settings *typed, subject *read);
+void subject_free(subject *freed);
+
+/* Compiles and binds, and refuses a job that the device cannot hold. */
+ww_status subject_build(subject *built, const device_info *device);
+
+/* Makes the inputs, which completes the job. */
+ww_status subject_fill(subject *filled);
+
+/* Adds the kernel, file, launch and arguments, and a hash that identifies the job. */
+void subject_describe(const subject *described, json_t *result);
+
+/* Reads --timeout into the worker, and --cache, --samples and --max-time into the plan. */
+ww_status subject_read_timing(const subject *asked, worker *runner, sampling_plan *plan);
+
+#endif

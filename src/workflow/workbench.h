@@ -1,0 +1,32 @@
+/* What one command works with: its workers and its result. */
+#ifndef WORKFLOW_WORKBENCH_H
+#define WORKFLOW_WORKBENCH_H
+
+#include "trial/trial.h"
+#include "workflow/workflow.h"
+
+typedef struct workbench {
+    const workflow_host *host;
+    json_t *result;
+    worker device;
+    worker checker; /* on the CPU, beside a GPU; started when first needed */
+} workbench;
+
+/* The caller finishes *bench, also on failure. */
+ww_status workbench_create(const workflow_host *host, const char *kind, workbench *bench);
+
+/* Stops the workers, and hands the result over if `status` is WW_OK. Returns `status`. */
+ww_status workbench_finish(workbench *bench, ww_status status, json_t **result);
+
+/* Starts the worker on the chosen device, and adds `device` to the result. */
+ww_status workbench_choose_device(workbench *bench, const settings *words);
+
+ww_status workbench_cpu_worker(workbench *bench, worker **cpu);
+
+void workbench_progress(const workbench *bench, const char *activity);
+
+/* The parts of results that several commands share. */
+json_t *describe_device(const device_info *info);
+json_t *describe_timing(const ww_timing *timing);
+
+#endif

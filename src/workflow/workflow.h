@@ -1,0 +1,19 @@
+/* The commands. Each builds one result value, which the caller frees. */
+#ifndef WORKFLOW_WORKFLOW_H
+#define WORKFLOW_WORKFLOW_H
+
+#include "base/result.h"
+#include "job/settings.h"
+
+/* What a workflow needs from the program that runs it. */
+typedef struct workflow_host {
+    const char *worker_program;             /* answers to WORKER_COMMAND */
+    void (*progress)(const char *activity); /* may be NULL */
+} workflow_host;
+
+typedef ww_status (*workflow)(const workflow_host *host, const settings *typed, json_t **result);
+
+ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result);
+ww_status workflow_devices(const workflow_host *host, const settings *typed, json_t **result);
+
+#endif
