@@ -5,38 +5,45 @@
 
 #include <math.h>
 
-static quantity scaled(double value, double step, const char *const *prefixes, size_t prefix_count,
+/* `prefixes` ends with NULL. */
+static quantity scaled(double value, double step, const char *const *prefixes, int digits,
                        const char *unit)
 {
     quantity result = {"unknown"};
     if (isnan(value))
         return result;
     size_t prefix = 0;
-    for (; fabs(value) >= step - 0.5 && prefix + 1 < prefix_count; prefix++)
+    for (; fabs(value) >= step - 0.5 && prefixes[prefix + 1]; prefix++)
         value /= step;
-    int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    int decimals = digits - (fabs(value) >= 99.95 ? 3 : fabs(value) >= 9.995 ? 2 : 1);
     if (prefix == 0 && value == floor(value))
         decimals = 0;
     FORMAT(result.text, "%.*f %s%s", decimals, value, prefixes[prefix], unit);
     return result;
 }
 
+static const char *const time_prefixes[] = {"n", "µ", "m", "", NULL};
+
 quantity units_time(double nanoseconds)
 {
-    static const char *const prefixes[] = {"n", "µ", "m", ""};
-    return scaled(round(nanoseconds), 1000, prefixes, COUNT_OF(prefixes), "s");
+    return scaled(round(nanoseconds), 1000, time_prefixes, 3, "s");
+}
+
+quantity units_fine_time(double nanoseconds)
+{
+    return scaled(round(nanoseconds), 1000, time_prefixes, 4, "s");
 }
 
 quantity units_bytes(double bytes)
 {
-    static const char *const prefixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
-    return scaled(bytes, 1024, prefixes, COUNT_OF(prefixes), "B");
+    static const char *const prefixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", NULL};
+    return scaled(bytes, 1024, prefixes, 3, "B");
 }
 
 quantity units_rate(double rate, const char *unit)
 {
-    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-    return scaled(rate, 1000, prefixes, COUNT_OF(prefixes), unit);
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", NULL};
+    return scaled(rate, 1000, prefixes, 3, unit);
 }
 
 quantity units_ratio(double ratio)

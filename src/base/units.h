@@ -9,7 +9,8 @@ typedef struct quantity {
 
 /* NaN is "unknown" in each. */
 quantity units_time(double nanoseconds);
-quantity units_bytes(double bytes);                 /* powers of 1024 */
+quantity units_fine_time(double nanoseconds); /* with four digits, for medians and intervals */
+quantity units_bytes(double bytes);           /* powers of 1024 */
 quantity units_rate(double rate, const char *unit); /* powers of 1000, as in "GB/s" */
 quantity units_ratio(double ratio);                 /* as in "4.5x" */
 

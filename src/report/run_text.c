@@ -133,11 +133,11 @@ static void write_time(page *sheet, const json_t *time)
         page_print(sheet, STYLE_PLAIN, "not measured\n");
         return;
     }
-    page_print(sheet, STYLE_BOLD, "%s", units_time(result_figure_at(time, "median_ns")).text);
+    page_print(sheet, STYLE_BOLD, "%s", units_fine_time(result_figure_at(time, "median_ns")).text);
     if (count > 1)
         page_print(sheet, STYLE_PLAIN, " median, %s to %s (%.0f%% interval)",
-                   units_time(result_figure_at(time, "low_ns")).text,
-                   units_time(result_figure_at(time, "high_ns")).text,
+                   units_fine_time(result_figure_at(time, "low_ns")).text,
+                   units_fine_time(result_figure_at(time, "high_ns")).text,
                    fmin(floor(100 * result_figure_at(time, "confidence")), 95));
     page_print(sheet, STYLE_PLAIN, "\n");
     page_label(sheet, "");
@@ -263,8 +263,8 @@ static void write_clocks(page *sheet, const json_t *result)
             page_label(sheet, clock_label(result_string_at(row, "clock")));
         else
             page_tab(sheet, PAGE_INDENT + 12);
-        page_print(sheet, STYLE_PLAIN, "%s%s", isnan(median_ns) ? "-" : units_time(median_ns).text,
-                   i % 2 ? "\n" : "");
+        page_print(sheet, STYLE_PLAIN, "%s%s",
+                   isnan(median_ns) ? "-" : units_fine_time(median_ns).text, i % 2 ? "\n" : "");
     }
     page_label(sheet, "");
     page_paragraph(

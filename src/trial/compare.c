@@ -128,12 +128,13 @@ void comparison_free(comparison *result)
     *result = (comparison){0};
 }
 
-double comparison_add_movement(comparison *result, array_view base, array_view moved)
+double comparison_add_movement(comparison *result, array_view base, array_view moved, double weight)
 {
     double largest = 0;
     for (size_t i = 0; i < result->suspects.count; i++) {
         suspect *each = &result->suspects.items[i];
-        double movement = distance(float_at(base, each->index), float_at(moved, each->index));
+        double movement =
+            weight * distance(float_at(base, each->index), float_at(moved, each->index));
         each->movement = fmax(each->movement, movement);
         largest = fmax(largest, movement);
     }

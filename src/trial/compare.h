@@ -38,8 +38,10 @@ ww_status compare_arrays(array_view got, array_view expected, const void *before
                          comparison *result);
 void comparison_free(comparison *result);
 
-/* Notes how far each suspect moved between two runs. Returns the largest of these movements. */
-double comparison_add_movement(comparison *result, array_view base, array_view moved);
+/* Notes how far each suspect moved between two runs, times `weight`. Returns the largest of these
+ * movements. */
+double comparison_add_movement(comparison *result, array_view base, array_view moved,
+                               double weight);
 
 /* Whether the suspects have been seen to move by amounts like their errors. */
 bool comparison_is_rounding(const comparison *result);

@@ -6,16 +6,20 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum probe {
-    PROBE_AGAIN,
-    PROBE_UNFUSED,
-    PROBE_NUDGE_MIXED,
-    PROBE_NUDGE_UP,
-    PROBE_NUDGE_DOWN,
-    PROBE_COUNT
+/* Zeroed is the same run again. */
+typedef struct probe {
+    bool is_unfused;
+    int nudge_units; /* in the last place, of every float input */
+    int direction;   /* 1 for up, -1 for down, 0 for each at random */
 } probe;
 
-/* An oracle slower than this is not run five more times. */
+/* The first operation may round a nudge of one unit away, so larger ones follow. What they move
+ * counts for that much less. */
+static const probe rounding_probes[] = {
+    {true, 0, 0}, {false, 1, 0}, {false, 1, 1}, {false, 1, -1}, {false, 5, 1}, {false, 5, -1},
+};
+
+/* An oracle slower than this is not run again and again. */
 static const double slow_oracle_ns = 3e9;
 
 /* Reordered float atomics move a result by less than this share of its size. */
@@ -24,8 +28,9 @@ static const double reordering_share = 0.01;
 static void nudge(ww_type type, void *data, size_t count, probe how, uint64_t seed)
 {
     for (size_t i = 0; element_info(type)->is_float && i < count; i++) {
-        bool is_up = how == PROBE_NUDGE_MIXED ? random_bits(seed, i) & 1 : how == PROBE_NUDGE_UP;
-        element_nudge(type, data, i, is_up ? 1 : -1);
+        bool is_up = how.direction == 0 ? random_bits(seed, i) & 1 : how.direction > 0;
+        for (int unit = 0; unit < how.nudge_units; unit++)
+            element_nudge(type, data, i, is_up ? 1 : -1);
     }
 }
 
@@ -60,9 +65,10 @@ static void note_movements(verification *check, const side *base, const side *mo
         any_element folded[2];
         double largest = comparison_add_movement(
             &outcome->compared, check_rules_view(&check->rules, &base->run, i, &folded[0]),
-            check_rules_view(&check->rules, &moved->run, i, &folded[1]));
+            check_rules_view(&check->rules, &moved->run, i, &folded[1]),
+            1 / fmax(how.nudge_units, 1));
         double allowed = reorders ? reordering_share * outcome->compared.root_mean_square : 0;
-        outcome->is_unsteady |= how == PROBE_AGAIN && largest > allowed;
+        outcome->is_unsteady |= !how.is_unfused && how.nudge_units == 0 && largest > allowed;
     }
 }
 
@@ -74,10 +80,10 @@ static void run_probe(verification *check, const side *base, probe how)
     moved->block_limit = base->block_limit;
     shared_memory inputs = {0};
     ww_status status = WW_OK;
-    if (how == PROBE_UNFUSED) {
+    if (how.is_unfused) {
         moved->request.is_unfused = true;
         status = side_compile(moved, &base->run.runner->device);
-    } else if (how != PROBE_AGAIN) {
+    } else if (how.nudge_units > 0) {
         status = nudge_inputs(&moved->work, how, &inputs);
     }
     if (status == WW_OK && side_run(moved, base->run.runner) == WW_OK)
@@ -113,10 +119,10 @@ static void probe_rounding(verification *check)
         return;
     /* A race would pass for movement in every other probe, so both sides are tried for one. */
     for (size_t i = 0; i < side_count; i++)
-        run_probe(check, sides[i], PROBE_AGAIN);
+        run_probe(check, sides[i], (probe){0});
     for (size_t i = 0; i < side_count; i++)
-        for (probe how = PROBE_UNFUSED; how < PROBE_COUNT && is_open(check); how++)
-            run_probe(check, sides[i], how);
+        for (size_t j = 0; j < COUNT_OF(rounding_probes) && is_open(check); j++)
+            run_probe(check, sides[i], rounding_probes[j]);
 }
 
 static ww_status run_with_clock(verification *check, bool is_fast, side **ran)

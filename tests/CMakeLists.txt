@@ -1,0 +1,25 @@
+file(GLOB sources CONFIGURE_DEPENDS */test_*.c)
+add_library(test_support STATIC support.c)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC internals dependency::cmocka)
+set_target_properties(test_support PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+function(add_program_test name program)
+    add_test(NAME ${name} COMMAND ${program} ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
+                         ENVIRONMENT WARPWATCH_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endfunction()
+
+# A test in runtime/ runs once on each back end.
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    if(source MATCHES /runtime/[^/]*$)
+        add_program_test(${name}_on_cpu ${name} cpu)
+        add_program_test(${name}_on_cuda ${name} cuda)
+    else()
+        add_program_test(${name} ${name})
+    endif()
+endforeach()

@@ -1,0 +1,144 @@
+"""What kernels can do on each back end, and what the CPU refuses."""
+
+import math
+
+import numpy as np
+import pytest
+
+from support import INDEX
+
+
+def test_a_tiled_transpose_meets_at_its_barrier(bench):
+    source = """__global__ void transpose(const int *in, int *out, int rows, int columns) {
+        __shared__ int tile[8][9];
+        int x = blockIdx.x * 8 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y;
+        if (x < columns && y < rows) tile[threadIdx.y][threadIdx.x] = in[y * columns + x];
+        __syncthreads();
+        x = blockIdx.y * 8 + threadIdx.x, y = blockIdx.x * 8 + threadIdx.y;
+        if (x < rows && y < columns) out[y * rows + x] = tile[threadIdx.x][threadIdx.y]; }"""
+    shape = ["--block", "8,8", "--grid", "columns/8,rows/8", "-n", "rows*columns"]
+    values = bench.values(source, "out", "in=iota", "rows=19", "columns=33", *shape)
+    assert values == np.arange(19 * 33).reshape(19, 33).T.ravel().tolist()
+
+
+def test_barriers_count_votes_round_after_round(bench):
+    source = """__global__ void vote(int *out) {
+        int total = 0;
+        for (int round = 1; round <= 5; round++) total += __syncthreads_count(threadIdx.x < round);
+        total += 100 * __syncthreads_or(threadIdx.x == 9) + 1000 * __syncthreads_and(threadIdx.x);
+        out[blockIdx.x * blockDim.x + threadIdx.x] = total; }"""
+    assert bench.values(source, "out", "--block", 33, "--grid", 3) == [115] * 99
+
+
+def test_atomics_lose_no_update(bench):
+    source = f"""__device__ unsigned wrapped;
+    __global__ void histogram(const int *keys, int *bins, float *total, int *top, int n) {{
+        __shared__ int own[16];
+        {INDEX}
+        if (threadIdx.x < 16) own[threadIdx.x] = 0;
+        __syncthreads();
+        if (i < n) {{ atomicAdd(&own[keys[i]], 1); atomicAdd(total, 0.5f); atomicMax(top, i);
+                     atomicInc(&wrapped, 999); }}
+        __syncthreads();
+        if (threadIdx.x < 16) atomicAdd(&bins[threadIdx.x], own[threadIdx.x]); }}"""
+    words = ["n=50001", "keys=uniform:0:16", "bins=zeros@16", "total=0", "top=0"]
+    expected = ["--expect", "total=25000.5", "--expect", "top=50000", "--expect", "wrapped=1"]
+    bins = bench.values(source, "bins", *words, *expected, "--save", "keys=keys.npy")
+    assert bins == np.bincount(np.load("keys.npy")).tolist()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_the_logarithm_is_right_to_the_last_places(cpu, dtype):
+    limits = np.finfo(dtype)
+    edges = [0, -0.0, -1, 1, np.inf, -np.inf, np.nan, limits.max, limits.smallest_subnormal]
+    random = np.random.default_rng(1)
+    spread = np.exp2(random.uniform(limits.minexp - 20, limits.maxexp - 1, 40000))
+    inputs = np.concatenate([edges, spread, random.uniform(0.5, 2, 40000)]).astype(dtype)
+    np.save("x.npy", inputs)
+    source = f"""template <class T> __global__ void k(T *x, int n)
+    {{ {INDEX} if (i < n) x[i] = log(x[i]); }}"""
+    c_type = {"float32": "float", "float64": "double"}[dtype]
+    cpu.run(source, "-k", f"k<{c_type}>", "x=x.npy", "--save", "x=log.npy")
+    with np.errstate(all="ignore"):
+        wanted = np.log(inputs.astype(np.longdouble)).astype(dtype)
+    np.testing.assert_allclose(np.load("log.npy"), wanted, rtol=1.5 * limits.eps)
+
+
+MATHS = {
+    "abs(-x)": 1.5,
+    "std::sqrt(x)": math.sqrt(1.5),
+    "pow(x, 2)": 2.25,
+    "rsqrtf(x)": 1.5**-0.5,
+    "max(x, 2.0)": 2,
+    "fminf(NAN, x)": 1.5,
+    "min(x, NAN)": 1.5,
+    "sinpif(x)": -1,
+    "cospi(x / 3.0 + 0.25)": -math.sqrt(0.5),
+    "__expf(x)": math.exp(1.5),
+    "__float2int_rn(x + 1)": 2,
+    "__float2uint_rd(-x)": 0,
+    "__float2int_rz(x * 1e20f) - INT_MAX": 0,
+    "__popc(__float_as_uint(x))": 8,
+    "__clz(0) + __ffs(8) + __brev(1u << 30)": 38,
+    "sizeof(exp(x)) + 10 * sizeof(fmax(x, 1.0))": 84,
+}
+
+
+def test_maths_has_cudas_overloads(bench):
+    body = "".join(f"out[{i}] = {expression};\n" for i, expression in enumerate(MATHS))
+    source = f"__global__ void k(float x, double *out) {{ {body} }}"
+    values = bench.values(
+        source, "out", "x=1.5", f"out=zeros@{len(MATHS)}", "--block", 1, "--grid", 1
+    )
+    assert dict(zip(MATHS, values, strict=True)) == pytest.approx(MATHS, rel=1e-6)
+
+
+UNSUPPORTED = {
+    "warp operations": "x[threadIdx.x] = __shfl_down_sync(~0u, x[threadIdx.x], 1);",
+    "inline PTX": 'asm("mov.u32 %0, %%laneid;" : "=r"(x[threadIdx.x]));',
+    "lock step": "__shared__ volatile int s[32]; s[threadIdx.x] = 1; x[0] = s[1];",
+    "cooperative groups": "x[threadIdx.x] = cooperative_groups::this_thread_block().size();",
+}
+
+
+@pytest.mark.parametrize("feature", UNSUPPORTED)
+def test_the_cpu_refuses_by_name(cpu, feature):
+    message = cpu.error(f"\n__global__ void k(int *x) {{ {UNSUPPORTED[feature]} }}", status=3)
+    assert feature in message
+    assert "kernel.cu:2" in message
+
+
+@pytest.mark.parametrize("feature", UNSUPPORTED)
+def test_the_gpu_runs_what_the_cpu_refuses_unchecked(gpu, feature):
+    source = f"__global__ void k(int *x) {{ {UNSUPPORTED[feature]} }}"
+    result = gpu.run(source, "--block", 32, "--grid", 1)
+    assert result["check"]["verdict"] == "unchecked"
+    assert feature in result["check"]["reason"]
+    assert result["time"]["median_ns"] > 0
+
+
+def test_a_variable_named_half_is_no_feature(bench):
+    source = "__global__ void k(int *x, int n) { int half = n / 2; *x = half; }"
+    assert bench.values(source, "x", "x=0", "n=8") == [4]
+
+
+@pytest.mark.parametrize(
+    ("body", "place"),
+    [
+        ("out[i] = in[i];", "out[1000] to out[1023]"),
+        ("out[i] += 1;", "out[1000] to out[1023]"),
+        ("if (i <= n) out[i] = 0;", "at out[1000],"),
+        ("if (i < n) out[i - 1] = 0;", "at out[-1],"),
+    ],
+)
+def test_guard_zones_catch_stray_writes(bench, body, place):
+    source = f"__global__ void k(const float *in, float *out, int n) {{ {INDEX} {body} }}"
+    result = bench.run(source, "n=1000", status=1)
+    assert [finding["rule"] for finding in result["findings"]] == ["out-of-bounds"]
+    assert place in result["findings"][0]["message"]
+    assert result["time"]["median_ns"] is None
+
+
+def test_the_cpu_catches_a_write_past_dynamic_shared_memory(cpu):
+    source = "__global__ void k(int *x) { extern __shared__ int s[]; s[threadIdx.x] = *x; }"
+    assert "dynamic shared" in cpu.error(source, "-n", 256, "--shared", 256, status=4)

@@ -1,0 +1,54 @@
+/* Medians and their intervals. */
+#include "base/random.h"
+#include "measure/statistics.h"
+#include "support.h"
+
+static summary of_first(size_t count)
+{
+    double values[100];
+    for (size_t i = 0; i < count; i++)
+        values[i] = (double)(count - i);
+    return summarise_in_place(values, count);
+}
+
+TEST(the_interval_has_the_ranks_of_the_sign_test)
+{
+    assert_near(of_first(10).median, 5.5, 0);
+    assert_near(of_first(10).low, 2, 0);
+    assert_near(of_first(10).high, 9, 0);
+    assert_near(of_first(100).low, 40, 0);
+    assert_near(of_first(100).high, 61, 0);
+}
+
+TEST(few_samples_claim_less)
+{
+    assert_true(isnan(of_first(1).low));
+    assert_near(of_first(3).confidence, 0.75, 1e-12);
+    assert_near(of_first(3).low, 1, 0);
+    assert_true(of_first(6).confidence >= 0.95);
+}
+
+TEST(the_interval_holds_the_median_of_a_skewed_distribution)
+{
+    enum { TRIES = 2000, COUNT = 2001 };
+    int held = 0;
+    for (uint64_t seed = 0; seed < TRIES; seed++) {
+        double values[COUNT];
+        size_t count = seed % 2 ? 25 : COUNT;
+        for (size_t i = 0; i < count; i++)
+            values[i] = -log(1 - random_fraction(random_bits(1, seed), i));
+        summary result = summarise_in_place(values, count);
+        held += result.low <= M_LN2 && M_LN2 <= result.high;
+    }
+    assert_in_range(held, 0.94 * TRIES, 0.975 * TRIES);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_interval_has_the_ranks_of_the_sign_test),
+        cmocka_unit_test(few_samples_claim_less),
+        cmocka_unit_test(the_interval_holds_the_median_of_a_skewed_distribution),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,86 @@
+"""The installed library, as other programs use it."""
+
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, EXAMPLES, ROOT
+
+LIBRARY = BUILD / "lib" / "libwarpwatch.so"
+CMAKE = shutil.which("cmake") or ROOT / ".venv" / "bin" / "cmake"
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installed tree that has been moved."""
+    folder = tmp_path_factory.mktemp("install")
+    output_of(CMAKE, "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.mark.parametrize("name", ["libwarpwatch.so", "libwarpwatch.a"])
+def test_only_the_public_functions_are_exported(name):
+    listed = output_of("nm", "--extern-only", "--defined-only", BUILD / "lib" / name).splitlines()
+    symbols = sorted(line.split()[2] for line in listed if len(line.split()) == 3)
+    assert symbols == (Path(__file__).parent / "exported_symbols.txt").read_text().split()
+
+
+def test_the_headers_are_valid_cpp_and_c99(prefix):
+    for compiler, language in (("c++", "-xc++"), ("cc", "-std=c99")):
+        for header in (prefix / "include" / "warpwatch").iterdir():
+            flags = ["-Wall", "-Werror", "-fsyntax-only", f"-I{prefix}/include"]
+            output_of(compiler, language, *flags, header)
+
+
+def test_pkg_config_builds_the_example(prefix):
+    if not shutil.which("pkg-config"):
+        pytest.skip("needs pkg-config")
+    folder = next(prefix.glob("**/pkgconfig"))
+    env = {**os.environ, "PKG_CONFIG_PATH": str(folder)}
+    flags = output_of("pkg-config", "--cflags", "--libs", "warpwatch", env=env).split()
+    output_of("cc", EXAMPLES / "saxpy.c", *flags, f"-Wl,-rpath,{folder.parent}")
+    assert "10.5 21" in output_of("./a.out")
+
+
+def test_cmake_builds_the_example_with_the_static_library(prefix):
+    Path("CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.18)
+        project(user C)
+        find_package(warpwatch 0.1 REQUIRED)
+        add_executable(user "{EXAMPLES}/saxpy.c")
+        target_link_libraries(user warpwatch::static)""")
+    output_of(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of(CMAKE, "--build", "build")
+    assert "10.5 21" in output_of("build/user")
+
+
+def test_the_moved_command_runs(prefix):
+    assert "match" in output_of(prefix / "bin" / "warpwatch", "run", EXAMPLES / "indices.cu")
+
+
+@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.cu")), ids=lambda path: path.stem)
+def test_every_example_compiles_for_sm_90_with_no_gpu(nvrtc, example):
+    library = ctypes.CDLL(LIBRARY)
+    library.ww_last_error.restype = ctypes.c_char_p
+    for name in (b"out.ptx", b"out.cubin"):
+        status = library.ww_kernel_export_file(bytes(example), None, None, 90, name)
+        assert status == 0, library.ww_last_error()
+    assert ".target sm_90" in Path("out.ptx").read_text()
+    assert Path("out.cubin").read_bytes().startswith(b"\x7fELF")
+
+
+@pytest.mark.parametrize("framework", ["cupy", "torch"])
+def test_the_library_shares_memory_with_a_framework(gpu, framework):
+    pytest.importorskip(framework)
+    script = Path(__file__).parent / "beside_framework.py"
+    assert output_of(sys.executable, script, LIBRARY, framework).strip() == "[1, 3, 5, 7]"

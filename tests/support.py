@@ -1,0 +1,67 @@
+"""Running the command as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("WARPWATCH_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "bin" / "warpwatch"
+EXAMPLES = ROOT / "examples"
+
+INDEX = "int i = blockIdx.x * blockDim.x + threadIdx.x;"
+ADD = f"""
+__global__ void add(const float *a, const float *b, float *c, int n)
+{{
+    {INDEX}
+    if (i < n) c[i] = a[i] + b[i];
+}}
+"""
+QUICK = ["--samples", "2", "--cache", "warm"]
+
+
+def warpwatch(*words, status=0, env=None, **options):
+    """Runs the command and checks its exit status."""
+    done = subprocess.run(
+        [PROGRAM, *map(str, words)],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=240,
+        env={**os.environ, **(env or {})},
+        **options,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def result_of(*words, **options):
+    return json.loads(warpwatch(*words, "--json", "-", **options).stdout)
+
+
+class Bench:
+    """Runs kernels on one device, from files in the current folder."""
+
+    def __init__(self, device):
+        self.device = device
+
+    def words(self, source, words, command="run"):
+        if not isinstance(source, Path):
+            Path("kernel.cu").write_text(source)
+            source = "kernel.cu"
+        return [command, source, "--device", self.device, *QUICK, *words]
+
+    def run(self, source, *words, **options):
+        return result_of(*self.words(source, words), **options)
+
+    def screen(self, source, *words, **options):
+        return warpwatch(*self.words(source, words), **options).stdout
+
+    def error(self, source, *words, status=2, **options):
+        done = warpwatch(*self.words(source, words), status=status, **options)
+        assert done.stdout == ""
+        return done.stderr
+
+    def values(self, source, name, *words):
+        return self.run(source, "--print", name, *words)["printed"][-1]["values"]
