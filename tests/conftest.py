@@ -1,6 +1,8 @@
 """Devices, and a private folder and cache for the tests."""
 
+import ctypes
 import os
+from pathlib import Path
 
 import pytest
 
@@ -49,3 +51,18 @@ def nvrtc(machine):
     found = next(library for library in machine["libraries"] if library["name"] == "nvrtc")
     if not found["path"]:
         pytest.skip("needs NVRTC")
+
+
+@pytest.fixture(scope="session")
+def export(nvrtc):
+    """Compiles a file or a source for sm_90, which needs no GPU."""
+    library = ctypes.CDLL(BUILD / "lib" / "libwarpwatch.so")
+    library.ww_last_error.restype = ctypes.c_char_p
+
+    def compile_to(source, output="out.cubin", name=None):
+        is_file = isinstance(source, Path)
+        function = library.ww_kernel_export_file if is_file else library.ww_kernel_export
+        status = function(os.fsencode(source), name and name.encode(), None, 90, output.encode())
+        assert status == 0, library.ww_last_error().decode()
+
+    return compile_to

@@ -10,6 +10,10 @@ enum { LARGEST_PLAUSIBLE_BYTES = 4096 };
 ww_status options_struct_read(const void *given, const char *type_name, void *known,
                               size_t known_bytes)
 {
+    if (given && *(const size_t *)given == known_bytes) {
+        memcpy(known, given, known_bytes);
+        return WW_OK;
+    }
     memset(known, 0, known_bytes);
     if (!given)
         return WW_OK;

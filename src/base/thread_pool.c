@@ -5,12 +5,13 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <warpwatch/stream.h>
 
-enum { MOST_THREADS = 256, STACK_BYTES = 16 << 20 };
+/* Waking a sleeping thread takes longer than many a launch, so a thread spins first. */
+enum { MOST_THREADS = 256, STACK_BYTES = 16 << 20, SPIN_NS = 200000 };
 
 typedef struct batch {
     pool_task task;
@@ -26,8 +27,8 @@ struct thread_pool {
     pthread_cond_t work_posted;
     pthread_cond_t helpers_left;
     batch *work; /* NULL once helpers may no longer join */
-    size_t round;
-    size_t busy_count;
+    atomic_size_t round;
+    atomic_size_t busy_count;
     size_t numbered_count;
     bool is_closing;
     size_t helper_count;
@@ -61,6 +62,14 @@ static void take_tasks(batch *work, size_t thread)
     }
 }
 
+/* Returns when the counter no longer has, or with `until_equal` reaches, the value; or gives up. */
+static void spin(const atomic_size_t *counter, size_t value, bool until_equal)
+{
+    int64_t deadline_ns = ww_host_time_ns() + SPIN_NS;
+    while ((atomic_load(counter) == value) != until_equal && ww_host_time_ns() < deadline_ns)
+        sched_yield();
+}
+
 static void *help(void *argument)
 {
     thread_pool *pool = argument;
@@ -80,6 +89,9 @@ static void *help(void *argument)
         pthread_mutex_lock(&pool->lock);
         if (--pool->busy_count == 0)
             pthread_cond_signal(&pool->helpers_left);
+        pthread_mutex_unlock(&pool->lock);
+        spin(&pool->round, last_round, false);
+        pthread_mutex_lock(&pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -88,7 +100,7 @@ static void *help(void *argument)
 static void reset(thread_pool *pool)
 {
     *pool = (thread_pool){.owner = getpid(),
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                           .work_posted = PTHREAD_COND_INITIALIZER,
                           .helpers_left = PTHREAD_COND_INITIALIZER};
 }
@@ -113,6 +125,7 @@ static void stop_helpers(thread_pool *pool)
         return;
     pthread_mutex_lock(&pool->lock);
     pool->is_closing = true;
+    pool->round++;
     pthread_cond_broadcast(&pool->work_posted);
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->helper_count; i++)
@@ -154,6 +167,7 @@ size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, voi
 
     take_tasks(&work, 0);
 
+    spin(&pool->busy_count, 0, true);
     pthread_mutex_lock(&pool->lock);
     pool->work = NULL;
     while (pool->busy_count > 0)

@@ -47,7 +47,7 @@ ww_status binding_real_option(binding *bound, option which, double *value);
 ww_status setting_blame(const setting *cause, ww_status status);
 
 /* From names.c, for binding.c. */
-ww_status binding_look_up(void *bound, const char *name, number *value);
+ww_status binding_look_up(void *context, const char *name, number *value);
 ww_status binding_find_count(binding *bound, size_t *count);
 ww_status binding_scalar(binding *bound, const parameter *scalar, number *value);
 ww_status binding_extents(binding *bound, option block_or_grid, uint32_t extents[3]);

@@ -30,7 +30,7 @@ ww_status library_bind(void *library, const library_symbol *symbols, size_t coun
 void *library_open(const char *name, int major, const char *companion);
 
 /* The places that library_open() tries, for messages. */
-void library_describe_places(const char *name, text *places);
+void library_describe_places(const char *name, text *description);
 
 /* The newest CUDA major version that a driver can run; any, for driver version 0. */
 int library_newest_major(int driver_version);

@@ -115,6 +115,15 @@ static bool pack_number(const parameter *wanted, number value, bool is_float, vo
     return true;
 }
 
+/* The usual case, kept clear of long double, whose conversions would show in a launch's cost. */
+static bool pack_int32(const parameter *wanted, int64_t value, void *slot)
+{
+    if (wanted->type != WW_TYPE_INT32 || !parameter_is_integer(wanted) || value != (int32_t)value)
+        return false;
+    memcpy(slot, &(int32_t){(int32_t)value}, sizeof(int32_t));
+    return true;
+}
+
 static bool pack_argument(const ww_kernel *kernel, const parameter *wanted, ww_argument argument,
                           void *slot)
 {
@@ -126,7 +135,8 @@ static bool pack_argument(const ww_kernel *kernel, const parameter *wanted, ww_a
     case ARGUMENT_POINTER:
         return pack_pointer(wanted, value.pointer, slot);
     case ARGUMENT_INT:
-        return pack_number(wanted, value.integer, false, slot);
+        return pack_int32(wanted, value.integer, slot) ||
+               pack_number(wanted, value.integer, false, slot);
     case ARGUMENT_UINT:
         return pack_number(wanted, value.bits, false, slot);
     case ARGUMENT_FLOAT:

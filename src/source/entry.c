@@ -54,7 +54,7 @@ static ww_status fail_to_choose(const source_input *input, const char *wanted,
         set_error("%s defines no kernel (no __global__ function)\n"
                   "  to see where a whole program's time goes, profile it instead",
                   input->path);
-    else if (!*wanted)
+    else if (!*wanted && names->count > 0)
         set_error("%s has %zu kernels: %s\n  choose one, as in -k %s", input->path, names->count,
                   text_string(&listed), names->items[0]);
     else if (match_count > 1)

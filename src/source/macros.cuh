@@ -44,10 +44,10 @@
 #define DBL_MIN 2.22507385850720138309e-308
 #define DBL_MAX 1.79769313486231570815e+308
 #define DBL_EPSILON 2.22044604925031308085e-16
-#define INFINITY (__builtin_huge_valf())
+#define INFINITY WW_INFINITY
 #define HUGE_VALF INFINITY
-#define HUGE_VAL (__builtin_huge_val())
-#define NAN (__builtin_nanf(""))
+#define HUGE_VAL ((double)INFINITY)
+#define NAN WW_NAN
 
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074

@@ -160,9 +160,11 @@ bool comparison_is_rounding(const comparison *result)
 
 size_t comparison_first_unexplained(const comparison *result)
 {
-    for (size_t i = 0; result->may_be_rounding && i < result->suspects.count; i++)
-        if (!moved_within(&result->suspects.items[i], like_factor))
-            return result->suspects.items[i].index;
+    const double factors[] = {straggler_factor, like_factor};
+    for (size_t pass = 0; result->may_be_rounding && pass < COUNT_OF(factors); pass++)
+        for (size_t i = 0; i < result->suspects.count; i++)
+            if (!moved_within(&result->suspects.items[i], factors[pass]))
+                return result->suspects.items[i].index;
     return result->first_index;
 }
 

@@ -68,6 +68,7 @@ MATHS = {
     "abs(-x)": 1.5,
     "std::sqrt(x)": math.sqrt(1.5),
     "pow(x, 2)": 2.25,
+    "pow(2, x) + sqrt(4)": 2**1.5 + 2,
     "rsqrtf(x)": 1.5**-0.5,
     "max(x, 2.0)": 2,
     "fminf(NAN, x)": 1.5,
@@ -84,9 +85,13 @@ MATHS = {
 }
 
 
-def test_maths_has_cudas_overloads(bench):
+def maths_kernel():
     body = "".join(f"out[{i}] = {expression};\n" for i, expression in enumerate(MATHS))
-    source = f"__global__ void k(float x, double *out) {{ {body} }}"
+    return f"__global__ void k(float x, double *out) {{ {body} }}"
+
+
+def test_maths_has_cudas_overloads(bench):
+    source = maths_kernel()
     values = bench.values(
         source, "out", "x=1.5", f"out=zeros@{len(MATHS)}", "--block", 1, "--grid", 1
     )
@@ -115,6 +120,12 @@ def test_the_gpu_runs_what_the_cpu_refuses_unchecked(gpu, feature):
     assert result["check"]["verdict"] == "unchecked"
     assert feature in result["check"]["reason"]
     assert result["time"]["median_ns"] > 0
+
+
+def test_all_of_these_compile_for_a_gpu(export):
+    export(maths_kernel())
+    for body in UNSUPPORTED.values():
+        export(f"__global__ void k(int *x) {{ {body} }}")
 
 
 def test_a_variable_named_half_is_no_feature(bench):

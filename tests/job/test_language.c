@@ -135,13 +135,9 @@ TEST(a_recipe_cannot_write_files_or_steer_the_compiler)
 
 TEST(numbers_in_text_read_alike_however_they_are_laid_out)
 {
-    const char *const files[] = {"1,2.5\n-3,4\n",
-                                 "\xef\xbb\xbf"
-                                 "a;b\r\n1;2.5\r\n\r\n-3;4",
-                                 "# note\n1\t2.5\n-3\t4\n",
-                                 "  1  2.5e0 -3 +4",
-                                 "Title\nx,y\n\"1\",\"2.5\",\n,,\n-3, 4,\n",
-                                 "1\r2.5\r-3\r4\r"};
+    const char *const files[] = {
+        "1,2.5\n-3,4\n",    "\xef\xbb\xbfx;y\r\n1;2.5\r\n\r\n-3;4",     "# note\n1\t2.5\n-3\t4\n",
+        "  1  2.5e0 -3 +4", "Title\nx,y\n\"1\",\"2.5\",\n,,\n-3, 4,\n", "1\r2.5\r-3\r4\r"};
     const float wanted[] = {1, 2.5F, -3, 4};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         host_array array = {.type = WW_TYPE_FLOAT32};

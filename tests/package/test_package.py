@@ -1,6 +1,5 @@
 """The installed library, as other programs use it."""
 
-import ctypes
 import os
 import shutil
 import subprocess
@@ -69,12 +68,9 @@ def test_the_moved_command_runs(prefix):
 
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.cu")), ids=lambda path: path.stem)
-def test_every_example_compiles_for_sm_90_with_no_gpu(nvrtc, example):
-    library = ctypes.CDLL(LIBRARY)
-    library.ww_last_error.restype = ctypes.c_char_p
-    for name in (b"out.ptx", b"out.cubin"):
-        status = library.ww_kernel_export_file(bytes(example), None, None, 90, name)
-        assert status == 0, library.ww_last_error()
+def test_every_example_compiles_for_sm_90_with_no_gpu(export, example):
+    export(example, "out.ptx")
+    export(example, "out.cubin")
     assert ".target sm_90" in Path("out.ptx").read_text()
     assert Path("out.cubin").read_bytes().startswith(b"\x7fELF")
 

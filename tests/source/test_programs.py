@@ -45,6 +45,12 @@ def test_a_form_gives_the_result_in_its_header(bench, name):
     )
 
 
+@pytest.mark.parametrize("name", sorted(FORMS.keys() - {"sizes_from_command_line"}))
+def test_a_form_compiles_for_a_gpu(export, name):
+    first, second, *_ = FORMS[name][0].split()
+    export(form(name), name=second if first == "-k" else None)
+
+
 def test_outdated_neighbours_do_not_matter_on_a_gpu(gpu):
     words = ["-k", "warp_total", "--block", 64, "in=iota@64", "out=0,0"]
     assert gpu.values(form("outdated_neighbours"), "out", *words) == [496, 1520]

@@ -29,7 +29,8 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
                                          "-fvisibility=hidden",
                                          "-fdiagnostics-color=never",
                                          "-Wl,-z,defs",
-                                         "-o" PROCESS_EXTRA_PATH,
+                                         "-o",
+                                         PROCESS_EXTRA_PATH,
                                          "-xc++",
                                          "-",
                                          NULL};

@@ -14,6 +14,7 @@ enum {
      * faults instead of landing in another array. */
     MAPPED_FROM_BYTES = 256 << 10,
     MARGIN_BYTES = 64 << 20,
+    COPY_PART_BYTES = 1 << 20,
     ASSUMED_CACHE_BYTES = 32 << 20
 };
 
@@ -151,12 +152,31 @@ static void release(void *device, void *pointer, size_t size_bytes)
         munmap((char *)pointer - MARGIN_BYTES, size_bytes + 2 * (size_t)MARGIN_BYTES);
 }
 
+typedef struct copying {
+    char *target;
+    const char *source;
+    size_t size_bytes;
+} copying;
+
+static bool copy_part(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    const copying *work = context;
+    size_t offset = task * COPY_PART_BYTES;
+    memcpy(work->target + offset, work->source + offset,
+           smaller(COPY_PART_BYTES, work->size_bytes - offset));
+    return true;
+}
+
 static ww_status copy(void *device, void *target, const void *source, size_t size_bytes,
                       void *stream)
 {
-    (void)device;
     (void)stream;
-    memcpy(target, source, size_bytes);
+    cpu_device *host = device;
+    copying work = {target, source, size_bytes};
+    pthread_mutex_lock(&host->launch_lock);
+    thread_pool_run(host->pool, divide_up(size_bytes, COPY_PART_BYTES), copy_part, &work);
+    pthread_mutex_unlock(&host->launch_lock);
     return WW_OK;
 }
 

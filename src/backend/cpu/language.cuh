@@ -12,6 +12,8 @@
 #define __maxnreg__(...)
 #define WW_EXPORT __attribute__((visibility("default"), used))
 #define WW_TABLE WW_EXPORT
+#define WW_INFINITY (__builtin_inff())
+#define WW_NAN (__builtin_nanf(""))
 
 #define WW_VECTORS(name, T)                                                                        \
     struct name##1 { T x; };                                                                       \

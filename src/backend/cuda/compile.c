@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const char embedded_nvrtc_prelude[];
 extern const char embedded_types[];
 extern const char embedded_std_names[];
 
@@ -57,8 +58,8 @@ static void write_program(const source_slice *slice, const kernel_signature *sig
 {
     text_add(code, embedded_types);
     write_toolkit_includes(slice, code);
+    text_add(code, embedded_nvrtc_prelude);
     text_add(code, embedded_std_names);
-    text_add(code, "#define WW_TABLE __device__\n");
     slice_write(slice, code);
     signature_write_table(signature, code);
 }
@@ -92,6 +93,8 @@ static void add_options(const compile_request *request, const nvrtc_library *nvr
         string_list_add(options, "-std=c++17");
     string_list_add(options, "--generate-line-info");
     string_list_add(options, "--device-int128");
+    /* The slice holds no host code, but it does hold constexpr functions with no annotation. */
+    string_list_add(options, "--device-as-default-execution-space");
     if (nvrtc->version >= FIRST_CACHING_NVRTC)
         string_list_add(options, "--no-cache");
     if (request->fast_math)
