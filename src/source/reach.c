@@ -207,6 +207,7 @@ static void keep_pragmas(search *state)
     }
 }
 
+/* Pragmas stay or go with the code around them. */
 static void keep_all_directives(search *state)
 {
     token_array *directives = &state->slice->tokens.directives;
@@ -214,8 +215,9 @@ static void keep_all_directives(search *state)
         token *directive = &directives->items[i];
         token word = {0};
         token_next_word(directive, &word);
-        directive->is_kept =
-            !token_is(&word, "include") || !memchr(directive->start, '<', directive->length);
+        bool is_system_include =
+            token_is(&word, "include") && memchr(directive->start, '<', directive->length);
+        directive->is_kept = !is_system_include && !token_is(directive, "#pragma*");
         while (token_next_word(directive, &word))
             follow_word(state, &word, true);
     }
