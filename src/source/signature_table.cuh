@@ -10,9 +10,9 @@ namespace ww {
 // The values of ww_type.
 enum { untyped = 0, boolean = 1, first_integer = 2, float16 = 10, bfloat16, float32, float64 };
 
+// Enums, because NVRTC would emit each static constant as a variable.
 template <unsigned Type, unsigned long Lanes> struct described {
-    static constexpr unsigned type = Type;
-    static constexpr unsigned long lanes = Lanes;
+    enum : unsigned long { type = Type, lanes = Lanes };
 };
 
 // Integers come in pairs, signed and then unsigned, by size.
@@ -54,7 +54,7 @@ WW_DESCRIBE(double, double, float64)
 
 template <class T, bool IsConst> struct stripped {
     typedef element<T> bare;
-    static constexpr bool is_const = IsConst;
+    enum { is_const = IsConst };
 };
 template <class T> struct qualifiers : stripped<T, false> {};
 template <class T> struct qualifiers<const T> : stripped<T, true> {};
@@ -62,10 +62,10 @@ template <class T> struct qualifiers<volatile T> : stripped<T, false> {};
 template <class T> struct qualifiers<const volatile T> : stripped<T, true> {};
 
 template <class T> struct value : qualifiers<T> {
-    static constexpr bool is_pointer = false;
+    enum { is_pointer = false };
 };
 template <class T> struct value<T *> : qualifiers<T> {
-    static constexpr bool is_pointer = true;
+    enum { is_pointer = true };
 };
 template <class T> struct value<T *__restrict__> : value<T *> {};
 
