@@ -159,12 +159,21 @@ bool file_exists(const char *folder, const char *name)
     return FORMAT(path, "%s/%s", folder, name) && access(path, F_OK) == 0;
 }
 
-bool file_is_same(const char *first, const char *second)
+static bool are_one_inode(const char *first, const char *second)
 {
     struct stat one;
     struct stat other;
     return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
            one.st_ino == other.st_ino;
+}
+
+bool file_is_same(const char *first, const char *second)
+{
+    char folders[2][PATH_MAX];
+    file_folder(first, folders[0]);
+    file_folder(second, folders[1]);
+    return are_one_inode(first, second) || (string_equal(basename(first), basename(second)) &&
+                                            are_one_inode(folders[0], folders[1]));
 }
 
 void file_folder(const char *path, char folder[PATH_MAX])

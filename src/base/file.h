@@ -25,6 +25,7 @@ ww_status file_write_text(const char *path, const text *contents);
 ww_status file_check_writable(const char *path);
 
 bool file_exists(const char *folder, const char *name);
+/* Also for two names of a file that is still to be made. */
 bool file_is_same(const char *first, const char *second);
 
 /* The folder part of `path`, or ".". */

@@ -25,27 +25,41 @@ static void show_help(const command *chosen)
     printf("\nExamples:\n%s", chosen->examples);
 }
 
-static ww_status check_destination(const settings *typed, const char *path)
+/* The file that a setting writes, or NULL. */
+static const char *destination_of(const settings *typed, const setting *each)
 {
-    for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
-        if (file_is_same(each->value, path))
+    if (each->which == OPTION_SAVE)
+        return setting_assigned(each);
+    bool is_file = each->which < OPTION_ARGUMENT && option_table[each->which].value_name &&
+                   string_equal(option_table[each->which].value_name, "FILE");
+    return is_file && settings_find(typed, each->which) == each ? each->value : NULL;
+}
+
+static ww_status check_destination(const settings *typed, const setting *writer, const char *path)
+{
+    bool is_output_stream = string_equal(path, "-");
+    for (const setting *other = typed->items; other < typed->items + typed->count; other++) {
+        const char *written = other == writer ? NULL : destination_of(typed, other);
+        if (written && file_is_same(written, path) && !string_equal(path, "/dev/null"))
+            return FAIL(WW_ERROR_ARGUMENT, "two results cannot both go to %s", path);
+        /* --save may update an array's own file. */
+        bool is_data = (other->which == OPTION_ARGUMENT || other->which == OPTION_EXPECT) &&
+                       writer->which != OPTION_SAVE;
+        const char *read = is_data ? setting_assigned(other) : other->value;
+        if ((is_data || other->which == OPTION_OPERAND) && !is_output_stream &&
+            file_is_same(read, path))
             return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
-    return file_check_writable(path);
+    }
+    return is_output_stream ? WW_OK : file_check_writable(path);
 }
 
 /* A mistake here should not cost the whole measurement. */
 static ww_status check_destinations(const settings *typed)
 {
-    const char *taken = NULL;
-    for (size_t i = 0; i < COUNT_OF(file_views); i++) {
-        const char *path = settings_value(typed, file_views[i].which);
-        if (!path)
-            continue;
-        if (taken && string_equal(path, taken))
-            return FAIL(WW_ERROR_ARGUMENT, "two results cannot both go to %s", path);
-        taken = path;
-        if (!string_equal(path, "-"))
-            WW_TRY(check_destination(typed, path));
+    for (size_t i = 0; i < typed->count; i++) {
+        const char *path = destination_of(typed, &typed->items[i]);
+        if (path)
+            WW_TRY(check_destination(typed, &typed->items[i], path));
     }
     return WW_OK;
 }

@@ -89,7 +89,7 @@ static ww_status fail_unknown_form(const char *description)
         set_error("`%s` is not a fill; did you mean `%s`?", word, nearest);
     else
         set_error("an array is a fill (zeros, ones, full:V, iota, linspace:A:B, uniform, normal), "
-                  "a list (1,2,1), same:NAME, or a .npy, .csv or .txt file");
+                  "a list (1,2,1), or a .npy, .csv or .txt file");
     string_list_free(&names);
     return WW_ERROR_ARGUMENT;
 }

@@ -110,15 +110,20 @@ static bool pass_on(const job *kernel, const parameter *given, const parameter *
 }
 
 ww_status job_for_host_function(const job *kernel, const kernel_signature *function,
-                                size_t default_count, job_layout *layout)
+                                size_t default_count, job_layout *layout, text *guesses)
 {
     const kernel_signature *signature = &kernel->image->signature;
     *layout = kernel->layout;
     layout->shape = (launch_shape){{1, 1, 1}, {1, 1, 1}, 0};
     layout->relocation_count = 0;
+    bool writes_an_array = false;
     for (size_t i = 0; i < function->parameter_count; i++) {
         const parameter *wanted = &function->parameters[i];
         const parameter *given = counterpart(signature, function, i);
+        writes_an_array |= wanted->is_pointer && !wanted->is_const;
+        if (given && !string_equal(given->name, wanted->name))
+            text_printf(guesses, "the reference's `%s` is the kernel's `%s`, by position\n",
+                        wanted->name, given->name);
         if (given && pass_on(kernel, given, wanted, layout))
             continue;
         if (given || !parameter_is_integer(wanted) || !is_size_name(wanted->name) ||
@@ -127,5 +132,10 @@ ww_status job_for_host_function(const job *kernel, const kernel_signature *funct
         element_set(wanted->type, layout->parameters.bytes + wanted->offset_bytes, 0,
                     default_count);
     }
+    if (!writes_an_array)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s() can write no array, and what a reference returns is not used\n"
+                    "  have it write its result through a pointer, as the kernel does",
+                    function->name);
     return WW_OK;
 }

@@ -58,8 +58,9 @@ ww_status job_find_buffer(const job *searched, const char *name, size_t *buffer)
 launch_constants job_constants(const job *fixed);
 
 /* The layout that calls a host function once on a kernel's buffers. Parameters are matched by
- * name, else by position; a size parameter that has no match takes `default_count`. */
+ * name, else by position; a size parameter that has no match takes `default_count`. Each match
+ * by position adds a line to `guesses`. */
 ww_status job_for_host_function(const job *kernel, const kernel_signature *function,
-                                size_t default_count, job_layout *layout);
+                                size_t default_count, job_layout *layout, text *guesses);
 
 #endif

@@ -1,6 +1,7 @@
 /* Recipes: `// warpwatch: ...` comments that hold a file's own command line. */
 #include "job/recipe.h"
 
+#include "job/expression.h"
 #include "source/tokens.h"
 
 #include <ctype.h>
@@ -122,18 +123,30 @@ static bool sets_size(const setting *candidate)
     return candidate->which == OPTION_ARGUMENT && is_size_name(name);
 }
 
+static bool is_constant_count(const setting *candidate)
+{
+    number value;
+    return candidate->which == OPTION_COUNT &&
+           expression_evaluate(string_span(candidate->value), DIVIDE_DOWN, NULL, &value) == WW_OK;
+}
+
 static bool asks_for_check(option which)
 {
     return which == OPTION_REFERENCE || which == OPTION_EXPECT;
 }
 
 /* The command line also wins where it says the same thing another way. */
-static bool is_overruled(const setting *from_recipe, const settings *typed)
+static bool is_overruled(const settings *recipe, const setting *from_recipe, const settings *typed)
 {
+    /* A recipe that gives both, as in `n=512 -n n*n`, means two things by them. */
+    bool has_size = false;
+    for (size_t i = 0; i < recipe->count; i++)
+        has_size |= sets_size(&recipe->items[i]);
+    bool has_one_length = !(has_size && settings_find(recipe, OPTION_COUNT));
     for (size_t i = 0; i < typed->count; i++) {
         const setting *winner = &typed->items[i];
-        if ((winner->which == OPTION_COUNT && sets_size(from_recipe)) ||
-            (sets_size(winner) && from_recipe->which == OPTION_COUNT))
+        if (has_one_length && ((winner->which == OPTION_COUNT && sets_size(from_recipe)) ||
+                               (sets_size(winner) && is_constant_count(from_recipe))))
             return true;
         if (asks_for_check(winner->which) && winner->which != from_recipe->which &&
             (asks_for_check(from_recipe->which) || from_recipe->which == OPTION_NO_CHECK))
@@ -152,7 +165,7 @@ ww_status recipe_merge(const char *path, byte_span source, const settings *typed
         const setting *each = &recipe.items[i];
         if (each->which == OPTION_KERNEL)
             applies = kernel && same_kernel(each->value, kernel);
-        if (applies && !is_overruled(each, typed))
+        if (applies && !is_overruled(&recipe, each, typed))
             status = settings_add(merged, each->which, each->value, true);
     }
     for (size_t i = 0; status == WW_OK && i < typed->count; i++)

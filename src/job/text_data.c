@@ -1,6 +1,7 @@
 /* Numbers in text, as people and spreadsheets save them. What could be read two ways is refused. */
 #include "job/data.h"
 #include "job/expression.h"
+#include "source/tokens.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -12,6 +13,7 @@ enum { LONGEST_FIELD = 400 };
 typedef struct row {
     size_t number_count;
     size_t word_count;
+    bool has_bad_value; /* a word that no column would be called */
     char first_word[LONGEST_FIELD];
     bool has_empty_field;
     bool has_bare_comma;      /* as in 1,5 */
@@ -32,6 +34,20 @@ static bool read_number(const char *field, number *value)
     if (*value != floorl(*value))
         *value = strtod(field, NULL);
     return true;
+}
+
+static bool is_spreadsheet_error(const char *start, size_t length)
+{
+    token field = {.start = start, .length = length};
+    return token_is_any(&field, "#N/A* #DIV/0* #NUM!* #VALUE!* #REF!* #NAME?* #NULL!*");
+}
+
+/* Such as 1.5f, NA, or a number with the minus sign of Unicode. */
+static bool looks_like_value(const char *field)
+{
+    token whole = {.start = field, .length = strlen(field)};
+    return strchr("0123456789+-.#", field[0]) ||
+           token_is_any(&whole, "NA N/A n/a NULL null None −*");
 }
 
 static const char *skip_gap(const char *cursor, const char *end, row *found)
@@ -67,7 +83,9 @@ static ww_status read_row(byte_span line, host_array *array, row *found)
 {
     const char *cursor = line.data;
     const char *end = cursor + line.size;
-    while ((cursor = skip_gap(cursor, end, found)) < end && *cursor != '#') {
+    while ((cursor = skip_gap(cursor, end, found)) < end) {
+        if (*cursor == '#' && !is_spreadsheet_error(cursor, (size_t)(end - cursor)))
+            break;
         char field[LONGEST_FIELD];
         number value;
         cursor = take_field(cursor, end, field);
@@ -76,6 +94,7 @@ static ww_status read_row(byte_span line, host_array *array, row *found)
             host_array_append(array, value);
             found->number_count++;
         } else if (found->word_count++ == 0) {
+            found->has_bad_value = looks_like_value(field);
             FORMAT(found->first_word, "%s", field);
         }
     }
@@ -85,12 +104,12 @@ static ww_status read_row(byte_span line, host_array *array, row *found)
 typedef struct table {
     size_t row_count;
     size_t column_count;
-    bool has_short_row;
 } table;
 
 static ww_status check_row(const row *found, table *read)
 {
-    if (found->number_count == 0 && (found->word_count == 0 || read->row_count == 0)) {
+    bool may_be_header = read->row_count == 0 && !found->has_bad_value;
+    if (found->number_count == 0 && (found->word_count == 0 || may_be_header)) {
         if (found->word_count > 0 && found->has_empty_field)
             return FAIL(WW_ERROR_FILE, "a column has no name, so it may be an index and not data\n"
                                        "  save the values alone, as with to_csv(index=False)");
@@ -105,10 +124,10 @@ static ww_status check_row(const row *found, table *read)
                                    "commas\n  write 1.5, not 1,5");
     if (read->row_count++ == 0)
         read->column_count = found->number_count;
-    if (read->has_short_row || found->number_count > read->column_count)
-        return FAIL(WW_ERROR_FILE, "the rows up to here differ in length; the first has %zu",
-                    read->column_count);
-    read->has_short_row = found->number_count < read->column_count;
+    if (found->number_count != read->column_count)
+        return FAIL(WW_ERROR_FILE,
+                    "the rows differ in length: this has %zu values, and the first %zu",
+                    found->number_count, read->column_count);
     return WW_OK;
 }
 
@@ -128,7 +147,7 @@ ww_status text_data_parse(byte_span file, const char *name, host_array *array)
     }
     if (array->count == 0)
         return FAIL(WW_ERROR_FILE, "%s holds no numbers", name);
-    if (read.row_count > 1 && read.column_count > 1 && !read.has_short_row)
+    if (read.row_count > 1 && read.column_count > 1)
         array->shape = (array_shape){2, {read.row_count, read.column_count}};
     return text_status(&array->bytes);
 }

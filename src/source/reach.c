@@ -98,12 +98,24 @@ static void make_constexpr(const item *variable)
     }
 }
 
+/* No host code is left to share managed memory with, and C++17 has no `register`. */
+static void replace_needless_words(const item *declaration)
+{
+    for (token *word = declaration->first; word < declaration->end; word++) {
+        if (token_is(word, "__managed__"))
+            word->replacement = item_is_marked(declaration, "__device__") ? "" : "__device__";
+        if (token_is(word, "register"))
+            word->replacement = "";
+    }
+}
+
 static void keep_item(search *state, size_t index)
 {
     const item *declaration = &state->slice->items.items.items[index];
     if (declaration->first->is_kept)
         return;
     set_kept(declaration->first, declaration->end, true);
+    replace_needless_words(declaration);
     if (!state->is_for_host && declaration->kind == ITEM_TYPE && declaration->body &&
         !item_is_marked(declaration, "enum"))
         drop_host_members(declaration);

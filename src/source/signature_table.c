@@ -14,7 +14,7 @@ typedef struct table_row {
 void signature_write_table(const kernel_signature *signature, text *code)
 {
     text_add(code, embedded_signature_table);
-    text_printf(code, "typedef decltype(&%s) ww_entry_type;\n", signature->name);
+    text_printf(code, "typedef decltype(&::%s) ww_entry_type;\n", signature->name);
     text_add(code, "extern \"C\" {\n"
                    "WW_TABLE decltype(ww::parameters_of(ww_entry_type())) ww_parameters_v1 = {};\n"
                    "WW_TABLE ww::table<");

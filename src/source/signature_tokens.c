@@ -70,7 +70,8 @@ static ww_status read_variables(const item_list *list, kernel_signature *signatu
     for (size_t i = 0; i < list->names.count; i++) {
         const token *name = list->names.items[i].name;
         const item *declaration = &list->items.items[list->names.items[i].item];
-        if (declaration->kind != ITEM_VARIABLE || !name->is_kept || token_is(name + 1, "{") ||
+        if (declaration->kind != ITEM_VARIABLE || !name->is_kept ||
+            token_is_any(name - 1, "struct union class enum") ||
             !item_is_marked(declaration, "__device__ __constant__ __managed__") ||
             item_is_marked(declaration, "const constexpr extern template __shared__"))
             continue;
@@ -80,7 +81,7 @@ static ww_status read_variables(const item_list *list, kernel_signature *signatu
         variable *next = &signature->variables[signature->variable_count++];
         FORMAT(next->value.name, "%s%.*s", list->scopes.items[declaration->scope],
                (int)name->length, name->start);
-        next->has_initialiser = tokens_contain(name, declaration->end, "=");
+        next->has_initialiser = tokens_contain(name, declaration->end, "= {");
         next->is_constant_memory = item_is_marked(declaration, "__constant__");
     }
     return WW_OK;

@@ -12,6 +12,8 @@ static const double like_factor = 16;
 static const double straggler_factor = 1024;
 static const double straggler_share = 0.05;
 
+static const double swamped_share = 0.01;
+
 static bool is_same(const void *first, const void *second, size_t index, size_t size)
 {
     const char *left = (const char *)first + index * size;
@@ -29,10 +31,16 @@ size_t count_changed_elements(array_view before, array_view after)
     return changed;
 }
 
-/* Scaled by the largest value, whose square could overflow. */
-static double root_mean_square(array_view array, const void *before)
+void mark_unchanged_elements(array_view before, array_view after, bool *marks)
 {
-    size_t size = element_info(array.type)->size_bytes;
+    size_t size = element_info(before.type)->size_bytes;
+    for (size_t i = 0; i < before.count; i++)
+        marks[i] |= is_same(before.data, after.data, i, size);
+}
+
+/* Scaled by the largest value, whose square could overflow. */
+static double root_mean_square(array_view array, const bool *is_skipped)
+{
     double scale = 0;
     double sum = 0;
     size_t count = 0;
@@ -42,7 +50,7 @@ static double root_mean_square(array_view array, const void *before)
         elements_get_floats(array.type, array.data, first, batch, values);
         for (size_t i = 0; i < batch; i++) {
             double magnitude = fabs(values[i]);
-            if (!isfinite(magnitude) || (before && is_same(array.data, before, first + i, size)))
+            if (!isfinite(magnitude) || (is_skipped && is_skipped[first + i]))
                 continue;
             count++;
             if (magnitude > scale) {
@@ -78,6 +86,8 @@ static ww_status judge(array_view got, array_view expected, size_t index, compar
         error = distance(float_at(got, index), wanted);
         if (isfinite(wanted))
             allowed = result->used.atol + result->used.rtol * fabs(wanted);
+        result->swamped_count += error <= allowed && wanted != 0 &&
+                                 error > (swamped_share + result->used.rtol) * fabs(wanted);
     } else {
         error = (double)fabsl(element_get(got.type, got.data, index) -
                               element_get(expected.type, expected.data, index));
@@ -94,24 +104,24 @@ static ww_status judge(array_view got, array_view expected, size_t index, compar
                                    : WW_OK;
 }
 
-ww_status compare_arrays(array_view got, array_view expected, const void *before, tolerance wanted,
-                         comparison *result)
+ww_status compare_arrays(array_view got, array_view expected, const bool *is_skipped,
+                         tolerance wanted, comparison *result)
 {
     const element_type *info = element_info(got.type);
     size_t size = info->size_bytes;
     *result = (comparison){.may_be_rounding = info->is_float};
-    if (!before && (got.count == 0 || memcmp(got.data, expected.data, got.count * size) == 0)) {
+    if (!is_skipped && (got.count == 0 || memcmp(got.data, expected.data, got.count * size) == 0)) {
         result->compared_count = result->identical_count = got.count;
         return WW_OK;
     }
     if (info->is_float) {
-        result->root_mean_square = root_mean_square(expected, before);
+        result->root_mean_square = root_mean_square(expected, is_skipped);
         result->used.rtol = isnan(wanted.rtol) ? info->default_rtol : wanted.rtol;
         result->used.atol =
             isnan(wanted.atol) ? result->used.rtol * result->root_mean_square : wanted.atol;
     }
     for (size_t i = 0; i < got.count; i++) {
-        if (before && is_same(expected.data, before, i, size))
+        if (is_skipped && is_skipped[i])
             continue;
         result->compared_count++;
         if (is_same(got.data, expected.data, i, size))
@@ -119,6 +129,8 @@ ww_status compare_arrays(array_view got, array_view expected, const void *before
         else
             WW_TRY(judge(got, expected, i, result));
     }
+    if (!isnan(wanted.atol))
+        result->swamped_count = 0;
     return WW_OK;
 }
 

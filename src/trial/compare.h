@@ -24,6 +24,7 @@ typedef struct comparison {
     size_t identical_count;
     size_t differing_count; /* beyond the tolerance */
     size_t first_index;     /* of those */
+    size_t swamped_count;   /* over 1% off, yet within the default atol */
     double largest_error;
     double root_mean_square;
     tolerance used;
@@ -32,10 +33,10 @@ typedef struct comparison {
 } comparison;
 
 /* Integers must be equal, and floats within atol + rtol * |expected|. Equal infinities match, and
- * so do two NaNs. With `before`, only elements in which `expected` differs from it count. The
- * caller frees *result. */
-ww_status compare_arrays(array_view got, array_view expected, const void *before, tolerance wanted,
-                         comparison *result);
+ * so do two NaNs. `is_skipped` marks elements to leave out, or is NULL. The caller frees
+ * *result. */
+ww_status compare_arrays(array_view got, array_view expected, const bool *is_skipped,
+                         tolerance wanted, comparison *result);
 void comparison_free(comparison *result);
 
 /* Notes how far each suspect moved between two runs, times `weight`. Returns the largest of these
@@ -50,6 +51,9 @@ bool comparison_is_rounding(const comparison *result);
 size_t comparison_first_unexplained(const comparison *result);
 
 size_t count_changed_elements(array_view before, array_view after);
+
+/* Sets the marks of the elements that are the same in both, and leaves the others. */
+void mark_unchanged_elements(array_view before, array_view after, bool *marks);
 
 typedef enum fold { FOLD_NONE, FOLD_SUM, FOLD_MIN, FOLD_MAX } fold;
 

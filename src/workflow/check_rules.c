@@ -26,8 +26,8 @@ static ww_status make_expected(const subject *checked, const job_buffer *buffer,
     size_t count;
     WW_TRY(array_source_count(source, 1, buffer->count, &bound->names, &count));
     if (count != buffer->count && (rule->how == FOLD_NONE || count > buffer->count))
-        return FAIL(WW_ERROR_ARGUMENT, "that is %zu values, and `%s` has %zu", count, buffer->name,
-                    buffer->count);
+        return FAIL(WW_ERROR_ARGUMENT, "its length is %zu, and that of `%s` is %zu", count,
+                    buffer->name, buffer->count);
     WW_TRY(array_source_finish(source, count, bound->count, &bound->names));
     ww_type type = source->given.type;
     free(rule->expected_data);

@@ -29,7 +29,9 @@ static void nudge(ww_type type, void *data, size_t count, probe how, uint64_t se
 {
     for (size_t i = 0; element_info(type)->is_float && i < count; i++) {
         bool is_up = how.direction == 0 ? random_bits(seed, i) & 1 : how.direction > 0;
-        for (int unit = 0; unit < how.nudge_units; unit++)
+        /* A whole number is exact, and often an index or a bound, where a nudge crosses a step. */
+        bool is_exact = element_fits(WW_TYPE_INT32, element_get(type, data, i));
+        for (int unit = 0; !is_exact && unit < how.nudge_units; unit++)
             element_nudge(type, data, i, is_up ? 1 : -1);
     }
 }
@@ -94,7 +96,7 @@ static void run_probe(verification *check, const side *base, probe how)
 
 static bool differs(const output_outcome *outcome)
 {
-    return outcome->compared.differing_count > 0 && !outcome->depends_on_clock;
+    return outcome->compared.differing_count > 0;
 }
 
 /* Whether more evidence could still change an output's verdict. */
@@ -109,7 +111,7 @@ static bool is_open(const verification *check)
     return false;
 }
 
-static void probe_rounding(verification *check)
+void evidence_probe_rounding(verification *check)
 {
     const side *sides[] = {check->tested, check->oracle};
     size_t side_count = 1;
@@ -117,6 +119,7 @@ static void probe_rounding(verification *check)
         side_count = 2;
     if (!is_open(check))
         return;
+    workbench_progress(check->bench, "looking into a difference");
     /* A race would pass for movement in every other probe, so both sides are tried for one. */
     for (size_t i = 0; i < side_count; i++)
         run_probe(check, sides[i], (probe){0});
@@ -137,34 +140,36 @@ static ww_status run_with_clock(verification *check, bool is_fast, side **ran)
     return side_run(*ran, cpu);
 }
 
-static void probe_clock(verification *check)
+static bool *find_clock_mask(const trial *usual, const trial *fast, size_t buffer)
+{
+    array_view output = trial_output(usual, buffer);
+    array_view other = trial_output(fast, buffer);
+    bool *mask = calloc(output.count + 1, sizeof *mask);
+    bool is_marked = false;
+    for (size_t i = 0; mask && i < output.count; i++) {
+        number value = element_get(output.type, output.data, i);
+        number change = fabsl(value - element_get(other.type, other.data, i));
+        mask[i] =
+            change > (element_info(output.type)->is_float ? reordering_share * fabsl(value) : 0);
+        is_marked |= mask[i];
+    }
+    if (is_marked)
+        return mask;
+    free(mask);
+    return NULL;
+}
+
+void evidence_probe_clock(verification *check)
 {
     side *usual = NULL;
     side *fast = NULL;
+    check->has_probed_clock = true;
+    workbench_progress(check->bench, "looking into a difference");
     bool has_run = run_with_clock(check, false, &usual) == WW_OK &&
                    run_with_clock(check, true, &fast) == WW_OK;
-    for (size_t i = 0; has_run && i < usual->work.layout.buffer_count; i++) {
-        if (!differs(&check->outcomes[i]) || check->rules.outputs[i].expected_data)
-            continue;
-        comparison change;
-        if (compare_arrays(trial_output(&fast->run, i), trial_output(&usual->run, i), NULL,
-                           (tolerance){reordering_share, NAN}, &change) == WW_OK)
-            check->outcomes[i].depends_on_clock = change.differing_count > 0;
-        comparison_free(&change);
-    }
+    for (size_t i = 0; has_run && i < usual->work.layout.buffer_count; i++)
+        if (check->outcomes[i].is_compared && !check->rules.outputs[i].expected_data)
+            check->clock_masks[i] = find_clock_mask(&usual->run, &fast->run, i);
     side_free(usual);
     side_free(fast);
-}
-
-void evidence_gather(verification *check)
-{
-    bool has_differences = false;
-    for (size_t i = 0; i < MOST_BUFFERS; i++)
-        has_differences |= differs(&check->outcomes[i]);
-    if (!has_differences)
-        return;
-    workbench_progress(check->bench, "looking into a difference");
-    if (check->tested->work.image->signature.traits.uses_clock)
-        probe_clock(check);
-    probe_rounding(check);
 }

@@ -2,7 +2,10 @@
 #include "base/units.h"
 #include "workflow/verify.h"
 
-static const int64_t cpu_budget_ns = 2000000000;
+#include <math.h>
+#include <string.h>
+
+static const double cpu_budget_s = 2;
 
 static ww_status build(verification *check)
 {
@@ -18,7 +21,7 @@ static ww_status build(verification *check)
     oracle->request.source.is_host_function = true;
     WW_TRY(side_compile(oracle, &cpu));
     return job_for_host_function(&checked->work, &oracle->own_image->signature,
-                                 checked->bound->count, &oracle->work.layout);
+                                 checked->bound->count, &oracle->work.layout, &check->guesses);
 }
 
 void verification_prepare(verification *check)
@@ -42,7 +45,8 @@ static ww_status run_on_cpu(verification *check, worker *cpu)
     side *oracle = check->oracle;
     if (2.0 * (double)oracle->work.layout.snapshot_bytes > (double)host_memory_available_bytes())
         return FAIL(WW_ERROR_MEMORY, "the host has too little memory to run it too");
-    block_sampling sampling = {.budget_ns = cpu_budget_ns};
+    block_sampling sampling = {.budget_ns =
+                                   (int64_t)(fmin(cpu_budget_s, cpu->timeout_s / 2) * 1e9)};
     WW_TRY(trial_begin(cpu, &oracle->work, &sampling, &oracle->run));
     uint64_t blocks = shape_blocks(&oracle->work.layout.shape);
     uint64_t blocks_run = oracle->run.facts.sampling.blocks_run;
@@ -65,15 +69,19 @@ static ww_status run(verification *check)
 {
     if (check->oracle_status != WW_OK)
         return FAIL(check->oracle_status, "%s", text_string(&check->reason));
+    result_note_lines(check->bench->result, text_string(&check->guesses));
     worker *cpu;
     WW_TRY(workbench_cpu_worker(check->bench, &cpu));
     ww_status status =
         check->kind == ORACLE_CPU ? run_on_cpu(check, cpu) : side_run(check->oracle, cpu);
     if (status == WW_OK && trial_has_strays(&check->oracle->run))
-        status = FAIL(WW_ERROR_FAULT, "it wrote outside its arrays");
-    if (status == WW_ERROR_FAULT || (status == WW_ERROR_TIMEOUT && check->kind != ORACLE_CPU))
-        set_error("%s, %s", check->kind == ORACLE_CPU ? "on the CPU" : "in the reference",
-                  ww_last_error());
+        status = FAIL(WW_ERROR_FAULT, "the kernel wrote outside its arrays");
+    if (status != WW_ERROR_FAULT && status != WW_ERROR_TIMEOUT)
+        return status;
+    const char *message = ww_last_error();
+    if (string_starts(message, "the kernel "))
+        set_error("the %s %s", check->kind == ORACLE_CPU ? "run on the CPU" : "reference",
+                  message + strlen("the kernel "));
     return status;
 }
 

@@ -7,15 +7,6 @@
 
 enum { MOST_PRINTED_VALUES = 65536 };
 
-static ww_status check_save_path(const subject *asked, const char *path)
-{
-    if (!string_ends(path, ".npy"))
-        return FAIL(WW_ERROR_ARGUMENT, "the file's name must end in .npy");
-    if (file_is_same(path, asked->path))
-        return FAIL(WW_ERROR_ARGUMENT, "that is the kernel's own file");
-    return file_check_writable(path);
-}
-
 ww_status outputs_check_requests(const subject *asked)
 {
     for (size_t i = 0; i < asked->words.count; i++) {
@@ -23,8 +14,8 @@ ww_status outputs_check_requests(const subject *asked)
         size_t buffer;
         if (each->which == OPTION_PRINT || each->which == OPTION_SAVE)
             WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
-        if (each->which == OPTION_SAVE)
-            WW_TRY(setting_blame(each, check_save_path(asked, setting_assigned(each))));
+        if (each->which == OPTION_SAVE && !string_ends(each->value, ".npy"))
+            return setting_blame(each, FAIL(WW_ERROR_ARGUMENT, "the file's name must end in .npy"));
     }
     return WW_OK;
 }

@@ -1,6 +1,8 @@
 /* Comparing each output with what it should be, and giving the verdict. */
 #include "workflow/verify.h"
 
+#include <string.h>
+
 typedef enum verdict {
     VERDICT_UNCHECKED,
     VERDICT_MATCH,
@@ -39,11 +41,14 @@ void verification_free(verification *freed)
 {
     if (!freed)
         return;
-    for (size_t i = 0; i < MOST_BUFFERS; i++)
+    for (size_t i = 0; i < MOST_BUFFERS; i++) {
         comparison_free(&freed->outcomes[i].compared);
+        free(freed->clock_masks[i]);
+    }
     side_free(freed->oracle);
     check_rules_free(&freed->rules);
     text_free(&freed->reason);
+    text_free(&freed->guesses);
     free(freed);
 }
 
@@ -65,6 +70,8 @@ static bool oracle_covers(const verification *check, size_t buffer)
 static bool is_comparable(const verification *check, size_t buffer)
 {
     const output_rule *rule = &check->rules.outputs[buffer];
+    if (check->clock_masks[buffer] && rule->how != FOLD_NONE)
+        return false;
     if (rule->is_ignored || rule->expected_data)
         return !rule->is_ignored;
     return oracle_covers(check, buffer) && (check->tested->run.facts.buffers[buffer].was_changed ||
@@ -79,24 +86,59 @@ static array_view expected_view(const verification *check, size_t buffer, any_el
     return check_rules_view(&check->rules, &check->oracle->run, buffer, storage);
 }
 
+/* Leaves out what depends on the clock, and what a sample of blocks did not write. *is_skipped is
+ * NULL for nothing; the caller frees it. */
+static ww_status find_skipped(const verification *check, size_t buffer, bool **is_skipped)
+{
+    const job *work = &check->checked->work;
+    const job_buffer *described = &work->layout.buffers[buffer];
+    bool is_sample = check->kind == ORACLE_CPU && check->oracle->block_limit > 0;
+    *is_skipped = NULL;
+    if (!is_sample && !check->clock_masks[buffer])
+        return WW_OK;
+    *is_skipped = calloc(described->count + 1, sizeof(bool));
+    if (!*is_skipped)
+        return FAIL_MEMORY();
+    if (check->clock_masks[buffer])
+        memcpy(*is_skipped, check->clock_masks[buffer], described->count);
+    if (is_sample)
+        mark_unchanged_elements(buffer_view(described, work->inputs),
+                                trial_output(&check->oracle->run, buffer), *is_skipped);
+    return WW_OK;
+}
+
 static ww_status compare_output(verification *check, size_t buffer)
 {
-    const job *work = &check->tested->work;
-    const void *before = NULL;
-    if (check->kind == ORACLE_CPU && check->oracle->block_limit > 0)
-        before = buffer_view(&work->layout.buffers[buffer], work->inputs).data;
+    bool *is_skipped;
+    WW_TRY(find_skipped(check, buffer, &is_skipped));
     any_element folded[2];
     output_outcome *outcome = &check->outcomes[buffer];
-    WW_TRY(compare_arrays(check_rules_view(&check->rules, &check->tested->run, buffer, &folded[0]),
-                          expected_view(check, buffer, &folded[1]), before, check->rules.allowed,
-                          &outcome->compared));
-    outcome->is_compared = !before || outcome->compared.compared_count > 0;
+    ww_status status =
+        compare_arrays(check_rules_view(&check->rules, &check->tested->run, buffer, &folded[0]),
+                       expected_view(check, buffer, &folded[1]), is_skipped, check->rules.allowed,
+                       &outcome->compared);
+    outcome->is_compared = !is_skipped || outcome->compared.compared_count > 0;
+    free(is_skipped);
+    return status;
+}
+
+static ww_status compare_outputs(verification *check, bool *has_differences)
+{
+    *has_differences = false;
+    for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
+        output_outcome *outcome = &check->outcomes[i];
+        comparison_free(&outcome->compared);
+        *outcome = (output_outcome){0};
+        if (is_comparable(check, i))
+            WW_TRY(compare_output(check, i));
+        *has_differences |= outcome->compared.differing_count > 0;
+    }
     return WW_OK;
 }
 
 static verdict verdict_of(const output_outcome *outcome)
 {
-    if (!outcome->is_compared || outcome->depends_on_clock)
+    if (!outcome->is_compared)
         return VERDICT_UNCHECKED;
     if (outcome->compared.differing_count == 0)
         return VERDICT_MATCH;
@@ -159,15 +201,31 @@ static json_t *describe_outcome(const verification *check, size_t buffer)
     return described;
 }
 
-static void note_left_out(const verification *check, size_t buffer)
+static void note_limits(const verification *check, size_t buffer)
 {
     const char *name = check->tested->work.layout.buffers[buffer].name;
-    if (check->outcomes[buffer].depends_on_clock)
-        result_note(check->bench->result, "`%s` depends on clock(), so it was not compared", name);
-    else if (check->tested->run.facts.buffers[buffer].was_changed &&
+    const output_outcome *outcome = &check->outcomes[buffer];
+    const comparison *compared = &outcome->compared;
+    json_t *result = check->bench->result;
+    if (check->clock_masks[buffer])
+        result_note(result, "`%s` depends on clock(), so %s not compared", name,
+                    outcome->is_compared ? "part of it was" : "it was");
+    else if (!outcome->is_compared && check->tested->run.facts.buffers[buffer].was_changed &&
              !check->rules.outputs[buffer].is_ignored)
-        result_note(check->bench->result,
-                    "`%s` was written, but there is nothing to compare it with", name);
+        result_note(result, "`%s` was written, but there is nothing to compare it with", name);
+    if (compared->swamped_count * 10 > compared->compared_count)
+        result_note(
+            result,
+            "%zu elements of `%s` are over 1%% off, and pass only because its largest values "
+            "make the tolerance %.2g: set --atol",
+            compared->swamped_count, name, compared->used.atol);
+    if (verdict_of(outcome) == VERDICT_MISMATCH && compared->may_be_rounding &&
+        compared->largest_error < 1e-2 * compared->root_mean_square)
+        result_note(
+            result,
+            "`%s` is off by only %.1g of its size. A long sum in float drifts that far: if one "
+            "side has one, accumulate it in double, or set --rtol",
+            name, compared->largest_error / compared->root_mean_square);
 }
 
 json_t *describe_unchecked(const char *reason)
@@ -189,10 +247,9 @@ static json_t *describe_check(const verification *check)
     verdict worst = VERDICT_UNCHECKED;
     for (size_t i = 0; i < check->tested->work.layout.buffer_count; i++) {
         verdict own = verdict_of(&check->outcomes[i]);
-        if (own == VERDICT_UNCHECKED) {
-            note_left_out(check, i);
+        note_limits(check, i);
+        if (own == VERDICT_UNCHECKED)
             continue;
-        }
         json_t *outcome = describe_outcome(check, i);
         if (own > worst) {
             worst = own;
@@ -221,10 +278,14 @@ ww_status verification_judge(verification *check, side *tested)
         result_set(check->bench->result, "check", describe_unchecked(text_string(&check->reason)));
         return WW_OK;
     }
-    for (size_t i = 0; i < tested->work.layout.buffer_count; i++)
-        if (is_comparable(check, i))
-            WW_TRY(compare_output(check, i));
-    evidence_gather(check);
+    bool has_differences;
+    WW_TRY(compare_outputs(check, &has_differences));
+    if (has_differences && tested->work.image->signature.traits.uses_clock &&
+        !check->has_probed_clock) {
+        evidence_probe_clock(check);
+        WW_TRY(compare_outputs(check, &has_differences));
+    }
+    evidence_probe_rounding(check);
     result_set(check->bench->result, "check", describe_check(check));
     return WW_OK;
 }

@@ -9,7 +9,6 @@ typedef enum oracle_kind { ORACLE_NONE, ORACLE_CPU, ORACLE_REFERENCE } oracle_ki
 
 typedef struct output_outcome {
     bool is_compared;
-    bool depends_on_clock;
     bool is_unsteady; /* two runs of one side differ by more than rounding can explain */
     comparison compared;
 } output_outcome;
@@ -21,7 +20,10 @@ typedef struct verification {
     oracle_kind kind;
     side *oracle;
     ww_status oracle_status;
-    text reason; /* why the oracle failed, or why there is none */
+    text reason;  /* why the oracle failed, or why there is none */
+    text guesses; /* how a reference's parameters were matched, a line each */
+    bool has_probed_clock;
+    bool *clock_masks[MOST_BUFFERS]; /* the elements that depend on clock(); NULL if none do */
     side *tested;
     output_outcome outcomes[MOST_BUFFERS];
 } verification;
@@ -42,7 +44,8 @@ json_t *describe_unchecked(const char *reason);
 /* From oracle.c. A CPU that cannot run the kernel leaves the kind ORACLE_NONE and a reason. */
 ww_status oracle_run(verification *check);
 
-/* From evidence.c: tries to account for the differences by the clock and by rounding. */
-void evidence_gather(verification *check);
+/* From evidence.c. The first fills in `clock_masks`, and the second the suspects' movements. */
+void evidence_probe_clock(verification *check);
+void evidence_probe_rounding(verification *check);
 
 #endif

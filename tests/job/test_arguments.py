@@ -118,6 +118,11 @@ def test_a_recipe_finds_its_data_beside_the_source(cpu):
     assert cpu.values(Path("elsewhere/add.cu"), "c", "b=zeros") == [1, 2, 3]
 
 
+def test_a_typed_size_replaces_a_recipes_count_unless_that_follows_it(cpu):
+    assert arguments(cpu.run("// warpwatch: -n 99\n" + ADD, "n=5"))["c"]["count"] == 5
+    assert arguments(cpu.run("// warpwatch: n=9 -n n*n\n" + ADD, "n=5"))["c"]["count"] == 25
+
+
 @settings(
     max_examples=25,
     deadline=None,
@@ -164,7 +169,9 @@ def test_any_npy_file_comes_back_unchanged(cpu, array, byte_order, layout, versi
         (["--print", "d"], "no array or variable `d`"),
         (["--save", "c=absent/c.npy"], "cannot write"),
         (["--json", "kernel.cu"], "would be overwritten"),
-        (["--expect", "c=1,2", "-n", "3"], "2 values, and `c` has 3"),
+        (["--expect", "c=1,2", "-n", "3"], "length is 2, and that of `c` is 3"),
+        (["a=doubles.npy", "--csv", "./doubles.npy"], "would be overwritten"),
+        (["--save", "c=c.npy", "--json", "./c.npy"], "cannot both go"),
         (["--cache", "tepid"], "cold or warm"),
         (["--timeout", "0"], "above zero"),
         (["--device", "tpu"], "not a device"),

@@ -156,7 +156,11 @@ TEST(text_that_could_be_read_two_ways_is_refused)
                                     {",value\n0,7\n1,8\n", "index"},
                                     {"999\n1,000\n", "differ in length"},
                                     {"x,y\n", "no numbers"},
-                                    {"1e60\n", "does not fit"}};
+                                    {"1e60\n", "does not fit"},
+                                    {"1\n#DIV/0!\n3\n", "x.csv:2"},
+                                    {"1.5f\n2\n", "`1.5f`"},
+                                    {"NA\n2\n", "`NA`"},
+                                    {"1,2,3\n4,5,\n", "differ in length"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         host_array array = {.type = WW_TYPE_FLOAT32};
         assert_fails(text_data_parse(string_span(cases[i][0]), "x.csv", &array), WW_ERROR_FILE,

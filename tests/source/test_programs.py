@@ -56,6 +56,18 @@ def test_outdated_neighbours_do_not_matter_on_a_gpu(gpu):
     assert gpu.values(form("outdated_neighbours"), "out", *words) == [496, 1520]
 
 
+OLD_AND_NEW = """__managed__ int base = 3; __constant__ int step{2};
+__global__ void k(int *x) { register int total = base + step; *x = total; }"""
+
+
+def test_managed_and_braced_variables_can_be_set(bench):
+    assert bench.values(OLD_AND_NEW, "x", "x=0", "step=10", "--block", 1) == [13]
+
+
+def test_managed_variables_compile_for_a_gpu(export):
+    export(OLD_AND_NEW)
+
+
 def test_a_missing_header_and_an_unset_constant_are_noted(cpu):
     name = "absent_header_static_clock"
     assert "board_setup.h was not found" in cpu.screen(form(name), *FORMS[name][0].split())

@@ -63,10 +63,10 @@ TEST(rounding_needs_movement_in_the_very_elements_that_differ)
     assert_true(comparison_is_rounding(&result));
 }
 
-TEST(a_sample_compares_only_what_it_wrote)
+TEST(skipped_elements_do_not_count)
 {
     comparison_free(&result);
-    assert_ok(compare_arrays(FLOATS(5, 6, 7), FLOATS(5, 0, 8), FLOATS(0, 0, 0).data,
+    assert_ok(compare_arrays(FLOATS(5, 6, 7), FLOATS(5, 0, 8), (bool[]){false, true, false},
                              (tolerance){NAN, NAN}, &result));
     assert_int_equal(result.compared_count, 2);
     assert_int_equal(result.differing_count, 1);
@@ -92,7 +92,7 @@ int main(void)
         cmocka_unit_test(the_absolute_tolerance_follows_the_finite_values),
         cmocka_unit_test(integers_must_be_equal_to_the_last_bit),
         cmocka_unit_test(rounding_needs_movement_in_the_very_elements_that_differ),
-        cmocka_unit_test(a_sample_compares_only_what_it_wrote),
+        cmocka_unit_test(skipped_elements_do_not_count),
         cmocka_unit_test(folds_widen_integers_and_keep_a_nan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

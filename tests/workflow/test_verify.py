@@ -103,7 +103,33 @@ def test_a_bad_reference_is_an_error(cpu):
     assert "no host function `host`" in cpu.error(ADD, *words)
     assert "`c` of the reference" in cpu.error(with_reference(";", "double *c, int n"), *words)
     crashing = with_reference("c[i - (1L << 40)] = 0;")
-    assert "in the reference" in cpu.error(crashing, *words, status=4)
+    assert "the reference faulted" in cpu.error(crashing, *words, status=4)
+    returning = ADD + "float host(const float *a, int n) { return a[n - 1]; }"
+    assert "can write no array" in cpu.error(returning, *words)
+
+
+def test_a_reference_may_have_the_name_of_a_standard_function(cpu):
+    source = "#include <functional>\nusing namespace std;" + with_reference("c[i] = a[i] + b[i];")
+    result = cpu.run(source.replace("host", "ref"), "n=9", "--reference", "ref")
+    assert result["check"]["verdict"] == "match"
+
+
+def test_a_step_at_a_whole_number_excuses_nothing(cpu):
+    source = "__global__ void k(float *x) { x[threadIdx.x] = floorf(x[threadIdx.x]); }"
+    cpu.run(source, "x=1,2,3", "--block", 3, "--expect", "x=0,1,2", status=1)
+
+
+def test_a_tolerance_swamped_by_large_values_is_noted(cpu):
+    result = cpu.run(ADD, "a=1e30,1,2", "b=zeros", "--expect", "c=1e30,99,99")
+    assert any("set --atol" in note for note in result["notes"])
+
+
+def test_a_clock_in_one_element_hides_no_error_in_another(bench):
+    source = """__global__ void k(long *out) { out[0] = 1; out[1] = clock64(); }
+    void host(long *out) { out[0] = RESULT; }"""
+    words = ["out=0,0", "--block", 1, "--reference", "host"]
+    assert bench.run(source, *words, "-DRESULT=1")["check"]["verdict"] == "match"
+    bench.run(source, *words, "-DRESULT=2", status=1)
 
 
 def test_a_gpu_is_checked_against_the_cpu(gpu):

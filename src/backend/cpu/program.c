@@ -31,6 +31,9 @@ static const struct {
     {"cuComplex cuFloatComplex cuDoubleComplex", "cuComplex.h"},
     {"CUDART_*", "math_constants.h"},
     {"__pipeline_*", "asynchronous copies"},
+    {"__byte_perm __builtin_* __f* __d* __u* __v* __sad __ld* __st* normf norm3d* norm4d* rnorm* "
+     "normcdfinv* erfinv* erfcinv* erfcx* rhypot* cyl_bessel_*",
+     "this intrinsic"},
 };
 
 static ww_status refuse(const token *word, const char *feature)
@@ -54,7 +57,7 @@ ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
 {
     const token_array *code = &slice->tokens.code;
     for (const token *word = code->items + 1; word->kind != TOKEN_END; word++) {
-        if (!word->is_kept)
+        if (!word->is_kept || token_is_any(word, "__device__ __forceinline__"))
             continue;
         for (size_t i = 0; i < COUNT_OF(missing_features); i++)
             if (token_is_any(word, missing_features[i].words) && is_blamed(word, log))

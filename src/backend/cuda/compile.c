@@ -24,7 +24,7 @@ static const struct {
     {"nv_bfloat16* __nv_bfloat16* __float2bfloat16* __bfloat16*", "cuda_bf16", "cuda_bf16.h"},
     {"__nv_fp8*", "cuda_fp8", "cuda_fp8.h"},
     {"wmma", "mma.h", "mma.h"},
-    {"cuComplex cuFloatComplex cuDoubleComplex", "cuComplex", "cuComplex.h"},
+    {"cuComplex cuFloatComplex cuDoubleComplex make_cu*", "cuComplex", "cuComplex.h"},
     {"CUDART_*", "math_constants", "math_constants.h"},
     {"curand*", "curand_kernel", "curand_kernel.h"},
     {"__pipeline_*", "cuda_pipeline", "cuda_pipeline_primitives.h"},
@@ -180,7 +180,7 @@ static ww_status run_nvrtc(const nvrtc_library *nvrtc, const source_input *sourc
     WW_TRY(check(
         &unit, nvrtc->nvrtcCreateProgram(&unit.handle, code->data, GENERATED_FILE, 0, NULL, NULL)));
     string_list expressions = {0};
-    string_list_add(&expressions, "&%s", image->signature.name);
+    string_list_add(&expressions, "&::%s", image->signature.name);
     for (size_t i = 0; i < image->signature.variable_count; i++)
         string_list_add(&expressions, "&%s", image->signature.variables[i].value.name);
     ww_status status = string_list_status(&expressions);
