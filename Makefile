@@ -19,6 +19,7 @@ all: $(BUILD_TOOLS)
 
 demo: all
 	$(BUILD)/bin/warpwatch run examples/lyapunov.cu
+	$(BUILD)/bin/warpwatch explain examples/lyapunov.cu --block 1
 
 c-test: EXTRAS += -DWARPWATCH_TESTS=ON
 c-test: all

@@ -6,11 +6,14 @@ import tempfile
 
 import timing
 
+import advice
 from harness import UnavailableError, first_device, missed_targets
 
 
 def main(names: list[str]) -> int:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in timing.BENCHMARKS}
+    benchmarks = {
+        benchmark.__name__: benchmark for benchmark in timing.BENCHMARKS + advice.BENCHMARKS
+    }
     unknown = [name for name in names if name not in benchmarks]
     if unknown:
         sys.exit(f"unknown benchmark {unknown[0]}; there are: {', '.join(benchmarks)}")

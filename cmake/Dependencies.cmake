@@ -1,7 +1,6 @@
 # Finds the small libraries and NVIDIA's headers. The system's copy of a library is preferred. On
 # Debian and Ubuntu a missing one is unpacked from its package into the build folder, without root.
 
-set(UNPACKED ${PROJECT_BINARY_DIR}/unpacked)
 find_program(APT_GET apt-get)
 find_program(DPKG_DEB dpkg-deb)
 
@@ -39,6 +38,8 @@ endmacro()
 
 # Makes the target dependency::<name>. The remaining arguments are Debian's packages.
 function(require_dependency name header library)
+    # A folder each, so that one on a run path hides no library of the system's.
+    set(UNPACKED ${PROJECT_BINARY_DIR}/unpacked/${name})
     search_dependency(${name} ${header} "${library}")
     if("${${name}_INCLUDE_DIR};${${name}_LIBRARY}" MATCHES "NOTFOUND" AND APT_GET AND DPKG_DEB)
         unpack_packages(${ARGN})

@@ -1,6 +1,6 @@
 # A folder uses only the folders before it in these lists.
 set(library_folders base nvidia source backend/cpu backend/cuda runtime measure)
-set(workflow_folders job trial workflow report)
+set(workflow_folders job trial advice workflow report)
 
 function(list_sources result)
     list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
@@ -28,7 +28,7 @@ else()
     list(REMOVE_ITEM library_sources nvidia/cupti.c)
 endif()
 
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS *.cuh)
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS *.cuh *.ptx)
 foreach(input ${embedded_files} ${CMAKE_CURRENT_SOURCE_DIR}/backend/cpu/launch_abi.h)
     get_filename_component(name ${input} NAME_WE)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.c)

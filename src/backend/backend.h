@@ -66,8 +66,10 @@ typedef struct compile_request {
 typedef struct kernel_image {
     kernel_signature signature;
     text binary;
-    text ptx;   /* empty on the CPU */
-    text notes; /* the front end's remarks, a line each */
+    text ptx;    /* empty on the CPU */
+    text notes;  /* the front end's remarks, a line each */
+    text report; /* the assembler's, on registers and spills; empty on the CPU */
+    cache_key headers_key;
     bool was_cached;
 } kernel_image;
 

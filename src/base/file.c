@@ -146,7 +146,7 @@ bool file_make_parents(const char *path)
     FORMAT(folder, "%s", path);
     for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(folder, 0700) != 0 && errno != EEXIST)
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
             return false;
         *slash = '/';
     }

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RESULT_FORMAT = 1 };
-
 json_t *result_create(const char *kind)
 {
     return json_pack("{s:i, s:s, s:s, s:[], s:[]}", "format", RESULT_FORMAT, "kind", kind,
@@ -105,6 +103,13 @@ void result_note_lines(json_t *result, const char *lines)
     }
 }
 
+void result_take_notes(json_t *result, const json_t *other)
+{
+    const json_t *notes = result_at(other, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        result_note(result, "%s", json_string_value(json_array_get(notes, i)));
+}
+
 void result_add_finding(json_t *result, finding found, const char *format, ...)
 {
     va_list arguments;
@@ -142,6 +147,18 @@ double result_figure_at(const json_t *value, const char *path)
 {
     const json_t *figure = result_at(value, path);
     return json_is_number(figure) ? json_number_value(figure) : NAN;
+}
+
+void result_write_value(const json_t *value, text *output)
+{
+    if (json_is_string(value))
+        text_add(output, json_string_value(value));
+    else if (json_is_integer(value))
+        text_printf(output, "%lld", (long long)json_integer_value(value));
+    else if (json_is_real(value))
+        text_printf(output, "%.15g", json_real_value(value));
+    else if (json_is_boolean(value))
+        text_add(output, json_is_true(value) ? "true" : "false");
 }
 
 bool result_has_failed(const json_t *result)

@@ -7,6 +7,8 @@
 
 #include <jansson.h>
 
+enum { RESULT_FORMAT = 1 };
+
 /* A document with its format version and kind, and empty lists of findings and notes. */
 json_t *result_create(const char *kind);
 
@@ -30,6 +32,8 @@ void result_note(json_t *result, const char *format, ...) PRINTF_LIKE(2);
 /* Adds each line of `lines` as a note. */
 void result_note_lines(json_t *result, const char *lines);
 
+void result_take_notes(json_t *result, const json_t *other);
+
 typedef struct finding {
     const char *rule;
     const char *severity; /* "error", "warning" or "advice" */
@@ -43,6 +47,9 @@ void result_add_finding(json_t *result, finding found, const char *format, ...) 
 json_t *result_at(const json_t *value, const char *path);
 const char *result_string_at(const json_t *value, const char *path);
 double result_figure_at(const json_t *value, const char *path);
+
+/* Appends a number, a truth value or a string as it would be typed; nothing for anything else. */
+void result_write_value(const json_t *value, text *output);
 
 /* Whether a check in the result failed, which is exit status 1. */
 bool result_has_failed(const json_t *result);

@@ -43,6 +43,13 @@ ww_status shared_memory_create(size_t size_bytes, shared_memory *memory)
     return shared_memory_map(descriptor, size_bytes, memory);
 }
 
+ww_status shared_memory_copy(const shared_memory *original, size_t size_bytes, shared_memory *copy)
+{
+    WW_TRY(shared_memory_create(larger(size_bytes, original->size_bytes), copy));
+    memcpy(copy->data, original->data, original->size_bytes);
+    return WW_OK;
+}
+
 ww_status shared_memory_map(int descriptor, size_t size_bytes, shared_memory *memory)
 {
     size_bytes = larger(size_bytes, 1);

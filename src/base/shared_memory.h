@@ -17,6 +17,9 @@ ww_status memory_file_create(byte_span contents, int *descriptor);
 /* Zero-filled. Pages cost nothing until they are touched. */
 ww_status shared_memory_create(size_t size_bytes, shared_memory *memory);
 
+/* At least as large as the original, with zeros after its contents. */
+ww_status shared_memory_copy(const shared_memory *original, size_t size_bytes, shared_memory *copy);
+
 /* Takes ownership of `descriptor`, also on failure. */
 ww_status shared_memory_map(int descriptor, size_t size_bytes, shared_memory *memory);
 void shared_memory_free(shared_memory *memory);

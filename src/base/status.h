@@ -9,9 +9,9 @@
 
 #define WW_TRY(call)                                                                               \
     do {                                                                                           \
-        ww_status tried = (call);                                                                  \
-        if (tried != WW_OK)                                                                        \
-            return tried;                                                                          \
+        ww_status try_status = (call);                                                             \
+        if (try_status != WW_OK)                                                                   \
+            return try_status;                                                                     \
     } while (0)
 
 /* Sets this thread's message. ww_last_error() may be one of the arguments. */

@@ -15,6 +15,9 @@ typedef struct command {
 } command;
 
 extern const command run_command;
+extern const command explain_command;
+extern const command tune_command;
+extern const command compare_command;
 extern const command devices_command;
 
 /* Parses the words after the command's name, runs it and shows the result. Returns the exit

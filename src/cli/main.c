@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-static const command *const commands[] = {&run_command, &devices_command};
+static const command *const commands[] = {&run_command, &explain_command, &tune_command,
+                                          &compare_command, &devices_command};
 
 static void show_usage(FILE *stream)
 {

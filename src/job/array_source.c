@@ -154,6 +154,16 @@ ww_status array_source_finish(array_source *source, size_t count, size_t integer
                       &source->pattern);
 }
 
+bool array_sources_equal(const array_source *first, const array_source *second)
+{
+    byte_span one = text_span(&first->given.bytes);
+    byte_span other = text_span(&second->given.bytes);
+    return first->pattern.kind == second->pattern.kind &&
+           first->pattern.first == second->pattern.first &&
+           first->pattern.second == second->pattern.second && one.size == other.size &&
+           memcmp(one.data, other.data, one.size) == 0;
+}
+
 void array_source_write(const array_source *source, uint64_t seed, const char *name, void *data,
                         size_t count)
 {

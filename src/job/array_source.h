@@ -37,6 +37,9 @@ ww_status array_source_count(const array_source *source, size_t lanes, size_t de
 ww_status array_source_finish(array_source *source, size_t count, size_t integer_limit,
                               const name_scope *names);
 
+/* Both must be finished. */
+bool array_sources_equal(const array_source *first, const array_source *second);
+
 /* Arrays of different names get different random values from one seed. */
 void array_source_write(const array_source *source, uint64_t seed, const char *name, void *data,
                         size_t count);

@@ -282,6 +282,27 @@ void binding_free(binding *bound)
     free(bound);
 }
 
+bool binding_has_same_inputs(const binding *first, const binding *second)
+{
+    if (first->seed != second->seed || !layouts_have_same_buffers(&first->layout, &second->layout))
+        return false;
+    /* A trial writes a variable's initial value into the snapshot, and builds may differ in it. */
+    for (size_t i = 0; i < first->layout.buffer_count; i++)
+        if (first->layout.buffers[i].keeps_initialiser ||
+            !array_sources_equal(&first->sources[i], &second->sources[i]))
+            return false;
+    return true;
+}
+
+bool binding_has_random_inputs(const binding *bound)
+{
+    for (size_t i = 0; i < bound->layout.buffer_count; i++)
+        if (!bound->layout.buffers[i].keeps_initialiser &&
+            fill_is_random(&bound->sources[i].pattern))
+            return true;
+    return false;
+}
+
 ww_status binding_make_inputs(const binding *bound, shared_memory *inputs)
 {
     WW_TRY(shared_memory_create(bound->layout.snapshot_bytes, inputs));

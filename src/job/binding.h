@@ -36,6 +36,10 @@ void binding_free(binding *bound);
 /* Makes a snapshot of the buffers' first contents. The caller frees it. */
 ww_status binding_make_inputs(const binding *bound, shared_memory *inputs);
 
+/* Whether one snapshot can serve both. */
+bool binding_has_same_inputs(const binding *first, const binding *second);
+bool binding_has_random_inputs(const binding *bound);
+
 /* Adds `launch`, `arguments` and `seed`, with every guess marked. */
 void binding_describe(const binding *bound, json_t *result);
 

@@ -15,7 +15,7 @@ typedef struct parser {
     int depth;
 } parser;
 
-static ww_status read_sum(parser *state, number *value);
+static ww_status read_either(parser *state, number *value);
 static ww_status read_signed(parser *state, number *value);
 
 static bool accept(parser *state, const char *mark)
@@ -94,7 +94,7 @@ static ww_status read_name(parser *state, number *value)
 static ww_status read_operand(parser *state, number *value)
 {
     if (accept(state, "(")) {
-        WW_TRY(read_sum(state, value));
+        WW_TRY(read_either(state, value));
         return accept(state, ")") ? WW_OK : unexpected(state, "`)`");
     }
     if (isdigit((unsigned char)*state->cursor) || *state->cursor == '.')
@@ -120,6 +120,9 @@ static ww_status read_signed(parser *state, number *value)
     if (accept(state, "-")) {
         WW_TRY(read_signed(state, value));
         *value = -*value;
+    } else if (accept(state, "!")) {
+        WW_TRY(read_signed(state, value));
+        *value = *value == 0;
     } else {
         accept(state, "+");
         WW_TRY(read_power(state, value));
@@ -167,6 +170,49 @@ static ww_status read_sum(parser *state, number *value)
     return WW_OK;
 }
 
+static ww_status read_comparison(parser *state, number *value)
+{
+    /* Whether each holds when the left side is less, equal and greater. */
+    static const struct {
+        const char *mark;
+        bool holds[3];
+    } comparisons[] = {{"<=", {true, true, false}},  {">=", {false, true, true}},
+                       {"==", {false, true, false}}, {"!=", {true, false, true}},
+                       {"<", {true, false, false}},  {">", {false, false, true}}};
+    WW_TRY(read_sum(state, value));
+    for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
+        if (!accept(state, comparisons[i].mark))
+            continue;
+        number other;
+        WW_TRY(read_sum(state, &other));
+        *value = comparisons[i].holds[1 + (*value > other) - (*value < other)];
+        break;
+    }
+    return WW_OK;
+}
+
+static ww_status read_both(parser *state, number *value)
+{
+    WW_TRY(read_comparison(state, value));
+    while (accept(state, "&&") || accept(state, "and ")) {
+        number other;
+        WW_TRY(read_comparison(state, &other));
+        *value = *value != 0 && other != 0;
+    }
+    return WW_OK;
+}
+
+static ww_status read_either(parser *state, number *value)
+{
+    WW_TRY(read_both(state, value));
+    while (accept(state, "||") || accept(state, "or ")) {
+        number other;
+        WW_TRY(read_both(state, &other));
+        *value = *value != 0 || other != 0;
+    }
+    return WW_OK;
+}
+
 ww_status expression_evaluate(byte_span expression, division mode, const name_scope *names,
                               number *value)
 {
@@ -174,7 +220,7 @@ ww_status expression_evaluate(byte_span expression, division mode, const name_sc
     if (!FORMAT(copy, "%.*s", (int)expression.size, (const char *)expression.data))
         return FAIL(WW_ERROR_ARGUMENT, "the expression is longer than %d bytes", LONGEST_BYTES - 1);
     parser state = {copy, mode, names, 0};
-    WW_TRY(read_sum(&state, value));
+    WW_TRY(read_either(&state, value));
     return *state.cursor == '\0' ? WW_OK : unexpected(&state, "an operator");
 }
 

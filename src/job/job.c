@@ -23,6 +23,18 @@ size_t layout_buffer_of(const job_layout *layout, const parameter *pointer)
     return layout->relocations[i].buffer;
 }
 
+bool layouts_have_same_buffers(const job_layout *first, const job_layout *second)
+{
+    for (size_t i = 0; i < first->buffer_count; i++) {
+        const job_buffer *one = &first->buffers[i];
+        const job_buffer *other = &second->buffers[i];
+        if (!string_equal(one->name, other->name) || one->type != other->type ||
+            one->count != other->count)
+            return false;
+    }
+    return first->buffer_count == second->buffer_count;
+}
+
 bool layout_has_distinct_arrays(const job_layout *layout)
 {
     for (size_t i = 0; i < layout->relocation_count; i++)
@@ -60,17 +72,6 @@ launch_constants job_constants(const job *fixed)
     return (launch_constants){fixed->layout.shape, &fixed->image->signature,
                               fixed->layout.parameters.bytes,
                               layout_has_distinct_arrays(&fixed->layout)};
-}
-
-/* The kernel's parameter for the function's parameter `index`, or NULL. */
-static const parameter *counterpart(const kernel_signature *kernel,
-                                    const kernel_signature *function, size_t index)
-{
-    const parameter *named = signature_find(kernel, function->parameters[index].name);
-    if (named || index >= kernel->parameter_count)
-        return named;
-    const parameter *placed = &kernel->parameters[index];
-    return signature_find(function, placed->name) ? NULL : placed;
 }
 
 static ww_status fail_to_match(const kernel_signature *kernel, const kernel_signature *function,
@@ -119,7 +120,7 @@ ww_status job_for_host_function(const job *kernel, const kernel_signature *funct
     bool writes_an_array = false;
     for (size_t i = 0; i < function->parameter_count; i++) {
         const parameter *wanted = &function->parameters[i];
-        const parameter *given = counterpart(signature, function, i);
+        const parameter *given = signature_counterpart(signature, function, i);
         writes_an_array |= wanted->is_pointer && !wanted->is_const;
         if (given && !string_equal(given->name, wanted->name))
             text_printf(guesses, "the reference's `%s` is the kernel's `%s`, by position\n",

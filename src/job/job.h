@@ -48,6 +48,8 @@ array_view buffer_view(const job_buffer *buffer, const shared_memory *snapshot);
 /* The buffer that a pointer parameter is bound to. */
 size_t layout_buffer_of(const job_layout *layout, const parameter *pointer);
 
+bool layouts_have_same_buffers(const job_layout *first, const job_layout *second);
+
 /* Whether no two parameters share a buffer. */
 bool layout_has_distinct_arrays(const job_layout *layout);
 

@@ -188,7 +188,9 @@ static ww_status value_of(binding *bound, const char *name, number *value)
     const parameter *scalar = signature_find(bound->signature, name);
     if (scalar && !scalar->is_pointer && scalar->lanes == 1)
         return binding_scalar(bound, scalar, value);
-    const setting *macro = settings_find_named(bound->words, OPTION_DEFINE, name);
+    const setting *macro = settings_find_named(bound->words, OPTION_SET, name);
+    if (!macro)
+        macro = settings_find_named(bound->words, OPTION_DEFINE, name);
     if (macro) {
         const char *body = strchr(macro->value, '=') ? setting_assigned(macro) : "1";
         return setting_blame(

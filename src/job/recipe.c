@@ -148,6 +148,9 @@ static bool is_overruled(const settings *recipe, const setting *from_recipe, con
         if (has_one_length && ((winner->which == OPTION_COUNT && sets_size(from_recipe)) ||
                                (sets_size(winner) && is_constant_count(from_recipe))))
             return true;
+        if (winner->which == OPTION_TRY &&
+            (from_recipe->which == OPTION_TRY || from_recipe->which == OPTION_WHERE))
+            return true;
         if (asks_for_check(winner->which) && winner->which != from_recipe->which &&
             (asks_for_check(from_recipe->which) || from_recipe->which == OPTION_NO_CHECK))
             return true;
@@ -168,8 +171,8 @@ ww_status recipe_merge(const char *path, byte_span source, const settings *typed
         if (applies && !is_overruled(&recipe, each, typed))
             status = settings_add(merged, each->which, each->value, true);
     }
-    for (size_t i = 0; status == WW_OK && i < typed->count; i++)
-        status = settings_add(merged, typed->items[i].which, typed->items[i].value, false);
+    if (status == WW_OK)
+        status = settings_extend(merged, typed);
     settings_free(&recipe);
     return status;
 }

@@ -20,6 +20,36 @@ ww_status settings_add(settings *all, option which, const char *value, bool is_f
     return FAIL_MEMORY();
 }
 
+ww_status settings_add_format(settings *all, option which, const char *format, ...)
+{
+    text value = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&value, format, arguments);
+    va_end(arguments);
+    ww_status status = text_status(&value);
+    if (status == WW_OK)
+        status = settings_add(all, which, text_string(&value), false);
+    text_free(&value);
+    return status;
+}
+
+ww_status settings_extend(settings *all, const settings *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        WW_TRY(settings_add(all, more->items[i].which, more->items[i].value,
+                            more->items[i].is_from_recipe));
+    return WW_OK;
+}
+
+bool setting_is_of_job(const setting *asked)
+{
+    if (asked->which >= OPTION_ARGUMENT)
+        return true;
+    unsigned places = option_table[asked->which].places;
+    return (places & FOR_JOBS) == FOR_JOBS && (places & (IN_RECIPES | IN_ENTRIES));
+}
+
 void settings_free(settings *all)
 {
     for (size_t i = 0; i < all->count; i++)
@@ -66,8 +96,9 @@ static ww_status parse_option(settings *all, const char *const **cursor, unsigne
             continue;
         if (!(info->places & place))
             return FAIL(WW_ERROR_ARGUMENT, "%s %s", info->spelling,
-                        place == IN_RECIPES ? "is for the command line only"
-                                            : "is not an option of this command");
+                        place == IN_RECIPES   ? "is for the command line only"
+                        : place == IN_ENTRIES ? "is for all entries, so it goes outside them"
+                                              : "is not an option of this command");
         if (value && !info->value_name)
             return FAIL(WW_ERROR_ARGUMENT, "%s takes no value", info->spelling);
         if (!value && info->value_name)

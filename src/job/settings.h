@@ -5,27 +5,34 @@
 #include "base/list.h"
 #include "base/text.h"
 
-/* Which commands take an option, and whether a recipe may hold it. */
+/* Which commands take an option, and whether a recipe or an entry of `compare` may hold it. */
 enum {
     FOR_RUN = 1,
     FOR_DEVICES = 2,
-    FOR_JOBS = FOR_RUN,
+    FOR_EXPLAIN = 4,
+    FOR_TUNE = 8,
+    FOR_COMPARE = 16,
+    FOR_JOBS = FOR_RUN | FOR_EXPLAIN | FOR_TUNE | FOR_COMPARE,
     FOR_ALL = FOR_JOBS | FOR_DEVICES,
     IN_RECIPES = 1 << 15,
-    JOB_WORD = FOR_JOBS | IN_RECIPES
+    IN_ENTRIES = 1 << 14,
+    JOB_WORD = FOR_JOBS | IN_RECIPES,
+    KERNEL_WORD = JOB_WORD | IN_ENTRIES
 };
 
 /* X(identifier, spelling, name of its value or NULL, where it may stand, help) */
 #define OPTIONS(X)                                                                                 \
-    X(KERNEL, "-k", "NAME", JOB_WORD, "the kernel, such as image::flip or 'sum<int,64>'")          \
+    X(KERNEL, "-k", "NAME", KERNEL_WORD, "the kernel, such as image::flip or 'sum<int,64>'")       \
     X(COUNT, "-n", "COUNT", JOB_WORD, "default array length and thread count")                     \
-    X(BLOCK, "--block", "X[,Y[,Z]]", JOB_WORD, "threads a block (default 256)")                    \
-    X(GRID, "--grid", "X[,Y[,Z]]", JOB_WORD, "blocks (default: enough for -n)")                    \
-    X(SHARED, "--shared", "BYTES", JOB_WORD, "dynamic shared memory, such as 4*block")             \
-    X(DEFINE, "-D", "NAME[=VALUE]", JOB_WORD, "define a macro")                                    \
-    X(INCLUDE, "-I", "FOLDER", JOB_WORD, "look for headers there")                                 \
-    X(FAST_MATH, "--fast-math", NULL, JOB_WORD, "as nvcc's --use_fast_math")                       \
-    X(COMPILE_OPTION, "--compile-option", "OPTION", FOR_JOBS, "pass an option to NVRTC")           \
+    X(BLOCK, "--block", "X[,Y[,Z]]", KERNEL_WORD, "threads a block (default 256)")                 \
+    X(GRID, "--grid", "X[,Y[,Z]]", KERNEL_WORD, "blocks (default: enough for -n)")                 \
+    X(SHARED, "--shared", "BYTES", KERNEL_WORD, "dynamic shared memory, such as 4*block")          \
+    X(DEFINE, "-D", "NAME[=VALUE]", KERNEL_WORD, "define a macro")                                 \
+    X(INCLUDE, "-I", "FOLDER", KERNEL_WORD, "look for headers there")                              \
+    X(FAST_MATH, "--fast-math", NULL, KERNEL_WORD, "as nvcc's --use_fast_math")                    \
+    X(COMPILE_OPTION, "--compile-option", "OPTION", FOR_JOBS | IN_ENTRIES,                         \
+      "pass an option to NVRTC")                                                                   \
+    X(SET, "--set", "NAME=VALUE", FOR_JOBS | IN_ENTRIES, "set any name that `tune` could try")     \
     X(DEVICE, "--device", "DEVICE", JOB_WORD, "auto, cpu, cuda or cuda:N (default auto)")          \
     X(SEED, "--seed", "N", JOB_WORD, "for the random fills (default 0)")                           \
     X(TIMEOUT, "--timeout", "SECONDS", JOB_WORD, "for one launch (default 30)")                    \
@@ -44,6 +51,21 @@ enum {
     X(NO_CHECK, "--no-check", NULL, JOB_WORD, "skip the check")                                    \
     X(PRINT, "--print", "NAME", FOR_RUN | IN_RECIPES, "show an array after one launch")            \
     X(SAVE, "--save", "NAME=FILE.npy", FOR_RUN, "save an array after one launch")                  \
+    X(BLOCK_CLOCKS, "--block-clocks", NULL, FOR_RUN | IN_RECIPES,                                  \
+      "show the cycles that blocks take")                                                          \
+    X(SWEEP, "--sweep", "NAME=VALUES", FOR_RUN | FOR_COMPARE,                                      \
+      "repeat for 1,2,3 or 32..1024 (doubling)")                                                   \
+    X(PATCH, "--patch", "FILE", FOR_EXPLAIN, "write the fixes that keep the output as a diff")     \
+    X(ALLOW_ROUNDING, "--allow-rounding", NULL, FOR_EXPLAIN,                                       \
+      "put the other fixes in the diff too")                                                       \
+    X(TRY, "--try", "NAME=VALUES", FOR_TUNE | IN_RECIPES, "a name to tune, and its values")        \
+    X(WHERE, "--where", "EXPR", FOR_TUNE | IN_RECIPES, "only where this holds, as in 'A*B<=1024'") \
+    X(BUDGET, "--budget", "SECONDS", FOR_TUNE | IN_RECIPES, "for the search (default 60)")         \
+    X(RESULTS, "--results", "DIR", FOR_TUNE, "keep each trial there, and resume from it")          \
+    X(SHARD, "--shard", "I/N", FOR_TUNE, "take a share (default: the MPI or Slurm rank)")          \
+    X(T4, "--t4", "FILE", FOR_TUNE, "write the trials in Kernel Tuner's T4 format")                \
+    X(FAIL_SLOWER, "--fail-slower", "PERCENT%", FOR_COMPARE,                                       \
+      "exit 1 if an entry is this much slower")                                                    \
     X(REFRESH, "--refresh", NULL, FOR_DEVICES, "measure the ceilings again")                       \
     X(JSON, "--json", "FILE", FOR_ALL, "write the result as JSON; - is standard output")           \
     X(CSV, "--csv", "FILE", FOR_JOBS, "write the result as CSV; - is standard output")             \
@@ -76,10 +98,15 @@ typedef struct setting {
 /* Zeroed is empty. A later setting overrides an earlier one. */
 typedef LIST(setting) settings;
 
-/* Appends the words, which end with NULL. `place` is a FOR_ value, or IN_RECIPES. */
+/* Appends the words, which end with NULL. `place` is a FOR_ or an IN_ value. */
 ww_status settings_parse(settings *all, const char *const *words, unsigned place);
 ww_status settings_add(settings *all, option which, const char *value, bool is_from_recipe);
+ww_status settings_add_format(settings *all, option which, const char *format, ...) PRINTF_LIKE(3);
+ww_status settings_extend(settings *all, const settings *more);
 void settings_free(settings *all);
+
+/* Whether it says what to run, and so would mean the same to `run`. */
+bool setting_is_of_job(const setting *asked);
 
 /* The one in force, or NULL. */
 const setting *settings_find(const settings *all, option which);

@@ -103,7 +103,7 @@ static ww_status summarise_all(const sampling *run, bool *are_tight)
 static ww_status take_samples(const sampling *run)
 {
     const sampling_plan *plan = run->plan;
-    size_t fewest = plan->max_time_s > 0 ? 1 : FEWEST_SAMPLES;
+    size_t fewest = plan->max_time_s > 0 ? 1 : larger(plan->fewest_samples, FEWEST_SAMPLES);
     size_t most = plan->samples ? plan->samples : MOST_SAMPLES;
     size_t next_look = FEWEST_FOR_INTERVAL;
     int64_t start_ns = ww_host_time_ns();
@@ -197,7 +197,7 @@ ww_status ww_sample(ww_device *device, ww_callback launch, void *context,
     stopwatch *watch;
     WW_TRY(stopwatch_create(device, known.clock, known.stream, &watch));
 
-    sampling_plan plan = {known.clock, known.cache, known.samples, known.max_time_s, false};
+    sampling_plan plan = {known.clock, known.cache, known.samples, known.max_time_s, false, 0};
     timed_work work = {launch, known.reset, context};
     ww_timing *taken = calloc(1, sizeof *taken);
     ww_status status = taken ? sampler_run(watch, &plan, &work, 1, taken) : FAIL_MEMORY();

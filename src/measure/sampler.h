@@ -13,7 +13,8 @@ typedef struct sampling_plan {
     ww_cache cache;
     size_t samples;
     double max_time_s;
-    bool has_run; /* the work ran before, so a long first sample need not be thrown away */
+    bool has_run;          /* the work ran before, so a long first sample need not be thrown away */
+    size_t fewest_samples; /* that the default time limit leaves; default 3 */
 } sampling_plan;
 
 /* Plain data. */

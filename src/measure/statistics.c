@@ -41,6 +41,39 @@ summary summarise_in_place(double *values, size_t count)
     return result;
 }
 
+ww_status ratio_paired(const double *values, const double *bases, size_t count, summary *ratio)
+{
+    double *ratios = malloc(count * sizeof *ratios);
+    if (!ratios)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        ratios[i] = values[i] == bases[i] ? 1 : values[i] / bases[i];
+    *ratio = summarise_in_place(ratios, count);
+    free(ratios);
+    return WW_OK;
+}
+
+summary ratio_unpaired(summary value, summary base)
+{
+    return (summary){value.median / base.median, value.low / base.high, value.high / base.low,
+                     fmin(value.confidence, base.confidence)};
+}
+
+/* Where a kernel's code lies can move its time by a fraction of a percent, which no number of
+ * samples averages out. Under six samples the interval is too weak to say anything. */
+const char *ratio_verdict(summary ratio)
+{
+    const double least_change = 1.01;
+    const double widest_sameness = 1.02;
+    if (ratio.confidence < 0.95)
+        return "unclear";
+    if (ratio.low > least_change)
+        return "slower";
+    if (ratio.high < 1 / least_change)
+        return "faster";
+    return ratio.high <= widest_sameness && ratio.low >= 1 / widest_sameness ? "same" : "unclear";
+}
+
 ww_status summarise(const double *values, size_t count, summary *result)
 {
     double *sorted = malloc(count * sizeof *sorted);

@@ -17,4 +17,14 @@ typedef struct summary {
 summary summarise_in_place(double *values, size_t count);
 ww_status summarise(const double *values, size_t count, summary *result);
 
+/* The median of the ratios within rounds, which cancels drift. */
+ww_status ratio_paired(const double *values, const double *bases, size_t count, summary *ratio);
+
+/* For separate runs: from the worst case of the two intervals to the best. */
+summary ratio_unpaired(summary value, summary base);
+
+/* For a ratio of times: "faster" or "slower" if its interval is wholly beyond 1%, "same" if it is
+ * wholly within 2% and not beyond 1%, and else "unclear". */
+const char *ratio_verdict(summary ratio);
+
 #endif

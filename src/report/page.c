@@ -81,16 +81,22 @@ void page_paragraph(page *sheet, style look, const char *prose)
 void page_findings(page *sheet, const json_t *result)
 {
     const json_t *findings = result_at(result, "findings");
+    bool has_advice = false;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *found = json_array_get(findings, i);
         const char *severity = result_string_at(found, "severity");
         page_print(sheet, STYLE_PLAIN, "%s  ", i == 0 ? "\n" : "");
         page_print(sheet, string_equal(severity, "error") ? STYLE_BAD : STYLE_WARN, "%s", severity);
         page_tab(sheet, PAGE_INDENT);
-        if (result_at(found, "line"))
+        if (result_at(found, "line") && !string_starts(result_string_at(found, "message"), "line "))
             page_print(sheet, STYLE_BOLD, "%s:%.0f: ", result_string_at(found, "file"),
                        result_figure_at(found, "line"));
         page_paragraph(sheet, STYLE_PLAIN, result_string_at(found, "message"));
+        has_advice |= string_equal(severity, "advice");
+    }
+    if (has_advice) {
+        page_label(sheet, "");
+        page_paragraph(sheet, STYLE_DIM, "`warpwatch explain` measures what fixes would gain");
     }
 }
 
@@ -135,7 +141,11 @@ void report_text(const json_t *result, bool has_colour, text *output)
     static const struct {
         const char *kind;
         void (*write)(page *sheet, const json_t *result);
-    } views[] = {{"run", page_run}, {"devices", page_devices}};
+    } views[] = {{"run", page_run},
+                 {"explain", page_explain},
+                 {"tune", page_tune},
+                 {"compare", page_compare},
+                 {"devices", page_devices}};
     page sheet = {output, has_colour, 0};
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (string_equal(views[i].kind, result_string_at(result, "kind")))

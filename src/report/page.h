@@ -33,7 +33,19 @@ void page_heading(page *sheet, const json_t *result);
 /* As in "16 x 16". */
 quantity page_extents(const json_t *extents);
 
+const char *page_clock_name(const char *clock);
+void page_datum(page *sheet, const char *type_name, const json_t *datum);
+void page_arguments(page *sheet, const json_t *arguments);
+/* The launch and the arguments. */
+void page_job(page *sheet, const json_t *result);
+void page_check(page *sheet, const json_t *result);
+void page_time(page *sheet, const json_t *time);
+
 /* One for each kind of result. */
+void page_explain(page *sheet, const json_t *result);
+void page_tune(page *sheet, const json_t *result);
+void page_compare(page *sheet, const json_t *result);
+void page_run_sweep(page *sheet, const json_t *result);
 void page_run(page *sheet, const json_t *result);
 void page_devices(page *sheet, const json_t *result);
 

@@ -3,106 +3,8 @@
 #include "report/page.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { BAR_COLUMN = PAGE_INDENT + 10, BAR_WIDTH = 40, LONGEST_LIST = 48, MOST_SHOWN_VALUES = 1024 };
-
-static void write_datum(page *sheet, const char *type_name, const json_t *datum)
-{
-    char shown[ELEMENT_TEXT_BYTES];
-    if (json_is_real(datum))
-        element_format(element_type_named(type_name), json_real_value(datum), shown);
-    else
-        FORMAT(shown, "%lld", (long long)json_integer_value(datum));
-    page_print(sheet, STYLE_PLAIN, "%s", json_is_string(datum) ? json_string_value(datum) : shown);
-}
-
-static void write_launch(page *sheet, const json_t *launch)
-{
-    quantity grid = page_extents(result_at(launch, "grid"));
-    quantity block = page_extents(result_at(launch, "block"));
-    page_label(sheet, "launch");
-    page_print(sheet, STYLE_PLAIN, "%s block%s of %s thread%s", grid.text,
-               string_equal(grid.text, "1") ? "" : "s", block.text,
-               string_equal(block.text, "1") ? "" : "s");
-    if (result_figure_at(launch, "shared_bytes") > 0)
-        page_print(sheet, STYLE_PLAIN, ", %s of dynamic shared memory",
-                   units_bytes(result_figure_at(launch, "shared_bytes")).text);
-    bool guessed_grid = json_is_true(result_at(launch, "grid_guessed"));
-    bool guessed_block = json_is_true(result_at(launch, "block_guessed"));
-    if (guessed_grid || guessed_block)
-        page_print(sheet, STYLE_DIM, "  (%sguessed)",
-                   guessed_grid == guessed_block ? ""
-                   : guessed_grid                ? "grid "
-                                                 : "block ");
-    page_print(sheet, STYLE_PLAIN, "\n");
-}
-
-static void write_arguments(page *sheet, const json_t *arguments)
-{
-    for (size_t i = 0; i < json_array_size(arguments); i++) {
-        const json_t *argument = json_array_get(arguments, i);
-        const char *type_name = result_string_at(argument, "type");
-        const char *words = result_string_at(argument, "value");
-        page_label(sheet, i == 0 ? "arguments" : "");
-        page_print(sheet, STYLE_PLAIN, "%s = ", result_string_at(argument, "name"));
-        const char *cut = strlen(words) > LONGEST_LIST ? strchr(words + LONGEST_LIST, ',') : NULL;
-        if (cut)
-            page_print(sheet, STYLE_PLAIN, "%.*s,...", (int)(cut - words), words);
-        else
-            write_datum(sheet, type_name, result_at(argument, "value"));
-        if (result_at(argument, "count"))
-            page_print(sheet, STYLE_DIM, ", %s[%.0f]", type_name,
-                       result_figure_at(argument, "count"));
-        if (json_is_true(result_at(argument, "guessed")))
-            page_print(sheet, STYLE_DIM, "  (guessed)");
-        page_print(sheet, STYLE_PLAIN, "\n");
-    }
-}
-
-static void write_basis(page *sheet, const json_t *result)
-{
-    const char *against = result_string_at(result, "check.against");
-    if (string_equal(against, "reference"))
-        page_print(sheet, STYLE_PLAIN, " against %s()\n",
-                   result_string_at(result, "reference.name"));
-    else if (string_equal(against, "expect"))
-        page_print(sheet, STYLE_PLAIN, " against the expected values\n");
-    if (!string_equal(against, "cpu"))
-        return;
-    double checked = result_figure_at(result, "check.blocks_checked");
-    double blocks = result_figure_at(result, "check.blocks");
-    page_print(sheet, STYLE_PLAIN, " against the same source on the CPU");
-    if (checked < blocks)
-        page_print(sheet, STYLE_PLAIN, ", in a sample of %.0f of %.0f blocks", checked, blocks);
-    page_print(sheet, STYLE_PLAIN, "\n");
-    if (!string_equal(result_string_at(result, "check.verdict"), "mismatch")) {
-        page_label(sheet, "");
-        page_paragraph(sheet, STYLE_DIM,
-                       "evidence against races and undefined behaviour, not of a right algorithm");
-    }
-}
-
-static void write_check(page *sheet, const json_t *result)
-{
-    const char *verdict = result_string_at(result, "check.verdict");
-    page_label(sheet, "check");
-    if (string_equal(verdict, "unchecked")) {
-        page_print(sheet, STYLE_WARN, "unchecked: ");
-        page_paragraph(sheet, STYLE_PLAIN, result_string_at(result, "check.reason"));
-        return;
-    }
-    page_print(sheet, string_equal(verdict, "mismatch") ? STYLE_BAD : STYLE_GOOD, "%s", verdict);
-    write_basis(sheet, result);
-    const json_t *outputs = result_at(result, "check.outputs");
-    for (size_t i = 0; i < json_array_size(outputs); i++) {
-        const char *message = result_string_at(json_array_get(outputs, i), "message");
-        if (*message) {
-            page_label(sheet, "");
-            page_paragraph(sheet, STYLE_PLAIN, message);
-        }
-    }
-}
+enum { BAR_COLUMN = PAGE_INDENT + 10, BAR_WIDTH = 40, MOST_SHOWN_VALUES = 1024 };
 
 static void write_written(page *sheet, const json_t *written)
 {
@@ -116,36 +18,6 @@ static void write_written(page *sheet, const json_t *written)
     page_label(sheet, "written");
     page_paragraph(sheet, STYLE_PLAIN, shares.size ? shares.data : "no array changed");
     text_free(&shares);
-}
-
-static const char *clock_label(const char *clock)
-{
-    return string_equal(clock, "cupti")  ? "CUPTI"
-           : string_equal(clock, "host") ? "host clock"
-                                         : clock;
-}
-
-static void write_time(page *sheet, const json_t *time)
-{
-    double count = result_figure_at(time, "samples");
-    page_label(sheet, "time");
-    if (count == 0) {
-        page_print(sheet, STYLE_PLAIN, "not measured\n");
-        return;
-    }
-    page_print(sheet, STYLE_BOLD, "%s", units_fine_time(result_figure_at(time, "median_ns")).text);
-    if (count > 1)
-        page_print(sheet, STYLE_PLAIN, " median, %s to %s (%.0f%% interval)",
-                   units_fine_time(result_figure_at(time, "low_ns")).text,
-                   units_fine_time(result_figure_at(time, "high_ns")).text,
-                   fmin(floor(100 * result_figure_at(time, "confidence")), 95));
-    page_print(sheet, STYLE_PLAIN, "\n");
-    page_label(sheet, "");
-    page_print(sheet, STYLE_DIM, "%.0f sample%s, %s, %s cache", count, count > 1 ? "s" : "",
-               clock_label(result_string_at(time, "clock")), result_string_at(time, "cache"));
-    if (result_at(time, "sm_clock_mhz"))
-        page_print(sheet, STYLE_DIM, ", GPU at %.0f MHz", result_figure_at(time, "sm_clock_mhz"));
-    page_print(sheet, STYLE_PLAIN, "\n");
 }
 
 static void write_rate(page *sheet, const char *label, double rate, double ceiling,
@@ -189,6 +61,23 @@ static void write_resources(page *sheet, const json_t *result)
                    units_bytes(result_figure_at(resources, "local_bytes")).text);
     page_print(sheet, STYLE_PLAIN, "occupancy up to %s\n",
                units_share(result_figure_at(resources, "occupancy")).text);
+}
+
+static void write_block_clocks(page *sheet, const json_t *clocks)
+{
+    if (!clocks)
+        return;
+    page_label(sheet, "a block");
+    page_print(sheet, STYLE_PLAIN, "%.0f cycles on average, give or take %.0f; from %.0f to %.0f\n",
+               result_figure_at(clocks, "mean_cycles"), result_figure_at(clocks, "sd_cycles"),
+               result_figure_at(clocks, "min_cycles"), result_figure_at(clocks, "max_cycles"));
+    const json_t *loads = result_at(clocks, "multiprocessors");
+    page_label(sheet, "balance");
+    page_print(sheet, STYLE_PLAIN,
+               "%.0f multiprocessors ran %.0f to %.0f blocks each, and were busy %s of the time\n",
+               result_figure_at(loads, "used"), result_figure_at(loads, "fewest_blocks"),
+               result_figure_at(loads, "most_blocks"),
+               units_share(result_figure_at(loads, "balance")).text);
 }
 
 static void write_speedup(page *sheet, double speedup)
@@ -260,7 +149,7 @@ static void write_clocks(page *sheet, const json_t *result)
         const json_t *row = json_array_get(clocks, i);
         double median_ns = result_figure_at(row, "median_ns");
         if (i % 2 == 0)
-            page_label(sheet, clock_label(result_string_at(row, "clock")));
+            page_label(sheet, page_clock_name(result_string_at(row, "clock")));
         else
             page_tab(sheet, PAGE_INDENT + 12);
         page_print(sheet, STYLE_PLAIN, "%s%s",
@@ -285,7 +174,7 @@ static void write_printed(page *sheet, const json_t *array)
         if (i > 0)
             page_print(sheet, STYLE_PLAIN, "%s",
                        sheet->column > PAGE_WIDTH - 24 ? ",\n    " : ", ");
-        write_datum(sheet, result_string_at(array, "type"), json_array_get(values, i));
+        page_datum(sheet, result_string_at(array, "type"), json_array_get(values, i));
     }
     double rest = result_figure_at(array, "count") - (double)shown;
     page_print(sheet, STYLE_PLAIN, "%s]", rest > 0 ? ", ..." : "");
@@ -296,18 +185,22 @@ static void write_printed(page *sheet, const json_t *array)
 
 void page_run(page *sheet, const json_t *result)
 {
+    if (result_at(result, "sweep")) {
+        page_run_sweep(sheet, result);
+        return;
+    }
     const char *output = result_string_at(result, "kernel_output");
     if (*output)
         page_print(sheet, STYLE_PLAIN, "%s%s", output, string_ends(output, "\n") ? "\n" : "\n\n");
     page_heading(sheet, result);
-    write_launch(sheet, result_at(result, "launch"));
-    write_arguments(sheet, result_at(result, "arguments"));
+    page_job(sheet, result);
     write_written(sheet, result_at(result, "written"));
-    write_check(sheet, result);
+    page_check(sheet, result);
     page_print(sheet, STYLE_PLAIN, "\n");
-    write_time(sheet, result_at(result, "time"));
+    page_time(sheet, result_at(result, "time"));
     write_rates(sheet, result_at(result, "rates"));
     write_resources(sheet, result);
+    write_block_clocks(sheet, result_at(result, "block_clocks"));
     write_reference(sheet, result_at(result, "reference"));
     write_phases(sheet, result);
     write_clocks(sheet, result);

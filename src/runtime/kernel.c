@@ -16,6 +16,7 @@ void image_free(kernel_image *image)
     text_free(&image->binary);
     text_free(&image->ptx);
     text_free(&image->notes);
+    text_free(&image->report);
     free(image);
 }
 

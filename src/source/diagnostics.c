@@ -1,8 +1,9 @@
 /* Compilers' messages, retold with the user's own file, line and text. */
 #include "source/diagnostics.h"
 
-#include "base/list.h"
+#include "source/tokens.h"
 
+#include <ctype.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,12 +98,32 @@ ww_status diagnostics_fail(const source_input *input, const char *log)
     return WW_ERROR_COMPILE;
 }
 
-void diagnostics_list_swallowed_lines(const char *log, text *warnings)
+/* The compiler's message starts with the macro's name in quotes. */
+static void note_override(const source_input *input, const diagnostic *found, text *warnings)
+{
+    token message = {.start = found->message, .length = strlen(found->message)};
+    while (message.length > 0 && !isalpha((unsigned char)*message.start) && *message.start != '_') {
+        message.start++;
+        message.length--;
+    }
+    for (const char *const *define = input->defines; define && *define; define++) {
+        size_t length = strcspn(*define, "=");
+        if (message.length > length && strncmp(message.start, *define, length) == 0 &&
+            !isalnum((unsigned char)message.start[length]) && message.start[length] != '_')
+            text_printf(warnings, "%s:%d " OVERRIDDEN_FORMAT, found->file, found->line, (int)length,
+                        *define);
+    }
+}
+
+void diagnostics_list_surprises(const source_input *input, const char *log, text *warnings)
 {
     diagnostic found;
-    while (next_diagnostic(&log, &found))
+    while (next_diagnostic(&log, &found)) {
         if (string_starts(found.message, "multi-line"))
             text_printf(warnings,
                         "%s:%d: this comment ends in a backslash, so it swallows the next line\n",
                         found.file, found.line);
+        if (strstr(found.message, "redefined") && !strstr(found.file, "/source.cu"))
+            note_override(input, &found, warnings);
+    }
 }

@@ -10,8 +10,10 @@
 /* Sets the message from the log of NVRTC, g++ or clang, and returns WW_ERROR_COMPILE. */
 ww_status diagnostics_fail(const source_input *input, const char *log);
 
-/* Adds a line for each comment whose final backslash swallowed the next line. */
-void diagnostics_list_swallowed_lines(const char *log, text *warnings);
+/* Adds a line for each comment whose final backslash swallowed the next line, and for each -D that
+ * the code overrides. The second kind ends in OVERRIDDEN_FORMAT. */
+void diagnostics_list_surprises(const source_input *input, const char *log, text *warnings);
+#define OVERRIDDEN_FORMAT "defines %.*s again, so the value given for it has no effect\n"
 
 /* Finds line `number`, counted from 1, without its line end. */
 bool source_line(byte_span contents, int number, byte_span *line);

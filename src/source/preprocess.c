@@ -7,6 +7,7 @@
 #include "source/tokens.h"
 
 #include <string.h>
+#include <unistd.h>
 
 extern const char embedded_macros[];
 
@@ -140,6 +141,8 @@ static ww_status create_absent_headers(const string_list *arguments, const char 
     read_dependencies(text_string(&listing.output), &names);
     for (size_t i = 0; status == WW_OK && i < names.count; i++) {
         const char *name = names.items[i];
+        if (!string_starts(name, scratch) && access(name, F_OK) == 0)
+            string_list_add(&output->user_headers, "%s", name);
         if (!stays_in_scratch(name) || string_list_has(&output->absent_headers, name))
             continue;
         status = write_scratch_file(scratch, "absent", name, &(text){0});
@@ -177,7 +180,7 @@ static ww_status expand(const string_list *arguments, const source_input *input,
     if (status == WW_OK && !result.succeeded)
         status = diagnostics_fail(input, text_string(&result.errors));
     if (status == WW_OK) {
-        diagnostics_list_swallowed_lines(text_string(&result.errors), &output->warnings);
+        diagnostics_list_surprises(input, text_string(&result.errors), &output->warnings);
         output->code = result.output;
         result.output = (text){0};
         settle_absent_headers(output);
@@ -205,8 +208,21 @@ ww_status preprocess(const host_compiler *compiler, const source_input *input, i
     return status;
 }
 
+cache_key preprocessed_headers_key(const preprocessed *output)
+{
+    cache_key key = {0};
+    for (size_t i = 0; i < output->user_headers.count; i++) {
+        text contents = {0};
+        file_read(output->user_headers.items[i], SOURCE_LIMIT_BYTES, &contents);
+        cache_key_add(&key, contents.data, contents.size);
+        text_free(&contents);
+    }
+    return key;
+}
+
 void preprocessed_free(preprocessed *output)
 {
+    string_list_free(&output->user_headers);
     text_free(&output->code);
     string_list_free(&output->absent_headers);
     text_free(&output->warnings);

@@ -2,12 +2,14 @@
 #ifndef SOURCE_PREPROCESS_H
 #define SOURCE_PREPROCESS_H
 
+#include "base/cache.h"
 #include "source/host_compiler.h"
 #include "source/source.h"
 
 typedef struct preprocessed {
     text code;                  /* with line markers and #define lines */
     string_list absent_headers; /* system, toolkit and missing headers: all counted as empty */
+    string_list user_headers;   /* the paths of those that were read */
     text warnings;              /* a line each */
 } preprocessed;
 
@@ -15,6 +17,9 @@ typedef struct preprocessed {
 ww_status preprocess(const host_compiler *compiler, const source_input *input, int architecture,
                      preprocessed *output);
 void preprocessed_free(preprocessed *output);
+
+/* Changes when any of the user's headers does. */
+cache_key preprocessed_headers_key(const preprocessed *output);
 
 /* Whether a header belongs to the C or C++ library. */
 bool header_is_standard(const char *name);

@@ -39,6 +39,10 @@ typedef struct kernel_traits {
     bool indexes_threads_in_2d;
     bool indexes_blocks_in_2d;
     bool uses_dynamic_shared;
+    bool uses_static_shared;
+    bool reads_block_size;
+    bool reads_grid_size;
+    bool names_double;
     bool uses_barriers;
     bool uses_atomics;
     bool uses_clock;
@@ -91,6 +95,11 @@ ww_status signature_read_table(byte_span image, kernel_signature *signature);
 /* By name; NULL if there is none. */
 const parameter *signature_find(const kernel_signature *signature, const char *name);
 const variable *signature_find_variable(const kernel_signature *signature, const char *name);
+
+/* The leader's parameter for the follower's parameter `index`: the one of the same name, or else
+ * the one in the same place, unless the follower has that name elsewhere. NULL if there is none. */
+const parameter *signature_counterpart(const kernel_signature *leader,
+                                       const kernel_signature *follower, size_t index);
 
 /* Append declarations, such as `const float *x` and `orbit(int n, float *x)`. */
 void parameter_describe(const parameter *described, text *description);

@@ -110,6 +110,16 @@ const variable *signature_find_variable(const kernel_signature *signature, const
     return NULL;
 }
 
+const parameter *signature_counterpart(const kernel_signature *leader,
+                                       const kernel_signature *follower, size_t index)
+{
+    const parameter *named = signature_find(leader, follower->parameters[index].name);
+    if (named || index >= leader->parameter_count)
+        return named;
+    const parameter *placed = &leader->parameters[index];
+    return signature_find(follower, placed->name) ? NULL : placed;
+}
+
 void parameter_describe(const parameter *described, text *description)
 {
     if (described->is_untyped) {

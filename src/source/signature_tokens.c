@@ -100,6 +100,9 @@ bool token_declares_dynamic_shared(const token *word)
 static kernel_traits read_traits(const source_slice *slice)
 {
     kernel_traits traits = {
+        .reads_block_size = slice_find(slice, "blockDim this_thread_block this_grid") != NULL,
+        .reads_grid_size = slice_find(slice, "gridDim") != NULL,
+        .names_double = slice_find(slice, "double") != NULL,
         .uses_barriers = slice_find(slice, "__syncthreads*") != NULL,
         .uses_atomics = slice_find(slice, "atomic*") != NULL,
         .blocks_may_communicate = slice_find(slice, "atomic* __threadfence* volatile") != NULL,
@@ -112,6 +115,8 @@ static kernel_traits read_traits(const source_slice *slice)
         traits.indexes_threads_in_2d |= is_2d && token_is(word, "threadIdx");
         traits.indexes_blocks_in_2d |= is_2d && token_is(word, "blockIdx");
         traits.uses_clock |= token_is_any(word, "clock clock64") && token_is(word + 1, "(");
+        traits.uses_static_shared |=
+            token_is(word, "__shared__") && !tokens_contain(word - 1, word + 2, "extern");
         traits.uses_dynamic_shared |= token_declares_dynamic_shared(word);
     }
     return traits;

@@ -6,6 +6,9 @@
 
 enum { SOURCE_LIMIT_BYTES = 16 << 20 };
 
+/* For reading a source where no particular GPU is meant. */
+enum { NOMINAL_ARCHITECTURE = 90 };
+
 /* Everything is borrowed. */
 typedef struct source_input {
     const char *path; /* for messages, and for finding its headers */

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BATCH = 1024 };
+enum { BATCH = 1024, BINS_AN_OCTAVE = 8, LOWEST_OCTAVE = -64, ERROR_BINS = 128 * BINS_AN_OCTAVE };
 
 /* A chaotic result moves by a random amount, which is now and then far below its error. So nearly
  * all suspects must move by a like amount, and the rest by a fair part of it. */
@@ -178,6 +178,44 @@ size_t comparison_first_unexplained(const comparison *result)
             if (!moved_within(&result->suspects.items[i], factors[pass]))
                 return result->suspects.items[i].index;
     return result->first_index;
+}
+
+/* The middle of a histogram whose bins are an eighth of a power of two wide, rounded up. */
+static double histogram_median(const size_t *counts, size_t total)
+{
+    size_t bin = 0;
+    for (size_t seen = counts[0]; 2 * seen < total; seen += counts[bin])
+        bin++;
+    return bin == 0 ? 0 : exp2((double)bin / BINS_AN_OCTAVE + LOWEST_OCTAVE);
+}
+
+deviation measure_deviation(array_view got, array_view expected, array_view before)
+{
+    size_t size = element_info(got.type)->size_bytes;
+    size_t counts[ERROR_BINS] = {0};
+    size_t total = 0;
+    size_t identical = 0;
+    deviation apart = {0};
+    for (size_t i = 0; i < got.count; i++) {
+        bool is_identical = is_same(got.data, expected.data, i, size);
+        if (is_identical && is_same(expected.data, before.data, i, size))
+            continue;
+        total++;
+        identical += is_identical;
+        double wanted = (double)element_get(expected.type, expected.data, i);
+        double error =
+            is_identical ? 0 : distance((double)element_get(got.type, got.data, i), wanted);
+        apart.lone_nan_count += isnan(error) != 0;
+        apart.infinite_count += isinf(error) != 0;
+        if (isfinite(error))
+            apart.largest_error = fmax(apart.largest_error, error);
+        double bin =
+            error == 0 ? 0 : ceil((log2(error / fabs(wanted)) - LOWEST_OCTAVE) * BINS_AN_OCTAVE);
+        counts[(size_t)fmax(fmin(bin, ERROR_BINS - 1), 0)]++;
+    }
+    apart.identical_share = total ? (double)identical / (double)total : 1;
+    apart.median_relative_error = histogram_median(counts, total);
+    return apart;
 }
 
 ww_type folded_type(ww_type type, fold how)

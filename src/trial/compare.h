@@ -55,6 +55,17 @@ size_t count_changed_elements(array_view before, array_view after);
 /* Sets the marks of the elements that are the same in both, and leaves the others. */
 void mark_unchanged_elements(array_view before, array_view after, bool *marks);
 
+/* How far an output is from another, over the elements that either changed. */
+typedef struct deviation {
+    double identical_share;
+    double median_relative_error;
+    double largest_error;  /* absolute, where both are finite */
+    size_t infinite_count; /* on one side only */
+    size_t lone_nan_count;
+} deviation;
+
+deviation measure_deviation(array_view got, array_view expected, array_view before);
+
 typedef enum fold { FOLD_NONE, FOLD_SUM, FOLD_MIN, FOLD_MAX } fold;
 
 /* Integers fold into 64 bits. */

@@ -15,6 +15,8 @@ typedef enum request_kind {
     /* Answer, for each slot: timing_facts and the samples. */
     REQUEST_SAMPLE,
     REQUEST_END,
+    /* Answer: copy_times. */
+    REQUEST_COPIES,
     /* Answer: a double. */
     REQUEST_CEILING
 } request_kind;
@@ -29,6 +31,7 @@ typedef struct request {
     sampling_plan plan;
     ceiling which;
     bool is_fresh;
+    bool is_uploaded[MOST_BUFFERS];
 } request;
 
 /* Each returns false if the other side has gone. */

@@ -125,16 +125,34 @@ static bool serve_begin(server *state, request *asked)
 
 typedef struct guarded_stage {
     stage *staged;
-    double timeout_s;
+    server *state;
+    const request *asked;
 } guarded_stage;
+
+/* They share arrays, so each must find what any other changed restored. */
+static ww_status reset_all(server *state, const request *asked)
+{
+    for (size_t i = 0; i < asked->slot_count; i++)
+        WW_TRY(stage_reset(state->stages[asked->slots[i]]));
+    return WW_OK;
+}
+
+static ww_status share_arrays(server *state, const request *asked, bool is_sharing)
+{
+    ww_status status = reset_all(state, asked);
+    for (size_t i = 1; i < asked->slot_count; i++)
+        stage_borrow(state->stages[asked->slots[i]],
+                     is_sharing ? state->stages[asked->slots[0]] : NULL);
+    return status;
+}
 
 /* The alarm is set here because the launch itself is being timed. */
 static ww_status reset_guarded(void *context)
 {
     const guarded_stage *guarded = context;
     set_alarm(0);
-    WW_TRY(stage_reset(guarded->staged));
-    set_alarm(guarded->timeout_s + sample_allowance_s);
+    WW_TRY(reset_all(guarded->state, guarded->asked));
+    set_alarm(guarded->asked->timeout_s + sample_allowance_s);
     return WW_OK;
 }
 
@@ -159,12 +177,15 @@ static ww_status sample(server *state, const request *asked, ww_timing *timings)
     guarded_stage guarded[MOST_TRIALS];
     timed_work works[MOST_TRIALS];
     for (size_t i = 0; i < asked->slot_count; i++) {
-        guarded[i] = (guarded_stage){state->stages[asked->slots[i]], asked->timeout_s};
+        guarded[i] = (guarded_stage){state->stages[asked->slots[i]], state, asked};
         works[i] = (timed_work){launch_guarded, reset_guarded, &guarded[i]};
     }
-    ww_status status = sampler_run(state->watch, &asked->plan, works, asked->slot_count, timings);
+    ww_status status = share_arrays(state, asked, true);
+    if (status == WW_OK)
+        status = sampler_run(state->watch, &asked->plan, works, asked->slot_count, timings);
     set_alarm(0);
-    return status;
+    ww_status ending = share_arrays(state, asked, false);
+    return status != WW_OK ? status : ending;
 }
 
 static void serve_sample(server *state, const request *asked)
@@ -178,6 +199,13 @@ static void serve_sample(server *state, const request *asked)
             channel_send_span(CHANNEL, samples);
         timing_release(timing);
     }
+}
+
+static void serve_copies(server *state, const request *asked)
+{
+    copy_times times;
+    if (reply(stage_time_copies(state->stages[asked->slots[0]], asked->is_uploaded, &times)))
+        channel_send(CHANNEL, &times, sizeof times);
 }
 
 static void serve_ceiling(server *state, const request *asked)
@@ -201,6 +229,9 @@ static bool serve_request(server *state)
     case REQUEST_END:
         stage_free(state->stages[asked.slots[0]]);
         state->stages[asked.slots[0]] = NULL;
+        break;
+    case REQUEST_COPIES:
+        serve_copies(state, &asked);
         break;
     case REQUEST_CEILING:
         drop_stopwatch(state);

@@ -2,8 +2,8 @@
 #include "trial/stage.h"
 
 #include "base/random.h"
-#include "base/units.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -16,12 +16,18 @@ static double nanoseconds_since(int64_t start_ns)
 
 /* Every zone differs, so that copying one array's overhang to another's shows. Floats are of
  * modest size, so that adding to one or scaling it shows too, and nothing is zero. */
-static void make_guard(ww_type type, uint64_t zone, void *guard)
+static const char *guard_pattern(ww_type type, size_t zone)
 {
+    enum {
+        ZONE_STEP_BYTES = 520,
+        PATTERN_BYTES = GUARD_BYTES + 2 * MOST_BUFFERS * ZONE_STEP_BYTES
+    };
+    static _Alignas(double) char patterns[ELEMENT_TYPE_COUNT][PATTERN_BYTES];
+    static bool is_made[ELEMENT_TYPE_COUNT];
     const element_type *info = element_info(type);
-    size_t count = GUARD_BYTES / info->size_bytes;
-    uint64_t seed = random_bits(0, zone);
-    for (size_t i = 0; i < count; i++) {
+    char *guard = patterns[type];
+    uint64_t seed = random_bits(0, type);
+    for (size_t i = 0; !is_made[type] && i < PATTERN_BYTES / info->size_bytes; i++) {
         double real = 0.25 + random_fraction(seed, i) / 2;
         uint64_t bits = random_bits(seed, i) | 0x40;
         if (info->is_float)
@@ -29,6 +35,8 @@ static void make_guard(ww_type type, uint64_t zone, void *guard)
         else
             elements_set_bits(type, guard, i, 1, &bits);
     }
+    is_made[type] = true;
+    return guard + zone * ZONE_STEP_BYTES;
 }
 
 /* Side 0 lies before the array, and side 1 after it. */
@@ -39,29 +47,28 @@ static char *guard_zone(const stage *staged, size_t buffer, int side)
                      : contents + buffer_bytes(&staged->layout.buffers[buffer]);
 }
 
-static ww_status place_guards(stage *staged, size_t buffer, char *scratch)
+static ww_status place_guards(stage *staged, size_t buffer)
 {
     for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
-        make_guard(staged->layout.buffers[buffer].type, 2 * buffer + side, scratch);
-        WW_TRY(device_copy(staged->device, guard_zone(staged, buffer, side), scratch, GUARD_BYTES));
+        const char *pattern = guard_pattern(staged->layout.buffers[buffer].type, 2 * buffer + side);
+        WW_TRY(device_copy(staged->device, guard_zone(staged, buffer, side), pattern, GUARD_BYTES));
     }
     return WW_OK;
 }
 
-static ww_status inspect_guards(stage *staged, size_t buffer, char *scratch)
+static ww_status inspect_guards(stage *staged, size_t buffer, char *found)
 {
     const job_buffer *described = &staged->layout.buffers[buffer];
     buffer_facts *facts = &staged->facts.buffers[buffer];
     size_t size = element_info(described->type)->size_bytes;
-    char *found = scratch + GUARD_BYTES;
     for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
-        make_guard(described->type, 2 * buffer + side, scratch);
+        const char *pattern = guard_pattern(described->type, 2 * buffer + side);
         WW_TRY(device_copy(staged->device, found, guard_zone(staged, buffer, side), GUARD_BYTES));
-        if (memcmp(found, scratch, GUARD_BYTES) == 0)
+        if (memcmp(found, pattern, GUARD_BYTES) == 0)
             continue;
         int64_t base = side == 0 ? -(int64_t)(GUARD_BYTES / size) : (int64_t)described->count;
         for (size_t i = 0; i < GUARD_BYTES / size; i++) {
-            if (memcmp(found + i * size, scratch + i * size, size) == 0)
+            if (memcmp(found + i * size, pattern + i * size, size) == 0)
                 continue;
             facts->last_stray = base + (int64_t)i;
             if (facts->stray_count++ == 0)
@@ -145,18 +152,46 @@ ww_status stage_set_up(stage *staged)
         WW_TRY(place_buffer(staged, i));
     staged->facts.allocate_ns = nanoseconds_since(start_ns);
     for (size_t i = 0; i < layout->buffer_count; i++) {
-        WW_TRY(place_guards(staged, i, scratch_memory()));
+        WW_TRY(place_guards(staged, i));
         WW_TRY(upload(staged, i));
+    }
+    stage_borrow(staged, NULL);
+    return WW_OK;
+}
+
+static bool hold_the_same(const stage *first, size_t one, const stage *second, size_t other)
+{
+    const job_buffer *left = &first->layout.buffers[one];
+    const job_buffer *right = &second->layout.buffers[other];
+    return first->buffers[one].memory && second->buffers[other].memory &&
+           left->type == right->type && left->count == right->count &&
+           memcmp(first->inputs.data + left->offset_bytes,
+                  second->inputs.data + right->offset_bytes, buffer_bytes(left)) == 0;
+}
+
+void stage_borrow(stage *staged, const stage *lender)
+{
+    job_layout *layout = &staged->layout;
+    bool is_lent[MOST_BUFFERS] = {false};
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        staged->buffers[i].location = staged->buffers[i].contents;
+        for (size_t j = 0; lender && j < lender->layout.buffer_count; j++) {
+            if (!is_lent[j] && hold_the_same(staged, i, lender, j)) {
+                is_lent[j] = true;
+                staged->buffers[i].location = lender->buffers[j].contents;
+                break;
+            }
+        }
     }
     for (size_t i = 0; i < layout->relocation_count; i++)
         memcpy(layout->parameters.bytes + layout->relocations[i].position_bytes,
-               &staged->buffers[layout->relocations[i].buffer].contents, sizeof(void *));
-    return WW_OK;
+               &staged->buffers[layout->relocations[i].buffer].location, sizeof(void *));
 }
 
 static ww_status launch(stage *staged, block_sampling *sampling)
 {
     launch_request asked = {&staged->layout.shape, staged->layout.parameters.bytes, NULL, sampling};
+    staged->is_dirty = true;
     return kernel_launch(staged->kernel, &asked);
 }
 
@@ -224,15 +259,55 @@ static ww_status restore(stage *staged, size_t index)
         WW_TRY(ww_array_write(placed->pristine, source, size_bytes));
     if (placed->pristine)
         source = placed->pristine->pointer;
-    return device->backend->copy(device->state, placed->contents, source, size_bytes, NULL);
+    return device->backend->copy(device->state, placed->location, source, size_bytes, NULL);
 }
 
 ww_status stage_reset(stage *staged)
 {
-    for (size_t i = 0; i < staged->layout.buffer_count; i++)
+    for (size_t i = 0; staged->is_dirty && i < staged->layout.buffer_count; i++)
         if (staged->facts.buffers[i].was_changed)
             WW_TRY(restore(staged, i));
+    staged->is_dirty = false;
     return WW_OK;
+}
+
+/* The best of three, through `host`, which holds a snapshot of the inputs. */
+static ww_status time_copies_through(stage *staged, const bool *is_uploaded, char *host,
+                                     double *best_ns)
+{
+    *best_ns = INFINITY;
+    for (int try = 0; try < 3; try++) {
+        memcpy(host, staged->inputs.data, staged->layout.snapshot_bytes);
+        int64_t start_ns = ww_host_time_ns();
+        for (size_t i = 0; i < staged->layout.buffer_count; i++) {
+            const job_buffer *buffer = &staged->layout.buffers[i];
+            char *contents = staged->buffers[i].contents;
+            if (is_uploaded[i])
+                WW_TRY(device_copy(staged->device, contents, host + buffer->offset_bytes,
+                                   buffer_bytes(buffer)));
+            if (staged->facts.buffers[i].was_changed)
+                WW_TRY(device_copy(staged->device, host + buffer->offset_bytes, contents,
+                                   buffer_bytes(buffer)));
+        }
+        *best_ns = fmin(*best_ns, nanoseconds_since(start_ns));
+    }
+    return WW_OK;
+}
+
+ww_status stage_time_copies(stage *staged, const bool *is_uploaded, copy_times *times)
+{
+    void *pinned;
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(ww_pinned_allocate(staged->device, staged->inputs.size_bytes, &pinned));
+    times->pinning_ns = nanoseconds_since(start_ns);
+    ww_status status = time_copies_through(staged, is_uploaded, pinned, &times->pinned_ns);
+    ww_pinned_free(staged->device, pinned);
+    WW_TRY(status);
+    char *pageable = malloc(staged->inputs.size_bytes);
+    status = pageable ? time_copies_through(staged, is_uploaded, pageable, &times->pageable_ns)
+                      : FAIL_MEMORY();
+    free(pageable);
+    return status;
 }
 
 void stage_free(stage *staged)

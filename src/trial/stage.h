@@ -7,6 +7,7 @@
 typedef struct staged_buffer {
     ww_array *memory;   /* with both guard zones; NULL for a variable */
     char *contents;     /* on the device */
+    char *location;     /* what launches use: the contents, or another stage's equal ones */
     ww_array *pristine; /* a copy to restore it from; NULL where there is no room or no need */
 } staged_buffer;
 
@@ -21,6 +22,7 @@ typedef struct stage {
     ww_kernel *kernel;
     staged_buffer buffers[MOST_BUFFERS];
     trial_facts facts;
+    bool is_dirty; /* it was launched since its last reset */
 } stage;
 
 /* Loads the kernel, then allocates and uploads the buffers. */
@@ -35,6 +37,12 @@ ww_status stage_collect(stage *staged, const shared_memory *outputs);
 /* For the sampler. The reset restores every buffer that the first launch changed. */
 ww_status stage_launch(void *staged);
 ww_status stage_reset(stage *staged);
+
+/* Makes launches use the lender's arrays where they hold the same, or with NULL only its own.
+ * Neither may be dirty. */
+void stage_borrow(stage *staged, const stage *lender);
+
+ww_status stage_time_copies(stage *staged, const bool *is_uploaded, copy_times *times);
 
 void stage_free(stage *staged);
 

@@ -5,6 +5,7 @@
 #include "trial/protocol.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -88,6 +89,23 @@ size_t trial_count_changes(const trial *finished, size_t buffer)
                                   trial_output(finished, buffer));
 }
 
+bool trial_outputs_equal(const trial *first, const trial *second, size_t buffer)
+{
+    const void *one = trial_output(first, buffer).data;
+    const void *other = trial_output(second, buffer).data;
+    return one == other ||
+           memcmp(one, other, buffer_bytes(&first->work->layout.buffers[buffer])) == 0;
+}
+
+double trial_occupancy(const trial *finished)
+{
+    if (finished->facts.resident_blocks < 0)
+        return NAN;
+    size_t threads = round_up(shape_block_threads(&finished->work->layout.shape), WARP_THREADS);
+    return (double)threads * finished->facts.resident_blocks /
+           finished->runner->device.multiprocessor_threads;
+}
+
 bool trial_has_strays(const trial *finished)
 {
     for (size_t i = 0; i < finished->work->layout.buffer_count; i++)
@@ -106,6 +124,18 @@ static ww_status load_again(trial *unloaded)
     again.generation = 0;
     trial_end(&again);
     return status;
+}
+
+ww_status trial_time_copies(trial *timed, const bool is_uploaded[MOST_BUFFERS], copy_times *times)
+{
+    if (!is_loaded(timed))
+        WW_TRY(load_again(timed));
+    worker *runner = timed->runner;
+    request sent = {.kind = REQUEST_COPIES, .slot_count = 1, .slots = {timed->facts.slot}};
+    memcpy(sent.is_uploaded, is_uploaded, sizeof sent.is_uploaded);
+    WW_TRY(worker_await_reply(runner, channel_send(runner->channel, &sent, sizeof sent)));
+    return channel_receive(runner->channel, times, sizeof *times) ? WW_OK
+                                                                  : worker_fail_lost(runner);
 }
 
 static bool receive_timing(int channel, ww_timing *timing)

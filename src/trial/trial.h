@@ -57,10 +57,26 @@ array_view trial_output(const trial *finished, size_t buffer);
 /* The elements of a buffer that the first launch changed. */
 size_t trial_count_changes(const trial *finished, size_t buffer);
 
+/* Whether a buffer of two jobs with the same buffers ended with the same bytes. */
+bool trial_outputs_equal(const trial *first, const trial *second, size_t buffer);
+
 bool trial_has_strays(const trial *finished);
 
-/* Times trials of one worker in turn. Every sample starts from the job's inputs. The caller
- * releases the timings, also on failure. */
+/* The most that the kernel's resources allow, from 0 to 1; NaN on a host. */
+double trial_occupancy(const trial *finished);
+
+typedef struct copy_times {
+    double pageable_ns;
+    double pinned_ns;
+    double pinning_ns;
+} copy_times;
+
+/* Times uploading the marked buffers and downloading the changed ones. */
+ww_status trial_time_copies(trial *timed, const bool is_uploaded[MOST_BUFFERS], copy_times *times);
+
+/* Times trials of one worker in turn. Every sample starts from the job's inputs. Arrays with the
+ * same contents are at the same address in all of them, since where an array lies can move a time
+ * by a percent or two. The caller releases the timings, also on failure. */
 ww_status trial_sample(trial *const *trials, size_t count, const sampling_plan *plan,
                        ww_timing *timings);
 

@@ -96,9 +96,3 @@ void check_rules_free(check_rules *rules)
         rules->outputs[i].expected_data = NULL;
     }
 }
-
-array_view check_rules_view(const check_rules *rules, const trial *finished, size_t buffer,
-                            any_element *storage)
-{
-    return fold_array(trial_output(finished, buffer), rules->outputs[buffer].how, storage);
-}

@@ -29,8 +29,4 @@ void check_rules_free(check_rules *rules);
 /* The buffer that a setting of the form NAME or NAME=... is about. */
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer);
 
-/* An output as it is compared: folded, if its rule says so, into *storage. */
-array_view check_rules_view(const check_rules *rules, const trial *finished, size_t buffer,
-                            any_element *storage);
-
 #endif

@@ -54,6 +54,14 @@ void costs_count(launch_costs *costs, const trial *finished)
         costs->bytes = bytes;
 }
 
+ww_status costs_time_copies(trial *finished, copy_times *times)
+{
+    bool is_uploaded[MOST_BUFFERS] = {false};
+    for (size_t i = 0; i < finished->work->layout.buffer_count; i++)
+        is_uploaded[i] = is_read(finished, i);
+    return trial_time_copies(finished, is_uploaded, times);
+}
+
 static double ceiling_or_unknown(workbench *bench, ceiling which)
 {
     double value;
@@ -109,14 +117,8 @@ static json_t *known_count(int count)
 json_t *describe_resources(const trial *finished)
 {
     const trial_facts *facts = &finished->facts;
-    double occupancy = NAN;
-    if (facts->resident_blocks >= 0) {
-        size_t threads = round_up(shape_block_threads(&finished->work->layout.shape), WARP_THREADS);
-        occupancy = (double)threads * facts->resident_blocks /
-                    finished->runner->device.multiprocessor_threads;
-    }
     return json_pack("{s:o, s:o, s:o, s:o}", "registers", known_count(facts->resources.registers),
                      "static_shared_bytes", known_count(facts->resources.static_shared_bytes),
                      "local_bytes", known_count(facts->resources.local_bytes), "occupancy",
-                     result_figure(occupancy));
+                     result_figure(trial_occupancy(finished)));
 }

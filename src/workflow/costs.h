@@ -25,6 +25,9 @@ void costs_count(launch_costs *costs, const trial *finished);
 /* Gets the ceilings that the rates need. One that cannot be measured stays unknown. */
 void costs_get_ceilings(launch_costs *costs, workbench *bench);
 
+/* Times the same copies from pageable and from pinned memory. */
+ww_status costs_time_copies(trial *finished, copy_times *times);
+
 /* Adds `rates`. */
 void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench);
 

@@ -4,9 +4,8 @@
 #include "workflow/verify.h"
 
 #include <math.h>
-#include <string.h>
 
-/* Zeroed is the same run again. */
+/* Zeroed is the same run again, which comes first. */
 typedef struct probe {
     bool is_unfused;
     int nudge_units; /* in the last place, of every float input */
@@ -15,8 +14,9 @@ typedef struct probe {
 
 /* The first operation may round a nudge of one unit away, so larger ones follow. What they move
  * counts for that much less. */
-static const probe rounding_probes[] = {
-    {true, 0, 0}, {false, 1, 0}, {false, 1, 1}, {false, 1, -1}, {false, 5, 1}, {false, 5, -1},
+static const probe probes[PROBE_COUNT] = {
+    {false, 0, 0},  {true, 0, 0},  {false, 1, 0},  {false, 1, 1},
+    {false, 1, -1}, {false, 5, 1}, {false, 5, -1},
 };
 
 /* An oracle slower than this is not run again and again. */
@@ -39,8 +39,7 @@ static void nudge(ww_type type, void *data, size_t count, probe how, uint64_t se
 static ww_status nudge_inputs(job *work, probe how, shared_memory *inputs)
 {
     job_layout *layout = &work->layout;
-    WW_TRY(shared_memory_create(layout->snapshot_bytes, inputs));
-    memcpy(inputs->data, work->inputs->data, layout->snapshot_bytes);
+    WW_TRY(shared_memory_copy(work->inputs, 0, inputs));
     work->inputs = inputs;
     for (size_t i = 0; i < layout->buffer_count; i++) {
         const job_buffer *buffer = &layout->buffers[i];
@@ -56,42 +55,58 @@ static ww_status nudge_inputs(job *work, probe how, shared_memory *inputs)
     return WW_OK;
 }
 
-static void note_movements(verification *check, const side *base, const side *moved, probe how)
+static void note_movements(verification *check, bool is_tested, const side *moved, probe how)
 {
+    const side *base = is_tested ? check->tested : check->oracle;
     bool reorders = base->work.image->signature.traits.uses_atomics;
-    for (size_t i = 0; i < base->work.layout.buffer_count; i++) {
+    for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
         output_outcome *outcome = &check->outcomes[i];
-        bool takes_part = base == check->tested || !check->rules.outputs[i].expected_data;
-        if (outcome->compared.suspects.count == 0 || !takes_part)
+        if (outcome->compared.suspects.count == 0 ||
+            (!is_tested && check->rules.outputs[i].expected_data))
             continue;
         any_element folded[2];
         double largest = comparison_add_movement(
-            &outcome->compared, check_rules_view(&check->rules, &base->run, i, &folded[0]),
-            check_rules_view(&check->rules, &moved->run, i, &folded[1]),
+            &outcome->compared, verification_view(check, &base->run, is_tested, i, &folded[0]),
+            verification_view(check, &moved->run, is_tested, i, &folded[1]),
             1 / fmax(how.nudge_units, 1));
         double allowed = reorders ? reordering_share * outcome->compared.root_mean_square : 0;
         outcome->is_unsteady |= !how.is_unfused && how.nudge_units == 0 && largest > allowed;
     }
 }
 
-static void run_probe(verification *check, const side *base, probe how)
+static ww_status run_moved(const side *base, probe how, probe_run *run)
 {
-    side *moved;
-    if (side_create(&base->request, &base->work, &moved) != WW_OK)
-        return;
-    moved->block_limit = base->block_limit;
-    shared_memory inputs = {0};
-    ww_status status = WW_OK;
-    if (how.is_unfused) {
-        moved->request.is_unfused = true;
-        status = side_compile(moved, &base->run.runner->device);
-    } else if (how.nudge_units > 0) {
-        status = nudge_inputs(&moved->work, how, &inputs);
-    }
-    if (status == WW_OK && side_run(moved, base->run.runner) == WW_OK)
-        note_movements(check, base, moved, how);
-    side_free(moved);
-    shared_memory_free(&inputs);
+    WW_TRY(side_create(&base->request, &base->work, &run->moved));
+    run->moved->block_limit = base->block_limit;
+    run->moved->request.is_unfused = how.is_unfused;
+    if (how.is_unfused)
+        WW_TRY(side_compile(run->moved, &base->run.runner->device));
+    if (how.nudge_units > 0)
+        WW_TRY(nudge_inputs(&run->moved->work, how, &run->inputs));
+    WW_TRY(side_run(run->moved, base->run.runner));
+    trial_unload(&run->moved->run);
+    return WW_OK;
+}
+
+void probe_run_free(probe_run *freed)
+{
+    side_free(freed->moved);
+    shared_memory_free(&freed->inputs);
+    *freed = (probe_run){0};
+}
+
+static void run_probe(verification *check, bool is_tested, size_t index)
+{
+    probe_run passing = {0};
+    probe_run *run =
+        !is_tested && check->probes_oracle_only ? &check->oracle_probes[index] : &passing;
+    if (!run->was_tried &&
+        run_moved(is_tested ? check->tested : check->oracle, probes[index], run) != WW_OK)
+        probe_run_free(run);
+    run->was_tried = true;
+    if (run->moved)
+        note_movements(check, is_tested, run->moved, probes[index]);
+    probe_run_free(&passing);
 }
 
 static bool differs(const output_outcome *outcome)
@@ -113,19 +128,21 @@ static bool is_open(const verification *check)
 
 void evidence_probe_rounding(verification *check)
 {
-    const side *sides[] = {check->tested, check->oracle};
-    size_t side_count = 1;
-    if (check->kind != ORACLE_NONE && check->oracle->run.facts.first_launch_ns < slow_oracle_ns)
-        side_count = 2;
     if (!is_open(check))
         return;
     workbench_progress(check->bench, "looking into a difference");
+    bool probes_oracle =
+        check->kind != ORACLE_NONE && check->oracle->run.facts.first_launch_ns < slow_oracle_ns;
+    bool probes_tested = !(probes_oracle && check->probes_oracle_only);
     /* A race would pass for movement in every other probe, so both sides are tried for one. */
-    for (size_t i = 0; i < side_count; i++)
-        run_probe(check, sides[i], (probe){0});
-    for (size_t i = 0; i < side_count; i++)
-        for (size_t j = 0; j < COUNT_OF(rounding_probes) && is_open(check); j++)
-            run_probe(check, sides[i], rounding_probes[j]);
+    if (probes_tested)
+        run_probe(check, true, 0);
+    if (probes_oracle)
+        run_probe(check, false, 0);
+    for (size_t i = 1; probes_tested && i < PROBE_COUNT && is_open(check); i++)
+        run_probe(check, true, i);
+    for (size_t i = 1; probes_oracle && i < PROBE_COUNT && is_open(check); i++)
+        run_probe(check, false, i);
 }
 
 static ww_status run_with_clock(verification *check, bool is_fast, side **ran)

@@ -26,7 +26,7 @@ static ww_status build(verification *check)
 
 void verification_prepare(verification *check)
 {
-    if (check->kind == ORACLE_NONE)
+    if (check->kind == ORACLE_NONE || check->kind == ORACLE_BASELINE)
         return;
     check->oracle_status = build(check);
     if (check->oracle_status != WW_OK)
@@ -87,8 +87,9 @@ static ww_status run(verification *check)
 
 ww_status oracle_run(verification *check)
 {
-    if (check->kind == ORACLE_NONE)
+    if (check->kind == ORACLE_NONE || check->kind == ORACLE_BASELINE || check->has_run_oracle)
         return WW_OK;
+    check->has_run_oracle = true;
     ww_status status = run(check);
     if (status == WW_OK || check->kind == ORACLE_REFERENCE)
         return status;

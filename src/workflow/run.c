@@ -1,7 +1,8 @@
 /* `run`: launch a kernel once, check it, and time it. */
 #include "base/thread_pool.h"
-#include "workflow/costs.h"
+#include "workflow/insight.h"
 #include "workflow/outputs.h"
+#include "workflow/sweep.h"
 #include "workflow/verify.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 static const double reference_time_s = 0.1;
 
 typedef struct run_state {
-    workbench bench;
+    workbench *bench;
     subject kernel;
     sampling_plan plan;
     launch_costs costs;
@@ -23,7 +24,7 @@ typedef struct run_state {
 /* Everything that the user's words can get wrong is found here, before anything runs. */
 static ww_status prepare(run_state *state, const settings *typed)
 {
-    workbench *bench = &state->bench;
+    workbench *bench = state->bench;
     subject *kernel = &state->kernel;
     const char *path;
     WW_TRY(subject_path(typed, &path));
@@ -34,22 +35,18 @@ static ww_status prepare(run_state *state, const settings *typed)
     WW_TRY(subject_read_timing(kernel, &bench->device, &state->plan));
     WW_TRY(costs_read(kernel, &state->costs));
     WW_TRY(outputs_check_requests(kernel));
-    WW_TRY(verification_create(bench, kernel, &state->check));
+    WW_TRY(verification_create(bench, kernel, NULL, &state->check));
     subject_describe(kernel, bench->result);
     if (bench->device.device.is_host &&
         (kernel->nvrtc_options.count > 0 || kernel->request.fast_math))
         result_note(bench->result, "--fast-math and --compile-option change nothing on the CPU");
-    return side_create(&kernel->request, &kernel->work, &state->tested);
+    return WW_OK;
 }
 
 static ww_status launch_first(run_state *state)
 {
-    worker *runner = &state->bench.device;
-    if (side_should_specialise(state->tested, &runner->device)) {
-        int64_t start_ns = ww_host_time_ns();
-        WW_TRY(side_compile(state->tested, &runner->device));
-        state->kernel.compile_ns += (double)(ww_host_time_ns() - start_ns);
-    }
+    worker *runner = &state->bench->device;
+    WW_TRY(subject_make_side(&state->kernel, &runner->device, &state->tested));
     WW_TRY(subject_fill(&state->kernel));
     return side_run(state->tested, runner);
 }
@@ -72,7 +69,7 @@ static ww_status compare_clocks(run_state *state)
 {
     static const ww_clock clocks[] = {WW_CLOCK_HOST, WW_CLOCK_EVENTS, WW_CLOCK_CUPTI};
     json_t *rows = json_array();
-    result_set(state->bench.result, "clocks", rows);
+    result_set(state->bench->result, "clocks", rows);
     trial *timed = &state->tested->run;
     for (size_t i = 0; i < 2 * COUNT_OF(clocks); i++) {
         sampling_plan plan = state->plan;
@@ -95,18 +92,18 @@ static ww_status compare_clocks(run_state *state)
 
 static ww_status time_reference(run_state *state)
 {
-    sampling_plan plan = {WW_CLOCK_HOST, state->plan.cache, 0, reference_time_s, true};
+    sampling_plan plan = {WW_CLOCK_HOST, state->plan.cache, 0, reference_time_s, true, 0};
     trial *reference = &state->check->oracle->run;
     ww_timing timing = {0};
-    workbench_progress(&state->bench, "timing the reference");
+    workbench_progress(state->bench, "timing the reference");
     ww_status status = trial_sample(&reference, 1, &plan, &timing);
     if (status == WW_OK) {
         double host_ns = timing.facts.time_ns.median;
         double kernel_ns = state->timing.facts.time_ns.median;
         double copies_ns = state->costs.upload_ns + state->costs.download_ns;
-        if (state->bench.device.device.is_host)
+        if (state->bench->device.device.is_host)
             copies_ns = NAN;
-        result_set(state->bench.result, "reference",
+        result_set(state->bench->result, "reference",
                    json_pack("{s:o, s:o, s:o, s:o}", "name",
                              result_string(state->check->rules.reference), "time",
                              describe_timing(&timing), "speedup",
@@ -119,15 +116,22 @@ static ww_status time_reference(run_state *state)
 
 static ww_status check_and_time(run_state *state)
 {
-    workbench *bench = &state->bench;
+    workbench *bench = state->bench;
     trial *timed = &state->tested->run;
-    WW_TRY(verification_judge(state->check, state->tested));
+    json_t *verdict;
+    workbench_progress(bench, "checking the result");
+    WW_TRY(verification_judge(state->check, state->tested, NULL, &verdict));
+    result_set(bench->result, "check", verdict);
     costs_get_ceilings(&state->costs, bench);
     workbench_progress(bench, "timing");
     if (settings_find(&state->kernel.words, OPTION_CLOCKS))
         WW_TRY(compare_clocks(state));
     WW_TRY(trial_sample(&timed, 1, &state->plan, &state->timing));
     result_note_lines(bench->result, state->timing.facts.warnings);
+    insight_add_findings(&state->kernel, timed, state->timing.facts.time_ns.median, &state->costs,
+                         bench->result);
+    if (settings_find(&state->kernel.words, OPTION_BLOCK_CLOCKS))
+        insight_add_block_clocks(bench, &state->tested->work);
     return state->check->kind == ORACLE_REFERENCE ? time_reference(state) : WW_OK;
 }
 
@@ -143,17 +147,17 @@ static void describe_times(run_state *state, double startup_ns)
     result_set(phases, "kernel", result_figure(median_ns));
     result_set(phases, "download", result_figure(state->costs.download_ns));
 
-    json_t *result = state->bench.result;
+    json_t *result = state->bench->result;
     result_set(result, "time", describe_timing(&state->timing));
     result_set(result, "phases_ns", phases);
     result_set(result, "compile_cached", json_boolean(timed->work->image->was_cached));
     result_set(result, "resources", describe_resources(timed));
-    costs_describe_rates(&state->costs, median_ns, &state->bench);
+    costs_describe_rates(&state->costs, median_ns, state->bench);
 }
 
 static ww_status run(run_state *state, const settings *typed)
 {
-    workbench *bench = &state->bench;
+    workbench *bench = state->bench;
     WW_TRY(prepare(state, typed));
     workbench_progress(bench, "running once");
     parallel_for(2, launch_or_prepare_check, state);
@@ -174,15 +178,13 @@ static ww_status run(run_state *state, const settings *typed)
     return WW_OK;
 }
 
-ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result)
+static ww_status run_once(workbench *bench, const settings *typed)
 {
     run_state *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    ww_status status = workbench_create(host, "run", &state->bench);
-    if (status == WW_OK)
-        status = run(state, typed);
-    status = workbench_finish(&state->bench, status, result);
+    state->bench = bench;
+    ww_status status = run(state, typed);
     timing_release(&state->timing);
     text_free(&state->launch_error);
     verification_free(state->check);
@@ -190,4 +192,9 @@ ww_status workflow_run(const workflow_host *host, const settings *typed, json_t 
     subject_free(&state->kernel);
     free(state);
     return status;
+}
+
+ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result)
+{
+    return sweep_or_once(host, "run", run_once, typed, result);
 }

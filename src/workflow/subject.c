@@ -3,7 +3,9 @@
 
 #include "base/cache.h"
 #include "base/units.h"
+#include "job/overrides.h"
 #include "job/recipe.h"
+#include "source/diagnostics.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -77,6 +79,57 @@ static ww_status make_request(subject *read)
     return has_failed ? FAIL_MEMORY() : WW_OK;
 }
 
+static void free_words(subject *freed)
+{
+    string_list_free(&freed->defines);
+    string_list_free(&freed->include_folders);
+    string_list_free(&freed->nvrtc_options);
+    settings_free(&freed->words);
+}
+
+static ww_status merge_words(subject *read, const settings *typed)
+{
+    free_words(read);
+    WW_TRY(recipe_merge(read->path, text_span(&read->original), typed, &read->words));
+    return make_request(read);
+}
+
+/* What a --set means depends on the kernel, which the other words choose. */
+static ww_status interpret(subject *read)
+{
+    text_append(&read->source, read->original.data, read->original.size);
+    WW_TRY(text_status(&read->original));
+    WW_TRY(merge_words(read, &read->typed));
+    if (!settings_find(&read->words, OPTION_SET))
+        return text_status(&read->source);
+    settings all = {0};
+    settings extra = {0};
+    text edited = {0};
+    ww_status status = overrides_translate(&read->request.source, &read->words, &extra, &edited);
+    text_free(&read->source);
+    read->source = edited;
+    if (status == WW_OK)
+        status = settings_extend(&all, &read->typed);
+    if (status == WW_OK)
+        status = settings_extend(&all, &extra);
+    if (status == WW_OK)
+        status = merge_words(read, &all);
+    settings_free(&extra);
+    settings_free(&all);
+    return status;
+}
+
+ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
+                         subject *derived)
+{
+    *derived = (subject){0};
+    FORMAT(derived->path, "%s", base->path);
+    text_append(&derived->original, source.data, source.size);
+    WW_TRY(settings_extend(&derived->typed, &base->typed));
+    WW_TRY(settings_extend(&derived->typed, extra));
+    return interpret(derived);
+}
+
 ww_status subject_read(const char *path, const settings *typed, subject *read)
 {
     *read = (subject){0};
@@ -90,10 +143,10 @@ ww_status subject_read(const char *path, const settings *typed, subject *read)
                     "%s is compiled code, and this command takes a kernel's source\n"
                     "  ww_kernel_load_file() in the C library loads it",
                     path);
-    WW_TRY(file_read(path, SOURCE_LIMIT_BYTES, &read->source));
+    WW_TRY(file_read(path, SOURCE_LIMIT_BYTES, &read->original));
     FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
-    WW_TRY(recipe_merge(read->path, text_span(&read->source), typed, &read->words));
-    return make_request(read);
+    WW_TRY(settings_extend(&read->typed, typed));
+    return interpret(read);
 }
 
 void subject_free(subject *freed)
@@ -101,10 +154,9 @@ void subject_free(subject *freed)
     shared_memory_free(&freed->inputs);
     binding_free(freed->bound);
     image_free(freed->image);
-    string_list_free(&freed->defines);
-    string_list_free(&freed->include_folders);
-    string_list_free(&freed->nvrtc_options);
-    settings_free(&freed->words);
+    free_words(freed);
+    settings_free(&freed->typed);
+    text_free(&freed->original);
     text_free(&freed->source);
     *freed = (subject){0};
 }
@@ -128,15 +180,43 @@ static ww_status check_memory(const job_layout *layout, const device_info *devic
     return WW_OK;
 }
 
+/* The file's own definition is replaced, but a header's cannot be. */
+static ww_status check_sets_took_effect(const subject *built)
+{
+    for (const setting *each = NULL; (each = settings_next(&built->words, OPTION_SET, each));) {
+        char warning[NAME_BYTES];
+        int length = (int)strcspn(each->value, "=");
+        FORMAT(warning, OVERRIDDEN_FORMAT, length, each->value);
+        if (strstr(text_string(&built->image->notes), warning))
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "a header defines %.*s, so it cannot be set\n  put #ifndef %.*s around "
+                        "that definition",
+                        length, each->value, length, each->value);
+    }
+    return WW_OK;
+}
+
 ww_status subject_build(subject *built, const device_info *device)
 {
     int64_t start_ns = ww_host_time_ns();
     WW_TRY(image_compile(device, &built->request, &built->image));
     built->compile_ns = (double)(ww_host_time_ns() - start_ns);
+    WW_TRY(check_sets_took_effect(built));
     WW_TRY(binding_create(&built->words, built->path, &built->image->signature, &built->bound));
     built->work = (job){built->bound->layout, built->image, &built->inputs};
     WW_TRY(check_memory(&built->work.layout, device));
     return shape_check(&built->work.layout.shape, device, NULL);
+}
+
+ww_status subject_make_side(subject *built, const device_info *device, side **made)
+{
+    WW_TRY(side_create(&built->request, &built->work, made));
+    if (!side_should_specialise(*made, device))
+        return WW_OK;
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(side_compile(*made, device));
+    built->compile_ns += (double)(ww_host_time_ns() - start_ns);
+    return WW_OK;
 }
 
 ww_status subject_fill(subject *filled)

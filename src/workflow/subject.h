@@ -3,12 +3,15 @@
 #define WORKFLOW_SUBJECT_H
 
 #include "job/binding.h"
+#include "workflow/side.h"
 #include "workflow/workbench.h"
 
 /* Zeroed is empty. It must not be moved once read. */
 typedef struct subject {
     char path[PATH_MAX];
-    text source;
+    text original;
+    text source; /* with the changes that --set makes */
+    settings typed;
     settings words; /* the recipe's, and then the typed ones */
     string_list defines;
     string_list include_folders;
@@ -27,10 +30,16 @@ ww_status subject_path(const settings *typed, const char **path);
 
 /* Reads the file and its recipe. The caller frees *read, also on failure. */
 ww_status subject_read(const char *path, const settings *typed, subject *read);
+/* The same for another text of the base's file, under the base's typed words and then `extra`. */
+ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
+                         subject *derived);
 void subject_free(subject *freed);
 
 /* Compiles and binds, and refuses a job that the device cannot hold. */
 ww_status subject_build(subject *built, const device_info *device);
+
+/* The side that runs its job, with a build of its own where the device gains by one. */
+ww_status subject_make_side(subject *built, const device_info *device, side **made);
 
 /* Makes the inputs, which completes the job. */
 ww_status subject_fill(subject *filled);

@@ -28,8 +28,9 @@ void workbench_progress(const workbench *bench, const char *activity)
 ww_status workbench_choose_device(workbench *bench, const settings *words)
 {
     workbench_progress(bench, "starting the device");
-    WW_TRY(worker_start(bench->host->worker_program, settings_value(words, OPTION_DEVICE),
-                        &bench->device));
+    if (bench->device.generation == 0)
+        WW_TRY(worker_start(bench->host->worker_program, settings_value(words, OPTION_DEVICE),
+                            &bench->device));
     result_set(bench->result, "device", describe_device(&bench->device.device));
     if (bench->device.why_not_gpu[0])
         result_note(bench->result, "the CPU stands in for a GPU (%s)", bench->device.why_not_gpu);
@@ -51,6 +52,33 @@ json_t *describe_device(const device_info *info)
     return json_pack("{s:s, s:o, s:i, s:o, s:i}", "kind", info->kind, "name",
                      result_string(info->name), "index", info->index, "architecture", architecture,
                      "multiprocessors", info->multiprocessors);
+}
+
+json_t *describe_value(const char *written)
+{
+    json_t *value = json_loads(written, JSON_DECODE_ANY, NULL);
+    text again = {0};
+    result_write_value(value, &again);
+    bool is_exact = json_is_number(value) && string_equal(text_string(&again), written);
+    text_free(&again);
+    if (is_exact)
+        return value;
+    json_decref(value);
+    return result_string(written);
+}
+
+json_t *describe_run_command(const settings *typed, const settings *replaced)
+{
+    text command = {0};
+    text_add(&command, "warpwatch run");
+    for (size_t i = 0; i < typed->count; i++) {
+        setting *each = &typed->items[i];
+        if (setting_is_of_job(each) && !settings_find(replaced, each->which))
+            settings_write_typed(&(settings){each, 1, 1}, &command);
+    }
+    json_t *described = result_string(text_string(&command));
+    text_free(&command);
+    return described;
 }
 
 json_t *describe_timing(const ww_timing *timing)

@@ -18,7 +18,8 @@ ww_status workbench_create(const workflow_host *host, const char *kind, workbenc
 /* Stops the workers, and hands the result over if `status` is WW_OK. Returns `status`. */
 ww_status workbench_finish(workbench *bench, ww_status status, json_t **result);
 
-/* Starts the worker on the chosen device, and adds `device` to the result. */
+/* Starts the worker on the chosen device, unless it was started before, and adds `device` to the
+ * result. */
 ww_status workbench_choose_device(workbench *bench, const settings *words);
 
 ww_status workbench_cpu_worker(workbench *bench, worker **cpu);
@@ -28,5 +29,11 @@ void workbench_progress(const workbench *bench, const char *activity);
 /* The parts of results that several commands share. */
 json_t *describe_device(const device_info *info);
 json_t *describe_timing(const ww_timing *timing);
+
+/* The value of a tuned or swept name: an integer where it is written as one, and else its text. */
+json_t *describe_value(const char *written);
+
+/* The `warpwatch run` command for the typed words, less the options that `replaced` has. */
+json_t *describe_run_command(const settings *typed, const settings *replaced);
 
 #endif

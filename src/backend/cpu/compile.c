@@ -115,6 +115,7 @@ ww_status cpu_compile(const compile_request *request, kernel_image *image)
     source_slice slice;
     ww_status status = slice_create(&request->source, architecture, &slice);
     text_add(&image->notes, text_string(&slice.source.warnings));
+    image->headers_key = preprocessed_headers_key(&slice.source);
     if (status == WW_OK)
         status = compile_slice(&compiler, request, &slice, image);
     slice_free(&slice);

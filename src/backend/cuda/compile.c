@@ -92,6 +92,7 @@ static void add_options(const compile_request *request, const nvrtc_library *nvr
     if (!has_option(extra, "-std", "--std"))
         string_list_add(options, "-std=c++17");
     string_list_add(options, "--generate-line-info");
+    string_list_add(options, "--ptxas-options=-v");
     string_list_add(options, "--device-int128");
     /* The slice holds no host code, but it does hold constexpr functions with no annotation. */
     string_list_add(options, "--device-as-default-execution-space");
@@ -165,6 +166,8 @@ static ww_status build(const program *unit, const source_input *source, const st
             check(unit, nvrtc->nvrtcGetLoweredName(unit->handle, expressions->items[i], &symbol)));
         text_printf(symbols, "%s\n", symbol);
     }
+    WW_TRY(fetch(unit, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, true,
+                 &image->report));
     WW_TRY(fetch(unit, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, true, &image->ptx));
     WW_TRY(fetch(unit, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, false, &image->binary));
     if (image->binary.size == 0)
@@ -216,7 +219,7 @@ static ww_status compile_slice(const compile_request *request, const nvrtc_libra
     cache_key_add(&key, code.data, code.size);
     cache_key_add_list(&key, &options);
     cache_key_add_file_identity(&key, nvrtc->path);
-    text *const parts[] = {&image->binary, &image->ptx, &symbols};
+    text *const parts[] = {&image->binary, &image->ptx, &image->report, &symbols};
     /* The key cannot see into headers that NVRTC itself reads. */
     bool is_cacheable = !(slice->is_as_is && strstr(text_string(&code), "include")) &&
                         !has_option(request->nvrtc_options, "-include", "--pre-include");
@@ -240,6 +243,7 @@ ww_status cuda_compile(const compile_request *request, kernel_image *image)
     source_slice slice;
     ww_status status = slice_create(&request->source, request->architecture, &slice);
     text_add(&image->notes, text_string(&slice.source.warnings));
+    image->headers_key = preprocessed_headers_key(&slice.source);
     if (status == WW_OK)
         status = signature_read_tokens(&slice, &image->signature);
     if (status == WW_OK)

@@ -1,0 +1,195 @@
+/* The rules that read the PTX, and name the source line. */
+#include "advice/rules.h"
+#include "source/diagnostics.h"
+
+#include <string.h>
+
+enum { MOST_LINES_A_RULE = 3, LONGEST_QUOTE = 40 };
+
+/* One line of the user's source. */
+typedef struct site {
+    char file[PATH_MAX];
+    int line;
+    token_list tokens; /* empty if the line is in a header */
+} site;
+
+/* The PTX has absolute paths, and findings use the user's own. */
+static void site_open(const launch_facts *facts, const ptx_kernel *kernel,
+                      const ptx_instruction *instruction, site *opened)
+{
+    *opened = (site){.line = instruction->line};
+    const char *path = facts->source->path;
+    byte_span line = {0};
+    if (!ptx_file_name(kernel, instruction->file, opened->file) ||
+        string_ends(opened->file, path) || file_is_same(opened->file, path)) {
+        FORMAT(opened->file, "%s", path);
+        source_line(facts->source->contents, opened->line, &line);
+    }
+    tokens_read(line, path, &opened->tokens);
+}
+
+static bool is_reported(const json_t *result, const char *rule, int line, size_t *rule_count)
+{
+    const json_t *findings = result_at(result, "findings");
+    bool is_found = false;
+    *rule_count = 0;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        if (string_equal(result_string_at(found, "rule"), rule)) {
+            ++*rule_count;
+            is_found |= result_figure_at(found, "line") == line;
+        }
+    }
+    return is_found;
+}
+
+static bool is_worth_reporting(const json_t *result, const char *rule, int line)
+{
+    size_t rule_count;
+    return !is_reported(result, rule, line, &rule_count) && rule_count < MOST_LINES_A_RULE;
+}
+
+/* As the line writes it, such as sum[i]. */
+static void quote_element(const site *where, const char *array, char quote[LONGEST_QUOTE])
+{
+    for (size_t i = 1; i + 1 < where->tokens.code.count; i++) {
+        const token *name = &where->tokens.code.items[i];
+        if (!token_is(name, array) || !token_is(name + 1, "["))
+            continue;
+        const token *close = token_after_group(name + 1) - 1;
+        if (string_format(quote, LONGEST_QUOTE, "%.*s", (int)(close->start + 1 - name->start),
+                          name->start))
+            return;
+    }
+    string_format(quote, LONGEST_QUOTE, "one element of %s", array);
+}
+
+/* Whether the instruction is `operation` on global memory at an address that its loop never
+ * changes. Volatile accesses are meant to be repeated. */
+static bool repeats(const ptx_kernel *kernel, const ptx_instruction *each, const char *operation)
+{
+    token address = ptx_address(each);
+    return each->loop_last > 0 && token_is(&each->opcode, operation) && address.length > 0 &&
+           !ptx_loop_writes(kernel, each, &address);
+}
+
+static bool loop_has(const ptx_kernel *kernel, const ptx_instruction *inside, const char *opcodes,
+                     const token *address)
+{
+    for (size_t i = inside->loop_first; i <= inside->loop_last; i++) {
+        const ptx_instruction *each = &kernel->instructions.items[i];
+        token own = ptx_address(each);
+        if (token_is_any(&each->opcode, opcodes) && (!address || token_compare(&own, address) == 0))
+            return true;
+    }
+    return false;
+}
+
+/* Stores come first, since they are what makes the loads necessary. */
+static void check_memory_in_loops(const launch_facts *facts, const ptx_kernel *kernel,
+                                  bool wants_stores, json_t *result)
+{
+    for (size_t i = 0; i < kernel->instructions.count; i++) {
+        const ptx_instruction *each = &kernel->instructions.items[i];
+        if (!repeats(kernel, each, wants_stores ? "st.global*" : "ld.global*") ||
+            !is_worth_reporting(result, "memory-in-loop", each->line) ||
+            loop_has(kernel, each, "bar* membar* fence* atom*", NULL) ||
+            !loop_has(kernel, each, "st.global*", NULL))
+            continue;
+        token address = ptx_address(each);
+        const parameter *array = ptx_trace_pointer(kernel, facts->signature, &address);
+        const char *verb = !wants_stores                                    ? "reads"
+                           : loop_has(kernel, each, "ld.global*", &address) ? "reads and writes"
+                                                                            : "writes";
+        site where;
+        char quote[LONGEST_QUOTE];
+        site_open(facts, kernel, each, &where);
+        quote_element(&where, array ? array->name : "an array", quote);
+        result_add_finding(result, (finding){"memory-in-loop", "advice", where.file, where.line},
+                           "line %d %s %s at every step", where.line, verb, quote);
+        tokens_free(&where.tokens);
+    }
+}
+
+bool token_is_double_literal(const token *literal)
+{
+    if (literal->kind != TOKEN_NUMBER || token_is_any(literal, "0x* 0X*"))
+        return false;
+    bool is_real = false;
+    for (size_t i = 0; i < literal->length; i++)
+        is_real |= strchr(".eE", literal->start[i]) != NULL;
+    return is_real && strchr(".0123456789", literal->start[literal->length - 1]);
+}
+
+static bool takes_doubles(const kernel_signature *signature)
+{
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        if (signature->parameters[i].is_pointer && signature->parameters[i].type == WW_TYPE_FLOAT64)
+            return true;
+    return false;
+}
+
+static void report_double(const launch_facts *facts, const site *where, json_t *result)
+{
+    finding found = {"double-in-float", "advice", where->file, where->line};
+    for (size_t i = 0; i < where->tokens.code.count; i++) {
+        const token *word = &where->tokens.code.items[i];
+        if (token_is(word, "double"))
+            return;
+        if (token_is_double_literal(word) || token_is(word, "M_*")) {
+            result_add_finding(result, found, "line %d: %.*s is a double", where->line,
+                               (int)word->length, word->start);
+            return;
+        }
+    }
+    /* Where the source asks for doubles by name, they are meant. */
+    if (!facts->signature->traits.names_double)
+        result_add_finding(result, found, "line %d computes in double precision", where->line);
+}
+
+static void check_doubles(const launch_facts *facts, const ptx_kernel *kernel, json_t *result)
+{
+    for (size_t i = 0; !takes_doubles(facts->signature) && i < kernel->instructions.count; i++) {
+        const ptx_instruction *each = &kernel->instructions.items[i];
+        if (!ptx_has_suffix(each, "f64") ||
+            !token_is_any(&each->opcode, "add* sub* mul* fma* div* sqrt* rcp* rsqrt*") ||
+            !is_worth_reporting(result, "double-in-float", each->line))
+            continue;
+        site where;
+        site_open(facts, kernel, each, &where);
+        report_double(facts, &where, result);
+        tokens_free(&where.tokens);
+    }
+}
+
+/* The maths library and printf use local memory too, but never in the line's own array. */
+static void check_local_arrays(const launch_facts *facts, const ptx_kernel *kernel, json_t *result)
+{
+    for (size_t i = 0; i < kernel->instructions.count; i++) {
+        const ptx_instruction *each = &kernel->instructions.items[i];
+        if (!token_is(&each->opcode, "ld.local*") || each->loop_last == 0)
+            continue;
+        site where;
+        site_open(facts, kernel, each, &where);
+        const token_array *code = &where.tokens.code;
+        bool is_own =
+            tokens_contain(code->items, code->items + code->count, "[") &&
+            !tokens_contain(code->items, code->items + code->count, "sin* cos* tan* printf");
+        if (is_own)
+            result_add_finding(
+                result, (finding){"local-array", "advice", where.file, where.line},
+                "line %d indexes an array at run time, which keeps it out of registers",
+                where.line);
+        tokens_free(&where.tokens);
+        if (is_own)
+            return;
+    }
+}
+
+void code_rules_apply(const launch_facts *facts, const ptx_kernel *kernel, json_t *result)
+{
+    check_memory_in_loops(facts, kernel, true, result);
+    check_memory_in_loops(facts, kernel, false, result);
+    check_doubles(facts, kernel, result);
+    check_local_arrays(facts, kernel, result);
+}

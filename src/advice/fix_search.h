@@ -1,0 +1,63 @@
+/* Searching the combinations of fixes, and crediting each. Pure: a callback does the measuring. */
+#ifndef ADVICE_FIX_SEARCH_H
+#define ADVICE_FIX_SEARCH_H
+
+#include "base/list.h"
+
+#include <stdbool.h>
+
+/* Those from FIX_LITERALS on change rounding on purpose. */
+typedef enum fix {
+    FIX_SHAPE,
+    FIX_RESTRICT,
+    FIX_BOUNDS,
+    FIX_UNROLL,
+    FIX_LITERALS,
+    FIX_FUNCTIONS,
+    FIX_FAST_MATH,
+    FIX_COUNT
+} fix;
+
+/* For each fix 0 if it is off, else which of its forms. Zeroed is the job as given. */
+typedef struct combination {
+    unsigned char forms[FIX_COUNT];
+} combination;
+
+typedef enum fidelity {
+    FIDELITY_NONE, /* it failed, or its output is too far off */
+    FIDELITY_CLOSE,
+    FIDELITY_IDENTICAL
+} fidelity;
+
+typedef struct measured_combination {
+    combination which;
+    fidelity output;
+    double time_ns;
+} measured_combination;
+
+/* Zero it, then fill in the first three fields. */
+typedef struct fix_search {
+    unsigned form_counts[FIX_COUNT];
+    /* Fills in `output` and `time_ns` of each. */
+    ww_status (*measure)(void *context, measured_combination *batch, size_t count);
+    void *context;
+
+    LIST(measured_combination) known;
+    combination identical; /* the fastest with the same bytes */
+    combination fastest;
+} fix_search;
+
+/* A gain below this is taken for noise. */
+bool is_real_gain(double before_ns, double after_ns);
+
+/* Leaves no fix in either winner that it could do without. */
+ww_status fix_search_run(fix_search *search);
+void fix_search_free(fix_search *search);
+
+/* NULL if it was never measured. */
+const measured_combination *fix_search_find(const fix_search *search, combination which);
+
+combination combination_with(combination base, fix changed, unsigned form);
+bool combination_equal(combination first, combination second);
+
+#endif

@@ -1,0 +1,229 @@
+/* --set NAME=VALUE, which is also how a tuned or swept name takes effect. */
+#include "job/overrides.h"
+
+#include "job/expression.h"
+#include "source/edits.h"
+#include "source/signature.h"
+
+#include <string.h>
+
+typedef struct translation {
+    const settings *words;
+    settings *extra;
+    source_slice slice; /* made without the names, so that they are still words in it */
+    kernel_signature signature;
+    token_list original;
+    edit_list edits;
+} translation;
+
+static const char *latest(const translation *state, option which)
+{
+    const char *value = settings_value(state->extra, which);
+    return value ? value : settings_value(state->words, which);
+}
+
+static ww_status add_text(translation *state, option which, text *value)
+{
+    ww_status status = text_status(value);
+    if (status == WW_OK)
+        status = settings_add(state->extra, which, text_string(value), false);
+    text_free(value);
+    return status;
+}
+
+/* The other dimensions stay as they were written. */
+static ww_status set_extent(translation *state, option which, int axis, const char *value)
+{
+    const char *current = latest(state, which);
+    byte_span rest = current ? string_span(current) : (byte_span){0};
+    text extents = {0};
+    for (int i = 0; i <= axis || rest.data; i++) {
+        byte_span extent = rest.data ? span_take(&rest, ',') : string_span("1");
+        if (i == axis)
+            extent = string_span(value);
+        text_printf(&extents, "%s%.*s", i ? "," : "", (int)extent.size, (const char *)extent.data);
+    }
+    return add_text(state, which, &extents);
+}
+
+static bool mentions(byte_span bytes, const char *name)
+{
+    token whole = {.start = bytes.data, .length = bytes.size};
+    for (token word = {0}; token_next_word(&whole, &word);)
+        if (token_is(&word, name))
+            return true;
+    return false;
+}
+
+static ww_status set_template_argument(translation *state, const char *name, const char *value)
+{
+    const char *kernel = latest(state, OPTION_KERNEL);
+    edit_list edits = {.source = string_span(kernel)};
+    token whole = {.start = kernel + strcspn(kernel, "<")};
+    whole.length = strlen(whole.start);
+    for (token word = {0}; token_next_word(&whole, &word);)
+        if (token_is(&word, name))
+            edits_add(&edits, word.start, word.length, "%s", value);
+    text named = {0};
+    named.failed = edits_apply(&edits, &named) != WW_OK;
+    edits_free(&edits);
+    return add_text(state, OPTION_KERNEL, &named);
+}
+
+static void replace_defines(translation *state, const char *name, const char *value)
+{
+    for (size_t i = 0; i < state->original.directives.count; i++) {
+        const token *directive = &state->original.directives.items[i];
+        token word = {0};
+        if (!token_next_word(directive, &word) || !token_is(&word, "define") ||
+            !token_next_word(directive, &word) || !token_is(&word, name))
+            continue;
+        const char *body = word.start + word.length;
+        size_t length = directive->length - (size_t)(body - directive->start);
+        edits_add(&state->edits, body, length, " %s", value);
+        /* Keep the line numbers of a definition that was continued. */
+        for (size_t j = 0; j < length; j++)
+            if (body[j] == '\n')
+                edits_add(&state->edits, body + length, 0, "\n");
+    }
+}
+
+static bool is_constant_declaration(const token *name)
+{
+    if (!token_is(name + 1, "=") || token_is(name + 2, "=") ||
+        (name[-1].kind != TOKEN_WORD && !token_is_any(name - 1, ", {")))
+        return false;
+    const token *first = name - 1;
+    while (first->kind != TOKEN_END && !token_is_any(first, "; } ( <") &&
+           !(token_is(first, "{") && !tokens_contain(first - 2, first, "enum")))
+        first--;
+    return !token_is_any(first, "( <") && tokens_contain(first, name, "const constexpr enum");
+}
+
+/* Returns whether the file declares the name itself, so that a macro of that name would break it.
+ */
+static bool replace_constants(translation *state, const char *name, const char *value)
+{
+    bool is_declared = false;
+    for (const token *word = state->original.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (token_is(word, "template") && token_is(word + 1, "<"))
+            is_declared |= tokens_contain(word, token_after_group(word + 1), name);
+        if (!token_is(word, name) || !is_constant_declaration(word))
+            continue;
+        const token *end = word + 2;
+        while (end->kind != TOKEN_END && !token_is_any(end, "; , }"))
+            end = token_is_any(end, "( [ {") ? token_after_group(end) : end + 1;
+        edits_add(&state->edits, word[2].start, (size_t)(end->start - word[2].start), "%s", value);
+        is_declared = true;
+    }
+    return is_declared;
+}
+
+static bool code_mentions(const token_list *tokens, const char *name)
+{
+    for (size_t i = 0; i < tokens->directives.count; i++) {
+        const token *directive = &tokens->directives.items[i];
+        if (mentions((byte_span){directive->start, directive->length}, name))
+            return true;
+    }
+    return tokens_contain(tokens->code.items, tokens->code.items + tokens->code.count, name);
+}
+
+static bool headers_mention(const translation *state, const char *name)
+{
+    bool is_found = false;
+    const string_list *headers = &state->slice.source.user_headers;
+    for (size_t i = 0; !is_found && i < headers->count; i++) {
+        text contents = {0};
+        is_found = file_read(headers->items[i], SOURCE_LIMIT_BYTES, &contents) == WW_OK &&
+                   mentions(text_span(&contents), name);
+        text_free(&contents);
+    }
+    return is_found;
+}
+
+static bool words_mention(const settings *words, const char *name)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        const setting *each = &words->items[i];
+        bool is_named = each->which == OPTION_ARGUMENT || each->which == OPTION_DEFINE;
+        bool is_option =
+            each->which < OPTION_ARGUMENT && each->which != OPTION_SET && setting_is_of_job(each);
+        if ((is_named || is_option) &&
+            mentions(string_span(is_named ? setting_assigned(each) : each->value), name))
+            return true;
+    }
+    return false;
+}
+
+static ww_status set_in_code(translation *state, const setting *given, const char *name)
+{
+    const char *value = setting_assigned(given);
+    const char *kernel = latest(state, OPTION_KERNEL);
+    bool is_in_code = code_mentions(&state->original, name) || headers_mention(state, name);
+    if (!is_in_code && !words_mention(state->words, name))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "nothing uses `%s`: it is not a launch dimension, a parameter, a template "
+                    "argument, a macro or a constant of the file, or a name in an option",
+                    name);
+    if (kernel && mentions(string_span(kernel), name))
+        WW_TRY(set_template_argument(state, name, value));
+    replace_defines(state, name, value);
+    if (replace_constants(state, name, value))
+        return WW_OK;
+    return settings_add(state->extra, OPTION_DEFINE, given->value, false);
+}
+
+static ww_status translate(translation *state, const setting *given)
+{
+    static const struct {
+        const char *name;
+        option which;
+        int axis; /* -1 for the whole option */
+    } launch_names[] = {
+        {"n", OPTION_COUNT, -1},      {"shared", OPTION_SHARED, -1}, {"block", OPTION_BLOCK, -1},
+        {"block.x", OPTION_BLOCK, 0}, {"block.y", OPTION_BLOCK, 1},  {"block.z", OPTION_BLOCK, 2},
+        {"grid", OPTION_GRID, -1},    {"grid.x", OPTION_GRID, 0},    {"grid.y", OPTION_GRID, 1},
+        {"grid.z", OPTION_GRID, 2},
+    };
+    char name[NAME_BYTES];
+    setting_name(given, name, sizeof name);
+    if (signature_find(&state->signature, name) || signature_find_variable(&state->signature, name))
+        return settings_add(state->extra, OPTION_ARGUMENT, given->value, false);
+    for (size_t i = 0; i < COUNT_OF(launch_names); i++) {
+        if (!string_equal(name, launch_names[i].name))
+            continue;
+        if (launch_names[i].axis < 0)
+            return settings_add(state->extra, launch_names[i].which, setting_assigned(given),
+                                false);
+        return set_extent(state, launch_names[i].which, launch_names[i].axis,
+                          setting_assigned(given));
+    }
+    return set_in_code(state, given, name);
+}
+
+ww_status overrides_translate(const source_input *input, const settings *words, settings *extra,
+                              text *edited)
+{
+    translation *state = calloc(1, sizeof *state);
+    if (!state)
+        return FAIL_MEMORY();
+    state->words = words;
+    state->extra = extra;
+    state->edits.source = input->contents;
+    /* A file that cannot be read without its macros is then taken to have no such parameter. */
+    if (slice_create(input, NOMINAL_ARCHITECTURE, &state->slice) == WW_OK)
+        signature_read_tokens(&state->slice, &state->signature);
+    ww_status status = tokens_read(input->contents, input->path, &state->original);
+    for (const setting *each = NULL;
+         status == WW_OK && (each = settings_next(words, OPTION_SET, each));)
+        if (settings_is_in_force(words, each))
+            status = translate(state, each);
+    if (status == WW_OK)
+        status = edits_apply(&state->edits, edited);
+    edits_free(&state->edits);
+    tokens_free(&state->original);
+    slice_free(&state->slice);
+    free(state);
+    return status;
+}

@@ -1,0 +1,134 @@
+/* The screen of `compare`, and those of sweeps. */
+#include "report/table.h"
+
+#include <math.h>
+
+static void add_ratio(table *grid, const json_t *entry)
+{
+    TABLE_CELL(grid, "%.3f", result_figure_at(entry, "ratio"));
+    if (result_at(entry, "ratio_low"))
+        TABLE_CELL(grid, "%.3f to %.3f", result_figure_at(entry, "ratio_low"),
+                   result_figure_at(entry, "ratio_high"));
+    else
+        TABLE_CELL(grid, "unknown");
+    TABLE_CELL(grid, "%s", result_string_at(entry, "verdict"));
+}
+
+static void add_entries(table *grid, const json_t *point)
+{
+    const json_t *entries = result_at(point, "entries");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *check = result_string_at(entry, "check.verdict");
+        table_add_value(grid, i == 0 ? result_at(point, "value") : NULL);
+        TABLE_CELL(grid, "%s", result_string_at(entry, "name"));
+        TABLE_CELL(grid, "%s", units_fine_time(result_figure_at(entry, "median_ns")).text);
+        if (i > 0)
+            add_ratio(grid, entry);
+        else
+            string_list_extend(&grid->cells, (const char *[]){"1", "", "", NULL});
+        TABLE_CELL(grid, "%s", i == 0 && string_equal(check, "unchecked") ? "" : check);
+    }
+}
+
+static void write_mismatch(page *sheet, const json_t *result)
+{
+    if (!string_equal(result_string_at(result, "check.verdict"), "mismatch"))
+        return;
+    page_print(sheet, STYLE_BAD, "\n  mismatch");
+    page_tab(sheet, PAGE_INDENT);
+    page_paragraph(sheet, STYLE_PLAIN, result_string_at(result, "check.reason"));
+}
+
+static void write_method(page *sheet, const json_t *time)
+{
+    page_print(sheet, STYLE_DIM, "  %s, %s cache\n",
+               page_clock_name(result_string_at(time, "clock")), result_string_at(time, "cache"));
+}
+
+void page_compare(page *sheet, const json_t *result)
+{
+    const json_t *points = result_at(result, "sweep.points");
+    if (result_at(result, "device"))
+        page_print(sheet, STYLE_BOLD, "On %s\n\n", result_string_at(result, "device.name"));
+    if (result_at(result, "arguments")) {
+        page_arguments(sheet, result_at(result, "arguments"));
+        page_print(sheet, STYLE_PLAIN, "\n");
+    }
+    table grid = {.column_count = 7};
+    string_list_extend(&grid.cells,
+                       (const char *[]){result_string_at(result, "sweep.name"), "entry", "time",
+                                        "ratio", "interval", "verdict", "output", NULL});
+    add_entries(&grid, result);
+    for (size_t i = 0; i < json_array_size(points); i++)
+        add_entries(&grid, json_array_get(points, i));
+    page_table(sheet, &grid);
+    const json_t *entries = result_at(points ? json_array_get(points, 0) : result, "entries");
+    write_method(sheet, result_at(json_array_get(entries, 0), "time"));
+    write_mismatch(sheet, result);
+    page_findings(sheet, result);
+}
+
+static void add_figure(table *grid, const json_t *point, const char *path, quantity shown)
+{
+    TABLE_CELL(grid, "%s", result_figure_at(point, path) > 0 ? shown.text : "");
+}
+
+static void add_point(table *grid, const json_t *point)
+{
+    table_add_value(grid, result_at(point, "value"));
+    TABLE_CELL(grid, "%s x %s", page_extents(result_at(point, "launch.grid")).text,
+               page_extents(result_at(point, "launch.block")).text);
+    add_figure(grid, point, "time.median_ns",
+               units_fine_time(result_figure_at(point, "time.median_ns")));
+    add_figure(grid, point, "rates.bytes_per_s",
+               units_rate(result_figure_at(point, "rates.bytes_per_s"), "B/s"));
+    quantity cycles;
+    FORMAT(cycles.text, "%.0f", result_figure_at(point, "block_clocks.mean_cycles"));
+    add_figure(grid, point, "block_clocks.mean_cycles", cycles);
+    add_figure(grid, point, "reference.speedup",
+               units_ratio(result_figure_at(point, "reference.speedup")));
+    add_figure(grid, point, "reference.speedup_with_copies",
+               units_ratio(result_figure_at(point, "reference.speedup_with_copies")));
+    TABLE_CELL(grid, "%s", result_string_at(point, "check.verdict"));
+}
+
+/* The first point from which the GPU stays ahead. */
+static void write_crossover(page *sheet, const json_t *result)
+{
+    const json_t *points = result_at(result, "sweep.points");
+    size_t first = json_array_size(points);
+    if (!result_at(json_array_get(points, first - 1), "reference.speedup_with_copies"))
+        return;
+    while (first > 0 &&
+           result_figure_at(json_array_get(points, first - 1), "reference.speedup_with_copies") > 1)
+        first--;
+    if (first == json_array_size(points)) {
+        page_print(sheet, STYLE_PLAIN,
+                   "\n  With its copies, the GPU is behind the reference at the last value.\n");
+        return;
+    }
+    text value = {0};
+    result_write_value(result_at(json_array_get(points, first), "value"), &value);
+    page_print(sheet, STYLE_PLAIN,
+               "\n  With its copies, the GPU beats the reference from %s=%s on.\n",
+               result_string_at(result, "sweep.name"), text_string(&value));
+    text_free(&value);
+}
+
+void page_run_sweep(page *sheet, const json_t *result)
+{
+    const json_t *points = result_at(result, "sweep.points");
+    page_heading(sheet, result);
+    table grid = {.column_count = 8};
+    string_list_extend(&grid.cells, (const char *[]){result_string_at(result, "sweep.name"),
+                                                     "launch", "time", "memory", "cycles a block",
+                                                     "speed-up", "with copies", "check", NULL});
+    for (size_t i = 0; i < json_array_size(points); i++)
+        add_point(&grid, json_array_get(points, i));
+    page_table(sheet, &grid);
+    write_method(sheet, result_at(json_array_get(points, 0), "time"));
+    write_crossover(sheet, result);
+    write_mismatch(sheet, result);
+    page_findings(sheet, result);
+}

@@ -1,0 +1,121 @@
+/* A result as a CSV table. */
+#include "report/report.h"
+
+#include <string.h>
+
+/* A column's heading, and its path in a row. A list of them ends with NULL. */
+typedef struct column {
+    const char *heading;
+    const char *path;
+} column;
+
+static const column run_columns[] = {{"kernel", "kernel"},
+                                     {"file", "file"},
+                                     {"device", "device.name"},
+                                     {"grid", "launch.grid"},
+                                     {"block", "launch.block"},
+                                     {"median_ns", "time.median_ns"},
+                                     {"low_ns", "time.low_ns"},
+                                     {"high_ns", "time.high_ns"},
+                                     {"samples", "time.samples"},
+                                     {"clock", "time.clock"},
+                                     {"cache", "time.cache"},
+                                     {"bytes_per_s", "rates.bytes_per_s"},
+                                     {"verdict", "check.verdict"},
+                                     {"against", "check.against"},
+                                     {"mean_cycles", "block_clocks.mean_cycles"},
+                                     {"speedup", "reference.speedup"},
+                                     {"speedup_with_copies", "reference.speedup_with_copies"},
+                                     {NULL, NULL}};
+
+static const column compare_columns[] = {{"name", "name"},
+                                         {"median_ns", "median_ns"},
+                                         {"ratio", "ratio"},
+                                         {"ratio_low", "ratio_low"},
+                                         {"ratio_high", "ratio_high"},
+                                         {"verdict", "verdict"},
+                                         {"check", "check.verdict"},
+                                         {NULL, NULL}};
+
+static const column tune_columns[] = {{"status", "status"},   {"median_ns", "median_ns"},
+                                      {"low_ns", "low_ns"},   {"high_ns", "high_ns"},
+                                      {"message", "message"}, {NULL, NULL}};
+
+static const column explain_columns[] = {
+    {"name", "name"},       {"line", "line"},     {"gain", "gain"}, {"keeps_bytes", "keeps_bytes"},
+    {"problem", "problem"}, {"change", "change"}, {NULL, NULL}};
+
+static const struct {
+    const char *kind;
+    const char *rows; /* NULL where the result is its own one row */
+    const column *columns;
+} tables[] = {{"run", NULL, run_columns},
+              {"compare", "entries", compare_columns},
+              {"tune", "trials", tune_columns},
+              {"explain", "fastest.fixes", explain_columns}};
+
+/* A spreadsheet would run a cell that starts like a formula, so an apostrophe goes before it. */
+static void write_string_cell(const char *string, text *output)
+{
+    bool needs_quotes = strpbrk(string, ",\"\r\n") != NULL;
+    text_add(output, needs_quotes ? "\"" : "");
+    text_add(output, *string && strchr("=+-@\t\r", *string) ? "'" : "");
+    for (; *string; string++)
+        text_append(output, *string == '"' ? "\"\"" : string, *string == '"' ? 2 : 1);
+    text_add(output, needs_quotes ? "\"" : "");
+}
+
+static void write_cell(const json_t *value, text *output)
+{
+    if (json_is_string(value))
+        write_string_cell(json_string_value(value), output);
+    else
+        result_write_value(value, output);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        text_add(output, i ? "x" : "");
+        write_cell(json_array_get(value, i), output);
+    }
+}
+
+/* The names that vary come first. With `row` NULL, this writes the headings. */
+static void write_row(const json_t *result, const json_t *point, const json_t *row,
+                      const column *columns, text *output)
+{
+    if (result_at(result, "sweep")) {
+        write_cell(row ? result_at(point, "value") : result_at(result, "sweep.name"), output);
+        text_add(output, ",");
+    }
+    const char *name;
+    json_t *values;
+    json_object_foreach(result_at(result, "space"), name, values)
+    {
+        if (row)
+            write_cell(json_object_get(result_at(row, "config"), name), output);
+        else
+            write_string_cell(name, output);
+        text_add(output, ",");
+    }
+    for (; columns->heading; columns++) {
+        if (row)
+            write_cell(result_at(row, columns->path), output);
+        else
+            text_add(output, columns->heading);
+        text_add(output, columns[1].heading ? "," : "\n");
+    }
+}
+
+void report_csv(const json_t *result, text *output)
+{
+    size_t chosen = 0;
+    while (!string_equal(tables[chosen].kind, result_string_at(result, "kind")))
+        chosen++;
+    write_row(result, NULL, NULL, tables[chosen].columns, output);
+    const json_t *points = result_at(result, "sweep.points");
+    for (size_t i = 0; i < (points ? json_array_size(points) : 1); i++) {
+        const json_t *point = points ? json_array_get(points, i) : result;
+        const json_t *rows = tables[chosen].rows ? result_at(point, tables[chosen].rows) : NULL;
+        for (size_t j = 0; j < (tables[chosen].rows ? json_array_size(rows) : 1); j++)
+            write_row(result, point, rows ? json_array_get(rows, j) : point, tables[chosen].columns,
+                      output);
+    }
+}

@@ -1,0 +1,64 @@
+/* A result as JSON, and a tuning result in T4, the format that Kernel Tuner reads and writes. */
+#include "report/report.h"
+
+#include <time.h>
+
+static int append_json(const char *bytes, size_t size, void *output)
+{
+    text_append(output, bytes, size);
+    return 0;
+}
+
+void report_json(const json_t *result, text *output)
+{
+    output->failed |= json_dump_callback(result, append_json, output, JSON_INDENT(2)) != 0;
+    text_add(output, "\n");
+}
+
+static const char *invalidity_of(const char *status)
+{
+    static const char *const names[][2] = {{"ok", "correct"},
+                                           {"mismatch", "correctness"},
+                                           {"compile", "compile"},
+                                           {"timeout", "timeout"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_equal(status, names[i][0]))
+            return names[i][1];
+    return "runtime";
+}
+
+static json_t *t4_result(const json_t *trial)
+{
+    const char *status = result_string_at(trial, "status");
+    bool works = string_equal(status, "ok");
+    char timestamp[32];
+    struct tm calendar;
+    time_t started = (time_t)json_number_value(result_at(trial, "started_s"));
+    strftime(timestamp, sizeof timestamp, "%Y-%m-%d %H:%M:%S+00:00", gmtime_r(&started, &calendar));
+
+    json_t *runtimes = json_array();
+    const json_t *samples = result_at(trial, "samples_ns");
+    for (size_t i = 0; i < json_array_size(samples); i++)
+        json_array_append_new(runtimes,
+                              json_real(json_number_value(json_array_get(samples, i)) / 1e6));
+    json_t *value =
+        works ? result_figure(result_figure_at(trial, "median_ns") / 1e6) : json_string(status);
+    return json_pack("{s:s, s:O, s:{s:f, s:o}, s:s, s:i, s:[{s:s, s:o, s:s}], s:[s]}", "timestamp",
+                     timestamp, "configuration", result_at(trial, "config"), "times",
+                     "compilation_time", json_number_value(result_at(trial, "compile_ns")) / 1e6,
+                     "runtimes", runtimes, "invalidity", invalidity_of(status), "correctness",
+                     works, "measurements", "name", "time", "value", value, "unit", "ms",
+                     "objectives", "time");
+}
+
+void report_t4(const json_t *result, text *output)
+{
+    json_t *results = json_array();
+    const json_t *trials = result_at(result, "trials");
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        json_array_append_new(results, t4_result(json_array_get(trials, i)));
+    json_t *document = json_pack("{s:s, s:{s:s}, s:o}", "schema_version", "1.0.0", "metadata",
+                                 "timeunit", "milliseconds", "results", results);
+    report_json(document, output);
+    json_decref(document);
+}

@@ -1,0 +1,45 @@
+/* Tables whose columns fit their cells. */
+#include "report/table.h"
+
+#include "base/list.h"
+
+enum { GAP = 3 };
+
+void table_add_value(table *grid, const json_t *value)
+{
+    text shown = {0};
+    result_write_value(value, &shown);
+    TABLE_CELL(grid, "%s", text_string(&shown));
+    text_free(&shown);
+}
+
+static size_t width_of(const char *cell)
+{
+    size_t width = 0;
+    for (; *cell; cell++)
+        width += (*cell & 0xc0) != 0x80;
+    return width;
+}
+
+void page_table(page *sheet, table *grid)
+{
+    size_t widths[MOST_COLUMNS] = {0};
+    for (size_t i = grid->column_count; i < grid->cells.count; i++)
+        widths[i % grid->column_count] =
+            larger(widths[i % grid->column_count], width_of(grid->cells.items[i]));
+    size_t start = 0;
+    for (size_t i = 0; i < grid->cells.count; i++) {
+        size_t column = i % grid->column_count;
+        const char *cell = grid->cells.items[i];
+        start = column == 0 ? 2 : start;
+        if (widths[column] > 0 && *cell) {
+            page_tab(sheet, start);
+            page_print(sheet, i < grid->column_count ? STYLE_DIM : STYLE_PLAIN, "%s", cell);
+        }
+        if (widths[column] > 0)
+            start += larger(widths[column], width_of(grid->cells.items[column])) + GAP;
+        if (column + 1 == grid->column_count)
+            page_print(sheet, STYLE_PLAIN, "\n");
+    }
+    string_list_free(&grid->cells);
+}

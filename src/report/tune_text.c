@@ -1,0 +1,114 @@
+/* The screen of `tune`. */
+#include "base/list.h"
+#include "report/table.h"
+
+#include <string.h>
+
+enum { MOST_SHOWN = 10 };
+
+static void write_config(const json_t *config, text *shown)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)config, name, value)
+    {
+        text_printf(shown, "%s%s=", shown->size ? " " : "", name);
+        result_write_value(value, shown);
+    }
+}
+
+static void write_ranking(page *sheet, const json_t *result)
+{
+    const json_t *trials = result_at(result, "trials");
+    table grid = {.column_count = 3};
+    string_list_extend(&grid.cells, (const char *[]){"time", "", "configuration", NULL});
+    for (size_t i = 0; i < smaller(json_array_size(trials), MOST_SHOWN); i++) {
+        const json_t *trial = json_array_get(trials, i);
+        if (!string_equal(result_string_at(trial, "status"), "ok"))
+            break;
+        double median_ns = result_figure_at(trial, "median_ns");
+        text config = {0};
+        write_config(result_at(trial, "config"), &config);
+        TABLE_CELL(&grid, "%s", units_fine_time(median_ns).text);
+        TABLE_CELL(&grid, "%s",
+                   i ? units_ratio(median_ns / result_figure_at(result, "best.median_ns")).text
+                     : "best");
+        TABLE_CELL(&grid, "%s", text_string(&config));
+        text_free(&config);
+    }
+    page_print(sheet, STYLE_PLAIN, "\n");
+    page_table(sheet, &grid);
+}
+
+/* How many ended so, and the first of them. */
+static void write_failures(page *sheet, const json_t *trials, const char *status)
+{
+    const json_t *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        if (string_equal(result_string_at(json_array_get(trials, i), "status"), status) &&
+            count++ == 0)
+            first = json_array_get(trials, i);
+    if (count == 0)
+        return;
+    const char *message = result_string_at(first, "message");
+    if (string_equal(status, "compile") && strchr(message, '\n'))
+        message = strchr(message, '\n') + 1;
+    text example = {0};
+    write_config(result_at(first, "config"), &example);
+    text_printf(&example, ": %.*s", (int)strcspn(message, "\n"), message);
+    page_label(sheet, status);
+    page_print(sheet, STYLE_WARN, "%zu", count);
+    page_print(sheet, STYLE_PLAIN, "%s", count > 1 ? ", such as " : ", ");
+    page_paragraph(sheet, STYLE_PLAIN, text_string(&example));
+    text_free(&example);
+}
+
+static void write_basis(page *sheet, const json_t *result)
+{
+    const char *against = result_string_at(result, "against");
+    text config = {0};
+    write_config(result_at(result, "baseline"), &config);
+    page_label(sheet, "check");
+    if (string_equal(against, "baseline"))
+        page_print(sheet, STYLE_PLAIN, "each against %s\n",
+                   config.size ? config.data : "the job as given");
+    else if (*against)
+        page_print(sheet, STYLE_PLAIN, "each against the %s\n",
+                   string_equal(against, "expect") ? "expected values" : against);
+    else
+        page_print(sheet, STYLE_WARN, "none\n");
+    text_free(&config);
+}
+
+void page_tune(page *sheet, const json_t *result)
+{
+    static const char *const failures[] = {"mismatch", "compile", "launch", "fault", "timeout"};
+    const json_t *trials = result_at(result, "trials");
+    page_heading(sheet, result);
+    page_arguments(sheet, result_at(result, "arguments"));
+    write_basis(sheet, result);
+    page_label(sheet, "tried");
+    page_print(sheet, STYLE_PLAIN, "%zu of %.0f configurations", json_array_size(trials),
+               result_figure_at(result, "configurations"));
+    if (result_figure_at(result, "shard.count") > 1)
+        page_print(sheet, STYLE_PLAIN, ", as shard %.0f/%.0f",
+                   result_figure_at(result, "shard.index"),
+                   result_figure_at(result, "shard.count"));
+    if ((double)json_array_size(trials) < result_figure_at(result, "shard.configurations"))
+        page_print(sheet, STYLE_PLAIN, ", in a local search; a larger --budget tries more");
+    if (result_figure_at(result, "resumed") > 0)
+        page_print(sheet, STYLE_DIM, "  (%.0f from an earlier run)",
+                   result_figure_at(result, "resumed"));
+    page_print(sheet, STYLE_PLAIN, "\n");
+    for (size_t i = 0; i < COUNT_OF(failures); i++)
+        write_failures(sheet, trials, failures[i]);
+    if (result_at(result, "best")) {
+        write_ranking(sheet, result);
+        page_print(sheet, STYLE_DIM, "  %s, %s cache\n",
+                   page_clock_name(result_string_at(json_array_get(trials, 0), "clock")),
+                   result_string_at(json_array_get(trials, 0), "cache"));
+        page_print(sheet, STYLE_BOLD, "\n  %s\n", result_string_at(result, "best.command"));
+    }
+    page_findings(sheet, result);
+}

@@ -1,0 +1,23 @@
+/* Sharing a search among processes, and a device among those on one machine. */
+#ifndef WORKFLOW_CLUSTER_H
+#define WORKFLOW_CLUSTER_H
+
+#include "backend/backend.h"
+#include "job/settings.h"
+
+typedef struct shard {
+    size_t index;
+    size_t count;
+} shard;
+
+/* From --shard, else from mpirun, srun or a Slurm array; else the whole. */
+ww_status shard_read(const settings *words, shard *own);
+
+/* Where several ranks share a machine and the device is left open, gives each its own GPU. */
+ww_status shard_choose_device(settings *words);
+
+/* Waits until no other search is using the device. Returns what device_unlock() needs. */
+int device_lock(const device_info *device);
+void device_unlock(int lock);
+
+#endif

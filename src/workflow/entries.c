@@ -1,0 +1,244 @@
+/* The entries of `compare`. The first is bound as `run` would bind it. The others take its scalars
+ * and arrays by name, else by position, unless their own words say otherwise. */
+#include "workflow/entries.h"
+
+#include "job/recipe.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static ww_status read_file_and_kernel(const char *written, settings *own)
+{
+    const char *ending = strstr(written, ".cu:");
+    const char *colon = ending ? ending + strlen(".cu") : strchr(written, ':');
+    if (!colon || access(written, F_OK) == 0)
+        return settings_add(own, OPTION_OPERAND, written, false);
+    WW_TRY(settings_add_format(own, OPTION_OPERAND, "%.*s", (int)(colon - written), written));
+    return settings_add(own, OPTION_KERNEL, colon + 1, false);
+}
+
+static ww_status read_words(const char *written, settings *own)
+{
+    /* A name with spaces is a file, if there is one. */
+    char path[PATH_MAX];
+    const char *ending = strstr(written, ".cu");
+    FORMAT(path, "%.*s", ending ? (int)(ending - written) + 3 : (int)strlen(written), written);
+    size_t whole = access(path, F_OK) == 0 ? strlen(path) : 0;
+    int depth = 0;
+    for (; written[whole] && (depth > 0 || written[whole] != ' '); whole++)
+        depth += (written[whole] == '<') - (written[whole] == '>');
+    FORMAT(path, "%.*s", (int)whole, written);
+    WW_TRY(read_file_and_kernel(path, own));
+
+    string_list words = {0};
+    ww_status status = words_split(string_span(written + whole), &words);
+    if (status == WW_OK)
+        status = settings_parse(own, string_list_view(&words), IN_ENTRIES);
+    string_list_free(&words);
+    return status;
+}
+
+/* The words that all entries share. Given a signature, only the arguments that it takes. */
+static ww_status add_common_words(const settings *typed, const kernel_signature *taker,
+                                  settings *words)
+{
+    for (size_t i = 0; i < typed->count; i++) {
+        const setting *each = &typed->items[i];
+        char name[NAME_BYTES];
+        setting_name(each, name, sizeof name);
+        bool is_taken =
+            each->which != OPTION_ARGUMENT ||
+            (taker && (signature_find(taker, name) || signature_find_variable(taker, name)));
+        if (each->which != OPTION_OPERAND && is_taken)
+            WW_TRY(settings_add(words, each->which, each->value, false));
+    }
+    return WW_OK;
+}
+
+ww_status entry_read(const char *written, const settings *typed, compare_entry *entry)
+{
+    entry->name = written;
+    const char *path;
+    WW_TRY(read_words(written, &entry->own));
+    WW_TRY(subject_path(&entry->own, &path));
+    settings words = {0};
+    ww_status status = add_common_words(typed, NULL, &words);
+    if (status == WW_OK)
+        status = settings_extend(&words, &entry->own);
+    if (status == WW_OK)
+        status = subject_read(path, &words, &entry->read);
+    settings_free(&words);
+    return status;
+}
+
+void entry_free(compare_entry *entry)
+{
+    candidate_free(&entry->bound);
+    subject_free(&entry->read);
+    settings_free(&entry->own);
+}
+
+static const kernel_signature *signature_of(const compare_entry *entry)
+{
+    return &entry->read.image->signature;
+}
+
+static ww_status check_arguments_are_taken(const compare_entry *entries, size_t count,
+                                           const settings *typed)
+{
+    for (const setting *each = NULL; (each = settings_next(typed, OPTION_ARGUMENT, each));) {
+        char name[NAME_BYTES];
+        setting_name(each, name, sizeof name);
+        bool is_taken = false;
+        for (size_t i = 0; i < count; i++)
+            is_taken |= signature_find(signature_of(&entries[i]), name) ||
+                        signature_find_variable(signature_of(&entries[i]), name);
+        if (!is_taken)
+            return setting_blame(each,
+                                 FAIL(WW_ERROR_ARGUMENT, "no entry has a parameter `%s`", name));
+    }
+    return WW_OK;
+}
+
+/* The first entry's parameter that this one follows, or NULL. */
+static const parameter *leader_of(const compare_entry *first, const compare_entry *entry,
+                                  size_t index)
+{
+    const parameter *follower = &signature_of(entry)->parameters[index];
+    const parameter *leader =
+        signature_counterpart(signature_of(first), signature_of(entry), index);
+    if (!leader || leader->is_pointer != follower->is_pointer ||
+        settings_find_named(&entry->own, OPTION_ARGUMENT, follower->name))
+        return NULL;
+    return leader;
+}
+
+/* An array gets its length now and its contents later; one that is already taken is an alias. */
+static ww_status follow_array(const compare_entry *first, const compare_entry *entry, size_t index,
+                              settings *words)
+{
+    const job_layout *layout = &first->bound.kernel.work.layout;
+    const parameter *follower = &signature_of(entry)->parameters[index];
+    const parameter *leader = leader_of(first, entry, index);
+    if (leader->type != follower->type)
+        return FAIL(WW_ERROR_ARGUMENT, "its `%s` is %s, and the first entry's `%s` is %s",
+                    follower->name, element_info(follower->type)->name, leader->name,
+                    element_info(leader->type)->name);
+    size_t buffer = layout_buffer_of(layout, leader);
+    for (size_t i = 0; i < index; i++) {
+        const parameter *earlier = leader_of(first, entry, i);
+        if (earlier && earlier->is_pointer && layout_buffer_of(layout, earlier) == buffer)
+            return settings_add_format(words, OPTION_ARGUMENT, "%s=same:%s", follower->name,
+                                       signature_of(entry)->parameters[i].name);
+    }
+    return settings_add_format(words, OPTION_ARGUMENT, "%s=zeros@%zu", follower->name,
+                               divide_up(layout->buffers[buffer].count, follower->lanes));
+}
+
+static ww_status follow_scalar(const job_layout *layout, const parameter *leader,
+                               const parameter *follower, settings *words)
+{
+    text value = {0};
+    for (size_t lane = 0; lane < leader->lanes; lane++) {
+        char shown[ELEMENT_TEXT_BYTES];
+        element_format(
+            leader->type,
+            element_get(leader->type, layout->parameters.bytes + leader->offset_bytes, lane),
+            shown);
+        text_join(&value, ",", shown);
+    }
+    ww_status status =
+        settings_add_format(words, OPTION_ARGUMENT, "%s=%s", follower->name, text_string(&value));
+    text_free(&value);
+    return status;
+}
+
+static ww_status follow_first(const compare_entry *first, const compare_entry *entry,
+                              settings *words)
+{
+    const subject *led = &first->bound.kernel;
+    WW_TRY(settings_add_format(words, OPTION_COUNT, "%zu", led->bound->count));
+    WW_TRY(settings_add_format(words, OPTION_SEED, "%llu", (unsigned long long)led->bound->seed));
+    for (size_t i = 0; i < signature_of(entry)->parameter_count; i++) {
+        const parameter *leader = leader_of(first, entry, i);
+        if (leader && leader->is_pointer)
+            WW_TRY(follow_array(first, entry, i, words));
+        else if (leader)
+            WW_TRY(follow_scalar(&led->work.layout, leader, &signature_of(entry)->parameters[i],
+                                 words));
+    }
+    return WW_OK;
+}
+
+static void pair_buffer(const compare_entry *first, compare_entry *entry, size_t theirs,
+                        size_t ours, bool takes_contents)
+{
+    const job *led = &first->bound.kernel.work;
+    const job *work = &entry->bound.kernel.work;
+    entry->partners[theirs] = ours;
+    size_t size_bytes = smaller(buffer_bytes(&led->layout.buffers[theirs]),
+                                buffer_bytes(&work->layout.buffers[ours]));
+    if (takes_contents && entry != first)
+        memcpy(work->inputs->data + work->layout.buffers[ours].offset_bytes,
+               led->inputs->data + led->layout.buffers[theirs].offset_bytes, size_bytes);
+}
+
+static void pair_buffers(const compare_entry *first, compare_entry *entry)
+{
+    const job *led = &first->bound.kernel.work;
+    const job *work = &entry->bound.kernel.work;
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        entry->partners[i] = SIZE_MAX;
+    for (size_t i = 0; i < signature_of(entry)->parameter_count; i++) {
+        const parameter *pointer = &signature_of(entry)->parameters[i];
+        const parameter *other = signature_counterpart(signature_of(first), signature_of(entry), i);
+        if (pointer->is_pointer && other && other->is_pointer)
+            pair_buffer(first, entry, layout_buffer_of(&led->layout, other),
+                        layout_buffer_of(&work->layout, pointer),
+                        leader_of(first, entry, i) != NULL);
+    }
+    for (size_t i = 0; i < led->layout.buffer_count; i++) {
+        size_t ours;
+        if (led->layout.buffers[i].is_variable &&
+            job_find_buffer(work, led->layout.buffers[i].name, &ours) == WW_OK)
+            pair_buffer(first, entry, i, ours, false);
+    }
+}
+
+static ww_status bind_entry(compare_entry *first, compare_entry *entry, const settings *typed,
+                            const device_info *device)
+{
+    settings words = {0};
+    ww_status status = add_common_words(typed, signature_of(entry), &words);
+    if (status == WW_OK && entry != first)
+        status = follow_first(first, entry, &words);
+    if (status == WW_OK)
+        status = settings_extend(&words, &entry->own);
+    settings_free(&entry->read.typed);
+    if (status == WW_OK) {
+        candidate_build(&entry->bound, &entry->read, text_span(&entry->read.original), &words,
+                        device);
+        status = entry->bound.status;
+    }
+    settings_free(&words);
+    WW_TRY(status);
+    WW_TRY(subject_fill(&entry->bound.kernel));
+    pair_buffers(first, entry);
+    return WW_OK;
+}
+
+static ww_status blame(const compare_entry *entry, ww_status status)
+{
+    return status == WW_OK ? WW_OK : FAIL(status, "%s: %s", entry->name, ww_last_error());
+}
+
+ww_status entries_prepare(compare_entry *entries, size_t count, const settings *typed,
+                          const device_info *device)
+{
+    for (size_t i = 0; i < count; i++)
+        WW_TRY(image_compile(device, &entries[i].read.request, &entries[i].read.image));
+    WW_TRY(check_arguments_are_taken(entries, count, typed));
+    for (size_t i = 0; i < count; i++)
+        WW_TRY(blame(&entries[i], bind_entry(entries, &entries[i], typed, device)));
+    return WW_OK;
+}

@@ -1,0 +1,45 @@
+/* Shared by the files of `explain`. */
+#ifndef WORKFLOW_EXPLAIN_H
+#define WORKFLOW_EXPLAIN_H
+
+#include "advice/fixes.h"
+#include "workflow/candidate.h"
+#include "workflow/check_rules.h"
+#include "workflow/costs.h"
+
+typedef struct explanation {
+    workbench bench;
+    subject given;
+    sampling_plan plan;
+    launch_costs costs;
+    check_rules rules;
+    candidate baseline;
+    candidate reseeded; /* the same on a second seed; unbuilt where no input is random */
+    bool is_left_out[MOST_BUFFERS];
+    fix_catalogue catalogue;
+    fix_search search;
+    LIST(cache_key) code_keys; /* of each of search.known: what the GPU was given */
+} explanation;
+
+/* From explain_trials.c. */
+
+/* Runs the job as given, and finds out which of its outputs can be compared. */
+ww_status explanation_run_baseline(explanation *state);
+
+/* The callback of the search. */
+ww_status explanation_measure(void *state, measured_combination *batch, size_t count);
+
+/* Builds in parallel. The caller frees each of `built`. */
+void explanation_build(explanation *state, const measured_combination *batch, size_t count,
+                       candidate *built);
+
+/* How far an output is from the baseline's. */
+deviation explanation_deviation(const explanation *state, const candidate *tried, size_t buffer);
+
+/* From explain_result.c: times the winners again side by side, and adds them to the result. */
+ww_status explanation_conclude(explanation *state);
+
+/* `identical` or `fastest` where nothing was measured, or nothing is offered. */
+json_t *describe_no_gain(double median_ns);
+
+#endif

@@ -1,0 +1,43 @@
+/* Shared by the files of `tune`. */
+#ifndef WORKFLOW_TUNE_H
+#define WORKFLOW_TUNE_H
+
+#include "advice/tune_search.h"
+#include "workflow/candidate.h"
+#include "workflow/cluster.h"
+#include "workflow/tune_store.h"
+#include "workflow/verify.h"
+
+typedef struct tuning {
+    workbench bench;
+    subject given;
+    space choices;
+    shard own;
+    candidate baseline; /* the job as given, or else the first configuration that runs */
+    verification *check;
+    sampling_plan plan;
+    tune_store store;
+    tune_search search;
+    double best_ns;
+    json_t *trials;
+    LIST(size_t) configurations; /* of each of the trials */
+} tuning;
+
+/* From tune_trials.c. */
+
+/* Builds in parallel. The caller frees each of `built`. */
+void tuning_build(const tuning *state, const size_t *configurations, size_t count,
+                  candidate *built);
+
+json_t *tuning_describe_config(const tuning *state, size_t configuration);
+
+/* Adds a trial, whose reference it takes, to the result and the search. */
+ww_status tuning_record(tuning *state, size_t configuration, json_t *described);
+
+/* Builds, checks, times, stores and records. A configuration's own failure is no error. */
+ww_status tuning_try(tuning *state, const size_t *configurations, size_t count);
+
+/* Times the fastest few again, side by side. */
+ww_status tuning_hold_finals(tuning *state);
+
+#endif

@@ -1,0 +1,220 @@
+/* The folder of --results, and the summary of a list of trials. */
+#include "workflow/tune_store.h"
+
+#include "job/settings.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define HEADING_FILE "search.json"
+enum { STORE_FORMAT = 1 };
+
+static ww_status write_document(const char *path, const json_t *contents)
+{
+    json_t *document = json_pack("{s:i}", "format", STORE_FORMAT);
+    json_object_update_missing(document, (json_t *)contents);
+    char *dumped = json_dumps(document, JSON_INDENT(1));
+    json_decref(document);
+    if (!dumped)
+        return FAIL_MEMORY();
+    byte_span parts[] = {string_span(dumped), string_span("\n")};
+    ww_status status = file_write(path, parts, COUNT_OF(parts));
+    free(dumped);
+    return status;
+}
+
+/* NULL for a file that is damaged, or in a later format. */
+static json_t *read_document(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    json_t *document = FORMAT(path, "%s/%s", folder, name) ? json_load_file(path, 0, NULL) : NULL;
+    if (result_figure_at(document, "format") == STORE_FORMAT) {
+        json_object_del(document, "format");
+        return document;
+    }
+    json_decref(document);
+    return NULL;
+}
+
+ww_status tune_store_open(const char *directory, const cache_key *key, const json_t *heading,
+                          tune_store *store)
+{
+    char path[PATH_MAX];
+    FORMAT(store->folder, "%s/%016" PRIx64, directory, key->words[0]);
+    if (!FORMAT(path, "%s/" HEADING_FILE, store->folder) || !file_make_parents(path))
+        return FAIL(WW_ERROR_FILE, "cannot create %s: %s", store->folder, strerror(errno));
+    return write_document(path, heading);
+}
+
+static void trial_file_name(const json_t *config, char name[32])
+{
+    char *dumped = json_dumps(config, JSON_COMPACT | JSON_SORT_KEYS);
+    cache_key key = {0};
+    cache_key_add_string(&key, dumped ? dumped : "");
+    free(dumped);
+    string_format(name, 32, "%016" PRIx64 ".json", key.words[0]);
+}
+
+ww_status tune_store_put(const tune_store *store, const json_t *trial)
+{
+    if (!store->folder[0])
+        return WW_OK;
+    char name[32];
+    char path[PATH_MAX];
+    trial_file_name(result_at(trial, "config"), name);
+    FORMAT(path, "%s/%s", store->folder, name);
+    return write_document(path, trial);
+}
+
+static bool is_trial(const json_t *document)
+{
+    return json_is_object(result_at(document, "config")) && *result_string_at(document, "status");
+}
+
+json_t *tune_store_get(const tune_store *store, const json_t *config)
+{
+    char name[32];
+    trial_file_name(config, name);
+    json_t *trial = store->folder[0] ? read_document(store->folder, name) : NULL;
+    if (is_trial(trial) && json_equal(result_at(trial, "config"), config))
+        return trial;
+    json_decref(trial);
+    return NULL;
+}
+
+static ww_status list_folder(const char *folder, string_list *names)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return FAIL(WW_ERROR_FILE, "cannot read %s: %s", folder, strerror(errno));
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (entry->d_name[0] != '.')
+            string_list_add(names, "%s", entry->d_name);
+    closedir(listing);
+    return string_list_status(names);
+}
+
+static ww_status find_latest(const char *directory, char latest[PATH_MAX], json_t *result)
+{
+    string_list names = {0};
+    ww_status status = list_folder(directory, &names);
+    size_t count = 0;
+    double latest_s = -INFINITY;
+    for (size_t i = 0; i < names.count; i++) {
+        char path[PATH_MAX];
+        struct stat facts;
+        if (!FORMAT(path, "%s/%s/" HEADING_FILE, directory, names.items[i]) ||
+            stat(path, &facts) != 0)
+            continue;
+        double written_s = (double)facts.st_mtim.tv_sec + (double)facts.st_mtim.tv_nsec / 1e9;
+        count++;
+        if (written_s > latest_s)
+            file_folder(path, latest);
+        latest_s = fmax(latest_s, written_s);
+    }
+    string_list_free(&names);
+    if (count > 1)
+        result_note(result,
+                    "%s holds %zu searches, of other sources, jobs or devices; this is the latest",
+                    directory, count);
+    if (status == WW_OK && count == 0)
+        return FAIL(WW_ERROR_FILE, "%s holds no results of `tune`", directory);
+    return status;
+}
+
+ww_status tune_store_merge(const char *directory, json_t *result)
+{
+    char folder[PATH_MAX];
+    WW_TRY(find_latest(directory, folder, result));
+    json_t *heading = read_document(folder, HEADING_FILE);
+    if (!heading)
+        return FAIL(WW_ERROR_FILE, "%s/" HEADING_FILE " is damaged, or from a later warpwatch",
+                    folder);
+    json_object_update_missing(result, heading);
+    json_decref(heading);
+
+    json_t *trials = json_array();
+    result_set(result, "trials", trials);
+    string_list names = {0};
+    ww_status status = list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        if (string_equal(names.items[i], HEADING_FILE))
+            continue;
+        json_t *trial = read_document(folder, names.items[i]);
+        if (is_trial(trial))
+            json_array_append(trials, trial);
+        else
+            result_note(result, "%s/%s is not a trial, and was left out", folder, names.items[i]);
+        json_decref(trial);
+    }
+    string_list_free(&names);
+    return status;
+}
+
+/* A finalist's time is the surer one, so finalists come first. */
+static int compare_trials(const void *first, const void *second)
+{
+    const json_t *trials[] = {*(json_t *const *)first, *(json_t *const *)second};
+    double keys[2][2];
+    for (size_t i = 0; i < 2; i++) {
+        bool works = string_equal(result_string_at(trials[i], "status"), "ok");
+        keys[i][0] = !works ? 2 : !json_is_true(result_at(trials[i], "finalist"));
+        keys[i][1] = result_figure_at(trials[i], works ? "median_ns" : "started_s");
+    }
+    size_t decider = keys[0][0] == keys[1][0];
+    return (keys[0][decider] > keys[1][decider]) - (keys[0][decider] < keys[1][decider]);
+}
+
+static void sort_trials(json_t *trials)
+{
+    size_t count = json_array_size(trials);
+    json_t **sorted = calloc(count + 1, sizeof(json_t *));
+    for (size_t i = 0; sorted && i < count; i++)
+        sorted[i] = json_incref(json_array_get(trials, i));
+    if (sorted)
+        qsort(sorted, count, sizeof(json_t *), compare_trials);
+    for (size_t i = 0; sorted && i < count; i++)
+        json_array_set_new(trials, i, sorted[i]);
+    free(sorted);
+}
+
+static json_t *winning_command(const json_t *result, const json_t *config)
+{
+    text command = {0};
+    text_add(&command, result_string_at(result, "command"));
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)config, name, value)
+    {
+        text word = {0};
+        text_printf(&word, "%s=", name);
+        result_write_value(value, &word);
+        text_add(&command, " --set");
+        text_add_shell_word(&command, text_string(&word));
+        text_free(&word);
+    }
+    json_t *described = result_string(text_string(&command));
+    text_free(&command);
+    return described;
+}
+
+void tune_summarise(json_t *result)
+{
+    json_t *trials = result_at(result, "trials");
+    sort_trials(trials);
+    const json_t *first = json_array_get(trials, 0);
+    result_set(result, "best", json_null());
+    if (string_equal(result_string_at(first, "status"), "ok"))
+        result_set(result, "best",
+                   json_pack("{s:O, s:o, s:o}", "config", result_at(first, "config"), "median_ns",
+                             result_figure(result_figure_at(first, "median_ns")), "command",
+                             winning_command(result, result_at(first, "config"))));
+    else if (first && result_figure_at(result, "shard.count") <= 1)
+        result_add_finding(
+            result, (finding){"no-configuration", "error", result_string_at(result, "file"), 0},
+            "none of the %zu configurations worked", json_array_size(trials));
+}

@@ -1,0 +1,29 @@
+/* The folder of --results: DIR/KEY/search.json describes a search, and every other file beside it
+ * is one finished trial. Each is renamed into place, so processes can share the folder. */
+#ifndef WORKFLOW_TUNE_STORE_H
+#define WORKFLOW_TUNE_STORE_H
+
+#include "base/cache.h"
+#include "base/result.h"
+
+/* Zeroed keeps nothing. */
+typedef struct tune_store {
+    char folder[PATH_MAX];
+} tune_store;
+
+/* `heading` is the part of the result that all trials share. */
+ww_status tune_store_open(const char *directory, const cache_key *key, const json_t *heading,
+                          tune_store *store);
+
+ww_status tune_store_put(const tune_store *store, const json_t *trial);
+
+/* The stored trial of this configuration, or NULL. The caller frees it. */
+json_t *tune_store_get(const tune_store *store, const json_t *config);
+
+/* Adds the heading and the trials of the folder's latest search to the result. */
+ww_status tune_store_merge(const char *directory, json_t *result);
+
+/* Sorts `trials`, fastest first, and adds `best`, or an error if no trial worked. */
+void tune_summarise(json_t *result);
+
+#endif

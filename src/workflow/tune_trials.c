@@ -1,0 +1,246 @@
+/* Trying configurations: each is built, checked and timed, or its failure is recorded. */
+#include "base/thread_pool.h"
+#include "workflow/tune.h"
+
+#include <math.h>
+#include <time.h>
+
+enum { MOST_FINALISTS = 8 };
+
+/* A first glance cuts the clear losers, and those near the best get a closer look. */
+static const sampling_plan glance = {.samples = 2, .max_time_s = 0.005};
+static const sampling_plan closer_look = {.samples = 9, .max_time_s = 0.1};
+static const double clear_loss = 1.3;
+static const double finalist_margin = 1.08;
+
+typedef struct building {
+    const tuning *state;
+    const size_t *configurations;
+    candidate *built;
+} building;
+
+static bool build_task(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    const building *work = context;
+    const tuning *state = work->state;
+    settings extra = {0};
+    candidate *built = &work->built[task];
+    if (candidate_settle(built, space_add_settings(&state->choices, work->configurations[task],
+                                                   &extra)) == WW_OK)
+        candidate_build(built, &state->given, text_span(&state->given.original), &extra,
+                        &state->bench.device.device);
+    settings_free(&extra);
+    return true;
+}
+
+void tuning_build(const tuning *state, const size_t *configurations, size_t count, candidate *built)
+{
+    parallel_for(count, build_task, &(building){state, configurations, built});
+}
+
+json_t *tuning_describe_config(const tuning *state, size_t configuration)
+{
+    json_t *config = json_object();
+    for (size_t i = 0; i < state->choices.axis_count; i++)
+        result_set(config, state->choices.axes[i].name,
+                   describe_value(space_value(&state->choices, configuration, i)));
+    return config;
+}
+
+ww_status tuning_record(tuning *state, size_t configuration, json_t *described)
+{
+    bool works = string_equal(result_string_at(described, "status"), "ok");
+    double time_ns = works ? result_figure_at(described, "median_ns") : NAN;
+    state->best_ns = fmin(state->best_ns, time_ns);
+    json_array_append_new(state->trials, described);
+    WW_TRY(LIST_PUSH(&state->configurations, configuration));
+    return tune_search_record(&state->search, configuration, time_ns);
+}
+
+static double calendar_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void set_time(json_t *described, const ww_timing *timing)
+{
+    static const char *const keys[] = {"median_ns",  "low_ns", "high_ns",
+                                       "samples_ns", "clock",  "cache"};
+    json_t *time = describe_timing(timing);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_object_set(described, keys[i], json_object_get(time, keys[i]));
+    json_decref(time);
+}
+
+static ww_status sample(const tuning *state, candidate *tried, sampling_plan plan,
+                        ww_timing *timing)
+{
+    trial *timed = &tried->built->run;
+    plan.clock = state->plan.clock;
+    plan.cache = state->plan.cache;
+    timing_release(timing);
+    return candidate_settle(tried, trial_sample(&timed, 1, &plan, timing));
+}
+
+static const char *status_name(ww_status status)
+{
+    switch (status) {
+    case WW_OK:
+        return "ok";
+    case WW_ERROR_COMPILE:
+    case WW_ERROR_UNSUPPORTED:
+        return "compile";
+    case WW_ERROR_FAULT:
+        return "fault";
+    case WW_ERROR_TIMEOUT:
+        return "timeout";
+    default:
+        return "launch";
+    }
+}
+
+static ww_status check_and_time(tuning *state, candidate *tried, json_t *described,
+                                ww_timing *timing)
+{
+    if (candidate_run(tried, &state->baseline.kernel, &state->bench.device) != WW_OK)
+        return WW_OK;
+    json_t *check;
+    WW_TRY(verification_judge(state->check, tried->built, NULL, &check));
+    json_object_set(described, "verdict", result_at(check, "verdict"));
+    bool is_wrong = string_equal(result_string_at(check, "verdict"), "mismatch");
+    if (is_wrong) {
+        result_set(described, "status", json_string("mismatch"));
+        json_object_set(described, "message", result_at(check, "reason"));
+    }
+    json_decref(check);
+    if (!is_wrong && sample(state, tried, glance, timing) == WW_OK &&
+        fmin(timing->facts.time_ns.low, timing->facts.time_ns.median) < clear_loss * state->best_ns)
+        sample(state, tried, closer_look, timing);
+    return WW_OK;
+}
+
+static ww_status try_one(tuning *state, size_t configuration, candidate *tried)
+{
+    char activity[64];
+    FORMAT(activity, "trying %zu of %zu", json_array_size(state->trials) + 1,
+           state->search.own_count);
+    workbench_progress(&state->bench, activity);
+    json_t *described = json_pack("{s:o, s:s, s:n, s:n, s:f}", "config",
+                                  tuning_describe_config(state, configuration), "status", "ok",
+                                  "verdict", "message", "compile_ns", tried->kernel.compile_ns);
+    ww_timing timing = {0};
+    int lock = device_lock(&state->bench.device.device);
+    result_set(described, "started_s", json_real(calendar_seconds()));
+    ww_status status = check_and_time(state, tried, described, &timing);
+    result_set(described, "ended_s", json_real(calendar_seconds()));
+    device_unlock(lock);
+
+    if (tried->status != WW_OK) {
+        timing_release(&timing);
+        result_set(described, "status", json_string(status_name(tried->status)));
+        result_set(described, "message", result_string(text_string(&tried->error)));
+    }
+    set_time(described, &timing);
+    timing_release(&timing);
+    /* A lost device is no property of the configuration, and must not be stored as one. */
+    if (status == WW_OK && tried->status == WW_ERROR_DEVICE)
+        status = FAIL(WW_ERROR_DEVICE, "%s", text_string(&tried->error));
+    if (status == WW_OK)
+        status = tune_store_put(&state->store, described);
+    if (status == WW_OK)
+        return tuning_record(state, configuration, described);
+    json_decref(described);
+    return status;
+}
+
+ww_status tuning_try(tuning *state, const size_t *configurations, size_t count)
+{
+    candidate *built = calloc(count, sizeof *built);
+    if (!built)
+        return FAIL_MEMORY();
+    workbench_progress(&state->bench, "compiling");
+    tuning_build(state, configurations, count, built);
+    ww_status status = WW_OK;
+    for (size_t i = 0; i < count; i++) {
+        if (status == WW_OK)
+            status = try_one(state, configurations[i], &built[i]);
+        candidate_free(&built[i]);
+    }
+    free(built);
+    return status;
+}
+
+static json_t *trial_of(const tuning *state, size_t configuration)
+{
+    size_t place = 0;
+    while (state->configurations.items[place] != configuration)
+        place++;
+    return json_array_get(state->trials, place);
+}
+
+static ww_status time_finalists(tuning *state, candidate *built, size_t count, ww_timing *timings)
+{
+    trial *trials[MOST_FINALISTS];
+    for (size_t i = 0; i < count; i++) {
+        WW_TRY(candidate_run(&built[i], &state->baseline.kernel, &state->bench.device));
+        trials[i] = &built[i].built->run;
+    }
+    return trial_sample(trials, count, &state->plan, timings);
+}
+
+/* Finalists from an earlier run lose that rank, unless they are chosen again. */
+static ww_status store_finals(tuning *state, const size_t *finalists, size_t count,
+                              const ww_timing *timings)
+{
+    for (size_t i = 0; i < json_array_size(state->trials); i++) {
+        json_t *described = json_array_get(state->trials, i);
+        if (json_object_del(described, "finalist") == 0)
+            WW_TRY(tune_store_put(&state->store, described));
+    }
+    for (size_t i = 0; i < count; i++) {
+        json_t *described = trial_of(state, finalists[i]);
+        set_time(described, &timings[i]);
+        result_set(described, "finalist", json_true());
+        result_note_lines(state->bench.result, timings[i].facts.warnings);
+        WW_TRY(tune_store_put(&state->store, described));
+    }
+    return WW_OK;
+}
+
+ww_status tuning_hold_finals(tuning *state)
+{
+    size_t finalists[MOST_FINALISTS];
+    size_t count = 0;
+    const timed_configuration *ranking = state->search.ranking.items;
+    for (; count < smaller(MOST_FINALISTS, state->search.ranking.count) &&
+           (count < 2 || ranking[count].time_ns < finalist_margin * ranking[0].time_ns);
+         count++)
+        finalists[count] = ranking[count].configuration;
+    if (count == 0)
+        return WW_OK;
+    candidate *built = calloc(count, sizeof *built);
+    if (!built)
+        return FAIL_MEMORY();
+    workbench_progress(&state->bench, "timing the finalists");
+    tuning_build(state, finalists, count, built);
+    ww_timing timings[MOST_FINALISTS] = {0};
+    int lock = device_lock(&state->bench.device.device);
+    ww_status status = time_finalists(state, built, count, timings);
+    device_unlock(lock);
+    if (status == WW_OK) {
+        status = store_finals(state, finalists, count, timings);
+    } else {
+        result_note(state->bench.result, "the finalists could not be timed again: %s",
+                    ww_last_error());
+        status = WW_OK;
+    }
+    for (size_t i = 0; i < count; i++) {
+        candidate_free(&built[i]);
+        timing_release(&timings[i]);
+    }
+    free(built);
+    return status;
+}

@@ -1,0 +1,158 @@
+/* From the outcomes of the comparisons to verdicts, messages and notes. */
+#include "workflow/verify.h"
+
+typedef enum verdict {
+    VERDICT_UNCHECKED,
+    VERDICT_MATCH,
+    VERDICT_ROUNDING,
+    VERDICT_MISMATCH
+} verdict;
+
+static const char *const verdict_names[] = {"unchecked", "match", "rounding", "mismatch"};
+
+static verdict verdict_of(const output_outcome *outcome)
+{
+    if (!outcome->is_compared)
+        return VERDICT_UNCHECKED;
+    if (outcome->is_misshapen)
+        return VERDICT_MISMATCH;
+    if (outcome->compared.differing_count == 0)
+        return VERDICT_MATCH;
+    bool is_rounding = !outcome->is_unsteady && comparison_is_rounding(&outcome->compared);
+    return is_rounding ? VERDICT_ROUNDING : VERDICT_MISMATCH;
+}
+
+static void describe_difference(const verification *check, size_t buffer, json_t *described)
+{
+    const output_outcome *outcome = &check->outcomes[buffer];
+    const comparison *compared = &outcome->compared;
+    const char *name = check->checked->work.layout.buffers[buffer].name;
+    any_element folded[2];
+    array_view got = verification_view(check, &check->tested->run, true, buffer, &folded[0]);
+    array_view expected = verification_expected(check, buffer, &folded[1]);
+    if (outcome->is_misshapen) {
+        result_set(described, "message",
+                   result_printf("%s is %s[%zu], expected %s[%zu]; partial results can be compared "
+                                 "with --fold %s=sum",
+                                 name, element_info(got.type)->name, got.count,
+                                 element_info(expected.type)->name, expected.count, name));
+        return;
+    }
+    bool is_rounding = verdict_of(outcome) == VERDICT_ROUNDING;
+    size_t index = is_rounding || outcome->is_unsteady ? compared->first_index
+                                                       : comparison_first_unexplained(compared);
+    number values[] = {element_get(got.type, got.data, index),
+                       element_get(expected.type, expected.data, index)};
+    result_set(described, "first",
+               json_pack("{s:I, s:o, s:o}", "index", (json_int_t)index, "got",
+                         result_datum(got.type, values[0]), "expected",
+                         result_datum(got.type, values[1])));
+
+    char shown[2][ELEMENT_TEXT_BYTES];
+    element_format(got.type, values[0], shown[0]);
+    element_format(got.type, values[1], shown[1]);
+    text message = {0};
+    if (is_rounding)
+        text_printf(&message,
+                    "%s: %zu of %zu differ, by up to %.2g; they move alike when only "
+                    "the rounding changes",
+                    name, compared->differing_count, compared->compared_count,
+                    compared->largest_error);
+    else if (check->rules.outputs[buffer].how != FOLD_NONE)
+        text_printf(&message, "%s folds to %s, expected %s", name, shown[0], shown[1]);
+    else
+        text_printf(&message, "%s[%zu] is %s, expected %s; %zu of %zu differ", name, index,
+                    shown[0], shown[1], compared->differing_count, compared->compared_count);
+    if (outcome->is_unsteady)
+        text_add(&message, "; two runs differ too, so there is a race or the order is not fixed");
+    result_set(described, "message", result_string(text_string(&message)));
+    text_free(&message);
+}
+
+static json_t *describe_outcome(const verification *check, size_t buffer)
+{
+    const output_outcome *outcome = &check->outcomes[buffer];
+    const comparison *compared = &outcome->compared;
+    json_t *described = json_pack("{s:o, s:s, s:I, s:I, s:I, s:o}", "name",
+                                  result_string(check->checked->work.layout.buffers[buffer].name),
+                                  "verdict", verdict_names[verdict_of(outcome)], "compared",
+                                  (json_int_t)compared->compared_count, "identical",
+                                  (json_int_t)compared->identical_count, "differing",
+                                  (json_int_t)compared->differing_count, "largest_error",
+                                  result_figure(compared->largest_error));
+    if (compared->differing_count > 0 || outcome->is_misshapen)
+        describe_difference(check, buffer, described);
+    return described;
+}
+
+static void note_limits(const verification *check, size_t buffer)
+{
+    const char *name = check->checked->work.layout.buffers[buffer].name;
+    const output_outcome *outcome = &check->outcomes[buffer];
+    const comparison *compared = &outcome->compared;
+    json_t *result = check->bench->result;
+    if (check->clock_masks[buffer])
+        result_note(result, "`%s` depends on clock(), so %s not compared", name,
+                    outcome->is_compared ? "part of it was" : "it was");
+    else if (!outcome->is_compared && verification_was_written(check, buffer) &&
+             !check->rules.outputs[buffer].is_ignored)
+        result_note(result, "`%s` was written, but there is nothing to compare it with", name);
+    if (compared->swamped_count * 10 > compared->compared_count)
+        result_note(
+            result,
+            "%zu elements of `%s` are over 1%% off, and pass only because its largest values "
+            "make the tolerance %.2g: set --atol",
+            compared->swamped_count, name, compared->used.atol);
+    if (verdict_of(outcome) == VERDICT_MISMATCH && compared->may_be_rounding &&
+        compared->largest_error < 1e-2 * compared->root_mean_square)
+        result_note(
+            result,
+            "`%s` is off by only %.1g of its size. A long sum in float drifts that far: if one "
+            "side has one, accumulate it in double, or set --rtol",
+            name, compared->largest_error / compared->root_mean_square);
+}
+
+json_t *describe_unchecked(const char *reason)
+{
+    return json_pack("{s:s, s:n, s:o, s:[]}", "verdict", verdict_names[VERDICT_UNCHECKED],
+                     "against", "reason", result_string(reason), "outputs");
+}
+
+static const char *against(const verification *check, size_t buffer)
+{
+    if (check->rules.outputs[buffer].expected_data)
+        return "expect";
+    static const char *const names[] = {
+        [ORACLE_CPU] = "cpu", [ORACLE_REFERENCE] = "reference", [ORACLE_BASELINE] = "baseline"};
+    return names[check->kind];
+}
+
+json_t *verification_describe(const verification *check)
+{
+    json_t *described = describe_unchecked("there is no output to compare");
+    verdict worst = VERDICT_UNCHECKED;
+    for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
+        verdict own = verdict_of(&check->outcomes[i]);
+        note_limits(check, i);
+        if (own == VERDICT_UNCHECKED)
+            continue;
+        json_t *outcome = describe_outcome(check, i);
+        if (own > worst) {
+            worst = own;
+            json_t *message = json_object_get(outcome, "message");
+            result_set(described, "verdict", json_string(verdict_names[own]));
+            result_set(described, "against", json_string(against(check, i)));
+            result_set(described, "reason", message ? json_incref(message) : json_null());
+        }
+        json_array_append_new(json_object_get(described, "outputs"), outcome);
+    }
+    if (check->kind == ORACLE_REFERENCE)
+        result_set(described, "reference", result_string(check->rules.reference));
+    if (check->kind == ORACLE_CPU) {
+        uint64_t blocks = shape_blocks(&check->tested->work.layout.shape);
+        uint64_t limit = check->oracle->block_limit;
+        result_set(described, "blocks_checked", json_integer((json_int_t)(limit ? limit : blocks)));
+        result_set(described, "blocks", json_integer((json_int_t)blocks));
+    }
+    return described;
+}
