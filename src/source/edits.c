@@ -132,8 +132,15 @@ static size_t add_change(const edit_list *list, size_t *next, hunk *built)
         end = line_end(list->source, edits[*next].offset + edits[*next].removed_bytes, 0);
     text edited = {0};
     write_edited(list, start, end, first, *next, &edited);
-    built->old_count +=
-        write_lines('-', (const char *)list->source.data + start, end - start, &built->lines);
+    /* Lines that only had others put before them are context. */
+    const char *old = (const char *)list->source.data + start;
+    size_t added = edited.size - smaller(end - start, edited.size);
+    if (added > 0 && edited.data[added - 1] == '\n' &&
+        memcmp(edited.data + added, old, end - start) == 0) {
+        edited.size = added;
+        end = start;
+    }
+    built->old_count += write_lines('-', old, end - start, &built->lines);
     built->new_count += write_lines('+', edited.data, edited.size, &built->lines);
     built->lines.failed |= edited.failed;
     text_free(&edited);

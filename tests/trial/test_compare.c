@@ -72,6 +72,17 @@ TEST(skipped_elements_do_not_count)
     assert_int_equal(result.differing_count, 1);
 }
 
+TEST(a_deviation_leaves_out_what_neither_side_wrote)
+{
+    deviation apart =
+        measure_deviation(FLOATS(0, 0, 0, 1, 101, 202, 5), FLOATS(0, 0, 0, 1, 100, 200, INFINITY),
+                          FLOATS(0, 0, 0, 0, 0, 0, 0));
+    assert_near(apart.identical_share, 0.25, 0);
+    assert_near(apart.median_relative_error, 0.0105, 0.0005);
+    assert_near(apart.largest_error, 2, 0);
+    assert_int_equal(apart.infinite_count, 1);
+}
+
 TEST(folds_widen_integers_and_keep_a_nan)
 {
     any_element storage;
@@ -93,6 +104,7 @@ int main(void)
         cmocka_unit_test(integers_must_be_equal_to_the_last_bit),
         cmocka_unit_test(rounding_needs_movement_in_the_very_elements_that_differ),
         cmocka_unit_test(skipped_elements_do_not_count),
+        cmocka_unit_test(a_deviation_leaves_out_what_neither_side_wrote),
         cmocka_unit_test(folds_widen_integers_and_keep_a_nan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

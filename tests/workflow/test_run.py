@@ -122,7 +122,8 @@ def test_compute_sanitizer_finds_nothing_in_our_kernels(gpu, tool):
         return [line for line in done.stdout.splitlines() if "=========     at " in line]
 
     for example in EXAMPLE_KERNELS:
-        size = ["-n", "4Ki"] if example.stem in ("add", "lyapunov") else []
+        small = {"add": ["n=4Ki"], "lyapunov": ["n=999", "steps=9"], "matrix_product": ["side=64"]}
+        size = small.get(example.stem, [])
         assert sanitize(*gpu.words(example, [*size, "--cache", "cold", "--no-check"])) == []
     if tool == "memcheck":
         assert sanitize("devices", "--refresh") == []

@@ -1,0 +1,127 @@
+/* The searches of `explain` and `tune`, on made-up timings. */
+#include "advice/fix_search.h"
+#include "advice/tune_search.h"
+#include "support.h"
+
+/* Form 2 of the shape is the fastest, but it is wrong. The literals and fast math gain only
+ * together, and only with restrict. Unrolling gains less than noise. */
+static ww_status measure_model(void *fast_math_output, measured_combination *batch, size_t count)
+{
+    static const double shape_times_us[] = {1000, 100, 10, 120};
+    for (size_t i = 0; i < count; i++) {
+        const unsigned char *forms = batch[i].which.forms;
+        bool is_all_single = forms[FIX_RESTRICT] && forms[FIX_LITERALS] && forms[FIX_FAST_MATH];
+        batch[i].time_ns = 1000 * shape_times_us[forms[FIX_SHAPE]] / (forms[FIX_RESTRICT] ? 2 : 1) /
+                           (is_all_single ? 4 : 1) / (forms[FIX_UNROLL] ? 1.01 : 1);
+        batch[i].output = FIDELITY_IDENTICAL;
+        if (forms[FIX_LITERALS] || forms[FIX_SHAPE] == 2)
+            batch[i].output = FIDELITY_CLOSE;
+        if (forms[FIX_FAST_MATH])
+            batch[i].output = *(fidelity *)fast_math_output;
+    }
+    return WW_OK;
+}
+
+static fix_search search_model(fidelity fast_math_output)
+{
+    fix_search search = {
+        {3, 1, 1, 3, 1, 1, 1}, measure_model, &fast_math_output, {0}, {{0}}, {{0}}};
+    assert_ok(fix_search_run(&search));
+    fix_search_free(&search);
+    search.context = NULL;
+    return search;
+}
+
+TEST(fixes_that_gain_only_together_are_found_and_idle_ones_dropped)
+{
+    fix_search search = search_model(FIDELITY_CLOSE);
+    combination wanted = {{[FIX_SHAPE] = 1, [FIX_RESTRICT] = 1}};
+    assert_true(combination_equal(search.identical, wanted));
+    wanted.forms[FIX_LITERALS] = wanted.forms[FIX_FAST_MATH] = 1;
+    assert_true(combination_equal(search.fastest, wanted));
+}
+
+TEST(rounding_that_is_too_far_off_is_never_offered)
+{
+    fix_search search = search_model(FIDELITY_NONE);
+    assert_true(combination_equal(search.fastest, search.identical));
+}
+
+static space read_space(const char *const *words)
+{
+    settings typed = {0};
+    space read;
+    assert_ok(settings_parse(&typed, words, FOR_TUNE));
+    assert_ok(space_read(&typed, OPTION_TRY, &read));
+    settings_free(&typed);
+    return read;
+}
+
+TEST(a_space_has_lists_ranges_and_conditions)
+{
+    space read = read_space((const char *[]){
+        "--try", "block.x=32..1Ki", "--try", "block.y=1..7:3", "--try", "T=float,0.5f,4k", "n=96",
+        "--where", "block <= 256 && (n % block.x == 0 || !(block.y > 1))", NULL});
+    assert_int_equal(read.size, 6 * 3 * 3);
+    assert_string_equal(space_value(&read, 5, 0), "1024");
+    assert_string_equal(read.axes[1].values.items[2], "7");
+    assert_string_equal(read.axes[2].values.items[1], "0.5f");
+    assert_string_equal(read.axes[2].values.items[2], "4000");
+    assert_int_equal(read.allowed_count, (4 + 2) * 3);
+    space_free(&read);
+}
+
+TEST(shards_cover_the_space_exactly_once)
+{
+    space read = read_space(
+        (const char *[]){"--try", "A=1..10:1", "--try", "B=1..10:1", "--where", "A != B", NULL});
+    int visits[100] = {0};
+    for (size_t shard = 0; shard < 7; shard++) {
+        tune_search search;
+        size_t batch[100];
+        assert_ok(tune_search_create(&read, shard, shard, 7, &search));
+        size_t count = tune_search_next(&search, false, 100, batch);
+        assert_in_range(count, 12, 13);
+        while (count > 0)
+            visits[batch[--count]]++;
+        tune_search_free(&search);
+    }
+    for (size_t i = 0; i < 100; i++)
+        assert_int_equal(visits[i], i % 10 != i / 10);
+    space_free(&read);
+}
+
+TEST(a_local_search_finds_the_bottom_of_a_bowl_in_a_small_part_of_the_space)
+{
+    space read = read_space(
+        (const char *[]){"--try", "A=0..19:1", "--try", "B=0..19:1", "--try", "C=0..19:1", NULL});
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        tune_search search;
+        assert_ok(tune_search_create(&read, seed, 0, 1, &search));
+        for (int round = 0; round < 30; round++) {
+            size_t batch[16];
+            assert_int_equal(tune_search_next(&search, true, 16, batch), 16);
+            for (size_t i = 0; i < 16; i++) {
+                double height = 1;
+                for (size_t j = 0; j < 3; j++)
+                    height += pow((double)space_position(&read, batch[i], j) - 13, 2);
+                assert_ok(tune_search_record(&search, batch[i], batch[i] % 11 == 0 ? NAN : height));
+            }
+        }
+        assert_near(search.ranking.items[0].time_ns, 1, 0);
+        tune_search_free(&search);
+    }
+    space_free(&read);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fixes_that_gain_only_together_are_found_and_idle_ones_dropped),
+        cmocka_unit_test(rounding_that_is_too_far_off_is_never_offered),
+        cmocka_unit_test(a_space_has_lists_ranges_and_conditions),
+        cmocka_unit_test(shards_cover_the_space_exactly_once),
+        cmocka_unit_test(a_local_search_finds_the_bottom_of_a_bowl_in_a_small_part_of_the_space),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

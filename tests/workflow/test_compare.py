@@ -1,0 +1,113 @@
+"""Kernels side by side, saved runs, and sweeps."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from support import ADD, EXAMPLES, INDEX, ROOT, result_of, warpwatch
+
+SAVED = ROOT / "tests" / "fixtures" / "run-1.json"
+OTHERS = f"""
+__global__ void renamed(const float *x, const float *y, float *z, int len)
+{{ {INDEX} if (i < len) z[i] = x[i] + y[i]; }}
+__global__ void reordered(int n, float *c, int rounds, const float *b, const float *a)
+{{ {INDEX} for (int r = 0; r < rounds && i < n; r++) ((volatile float *)c)[i] = a[i] + b[i]; }}
+__global__ void wrong(const float *a, const float *b, float *c, int n)
+{{ {INDEX} if (i < n) c[i] = a[i] + a[i]; }}
+__global__ void bump(float *x, int n)
+{{ {INDEX} if (i < n) {{ if (x[i] != i) __trap(); x[i] += 1; }} }}
+"""
+
+
+def compare(bench, *words, **options):
+    Path("k.cu").write_text(ADD + OTHERS)
+    return result_of("compare", "--device", bench.device, "--samples", 12, *words, **options)
+
+
+def test_entries_share_arrays_by_name_else_by_position(bench):
+    entries = ["k.cu:add", "k.cu:renamed --block 64", "k.cu:reordered rounds=20000"]
+    result = compare(bench, *entries, "a=normal", "n=1000")
+    assert [entry["name"] for entry in result["entries"]] == entries
+    first, second, third = result["entries"]
+    assert (first["ratio"], first["verdict"]) == (1, "same")
+    assert second["check"]["verdict"] == third["check"]["verdict"] == "match"
+    assert second["launch"]["block"] == [64, 1, 1]
+    assert 1 < third["ratio_low"] <= third["ratio"] <= third["ratio_high"]
+    assert third["verdict"] == "slower"
+
+
+def test_a_wrong_entry_exits_1(bench):
+    result = compare(bench, "k.cu:add", "k.cu:wrong", "n=100", status=1)
+    assert result["entries"][1]["check"]["verdict"] == "mismatch"
+
+
+def test_entries_that_update_in_place_each_start_afresh(bench):
+    result = compare(bench, "k.cu:bump", "k.cu:bump --block 32", "k.cu:bump", "x=iota", "n=999")
+    assert result["check"]["verdict"] == "match"
+
+
+def saved(name, factor, **changes):
+    run = json.loads(SAVED.read_text()) | changes
+    run["time"] |= {"median_ns": 1000 * factor, "low_ns": 990 * factor, "high_ns": 1010 * factor}
+    Path(name).write_text(json.dumps(run))
+    return name
+
+
+def test_saved_runs_fail_only_when_slower_than_the_limit():
+    for factor, status, verdict in ((1.5, 1, "slower"), (1.2, 0, "slower"), (0.5, 0, "faster")):
+        words = [saved("old.json", 1), saved("new.json", factor), "--fail-slower", "30%"]
+        entry = result_of("compare", *words, status=status)["entries"][1]
+        assert (entry["ratio"], entry["verdict"]) == (pytest.approx(factor), verdict)
+
+
+def test_a_run_in_format_1_opens():
+    entry = result_of("compare", SAVED, SAVED)["entries"][1]
+    assert (entry["ratio"], entry["time"]) == (1, json.loads(SAVED.read_text())["time"])
+
+
+def test_saved_runs_of_different_devices_are_noted():
+    other = saved("other.json", 1, device={"name": "another"})
+    assert "differ in their device" in warpwatch("compare", SAVED, other).stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["k.cu:add"], "from 2 to"),
+        (["k.cu:add", "k.cu:absent"], "no kernel `absent`"),
+        (["k.cu:add", "k.cu:wrong", "q=1"], "no entry has a parameter `q`"),
+        (["k.cu:add", "k.cu:wrong --seed 2"], "for all entries"),
+        (["k.cu:add", SAVED], "only be compared with each other"),
+        ([SAVED, "cut.json"], "not JSON"),
+        ([SAVED, "later.json"], "later warpwatch"),
+        ([SAVED, SAVED, "--fail-slower", "some"], "percentage"),
+    ],
+)
+def test_bad_entries_exit_2(words, message):
+    Path("k.cu").write_text(ADD + OTHERS)
+    Path("cut.json").write_text(SAVED.read_text()[:100])
+    saved("later.json", 1, format=2)
+    assert message in warpwatch("compare", "--device", "cpu", *words, status=2).stderr
+
+
+def test_a_sweep_runs_each_value(bench):
+    result = bench.run(EXAMPLES / "add.cu", "--sweep", "n=256..1Ki", "--csv", "sweep.csv")
+    points = result["sweep"]["points"]
+    assert [(point["value"], point["launch"]["grid"][0]) for point in points] == [
+        (256, 1),
+        (512, 2),
+        (1024, 4),
+    ]
+    with open("sweep.csv", newline="") as file:
+        assert [(row["n"], row["verdict"]) for row in csv.DictReader(file)][2] == ("1024", "match")
+    screen = bench.screen(EXAMPLES / "add.cu", "--sweep", "n=256,512")
+    assert ("With its copies" in screen) == (bench.device == "cuda")
+
+
+def test_a_sweep_compares_at_each_value_and_keeps_a_mismatch(cpu):
+    result = compare(cpu, "k.cu:add", "k.cu:renamed", "--sweep", "n=100,300")
+    grids = [point["entries"][1]["launch"]["grid"][0] for point in result["sweep"]["points"]]
+    assert grids == [1, 2]
+    compare(cpu, "k.cu:add", "k.cu:wrong", "n=9", "--sweep", "block=1,2", status=1)

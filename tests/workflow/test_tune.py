@@ -1,0 +1,199 @@
+"""Searching, storing and sharing a search."""
+
+import itertools
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import ADD, INDEX, PROGRAM, ROOT, result_of, warpwatch
+
+# WORK only costs time. MODE 1 to 4 are wrong, do not compile, fault and never end.
+MODES = f"""#define MODE 0
+constexpr int WORK = 1;
+__global__ void k(volatile int *out, int n) {{ {INDEX}
+    static_assert(MODE != 2, "no");
+    if (i >= n) return;
+    for (int step = 0; step < WORK; step++) out[i] = i + (MODE == 1);
+    if (MODE == 3) out[1L << 40] = 0;
+    while (MODE == 4 && out[i] == i) {{}}
+}}"""
+
+
+def tune(bench, source, *words, **options):
+    return result_of(*bench.words(source, words, "tune"), **options)
+
+
+def statuses(result, name):
+    return {trial["config"][name]: trial["status"] for trial in result["trials"]}
+
+
+def test_every_failure_is_recorded_and_the_search_goes_on(bench):
+    result = tune(bench, MODES, "n=512", "--try", "MODE=0..4:1", "--timeout", 2)
+    assert statuses(result, "MODE") == dict(
+        enumerate(["ok", "mismatch", "compile", "fault", "timeout"])
+    )
+    assert result["best"]["config"] == {"MODE": 0}
+    result = tune(bench, MODES, "n=512", "--try", "block=64,2048")
+    assert statuses(result, "block") == {64: "ok", 2048: "launch"}
+
+
+def test_the_winner_is_the_fastest_and_its_command_repeats_it(bench):
+    result = tune(bench, MODES, "n=512", "--try", "WORK=100000,1,20000")
+    assert [trial["config"]["WORK"] for trial in result["trials"]] == [1, 20000, 100000]
+    assert result["best"]["command"].endswith("--set WORK=1")
+    assert result_of(*shlex.split(result["best"]["command"])[1:])["kernel"] == "k"
+
+
+def test_a_name_sets_whatever_it_is_in_the_file(cpu):
+    Path("extra.h").write_text("#ifndef HEADER\n#define HEADER 0\n#endif\n")
+    source = """#include "extra.h"
+    #define OWN 0 // replaced
+    const int first = 0, CONSTANT = 1 + 1;
+    enum { LISTED = 0 };
+    template <int ARGUMENT> __global__ void k(int *out, int parameter) {
+        int all[] = {OWN, CONSTANT, LISTED, ARGUMENT, parameter, MACRO, HEADER, (int)blockDim.y};
+        out[threadIdx.y] = all[threadIdx.y]; }"""
+    names = ["OWN", "CONSTANT", "LISTED", "ARGUMENT", "parameter", "MACRO", "HEADER", "block.y"]
+    words = [word for i, name in enumerate(names) for word in ("--set", f"{name}={i + 1}")]
+    words += ["-k", "k<ARGUMENT>", "--grid", 1, "-n", 8]
+    assert cpu.values(source, "out", *words) == [1, 2, 3, 4, 5, 6, 7, 8]
+
+    Path("extra.h").write_text("#define HEADER 0\n")
+    assert "#ifndef HEADER" in cpu.error(source, *words)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--try", "TILE=1,2"], "nothing uses `TILE`"),
+        (["--try", "block=64..32"], "doubles from A"),
+        (["--try", "block=32,"], "empty"),
+        (["--try", "block=32,64", "--where", "block > 99"], "rules out all 2"),
+        (["--where", "blok > 1"], "`blok`"),
+        (["--shard", "3/2"], "I/N"),
+        (["--try", "n=1..9999:1", "--try", "block=1..999:1"], "more than 1000000"),
+    ],
+)
+def test_a_bad_space_exits_2(cpu, words, message):
+    assert message in warpwatch(*cpu.words(ADD, words, "tune"), status=2).stderr
+
+
+def test_with_no_names_it_tunes_the_block_at_the_same_thread_count(bench):
+    result = tune(bench, ADD, "--grid", 64, "--block", 32)
+    assert statuses(result, "block") == dict.fromkeys([32, 64, 128, 256, 512, 1024], "ok")
+
+
+def test_partial_sums_are_compared_folded(cpu):
+    source = f"""__global__ void k(const int *in, int *sums, int n) {{ {INDEX}
+        if (i < n) atomicAdd(&sums[blockIdx.x], in[i]); }}"""
+    words = ["n=999", "sums=zeros@grid", "--try", "block=32,256"]
+    assert statuses(tune(cpu, source, *words), "block") == {32: "mismatch", 256: "ok"}
+    assert set(statuses(tune(cpu, source, *words, "--fold", "sums=sum"), "block").values()) == {
+        "ok"
+    }
+
+
+def test_a_reference_overrules_a_job_that_is_wrong_as_given(cpu):
+    source = MODES + "void host(int *out, int n) { for (int i = 0; i < n; i++) out[i] = i + 1; }"
+    words = ["n=64", "--reference", "host"]
+    assert tune(cpu, source, *words, "--try", "MODE=0,1")["best"]["config"] == {"MODE": 1}
+    assert tune(cpu, source, *words, "--try", "WORK=1,2", status=1)["best"] is None
+
+
+def test_a_small_budget_tries_part_of_the_space(cpu):
+    result = tune(cpu, MODES, "n=64", "--try", "WORK=1..5000:1", "--budget", 1)
+    assert 0 < len(result["trials"]) < 5000
+    assert result["best"]
+
+
+SPACE = ["n=64", "--try", "block=1..24:1", "--results", "kept"]
+
+
+def test_a_killed_search_resumes_with_nothing_lost(cpu):
+    with subprocess.Popen([PROGRAM, *cpu.words(MODES, SPACE, "tune")]) as search:
+        while len(list(Path().glob("kept/*/*.json"))) < 4:
+            time.sleep(0.005)
+        search.kill()
+    finished = [path for path in Path().glob("kept/*/[0-9a-f]*.json")]
+    starts = {json.loads(path.read_text())["started_s"] for path in finished}
+    result = tune(cpu, MODES, *SPACE)
+    assert result["resumed"] == len(finished) >= 3
+    assert starts <= {trial["started_s"] for trial in result["trials"]}
+    assert len(result["trials"]) == 24
+
+
+def test_another_source_or_job_does_not_resume(cpu):
+    words = ["--try", "block=32,64", "--results", "kept"]
+    assert tune(cpu, MODES, "n=64", *words)["resumed"] == 0
+    assert tune(cpu, MODES, "n=64", *words)["resumed"] == 2
+    assert tune(cpu, MODES, "n=65", *words)["resumed"] == 0
+    assert tune(cpu, MODES.replace("= i +", "= -i +"), "n=64", *words)["resumed"] == 0
+
+
+def assert_merged_whole():
+    merged = result_of("tune", "--results", "kept")
+    assert sorted(statuses(merged, "block")) == list(range(1, 25))
+    assert merged["best"]["command"].startswith("warpwatch run kernel.cu")
+    return merged
+
+
+@pytest.mark.parametrize(
+    "shares",
+    [
+        [{"SLURM_PROCID": str(rank), "SLURM_STEP_NUM_TASKS": "2"} for rank in (0, 1)],
+        [
+            {
+                "SLURM_ARRAY_TASK_ID": task,
+                "SLURM_ARRAY_TASK_MIN": "1",
+                "SLURM_ARRAY_TASK_COUNT": "2",
+            }
+            for task in "12"
+        ],
+    ],
+)
+def test_slurm_gives_the_share(cpu, shares):
+    for env in shares:
+        assert len(tune(cpu, MODES, *SPACE, env=env)["trials"]) == 12
+    assert_merged_whole()
+
+
+def test_mpi_ranks_share_the_space_and_never_time_at_once(bench):
+    if not shutil.which("mpirun"):
+        pytest.skip("needs Open MPI")
+    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", "3"]
+    as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    command = [*launcher, PROGRAM, *bench.words(MODES, SPACE, "tune")]
+    done = subprocess.run(
+        command, env=os.environ | as_root, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.count("8 of 24 configurations") == 3
+    spans = sorted(
+        (trial["started_s"], trial["ended_s"]) for trial in assert_merged_whole()["trials"]
+    )
+    assert all(earlier[1] <= later[0] for earlier, later in itertools.pairwise(spans))
+
+
+def test_t4_and_csv_hold_every_trial(cpu):
+    result = tune(
+        cpu, MODES, "n=64", "--try", "MODE=0..2:1", "--t4", "t4.json", "--csv", "trials.csv"
+    )
+    exported = json.loads(Path("t4.json").read_text())
+    assert exported["schema_version"] == "1.0.0"
+    outcomes = {each["configuration"]["MODE"]: each["invalidity"] for each in exported["results"]}
+    assert outcomes == {0: "correct", 1: "correctness", 2: "compile"}
+    time_ms = exported["results"][0]["measurements"][0]["value"]
+    assert time_ms == pytest.approx(result["best"]["median_ns"] / 1e6)
+    assert Path("trials.csv").read_text().startswith("MODE,status,median_ns")
+
+
+def test_a_folder_in_format_1_opens():
+    merged = result_of("tune", "--results", ROOT / "tests" / "fixtures" / "tuning-1")
+    assert statuses(merged, "block") == {32: "ok", 64: "ok", 2048: "launch"}
+    assert merged["best"]["median_ns"] == merged["trials"][0]["median_ns"] > 0
+    assert "no results" in warpwatch("tune", "--results", ".", status=2).stderr
