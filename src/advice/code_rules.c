@@ -70,7 +70,7 @@ static bool repeats(const ptx_kernel *kernel, const ptx_instruction *each, const
 {
     token address = ptx_address(each);
     return each->loop_last > 0 && token_is(&each->opcode, operation) && address.length > 0 &&
-           !ptx_loop_writes(kernel, each, &address);
+           !ptx_loop_writes(kernel, each, &address) && !ptx_is_conditional(kernel, each);
 }
 
 static bool loop_has(const ptx_kernel *kernel, const ptx_instruction *inside, const char *opcodes,
@@ -121,11 +121,23 @@ bool token_is_double_literal(const token *literal)
     return is_real && strchr(".0123456789", literal->start[literal->length - 1]);
 }
 
-static bool takes_doubles(const kernel_signature *signature)
+static bool takes_arrays_of(const kernel_signature *signature, ww_type type)
 {
     for (size_t i = 0; i < signature->parameter_count; i++)
-        if (signature->parameters[i].is_pointer && signature->parameters[i].type == WW_TYPE_FLOAT64)
+        if (signature->parameters[i].is_pointer && signature->parameters[i].type == type)
             return true;
+    return false;
+}
+
+/* Whether the same statement rounds the result back to a float. */
+static bool is_rounded_to_float(const ptx_kernel *kernel, const ptx_instruction *arithmetic)
+{
+    for (size_t i = 0; i < kernel->instructions.count; i++) {
+        const ptx_instruction *each = &kernel->instructions.items[i];
+        if (each->line == arithmetic->line && each->loop_last == arithmetic->loop_last &&
+            token_is(&each->opcode, "cvt.rn.f32.f64"))
+            return true;
+    }
     return false;
 }
 
@@ -149,11 +161,15 @@ static void report_double(const launch_facts *facts, const site *where, json_t *
 
 static void check_doubles(const launch_facts *facts, const ptx_kernel *kernel, json_t *result)
 {
-    for (size_t i = 0; !takes_doubles(facts->signature) && i < kernel->instructions.count; i++) {
+    const kernel_signature *signature = facts->signature;
+    if (takes_arrays_of(signature, WW_TYPE_FLOAT64) || !takes_arrays_of(signature, WW_TYPE_FLOAT32))
+        return;
+    for (size_t i = 0; i < kernel->instructions.count; i++) {
         const ptx_instruction *each = &kernel->instructions.items[i];
         if (!ptx_has_suffix(each, "f64") ||
             !token_is_any(&each->opcode, "add* sub* mul* fma* div* sqrt* rcp* rsqrt*") ||
-            !is_worth_reporting(result, "double-in-float", each->line))
+            !is_worth_reporting(result, "double-in-float", each->line) ||
+            (signature->traits.names_double && !is_rounded_to_float(kernel, each)))
             continue;
         site where;
         site_open(facts, kernel, each, &where);

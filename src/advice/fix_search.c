@@ -80,6 +80,11 @@ static bool qualifies(const fix_search *search, const measured_combination *aske
     return structure && asked->output >= wanted && structure->output == FIDELITY_IDENTICAL;
 }
 
+bool fix_search_qualifies(const fix_search *search, combination which, fidelity wanted)
+{
+    return qualifies(search, fix_search_find(search, which), wanted);
+}
+
 static combination best_known(const fix_search *search, fidelity wanted)
 {
     const measured_combination *best = &search->known.items[0];
@@ -138,6 +143,28 @@ static ww_status simplify(fix_search *search, fidelity wanted, combination *winn
     }
 }
 
+/* The second winner builds on the first, wherever that costs nothing. */
+static ww_status align_winners(fix_search *search)
+{
+    double best_ns = fix_search_find(search, search->fastest)->time_ns;
+    for (size_t i = 0; i < COUNT_OF(dials); i++) {
+        unsigned form = search->identical.forms[dials[i]];
+        if (form == 0 || search->fastest.forms[dials[i]] == 0)
+            continue;
+        batch next = {0};
+        combination aligned = combination_with(search->fastest, dials[i], form);
+        want(search, aligned, &next);
+        for (fix each = 0; each < FIX_COUNT; each++)
+            want(search, combination_with(aligned, each, 0), &next);
+        WW_TRY(measure(search, &next));
+        const measured_combination *measured = fix_search_find(search, aligned);
+        if (qualifies(search, measured, FIDELITY_CLOSE) &&
+            !is_real_gain(measured->time_ns, best_ns))
+            search->fastest = aligned;
+    }
+    return WW_OK;
+}
+
 ww_status fix_search_run(fix_search *search)
 {
     batch first = {.count = 1};
@@ -150,6 +177,7 @@ ww_status fix_search_run(fix_search *search)
     WW_TRY(try_switches(search));
     WW_TRY(simplify(search, FIDELITY_IDENTICAL, &search->identical));
     WW_TRY(simplify(search, FIDELITY_CLOSE, &search->fastest));
+    WW_TRY(align_winners(search));
     if (!is_real_gain(fix_search_find(search, search->identical)->time_ns,
                       fix_search_find(search, search->fastest)->time_ns))
         search->fastest = search->identical;

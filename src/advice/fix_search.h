@@ -57,6 +57,9 @@ void fix_search_free(fix_search *search);
 /* NULL if it was never measured. */
 const measured_combination *fix_search_find(const fix_search *search, combination which);
 
+/* Whether it was measured and may be offered with at least that fidelity. */
+bool fix_search_qualifies(const fix_search *search, combination which, fidelity wanted);
+
 combination combination_with(combination base, fix changed, unsigned form);
 bool combination_equal(combination first, combination second);
 

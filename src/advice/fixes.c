@@ -188,6 +188,10 @@ static void narrow_macro(making *work, const token *directive)
         return;
     FORMAT(name, "%.*s", (int)word.length, word.start);
     const char *body = word.start + word.length;
+    /* Host code and other kernels must keep their precision, and no trial would show its loss. */
+    for (const token *use = code_start(work); use->kind != TOKEN_END; use++)
+        if (!use->is_kept && token_is(use, name))
+            return;
     token_list tokens = {0};
     if (slice_find(&work->catalogue->slice, name) &&
         tokens_read((byte_span){body, directive->length - (size_t)(body - directive->start)}, "",

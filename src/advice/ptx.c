@@ -202,6 +202,19 @@ bool ptx_loop_writes(const ptx_kernel *kernel, const ptx_instruction *inside, co
     return false;
 }
 
+bool ptx_is_conditional(const ptx_kernel *kernel, const ptx_instruction *inside)
+{
+    size_t own = (size_t)(inside - kernel->instructions.items);
+    for (size_t i = inside->loop_first; i < own; i++) {
+        const ptx_instruction *each = &kernel->instructions.items[i];
+        size_t target =
+            token_is(&each->opcode, "bra*") ? find_label(kernel, &each->operands[0]) : 0;
+        if (target > own && target <= inside->loop_last)
+            return true;
+    }
+    return inside->is_predicated;
+}
+
 static const parameter *trace(const ptx_kernel *kernel, const kernel_signature *signature,
                               const token *name, int depth)
 {

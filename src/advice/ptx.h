@@ -42,6 +42,9 @@ token ptx_address(const ptx_instruction *instruction);
 /* Whether anything in the instruction's loop writes the register. */
 bool ptx_loop_writes(const ptx_kernel *kernel, const ptx_instruction *inside, const token *name);
 
+/* Whether some steps of its loop may pass the instruction by. */
+bool ptx_is_conditional(const ptx_kernel *kernel, const ptx_instruction *inside);
+
 /* The pointer parameter that an address was computed from, or NULL. */
 const parameter *ptx_trace_pointer(const ptx_kernel *kernel, const kernel_signature *signature,
                                    const token *address);

@@ -12,8 +12,8 @@ static bool may_grow(const fix_target *target)
 {
     const kernel_traits *traits = &target->work->image->signature.traits;
     const char *shared = settings_value(target->words, OPTION_SHARED);
-    return !traits->uses_static_shared &&
-           (!traits->uses_dynamic_shared || (shared && strstr(shared, "block")));
+    return !traits->uses_static_shared && (!traits->uses_dynamic_shared ||
+                                           (shared && span_has_word(string_span(shared), "block")));
 }
 
 /* At the same number of threads in each dimension, rounded up to whole blocks. */

@@ -85,6 +85,11 @@ ww_status tune_search_record(tune_search *search, size_t configuration, double t
     claim(search, configuration);
     if (isnan(time_ns))
         return WW_OK;
+    size_t kept = 0;
+    for (size_t i = 0; i < search->ranking.count; i++)
+        if (search->ranking.items[i].configuration != configuration)
+            search->ranking.items[kept++] = search->ranking.items[i];
+    search->ranking.count = kept;
     timed_configuration timed = {configuration, time_ns};
     WW_TRY(LIST_PUSH(&search->ranking, timed));
     size_t place = search->ranking.count - 1;

@@ -29,7 +29,7 @@ void tune_search_free(tune_search *search);
  * neighbours of the fastest so far; the rest, and otherwise all, come in the random order. */
 size_t tune_search_next(tune_search *search, bool is_local, size_t wanted, size_t *configurations);
 
-/* Closes a configuration. A failed one has the time NaN. */
+/* Closes a configuration, or corrects its time. A failed one has the time NaN. */
 ww_status tune_search_record(tune_search *search, size_t configuration, double time_ns);
 
 #endif

@@ -46,15 +46,6 @@ static ww_status set_extent(translation *state, option which, int axis, const ch
     return add_text(state, which, &extents);
 }
 
-static bool mentions(byte_span bytes, const char *name)
-{
-    token whole = {.start = bytes.data, .length = bytes.size};
-    for (token word = {0}; token_next_word(&whole, &word);)
-        if (token_is(&word, name))
-            return true;
-    return false;
-}
-
 static ww_status set_template_argument(translation *state, const char *name, const char *value)
 {
     const char *kernel = latest(state, OPTION_KERNEL);
@@ -70,16 +61,26 @@ static ww_status set_template_argument(translation *state, const char *name, con
     return add_text(state, OPTION_KERNEL, &named);
 }
 
+/* What follows `#define NAME`; NULL for any other directive. */
+static byte_span definition_of(const token *directive, const char *name)
+{
+    token word = {0};
+    if (!token_next_word(directive, &word) || !token_is(&word, "define") ||
+        !token_next_word(directive, &word) || !token_is(&word, name))
+        return (byte_span){0};
+    const char *body = word.start + word.length;
+    return (byte_span){body, directive->length - (size_t)(body - directive->start)};
+}
+
 static void replace_defines(translation *state, const char *name, const char *value)
 {
     for (size_t i = 0; i < state->original.directives.count; i++) {
         const token *directive = &state->original.directives.items[i];
-        token word = {0};
-        if (!token_next_word(directive, &word) || !token_is(&word, "define") ||
-            !token_next_word(directive, &word) || !token_is(&word, name))
+        byte_span defined = definition_of(directive, name);
+        if (!defined.data)
             continue;
-        const char *body = word.start + word.length;
-        size_t length = directive->length - (size_t)(body - directive->start);
+        const char *body = defined.data;
+        size_t length = defined.size;
         edits_add(&state->edits, body, length, " %s", value);
         /* Keep the line numbers of a definition that was continued. */
         for (size_t j = 0; j < length; j++)
@@ -100,30 +101,74 @@ static bool is_constant_declaration(const token *name)
     return !token_is_any(first, "( <") && tokens_contain(first, name, "const constexpr enum");
 }
 
-/* Returns whether the file declares the name itself, so that a macro of that name would break it.
- */
-static bool replace_constants(translation *state, const char *name, const char *value)
+/* The initialiser of the constant of that name that stands in the fewest braces, or NULL. */
+static byte_span outermost_initialiser(const token_list *tokens, const char *name)
 {
-    bool is_declared = false;
-    for (const token *word = state->original.code.items + 1; word->kind != TOKEN_END; word++) {
-        if (token_is(word, "template") && token_is(word + 1, "<"))
-            is_declared |= tokens_contain(word, token_after_group(word + 1), name);
-        if (!token_is(word, name) || !is_constant_declaration(word))
+    byte_span found = {0};
+    int found_depth = INT_MAX;
+    int depth = 0;
+    for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
+        depth += token_is(word, "{") - token_is(word, "}");
+        if (depth >= found_depth || !token_is(word, name) || !is_constant_declaration(word))
             continue;
         const token *end = word + 2;
         while (end->kind != TOKEN_END && !token_is_any(end, "; , }"))
             end = token_is_any(end, "( [ {") ? token_after_group(end) : end + 1;
-        edits_add(&state->edits, word[2].start, (size_t)(end->start - word[2].start), "%s", value);
-        is_declared = true;
+        found = (byte_span){word[2].start, (size_t)(end->start - word[2].start)};
+        found_depth = depth;
     }
-    return is_declared;
+    return found;
+}
+
+static bool replace_constant(translation *state, const char *name, const char *value)
+{
+    byte_span initialiser = outermost_initialiser(&state->original, name);
+    if (initialiser.data)
+        edits_add(&state->edits, initialiser.data, initialiser.size, "%s", value);
+    return initialiser.data != NULL;
+}
+
+static bool is_template_parameter(const token_list *tokens, const char *name)
+{
+    for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
+        if (!token_is(word, "template") || !token_is(word + 1, "<"))
+            continue;
+        const token *end = token_after_group(word + 1);
+        for (; word + 1 < end; word++)
+            if (word->kind == TOKEN_WORD && token_is(word + 1, name))
+                return true;
+    }
+    return false;
+}
+
+void overrides_find_own_value(byte_span source, const char *name, text *value)
+{
+    token_list tokens;
+    if (tokens_read(source, "", &tokens) == WW_OK) {
+        byte_span found = outermost_initialiser(&tokens, name);
+        for (size_t i = 0; !found.data && i < tokens.directives.count; i++)
+            found = definition_of(&tokens.directives.items[i], name);
+        /* Through the tokens, which leaves out comments and line ends. */
+        token_list parts;
+        if (tokens_read(found, "", &parts) == WW_OK) {
+            const token *first = parts.code.items + 1;
+            const token *last = parts.code.items + parts.code.count - 2;
+            if (first <= last)
+                text_append(value, first->start,
+                            (size_t)(last->start + last->length - first->start));
+        }
+        tokens_free(&parts);
+    }
+    tokens_free(&tokens);
 }
 
 static bool code_mentions(const token_list *tokens, const char *name)
 {
     for (size_t i = 0; i < tokens->directives.count; i++) {
         const token *directive = &tokens->directives.items[i];
-        if (mentions((byte_span){directive->start, directive->length}, name))
+        const char *comment = memmem(directive->start, directive->length, "//", 2);
+        size_t length = comment ? (size_t)(comment - directive->start) : directive->length;
+        if (span_has_word((byte_span){directive->start, length}, name))
             return true;
     }
     return tokens_contain(tokens->code.items, tokens->code.items + tokens->code.count, name);
@@ -136,7 +181,7 @@ static bool headers_mention(const translation *state, const char *name)
     for (size_t i = 0; !is_found && i < headers->count; i++) {
         text contents = {0};
         is_found = file_read(headers->items[i], SOURCE_LIMIT_BYTES, &contents) == WW_OK &&
-                   mentions(text_span(&contents), name);
+                   span_has_word(text_span(&contents), name);
         text_free(&contents);
     }
     return is_found;
@@ -150,7 +195,7 @@ static bool words_mention(const settings *words, const char *name)
         bool is_option =
             each->which < OPTION_ARGUMENT && each->which != OPTION_SET && setting_is_of_job(each);
         if ((is_named || is_option) &&
-            mentions(string_span(is_named ? setting_assigned(each) : each->value), name))
+            span_has_word(string_span(is_named ? setting_assigned(each) : each->value), name))
             return true;
     }
     return false;
@@ -166,11 +211,19 @@ static ww_status set_in_code(translation *state, const setting *given, const cha
                     "nothing uses `%s`: it is not a launch dimension, a parameter, a template "
                     "argument, a macro or a constant of the file, or a name in an option",
                     name);
-    if (kernel && mentions(string_span(kernel), name))
+    bool is_argument = kernel && span_has_word(string_span(kernel), name);
+    if (is_argument)
         WW_TRY(set_template_argument(state, name, value));
     replace_defines(state, name, value);
-    if (replace_constants(state, name, value))
+    /* Where the file declares the name itself, a macro of that name would break it. */
+    if (replace_constant(state, name, value))
         return WW_OK;
+    if (is_template_parameter(&state->original, name))
+        return is_argument ? WW_OK
+                           : FAIL(WW_ERROR_ARGUMENT,
+                                  "`%s` is a template parameter, so it takes effect only through "
+                                  "the kernel's name, as in -k 'kernel<%s>'",
+                                  name, name);
     return settings_add(state->extra, OPTION_DEFINE, given->value, false);
 }
 
@@ -188,8 +241,16 @@ static ww_status translate(translation *state, const setting *given)
     };
     char name[NAME_BYTES];
     setting_name(given, name, sizeof name);
-    if (signature_find(&state->signature, name) || signature_find_variable(&state->signature, name))
+    if (signature_find(&state->signature, name) ||
+        signature_find_variable(&state->signature, name)) {
+        /* A size that changes takes a fixed -n with it. */
+        const char *count = settings_value(state->words, OPTION_COUNT);
+        number fixed;
+        if (is_size_name(name) && count &&
+            expression_evaluate(string_span(count), DIVIDE_DOWN, NULL, &fixed) == WW_OK)
+            WW_TRY(settings_add(state->extra, OPTION_COUNT, setting_assigned(given), false));
         return settings_add(state->extra, OPTION_ARGUMENT, given->value, false);
+    }
     for (size_t i = 0; i < COUNT_OF(launch_names); i++) {
         if (!string_equal(name, launch_names[i].name))
             continue;

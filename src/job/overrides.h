@@ -11,4 +11,7 @@
 ww_status overrides_translate(const source_input *input, const settings *words, settings *extra,
                               text *edited);
 
+/* Appends the value that the file itself first gives a macro or a constant, if it gives one. */
+void overrides_find_own_value(byte_span source, const char *name, text *value);
+
 #endif

@@ -73,6 +73,13 @@ static ww_status add_axis(space *read, const setting *given)
     setting_name(given, added->name, sizeof added->name);
     if (!added->name[0])
         return FAIL(WW_ERROR_ARGUMENT, "the name is missing");
+    for (const axis *other = read->axes; other < added; other++) {
+        size_t length = strcspn(added->name, ".");
+        bool is_one_whole = !added->name[length] || !strchr(other->name, '.');
+        if (is_one_whole && strcspn(other->name, ".") == length &&
+            strncmp(other->name, added->name, length) == 0)
+            return FAIL(WW_ERROR_ARGUMENT, "`%s` varies already", other->name);
+    }
     WW_TRY(read_values(setting_assigned(given), &added->values));
     added->stride = read->size;
     read->size *= added->values.count;

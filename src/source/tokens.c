@@ -279,6 +279,15 @@ bool token_next_word(const token *whole, token *word)
     return word->length > 0;
 }
 
+bool span_has_word(byte_span bytes, const char *word)
+{
+    token whole = {.start = bytes.data, .length = bytes.size};
+    for (token each = {0}; token_next_word(&whole, &each);)
+        if (token_is(&each, word))
+            return true;
+    return false;
+}
+
 void text_add_literal(text *target, const char *string)
 {
     text_add(target, "\"");

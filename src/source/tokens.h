@@ -57,6 +57,8 @@ bool tokens_contain(const token *first, const token *end, const char *patterns);
 /* Steps through the words of a directive or any other text. Start with *word zeroed. */
 bool token_next_word(const token *whole, token *word);
 
+bool span_has_word(byte_span bytes, const char *word);
+
 /* Appends `string` as a C string literal. */
 void text_add_literal(text *target, const char *string);
 

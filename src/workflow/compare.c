@@ -75,6 +75,8 @@ static void add_saved_entry(json_t *result, const char *path, const json_t *firs
         run == first ? (summary){1, 1, 1, 1} : ratio_unpaired(saved_time(run), saved_time(first));
     json_t *entry = add_entry(result, path, json_incref(result_at(run, "time")), ratio);
     json_object_set(entry, "check", result_at(run, "check"));
+    if (run != first && string_equal(result_string_at(run, "check.verdict"), "mismatch"))
+        json_object_set(result, "check", result_at(run, "check"));
 }
 
 static ww_status compare_saved(json_t *result, const settings *typed)

@@ -5,7 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FINALISTS = 3 + 3 * FIX_COUNT };
+enum { MOST_FINALISTS = 3 + 3 * FIX_COUNT, MOST_FINALS = 4 };
+
+static const double idle_gain = 1.015;
 
 /* Nearer than this to a ceiling, with less than this to gain, a kernel is best left alone. */
 static const double ceiling_share = 0.8;
@@ -41,6 +43,13 @@ static double time_of(const finals *round, combination which)
     return place < round->count ? round->timings[place].facts.time_ns.median : NAN;
 }
 
+/* Where both winners have a fix in different forms, the second's is set against the first's. */
+static combination without(const fix_search *search, combination winner, fix which)
+{
+    unsigned form = search->identical.forms[which];
+    return combination_with(winner, which, form == winner.forms[which] ? 0 : form);
+}
+
 static ww_status hold_finals(finals *round)
 {
     explanation *state = round->state;
@@ -49,7 +58,7 @@ static ww_status hold_finals(finals *round)
         enter(round, winners[i]);
     for (fix which = 0; which < FIX_COUNT; which++) {
         enter(round, combination_with(winners[1], which, 0));
-        enter(round, combination_with(winners[2], which, 0));
+        enter(round, without(&state->search, winners[2], which));
         enter(round, combination_with(winners[1], which, winners[2].forms[which]));
     }
     workbench_progress(&state->bench, "timing the winners");
@@ -84,12 +93,13 @@ static json_t *describe_fix(const finals *round, combination winner, fix which)
     fix_description told = fixes_describe(&state->catalogue, winner, which);
     const json_t *found = claim_findings(state->bench.result, &told);
     double line = found ? result_figure_at(found, "line") : told.line;
-    json_t *described = json_pack(
-        "{s:s, s:o, s:o, s:o, s:o}", "name", told.name, "problem",
-        result_string(found ? result_string_at(found, "message") : told.problem), "change",
-        result_string(told.change), "line", line > 0 ? json_integer((json_int_t)line) : json_null(),
-        "gain",
-        result_figure(time_of(round, combination_with(winner, which, 0)) / time_of(round, winner)));
+    json_t *described =
+        json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", told.name, "problem",
+                  result_string(found ? result_string_at(found, "message") : told.problem),
+                  "change", result_string(told.change), "line",
+                  line > 0 ? json_integer((json_int_t)line) : json_null(), "gain",
+                  result_figure(time_of(round, without(&state->search, winner, which)) /
+                                time_of(round, winner)));
 
     combination identical = state->search.identical;
     bool is_added = identical.forms[which] != winner.forms[which];
@@ -189,19 +199,51 @@ static void conclude(finals *round)
     result_set(result, "fastest", describe_winner(round, search->fastest));
 }
 
+/* Takes from a winner one fix that these surer times show it can do without. */
+static bool drop_idle_fix(const finals *round, combination *winner, fidelity wanted)
+{
+    for (fix which = 0; which < FIX_COUNT; which++) {
+        combination simpler = without(&round->state->search, *winner, which);
+        if (winner->forms[which] && time_of(round, simpler) < idle_gain * time_of(round, *winner) &&
+            fix_search_qualifies(&round->state->search, simpler, wanted)) {
+            *winner = simpler;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void clear_finals(finals *round)
+{
+    for (size_t i = 0; i < round->count; i++) {
+        candidate_free(&round->built[i]);
+        timing_release(&round->timings[i]);
+    }
+    round->count = 0;
+}
+
+static ww_status settle_winners(finals *round)
+{
+    fix_search *search = &round->state->search;
+    for (int held = 1;; held++) {
+        WW_TRY(hold_finals(round));
+        if (held == MOST_FINALS || (!drop_idle_fix(round, &search->identical, FIDELITY_IDENTICAL) &&
+                                    !drop_idle_fix(round, &search->fastest, FIDELITY_CLOSE)))
+            return WW_OK;
+        clear_finals(round);
+    }
+}
+
 ww_status explanation_conclude(explanation *state)
 {
     finals *round = calloc(1, sizeof *round);
     if (!round)
         return FAIL_MEMORY();
     round->state = state;
-    ww_status status = hold_finals(round);
+    ww_status status = settle_winners(round);
     if (status == WW_OK)
         conclude(round);
-    for (size_t i = 0; i < round->count; i++) {
-        candidate_free(&round->built[i]);
-        timing_release(&round->timings[i]);
-    }
+    clear_finals(round);
     free(round);
     return status;
 }

@@ -129,7 +129,7 @@ static fidelity judge(explanation *state, const candidate *tried)
     const trial *base = &state->baseline.built->run;
     if (outputs_are_identical(state, base, &tried->built->run)) {
         bool holds = !state->reseeded.built || is_identical_on_second_seed(state, tried);
-        return holds ? FIDELITY_IDENTICAL : FIDELITY_CLOSE;
+        return holds ? FIDELITY_IDENTICAL : FIDELITY_NONE;
     }
     for (size_t i = 0; i < base->work->layout.buffer_count; i++) {
         if (state->is_left_out[i] || trial_outputs_equal(base, &tried->built->run, i))

@@ -2,6 +2,7 @@
 #include "workflow/tune.h"
 
 #include "base/thread_pool.h"
+#include "job/overrides.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,7 +30,7 @@ static ww_status try_block_sizes(tuning *state)
         "--try",   "block.x=8..128",           "--try", "block.y=1..32",
         "--where", "block>=32 && block<=1024", NULL};
     WW_TRY(settings_parse(words, is_tiled ? tiled : flat, FOR_TUNE));
-    if (!grid || strstr(grid, "block"))
+    if (!grid || span_has_word(string_span(grid), "block"))
         return WW_OK;
     WW_TRY(settings_add_format(typed, OPTION_COUNT, "%zu", state->given.bound->count));
     unsigned long long width = (unsigned long long)shape->grid[0] * shape->block[0];
@@ -51,16 +52,41 @@ static ww_status run_locked(tuning *state)
     return status;
 }
 
+/* Options such as `--block TILE` need the value that the file gives a tried name. */
+static ww_status run_as_given(tuning *state)
+{
+    settings own_values = {0};
+    ww_status status = WW_OK;
+    for (size_t i = 0; status == WW_OK && i < state->choices.axis_count; i++) {
+        const char *name = state->choices.axes[i].name;
+        text value = {0};
+        overrides_find_own_value(text_span(&state->given.original), name, &value);
+        if (value.size > 0 && !settings_find_named(&state->given.words, OPTION_DEFINE, name) &&
+            !settings_find_named(&state->given.words, OPTION_SET, name))
+            status = settings_add_format(&own_values, OPTION_SET, "%s=%s", name, value.data);
+        text_free(&value);
+    }
+    candidate_build(&state->baseline, &state->given, text_span(&state->given.original), &own_values,
+                    &state->bench.device.device);
+    settings_free(&own_values);
+    return status == WW_OK ? run_locked(state) : status;
+}
+
 /* A file often does not compile without the names that are tried. */
 static ww_status find_baseline(tuning *state)
 {
     candidate *baseline = &state->baseline;
-    candidate_build(baseline, &state->given, text_span(&state->given.original), &(settings){0},
-                    &state->bench.device.device);
-    if (run_locked(state) == WW_OK) {
+    if (run_as_given(state) == WW_OK) {
         result_set(state->bench.result, "baseline", json_object());
         return WW_OK;
     }
+    if (!settings_find(&state->given.words, OPTION_REFERENCE) &&
+        !settings_find(&state->given.words, OPTION_EXPECT))
+        result_note(state->bench.result,
+                    "the job as given cannot run (%.*s), so the first configuration that can is "
+                    "taken to be right; "
+                    "--reference or --expect would make sure",
+                    (int)strcspn(ww_last_error(), "\n"), ww_last_error());
     size_t tries = 0;
     ww_status status = WW_OK;
     for (size_t each = 0; each < state->choices.size && tries < MOST_BASELINE_TRIES; each++) {
@@ -204,12 +230,24 @@ static ww_status prepare(tuning *state, const settings *typed)
                               state->own.count, &state->search);
 }
 
+static ww_status merge(const char *directory, const settings *typed, json_t *result)
+{
+    for (size_t i = 0; i < typed->count; i++) {
+        const setting *each = &typed->items[i];
+        if (each->which == OPTION_TRY || each->which == OPTION_WHERE ||
+            each->which == OPTION_ARGUMENT)
+            return setting_blame(
+                each, FAIL(WW_ERROR_ARGUMENT, "with no file, tune only merges the stored trials"));
+    }
+    return tune_store_merge(directory, result);
+}
+
 static ww_status tune(tuning *state, const settings *typed)
 {
     json_t *result = state->bench.result;
     const char *directory = settings_value(typed, OPTION_RESULTS);
     if (directory && !settings_find(typed, OPTION_OPERAND))
-        return tune_store_merge(directory, result);
+        return merge(directory, typed, result);
 
     WW_TRY(prepare(state, typed));
     double budget_s = default_budget_s;

@@ -126,6 +126,19 @@ static ww_status find_latest(const char *directory, char latest[PATH_MAX], json_
     return status;
 }
 
+static bool is_within(json_t *names, const json_t *config)
+{
+    size_t found = 0;
+    const char *name;
+    json_t *values;
+    json_object_foreach(names, name, values)
+    {
+        for (size_t i = 0; i < json_array_size(values); i++)
+            found += json_equal(json_array_get(values, i), json_object_get(config, name));
+    }
+    return found == json_object_size(names) && found == json_object_size(config);
+}
+
 ww_status tune_store_merge(const char *directory, json_t *result)
 {
     char folder[PATH_MAX];
@@ -145,24 +158,26 @@ ww_status tune_store_merge(const char *directory, json_t *result)
         if (string_equal(names.items[i], HEADING_FILE))
             continue;
         json_t *trial = read_document(folder, names.items[i]);
-        if (is_trial(trial))
+        if (!is_trial(trial))
+            result_note(result, "%s/%s is not a trial, and was left out", folder, names.items[i]);
+        else if (is_within(result_at(result, "space"), result_at(trial, "config")))
             json_array_append(trials, trial);
         else
-            result_note(result, "%s/%s is not a trial, and was left out", folder, names.items[i]);
+            result_note(result, "trials outside the latest search's values were left out");
         json_decref(trial);
     }
     string_list_free(&names);
     return status;
 }
 
-/* A finalist's time is the surer one, so finalists come first. */
+/* Those that worked by time, and then the rest in the order tried. */
 static int compare_trials(const void *first, const void *second)
 {
     const json_t *trials[] = {*(json_t *const *)first, *(json_t *const *)second};
     double keys[2][2];
     for (size_t i = 0; i < 2; i++) {
         bool works = string_equal(result_string_at(trials[i], "status"), "ok");
-        keys[i][0] = !works ? 2 : !json_is_true(result_at(trials[i], "finalist"));
+        keys[i][0] = !works;
         keys[i][1] = result_figure_at(trials[i], works ? "median_ns" : "started_s");
     }
     size_t decider = keys[0][0] == keys[1][0];
@@ -213,7 +228,7 @@ void tune_summarise(json_t *result)
                    json_pack("{s:O, s:o, s:o}", "config", result_at(first, "config"), "median_ns",
                              result_figure(result_figure_at(first, "median_ns")), "command",
                              winning_command(result, result_at(first, "config"))));
-    else if (first && result_figure_at(result, "shard.count") <= 1)
+    else if (first && !(result_figure_at(result, "shard.count") > 1))
         result_add_finding(
             result, (finding){"no-configuration", "error", result_string_at(result, "file"), 0},
             "none of the %zu configurations worked", json_array_size(trials));

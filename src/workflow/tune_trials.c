@@ -5,7 +5,7 @@
 #include <math.h>
 #include <time.h>
 
-enum { MOST_FINALISTS = 8 };
+enum { MOST_FINALISTS = 8, MOST_FINALS = 3 };
 
 /* A first glance cuts the clear losers, and those near the best get a closer look. */
 static const sampling_plan glance = {.samples = 2, .max_time_s = 0.005};
@@ -203,6 +203,7 @@ static ww_status store_finals(tuning *state, const size_t *finalists, size_t cou
     for (size_t i = 0; i < count; i++) {
         json_t *described = trial_of(state, finalists[i]);
         set_time(described, &timings[i]);
+        WW_TRY(tune_search_record(&state->search, finalists[i], timings[i].facts.time_ns.median));
         result_set(described, "finalist", json_true());
         result_note_lines(state->bench.result, timings[i].facts.warnings);
         WW_TRY(tune_store_put(&state->store, described));
@@ -210,7 +211,7 @@ static ww_status store_finals(tuning *state, const size_t *finalists, size_t cou
     return WW_OK;
 }
 
-ww_status tuning_hold_finals(tuning *state)
+static ww_status hold_one_final(tuning *state)
 {
     size_t finalists[MOST_FINALISTS];
     size_t count = 0;
@@ -243,4 +244,15 @@ ww_status tuning_hold_finals(tuning *state)
     }
     free(built);
     return status;
+}
+
+/* If the finalists turn out slower than one that was left out, that one gets its chance. */
+ww_status tuning_hold_finals(tuning *state)
+{
+    for (int round = 0; round < MOST_FINALS && state->search.ranking.count > 0; round++) {
+        WW_TRY(hold_one_final(state));
+        if (result_at(trial_of(state, state->search.ranking.items[0].configuration), "finalist"))
+            break;
+    }
+    return WW_OK;
 }

@@ -97,6 +97,12 @@ static void note_limits(const verification *check, size_t buffer)
     else if (!outcome->is_compared && verification_was_written(check, buffer) &&
              !check->rules.outputs[buffer].is_ignored)
         result_note(result, "`%s` was written, but there is nothing to compare it with", name);
+    if (check->partners[buffer] == SIZE_MAX && check->kind != ORACLE_NONE &&
+        check->oracle->run.facts.buffers[buffer].was_changed)
+        result_note(
+            result,
+            "`%s` was not compared with %s, which has no array of that name or in that place", name,
+            check->tested->work.image->signature.name);
     if (compared->swamped_count * 10 > compared->compared_count)
         result_note(
             result,

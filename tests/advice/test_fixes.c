@@ -61,7 +61,8 @@ TEST(restrict_is_not_offered_for_arrays_that_overlap)
 TEST(only_the_kernels_own_doubles_become_floats)
 {
     apply("#define HALF 0.5\n#define OTHER 2.5\n__global__ void k(float *x) {\n"
-          "double kept = 0.1;\n*x = pow(*x, 2.) * HALF + 1e-3 + 1.0f + 0x1e + M_PI + kept; }\n"
+          "double kept = 0.1;\n*x = pow(*x, 2.) * HALF + 1e-3 + 1.0f + 0x1e + M_PI + kept * OTHER; "
+          "}\n"
           "double host() { return OTHER * 3.5; }",
           no_words, (combination){{[FIX_LITERALS] = 1, [FIX_FUNCTIONS] = 1}});
     assert_contains(edited.data, "HALF 0.5f\n#define OTHER 2.5\n");

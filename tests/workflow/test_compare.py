@@ -62,6 +62,21 @@ def test_saved_runs_fail_only_when_slower_than_the_limit():
         assert (entry["ratio"], entry["verdict"]) == (pytest.approx(factor), verdict)
 
 
+def test_a_saved_run_that_was_wrong_exits_1():
+    warpwatch("compare", SAVED, saved("new.json", 1, check={"verdict": "mismatch"}), status=1)
+
+
+def test_an_output_with_no_counterpart_is_noted(cpu):
+    Path("idle.cu").write_text("__global__ void idle(const float *a, int n) {}")
+    notes = compare(cpu, "k.cu:add", "idle.cu", "n=9")["notes"]
+    assert any("`c` was not compared with idle" in note for note in notes)
+
+
+def test_a_swept_size_takes_a_typed_count_with_it(cpu):
+    points = cpu.run(ADD, "-n", 256, "--sweep", "n=512,1024")["sweep"]["points"]
+    assert [point["launch"]["grid"][0] for point in points] == [2, 4]
+
+
 def test_a_run_in_format_1_opens():
     entry = result_of("compare", SAVED, SAVED)["entries"][1]
     assert (entry["ratio"], entry["time"]) == (1, json.loads(SAVED.read_text())["time"])

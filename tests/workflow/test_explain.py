@@ -60,11 +60,17 @@ def test_with_no_gpu_nothing_is_claimed_and_no_patch_is_written(cpu, nvrtc):
 def test_doubles_that_are_meant_are_no_finding(cpu, nvrtc):
     source = f"""__global__ void k(const float *x, float *out, int n) {{ {INDEX}
         double total = 0;
-        for (int j = 0; j < n; j++) total += x[j];
+        for (int j = 0; j < n; j++) total += 0.1 * x[j];
         out[i] = total; }}"""
     assert explain(cpu, source, "n=64Ki")["findings"] == []
     findings = explain(cpu, LYAPUNOV, "-DREAL=double")["findings"]
     assert {found["rule"] for found in findings} == {"memory-in-loop"}
+
+
+def test_a_rare_store_is_not_one_at_every_step(cpu, nvrtc):
+    source = """__global__ void k(const float *x, int *found, int n) {
+        for (int j = threadIdx.x; j < n; j += blockDim.x) if (x[j] > 0.999f) *found = 1; }"""
+    assert explain(cpu, source)["findings"] == []
 
 
 def test_run_gives_the_cheap_findings_too(bench):

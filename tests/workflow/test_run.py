@@ -123,8 +123,9 @@ def test_compute_sanitizer_finds_nothing_in_our_kernels(gpu, tool):
 
     for example in EXAMPLE_KERNELS:
         small = {"add": ["n=4Ki"], "lyapunov": ["n=999", "steps=9"], "matrix_product": ["side=64"]}
-        size = small.get(example.stem, [])
-        assert sanitize(*gpu.words(example, [*size, "--cache", "cold", "--no-check"])) == []
+        # The flush has no shared memory, and racecheck would take minutes over it.
+        size = [*small.get(example.stem, []), "--cache", "cold" if tool == "memcheck" else "warm"]
+        assert sanitize(*gpu.words(example, [*size, "--no-check"])) == []
     if tool == "memcheck":
         assert sanitize("devices", "--refresh") == []
         faulty = "__global__ void k(int *x) { __shared__ int s[4]; s[*x] = 1; *x = s[0]; }"

@@ -46,6 +46,7 @@ def test_every_failure_is_recorded_and_the_search_goes_on(bench):
 def test_the_winner_is_the_fastest_and_its_command_repeats_it(bench):
     result = tune(bench, MODES, "n=512", "--try", "WORK=100000,1,20000")
     assert [trial["config"]["WORK"] for trial in result["trials"]] == [1, 20000, 100000]
+    assert result["best"]["median_ns"] == min(trial["median_ns"] for trial in result["trials"])
     assert result["best"]["command"].endswith("--set WORK=1")
     assert result_of(*shlex.split(result["best"]["command"])[1:])["kernel"] == "k"
 
@@ -77,6 +78,7 @@ def test_a_name_sets_whatever_it_is_in_the_file(cpu):
         (["--try", "block=32,64", "--where", "block > 99"], "rules out all 2"),
         (["--where", "blok > 1"], "`blok`"),
         (["--shard", "3/2"], "I/N"),
+        (["--try", "block=32,64", "--try", "block.x=1,2"], "varies already"),
         (["--try", "n=1..9999:1", "--try", "block=1..999:1"], "more than 1000000"),
     ],
 )
@@ -104,6 +106,29 @@ def test_a_reference_overrules_a_job_that_is_wrong_as_given(cpu):
     words = ["n=64", "--reference", "host"]
     assert tune(cpu, source, *words, "--try", "MODE=0,1")["best"]["config"] == {"MODE": 1}
     assert tune(cpu, source, *words, "--try", "WORK=1,2", status=1)["best"] is None
+
+
+@pytest.mark.parametrize("definition", ["#define TILE 64 // threads", "constexpr int TILE = 64;"])
+def test_the_files_own_value_is_the_baseline(cpu, definition):
+    source = f"{definition}\n__global__ void k(int *x) {{ {INDEX} x[i] = TILE >= 64; }}"
+    result = tune(cpu, source, "-n", 512, "--try", "TILE=32..128", "--block", "TILE")
+    assert statuses(result, "TILE") == {32: "mismatch", 64: "ok", 128: "ok"}
+
+
+def test_a_name_takes_effect_in_one_place_or_is_refused(cpu):
+    source = """constexpr int M = 2;
+    __device__ int other() { const int M = 70; return M; }
+    template <int T = 4> __global__ void k(int *x) { x[0] = M; x[1] = other(); x[2] = T; }"""
+    assert cpu.values(source, "x", "x=0,0,0", "--set", "M=8") == [8, 70, 4]
+    assert "template parameter" in cpu.error(source, "--set", "T=8")
+
+
+def test_a_merge_fails_when_nothing_worked_and_keeps_to_the_latest_space(cpu):
+    words = ["n=64", "--expect", "out=ones", "--results", "kept"]
+    tune(cpu, MODES, *words, "--try", "block=8..128", "--shard", "0/1", status=1)
+    for share in ("1/2", "2/2"):
+        tune(cpu, MODES, *words, "--try", "block=32,64", "--shard", share)
+    assert sorted(statuses(result_of("tune", "--results", "kept", status=1), "block")) == [32, 64]
 
 
 def test_a_small_budget_tries_part_of_the_space(cpu):
