@@ -107,7 +107,7 @@ static ww_status read_power(parser *state, number *value)
     WW_TRY(read_operand(state, value));
     if (!accept(state, "^") && !accept(state, "**"))
         return WW_OK;
-    number exponent;
+    number exponent = 0;
     WW_TRY(read_signed(state, &exponent));
     *value = powl(*value, exponent);
     return isfinite(*value) ? WW_OK : FAIL(WW_ERROR_ARGUMENT, "the power is not a finite number");
@@ -145,7 +145,7 @@ static ww_status read_product(parser *state, number *value)
     WW_TRY(read_signed(state, value));
     while (accept(state, "*") || accept(state, "/") || accept(state, "%")) {
         char operation = state->cursor[-1];
-        number operand;
+        number operand = 0;
         WW_TRY(read_signed(state, &operand));
         if (operation == '*')
             *value *= operand;
@@ -163,7 +163,7 @@ static ww_status read_sum(parser *state, number *value)
     WW_TRY(read_product(state, value));
     while (accept(state, "+") || accept(state, "-")) {
         bool adds = state->cursor[-1] == '+';
-        number operand;
+        number operand = 0;
         WW_TRY(read_product(state, &operand));
         *value += adds ? operand : -operand;
     }
@@ -183,7 +183,7 @@ static ww_status read_comparison(parser *state, number *value)
     for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
         if (!accept(state, comparisons[i].mark))
             continue;
-        number other;
+        number other = 0;
         WW_TRY(read_sum(state, &other));
         *value = comparisons[i].holds[1 + (*value > other) - (*value < other)];
         break;
@@ -195,7 +195,7 @@ static ww_status read_both(parser *state, number *value)
 {
     WW_TRY(read_comparison(state, value));
     while (accept(state, "&&") || accept(state, "and ")) {
-        number other;
+        number other = 0;
         WW_TRY(read_comparison(state, &other));
         *value = *value != 0 && other != 0;
     }
@@ -206,7 +206,7 @@ static ww_status read_either(parser *state, number *value)
 {
     WW_TRY(read_both(state, value));
     while (accept(state, "||") || accept(state, "or ")) {
-        number other;
+        number other = 0;
         WW_TRY(read_both(state, &other));
         *value = *value != 0 || other != 0;
     }
@@ -220,6 +220,7 @@ ww_status expression_evaluate(byte_span expression, division mode, const name_sc
     if (!FORMAT(copy, "%.*s", (int)expression.size, (const char *)expression.data))
         return FAIL(WW_ERROR_ARGUMENT, "the expression is longer than %d bytes", LONGEST_BYTES - 1);
     parser state = {copy, mode, names, 0};
+    *value = 0;
     WW_TRY(read_either(&state, value));
     return *state.cursor == '\0' ? WW_OK : unexpected(&state, "an operator");
 }

@@ -24,21 +24,21 @@ static size_t width_of(const char *cell)
 void page_table(page *sheet, table *grid)
 {
     size_t widths[MOST_COLUMNS] = {0};
-    for (size_t i = grid->column_count; i < grid->cells.count; i++)
-        widths[i % grid->column_count] =
-            larger(widths[i % grid->column_count], width_of(grid->cells.items[i]));
+    size_t column_count = larger(grid->column_count, 1);
+    for (size_t i = column_count; i < grid->cells.count; i++)
+        widths[i % column_count] = larger(widths[i % column_count], width_of(grid->cells.items[i]));
     size_t start = 0;
     for (size_t i = 0; i < grid->cells.count; i++) {
-        size_t column = i % grid->column_count;
+        size_t column = i % column_count;
         const char *cell = grid->cells.items[i];
         start = column == 0 ? 2 : start;
         if (widths[column] > 0 && *cell) {
             page_tab(sheet, start);
-            page_print(sheet, i < grid->column_count ? STYLE_DIM : STYLE_PLAIN, "%s", cell);
+            page_print(sheet, i < column_count ? STYLE_DIM : STYLE_PLAIN, "%s", cell);
         }
         if (widths[column] > 0)
             start += larger(widths[column], width_of(grid->cells.items[column])) + GAP;
-        if (column + 1 == grid->column_count)
+        if (column + 1 == column_count)
             page_print(sheet, STYLE_PLAIN, "\n");
     }
     string_list_free(&grid->cells);

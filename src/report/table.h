@@ -4,7 +4,7 @@
 
 #include "report/page.h"
 
-enum { MOST_COLUMNS = 40 };
+enum { MOST_COLUMNS = 8 };
 
 /* Set `column_count`, and zero the rest. The first row is the heading. */
 typedef struct table {

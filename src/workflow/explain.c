@@ -207,7 +207,7 @@ ww_status workflow_explain(const workflow_host *host, const settings *typed, jso
     if (status == WW_OK)
         status = explain(state, typed);
     status = workbench_finish(&state->bench, status, result);
-    free(state->code_keys.items);
+    free(state->tried.items);
     fix_search_free(&state->search);
     fixes_free(&state->catalogue);
     candidate_free(&state->reseeded);

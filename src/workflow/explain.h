@@ -7,6 +7,11 @@
 #include "workflow/check_rules.h"
 #include "workflow/costs.h"
 
+typedef struct tried_code {
+    cache_key key; /* of what the GPU was given */
+    measured_combination outcome;
+} tried_code;
+
 typedef struct explanation {
     workbench bench;
     subject given;
@@ -18,7 +23,7 @@ typedef struct explanation {
     bool is_left_out[MOST_BUFFERS];
     fix_catalogue catalogue;
     fix_search search;
-    LIST(cache_key) code_keys; /* of each of search.known: what the GPU was given */
+    LIST(tried_code) tried;
 } explanation;
 
 /* From explain_trials.c. */
@@ -27,7 +32,7 @@ typedef struct explanation {
 ww_status explanation_run_baseline(explanation *state);
 
 /* The callback of the search. */
-ww_status explanation_measure(void *state, measured_combination *batch, size_t count);
+ww_status explanation_measure(void *context, measured_combination *batch, size_t count);
 
 /* Builds in parallel. The caller frees each of `built`. */
 void explanation_build(explanation *state, const measured_combination *batch, size_t count,

@@ -181,14 +181,17 @@ static cache_key key_of_code(const candidate *built)
     return key;
 }
 
-static const measured_combination *find_twin(const explanation *state,
-                                             const measured_combination *batch, cache_key key)
+static bool copy_twin(const explanation *state, cache_key key, measured_combination *outcome)
 {
-    size_t known_count = state->search.known.count;
-    for (size_t i = 0; i < state->code_keys.count; i++)
-        if (memcmp(&state->code_keys.items[i], &key, sizeof key) == 0)
-            return i < known_count ? &state->search.known.items[i] : &batch[i - known_count];
-    return NULL;
+    for (size_t i = 0; i < state->tried.count; i++) {
+        const tried_code *twin = &state->tried.items[i];
+        if (memcmp(&twin->key, &key, sizeof key) == 0) {
+            outcome->output = twin->outcome.output;
+            outcome->time_ns = twin->outcome.time_ns;
+            return true;
+        }
+    }
+    return false;
 }
 
 ww_status explanation_measure(void *context, measured_combination *batch, size_t count)
@@ -201,16 +204,13 @@ ww_status explanation_measure(void *context, measured_combination *batch, size_t
     ww_status status = WW_OK;
     for (size_t i = 0; i < count; i++) {
         char activity[64];
-        FORMAT(activity, "trying fixes (%zu)", state->code_keys.count + 1);
+        FORMAT(activity, "trying fixes (%zu)", state->tried.count + 1);
         workbench_progress(&state->bench, activity);
         cache_key key = key_of_code(&built[i]);
-        const measured_combination *twin = find_twin(state, batch, key);
-        if (twin)
-            batch[i] = (measured_combination){batch[i].which, twin->output, twin->time_ns};
-        else
+        if (!copy_twin(state, key, &batch[i]))
             try_one(state, &built[i], &batch[i]);
         if (status == WW_OK)
-            status = LIST_PUSH(&state->code_keys, key);
+            status = LIST_PUSH(&state->tried, ((tried_code){key, batch[i]}));
         candidate_free(&built[i]);
     }
     free(built);
