@@ -13,6 +13,7 @@ enum {
     CLOCK_SPAN_NS = 200000,
     FLUSH_CACHE_MULTIPLE = 2,
     CALIBRATION_SAMPLES = 31,
+    CALIBRATION_LIMIT_NS = 500000000,
     GRAPH_LAUNCHES = 200
 };
 
@@ -170,9 +171,13 @@ static ww_status launch_graph(void *context)
 static ww_status median_of(stopwatch *watch, const timed_work *work, double *median_ns)
 {
     double samples[CALIBRATION_SAMPLES];
-    for (size_t i = 0; i < COUNT_OF(samples); i++)
-        WW_TRY(stopwatch_measure(watch, work, &samples[i]));
-    *median_ns = summarise_in_place(samples, COUNT_OF(samples)).median;
+    /* Under a sanitizer, one graph can take a second. */
+    int64_t deadline_ns = ww_host_time_ns() + CALIBRATION_LIMIT_NS;
+    size_t count = 0;
+    do
+        WW_TRY(stopwatch_measure(watch, work, &samples[count++]));
+    while (count < COUNT_OF(samples) && ww_host_time_ns() < deadline_ns);
+    *median_ns = summarise_in_place(samples, count).median;
     return WW_OK;
 }
 

@@ -126,7 +126,8 @@ def test_rounding_that_ruins_the_result_is_not_offered(gpu):
 
 
 def test_a_kernel_at_its_ceiling_is_told_so(gpu):
-    words = gpu.words(EXAMPLES / "add.cu", ["--cache", "cold", "-n", "64Mi"], "explain")
+    source = ROOT / "tests" / "kernels" / "good" / "wide_add.cu"
+    words = gpu.words(source, ["--cache", "cold"], "explain")
     screen = warpwatch(*words).stdout
     assert "nothing to fix" in screen
     assert "from pinned memory" in screen
