@@ -181,21 +181,18 @@ static void narrow_literal(making *work, const token *word, int line)
 
 static void narrow_macro(making *work, const token *directive)
 {
-    token word = {0};
-    char name[NAME_BYTES];
-    if (!token_next_word(directive, &word) || !token_is(&word, "define") ||
-        !token_next_word(directive, &word))
+    token macro;
+    byte_span body;
+    if (!token_read_define(directive, &macro, &body))
         return;
-    FORMAT(name, "%.*s", (int)word.length, word.start);
-    const char *body = word.start + word.length;
+    char name[NAME_BYTES];
+    FORMAT(name, "%.*s", (int)macro.length, macro.start);
     /* Host code and other kernels must keep their precision, and no trial would show its loss. */
     for (const token *use = code_start(work); use->kind != TOKEN_END; use++)
         if (!use->is_kept && token_is(use, name))
             return;
     token_list tokens = {0};
-    if (slice_find(&work->catalogue->slice, name) &&
-        tokens_read((byte_span){body, directive->length - (size_t)(body - directive->start)}, "",
-                    &tokens) == WW_OK)
+    if (slice_find(&work->catalogue->slice, name) && tokens_read(body, "", &tokens) == WW_OK)
         for (size_t i = 0; i < tokens.code.count; i++)
             narrow_literal(work, &tokens.code.items[i], directive->line);
     tokens_free(&tokens);

@@ -225,6 +225,12 @@ ww_status expression_evaluate(byte_span expression, division mode, const name_sc
     return *state.cursor == '\0' ? WW_OK : unexpected(&state, "an operator");
 }
 
+bool expression_is_constant(const char *expression)
+{
+    number value;
+    return expression_evaluate(string_span(expression), DIVIDE_DOWN, NULL, &value) == WW_OK;
+}
+
 ww_status expression_count(byte_span expression, division mode, const name_scope *names,
                            uint64_t limit, uint64_t *count)
 {

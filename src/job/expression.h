@@ -18,6 +18,9 @@ typedef struct name_scope {
 ww_status expression_evaluate(byte_span expression, division mode, const name_scope *names,
                               number *value);
 
+/* Whether it has a value without any names. */
+bool expression_is_constant(const char *expression);
+
 /* A whole number from 0 to `limit`. */
 ww_status expression_count(byte_span expression, division mode, const name_scope *names,
                            uint64_t limit, uint64_t *count);

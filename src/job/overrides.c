@@ -64,12 +64,10 @@ static ww_status set_template_argument(translation *state, const char *name, con
 /* What follows `#define NAME`; NULL for any other directive. */
 static byte_span definition_of(const token *directive, const char *name)
 {
-    token word = {0};
-    if (!token_next_word(directive, &word) || !token_is(&word, "define") ||
-        !token_next_word(directive, &word) || !token_is(&word, name))
-        return (byte_span){0};
-    const char *body = word.start + word.length;
-    return (byte_span){body, directive->length - (size_t)(body - directive->start)};
+    token macro;
+    byte_span body;
+    return token_read_define(directive, &macro, &body) && token_is(&macro, name) ? body
+                                                                                 : (byte_span){0};
 }
 
 static void replace_defines(translation *state, const char *name, const char *value)
@@ -245,9 +243,7 @@ static ww_status translate(translation *state, const setting *given)
         signature_find_variable(&state->signature, name)) {
         /* A size that changes takes a fixed -n with it. */
         const char *count = settings_value(state->words, OPTION_COUNT);
-        number fixed;
-        if (is_size_name(name) && count &&
-            expression_evaluate(string_span(count), DIVIDE_DOWN, NULL, &fixed) == WW_OK)
+        if (is_size_name(name) && count && expression_is_constant(count))
             WW_TRY(settings_add(state->extra, OPTION_COUNT, setting_assigned(given), false));
         return settings_add(state->extra, OPTION_ARGUMENT, given->value, false);
     }

@@ -125,9 +125,7 @@ static bool sets_size(const setting *candidate)
 
 static bool is_constant_count(const setting *candidate)
 {
-    number value;
-    return candidate->which == OPTION_COUNT &&
-           expression_evaluate(string_span(candidate->value), DIVIDE_DOWN, NULL, &value) == WW_OK;
+    return candidate->which == OPTION_COUNT && expression_is_constant(candidate->value);
 }
 
 static bool asks_for_check(option which)

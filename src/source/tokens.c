@@ -288,6 +288,17 @@ bool span_has_word(byte_span bytes, const char *word)
     return false;
 }
 
+bool token_read_define(const token *directive, token *name, byte_span *body)
+{
+    *name = (token){0};
+    if (!token_next_word(directive, name) || !token_is(name, "define") ||
+        !token_next_word(directive, name))
+        return false;
+    const char *start = name->start + name->length;
+    *body = (byte_span){start, directive->length - (size_t)(start - directive->start)};
+    return true;
+}
+
 void text_add_literal(text *target, const char *string)
 {
     text_add(target, "\"");

@@ -258,7 +258,6 @@ static ww_status tune(tuning *state, const settings *typed)
         result_note(result,
                     "this is one share of the space; with --results DIR the shares can be merged");
     state->trials = json_array();
-    state->best_ns = INFINITY;
     result_set(result, "trials", state->trials);
     result_set(result, "shard",
                json_pack("{s:I, s:I, s:I}", "index", (json_int_t)state->own.index, "count",

@@ -18,7 +18,6 @@ typedef struct tuning {
     sampling_plan plan;
     tune_store store;
     tune_search search;
-    double best_ns;
     json_t *trials;
     LIST(size_t) configurations; /* of each of the trials */
 } tuning;

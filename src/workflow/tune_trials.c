@@ -52,7 +52,6 @@ ww_status tuning_record(tuning *state, size_t configuration, json_t *described)
 {
     bool works = string_equal(result_string_at(described, "status"), "ok");
     double time_ns = works ? result_figure_at(described, "median_ns") : NAN;
-    state->best_ns = fmin(state->best_ns, time_ns);
     json_array_append_new(state->trials, described);
     WW_TRY(LIST_PUSH(&state->configurations, configuration));
     return tune_search_record(&state->search, configuration, time_ns);
@@ -116,8 +115,10 @@ static ww_status check_and_time(tuning *state, candidate *tried, json_t *describ
         json_object_set(described, "message", result_at(check, "reason"));
     }
     json_decref(check);
+    double best_ns =
+        state->search.ranking.count ? state->search.ranking.items[0].time_ns : INFINITY;
     if (!is_wrong && sample(state, tried, glance, timing) == WW_OK &&
-        fmin(timing->facts.time_ns.low, timing->facts.time_ns.median) < clear_loss * state->best_ns)
+        fmin(timing->facts.time_ns.low, timing->facts.time_ns.median) < clear_loss * best_ns)
         sample(state, tried, closer_look, timing);
     return WW_OK;
 }
