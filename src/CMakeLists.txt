@@ -10,6 +10,8 @@ endfunction()
 
 list_sources(library_sources ${library_folders})
 list_sources(workflow_sources ${workflow_folders})
+list_sources(profile_sources profile profile/nvprof)
+list_sources(agent_sources profile/agent)
 list_sources(command_sources cli)
 
 # Only the workflows build results, so the library needs no Jansson.
@@ -25,18 +27,29 @@ endif()
 if(HAS_CUDA AND CUPTI_INCLUDE_DIR)
     list(REMOVE_ITEM library_sources nvidia/cupti_absent.c)
 else()
-    list(REMOVE_ITEM library_sources nvidia/cupti.c)
+    list(FILTER library_sources EXCLUDE REGEX "^nvidia/cupti_(library|records|timing).c")
 endif()
 
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS *.cuh *.ptx)
-foreach(input ${embedded_files} ${CMAKE_CURRENT_SOURCE_DIR}/backend/cpu/launch_abi.h)
-    get_filename_component(name ${input} NAME_WE)
-    set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.c)
-    set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-    add_custom_command(OUTPUT ${output} DEPENDS ${input} ${script} VERBATIM
-        COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DNAME=${name} -DOUTPUT=${output} -P ${script})
-    list(APPEND library_sources ${output})
-endforeach()
+# Adds to the list `sources` a C string for each file that matches one of the patterns.
+function(embed_files sources)
+    file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${ARGN})
+    foreach(input ${inputs})
+        get_filename_component(name ${input} NAME_WE)
+        set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.c)
+        set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+        add_custom_command(OUTPUT ${output} DEPENDS ${input} ${script} VERBATIM
+            COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DNAME=${name} -DOUTPUT=${output} -P ${script})
+        list(APPEND ${sources} ${output})
+    endforeach()
+    set(${sources} ${${sources}} PARENT_SCOPE)
+endfunction()
+
+embed_files(library_sources *.cuh *.ptx launch_abi.h)
+embed_files(profile_sources *.sql)
+
+include(CudaNames)
+write_cuda_names(${CMAKE_CURRENT_BINARY_DIR}/cuda_name_tables.c)
+list(APPEND profile_sources ${CMAKE_CURRENT_BINARY_DIR}/cuda_name_tables.c)
 
 set(system_libraries m ${CMAKE_DL_LIBS} pthread)
 
@@ -52,13 +65,29 @@ endif()
 set_source_files_properties(backend/cpu/fibers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
 
 # Everything but the command line, with its internal symbols: for the command and the tests.
-add_library(internals STATIC ${workflow_sources})
-target_link_libraries(internals PUBLIC library_objects dependency::jansson)
+add_library(internals STATIC ${workflow_sources} ${profile_sources})
+target_link_libraries(internals PUBLIC library_objects dependency::jansson dependency::sqlite3)
 set_target_properties(internals PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(warpwatch_command ${command_sources})
 target_link_libraries(warpwatch_command PRIVATE internals)
 set_target_properties(warpwatch_command PROPERTIES OUTPUT_NAME warpwatch)
+
+# The command finds it at ../lib/warpwatch. It is never unloaded, because it has a thread.
+if(HAS_AGENT)
+    add_library(agent MODULE ${agent_sources} base/file.c base/host_time.c base/launcher.c
+                base/list.c base/status.c base/text.c nvidia/cupti_library.c nvidia/cupti_records.c
+                nvidia/library.c)
+    target_include_directories(agent PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+    target_include_directories(agent SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR}
+                               ${NVTX_INCLUDE_DIR})
+    target_compile_definitions(agent PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(agent PRIVATE dependency::xxhash ${CMAKE_DL_LIBS} pthread)
+    target_link_options(agent PRIVATE LINKER:-z,nodelete,-z,defs
+                        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/profile/agent/exports.map)
+    set_target_properties(agent PROPERTIES PREFIX ""
+                          LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpwatch)
+endif()
 
 add_library(warpwatch SHARED $<TARGET_OBJECTS:library_objects>)
 target_link_libraries(warpwatch PRIVATE ${system_libraries})

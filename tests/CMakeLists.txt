@@ -23,3 +23,7 @@ foreach(source ${sources})
         add_program_test(${name} ${name})
     endif()
 endforeach()
+
+if(HAS_AGENT)
+    add_subdirectory(profile/mock)
+endif()

@@ -29,15 +29,26 @@ static size_t length_before_parameters(const char *declaration)
     return length;
 }
 
-void demangle_function_name(const char *symbol, text *name)
+bool demangle_declaration(const char *symbol, text *declaration)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    char *declaration = NULL;
+    char *demangled = NULL;
     if (string_starts(symbol, "_Z") && pthread_once(&once, load_demangler) == 0 && demangler)
-        declaration = demangler(symbol, NULL, NULL, NULL);
-    const char *start = declaration ? declaration : symbol;
+        demangled = demangler(symbol, NULL, NULL, NULL);
+    if (!demangled)
+        return false;
+    text_add(declaration, demangled);
+    free(demangled);
+    return true;
+}
+
+void demangle_function_name(const char *symbol, text *name)
+{
+    text declaration = {0};
+    const char *start =
+        demangle_declaration(symbol, &declaration) ? text_string(&declaration) : symbol;
     if (string_starts(start, "void "))
         start += strlen("void ");
     text_append(name, start, length_before_parameters(start));
-    free(declaration);
+    text_free(&declaration);
 }

@@ -8,4 +8,10 @@
  * types. A symbol that is not mangled is appended as it is. */
 void demangle_function_name(const char *symbol, text *name);
 
+/* Appends the whole declaration, or returns false if the symbol is not mangled. */
+bool demangle_declaration(const char *symbol, text *declaration);
+
+/* Makes a long name readable, in an empty text. */
+void demangle_shorten(const char *name, text *result);
+
 #endif

@@ -66,19 +66,8 @@ bool file_write_descriptor(int descriptor, const void *data, size_t size)
     return true;
 }
 
-static bool write_parts(const char *path, int flags, const byte_span *parts, size_t part_count)
-{
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
-    if (descriptor < 0)
-        return false;
-    bool written = true;
-    for (size_t i = 0; written && i < part_count; i++)
-        written = file_write_descriptor(descriptor, parts[i].data, parts[i].size);
-    return close(descriptor) == 0 && written;
-}
-
-static ww_status write_and_rename(const char *path, const struct stat *existing,
-                                  const byte_span *parts, size_t part_count)
+static ww_status write_and_rename(const char *path, const struct stat *existing, file_writer write,
+                                  void *context)
 {
     char target[PATH_MAX];
     if (!realpath(path, target))
@@ -88,23 +77,27 @@ static ww_status write_and_rename(const char *path, const struct stat *existing,
     char partial[PATH_MAX + 64];
     FORMAT(partial, "%s/.warpwatch-%d-%llx", folder, (int)gettid(),
            (unsigned long long)ww_host_time_ns());
+    int descriptor = open(partial, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+    if (descriptor < 0)
+        return cannot("write", path);
+    close(descriptor);
 
-    if (write_parts(partial, O_CREAT | O_EXCL, parts, part_count) &&
-        (!existing || chmod(partial, existing->st_mode & 0777) == 0) &&
-        rename(partial, target) == 0)
-        return WW_OK;
-    ww_status status = cannot("write", path);
-    unlink(partial);
+    ww_status status = write(partial, context);
+    if (status == WW_OK && ((existing && chmod(partial, existing->st_mode & 0777) != 0) ||
+                            rename(partial, target) != 0))
+        status = cannot("write", path);
+    if (status != WW_OK)
+        unlink(partial);
     return status;
 }
 
-ww_status file_write(const char *path, const byte_span *parts, size_t part_count)
+ww_status file_write_with(const char *path, file_writer write, void *context)
 {
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
     /* A device or a pipe cannot be replaced. */
     if (exists && !S_ISREG(facts.st_mode))
-        return write_parts(path, 0, parts, part_count) ? WW_OK : cannot("write", path);
+        return write(path, context);
 
     /* An interrupt waits for the rename, so that it leaves no partial file behind. */
     sigset_t interrupts;
@@ -114,9 +107,33 @@ ww_status file_write(const char *path, const byte_span *parts, size_t part_count
     sigaddset(&interrupts, SIGTERM);
     sigaddset(&interrupts, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &interrupts, &previous);
-    ww_status status = write_and_rename(path, exists ? &facts : NULL, parts, part_count);
+    ww_status status = write_and_rename(path, exists ? &facts : NULL, write, context);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return status;
+}
+
+typedef struct file_contents {
+    const char *name;
+    const byte_span *parts;
+    size_t part_count;
+} file_contents;
+
+static ww_status write_parts(const char *path, void *context)
+{
+    const file_contents *contents = context;
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return cannot("write", contents->name);
+    bool written = true;
+    for (size_t i = 0; written && i < contents->part_count; i++)
+        written =
+            file_write_descriptor(descriptor, contents->parts[i].data, contents->parts[i].size);
+    return close(descriptor) == 0 && written ? WW_OK : cannot("write", contents->name);
+}
+
+ww_status file_write(const char *path, const byte_span *parts, size_t part_count)
+{
+    return file_write_with(path, write_parts, &(file_contents){path, parts, part_count});
 }
 
 ww_status file_write_text(const char *path, const text *contents)

@@ -21,6 +21,10 @@ bool file_make_parents(const char *path);
 ww_status file_write(const char *path, const byte_span *parts, size_t part_count);
 ww_status file_write_text(const char *path, const text *contents);
 
+/* The same for contents too large to hold: `write` makes them at the path that it is given. */
+typedef ww_status (*file_writer)(const char *path, void *context);
+ww_status file_write_with(const char *path, file_writer write, void *context);
+
 /* Says early whether file_write() can be expected to work. */
 ww_status file_check_writable(const char *path);
 

@@ -149,6 +149,11 @@ double result_figure_at(const json_t *value, const char *path)
     return json_is_number(figure) ? json_number_value(figure) : NAN;
 }
 
+json_int_t result_integer_at(const json_t *value, const char *path)
+{
+    return json_integer_value(result_at(value, path));
+}
+
 void result_write_value(const json_t *value, text *output)
 {
     if (json_is_string(value))

@@ -43,10 +43,11 @@ typedef struct finding {
 
 void result_add_finding(json_t *result, finding found, const char *format, ...) PRINTF_LIKE(3);
 
-/* Read a path such as "time.median_ns". What is absent is NULL, "" or NaN. */
+/* Read a path such as "time.median_ns". What is absent is NULL, "", NaN or 0. */
 json_t *result_at(const json_t *value, const char *path);
 const char *result_string_at(const json_t *value, const char *path);
 double result_figure_at(const json_t *value, const char *path);
+json_int_t result_integer_at(const json_t *value, const char *path);
 
 /* Appends a number, a truth value or a string as it would be typed; nothing for anything else. */
 void result_write_value(const json_t *value, text *output);

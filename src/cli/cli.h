@@ -12,17 +12,28 @@ typedef struct command {
     const char *examples;
     unsigned place; /* which options it takes */
     workflow work;
+    int (*execute)(settings *typed); /* in place of `work`; returns the exit status */
 } command;
 
 extern const command run_command;
 extern const command explain_command;
 extern const command tune_command;
 extern const command compare_command;
+extern const command profile_command;
 extern const command devices_command;
+
+/* nvprof's words are its own. Returns the exit status. */
+int nvprof_execute(const char *const *words);
 
 /* Parses the words after the command's name, runs it and shows the result. Returns the exit
  * status. */
 int command_execute(const command *chosen, const char *const *words);
+
+ww_status command_check_destinations(const settings *typed);
+
+/* Shows the screen, and writes the files that were asked for. Beside a program, whose standard
+ * output is its own, the screen goes to standard error. */
+ww_status command_show(const settings *typed, const json_t *result, bool is_beside_program);
 
 /* Shows ww_last_error(), and returns the exit status for `status`. */
 int terminal_fail(ww_status status);

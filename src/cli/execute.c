@@ -46,15 +46,15 @@ static ww_status check_destination(const settings *typed, const setting *writer,
         bool is_data = (other->which == OPTION_ARGUMENT || other->which == OPTION_EXPECT) &&
                        writer->which != OPTION_SAVE;
         const char *read = is_data ? setting_assigned(other) : other->value;
-        if ((is_data || other->which == OPTION_OPERAND) && !is_output_stream &&
-            file_is_same(read, path))
+        bool is_file = other->which == OPTION_OPERAND || other->which == OPTION_INPUT;
+        if ((is_data || is_file) && !is_output_stream && file_is_same(read, path))
             return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
     }
     return is_output_stream ? WW_OK : file_check_writable(path);
 }
 
 /* A mistake here should not cost the whole measurement. */
-static ww_status check_destinations(const settings *typed)
+ww_status command_check_destinations(const settings *typed)
 {
     for (size_t i = 0; i < typed->count; i++) {
         const char *path = destination_of(typed, &typed->items[i]);
@@ -65,17 +65,23 @@ static ww_status check_destinations(const settings *typed)
 }
 
 /* The screen comes first, so that a file that cannot be written loses no figure. */
-static ww_status show_result(const settings *typed, const json_t *result)
+ww_status command_show(const settings *typed, const json_t *result, bool is_beside_program)
 {
-    bool has_screen = true;
+    const char *trace = settings_value(typed, OPTION_TRACE);
+    bool has_screen = !trace || !string_equal(trace, "-");
     for (size_t i = 0; i < COUNT_OF(file_views); i++) {
         const char *path = settings_value(typed, file_views[i].which);
         has_screen &= !path || !string_equal(path, "-");
     }
     text output = {0};
     ww_status status = WW_OK;
-    if (has_screen) {
-        report_text(result, terminal_has_colour(STDOUT_FILENO), &output);
+    bool is_full = settings_find(typed, OPTION_FULL);
+    if (is_beside_program) {
+        text_add(&output, "\n");
+        report_text(result, terminal_has_colour(STDERR_FILENO), is_full, &output);
+        file_write_descriptor(STDERR_FILENO, output.data, output.size);
+    } else if (has_screen) {
+        report_text(result, terminal_has_colour(STDOUT_FILENO), is_full, &output);
         status = terminal_write(&output);
     } else {
         report_add_inert(&output, result_string_at(result, "kernel_output"));
@@ -93,16 +99,17 @@ static ww_status show_result(const settings *typed, const json_t *result)
     return status;
 }
 
-static ww_status work_and_show(const command *chosen, const settings *typed, bool *has_failed)
+static ww_status work_and_show(const command *chosen, const settings *typed, int *exit_status)
 {
-    WW_TRY(check_destinations(typed));
+    WW_TRY(command_check_destinations(typed));
+    terminal_handle_signals();
     char program[PATH_MAX];
     workflow_host host = {realpath("/proc/self/exe", program) ? program : "/proc/self/exe",
                           terminal_progress};
     json_t *result;
     WW_TRY(chosen->work(&host, typed, &result));
-    *has_failed = result_has_failed(result);
-    ww_status status = show_result(typed, result);
+    *exit_status = result_has_failed(result);
+    ww_status status = command_show(typed, result, false);
     json_decref(result);
     return status;
 }
@@ -110,12 +117,14 @@ static ww_status work_and_show(const command *chosen, const settings *typed, boo
 int command_execute(const command *chosen, const char *const *words)
 {
     settings typed = {0};
-    bool has_failed = false;
+    int exit_status = 0;
     ww_status status = settings_parse(&typed, words, chosen->place);
     if (status == WW_OK && settings_find(&typed, OPTION_HELP))
         show_help(chosen);
+    else if (status == WW_OK && chosen->execute)
+        exit_status = chosen->execute(&typed);
     else if (status == WW_OK)
-        status = work_and_show(chosen, &typed, &has_failed);
+        status = work_and_show(chosen, &typed, &exit_status);
     settings_free(&typed);
-    return status == WW_OK ? has_failed : terminal_fail(status);
+    return status == WW_OK ? exit_status : terminal_fail(status);
 }

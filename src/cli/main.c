@@ -3,9 +3,10 @@
 #include "trial/worker.h"
 
 #include <stdio.h>
+#include <string.h>
 
-static const command *const commands[] = {&run_command, &explain_command, &tune_command,
-                                          &compare_command, &devices_command};
+static const command *const commands[] = {&run_command,     &explain_command, &tune_command,
+                                          &compare_command, &profile_command, &devices_command};
 
 static void show_usage(FILE *stream)
 {
@@ -14,6 +15,7 @@ static void show_usage(FILE *stream)
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf(stream, "  %-10s %s\n", "nvprof", "profile with nvprof's options and formats");
     fputs("\n`warpwatch COMMAND --help` says more, and `warpwatch --version` gives the version.\n",
           stream);
 }
@@ -23,6 +25,7 @@ static int fail_unknown(const char *word)
     string_list names = {0};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         string_list_add(&names, "%s", commands[i]->name);
+    string_list_add(&names, "nvprof");
     const char *nearest = string_nearest(word, &names);
     if (string_ends(word, ".cu"))
         set_error("a command comes first, as in: warpwatch run %s", word);
@@ -36,6 +39,8 @@ static int fail_unknown(const char *word)
 
 int main(int argument_count, char **arguments)
 {
+    if (argument_count > 0 && string_equal(basename(arguments[0]), "nvprof"))
+        return nvprof_execute((const char *const *)arguments + 1);
     if (argument_count < 2) {
         show_usage(stderr);
         return 2;
@@ -51,7 +56,8 @@ int main(int argument_count, char **arguments)
         printf("warpwatch %s\n", ww_version());
         return 0;
     }
-    terminal_handle_signals();
+    if (string_equal(first, "nvprof"))
+        return nvprof_execute((const char *const *)arguments + 2);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (string_equal(first, commands[i]->name))
             return command_execute(commands[i], (const char *const *)arguments + 2);

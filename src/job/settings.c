@@ -129,7 +129,11 @@ ww_status settings_parse(settings *all, const char *const *words, unsigned place
             takes_options = false;
         else if (takes_options && word[0] == '-' && word[1] != '\0')
             WW_TRY(parse_option(all, &words, place));
-        else if (is_assignment(word))
+        else if (place == FOR_PROFILE) {
+            /* What follows a program's name is the program's. */
+            takes_options &= settings_find(all, OPTION_INPUT) != NULL;
+            WW_TRY(settings_add(all, OPTION_OPERAND, word, false));
+        } else if (is_assignment(word))
             WW_TRY(settings_add(all, OPTION_ARGUMENT, word, place == IN_RECIPES));
         else if (place == IN_RECIPES)
             return FAIL(WW_ERROR_ARGUMENT, "`%s` is neither an option nor NAME=VALUE", word);

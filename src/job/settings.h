@@ -12,8 +12,9 @@ enum {
     FOR_EXPLAIN = 4,
     FOR_TUNE = 8,
     FOR_COMPARE = 16,
+    FOR_PROFILE = 32,
     FOR_JOBS = FOR_RUN | FOR_EXPLAIN | FOR_TUNE | FOR_COMPARE,
-    FOR_ALL = FOR_JOBS | FOR_DEVICES,
+    FOR_ALL = FOR_JOBS | FOR_DEVICES | FOR_PROFILE,
     IN_RECIPES = 1 << 15,
     IN_ENTRIES = 1 << 14,
     JOB_WORD = FOR_JOBS | IN_RECIPES,
@@ -67,8 +68,15 @@ enum {
     X(FAIL_SLOWER, "--fail-slower", "PERCENT%", FOR_COMPARE,                                       \
       "exit 1 if an entry is this much slower")                                                    \
     X(REFRESH, "--refresh", NULL, FOR_DEVICES, "measure the ceilings again")                       \
+    X(OUTPUT, "-o", "FILE", FOR_PROFILE, "save the profile, as SQLite")                            \
+    X(INPUT, "-i", "SAVED...", FOR_PROFILE, "read and merge profiles of warpwatch or nvprof")      \
+    X(FROM_START, "--from-start", "on|off", FOR_PROFILE,                                           \
+      "off records only between the profiler start and stop calls")                                \
+    X(FULL, "--full", NULL, FOR_PROFILE, "show every row, and names in full")                      \
+    X(TRACE, "--trace", "FILE", FOR_PROFILE, "write a Chrome trace, for ui.perfetto.dev")          \
     X(JSON, "--json", "FILE", FOR_ALL, "write the result as JSON; - is standard output")           \
-    X(CSV, "--csv", "FILE", FOR_JOBS, "write the result as CSV; - is standard output")             \
+    X(CSV, "--csv", "FILE", FOR_JOBS | FOR_PROFILE,                                                \
+      "write the result as CSV; - is standard output")                                             \
     X(HELP, "--help", NULL, FOR_ALL, "show this help")
 
 typedef enum option {

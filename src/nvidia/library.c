@@ -54,13 +54,46 @@ static const char *path_of(void *library)
     return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
 }
 
+void *library_loaded(const char *name, int major)
+{
+    char soname[64];
+    FORMAT(soname, "lib%s.so.%d", name, major);
+    return dlopen(soname, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+}
+
+void library_bind_driver_function(const char *symbol, void *target)
+{
+    void *library = library_loaded("cuda", 1);
+    void *address = library ? dlsym(library, symbol) : NULL;
+    memcpy(target, &address, sizeof address);
+}
+
+/* A Python program's own environment shows in the paths of the extensions that it has loaded. */
+static int find_site_packages(struct dl_phdr_info *loaded, size_t size, void *folder)
+{
+    (void)size;
+    const char *found = strstr(loaded->dlpi_name, "/site-packages/");
+    return found && string_format(folder, PATH_MAX, "%.*s/site-packages",
+                                  (int)(found - loaded->dlpi_name), loaded->dlpi_name);
+}
+
+static void *open_beside_python(const char *name, const char *suffix)
+{
+    char folder[PATH_MAX];
+    char pattern[PATH_MAX];
+    if (!dl_iterate_phdr(find_site_packages, folder) ||
+        !place_pattern(&(place){NULL, folder, true}, name, pattern))
+        return NULL;
+    return open_matching(pattern, name, suffix);
+}
+
 void *library_open(const char *name, int major, const char *companion)
 {
     char soname[64];
     char suffix[16];
     FORMAT(soname, "lib%s.so.%d", name, major);
     FORMAT(suffix, "%d", major);
-    void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+    void *library = library_loaded(name, major);
     for (size_t i = 0; !library && i < COUNT_OF(places); i++) {
         char pattern[PATH_MAX];
         if (!places[i].pattern)
@@ -68,6 +101,8 @@ void *library_open(const char *name, int major, const char *companion)
         else if (place_pattern(&places[i], name, pattern))
             library = open_matching(pattern, name, suffix);
     }
+    if (!library)
+        library = open_beside_python(name, suffix);
     /* NVRTC asks the loader for its companion by name, which fails outside the loader's path. */
     if (library && companion) {
         char folder[PATH_MAX];

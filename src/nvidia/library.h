@@ -24,6 +24,12 @@ typedef struct library_symbol {
 ww_status library_bind(void *library, const library_symbol *symbols, size_t count, void *table,
                        char path[PATH_MAX]);
 
+/* lib<name>.so.<major> if the process has loaded it, or NULL. */
+void *library_loaded(const char *name, int major);
+
+/* Sets the function pointer at `target` from the driver, if the process has loaded that. */
+void library_bind_driver_function(const char *symbol, void *target);
+
 /* Opens lib<name>.so.<major>: a copy that the process has loaded, or else one under $CUDA_HOME, on
  * the loader's path, under /usr/local/cuda or in one of NVIDIA's wheels. `companion` is the name
  * of a library to load first from the same folder, or NULL. Returns NULL if there is none. */

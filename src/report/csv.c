@@ -45,6 +45,13 @@ static const column explain_columns[] = {
     {"name", "name"},       {"line", "line"},     {"gain", "gain"}, {"keeps_bytes", "keeps_bytes"},
     {"problem", "problem"}, {"change", "change"}, {NULL, NULL}};
 
+static const column profile_columns[] = {{"name", "name"},         {"calls", "calls"},
+                                         {"total_ns", "total_ns"}, {"mean_ns", "mean_ns"},
+                                         {"min_ns", "min_ns"},     {"max_ns", "max_ns"},
+                                         {"bytes", "bytes"},       {"bytes_per_s", "bytes_per_s"},
+                                         {"memory", "memory"},     {"domain", "domain"},
+                                         {"gpu_ns", "gpu_ns"},     {NULL, NULL}};
+
 static const struct {
     const char *kind;
     const char *rows; /* NULL where the result is its own one row */
@@ -55,9 +62,9 @@ static const struct {
               {"explain", "fastest.fixes", explain_columns}};
 
 /* A spreadsheet would run a cell that starts like a formula, so an apostrophe goes before it. */
-static void write_string_cell(const char *string, text *output)
+void report_add_csv_cell(text *output, const char *string, bool is_always_quoted)
 {
-    bool needs_quotes = strpbrk(string, ",\"\r\n") != NULL;
+    bool needs_quotes = is_always_quoted || strpbrk(string, ",\"\r\n");
     text_add(output, needs_quotes ? "\"" : "");
     text_add(output, *string && strchr("=+-@\t\r", *string) ? "'" : "");
     for (; *string; string++)
@@ -68,7 +75,7 @@ static void write_string_cell(const char *string, text *output)
 static void write_cell(const json_t *value, text *output)
 {
     if (json_is_string(value))
-        write_string_cell(json_string_value(value), output);
+        report_add_csv_cell(output, json_string_value(value), false);
     else
         result_write_value(value, output);
     for (size_t i = 0; i < json_array_size(value); i++) {
@@ -92,7 +99,7 @@ static void write_row(const json_t *result, const json_t *point, const json_t *r
         if (row)
             write_cell(json_object_get(result_at(row, "config"), name), output);
         else
-            write_string_cell(name, output);
+            report_add_csv_cell(output, name, false);
         text_add(output, ",");
     }
     for (; columns->heading; columns++) {
@@ -104,8 +111,27 @@ static void write_row(const json_t *result, const json_t *point, const json_t *r
     }
 }
 
+/* Several tables in one, told apart by the first column. */
+static void write_profile(const json_t *result, text *output)
+{
+    static const char *const parts[] = {"kernels", "copies", "api", "ranges"};
+    text_add(output, "table,");
+    write_row(result, NULL, NULL, profile_columns, output);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const json_t *rows = result_at(result, parts[i]);
+        for (size_t j = 0; j < json_array_size(rows); j++) {
+            text_printf(output, "%s,", parts[i]);
+            write_row(result, result, json_array_get(rows, j), profile_columns, output);
+        }
+    }
+}
+
 void report_csv(const json_t *result, text *output)
 {
+    if (string_equal(result_string_at(result, "kind"), "profile")) {
+        write_profile(result, output);
+        return;
+    }
     size_t chosen = 0;
     while (!string_equal(tables[chosen].kind, result_string_at(result, "kind")))
         chosen++;

@@ -136,17 +136,14 @@ quantity page_extents(const json_t *extents)
     return shown;
 }
 
-void report_text(const json_t *result, bool has_colour, text *output)
+void report_text(const json_t *result, bool has_colour, bool is_full, text *output)
 {
     static const struct {
         const char *kind;
         void (*write)(page *sheet, const json_t *result);
-    } views[] = {{"run", page_run},
-                 {"explain", page_explain},
-                 {"tune", page_tune},
-                 {"compare", page_compare},
-                 {"devices", page_devices}};
-    page sheet = {output, has_colour, 0};
+    } views[] = {{"run", page_run},         {"explain", page_explain}, {"tune", page_tune},
+                 {"compare", page_compare}, {"profile", page_profile}, {"devices", page_devices}};
+    page sheet = {output, has_colour, is_full, 0};
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (string_equal(views[i].kind, result_string_at(result, "kind")))
             views[i].write(&sheet, result);

@@ -12,6 +12,7 @@ enum { PAGE_WIDTH = 100, PAGE_INDENT = 13 };
 typedef struct page {
     text *output;
     bool has_colour;
+    bool is_full;
     size_t column;
 } page;
 
@@ -47,6 +48,7 @@ void page_tune(page *sheet, const json_t *result);
 void page_compare(page *sheet, const json_t *result);
 void page_run_sweep(page *sheet, const json_t *result);
 void page_run(page *sheet, const json_t *result);
+void page_profile(page *sheet, const json_t *result);
 void page_devices(page *sheet, const json_t *result);
 
 #endif

@@ -32,12 +32,14 @@ void page_table(page *sheet, table *grid)
         size_t column = i % column_count;
         const char *cell = grid->cells.items[i];
         start = column == 0 ? 2 : start;
+        size_t width = larger(widths[column], width_of(grid->cells.items[column]));
+        bool is_figure = grid->has_figures_first && column + 1 < column_count;
         if (widths[column] > 0 && *cell) {
-            page_tab(sheet, start);
+            page_tab(sheet, start + (is_figure ? width - width_of(cell) : 0));
             page_print(sheet, i < column_count ? STYLE_DIM : STYLE_PLAIN, "%s", cell);
         }
         if (widths[column] > 0)
-            start += larger(widths[column], width_of(grid->cells.items[column])) + GAP;
+            start += width + GAP;
         if (column + 1 == column_count)
             page_print(sheet, STYLE_PLAIN, "\n");
     }

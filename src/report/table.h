@@ -9,6 +9,7 @@ enum { MOST_COLUMNS = 8 };
 /* Set `column_count`, and zero the rest. The first row is the heading. */
 typedef struct table {
     size_t column_count;
+    bool has_figures_first; /* all columns but the last are aligned to the right */
     string_list cells;
 } table;
 

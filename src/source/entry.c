@@ -52,7 +52,8 @@ static ww_status fail_to_choose(const source_input *input, const char *wanted,
 
     if (names->count == 0 && !input->is_host_function)
         set_error("%s defines no kernel (no __global__ function)\n"
-                  "  to see where a whole program's time goes, profile it instead",
+                  "  to see where a whole program's time goes, build it and run: warpwatch profile "
+                  "PROGRAM",
                   input->path);
     else if (!*wanted && names->count > 0)
         set_error("%s has %zu kernels: %s\n  choose one, as in -k %s", input->path, names->count,

@@ -11,31 +11,6 @@
 
 enum { MOST_SHARDS = 1000000, LOCK_POLL_US = 1000 };
 
-/* -1 if it is not set. */
-static long environment_number(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? strtol(value, NULL, 10) : -1;
-}
-
-static shard shard_of_launcher(void)
-{
-    /* Slurm's count is the step's, because a batch script alone also has a rank and a task count.
-     */
-    static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                               {"PMI_RANK", "PMI_SIZE"},
-                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-                                               {"SLURM_PROCID", "SLURM_NTASKS"}};
-    bool is_batch_script = getenv("SLURM_JOB_ID") && !getenv("SLURM_STEP_ID");
-    for (size_t i = 0; i < COUNT_OF(launchers) - is_batch_script; i++) {
-        long index = environment_number(launchers[i][0]);
-        long count = environment_number(launchers[i][1]);
-        if (index >= 0 && index < count)
-            return (shard){(size_t)index, (size_t)count};
-    }
-    return (shard){0, 1};
-}
-
 static shard shard_of_array(void)
 {
     long count = environment_number("SLURM_ARRAY_TASK_COUNT");
@@ -66,7 +41,7 @@ ww_status shard_read(const settings *words, shard *own)
     const setting *given = settings_find(words, OPTION_SHARD);
     if (given)
         return setting_blame(given, read_fraction(string_span(given->value), own));
-    shard rank = shard_of_launcher();
+    shard rank = launcher_rank();
     shard task = shard_of_array();
     *own = (shard){task.index * rank.count + rank.index, task.count * rank.count};
     return WW_OK;

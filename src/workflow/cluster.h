@@ -3,12 +3,8 @@
 #define WORKFLOW_CLUSTER_H
 
 #include "backend/backend.h"
+#include "base/launcher.h"
 #include "job/settings.h"
-
-typedef struct shard {
-    size_t index;
-    size_t count;
-} shard;
 
 /* From --shard, else from mpirun, srun or a Slurm array; else the whole. */
 ww_status shard_read(const settings *words, shard *own);

@@ -136,8 +136,8 @@ ww_status subject_read(const char *path, const settings *typed, subject *read)
     if (string_ends(path, ".py"))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s is a Python script, and this command takes a kernel's source\n"
-                    "  copy the kernel into a .cu file, or profile the whole program instead",
-                    path);
+                    "  copy the kernel into a .cu file, or run: warpwatch profile python3 %s",
+                    path, path);
     if (string_ends(path, ".ptx") || string_ends(path, ".cubin"))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s is compiled code, and this command takes a kernel's source\n"

@@ -1,0 +1,247 @@
+/* `warpwatch nvprof`: nvprof's banners and exit codes around its tables. */
+#include "cli/cli.h"
+#include "profile/name_pattern.h"
+#include "profile/nvprof/nvprof.h"
+#include "profile/sources.h"
+#include "profile/totals.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct session {
+    nvprof_options options;
+    recording run;
+    string_list started_logs;
+    size_t process_count;
+    bool has_timed_out;
+    bool has_failed;
+    nvprof_report report;
+} session;
+
+static void close_log(session *state)
+{
+    FILE *file = state->report.file;
+    if (file && (file == stderr ? fflush(file) : fclose(file)) != 0) {
+        fprintf(stderr, NVPROF_GENERAL "Error: can't write the log: %s\n", strerror(errno));
+        state->has_failed = true;
+    }
+    state->report.file = NULL;
+}
+
+/* Later output is about the process `pid`, or with 0 about none. */
+static void open_log(session *state, long long pid)
+{
+    close_log(state);
+    nvprof_report *report = &state->report;
+    report->pid = pid ? pid : state->run.pid ? state->run.pid : getpid();
+    report->file = stderr;
+    if (pid)
+        FORMAT(report->prefix, "==%lld== ", pid);
+    else
+        FORMAT(report->prefix, NVPROF_GENERAL);
+    text name = {0};
+    if (state->options.log_file &&
+        name_pattern_expand(state->options.log_file, report->pid, 0, 0, &name) == WW_OK) {
+        /* Opening /dev/stdout to write would empty the file that the program has written. */
+        bool is_started = string_list_has(&state->started_logs, text_string(&name)) ||
+                          string_starts(text_string(&name), "/dev/");
+        FILE *log = fopen(text_string(&name), is_started ? "ae" : "we");
+        string_list_add(&state->started_logs, "%s", text_string(&name));
+        if (log)
+            report->file = log;
+        else if (!is_started)
+            fprintf(stderr, NVPROF_GENERAL "Error: can't open log file \"%s\"\n",
+                    text_string(&name));
+    }
+    text_free(&name);
+}
+
+static bool is_quiet(const session *state)
+{
+    return state->options.switches & NVPROF_QUIET;
+}
+
+static ww_status print_note(sqlite3_stmt *row, void *report)
+{
+    nvprof_banner(report, "Warning: %s", row_text(row, 0));
+    return WW_OK;
+}
+
+static ww_status print_tables(session *state, const json_t *process)
+{
+    nvprof_report *report = &state->report;
+    if (result_figure_at(process, "untimed") > 0) {
+        nvprof_banner(report, "Warning: Found %.0f invalid records in the result.",
+                      result_figure_at(process, "untimed"));
+        nvprof_banner(report, "Warning: That work had not finished when a kernel faulted or the "
+                              "process ended.");
+    }
+    if (!(state->options.switches & (NVPROF_SUMMARIES | NVPROF_TRACES)))
+        return WW_OK;
+    if (!state->options.import_file)
+        nvprof_banner(report, "Profiling application: %s", result_string_at(process, "command"));
+    nvprof_banner(report, "Profiling result:");
+    return state->options.switches & NVPROF_TRACES ? nvprof_print_trace(report)
+                                                   : nvprof_print_summaries(report);
+}
+
+static ww_status export_process(session *state, const json_t *process, text *path, text *name)
+{
+    const nvprof_options *options = &state->options;
+    nvprof_report *report = &state->report;
+    WW_TRY(name_pattern_expand(options->export_file, report->pid, 0, 0, path));
+    if (options->process_name)
+        WW_TRY(name_pattern_expand(options->process_name, report->pid, 0, 0, name));
+    else
+        text_add(name, result_string_at(process, "command"));
+    if (nvprof_export(report->profile, report->process, text_string(name), text_string(path)) !=
+        WW_OK)
+        return FAIL(WW_ERROR_FILE, "can't write %s: %s", text_string(path), ww_last_error());
+    char absolute[PATH_MAX];
+    if (!is_quiet(state) && realpath(text_string(path), absolute))
+        nvprof_banner(report, "Generated result file: %s", absolute);
+    return WW_OK;
+}
+
+static ww_status report_process(session *state, const json_t *process)
+{
+    nvprof_report *report = &state->report;
+    bool is_live = !state->options.import_file;
+    if (is_live && !result_integer_at(process, "uses_cuda"))
+        return WW_OK;
+    state->process_count++;
+    report->process = result_integer_at(process, "id");
+    open_log(state, is_live ? result_integer_at(process, "pid") : 0);
+    if (!is_quiet(state)) {
+        /* On standard error the agent has printed this, when CUDA started. */
+        if (is_live && state->options.log_file)
+            nvprof_banner(report, "NVPROF is profiling process %lld, command: %s", report->pid,
+                          result_string_at(process, "command"));
+        if (state->has_timed_out)
+            nvprof_banner(report, "Execution timeout, stopping the application...");
+        WW_TRY(store_visit(report->profile, "nvprof_notes",
+                           json_pack("{s:I}", "process", report->process), print_note, report));
+        WW_TRY(print_tables(state, process));
+    }
+    if (!state->options.export_file)
+        return WW_OK;
+    text path = {0};
+    text name = {0};
+    ww_status status = export_process(state, process, &path, &name);
+    text_free(&path);
+    text_free(&name);
+    return status;
+}
+
+static ww_status report_all(store *profile, void *context)
+{
+    session *state = context;
+    state->report.profile = profile;
+    WW_TRY(state->options.import_file ? saved_load(profile, state->options.import_file)
+                                      : spools_load(profile, &state->run, &state->has_timed_out));
+    WW_TRY(totals_make(profile, true, &state->report.has_ranges));
+    WW_TRY(store_run(profile, "nvprof_prepare", NULL));
+    json_t *processes = json_array();
+    ww_status status = store_rows(profile, "nvprof_processes", NULL, processes);
+    for (size_t i = 0; status == WW_OK && i < json_array_size(processes); i++)
+        status = report_process(state, json_array_get(processes, i));
+    json_decref(processes);
+    return status;
+}
+
+#define GENERAL(state, ...) (open_log(state, 0), nvprof_banner(&(state)->report, __VA_ARGS__))
+
+static nvprof_exit import_profile(session *state)
+{
+    terminal_handle_signals();
+    if (with_store(report_all, state) == WW_OK)
+        return NVPROF_OK;
+    GENERAL(state, "Error: %s", ww_last_error());
+    GENERAL(state, "Error: Unable to import nvprof generated profile data.");
+    return NVPROF_BAD_IMPORT;
+}
+
+/* A name with the process's id in it is new. */
+static bool can_export(session *state)
+{
+    const char *pattern = state->options.export_file;
+    text path = {0};
+    ww_status status = name_pattern_expand(pattern, 0, 0, 0, &path);
+    if (status == WW_OK)
+        status = file_check_writable(text_string(&path));
+    if (status == WW_OK && !(state->options.switches & NVPROF_OVERWRITE) &&
+        !strstr(pattern, "%p") && access(text_string(&path), F_OK) == 0)
+        status =
+            FAIL(WW_ERROR_FILE, "%s exists; --force-overwrite replaces it", text_string(&path));
+    text_free(&path);
+    if (status != WW_OK)
+        GENERAL(state, "Error: %s", ww_last_error());
+    return status == WW_OK;
+}
+
+static nvprof_exit judge_ending(session *state)
+{
+    int ending = state->run.ending;
+    if (state->run.problem[0] && !is_quiet(state))
+        GENERAL(state, "Warning: %s", state->run.problem);
+    if (ending == 0 && state->process_count == 0 && !is_quiet(state))
+        GENERAL(state, "Warning: No profile data collected.");
+    if (WIFSIGNALED(ending) && !state->has_timed_out) {
+        GENERAL(state, "Error: Application received signal %d", WTERMSIG(ending));
+        return NVPROF_SIGNALLED;
+    }
+    if (WIFEXITED(ending) && ending != 0) {
+        GENERAL(state, "Error: Application returned non-zero code %d", WEXITSTATUS(ending));
+        return NVPROF_APPLICATION_FAILED;
+    }
+    return NVPROF_OK;
+}
+
+static nvprof_exit profile_application(session *state)
+{
+    if (state->options.export_file && !can_export(state))
+        return NVPROF_INTERNAL_ERROR;
+    state->run = (recording){state->options.arguments, nvprof_agent_settings(&state->options),
+                             .follows_children = state->options.switches & NVPROF_CHILDREN};
+    ww_status status = recording_make(&state->run);
+    if (state->run.start_error == ENOENT) {
+        GENERAL(state, "Error: application not found.");
+        return NVPROF_NOT_FOUND;
+    }
+    terminal_handle_signals();
+    if (status == WW_OK)
+        status = with_store(report_all, state);
+    if (status == WW_OK)
+        return judge_ending(state);
+    GENERAL(state, "Error: %s", ww_last_error());
+    return state->run.start_error ? NVPROF_APPLICATION_FAILED : NVPROF_INTERNAL_ERROR;
+}
+
+int nvprof_execute(const char *const *words)
+{
+    session state = {0};
+    nvprof_exit status = nvprof_parse(words, &state.options);
+    if (status != NVPROF_OK) {
+        fprintf(stderr, NVPROF_GENERAL "Error: %s\n", ww_last_error());
+        return status;
+    }
+    if (state.options.switches & NVPROF_HELP)
+        nvprof_show_help();
+    else if (state.options.switches & NVPROF_VERSION)
+        printf("nvprof: warpwatch %s, with the options and formats of nvprof 12.9\n", ww_version());
+    if (state.options.switches & (NVPROF_HELP | NVPROF_VERSION))
+        return NVPROF_OK;
+
+    /* A trace can have millions of lines. */
+    static char buffer[BUFSIZ];
+    setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
+    state.report = (nvprof_report){.options = &state.options, .kernel_names = json_object()};
+    status = state.options.import_file ? import_profile(&state) : profile_application(&state);
+    close_log(&state);
+    recording_free(&state.run);
+    json_decref(state.report.kernel_names);
+    string_list_free(&state.started_logs);
+    return (int)(status == NVPROF_OK && state.has_failed ? NVPROF_INTERNAL_ERROR : status);
+}

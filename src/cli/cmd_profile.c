@@ -1,0 +1,172 @@
+/* `warpwatch profile`. */
+#include "base/launcher.h"
+#include "cli/cli.h"
+#include "profile/name_pattern.h"
+#include "profile/sources.h"
+#include "profile/summary.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const option outputs[] = {OPTION_OUTPUT, OPTION_TRACE, OPTION_JSON, OPTION_CSV};
+
+typedef struct profiling {
+    settings *typed;
+    recording *run; /* NULL when saved files are read */
+} profiling;
+
+/* The ranks of a job would overwrite each other's files. */
+static ww_status name_for_process(setting *output, bool is_live)
+{
+    shard rank = launcher_rank();
+    const char *given = output->value;
+    text name = {0};
+    ww_status status = WW_OK;
+    if (is_live && rank.count > 1 && !strchr(given, '%') && !string_equal(given, "-") &&
+        !string_starts(given, "/dev/")) {
+        const char *extension = strrchr(basename(given), '.');
+        extension = extension ? extension : given + strlen(given);
+        text_printf(&name, "%.*s.%zu%s", (int)(extension - given), given, rank.index, extension);
+    } else {
+        status = name_pattern_expand(given, getpid(), 'r', (long long)rank.index, &name);
+    }
+    free(output->value);
+    output->value = name.data;
+    return status == WW_OK ? text_status(&name) : status;
+}
+
+static ww_status prepare_outputs(settings *typed, bool is_live, bool *uses_standard_output)
+{
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        setting *output = (setting *)settings_find(typed, outputs[i]);
+        if (!output)
+            continue;
+        WW_TRY(name_for_process(output, is_live));
+        if (outputs[i] == OPTION_OUTPUT && string_equal(output->value, "-"))
+            return FAIL(WW_ERROR_ARGUMENT, "-o needs a file: SQLite cannot go to standard output");
+        *uses_standard_output |= string_equal(output->value, "-");
+    }
+    return command_check_destinations(typed);
+}
+
+static ww_status load_files(store *profile, const settings *typed)
+{
+    const setting *end = typed->items + typed->count;
+    for (const setting *each = typed->items; each < end; each++) {
+        if (each->which != OPTION_INPUT && each->which != OPTION_OPERAND)
+            continue;
+        for (const setting *earlier = typed->items; earlier < each; earlier++)
+            if ((earlier->which == OPTION_INPUT || earlier->which == OPTION_OPERAND) &&
+                file_is_same(earlier->value, each->value))
+                return FAIL(WW_ERROR_ARGUMENT, "%s is given twice", each->value);
+        WW_TRY(saved_load(profile, each->value));
+    }
+    return WW_OK;
+}
+
+/* An output that cannot be written does not cost the others. */
+static ww_status report_on(store *profile, void *context)
+{
+    const profiling *task = context;
+    bool has_timed_out = false;
+    WW_TRY(task->run ? spools_load(profile, task->run, &has_timed_out)
+                     : load_files(profile, task->typed));
+    const char *saved = settings_value(task->typed, OPTION_OUTPUT);
+    text save_error = {0};
+    if (saved && store_save(profile, saved) != WW_OK)
+        text_add(&save_error, ww_last_error());
+
+    json_t *result;
+    ww_status status = summary_make(profile, &result);
+    if (status == WW_OK)
+        status = command_show(task->typed, result, task->run != NULL);
+    json_decref(result);
+    const char *trace = settings_value(task->typed, OPTION_TRACE);
+    if (status == WW_OK && trace)
+        status = trace_write(profile, trace);
+    if (status == WW_OK && save_error.size > 0)
+        status = FAIL(WW_ERROR_FILE, "%s", text_string(&save_error));
+    text_free(&save_error);
+    return status;
+}
+
+static ww_status read_start(const settings *typed, int64_t *flags)
+{
+    const char *choice = settings_value(typed, OPTION_FROM_START);
+    *flags = AGENT_TRACES_ALL;
+    if (choice && string_equal(choice, "off"))
+        *flags |= AGENT_STARTS_PAUSED | AGENT_OBEYS_STOP;
+    else if (choice && !string_equal(choice, "on"))
+        return FAIL(WW_ERROR_ARGUMENT, "--from-start is `on` or `off`, not `%s`", choice);
+    return WW_OK;
+}
+
+static ww_status record_and_report(settings *typed, recording *run)
+{
+    if (!run->arguments[0])
+        return FAIL(WW_ERROR_ARGUMENT, "name a program to run, or a saved profile with -i");
+    WW_TRY(read_start(typed, &run->settings.flags));
+    WW_TRY(prepare_outputs(typed, true, &run->frees_output));
+    /* The program inherits this process's signal dispositions, so ours wait until it has ended. */
+    WW_TRY(recording_make(run));
+    terminal_handle_signals();
+    return with_store(report_on, &(profiling){typed, run});
+}
+
+static int end_as_the_program_did(int ending)
+{
+    if (WIFEXITED(ending))
+        return WEXITSTATUS(ending);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(WTERMSIG(ending), SIG_DFL);
+    raise(WTERMSIG(ending));
+    return 128 + WTERMSIG(ending);
+}
+
+static int profile_program(settings *typed)
+{
+    string_list arguments = {0};
+    for (const setting *word = NULL; (word = settings_next(typed, OPTION_OPERAND, word));)
+        string_list_add(&arguments, "%s", word->value);
+    recording run = {.arguments = string_list_view(&arguments), .follows_children = true};
+    ww_status status = record_and_report(typed, &run);
+    int failure = status == WW_OK ? 0 : terminal_fail(status);
+    recording_free(&run);
+    string_list_free(&arguments);
+    return run.ending != 0 ? end_as_the_program_did(run.ending) : failure;
+}
+
+static int execute_profile(settings *typed)
+{
+    if (!settings_find(typed, OPTION_INPUT))
+        return profile_program(typed);
+    terminal_handle_signals();
+    bool uses_standard_output = false;
+    ww_status status = prepare_outputs(typed, false, &uses_standard_output);
+    if (status == WW_OK)
+        status = with_store(report_on, &(profiling){typed, NULL});
+    return status == WW_OK ? 0 : terminal_fail(status);
+}
+
+const command profile_command = {
+    .name = "profile",
+    .operands = "[OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+                "       warpwatch profile [OPTION...] -i SAVED...",
+    .summary = "see where a whole program's time goes",
+    .details =
+        "Runs any CUDA program, unchanged, with its child processes. Then it shows on standard\n"
+        "error where the wall time went, the kernels, copies, API calls and NVTX ranges, and what\n"
+        "is worth changing. The exit status is the program's.\n"
+        "\n"
+        "In a FILE, %r is the MPI or Slurm rank, %p a process id, %h the host and %q{NAME} a\n"
+        "variable. With none of them, each rank adds its number to the name.\n",
+    .examples = "  warpwatch profile ./simulate --steps 100\n"
+                "  warpwatch profile --trace timeline.json python3 train.py\n"
+                "  mpirun -n 4 warpwatch profile -o rank%r.db ./solver\n"
+                "  warpwatch profile -i rank*.db\n",
+    .place = FOR_PROFILE,
+    .execute = execute_profile,
+};

@@ -1,0 +1,41 @@
+/* CUPTI, loaded at run time. */
+#ifndef NVIDIA_CUPTI_LIBRARY_H
+#define NVIDIA_CUPTI_LIBRARY_H
+
+#include "nvidia/library.h"
+
+#include <cupti_activity.h>
+#include <cupti_version.h>
+
+#define CUPTI_FUNCTIONS(X)                                                                         \
+    X(cuptiGetVersion)                                                                             \
+    X(cuptiGetResultString)                                                                        \
+    X(cuptiGetCallbackName)                                                                        \
+    X(cuptiSubscribe)                                                                              \
+    X(cuptiUnsubscribe)                                                                            \
+    X(cuptiEnableCallback)                                                                         \
+    X(cuptiActivityRegisterCallbacks)                                                              \
+    X(cuptiActivityRegisterTimestampCallback)                                                      \
+    X(cuptiActivitySetAttribute)                                                                   \
+    X(cuptiActivityEnable)                                                                         \
+    X(cuptiActivityDisable)                                                                        \
+    X(cuptiActivityFlushAll)                                                                       \
+    X(cuptiActivityGetNextRecord)                                                                  \
+    X(cuptiActivityGetNumDroppedRecords)
+
+typedef struct cupti_table {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a field's name takes none */
+#define DECLARE_FIELD(name) __typeof__(name) *name;
+    CUPTI_FUNCTIONS(DECLARE_FIELD)
+#undef DECLARE_FIELD
+    char path[PATH_MAX];
+} cupti_table;
+
+extern cupti_table cupti;
+
+/* Fills `cupti` from the copy that the process has, or else the newest that suits the driver. */
+ww_status cupti_load(int driver_version);
+
+ww_status cupti_check(CUptiResult result);
+
+#endif

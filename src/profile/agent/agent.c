@@ -1,0 +1,199 @@
+/* The agent's life in a process: its start, and forks. */
+#include "profile/agent/agent.h"
+
+#include "base/file.h"
+#include "base/launcher.h"
+#include "nvidia/cupti_library.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <warpwatch/stream.h>
+
+agent_settings agent;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_prepared;
+static bool is_recording;
+static bool has_cuda;
+static bool is_stale_copy;
+static atomic_bool is_paused_now;
+static text command_line;
+
+int64_t agent_time_ns(void)
+{
+    return ww_host_time_ns() - agent.origin_ns;
+}
+
+bool agent_is_stale_copy(void)
+{
+    return is_stale_copy;
+}
+
+bool agent_is_paused(void)
+{
+    return is_paused_now;
+}
+
+void agent_set_paused(bool is_paused)
+{
+    if (atomic_exchange(&is_paused_now, is_paused) == is_paused)
+        return;
+    SPOOL_PUT(RECORD_PAUSE, NULL, agent_time_ns(), is_paused);
+    if (tracing_enable(!is_paused) != WW_OK)
+        spool_note(true, "%s", ww_last_error());
+}
+
+static void before_fork(void)
+{
+    if (has_cuda && !is_stale_copy)
+        flusher_hold();
+}
+
+static void after_fork_in_parent(void)
+{
+    if (!has_cuda || is_stale_copy)
+        return;
+    flusher_release();
+    static atomic_flag is_noted = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_noted))
+        spool_note(false,
+                   "it forked after CUDA had started. CUDA does not work in such a child, so "
+                   "one is recorded only if it goes on to start another program");
+}
+
+/* Before CUDA has started, the child is free to begin a spool of its own. */
+static void after_fork_in_child(void)
+{
+    spool_forget();
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    is_stale_copy = has_cuda;
+    is_prepared = is_stale_copy;
+    is_recording = false;
+}
+
+/* With CUDA the flusher has closed the spool already, if it could. */
+__attribute__((destructor)) static void close_without_cuda(void)
+{
+    if (is_recording && !has_cuda)
+        spool_flush(SPOOL_CLOSED);
+}
+
+/* To the kernel's tick of 10 ms, and never before the command began. */
+static int64_t process_start_ns(void)
+{
+    enum { FIELDS_BEFORE_START = 20 };
+    text facts = {0};
+    file_read("/proc/self/stat", 1 << 20, &facts);
+    const char *field = strrchr(text_string(&facts), ')');
+    for (int i = 0; field && i < FIELDS_BEFORE_START; i++)
+        field = strchr(field + 1, ' ');
+    double start_s = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
+    text_free(&facts);
+    struct timespec boot;
+    clock_gettime(CLOCK_BOOTTIME, &boot);
+    int64_t age_ns = (int64_t)(((double)boot.tv_sec - start_s) * 1e9) + boot.tv_nsec;
+    int64_t start_ns = agent_time_ns() - age_ns;
+    return age_ns > 0 && start_ns > 0 ? start_ns : 0;
+}
+
+static void describe_process(void)
+{
+    text_clear(&command_line);
+    file_read("/proc/self/cmdline", 1 << 24, &command_line);
+    for (size_t i = 0; i + 1 < command_line.size; i++)
+        if (command_line.data[i] == '\0')
+            command_line.data[i] = ' ';
+    shard rank = launcher_rank();
+    SPOOL_PUT(RECORD_PROCESS, text_string(&command_line), getpid(),
+              rank.count > 1 ? (int64_t)rank.index + 1 : 0, process_start_ns());
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    spool_put(RECORD_HOST, NULL, 0, host);
+    is_paused_now = (agent.flags & AGENT_STARTS_PAUSED) != 0;
+    if (is_paused_now)
+        SPOOL_PUT(RECORD_PAUSE, NULL, 0, true);
+    spool_flush(SPOOL_OPEN);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static bool prepare(void)
+{
+    const char *folder = getenv(SPOOL_FOLDER_VARIABLE);
+    char *numbers = getenv(AGENT_SETTINGS_VARIABLE);
+    if (!folder || !numbers)
+        return false;
+    agent.flags = strtoll(numbers, &numbers, 10);
+    agent.origin_ns = strtoll(numbers, &numbers, 10);
+    agent.only_child_of = strtoll(numbers, &numbers, 10);
+    agent.timeout_s = strtoll(numbers, &numbers, 10);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    if ((agent.only_child_of && agent.only_child_of != getppid()) || !spool_create(folder))
+        return false;
+    describe_process();
+    return true;
+}
+
+bool agent_prepare(void)
+{
+    if (!is_prepared) {
+        pthread_mutex_lock(&lock);
+        if (!is_prepared)
+            is_recording = prepare();
+        is_prepared = true;
+        pthread_mutex_unlock(&lock);
+    }
+    return is_recording;
+}
+
+static int driver_version(void)
+{
+    __typeof__(cuDriverGetVersion) *read_version;
+    library_bind_driver_function("cuDriverGetVersion", &read_version);
+    int version = 0;
+    return read_version && read_version(&version) == CUDA_SUCCESS ? version : 0;
+}
+
+static ww_status start_recording(void)
+{
+    if (cupti_load(driver_version()) != WW_OK) {
+        text places = {0};
+        library_describe_places("cupti", &places);
+        set_error("%s. CUPTI comes with the CUDA toolkit and with NVIDIA's nvidia-cuda-cupti "
+                  "wheel. It was sought in:%s",
+                  ww_last_error(), text_string(&places));
+        text_free(&places);
+        return WW_ERROR_DEVICE;
+    }
+    WW_TRY(callbacks_start());
+    WW_TRY(tracing_start());
+    return flusher_start();
+}
+
+/* The driver calls this while it starts. Anything but success would fail the program's call. */
+AGENT_ENTRY int InitializeInjection(void)
+{
+    if (!agent_prepare() || has_cuda)
+        return 1;
+    if (agent.flags & AGENT_ANNOUNCES)
+        dprintf(STDERR_FILENO, "==%d== NVPROF is profiling process %d, command: %s\n", getpid(),
+                getpid(), text_string(&command_line));
+    int64_t start_ns = agent_time_ns();
+    has_cuda = true;
+    ww_status status = start_recording();
+    if (status != WW_OK)
+        spool_note(true, "nothing was recorded, because %s", ww_last_error());
+    spool_put_span(SPAN_STARTUP, process_start_ns(), start_ns);
+    spool_put_span(SPAN_PROFILER, start_ns, agent_time_ns());
+    spool_flush(status == WW_OK ? SPOOL_OPEN : SPOOL_CLOSED);
+    return 1;
+}

@@ -1,0 +1,176 @@
+/* Watching the few CUDA calls about which the activity records say too little. */
+#include "profile/agent/agent.h"
+
+#include "nvidia/cupti_library.h"
+
+#include <cupti.h>
+#include <fnmatch.h>
+#include <stdatomic.h>
+
+enum { MOST_FUNCTIONS = 2048, REAL_CONTEXT_NS = 1000000 };
+
+typedef void (*call_handler)(const CUpti_CallbackData *call);
+
+static call_handler driver_handlers[MOST_FUNCTIONS];
+static call_handler runtime_handlers[MOST_FUNCTIONS];
+static int64_t driver_start_ns;
+static __typeof__(cuPointerGetAttributes) *read_pointer_attributes;
+
+static bool has_returned(const CUpti_CallbackData *call)
+{
+    return call->callbackSite == CUPTI_API_EXIT && !agent_is_paused();
+}
+
+static bool has_succeeded(const CUpti_CallbackData *call)
+{
+    return has_returned(call) && *(const int *)call->functionReturnValue == 0;
+}
+
+/* The runtime makes its context inside whichever call comes first. */
+static void on_context(const CUpti_CallbackData *call)
+{
+    int64_t now_ns = agent_time_ns();
+    if (call->callbackSite == CUPTI_API_ENTER)
+        *call->correlationData = (uint64_t)now_ns;
+    else if (now_ns - (int64_t)*call->correlationData > REAL_CONTEXT_NS)
+        spool_put_span(SPAN_STARTUP, (int64_t)*call->correlationData, now_ns);
+}
+
+static void on_launch(const CUpti_CallbackData *call)
+{
+    if (has_succeeded(call)) {
+        tracing_expect(call->correlationId);
+    } else if (has_returned(call) && call->symbolName) {
+        int64_t values[] = {call->correlationId, 0};
+        spool_put_named(RECORD_FAILED_LAUNCH, values, COUNT_OF(values), 1, call->symbolName, NULL);
+    }
+}
+
+static void on_allocation(const CUpti_CallbackData *call)
+{
+    const cuMemAlloc_v2_params *parameters = call->functionParams;
+    if (has_succeeded(call))
+        SPOOL_PUT(RECORD_ALLOCATION, NULL, call->correlationId, (int64_t)parameters->bytesize);
+}
+
+/* Reading device memory would fault, and reading managed memory would move it. */
+static bool is_host_memory(CUdeviceptr address)
+{
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                   CU_POINTER_ATTRIBUTE_IS_MANAGED};
+    unsigned type = 0;
+    unsigned is_managed = 0;
+    void *answers[] = {&type, &is_managed};
+    return read_pointer_attributes &&
+           read_pointer_attributes(COUNT_OF(asked), asked, answers, address) == CUDA_SUCCESS &&
+           !is_managed && (type == 0 || type == CU_MEMORYTYPE_HOST);
+}
+
+/* Every call that comes here starts with the same three parameters. */
+static void on_copy(const CUpti_CallbackData *call)
+{
+    enum { SMALLEST_ARRAY_BYTES = 2048 };
+    const cuMemcpyHtoD_v2_params *copy = call->functionParams;
+    if (has_succeeded(call) && copy->ByteCount >= SMALLEST_ARRAY_BYTES &&
+        is_host_memory((CUdeviceptr)copy->srcHost))
+        uploads_observe(copy->srcHost, copy->ByteCount, call->correlationId);
+}
+
+static void on_wait(const CUpti_CallbackData *call)
+{
+    CUresult result = has_returned(call) ? *(const CUresult *)call->functionReturnValue : 0;
+    if (result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+        result == CUDA_ERROR_ASSERT ||
+        (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED))
+        tracing_after_fault();
+}
+
+static void on_profiler_start(const CUpti_CallbackData *call)
+{
+    if (call->callbackSite == CUPTI_API_EXIT)
+        agent_set_paused(false);
+}
+
+static void on_profiler_stop(const CUpti_CallbackData *call)
+{
+    if (call->callbackSite == CUPTI_API_ENTER && (agent.flags & AGENT_OBEYS_STOP))
+        agent_set_paused(true);
+}
+
+/* By name, because each version of CUDA adds variants. The runtime calls the driver's. */
+static const struct {
+    const char *pattern;
+    call_handler handler;
+} watched[] = {
+    {"cuDevicePrimaryCtxRetain", on_context},
+    {"cuCtxCreate*", on_context},
+    {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_launch},
+    {"?(__)cudaLaunch@(Kernel|KernelExC|CooperativeKernel)?(_*)", on_launch},
+    {"cuMemAlloc_v2", on_allocation},
+    {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy},
+    {"cu@(@(Ctx|Stream|Event)Synchronize|MemcpyDtoH)*", on_wait},
+    {"cuProfilerStart", on_profiler_start},
+    {"cuProfilerStop", on_profiler_stop},
+};
+
+/* CUPTI reports its own troubles in a domain that CUDA 12.0's header lacks. */
+enum { STATE_DOMAIN = 6, STATE_FATAL = 1, STATE_WARNING = 3, MOST_TROUBLES = 5 };
+
+typedef struct trouble {
+    CUptiResult result;
+    const char *message;
+} trouble;
+
+static void on_trouble(CUpti_CallbackId severity, const trouble *report)
+{
+    static atomic_int count;
+    if (count++ < MOST_TROUBLES && cupti_check(report->result) != WW_OK)
+        spool_note(severity == STATE_FATAL, "%s: %s", ww_last_error(),
+                   report->message ? report->message : "it gave no details");
+}
+
+static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId function,
+                              const void *details)
+{
+    (void)unused;
+    if (agent_is_stale_copy())
+        return;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        spool_put_span(SPAN_STARTUP, driver_start_ns, agent_time_ns());
+    else if ((unsigned)domain == STATE_DOMAIN)
+        on_trouble(function, details);
+    else if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        driver_handlers[function](details);
+    else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+        runtime_handlers[function](details);
+}
+
+static ww_status watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                              call_handler *handlers)
+{
+    for (uint32_t function = 1; function < MOST_FUNCTIONS; function++) {
+        const char *name = NULL;
+        if (cupti.cuptiGetCallbackName(domain, function, &name) != CUPTI_SUCCESS || !name)
+            break;
+        for (size_t i = 0; i < COUNT_OF(watched); i++)
+            if (fnmatch(watched[i].pattern, name, FNM_EXTMATCH) == 0)
+                handlers[function] = watched[i].handler;
+        if (handlers[function])
+            WW_TRY(cupti_check(cupti.cuptiEnableCallback(1, subscriber, domain, function)));
+    }
+    return WW_OK;
+}
+
+ww_status callbacks_start(void)
+{
+    driver_start_ns = agent_time_ns();
+    library_bind_driver_function("cuPointerGetAttributes", &read_pointer_attributes);
+    CUpti_SubscriberHandle subscriber;
+    WW_TRY(cupti_check(cupti.cuptiSubscribe(&subscriber, dispatch, NULL)));
+    for (CUpti_CallbackId severity = STATE_FATAL; severity <= STATE_WARNING; severity++)
+        cupti.cuptiEnableCallback(1, subscriber, (CUpti_CallbackDomain)STATE_DOMAIN, severity);
+    WW_TRY(watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers));
+    WW_TRY(watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers));
+    return cupti_check(cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                                 CUPTI_CBID_RESOURCE_CU_INIT_FINISHED));
+}

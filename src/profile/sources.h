@@ -1,0 +1,17 @@
+/* Filling a store: from a recording's spools, or from saved files. */
+#ifndef PROFILE_SOURCES_H
+#define PROFILE_SOURCES_H
+
+#include "profile/recording.h"
+#include "profile/store.h"
+
+/* *has_timed_out says whether an agent ended its process. */
+ww_status spools_load(store *profile, const recording *run, bool *has_timed_out);
+
+/* Adds a profile that warpwatch or nvprof saved. */
+ww_status saved_load(store *profile, const char *path);
+
+/* Calls `work` on a new store; again on one in memory, if the disk has no room for the first. */
+ww_status with_store(ww_status (*work)(store *profile, void *context), void *context);
+
+#endif

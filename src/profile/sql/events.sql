@@ -1,0 +1,51 @@
+-- Records in the order of time.
+
+-- name: timeline_processes
+SELECT id, run FROM processes;
+
+-- name: name_of
+SELECT text FROM names WHERE id = :name;
+
+-- name: timeline
+-- The second column is timeline.c's event_kind.
+SELECT start_ns, CASE WHEN graph THEN 5 ELSE 4 END, end_ns, process, name
+FROM kernels WHERE end_ns NOT NULL
+UNION ALL
+SELECT start_ns, CASE WHEN direction IN (1, 2, 3, 4, 9) THEN 6 ELSE 7 END, end_ns, process,
+       correlation
+FROM copies WHERE end_ns NOT NULL
+UNION ALL
+SELECT start_ns, kind, end_ns, process, 0 FROM spans WHERE kind BETWEEN 0 AND 3
+UNION ALL
+SELECT start_ns,
+       CASE role WHEN 'copy' THEN 8 WHEN 'allocate' THEN 9 WHEN 'free' THEN 10 WHEN 'pool' THEN 11
+                 WHEN 'compile' THEN 12 ELSE 1 END,
+       end_ns, process, correlation
+FROM calls CROSS JOIN roles USING (name)
+WHERE role IN ('copy', 'allocate', 'free', 'pool', 'compile', 'load')
+ORDER BY 1;
+
+-- name: trace_origin
+SELECT coalesce(min(start_ns), 0) FROM runs;
+
+-- name: trace_processes
+SELECT id, pid, rank, command FROM processes;
+
+-- name: trace_work
+SELECT process, start_ns, end_ns, correlation, device, stream, text, NULL, grid_x, grid_y, grid_z,
+       block_x, block_y, block_z, registers, static_shared_bytes + dynamic_shared_bytes
+FROM kernels JOIN names ON names.id = name WHERE end_ns NOT NULL
+UNION ALL
+SELECT process, start_ns, end_ns, correlation, device, stream, coalesce(name, 'Unknown'), bytes, 0,
+       0, 0, 0, 0, 0, 0, 0
+FROM copies LEFT JOIN directions USING (direction) WHERE end_ns NOT NULL
+ORDER BY 1, 5, 6, 2;
+
+-- name: trace_calls
+SELECT process, start_ns, end_ns, correlation, thread, text, result,
+       coalesce(role IN ('launch', 'copy', 'fill'), 0)
+FROM calls CROSS JOIN names ON names.id = calls.name LEFT JOIN roles USING (name);
+
+-- name: trace_ranges
+SELECT process, start_ns, end_ns, kind, thread, name, domain FROM ranges WHERE end_ns NOT NULL
+ORDER BY start_ns, end_ns DESC;

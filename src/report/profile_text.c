@@ -1,0 +1,243 @@
+/* The screen of `profile`. */
+#include "base/list.h"
+#include "report/table.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SHORT_TABLE_ROWS = 12, BAR_WIDTH = 24, SHORT_COMMAND_BYTES = 200 };
+
+#define FIGURE(key) result_figure_at(row, key)
+#define TIME_CELL(key) TABLE_CELL(grid, "%s", units_time(FIGURE(key)).text)
+
+static void write_heading(page *sheet, const json_t *result)
+{
+    const json_t *runs = result_at(result, "runs");
+    const json_t *row = json_array_get(runs, 0);
+    const char *device = result_string_at(json_array_get(result_at(result, "devices"), 0), "name");
+    page_print(sheet, STYLE_BOLD, "%.*s", SHORT_COMMAND_BYTES, result_string_at(row, "command"));
+    page_print(sheet, STYLE_PLAIN, "%s%s", *device ? ", on " : "", device);
+    if (json_array_size(runs) > 1)
+        page_print(sheet, STYLE_PLAIN, ", merged from %zu runs", json_array_size(runs));
+    else if (result_at(row, "signal"))
+        page_print(sheet, STYLE_BAD, ", ended by a signal (%s)", strsignal((int)FIGURE("signal")));
+    else if (FIGURE("exit_status") > 0)
+        page_print(sheet, STYLE_BAD, ", exit status %.0f", FIGURE("exit_status"));
+    page_print(sheet, STYLE_PLAIN, "\n\n");
+}
+
+static void write_phase(page *sheet, const char *label, double time_ns, double share,
+                        const char *meaning)
+{
+    page_label(sheet, label);
+    page_print(sheet, STYLE_PLAIN, "%s", units_time(time_ns).text);
+    page_tab(sheet, PAGE_INDENT + 10);
+    page_print(sheet, STYLE_PLAIN, "%5.1f%% ", 100 * share);
+    for (long i = 0; i < lround(fmin(share, 1) * BAR_WIDTH); i++)
+        page_print(sheet, STYLE_PLAIN, "█");
+    if (*meaning)
+        page_tab(sheet, PAGE_INDENT + 18 + BAR_WIDTH);
+    page_print(sheet, STYLE_DIM, "%s\n", meaning);
+}
+
+static void write_phases(page *sheet, const json_t *result)
+{
+    static const struct {
+        const char *key;
+        const char *label;
+        const char *meaning;
+        bool is_always_shown;
+    } phases[] = {
+        {"startup", "start-up", "until CUDA and its context were ready", true},
+        {"compile", "JIT", "host work that ends in a module load", false},
+        {"loading", "loading", "modules, and the driver's compiler", true},
+        {"allocation", "allocation", "", true},
+        {"copies", "copies", "", true},
+        {"kernels", "kernels", "", true},
+        {"idle", "GPU idle", "host work, and gaps between launches", true},
+        {"exit", "exit", "after the last work on the GPU", false},
+        {"profiler", "profiler", "setting up and finishing the recording", false},
+        {"paused", "paused", "outside the profiler start and stop calls", false},
+    };
+    double wall_ns = result_figure_at(result, "wall_ns");
+    page_label(sheet, "wall time");
+    page_print(sheet, STYLE_BOLD, "%s", units_time(wall_ns).text);
+    page_print(sheet, STYLE_DIM, "%s\n",
+               json_array_size(result_at(result, "runs")) > 1 ? ", the mean of the runs" : "");
+    for (size_t i = 0; i < COUNT_OF(phases); i++) {
+        double time_ns = result_figure_at(result_at(result, "phases_ns"), phases[i].key);
+        if (time_ns > 0 || (time_ns == 0 && phases[i].is_always_shown))
+            write_phase(sheet, phases[i].label, time_ns, time_ns / wall_ns, phases[i].meaning);
+    }
+}
+
+static void add_span(table *grid, double least, double most)
+{
+    if (least == most)
+        TABLE_CELL(grid, "%.0f", least);
+    else
+        TABLE_CELL(grid, "%.0f..%.0f", least, most);
+}
+
+/* Empty for 0, so that a column of them is left out. */
+static void add_rare_count(table *grid, double count)
+{
+    TABLE_CELL(grid, count > 0 ? "%.0f" : "", count);
+}
+
+static void add_times(table *grid, const json_t *row)
+{
+    TIME_CELL("total_ns");
+    TABLE_CELL(grid, "%.0f", FIGURE("calls"));
+    TIME_CELL("mean_ns");
+}
+
+static void add_kernel(table *grid, const json_t *row, bool is_full)
+{
+    add_times(grid, row);
+    add_span(grid, FIGURE("min_blocks"), FIGURE("max_blocks"));
+    add_span(grid, FIGURE("min_threads"), FIGURE("max_threads"));
+    add_rare_count(grid, FIGURE("graph_calls"));
+    TABLE_CELL(grid, "%s", result_string_at(row, is_full ? "name" : "short_name"));
+}
+
+static void add_copy(table *grid, const json_t *row, bool is_full)
+{
+    static const char *const spelled_out[][2] = {{"HtoD", "host to device"},
+                                                 {"DtoH", "device to host"},
+                                                 {"DtoD", "device to device"},
+                                                 {"PtoP", "GPU to GPU"}};
+    (void)is_full;
+    add_times(grid, row);
+    TABLE_CELL(grid, "%s", units_bytes(FIGURE("bytes")).text);
+    TABLE_CELL(grid, "%s", units_rate(FIGURE("bytes_per_s"), "B/s").text);
+    const char *name = result_string_at(row, "name");
+    for (size_t i = 0; i < COUNT_OF(spelled_out); i++)
+        name = string_equal(name, spelled_out[i][0]) ? spelled_out[i][1] : name;
+    const char *memory = result_string_at(row, "memory");
+    TABLE_CELL(grid, string_equal(memory, "device") ? "%s" : "%s, %s", name, memory);
+}
+
+static void add_call(table *grid, const json_t *row, bool is_full)
+{
+    (void)is_full;
+    add_times(grid, row);
+    TIME_CELL("max_ns");
+    add_rare_count(grid, FIGURE("failed_calls"));
+    TABLE_CELL(grid, FIGURE("startup_ns") > 0 ? "%s (%s of it is start-up)" : "%s",
+               result_string_at(row, "name"), units_time(FIGURE("startup_ns")).text);
+}
+
+static void add_range(table *grid, const json_t *row, bool is_full)
+{
+    (void)is_full;
+    add_times(grid, row);
+    TIME_CELL("gpu_ns");
+    const char *domain = result_string_at(row, "domain");
+    TABLE_CELL(grid, "%s%s%s", domain, *domain ? ": " : "", result_string_at(row, "name"));
+}
+
+static void add_work(table *grid, const json_t *row)
+{
+    TABLE_CELL(grid, "%.0f", FIGURE("kernels"));
+    TIME_CELL("kernel_ns");
+    TABLE_CELL(grid, "%.0f", FIGURE("copies"));
+    TIME_CELL("copy_ns");
+}
+
+static void add_stream(table *grid, const json_t *row, bool is_full)
+{
+    (void)is_full;
+    add_work(grid, row);
+    TABLE_CELL(grid, "%.0f on GPU %.0f, process %.0f", FIGURE("stream"), FIGURE("device"),
+               FIGURE("pid"));
+}
+
+static void add_device(table *grid, const json_t *row, bool is_full)
+{
+    (void)is_full;
+    add_work(grid, row);
+    TABLE_CELL(grid, "%.0f: %s%s%s", FIGURE("device"), result_string_at(row, "name"),
+               result_at(row, "host") ? " on " : "", result_string_at(row, "host"));
+}
+
+static void add_process(table *grid, const json_t *row, bool is_full)
+{
+    add_work(grid, row);
+    table_add_value(grid, result_at(row, "rank"));
+    TABLE_CELL(grid, "%.0f: %.*s", FIGURE("pid"), is_full ? INT32_MAX : 50,
+               result_string_at(row, "command"));
+}
+
+static const struct {
+    const char *key;
+    size_t fewest_rows; /* that are worth a table */
+    void (*add_row)(table *grid, const json_t *row, bool is_full);
+    const char *headings[MOST_COLUMNS];
+} tables[] = {
+    {"kernels",
+     1,
+     add_kernel,
+     {"total", "calls", "mean", "blocks", "threads", "in graphs", "kernel"}},
+    {"copies", 1, add_copy, {"total", "calls", "mean", "bytes", "rate", "copy"}},
+    {"api", 1, add_call, {"total", "calls", "mean", "longest", "failed", "API call"}},
+    {"ranges", 1, add_range, {"total", "calls", "mean", "GPU time", "NVTX range"}},
+    {"streams", 2, add_stream, {"kernels", "time", "copies", "time", "stream"}},
+    {"devices", 2, add_device, {"kernels", "time", "copies", "time", "GPU"}},
+    {"processes", 2, add_process, {"kernels", "time", "copies", "time", "rank", "process"}},
+};
+
+static void write_table(page *sheet, size_t which, const json_t *rows)
+{
+    size_t row_count = json_array_size(rows);
+    if (row_count < tables[which].fewest_rows)
+        return;
+    table grid = {.has_figures_first = true};
+    for (; tables[which].headings[grid.column_count]; grid.column_count++)
+        TABLE_CELL(&grid, "%s", tables[which].headings[grid.column_count]);
+    size_t shown = sheet->is_full ? row_count : smaller(row_count, SHORT_TABLE_ROWS);
+    for (size_t i = 0; i < shown; i++)
+        tables[which].add_row(&grid, json_array_get(rows, i), sheet->is_full);
+    page_print(sheet, STYLE_PLAIN, "\n");
+    page_table(sheet, &grid);
+    if (shown < row_count)
+        page_print(sheet, STYLE_DIM, "  and %zu more (--full shows them)\n", row_count - shown);
+}
+
+static void write_imbalance(page *sheet, const json_t *row)
+{
+    page_print(sheet, STYLE_PLAIN, "\n");
+    page_label(sheet, "imbalance");
+    page_print(sheet, STYLE_PLAIN,
+               "kernels take %s to %s a rank; the slowest, rank %.0f, takes %s the mean\n",
+               units_time(FIGURE("min_kernel_ns")).text, units_time(FIGURE("max_kernel_ns")).text,
+               FIGURE("slowest_rank"), units_ratio(FIGURE("ratio")).text);
+}
+
+static void write_finding(page *sheet, const json_t *row, double wall_ns)
+{
+    bool is_error = string_equal(result_string_at(row, "severity"), "error");
+    page_print(sheet, is_error ? STYLE_BAD : STYLE_WARN, "\n  %s", result_string_at(row, "rule"));
+    if (result_at(row, "stake_ns"))
+        page_print(sheet, STYLE_PLAIN, ": %s at stake, %s of the wall time",
+                   units_time(FIGURE("stake_ns")).text,
+                   units_share(FIGURE("stake_ns") / wall_ns).text);
+    page_print(sheet, STYLE_PLAIN, "\n");
+    page_label(sheet, "  evidence");
+    page_paragraph(sheet, STYLE_PLAIN, result_string_at(row, "message"));
+    page_label(sheet, "  remedy");
+    page_paragraph(sheet, STYLE_PLAIN, result_string_at(row, "remedy"));
+}
+
+void page_profile(page *sheet, const json_t *result)
+{
+    write_heading(sheet, result);
+    write_phases(sheet, result);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        write_table(sheet, i, result_at(result, tables[i].key));
+    if (result_at(result, "imbalance.ratio"))
+        write_imbalance(sheet, result_at(result, "imbalance"));
+    const json_t *findings = result_at(result, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        write_finding(sheet, json_array_get(findings, i), result_figure_at(result, "wall_ns"));
+}

@@ -1,0 +1,246 @@
+/* A stand-in for CUPTI, with which the agent is tested where there is no GPU. Its mock_ functions
+ * play the program's CUDA calls. Like CUPTI, it holds records until a buffer is full or flushed. */
+#include <cupti.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOCK __attribute__((visibility("default")))
+
+typedef union any_record {
+    CUpti_Activity common;
+    CUpti_ActivityAPI call;
+    CUpti_ActivityKernel9 kernel;
+    CUpti_ActivityMemcpy5 copy;
+    CUpti_ActivityDevice4 device;
+} any_record;
+
+enum { LAUNCH = 1, UPLOAD, START, STOP, QUERY };
+static const char *const call_names[] = {NULL,
+                                         "cuLaunchKernel",
+                                         "cuMemcpyHtoD_v2",
+                                         "cuProfilerStart",
+                                         "cuProfilerStop",
+                                         "cuCtxGetCurrent"};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static CUpti_CallbackFunc subscriber;
+static CUpti_BuffersCallbackRequestFunc request_buffer;
+static CUpti_BuffersCallbackCompleteFunc complete_buffer;
+static CUpti_TimestampCallbackFunc read_clock;
+static bool is_watched[QUERY + 1];
+static bool is_enabled[CUPTI_ACTIVITY_KIND_COUNT];
+static uint8_t *buffer;
+static size_t buffer_bytes;
+static size_t used_bytes;
+static size_t dropped_count;
+static uint32_t correlation;
+
+static void deliver(void)
+{
+    if (buffer)
+        complete_buffer(NULL, 0, buffer, buffer_bytes, used_bytes);
+    buffer = NULL;
+    used_bytes = 0;
+}
+
+static void record(any_record made)
+{
+    pthread_mutex_lock(&lock);
+    if (is_enabled[made.common.kind]) {
+        if (used_bytes + sizeof made > buffer_bytes)
+            deliver();
+        if (!buffer)
+            request_buffer(&buffer, &buffer_bytes, &(size_t){0});
+        memcpy(buffer + used_bytes, &made, sizeof made);
+        used_bytes += sizeof made;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static uint64_t now_ns(void)
+{
+    return read_clock ? read_clock() : 1;
+}
+
+static void call(unsigned function, const void *parameters)
+{
+    CUresult result = CUDA_SUCCESS;
+    CUpti_CallbackData details = {.functionParams = parameters,
+                                  .functionReturnValue = &result,
+                                  .correlationData = &(uint64_t){0},
+                                  .correlationId = ++correlation};
+    uint64_t start_ns = now_ns();
+    for (int site = CUPTI_API_ENTER; is_watched[function] && site <= CUPTI_API_EXIT; site++) {
+        details.callbackSite = (CUpti_ApiCallbackSite)site;
+        subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, function, &details);
+    }
+    record((any_record){.call = {CUPTI_ACTIVITY_KIND_DRIVER, function, start_ns, now_ns(), 0,
+                                 (uint32_t)pthread_self(), correlation, result}});
+}
+
+static uint64_t work_for(uint64_t duration_ns)
+{
+    uint64_t start_ns = now_ns();
+    while (read_clock && now_ns() < start_ns + duration_ns)
+        continue;
+    return start_ns;
+}
+
+MOCK void mock_init(void)
+{
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    void *agent = path ? dlopen(path, RTLD_NOW) : NULL;
+    void *address = agent ? dlsym(agent, "InitializeInjection") : NULL;
+    int (*initialise)(void);
+    memcpy(&initialise, &address, sizeof address);
+    if (initialise && !initialise())
+        abort();
+    record((any_record){.device = {CUPTI_ACTIVITY_KIND_DEVICE, .name = "Mock GPU"}});
+}
+
+/* Each launch has a lesser call beside it, as in the frameworks. */
+MOCK void mock_launch(const char *name, int count, int duration_ns)
+{
+    const char *lasting_name = strdup(name);
+    for (int i = 0; i < count; i++) {
+        call(QUERY, NULL);
+        call(LAUNCH, NULL);
+        uint64_t start_ns = work_for((uint64_t)duration_ns);
+        record(
+            (any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
+                                    .end = start_ns + duration_ns, .streamId = 7, .gridX = 4,
+                                    .gridY = 1, .gridZ = 1, .blockX = 128, .blockY = 1, .blockZ = 1,
+                                    .correlationId = correlation, .name = lasting_name}});
+    }
+} /* NOLINT(clang-analyzer-unix.Malloc): CUPTI's names last as long as the process */
+
+MOCK void mock_upload(const void *source, int size_bytes)
+{
+    enum { DURATION_NS = 200000 };
+    call(UPLOAD, &(cuMemcpyHtoD_v2_params){0, source, (size_t)size_bytes});
+    uint64_t start_ns = work_for(DURATION_NS);
+    record((any_record){.copy = {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+                                 CUPTI_ACTIVITY_MEMORY_KIND_PINNED,
+                                 CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, .bytes = (uint64_t)size_bytes,
+                                 .start = start_ns, .end = start_ns + DURATION_NS, .streamId = 7,
+                                 .correlationId = correlation}});
+}
+
+MOCK void mock_set_profiling(int is_on)
+{
+    call(is_on ? START : STOP, NULL);
+}
+
+MOCK void mock_drop(int count)
+{
+    dropped_count += (size_t)count;
+}
+
+/* As when another profiler registers its own buffers. */
+MOCK void mock_take_over(void)
+{
+    memset(is_enabled, 0, sizeof is_enabled);
+}
+
+MOCK CUptiResult cuptiGetVersion(uint32_t *version)
+{
+    *version = CUPTI_API_VERSION;
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
+{
+    *str = result == CUPTI_ERROR_NOT_INITIALIZED ? "CUPTI_ERROR_NOT_INITIALIZED" : "another error";
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
+{
+    if (domain != CUPTI_CB_DOMAIN_DRIVER_API || cbid > QUERY)
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    *name = call_names[cbid];
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t size, CUpti_Activity **next)
+{
+    uint8_t *position = *next ? (uint8_t *)*next + sizeof(any_record) : records;
+    *next = (CUpti_Activity *)position;
+    return position < records + size ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
+}
+
+/* NOLINTBEGIN(misc-unused-parameters): the signatures are CUPTI's */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+MOCK CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback,
+                                void *userdata)
+{
+    const char *refusal = getenv("MOCK_SUBSCRIBE_RESULT");
+    subscriber = callback;
+    return refusal ? (CUptiResult)strtol(refusal, NULL, 10) : CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle)
+{
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
+                                     CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
+{
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        is_watched[cbid] = enable;
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                                CUpti_BuffersCallbackCompleteFunc complete)
+{
+    request_buffer = request;
+    complete_buffer = complete;
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock)
+{
+    read_clock = clock;
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, size_t *size,
+                                           void *value)
+{
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
+{
+    is_enabled[kind] = true;
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
+{
+    is_enabled[kind] = false;
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivityFlushAll(uint32_t flag)
+{
+    pthread_mutex_lock(&lock);
+    deliver();
+    pthread_mutex_unlock(&lock);
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream,
+                                                   size_t *dropped)
+{
+    *dropped = dropped_count;
+    dropped_count = 0;
+    return CUPTI_SUCCESS;
+}
+/* NOLINTEND(misc-unused-parameters) */
