@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 
+import profiler
 import timing
 
 import advice
@@ -12,7 +13,8 @@ from harness import UnavailableError, first_device, missed_targets
 
 def main(names: list[str]) -> int:
     benchmarks = {
-        benchmark.__name__: benchmark for benchmark in timing.BENCHMARKS + advice.BENCHMARKS
+        benchmark.__name__: benchmark
+        for benchmark in timing.BENCHMARKS + advice.BENCHMARKS + profiler.BENCHMARKS
     }
     unknown = [name for name in names if name not in benchmarks]
     if unknown:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from profiling import MOCKS
 from support import BUILD, Bench, result_of
 
 os.environ["WARPWATCH_CACHE_DIR"] = str(BUILD / "tests" / "cache")
@@ -44,6 +45,12 @@ def cpu():
 @pytest.fixture(params=["cpu", "gpu"])
 def bench(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def mocks():
+    if not MOCKS.joinpath("libcupti.so.13").exists():
+        pytest.skip("needs a build with CUPTI's headers")
 
 
 @pytest.fixture(scope="session")

@@ -32,7 +32,7 @@ def main(launches: int, spin_ns: int) -> None:
     cupy.cuda.Device().synchronize()
     seconds = time.perf_counter() - start
     memory_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    print(json.dumps({"loop_s": seconds, "memory_bytes": memory_bytes, "ended_s": time.time()}))
+    print(json.dumps({"loop_s": seconds, "memory_bytes": memory_bytes}))
 
 
 if __name__ == "__main__":

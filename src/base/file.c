@@ -170,6 +170,13 @@ bool file_make_parents(const char *path)
     return true;
 }
 
+bool file_is_stream(const char *path)
+{
+    struct stat facts;
+    return string_equal(path, "-") || string_starts(path, "/dev/std") ||
+           string_starts(path, "/dev/fd/") || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode));
+}
+
 bool file_exists(const char *folder, const char *name)
 {
     char path[PATH_MAX];

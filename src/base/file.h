@@ -28,6 +28,9 @@ ww_status file_write_with(const char *path, file_writer write, void *context);
 /* Says early whether file_write() can be expected to work. */
 ww_status file_check_writable(const char *path);
 
+/* Whether the path is a device, a pipe or a standard stream: something to add to, not replace. */
+bool file_is_stream(const char *path);
+
 bool file_exists(const char *folder, const char *name);
 /* Also for two names of a file that is still to be made. */
 bool file_is_same(const char *first, const char *second);

@@ -6,6 +6,7 @@
 #include "profile/totals.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@ typedef struct session {
     nvprof_options options;
     recording run;
     string_list started_logs;
+    string_list exported;
     size_t process_count;
     bool has_timed_out;
     bool has_failed;
@@ -46,7 +48,7 @@ static void open_log(session *state, long long pid)
         name_pattern_expand(state->options.log_file, report->pid, 0, 0, &name) == WW_OK) {
         /* Opening /dev/stdout to write would empty the file that the program has written. */
         bool is_started = string_list_has(&state->started_logs, text_string(&name)) ||
-                          string_starts(text_string(&name), "/dev/");
+                          file_is_stream(text_string(&name));
         FILE *log = fopen(text_string(&name), is_started ? "ae" : "we");
         string_list_add(&state->started_logs, "%s", text_string(&name));
         if (log)
@@ -92,6 +94,10 @@ static ww_status export_process(session *state, const json_t *process, text *pat
     const nvprof_options *options = &state->options;
     nvprof_report *report = &state->report;
     WW_TRY(name_pattern_expand(options->export_file, report->pid, 0, 0, path));
+    /* A process that started another program has a record of each. */
+    if (string_list_has(&state->exported, text_string(path)))
+        text_printf(path, ".%zu", state->process_count);
+    string_list_add(&state->exported, "%s", text_string(path));
     if (options->process_name)
         WW_TRY(name_pattern_expand(options->process_name, report->pid, 0, 0, name));
     else
@@ -135,19 +141,26 @@ static ww_status report_process(session *state, const json_t *process)
     return status;
 }
 
-static ww_status report_all(store *profile, void *context)
+static ww_status fill(store *profile, void *context)
 {
     session *state = context;
-    state->report.profile = profile;
     WW_TRY(state->options.import_file ? saved_load(profile, state->options.import_file)
                                       : spools_load(profile, &state->run, &state->has_timed_out));
     WW_TRY(totals_make(profile, true, &state->report.has_ranges));
-    WW_TRY(store_run(profile, "nvprof_prepare", NULL));
+    return store_run(profile, "nvprof_prepare", NULL);
+}
+
+static ww_status report_all(session *state)
+{
+    terminal_handle_signals();
     json_t *processes = json_array();
-    ww_status status = store_rows(profile, "nvprof_processes", NULL, processes);
+    ww_status status = store_fill(fill, state, &state->report.profile);
+    if (status == WW_OK)
+        status = store_rows(state->report.profile, "nvprof_processes", NULL, processes);
     for (size_t i = 0; status == WW_OK && i < json_array_size(processes); i++)
         status = report_process(state, json_array_get(processes, i));
     json_decref(processes);
+    store_close(state->report.profile);
     return status;
 }
 
@@ -155,8 +168,7 @@ static ww_status report_all(store *profile, void *context)
 
 static nvprof_exit import_profile(session *state)
 {
-    terminal_handle_signals();
-    if (with_store(report_all, state) == WW_OK)
+    if (report_all(state) == WW_OK)
         return NVPROF_OK;
     GENERAL(state, "Error: %s", ww_last_error());
     GENERAL(state, "Error: Unable to import nvprof generated profile data.");
@@ -210,9 +222,9 @@ static nvprof_exit profile_application(session *state)
         GENERAL(state, "Error: application not found.");
         return NVPROF_NOT_FOUND;
     }
-    terminal_handle_signals();
+    signal(SIGPIPE, SIG_IGN);
     if (status == WW_OK)
-        status = with_store(report_all, state);
+        status = report_all(state);
     if (status == WW_OK)
         return judge_ending(state);
     GENERAL(state, "Error: %s", ww_last_error());
@@ -234,6 +246,12 @@ int nvprof_execute(const char *const *words)
     if (state.options.switches & (NVPROF_HELP | NVPROF_VERSION))
         return NVPROF_OK;
 
+    if (is_quiet(&state) && state.options.log_file) {
+        fputs(NVPROF_GENERAL
+              "Warning: \"--quiet\" is ignored because \"--log-file\" is specified.\n",
+              stderr);
+        state.options.switches &= ~(unsigned)NVPROF_QUIET;
+    }
     /* A trace can have millions of lines. */
     static char buffer[BUFSIZ];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
@@ -243,5 +261,6 @@ int nvprof_execute(const char *const *words)
     recording_free(&state.run);
     json_decref(state.report.kernel_names);
     string_list_free(&state.started_logs);
+    string_list_free(&state.exported);
     return (int)(status == NVPROF_OK && state.has_failed ? NVPROF_INTERNAL_ERROR : status);
 }

@@ -16,6 +16,8 @@ static const option outputs[] = {OPTION_OUTPUT, OPTION_TRACE, OPTION_JSON, OPTIO
 typedef struct profiling {
     settings *typed;
     recording *run; /* NULL when saved files are read */
+    json_t *result;
+    bool has_failed;
 } profiling;
 
 /* The ranks of a job would overwrite each other's files. */
@@ -24,15 +26,16 @@ static ww_status name_for_process(setting *output, bool is_live)
     shard rank = launcher_rank();
     const char *given = output->value;
     text name = {0};
-    ww_status status = WW_OK;
-    if (is_live && rank.count > 1 && !strchr(given, '%') && !string_equal(given, "-") &&
-        !string_starts(given, "/dev/")) {
+    text pattern = {0};
+    bool is_unique = strstr(given, "%r") || strstr(given, "%p") || strstr(given, "%q");
+    if (is_live && rank.count > 1 && !is_unique && !file_is_stream(given)) {
         const char *extension = strrchr(basename(given), '.');
         extension = extension ? extension : given + strlen(given);
-        text_printf(&name, "%.*s.%zu%s", (int)(extension - given), given, rank.index, extension);
-    } else {
-        status = name_pattern_expand(given, getpid(), 'r', (long long)rank.index, &name);
+        text_printf(&pattern, "%.*s.%%r%s", (int)(extension - given), given, extension);
     }
+    ww_status status = name_pattern_expand(pattern.size ? pattern.data : given, getpid(), 'r',
+                                           (long long)rank.index, &name);
+    text_free(&pattern);
     free(output->value);
     output->value = name.data;
     return status == WW_OK ? text_status(&name) : status;
@@ -67,30 +70,37 @@ static ww_status load_files(store *profile, const settings *typed)
     return WW_OK;
 }
 
-/* An output that cannot be written does not cost the others. */
-static ww_status report_on(store *profile, void *context)
+static ww_status summarise(store *profile, void *context)
 {
-    const profiling *task = context;
+    profiling *task = context;
     bool has_timed_out = false;
     WW_TRY(task->run ? spools_load(profile, task->run, &has_timed_out)
                      : load_files(profile, task->typed));
+    /* At once, so that an interrupted summary does not cost the recording. */
     const char *saved = settings_value(task->typed, OPTION_OUTPUT);
-    text save_error = {0};
-    if (saved && store_save(profile, saved) != WW_OK)
-        text_add(&save_error, ww_last_error());
+    task->has_failed = saved && store_save(profile, saved) != WW_OK && terminal_fail(WW_ERROR_FILE);
+    json_decref(task->result);
+    return summary_make(profile, &task->result);
+}
 
-    json_t *result;
-    ww_status status = summary_make(profile, &result);
-    if (status == WW_OK)
-        status = command_show(task->typed, result, task->run != NULL);
-    json_decref(result);
-    const char *trace = settings_value(task->typed, OPTION_TRACE);
-    if (status == WW_OK && trace)
-        status = trace_write(profile, trace);
-    if (status == WW_OK && save_error.size > 0)
-        status = FAIL(WW_ERROR_FILE, "%s", text_string(&save_error));
-    text_free(&save_error);
-    return status;
+/* An output that cannot be written does not cost the others. Returns the exit status. */
+static int report_on(settings *typed, recording *run)
+{
+    terminal_handle_signals();
+    if (run)
+        signal(SIGPIPE, SIG_IGN);
+    profiling task = {typed, run, NULL, false};
+    store *profile;
+    ww_status status = store_fill(summarise, &task, &profile);
+    int exit_status = status != WW_OK ? terminal_fail(status) : task.has_failed ? 2 : 0;
+    const char *trace = settings_value(typed, OPTION_TRACE);
+    if (status == WW_OK && command_show(typed, task.result, run != NULL) != WW_OK)
+        exit_status = terminal_fail(WW_ERROR_FILE);
+    if (status == WW_OK && trace && trace_write(profile, trace) != WW_OK)
+        exit_status = terminal_fail(WW_ERROR_FILE);
+    json_decref(task.result);
+    store_close(profile);
+    return exit_status;
 }
 
 static ww_status read_start(const settings *typed, int64_t *flags)
@@ -104,16 +114,13 @@ static ww_status read_start(const settings *typed, int64_t *flags)
     return WW_OK;
 }
 
-static ww_status record_and_report(settings *typed, recording *run)
+static ww_status record(settings *typed, recording *run)
 {
     if (!run->arguments[0])
         return FAIL(WW_ERROR_ARGUMENT, "name a program to run, or a saved profile with -i");
     WW_TRY(read_start(typed, &run->settings.flags));
     WW_TRY(prepare_outputs(typed, true, &run->frees_output));
-    /* The program inherits this process's signal dispositions, so ours wait until it has ended. */
-    WW_TRY(recording_make(run));
-    terminal_handle_signals();
-    return with_store(report_on, &(profiling){typed, run});
+    return recording_make(run);
 }
 
 static int end_as_the_program_did(int ending)
@@ -132,8 +139,9 @@ static int profile_program(settings *typed)
     for (const setting *word = NULL; (word = settings_next(typed, OPTION_OPERAND, word));)
         string_list_add(&arguments, "%s", word->value);
     recording run = {.arguments = string_list_view(&arguments), .follows_children = true};
-    ww_status status = record_and_report(typed, &run);
-    int failure = status == WW_OK ? 0 : terminal_fail(status);
+    /* The program inherits this process's signal dispositions, so ours wait until it has ended. */
+    ww_status status = record(typed, &run);
+    int failure = status == WW_OK ? report_on(typed, &run) : terminal_fail(status);
     recording_free(&run);
     string_list_free(&arguments);
     return run.ending != 0 ? end_as_the_program_did(run.ending) : failure;
@@ -143,12 +151,9 @@ static int execute_profile(settings *typed)
 {
     if (!settings_find(typed, OPTION_INPUT))
         return profile_program(typed);
-    terminal_handle_signals();
     bool uses_standard_output = false;
     ww_status status = prepare_outputs(typed, false, &uses_standard_output);
-    if (status == WW_OK)
-        status = with_store(report_on, &(profiling){typed, NULL});
-    return status == WW_OK ? 0 : terminal_fail(status);
+    return status == WW_OK ? report_on(typed, NULL) : terminal_fail(status);
 }
 
 const command profile_command = {
@@ -162,7 +167,7 @@ const command profile_command = {
         "is worth changing. The exit status is the program's.\n"
         "\n"
         "In a FILE, %r is the MPI or Slurm rank, %p a process id, %h the host and %q{NAME} a\n"
-        "variable. With none of them, each rank adds its number to the name.\n",
+        "variable. Where names would clash, each rank adds its number to the name.\n",
     .examples = "  warpwatch profile ./simulate --steps 100\n"
                 "  warpwatch profile --trace timeline.json python3 train.py\n"
                 "  mpirun -n 4 warpwatch profile -o rank%r.db ./solver\n"

@@ -87,13 +87,15 @@ ww_status command_show(const settings *typed, const json_t *result, bool is_besi
         report_add_inert(&output, result_string_at(result, "kernel_output"));
         fputs(text_string(&output), stderr);
     }
-    for (size_t i = 0; status == WW_OK && i < COUNT_OF(file_views); i++) {
+    for (size_t i = 0; i < COUNT_OF(file_views); i++) {
         const char *path = settings_value(typed, file_views[i].which);
         if (!path)
             continue;
         text_clear(&output);
         file_views[i].write(result, &output);
-        status = string_equal(path, "-") ? terminal_write(&output) : file_write_text(path, &output);
+        ww_status written =
+            string_equal(path, "-") ? terminal_write(&output) : file_write_text(path, &output);
+        status = written != WW_OK ? written : status;
     }
     text_free(&output);
     return status;

@@ -4,6 +4,8 @@
 
 #include "nvidia/cupti_library.h"
 
+#include <string.h>
+
 /* The fields that all records of work on a GPU have. */
 #define WORK_FIELDS(record)                                                                        \
     .start_ns = (record)->start, .end_ns = (record)->end, .correlation = (record)->correlationId,  \
@@ -60,8 +62,11 @@ static activity decode_call(const CUpti_ActivityAPI *record)
 
 static activity decode_device(const CUpti_ActivityDevice4 *record)
 {
-    return (activity){
+    activity device = {
         .kind = ACTIVITY_DEVICE, .name = record->name ? record->name : "", .device = record->id};
+    memcpy(device.uuid, record->isMigEnabled ? &record->migUuid : &record->uuid,
+           sizeof device.uuid);
+    return device;
 }
 
 static bool decode_overhead(const CUpti_ActivityOverhead *record, activity *decoded)

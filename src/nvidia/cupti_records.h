@@ -27,6 +27,7 @@ typedef struct activity {
     uint32_t context;
     uint32_t stream;
     uint32_t graph;
+    unsigned char uuid[16]; /* of a device */
     struct {
         int32_t grid[3];
         int32_t block[3];

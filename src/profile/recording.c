@@ -16,8 +16,8 @@
 #define CUDA_HOOK_VARIABLE "CUDA_INJECTION64_PATH"
 #define NVTX_HOOK_VARIABLE "NVTX_INJECTION64_PATH"
 
-static const int passed_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                     SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+/* This process must stop and go on with its job, as the shell expects. */
+static const int job_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
 
 static ww_status find_agent(char path[PATH_MAX])
 {
@@ -77,7 +77,8 @@ static void pass_on(const recording *run, pid_t program, int number)
     bool group_has_it = false;
     if (send(run->keeper_line, &number, sizeof number, MSG_NOSIGNAL) == sizeof number)
         recv(run->keeper_line, &group_has_it, sizeof group_has_it, 0);
-    if (!group_has_it || getpgid(program) != getpgrp())
+    /* `kill $(pidof warpwatch)` reaches the keeper too, and twice is better than never. */
+    if (!group_has_it || number == SIGTERM || getpgid(program) != getpgrp())
         kill(program, number);
 }
 
@@ -139,10 +140,9 @@ static void run_program(recording *run)
 {
     sigset_t awaited;
     sigset_t previous;
-    sigemptyset(&awaited);
-    sigaddset(&awaited, SIGCHLD);
-    for (size_t i = 0; i < COUNT_OF(passed_signals); i++)
-        sigaddset(&awaited, passed_signals[i]);
+    sigfillset(&awaited);
+    for (size_t i = 0; i < COUNT_OF(job_signals); i++)
+        sigdelset(&awaited, job_signals[i]);
     sigprocmask(SIG_BLOCK, &awaited, &previous);
     pid_t program = start_program(run, &previous, signal(SIGCHLD, SIG_DFL));
     run->pid = program > 0 ? program : 0;

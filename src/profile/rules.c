@@ -76,11 +76,18 @@ static ww_status judge_failure(const inquiry *case_file, json_t *evidence)
     if (result_at(evidence, "symbol"))
         kernel_row_add_names(evidence);
     const char *kernel = result_string_at(evidence, "short_name");
-    report_row(case_file, NAN, evidence,
-               result_printf("%s%s%s failed with %s (%.0f time%s), and the program never asked for "
-                             "the error",
-                             call, *kernel ? " of " : "", kernel, error.text, FIGURE("calls"),
-                             FIGURE("calls") == 1 ? "" : "s"));
+    json_t *fact =
+        result_printf("%s%s%s failed with %s (%.0f time%s)", call, *kernel ? " of " : "", kernel,
+                      error.text, FIGURE("calls"), FIGURE("calls") == 1 ? "" : "s");
+    bool is_ignored = FIGURE("is_ignored") > 0;
+    json_object_del(evidence, "is_ignored");
+    if (is_ignored)
+        report_row(case_file, NAN, evidence,
+                   result_printf("%s; the program went on, and never asked CUDA for the error",
+                                 json_string_value(fact)));
+    else
+        result_note(case_file->result, "%s", json_string_value(fact));
+    json_decref(fact);
     return WW_OK;
 }
 
@@ -147,10 +154,11 @@ static ww_status judge_repeats(const inquiry *case_file, json_t *evidence)
     char arrays[64] = "host array is";
     if (FIGURE("arrays") > 1)
         FORMAT(arrays, "%.0f host arrays are each", FIGURE("arrays"));
-    report_row(case_file, FIGURE("total_ns"), evidence,
-               result_printf("the same %s uploaded %.0f times with the same bytes: %s a call",
-                             arrays, FIGURE("uploads"),
-                             units_bytes(FIGURE("bytes_per_call")).text));
+    report_row(
+        case_file, FIGURE("total_ns"), evidence,
+        result_printf("the same %s uploaded %.0f times with the same bytes (some compared in "
+                      "full, the rest by a sample): %s a call",
+                      arrays, FIGURE("uploads"), units_bytes(FIGURE("bytes_per_call")).text));
     return WW_OK;
 }
 
@@ -228,8 +236,10 @@ static ww_status judge_first_launches(const inquiry *case_file, json_t *evidence
     text_printf(&message, "the first launch of %s waits for ",
                 result_string_at(evidence, "short_name"));
     if (compile_ns > 0)
-        text_printf(&message, "%s of host work, probably compilation, and ",
-                    units_time(compile_ns).text);
+        text_printf(
+            &message,
+            "%s of host work (compilation, unless the program did something else just then) and ",
+            units_time(compile_ns).text);
     text_printf(&message, "%s of module loading, then runs for %s", units_time(loading_ns).text,
                 units_time(times->first_launches.longest_kernel_ns).text);
     if (times->first_launches.count > 1)
@@ -287,7 +297,7 @@ static const struct {
     ww_status (*judge)(const inquiry *case_file, json_t *evidence);
     const char *remedy;
 } rules[] = {
-    {"failed-call", "ignored_failures", judge_failure,
+    {"failed-call", "failures", judge_failure,
      "check each call's result, and cudaGetLastError() after each launch: this work was not done"},
     {"tiny-block", "tiny_blocks", judge_tiny_block,
      "launch 128 or 256 threads a block, and index by blockIdx.x * blockDim.x + threadIdx.x; "

@@ -79,19 +79,15 @@ ww_status saved_load(store *profile, const char *path)
     return status == WW_OK ? WW_OK : FAIL(status, "cannot read %s: %s", path, ww_last_error());
 }
 
-ww_status with_store(ww_status (*work)(store *profile, void *context), void *context)
+ww_status store_fill(ww_status (*fill)(store *profile, void *context), void *context,
+                     store **filled)
 {
-    store *profile;
-    ww_status status = store_open(false, &profile);
+    ww_status status = store_open(false, filled);
     if (status == WW_OK)
-        status = work(profile, context);
-    bool needs_memory = status != WW_OK && store_is_full(profile);
-    store_close(profile);
-    if (!needs_memory)
+        status = fill(*filled, context);
+    if (status == WW_OK || !store_is_full(*filled))
         return status;
-    status = store_open(true, &profile);
-    if (status == WW_OK)
-        status = work(profile, context);
-    store_close(profile);
-    return status;
+    store_close(*filled);
+    WW_TRY(store_open(true, filled));
+    return fill(*filled, context);
 }

@@ -11,7 +11,9 @@ ww_status spools_load(store *profile, const recording *run, bool *has_timed_out)
 /* Adds a profile that warpwatch or nvprof saved. */
 ww_status saved_load(store *profile, const char *path);
 
-/* Calls `work` on a new store; again on one in memory, if the disk has no room for the first. */
-ww_status with_store(ww_status (*work)(store *profile, void *context), void *context);
+/* Calls `fill` on a new store; again on one in memory, if the disk has no room for the first. The
+ * caller closes *filled, also on failure. */
+ww_status store_fill(ww_status (*fill)(store *profile, void *context), void *context,
+                     store **filled);
 
 #endif

@@ -37,7 +37,7 @@ typedef struct spool_header {
     int64_t ending;
     int64_t lost_records;
     int64_t write_error; /* the errno after which nothing more was written */
-    int64_t alive_ns;    /* when the process was last seen running */
+    int64_t has_cuda;    /* rather than NVTX alone */
 } spool_header;
 
 /* The first seven are rows: their values are the columns of a table in schema.sql, after `process`.
@@ -50,10 +50,10 @@ typedef enum record_kind {
     RECORD_ALLOCATION,
     RECORD_REPEAT,
     RECORD_FAILED_LAUNCH,
-    RECORD_PROCESS,     /* pid, rank + 1, start; the command line */
+    RECORD_PROCESS,     /* pid, rank, number of ranks; the command line */
     RECORD_HOST,        /* its name */
     RECORD_NAME,        /* slot; the name */
-    RECORD_DEVICE,      /* number; its name */
+    RECORD_DEVICE,      /* number, each byte of its UUID; its name */
     RECORD_RANGE_START, /* time, thread, key, domain's slot, range_kind; the name */
     RECORD_RANGE_END,   /* time, key */
     RECORD_PAUSE,       /* time, 1 to pause or 0 to go on */
@@ -65,7 +65,13 @@ enum { ROW_KINDS = RECORD_PROCESS, MOST_VALUES = 20, MOST_TEXT_BYTES = 1 << 16 }
 enum { NAME_SLOTS = 1 << 14 };
 
 /* The numbers below are stored in profiles. */
-typedef enum span_kind { SPAN_STARTUP, SPAN_LOADING, SPAN_PROFILER, SPAN_PAUSED } span_kind;
+typedef enum span_kind {
+    SPAN_STARTUP,
+    SPAN_LOADING,
+    SPAN_PROFILER,
+    SPAN_PAUSED,
+    SPAN_EXIT
+} span_kind;
 typedef enum range_kind { RANGE_PUSHED, RANGE_STARTED, RANGE_MARK } range_kind;
 
 /* A fill, among CUPTI's directions of a copy. */

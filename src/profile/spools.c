@@ -132,11 +132,24 @@ static ww_status add_note(const reader *state, json_t *sentence)
 static ww_status add_process(reader *state, const record *found)
 {
     state->pid = found->values[0];
-    json_t *fields = json_pack("{s:I, s:I, s:o, s:o}", "run", (json_int_t)state->run_id, "pid",
-                               (json_int_t)state->pid, "rank",
-                               integer_if(found->values[1] > 0, found->values[1] - 1), "command",
-                               result_string(found->text));
+    bool is_rank = found->values[2] > 1;
+    json_t *fields = json_pack(
+        "{s:I, s:I, s:o, s:o, s:o}", "run", (json_int_t)state->run_id, "pid",
+        (json_int_t)state->pid, "rank", integer_if(is_rank, found->values[1]), "rank_count",
+        integer_if(is_rank, found->values[2]), "command", result_string(found->text));
     return store_number(state->profile, "add_process", fields, &state->process);
+}
+
+static ww_status add_device(const reader *state, const record *found)
+{
+    text uuid = {0};
+    for (size_t i = 1; i < found->count; i++)
+        text_printf(&uuid, "%02x", (unsigned)found->values[i]);
+    json_t *fields = json_pack("{s:I, s:I, s:o, s:s}", "process", (json_int_t)state->process,
+                               "number", (json_int_t)found->values[0], "name",
+                               result_string(found->text), "uuid", text_string(&uuid));
+    text_free(&uuid);
+    return store_run(state->profile, "add_device", fields);
 }
 
 static ww_status start_range(reader *state, const record *found)
@@ -197,10 +210,7 @@ static ww_status take_record(reader *state, const record *found)
     case RECORD_NAME:
         return set_name(state, found);
     case RECORD_DEVICE:
-        return store_run(state->profile, "add_device",
-                         json_pack("{s:I, s:I, s:o}", "process", (json_int_t)state->process,
-                                   "number", (json_int_t)found->values[0], "name",
-                                   result_string(found->text)));
+        return add_device(state, found);
     case RECORD_RANGE_START:
         return start_range(state, found);
     case RECORD_RANGE_END:
@@ -227,6 +237,10 @@ static ww_status note_losses(const reader *state, const spool_header *header)
                                              (long long)header->lost_records)));
     if (header->ending != SPOOL_OPEN)
         return WW_OK;
+    if (!header->has_cuda)
+        return add_note(
+            state,
+            result_printf("it did not exit normally, so its last NVTX ranges may be missing"));
     if (kill((pid_t)state->pid, 0) == 0)
         return add_note(state, result_printf("it was still running when the program ended, so its "
                                              "later records are missing"));
@@ -262,7 +276,7 @@ static ww_status read_spool(reader *state, FILE *spool, const char *name, spool_
 
     /* A spool's name starts with its process id. */
     found->values[0] = strtol(name, NULL, 10);
-    found->values[1] = 0;
+    found->values[2] = 0;
     found->text[0] = '\0';
     WW_TRY(add_process(state, found));
     return add_note(state, result_printf("nothing could be written in %s (%s); TMPDIR chooses "

@@ -120,6 +120,7 @@ static ww_status add_tables(store *profile, bool has_ranges, json_t *result)
     WW_TRY(store_visit(profile, "imbalance", NULL, set_imbalance, result));
     WW_TRY(store_visit(profile, "dropped_records", NULL, add_columns, result));
     WW_TRY(store_visit(profile, "notes", NULL, add_note, result));
+    WW_TRY(store_visit(profile, "merge_notes", NULL, add_note, result));
     note_untimed(result, "kernels");
     note_untimed(result, "copies");
     return add_ranges(profile, has_ranges, result);

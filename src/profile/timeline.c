@@ -6,12 +6,13 @@
 
 #include <math.h>
 
-/* The first four are the span kinds. */
+/* The first five are the span kinds. */
 typedef enum event_kind {
     EVENT_STARTUP,
     EVENT_LOADING,
     EVENT_PROFILER,
     EVENT_PAUSED,
+    EVENT_EXIT,
     EVENT_KERNEL,
     EVENT_GRAPH_KERNEL,
     EVENT_HOST_COPY,
@@ -25,13 +26,13 @@ typedef enum event_kind {
 } event_kind;
 
 static const phase phase_of[EVENT_KINDS] = {
-    [EVENT_STARTUP] = PHASE_STARTUP,       [EVENT_LOADING] = PHASE_LOADING,
-    [EVENT_PROFILER] = PHASE_PROFILER,     [EVENT_PAUSED] = PHASE_PAUSED,
-    [EVENT_KERNEL] = PHASE_KERNELS,        [EVENT_GRAPH_KERNEL] = PHASE_KERNELS,
-    [EVENT_HOST_COPY] = PHASE_COPIES,      [EVENT_DEVICE_COPY] = PHASE_COPIES,
-    [EVENT_COPY_CALL] = PHASE_COPY_CALLS,  [EVENT_ALLOCATE] = PHASE_ALLOCATION,
-    [EVENT_FREE] = PHASE_ALLOCATION,       [EVENT_POOL] = PHASE_ALLOCATION,
-    [EVENT_COMPILED_LOAD] = PHASE_LOADING,
+    [EVENT_STARTUP] = PHASE_STARTUP,      [EVENT_LOADING] = PHASE_LOADING,
+    [EVENT_PROFILER] = PHASE_PROFILER,    [EVENT_PAUSED] = PHASE_PAUSED,
+    [EVENT_EXIT] = PHASE_PROFILER,        [EVENT_KERNEL] = PHASE_KERNELS,
+    [EVENT_GRAPH_KERNEL] = PHASE_KERNELS, [EVENT_HOST_COPY] = PHASE_COPIES,
+    [EVENT_DEVICE_COPY] = PHASE_COPIES,   [EVENT_COPY_CALL] = PHASE_COPY_CALLS,
+    [EVENT_ALLOCATE] = PHASE_ALLOCATION,  [EVENT_FREE] = PHASE_ALLOCATION,
+    [EVENT_POOL] = PHASE_ALLOCATION,      [EVENT_COMPILED_LOAD] = PHASE_LOADING,
 };
 
 /* A longer gap is the program's own work, not the cost of launching. */
@@ -49,9 +50,11 @@ typedef struct run_state {
     int64_t now_ns;
     int64_t end_ns;
     int64_t until_ns[PHASE_COUNT];
-    int64_t quiet_ns;   /* idle since the last event */
+    int64_t quiet_ns;   /* idle since the last event that was the program's own */
+    int64_t silent_ns;  /* idle since the last of any kind */
     int64_t loading_ns; /* these two since the last first launch */
     int64_t compile_ns;
+    bool has_exit_record;
 } run_state;
 
 typedef struct process_state {
@@ -96,15 +99,16 @@ static void advance(run_state *run, int64_t time_ns, timeline *found)
         int64_t duration_ns = end_ns - run->now_ns;
         found->phases_ns[current] += (double)duration_ns;
         run->quiet_ns += current == PHASE_IDLE ? duration_ns : 0;
+        run->silent_ns += current == PHASE_IDLE ? duration_ns : 0;
         run->loading_ns += current == PHASE_LOADING ? duration_ns : 0;
         run->now_ns = end_ns;
     }
 }
 
-static void reassign_quiet(run_state *run, phase cause, timeline *found)
+static void reassign_idle(int64_t time_ns, phase cause, timeline *found)
 {
-    found->phases_ns[PHASE_IDLE] -= (double)run->quiet_ns;
-    found->phases_ns[cause] += (double)run->quiet_ns;
+    found->phases_ns[PHASE_IDLE] -= (double)time_ns;
+    found->phases_ns[cause] += (double)time_ns;
 }
 
 static int64_t kernels_before(const process_state *process, int64_t time_ns)
@@ -227,11 +231,14 @@ static ww_status take_event(sqlite3_stmt *row, void *context)
     phase begun = phase_of[next.kind];
     advance(run, next.start_ns, state->found);
     if (next.kind == EVENT_COMPILED_LOAD) {
-        reassign_quiet(run, PHASE_COMPILE, state->found);
+        reassign_idle(run->quiet_ns, PHASE_COMPILE, state->found);
         run->compile_ns += run->quiet_ns;
     }
+    run->silent_ns = 0;
     if (begun != PHASE_PROFILER)
         run->quiet_ns = 0;
+    run->has_exit_record =
+        next.kind == EVENT_EXIT || (run->has_exit_record && begun <= PHASE_COPIES);
     run->until_ns[begun] = later(run->until_ns[begun], next.end_ns);
     WW_TRY(take_in_process(process, &next, state->found));
     if (begun <= PHASE_COPIES)
@@ -263,8 +270,8 @@ static ww_status sweep_all(store *profile, sweep *state)
     for (size_t i = 0; i < found->run_count; i++) {
         run_state *run = &state->run_states[i];
         advance(run, run->end_ns, found);
-        if (run->until_ns[PHASE_KERNELS] || run->until_ns[PHASE_COPIES])
-            reassign_quiet(run, PHASE_EXIT, found);
+        if (run->has_exit_record)
+            reassign_idle(run->silent_ns, PHASE_EXIT, found);
     }
     for (size_t i = 0; i < state->processes.count; i++)
         if (state->processes.items[i].sequence.covered > found->small_launches.sequence.covered)

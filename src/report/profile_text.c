@@ -49,13 +49,13 @@ static void write_phases(page *sheet, const json_t *result)
         bool is_always_shown;
     } phases[] = {
         {"startup", "start-up", "until CUDA and its context were ready", true},
-        {"compile", "JIT", "host work that ends in a module load", false},
+        {"compile", "JIT", "at most: host work before a module load", false},
         {"loading", "loading", "modules, and the driver's compiler", true},
         {"allocation", "allocation", "", true},
         {"copies", "copies", "", true},
         {"kernels", "kernels", "", true},
         {"idle", "GPU idle", "host work, and gaps between launches", true},
-        {"exit", "exit", "after the last work on the GPU", false},
+        {"exit", "exit", "from exit() until the process had gone", false},
         {"profiler", "profiler", "setting up and finishing the recording", false},
         {"paused", "paused", "outside the profiler start and stop calls", false},
     };
@@ -181,7 +181,7 @@ static const struct {
      {"total", "calls", "mean", "blocks", "threads", "in graphs", "kernel"}},
     {"copies", 1, add_copy, {"total", "calls", "mean", "bytes", "rate", "copy"}},
     {"api", 1, add_call, {"total", "calls", "mean", "longest", "failed", "API call"}},
-    {"ranges", 1, add_range, {"total", "calls", "mean", "GPU time", "NVTX range"}},
+    {"ranges", 1, add_range, {"total", "calls", "mean", "its thread's GPU work", "NVTX range"}},
     {"streams", 2, add_stream, {"kernels", "time", "copies", "time", "stream"}},
     {"devices", 2, add_device, {"kernels", "time", "copies", "time", "GPU"}},
     {"processes", 2, add_process, {"kernels", "time", "copies", "time", "rank", "process"}},
@@ -214,15 +214,18 @@ static void write_imbalance(page *sheet, const json_t *row)
                FIGURE("slowest_rank"), units_ratio(FIGURE("ratio")).text);
 }
 
-static void write_finding(page *sheet, const json_t *row, double wall_ns)
+static void write_finding(page *sheet, const json_t *row, const json_t *result)
 {
+    double wall_ns = result_figure_at(result, "wall_ns");
+    bool is_merged = json_array_size(result_at(result, "runs")) > 1;
     bool is_error = string_equal(result_string_at(row, "severity"), "error");
     page_print(sheet, is_error ? STYLE_BAD : STYLE_WARN, "\n  %s", result_string_at(row, "rule"));
     if (result_at(row, "stake_ns"))
         page_print(sheet, STYLE_PLAIN, ": %s at stake, %s of the wall time",
                    units_time(FIGURE("stake_ns")).text,
                    units_share(FIGURE("stake_ns") / wall_ns).text);
-    page_print(sheet, STYLE_PLAIN, "\n");
+    page_print(sheet, STYLE_DIM, "%s\n",
+               is_merged && !is_error ? " (in the mean run; the evidence is of all)" : "");
     page_label(sheet, "  evidence");
     page_paragraph(sheet, STYLE_PLAIN, result_string_at(row, "message"));
     page_label(sheet, "  remedy");
@@ -239,5 +242,5 @@ void page_profile(page *sheet, const json_t *result)
         write_imbalance(sheet, result_at(result, "imbalance"));
     const json_t *findings = result_at(result, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
-        write_finding(sheet, json_array_get(findings, i), result_figure_at(result, "wall_ns"));
+        write_finding(sheet, json_array_get(findings, i), result);
 }

@@ -109,8 +109,8 @@ static void describe_process(void)
         if (command_line.data[i] == '\0')
             command_line.data[i] = ' ';
     shard rank = launcher_rank();
-    SPOOL_PUT(RECORD_PROCESS, text_string(&command_line), getpid(),
-              rank.count > 1 ? (int64_t)rank.index + 1 : 0, process_start_ns());
+    SPOOL_PUT(RECORD_PROCESS, text_string(&command_line), getpid(), (int64_t)rank.index,
+              (int64_t)rank.count);
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     spool_put(RECORD_HOST, NULL, 0, host);
@@ -189,6 +189,7 @@ AGENT_ENTRY int InitializeInjection(void)
                 getpid(), text_string(&command_line));
     int64_t start_ns = agent_time_ns();
     has_cuda = true;
+    spool_mark_cuda();
     ww_status status = start_recording();
     if (status != WW_OK)
         spool_note(true, "nothing was recorded, because %s", ww_last_error());

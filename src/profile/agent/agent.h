@@ -31,6 +31,9 @@ void spool_put_span(span_kind kind, int64_t start_ns, int64_t end_ns);
 void spool_note(bool is_loss, const char *format, ...) PRINTF_LIKE(2);
 void spool_count_lost(size_t count);
 void spool_flush(spool_ending ending);
+/* Until CUDA starts there is no flusher, and NVTX calls this. */
+void spool_flush_if_due(void);
+void spool_mark_cuda(void);
 /* In the child of a fork: the spool and its lock are the parent's. */
 void spool_forget(void);
 

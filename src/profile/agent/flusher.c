@@ -61,7 +61,7 @@ static void await_unfinished_work(void)
     int64_t start_ns = agent_time_ns();
     while (!flush() && agent_time_ns() - start_ns < UNFINISHED_WORK_MS * 1000000L)
         usleep(1000);
-    spool_put_span(SPAN_PROFILER, start_ns, agent_time_ns());
+    spool_put_span(SPAN_EXIT, start_ns, agent_time_ns());
 }
 
 static void *keep_flushing(void *unused)

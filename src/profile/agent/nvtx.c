@@ -73,8 +73,10 @@ static void put_start(const void *domain, const char *name, range_kind kind, int
 
 static void put_end(int64_t key)
 {
-    if (agent_prepare())
-        SPOOL_PUT(RECORD_RANGE_END, NULL, agent_time_ns(), key);
+    if (!agent_prepare())
+        return;
+    SPOOL_PUT(RECORD_RANGE_END, NULL, agent_time_ns(), key);
+    spool_flush_if_due();
 }
 
 static int64_t new_key(void)

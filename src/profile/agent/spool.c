@@ -15,7 +15,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { PENDING_BYTES = 256 << 10, NUMBER_BYTES = 10, SIGN_OF_LIFE_NS = 250000000 };
+enum { PENDING_BYTES = 256 << 10, NUMBER_BYTES = 10, FLUSH_PERIOD_NS = 20000000 };
 
 /* It checks for errors, because exit() in a signal handler may come back to it on one thread. */
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
@@ -23,7 +23,7 @@ static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static struct {
     char path[PATH_MAX]; /* empty if there is no spool */
     spool_header header;
-    spool_header written_header;
+    _Atomic int64_t next_flush_ns;
     size_t file_bytes;
     unsigned char pending[PENDING_BYTES];
     size_t pending_bytes;
@@ -69,15 +69,12 @@ static bool write_at(int descriptor, size_t position, const void *bytes, size_t 
 }
 
 /* The file is opened each time: a program may close every descriptor, and reuse the number. */
-static void write_pending(void)
+static void append_to_file(void)
 {
-    int saved_errno = errno;
     spool_header *header = &spool.header;
     int descriptor = open(spool.path, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0 && spool.pending_bytes < PENDING_BYTES / 2) {
-        errno = saved_errno;
+    if (descriptor < 0 && spool.pending_bytes < PENDING_BYTES / 2)
         return;
-    }
     if (!header->write_error && (descriptor < 0 || !write_at(descriptor, spool.file_bytes,
                                                              spool.pending, spool.pending_bytes)))
         header->write_error = errno;
@@ -91,9 +88,18 @@ static void write_pending(void)
         if (header->write_error && (size_t)lseek(descriptor, 0, SEEK_END) > spool.file_bytes)
             TEMP_FAILURE_RETRY(ftruncate(descriptor, (off_t)spool.file_bytes));
         write_at(descriptor, 0, header, sizeof *header);
-        spool.written_header = *header;
         close(descriptor);
     }
+}
+
+/* This may run on one of the program's threads, which must not be cancelled with the lock held. */
+static void write_pending(void)
+{
+    int saved_errno = errno;
+    int cancelling;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+    append_to_file();
+    pthread_setcancelstate(cancelling, NULL);
     errno = saved_errno;
 }
 
@@ -178,9 +184,21 @@ void spool_flush(spool_ending ending)
     if (!enter())
         return;
     spool.header.ending = ending;
-    spool.header.alive_ns = agent_time_ns();
-    if (spool.pending_records > 0 || ending != SPOOL_OPEN ||
-        spool.header.alive_ns - spool.written_header.alive_ns > SIGN_OF_LIFE_NS)
+    if (spool.pending_records > 0 || ending != SPOOL_OPEN)
         write_pending();
     pthread_mutex_unlock(&lock);
+}
+
+void spool_flush_if_due(void)
+{
+    if (spool.next_flush_ns == INT64_MAX || agent_time_ns() < spool.next_flush_ns)
+        return;
+    spool.next_flush_ns = agent_time_ns() + FLUSH_PERIOD_NS;
+    spool_flush((spool_ending)spool.header.ending);
+}
+
+void spool_mark_cuda(void)
+{
+    spool.header.has_cuda = true;
+    spool.next_flush_ns = INT64_MAX;
 }

@@ -103,6 +103,14 @@ static void put_call(const activity *record)
                     NULL);
 }
 
+static void put_device(const activity *record)
+{
+    int64_t values[1 + sizeof record->uuid] = {record->device};
+    for (size_t i = 0; i < sizeof record->uuid; i++)
+        values[1 + i] = record->uuid[i];
+    spool_put(RECORD_DEVICE, values, COUNT_OF(values), record->name);
+}
+
 static void put_activity(const activity *record)
 {
     if (record->correlation > newest_recorded)
@@ -120,7 +128,7 @@ static void put_activity(const activity *record)
         put_call(record);
         break;
     case ACTIVITY_DEVICE:
-        SPOOL_PUT(RECORD_DEVICE, record->name, record->device);
+        put_device(record);
         break;
     case ACTIVITY_LOADING:
     case ACTIVITY_OVERHEAD:

@@ -1,4 +1,5 @@
 /* nvprof's command line. */
+#include "base/file.h"
 #include "profile/name_pattern.h"
 #include "profile/nvprof/nvprof.h"
 
@@ -152,6 +153,9 @@ static nvprof_exit check_combination(const nvprof_options *options)
         return REFUSE("Cannot run an application and import a profile at the same time.");
     if (options->import_file && options->export_file)
         return REFUSE("Can't export profile while importing a profile.");
+    const char *profile = options->import_file ? options->import_file : options->export_file;
+    if (profile && options->log_file && file_is_same(profile, options->log_file))
+        return REFUSE("The log would overwrite the profile %s.", profile);
     if (!options->import_file && !options->arguments[0])
         return FAIL(NVPROF_NO_APPLICATION, "no application specified.");
     return check_patterns(options);

@@ -50,7 +50,8 @@ static int column_unit(const sheet *table, size_t column)
     return natural_unit(kind, table->largest[column]);
 }
 
-static double round_half_up(double value, int decimals)
+/* nvprof rounds halves upward, but in CSV only for times. */
+static double rounded(double value, int decimals)
 {
     double scale = pow(10, decimals);
     return floor(value * scale + 0.5) / scale;
@@ -63,12 +64,11 @@ static figure fit(double value, int width, int room)
     figure shown;
     if (value >= limit || (value > 0 && value < 0.01)) {
         int decimals = room > 6 ? room - 6 : 0;
-        FORMAT(shown.text, "%.*e", decimals,
-               round_half_up(value, decimals - (int)floor(log10(value))));
+        FORMAT(shown.text, "%.*e", decimals, rounded(value, decimals - (int)floor(log10(value))));
         return shown;
     }
     for (int decimals = 6; decimals >= 0; decimals--) {
-        FORMAT(shown.text, "%.*f", decimals, round_half_up(value, decimals));
+        FORMAT(shown.text, "%.*f", decimals, rounded(value, decimals));
         if ((int)strlen(shown.text) <= room)
             break;
     }
@@ -87,7 +87,7 @@ static figure format_quantity(const sheet *table, size_t column, double value)
     if (unit == 0 && own_unit == 0 && kind != CELL_RATE)
         FORMAT(shown.text, "%.0f%s", value, suffix);
     else if (sheet_is_csv(table))
-        FORMAT(shown.text, "%f", round_half_up(value, 6));
+        FORMAT(shown.text, "%f", kind == CELL_TIME ? rounded(value, 6) : value);
     else
         FORMAT(shown.text, "%s%s", fit(value, width, width - (int)strlen(suffix)).text, suffix);
     return shown;

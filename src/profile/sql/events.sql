@@ -8,18 +8,18 @@ SELECT text FROM names WHERE id = :name;
 
 -- name: timeline
 -- The second column is timeline.c's event_kind.
-SELECT start_ns, CASE WHEN graph THEN 5 ELSE 4 END, end_ns, process, name
+SELECT start_ns, CASE WHEN graph THEN 6 ELSE 5 END, end_ns, process, name
 FROM kernels WHERE end_ns NOT NULL
 UNION ALL
-SELECT start_ns, CASE WHEN direction IN (1, 2, 3, 4, 9) THEN 6 ELSE 7 END, end_ns, process,
+SELECT start_ns, CASE WHEN direction IN (1, 2, 3, 4, 9) THEN 7 ELSE 8 END, end_ns, process,
        correlation
 FROM copies WHERE end_ns NOT NULL
 UNION ALL
-SELECT start_ns, kind, end_ns, process, 0 FROM spans WHERE kind BETWEEN 0 AND 3
+SELECT start_ns, kind, end_ns, process, 0 FROM spans WHERE kind BETWEEN 0 AND 4
 UNION ALL
 SELECT start_ns,
-       CASE role WHEN 'copy' THEN 8 WHEN 'allocate' THEN 9 WHEN 'free' THEN 10 WHEN 'pool' THEN 11
-                 WHEN 'compile' THEN 12 ELSE 1 END,
+       CASE role WHEN 'copy' THEN 9 WHEN 'allocate' THEN 10 WHEN 'free' THEN 11
+                 WHEN 'pool' THEN 12 WHEN 'compile' THEN 13 ELSE 1 END,
        end_ns, process, correlation
 FROM calls CROSS JOIN roles USING (name)
 WHERE role IN ('copy', 'allocate', 'free', 'pool', 'compile', 'load')

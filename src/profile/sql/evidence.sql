@@ -12,7 +12,7 @@ ORDER BY total_ns DESC;
 
 -- name: host_copies
 SELECT sum(calls) AS calls, sum(bytes) AS bytes, sum(total_ns) AS total_ns
-FROM copy_totals WHERE direction IN (1, 2, 3, 4) HAVING count(*);
+FROM copy_totals WHERE direction IN (1, 2, 3, 4) GROUP BY direction > 0;
 
 -- name: pageable_copies
 SELECT * FROM (
@@ -23,7 +23,8 @@ WHERE total_ns > 0;
 
 -- name: repeated_uploads
 -- Arrays that are uploaded equally often are taken to go with the same call. An upload costs the
--- longer of its call and its copy, but a call that waited for kernels does not count.
+-- longer of its call and its copy, but a call that waited for kernels does not count. More arrays
+-- of one size than turns are batches, seen again in each epoch.
 WITH arrays AS (
     SELECT process, max(sighting) AS uploads, max(bytes) AS bytes,
            max(avg(copies.end_ns - copies.start_ns), min(calls.end_ns - calls.start_ns)) AS each_ns
@@ -33,7 +34,8 @@ WITH arrays AS (
 SELECT count(*) / count(DISTINCT process) AS arrays, uploads,
        sum(bytes) / count(DISTINCT process) AS bytes_per_call,
        sum(each_ns) * (uploads - 1) AS total_ns
-FROM arrays WHERE uploads >= 4 GROUP BY uploads ORDER BY total_ns DESC LIMIT 3;
+FROM (SELECT *, count(*) OVER (PARTITION BY process, bytes) AS alike FROM arrays)
+WHERE uploads >= max(4, alike) GROUP BY uploads ORDER BY total_ns DESC LIMIT 3;
 
 -- name: usual_allocation
 SELECT bytes, count(*) AS calls FROM allocations GROUP BY bytes ORDER BY calls DESC, bytes LIMIT 1;
@@ -42,20 +44,27 @@ SELECT bytes, count(*) AS calls FROM allocations GROUP BY bytes ORDER BY calls D
 SELECT text FROM calls JOIN names ON names.id = name
 WHERE process = :process AND correlation = :correlation ORDER BY start_ns LIMIT 1;
 
--- name: ignored_failures
+-- name: failures
 -- Only calls that do work count: programs probe with the rest. Results 4 and 600 say that CUDA is
--- shutting down and that work is not ready. A program that went on to ask for the error saw it.
+-- shutting down and that work is not ready. A program has seen an error if it then asked CUDA for
+-- it, stopped with a failure of its own, or tried a failed allocation (result 2) again.
 SELECT text AS call, result, sum(calls) AS calls,
        (SELECT kernel.text FROM failed_launches AS launch
         CROSS JOIN calls AS made USING (process, correlation)
         JOIN names AS kernel ON kernel.id = launch.name
-        WHERE made.name = failed.name AND made.result = failed.result) AS symbol
+        WHERE made.name = failed.name AND made.result = failed.result) AS symbol,
+       max(NOT EXISTS (
+           SELECT * FROM call_totals AS next JOIN roles AS next_role USING (name)
+           WHERE next.process = failed.process AND next.last_ns >= failed.last_ns
+               AND (next_role.role = 'error text'
+                    OR next_role.role = 'last error' AND next.result = failed.result
+                    OR failed.result = 2 AND next.result = 0 AND next_role.role = roles.role))
+           AND (roles.role = 'launch' OR exit_status IS 0 OR EXISTS (
+               SELECT * FROM call_totals AS next JOIN roles AS next_role USING (name)
+               WHERE next.process = failed.process AND next.last_ns > failed.first_ns
+                   AND next_role.role IN ('launch', 'copy', 'fill')))) AS is_ignored
 FROM call_totals AS failed JOIN names ON names.id = failed.name JOIN roles USING (name)
+JOIN processes ON processes.id = process JOIN runs ON runs.id = run
 WHERE result NOT IN (0, 4, 600)
-    AND role IN ('launch', 'copy', 'fill', 'allocate', 'free', 'pool', 'wait', 'compile')
-    AND NOT EXISTS (
-        SELECT * FROM call_totals AS asked JOIN roles AS asking USING (name)
-        WHERE asked.process = failed.process AND asked.last_ns >= failed.last_ns
-            AND (asking.role = 'error text'
-                 OR asking.role = 'last error' AND asked.result = failed.result))
+    AND roles.role IN ('launch', 'copy', 'fill', 'allocate', 'free', 'pool', 'wait', 'compile')
 GROUP BY failed.name, result ORDER BY min(first_ns);

@@ -28,10 +28,10 @@ INSERT INTO renamed SELECT theirs.id, ours.id
 INSERT INTO main.runs
     SELECT id + :runs, command, start_ns, end_ns, exit_status, signal FROM other.runs;
 INSERT INTO main.processes
-    SELECT id + :processes, run + :runs, pid, rank, host, command, dropped_records
+    SELECT id + :processes, run + :runs, pid, rank, rank_count, host, command, dropped_records
     FROM other.processes;
 INSERT INTO main.notes SELECT run + :runs, process + :processes, text FROM other.notes;
-INSERT INTO main.devices SELECT process + :processes, number, name FROM other.devices;
+INSERT INTO main.devices SELECT process + :processes, number, name, uuid FROM other.devices;
 INSERT INTO main.kernels
     SELECT process + :processes, start_ns, end_ns, correlation, device, context, stream, graph,
            (SELECT new FROM renamed WHERE old = name), grid_x, grid_y, grid_z, block_x, block_y,

@@ -11,12 +11,12 @@ INSERT OR IGNORE INTO call_numbers VALUES (:is_runtime, :number, :text);
 
 -- name: nvprof_import_start
 INSERT INTO main.runs VALUES (NULL, 'unknown', 0, 0, NULL, NULL);
-INSERT INTO main.processes VALUES (NULL, last_insert_rowid(), 0, NULL, NULL, 'unknown', NULL);
+INSERT INTO main.processes VALUES (NULL, last_insert_rowid(), 0, NULL, NULL, NULL, 'unknown', NULL);
 SELECT last_insert_rowid();
 
 -- name: nvprof_import_DEVICE
 INSERT OR REPLACE INTO main.devices
-    SELECT :process, id, value
+    SELECT :process, id, value, CASE WHEN uuid != zeroblob(16) THEN lower(hex(uuid)) END
     FROM other.CUPTI_ACTIVITY_KIND_DEVICE JOIN other.StringTable AS strings ON strings._id_ = name;
 
 -- name: nvprof_import_kernels

@@ -8,11 +8,11 @@ CREATE TABLE runs (
     id INTEGER PRIMARY KEY, command TEXT NOT NULL, start_ns INTEGER NOT NULL,
     end_ns INTEGER NOT NULL, exit_status INTEGER, signal INTEGER);
 CREATE TABLE processes (
-    id INTEGER PRIMARY KEY, run INTEGER NOT NULL, pid INTEGER NOT NULL, rank INTEGER, host TEXT,
-    command TEXT NOT NULL, dropped_records INTEGER);
+    id INTEGER PRIMARY KEY, run INTEGER NOT NULL, pid INTEGER NOT NULL, rank INTEGER,
+    rank_count INTEGER, host TEXT, command TEXT NOT NULL, dropped_records INTEGER);
 CREATE TABLE notes (run INTEGER NOT NULL, process INTEGER, text TEXT NOT NULL);
 CREATE TABLE devices (
-    process INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL,
+    process INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL, uuid TEXT,
     PRIMARY KEY (process, number));
 CREATE TABLE names (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);
 
@@ -81,7 +81,7 @@ INSERT INTO runs VALUES (NULL, :command, :start_ns, :end_ns, :exit_status, :sign
 SELECT last_insert_rowid();
 
 -- name: add_process
-INSERT INTO processes VALUES (NULL, :run, :pid, :rank, NULL, :command, NULL);
+INSERT INTO processes VALUES (NULL, :run, :pid, :rank, :rank_count, NULL, :command, NULL);
 SELECT last_insert_rowid();
 
 -- name: finish_process
@@ -91,7 +91,7 @@ UPDATE processes SET host = :host, dropped_records = :dropped WHERE id = :proces
 INSERT INTO notes VALUES (:run, :process, :text);
 
 -- name: add_device
-INSERT OR REPLACE INTO devices VALUES (:process, :number, :name);
+INSERT OR REPLACE INTO devices VALUES (:process, :number, :name, :uuid);
 
 -- name: add_name
 INSERT OR IGNORE INTO names VALUES (NULL, :text);

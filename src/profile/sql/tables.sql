@@ -64,15 +64,15 @@ LEFT JOIN devices ON devices.process = work.process AND number = device
 GROUP BY work.process, device, stream ORDER BY sum(kernel_ns + copy_ns) DESC;
 
 -- name: devices
--- Each process numbers the devices that it may see, so a device is a host's number and name.
-SELECT host, device, devices.name AS name, sum(kernels) AS kernels, sum(kernel_ns) AS kernel_ns,
-       sum(copies) AS copies, sum(copy_ns) AS copy_ns
+-- Each process numbers the devices that it may see in its own way.
+SELECT host, min(device) AS device, devices.name AS name, uuid, sum(kernels) AS kernels,
+       sum(kernel_ns) AS kernel_ns, sum(copies) AS copies, sum(copy_ns) AS copy_ns
 FROM (SELECT process, device, calls AS kernels, total_ns AS kernel_ns, 0 AS copies, 0 AS copy_ns
       FROM kernel_totals
       UNION ALL SELECT process, device, 0, 0, calls, total_ns FROM copy_totals) AS work
 JOIN processes ON processes.id = work.process
 LEFT JOIN devices ON devices.process = work.process AND number = device
-GROUP BY host, device, devices.name ORDER BY host, device;
+GROUP BY host, coalesce(uuid, device), devices.name ORDER BY host, device;
 
 -- name: processes
 SELECT pid, rank, host, command, dropped_records,
@@ -80,7 +80,9 @@ SELECT pid, rank, host, command, dropped_records,
        (SELECT coalesce(sum(total_ns), 0) FROM kernel_totals WHERE process = id) AS kernel_ns,
        (SELECT coalesce(sum(calls), 0) FROM copy_totals WHERE process = id) AS copies,
        (SELECT coalesce(sum(total_ns), 0) FROM copy_totals WHERE process = id) AS copy_ns
-FROM processes ORDER BY rank, id;
+FROM processes
+-- A launcher may start CUDA only to count the GPUs.
+WHERE rank NOT NULL OR kernels OR copies ORDER BY rank, id;
 
 -- name: imbalance
 WITH ranks AS (
@@ -90,13 +92,31 @@ SELECT * FROM (
     SELECT count(*) AS ranks, avg(kernel_ns) AS mean_kernel_ns, max(kernel_ns) AS max_kernel_ns,
            min(kernel_ns) AS min_kernel_ns, max(kernel_ns) / nullif(avg(kernel_ns), 0) AS ratio,
            (SELECT rank FROM ranks ORDER BY kernel_ns DESC, rank) AS slowest_rank
-    FROM ranks) WHERE ranks > 1;
+    FROM ranks)
+WHERE ranks > 1 AND ranks = (
+    SELECT count(*) FROM (SELECT DISTINCT rank, run FROM processes WHERE rank NOT NULL));
 
 -- name: dropped_records
-SELECT CASE WHEN count(*) = count(dropped_records) THEN coalesce(sum(dropped_records), 0) END
-       AS dropped_records
+-- A note about a whole run says that it could not be recorded, or that nvprof recorded it.
+SELECT CASE WHEN count(*) = count(dropped_records)
+                AND NOT EXISTS (SELECT * FROM notes WHERE process IS NULL)
+            THEN coalesce(sum(dropped_records), 0) END AS dropped_records
 FROM processes;
 
 -- name: notes
 SELECT CASE WHEN pid IS NULL THEN '' ELSE 'process ' || pid || ': ' END || text AS text
 FROM notes LEFT JOIN processes ON processes.id = process ORDER BY notes.rowid;
+
+-- name: merge_notes
+SELECT 'rank ' || rank || ' is in ' || count(DISTINCT run) || ' of the files, which are '
+       || 'probably of different jobs; no imbalance is shown'
+FROM processes WHERE rank NOT NULL GROUP BY rank HAVING count(DISTINCT run) > 1
+UNION ALL
+SELECT * FROM (
+    SELECT 'this is ' || count(DISTINCT rank) || ' of the job''s ' || max(rank_count) || ' ranks'
+    FROM processes WHERE rank NOT NULL GROUP BY rank NOT NULL
+    HAVING count(DISTINCT rank) BETWEEN 2 AND max(rank_count) - 1)
+UNION ALL
+SELECT coalesce('rank ' || (SELECT min(rank) FROM processes WHERE run = runs.id), command)
+       || coalesce(' was ended by signal ' || signal, ' exited with status ' || exit_status)
+FROM runs WHERE (exit_status OR signal) AND (SELECT count(*) FROM runs) > 1;

@@ -101,19 +101,20 @@ MOCK void mock_init(void)
     record((any_record){.device = {CUPTI_ACTIVITY_KIND_DEVICE, .name = "Mock GPU"}});
 }
 
-/* Each launch has a lesser call beside it, as in the frameworks. */
+/* Each launch has three lesser calls beside it, as in CuPy. */
 MOCK void mock_launch(const char *name, int count, int duration_ns)
 {
     const char *lasting_name = strdup(name);
     for (int i = 0; i < count; i++) {
-        call(QUERY, NULL);
+        for (int query = 0; query < 3; query++)
+            call(QUERY, NULL);
         call(LAUNCH, NULL);
         uint64_t start_ns = work_for((uint64_t)duration_ns);
-        record(
-            (any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
-                                    .end = start_ns + duration_ns, .streamId = 7, .gridX = 4,
-                                    .gridY = 1, .gridZ = 1, .blockX = 128, .blockY = 1, .blockZ = 1,
-                                    .correlationId = correlation, .name = lasting_name}});
+        record((any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
+                                       .end = start_ns + duration_ns, .contextId = 1, .streamId = 7,
+                                       .gridX = 4, .gridY = 1, .gridZ = 1, .blockX = 128,
+                                       .blockY = 1, .blockZ = 1, .correlationId = correlation,
+                                       .name = lasting_name}});
     }
 } /* NOLINT(clang-analyzer-unix.Malloc): CUPTI's names last as long as the process */
 
@@ -125,8 +126,8 @@ MOCK void mock_upload(const void *source, int size_bytes)
     record((any_record){.copy = {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
                                  CUPTI_ACTIVITY_MEMORY_KIND_PINNED,
                                  CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, .bytes = (uint64_t)size_bytes,
-                                 .start = start_ns, .end = start_ns + DURATION_NS, .streamId = 7,
-                                 .correlationId = correlation}});
+                                 .start = start_ns, .end = start_ns + DURATION_NS, .contextId = 1,
+                                 .streamId = 7, .correlationId = correlation}});
 }
 
 MOCK void mock_set_profiling(int is_on)

@@ -34,10 +34,6 @@ int main(int, char **arguments)
     std::string ending = arguments[1];
     float *x = device_zeros(count);
     launch(x, 10);
-    if (ending == "fault") {
-        stray<<<1, 1>>>(nullptr);
-        return cudaDeviceSynchronize() != cudaSuccess;
-    }
     if (ending == "unsynchronised") {
         launch(x, 1, 500000);
         return 0;
@@ -59,7 +55,13 @@ int main(int, char **arguments)
         return cudaDeviceSynchronize();
     }
     usleep(200000);
-    if (ending == "abort")
+    if (ending == "fault" || ending == "fatal-fault") {
+        stray<<<1, 1>>>(nullptr);
+        bool has_failed = cudaDeviceSynchronize() != cudaSuccess;
+        if (ending == "fault")
+            return has_failed;
+    }
+    if (ending == "abort" || ending == "fatal-fault")
         abort();
     if (ending == "interrupt")
         raise(SIGINT);

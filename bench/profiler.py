@@ -1,0 +1,86 @@
+"""What profiling costs a program, and how the report scales."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from harness import BUILD, ROOT, UnavailableError, need_gpu, need_module, output_of, report
+
+LOOP = [sys.executable, ROOT / "bench" / "programs" / "launch_loop.py"]
+PROFILE = [BUILD / "bin" / "warpwatch", "profile", "--json", "profile.json"]
+
+
+def slowdown(launches: int, spin_ns: int) -> float:
+    def loop_seconds(*prefix: object) -> float:
+        return json.loads(output_of(*prefix, *LOOP, launches, spin_ns))["loop_s"]
+
+    pairs = [(loop_seconds(), loop_seconds(*PROFILE)) for _ in range(5)]
+    alone, profiled = (statistics.median(times) for times in zip(*pairs, strict=True))
+    report(f"{spin_ns} ns kernels: microseconds a launch, alone", 1e6 * alone / launches)
+    return profiled / alone
+
+
+def profiler_overhead() -> None:
+    """A CuPy loop under `profile`, over the same loop alone; medians of five turns."""
+    need_gpu()
+    need_module("cupy")
+    report("launch-bound loop", slowdown(50_000, 0), at_most=1.5)
+    report("kernels of 100 microseconds", slowdown(3000, 100_000), at_most=1.03)
+
+
+def peak_memory_bytes(process: subprocess.Popen[str]) -> int:
+    """Of that process alone, which the kernel's account at its end would not give."""
+    peak = 0
+    while process.poll() is None:
+        for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+            if line.startswith("VmRSS:"):
+                peak = max(peak, int(line.split()[1]) * 1024)
+        time.sleep(0.05)
+    return peak
+
+
+def profile_launches(launches: int, *program: object) -> dict[str, Any]:
+    words = [str(word) for word in (*PROFILE, *program)]
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        report_bytes = peak_memory_bytes(process)
+        ended_s = time.time()
+        output = process.communicate()[0]
+    result = json.loads(Path("profile.json").read_text())
+    recorded = max(row["calls"] for row in result["kernels"])
+    lost = launches - recorded + result["dropped_records"]
+    report(f"{launches} launches: records lost", lost, at_most=0)
+    summary_s = ended_s - result["runs"][0]["end_ns"] / 1e9
+    return {"output": output, "summary_s": summary_s, "report_bytes": report_bytes}
+
+
+def profiler_million() -> None:
+    """A million launches from CuPy, with four API calls each."""
+    need_gpu()
+    need_module("cupy")
+    alone = json.loads(output_of(*LOOP, 1000, 0))
+    figures = profile_launches(10**6 + 1, *LOOP, 10**6, 0)
+    added_bytes = json.loads(figures["output"])["memory_bytes"] - alone["memory_bytes"]
+    report("MB added to the program", added_bytes / 1e6, at_most=100)
+    report("seconds to summarise", figures["summary_s"], at_most=10)
+
+
+def profiler_scale() -> None:
+    """The report on ten million such launches over that on a million, from the tests' mock."""
+    mock = BUILD / "tests" / "profile" / "mock" / "libcupti.so.13"
+    if not mock.exists():
+        raise UnavailableError("the tests to have been built")
+    player = [sys.executable, ROOT / "bench" / "programs" / "mock_loop.py", mock]
+    few, many = (profile_launches(count, *player, count) for count in (10**6, 10**7))
+    report("seconds for a million", few["summary_s"])
+    report("MB for a million", few["report_bytes"] / 1e6)
+    report("ten times as many, in time", many["summary_s"] / few["summary_s"], at_most=10)
+    report("ten times as many, in memory", many["report_bytes"] / few["report_bytes"], at_most=1.2)
+
+
+BENCHMARKS = (profiler_overhead, profiler_million, profiler_scale)

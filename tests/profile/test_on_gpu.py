@@ -1,0 +1,139 @@
+"""Profiling real programs on a GPU."""
+
+import importlib.util
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from profiling import CASES, PROGRAMS, calls, findings, notes, profile
+from support import PROGRAM, warpwatch
+
+pytestmark = pytest.mark.usefixtures("gpu")
+
+
+def need_module(name):
+    if not importlib.util.find_spec(name):
+        pytest.skip(f"needs {name}")
+
+
+def program(source, *arguments):
+    """The words that run one of the programs from the current folder."""
+    if source.endswith(".py"):
+        need_module("cupy")
+        shutil.copy(PROGRAMS / source, source)
+        return [sys.executable, source, *arguments]
+    if not shutil.which("nvcc"):
+        pytest.skip("needs nvcc")
+    name = Path(source).stem
+    subprocess.run(["nvcc", "-arch=native", "-O2", "-o", name, PROGRAMS / source], check=True)
+    return [f"./{name}", *arguments]
+
+
+@pytest.mark.parametrize(
+    ("words", "rules"), [pytest.param(*case[1:], id=case[0]) for case in CASES]
+)
+def test_each_case_gives_its_findings(words, rules):
+    result = profile(*program(*words))
+    found = set(findings(result))
+    assert found >= rules
+    # Whether CuPy has to compile, and so what else stands out, depends on its cache.
+    if words[0].endswith(".cu"):
+        assert found <= rules | {"copy-dominates"} if rules else not found
+    assert "repeated-upload" in rules or "repeated-upload" not in found
+    assert result["dropped_records"] == 0
+    assert len(result["notes"]) == ("notice" in words)
+
+
+def test_batches_that_differ_in_one_element_are_not_repeated():
+    assert "repeated-upload" not in findings(profile(*program("uploads.py", "sparse")))
+
+
+# Taichi copies a NumPy array in and back out, whichever way the data is going.
+@pytest.mark.parametrize(
+    ("framework", "kernel", "copies_each_way"),
+    [
+        ("cupy", "^twice$", 1),
+        ("pycuda", "^twice$", 1),
+        ("taichi", "^twice_", 2),
+        ("torch", "MulFunctor", 1),
+        ("jax", "multiply", 1),
+    ],
+)
+def test_a_framework_has_the_right_counts(framework, kernel, copies_each_way):
+    need_module(framework)
+    words = [sys.executable, PROGRAMS / "frameworks.py", framework]
+    result = profile(*words, env={"XLA_PYTHON_CLIENT_PREALLOCATE": "false"})
+    assert [count for name, count in calls(result).items() if re.search(kernel, name)] == [7]
+    for direction in ("HtoD", "DtoH"):
+        rows = [row for row in result["copies"] if row["name"] == direction]
+        assert sum(row["bytes"] for row in rows) // 400_000 == copies_each_way
+        assert framework == "taichi" or calls(result, "copies")[direction] == 1
+    assert result["dropped_records"] == 0
+    assert "failed-call" not in findings(result)
+
+
+def test_beside_torch_profiler_the_one_that_loses_says_why():
+    need_module("torch")
+    result = profile(sys.executable, PROGRAMS / "frameworks.py", "torch_profiler")
+    if 7 in calls(result).values():
+        assert "MULTIPLE_SUBSCRIBERS" in result["stderr"]
+    else:
+        assert "another profiler" in notes(result)
+
+
+@pytest.mark.parametrize(("ending", "status"), [("abort", -6), ("exit", 7), ("interrupt", -2)])
+def test_an_abrupt_end_keeps_the_kernels(ending, status):
+    result = profile(*program("endings.cu", ending), status=status)
+    assert (calls(result), result["kernels"][0]["untimed_calls"]) == ({"iterate": 10}, 0)
+    assert "ended abruptly" in notes(result)
+
+
+@pytest.mark.parametrize(("ending", "count"), [("unsynchronised", 11), ("fork", 15), ("reset", 10)])
+def test_other_ends_lose_nothing(ending, count):
+    result = profile(*program("endings.cu", ending))
+    assert (calls(result), result["kernels"][0]["untimed_calls"]) == ({"iterate": count}, 0)
+    assert result["dropped_records"] == 0
+
+
+@pytest.mark.parametrize(("ending", "status"), [("fault", 1), ("fatal-fault", -6)])
+def test_a_fault_keeps_earlier_kernels_and_gives_its_own_no_time(ending, status):
+    result = profile(*program("endings.cu", ending), status=status)
+    kernels = {row["name"]: row for row in result["kernels"]}
+    assert (kernels["iterate"]["calls"], kernels["iterate"]["untimed_calls"]) == (10, 0)
+    assert (kernels["stray"]["calls"], kernels["stray"]["total_ns"]) == (1, None)
+    assert "have no time" in notes(result)
+    assert "failed-call" not in findings(result)
+
+
+def test_from_start_off_honours_the_profiler_calls():
+    assert calls(profile("--from-start", "off", *program("endings.cu", "window"))) == {"iterate": 3}
+
+
+@pytest.mark.parametrize("is_outside", [False, True])
+def test_the_ranks_of_mpirun_merge(is_outside):
+    if not shutil.which("mpirun"):
+        pytest.skip("needs mpirun")
+    mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
+    words = program("endings.cu", "rank")
+    if is_outside:
+        result = profile(*mpirun, *words)
+    else:
+        subprocess.run([*mpirun, PROGRAM, "profile", "-o", "rank%r.db", *words], check=True)
+        result = profile("-i", "rank0.db", "rank1.db")
+    assert [(row["rank"], row["kernels"]) for row in result["processes"]] == [(0, 10), (1, 20)]
+    assert findings(result)["rank-imbalance"]["evidence"]["slowest_rank"] == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--concurrent-kernels", "off"], ["--trace", "gpu"]])
+def test_nvprof_prints_its_summary(flags):
+    shown = warpwatch("nvprof", *flags, *program("vector_add.cu")).stderr.splitlines()
+    assert shown[2].endswith("Profiling result:")
+    assert shown[6].endswith("void add<float, int=256>(float const *, float const *, float*)")
+
+
+def test_nvprof_stops_a_program_at_its_timeout():
+    assert " 10 " in warpwatch("nvprof", "-t", "5", *program("endings.cu", "never")).stderr
