@@ -343,7 +343,7 @@ static ww_status add_run(reader *state)
     recording_write_command(run, &command);
     json_t *fields = json_pack(
         "{s:o, s:I, s:I, s:o, s:o}", "command", result_string(text_string(&command)), "start_ns",
-        (json_int_t)run->start_ns, "end_ns", (json_int_t)(run->start_ns + run->wall_ns),
+        (json_int_t)run->start_ns, "end_ns", (json_int_t)run->start_ns + run->wall_ns,
         "exit_status", integer_if(WIFEXITED(run->ending), WEXITSTATUS(run->ending)), "signal",
         integer_if(WIFSIGNALED(run->ending), WTERMSIG(run->ending)));
     text_free(&command);

@@ -82,7 +82,10 @@ static void add_span(table *grid, double least, double most)
 /* Empty for 0, so that a column of them is left out. */
 static void add_rare_count(table *grid, double count)
 {
-    TABLE_CELL(grid, count > 0 ? "%.0f" : "", count);
+    if (count > 0)
+        TABLE_CELL(grid, "%.0f", count);
+    else
+        table_add_value(grid, NULL);
 }
 
 static void add_times(table *grid, const json_t *row)

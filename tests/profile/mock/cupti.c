@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the signatures are CUPTI's */
 #define MOCK __attribute__((visibility("default")))
 
 typedef union any_record {
@@ -173,7 +174,7 @@ MOCK CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t size, CUpti
     return position < records + size ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
-/* NOLINTBEGIN(misc-unused-parameters): the signatures are CUPTI's */
+/* NOLINTBEGIN(misc-unused-parameters) */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 MOCK CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback,
@@ -245,3 +246,4 @@ MOCK CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t s
     return CUPTI_SUCCESS;
 }
 /* NOLINTEND(misc-unused-parameters) */
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
