@@ -34,6 +34,9 @@ enum {
     X(COMPILE_OPTION, "--compile-option", "OPTION", FOR_JOBS | IN_ENTRIES,                         \
       "pass an option to NVRTC")                                                                   \
     X(SET, "--set", "NAME=VALUE", FOR_JOBS | IN_ENTRIES, "set any name that `tune` could try")     \
+    X(THEN, "--then", "'KERNEL ARG...'", JOB_WORD, "another launch on the same arrays")            \
+    X(ITERATIONS, "--iterations", "N", JOB_WORD, "repeat the launches, as one job")                \
+    X(SWAP, "--swap", "A,B", JOB_WORD, "swap two arrays between iterations")                       \
     X(DEVICE, "--device", "DEVICE", JOB_WORD, "auto, cpu, cuda or cuda:N (default auto)")          \
     X(SEED, "--seed", "N", JOB_WORD, "for the random fills (default 0)")                           \
     X(TIMEOUT, "--timeout", "SECONDS", JOB_WORD, "for one launch (default 30)")                    \
@@ -56,6 +59,10 @@ enum {
       "show the cycles that blocks take")                                                          \
     X(SWEEP, "--sweep", "NAME=VALUES", FOR_RUN | FOR_COMPARE,                                      \
       "repeat for 1,2,3 or 32..1024 (doubling)")                                                   \
+    X(LIST, "--list", NULL, FOR_RUN, "list the file's kernels and their signatures")               \
+    X(COMPILE_ONLY, "--compile-only", NULL, FOR_RUN,                                               \
+      "build, and show registers and shared memory")                                               \
+    X(ARCH, "--arch", "sm_XX", FOR_RUN, "the GPU that --compile-only builds for")                  \
     X(PATCH, "--patch", "FILE", FOR_EXPLAIN, "write the fixes that keep the output as a diff")     \
     X(ALLOW_ROUNDING, "--allow-rounding", NULL, FOR_EXPLAIN,                                       \
       "put the other fixes in the diff too")                                                       \

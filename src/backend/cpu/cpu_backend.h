@@ -24,6 +24,15 @@ void cpu_identify(char *name, size_t name_size, text *features);
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
                             const kernel_signature *signature, text *code);
 
+/* Whether the kernel has barriers or warp operations, and so needs fibers. */
+bool cpu_threads_meet(const source_slice *slice);
+
+/* Appends the parts of the prelude that the slice needs. */
+void cpu_write_features(const source_slice *slice, text *code);
+
+/* Refuses by name a feature that would compile and then go wrong. */
+ww_status cpu_refuse_silent_features(const source_slice *slice);
+
 /* After a failed compile: refuses by name a CUDA feature that the log shows to be the cause. */
 ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log);
 

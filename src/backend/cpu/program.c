@@ -1,4 +1,4 @@
-/* Turning a slice into a program for the host compiler, and refusing what the CPU cannot run. */
+/* Turning a slice into a program for the host compiler. */
 #include "backend/cpu/cpu_backend.h"
 
 #include <inttypes.h>
@@ -8,78 +8,8 @@ extern const char embedded_entry[];
 extern const char embedded_host_prelude[];
 extern const char embedded_language[];
 extern const char embedded_launch_abi[];
-extern const char embedded_maths[];
-extern const char embedded_std_names[];
-extern const char embedded_threads[];
-extern const char embedded_types[];
 
 enum { FAST_CLOCK_RATE = 1009 };
-
-static const struct {
-    const char *words;
-    const char *feature;
-} missing_features[] = {
-    {"__shfl* __ballot* __any* __all* __syncwarp __activemask __match_* __reduce_*",
-     "warp operations"},
-    {"cooperative_groups this_thread_block this_grid thread_block*", "cooperative groups"},
-    {"wmma", "tensor cores (wmma)"},
-    {"half half2 __half* __float2half* nv_bfloat16* __nv_bfloat16* __nv_fp8*", "half precision"},
-    {"texture tex1D* tex2D* tex3D* surf1D* surf2D* surf3D* cudaTextureObject_t cudaSurfaceObject_t",
-     "textures"},
-    {"curand*", "cuRAND"},
-    {"cub thrust cuda", "CUB, Thrust or libcu++"},
-    {"cuComplex cuFloatComplex cuDoubleComplex", "cuComplex.h"},
-    {"CUDART_*", "math_constants.h"},
-    {"__pipeline_*", "asynchronous copies"},
-    {"__byte_perm __builtin_* __f* __d* __u* __v* __sad __ld* __st* normf norm3d* norm4d* rnorm* "
-     "normcdfinv* erfinv* erfcinv* erfcx* rhypot* cyl_bessel_*",
-     "this intrinsic"},
-};
-
-static ww_status refuse(const token *word, const char *feature)
-{
-    return FAIL(WW_ERROR_UNSUPPORTED, "%s:%d: the CPU cannot run %s (`%.*s`)", word->file,
-                word->line, feature, (int)word->length, word->start);
-}
-
-/* The log is asked because `half` and `texture` are also common names of variables. A compiler
- * quotes the word that it does not know, in marks that depend on the locale. */
-static bool is_blamed(const token *word, const char *log)
-{
-    char plain[NAME_BYTES];
-    char curly[NAME_BYTES];
-    FORMAT(plain, "'%.*s'", (int)word->length, word->start);
-    FORMAT(curly, "‘%.*s’", (int)word->length, word->start);
-    return strstr(log, plain) || strstr(log, curly);
-}
-
-ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
-{
-    const token_array *code = &slice->tokens.code;
-    for (const token *word = code->items + 1; word->kind != TOKEN_END; word++) {
-        if (!word->is_kept || token_is_any(word, "__device__ __forceinline__"))
-            continue;
-        for (size_t i = 0; i < COUNT_OF(missing_features); i++)
-            if (token_is_any(word, missing_features[i].words) && is_blamed(word, log))
-                return refuse(word, missing_features[i].feature);
-        if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
-            return refuse(word - 1, "launches from inside a kernel");
-    }
-    return WW_OK;
-}
-
-/* These would compile, and then fail obscurely or give a wrong answer. */
-static ww_status refuse_silent_features(const source_slice *slice)
-{
-    const token *assembly = slice_find(slice, "asm __asm __asm__");
-    if (assembly)
-        return refuse(assembly, "inline PTX");
-    /* Lanes run one after another here, so they never see each other's writes in step. */
-    const token *lock_step = slice_find(slice, "volatile");
-    if (lock_step && slice_find(slice, "__shared__"))
-        return refuse(lock_step, "warp code that runs in lock step on volatile shared memory");
-    return WW_OK;
-}
 
 /* `extern __shared__ T name[];` becomes `static thread_local T (&name)[] = ...;`. */
 static void rewrite_dynamic_shared(token *keyword)
@@ -151,10 +81,6 @@ static void write_kernel_prelude(const compile_request *request, bool uses_fiber
     else if (request->constants)
         write_constants(request->constants, code);
     text_printf(code, "#define WW_CLOCK_RATE %d\n", request->has_fast_clock ? FAST_CLOCK_RATE : 1);
-    const char *const parts[] = {embedded_types, embedded_language, embedded_threads,
-                                 embedded_maths, embedded_std_names};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        text_add(code, parts[i]);
 }
 
 static void write_entry(const kernel_signature *signature, bool uses_fibers, text *code)
@@ -175,13 +101,14 @@ static void write_entry(const kernel_signature *signature, bool uses_fibers, tex
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
                             const kernel_signature *signature, text *code)
 {
-    bool uses_fibers = signature->traits.uses_barriers;
+    bool uses_fibers = cpu_threads_meet(slice);
     text_add(code, embedded_launch_abi);
     if (request->source.is_host_function) {
         write_host_prelude(slice, code);
     } else {
-        WW_TRY(refuse_silent_features(slice));
+        WW_TRY(cpu_refuse_silent_features(slice));
         write_kernel_prelude(request, uses_fibers, code);
+        cpu_write_features(slice, code);
     }
     rewrite_tokens(slice, uses_fibers);
     slice_write(slice, code);
