@@ -110,7 +110,7 @@ static ww_status work_and_show(const command *chosen, const settings *typed, int
                           terminal_progress};
     json_t *result;
     WW_TRY(chosen->work(&host, typed, &result));
-    *exit_status = result_has_failed(result);
+    *exit_status = chosen->judge ? chosen->judge(result) : result_has_failed(result);
     ww_status status = command_show(typed, result, false);
     json_decref(result);
     return status;

@@ -28,6 +28,20 @@ static const column run_columns[] = {{"kernel", "kernel"},
                                      {"speedup_with_copies", "reference.speedup_with_copies"},
                                      {NULL, NULL}};
 
+static const column list_columns[] = {
+    {"name", "name"}, {"template", "template"}, {"parameters", "parameters"},
+    {"file", "file"}, {"line", "line"},         {NULL, NULL}};
+
+static const column build_columns[] = {{"kernel", "kernel"},
+                                       {"status", "status"},
+                                       {"registers", "registers"},
+                                       {"static_shared_bytes", "static_shared_bytes"},
+                                       {"local_bytes", "local_bytes"},
+                                       {"spill_store_bytes", "spill_store_bytes"},
+                                       {"spill_load_bytes", "spill_load_bytes"},
+                                       {"message", "message"},
+                                       {NULL, NULL}};
+
 static const column compare_columns[] = {{"name", "name"},
                                          {"median_ns", "median_ns"},
                                          {"ratio", "ratio"},
@@ -57,6 +71,8 @@ static const struct {
     const char *rows; /* NULL where the result is its own one row */
     const column *columns;
 } tables[] = {{"run", NULL, run_columns},
+              {"list", "kernels", list_columns},
+              {"compile-only", "builds", build_columns},
               {"compare", "entries", compare_columns},
               {"tune", "trials", tune_columns},
               {"explain", "fastest.fixes", explain_columns}};
@@ -133,7 +149,7 @@ void report_csv(const json_t *result, text *output)
         return;
     }
     size_t chosen = 0;
-    while (!string_equal(tables[chosen].kind, result_string_at(result, "kind")))
+    while (!string_equal(tables[chosen].kind, report_view_name(result)))
         chosen++;
     write_row(result, NULL, NULL, tables[chosen].columns, output);
     const json_t *points = result_at(result, "sweep.points");

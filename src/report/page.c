@@ -136,16 +136,23 @@ quantity page_extents(const json_t *extents)
     return shown;
 }
 
+const char *report_view_name(const json_t *result)
+{
+    return result_string_at(result, result_at(result, "mode") ? "mode" : "kind");
+}
+
 void report_text(const json_t *result, bool has_colour, bool is_full, text *output)
 {
     static const struct {
         const char *kind;
         void (*write)(page *sheet, const json_t *result);
-    } views[] = {{"run", page_run},         {"explain", page_explain}, {"tune", page_tune},
-                 {"compare", page_compare}, {"profile", page_profile}, {"devices", page_devices}};
+    } views[] = {{"run", page_run},          {"explain", page_explain},
+                 {"tune", page_tune},        {"compare", page_compare},
+                 {"profile", page_profile},  {"devices", page_devices},
+                 {"list", page_kernel_list}, {"compile-only", page_builds}};
     page sheet = {output, has_colour, is_full, 0};
     for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (string_equal(views[i].kind, result_string_at(result, "kind")))
+        if (string_equal(views[i].kind, report_view_name(result)))
             views[i].write(&sheet, result);
     page_notes(&sheet, result);
 }

@@ -47,6 +47,8 @@ void page_explain(page *sheet, const json_t *result);
 void page_tune(page *sheet, const json_t *result);
 void page_compare(page *sheet, const json_t *result);
 void page_run_sweep(page *sheet, const json_t *result);
+void page_kernel_list(page *sheet, const json_t *result);
+void page_builds(page *sheet, const json_t *result);
 void page_run(page *sheet, const json_t *result);
 void page_profile(page *sheet, const json_t *result);
 void page_devices(page *sheet, const json_t *result);

@@ -1,145 +1,224 @@
 /* Choosing the kernel or host function that a slice starts from. */
+#include "source/kernels.h"
 #include "source/slice.h"
 
 #include <string.h>
 
-static void qualified_name(const item_list *list, const item *function, char name[NAME_BYTES])
+enum { MOST_LISTED = 40 };
+
+/* The parts of a word such as `image::scale<4>(float *, int)`. */
+typedef struct wish {
+    const char *whole;
+    token_list tokens;
+    text name;
+    text template_arguments;
+    const token *parameters; /* the `(`, or NULL */
+} wish;
+
+static ww_status read_wish(const char *given, wish *wanted)
 {
-    const token *first = function->name;
-    while (token_is(first - 1, "::") && first[-2].kind == TOKEN_WORD)
-        first -= 2;
-    text joined = {0};
-    for (; first <= function->name; first++)
-        text_append(&joined, first->start, first->length);
-    string_format(name, NAME_BYTES, "%s%s", list->scopes.items[function->scope],
-                  text_string(&joined));
-    text_free(&joined);
+    *wanted = (wish){.whole = given};
+    WW_TRY(tokens_read(string_span(given), "", &wanted->tokens));
+    const token *cursor = wanted->tokens.code.items + 1;
+    cursor += token_is(cursor, "::");
+    for (; cursor->kind != TOKEN_END && !token_is_any(cursor, "< ("); cursor++)
+        text_append(&wanted->name, cursor->start, cursor->length);
+    if (token_is(cursor, "<")) {
+        const token *end = token_after_group(cursor);
+        if (!token_is(end - 1, ">"))
+            return FAIL(WW_ERROR_ARGUMENT, "`%s` does not close its template arguments", given);
+        text_append(&wanted->template_arguments, cursor->start,
+                    (size_t)(end[-1].start + 1 - cursor->start));
+        cursor = end;
+    }
+    if (token_is(cursor, "(") && token_is(token_after_group(cursor) - 1, ")")) {
+        wanted->parameters = cursor;
+        cursor = token_after_group(cursor);
+    }
+    if (cursor->kind != TOKEN_END)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is not a function's name\n  write it as in scale, 'sum<int, 64>' or "
+                    "'scale(float *, int)'",
+                    given);
+    return WW_OK;
 }
 
-static bool is_specialisation(const item *function)
+static void wish_free(wish *wanted)
 {
-    return token_is(function->parameters - 1, ">") ||
-           (token_is(function->first, "template") && token_is(function->first + 2, ">"));
-}
-
-static bool is_candidate(const item *function, bool wants_host)
-{
-    return function->kind == ITEM_FUNCTION && function->body && !is_specialisation(function) &&
-           item_is_marked(function, "__global__") != wants_host &&
-           !token_is_any(function->name, wants_host ? "main operator" : "operator");
-}
-
-bool slice_item_is_entry(const source_slice *slice, const item *declaration)
-{
-    if (declaration->kind != ITEM_FUNCTION ||
-        token_compare(declaration->name, slice->entry->name) != 0)
-        return false;
-    char name[NAME_BYTES];
-    char entry_name[NAME_BYTES];
-    qualified_name(&slice->items, declaration, name);
-    qualified_name(&slice->items, slice->entry, entry_name);
-    return string_equal(name, entry_name);
-}
-
-static ww_status fail_to_choose(const source_input *input, const char *wanted,
-                                const string_list *names, size_t match_count)
-{
-    const char *kind = input->is_host_function ? "host function" : "kernel";
-    text listed = {0};
-    for (size_t i = 0; i < names->count; i++)
-        text_join(&listed, ", ", names->items[i]);
-    const char *nearest = string_nearest(wanted, names);
-
-    if (names->count == 0 && !input->is_host_function)
-        set_error("%s defines no kernel (no __global__ function)\n"
-                  "  to see where a whole program's time goes, build it and run: warpwatch profile "
-                  "PROGRAM",
-                  input->path);
-    else if (!*wanted && names->count > 0)
-        set_error("%s has %zu kernels: %s\n  choose one, as in -k %s", input->path, names->count,
-                  text_string(&listed), names->items[0]);
-    else if (match_count > 1)
-        set_error("`%s` fits %zu %ss of %s: %s\n  give its namespace, or rename an overload",
-                  wanted, match_count, kind, input->path, text_string(&listed));
-    else if (nearest)
-        set_error("%s has no %s `%s`; did you mean `%s`?", input->path, kind, wanted, nearest);
-    else
-        set_error("%s has no %s `%s`; it has %s", input->path, kind, wanted,
-                  names->count ? text_string(&listed) : "none");
-    text_free(&listed);
-    return WW_ERROR_ARGUMENT;
+    tokens_free(&wanted->tokens);
+    text_free(&wanted->name);
+    text_free(&wanted->template_arguments);
 }
 
 /* 2 for the full name, 1 for the name without some outer namespaces, 0 for another. */
-static int match_quality(const char *name, const char *wanted)
+static int match_name(const char *name, const char *wanted)
 {
     if (!*wanted || string_equal(name, wanted))
         return 2;
     return string_ends(name, wanted) && name[strlen(name) - strlen(wanted) - 1] == ':';
 }
 
-static ww_status find_entry(const source_input *input, const char *wanted, source_slice *slice)
+/* 0 if it does not fit. The name counts most, then the parameters, then being a template. */
+static int match_quality(const item_list *list, const item *function, const wish *wanted)
 {
+    char name[NAME_BYTES];
+    item_qualified_name(list, function, name);
+    int by_name = match_name(name, text_string(&wanted->name));
+    if (by_name == 0)
+        return 0;
+    int by_types = wanted->parameters ? item_match_parameters(function, wanted->parameters) : 1;
+    if (by_types == 0)
+        return 0;
+    bool is_template = item_template_opening(function) != NULL;
+    bool by_kind = wanted->name.size > 0 && is_template == (wanted->template_arguments.size > 0);
+    return 100 * by_name + 10 * by_types + by_kind;
+}
+
+/* Lists those that fit at least so well. Returns their number. */
+static size_t list_choices(const source_input *input, const item_list *list, const wish *wanted,
+                           int quality, string_list *choices)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list->items.count; i++) {
+        const item *function = &list->items.items[i];
+        if (!item_defines_entry(function, input->is_host_function) ||
+            match_quality(list, function, wanted) < quality || count++ >= MOST_LISTED)
+            continue;
+        text choice = {0};
+        item_write_choice(list, function, "", &choice);
+        if (wanted->parameters && !string_ends(text_string(&choice), ")"))
+            item_write_parameter_types(function, &choice);
+        string_list_add(choices, "%s", text_string(&choice));
+        text_free(&choice);
+    }
+    return count;
+}
+
+ww_status slice_fail_without_kernel(const source_input *input)
+{
+    return FAIL(WW_ERROR_ARGUMENT,
+                "%s defines no kernel (no __global__ function)\n"
+                "  to see where a whole program's time goes, build it and run: warpwatch profile "
+                "PROGRAM",
+                input->path);
+}
+
+/* `best` is the quality that several share, or 0 if none fits. */
+static ww_status fail_to_choose(const source_input *input, const item_list *list,
+                                const wish *wanted, int best)
+{
+    const char *kind = input->is_host_function ? "host function" : "kernel";
     string_list names = {0};
+    size_t count = list_choices(input, list, wanted, best, &names);
+    text listed = {0};
+    for (size_t i = 0; i < names.count; i++)
+        text_join(&listed, ", ", names.items[i]);
+    text_add(&listed, count > names.count ? "..." : "");
+    const char *nearest = string_nearest(wanted->whole, &names);
+    const char *first = names.count ? names.items[0] : "";
+    const char *quote = strchr(first, '(') ? "'" : "";
+
+    if (count == 0 && !input->is_host_function)
+        slice_fail_without_kernel(input);
+    else if (!*wanted->whole && count > 0)
+        set_error("%s has %zu kernels: %s\n  choose one, as in -k %s%s%s", input->path, count,
+                  text_string(&listed), quote, first, quote);
+    else if (best > 0)
+        set_error("`%s` fits %zu %ss of %s: %s\n  give its namespace or its parameters' types, as "
+                  "in %s%s%s",
+                  wanted->whole, count, kind, input->path, text_string(&listed), quote, first,
+                  quote);
+    else if (nearest && !wanted->parameters)
+        set_error("%s has no %s `%s`; did you mean `%s`?", input->path, kind, wanted->whole,
+                  nearest);
+    else
+        set_error("%s has no %s `%s`; it has %s", input->path, kind, wanted->whole,
+                  count ? text_string(&listed) : "none");
+    text_free(&listed);
+    string_list_free(&names);
+    return WW_ERROR_ARGUMENT;
+}
+
+static ww_status find_entry(const source_input *input, const wish *wanted, source_slice *slice)
+{
     size_t match_count = 0;
-    int best = 1;
+    int best = 0;
     for (size_t i = 0; i < slice->items.items.count; i++) {
         const item *function = &slice->items.items.items[i];
-        if (!is_candidate(function, input->is_host_function))
+        if (!item_defines_entry(function, input->is_host_function))
             continue;
-        char name[NAME_BYTES];
-        qualified_name(&slice->items, function, name);
-        string_list_add(&names, "%s", name);
-        int quality = match_quality(name, wanted);
-        if (quality >= best) {
+        int quality = match_quality(&slice->items, function, wanted);
+        if (quality > 0 && quality >= best) {
             match_count = quality > best ? 1 : match_count + 1;
             best = quality;
             slice->entry = function;
         }
     }
-    ww_status status = string_list_status(&names);
-    if (status == WW_OK && match_count != 1)
-        status = fail_to_choose(input, wanted, &names, match_count);
-    string_list_free(&names);
-    return status;
+    return match_count == 1 ? WW_OK : fail_to_choose(input, &slice->items, wanted, best);
 }
 
 static ww_status ask_for_template_arguments(const source_slice *slice, const char *name)
 {
-    const token *open = slice->entry->first + 1;
-    const token *end = token_after_group(open);
+    const token *open = item_template_opening(slice->entry);
     text parameters = {0};
-    for (const token *cursor = open; cursor < end; cursor++)
-        text_printf(&parameters, "%s%.*s",
-                    cursor->kind == TOKEN_WORD && !token_is(cursor - 1, "<") ? " " : "",
-                    (int)cursor->length, cursor->start);
-    set_error("`%s` is a template %s\n  name it with its arguments, as in '%s<...>'", name,
-              text_string(&parameters), name);
+    tokens_spell((token_range){open, token_after_group(open)}, &parameters);
+    string_list instances = {0};
+    item_find_instances(&slice->items, slice->entry, &instances);
+    text example = {0};
+    item_write_choice(&slice->items, slice->entry, instances.count ? instances.items[0] : "<...>",
+                      &example);
+    set_error("`%s` is a template %s\n  name it with its arguments, as in '%s'", name,
+              text_string(&parameters), text_string(&example));
+    text_free(&example);
+    string_list_free(&instances);
     text_free(&parameters);
     return WW_ERROR_ARGUMENT;
 }
 
-ww_status slice_choose_entry(const source_input *input, source_slice *slice)
+static ww_status name_entry(const wish *wanted, source_slice *slice)
 {
-    const char *given = input->name ? input->name : "";
-    if (string_starts(given, "::"))
-        given += 2;
-    const char *template_arguments = given + strcspn(given, "< ");
-    char wanted[NAME_BYTES];
-    FORMAT(wanted, "%.*s", (int)(template_arguments - given), given);
-    WW_TRY(find_entry(input, wanted, slice));
-
     char name[NAME_BYTES];
-    qualified_name(&slice->items, slice->entry, name);
-    const token *first = slice->entry->first;
-    if (!strchr(template_arguments, '<') && token_is(first, "template") &&
-        token_is(first + 1, "<")) {
-        if (!tokens_contain(first, token_after_group(first + 1), "="))
+    item_qualified_name(&slice->items, slice->entry, name);
+    const char *arguments = text_string(&wanted->template_arguments);
+    if (!*arguments && item_template_opening(slice->entry)) {
+        if (item_required_arguments(slice->entry) > 0)
             return ask_for_template_arguments(slice, name);
-        template_arguments = "<>";
+        arguments = "<>";
     }
-    if (!FORMAT(slice->name, "%s%s", name, template_arguments))
+    if (!FORMAT(slice->name, "%s%s", name, arguments))
         return FAIL(WW_ERROR_ARGUMENT, "the name of `%s` is longer than %d bytes", name,
                     NAME_BYTES - 1);
     return WW_OK;
+}
+
+ww_status slice_choose_entry(const source_input *input, source_slice *slice)
+{
+    wish wanted;
+    ww_status status = read_wish(input->name ? input->name : "", &wanted);
+    if (status == WW_OK)
+        status = find_entry(input, &wanted, slice);
+    if (status == WW_OK)
+        status = name_entry(&wanted, slice);
+    if (status == WW_OK)
+        slice->is_overloaded = item_is_overloaded(&slice->items, slice->entry);
+    wish_free(&wanted);
+    return status;
+}
+
+/* Another overload, even a mere prototype, would make the entry's address ambiguous. */
+bool slice_item_is_entry(const source_slice *slice, const item *declaration)
+{
+    const item *entry = slice->entry;
+    if (declaration == entry)
+        return true;
+    if (!items_share_name(&slice->items, declaration, entry) ||
+        item_is_marked(declaration, "__global__") != item_is_marked(entry, "__global__"))
+        return false;
+    const token *open = item_template_opening(declaration);
+    if (token_is(declaration->first, "template") && (!open || token_is(open + 1, ">")))
+        return open && declaration->body && item_template_opening(entry);
+    if (declaration->body || !open != !item_template_opening(entry))
+        return false;
+    int match = item_match_parameters(entry, declaration->parameters);
+    return match == 2 || (!slice->is_overloaded && (match == 1 || open));
 }

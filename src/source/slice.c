@@ -19,7 +19,7 @@ static ww_status check_is_text(const source_input *input)
     return WW_OK;
 }
 
-ww_status slice_create(const source_input *input, int architecture, source_slice *slice)
+ww_status slice_read(const source_input *input, int architecture, source_slice *slice)
 {
     *slice = (source_slice){0};
     WW_TRY(check_is_text(input));
@@ -31,7 +31,12 @@ ww_status slice_create(const source_input *input, int architecture, source_slice
         code = text_span(&slice->source.code);
     }
     WW_TRY(tokens_read(code, input->path, &slice->tokens));
-    WW_TRY(items_split(&slice->tokens, &slice->items));
+    return items_split(&slice->tokens, &slice->items);
+}
+
+ww_status slice_create(const source_input *input, int architecture, source_slice *slice)
+{
+    WW_TRY(slice_read(input, architecture, slice));
     WW_TRY(slice_choose_entry(input, slice));
     return slice_mark_reached(input, slice);
 }

@@ -11,12 +11,15 @@ typedef struct source_slice {
     item_list items;
     const item *entry;     /* the definition of the kernel or host function */
     char name[NAME_BYTES]; /* qualified, with any template arguments */
+    bool is_overloaded;    /* another entry has the same name */
     bool is_as_is;         /* the directives are still in it */
 } source_slice;
 
 /* Preprocesses, finds the kernel, and marks the tokens that it reaches. With no host compiler the
  * source is taken as it is. The caller frees *slice, also on failure. */
 ww_status slice_create(const source_input *input, int architecture, source_slice *slice);
+/* The first steps alone: there are items, but no entry. The caller frees *slice in any case. */
+ww_status slice_read(const source_input *input, int architecture, source_slice *slice);
 void slice_free(source_slice *slice);
 
 /* The first kept token that matches one of the patterns, or NULL. */
@@ -24,6 +27,9 @@ const token *slice_find(const source_slice *slice, const char *patterns);
 
 /* Appends the kept tokens, each on its original line of its original file. */
 void slice_write(const source_slice *slice, text *code);
+
+/* Says that the file defines no kernel. */
+ww_status slice_fail_without_kernel(const source_input *input);
 
 /* For slice.c. */
 ww_status slice_choose_entry(const source_input *input, source_slice *slice);

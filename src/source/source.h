@@ -9,6 +9,9 @@ enum { SOURCE_LIMIT_BYTES = 16 << 20 };
 /* For reading a source where no particular GPU is meant. */
 enum { NOMINAL_ARCHITECTURE = 90 };
 
+/* The __CUDA_ARCH__ that the CPU shows when it is not checking a GPU. */
+enum { CPU_ARCHITECTURE = 75 };
+
 /* Everything is borrowed. */
 typedef struct source_input {
     const char *path; /* for messages, and for finding its headers */

@@ -260,6 +260,35 @@ token *token_after_group(const token *open)
     return cursor;
 }
 
+bool token_next_element(const token *open, token_range *element)
+{
+    const token *cursor = element->end ? element->end : open;
+    if (cursor != open && !token_is(cursor, ","))
+        return false;
+    const char *enders = token_is(open, "<") ? ", ; ) >" : ", ; )";
+    element->first = ++cursor;
+    while (cursor->kind != TOKEN_END && !token_is_any(cursor, enders))
+        cursor = token_is_any(cursor, "( [ { <") ? token_after_group(cursor) : cursor + 1;
+    element->end = cursor;
+    return cursor > element->first;
+}
+
+bool token_follows_space(const token *next)
+{
+    if (token_is(next - 1, ","))
+        return true;
+    return next[-1].start + next[-1].length != next->start && !token_is_any(next - 1, "( [") &&
+           !token_is_any(next, ") ] ,");
+}
+
+void tokens_spell(token_range range, text *spelt)
+{
+    for (const token *each = range.first; each < range.end; each++) {
+        text_add(spelt, each > range.first && token_follows_space(each) ? " " : "");
+        text_append(spelt, each->start, each->length);
+    }
+}
+
 bool tokens_contain(const token *first, const token *end, const char *patterns)
 {
     for (; first < end; first++)

@@ -51,6 +51,19 @@ int token_compare(const token *first, const token *second);
 /* The token after the bracket that closes `open`, one of ( [ { <, or the TOKEN_END. */
 token *token_after_group(const token *open);
 
+typedef struct token_range {
+    const token *first;
+    const token *end;
+} token_range;
+
+/* Steps through what commas separate inside the brackets at `open`. Start with *element zeroed. */
+bool token_next_element(const token *open, token_range *element);
+
+/* Whether a space before it reads well: where the source has one, but not just inside brackets. */
+bool token_follows_space(const token *next);
+/* Appends the tokens on one line. */
+void tokens_spell(token_range range, text *spelt);
+
 /* Whether a token in [first, end) matches one of the patterns. */
 bool tokens_contain(const token *first, const token *end, const char *patterns);
 
