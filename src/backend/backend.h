@@ -59,6 +59,7 @@ typedef struct compile_request {
     bool fast_math;
     bool is_unfused;     /* never fuse a multiply and an add */
     bool has_fast_clock; /* clock() runs at another rate; for hosts only */
+    bool is_checked;     /* for the checker, which sees each access; for hosts only */
     const launch_constants *constants;
 } compile_request;
 

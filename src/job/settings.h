@@ -34,9 +34,9 @@ enum {
     X(COMPILE_OPTION, "--compile-option", "OPTION", FOR_JOBS | IN_ENTRIES,                         \
       "pass an option to NVRTC")                                                                   \
     X(SET, "--set", "NAME=VALUE", FOR_JOBS | IN_ENTRIES, "set any name that `tune` could try")     \
-    X(THEN, "--then", "'KERNEL ARG...'", JOB_WORD, "another launch on the same arrays")            \
-    X(ITERATIONS, "--iterations", "N", JOB_WORD, "repeat the launches, as one job")                \
-    X(SWAP, "--swap", "A,B", JOB_WORD, "swap two arrays between iterations")                       \
+    X(THEN, "--then", "'KERNEL ARG...'", KERNEL_WORD, "another launch on the same arrays")         \
+    X(ITERATIONS, "--iterations", "N", KERNEL_WORD, "repeat the launches, as one job")             \
+    X(SWAP, "--swap", "A,B", KERNEL_WORD, "swap two arrays between iterations")                    \
     X(DEVICE, "--device", "DEVICE", JOB_WORD, "auto, cpu, cuda or cuda:N (default auto)")          \
     X(SEED, "--seed", "N", JOB_WORD, "for the random fills (default 0)")                           \
     X(TIMEOUT, "--timeout", "SECONDS", JOB_WORD, "for one launch (default 30)")                    \

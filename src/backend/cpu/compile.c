@@ -7,8 +7,30 @@
 /* The __CUDA_ARCH__ that the CPU shows when it is not checking a GPU. */
 enum { DEFAULT_ARCHITECTURE = 75 };
 
+/* Lock step needs the code in the order of its source. The checker needs each access to stay whole
+ * and where it was written. */
+static void add_instrumentation(const host_compiler *compiler, bool is_checked, bool is_lock_step,
+                                string_list *arguments)
+{
+    static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
+                                         "-fno-optimize-sibling-calls", NULL};
+    static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
+    static const char *const for_checker[] = {"-g1", "-fdata-sections",
+                                              "-Wl,--sort-section=alignment", NULL};
+    static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
+                                          "-fno-aggressive-loop-optimizations",
+                                          "--param=tsan-instrument-func-entry-exit=0", NULL};
+    static const char *const for_clang[] = {"-fno-sanitize-link-runtime", "-gdwarf-4", "-mllvm",
+                                            "-tsan-instrument-read-before-write", NULL};
+    string_list_add(arguments, "-O1");
+    string_list_extend(arguments, always);
+    string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
+    string_list_extend(arguments, is_lock_step ? for_lock_step : NULL);
+    string_list_extend(arguments, is_checked ? for_checker : NULL);
+}
+
 static void add_arguments(const host_compiler *compiler, const compile_request *request,
-                          string_list *arguments)
+                          bool is_lock_step, string_list *arguments)
 {
     /* CUDA code puns types and wraps integers freely. */
     static const char *const common[] = {"-std=c++17",
@@ -45,6 +67,8 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
         string_list_add(arguments, "-fno-gnu-unique");
     if (!request->source.is_host_function)
         string_list_extend(arguments, for_kernels);
+    if (is_lock_step || request->is_checked)
+        add_instrumentation(compiler, request->is_checked, is_lock_step, arguments);
 }
 
 static cache_key make_key(const host_compiler *compiler, const string_list *arguments,
@@ -91,7 +115,12 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
 
     text code = {0};
     string_list arguments = {0};
-    add_arguments(compiler, request, &arguments);
+    bool is_lock_step = cpu_needs_lock_step(request, slice);
+    if (is_lock_step)
+        text_add(&image->notes,
+                 "the kernel uses volatile memory, so the CPU runs each warp in lock "
+                 "step, which is slow\n");
+    add_arguments(compiler, request, is_lock_step, &arguments);
     ww_status status = cpu_write_program(request, slice, signature, &code);
     if (status == WW_OK) {
         cache_key key = make_key(compiler, &arguments, &code);

@@ -11,6 +11,20 @@
 /* Exported by builds that run on fibers. */
 #define CPU_FIBER_MARK "ww_uses_fibers"
 
+#define CPU_LOCK_STEP_MARK "ww_runs_in_lock_step"
+
+/* In a build for the checker, the file of all code that is not the user's. */
+#define CPU_PRELUDE_FILE "warpwatch-prelude"
+
+typedef struct cpu_function {
+    /* Open for as long as the library: the loader tells libraries apart by their path. */
+    int descriptor;
+    void *library;
+    cpu_entry entry;
+    bool uses_fibers;
+    const kernel_signature *signature;
+} cpu_function;
+
 typedef struct cpu_device {
     pthread_mutex_t launch_lock;
     thread_pool *pool;
@@ -19,6 +33,9 @@ typedef struct cpu_device {
 
 /* The processor's model and features: what -march=native depends on. */
 void cpu_identify(char *name, size_t name_size, text *features);
+
+/* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. */
+bool cpu_needs_lock_step(const compile_request *request, const source_slice *slice);
 
 /* Rewrites the slice for a host compiler and appends the whole program. */
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,

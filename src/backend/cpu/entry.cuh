@@ -39,17 +39,26 @@ template <size_t... Index, class... T> struct runner<indices<Index...>, T...> {
     static void call(void *const *arguments) { WW_KERNEL(*static_cast<T *>(arguments[Index])...); }
 
 #if defined(WW_FIBERS)
-    static void run_thread(unsigned thread)
+#ifdef WW_CHECKED
+    // Inlined, an access in the prelude still has the line of the kernel that led to it.
+    __attribute__((flatten, noinline))
+#endif
+    static void call_with(const T &...values) { WW_KERNEL(values...); }
+
+    WW_UNSEEN static void run_thread(unsigned thread)
     {
         unsigned row = thread / blockDim.x;
         threadIdx = {thread % blockDim.x, row % blockDim.y, row / blockDim.y};
-        call(launch->arguments);
+        call_with(*static_cast<T *>(launch->arguments[Index])...);
     }
 
-    static void run_block(uint3 block)
+    WW_UNSEEN static bool run_block(uint3 block)
     {
         blockIdx = block;
-        launch->run_fibers(fibers, blockDim.x * blockDim.y * blockDim.z, run_thread);
+        is_in_thread = true;
+        int is_stuck = launch->services.run_block(host, blockDim.x * blockDim.y * blockDim.z, run_thread);
+        is_in_thread = false;
+        return !is_stuck;
     }
 #elif !defined(WW_HOST_FUNCTION)
     static void loop(uint3 block, typename passed<T>::type... values)
@@ -75,9 +84,10 @@ template <size_t... Index, class... T> struct runner<indices<Index...>, T...> {
         loop({x, y, z}, values...);
     }
 
-    static void run_block(uint3 block)
+    static bool run_block(uint3 block)
     {
         run_threads(block.x, block.y, block.z, *static_cast<T *>(launch->arguments[Index])...);
+        return true;
     }
 #endif
 };
@@ -87,47 +97,48 @@ runner<typename counted<sizeof...(T)>::type, T...> runner_of(Result (*)(T...));
 typedef decltype(runner_of(ww_entry_type())) kernel;
 
 #ifdef WW_HOST_FUNCTION
-extern "C" WW_EXPORT int ww_run_blocks(const cpu_launch *asked, void *, size_t, size_t)
+extern "C" WW_EXPORT cpu_outcome ww_run_blocks(const cpu_launch *asked, void *, size_t, size_t)
 {
     kernel::call(asked->arguments);
-    return 0;
+    return CPU_DONE;
 }
 #else
-static void run_range(size_t first, size_t end)
+static cpu_outcome run_range(size_t first, size_t end)
 {
     size_t row = first / gridDim.x;
     uint3 block = {unsigned(first % gridDim.x), unsigned(row % gridDim.y), unsigned(row / gridDim.y)};
     for (; first < end; first++) {
-        kernel::run_block(block);
+        if (!kernel::run_block(block))
+            return CPU_STUCK;
         if (++block.x == gridDim.x) {
             block.x = 0;
             block.z += ++block.y == gridDim.y;
             block.y %= gridDim.y;
         }
     }
+    return CPU_DONE;
 }
 
-extern "C" WW_EXPORT int ww_run_blocks(const cpu_launch *asked, void *own_fibers, size_t first,
-                                       size_t end)
+extern "C" WW_EXPORT cpu_outcome ww_run_blocks(const cpu_launch *asked, void *own_host, size_t first,
+                                               size_t end)
 {
     launch = asked;
-    fibers = own_fibers;
+    host = own_host;
 #ifndef WW_BLOCK
     blockDim = dim3(asked->block[0], asked->block[1], asked->block[2]);
     gridDim = dim3(asked->grid[0], asked->grid[1], asked->grid[2]);
 #endif
-#ifdef WW_DYNAMIC_SHARED
+#if defined(WW_DYNAMIC_SHARED) && !defined(WW_CHECKED)
     constexpr unsigned char pattern = 0xa5;
     unsigned char *guard = shared + asked->shared_bytes;
     memset(guard, pattern, shared_guard_bytes);
-    run_range(first, end);
+    cpu_outcome outcome = run_range(first, end);
     unsigned char damage = 0;
     for (size_t i = 0; i < shared_guard_bytes; i++)
         damage |= guard[i] ^ pattern;
-    return damage;
+    return damage ? CPU_OVERRAN_SHARED : outcome;
 #else
-    run_range(first, end);
-    return 0;
+    return run_range(first, end);
 #endif
 }
 #endif

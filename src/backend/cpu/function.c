@@ -11,15 +11,6 @@
 /* Enough to even out unequal blocks, while each core still streams through memory. */
 enum { CHUNKS_PER_THREAD = 16, SAMPLING_CHUNKS = 16384 };
 
-typedef struct cpu_function {
-    /* Open for as long as the library: the loader tells libraries apart by their path. */
-    int descriptor;
-    void *library;
-    cpu_entry entry;
-    bool uses_fibers;
-    const kernel_signature *signature;
-} cpu_function;
-
 ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signature,
                    void **function, kernel_resources *resources)
 {
@@ -81,7 +72,7 @@ typedef struct grid_run {
     uint64_t chunk_count;
     uint64_t stride; /* between the chunks of a sample; 0 to run them in order */
     int64_t deadline_ns;
-    atomic_bool overran_shared;
+    _Atomic cpu_outcome outcome;
 } grid_run;
 
 static uint64_t common_divisor(uint64_t first, uint64_t second)
@@ -116,8 +107,12 @@ static bool run_chunk(void *context, size_t task, size_t thread)
 {
     grid_run *run = context;
     uint64_t first = first_block(run, task);
-    if (run->entry(&run->launch, run->device->fibers[thread], first, first + blocks_of(run, task)))
-        run->overran_shared = true;
+    cpu_outcome outcome =
+        run->entry(&run->launch, run->device->fibers[thread], first, first + blocks_of(run, task));
+    if (outcome != CPU_DONE) {
+        run->outcome = outcome;
+        return false;
+    }
     return run->deadline_ns == 0 || task == 0 || ww_host_time_ns() < run->deadline_ns;
 }
 
@@ -153,8 +148,7 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
                     .block_count = shape_blocks(shape),
                     .launch = {.shared_bytes = shape->shared_bytes,
                                .arguments = arguments,
-                               .run_fibers = fibers_run,
-                               .barrier = fibers_barrier}};
+                               .services = fiber_services}};
     memcpy(run.launch.grid, shape->grid, sizeof shape->grid);
     memcpy(run.launch.block, shape->block, sizeof shape->block);
 
@@ -165,7 +159,11 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
     if (status == WW_OK)
         run_grid(&run, request->sampling);
     pthread_mutex_unlock(&host->launch_lock);
-    if (run.overran_shared)
+    if (run.outcome == CPU_STUCK)
+        return FAIL(WW_ERROR_FAULT,
+                    "the kernel deadlocked: a warp operation waits for lanes that its "
+                    "mask names, and they wait elsewhere");
+    if (run.outcome == CPU_OVERRAN_SHARED)
         return FAIL(WW_ERROR_FAULT,
                     "the kernel faulted: it wrote past its %zu bytes of dynamic shared memory",
                     shape->shared_bytes);

@@ -5,19 +5,53 @@
 /* As on an H100. */
 enum { CPU_MAX_SHARED_BYTES = 227 << 10 };
 
+/* In a build for the checker, each shared array and variable starts at a multiple of this, so that
+ * nothing lies just outside it. */
+enum { CPU_APART_BYTES = 128 << 10 };
+
+typedef struct cpu_lanes {
+    unsigned lanes;
+    const unsigned long long *values; /* by lane; good until the thread next waits */
+} cpu_lanes;
+
+typedef enum cpu_access { CPU_READ, CPU_WRITE, CPU_ATOMIC } cpu_access;
+
+/* Added to the size of an access that need not be aligned. */
+#define CPU_ANY_ALIGNMENT (1UL << 63)
+
+/* What threads that run as fibers ask of their host. A `frame` is the frame pointer of a function
+ * that the kernel called, and so says where the thread is. */
+typedef struct cpu_services {
+    /* Runs `body` once for each thread of a block. Returns nonzero if the block could not finish.
+     */
+    int (*run_block)(void *host, unsigned count, void (*body)(unsigned thread));
+    /* Returns once every running thread has arrived, with the number that voted nonzero. */
+    int (*barrier)(void *host, int vote, int site, void *frame);
+    /* Returns once every running lane of `mask` has arrived with that mask. */
+    cpu_lanes (*exchange)(void *host, unsigned mask, unsigned long long value, void *frame);
+    /* Waits until no lane of the warp is at an earlier place, and returns those at this one. The
+     * place is `frame`'s, or with NULL the number `site`. */
+    unsigned (*converge)(void *host, int site, void *frame);
+    /* Lets every other thread go first. */
+    void (*yield)(void *host);
+    /* Instrumented builds call these two: before each access, and at a `return;`. */
+    void (*access)(void *host, const void *address, unsigned long size, cpu_access kind,
+                   void *frame);
+    void (*leave)(void *host);
+} cpu_services;
+
 typedef struct cpu_launch {
     unsigned grid[3];
     unsigned block[3];
     unsigned long shared_bytes;
     void *const *arguments;
-    /* Runs `body` once for each thread of a block, each on its own stack. */
-    void (*run_fibers)(void *fibers, unsigned count, void (*body)(unsigned thread));
-    /* Returns once every running thread has arrived, with the number that voted nonzero. */
-    int (*barrier)(void *fibers, int vote);
+    cpu_services services;
 } cpu_launch;
 
-/* Runs blocks [first, end). Returns nonzero if one wrote past its dynamic shared memory. */
-typedef int (*cpu_entry)(const cpu_launch *launch, void *fibers, unsigned long first,
-                         unsigned long end);
+typedef enum cpu_outcome { CPU_DONE, CPU_OVERRAN_SHARED, CPU_STUCK } cpu_outcome;
+
+/* Runs blocks [first, end). */
+typedef cpu_outcome (*cpu_entry)(const cpu_launch *launch, void *host, unsigned long first,
+                                 unsigned long end);
 
 #endif

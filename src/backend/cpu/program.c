@@ -5,11 +5,28 @@
 #include <string.h>
 
 extern const char embedded_entry[];
+extern const char embedded_hooks[];
 extern const char embedded_host_prelude[];
 extern const char embedded_language[];
 extern const char embedded_launch_abi[];
 
 enum { FAST_CLOCK_RATE = 1009 };
+
+/* A plain variable with an initialiser, as in `volatile float sum = 0`, is the thread's own. */
+bool cpu_needs_lock_step(const compile_request *request, const source_slice *slice)
+{
+    const token *word = slice->tokens.code.items + 1;
+    for (; !request->source.is_host_function && word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || !token_is(word, "volatile"))
+            continue;
+        const token *end = word;
+        while (end->kind == TOKEN_WORD)
+            end++;
+        if (!token_is(end, "=") || token_is_any(word - 1, "__device__ __managed__"))
+            return true;
+    }
+    return false;
+}
 
 /* `extern __shared__ T name[];` becomes `static thread_local T (&name)[] = ...;`. */
 static void rewrite_dynamic_shared(token *keyword)
@@ -41,6 +58,25 @@ static void rewrite_tokens(source_slice *slice, bool uses_fibers)
         /* Other threads write at a barrier, which a host compiler takes restrict to rule out. */
         if (uses_fibers && token_is(word, "__restrict*"))
             word->replacement = "";
+    }
+}
+
+static bool declares_variable(const token *word)
+{
+    for (; word->kind != TOKEN_END && !token_is_any(word, "; = [ {"); word++)
+        if (token_is_any(word, "( ) operator __shared__ extern"))
+            return false;
+    return true;
+}
+
+static void rewrite_for_checker(source_slice *slice)
+{
+    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (token_is(word, "return") && token_is(word + 1, ";"))
+            word->after = " ww::leave()";
+        if (token_is_any(word, "__device__ __constant__ __managed__") && !token_is(word - 1, "]") &&
+            declares_variable(word))
+            word->after = " WW_APART";
     }
 }
 
@@ -76,6 +112,8 @@ static void write_host_prelude(const source_slice *slice, text *code)
 
 static void write_kernel_prelude(const compile_request *request, bool uses_fibers, text *code)
 {
+    if (request->is_checked)
+        text_add(code, "#define WW_CHECKED\n#line 1 \"" CPU_PRELUDE_FILE "\"\n");
     if (uses_fibers)
         text_add(code, "#define WW_FIBERS\n");
     else if (request->constants)
@@ -101,17 +139,28 @@ static void write_entry(const kernel_signature *signature, bool uses_fibers, tex
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
                             const kernel_signature *signature, text *code)
 {
-    bool uses_fibers = cpu_threads_meet(slice);
+    bool is_lock_step = cpu_needs_lock_step(request, slice);
+    bool is_instrumented = is_lock_step || request->is_checked;
+    bool uses_fibers = is_instrumented || cpu_threads_meet(slice);
     text_add(code, embedded_launch_abi);
     if (request->source.is_host_function) {
         write_host_prelude(slice, code);
     } else {
         WW_TRY(cpu_refuse_silent_features(slice));
+        text_add(code, is_instrumented ? "#define WW_INSTRUMENTED\n" : "");
+        text_add(code, is_lock_step ? "#define WW_LOCK_STEP\n" : "");
         write_kernel_prelude(request, uses_fibers, code);
         cpu_write_features(slice, code);
+        text_add(code, is_instrumented ? embedded_hooks : "");
     }
     rewrite_tokens(slice, uses_fibers);
+    if (request->is_checked)
+        rewrite_for_checker(slice);
     slice_write(slice, code);
+    if (request->is_checked)
+        text_add(code, "\n#line 1 \"" CPU_PRELUDE_FILE "\"\n");
+    if (is_lock_step)
+        text_add(code, "\nextern \"C\" { WW_EXPORT char " CPU_LOCK_STEP_MARK "; }\n");
     write_entry(signature, uses_fibers, code);
     return text_status(code);
 }

@@ -23,26 +23,105 @@ static __thread dim3 blockDim, gridDim;
 #endif
 static constexpr int warpSize = 32;
 
+// What the prelude does on a thread's behalf is hidden from the instrumentation of hooks.cuh.
+#if !defined(WW_INSTRUMENTED)
+#define WW_HIDDEN
+#elif defined(__clang__)
+#define WW_HIDDEN no_sanitize("thread", "coverage"), disable_sanitizer_instrumentation,
+#elif __has_attribute(no_sanitize_coverage)
+#define WW_HIDDEN no_sanitize_thread, no_sanitize_coverage,
+#elif defined(WW_LOCK_STEP)
+#error the CPU runs warp code that relies on `volatile` only with g++ 12 or later
+#else
+#define WW_HIDDEN no_sanitize_thread,
+#endif
+#define WW_UNSEEN_INLINE static inline __attribute__((WW_HIDDEN always_inline))
+#ifdef WW_INSTRUMENTED
+#define WW_UNSEEN __attribute__((WW_HIDDEN noinline, WW_HOOK_OPTIONS))
+#define WW_FRAME __builtin_frame_address(0)
+#else
+#define WW_UNSEEN inline
+#define WW_FRAME nullptr
+#endif
+#ifdef __clang__
+#define WW_HOOK_OPTIONS disable_tail_calls
+#else
+#define WW_HOOK_OPTIONS noclone
+#endif
+
 namespace ww {
 
 static __thread const cpu_launch *launch;
-static __thread void *fibers;
+static __thread void *host;
+static __thread bool is_in_thread;
 
 // Follows the part of the dynamic shared memory that the launch asked for.
 constexpr size_t shared_guard_bytes = 1024;
-alignas(128) static __thread unsigned char shared[CPU_MAX_SHARED_BYTES + shared_guard_bytes];
+#ifdef WW_CHECKED
+alignas(CPU_APART_BYTES) __attribute__((used))
+#else
+alignas(128)
+#endif
+static __thread unsigned char shared[CPU_MAX_SHARED_BYTES + shared_guard_bytes];
 
 // `extern __shared__ T name[]` becomes a reference that is initialised with this.
 struct dynamic_shared {
     template <class T> operator T &() const { return *reinterpret_cast<T *>(shared); }
 };
 
-static inline int barrier(int vote)
+static inline unsigned thread_rank()
+{
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+
+// Other threads run during each of these three, and leave their own index behind.
+WW_UNSEEN static int barrier(int vote, int site)
 {
     uint3 own = threadIdx;
-    int votes = launch->barrier(fibers, vote);
+    int votes = launch->services.barrier(host, vote, site, WW_FRAME);
     threadIdx = own;
     return votes;
+}
+
+typedef cpu_lanes warp_values;
+
+WW_UNSEEN static warp_values exchange(unsigned mask, unsigned long long value)
+{
+    uint3 own = threadIdx;
+    warp_values met = launch->services.exchange(host, mask, value, WW_FRAME);
+    threadIdx = own;
+    return met;
+}
+
+WW_UNSEEN static unsigned converge(int site)
+{
+    uint3 own = threadIdx;
+#ifdef WW_LOCK_STEP
+    unsigned lanes = launch->services.converge(host, site, WW_FRAME);
+#else
+    unsigned lanes = launch->services.converge(host, site, nullptr);
+#endif
+    threadIdx = own;
+    return lanes;
+}
+
+// A thread whose atomics keep changing nothing is waiting for another, as on a lock.
+WW_UNSEEN static void let_others_run(const void *address)
+{
+#ifdef WW_FIBERS
+    constexpr unsigned patience = 64;
+    static __thread const void *last_address;
+    static __thread unsigned last_thread, tries;
+    unsigned thread = threadIdx.x + 1024 * (threadIdx.y + 1024 * threadIdx.z);
+    tries = address == last_address && thread == last_thread ? tries + 1 : 0;
+    last_address = address;
+    last_thread = thread;
+    if (tries < patience)
+        return;
+    uint3 own = threadIdx;
+    launch->services.yield(host);
+    threadIdx = own;
+#endif
 }
 
 [[noreturn]] static inline void fail_assertion(const char *file, int line, const char *condition)
@@ -53,14 +132,21 @@ static inline int barrier(int vote)
     abort();
 }
 
-template <class T, class Change> static inline T update(T *address, Change change)
+template <class T, class Change> WW_UNSEEN static T update(T *address, Change change)
 {
+#ifdef WW_INSTRUMENTED
+    uint3 own = threadIdx;
+    launch->services.access(host, address, sizeof(T), CPU_ATOMIC, WW_FRAME);
+    threadIdx = own;
+#endif
     T old, changed;
     __atomic_load(address, &old, __ATOMIC_RELAXED);
     do
         changed = change(old);
     while (!__atomic_compare_exchange(address, &old, &changed, true, __ATOMIC_ACQ_REL,
                                       __ATOMIC_ACQUIRE));
+    if (__builtin_memcmp(&old, &changed, sizeof old) == 0)
+        let_others_run(address);
     return old;
 }
 
@@ -68,11 +154,14 @@ template <class T, class Change> static inline T update(T *address, Change chang
 
 #define assert(...) ((__VA_ARGS__) ? (void)0 : ww::fail_assertion(__FILE__, __LINE__, #__VA_ARGS__))
 
-static inline void __syncthreads() { ww::barrier(0); }
-static inline int __syncthreads_count(int predicate) { return ww::barrier(predicate); }
-static inline int __syncthreads_or(int predicate) { return ww::barrier(predicate) != 0; }
-static inline int __syncthreads_and(int predicate) { return ww::barrier(!predicate) == 0; }
-static inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+// Macros, so that the checker can tell two barriers apart, even on one line.
+static inline __attribute__((always_inline)) void ww_meet(int site) { ww::barrier(0, site); }
+#define WW_SITE (-1 - __COUNTER__)
+#define __syncthreads() ww_meet(WW_SITE)
+#define __syncthreads_count(...) ww::barrier(bool(__VA_ARGS__), WW_SITE)
+#define __syncthreads_or(...) int(ww::barrier(bool(__VA_ARGS__), WW_SITE) != 0)
+#define __syncthreads_and(...) int(ww::barrier(!(__VA_ARGS__), WW_SITE) == 0)
+WW_UNSEEN static void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 static inline void __threadfence_system() { __threadfence(); }
 static inline void __threadfence_block() {}
 static inline void __nanosleep(unsigned) {}

@@ -1,0 +1,95 @@
+// The functions that the compiler's instrumentation calls, in place of a sanitizer's. The checker
+// sees each access through them, and lanes in lock step meet at each access and each branch.
+namespace ww {
+
+template <class T> WW_UNSEEN_INLINE bool is_in(const void *address, const T &object)
+{
+    return size_t(address) - size_t(&object) < sizeof object;
+}
+
+WW_UNSEEN_INLINE void observe(const void *address, size_t size, cpu_access kind, void *frame)
+{
+    if (is_in(address, threadIdx) || is_in(address, blockIdx) || is_in(address, blockDim) ||
+        is_in(address, gridDim) || !is_in_thread)
+        return;
+    uint3 own = threadIdx;
+    launch->services.access(host, address, size, kind, frame);
+    threadIdx = own;
+}
+
+} // namespace ww
+
+#define WW_HOOK(name, size, kind, ...)                                                             \
+    extern "C" WW_UNSEEN __attribute__((used)) void name(void *address, ##__VA_ARGS__)             \
+    {                                                                                              \
+        ww::observe(address, size, kind, __builtin_frame_address(0));                              \
+    }
+#define WW_HOOKS(size)                                                                             \
+    WW_HOOK(__tsan_read##size, size, CPU_READ)                                                     \
+    WW_HOOK(__tsan_write##size, size, CPU_WRITE)                                                   \
+    WW_HOOK(__tsan_unaligned_read##size, size, CPU_READ)                                           \
+    WW_HOOK(__tsan_unaligned_write##size, size, CPU_WRITE)
+WW_HOOKS(1)
+WW_HOOKS(2)
+WW_HOOKS(4)
+WW_HOOKS(8)
+WW_HOOKS(16)
+// A range has no alignment, which the size's top bit says.
+WW_HOOK(__tsan_read_range, size | CPU_ANY_ALIGNMENT, CPU_READ, size_t size)
+WW_HOOK(__tsan_write_range, size | CPU_ANY_ALIGNMENT, CPU_WRITE, size_t size)
+
+extern "C" {
+
+WW_UNSEEN void *__tsan_memcpy(void *target, const void *source, size_t size)
+{
+    ww::observe(source, size | CPU_ANY_ALIGNMENT, CPU_READ, __builtin_frame_address(0));
+    ww::observe(target, size | CPU_ANY_ALIGNMENT, CPU_WRITE, __builtin_frame_address(0));
+    return __builtin_memmove(target, source, size);
+}
+
+WW_UNSEEN void *__tsan_memset(void *target, int byte, size_t size)
+{
+    ww::observe(target, size | CPU_ANY_ALIGNMENT, CPU_WRITE, __builtin_frame_address(0));
+    return __builtin_memset(target, byte, size);
+}
+
+void *__tsan_memmove(void *, const void *, size_t) __attribute__((alias("__tsan_memcpy")));
+
+#define WW_IGNORED_HOOK WW_UNSEEN __attribute__((used)) void
+WW_IGNORED_HOOK __tsan_init() {}
+WW_IGNORED_HOOK __tsan_func_entry(void *) {}
+WW_IGNORED_HOOK __tsan_func_exit() {}
+WW_IGNORED_HOOK __tsan_vptr_update(void *, void *) {}
+WW_IGNORED_HOOK __tsan_vptr_read(void *) {}
+
+#ifdef WW_LOCK_STEP
+WW_IGNORED_HOOK __sanitizer_cov_trace_pc()
+{
+    if (!ww::is_in_thread)
+        return;
+    uint3 own = threadIdx;
+    ww::launch->services.converge(ww::host, 0, __builtin_frame_address(0));
+    threadIdx = own;
+}
+#endif
+}
+
+#define memcpy __tsan_memcpy
+#define memset __tsan_memset
+
+#ifdef WW_CHECKED
+#undef __shared__
+#define WW_APART __attribute__((aligned(CPU_APART_BYTES), used))
+#define __shared__ thread_local WW_APART
+
+// The linker sorts by alignment, so these lie before and after all the shared arrays.
+extern "C" {
+alignas(2 * CPU_APART_BYTES) __attribute__((used)) __thread char ww_before[CPU_APART_BYTES];
+alignas(CPU_APART_BYTES / 2) __attribute__((used)) __thread char ww_after[CPU_APART_BYTES];
+WW_EXPORT WW_UNSEEN char *ww_find_shared() { return ww_before; }
+}
+
+namespace ww {
+WW_UNSEEN static void leave() { launch->services.leave(host); }
+} // namespace ww
+#endif
