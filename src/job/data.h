@@ -5,7 +5,8 @@
 #include "base/element.h"
 #include "base/text.h"
 
-enum { MOST_DIMENSIONS = 8 };
+/* As many dimensions as NumPy allows. */
+enum { MOST_DIMENSIONS = 64, TEXT_DATA_LIMIT_BYTES = 256 << 20 };
 
 /* Rank 0 stands for flat. */
 typedef struct array_shape {
@@ -19,6 +20,7 @@ typedef struct host_array {
     size_t count;
     array_shape shape;
     text bytes;
+    bool is_complex; /* the file's values were: each is two elements, along a last axis */
 } host_array;
 
 /* `name` is for messages. The caller frees array->bytes, also on failure. */

@@ -52,8 +52,6 @@ static ww_status read_number(parser *state, number *value)
     *value = strtold(start, &end);
     if (end == start)
         return unexpected(state, "a number");
-    if (isinf(*value))
-        return FAIL(WW_ERROR_ARGUMENT, "the number is too large");
     size_t choice = 0;
     while (!string_starts(end, suffixes[choice].suffix))
         choice++;
@@ -62,6 +60,8 @@ static ww_status read_number(parser *state, number *value)
         return FAIL(WW_ERROR_ARGUMENT, "`%s` is not a suffix: use k, M, G, T, Ki, Mi, Gi or Ti",
                     end);
     *value *= suffixes[choice].factor;
+    if (isinf(*value))
+        return FAIL(WW_ERROR_ARGUMENT, "the number is too large");
     /* A fraction is the nearest double, as in C and NumPy; this also makes 1.1k whole. */
     if (*value != floorl(*value))
         *value = suffixes[choice].factor == 1 ? strtod(start, NULL) : (double)*value;
@@ -115,7 +115,7 @@ static ww_status read_power(parser *state, number *value)
 
 static ww_status read_signed(parser *state, number *value)
 {
-    if (++state->depth > DEEPEST)
+    if (state->depth++ > DEEPEST)
         return FAIL(WW_ERROR_ARGUMENT, "the expression is nested more than %d deep", DEEPEST);
     if (accept(state, "-")) {
         WW_TRY(read_signed(state, value));
@@ -131,13 +131,27 @@ static ww_status read_signed(parser *state, number *value)
     return WW_OK;
 }
 
+static bool is_whole(number value)
+{
+    return isfinite(value) && value == floorl(value);
+}
+
 static number divide(number dividend, number divisor, division mode)
 {
-    if (mode == DIVIDE_EXACTLY || dividend != floorl(dividend) || divisor != floorl(divisor))
+    if (mode == DIVIDE_EXACTLY || !is_whole(dividend) || !is_whole(divisor))
         return dividend / divisor;
     number remainder = fmodl(dividend, divisor);
     number quotient = (dividend - remainder) / divisor;
     return mode == DIVIDE_UP && remainder / divisor > 0 ? quotient + 1 : quotient;
+}
+
+/* Infinity is a value that a user may write, but not one to arrive at unawares. */
+static ww_status set_result(number result, number operand, number *value)
+{
+    if (!isfinite(result) && isfinite(*value) && isfinite(operand))
+        return FAIL(WW_ERROR_ARGUMENT, "the result is too large");
+    *value = result;
+    return WW_OK;
 }
 
 static ww_status read_product(parser *state, number *value)
@@ -147,13 +161,12 @@ static ww_status read_product(parser *state, number *value)
         char operation = state->cursor[-1];
         number operand = 0;
         WW_TRY(read_signed(state, &operand));
-        if (operation == '*')
-            *value *= operand;
-        else if (operand == 0)
+        if (operation != '*' && operand == 0)
             return FAIL(WW_ERROR_ARGUMENT, "division by zero");
-        else
-            *value =
-                operation == '/' ? divide(*value, operand, state->mode) : fmodl(*value, operand);
+        number result = operation == '*'   ? *value * operand
+                        : operation == '/' ? divide(*value, operand, state->mode)
+                                           : fmodl(*value, operand);
+        WW_TRY(set_result(result, operand, value));
     }
     return WW_OK;
 }
@@ -165,27 +178,28 @@ static ww_status read_sum(parser *state, number *value)
         bool adds = state->cursor[-1] == '+';
         number operand = 0;
         WW_TRY(read_product(state, &operand));
-        *value += adds ? operand : -operand;
+        WW_TRY(set_result(adds ? *value + operand : *value - operand, operand, value));
     }
     return WW_OK;
 }
 
 static ww_status read_comparison(parser *state, number *value)
 {
-    /* Whether each holds when the left side is less, equal and greater. */
+    /* Whether each holds when the left side is less, equal and greater, and when one is NaN. */
     static const struct {
         const char *mark;
-        bool holds[3];
-    } comparisons[] = {{"<=", {true, true, false}},  {">=", {false, true, true}},
-                       {"==", {false, true, false}}, {"!=", {true, false, true}},
-                       {"<", {true, false, false}},  {">", {false, false, true}}};
+        bool holds[4];
+    } comparisons[] = {{"<=", {true, true, false, false}},  {">=", {false, true, true, false}},
+                       {"==", {false, true, false, false}}, {"!=", {true, false, true, true}},
+                       {"<", {true, false, false, false}},  {">", {false, false, true, false}}};
     WW_TRY(read_sum(state, value));
     for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
         if (!accept(state, comparisons[i].mark))
             continue;
         number other = 0;
         WW_TRY(read_sum(state, &other));
-        *value = comparisons[i].holds[1 + (*value > other) - (*value < other)];
+        int order = isunordered(*value, other) ? 3 : 1 + (*value > other) - (*value < other);
+        *value = comparisons[i].holds[order];
         break;
     }
     return WW_OK;

@@ -1,5 +1,5 @@
-/* Numbers, fills, recipes and numbers in text. */
-#include "job/data.h"
+/* Numbers, fills, option words and recipes. */
+#include "choices.h"
 #include "job/fill.h"
 #include "job/recipe.h"
 #include "support.h"
@@ -133,40 +133,171 @@ TEST(a_recipe_cannot_write_files_or_steer_the_compiler)
     settings_free(&merged);
 }
 
-TEST(numbers_in_text_read_alike_however_they_are_laid_out)
+TEST(nan_equals_nothing_and_overflow_is_refused)
 {
-    const char *const files[] = {
-        "1,2.5\n-3,4\n",    "\xef\xbb\xbfx;y\r\n1;2.5\r\n\r\n-3;4",     "# note\n1\t2.5\n-3\t4\n",
-        "  1  2.5e0 -3 +4", "Title\nx,y\n\"1\",\"2.5\",\n,,\n-3, 4,\n", "1\r2.5\r-3\r4\r"};
-    const float wanted[] = {1, 2.5F, -3, 4};
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        host_array array = {.type = WW_TYPE_FLOAT32};
-        assert_ok(text_data_parse(string_span(files[i]), "x.csv", &array));
-        assert_int_equal(array.count, 4);
-        assert_memory_equal(array.bytes.data, wanted, sizeof wanted);
-        text_free(&array.bytes);
+    assert_near(value_of("nan==1 || nan<=1 || 1>=nan || nan==nan", DIVIDE_DOWN), 0, 0);
+    assert_near(value_of("nan!=nan", DIVIDE_DOWN), 1, 0);
+    assert_true(isinf(value_of("inf/2", DIVIDE_DOWN)));
+    const char *const cases[] = {"1e4000*1e4000", "1e4932+1e4932", "1e4930T", "1e4900/1e-300"};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_false(expression_is_constant(cases[i]));
+        assert_contains(ww_last_error(), "too large");
     }
 }
 
-TEST(text_that_could_be_read_two_ways_is_refused)
+static bool can_nest(const char *opening, const char *closing, size_t depth)
 {
-    const char *const cases[][2] = {{"1,5;2,5\n", "x.csv:1: commas"},
-                                    {"1,,3\n", "missing"},
-                                    {"1\n2\nn/a\n", "x.csv:3: `n/a`"},
-                                    {",value\n0,7\n1,8\n", "index"},
-                                    {"999\n1,000\n", "differ in length"},
-                                    {"x,y\n", "no numbers"},
-                                    {"1e60\n", "does not fit"},
-                                    {"1\n#DIV/0!\n3\n", "x.csv:2"},
-                                    {"1.5f\n2\n", "`1.5f`"},
-                                    {"NA\n2\n", "`NA`"},
-                                    {"1,2,3\n4,5,\n", "differ in length"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        host_array array = {.type = WW_TYPE_FLOAT32};
-        assert_fails(text_data_parse(string_span(cases[i][0]), "x.csv", &array), WW_ERROR_FILE,
-                     cases[i][1]);
-        text_free(&array.bytes);
+    text expression = {0};
+    for (size_t i = 0; i <= 2 * depth; i++)
+        text_add(&expression, i < depth ? opening : i == depth ? "1" : closing);
+    bool has_value = expression_is_constant(text_string(&expression));
+    text_free(&expression);
+    return has_value;
+}
+
+TEST(nesting_and_length_have_limits)
+{
+    const char *const forms[][2] = {{"(", ")"}, {"-", ""}, {"!", ""}, {"1^", ""}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        assert_true(can_nest(forms[i][0], forms[i][1], 64));
+        assert_false(can_nest(forms[i][0], forms[i][1], 65));
+        assert_contains(ww_last_error(), "more than 64 deep");
     }
+    assert_true(can_nest("1+", "", 255));
+    assert_false(can_nest("1+", "", 256));
+    assert_contains(ww_last_error(), "longer than 511 bytes");
+}
+
+/* Writes a random tree with only the parentheses that C needs, and returns its value in C. Its at
+ * most 8 leaves are below 100, so nothing overflows. */
+static int64_t write_tree(int depth, int outer_rank, text *written)
+{
+    static const struct {
+        const char *mark;
+        int rank;
+    } operators[] = {{"||", 1}, {"&&", 2}, {"<", 3}, {">=", 3}, {"==", 3}, {"!=", 3},
+                     {"+", 4},  {"-", 4},  {"*", 5}, {"/", 5},  {"%", 5}};
+    if (depth == 0 || choose(6) == 0) {
+        int64_t leaf = (int64_t)choose(199) - 99;
+        text_printf(written, "%s%d", choose(2) ? " " : "", (int)leaf);
+        return leaf;
+    }
+    size_t which = choose(COUNT_OF(operators));
+    int rank = operators[which].rank;
+    text_add(written, rank < outer_rank ? "(" : "");
+    /* Comparisons do not chain. */
+    int64_t left = write_tree(depth - 1, rank + (rank == 3), written);
+    text right_side = {0};
+    int64_t right = 0;
+    do {
+        text_clear(&right_side);
+        right = write_tree(depth - 1, rank + 1, &right_side);
+    } while (right == 0 && rank == 5);
+    text_printf(written, "%s%s%s", operators[which].mark, right_side.data,
+                rank < outer_rank ? ")" : "");
+    text_free(&right_side);
+    int64_t divisor = right ? right : 1;
+    const int64_t values[] = {left || right, left && right,  left < right,  left >= right,
+                              left == right, left != right,  left + right,  left - right,
+                              left * right,  left / divisor, left % divisor};
+    return values[which];
+}
+
+TEST(any_integer_expression_has_the_value_that_c_gives)
+{
+    for (size_t round = 0; round < ROUNDS; round++) {
+        text written = {0};
+        int64_t wanted = write_tree(3, 0, &written);
+        EXPECT(value_of(written.data, DIVIDE_DOWN) == wanted, "%s is not %lld", written.data,
+               (long long)wanted);
+        text_free(&written);
+    }
+}
+
+TEST(every_power_that_fits_64_bits_is_exact)
+{
+    for (uint64_t base = 2; base < 200; base++) {
+        uint64_t power = 1;
+        for (int exponent = 1; !__builtin_mul_overflow(power, base, &power); exponent++) {
+            char written[32];
+            FORMAT(written, "%d^%d", (int)base, exponent);
+            assert_near(value_of(written, DIVIDE_DOWN), power, 0);
+        }
+    }
+}
+
+TEST(any_fill_stays_within_its_bounds_or_is_refused)
+{
+    static const char *const bounds[] = {"0",      "1",    "-1",   "127",   "128",
+                                         "-128",   "256",  "0.25", "-2^63", "2^63",
+                                         "2^64-1", "2^64", "1e38", "65504"};
+    enum { COUNT = 9 };
+    size_t made_count = 0;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        ww_type type = (ww_type)choose(ELEMENT_TYPE_COUNT);
+        const char *first = ONE_OF(bounds);
+        const char *last = ONE_OF(bounds);
+        char words[64];
+        FORMAT(words, "%s:%s:%s", choose(2) ? "uniform" : "linspace", first, last);
+        any_element made[COUNT];
+        if (make(words, type, made, COUNT) != WW_OK)
+            continue;
+        made_count++;
+        number low = fminl(value_of(first, DIVIDE_DOWN), value_of(last, DIVIDE_DOWN));
+        number high = fmaxl(value_of(first, DIVIDE_DOWN), value_of(last, DIVIDE_DOWN));
+        number rounding = element_info(type)->default_rtol * fmaxl(fabsl(low), fabsl(high));
+        for (size_t i = 0; i < COUNT; i++) {
+            number value = element_get(type, made, i);
+            EXPECT(value >= low - rounding && value <= high + rounding, "%s gave %Lg as %s", words,
+                   value, element_info(type)->name);
+        }
+    }
+    assert_true(made_count > ROUNDS / 5);
+}
+
+TEST(any_words_survive_quoting_and_splitting)
+{
+    static const char *const pieces[] = {"a", "=", " ", "\t", "\"", "*", "<", "$", "\\", "é", "-"};
+    for (size_t round = 0; round < ROUNDS; round++) {
+        string_list wanted = {0};
+        text line = {0};
+        for (size_t left = choose(5); left > 0; left--) {
+            const char *start = ONE_OF(pieces);
+            string_list_add(&wanted, "%s%s", start, ONE_OF(pieces));
+            text_add_shell_word(&line, wanted.items[wanted.count - 1]);
+        }
+        string_list found = {0};
+        assert_ok(words_split(text_span(&line), &found));
+        assert_int_equal(found.count, wanted.count);
+        for (size_t i = 0; i < wanted.count; i++)
+            assert_string_equal(found.items[i], wanted.items[i]);
+        string_list_free(&found);
+        string_list_free(&wanted);
+        text_free(&line);
+    }
+}
+
+TEST(any_recipe_gives_settings_that_it_may_hold_or_a_message)
+{
+    static const char *const pieces[] = {"n=5", "x=iota@4", "-k", "f<1>", "'", "=", "--", "-", "7"};
+    settings merged = {0};
+    for (size_t round = 0; round < ROUNDS; round++) {
+        text source = {0};
+        text_add(&source, "// warpwatch:");
+        for (size_t left = choose(6); left > 0; left--) {
+            text_add(&source, choose(8) ? " " : "");
+            text_add(&source, choose(3) ? ONE_OF(pieces) : ONE_OF(option_table).spelling);
+        }
+        if (merge(source.data, (const char *[]){NULL}, &merged) != WW_OK)
+            assert_contains(ww_last_error(), "k.cu:1: in the recipe");
+        for (size_t i = 0; i < merged.count; i++) {
+            option which = merged.items[i].which;
+            assert_true(which == OPTION_ARGUMENT ||
+                        (which < OPTION_ARGUMENT && (option_table[which].places & IN_RECIPES)));
+        }
+        text_free(&source);
+    }
+    settings_free(&merged);
 }
 
 int main(void)
@@ -178,8 +309,13 @@ int main(void)
         cmocka_unit_test(fills_that_leave_their_type_are_refused),
         cmocka_unit_test(a_recipe_serves_its_own_kernel_and_yields_to_the_command_line),
         cmocka_unit_test(a_recipe_cannot_write_files_or_steer_the_compiler),
-        cmocka_unit_test(numbers_in_text_read_alike_however_they_are_laid_out),
-        cmocka_unit_test(text_that_could_be_read_two_ways_is_refused),
+        cmocka_unit_test(nan_equals_nothing_and_overflow_is_refused),
+        cmocka_unit_test(nesting_and_length_have_limits),
+        cmocka_unit_test(any_integer_expression_has_the_value_that_c_gives),
+        cmocka_unit_test(every_power_that_fits_64_bits_is_exact),
+        cmocka_unit_test(any_fill_stays_within_its_bounds_or_is_refused),
+        cmocka_unit_test(any_words_survive_quoting_and_splitting),
+        cmocka_unit_test(any_recipe_gives_settings_that_it_may_hold_or_a_message),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

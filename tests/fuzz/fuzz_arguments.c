@@ -1,0 +1,68 @@
+/* A line of words, read as a command line and as a recipe, down to its expressions and fills. */
+#include "fuzz.h"
+#include "job/fill.h"
+#include "job/recipe.h"
+#include "job/space.h"
+
+enum { FILL_COUNT = 5 };
+
+static ww_status name_length(void *context, const char *name, number *value)
+{
+    (void)context;
+    *value = string_span(name).size;
+    return WW_OK;
+}
+
+static void read_value(const char *written, ww_type type)
+{
+    const name_scope names = {name_length, NULL};
+    number value;
+    if (succeeded(expression_element(string_span(written), type, &names, &value)))
+        MUST_HOLD(element_fits(type, value));
+
+    byte_span rest = string_span(written);
+    fill parsed;
+    if (succeeded(fill_parse(span_take(&rest, '@'), type, FILL_COUNT, 100, &names, &parsed))) {
+        any_element elements[FILL_COUNT];
+        fill_write(&parsed, 1, elements, FILL_COUNT);
+    }
+    uint64_t count;
+    if (rest.data && succeeded(expression_count(rest, DIVIDE_UP, &names, UINT32_MAX, &count)))
+        MUST_HOLD(count <= UINT32_MAX);
+}
+
+static void read_settings(const settings *words, ww_type type)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        const setting *each = &words->items[i];
+        read_value(each->which == OPTION_ARGUMENT ? setting_assigned(each) : each->value, type);
+    }
+    space tried = {0};
+    if (settings_find(words, OPTION_TRY) && succeeded(space_read(words, OPTION_TRY, &tried)))
+        MUST_HOLD(tried.allowed_count <= tried.size);
+    space_free(&tried);
+    text command = {0};
+    settings_write_typed(words, &command);
+    text_free(&command);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    string_list words = {0};
+    settings typed = {0};
+    if (succeeded(words_split((byte_span){data, size}, &words)))
+        succeeded(settings_parse(&typed, string_list_view(&words), FOR_JOBS));
+
+    text source = {0};
+    text_add(&source, "// warpwatch: ");
+    text_append(&source, data, size);
+    settings merged = {0};
+    bool has_recipe = succeeded(recipe_merge("fuzz.cu", text_span(&source), &typed, &merged));
+    read_settings(has_recipe ? &merged : &typed, type_for_size(size));
+
+    settings_free(&merged);
+    text_free(&source);
+    settings_free(&typed);
+    string_list_free(&words);
+    return 0;
+}
