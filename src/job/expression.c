@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_BYTES = 512, DEEPEST = 64 };
+enum { LONGEST_BYTES = 512, DEEPEST = 64, MOST_LOOK_UPS = 10000 };
 
 typedef struct parser {
     const char *cursor;
@@ -68,6 +68,21 @@ static ww_status read_number(parser *state, number *value)
     return WW_OK;
 }
 
+/* A name may stand for an expression of more names, so a few short definitions can take an
+ * exponential time. A scope calls back into this file, so the count is kept for the thread. */
+static ww_status look_up(const name_scope *names, const char *name, number *value)
+{
+    static _Thread_local size_t open_count;
+    static _Thread_local size_t total;
+    total = open_count == 0 ? 1 : total + 1;
+    if (total > MOST_LOOK_UPS)
+        return FAIL(WW_ERROR_ARGUMENT, "a name expands to more than %d others", MOST_LOOK_UPS);
+    open_count++;
+    ww_status status = names->look_up(names->context, name, value);
+    open_count--;
+    return status;
+}
+
 static ww_status read_name(parser *state, number *value)
 {
     static const struct {
@@ -88,7 +103,7 @@ static ww_status read_name(parser *state, number *value)
     }
     if (!state->names)
         return FAIL(WW_ERROR_ARGUMENT, "`%s` is not a number", name);
-    return state->names->look_up(state->names->context, name, value);
+    return look_up(state->names, name, value);
 }
 
 static ww_status read_operand(parser *state, number *value)

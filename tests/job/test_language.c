@@ -168,6 +168,25 @@ TEST(nesting_and_length_have_limits)
     assert_contains(ww_last_error(), "longer than 511 bytes");
 }
 
+/* `xxx` stands for `xx+xx`, and `x` for 1. */
+static ww_status double_shorter_name(void *scope, const char *name, number *value)
+{
+    char sum[128];
+    FORMAT(sum, "%s+%s", name + 1, name + 1);
+    return expression_evaluate(string_span(name[1] ? sum : "1"), DIVIDE_DOWN, scope, value);
+}
+
+TEST(names_that_multiply_are_refused_quickly)
+{
+    name_scope names = {double_shorter_name, &names};
+    const char *sixty = "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx";
+    number value;
+    assert_fails(expression_evaluate(string_span(sixty), DIVIDE_DOWN, &names, &value),
+                 WW_ERROR_ARGUMENT, "more than 10000");
+    assert_ok(expression_evaluate((byte_span){sixty, 11}, DIVIDE_DOWN, &names, &value));
+    assert_near(value, 1024, 0);
+}
+
 /* Writes a random tree with only the parentheses that C needs, and returns its value in C. Its at
  * most 8 leaves are below 100, so nothing overflows. */
 static int64_t write_tree(int depth, int outer_rank, text *written)
@@ -311,6 +330,7 @@ int main(void)
         cmocka_unit_test(a_recipe_cannot_write_files_or_steer_the_compiler),
         cmocka_unit_test(nan_equals_nothing_and_overflow_is_refused),
         cmocka_unit_test(nesting_and_length_have_limits),
+        cmocka_unit_test(names_that_multiply_are_refused_quickly),
         cmocka_unit_test(any_integer_expression_has_the_value_that_c_gives),
         cmocka_unit_test(every_power_that_fits_64_bits_is_exact),
         cmocka_unit_test(any_fill_stays_within_its_bounds_or_is_refused),
