@@ -99,11 +99,10 @@ def test_maths_has_cudas_overloads(bench):
 
 
 UNSUPPORTED = {
-    "warp operations": "x[threadIdx.x] = __shfl_down_sync(~0u, x[threadIdx.x], 1);",
-    "`__byte_perm`": "x[threadIdx.x] = __byte_perm(x[threadIdx.x], 0, 0x123);",
     "inline PTX": 'asm("mov.u32 %0, %%laneid;" : "=r"(x[threadIdx.x]));',
-    "lock step": "__shared__ volatile int s[32]; s[threadIdx.x] = 1; x[0] = s[1];",
-    "cooperative groups": "x[threadIdx.x] = cooperative_groups::this_thread_block().size();",
+    "`cyl_bessel_i0f`": "x[threadIdx.x] = cyl_bessel_i0f(threadIdx.x % 4);",
+    "cuRAND": "curandState s; curand_init(1, 0, 0, &s); x[threadIdx.x] = curand(&s);",
+    "8 bits or fewer": "x[threadIdx.x] = float(__nv_fp8_e4m3(1.0f * threadIdx.x));",
 }
 
 

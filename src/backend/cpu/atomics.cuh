@@ -2,17 +2,21 @@
 #define WW_ATOMIC_NAMED(name, T, result)                                                           \
     static inline T name(T *address, T value)                                                      \
     {                                                                                              \
-        return ww::update(address, [=](T old) { return (T)(result); });                             \
+        return ww::update(address, [=](T old) { return (T)(result); });                            \
     }
 #define WW_ATOMIC(name, T, result)                                                                 \
     WW_ATOMIC_NAMED(name, T, result)                                                               \
     WW_ATOMIC_NAMED(name##_block, T, result)                                                       \
     WW_ATOMIC_NAMED(name##_system, T, result)
-#define WW_ATOMIC_SWAP(T)                                                                          \
-    static inline T atomicCAS(T *address, T expected, T value)                                     \
+#define WW_ATOMIC_SWAP_NAMED(name, T)                                                              \
+    static inline T name(T *address, T expected, T value)                                          \
     {                                                                                              \
         return ww::update(address, [=](T old) { return old == expected ? value : old; });          \
     }
+#define WW_ATOMIC_SWAP(T)                                                                          \
+    WW_ATOMIC_SWAP_NAMED(atomicCAS, T)                                                             \
+    WW_ATOMIC_SWAP_NAMED(atomicCAS_block, T)                                                       \
+    WW_ATOMIC_SWAP_NAMED(atomicCAS_system, T)
 #define WW_INTEGER_ATOMICS(T)                                                                      \
     WW_ATOMIC(atomicAdd, T, old + value)                                                           \
     WW_ATOMIC(atomicSub, T, old - value)                                                           \
@@ -29,8 +33,23 @@ WW_INTEGER_ATOMICS(unsigned long long)
 WW_ATOMIC_SWAP(unsigned short)
 WW_ATOMIC(atomicMin, long long, min(old, value))
 WW_ATOMIC(atomicMax, long long, max(old, value))
+WW_ATOMIC(atomicAnd, long long, (old & value))
+WW_ATOMIC(atomicOr, long long, old | value)
+WW_ATOMIC(atomicXor, long long, old ^ value)
 WW_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
 WW_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
 WW_ATOMIC(atomicAdd, float, old + value)
 WW_ATOMIC(atomicAdd, double, old + value)
 WW_ATOMIC(atomicExch, float, value)
+
+// A GPU adds each element of a vector atomically, but not the whole.
+static inline float2 atomicAdd(float2 *address, float2 value)
+{
+    return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
+}
+
+static inline float4 atomicAdd(float4 *address, float4 value)
+{
+    return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
+            atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)};
+}

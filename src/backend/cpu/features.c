@@ -5,31 +5,106 @@
 #include <string.h>
 
 extern const char embedded_atomics[];
+extern const char embedded_bfloat16[];
+extern const char embedded_complex_maths[];
+extern const char embedded_constants[];
+extern const char embedded_float16[];
+extern const char embedded_group_algorithms[];
+extern const char embedded_groups[];
+extern const char embedded_integer_maths[];
 extern const char embedded_language[];
 extern const char embedded_maths[];
+extern const char embedded_memory_hints[];
+extern const char embedded_packed_maths[];
+extern const char embedded_rounded_maths[];
+extern const char embedded_rounding[];
+extern const char embedded_short_float[];
+extern const char embedded_special_maths[];
 extern const char embedded_std_names[];
 extern const char embedded_threads[];
 extern const char embedded_types[];
+extern const char embedded_warp[];
 
+#define GROUP_WORDS                                                                                \
+    "this_thread_block this_grid this_thread thread_block thread_block_tile thread_group "         \
+    "grid_group coalesced_threads coalesced_group"
+#define WARP_WORDS                                                                                 \
+    "__shfl* __ballot* __any_sync __all_sync __uni_sync __syncwarp __activemask __match_* "        \
+    "__reduce_* " GROUP_WORDS
+#define FLOAT16_WORDS                                                                              \
+    "half half2 nv_half* __nv_half* __half* __float2half* __floats2half* __float22half* "          \
+    "__double2half __int2half* __uint2half* __short2half* __ushort2half* __ll2half* __ull2half* "  \
+    "__short_as_half __ushort_as_half make_half2"
+#define BFLOAT16_WORDS                                                                             \
+    "nv_bfloat16* __nv_bfloat16* __bfloat16* __float2bfloat16* __floats2bfloat16* "                \
+    "__float22bfloat16* __double2bfloat16 __int2bfloat16* __uint2bfloat16* __short2bfloat16* "     \
+    "__ushort2bfloat16* __ll2bfloat16* __ull2bfloat16* __short_as_bfloat16 __ushort_as_bfloat16 "  \
+    "make_bfloat162"
+#define ROUNDED_WORDS                                                                              \
+    "__fadd_* __fsub_* __fmul_* __fdiv_* __frcp_* __fsqrt_* __frsqrt_* __fma* __dadd_* __dsub_* "  \
+    "__dmul_* __ddiv_* __drcp_* __dsqrt_* __float2int* __float2uint* __float2ll* __float2ull* "    \
+    "__double2* __int2* __uint2* __ll2* __ull2*"
+
+/* In the order in which they build on each other. A part with words is written only for a slice
+ * that has one of them, because all of them together take several times as long to compile. */
+static const struct {
+    const char *code;
+    const char *words;
+} prelude_parts[] = {
+    {embedded_types, NULL},
+    {embedded_language, NULL},
+    {embedded_threads, NULL},
+    {embedded_atomics, "atomic*"},
+    {embedded_maths, NULL},
+    {embedded_integer_maths, NULL},
+    {embedded_packed_maths, "__v* __dp4a __dp2a_*"},
+    {embedded_special_maths, "erfinv* erfcinv* erfcx* normcdfinv* rhypot* norm normf norm3d* "
+                             "norm4d* rnorm*"},
+    {embedded_complex_maths, "cuComplex* cuFloatComplex cuDoubleComplex make_cuComplex "
+                             "make_cuFloatComplex make_cuDoubleComplex cuCadd* cuCsub* cuCmul* "
+                             "cuCdiv* cuCabs* cuCfma* cuConj* cuCreal* cuCimag*"},
+    {embedded_constants, "CUDART_*"},
+    {embedded_memory_hints, "__ldc* __ldlu __stc* __stw* __pipeline_* " GROUP_WORDS},
+    {embedded_warp, WARP_WORDS},
+    {embedded_groups, GROUP_WORDS},
+    {embedded_group_algorithms, GROUP_WORDS},
+    {embedded_rounding, ROUNDED_WORDS " " FLOAT16_WORDS " " BFLOAT16_WORDS},
+    {embedded_rounded_maths, ROUNDED_WORDS},
+    {embedded_float16, FLOAT16_WORDS},
+    {embedded_short_float, FLOAT16_WORDS},
+    {embedded_bfloat16, BFLOAT16_WORDS},
+    {embedded_short_float, BFLOAT16_WORDS},
+    {embedded_std_names, NULL},
+};
+
+/* A feature is missing if the compiler's log has the `sign`, or, with no sign, blames a word. */
 static const struct {
     const char *words;
     const char *feature;
+    const char *sign;
 } missing_features[] = {
-    {"__shfl* __ballot* __any* __all* __syncwarp __activemask __match_* __reduce_*",
-     "warp operations"},
-    {"cooperative_groups this_thread_block this_grid thread_block*", "cooperative groups"},
-    {"wmma", "tensor cores (wmma)"},
-    {"half half2 __half* __float2half* nv_bfloat16* __nv_bfloat16* __nv_fp8*", "half precision"},
-    {"texture tex1D* tex2D* tex3D* surf1D* surf2D* surf3D* cudaTextureObject_t cudaSurfaceObject_t",
-     "textures"},
-    {"curand*", "cuRAND"},
-    {"cub thrust cuda", "CUB, Thrust or libcu++"},
-    {"cuComplex cuFloatComplex cuDoubleComplex", "cuComplex.h"},
-    {"CUDART_*", "math_constants.h"},
-    {"__pipeline_*", "asynchronous copies"},
-    {"__byte_perm __builtin_* __f* __d* __u* __v* __sad __ld* __st* normf norm3d* norm4d* rnorm* "
-     "normcdfinv* erfinv* erfcinv* erfcx* rhypot* cyl_bessel_*",
-     "this intrinsic"},
+    {"this_grid grid_group", "a barrier across the grid", "ww_grid_barrier"},
+    {"tiled_partition thread_block_tile", "tiles of more than 32 threads", "ww_wide_tile"},
+    {"this_cluster cluster_group __cluster*", "thread block clusters", NULL},
+    {"reduce_update_async reduce_store_async inclusive_scan_update exclusive_scan_update "
+     "barrier_arrive barrier_wait",
+     "this part of cooperative groups", NULL},
+    {"wmma", "tensor cores (wmma)", NULL},
+    {"__nv_fp8* __nv_fp6* __nv_fp4*", "floating-point types of 8 bits or fewer", NULL},
+    {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* "
+     "cudaTextureObject_t cudaSurfaceObject_t",
+     "textures", NULL},
+    {"curand*", "cuRAND", NULL},
+    {"cub thrust cuda BlockReduce BlockScan BlockLoad BlockStore BlockRadixSort WarpReduce "
+     "WarpScan",
+     "CUB, Thrust or libcu++", NULL},
+    {"cudaMalloc cudaFree cudaMem* cudaStream* cudaEvent* cudaGraph* cudaDevice* cudaGet* "
+     "cudaError* cudaPeek* cudaLaunch* cudaGridDependency* cudaTrigger*",
+     "the CUDA runtime inside a kernel", NULL},
+    {"CUDART_*", "this constant of math_constants.h", NULL},
+    {"__builtin_* __nv_* __cvta_* __is* __mbarrier_* __barrier_* __f* __h* __v* cyl_bessel_* j0f "
+     "j1f jnf y0f y1f ynf",
+     "this intrinsic", NULL},
 };
 
 static ww_status refuse(const token *word, const char *feature)
@@ -38,7 +113,7 @@ static ww_status refuse(const token *word, const char *feature)
                 word->line, feature, (int)word->length, word->start);
 }
 
-/* The log is asked because `half` and `texture` are also common names of variables. A compiler
+/* The log is asked because `cub` and `texture` are also common names of variables. A compiler
  * quotes the word that it does not know, in marks that depend on the locale. */
 static bool is_blamed(const token *word, const char *log)
 {
@@ -49,14 +124,21 @@ static bool is_blamed(const token *word, const char *log)
     return strstr(log, plain) || strstr(log, curly);
 }
 
+static bool is_missing(size_t row, const token *word, const char *log)
+{
+    const char *sign = missing_features[row].sign;
+    return token_is_any(word, missing_features[row].words) &&
+           (sign ? strstr(log, sign) != NULL : is_blamed(word, log));
+}
+
 ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
 {
     const token_array *code = &slice->tokens.code;
     for (const token *word = code->items + 1; word->kind != TOKEN_END; word++) {
-        if (!word->is_kept || token_is_any(word, "__device__ __forceinline__"))
+        if (!word->is_kept || token_is_any(word, "__host__ __forceinline__"))
             continue;
         for (size_t i = 0; i < COUNT_OF(missing_features); i++)
-            if (token_is_any(word, missing_features[i].words) && is_blamed(word, log))
+            if (is_missing(i, word, log))
                 return refuse(word, missing_features[i].feature);
         if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
             return refuse(word - 1, "launches from inside a kernel");
@@ -75,14 +157,19 @@ ww_status cpu_refuse_silent_features(const source_slice *slice)
 
 bool cpu_threads_meet(const source_slice *slice)
 {
-    return slice_find(slice, "__syncthreads*") != NULL;
+    return slice_find(slice, "__syncthreads* " WARP_WORDS) != NULL;
+}
+
+/* A file may have a `struct cuComplex` or a `class half` of its own. */
+static bool uses_words(const source_slice *slice, const char *words)
+{
+    const token *first = slice_find(slice, words);
+    return first && !(token_is_any(first - 1, "struct class") && token_is_any(first + 1, "{ :"));
 }
 
 void cpu_write_features(const source_slice *slice, text *code)
 {
-    (void)slice;
-    const char *const parts[] = {embedded_types,   embedded_language, embedded_threads,
-                                 embedded_atomics, embedded_maths,    embedded_std_names};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        text_add(code, parts[i]);
+    for (size_t i = 0; i < COUNT_OF(prelude_parts); i++)
+        if (!prelude_parts[i].words || uses_words(slice, prelude_parts[i].words))
+            text_add(code, prelude_parts[i].code);
 }

@@ -7,6 +7,8 @@
 #define __grid_constant__
 #define __shared__ thread_local
 #define __forceinline__ inline
+#define __inline_hint__
+#define __builtin_assume(...) ((void)0)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...)
 #define __maxnreg__(...)
@@ -44,12 +46,25 @@ struct dim3 {
     constexpr operator uint3() const { return {x, y, z}; }
 };
 
+namespace ww {
+// Whether `a` is the lesser. On a GPU, -0 is less than 0.
+template <class T> constexpr bool precedes(T a, T b) { return a < b; }
+constexpr bool precedes(float a, float b)
+{
+    return (a < b) | ((a == b) & (__builtin_copysignf(1, a) < 0));
+}
+constexpr bool precedes(double a, double b)
+{
+    return (a < b) | ((a == b) & (__builtin_copysign(1, a) < 0));
+}
+} // namespace ww
+
 // Like CUDA's, these take mixed types and, as fminf does, prefer a number to a NaN.
 template <class A, class B, class Common = decltype(A() + B())> constexpr Common min(A a, B b)
 {
-    return (Common(a) < Common(b)) | (b != b) ? Common(a) : Common(b);
+    return ww::precedes(Common(a), Common(b)) | (b != b) ? Common(a) : Common(b);
 }
 template <class A, class B, class Common = decltype(A() + B())> constexpr Common max(A a, B b)
 {
-    return (Common(a) > Common(b)) | (b != b) ? Common(a) : Common(b);
+    return ww::precedes(Common(b), Common(a)) | (b != b) ? Common(a) : Common(b);
 }

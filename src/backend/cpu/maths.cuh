@@ -36,23 +36,21 @@ template <class T, class Bits, int FractionBits, int Terms> static inline T loga
     return choose((x > 0) & (x < infinity), result, special);
 }
 
-// CUDA's conversions saturate, and take NaN to 0.
-template <class Integer> static inline Integer saturate(double whole)
+// CUDA's conversions saturate. NaN becomes 0, or the top bit alone if either type has 64 bits.
+template <class Integer, class Real> static inline Integer to_integer(Real whole)
 {
+    constexpr bool is_wide = sizeof(Integer) == 8 || sizeof(Real) == 8;
+    constexpr Integer from_nan = is_wide ? Integer(1ULL << (8 * sizeof(Integer) - 1)) : 0;
     constexpr bool is_signed = Integer(-1) < 0;
     constexpr Integer highest = Integer(~0ULL >> (64 - 8 * sizeof(Integer) + is_signed));
     constexpr Integer lowest = is_signed ? -highest - 1 : 0;
     return whole >= double(highest) ? highest
            : whole > double(lowest) ? Integer(whole)
-                                    : (whole == whole ? lowest : 0);
+                                    : (whole == whole ? lowest : from_nan);
 }
 
-// Hides a value from the optimiser, so that it is rounded before its next use.
-template <class T> static inline T rounded(T value)
-{
-    volatile T stored = value;
-    return stored;
-}
+// NaN and -0 become 0.
+template <class T> static inline T to_unit_range(T x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 
 } // namespace ww
 
@@ -117,9 +115,10 @@ WW_UNARY(cospi, float(ww::sin_pi(x, 1)), ww::sin_pi(x, 1))
     static inline T scalbn##suffix(T x, int e) { return __builtin_scalbn##builtin(x, e); }         \
     static inline T frexp##suffix(T x, int *e) { return __builtin_frexp##builtin(x, e); }          \
     static inline T modf##suffix(T x, T *whole) { return __builtin_modf##builtin(x, whole); }      \
+    static inline T remquo##suffix(T x, T y, int *q) { return __builtin_remquo##builtin(x, y, q); } \
     static inline int ilogb##suffix(T x) { return __builtin_ilogb##builtin(x); }                   \
-    static inline long lrint##suffix(T x) { return ww::saturate<long>(rint(x)); }                  \
-    static inline long lround##suffix(T x) { return ww::saturate<long>(round(x)); }                \
+    static inline long lrint##suffix(T x) { return ww::to_integer<long>(rint(x)); }                  \
+    static inline long lround##suffix(T x) { return ww::to_integer<long>(round(x)); }                \
     static inline long long llrint##suffix(T x) { return lrint##suffix(x); }                       \
     static inline long long llround##suffix(T x) { return lround##suffix(x); }                     \
     static inline void sincos##suffix(T x, T *s, T *c) { *s = sin(x), *c = cos(x); }               \
@@ -138,12 +137,18 @@ static inline long labs(long x) { return abs(x); }
 static inline long long llabs(long long x) { return abs(x); }
 static inline unsigned umin(unsigned x, unsigned y) { return min(x, y); }
 static inline unsigned umax(unsigned x, unsigned y) { return max(x, y); }
+static inline long long llmin(long long x, long long y) { return min(x, y); }
+static inline long long llmax(long long x, long long y) { return max(x, y); }
+static inline uint64_t ullmin(uint64_t x, uint64_t y) { return min(x, y); }
+static inline uint64_t ullmax(uint64_t x, uint64_t y) { return max(x, y); }
+static inline float nanf(const char *) { return __builtin_nanf(""); }
+static inline double nan(const char *) { return __builtin_nan(""); }
 template <class T> static inline bool isnan(T x) { return x != x; }
 template <class T> static inline bool isinf(T x) { return __builtin_isinf(double(x)); }
 template <class T> static inline bool isfinite(T x) { return __builtin_isfinite(double(x)); }
 template <class T> static inline bool signbit(T x) { return __builtin_signbit(double(x)); }
 
-// The fast intrinsics are exact here.
+// The fast intrinsics are exact here, but keep the GPU's results outside their domains.
 static inline float __expf(float x) { return exp(x); }
 static inline float __exp10f(float x) { return exp10(x); }
 static inline float __logf(float x) { return log(x); }
@@ -152,41 +157,12 @@ static inline float __log10f(float x) { return log10(x); }
 static inline float __sinf(float x) { return sin(x); }
 static inline float __cosf(float x) { return cos(x); }
 static inline float __tanf(float x) { return tan(x); }
-static inline float __powf(float x, float y) { return pow(x, y); }
+static inline float __tanhf(float x) { return tanh(x); }
+static inline float __powf(float x, float y) { return float(exp2(y * log2(double(x)))); }
 static inline void __sincosf(float x, float *s, float *c) { sincos(x, s, c); }
-static inline float __fdividef(float x, float y) { return x / y; }
+static inline float __fdividef(float x, float y) { return fabs(y) > 0x1p126f ? x * (1 / y * 0) : x / y; }
 static inline float fdividef(float x, float y) { return x / y; }
-static inline float __saturatef(float x) { return min(max(x, 0.0f), 1.0f); }
-static inline float __frsqrt_rn(float x) { return float(rsqrt(double(x))); }
-static inline float __fmaf_rn(float x, float y, float z) { return fma(x, y, z); }
-static inline double __fma_rn(double x, double y, double z) { return fma(x, y, z); }
-
-// These are never fused with a neighbouring operation.
-#define WW_ROUNDED(T, prefix)                                                                      \
-    static inline T prefix##add_rn(T x, T y) { return ww::rounded(x) + ww::rounded(y); }           \
-    static inline T prefix##sub_rn(T x, T y) { return ww::rounded(x) - ww::rounded(y); }           \
-    static inline T prefix##mul_rn(T x, T y) { return ww::rounded(x * y); }                        \
-    static inline T prefix##div_rn(T x, T y) { return x / y; }                                     \
-    static inline T prefix##rcp_rn(T x) { return 1 / x; }                                          \
-    static inline T prefix##sqrt_rn(T x) { return sqrt(x); }
-WW_ROUNDED(float, __f)
-WW_ROUNDED(double, __d)
-
-#define WW_TO_INTEGER(name, Integer)                                                               \
-    static inline Integer name##_rn(double x) { return ww::saturate<Integer>(rint(x)); }           \
-    static inline Integer name##_rz(double x) { return ww::saturate<Integer>(trunc(x)); }          \
-    static inline Integer name##_ru(double x) { return ww::saturate<Integer>(ceil(x)); }           \
-    static inline Integer name##_rd(double x) { return ww::saturate<Integer>(floor(x)); }
-WW_TO_INTEGER(__float2int, int)
-WW_TO_INTEGER(__float2uint, unsigned)
-WW_TO_INTEGER(__float2ll, long long)
-WW_TO_INTEGER(__double2int, int)
-WW_TO_INTEGER(__double2uint, unsigned)
-WW_TO_INTEGER(__double2ll, long long)
-static inline float __int2float_rn(int x) { return float(x); }
-static inline float __uint2float_rn(unsigned x) { return float(x); }
-static inline float __double2float_rn(double x) { return float(x); }
-static inline double __int2double_rn(int x) { return x; }
+static inline float __saturatef(float x) { return ww::to_unit_range(x); }
 
 static inline int __float_as_int(float x) { return ww::bits_as<int>(x); }
 static inline unsigned __float_as_uint(float x) { return ww::bits_as<unsigned>(x); }
@@ -194,30 +170,11 @@ static inline float __int_as_float(int x) { return ww::bits_as<float>(x); }
 static inline float __uint_as_float(unsigned x) { return ww::bits_as<float>(x); }
 static inline long long __double_as_longlong(double x) { return ww::bits_as<long long>(x); }
 static inline double __longlong_as_double(long long x) { return ww::bits_as<double>(x); }
-
-static inline int __popc(unsigned x) { return __builtin_popcount(x); }
-static inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
-static inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
-static inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
-static inline int __ffs(int x) { return __builtin_ffs(x); }
-static inline int __ffsll(long long x) { return __builtin_ffsll(x); }
-static inline int __mul24(int x, int y) { return (x << 8 >> 8) * (y << 8 >> 8); }
-static inline unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
-static inline int __mulhi(int x, int y) { return int((long long)x * y >> 32); }
-static inline unsigned __umulhi(unsigned x, unsigned y) { return unsigned(1ULL * x * y >> 32); }
+static inline int __double2hiint(double x) { return int(ww::bits_as<long>(x) >> 32); }
+static inline int __double2loint(double x) { return int(ww::bits_as<long>(x)); }
 // clang-format on
 
-static inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y)
+static inline double __hiloint2double(int high, int low)
 {
-    return (unsigned __int128)x * y >> 64;
+    return ww::bits_as<double>(long(high) << 32 | unsigned(low));
 }
-
-static inline unsigned long long __brevll(unsigned long long x)
-{
-    unsigned long long reversed = 0;
-    for (int bit = 0; bit < 64; bit++)
-        reversed |= (x >> bit & 1) << (63 - bit);
-    return reversed;
-}
-
-static inline unsigned __brev(unsigned x) { return unsigned(__brevll(x) >> 32); }

@@ -1,0 +1,206 @@
+// Cooperative groups: the block, the grid, and groups of a warp's lanes. What cannot run fails a
+// static assertion, whose text features.c looks for.
+namespace cooperative_groups {
+
+// A whole block, or some lanes of one warp.
+class thread_group {
+public:
+    // For the prelude. No lanes stands for the block.
+    unsigned ww_lanes, ww_meta_rank, ww_meta_size;
+
+    constexpr thread_group(unsigned lanes, unsigned meta_rank, unsigned meta_size)
+        : ww_lanes(lanes), ww_meta_rank(meta_rank), ww_meta_size(meta_size)
+    {
+    }
+    unsigned long long num_threads() const
+    {
+        return ww_lanes ? __popc(ww_lanes) : blockDim.x * blockDim.y * blockDim.z;
+    }
+    unsigned long long size() const { return num_threads(); }
+    unsigned long long thread_rank() const
+    {
+        return ww_lanes ? __popc(ww_lanes & ((1u << ww::lane()) - 1)) : ww::thread_rank();
+    }
+    void sync(int site = __builtin_LINE()) const
+    {
+        if (ww_lanes)
+            __syncwarp(ww_lanes);
+        else
+            ww::barrier(0, site);
+    }
+};
+
+class thread_block : public thread_group {
+public:
+    constexpr thread_block() : thread_group(0, 0, 1) {}
+    static unsigned num_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+    static unsigned size() { return num_threads(); }
+    static unsigned thread_rank() { return ww::thread_rank(); }
+    static dim3 group_index() { return blockIdx; }
+    static dim3 thread_index() { return threadIdx; }
+    static dim3 dim_threads() { return blockDim; }
+    static dim3 group_dim() { return blockDim; }
+    static void sync(int site = __builtin_LINE()) { ww::barrier(0, site); }
+};
+
+class grid_group {
+public:
+    static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
+    static unsigned long long num_threads() { return num_blocks() * thread_block::size(); }
+    static unsigned long long size() { return num_threads(); }
+    static unsigned long long block_rank()
+    {
+        return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    }
+    static unsigned long long thread_rank()
+    {
+        return block_rank() * thread_block::size() + ww::thread_rank();
+    }
+    static dim3 block_index() { return blockIdx; }
+    static dim3 dim_blocks() { return gridDim; }
+    static dim3 group_dim() { return gridDim; }
+    template <bool CanRun = false> static void sync(int = 0)
+    {
+        static_assert(CanRun, "ww_grid_barrier");
+    }
+};
+
+class coalesced_group : public thread_group {
+public:
+    using thread_group::thread_group;
+    unsigned num_threads() const { return __popc(ww_lanes); }
+    unsigned size() const { return num_threads(); }
+    unsigned thread_rank() const { return thread_group::thread_rank(); }
+    unsigned meta_group_rank() const { return ww_meta_rank; }
+    unsigned meta_group_size() const { return ww_meta_size; }
+
+    template <class T> T shfl(T value, unsigned rank) const
+    {
+        return ww::read_lane(ww_lanes, value, __fns(ww_lanes, 0, rank % size() + 1));
+    }
+    template <class T> T shfl_up(T value, unsigned delta) const
+    {
+        return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0));
+    }
+    template <class T> T shfl_down(T value, unsigned delta) const
+    {
+        return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0));
+    }
+    int any(int predicate) const { return __any_sync(ww_lanes, predicate); }
+    int all(int predicate) const { return __all_sync(ww_lanes, predicate); }
+    unsigned ballot(int predicate) const { return by_rank(__ballot_sync(ww_lanes, predicate)); }
+    template <class T> unsigned match_any(T value) const
+    {
+        return by_rank(__match_any_sync(ww_lanes, value));
+    }
+    template <class T> unsigned match_all(T value, int &is_uniform) const
+    {
+        return by_rank(__match_all_sync(ww_lanes, value, &is_uniform));
+    }
+
+private:
+    unsigned by_rank(unsigned lanes) const
+    {
+        unsigned ranks = 0;
+        for (unsigned rest = ww_lanes, rank = 0; rest; rest &= rest - 1, rank++)
+            ranks |= (lanes >> __builtin_ctz(rest) & 1) << rank;
+        return ranks;
+    }
+};
+
+template <unsigned Size, class Parent = void> class thread_block_tile;
+
+template <unsigned Size> class thread_block_tile<Size, void> : public coalesced_group {
+    static_assert(Size <= 32, "ww_wide_tile");
+    static_assert(Size > 0 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
+
+public:
+    thread_block_tile(unsigned meta_rank, unsigned meta_size)
+        : coalesced_group(~0u >> (32 - Size) % 32 << ww::lane_at(0, Size), meta_rank, meta_size)
+    {
+    }
+    static constexpr unsigned num_threads() { return Size; }
+    static constexpr unsigned size() { return Size; }
+    static unsigned thread_rank() { return ww::thread_rank() % Size; }
+
+    template <class T> T shfl(T value, int rank) const
+    {
+        return ww::read_lane(ww_lanes, value, ww::lane_at(rank, Size));
+    }
+    template <class T> T shfl_up(T value, unsigned delta) const
+    {
+        return ww::read_lane(ww_lanes, value, ww::lane_below(delta, Size));
+    }
+    template <class T> T shfl_down(T value, unsigned delta) const
+    {
+        return ww::read_lane(ww_lanes, value, ww::lane_above(delta, Size));
+    }
+    template <class T> T shfl_xor(T value, unsigned flipped) const
+    {
+        return ww::read_lane(ww_lanes, value, ww::lane_across(flipped, Size));
+    }
+};
+
+template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size> {
+public:
+    using thread_block_tile<Size>::thread_block_tile;
+};
+
+template <unsigned MostThreads = 1024> struct block_tile_memory {};
+
+static inline thread_block this_thread_block() { return {}; }
+template <unsigned Size> static inline thread_block this_thread_block(block_tile_memory<Size> &)
+{
+    return {};
+}
+static inline grid_group this_grid() { return {}; }
+static inline thread_block_tile<1> this_thread() { return {0, 1}; }
+static inline coalesced_group coalesced_threads(int site = __builtin_LINE())
+{
+    return {ww::converge(site), 0, 1};
+}
+
+template <unsigned Size, class Parent>
+static inline thread_block_tile<Size, Parent> tiled_partition(const Parent &parent)
+{
+    return {unsigned(parent.thread_rank() / Size), unsigned((parent.size() + Size - 1) / Size)};
+}
+
+static inline coalesced_group tiled_partition(const thread_group &parent, unsigned size)
+{
+    assert(size > 0 && size <= 32 && (size & (size - 1)) == 0);
+    unsigned rank = parent.thread_rank(), first = rank - rank % size, lanes = 0;
+    for (unsigned member = first; member < first + size && member < parent.size(); member++)
+        lanes |= 1u << (parent.ww_lanes ? __fns(parent.ww_lanes, 0, member + 1) : member % 32);
+    return {lanes, rank / size, unsigned((parent.size() + size - 1) / size)};
+}
+
+static inline coalesced_group binary_partition(const coalesced_group &parent, bool side)
+{
+    unsigned lanes = ww::match_any(parent.ww_lanes, side);
+    bool is_split = lanes != parent.ww_lanes;
+    return {lanes, unsigned(is_split && side), 1u + is_split};
+}
+
+template <class Label>
+static inline coalesced_group labeled_partition(const coalesced_group &parent, Label label)
+{
+    if constexpr (__is_same(Label, bool))
+        return binary_partition(parent, label);
+    unsigned lanes = ww::match_any(parent.ww_lanes, label);
+    unsigned leader = __builtin_ctz(lanes);
+    unsigned leaders = __ballot_sync(parent.ww_lanes, leader == ww::lane());
+    return {lanes, unsigned(__popc(leaders & ((1u << leader) - 1))), unsigned(__popc(leaders))};
+}
+
+template <class Group> static inline void sync(const Group &group, int site = __builtin_LINE())
+{
+    group.sync(site);
+}
+template <class Group> static inline auto thread_rank(const Group &group)
+{
+    return group.thread_rank();
+}
+template <class Group> static inline auto group_size(const Group &group) { return group.size(); }
+
+} // namespace cooperative_groups
