@@ -8,7 +8,7 @@ static void slice_kernel(byte_span contents, const char *name)
     source_input input = {.path = "fuzz.cu", .contents = contents, .name = name, .is_as_is = true};
     source_slice slice;
     if (succeeded(slice_create(&input, NOMINAL_ARCHITECTURE, &slice))) {
-        MUST_HOLD(slice.entry->first->is_kept);
+        MUST_HOLD(slice.entry->name->is_kept);
         text code = {0};
         slice_write(&slice, &code);
         text_free(&code);
