@@ -32,7 +32,7 @@ static const token *code_start(const making *work)
 static launch_shape chosen_shape(const fix_catalogue *catalogue, combination chosen)
 {
     unsigned form = chosen.forms[FIX_SHAPE];
-    return form ? catalogue->shapes[form - 1] : catalogue->target.work->layout.shape;
+    return form ? catalogue->shapes[form - 1] : catalogue->target.work->layout.launches[0].shape;
 }
 
 static void write_extents(const uint32_t extents[3], text *words)
@@ -55,7 +55,7 @@ static void change_shape(making *work)
 static void add_restrict(making *work)
 {
     const item *kernel = work->catalogue->slice.entry;
-    const kernel_signature *signature = &work->catalogue->target.work->image->signature;
+    const kernel_signature *signature = &work->catalogue->target.work->images[0]->signature;
     const token *end = token_after_group(kernel->parameters);
     for (const token *word = kernel->parameters + 1; word < end; word++) {
         char name[PARAMETER_NAME_BYTES];
@@ -297,7 +297,8 @@ ww_status fixes_apply(const fix_catalogue *catalogue, combination chosen, edit_l
         launch_shape shape = chosen_shape(catalogue, chosen);
         WW_TRY(add_extents(OPTION_BLOCK, shape.block, extra));
         /* A grid that follows the length should go on doing so. */
-        bool has_more_threads = shape.block[0] == catalogue->target.work->layout.shape.block[0];
+        bool has_more_threads =
+            shape.block[0] == catalogue->target.work->layout.launches[0].shape.block[0];
         if (has_more_threads || settings_find(catalogue->target.words, OPTION_GRID))
             WW_TRY(add_extents(OPTION_GRID, shape.grid, extra));
     }
@@ -333,7 +334,7 @@ void fixes_find(fix_target target, fix_catalogue *catalogue)
     bool is_single = !has_arrays_of(layout, WW_TYPE_FLOAT64);
     unsigned *counts = catalogue->form_counts;
     counts[FIX_SHAPE] = shapes_propose(&target, catalogue->shapes);
-    counts[FIX_RESTRICT] = layout_has_distinct_arrays(layout);
+    counts[FIX_RESTRICT] = launch_has_distinct_arrays(&layout->launches[0]);
     counts[FIX_BOUNDS] = propose_bounds(catalogue);
     counts[FIX_UNROLL] = COUNT_OF(unroll_factors);
     counts[FIX_LITERALS] = counts[FIX_FUNCTIONS] = is_single;
@@ -341,7 +342,7 @@ void fixes_find(fix_target target, fix_catalogue *catalogue)
 
     source_input original = target.source;
     original.is_as_is = true;
-    original.name = target.work->image->signature.name;
+    original.name = target.work->images[0]->signature.name;
     if (slice_create(&original, NOMINAL_ARCHITECTURE, &catalogue->slice) != WW_OK)
         catalogue->slice.entry = NULL;
     for (fix which = 0; which < FIX_COUNT; which++) {

@@ -10,7 +10,7 @@ static const uint32_t tiled_blocks[][2] = {{8, 8},  {16, 16}, {32, 4}, {32, 8},
 /* Shared memory that was sized for the given block would overflow, and perhaps without a trace. */
 static bool may_grow(const fix_target *target)
 {
-    const kernel_traits *traits = &target->work->image->signature.traits;
+    const kernel_traits *traits = &target->work->images[0]->signature.traits;
     const char *shared = settings_value(target->words, OPTION_SHARED);
     return !traits->uses_static_shared && (!traits->uses_dynamic_shared ||
                                            (shared && span_has_word(string_span(shared), "block")));
@@ -19,7 +19,7 @@ static bool may_grow(const fix_target *target)
 /* At the same number of threads in each dimension, rounded up to whole blocks. */
 static bool reshape(const fix_target *target, const uint32_t block[2], launch_shape *shape)
 {
-    const launch_shape *given = &target->work->layout.shape;
+    const launch_shape *given = &target->work->layout.launches[0].shape;
     *shape = *given;
     for (int axis = 0; axis < 2; axis++) {
         uint64_t threads = (uint64_t)given->grid[axis] * given->block[axis];
@@ -36,8 +36,8 @@ static bool reshape(const fix_target *target, const uint32_t block[2], launch_sh
 
 unsigned shapes_propose(const fix_target *target, launch_shape shapes[MOST_FORMS])
 {
-    const kernel_traits *traits = &target->work->image->signature.traits;
-    const launch_shape *given = &target->work->layout.shape;
+    const kernel_traits *traits = &target->work->images[0]->signature.traits;
+    const launch_shape *given = &target->work->layout.launches[0].shape;
     bool is_tiled = given->block[1] > 1 || given->grid[1] > 1;
     unsigned count = 0;
     /* A kernel that never asks for its block's size has assumed one. */

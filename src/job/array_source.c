@@ -10,8 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
-/* Far beyond any memory, and small enough that sizes in bytes cannot overflow. */
-static const uint64_t most_elements = (uint64_t)1 << 52;
+/* Beyond any device's memory, and small enough that sizes in bytes cannot overflow. */
+enum { MOST_ELEMENTS_POWER = 40 };
 
 static bool has_ending(const char *path, const char *ending)
 {
@@ -138,9 +138,11 @@ ww_status array_source_count(const array_source *source, size_t lanes, size_t de
     uint64_t values = default_values;
     if (source->count_words.data)
         WW_TRY(expression_count(source->count_words, DIVIDE_UP, names, UINT64_MAX, &values));
-    if (values > most_elements / lanes)
-        return FAIL(WW_ERROR_MEMORY, "too little memory: no device holds %llu elements",
-                    (unsigned long long)values);
+    if (values > ((uint64_t)1 << MOST_ELEMENTS_POWER) / lanes)
+        return FAIL(
+            WW_ERROR_MEMORY,
+            "too little memory: no device holds %llu elements; the limit for an array is 2^%d",
+            (unsigned long long)values, MOST_ELEMENTS_POWER);
     *count = values * lanes;
     return WW_OK;
 }

@@ -30,6 +30,12 @@ void array_source_free(array_source *source);
 /* An unnamed array's contents. */
 array_source array_source_default(ww_type type);
 
+/* Whether it has a length of its own, and so takes no default. */
+static inline bool array_source_has_count(const array_source *source)
+{
+    return !source->fill_words.data || source->count_words.data;
+}
+
 /* The number of elements, where a value has `lanes` of them and a fill has `default_values`. */
 ww_status array_source_count(const array_source *source, size_t lanes, size_t default_values,
                              const name_scope *names, size_t *count);

@@ -1,13 +1,34 @@
-/* Questions about a job, and the job that calls a host function on the same buffers. */
+/* Questions about a job, and the order of its launches. */
 #include "job/job.h"
 
-#include "job/settings.h"
-
 #include <string.h>
+
+bool layout_next_step(const job_layout *layout, job_step *step)
+{
+    if (step->number == layout_step_count(layout))
+        return false;
+    for (size_t i = 0; step->number == 0 && i < layout->buffer_count; i++)
+        step->holders[i] = i;
+    step->iteration = step->number / layout->launch_count;
+    step->launch = step->number % layout->launch_count;
+    step->number++;
+    for (size_t i = 0; step->iteration > 0 && step->launch == 0 && i < layout->swap_count; i++) {
+        buffer_swap pair = layout->swaps[i];
+        size_t held = step->holders[pair.first];
+        step->holders[pair.first] = step->holders[pair.second];
+        step->holders[pair.second] = held;
+    }
+    return true;
+}
 
 size_t buffer_bytes(const job_buffer *buffer)
 {
     return buffer->count * element_info(buffer->type)->size_bytes;
+}
+
+size_t buffer_item_bytes(const job_buffer *buffer)
+{
+    return buffer->struct_bytes ? buffer->struct_bytes : element_info(buffer->type)->size_bytes;
 }
 
 array_view buffer_view(const job_buffer *buffer, const shared_memory *snapshot)
@@ -15,12 +36,56 @@ array_view buffer_view(const job_buffer *buffer, const shared_memory *snapshot)
     return (array_view){buffer->type, buffer->count, snapshot->data + buffer->offset_bytes};
 }
 
-size_t layout_buffer_of(const job_layout *layout, const parameter *pointer)
+bool buffers_have_same_type(const job_buffer *first, const job_buffer *second)
+{
+    if (first->type != second->type || first->field_count != second->field_count ||
+        first->struct_bytes != second->struct_bytes)
+        return false;
+    for (size_t i = 1; i <= first->field_count; i++)
+        if (first[i].type != second[i].type || first[i].field_lanes != second[i].field_lanes ||
+            first[i].field_offset_bytes != second[i].field_offset_bytes)
+            return false;
+    return true;
+}
+
+size_t launch_buffer_of(const job_launch *launch, const parameter *pointer)
 {
     size_t i = 0;
-    while (layout->relocations[i].position_bytes != pointer->offset_bytes)
+    while (launch->relocations[i].position_bytes != pointer->offset_bytes)
         i++;
-    return layout->relocations[i].buffer;
+    return launch->relocations[i].buffer;
+}
+
+bool launch_has_distinct_arrays(const job_launch *launch)
+{
+    for (size_t i = 0; i < launch->relocation_count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (launch->relocations[i].buffer == launch->relocations[j].buffer)
+                return false;
+    return true;
+}
+
+size_t layout_find_buffer(const job_layout *layout, const char *name)
+{
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        if (string_equal(layout->buffers[i].name, name))
+            return i;
+    return SIZE_MAX;
+}
+
+size_t layout_whole_of(const job_layout *layout, size_t buffer)
+{
+    while (layout->buffers[buffer].is_field)
+        buffer--;
+    return buffer;
+}
+
+bool layout_is_swapped(const job_layout *layout, size_t buffer)
+{
+    for (size_t i = 0; i < layout->swap_count; i++)
+        if (layout->swaps[i].first == buffer || layout->swaps[i].second == buffer)
+            return true;
+    return false;
 }
 
 bool layouts_have_same_buffers(const job_layout *first, const job_layout *second)
@@ -28,115 +93,53 @@ bool layouts_have_same_buffers(const job_layout *first, const job_layout *second
     for (size_t i = 0; i < first->buffer_count; i++) {
         const job_buffer *one = &first->buffers[i];
         const job_buffer *other = &second->buffers[i];
-        if (!string_equal(one->name, other->name) || one->type != other->type ||
+        if (!string_equal(one->name, other->name) || !buffers_have_same_type(one, other) ||
             one->count != other->count)
             return false;
     }
     return first->buffer_count == second->buffer_count;
 }
 
-bool layout_has_distinct_arrays(const job_layout *layout)
-{
-    for (size_t i = 0; i < layout->relocation_count; i++)
-        for (size_t j = 0; j < i; j++)
-            if (layout->relocations[i].buffer == layout->relocations[j].buffer)
-                return false;
-    return true;
-}
-
 ww_status job_find_buffer(const job *searched, const char *name, size_t *buffer)
 {
-    const kernel_signature *signature = &searched->image->signature;
     const job_layout *layout = &searched->layout;
-    const parameter *named = signature_find(signature, name);
-    if (named && named->is_pointer) {
-        *buffer = layout_buffer_of(layout, named);
+    *buffer = layout_find_buffer(layout, name);
+    for (size_t i = 0; *buffer == SIZE_MAX && i < layout->launch_count; i++) {
+        const parameter *named = signature_find(&searched->images[i]->signature, name);
+        if (named && named->is_pointer)
+            *buffer = launch_buffer_of(&layout->launches[i], named);
+    }
+    if (*buffer != SIZE_MAX)
         return WW_OK;
-    }
     text names = {0};
-    for (*buffer = 0; *buffer < layout->buffer_count; ++*buffer) {
-        if (string_equal(layout->buffers[*buffer].name, name))
-            break;
-        text_join(&names, ", ", layout->buffers[*buffer].name);
-    }
-    ww_status status = WW_OK;
-    if (*buffer == layout->buffer_count)
-        status = FAIL(WW_ERROR_ARGUMENT, "%s has no array or variable `%s`; it has %s",
-                      signature->name, name, names.size ? names.data : "none");
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        text_join(&names, ", ", layout->buffers[i].name);
+    set_error("%s has no array or variable `%s`; it has %s",
+              layout->launch_count > 1 ? "the job" : searched->images[0]->signature.name, name,
+              names.size ? names.data : "none");
     text_free(&names);
-    return status;
-}
-
-launch_constants job_constants(const job *fixed)
-{
-    return (launch_constants){fixed->layout.shape, &fixed->image->signature,
-                              fixed->layout.parameters.bytes,
-                              layout_has_distinct_arrays(&fixed->layout)};
-}
-
-static ww_status fail_to_match(const kernel_signature *kernel, const kernel_signature *function,
-                               const parameter *wanted)
-{
-    text both = {0};
-    text_add(&both, "\n  ");
-    signature_describe(kernel, &both);
-    text_add(&both, "\n  ");
-    signature_describe(function, &both);
-    set_error("the kernel has nothing that suits `%s` of the reference, by name or by position%s",
-              wanted->name, text_string(&both));
-    text_free(&both);
     return WW_ERROR_ARGUMENT;
 }
 
-static bool pass_on(const job *kernel, const parameter *given, const parameter *wanted,
-                    job_layout *layout)
+bool job_uses_clock(const job *asked)
 {
-    if (given->is_pointer != wanted->is_pointer)
-        return false;
-    if (wanted->is_pointer) {
-        layout->relocations[layout->relocation_count++] =
-            (relocation){wanted->offset_bytes, layout_buffer_of(&kernel->layout, given)};
-        return given->type == wanted->type;
-    }
-    if (given->lanes != wanted->lanes || wanted->type == WW_TYPE_BYTES)
-        return false;
-    for (size_t lane = 0; lane < wanted->lanes; lane++) {
-        number value =
-            element_get(given->type, kernel->layout.parameters.bytes + given->offset_bytes, lane);
-        if (!element_fits(wanted->type, value))
-            return false;
-        element_set(wanted->type, layout->parameters.bytes + wanted->offset_bytes, lane, value);
-    }
-    return true;
+    for (size_t i = 0; i < asked->layout.launch_count; i++)
+        if (asked->images[i]->signature.traits.uses_clock)
+            return true;
+    return false;
 }
 
-ww_status job_for_host_function(const job *kernel, const kernel_signature *function,
-                                size_t default_count, job_layout *layout, text *guesses)
+bool job_uses_atomics(const job *asked)
 {
-    const kernel_signature *signature = &kernel->image->signature;
-    *layout = kernel->layout;
-    layout->shape = (launch_shape){{1, 1, 1}, {1, 1, 1}, 0};
-    layout->relocation_count = 0;
-    bool writes_an_array = false;
-    for (size_t i = 0; i < function->parameter_count; i++) {
-        const parameter *wanted = &function->parameters[i];
-        const parameter *given = signature_counterpart(signature, function, i);
-        writes_an_array |= wanted->is_pointer && !wanted->is_const;
-        if (given && !string_equal(given->name, wanted->name))
-            text_printf(guesses, "the reference's `%s` is the kernel's `%s`, by position\n",
-                        wanted->name, given->name);
-        if (given && pass_on(kernel, given, wanted, layout))
-            continue;
-        if (given || !parameter_is_integer(wanted) || !is_size_name(wanted->name) ||
-            !element_fits(wanted->type, default_count))
-            return fail_to_match(signature, function, wanted);
-        element_set(wanted->type, layout->parameters.bytes + wanted->offset_bytes, 0,
-                    default_count);
-    }
-    if (!writes_an_array)
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "%s() can write no array, and what a reference returns is not used\n"
-                    "  have it write its result through a pointer, as the kernel does",
-                    function->name);
-    return WW_OK;
+    for (size_t i = 0; i < asked->layout.launch_count; i++)
+        if (asked->images[i]->signature.traits.uses_atomics)
+            return true;
+    return false;
+}
+
+launch_constants job_constants(const job *fixed, size_t launch)
+{
+    const job_launch *chosen = &fixed->layout.launches[launch];
+    return (launch_constants){chosen->shape, &fixed->images[launch]->signature,
+                              chosen->parameters.bytes, launch_has_distinct_arrays(chosen)};
 }

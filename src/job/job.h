@@ -1,4 +1,4 @@
-/* A job: plain data, enough to repeat one launch on any device. */
+/* A job: plain data, enough to repeat some launches on any device. */
 #ifndef JOB_JOB_H
 #define JOB_JOB_H
 
@@ -6,9 +6,12 @@
 #include "job/data.h"
 #include "runtime/runtime.h"
 
-enum { MOST_BUFFERS = MOST_PARAMETERS + MOST_VARIABLES };
+enum { MOST_BUFFERS = 320, MOST_LAUNCHES = 16, MOST_SWAPS = 16, MOST_ITERATIONS = 100000 };
 
-/* An array, or a variable of the kernel's module. */
+/* An array, a variable of the kernels' modules, or one field of either.
+ *
+ * Structs are a buffer of bytes, followed by a buffer for each field. Only the first is on the
+ * device. The others are its columns, which is what gets filled, compared and printed. */
 typedef struct job_buffer {
     char name[PARAMETER_NAME_BYTES];
     ww_type type;
@@ -17,6 +20,12 @@ typedef struct job_buffer {
     size_t offset_bytes; /* in a snapshot, which holds the contents of all the job's buffers */
     bool is_variable;
     bool keeps_initialiser; /* the trial writes the variable's own value into the inputs */
+
+    size_t field_count;  /* 0 unless it holds structs */
+    size_t struct_bytes; /* of one of those */
+    bool is_field;
+    size_t field_offset_bytes; /* in its struct */
+    size_t field_lanes;        /* its elements in one struct */
 } job_buffer;
 
 /* A buffer's address belongs at this position among the parameters. */
@@ -25,44 +34,94 @@ typedef struct relocation {
     size_t buffer;
 } relocation;
 
-typedef struct job_layout {
+typedef struct job_launch {
     launch_shape shape;
     parameter_block parameters;
     size_t relocation_count;
     relocation relocations[MOST_PARAMETERS];
+} job_launch;
+
+/* Two buffers that exchange their memory between iterations. */
+typedef struct buffer_swap {
+    size_t first;
+    size_t second;
+} buffer_swap;
+
+typedef struct job_layout {
+    size_t launch_count;
+    job_launch launches[MOST_LAUNCHES];
+    uint64_t iterations;
+    size_t swap_count;
+    buffer_swap swaps[MOST_SWAPS];
     size_t buffer_count;
     job_buffer buffers[MOST_BUFFERS];
     size_t snapshot_bytes;
 } job_layout;
 
-/* The image and the inputs are borrowed, so jobs that differ in one can share the other. */
+/* The images and the inputs are borrowed, so jobs that differ in one can share the other. */
 typedef struct job {
     job_layout layout;
-    const kernel_image *image;
+    const kernel_image *images[MOST_LAUNCHES];
+    const char *kernel_names[MOST_LAUNCHES]; /* as the user gave them; NULL for the only kernel */
     const shared_memory *inputs;
 } job;
 
+/* A place in the order in which a job's launches run:
+ *
+ *     for (job_step step = {0}; layout_next_step(layout, &step);) */
+typedef struct job_step {
+    uint64_t number; /* from 1 */
+    uint64_t iteration;
+    size_t launch;
+    size_t holders[MOST_BUFFERS]; /* for each buffer, the one whose memory it has after the swaps */
+} job_step;
+
+/* After the last launch it returns false, and leaves *step at that launch. */
+bool layout_next_step(const job_layout *layout, job_step *step);
+
+static inline uint64_t layout_step_count(const job_layout *layout)
+{
+    return layout->launch_count * layout->iterations;
+}
+
 size_t buffer_bytes(const job_buffer *buffer);
+/* What an index into it counts: an element, or a struct. */
+size_t buffer_item_bytes(const job_buffer *buffer);
 array_view buffer_view(const job_buffer *buffer, const shared_memory *snapshot);
 
-/* The buffer that a pointer parameter is bound to. */
-size_t layout_buffer_of(const job_layout *layout, const parameter *pointer);
+/* Whether one could stand for the other in a kernel, lengths aside. */
+bool buffers_have_same_type(const job_buffer *first, const job_buffer *second);
 
-bool layouts_have_same_buffers(const job_layout *first, const job_layout *second);
+/* The buffer that a pointer parameter is bound to. */
+size_t launch_buffer_of(const job_launch *launch, const parameter *pointer);
 
 /* Whether no two parameters share a buffer. */
-bool layout_has_distinct_arrays(const job_layout *layout);
+bool launch_has_distinct_arrays(const job_launch *launch);
 
-/* Finds an array or a variable by the name of any parameter bound to it. */
+/* SIZE_MAX if there is none. */
+size_t layout_find_buffer(const job_layout *layout, const char *name);
+
+/* The buffer on the device that this one is, or is a field of. */
+size_t layout_whole_of(const job_layout *layout, size_t buffer);
+
+bool layout_is_swapped(const job_layout *layout, size_t buffer);
+bool layouts_have_same_buffers(const job_layout *first, const job_layout *second);
+
+/* Finds a buffer by its name, or by that of any parameter bound to it. */
 ww_status job_find_buffer(const job *searched, const char *name, size_t *buffer);
 
-/* What a back end may build into an image for this job alone. */
-launch_constants job_constants(const job *fixed);
+/* Whether any of its kernels does. */
+bool job_uses_clock(const job *asked);
+bool job_uses_atomics(const job *asked);
 
-/* The layout that calls a host function once on a kernel's buffers. Parameters are matched by
- * name, else by position; a size parameter that has no match takes `default_count`. Each match
- * by position adds a line to `guesses`. */
-ww_status job_for_host_function(const job *kernel, const kernel_signature *function,
+/* What a back end may build into an image for this launch alone. */
+launch_constants job_constants(const job *fixed, size_t launch);
+
+/* From host_call.c: the layout that calls a host function on a job's buffers. Parameters are
+ * matched by name, else by position in the first launch; a size parameter that has no match takes
+ * `default_count`. The function stands for one iteration, unless it has a parameter `iterations`.
+ * Each match by position adds a line to `guesses`. */
+ww_status job_for_host_function(const job *kernels, const kernel_signature *function,
                                 size_t default_count, job_layout *layout, text *guesses);
 
 #endif

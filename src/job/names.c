@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#define PREVIOUS_PREFIX "previous."
 enum { DEFAULT_COUNT = 1 << 20 };
 
 ww_status setting_blame(const setting *cause, ww_status status)
@@ -16,13 +17,54 @@ ww_status setting_blame(const setting *cause, ww_status status)
                 cause->is_from_recipe ? " (in the recipe)" : "", ww_last_error());
 }
 
-ww_status binding_count_option(binding *bound, option which, uint64_t limit, uint64_t *value)
+scoped_word scope_argument(const launch_scope *scope, const char *name)
 {
-    const setting *given = settings_find(bound->words, which);
+    launch_scope *scopes = scope->bound->scopes;
+    const setting *own = settings_find_named(scope->words, OPTION_ARGUMENT, name);
+    if (own)
+        return (scoped_word){own, &scopes[scope->index]};
+    return (scoped_word){settings_find_named(scopes[0].words, OPTION_ARGUMENT, name), &scopes[0]};
+}
+
+/* A later launch takes the job's shape only where it is of a kind that its kernel asks for. */
+const setting *scope_option(const launch_scope *scope, option which)
+{
+    const setting *own = settings_find(scope->words, which);
+    const setting *inherited = settings_find(scope->bound->words, which);
+    if (own || !inherited)
+        return own;
+    const kernel_traits *traits = &scope->signature->traits;
+    bool is_flat = !strchr(inherited->value, ',');
+    bool suits = (which == OPTION_BLOCK && (is_flat || traits->indexes_threads_in_2d)) ||
+                 (which == OPTION_GRID && traits->indexes_blocks_in_2d) ||
+                 (which == OPTION_SHARED && traits->uses_dynamic_shared);
+    return suits ? inherited : NULL;
+}
+
+/* A struct's field is the size only where no parameter is. */
+bool scope_is_size(const launch_scope *scope, const parameter *scalar)
+{
+    const char *dot = strrchr(scalar->name, '.');
+    for (size_t i = 0; dot && i < scope->signature->parameter_count; i++) {
+        const parameter *other = &scope->signature->parameters[i];
+        if (parameter_is_integer(other) && is_size_name(other->name))
+            return false;
+    }
+    return parameter_is_integer(scalar) && is_size_name(dot ? dot + 1 : scalar->name);
+}
+
+ww_status scope_count_option(launch_scope *scope, option which, uint64_t limit, uint64_t *value)
+{
+    const setting *given = scope_option(scope, which);
     if (!given)
         return WW_OK;
     return setting_blame(given, expression_count(string_span(given->value), DIVIDE_DOWN,
-                                                 &bound->names, limit, value));
+                                                 &scope->names, limit, value));
+}
+
+ww_status binding_count_option(binding *bound, option which, uint64_t limit, uint64_t *value)
+{
+    return scope_count_option(&bound->scopes[0], which, limit, value);
 }
 
 ww_status binding_real_option(binding *bound, option which, double *value)
@@ -39,21 +81,25 @@ ww_status binding_real_option(binding *bound, option which, double *value)
     return WW_OK;
 }
 
-ww_status binding_scalar(binding *bound, const parameter *scalar, number *value)
+ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value)
 {
-    const setting *given = settings_find_named(bound->words, OPTION_ARGUMENT, scalar->name);
-    if (given)
-        return setting_blame(given, expression_element(string_span(setting_assigned(given)),
-                                                       scalar->type, &bound->names, value));
+    scoped_word word = scope_argument(scope, scalar->name);
+    /* A launch's own -n is nearer than the job's size. */
+    bool takes_own_count = word.scope != scope && scope_is_size(scope, scalar) &&
+                           settings_find(scope->words, OPTION_COUNT);
+    if (word.given && !takes_own_count)
+        return setting_blame(word.given,
+                             expression_element(string_span(setting_assigned(word.given)),
+                                                scalar->type, &word.scope->names, value));
     size_t count;
-    WW_TRY(binding_find_count(bound, &count));
+    WW_TRY(scope_find_count(scope, &count));
     *value = count;
     if (element_check_fits(scalar->type, *value) != WW_OK)
         return FAIL(WW_ERROR_ARGUMENT, "`%s` takes -n, but %s", scalar->name, ww_last_error());
     return WW_OK;
 }
 
-static ww_status read_extents(binding *bound, const setting *given, uint32_t extents[3])
+static ww_status read_extents(launch_scope *scope, const setting *given, uint32_t extents[3])
 {
     byte_span rest = string_span(given->value);
     for (int axis = 0; rest.data; axis++) {
@@ -62,7 +108,7 @@ static ww_status read_extents(binding *bound, const setting *given, uint32_t ext
         uint64_t extent;
         WW_TRY(expression_count(span_take(&rest, ','),
                                 given->which == OPTION_GRID ? DIVIDE_UP : DIVIDE_DOWN,
-                                &bound->names, UINT32_MAX, &extent));
+                                &scope->names, UINT32_MAX, &extent));
         if (extent == 0)
             return FAIL(WW_ERROR_ARGUMENT, "every dimension must be at least 1");
         extents[axis] = (uint32_t)extent;
@@ -75,20 +121,20 @@ static number product(const uint32_t extents[3])
     return (number)extents[0] * extents[1] * extents[2];
 }
 
-ww_status binding_extents(binding *bound, option block_or_grid, uint32_t extents[3])
+ww_status scope_extents(launch_scope *scope, option block_or_grid, uint32_t extents[3])
 {
     extents[0] = DEFAULT_BLOCK_THREADS;
     extents[1] = extents[2] = 1;
-    const setting *given = settings_find(bound->words, block_or_grid);
+    const setting *given = scope_option(scope, block_or_grid);
     if (given)
-        return setting_blame(given, read_extents(bound, given, extents));
+        return setting_blame(given, read_extents(scope, given, extents));
     if (block_or_grid == OPTION_BLOCK)
         return WW_OK;
 
     size_t count;
     uint32_t block[3];
-    WW_TRY(binding_find_count(bound, &count));
-    WW_TRY(binding_extents(bound, OPTION_BLOCK, block));
+    WW_TRY(scope_find_count(scope, &count));
+    WW_TRY(scope_extents(scope, OPTION_BLOCK, block));
     number blocks = fmaxl(ceill(count / product(block)), 1);
     if (blocks > INT32_MAX)
         return FAIL(WW_ERROR_ARGUMENT, "%zu threads need more blocks than a grid holds", count);
@@ -105,72 +151,79 @@ static ww_status take_count(number value, size_t *count)
 }
 
 /* An array or a grid that is itself written in terms of the count cannot decide it. */
-static ww_status unless_circular(binding *bound, ww_status status, bool *is_usable)
+static ww_status unless_circular(launch_scope *scope, ww_status status, bool *is_usable)
 {
     *is_usable = status == WW_OK;
-    bool was_circular = bound->needed_count;
-    bound->needed_count = false;
+    bool was_circular = scope->needed_count;
+    scope->needed_count = false;
     return was_circular ? WW_OK : status;
 }
 
-static ww_status count_from_arrays_or_grid(binding *bound, size_t *count)
+static ww_status count_from_arrays_or_grid(launch_scope *scope, size_t *count)
 {
     bool is_found = false;
     bool is_usable;
-    for (size_t i = 0; i < bound->layout.buffer_count; i++) {
-        const array_source *source = &bound->sources[i];
-        if (bound->layout.buffers[i].is_variable ||
-            (source->fill_words.data && !source->count_words.data))
+    for (size_t i = 0; i < scope->bound->layout.buffer_count; i++) {
+        const array_source *source = &scope->bound->sources[i];
+        if (scope->bound->layout.buffers[i].is_variable || !array_source_has_count(source))
             continue;
         size_t elements = 0;
-        ww_status status = array_source_count(source, bound->lanes[i], 0, &bound->names, &elements);
-        WW_TRY(setting_blame(bound->origins[i], unless_circular(bound, status, &is_usable)));
+        ww_status status =
+            array_source_count(source, scope->bound->lanes[i], 0, &scope->names, &elements);
+        WW_TRY(setting_blame(scope->bound->origins[i].given,
+                             unless_circular(scope, status, &is_usable)));
         if (is_usable)
-            *count = larger(is_found ? *count : 0, elements / bound->lanes[i]);
+            *count = larger(is_found ? *count : 0, elements / scope->bound->lanes[i]);
         is_found |= is_usable;
     }
-    if (is_found || !settings_find(bound->words, OPTION_GRID))
+    if (is_found || !settings_find(scope->words, OPTION_GRID))
         return WW_OK;
     uint32_t grid[3];
     uint32_t block[3] = {0};
-    ww_status status = binding_extents(bound, OPTION_GRID, grid);
+    ww_status status = scope_extents(scope, OPTION_GRID, grid);
     if (status == WW_OK)
-        status = binding_extents(bound, OPTION_BLOCK, block);
-    WW_TRY(unless_circular(bound, status, &is_usable));
+        status = scope_extents(scope, OPTION_BLOCK, block);
+    WW_TRY(unless_circular(scope, status, &is_usable));
     return is_usable ? take_count(product(grid) * product(block), count) : WW_OK;
 }
 
-ww_status binding_find_count(binding *bound, size_t *count)
+ww_status scope_find_count(launch_scope *scope, size_t *count)
 {
-    uint64_t given = DEFAULT_COUNT;
-    WW_TRY(binding_count_option(bound, OPTION_COUNT, UINT64_MAX, &given));
-    *count = given;
-    if (settings_find(bound->words, OPTION_COUNT))
+    if (scope->has_count) {
+        *count = scope->count;
         return WW_OK;
-    for (size_t i = 0; i < bound->signature->parameter_count; i++) {
-        const parameter *size = &bound->signature->parameters[i];
-        if (parameter_is_integer(size) && is_size_name(size->name) &&
-            settings_find_named(bound->words, OPTION_ARGUMENT, size->name)) {
+    }
+    uint64_t given = scope->index == 0 ? DEFAULT_COUNT : scope->bound->scopes[0].count;
+    WW_TRY(scope_count_option(scope, OPTION_COUNT, UINT64_MAX, &given));
+    *count = given;
+    if (settings_find(scope->words, OPTION_COUNT))
+        return WW_OK;
+    for (size_t i = 0; i < scope->signature->slot_count; i++) {
+        const parameter *size = &scope->signature->slots[i];
+        if (scope_is_size(scope, size) &&
+            settings_find_named(scope->words, OPTION_ARGUMENT, size->name)) {
             number value;
-            WW_TRY(binding_scalar(bound, size, &value));
+            WW_TRY(scope_scalar(scope, size, &value));
             return take_count(value, count);
         }
     }
-    if (bound->is_finding_count) {
-        bound->needed_count = true;
+    if (scope->index > 0)
+        return WW_OK;
+    if (scope->is_finding_count) {
+        scope->needed_count = true;
         return FAIL(WW_ERROR_ARGUMENT, "the length is not known here; give it with -n");
     }
-    bound->is_finding_count = true;
-    ww_status status = count_from_arrays_or_grid(bound, count);
-    bound->is_finding_count = false;
+    scope->is_finding_count = true;
+    ww_status status = count_from_arrays_or_grid(scope, count);
+    scope->is_finding_count = false;
     return status;
 }
 
 /* `suffix` is "" for all three dimensions, or ".x", ".y" or ".z". */
-static ww_status shape_value(binding *bound, option which, const char *suffix, number *value)
+static ww_status shape_value(launch_scope *scope, option which, const char *suffix, number *value)
 {
     uint32_t extents[3];
-    WW_TRY(binding_extents(bound, which, extents));
+    WW_TRY(scope_extents(scope, which, extents));
     *value = *suffix ? extents[suffix[1] - 'x'] : product(extents);
     return WW_OK;
 }
@@ -183,45 +236,77 @@ static bool names_shape(const char *name, const char *part)
     return !*suffix || (strlen(suffix) == 2 && suffix[0] == '.' && strchr("xyz", suffix[1]));
 }
 
-static ww_status value_of(binding *bound, const char *name, number *value)
+static ww_status value_of_word(launch_scope *scope, const setting *given, const char *body,
+                               number *value)
 {
-    const parameter *scalar = signature_find(bound->signature, name);
-    if (scalar && !scalar->is_pointer && scalar->lanes == 1)
-        return binding_scalar(bound, scalar, value);
-    const setting *macro = settings_find_named(bound->words, OPTION_SET, name);
-    if (!macro)
-        macro = settings_find_named(bound->words, OPTION_DEFINE, name);
-    if (macro) {
-        const char *body = strchr(macro->value, '=') ? setting_assigned(macro) : "1";
-        return setting_blame(
-            macro, expression_evaluate(string_span(body), DIVIDE_DOWN, &bound->names, value));
+    return setting_blame(given,
+                         expression_evaluate(string_span(body), DIVIDE_DOWN, &scope->names, value));
+}
+
+/* A name that is not the launch's own: the job's, or that of a scalar of another launch. */
+static ww_status value_in_job(launch_scope *scope, const char *name, number *value)
+{
+    const settings *words = scope->bound->words;
+    if (scope->index > 0)
+        return scope_look_up(scope - 1, name, value);
+    const setting *given = settings_find_named(words, OPTION_ARGUMENT, name);
+    for (size_t i = 1; given && i < scope->bound->layout.launch_count; i++) {
+        const parameter *scalar = signature_find(scope[i].signature, name);
+        if (scalar && !scalar->is_pointer)
+            return setting_blame(given, expression_element(string_span(setting_assigned(given)),
+                                                           scalar->type, &scope->names, value));
     }
+    given = settings_find(words, OPTION_ITERATIONS);
+    if (string_equal(name, "iterations"))
+        return value_of_word(scope, given, given ? given->value : "1", value);
+    return FAIL(WW_ERROR_ARGUMENT, "`%s` is not a number, a scalar parameter or a -D name", name);
+}
+
+static ww_status value_of(launch_scope *scope, const char *name, number *value)
+{
+    const parameter *scalar = signature_find(scope->signature, name);
+    if (scalar && !scalar->is_pointer && scalar->lanes == 1 && scalar->type != WW_TYPE_BYTES)
+        return scope_scalar(scope, scalar, value);
+    const setting *macro = settings_find_named(scope->bound->words, OPTION_SET, name);
+    if (!macro)
+        macro = settings_find_named(scope->bound->words, OPTION_DEFINE, name);
+    /* What --set does to a launch's shape, it does to the first launch's. */
+    bool is_shape = names_shape(name, "block") || names_shape(name, "grid");
+    if (macro && !(scope->index > 0 && (is_shape || string_equal(name, "n"))))
+        return value_of_word(scope, macro,
+                             strchr(macro->value, '=') ? setting_assigned(macro) : "1", value);
     if (names_shape(name, "block"))
-        return shape_value(bound, OPTION_BLOCK, name + strlen("block"), value);
+        return shape_value(scope, OPTION_BLOCK, name + strlen("block"), value);
     if (names_shape(name, "grid"))
-        return shape_value(bound, OPTION_GRID, name + strlen("grid"), value);
+        return shape_value(scope, OPTION_GRID, name + strlen("grid"), value);
+    if (scope->index > 0 && string_starts(name, PREVIOUS_PREFIX))
+        return scope_look_up(scope - 1, name + strlen(PREVIOUS_PREFIX), value);
     if (!string_equal(name, "n"))
-        return FAIL(WW_ERROR_ARGUMENT, "`%s` is not a number, a scalar parameter or a -D name",
-                    name);
+        return value_in_job(scope, name, value);
     size_t count;
-    WW_TRY(binding_find_count(bound, &count));
+    WW_TRY(scope_find_count(scope, &count));
     *value = count;
     return WW_OK;
 }
 
-ww_status binding_look_up(void *context, const char *name, number *value)
+ww_status scope_look_up(void *context, const char *name, number *value)
 {
-    binding *bound = context;
-    for (int i = 0; i < bound->depth; i++) {
-        if (string_equal(bound->pending_names[i], name)) {
-            bound->needed_count = bound->is_finding_count;
+    launch_scope *scope = context;
+    for (int i = 0; i < scope->depth; i++) {
+        if (string_equal(scope->pending_names[i], name)) {
+            scope->needed_count = scope->is_finding_count;
+            if (scope->index > 0)
+                return FAIL(WW_ERROR_ARGUMENT,
+                            "`%s` depends on itself; that of the launch before is " PREVIOUS_PREFIX
+                            "%s",
+                            name, name);
             return FAIL(WW_ERROR_ARGUMENT, "`%s` depends on itself", name);
         }
     }
-    if (bound->depth == DEEPEST_NAME)
+    if (scope->depth == DEEPEST_NAME)
         return FAIL(WW_ERROR_ARGUMENT, "names refer to names more than %d deep", DEEPEST_NAME);
-    bound->pending_names[bound->depth++] = name;
-    ww_status status = value_of(bound, name, value);
-    bound->depth--;
+    scope->pending_names[scope->depth++] = name;
+    ww_status status = value_of(scope, name, value);
+    scope->depth--;
     return status;
 }

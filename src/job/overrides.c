@@ -2,6 +2,7 @@
 #include "job/overrides.h"
 
 #include "job/expression.h"
+#include "job/sequence.h"
 #include "source/edits.h"
 #include "source/signature.h"
 
@@ -10,8 +11,9 @@
 typedef struct translation {
     const settings *words;
     settings *extra;
-    source_slice slice; /* made without the names, so that they are still words in it */
-    kernel_signature signature;
+    source_slice slice;         /* made without the names, so that they are still words in it */
+    string_list argument_names; /* the parameters and variables of every launch */
+    text later_kernels;         /* the names of those after the first */
     token_list original;
     edit_list edits;
 } translation;
@@ -48,16 +50,9 @@ static ww_status set_extent(translation *state, option which, int axis, const ch
 
 static ww_status set_template_argument(translation *state, const char *name, const char *value)
 {
-    const char *kernel = latest(state, OPTION_KERNEL);
-    edit_list edits = {.source = string_span(kernel)};
-    token whole = {.start = kernel + strcspn(kernel, "<")};
-    whole.length = strlen(whole.start);
-    for (token word = {0}; token_next_word(&whole, &word);)
-        if (token_is(&word, name))
-            edits_add(&edits, word.start, word.length, "%s", value);
     text named = {0};
-    named.failed = edits_apply(&edits, &named) != WW_OK;
-    edits_free(&edits);
+    named.failed =
+        kernel_name_substitute(latest(state, OPTION_KERNEL), name, value, &named) != WW_OK;
     return add_text(state, OPTION_KERNEL, &named);
 }
 
@@ -212,6 +207,7 @@ static ww_status set_in_code(translation *state, const setting *given, const cha
     bool is_argument = kernel && span_has_word(string_span(kernel), name);
     if (is_argument)
         WW_TRY(set_template_argument(state, name, value));
+    is_argument |= span_has_word(text_span(&state->later_kernels), name);
     replace_defines(state, name, value);
     /* Where the file declares the name itself, a macro of that name would break it. */
     if (replace_constant(state, name, value))
@@ -239,8 +235,9 @@ static ww_status translate(translation *state, const setting *given)
     };
     char name[NAME_BYTES];
     setting_name(given, name, sizeof name);
-    if (signature_find(&state->signature, name) ||
-        signature_find_variable(&state->signature, name)) {
+    char root[NAME_BYTES];
+    FORMAT(root, "%.*s", (int)strcspn(name, "."), name);
+    if (string_list_has(&state->argument_names, root)) {
         /* A size that changes takes a fixed -n with it. */
         const char *count = settings_value(state->words, OPTION_COUNT);
         if (is_size_name(name) && count && expression_is_constant(count))
@@ -256,7 +253,36 @@ static ww_status translate(translation *state, const setting *given)
         return set_extent(state, launch_names[i].which, launch_names[i].axis,
                           setting_assigned(given));
     }
+    if (string_equal(name, "iterations") && !code_mentions(&state->original, name))
+        return settings_add(state->extra, OPTION_ITERATIONS, setting_assigned(given), false);
     return set_in_code(state, given, name);
+}
+
+/* A file that cannot be read without its macros is taken to have no such parameter. */
+static void note_argument_names(translation *state, const source_input *input, source_slice *slice)
+{
+    kernel_signature *signature = calloc(1, sizeof *signature);
+    if (slice_create(input, NOMINAL_ARCHITECTURE, slice) == WW_OK && signature)
+        signature_read_tokens(slice, signature);
+    for (size_t i = 0; signature && i < signature->parameter_count; i++)
+        string_list_add(&state->argument_names, "%s", signature->parameters[i].name);
+    for (size_t i = 0; signature && i < signature->variable_count; i++)
+        string_list_add(&state->argument_names, "%s", signature->variables[i].value.name);
+    free(signature);
+}
+
+/* A --then that cannot be read is refused later, with its reason. */
+static void note_later_launch(translation *state, source_input input, const setting *then)
+{
+    settings words = {0};
+    if (sequence_read_launch(then, &(settings){0}, &words) == WW_OK) {
+        input.name = settings_value(&words, OPTION_KERNEL);
+        text_join(&state->later_kernels, " ", input.name);
+        source_slice slice;
+        note_argument_names(state, &input, &slice);
+        slice_free(&slice);
+    }
+    settings_free(&words);
 }
 
 ww_status overrides_translate(const source_input *input, const settings *words, settings *extra,
@@ -268,9 +294,9 @@ ww_status overrides_translate(const source_input *input, const settings *words, 
     state->words = words;
     state->extra = extra;
     state->edits.source = input->contents;
-    /* A file that cannot be read without its macros is then taken to have no such parameter. */
-    if (slice_create(input, NOMINAL_ARCHITECTURE, &state->slice) == WW_OK)
-        signature_read_tokens(&state->slice, &state->signature);
+    note_argument_names(state, input, &state->slice);
+    for (const setting *each = NULL; (each = settings_next(words, OPTION_THEN, each));)
+        note_later_launch(state, *input, each);
     ww_status status = tokens_read(input->contents, input->path, &state->original);
     for (const setting *each = NULL;
          status == WW_OK && (each = settings_next(words, OPTION_SET, each));)
@@ -281,6 +307,8 @@ ww_status overrides_translate(const source_input *input, const settings *words, 
     edits_free(&state->edits);
     tokens_free(&state->original);
     slice_free(&state->slice);
+    string_list_free(&state->argument_names);
+    text_free(&state->later_kernels);
     free(state);
     return status;
 }

@@ -146,6 +146,9 @@ static bool is_overruled(const settings *recipe, const setting *from_recipe, con
         if (has_one_length && ((winner->which == OPTION_COUNT && sets_size(from_recipe)) ||
                                (sets_size(winner) && is_constant_count(from_recipe))))
             return true;
+        if (winner->which == from_recipe->which &&
+            (winner->which == OPTION_THEN || winner->which == OPTION_SWAP))
+            return true;
         if (winner->which == OPTION_TRY &&
             (from_recipe->which == OPTION_TRY || from_recipe->which == OPTION_WHERE))
             return true;

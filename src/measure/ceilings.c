@@ -143,7 +143,7 @@ static ww_status time_best(ceiling which, exercise *work, double *value)
     double best_ns = INFINITY;
     for (int i = 0; status == WW_OK && i < TRIES && !stopwatch_is_hindered(watch); i++) {
         double elapsed_ns = INFINITY;
-        status = stopwatch_measure(watch, &(timed_work){ceilings[which].launch, NULL, work},
+        status = stopwatch_measure(watch, &(timed_work){ceilings[which].launch, NULL, work, 0},
                                    &elapsed_ns);
         best_ns = fmin(best_ns, elapsed_ns);
     }

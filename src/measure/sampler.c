@@ -198,7 +198,7 @@ ww_status ww_sample(ww_device *device, ww_callback launch, void *context,
     WW_TRY(stopwatch_create(device, known.clock, known.stream, &watch));
 
     sampling_plan plan = {known.clock, known.cache, known.samples, known.max_time_s, false, 0};
-    timed_work work = {launch, known.reset, context};
+    timed_work work = {launch, known.reset, context, 0};
     ww_timing *taken = calloc(1, sizeof *taken);
     ww_status status = taken ? sampler_run(watch, &plan, &work, 1, taken) : FAIL_MEMORY();
     stopwatch_free(watch);

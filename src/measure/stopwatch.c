@@ -10,6 +10,8 @@
 
 enum {
     GATE_PATIENCE_NS = 200000000,
+    /* A longer queue could fill, and then the host would wait for the gate that waits for it. */
+    MOST_GATED_KERNELS = 128,
     CLOCK_SPAN_NS = 200000,
     FLUSH_CACHE_MULTIPLE = 2,
     CALIBRATION_SAMPLES = 31,
@@ -57,8 +59,8 @@ static void keep_record(void *context, const kernel_record *record)
     (void)LIST_PUSH(&watch->records, kept);
 }
 
-/* From the first start to the last end of the kernels that followed the gate. */
-static ww_status read_records(stopwatch *watch, double *elapsed_ns)
+/* The time of the kernels that followed the gate. */
+static ww_status read_records(stopwatch *watch, uint64_t kernel_count, double *elapsed_ns)
 {
     WW_TRY(cupti_flush());
     uint64_t gate_ns = 0;
@@ -67,17 +69,24 @@ static ww_status read_records(stopwatch *watch, double *elapsed_ns)
             gate_ns = larger(gate_ns, watch->records.items[i].start_ns);
     uint64_t start_ns = UINT64_MAX;
     uint64_t end_ns = 0;
+    uint64_t sum_ns = 0;
+    uint64_t recorded_count = 0;
     for (size_t i = 0; i < watch->records.count; i++) {
         const kernel_record *record = &watch->records.items[i];
         if (record->start_ns > gate_ns) {
             start_ns = smaller(start_ns, record->start_ns);
             end_ns = larger(end_ns, record->end_ns);
+            sum_ns += record->end_ns - record->start_ns;
+            recorded_count++;
         }
     }
     watch->records.count = 0;
     if (gate_ns == 0 || end_ns <= start_ns)
         return FAIL(WW_ERROR_DEVICE, "CUPTI recorded no kernel for the timed work");
-    *elapsed_ns = (double)(end_ns - start_ns);
+    if (kernel_count > 1 && recorded_count < kernel_count)
+        return FAIL(WW_ERROR_DEVICE, "CUPTI recorded only %llu of the job's %llu kernels",
+                    (unsigned long long)recorded_count, (unsigned long long)kernel_count);
+    *elapsed_ns = (double)(kernel_count > 1 ? sum_ns : end_ns - start_ns);
     return WW_OK;
 }
 
@@ -107,14 +116,14 @@ static ww_status queue_behind_gate(stopwatch *watch, const timed_work *work)
 
 static ww_status measure_on_device(stopwatch *watch, const timed_work *work, double *elapsed_ns)
 {
-    watch->mail->is_open = !watch->is_gated;
+    watch->mail->is_open = !watch->is_gated || work->kernel_count > MOST_GATED_KERNELS;
     watch->mail->timed_out = false;
     ww_status status = queue_behind_gate(watch, work);
     watch->mail->is_open = true;
     WW_TRY(status);
     WW_TRY(ww_device_synchronize(watch->device));
     if (watch->clock == WW_CLOCK_CUPTI)
-        return read_records(watch, elapsed_ns);
+        return read_records(watch, work->kernel_count, elapsed_ns);
     WW_TRY(ww_timer_elapsed(watch->timer, elapsed_ns));
     *elapsed_ns = fmax(*elapsed_ns - watch->overhead_ns, 0);
     return WW_OK;
@@ -187,7 +196,7 @@ static ww_status calibrate_events(stopwatch *watch)
 {
     ww_device *device = watch->device;
     double alone_ns;
-    WW_TRY(median_of(watch, &(timed_work){launch_empty, NULL, watch}, &alone_ns));
+    WW_TRY(median_of(watch, &(timed_work){launch_empty, NULL, watch, 1}, &alone_ns));
     if (!watch->is_gated)
         return WW_OK;
 
@@ -197,7 +206,7 @@ static ww_status calibrate_events(stopwatch *watch)
                                          &(launch_request){.shape = &shape}, GRAPH_LAUNCHES,
                                          &many.graph));
     double graph_ns;
-    ww_status status = median_of(watch, &(timed_work){launch_graph, NULL, &many}, &graph_ns);
+    ww_status status = median_of(watch, &(timed_work){launch_graph, NULL, &many, 0}, &graph_ns);
     device->backend->graph_destroy(device->state, many.graph);
     if (status == WW_OK && watch->is_gated)
         watch->overhead_ns = alone_ns - (graph_ns - alone_ns) / (GRAPH_LAUNCHES - 1);
@@ -210,7 +219,7 @@ static void try_cupti(stopwatch *watch)
     if (cupti_start(watch->device->info.driver_version, keep_record, watch) == WW_OK) {
         watch->clock = WW_CLOCK_CUPTI;
         double elapsed_ns;
-        if (stopwatch_measure(watch, &(timed_work){launch_empty, NULL, watch}, &elapsed_ns) ==
+        if (stopwatch_measure(watch, &(timed_work){launch_empty, NULL, watch, 1}, &elapsed_ns) ==
             WW_OK)
             return;
         cupti_stop();

@@ -10,6 +10,9 @@ typedef struct timed_work {
     ww_callback launch;
     ww_callback reset; /* may be NULL */
     void *context;
+    /* The kernels that `launch` queues, or 0 if that is unknown. Where it is known, CUPTI's figure
+     * is the sum of their times, and else the span from the first one's start to the last's end. */
+    uint64_t kernel_count;
 } timed_work;
 
 /* Falls back from CUPTI to events, and on a host to its clock. The caller frees *watch. */

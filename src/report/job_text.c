@@ -59,10 +59,35 @@ void page_arguments(page *sheet, const json_t *arguments)
     }
 }
 
+static void write_iterations(page *sheet, const json_t *result)
+{
+    if (!(result_figure_at(result, "iterations") > 1))
+        return;
+    page_label(sheet, "iterations");
+    page_print(sheet, STYLE_PLAIN, "%.0f", result_figure_at(result, "iterations"));
+    const json_t *swaps = result_at(result, "swaps");
+    for (size_t i = 0; i < json_array_size(swaps); i++) {
+        const json_t *pair = json_array_get(swaps, i);
+        page_print(sheet, STYLE_PLAIN, ", %s %s with %s", i ? "then" : "swapping",
+                   json_string_value(json_array_get(pair, 0)),
+                   json_string_value(json_array_get(pair, 1)));
+    }
+    page_print(sheet, STYLE_PLAIN, "\n");
+}
+
 void page_job(page *sheet, const json_t *result)
 {
     write_launch(sheet, result_at(result, "launch"));
     page_arguments(sheet, result_at(result, "arguments"));
+    const json_t *later = result_at(result, "then");
+    for (size_t i = 0; i < json_array_size(later); i++) {
+        const json_t *each = json_array_get(later, i);
+        page_label(sheet, "then");
+        page_print(sheet, STYLE_BOLD, "%s\n", result_string_at(each, "kernel"));
+        write_launch(sheet, result_at(each, "launch"));
+        page_arguments(sheet, result_at(each, "arguments"));
+    }
+    write_iterations(sheet, result);
 }
 
 static void write_basis(page *sheet, const json_t *result)

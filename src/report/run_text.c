@@ -20,6 +20,20 @@ static void write_written(page *sheet, const json_t *written)
     text_free(&shares);
 }
 
+static void write_time_basis(page *sheet, const json_t *result)
+{
+    if (!result_at(result, "iterations") || !(result_figure_at(result, "time.samples") > 0))
+        return;
+    double launches = (double)(1 + json_array_size(result_at(result, "then"))) *
+                      result_figure_at(result, "iterations");
+    page_label(sheet, "");
+    page_print(sheet, STYLE_DIM,
+               string_equal(result_string_at(result, "time.clock"), "cupti")
+                   ? "the sum of %.0f kernels' times, without the gaps between them\n"
+                   : "all %.0f launches, from the start of the first to the end of the last\n",
+               launches);
+}
+
 static void write_rate(page *sheet, const char *label, double rate, double ceiling,
                        const char *unit)
 {
@@ -59,8 +73,9 @@ static void write_resources(page *sheet, const json_t *result)
     if (result_figure_at(resources, "local_bytes") > 0)
         page_print(sheet, STYLE_PLAIN, "%s of local memory, ",
                    units_bytes(result_figure_at(resources, "local_bytes")).text);
-    page_print(sheet, STYLE_PLAIN, "occupancy up to %s\n",
-               units_share(result_figure_at(resources, "occupancy")).text);
+    page_print(sheet, STYLE_PLAIN, "occupancy up to %s%s\n",
+               units_share(result_figure_at(resources, "occupancy")).text,
+               json_array_size(result_at(result, "then")) > 0 ? ", in the first launch" : "");
 }
 
 static void write_block_clocks(page *sheet, const json_t *clocks)
@@ -198,6 +213,7 @@ void page_run(page *sheet, const json_t *result)
     page_check(sheet, result);
     page_print(sheet, STYLE_PLAIN, "\n");
     page_time(sheet, result_at(result, "time"));
+    write_time_basis(sheet, result);
     write_rates(sheet, result_at(result, "rates"));
     write_resources(sheet, result);
     write_block_clocks(sheet, result_at(result, "block_clocks"));

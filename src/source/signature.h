@@ -8,12 +8,14 @@
 enum {
     MOST_PARAMETERS = 128,
     MOST_VARIABLES = 64,
+    MOST_FIELDS = 256,
+    MOST_SLOTS = MOST_PARAMETERS + MOST_FIELDS,
     PARAMETER_LIMIT_BYTES = 4096,
     PARAMETER_NAME_BYTES = 64,
     SYMBOL_BYTES = 2048
 };
 
-/* A parameter, or a __device__ or __constant__ variable. */
+/* A parameter, a __device__ or __constant__ variable, or a field of a struct. */
 typedef struct parameter {
     char name[PARAMETER_NAME_BYTES];
     ww_type type; /* of its elements, or of those it points to; WW_TYPE_BYTES for a struct */
@@ -26,6 +28,12 @@ typedef struct parameter {
     /* What the kernel's own text does with a pointer. */
     bool is_read;
     bool is_passed_on; /* cast, offset or given to a function, and so possibly read */
+    bool is_written;
+    /* For structs in memory, which a pointer leads to or a variable holds. */
+    size_t struct_bytes; /* 0 for anything else */
+    size_t first_field;  /* in the signature's `fields` */
+    size_t field_count;  /* 0 if there is an obstacle */
+    size_t obstacle;     /* where `obstacles` says why a struct has no fields; 0 for none */
 } parameter;
 
 typedef struct variable {
@@ -43,9 +51,9 @@ typedef struct kernel_traits {
     bool reads_block_size;
     bool reads_grid_size;
     bool names_double;
-    bool uses_barriers;
     bool uses_atomics;
     bool uses_clock;
+    bool has_hidden_state;       /* variables that are not among the signature's */
     bool blocks_may_communicate; /* atomics, fences or volatile */
 } kernel_traits;
 
@@ -61,6 +69,14 @@ typedef struct kernel_signature {
     parameter parameters[MOST_PARAMETERS];
     size_t variable_count;
     variable variables[MOST_VARIABLES];
+    /* What takes a value in a launch: the parameters, with the fields of a struct that is passed
+     * by value in its place, named as in `step.dt`. */
+    size_t slot_count;
+    parameter slots[MOST_SLOTS];
+    /* Of structs in memory, with names and offsets within one struct, in the order of offsets. */
+    size_t field_count;
+    parameter fields[MOST_FIELDS];
+    char obstacles[4096];
 } kernel_signature;
 
 static inline bool parameter_is_integer(const parameter *asked)
@@ -92,11 +108,11 @@ bool signature_is_in(byte_span image);
 /* Fills in the types from the image. Parameters that have no name become arg0, arg1... */
 ww_status signature_read_table(byte_span image, kernel_signature *signature);
 
-/* By name; NULL if there is none. */
+/* A slot or a parameter, or a variable, by name; NULL if there is none. */
 const parameter *signature_find(const kernel_signature *signature, const char *name);
 const variable *signature_find_variable(const kernel_signature *signature, const char *name);
 
-/* The leader's parameter for the follower's parameter `index`: the one of the same name, or else
+/* The leader's slot for the follower's slot `index`: the one of the same name, or else
  * the one in the same place, unless the follower has that name elsewhere. NULL if there is none. */
 const parameter *signature_counterpart(const kernel_signature *leader,
                                        const kernel_signature *follower, size_t index);

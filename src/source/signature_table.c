@@ -91,11 +91,16 @@ ww_status signature_read_table(byte_span image, kernel_signature *signature)
     if (find_table(image, "ww_variables_v1", &table, &count))
         for (size_t i = 0; i < smaller(count, signature->variable_count); i++)
             apply_row(read_row(table, i), &signature->variables[i].value);
+    signature->slot_count = signature->parameter_count;
+    memcpy(signature->slots, signature->parameters, sizeof signature->parameters);
     return WW_OK;
 }
 
 const parameter *signature_find(const kernel_signature *signature, const char *name)
 {
+    for (size_t i = 0; i < signature->slot_count; i++)
+        if (string_equal(signature->slots[i].name, name))
+            return &signature->slots[i];
     for (size_t i = 0; i < signature->parameter_count; i++)
         if (string_equal(signature->parameters[i].name, name))
             return &signature->parameters[i];
@@ -113,10 +118,10 @@ const variable *signature_find_variable(const kernel_signature *signature, const
 const parameter *signature_counterpart(const kernel_signature *leader,
                                        const kernel_signature *follower, size_t index)
 {
-    const parameter *named = signature_find(leader, follower->parameters[index].name);
-    if (named || index >= leader->parameter_count)
+    const parameter *named = signature_find(leader, follower->slots[index].name);
+    if (named || index >= leader->slot_count)
         return named;
-    const parameter *placed = &leader->parameters[index];
+    const parameter *placed = &leader->slots[index];
     return signature_find(follower, placed->name) ? NULL : placed;
 }
 

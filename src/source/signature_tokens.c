@@ -23,11 +23,23 @@ static const token *parameter_name(const token *first, const token *end)
     return name;
 }
 
-static bool is_plain_assignment(const token *cursor)
+static const token *after_selectors(const token *cursor)
 {
-    while (token_is_any(cursor, "[ . ->"))
+    while (token_is_any(cursor, "[ . ->") && cursor[1].kind != TOKEN_END)
         cursor = token_is(cursor, "[") ? token_after_group(cursor) : cursor + 2;
-    return token_is(cursor, "=") && !token_is(cursor + 1, "=");
+    return cursor;
+}
+
+static bool is_plain_assignment(const token *mark)
+{
+    return token_is(mark, "=") && !token_is(mark + 1, "=");
+}
+
+static bool is_update(const token *mark)
+{
+    return token_is_any(mark, "+ - * / % & | ^") &&
+           (token_is(mark + 1, "=") ||
+            (token_is_any(mark, "+ -") && !token_compare(mark, mark + 1)));
 }
 
 static void read_uses(const item *kernel, const token *name, parameter *used)
@@ -37,9 +49,11 @@ static void read_uses(const item *kernel, const token *name, parameter *used)
             continue;
         bool is_dereferenced = token_is_any(cursor + 1, "[ ->") || token_is(cursor - 1, "*");
         bool is_address = token_is(cursor - 1, "&") && token_is_any(cursor - 2, "( , =");
+        const token *next = after_selectors(cursor + 1);
+        used->is_written |= is_dereferenced && (is_plain_assignment(next) || is_update(next));
         if (!is_dereferenced || is_address)
             used->is_passed_on = true;
-        else if (!is_plain_assignment(cursor + 1))
+        else if (!is_plain_assignment(next))
             used->is_read = true;
     }
 }
@@ -97,13 +111,32 @@ bool token_declares_dynamic_shared(const token *word)
     return tokens_contain(word - 1, end, "__shared__");
 }
 
+/* A static variable in a function, or a variable template. */
+static bool has_hidden_state(const item_list *list)
+{
+    for (size_t i = 0; i < list->items.count; i++) {
+        const item *each = &list->items.items[i];
+        if (each->kind == ITEM_VARIABLE && each->first->is_kept &&
+            item_is_marked(each, "template") && item_is_marked(each, "__device__ __managed__") &&
+            !item_is_marked(each, "const constexpr"))
+            return true;
+        if (each->kind != ITEM_FUNCTION || !each->body)
+            continue;
+        for (const token *word = each->body; word + 2 < each->end; word++)
+            if (word->is_kept && token_is(word, "static") &&
+                !tokens_contain(word - 1, word + 3, "const constexpr __shared__"))
+                return true;
+    }
+    return false;
+}
+
 static kernel_traits read_traits(const source_slice *slice)
 {
     kernel_traits traits = {
         .reads_block_size = slice_find(slice, "blockDim this_thread_block this_grid") != NULL,
         .reads_grid_size = slice_find(slice, "gridDim") != NULL,
         .names_double = slice_find(slice, "double") != NULL,
-        .uses_barriers = slice_find(slice, "__syncthreads*") != NULL,
+        .has_hidden_state = has_hidden_state(&slice->items),
         .uses_atomics = slice_find(slice, "atomic*") != NULL,
         .blocks_may_communicate = slice_find(slice, "atomic* __threadfence* volatile") != NULL,
     };

@@ -9,8 +9,8 @@
 /* The worker first replies with its device_info and why it has no GPU, then with its start-up
  * time. Then it answers requests, until the socket closes. */
 typedef enum request_kind {
-    /* Then: job_layout, kernel_signature, the binary, and descriptors of the inputs, the outputs
-     * and the printed text. Answer: trial_facts. */
+    /* Then: job_layout, each launch's kernel_signature and binary, and descriptors of the inputs,
+     * the outputs and the printed text. Answer: trial_facts. */
     REQUEST_BEGIN,
     /* Answer, for each slot: timing_facts and the samples. */
     REQUEST_SAMPLE,

@@ -1,9 +1,11 @@
 /* The worker's side: answering requests on one device. */
 #include "base/process.h"
+#include "base/units.h"
 #include "trial/protocol.h"
 #include "trial/stage.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
@@ -15,6 +17,9 @@ enum { CHANNEL = PROCESS_EXTRA_DESCRIPTOR };
 
 /* A sample's time limit also covers its reset and flush. */
 static const double sample_allowance_s = 2;
+
+/* Before this, start-up costs would swell a projection. */
+static const double projection_from_ns = 0.5e9;
 
 typedef struct server {
     ww_device *device;
@@ -50,15 +55,52 @@ static bool reply(ww_status status)
     return status == WW_OK;
 }
 
-/* Only this launch's printf and assertions reach the user. */
+/* A sample of one launch's blocks would leave the next without its inputs, so a job of several
+ * runs whole, and gives up as soon as it is clear that it would take more than its budget. */
+static ww_status check_budget(const request *asked, const job_layout *layout, const job_step *step,
+                              double spent_ns)
+{
+    double whole_ns = spent_ns / (double)(step->iteration + 1) * (double)layout->iterations;
+    if (!asked->is_sampled || asked->sampling.budget_ns == 0 ||
+        step->number == layout_step_count(layout) || spent_ns < projection_from_ns ||
+        whole_ns < (double)asked->sampling.budget_ns)
+        return WW_OK;
+    return FAIL(WW_ERROR_TIMEOUT,
+                "the CPU would need about %s for all the launches; use a smaller -n, fewer "
+                "--iterations or a longer --timeout",
+                units_time(whole_ns).text);
+}
+
+/* Each launch is waited for, so that it has a time limit of its own and a fault has a culprit. */
+static ww_status launch_each(stage *staged, request *asked)
+{
+    bool is_single = layout_step_count(&staged->layout) == 1;
+    int64_t start_ns = ww_host_time_ns();
+    for (job_step step = {0}; layout_next_step(&staged->layout, &step);) {
+        set_alarm(asked->timeout_s);
+        ww_status status = stage_launch_step(
+            staged, &step, asked->is_sampled && is_single ? &asked->sampling : NULL);
+        if (status == WW_OK)
+            status = ww_device_synchronize(staged->device);
+        if (status != WW_OK && !is_single)
+            set_error("%s\n  in %s, launch %" PRIu64 " of the job", ww_last_error(),
+                      staged->launches[step.launch].signature.name, step.number);
+        WW_TRY(status);
+        staged->facts.first_launch_ns = (double)(ww_host_time_ns() - start_ns);
+        WW_TRY(check_budget(asked, &staged->layout, &step, staged->facts.first_launch_ns));
+    }
+    staged->facts.sampling = asked->sampling;
+    return WW_OK;
+}
+
+/* Only this run's printf and assertions reach the user. */
 static ww_status launch_first(stage *staged, request *asked, int printed)
 {
     int output = dup(STDOUT_FILENO);
     int errors = dup(STDERR_FILENO);
     dup2(printed, STDOUT_FILENO);
     dup2(printed, STDERR_FILENO);
-    set_alarm(asked->timeout_s);
-    ww_status status = stage_launch_first(staged, asked->is_sampled ? &asked->sampling : NULL);
+    ww_status status = launch_each(staged, asked);
     set_alarm(0);
     fflush(stdout);
     clearerr(stdout);
@@ -89,10 +131,13 @@ static ww_status run_stage(stage *staged, request *asked, const int descriptors[
 
 static bool receive_stage(stage *staged, int descriptors[3])
 {
-    return channel_receive(CHANNEL, &staged->layout, sizeof staged->layout) &&
-           channel_receive(CHANNEL, &staged->signature, sizeof staged->signature) &&
-           channel_receive_text(CHANNEL, &staged->binary) &&
-           channel_receive_descriptor(CHANNEL, &descriptors[0]) &&
+    bool is_whole = channel_receive(CHANNEL, &staged->layout, sizeof staged->layout);
+    for (size_t i = 0; is_whole && i < staged->layout.launch_count; i++) {
+        staged_launch *launch = &staged->launches[i];
+        is_whole = channel_receive(CHANNEL, &launch->signature, sizeof launch->signature) &&
+                   channel_receive_text(CHANNEL, &launch->binary);
+    }
+    return is_whole && channel_receive_descriptor(CHANNEL, &descriptors[0]) &&
            channel_receive_descriptor(CHANNEL, &descriptors[1]) &&
            channel_receive_descriptor(CHANNEL, &descriptors[2]);
 }
@@ -152,7 +197,8 @@ static ww_status reset_guarded(void *context)
     const guarded_stage *guarded = context;
     set_alarm(0);
     WW_TRY(reset_all(guarded->state, guarded->asked));
-    set_alarm(guarded->asked->timeout_s + sample_allowance_s);
+    double launches = (double)layout_step_count(&guarded->staged->layout);
+    set_alarm(launches * guarded->asked->timeout_s + sample_allowance_s);
     return WW_OK;
 }
 
@@ -178,7 +224,8 @@ static ww_status sample(server *state, const request *asked, ww_timing *timings)
     timed_work works[MOST_TRIALS];
     for (size_t i = 0; i < asked->slot_count; i++) {
         guarded[i] = (guarded_stage){state->stages[asked->slots[i]], state, asked};
-        works[i] = (timed_work){launch_guarded, reset_guarded, &guarded[i]};
+        works[i] = (timed_work){launch_guarded, reset_guarded, &guarded[i],
+                                layout_step_count(&guarded[i].staged->layout)};
     }
     ww_status status = share_arrays(state, asked, true);
     if (status == WW_OK)

@@ -1,101 +1,70 @@
-/* A job set up on a device: its buffers between guard zones, its first launch, and resets. */
+/* A job set up on a device: its buffers and variables, its launches, and resets. */
 #include "trial/stage.h"
 
-#include "base/random.h"
+#include "job/structs.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GUARD_BYTES = 256 << 10, COMPARED_CHUNK_BYTES = 4 << 20 };
+enum { COMPARED_CHUNK_BYTES = 4 << 20 };
 
 static double nanoseconds_since(int64_t start_ns)
 {
     return (double)(ww_host_time_ns() - start_ns);
 }
 
-/* Every zone differs, so that copying one array's overhang to another's shows. Floats are of
- * modest size, so that adding to one or scaling it shows too, and nothing is zero. */
-static const char *guard_pattern(ww_type type, size_t zone)
+/* A host reference has none of the kernels' variables, so there they are plain arrays. */
+static ww_status place_variable(stage *staged, size_t index)
 {
-    enum {
-        ZONE_STEP_BYTES = 520,
-        PATTERN_BYTES = GUARD_BYTES + 2 * MOST_BUFFERS * ZONE_STEP_BYTES
-    };
-    static _Alignas(double) char patterns[ELEMENT_TYPE_COUNT][PATTERN_BYTES];
-    static bool is_made[ELEMENT_TYPE_COUNT];
-    const element_type *info = element_info(type);
-    char *guard = patterns[type];
-    uint64_t seed = random_bits(0, type);
-    for (size_t i = 0; !is_made[type] && i < PATTERN_BYTES / info->size_bytes; i++) {
-        double real = 0.25 + random_fraction(seed, i) / 2;
-        uint64_t bits = random_bits(seed, i) | 0x40;
-        if (info->is_float)
-            elements_set_floats(type, guard, i, 1, &real);
-        else
-            elements_set_bits(type, guard, i, 1, &bits);
-    }
-    is_made[type] = true;
-    return guard + zone * ZONE_STEP_BYTES;
-}
-
-/* Side 0 lies before the array, and side 1 after it. */
-static char *guard_zone(const stage *staged, size_t buffer, int side)
-{
-    char *contents = staged->buffers[buffer].contents;
-    return side == 0 ? contents - GUARD_BYTES
-                     : contents + buffer_bytes(&staged->layout.buffers[buffer]);
-}
-
-static ww_status place_guards(stage *staged, size_t buffer)
-{
-    for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
-        const char *pattern = guard_pattern(staged->layout.buffers[buffer].type, 2 * buffer + side);
-        WW_TRY(device_copy(staged->device, guard_zone(staged, buffer, side), pattern, GUARD_BYTES));
-    }
-    return WW_OK;
-}
-
-static ww_status inspect_guards(stage *staged, size_t buffer, char *found)
-{
-    const job_buffer *described = &staged->layout.buffers[buffer];
-    buffer_facts *facts = &staged->facts.buffers[buffer];
-    size_t size = element_info(described->type)->size_bytes;
-    for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
-        const char *pattern = guard_pattern(described->type, 2 * buffer + side);
-        WW_TRY(device_copy(staged->device, found, guard_zone(staged, buffer, side), GUARD_BYTES));
-        if (memcmp(found, pattern, GUARD_BYTES) == 0)
+    ww_device *device = staged->device;
+    const job_buffer *buffer = &staged->layout.buffers[index];
+    for (size_t i = 0; i < staged->layout.launch_count; i++) {
+        staged_launch *launch = &staged->launches[i];
+        const variable *declared = signature_find_variable(&launch->signature, buffer->name);
+        if (!declared || declared->value.size_bytes != buffer_bytes(buffer))
             continue;
-        int64_t base = side == 0 ? -(int64_t)(GUARD_BYTES / size) : (int64_t)described->count;
-        for (size_t i = 0; i < GUARD_BYTES / size; i++) {
-            if (memcmp(found + i * size, pattern + i * size, size) == 0)
-                continue;
-            facts->last_stray = base + (int64_t)i;
-            if (facts->stray_count++ == 0)
-                facts->first_stray = facts->last_stray;
-        }
+        void *address;
+        WW_TRY(device->backend->find_variable(device->state, launch->kernel->function,
+                                              declared->symbol, &address));
+        if (!staged->buffers[index].contents)
+            staged->buffers[index].contents = address;
+        else
+            launch->copies[launch->copy_count++] =
+                (variable_copy){index, address, declared->is_constant_memory};
     }
     return WW_OK;
 }
 
 static ww_status place_buffer(stage *staged, size_t index)
 {
-    ww_device *device = staged->device;
     const job_buffer *buffer = &staged->layout.buffers[index];
     staged_buffer *placed = &staged->buffers[index];
-    /* A host reference has none of the kernel's variables, so there they are plain arrays. */
-    const variable *declared =
-        buffer->is_variable ? signature_find_variable(&staged->signature, buffer->name) : NULL;
-    if (declared && declared->value.size_bytes == buffer_bytes(buffer)) {
-        void *address;
-        WW_TRY(device->backend->find_variable(device->state, staged->kernel->function,
-                                              declared->symbol, &address));
-        placed->contents = address;
+    if (buffer->is_field)
         return WW_OK;
-    }
-    WW_TRY(ww_array_create(device, WW_TYPE_BYTES, buffer_bytes(buffer) + 2 * (size_t)GUARD_BYTES,
-                           &placed->memory));
+    if (buffer->is_variable)
+        WW_TRY(place_variable(staged, index));
+    if (placed->contents)
+        return WW_OK;
+    WW_TRY(ww_array_create(staged->device, WW_TYPE_BYTES,
+                           buffer_bytes(buffer) + 2 * (size_t)GUARD_BYTES, &placed->memory));
     placed->contents = (char *)placed->memory->pointer + GUARD_BYTES;
+    return WW_OK;
+}
+
+/* Queues copies between a launch's own variables and the job's. Kernels write no constants. */
+static ww_status copy_variables(stage *staged, const staged_launch *launch, bool are_constants,
+                                bool is_inward)
+{
+    ww_device *device = staged->device;
+    for (size_t i = 0; i < launch->copy_count; i++) {
+        const variable_copy *own = &launch->copies[i];
+        char *shared = staged->buffers[own->buffer].contents;
+        if (own->is_constant == are_constants)
+            WW_TRY(device->backend->copy(device->state, is_inward ? own->address : shared,
+                                         is_inward ? shared : own->address,
+                                         buffer_bytes(&staged->layout.buffers[own->buffer]), NULL));
+    }
     return WW_OK;
 }
 
@@ -111,8 +80,17 @@ static ww_status upload(stage *staged, size_t index)
     const job_buffer *buffer = &staged->layout.buffers[index];
     char *contents = staged->buffers[index].contents;
     char *input = staged->inputs.data + buffer->offset_bytes;
-    if (buffer->keeps_initialiser && !staged->buffers[index].memory)
-        return device_copy(staged->device, input, contents, buffer_bytes(buffer));
+    if (buffer->is_field)
+        return WW_OK;
+    if (buffer->keeps_initialiser && !staged->buffers[index].memory) {
+        WW_TRY(device_copy(staged->device, input, contents, buffer_bytes(buffer)));
+        if (buffer->field_count == 0)
+            return WW_OK;
+        for (size_t i = 1; i <= buffer->field_count; i++)
+            if (buffer[i].keeps_initialiser)
+                structs_unpack_field(buffer, &buffer[i], &staged->inputs);
+    }
+    structs_pack(buffer, &staged->inputs);
     touch_pages(input, buffer_bytes(buffer), false);
     int64_t start_ns = ww_host_time_ns();
     WW_TRY(device_copy(staged->device, contents, input, buffer_bytes(buffer)));
@@ -120,20 +98,25 @@ static ww_status upload(stage *staged, size_t index)
     return WW_OK;
 }
 
-static ww_status load_kernel(stage *staged)
+/* The facts tell of the first launch's resources. */
+static ww_status load_kernel(stage *staged, size_t index)
 {
     ww_device *device = staged->device;
     trial_facts *facts = &staged->facts;
+    staged_launch *launch = &staged->launches[index];
+    const launch_shape *shape = &staged->layout.launches[index].shape;
     int64_t start_ns = ww_host_time_ns();
-    WW_TRY(kernel_load(device, text_span(&staged->binary), &staged->signature, &staged->kernel));
-    facts->load_ns = nanoseconds_since(start_ns);
-    facts->resources = staged->kernel->resources;
+    WW_TRY(kernel_load(device, text_span(&launch->binary), &launch->signature, &launch->kernel));
+    facts->load_ns += nanoseconds_since(start_ns);
+    WW_TRY(shape_check(shape, &device->info, &launch->kernel->resources));
+    if (index > 0)
+        return WW_OK;
+    facts->resources = launch->kernel->resources;
     facts->resident_blocks = -1;
-    WW_TRY(shape_check(&staged->layout.shape, &device->info, &facts->resources));
     if (!device->backend->resident_blocks)
         return WW_OK;
-    return device->backend->resident_blocks(device->state, staged->kernel->function,
-                                            &staged->layout.shape, &facts->resident_blocks);
+    return device->backend->resident_blocks(device->state, launch->kernel->function, shape,
+                                            &facts->resident_blocks);
 }
 
 /* The worker does one thing at a time. */
@@ -146,15 +129,18 @@ static char *scratch_memory(void)
 ww_status stage_set_up(stage *staged)
 {
     job_layout *layout = &staged->layout;
-    WW_TRY(load_kernel(staged));
+    for (size_t i = 0; i < layout->launch_count; i++)
+        WW_TRY(load_kernel(staged, i));
     int64_t start_ns = ww_host_time_ns();
     for (size_t i = 0; i < layout->buffer_count; i++)
         WW_TRY(place_buffer(staged, i));
     staged->facts.allocate_ns = nanoseconds_since(start_ns);
     for (size_t i = 0; i < layout->buffer_count; i++) {
-        WW_TRY(place_guards(staged, i));
+        WW_TRY(stage_place_guards(staged, i));
         WW_TRY(upload(staged, i));
     }
+    for (size_t i = 0; i < layout->launch_count; i++)
+        WW_TRY(copy_variables(staged, &staged->launches[i], true, true));
     stage_borrow(staged, NULL);
     return WW_OK;
 }
@@ -183,43 +169,39 @@ void stage_borrow(stage *staged, const stage *lender)
             }
         }
     }
-    for (size_t i = 0; i < layout->relocation_count; i++)
-        memcpy(layout->parameters.bytes + layout->relocations[i].position_bytes,
-               &staged->buffers[layout->relocations[i].buffer].location, sizeof(void *));
 }
 
-static ww_status launch(stage *staged, block_sampling *sampling)
+ww_status stage_launch_step(stage *staged, const job_step *step, block_sampling *sampling)
 {
-    launch_request asked = {&staged->layout.shape, staged->layout.parameters.bytes, NULL, sampling};
+    job_launch *launch = &staged->layout.launches[step->launch];
+    const staged_launch *loaded = &staged->launches[step->launch];
+    for (size_t i = 0; i < launch->relocation_count; i++)
+        memcpy(launch->parameters.bytes + launch->relocations[i].position_bytes,
+               &staged->buffers[step->holders[launch->relocations[i].buffer]].location,
+               sizeof(void *));
+    launch_request asked = {&launch->shape, launch->parameters.bytes, NULL, sampling};
     staged->is_dirty = true;
-    return kernel_launch(staged->kernel, &asked);
+    WW_TRY(copy_variables(staged, loaded, false, true));
+    WW_TRY(kernel_launch(loaded->kernel, &asked));
+    return copy_variables(staged, loaded, false, false);
 }
 
 ww_status stage_launch(void *staged)
 {
-    return launch(staged, NULL);
-}
-
-ww_status stage_launch_first(stage *staged, block_sampling *sampling)
-{
-    int64_t start_ns = ww_host_time_ns();
-    WW_TRY(launch(staged, sampling));
-    WW_TRY(ww_device_synchronize(staged->device));
-    staged->facts.first_launch_ns = nanoseconds_since(start_ns);
-    if (sampling)
-        staged->facts.sampling = *sampling;
+    for (job_step step = {0}; layout_next_step(&((stage *)staged)->layout, &step);)
+        WW_TRY(stage_launch_step(staged, &step, NULL));
     return WW_OK;
 }
 
 /* Few pointers are declared const, so outputs are found by looking. */
-static ww_status find_change(stage *staged, size_t index)
+static ww_status find_change(stage *staged, size_t index, const char *contents)
 {
     const job_buffer *buffer = &staged->layout.buffers[index];
     bool *was_changed = &staged->facts.buffers[index].was_changed;
     for (size_t done = 0; !*was_changed && done < buffer_bytes(buffer);
          done += COMPARED_CHUNK_BYTES) {
         size_t size = smaller(COMPARED_CHUNK_BYTES, buffer_bytes(buffer) - done);
-        const char *found = staged->buffers[index].contents + done;
+        const char *found = contents + done;
         if (!staged->device->info.is_host) {
             WW_TRY(device_copy(staged->device, scratch_memory(), found, size));
             found = scratch_memory();
@@ -229,20 +211,40 @@ static ww_status find_change(stage *staged, size_t index)
     return WW_OK;
 }
 
+static ww_status download(stage *staged, size_t index, const char *contents,
+                          const shared_memory *outputs)
+{
+    const job_buffer *buffer = &staged->layout.buffers[index];
+    buffer_facts *facts = &staged->facts.buffers[index];
+    char *output = outputs->data + buffer->offset_bytes;
+    touch_pages(output, buffer_bytes(buffer), true);
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(device_copy(staged->device, output, contents, buffer_bytes(buffer)));
+    facts->download_ns = nanoseconds_since(start_ns);
+    for (size_t i = 1; i <= buffer->field_count; i++) {
+        size_t offset_bytes = buffer[i].offset_bytes;
+        structs_unpack_field(buffer, &buffer[i], outputs);
+        facts[i].was_changed =
+            memcmp(outputs->data + offset_bytes, staged->inputs.data + offset_bytes,
+                   buffer_bytes(&buffer[i])) != 0;
+    }
+    return WW_OK;
+}
+
 ww_status stage_collect(stage *staged, const shared_memory *outputs)
 {
+    /* A name stands for the memory that it had in the last launch. */
+    job_step last = {0};
+    while (layout_next_step(&staged->layout, &last)) {
+    }
     for (size_t i = 0; i < staged->layout.buffer_count; i++) {
-        const job_buffer *buffer = &staged->layout.buffers[i];
-        WW_TRY(inspect_guards(staged, i, scratch_memory()));
-        WW_TRY(find_change(staged, i));
-        if (!staged->facts.buffers[i].was_changed)
+        const char *contents = staged->buffers[last.holders[i]].contents;
+        if (!contents)
             continue;
-        char *output = outputs->data + buffer->offset_bytes;
-        touch_pages(output, buffer_bytes(buffer), true);
-        int64_t start_ns = ww_host_time_ns();
-        WW_TRY(
-            device_copy(staged->device, output, staged->buffers[i].contents, buffer_bytes(buffer)));
-        staged->facts.buffers[i].download_ns = nanoseconds_since(start_ns);
+        WW_TRY(stage_inspect_guards(staged, i, scratch_memory()));
+        WW_TRY(find_change(staged, i, contents));
+        if (staged->facts.buffers[i].was_changed)
+            WW_TRY(download(staged, i, contents, outputs));
     }
     return WW_OK;
 }
@@ -265,7 +267,8 @@ static ww_status restore(stage *staged, size_t index)
 ww_status stage_reset(stage *staged)
 {
     for (size_t i = 0; staged->is_dirty && i < staged->layout.buffer_count; i++)
-        if (staged->facts.buffers[i].was_changed)
+        if (staged->buffers[i].contents &&
+            (staged->facts.buffers[i].was_changed || layout_is_swapped(&staged->layout, i)))
             WW_TRY(restore(staged, i));
     staged->is_dirty = false;
     return WW_OK;
@@ -282,6 +285,8 @@ static ww_status time_copies_through(stage *staged, const bool *is_uploaded, cha
         for (size_t i = 0; i < staged->layout.buffer_count; i++) {
             const job_buffer *buffer = &staged->layout.buffers[i];
             char *contents = staged->buffers[i].contents;
+            if (!contents)
+                continue;
             if (is_uploaded[i])
                 WW_TRY(device_copy(staged->device, contents, host + buffer->offset_bytes,
                                    buffer_bytes(buffer)));
@@ -318,8 +323,10 @@ void stage_free(stage *staged)
         ww_array_free(staged->buffers[i].memory);
         ww_array_free(staged->buffers[i].pristine);
     }
-    ww_kernel_free(staged->kernel);
+    for (size_t i = 0; i < MOST_LAUNCHES; i++) {
+        ww_kernel_free(staged->launches[i].kernel);
+        text_free(&staged->launches[i].binary);
+    }
     shared_memory_free(&staged->inputs);
-    text_free(&staged->binary);
     free(staged);
 }

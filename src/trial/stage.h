@@ -4,37 +4,53 @@
 
 #include "trial/trial.h"
 
+/* All NULL for a field of a struct. */
 typedef struct staged_buffer {
     ww_array *memory;   /* with both guard zones; NULL for a variable */
-    char *contents;     /* on the device */
+    char *contents;     /* on the device; for a variable, in the first module that has it */
     char *location;     /* what launches use: the contents, or another stage's equal ones */
     ww_array *pristine; /* a copy to restore it from; NULL where there is no room or no need */
 } staged_buffer;
 
-/* Zeroed is empty. The worker fills in the first five fields. */
+/* A module's own copy of a variable that an earlier launch's module has too. */
+typedef struct variable_copy {
+    size_t buffer;
+    char *address;
+    bool is_constant;
+} variable_copy;
+
+/* Each launch has a module of its own. */
+typedef struct staged_launch {
+    kernel_signature signature;
+    text binary;
+    ww_kernel *kernel;
+    size_t copy_count;
+    variable_copy copies[MOST_VARIABLES];
+} staged_launch;
+
+/* Zeroed is empty. The worker fills in the device, the layout, the inputs, and each launch's
+ * signature and binary. */
 typedef struct stage {
     ww_device *device;
     job_layout layout;
-    kernel_signature signature;
-    text binary;
     shared_memory inputs;
+    staged_launch launches[MOST_LAUNCHES];
 
-    ww_kernel *kernel;
     staged_buffer buffers[MOST_BUFFERS];
     trial_facts facts;
     bool is_dirty; /* it was launched since its last reset */
 } stage;
 
-/* Loads the kernel, then allocates and uploads the buffers. */
+/* Loads the kernels, then allocates and uploads the buffers. */
 ww_status stage_set_up(stage *staged);
 
-/* Launches and waits. `sampling` may be NULL. */
-ww_status stage_launch_first(stage *staged, block_sampling *sampling);
+/* Puts the step's addresses among its parameters, and launches. `sampling` may be NULL. */
+ww_status stage_launch_step(stage *staged, const job_step *step, block_sampling *sampling);
 
-/* Finds what that launch changed, downloads it, and inspects the guard zones. */
+/* Finds what the job changed, downloads it, and inspects the guard zones. */
 ww_status stage_collect(stage *staged, const shared_memory *outputs);
 
-/* For the sampler. The reset restores every buffer that the first launch changed. */
+/* For the sampler: the whole job. The reset restores every buffer that the first run changed. */
 ww_status stage_launch(void *staged);
 ww_status stage_reset(stage *staged);
 
@@ -45,5 +61,10 @@ void stage_borrow(stage *staged, const stage *lender);
 ww_status stage_time_copies(stage *staged, const bool *is_uploaded, copy_times *times);
 
 void stage_free(stage *staged);
+
+/* From guards.c, for stage.c. `scratch` has room for a zone. */
+enum { GUARD_BYTES = 256 << 10 };
+ww_status stage_place_guards(stage *staged, size_t buffer);
+ww_status stage_inspect_guards(stage *staged, size_t buffer, char *scratch);
 
 #endif

@@ -21,12 +21,15 @@ static ww_status exchange_begin(trial *begun, const block_sampling *sampling, in
     }
     int channel = runner->channel;
     bool was_sent = channel_send(channel, &sent, sizeof sent) &&
-                    channel_send(channel, &work->layout, sizeof work->layout) &&
-                    channel_send(channel, &work->image->signature, sizeof work->image->signature) &&
-                    channel_send_span(channel, text_span(&work->image->binary)) &&
-                    channel_send_descriptor(channel, work->inputs->descriptor) &&
-                    channel_send_descriptor(channel, begun->outputs.descriptor) &&
-                    channel_send_descriptor(channel, printed);
+                    channel_send(channel, &work->layout, sizeof work->layout);
+    for (size_t i = 0; was_sent && i < work->layout.launch_count; i++) {
+        const kernel_image *image = work->images[i];
+        was_sent = channel_send(channel, &image->signature, sizeof image->signature) &&
+                   channel_send_span(channel, text_span(&image->binary));
+    }
+    was_sent = was_sent && channel_send_descriptor(channel, work->inputs->descriptor) &&
+               channel_send_descriptor(channel, begun->outputs.descriptor) &&
+               channel_send_descriptor(channel, printed);
     WW_TRY(worker_await_reply(runner, was_sent));
     if (!channel_receive(channel, &begun->facts, sizeof begun->facts))
         return worker_fail_lost(runner);
@@ -82,9 +85,10 @@ array_view trial_output(const trial *finished, size_t buffer)
 
 size_t trial_count_changes(const trial *finished, size_t buffer)
 {
-    if (!finished->facts.buffers[buffer].was_changed)
-        return 0;
     const job *work = finished->work;
+    if (!finished->facts.buffers[buffer].was_changed ||
+        work->layout.buffers[buffer].field_count > 0)
+        return 0;
     return count_changed_elements(buffer_view(&work->layout.buffers[buffer], work->inputs),
                                   trial_output(finished, buffer));
 }
@@ -93,7 +97,7 @@ bool trial_outputs_equal(const trial *first, const trial *second, size_t buffer)
 {
     const void *one = trial_output(first, buffer).data;
     const void *other = trial_output(second, buffer).data;
-    return one == other ||
+    return one == other || first->work->layout.buffers[buffer].field_count > 0 ||
            memcmp(one, other, buffer_bytes(&first->work->layout.buffers[buffer])) == 0;
 }
 
@@ -101,7 +105,8 @@ double trial_occupancy(const trial *finished)
 {
     if (finished->facts.resident_blocks < 0)
         return NAN;
-    size_t threads = round_up(shape_block_threads(&finished->work->layout.shape), WARP_THREADS);
+    size_t threads =
+        round_up(shape_block_threads(&finished->work->layout.launches[0].shape), WARP_THREADS);
     return (double)threads * finished->facts.resident_blocks /
            finished->runner->device.multiprocessor_threads;
 }

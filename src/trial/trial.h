@@ -42,8 +42,9 @@ typedef struct trial {
     text printed; /* by the first launch, also if it faulted */
 } trial;
 
-/* Loads the job and launches it exactly once. `sampling` may be NULL. The job must outlive the
- * trial, which the caller ends, also on failure. */
+/* Loads the job and runs it exactly once. `sampling` may be NULL; of a job of several launches no
+ * sample is taken, and the budget is a limit for the whole. The job must outlive the trial,
+ * which the caller ends, also on failure. */
 ww_status trial_begin(worker *runner, const job *work, const block_sampling *sampling,
                       trial *begun);
 
@@ -54,10 +55,11 @@ void trial_end(trial *ended);
 /* A buffer's contents after the first launch. */
 array_view trial_output(const trial *finished, size_t buffer);
 
-/* The elements of a buffer that the first launch changed. */
+/* The elements of a buffer that the first run changed. Structs count as their fields. */
 size_t trial_count_changes(const trial *finished, size_t buffer);
 
-/* Whether a buffer of two jobs with the same buffers ended with the same bytes. */
+/* Whether a buffer of two jobs with the same buffers ended with the same bytes. Structs are
+ * left to their fields, so that padding does not count. */
 bool trial_outputs_equal(const trial *first, const trial *second, size_t buffer);
 
 bool trial_has_strays(const trial *finished);

@@ -60,14 +60,19 @@ static ww_status read_all(const subject *checked, option which, check_rules *rul
         size_t buffer;
         WW_TRY(setting_find_buffer(each, &checked->work, &buffer));
         output_rule *rule = &rules->outputs[buffer];
+        const job_buffer *named = &checked->work.layout.buffers[buffer];
         if (which == OPTION_IGNORE)
-            rule->is_ignored = true;
+            for (size_t i = 0; i <= named->field_count; i++)
+                rule[i].is_ignored = true;
+        else if (named->field_count > 0)
+            return setting_blame(each, FAIL(WW_ERROR_ARGUMENT,
+                                            "structs are compared field by field, so name one, "
+                                            "such as %s",
+                                            named[1].name));
         else if (which == OPTION_FOLD)
             WW_TRY(setting_blame(each, read_fold(each, rule)));
         else
-            WW_TRY(
-                setting_blame(each, read_expectation(checked, each,
-                                                     &checked->work.layout.buffers[buffer], rule)));
+            WW_TRY(setting_blame(each, read_expectation(checked, each, named, rule)));
     }
     return WW_OK;
 }

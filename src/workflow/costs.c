@@ -21,37 +21,72 @@ ww_status costs_read(const subject *asked, launch_costs *costs)
     return binding_real_option(asked->bound, OPTION_FLOPS, &costs->flops);
 }
 
+typedef struct buffer_use {
+    bool is_read;
+    bool is_written;
+} buffer_use;
+
 /* An array that is handed on, where the kernel's text cannot be followed, is taken to be an input
  * if it did not change and an output if it did. */
-static bool is_read(const trial *finished, size_t buffer)
+static buffer_use use_in_launch(const trial *finished, size_t launch, size_t buffer)
 {
-    const job *work = finished->work;
-    for (size_t i = 0; i < work->image->signature.parameter_count; i++) {
-        const parameter *pointer = &work->image->signature.parameters[i];
-        if (!pointer->is_pointer || layout_buffer_of(&work->layout, pointer) != buffer)
+    const job_layout *layout = &finished->work->layout;
+    const kernel_signature *signature = &finished->work->images[launch]->signature;
+    if (layout->buffers[buffer].is_variable) {
+        bool is_used = signature_find_variable(signature, layout->buffers[buffer].name) != NULL;
+        return (buffer_use){is_used, is_used};
+    }
+    buffer_use use = {false, false};
+    for (size_t i = 0; i < signature->slot_count; i++) {
+        const parameter *pointer = &signature->slots[i];
+        if (!pointer->is_pointer || launch_buffer_of(&layout->launches[launch], pointer) != buffer)
             continue;
         bool is_input = pointer->is_const || !finished->facts.buffers[buffer].was_changed;
-        if (pointer->is_read || (pointer->is_passed_on && is_input))
-            return true;
+        use.is_read |= pointer->is_read || (pointer->is_passed_on && is_input);
+        use.is_written |= pointer->is_written || (pointer->is_passed_on && !is_input);
     }
-    return work->layout.buffers[buffer].is_variable;
+    /* With one launch, whatever changed was written by it. */
+    use.is_written |= layout_step_count(layout) == 1;
+    return use;
+}
+
+/* Whether the job reads what the host gave it, and not only what an earlier launch left. */
+static bool is_read(const trial *finished, size_t buffer)
+{
+    for (size_t i = 0; i < finished->work->layout.launch_count; i++) {
+        buffer_use use = use_in_launch(finished, i, buffer);
+        if (use.is_read || use.is_written)
+            return use.is_read;
+    }
+    return false;
+}
+
+static double count_changed_bytes(const trial *finished, size_t whole)
+{
+    const job_buffer *buffers = finished->work->layout.buffers;
+    size_t bytes = 0;
+    for (size_t i = whole; i <= whole + buffers[whole].field_count; i++)
+        bytes += trial_count_changes(finished, i) * element_info(buffers[i].type)->size_bytes;
+    return (double)bytes;
 }
 
 void costs_count(launch_costs *costs, const trial *finished)
 {
+    const job_layout *layout = &finished->work->layout;
     double bytes = 0;
-    for (size_t i = 0; i < finished->work->layout.buffer_count; i++) {
-        const job_buffer *buffer = &finished->work->layout.buffers[i];
-        bytes +=
-            (double)(trial_count_changes(finished, i) * element_info(buffer->type)->size_bytes);
-        costs->download_ns += finished->facts.buffers[i].download_ns;
-        if (is_read(finished, i)) {
-            bytes += (double)buffer_bytes(buffer);
-            costs->upload_ns += finished->facts.buffers[i].upload_ns;
+    for (size_t i = 0; i < layout->buffer_count; i += 1 + layout->buffers[i].field_count) {
+        double changed_bytes = count_changed_bytes(finished, i);
+        for (size_t launch = 0; launch < layout->launch_count; launch++) {
+            buffer_use use = use_in_launch(finished, launch, i);
+            bytes += use.is_read ? (double)buffer_bytes(&layout->buffers[i]) : 0;
+            bytes += use.is_written ? changed_bytes : 0;
         }
+        costs->download_ns += finished->facts.buffers[i].download_ns;
+        if (is_read(finished, i))
+            costs->upload_ns += finished->facts.buffers[i].upload_ns;
     }
     if (costs->bytes_are_estimated)
-        costs->bytes = bytes;
+        costs->bytes = bytes * (double)layout->iterations;
 }
 
 ww_status costs_time_copies(trial *finished, copy_times *times)

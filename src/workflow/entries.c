@@ -38,17 +38,15 @@ static ww_status read_words(const char *written, settings *own)
     return status;
 }
 
-/* The words that all entries share. Given a signature, only the arguments that it takes. */
-static ww_status add_common_words(const settings *typed, const kernel_signature *taker,
-                                  settings *words)
+/* The words that all entries share. Given a subject, only the arguments that it takes. */
+static ww_status add_common_words(const settings *typed, const subject *taker, settings *words)
 {
     for (size_t i = 0; i < typed->count; i++) {
         const setting *each = &typed->items[i];
         char name[NAME_BYTES];
         setting_name(each, name, sizeof name);
         bool is_taken =
-            each->which != OPTION_ARGUMENT ||
-            (taker && (signature_find(taker, name) || signature_find_variable(taker, name)));
+            each->which != OPTION_ARGUMENT || (taker && subject_takes_name(taker, name));
         if (each->which != OPTION_OPERAND && is_taken)
             WW_TRY(settings_add(words, each->which, each->value, false));
     }
@@ -80,7 +78,7 @@ void entry_free(compare_entry *entry)
 
 static const kernel_signature *signature_of(const compare_entry *entry)
 {
-    return &entry->read.image->signature;
+    return &entry->read.images[0]->signature;
 }
 
 static ww_status check_arguments_are_taken(const compare_entry *entries, size_t count,
@@ -91,8 +89,7 @@ static ww_status check_arguments_are_taken(const compare_entry *entries, size_t 
         setting_name(each, name, sizeof name);
         bool is_taken = false;
         for (size_t i = 0; i < count; i++)
-            is_taken |= signature_find(signature_of(&entries[i]), name) ||
-                        signature_find_variable(signature_of(&entries[i]), name);
+            is_taken |= subject_takes_name(&entries[i].read, name);
         if (!is_taken)
             return setting_blame(each,
                                  FAIL(WW_ERROR_ARGUMENT, "no entry has a parameter `%s`", name));
@@ -100,13 +97,21 @@ static ww_status check_arguments_are_taken(const compare_entry *entries, size_t 
     return WW_OK;
 }
 
+/* Positions say little where the work is split among launches, so there only names count. */
+static const parameter *counterpart(const compare_entry *first, const compare_entry *entry,
+                                    size_t index)
+{
+    if (first->read.launch_count > 1 || entry->read.launch_count > 1)
+        return signature_find(signature_of(first), signature_of(entry)->slots[index].name);
+    return signature_counterpart(signature_of(first), signature_of(entry), index);
+}
+
 /* The first entry's parameter that this one follows, or NULL. */
 static const parameter *leader_of(const compare_entry *first, const compare_entry *entry,
                                   size_t index)
 {
-    const parameter *follower = &signature_of(entry)->parameters[index];
-    const parameter *leader =
-        signature_counterpart(signature_of(first), signature_of(entry), index);
+    const parameter *follower = &signature_of(entry)->slots[index];
+    const parameter *leader = counterpart(first, entry, index);
     if (!leader || leader->is_pointer != follower->is_pointer ||
         settings_find_named(&entry->own, OPTION_ARGUMENT, follower->name))
         return NULL;
@@ -118,18 +123,19 @@ static ww_status follow_array(const compare_entry *first, const compare_entry *e
                               settings *words)
 {
     const job_layout *layout = &first->bound.kernel.work.layout;
-    const parameter *follower = &signature_of(entry)->parameters[index];
+    const parameter *follower = &signature_of(entry)->slots[index];
     const parameter *leader = leader_of(first, entry, index);
     if (leader->type != follower->type)
         return FAIL(WW_ERROR_ARGUMENT, "its `%s` is %s, and the first entry's `%s` is %s",
                     follower->name, element_info(follower->type)->name, leader->name,
                     element_info(leader->type)->name);
-    size_t buffer = layout_buffer_of(layout, leader);
+    size_t buffer = launch_buffer_of(&layout->launches[0], leader);
     for (size_t i = 0; i < index; i++) {
         const parameter *earlier = leader_of(first, entry, i);
-        if (earlier && earlier->is_pointer && layout_buffer_of(layout, earlier) == buffer)
+        if (earlier && earlier->is_pointer &&
+            launch_buffer_of(&layout->launches[0], earlier) == buffer)
             return settings_add_format(words, OPTION_ARGUMENT, "%s=same:%s", follower->name,
-                                       signature_of(entry)->parameters[i].name);
+                                       signature_of(entry)->slots[i].name);
     }
     return settings_add_format(words, OPTION_ARGUMENT, "%s=zeros@%zu", follower->name,
                                divide_up(layout->buffers[buffer].count, follower->lanes));
@@ -141,10 +147,11 @@ static ww_status follow_scalar(const job_layout *layout, const parameter *leader
     text value = {0};
     for (size_t lane = 0; lane < leader->lanes; lane++) {
         char shown[ELEMENT_TEXT_BYTES];
-        element_format(
-            leader->type,
-            element_get(leader->type, layout->parameters.bytes + leader->offset_bytes, lane),
-            shown);
+        element_format(leader->type,
+                       element_get(leader->type,
+                                   layout->launches[0].parameters.bytes + leader->offset_bytes,
+                                   lane),
+                       shown);
         text_join(&value, ",", shown);
     }
     ww_status status =
@@ -159,15 +166,24 @@ static ww_status follow_first(const compare_entry *first, const compare_entry *e
     const subject *led = &first->bound.kernel;
     WW_TRY(settings_add_format(words, OPTION_COUNT, "%zu", led->bound->count));
     WW_TRY(settings_add_format(words, OPTION_SEED, "%llu", (unsigned long long)led->bound->seed));
-    for (size_t i = 0; i < signature_of(entry)->parameter_count; i++) {
+    for (size_t i = 0; i < signature_of(entry)->slot_count; i++) {
         const parameter *leader = leader_of(first, entry, i);
         if (leader && leader->is_pointer)
             WW_TRY(follow_array(first, entry, i, words));
         else if (leader)
-            WW_TRY(follow_scalar(&led->work.layout, leader, &signature_of(entry)->parameters[i],
-                                 words));
+            WW_TRY(follow_scalar(&led->work.layout, leader, &signature_of(entry)->slots[i], words));
     }
     return WW_OK;
+}
+
+static void take_contents(const job *led, const job_buffer *leader, const compare_entry *entry,
+                          const job_buffer *follower)
+{
+    if (leader->type == follower->type && follower->field_count == 0 &&
+        !settings_find_named(&entry->own, OPTION_ARGUMENT, follower->name))
+        memcpy(entry->bound.kernel.work.inputs->data + follower->offset_bytes,
+               led->inputs->data + leader->offset_bytes,
+               smaller(buffer_bytes(leader), buffer_bytes(follower)));
 }
 
 static void pair_buffer(const compare_entry *first, compare_entry *entry, size_t theirs,
@@ -175,12 +191,15 @@ static void pair_buffer(const compare_entry *first, compare_entry *entry, size_t
 {
     const job *led = &first->bound.kernel.work;
     const job *work = &entry->bound.kernel.work;
-    entry->partners[theirs] = ours;
-    size_t size_bytes = smaller(buffer_bytes(&led->layout.buffers[theirs]),
-                                buffer_bytes(&work->layout.buffers[ours]));
-    if (takes_contents && entry != first)
-        memcpy(work->inputs->data + work->layout.buffers[ours].offset_bytes,
-               led->inputs->data + led->layout.buffers[theirs].offset_bytes, size_bytes);
+    const job_buffer *leader = &led->layout.buffers[theirs];
+    const job_buffer *follower = &work->layout.buffers[ours];
+    /* Fields go by position where the structs are laid out alike, and else by name. */
+    size_t field_count = buffers_have_same_type(leader, follower) ? leader->field_count : 0;
+    for (size_t i = 0; i <= field_count; i++) {
+        entry->partners[theirs + i] = ours + i;
+        if (takes_contents && entry != first)
+            take_contents(led, &leader[i], entry, &follower[i]);
+    }
 }
 
 static void pair_buffers(const compare_entry *first, compare_entry *entry)
@@ -189,19 +208,20 @@ static void pair_buffers(const compare_entry *first, compare_entry *entry)
     const job *work = &entry->bound.kernel.work;
     for (size_t i = 0; i < MOST_BUFFERS; i++)
         entry->partners[i] = SIZE_MAX;
-    for (size_t i = 0; i < signature_of(entry)->parameter_count; i++) {
-        const parameter *pointer = &signature_of(entry)->parameters[i];
-        const parameter *other = signature_counterpart(signature_of(first), signature_of(entry), i);
+    for (size_t i = 0; i < signature_of(entry)->slot_count; i++) {
+        const parameter *pointer = &signature_of(entry)->slots[i];
+        const parameter *other = counterpart(first, entry, i);
         if (pointer->is_pointer && other && other->is_pointer)
-            pair_buffer(first, entry, layout_buffer_of(&led->layout, other),
-                        layout_buffer_of(&work->layout, pointer),
+            pair_buffer(first, entry, launch_buffer_of(&led->layout.launches[0], other),
+                        launch_buffer_of(&work->layout.launches[0], pointer),
                         leader_of(first, entry, i) != NULL);
     }
     for (size_t i = 0; i < led->layout.buffer_count; i++) {
-        size_t ours;
-        if (led->layout.buffers[i].is_variable &&
-            job_find_buffer(work, led->layout.buffers[i].name, &ours) == WW_OK)
-            pair_buffer(first, entry, i, ours, false);
+        const job_buffer *leader = &led->layout.buffers[i];
+        size_t ours = layout_find_buffer(&work->layout, leader->name);
+        if (entry->partners[i] == SIZE_MAX && ours != SIZE_MAX)
+            pair_buffer(first, entry, i, ours,
+                        !leader->is_variable && leader->count == work->layout.buffers[ours].count);
     }
 }
 
@@ -209,7 +229,7 @@ static ww_status bind_entry(compare_entry *first, compare_entry *entry, const se
                             const device_info *device)
 {
     settings words = {0};
-    ww_status status = add_common_words(typed, signature_of(entry), &words);
+    ww_status status = add_common_words(typed, &entry->read, &words);
     if (status == WW_OK && entry != first)
         status = follow_first(first, entry, &words);
     if (status == WW_OK)
@@ -236,7 +256,7 @@ ww_status entries_prepare(compare_entry *entries, size_t count, const settings *
                           const device_info *device)
 {
     for (size_t i = 0; i < count; i++)
-        WW_TRY(image_compile(device, &entries[i].read.request, &entries[i].read.image));
+        WW_TRY(subject_compile(&entries[i].read, device));
     WW_TRY(check_arguments_are_taken(entries, count, typed));
     for (size_t i = 0; i < count; i++)
         WW_TRY(blame(&entries[i], bind_entry(entries, &entries[i], typed, device)));

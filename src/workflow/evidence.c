@@ -45,12 +45,15 @@ static ww_status nudge_inputs(job *work, probe how, shared_memory *inputs)
         const job_buffer *buffer = &layout->buffers[i];
         nudge(buffer->type, inputs->data + buffer->offset_bytes, buffer->count, how, i);
     }
-    const kernel_signature *signature = &work->image->signature;
-    for (size_t i = 0; i < signature->parameter_count; i++) {
-        const parameter *scalar = &signature->parameters[i];
-        if (!scalar->is_pointer)
-            nudge(scalar->type, layout->parameters.bytes + scalar->offset_bytes, scalar->lanes, how,
-                  MOST_BUFFERS + i);
+    for (size_t launch = 0; launch < layout->launch_count; launch++) {
+        const kernel_signature *signature = &work->images[launch]->signature;
+        unsigned char *parameters = layout->launches[launch].parameters.bytes;
+        for (size_t i = 0; i < signature->slot_count; i++) {
+            const parameter *scalar = &signature->slots[i];
+            if (!scalar->is_pointer)
+                nudge(scalar->type, parameters + scalar->offset_bytes, scalar->lanes, how,
+                      MOST_BUFFERS + i);
+        }
     }
     return WW_OK;
 }
@@ -58,7 +61,7 @@ static ww_status nudge_inputs(job *work, probe how, shared_memory *inputs)
 static void note_movements(verification *check, bool is_tested, const side *moved, probe how)
 {
     const side *base = is_tested ? check->tested : check->oracle;
-    bool reorders = base->work.image->signature.traits.uses_atomics;
+    bool reorders = job_uses_atomics(&base->work);
     for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
         output_outcome *outcome = &check->outcomes[i];
         if (outcome->compared.suspects.count == 0 ||

@@ -95,7 +95,7 @@ static void add_recipe(const explanation *state, const settings *extra, edit_lis
     text words = {0};
     if (settings_find(&state->given.words, OPTION_KERNEL)) {
         text_add(&words, " -k");
-        text_add_shell_word(&words, state->given.image->signature.name);
+        text_add_shell_word(&words, state->given.images[0]->signature.name);
     }
     settings_write_typed(extra, &words);
     bool ends_line = source->data[source->size - 1] == '\n';
@@ -176,6 +176,13 @@ static ww_status explain(explanation *state, const settings *typed)
     if (patch && string_equal(patch, "-"))
         return FAIL(WW_ERROR_ARGUMENT, "--patch needs the name of a file");
     WW_TRY(subject_read(path, typed, &state->given));
+    const setting *iterations = settings_find(&state->given.words, OPTION_ITERATIONS);
+    if (settings_find(&state->given.words, OPTION_THEN) ||
+        (iterations && !string_equal(iterations->value, "1")))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`explain` works on one launch, and this job has several\n"
+                    "  choose a kernel with -k, with no --then and with --iterations 1; `tune` and "
+                    "`compare` take whole jobs");
     WW_TRY(workbench_choose_device(bench, &state->given.words));
     workbench_progress(bench, "compiling");
     if (bench->device.device.is_host)

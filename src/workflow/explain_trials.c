@@ -76,7 +76,7 @@ static ww_status find_unsteady_outputs(explanation *state)
         state->is_left_out[i] = state->rules.outputs[i].is_ignored;
         if (state->is_left_out[i] || trial_outputs_equal(first, &again, i))
             continue;
-        state->is_left_out[i] = first->work->image->signature.traits.uses_clock &&
+        state->is_left_out[i] = first->work->images[0]->signature.traits.uses_clock &&
                                 !element_info(first->work->layout.buffers[i].type)->is_float;
         result_note(state->bench.result,
                     state->is_left_out[i]
@@ -171,13 +171,15 @@ static cache_key key_of_code(const candidate *built)
     if (built->status != WW_OK)
         return key;
     const job *work = &built->built->work;
-    for (byte_span rest = text_span(&work->image->ptx); rest.data;) {
+    for (byte_span rest = text_span(&work->images[0]->ptx); rest.data;) {
         byte_span line = span_take(&rest, '\n');
         if (!memmem(line.data, line.size, ".loc\t", 5))
             cache_key_add(&key, line.data, line.size);
     }
-    cache_key_add(&key, work->layout.shape.grid, sizeof work->layout.shape.grid);
-    cache_key_add(&key, work->layout.shape.block, sizeof work->layout.shape.block);
+    cache_key_add(&key, work->layout.launches[0].shape.grid,
+                  sizeof work->layout.launches[0].shape.grid);
+    cache_key_add(&key, work->layout.launches[0].shape.block,
+                  sizeof work->layout.launches[0].shape.block);
     return key;
 }
 

@@ -10,12 +10,12 @@ enum { MOST_STAMPED_BLOCKS = 1 << 26 };
 
 static launch_facts static_facts(const subject *kernel)
 {
-    const kernel_image *image = kernel->image;
+    const kernel_image *image = kernel->images[0];
     return (launch_facts){.source = &kernel->request.source,
                           .signature = &image->signature,
                           .ptx = image->ptx.data,
                           .compiler_report = image->report.data,
-                          .shape = kernel->work.layout.shape,
+                          .shape = kernel->work.layout.launches[0].shape,
                           .count = kernel->bound->count,
                           .occupancy = NAN,
                           .kernel_ns = NAN,
@@ -33,7 +33,8 @@ void insight_add_findings(const subject *kernel, const trial *timed, double kern
 {
     launch_facts facts = static_facts(kernel);
     const device_info *device = &timed->runner->device;
-    if (!device->is_host) {
+    /* The time of several launches says nothing of any one of them. */
+    if (!device->is_host && layout_step_count(&kernel->work.layout) == 1) {
         facts.multiprocessors = device->multiprocessors;
         facts.registers = timed->facts.resources.registers;
         facts.shared_bytes =
@@ -56,19 +57,22 @@ static ww_status add_stamps(const job *work, stamping *stamped)
 {
     kernel_signature *signature = &stamped->image.signature;
     job_layout *layout = &stamped->work.layout;
-    *signature = work->image->signature;
-    stamped->work = (job){work->layout, &stamped->image, &stamped->inputs};
+    *signature = work->images[0]->signature;
+    stamped->work =
+        (job){.layout = work->layout, .images = {&stamped->image}, .inputs = &stamped->inputs};
+    job_launch *launch = &layout->launches[0];
     size_t offset = round_up(signature->parameter_bytes, sizeof(void *));
-    uint64_t blocks = shape_blocks(&layout->shape);
-    if (signature->parameter_count == MOST_PARAMETERS || offset == PARAMETER_LIMIT_BYTES ||
+    uint64_t blocks = shape_blocks(&layout->launches[0].shape);
+    if (signature->parameter_count == MOST_PARAMETERS ||
+        launch->relocation_count == MOST_PARAMETERS || offset == PARAMETER_LIMIT_BYTES ||
         blocks > MOST_STAMPED_BLOCKS)
         return FAIL(WW_ERROR_UNSUPPORTED, "there are too many parameters or blocks");
-    WW_TRY(
-        block_clocks_instrument(text_string(&work->image->ptx), signature, &stamped->image.binary));
+    WW_TRY(block_clocks_instrument(text_string(&work->images[0]->ptx), signature,
+                                   &stamped->image.binary));
 
     signature->parameters[signature->parameter_count++] =
         (parameter){.offset_bytes = offset, .size_bytes = sizeof(void *), .is_pointer = true};
-    layout->relocations[layout->relocation_count++] = (relocation){offset, layout->buffer_count};
+    launch->relocations[launch->relocation_count++] = (relocation){offset, layout->buffer_count};
     job_buffer *stamps = &layout->buffers[layout->buffer_count++];
     *stamps = (job_buffer){.type = WW_TYPE_BYTES,
                            .count = blocks * sizeof(block_stamp),
@@ -82,6 +86,8 @@ static ww_status measure_blocks(workbench *bench, const job *work, stamping *sta
 {
     if (bench->device.device.is_host)
         return FAIL(WW_ERROR_UNSUPPORTED, "it needs a GPU");
+    if (layout_step_count(&work->layout) > 1)
+        return FAIL(WW_ERROR_UNSUPPORTED, "it needs a job of one launch");
     WW_TRY(add_stamps(work, stamped));
     WW_TRY(trial_begin(&bench->device, &stamped->work, NULL, &stamped->run));
     array_view stamps = trial_output(&stamped->run, work->layout.buffer_count);

@@ -19,8 +19,9 @@ static ww_status build(verification *check)
         return side_compile(oracle, &cpu);
     oracle->request.source.name = check->rules.reference;
     oracle->request.source.is_host_function = true;
+    oracle->work.layout.launch_count = 1;
     WW_TRY(side_compile(oracle, &cpu));
-    return job_for_host_function(&checked->work, &oracle->own_image->signature,
+    return job_for_host_function(&checked->work, &oracle->own_images[0]->signature,
                                  checked->bound->count, &oracle->work.layout, &check->guesses);
 }
 
@@ -36,7 +37,7 @@ void verification_prepare(verification *check)
 /* A block's writes stand alone only if no other block adds to them or waits for them. */
 static bool sampling_is_sound(const verification *check)
 {
-    return !check->oracle->work.image->signature.traits.blocks_may_communicate &&
+    return !check->oracle->work.images[0]->signature.traits.blocks_may_communicate &&
            !check->rules.has_folds;
 }
 
@@ -45,10 +46,15 @@ static ww_status run_on_cpu(verification *check, worker *cpu)
     side *oracle = check->oracle;
     if (2.0 * (double)oracle->work.layout.snapshot_bytes > (double)host_memory_available_bytes())
         return FAIL(WW_ERROR_MEMORY, "the host has too little memory to run it too");
+    if (layout_step_count(&oracle->work.layout) > 1)
+        return trial_begin(
+            cpu, &oracle->work,
+            &(block_sampling){.budget_ns = (int64_t)(fmin(cpu->timeout_s, 1e8) * 1e9)},
+            &oracle->run);
     block_sampling sampling = {.budget_ns =
                                    (int64_t)(fmin(cpu_budget_s, cpu->timeout_s / 2) * 1e9)};
     WW_TRY(trial_begin(cpu, &oracle->work, &sampling, &oracle->run));
-    uint64_t blocks = shape_blocks(&oracle->work.layout.shape);
+    uint64_t blocks = shape_blocks(&oracle->work.layout.launches[0].shape);
     uint64_t blocks_run = oracle->run.facts.sampling.blocks_run;
     if (blocks_run == blocks)
         return WW_OK;

@@ -1,6 +1,7 @@
-/* What the first launch left: arrays to show or save, printed text, and stray writes. */
+/* What the first run left: arrays to show or save, printed text, and stray writes. */
 #include "workflow/outputs.h"
 
+#include "job/structs.h"
 #include "workflow/check_rules.h"
 
 #include <inttypes.h>
@@ -25,12 +26,26 @@ ww_status outputs_save(const subject *asked, const trial *finished)
     for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_SAVE, each));) {
         size_t buffer;
         WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
-        WW_TRY(npy_write(setting_assigned(each), trial_output(finished, buffer),
-                         &asked->work.layout.buffers[buffer].shape));
+        const job_buffer *saved = &asked->work.layout.buffers[buffer];
+        array_view array = trial_output(finished, buffer);
+        WW_TRY(saved->field_count > 0 ? structs_save(setting_assigned(each), saved, array.data)
+                                      : npy_write(setting_assigned(each), array, &saved->shape));
     }
     return WW_OK;
 }
 
+static json_t *describe_array(const char *name, array_view array)
+{
+    json_t *values = json_array();
+    for (size_t i = 0; i < smaller(array.count, MOST_PRINTED_VALUES); i++)
+        json_array_append_new(values,
+                              result_datum(array.type, element_get(array.type, array.data, i)));
+    return json_pack("{s:o, s:s, s:I, s:o}", "name", result_string(name), "type",
+                     element_info(array.type)->name, "count", (json_int_t)array.count, "values",
+                     values);
+}
+
+/* Structs are printed field by field. */
 static json_t *describe_printed(const subject *asked, const trial *finished)
 {
     json_t *printed = json_array();
@@ -39,15 +54,13 @@ static json_t *describe_printed(const subject *asked, const trial *finished)
         if (!settings_is_in_force(&asked->words, each) ||
             setting_find_buffer(each, &asked->work, &buffer) != WW_OK)
             continue;
-        array_view array = trial_output(finished, buffer);
-        json_t *values = json_array();
-        for (size_t i = 0; i < smaller(array.count, MOST_PRINTED_VALUES); i++)
-            json_array_append_new(values,
-                                  result_datum(array.type, element_get(array.type, array.data, i)));
-        json_array_append_new(printed,
-                              json_pack("{s:o, s:s, s:I, s:o}", "name", result_string(each->value),
-                                        "type", element_info(array.type)->name, "count",
-                                        (json_int_t)array.count, "values", values));
+        const job_buffer *whole = &asked->work.layout.buffers[buffer];
+        if (whole->field_count == 0)
+            json_array_append_new(printed,
+                                  describe_array(each->value, trial_output(finished, buffer)));
+        for (size_t i = 1; i <= whole->field_count; i++)
+            json_array_append_new(
+                printed, describe_array(whole[i].name, trial_output(finished, buffer + i)));
     }
     return printed;
 }
@@ -57,7 +70,7 @@ static json_t *describe_written(const trial *finished)
     json_t *written = json_array();
     for (size_t i = 0; i < finished->work->layout.buffer_count; i++) {
         const job_buffer *buffer = &finished->work->layout.buffers[i];
-        if (!finished->facts.buffers[i].was_changed)
+        if (!finished->facts.buffers[i].was_changed || buffer->field_count > 0)
             continue;
         json_array_append_new(written,
                               json_pack("{s:o, s:I, s:I}", "name", result_string(buffer->name),
@@ -70,7 +83,7 @@ static json_t *describe_written(const trial *finished)
 static void report_strays(const trial *finished, json_t *result)
 {
     const job *work = finished->work;
-    const kernel_signature *signature = &work->image->signature;
+    const kernel_signature *signature = &work->images[0]->signature;
     for (size_t i = 0; i < work->layout.buffer_count; i++) {
         const buffer_facts *facts = &finished->facts.buffers[i];
         const job_buffer *buffer = &work->layout.buffers[i];
@@ -84,7 +97,8 @@ static void report_strays(const trial *finished, json_t *result)
             result, (finding){"out-of-bounds", "error", signature->file, signature->line},
             "%s wrote out of bounds, at %s, and `%s` has %zu elements: guard the "
             "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
-            signature->name, text_string(&where), buffer->name, buffer->count, buffer->name);
+            work->layout.launch_count > 1 ? "a launch" : signature->name, text_string(&where),
+            buffer->name, buffer_bytes(buffer) / buffer_item_bytes(buffer), buffer->name);
         text_free(&where);
     }
 }

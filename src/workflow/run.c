@@ -150,7 +150,7 @@ static void describe_times(run_state *state, double startup_ns)
     json_t *result = state->bench->result;
     result_set(result, "time", describe_timing(&state->timing));
     result_set(result, "phases_ns", phases);
-    result_set(result, "compile_cached", json_boolean(timed->work->image->was_cached));
+    result_set(result, "compile_cached", json_boolean(timed->work->images[0]->was_cached));
     result_set(result, "resources", describe_resources(timed));
     costs_describe_rates(&state->costs, median_ns, state->bench);
 }

@@ -21,30 +21,48 @@ void side_free(side *freed)
     if (!freed)
         return;
     trial_end(&freed->run);
-    image_free(freed->own_image);
+    for (size_t i = 0; i < MOST_LAUNCHES; i++)
+        image_free(freed->own_images[i]);
     free(freed);
+}
+
+static bool should_specialise(const side *asked, size_t launch, const device_info *device)
+{
+    const job_layout *layout = &asked->work.layout;
+    const launch_shape *shape = &layout->launches[launch].shape;
+    double threads = (double)shape_blocks(shape) * (double)shape_block_threads(shape);
+    return device->is_host && !asked->request.source.is_host_function &&
+           threads * (double)layout->iterations >= SPECIALISED_FROM_THREADS;
 }
 
 bool side_should_specialise(const side *asked, const device_info *device)
 {
-    const launch_shape *shape = &asked->work.layout.shape;
-    return device->is_host && !asked->request.source.is_host_function &&
-           !asked->work.image->signature.traits.uses_barriers &&
-           (double)shape_blocks(shape) * (double)shape_block_threads(shape) >=
-               SPECIALISED_FROM_THREADS;
+    for (size_t i = 0; i < asked->work.layout.launch_count; i++)
+        if (should_specialise(asked, i, device))
+            return true;
+    return false;
+}
+
+static ww_status compile_launch(side *compiled, size_t launch, const device_info *device)
+{
+    compile_request request = compiled->request;
+    if (launch > 0)
+        request.source.name = compiled->work.kernel_names[launch];
+    launch_constants constants = job_constants(&compiled->work, launch);
+    if (should_specialise(compiled, launch, device))
+        request.constants = &constants;
+    kernel_image *image;
+    WW_TRY(image_compile(device, &request, &image));
+    image_free(compiled->own_images[launch]);
+    compiled->own_images[launch] = image;
+    compiled->work.images[launch] = image;
+    return WW_OK;
 }
 
 ww_status side_compile(side *compiled, const device_info *device)
 {
-    compile_request request = compiled->request;
-    launch_constants constants = job_constants(&compiled->work);
-    if (side_should_specialise(compiled, device))
-        request.constants = &constants;
-    kernel_image *image;
-    WW_TRY(image_compile(device, &request, &image));
-    image_free(compiled->own_image);
-    compiled->own_image = image;
-    compiled->work.image = image;
+    for (size_t i = 0; i < compiled->work.layout.launch_count; i++)
+        WW_TRY(compile_launch(compiled, i, device));
     return WW_OK;
 }
 

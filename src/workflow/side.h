@@ -6,23 +6,23 @@
 
 typedef struct side {
     compile_request request;
-    kernel_image *own_image; /* NULL while the job's image is someone else's */
+    kernel_image *own_images[MOST_LAUNCHES]; /* NULL while the job's is someone else's */
     job work;
     trial run;
     uint64_t block_limit; /* 0 where the whole grid runs */
 } side;
 
-/* Starts from a job, whose image and inputs stay borrowed. The caller frees *created. */
+/* Starts from a job, whose images and inputs stay borrowed. The caller frees *created. */
 ww_status side_create(const compile_request *request, const job *work, side **created);
 void side_free(side *freed);
 
-/* Whether a build for this one launch is worth its time on the device. */
+/* Whether builds for exactly these launches are worth their time on the device. */
 bool side_should_specialise(const side *asked, const device_info *device);
 
-/* Gives the side its own image, from its request as it now stands. */
+/* Gives the side its own images, from its request as it now stands. */
 ww_status side_compile(side *compiled, const device_info *device);
 
-/* Launches the job once. A failure's message includes what the kernel printed. */
+/* Runs the job once. A failure's message includes what the kernel printed. */
 ww_status side_run(side *ran, worker *runner);
 
 #endif

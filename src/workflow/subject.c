@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "job/overrides.h"
 #include "job/recipe.h"
+#include "job/sequence.h"
 #include "source/diagnostics.h"
 
 #include <inttypes.h>
@@ -153,7 +154,10 @@ void subject_free(subject *freed)
 {
     shared_memory_free(&freed->inputs);
     binding_free(freed->bound);
-    image_free(freed->image);
+    for (size_t i = 0; i < MOST_LAUNCHES; i++) {
+        image_free(freed->images[i]);
+        settings_free(&freed->launch_words[i]);
+    }
     free_words(freed);
     settings_free(&freed->typed);
     text_free(&freed->original);
@@ -187,7 +191,7 @@ static ww_status check_sets_took_effect(const subject *built)
         char warning[NAME_BYTES];
         int length = (int)strcspn(each->value, "=");
         FORMAT(warning, OVERRIDDEN_FORMAT, length, each->value);
-        if (strstr(text_string(&built->image->notes), warning))
+        if (strstr(text_string(&built->images[0]->notes), warning))
             return FAIL(WW_ERROR_ARGUMENT,
                         "a header defines %.*s, so it cannot be set\n  put #ifndef %.*s around "
                         "that definition",
@@ -196,16 +200,62 @@ static ww_status check_sets_took_effect(const subject *built)
     return WW_OK;
 }
 
+static ww_status read_launches(subject *read)
+{
+    read->wishes[0] = (launch_wish){.words = &read->words};
+    read->launch_count = 1;
+    for (const setting *each = NULL; (each = settings_next(&read->words, OPTION_THEN, each));) {
+        if (read->launch_count == MOST_LAUNCHES)
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "a job has at most %d launches, which --iterations can repeat",
+                        MOST_LAUNCHES);
+        settings *words = &read->launch_words[read->launch_count];
+        settings_free(words);
+        WW_TRY(sequence_read_launch(each, &read->words, words));
+        read->wishes[read->launch_count++] = (launch_wish){.words = words, .origin = each};
+    }
+    return WW_OK;
+}
+
+ww_status subject_compile(subject *compiled, const device_info *device)
+{
+    WW_TRY(read_launches(compiled));
+    int64_t start_ns = ww_host_time_ns();
+    for (size_t i = 0; i < compiled->launch_count; i++) {
+        launch_wish *wish = &compiled->wishes[i];
+        compile_request request = compiled->request;
+        request.source.name = settings_value(wish->words, OPTION_KERNEL);
+        image_free(compiled->images[i]);
+        compiled->images[i] = NULL;
+        WW_TRY(setting_blame(wish->origin, image_compile(device, &request, &compiled->images[i])));
+        wish->signature = &compiled->images[i]->signature;
+        compiled->work.images[i] = compiled->images[i];
+        compiled->work.kernel_names[i] = request.source.name;
+    }
+    compiled->compile_ns = (double)(ww_host_time_ns() - start_ns);
+    return WW_OK;
+}
+
+bool subject_takes_name(const subject *asked, const char *name)
+{
+    for (size_t i = 0; i < asked->launch_count; i++)
+        if (wish_takes_name(&asked->wishes[i], name))
+            return true;
+    return false;
+}
+
 ww_status subject_build(subject *built, const device_info *device)
 {
-    int64_t start_ns = ww_host_time_ns();
-    WW_TRY(image_compile(device, &built->request, &built->image));
-    built->compile_ns = (double)(ww_host_time_ns() - start_ns);
+    WW_TRY(subject_compile(built, device));
     WW_TRY(check_sets_took_effect(built));
-    WW_TRY(binding_create(&built->words, built->path, &built->image->signature, &built->bound));
-    built->work = (job){built->bound->layout, built->image, &built->inputs};
+    WW_TRY(binding_create(built->wishes, built->launch_count, built->path, &built->bound));
+    built->work.layout = built->bound->layout;
+    built->work.inputs = &built->inputs;
     WW_TRY(check_memory(&built->work.layout, device));
-    return shape_check(&built->work.layout.shape, device, NULL);
+    for (size_t i = 0; i < built->launch_count; i++)
+        WW_TRY(setting_blame(built->wishes[i].origin,
+                             shape_check(&built->work.layout.launches[i].shape, device, NULL)));
+    return WW_OK;
 }
 
 ww_status subject_make_side(subject *built, const device_info *device, side **made)
@@ -228,7 +278,13 @@ static json_t *identify(const subject *described)
 {
     const job_layout *layout = &described->work.layout;
     cache_key key = {0};
-    cache_key_add(&key, layout->parameters.bytes, described->image->signature.parameter_bytes);
+    for (size_t i = 0; i < layout->launch_count; i++)
+        cache_key_add(&key, layout->launches[i].parameters.bytes,
+                      described->images[i]->signature.parameter_bytes);
+    if (layout->iterations > 1) {
+        cache_key_add(&key, &layout->iterations, sizeof layout->iterations);
+        cache_key_add(&key, layout->swaps, layout->swap_count * sizeof layout->swaps[0]);
+    }
     for (size_t i = 0; i < layout->buffer_count; i++) {
         const job_buffer *buffer = &layout->buffers[i];
         const array_source *source = &described->bound->sources[i];
@@ -250,11 +306,12 @@ static json_t *identify(const subject *described)
 
 void subject_describe(const subject *described, json_t *result)
 {
-    result_set(result, "kernel", result_string(described->image->signature.name));
+    result_set(result, "kernel", result_string(described->images[0]->signature.name));
     result_set(result, "file", result_string(described->path));
     result_set(result, "job", identify(described));
     binding_describe(described->bound, result);
-    result_note_lines(result, text_string(&described->image->notes));
+    for (size_t i = 0; i < described->launch_count; i++)
+        result_note_lines(result, text_string(&described->images[i]->notes));
 }
 
 static ww_status read_seconds(const subject *asked, option which, double *seconds)

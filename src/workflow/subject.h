@@ -18,7 +18,10 @@ typedef struct subject {
     string_list nvrtc_options;
     compile_request request;
 
-    kernel_image *image;
+    size_t launch_count;
+    settings launch_words[MOST_LAUNCHES]; /* those of each --then, from index 1 */
+    launch_wish wishes[MOST_LAUNCHES];
+    kernel_image *images[MOST_LAUNCHES];
     double compile_ns;
     binding *bound;
     shared_memory inputs;
@@ -34,6 +37,12 @@ ww_status subject_read(const char *path, const settings *typed, subject *read);
 ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
                          subject *derived);
 void subject_free(subject *freed);
+
+/* Makes the images, in place of any that it has. */
+ww_status subject_compile(subject *compiled, const device_info *device);
+
+/* Whether NAME=... means something to one of its launches. It must be compiled. */
+bool subject_takes_name(const subject *asked, const char *name);
 
 /* Compiles and binds, and refuses a job that the device cannot hold. */
 ww_status subject_build(subject *built, const device_info *device);

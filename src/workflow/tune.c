@@ -21,7 +21,7 @@ static ww_status try_block_sizes(tuning *state)
     settings *words = &state->given.words;
     settings *typed = &state->given.typed;
     WW_TRY(subject_build(&state->given, &state->bench.device.device));
-    const launch_shape *shape = &state->given.work.layout.shape;
+    const launch_shape *shape = &state->given.work.layout.launches[0].shape;
     bool is_tiled =
         shape_block_threads(shape) > shape->block[0] || shape_blocks(shape) > shape->grid[0];
     const char *grid = settings_value(&state->given.words, OPTION_GRID);
@@ -146,7 +146,7 @@ static void describe_search(tuning *state)
 static ww_status open_store(tuning *state, const char *directory)
 {
     const subject *base = &state->baseline.kernel;
-    cache_key key = base->image->headers_key;
+    cache_key key = base->images[0]->headers_key;
     cache_key_add(&key, state->given.original.data, state->given.original.size);
     cache_key_add_string(&key, state->bench.device.device.name);
     cache_key_add_string(&key, result_string_at(state->bench.result, "job.inputs_hash"));

@@ -102,7 +102,7 @@ static void note_limits(const verification *check, size_t buffer)
         result_note(
             result,
             "`%s` was not compared with %s, which has no array of that name or in that place", name,
-            check->tested->work.image->signature.name);
+            check->tested->work.images[0]->signature.name);
     if (compared->swamped_count * 10 > compared->compared_count)
         result_note(
             result,
@@ -139,7 +139,8 @@ json_t *verification_describe(const verification *check)
     verdict worst = VERDICT_UNCHECKED;
     for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
         verdict own = verdict_of(&check->outcomes[i]);
-        note_limits(check, i);
+        if (check->checked->work.layout.buffers[i].field_count == 0)
+            note_limits(check, i);
         if (own == VERDICT_UNCHECKED)
             continue;
         json_t *outcome = describe_outcome(check, i);
@@ -155,7 +156,7 @@ json_t *verification_describe(const verification *check)
     if (check->kind == ORACLE_REFERENCE)
         result_set(described, "reference", result_string(check->rules.reference));
     if (check->kind == ORACLE_CPU) {
-        uint64_t blocks = shape_blocks(&check->tested->work.layout.shape);
+        uint64_t blocks = shape_blocks(&check->tested->work.layout.launches[0].shape);
         uint64_t limit = check->oracle->block_limit;
         result_set(described, "blocks_checked", json_integer((json_int_t)(limit ? limit : blocks)));
         result_set(described, "blocks", json_integer((json_int_t)blocks));

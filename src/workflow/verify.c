@@ -57,10 +57,11 @@ static bool oracle_covers(const verification *check, size_t buffer)
     if (check->kind != ORACLE_REFERENCE)
         return check->kind != ORACLE_NONE;
     const job *work = &check->oracle->work;
-    for (size_t i = 0; i < work->image->signature.parameter_count; i++) {
-        const parameter *taken = &work->image->signature.parameters[i];
+    for (size_t i = 0; i < work->images[0]->signature.slot_count; i++) {
+        const parameter *taken = &work->images[0]->signature.slots[i];
         if (taken->is_pointer && !taken->is_const &&
-            layout_buffer_of(&work->layout, taken) == buffer)
+            launch_buffer_of(&work->layout.launches[0], taken) ==
+                layout_whole_of(&work->layout, buffer))
             return true;
     }
     return false;
@@ -83,6 +84,7 @@ static bool is_comparable(const verification *check, size_t buffer)
 {
     const output_rule *rule = &check->rules.outputs[buffer];
     if (check->partners[buffer] == SIZE_MAX ||
+        check->checked->work.layout.buffers[buffer].field_count > 0 ||
         (check->clock_masks[buffer] && rule->how != FOLD_NONE))
         return false;
     if (rule->is_ignored || rule->expected_data)
@@ -169,8 +171,7 @@ ww_status verification_judge(verification *check, side *tested, const size_t *pa
     }
     bool has_differences;
     WW_TRY(compare_outputs(check, &has_differences));
-    if (has_differences && tested->work.image->signature.traits.uses_clock &&
-        !check->has_probed_clock) {
+    if (has_differences && job_uses_clock(&tested->work) && !check->has_probed_clock) {
         evidence_probe_clock(check);
         WW_TRY(compare_outputs(check, &has_differences));
     }

@@ -1,0 +1,79 @@
+/* The zones around an array, in which writes out of bounds show. */
+#include "base/random.h"
+#include "trial/stage.h"
+
+#include <string.h>
+
+/* Every zone differs, so that copying one array's overhang to another's shows. Floats are of
+ * modest size, so that adding to one or scaling it shows too, and nothing is zero. */
+static const char *guard_pattern(ww_type type, size_t zone)
+{
+    enum {
+        ZONE_STEP_BYTES = 520,
+        PATTERN_BYTES = GUARD_BYTES + 2 * MOST_BUFFERS * ZONE_STEP_BYTES
+    };
+    static _Alignas(double) char patterns[ELEMENT_TYPE_COUNT][PATTERN_BYTES];
+    static bool is_made[ELEMENT_TYPE_COUNT];
+    const element_type *info = element_info(type);
+    char *guard = patterns[type];
+    uint64_t seed = random_bits(0, type);
+    for (size_t i = 0; !is_made[type] && i < PATTERN_BYTES / info->size_bytes; i++) {
+        double real = 0.25 + random_fraction(seed, i) / 2;
+        uint64_t bits = random_bits(seed, i) | 0x40;
+        if (info->is_float)
+            elements_set_floats(type, guard, i, 1, &real);
+        else
+            elements_set_bits(type, guard, i, 1, &bits);
+    }
+    is_made[type] = true;
+    return guard + zone * ZONE_STEP_BYTES;
+}
+
+/* Side 0 lies before the array, and side 1 after it. */
+static char *guard_zone(const stage *staged, size_t buffer, int side)
+{
+    char *contents = staged->buffers[buffer].contents;
+    return side == 0 ? contents - GUARD_BYTES
+                     : contents + buffer_bytes(&staged->layout.buffers[buffer]);
+}
+
+ww_status stage_place_guards(stage *staged, size_t buffer)
+{
+    for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
+        const char *pattern = guard_pattern(staged->layout.buffers[buffer].type, 2 * buffer + side);
+        WW_TRY(device_copy(staged->device, guard_zone(staged, buffer, side), pattern, GUARD_BYTES));
+    }
+    return WW_OK;
+}
+
+/* Where the elements are the bytes of structs, an index counts structs. */
+static void note_stray(const job_buffer *buffer, int64_t element, buffer_facts *facts)
+{
+    int64_t elements = buffer->struct_bytes ? (int64_t)buffer->struct_bytes : 1;
+    int64_t index = element / elements - (element % elements < 0);
+    if (facts->stray_count > 0 && index == facts->last_stray)
+        return;
+    facts->last_stray = index;
+    if (facts->stray_count++ == 0)
+        facts->first_stray = index;
+}
+
+ww_status stage_inspect_guards(stage *staged, size_t buffer, char *scratch)
+{
+    const job_buffer *described = &staged->layout.buffers[buffer];
+    buffer_facts *facts = &staged->facts.buffers[buffer];
+    size_t size = element_info(described->type)->size_bytes;
+    for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
+        const char *pattern = guard_pattern(described->type, 2 * buffer + side);
+        WW_TRY(device_copy(staged->device, scratch, guard_zone(staged, buffer, side), GUARD_BYTES));
+        if (memcmp(scratch, pattern, GUARD_BYTES) == 0)
+            continue;
+        int64_t base = side == 0 ? -(int64_t)(GUARD_BYTES / size) : (int64_t)described->count;
+        for (size_t i = 0; i < GUARD_BYTES / size; i++) {
+            if (memcmp(scratch + i * size, pattern + i * size, size) == 0)
+                continue;
+            note_stray(described, base + (int64_t)i, facts);
+        }
+    }
+    return WW_OK;
+}
