@@ -1,6 +1,7 @@
 /* Compilers' messages, retold with the user's own file, line and text. */
 #include "source/diagnostics.h"
 
+#include "source/remedies.h"
 #include "source/tokens.h"
 
 #include <ctype.h>
@@ -59,7 +60,8 @@ bool source_line(byte_span contents, int number, byte_span *line)
     return false;
 }
 
-static void quote_line(const source_input *input, const diagnostic *found, text *message)
+static void quote_line(const source_input *input, const diagnostic *found, text *message,
+                       string_list *remedies)
 {
     text header = {0};
     byte_span contents = input->contents;
@@ -68,24 +70,28 @@ static void quote_line(const source_input *input, const diagnostic *found, text 
         contents = text_span(&header);
     }
     byte_span line;
-    if (source_line(contents, found->line, &line))
+    if (source_line(contents, found->line, &line)) {
         text_printf(message, "\n%5d | %.*s", found->line, (int)smaller(line.size, LONGEST_QUOTE),
                     (const char *)line.data);
+        remedies_add(contents, line, found->message, remedies);
+    }
     text_free(&header);
 }
 
 ww_status diagnostics_fail(const source_input *input, const char *log)
 {
     text message = {0};
+    string_list remedies = {0};
     diagnostic found;
     int shown = 0;
     for (const char *cursor = log; shown < MOST_ERRORS && next_diagnostic(&cursor, &found);) {
         if (!found.is_error)
             continue;
         /* Errors in generated code follow from any earlier error. */
-        if (!string_equal(found.file, GENERATED_FILE)) {
+        if (!string_equal(found.file, GENERATED_FILE) &&
+            !string_equal(found.file, "__nv_name_map")) {
             text_printf(&message, "\n%s:%d: %s", found.file, found.line, found.message);
-            quote_line(input, &found, &message);
+            quote_line(input, &found, &message, &remedies);
         } else if (shown == 0) {
             text_printf(&message, "\n%s: %s", input->name ? input->name : "kernel", found.message);
         }
@@ -93,6 +99,10 @@ ww_status diagnostics_fail(const source_input *input, const char *log)
     }
     if (shown == 0)
         text_printf(&message, "\n%.*s", (int)strlen(log) - string_ends(log, "\n"), log);
+    remedies_add_for_log(log, &remedies);
+    for (size_t i = 0; i < remedies.count; i++)
+        text_printf(&message, "\n  %s", remedies.items[i]);
+    string_list_free(&remedies);
     set_error("%s does not compile%s", input->path, text_string(&message));
     text_free(&message);
     return WW_ERROR_COMPILE;

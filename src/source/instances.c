@@ -89,6 +89,7 @@ static void write_word(use *place, const token *word, text *resolved)
         place->is_unknown |= value.first == value.end;
         tokens_spell(value, resolved);
     } else {
+        place->is_unknown |= item_declares_inside(place->caller, word);
         text_append(resolved, word->start, word->length);
     }
 }
@@ -118,7 +119,7 @@ static void add_use(search *state, const item *caller, const token *open, int de
                     string_list *instances)
 {
     add_instance((use){.caller = caller}, open, instances);
-    if (!item_template_opening(caller) || depth == DEEPEST_CALLER)
+    if (caller->kind != ITEM_FUNCTION || !item_template_opening(caller) || depth == DEEPEST_CALLER)
         return;
     string_list outer = {0};
     find_instances(state, caller, depth + 1, &outer);
@@ -150,16 +151,28 @@ static bool gives_arguments(const item *function, const token *open)
            (is_variadic || count <= count_elements(parameters));
 }
 
+/* A member of a class template gets its arguments where the class is named. */
+static const token *templated_name(const item *function)
+{
+    const token *name = function->name;
+    if (!token_is(name - 1, "::") || !token_is(name - 2, ">"))
+        return name;
+    while (name > function->first && !token_is(name + 1, "<"))
+        name--;
+    return name;
+}
+
 static void find_instances(search *state, const item *function, int depth, string_list *instances)
 {
+    const token *name = templated_name(function);
     for (size_t i = 0; i < state->list->items.count; i++) {
         const item *caller = &state->list->items.items[i];
-        if (caller == function || caller->kind != ITEM_FUNCTION)
+        if (caller == function)
             continue;
         for (const token *word = caller->first; word < caller->end; word++) {
             if (state->uses_left == 0 || instances->count == MOST_INSTANCES)
                 return;
-            if (token_compare(word, function->name) != 0)
+            if (token_compare(word, name) != 0)
                 continue;
             state->uses_left--;
             if (gives_arguments(function, word + 1))

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_NAMESPACE = 64 };
+enum { DEEPEST_NAMESPACE = 64, MOST_NAMESPACES = 4096, MOST_ITEMS = 100000 };
 
 /* Words whose parentheses are not a function's parameters. */
 static bool is_attribute(const token *word)
@@ -167,6 +167,21 @@ bool item_is_marked(const item *declaration, const char *words)
     return false;
 }
 
+bool item_declares_inside(const item *function, const token *word)
+{
+    if (function->kind != ITEM_FUNCTION)
+        return false;
+    for (const token *name = function->parameters + 1; name < function->end; name++) {
+        if (token_compare(name, word) != 0 || !token_is_any(name + 1, ", ) = ; ["))
+            continue;
+        bool is_parameter = !function->body || name < function->body;
+        if (name[-1].kind == TOKEN_WORD ? !token_is_any(name - 1, "return else case do")
+                                        : is_parameter && token_is_any(name - 1, "* & >"))
+            return !token_is_any(word, "int char short long double");
+    }
+    return false;
+}
+
 static ww_status declare(item_list *list, const token *name)
 {
     return LIST_PUSH(&list->names, ((declared_name){name, list->items.count - 1}));
@@ -217,6 +232,10 @@ static const token *owning_name(const item_list *list, const token *name)
 
 static ww_status add_item(item_list *list, item found)
 {
+    if (list->items.count == MOST_ITEMS)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s:%d: the source has more declarations than the limit of %d",
+                    found.first->file, found.first->line, MOST_ITEMS);
     WW_TRY(LIST_PUSH(&list->items, found));
     if (found.kind == ITEM_FUNCTION) {
         bool is_operator = token_is(found.name - 1, "operator");
@@ -257,6 +276,42 @@ static token *enter_block(token *cursor, size_t outer_scope, item_list *list)
     return open;
 }
 
+static int compare_names(const void *first, const void *second)
+{
+    return token_compare(((const declared_name *)first)->name,
+                         ((const declared_name *)second)->name);
+}
+
+void names_sort(name_index *names)
+{
+    if (names->count > 0)
+        qsort(names->items, names->count, sizeof(declared_name), compare_names);
+}
+
+size_t names_find(const name_index *names, const token *word)
+{
+    size_t low = 0;
+    size_t high = names->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (token_compare(names->items[middle].name, word) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool names_match(const name_index *names, size_t position, const token *word)
+{
+    return position < names->count && token_compare(names->items[position].name, word) == 0;
+}
+
+bool items_declare(const item_list *list, const token *word)
+{
+    return names_match(&list->names, names_find(&list->names, word), word);
+}
+
 ww_status items_split(token_list *tokens, item_list *list)
 {
     *list = (item_list){0};
@@ -270,6 +325,10 @@ ww_status items_split(token_list *tokens, item_list *list)
         if (open && depth == DEEPEST_NAMESPACE)
             return FAIL(WW_ERROR_ARGUMENT, "%s:%d: namespaces are nested more than %d deep",
                         cursor->file, cursor->line, DEEPEST_NAMESPACE);
+        if (open && list->scopes.count > MOST_NAMESPACES + 1)
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "%s:%d: the source opens more namespaces than the limit of %d",
+                        cursor->file, cursor->line, MOST_NAMESPACES);
         if (open) {
             scopes[++depth] = list->scopes.count - 1;
             for (; cursor <= open; cursor++)
@@ -285,6 +344,7 @@ ww_status items_split(token_list *tokens, item_list *list)
             cursor = found.end;
         }
     }
+    names_sort(&list->names);
     return WW_OK;
 }
 

@@ -30,9 +30,16 @@ typedef struct declared_name {
     size_t item;
 } declared_name;
 
+typedef LIST(declared_name) name_index;
+
+void names_sort(name_index *names);
+/* Where the word's first declaration would be among sorted names; its others follow it. */
+size_t names_find(const name_index *names, const token *word);
+bool names_match(const name_index *names, size_t position, const token *word);
+
 typedef struct item_list {
     LIST(item) items;
-    LIST(declared_name) names;
+    name_index names;   /* sorted */
     string_list scopes; /* such as "" and "image::" */
 } item_list;
 
@@ -46,6 +53,11 @@ item item_read(token *first, token *limit);
 
 /* Whether one of the words stands among the item's specifiers. */
 bool item_is_marked(const item *declaration, const char *words);
+
+/* Whether the word seems to name a parameter or a local variable of the function. */
+bool item_declares_inside(const item *function, const token *word);
+
+bool items_declare(const item_list *list, const token *word);
 
 /* Whether the namespace is declared in the file. */
 bool items_have_namespace(const item_list *list, const token *name);

@@ -44,6 +44,7 @@ static void add_arguments(const host_compiler *compiler, const source_input *inp
                                         "c++",
                                         "-std=c++17",
                                         "-nostdinc",
+                                        "-Wfatal-errors",
                                         "-fdiagnostics-color=never",
                                         "-D__CUDACC__",
                                         "-D__NVCC__",
@@ -192,7 +193,6 @@ static ww_status expand(const string_list *arguments, const source_input *input,
 ww_status preprocess(const host_compiler *compiler, const source_input *input, int architecture,
                      preprocessed *output)
 {
-    *output = (preprocessed){0};
     char scratch[PATH_MAX];
     WW_TRY(file_make_scratch(scratch));
 

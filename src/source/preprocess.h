@@ -13,7 +13,8 @@ typedef struct preprocessed {
     text warnings;              /* a line each */
 } preprocessed;
 
-/* `architecture` sets __CUDA_ARCH__, except for a host function. The caller frees *output. */
+/* `architecture` sets __CUDA_ARCH__, except for a host function. It adds to *output, which
+ * the caller frees. */
 ww_status preprocess(const host_compiler *compiler, const source_input *input, int architecture,
                      preprocessed *output);
 void preprocessed_free(preprocessed *output);

@@ -8,39 +8,18 @@
 #define DEVICE_FUNCTION_MARKS "__device__ constexpr consteval"
 #define DEVICE_VARIABLE_MARKS "__device__ __constant__ __shared__ __managed__"
 
+enum { DEEPEST_MEMBER = 8 };
+
 typedef struct search {
     source_slice *slice;
     bool is_for_host;
     LIST(size_t) pending; /* items that are kept, and whose words are still to follow */
+    bool *is_followed;    /* for each of the declared names */
+    name_index macros;    /* of the directives that define or undefine one */
+    token *macro_names;
+    LIST(size_t) unexpanded; /* kept directives whose words are still to follow */
     ww_status status;
 } search;
-
-static int compare_names(const void *first, const void *second)
-{
-    return token_compare(((const declared_name *)first)->name,
-                         ((const declared_name *)second)->name);
-}
-
-/* The first declaration of `word`; the others follow it. */
-static size_t first_declaration(const item_list *list, const token *word)
-{
-    size_t low = 0;
-    size_t high = list->names.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (token_compare(list->names.items[middle].name, word) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool declares(const item_list *list, size_t position, const token *word)
-{
-    return position < list->names.count &&
-           token_compare(list->names.items[position].name, word) == 0;
-}
 
 static bool is_host_constant(const item *variable)
 {
@@ -68,9 +47,12 @@ static void set_kept(token *first, const token *end, bool is_kept)
         first->is_kept = is_kept;
 }
 
-static void drop_host_members(const item *type)
+static void drop_host_members(const item *type, int depth)
 {
     token *limit = token_after_group(type->body) - 1;
+    /* With a brace missing, the item ends before the group does. */
+    if (limit > type->end)
+        limit = type->end;
     for (token *cursor = type->body + 1; cursor < limit;) {
         if (token_is_any(cursor, "public private protected")) {
             cursor += 2;
@@ -81,6 +63,9 @@ static void drop_host_members(const item *type)
         if (member.kind == ITEM_FUNCTION && !is_defaulted &&
             !item_is_marked(&member, DEVICE_FUNCTION_MARKS))
             set_kept(member.first, member.end, false);
+        if (member.kind == ITEM_TYPE && member.body && !item_is_marked(&member, "enum") &&
+            depth < DEEPEST_MEMBER)
+            drop_host_members(&member, depth + 1);
         cursor = member.end;
     }
 }
@@ -118,23 +103,39 @@ static void keep_item(search *state, size_t index)
     replace_needless_words(declaration);
     if (!state->is_for_host && declaration->kind == ITEM_TYPE && declaration->body &&
         !item_is_marked(declaration, "enum"))
-        drop_host_members(declaration);
+        drop_host_members(declaration, 0);
     if (!state->is_for_host && declaration->kind == ITEM_VARIABLE)
         make_constexpr(declaration);
     if (LIST_PUSH(&state->pending, index) != WW_OK)
         state->status = WW_ERROR_MEMORY;
 }
 
-static void follow_word(search *state, const token *word, bool may_be_variable)
+/* A host constant that a call computes may not compile, so a namesake must not draw it in. */
+static bool is_hidden(const item *variable, const item *user, const token *word)
+{
+    return user && !item_is_marked(variable, DEVICE_VARIABLE_MARKS " constexpr") &&
+           tokens_contain(variable->head_end, variable->end, "(") &&
+           item_declares_inside(user, word) && !token_is(word - 1, "::");
+}
+
+/* `user` is the item that holds the word; NULL for a directive or the kernel's name. */
+static void follow_word(search *state, const token *word, const item *user)
 {
     const item_list *list = &state->slice->items;
-    if (token_is(word, "operator"))
+    size_t first = names_find(&list->names, word);
+    if (token_is(word, "operator") || !names_match(&list->names, first, word) ||
+        state->is_followed[first])
         return;
-    for (size_t i = first_declaration(list, word); declares(list, i, word); i++) {
+    bool is_member = user && token_is_any(word - 1, ". ->");
+    state->is_followed[first] = true;
+    for (size_t i = first; names_match(&list->names, i, word); i++) {
         size_t index = list->names.items[i].item;
         const item *declaration = &list->items.items[index];
-        if (is_usable(state, declaration, word) &&
-            (may_be_variable || declaration->kind != ITEM_VARIABLE))
+        if (!is_usable(state, declaration, word))
+            continue;
+        if (declaration->kind == ITEM_VARIABLE && (is_member || is_hidden(declaration, user, word)))
+            state->is_followed[first] = false;
+        else
             keep_item(state, index);
     }
 }
@@ -146,7 +147,7 @@ static void follow_pending(search *state)
         const item *declaration = &state->slice->items.items.items[index];
         for (const token *cursor = declaration->first; cursor < declaration->end; cursor++)
             if (cursor->is_kept && cursor->kind == TOKEN_WORD)
-                follow_word(state, cursor, !token_is_any(cursor - 1, ". ->"));
+                follow_word(state, cursor, declaration);
     }
 }
 
@@ -163,7 +164,7 @@ static bool is_needed_operator(const search *state, const item *function)
     for (const token *word = function->parameters; word < end; word++) {
         if (token_is_any(word, "ostream istream"))
             return false;
-        for (size_t i = first_declaration(list, word); declares(list, i, word); i++) {
+        for (size_t i = names_find(&list->names, word); names_match(&list->names, i, word); i++) {
             const item *named = &list->items.items[list->names.items[i].item];
             if (named->kind == ITEM_TYPE && !named->first->is_kept)
                 return false;
@@ -182,23 +183,49 @@ static void follow_everything(search *state)
     }
 }
 
+static ww_status index_macros(search *state)
+{
+    const token_array *directives = &state->slice->tokens.directives;
+    state->macro_names = calloc(directives->count + 1, sizeof(token));
+    if (!state->macro_names)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < directives->count; i++) {
+        const token *directive = &directives->items[i];
+        token *name = &state->macro_names[i];
+        if (token_is_any(directive, "#define* #undef*") && token_next_word(directive, name) &&
+            token_next_word(directive, name))
+            WW_TRY(LIST_PUSH(&state->macros, ((declared_name){name, i})));
+    }
+    names_sort(&state->macros);
+    return WW_OK;
+}
+
+static void keep_macro(search *state, const token *word)
+{
+    const name_index *macros = &state->macros;
+    for (size_t i = names_find(macros, word); names_match(macros, i, word); i++) {
+        token *directive = &state->slice->tokens.directives.items[macros->items[i].item];
+        if (directive->is_kept)
+            return;
+        directive->is_kept = true;
+        if (LIST_PUSH(&state->unexpanded, macros->items[i].item) != WW_OK)
+            state->status = WW_ERROR_MEMORY;
+    }
+}
+
 /* The preprocessor leaves macros unexpanded in pragmas and in the kernel's name. Only those
  * macros are defined again: any other would be expanded a second time. */
 static void follow_unexpanded(search *state, const token *whole)
 {
-    token_array *directives = &state->slice->tokens.directives;
-    for (token word = {0}; token_next_word(whole, &word);) {
-        follow_word(state, &word, true);
-        for (size_t i = 0; i < directives->count; i++) {
-            token *directive = &directives->items[i];
-            token macro = {0};
-            if (directive->is_kept || !token_is_any(directive, "#define* #undef*") ||
-                !token_next_word(directive, &macro) || !token_next_word(directive, &macro) ||
-                token_compare(&macro, &word) != 0)
-                continue;
-            directive->is_kept = true;
-            follow_unexpanded(state, directive);
+    for (;;) {
+        for (token word = {0}; token_next_word(whole, &word);) {
+            follow_word(state, &word, NULL);
+            keep_macro(state, &word);
         }
+        if (state->unexpanded.count == 0)
+            return;
+        size_t index = state->unexpanded.items[--state->unexpanded.count];
+        whole = &state->slice->tokens.directives.items[index];
     }
 }
 
@@ -231,7 +258,7 @@ static void keep_all_directives(search *state)
             token_is(&word, "include") && memchr(directive->start, '<', directive->length);
         directive->is_kept = !is_system_include && !token_is(directive, "#pragma*");
         while (token_next_word(directive, &word))
-            follow_word(state, &word, true);
+            follow_word(state, &word, NULL);
     }
 }
 
@@ -251,23 +278,33 @@ static void keep_using_directives(const search *state)
     }
 }
 
-ww_status slice_mark_reached(const source_input *input, source_slice *slice)
+static void mark_reached(search *state)
 {
-    item_list *list = &slice->items;
-    qsort(list->names.items, list->names.count, sizeof(declared_name), compare_names);
-    search state = {.slice = slice, .is_for_host = input->is_host_function};
-    for (size_t i = 0; i < list->items.count; i++)
-        if (slice_item_is_entry(slice, &list->items.items[i]))
-            keep_item(&state, i);
-
+    const source_slice *slice = state->slice;
+    for (size_t i = 0; i < slice->items.items.count; i++)
+        if (slice_item_is_entry(slice, &slice->items.items.items[i]))
+            keep_item(state, i);
     if (slice->is_as_is)
-        keep_all_directives(&state);
+        keep_all_directives(state);
     const char *arguments = slice->name + strcspn(slice->name, "<");
-    follow_unexpanded(&state, &(token){.start = arguments, .length = strlen(arguments)});
-    follow_everything(&state);
-    keep_pragmas(&state);
-    follow_everything(&state);
-    keep_using_directives(&state);
+    follow_unexpanded(state, &(token){.start = arguments, .length = strlen(arguments)});
+    follow_everything(state);
+    keep_pragmas(state);
+    follow_everything(state);
+    keep_using_directives(state);
+}
+
+ww_status slice_mark_reached(source_slice *slice)
+{
+    search state = {.slice = slice, .is_for_host = slice->is_for_host};
+    state.is_followed = calloc(slice->items.names.count + 1, sizeof(bool));
+    state.status = state.is_followed ? index_macros(&state) : FAIL_MEMORY();
+    if (state.status == WW_OK)
+        mark_reached(&state);
+    free(state.unexpanded.items);
+    free(state.macros.items);
+    free(state.macro_names);
+    free(state.is_followed);
     free(state.pending.items);
     return state.status;
 }

@@ -2,6 +2,7 @@
 #include "source/slice.h"
 
 #include "source/diagnostics.h"
+#include "source/repair.h"
 
 #include <string.h>
 
@@ -12,25 +13,33 @@ static ww_status check_is_text(const source_input *input)
     if (input->contents.size > SOURCE_LIMIT_BYTES)
         return FAIL(WW_ERROR_ARGUMENT, "%s is larger than the limit of %d MiB", input->path,
                     SOURCE_LIMIT_BYTES >> 20);
-    if (memchr(input->contents.data, '\0', input->contents.size))
+    if (input->contents.size > 0 && memchr(input->contents.data, '\0', input->contents.size))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s holds NUL bytes, so it is UTF-16 or not source text\n  save it as UTF-8",
                     input->path);
     return WW_OK;
 }
 
+static ww_status read_tokens(const source_input *input, int architecture, source_slice *slice)
+{
+    if (input->is_as_is)
+        return tokens_read_repaired(input->contents, input->path, &slice->tokens);
+    WW_TRY(source_repair(input->contents, input->path, &slice->repaired, &slice->source.warnings));
+    source_input repaired = *input;
+    repaired.contents = text_span(&slice->repaired);
+    host_compiler compiler;
+    slice->is_as_is = host_compiler_find(&compiler) != WW_OK;
+    if (slice->is_as_is)
+        return tokens_read(repaired.contents, input->path, &slice->tokens);
+    WW_TRY(preprocess(&compiler, &repaired, architecture, &slice->source));
+    return tokens_read(text_span(&slice->source.code), input->path, &slice->tokens);
+}
+
 ww_status slice_read(const source_input *input, int architecture, source_slice *slice)
 {
-    *slice = (source_slice){0};
+    *slice = (source_slice){.is_as_is = input->is_as_is, .is_for_host = input->is_host_function};
     WW_TRY(check_is_text(input));
-    host_compiler compiler;
-    slice->is_as_is = input->is_as_is || host_compiler_find(&compiler) != WW_OK;
-    byte_span code = input->contents;
-    if (!slice->is_as_is) {
-        WW_TRY(preprocess(&compiler, input, architecture, &slice->source));
-        code = text_span(&slice->source.code);
-    }
-    WW_TRY(tokens_read(code, input->path, &slice->tokens));
+    WW_TRY(read_tokens(input, architecture, slice));
     return items_split(&slice->tokens, &slice->items);
 }
 
@@ -38,7 +47,10 @@ ww_status slice_create(const source_input *input, int architecture, source_slice
 {
     WW_TRY(slice_read(input, architecture, slice));
     WW_TRY(slice_choose_entry(input, slice));
-    return slice_mark_reached(input, slice);
+    WW_TRY(slice_mark_reached(slice));
+    if (!slice->is_for_host)
+        slice_settle_names(slice);
+    return WW_OK;
 }
 
 void slice_free(source_slice *slice)
@@ -46,6 +58,7 @@ void slice_free(source_slice *slice)
     items_free(&slice->items);
     tokens_free(&slice->tokens);
     preprocessed_free(&slice->source);
+    text_free(&slice->repaired);
 }
 
 const token *slice_find(const source_slice *slice, const char *patterns)
@@ -103,6 +116,8 @@ static void write_token(writer *out, const token *next)
 
 void slice_write(const source_slice *slice, text *code)
 {
+    if (!slice->is_for_host)
+        slice_write_library_parts(slice, code);
     if (slice->is_as_is)
         text_add(code, embedded_macros);
     writer out = {.code = code};
@@ -115,5 +130,6 @@ void slice_write(const source_slice *slice, text *code)
             write_token(&out, &directives->items[directive]);
         write_token(&out, next);
     }
+    slice_write_renaming(slice, code);
     text_add(code, "\n#line 1 \"" GENERATED_FILE "\"\n");
 }

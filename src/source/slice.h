@@ -6,13 +6,16 @@
 #include "source/preprocess.h"
 
 typedef struct source_slice {
+    text repaired; /* the file's own text, after source_repair() */
     preprocessed source;
     token_list tokens;
     item_list items;
     const item *entry;     /* the definition of the kernel or host function */
     char name[NAME_BYTES]; /* qualified, with any template arguments */
     bool is_overloaded;    /* another entry has the same name */
-    bool is_as_is;         /* the directives are still in it */
+    bool is_renamed;       /* in the code, as other functions have its name */
+    bool is_for_host;
+    bool is_as_is; /* the directives are still in it */
 } source_slice;
 
 /* Preprocesses, finds the kernel, and marks the tokens that it reaches. With no host compiler the
@@ -33,7 +36,10 @@ ww_status slice_fail_without_kernel(const source_input *input);
 
 /* For slice.c. */
 ww_status slice_choose_entry(const source_input *input, source_slice *slice);
-ww_status slice_mark_reached(const source_input *input, source_slice *slice);
+ww_status slice_mark_reached(source_slice *slice);
+void slice_settle_names(source_slice *slice);
+void slice_write_library_parts(const source_slice *slice, text *code);
+void slice_write_renaming(const source_slice *slice, text *code);
 
 /* Whether the item declares or defines the slice's kernel. */
 bool slice_item_is_entry(const source_slice *slice, const item *declaration);

@@ -4,12 +4,16 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { DEEPEST_ANGLES = 32 };
+
 typedef struct scanner {
     const char *cursor;
     const char *end;
     const char *file;
     int line;
     bool is_line_start;
+    size_t token_count;
+    int depths[3]; /* of ( [ and { */
 } scanner;
 
 static bool is_word_byte(char byte)
@@ -163,14 +167,39 @@ static bool apply_line_marker(scanner *state, const token *directive, string_lis
     return true;
 }
 
+/* The limits bound the memory, and the time that matching brackets takes. */
+static ww_status check_limits(scanner *state, const token *next)
+{
+    static const char brackets[] = "()[]{}";
+    if (++state->token_count > MOST_TOKENS)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s:%d: the source has more tokens than the limit of %d\n  give a large table "
+                    "as a data file",
+                    next->file, next->line, MOST_TOKENS);
+    const char *bracket = next->kind == TOKEN_MARK ? strchr(brackets, *next->start) : NULL;
+    if (!bracket)
+        return WW_OK;
+    int *depth = &state->depths[(bracket - brackets) / 2];
+    *depth += (bracket - brackets) % 2 == 0 ? 1 : -(*depth > 0);
+    if (*depth > DEEPEST_BRACKETS)
+        return FAIL(WW_ERROR_ARGUMENT, "%s:%d: brackets are nested more than %d deep", next->file,
+                    next->line, DEEPEST_BRACKETS);
+    return WW_OK;
+}
+
 ww_status tokens_read(byte_span contents, const char *path, token_list *tokens)
 {
     *tokens = (token_list){0};
     string_list_add(&tokens->files, "%s", path);
     WW_TRY(string_list_status(&tokens->files));
     const char *start = contents.size ? contents.data : "";
-    scanner state = {start + utf8_mark_size(start, contents.size), start + contents.size,
-                     tokens->files.items[0], 1, true};
+    scanner state = {start + utf8_mark_size(start, contents.size),
+                     start + contents.size,
+                     tokens->files.items[0],
+                     1,
+                     true,
+                     0,
+                     {0}};
     WW_TRY(LIST_PUSH(&tokens->code, ((token){.start = start, .file = state.file})));
 
     while (state.cursor < state.end) {
@@ -182,6 +211,7 @@ ww_status tokens_read(byte_span contents, const char *path, token_list *tokens)
         const char *end = scan_token(&state, &next.kind);
         next.length = (size_t)(end - next.start);
         advance(&state, end);
+        WW_TRY(check_limits(&state, &next));
         if (next.kind == TOKEN_COMMENT) {
             WW_TRY(LIST_PUSH(&tokens->comments, next));
             continue;
@@ -246,7 +276,7 @@ token *token_after_group(const token *open)
     while (cursor->kind != TOKEN_END) {
         int mark = cursor->kind == TOKEN_MARK && cursor->length == 1 ? *cursor->start : 0;
         /* Not every `<` is a bracket, so that search gives up at the statement's end. */
-        if (is_angle && (mark == ';' || mark == '{' || mark == ')'))
+        if (is_angle && (mark == ';' || mark == '{' || mark == ')' || depth > DEEPEST_ANGLES))
             return (token *)open + 1;
         if (is_angle && mark == '(') {
             cursor = token_after_group(cursor);

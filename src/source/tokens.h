@@ -1,9 +1,11 @@
-/* Cutting C++ text into tokens. Text is bytes, and no input is an error. */
+/* Cutting C++ text into tokens. Text is bytes, and only size and depth can be errors. */
 #ifndef SOURCE_TOKENS_H
 #define SOURCE_TOKENS_H
 
 #include "base/file.h"
 #include "base/list.h"
+
+enum { MOST_TOKENS = 2000000, DEEPEST_BRACKETS = 256 };
 
 typedef enum token_kind {
     TOKEN_END,

@@ -16,6 +16,11 @@ FORMS = {
     "constants_set_by_host": ("x=iota@18 n=16 taps=1,2,1 --expect written=16", "y=iota:1:1"),
     "gbk_comments": ("--grid 2 --block 8 n=12", "out=iota:1:2"),
     "local_header": ("src=iota len=20 --fold dst=sum", "dst=145"),
+    "outdated_neighbours": ("-k warp_total --block 64 in=iota@64 out=0,0", "out=496,1520"),
+    "pasted_line_numbers": (
+        "--grid 1 --block 16 in=0,1,4,9,16,25,36,49,64,81,100 n=10",
+        "gap=iota:1:2",
+    ),
     "prototype_namespace": (
         "-k image::flip_rows --grid 2,1 --block 4,4 src=iota@18 width=6 height=3",
         "dst=12,13,14,15,16,17,6,7,8,9,10,11,0,1,2,3,4,5",
@@ -51,9 +56,27 @@ def test_a_form_compiles_for_a_gpu(export, name):
     export(form(name), name=second if first == "-k" else None)
 
 
-def test_outdated_neighbours_do_not_matter_on_a_gpu(gpu):
-    words = ["-k", "warp_total", "--block", 64, "in=iota@64", "out=0,0"]
-    assert gpu.values(form("outdated_neighbours"), "out", *words) == [496, 1520]
+def test_outdated_kernels_get_advice(bench):
+    path = form("outdated_neighbours")
+    assert "__shfl_xor_sync(" in bench.error(path, "-k", "warp_total_old", status=3)
+    assert "texture" in bench.error(path, "-k", "read_table", status=3).replace(str(path), "")
+
+
+def test_a_missing_definition_is_named(bench):
+    message = bench.error(form("sizes_from_command_line"), "-Dblock_size_x=32", status=3)
+    assert "-D items_per_thread=VALUE" in message
+
+
+def test_a_header_follows_the_definitions(bench):
+    words = ["-DSINGLE", "src=iota", "len=20", "--save", "dst=dst.npy"]
+    bench.run(form("local_header"), *words)
+    expected = np.minimum(np.arange(20, dtype="float32"), np.float32(10))
+    np.testing.assert_array_equal(np.load("dst.npy"), expected, strict=True)
+
+
+def test_a_namesake_in_another_namespace_is_another_kernel(bench):
+    words = ["-k", "legacy::flip_rows", "src=4,5,6", "--block", 3]
+    assert bench.values(form("prototype_namespace"), "dst", *words) == [4, 5, 6]
 
 
 OLD_AND_NEW = """__managed__ int base = 3; __constant__ int step{2};

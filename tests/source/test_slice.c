@@ -79,6 +79,12 @@ TEST(host_members_leave_a_struct)
     assert_contains(code.data, "operator-");
 }
 
+TEST(an_unclosed_struct_does_not_swallow_the_kernel)
+{
+    assert_ok(slice("struct S { int a;\n__global__ void k(S s) {}\n", NULL));
+    assert_contains(code.data, "void k");
+}
+
 TEST(macros_in_pragmas_and_limits_in_conditions_keep_their_meaning)
 {
     assert_ok(slice("#include <limits.h>\n#define BASE 2\n#define FACTOR (BASE * 2)\n"
@@ -169,6 +175,7 @@ int main(void)
         cmocka_unit_test(only_what_the_kernel_reaches_stays),
         cmocka_unit_test(broken_host_code_is_no_error),
         cmocka_unit_test(host_members_leave_a_struct),
+        cmocka_unit_test(an_unclosed_struct_does_not_swallow_the_kernel),
         cmocka_unit_test(macros_in_pragmas_and_limits_in_conditions_keep_their_meaning),
         cmocka_unit_test(parameter_names_come_from_the_definition),
         cmocka_unit_test(reads_are_told_from_writes),

@@ -1,0 +1,210 @@
+/* Undoing what copying from a web page, or a legacy encoding, does to source text. Each repair
+ * touches only what no compiler could read as the author meant it. */
+#include "source/repair.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A string that was broken in two leaves a line with no number. */
+enum { MOST_UNNUMBERED_LINES = 3, MOST_NUMBER_DIGITS = 6, MOST_LISTINGS = 8 };
+
+/* Each repair returns the first line that it changed, or 0. */
+typedef int (*repair)(text *source, const token_list *tokens);
+
+static char *place_of(text *source, const token *found)
+{
+    return source->data + (found->start - source->data);
+}
+
+static size_t odd_space_length(const char *bytes, size_t size)
+{
+    /* U+00A0, U+2002, U+2003, U+2007, U+2009, U+200B, U+202F, U+2060, U+3000 and U+FEFF; then the
+     * no-break space of Latin-1, and the wide spaces of GBK and Shift JIS. */
+    static const char *const spaces[] = {
+        "\xc2\xa0",     "\xe2\x80\x82", "\xe2\x80\x83", "\xe2\x80\x87", "\xe2\x80\x89",
+        "\xe2\x80\x8b", "\xe2\x80\xaf", "\xe2\x81\xa0", "\xe3\x80\x80", "\xef\xbb\xbf",
+        "\xa0",         "\xa1\xa1",     "\x81\x40"};
+    for (size_t i = 0; (*bytes & 0x80) && i < COUNT_OF(spaces); i++) {
+        size_t length = strlen(spaces[i]);
+        if (length <= size && memcmp(bytes, spaces[i], length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+static bool blank_odd_spaces_in(char *cursor, const char *end)
+{
+    bool has_changed = false;
+    bool is_quoted = false;
+    while (cursor < end) {
+        is_quoted ^= *cursor == '"';
+        size_t length = is_quoted ? 0 : odd_space_length(cursor, (size_t)(end - cursor));
+        memset(cursor, ' ', length);
+        has_changed |= length > 0;
+        cursor += larger(utf8_length(cursor, (size_t)(end - cursor)), 1);
+    }
+    return has_changed;
+}
+
+static int blank_odd_spaces(text *source, const token_list *tokens)
+{
+    const token_array *const arrays[] = {&tokens->code, &tokens->directives};
+    int first_line = 0;
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        for (size_t j = 0; j < arrays[i]->count; j++) {
+            const token *each = &arrays[i]->items[j];
+            if (each->kind != TOKEN_STRING &&
+                blank_odd_spaces_in(place_of(source, each), each->start + each->length) &&
+                (first_line == 0 || each->line < first_line))
+                first_line = each->line;
+        }
+    }
+    return first_line;
+}
+
+static int blank_fences(text *source, const token_list *tokens)
+{
+    int first_line = 0;
+    for (const token *mark = tokens->code.items + 1; mark->kind != TOKEN_END; mark++) {
+        if (!string_starts(mark->start, "```") || mark[-1].line == mark->line)
+            continue;
+        memset(place_of(source, mark), ' ', strcspn(mark->start, "\r\n"));
+        first_line = first_line ? first_line : mark->line;
+    }
+    return first_line;
+}
+
+/* The number that a line starts with, as in ` 12 `, `12.` or `12:`; -1 if there is none. */
+static long read_line_number(const char *line, size_t *length)
+{
+    size_t indent = strspn(line, " \t");
+    size_t digits = strspn(line + indent, "0123456789");
+    if (digits == 0 || digits > MOST_NUMBER_DIGITS)
+        return -1;
+    *length = indent + digits;
+    *length += line[*length] && strchr(".:|", line[*length]) && line[*length + 1] != ':';
+    return strtol(line + indent, NULL, 10);
+}
+
+/* Returns how many lines count up from this one. */
+static size_t walk_listing(char *line, bool should_blank)
+{
+    size_t length = 0;
+    size_t count = 0;
+    long expected = read_line_number(line, &length);
+    for (int skipped = 0; expected >= 0 && *line && skipped <= MOST_UNNUMBERED_LINES;) {
+        long number = read_line_number(line, &length);
+        if (number >= 0 && number != expected)
+            break;
+        if (number == expected) {
+            for (size_t i = 0; should_blank && i < length; i++)
+                line[i] = line[i] == '\t' ? '\t' : ' ';
+            expected++;
+            count++;
+            skipped = 0;
+        } else {
+            skipped += !strchr("\r\n", line[strspn(line, " \t")]);
+        }
+        line += strcspn(line, "\n");
+        line += *line == '\n';
+    }
+    return count;
+}
+
+/* No declaration starts with a number, so one that seems to is the start of a numbered listing. */
+static int blank_line_numbers(text *source, const token_list *tokens)
+{
+    int depth = 0;
+    for (const token *each = tokens->code.items + 1; each->kind != TOKEN_END; each++) {
+        depth += token_is_any(each, "( {") - token_is_any(each, ") }");
+        bool starts_item = each[-1].kind == TOKEN_END || token_is_any(each - 1, "; }");
+        if (each->kind != TOKEN_NUMBER || depth > 0 || !starts_item ||
+            each[-1].line == each->line || walk_listing(place_of(source, each), false) < 2)
+            continue;
+        walk_listing(place_of(source, each), true);
+        return each->line;
+    }
+    return 0;
+}
+
+static bool is_utf8(const char *bytes, size_t size)
+{
+    for (size_t length = 0; size > 0; bytes += length, size -= length) {
+        length = utf8_length(bytes, size);
+        if (length == 0)
+            return false;
+    }
+    return true;
+}
+
+/* In GBK, Big5 and Shift JIS, a character's second byte can be that of a backslash. */
+static int blank_false_backslashes(text *source, const token_list *tokens)
+{
+    int first_line = 0;
+    for (size_t i = 0; i < tokens->comments.count; i++) {
+        const token *comment = &tokens->comments.items[i];
+        char *last = place_of(source, comment) + comment->length - 1;
+        while (isspace((unsigned char)*last))
+            last--;
+        if (*last != '\\' || !(last[-1] & 0x80) || is_utf8(comment->start, comment->length))
+            continue;
+        *last = ' ';
+        first_line = first_line ? first_line : comment->line;
+    }
+    return first_line;
+}
+
+static const struct {
+    repair apply;
+    int rounds;
+    const char *note;
+} repairs[] = {
+    {blank_odd_spaces, 1, "no-break or wide spaces were read as plain ones"},
+    {blank_fences, 1, "Markdown's code fences were ignored"},
+    {blank_line_numbers, MOST_LISTINGS, "the numbers at the start of the lines were ignored"},
+    {blank_false_backslashes, 1,
+     "a comment ends in half of a two-byte character, which was not read as a backslash"},
+};
+
+ww_status source_repair(byte_span contents, const char *path, text *repaired, text *notes)
+{
+    text_append(repaired, contents.data, contents.size);
+    WW_TRY(text_status(repaired));
+    token_list tokens;
+    ww_status status = tokens_read(text_span(repaired), path, &tokens);
+    for (size_t i = 0; i < COUNT_OF(repairs); i++) {
+        for (int round = 0; status == WW_OK && round < repairs[i].rounds; round++) {
+            int line = repairs[i].apply(repaired, &tokens);
+            if (line == 0)
+                break;
+            if (round == 0)
+                text_printf(notes, "%s:%d: %s\n", path, line, repairs[i].note);
+            tokens_free(&tokens);
+            status = tokens_read(text_span(repaired), path, &tokens);
+        }
+    }
+    tokens_free(&tokens);
+    return status;
+}
+
+ww_status tokens_read_repaired(byte_span contents, const char *path, token_list *tokens)
+{
+    if (contents.size == 0)
+        return tokens_read(contents, path, tokens);
+    *tokens = (token_list){0};
+    text repaired = {0};
+    text notes = {0};
+    ww_status status = source_repair(contents, path, &repaired, &notes);
+    if (status == WW_OK)
+        status = tokens_read(text_span(&repaired), path, tokens);
+    token_array *const arrays[] = {&tokens->code, &tokens->directives, &tokens->comments};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        for (size_t j = 0; j < arrays[i]->count; j++) {
+            token *moved = &arrays[i]->items[j];
+            moved->start = (const char *)contents.data + (moved->start - repaired.data);
+        }
+    }
+    text_free(&notes);
+    text_free(&repaired);
+    return status;
+}
