@@ -1,9 +1,10 @@
 """What the conformance kernels should give: the names that their comments use beside NumPy's."""
 
 import math
+import operator
 import statistics
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -86,7 +87,39 @@ def pack(lanes):
     return sum(lane % 2**bits << bits * place for place, lane in enumerate(lanes))
 
 
+def xorshift(state):
+    """One step of xorwow's register, whose five words are one integer here."""
+    oldest, newest = state % 2**32, state >> 128
+    oldest ^= oldest >> 2
+    return state >> 32 | (newest ^ newest << 4 ^ oldest ^ oldest << 1) % 2**32 << 128
+
+
+def xorwow(seed, count, offsets, draws):
+    """The first draws of cuRAND's first subsequences, which start 2^67 steps apart."""
+
+    def apply(matrix, state):
+        return reduce(operator.xor, (row for bit, row in enumerate(matrix) if state >> bit & 1), 0)
+
+    leap = [xorshift(1 << bit) for bit in range(160)]
+    for _ in range(67):
+        leap = [apply(leap, row) for row in leap]
+    low = (seed ^ 0xAAD26B49) * 1099087573 % 2**32
+    high = (seed >> 32 ^ 0xF7DCEFDD) * 2591861531 % 2**32
+    words = [123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low]
+    start = sum(word % 2**32 << 32 * place for place, word in enumerate(words))
+    columns = []
+    for subsequence in range(count):
+        state, values = start, []
+        for step in range(1, offsets[subsequence] + draws + 1):
+            state = xorshift(state)
+            values.append(((state >> 128) + 6615241 + low + high + 362437 * step) % 2**32)
+        columns.append(values[-draws:])
+        start = apply(leap, start)
+    return np.array(columns).T
+
+
 NUMBERS = {
+    "xorwow": xorwow,
     "near": Near,
     "f16": partial(round_to, 10, 15),
     "b16": partial(round_to, 7, 127),

@@ -101,7 +101,7 @@ def test_maths_has_cudas_overloads(bench):
 UNSUPPORTED = {
     "inline PTX": 'asm("mov.u32 %0, %%laneid;" : "=r"(x[threadIdx.x]));',
     "`cyl_bessel_i0f`": "x[threadIdx.x] = cyl_bessel_i0f(threadIdx.x % 4);",
-    "cuRAND": "curandState s; curand_init(1, 0, 0, &s); x[threadIdx.x] = curand(&s);",
+    "cuRAND": "curandStateMRG32k3a s; curand_init(1, 0, 0, &s); x[threadIdx.x] = curand(&s);",
     "8 bits or fewer": "x[threadIdx.x] = float(__nv_fp8_e4m3(1.0f * threadIdx.x));",
 }
 
@@ -126,6 +126,57 @@ def test_all_of_these_compile_for_a_gpu(export):
     export(maths_kernel())
     for body in UNSUPPORTED.values():
         export(f"__global__ void k(int *x) {{ {body} }}")
+
+
+GROUPS = "namespace cg = cooperative_groups; auto block = cg::this_thread_block();"
+ALSO_UNSUPPORTED = {
+    "a barrier across the grid": "cooperative_groups::this_grid().sync();",
+    "a barrier across the grid (`this_grid`)": f"{GROUPS} cg::sync(cg::this_grid());",
+    "tiles of more than 32": f"{GROUPS} *x = cg::tiled_partition<64>(block).thread_rank();",
+    "clusters": f"{GROUPS} cg::this_cluster().sync();",
+    "split barrier": "__shared__ cuda::barrier<cuda::thread_scope_block> b; b.arrive();",
+    "libcu++": "cuda::atomic_ref<int>(*x)++;",
+    "textures": "*x = tex1Dfetch<int>(x[1], 0);",
+    "wmma": "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sums;",
+    "launches from inside": "k<<<1, 1>>>(x);",
+    "CUDA runtime": "cudaFree(x);",
+}
+
+
+@pytest.mark.parametrize("feature", ALSO_UNSUPPORTED)
+def test_the_cpu_names_other_missing_features(cpu, feature):
+    source = f"\n__global__ void k(int *x) {{ {ALSO_UNSUPPORTED[feature]} }}"
+    message = cpu.error(source, status=3)
+    assert "kernel.cu:2: the CPU cannot run" in message
+    assert feature in message
+
+
+def test_a_barrier_for_part_of_a_block_stops_the_cpu(cpu):
+    source = """__global__ void k(int *x) {
+        __shared__ cuda::barrier<cuda::thread_scope_block> b;
+        if (threadIdx.x == 0) init(&b, 32);
+        __syncthreads();
+        if (threadIdx.x < 32) b.arrive_and_wait(); }"""
+    assert "part of a block" in cpu.error(source, "-n", 256, status=4)
+
+
+def test_a_value_shuffled_from_an_absent_lane_stands_out(cpu):
+    source = "__global__ void k(float *x) { x[threadIdx.x] = __shfl_down_sync(~0u, 1.0f, 2); }"
+    cpu.run(source, "--block", 4, "--grid", 1, "--save", "x=x.npy")
+    np.testing.assert_array_equal(np.load("x.npy"), [1, 1, np.nan, np.nan])
+
+
+def test_a_file_may_define_its_own_complex_type(cpu):
+    source = """struct cuComplex { float r, i; __device__ float size() { return r * r + i * i; } };
+    __global__ void k(float *x) { *x = cuComplex{3, 4}.size(); }"""
+    assert cpu.values(source, "x", "x=zeros@1") == [25]
+
+
+def test_half_arrays_are_parameters(bench):
+    source = """#include <cuda_fp16.h>
+    __global__ void k(half2 *x, half scale) { x[threadIdx.x] *= __half2half2(scale); }"""
+    values = bench.values(source, "x", "x=1,2,3,1e4", "scale=0.5", "--block", 2, "--grid", 1)
+    assert np.ravel(values).tolist() == [0.5, 1, 1.5, 5000]
 
 
 def test_a_variable_named_half_is_no_feature(bench):

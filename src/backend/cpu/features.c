@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+extern const char embedded_allocation[];
 extern const char embedded_atomics[];
 extern const char embedded_bfloat16[];
 extern const char embedded_complex_maths[];
@@ -13,9 +14,12 @@ extern const char embedded_group_algorithms[];
 extern const char embedded_groups[];
 extern const char embedded_integer_maths[];
 extern const char embedded_language[];
+extern const char embedded_late_alignment[];
 extern const char embedded_maths[];
 extern const char embedded_memory_hints[];
 extern const char embedded_packed_maths[];
+extern const char embedded_pipelines[];
+extern const char embedded_random[];
 extern const char embedded_rounded_maths[];
 extern const char embedded_rounding[];
 extern const char embedded_short_float[];
@@ -31,6 +35,7 @@ extern const char embedded_warp[];
 #define WARP_WORDS                                                                                 \
     "__shfl* __ballot* __any_sync __all_sync __uni_sync __syncwarp __activemask __match_* "        \
     "__reduce_* " GROUP_WORDS
+#define PIPELINE_WORDS "make_pipeline aligned_size_t arrive_and_wait arrive"
 #define FLOAT16_WORDS                                                                              \
     "half half2 nv_half* __nv_half* __half* __float2half* __floats2half* __float22half* "          \
     "__double2half __int2half* __uint2half* __short2half* __ushort2half* __ll2half* __ull2half* "  \
@@ -64,7 +69,11 @@ static const struct {
                              "make_cuFloatComplex make_cuDoubleComplex cuCadd* cuCsub* cuCmul* "
                              "cuCdiv* cuCabs* cuCfma* cuConj* cuCreal* cuCimag*"},
     {embedded_constants, "CUDART_*"},
-    {embedded_memory_hints, "__ldc* __ldlu __stc* __stw* __pipeline_* " GROUP_WORDS},
+    {embedded_memory_hints,
+     "__ldc* __ldlu __stc* __stw* __pipeline_* " PIPELINE_WORDS " " GROUP_WORDS},
+    {embedded_pipelines, PIPELINE_WORDS},
+    {embedded_allocation, "new delete virtual"},
+    {embedded_random, "curand*"},
     {embedded_warp, WARP_WORDS},
     {embedded_groups, GROUP_WORDS},
     {embedded_group_algorithms, GROUP_WORDS},
@@ -85,6 +94,7 @@ static const struct {
 } missing_features[] = {
     {"this_grid grid_group", "a barrier across the grid", "ww_grid_barrier"},
     {"tiled_partition thread_block_tile", "tiles of more than 32 threads", "ww_wide_tile"},
+    {"barrier make_pipeline", "a split barrier, or a pipeline with roles", "ww_partial_barrier"},
     {"this_cluster cluster_group __cluster*", "thread block clusters", NULL},
     {"reduce_update_async reduce_store_async inclusive_scan_update exclusive_scan_update "
      "barrier_arrive barrier_wait",
@@ -94,10 +104,11 @@ static const struct {
     {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* "
      "cudaTextureObject_t cudaSurfaceObject_t",
      "textures", NULL},
-    {"curand*", "cuRAND", NULL},
+    {"curand*", "this part of cuRAND", NULL},
     {"cub thrust cuda BlockReduce BlockScan BlockLoad BlockStore BlockRadixSort WarpReduce "
      "WarpScan",
      "CUB, Thrust or libcu++", NULL},
+    {"cuda", "this part of libcu++", "cuda::std"},
     {"cudaMalloc cudaFree cudaMem* cudaStream* cudaEvent* cudaGraph* cudaDevice* cudaGet* "
      "cudaError* cudaPeek* cudaLaunch* cudaGridDependency* cudaTrigger*",
      "the CUDA runtime inside a kernel", NULL},
@@ -114,14 +125,18 @@ static ww_status refuse(const token *word, const char *feature)
 }
 
 /* The log is asked because `cub` and `texture` are also common names of variables. A compiler
- * quotes the word that it does not know, in marks that depend on the locale. */
+ * quotes the word that it does not know, perhaps after its scope, in marks that depend on the
+ * locale. */
 static bool is_blamed(const token *word, const char *log)
 {
-    char plain[NAME_BYTES];
-    char curly[NAME_BYTES];
-    FORMAT(plain, "'%.*s'", (int)word->length, word->start);
-    FORMAT(curly, "‘%.*s’", (int)word->length, word->start);
-    return strstr(log, plain) || strstr(log, curly);
+    static const char *const marks[][2] = {{"'", "'"}, {"‘", "’"}, {"::", "'"}, {"::", "’"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        char quoted[NAME_BYTES];
+        FORMAT(quoted, "%s%.*s%s", marks[i][0], (int)word->length, word->start, marks[i][1]);
+        if (strstr(log, quoted))
+            return true;
+    }
+    return false;
 }
 
 static bool is_missing(size_t row, const token *word, const char *log)
@@ -141,7 +156,8 @@ ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
             if (is_missing(i, word, log))
                 return refuse(word, missing_features[i].feature);
         if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
-            return refuse(word - 1, "launches from inside a kernel");
+            return refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
+                          "launches from inside a kernel");
     }
     return WW_OK;
 }
@@ -157,7 +173,7 @@ ww_status cpu_refuse_silent_features(const source_slice *slice)
 
 bool cpu_threads_meet(const source_slice *slice)
 {
-    return slice_find(slice, "__syncthreads* " WARP_WORDS) != NULL;
+    return slice_find(slice, "__syncthreads* arrive_and_wait " WARP_WORDS) != NULL;
 }
 
 /* A file may have a `struct cuComplex` or a `class half` of its own. */
@@ -167,9 +183,20 @@ static bool uses_words(const source_slice *slice, const char *words)
     return first && !(token_is_any(first - 1, "struct class") && token_is_any(first + 1, "{ :"));
 }
 
+static bool has_late_alignment(const source_slice *slice)
+{
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+        if (word->is_kept && token_is(word, "alignas") &&
+            token_is_any(word - 1, "__shared__ static const volatile"))
+            return true;
+    return false;
+}
+
 void cpu_write_features(const source_slice *slice, text *code)
 {
     for (size_t i = 0; i < COUNT_OF(prelude_parts); i++)
         if (!prelude_parts[i].words || uses_words(slice, prelude_parts[i].words))
             text_add(code, prelude_parts[i].code);
+    if (has_late_alignment(slice))
+        text_add(code, embedded_late_alignment);
 }

@@ -68,9 +68,7 @@ template <class Group>
 static inline void memcpy_async(const Group &group, void *target, const void *source,
                                 size_t size_bytes)
 {
-    size_t share = (size_bytes + 16 * group.size() - 1) / (16 * group.size()) * 16;
-    size_t first = share * group.thread_rank();
-    ww::copy_bytes(target, source, first, min(first + share, size_bytes));
+    ww::copy_share(group, target, source, size_bytes);
 }
 
 template <class Group, class T>

@@ -29,6 +29,14 @@ static inline void copy_bytes(void *target, const void *source, size_t first, si
     for (size_t i = first; i < end; i++)
         static_cast<char *>(target)[i] = static_cast<const char *>(source)[i];
 }
+
+template <class Group>
+static inline void copy_share(const Group &group, void *target, const void *source, size_t size_bytes)
+{
+    size_t share = (size_bytes + 16 * group.size() - 1) / (16 * group.size()) * 16;
+    size_t first = share * group.thread_rank();
+    copy_bytes(target, source, first, min(first + share, size_bytes));
+}
 } // namespace ww
 
 static inline void __pipeline_memcpy_async(void *target, const void *source, size_t size_bytes,
