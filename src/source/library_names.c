@@ -36,6 +36,13 @@ static const char global_functions[] =
     "atomicMin "
     "atomicOr atomicSub atomicXor";
 
+static bool is_global_function(const token *word)
+{
+    token stem = *word;
+    stem.length -= stem.start[stem.length - 1] == 'f';
+    return token_is_any(word, global_functions) || token_is_any(&stem, global_functions);
+}
+
 static bool is_qualified_by_std(const token *word)
 {
     return token_is(word - 1, "::") && token_is(word - 2, "std") &&
@@ -58,7 +65,9 @@ static bool may_be_of_std(const source_slice *slice, const token *word, bool see
 
 void slice_write_library_parts(const source_slice *slice, text *code)
 {
-    const token *type = slice_find(slice, "CUdeviceptr CUtexObject CUsurfObject cufft*");
+    const token *type =
+        slice_find(slice, "CUdeviceptr CUtexObject CUsurfObject cufft* u_char u_short u_int* "
+                          "u_long int_least* uint_least* int_fast* uint_fast* intmax_t uintmax_t");
     if (type && !items_declare(&slice->items, type))
         text_add(code, embedded_library_types);
     bool sees_std = is_using_std(slice);
@@ -85,18 +94,27 @@ static bool is_name_taken(const source_slice *slice)
             !slice_item_is_entry(slice, other))
             return true;
     }
-    token stem = *entry->name;
-    stem.length -= stem.start[stem.length - 1] == 'f';
-    return !*slice->items.scopes.items[entry->scope] &&
-           (token_is_any(entry->name, global_functions) || token_is_any(&stem, global_functions));
+    return !*slice->items.scopes.items[entry->scope] && is_global_function(entry->name);
+}
+
+/* std_names.cuh has the common functions, for files that define one of the same name. */
+static void redirect_std_function(const source_slice *slice, token *word)
+{
+    if (token_is_any(word, "min max")) {
+        word->before = "ww_";
+    } else if (is_global_function(word) && !items_declare(&slice->items, word)) {
+        word[-2].replacement = " ";
+        if (token_is(word - 3, "::"))
+            word[-3].replacement = "";
+    }
 }
 
 /* The address of an overloaded function cannot be taken, so such a kernel gets its own name. */
 void slice_settle_names(source_slice *slice)
 {
     for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
-        if (token_is_any(word, "min max") && is_qualified_by_std(word))
-            word->before = "ww_";
+        if (word->is_kept && word->kind == TOKEN_WORD && is_qualified_by_std(word))
+            redirect_std_function(slice, word);
     slice->is_renamed = is_name_taken(slice);
     for (size_t i = 0; slice->is_renamed && i < slice->items.items.count; i++)
         if (slice_item_is_entry(slice, &slice->items.items.items[i]))

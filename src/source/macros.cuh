@@ -29,6 +29,10 @@
 #define INT64_MAX LLONG_MAX
 #define UINT64_MAX ULLONG_MAX
 #define SIZE_MAX ULONG_MAX
+#define INT8_C(value) value
+#define UINT8_C(value) value
+#define INT16_C(value) value
+#define UINT16_C(value) value
 #define INT32_C(value) value
 #define UINT32_C(value) value##U
 #define INT64_C(value) value##LL
@@ -36,11 +40,18 @@
 #define PRId64 "lld"
 #define PRIu64 "llu"
 #define PRIx64 "llx"
+#define PRId32 "d"
+#define PRIu32 "u"
+#define PRIx32 "x"
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
 
 #define FLT_MIN 1.17549435082228750797e-38F
 #define FLT_MAX 3.40282346638528859812e+38F
 #define FLT_EPSILON 1.1920928955078125e-7F
+#define FLT_MANT_DIG 24
+#define DBL_MANT_DIG 53
 #define DBL_MIN 2.22507385850720138309e-308
 #define DBL_MAX 1.79769313486231570815e+308
 #define DBL_EPSILON 2.22044604925031308085e-16

@@ -2,7 +2,7 @@
  * headers that it cannot find, and a second runs with an empty file for each. */
 #include "source/preprocess.h"
 
-#include "base/process.h"
+#include "source/bounded_run.h"
 #include "source/diagnostics.h"
 #include "source/tokens.h"
 
@@ -121,24 +121,25 @@ static void read_dependencies(const char *rule, string_list *names)
     text_free(&name);
 }
 
-static ww_status run_pass(const string_list *common, const char *const *mode,
+static ww_status run_pass(const string_list *common, const char *const *mode, const char *path,
                           process_result *result)
 {
     string_list arguments = {.failed = common->failed};
     string_list_extend(&arguments, string_list_view(common));
     string_list_extend(&arguments, mode);
-    ww_status status = process_run(&arguments, (byte_span){0}, result);
+    ww_status status = bounded_run(&arguments, path, result);
     string_list_free(&arguments);
     return status;
 }
 
 /* The list holds found headers too. An empty twin of one is harmless, as it is searched last. */
-static ww_status create_absent_headers(const string_list *arguments, const char *scratch,
-                                       preprocessed *output)
+static ww_status create_absent_headers(const string_list *arguments, const char *path,
+                                       const char *scratch, preprocessed *output)
 {
     process_result listing;
     string_list names = {0};
-    ww_status status = run_pass(arguments, (const char *[]){"-M", "-MG", "-MTx", NULL}, &listing);
+    ww_status status =
+        run_pass(arguments, (const char *[]){"-M", "-MG", "-MTx", NULL}, path, &listing);
     read_dependencies(text_string(&listing.output), &names);
     for (size_t i = 0; status == WW_OK && i < names.count; i++) {
         const char *name = names.items[i];
@@ -177,7 +178,7 @@ static ww_status expand(const string_list *arguments, const source_input *input,
 {
     process_result result;
     ww_status status =
-        run_pass(arguments, (const char *[]){"-E", "-dD", "-Wcomment", NULL}, &result);
+        run_pass(arguments, (const char *[]){"-E", "-dD", "-Wcomment", NULL}, input->path, &result);
     if (status == WW_OK && !result.succeeded)
         status = diagnostics_fail(input, text_string(&result.errors));
     if (status == WW_OK) {
@@ -200,7 +201,7 @@ ww_status preprocess(const host_compiler *compiler, const source_input *input, i
     add_arguments(compiler, input, architecture, scratch, &arguments);
     ww_status status = write_source(input, scratch);
     if (status == WW_OK && memmem(input->contents.data, input->contents.size, "include", 7))
-        status = create_absent_headers(&arguments, scratch, output);
+        status = create_absent_headers(&arguments, input->path, scratch, output);
     if (status == WW_OK)
         status = expand(&arguments, input, output);
     string_list_free(&arguments);

@@ -15,6 +15,7 @@ static const struct {
      "the line holds HTML's escapes: write < for &lt;, > for &gt; and & for &amp;"},
     {{"“", "”", "‘", "’", "–", "−"}, "the line holds curly quotes or dashes: retype them in ASCII"},
     {{"；", "，", "（", "）"}, "the line holds full-width punctuation: retype it in ASCII"},
+    {{"thrust::"}, "Thrust needs the host's headers: use CUB, libcu++ or cuComplex.h in a kernel"},
     {{"<<<"}, "a kernel cannot launch another here: run them in turn, with --then"},
 };
 
@@ -56,6 +57,16 @@ static bool is_called(const token_list *tokens, const char *name)
     return false;
 }
 
+/* An unknown type makes the name that it declares unknown too. */
+static bool is_local(const item_list *list, const token *word)
+{
+    for (size_t i = 0; i < list->items.count; i++)
+        if (item_is_marked(&list->items.items[i], "__global__ __device__") &&
+            item_declares_inside(&list->items.items[i], word))
+            return true;
+    return false;
+}
+
 static void explain_declared(const item *declaration, const char *name, text *remedy)
 {
     if (item_is_marked(declaration, "__device__ __constant__ __global__ constexpr"))
@@ -88,7 +99,7 @@ static void explain_unknown(byte_span file, const char *name, text *remedy)
         const item *declaration = find_declaration(&list, name);
         if (declaration)
             explain_declared(declaration, name, remedy);
-        else if (!is_called(&tokens, name) && !string_starts(name, "__"))
+        else if (!is_called(&tokens, name) && !is_local(&list, &word) && !string_starts(name, "__"))
             text_printf(remedy, "if the build defines `%s`, add -D %s=VALUE", name, name);
     }
     items_free(&list);

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 
-enum { SOURCE_LIMIT_BYTES = 16 << 20 };
+enum { SOURCE_LIMIT_BYTES = 16 << 20, EXPANSION_LIMIT_BYTES = 32 << 20 };
 
 /* For reading a source where no particular GPU is meant. */
 enum { NOMINAL_ARCHITECTURE = 90 };

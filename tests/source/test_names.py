@@ -87,6 +87,10 @@ PORTABLE = {
         "struct A { struct B { int v; std::string name() { return {}; } } b; };",
         "*x = A{{4}}.b.v;",
     ),
+    "rarer names of the C library": (
+        "#include <cmath>\n#include <cstdint>",
+        "uint_fast32_t wide = *x?0:std::lround(std::exp2f(UINT8_C(1))); *x = *x ? 0: ::std::floorf(wide * 2);",
+    ),
     "types of host libraries": (
         "#include <cuda.h>\n#include <cufft.h>",
         "cufftComplex z = {1, 3}; CUtexObject none = 0; *x = z.x + z.y + none;",

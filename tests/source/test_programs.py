@@ -127,6 +127,13 @@ def test_files_that_are_not_one_kernel_exit_2(cpu):
     assert "profile" in cpu.error(Path("script.py"))
 
 
+def test_macros_and_includes_that_multiply_are_refused(cpu):
+    macros = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
+    assert "limit of 32 MiB" in cpu.error(f"#define M0 {'x' * 999}\n{macros}M40\n{ADD}")
+    Path("twice.h").write_text('#include "twice.h"\n' * 2)
+    assert "twice.h:1:" in cpu.error(f'#include "twice.h"\n{ADD}', status=3)
+
+
 def test_plain_source_needs_no_host_compiler_on_a_gpu(gpu):
     source = "#include <stdio.h>\n#define TWO 2\n__global__ void k(int *x) { *x = TWO * THREE; }"
     words = ["x=0", "-DTHREE=3", "--print", "x"]
