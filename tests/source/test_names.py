@@ -89,7 +89,8 @@ PORTABLE = {
     ),
     "rarer names of the C library": (
         "#include <cmath>\n#include <cstdint>",
-        "uint_fast32_t wide = *x?0:std::lround(std::exp2f(UINT8_C(1))); *x = *x ? 0: ::std::floorf(wide * 2);",
+        """uint_fast32_t wide = *x?0:std::lround(std::exp2f(UINT8_C(1)));
+        *x = ::std::floorf(wide * 2);""",
     ),
     "types of host libraries": (
         "#include <cuda.h>\n#include <cufft.h>",
