@@ -2,15 +2,15 @@
 
 import math
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
-
 from conformance_model import NUMBERS, Near, thread_names
+
 from support import ROOT
 
-KERNELS = sorted((ROOT / "tests" / "kernels" / "conformance").glob("*.cu"))
+FOLDER = ROOT / "tests" / "kernels" / "conformance"
+KERNELS = sorted(FOLDER.glob("*.cu"))
 TYPES = {"half": "float16", "float": "float32", "double": "float64"}
 EDGES = [0.0, -0.0, 1, -1, 0.5, -1.5, 2.5, np.inf, -np.inf, np.nan, 65504, 65520, -65519.996]
 EDGES += [2**31, -(2**31), 2**32, 2**63, 2**-24, 2**-25, 3.4e38, 2**-133, 2**-134]
@@ -77,10 +77,11 @@ class Case:
         assert len(self.rows) == source.count("out <<") > 0
         self.expected = [eval(model, self.names) for _, model in self.rows]
 
-    def run(self, bench):
+    def run(self, bench, source=None):
         files = [f"{name}s={name}s.npy" for name in self.inputs]
-        bench.run(self.path, *files, "--ignore", "results", "--save", "results=results.npy")
-        return np.load(Path("results.npy")).reshape(len(self.rows), self.count)
+        options = ["-I", FOLDER, "--ignore", "results", "--save", "results=results.npy"]
+        bench.run(source or self.path, *files, *options)
+        return np.load("results.npy").reshape(len(self.rows), self.count)
 
     @np.errstate(all="ignore")
     def differences(self, results, others=None):
@@ -112,6 +113,13 @@ def test_the_cpu_gives_the_models_results(cpu, path):
     case = Case(path)
     if report := "\n".join(case.differences(case.run(cpu))):
         pytest.fail(f"the CPU's value for the model's:\n{report}", pytrace=False)
+
+
+@pytest.mark.parametrize("name", ["masks", "partitions", "rounded_arithmetic"])
+def test_lanes_in_lock_step_give_the_same(cpu, name):
+    case = Case(FOLDER / f"{name}.cu")
+    source = case.path.read_text().replace("recorder out", "volatile int unused; recorder out")
+    assert list(case.differences(case.run(cpu, source))) == []
 
 
 @each_kernel

@@ -151,6 +151,12 @@ def test_the_cpu_names_other_missing_features(cpu, feature):
     assert feature in message
 
 
+@pytest.mark.parametrize("kind", ["__half", "__nv_bfloat16", "curandState"])
+def test_a_mistake_with_a_supported_type_is_no_refusal(cpu, kind):
+    message = cpu.error(f"__global__ void k({kind} *x) {{ int *p = *x; }}", status=3)
+    assert "does not compile" in message
+
+
 def test_a_barrier_for_part_of_a_block_stops_the_cpu(cpu):
     source = """__global__ void k(int *x) {
         __shared__ cuda::barrier<cuda::thread_scope_block> b;
@@ -177,6 +183,17 @@ def test_half_arrays_are_parameters(bench):
     __global__ void k(half2 *x, half scale) { x[threadIdx.x] *= __half2half2(scale); }"""
     values = bench.values(source, "x", "x=1,2,3,1e4", "scale=0.5", "--block", 2, "--grid", 1)
     assert np.ravel(values).tolist() == [0.5, 1, 1.5, 5000]
+
+
+def test_volatile_halves_can_be_assigned(bench):
+    source = "__global__ void k(half *x) { volatile half *v = x; v[0] = x[1]; }"
+    assert bench.values(source, "x", "x=1,2", "--block", 1, "--grid", 1) == [2, 2]
+
+
+def test_a_variable_named_half_does_not_hide_the_type(bench):
+    source = """__device__ int middle(int n) { int half = n / 2; return half; }
+    __global__ void k(half *x) { x[middle(2)] = __float2half(3); }"""
+    assert bench.values(source, "x", "x=1,2", "--block", 1, "--grid", 1) == [1, 3]
 
 
 def test_a_variable_named_half_is_no_feature(bench):

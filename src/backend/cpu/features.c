@@ -104,7 +104,10 @@ static const struct {
     {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* "
      "cudaTextureObject_t cudaSurfaceObject_t",
      "textures", NULL},
-    {"curand*", "this part of cuRAND", NULL},
+    {"curandStatePhilox* curandStateMRG* curandStateMtgp* curandStateScrambled* curand_log_normal* "
+     "curand_poisson* curand_discrete*",
+     "this part of cuRAND", NULL},
+    {"curand_normal*", "normal values of a Sobol sequence", "curandStateSobol"},
     {"cub thrust cuda BlockReduce BlockScan BlockLoad BlockStore BlockRadixSort WarpReduce "
      "WarpScan",
      "CUB, Thrust or libcu++", NULL},
@@ -113,7 +116,9 @@ static const struct {
      "cudaError* cudaPeek* cudaLaunch* cudaGridDependency* cudaTrigger*",
      "the CUDA runtime inside a kernel", NULL},
     {"CUDART_*", "this constant of math_constants.h", NULL},
-    {"__builtin_* __nv_* __cvta_* __is* __mbarrier_* __barrier_* __f* __h* __v* cyl_bessel_* j0f "
+    {"__builtin_* __nv_atomic* __cvta_* __is* __mbarrier_* __barrier_* __pm* __prof_trigger "
+     "__brkpt __f* __hcmadd __v* "
+     "cyl_bessel_* j0f "
      "j1f jnf y0f y1f ynf",
      "this intrinsic", NULL},
 };
@@ -176,11 +181,27 @@ bool cpu_threads_meet(const source_slice *slice)
     return slice_find(slice, "__syncthreads* arrive_and_wait " WARP_WORDS) != NULL;
 }
 
-/* A file may have a `struct cuComplex` or a `class half` of its own. */
+/* A file may have its own `struct cuComplex`, or an `int half`. */
+static bool is_declared_at(const source_slice *slice, const token *word)
+{
+    if (token_is_any(word - 1, "struct class"))
+        return token_is_any(word + 1, "{ :");
+    return token_is(word, "half") && token_is_any(word - 1, "int unsigned size_t float") &&
+           !string_list_has(&slice->source.absent_headers, "cuda_fp16.h");
+}
+
 static bool uses_words(const source_slice *slice, const char *words)
 {
-    const token *first = slice_find(slice, words);
-    return first && !(token_is_any(first - 1, "struct class") && token_is_any(first + 1, "{ :"));
+    const token *own = NULL;
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || word->kind != TOKEN_WORD || !token_is_any(word, words))
+            continue;
+        if (is_declared_at(slice, word))
+            own = word;
+        if (!own || token_compare(own, word) != 0)
+            return true;
+    }
+    return false;
 }
 
 static bool has_late_alignment(const source_slice *slice)

@@ -56,6 +56,7 @@ public:
     {
         return block_rank() * thread_block::size() + ww::thread_rank();
     }
+    static bool is_valid() { return false; } // No launch here is cooperative.
     static dim3 block_index() { return blockIdx; }
     static dim3 dim_blocks() { return gridDim; }
     static dim3 group_dim() { return gridDim; }

@@ -39,6 +39,17 @@ WW_VECTORS(ulonglong, unsigned long long)
 WW_VECTORS(float, float)
 WW_VECTORS(double, double)
 
+// CUDA 13's names for the vectors of 32 bytes.
+#define WW_ALIGNED_VECTOR(name, T, bytes)                                                          \
+    struct alignas(bytes) name##4_##bytes##a { T x, y, z, w; };                                    \
+    inline name##4_##bytes##a make_##name##4_##bytes##a(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define WW_ALIGNED_VECTORS(name, T) WW_ALIGNED_VECTOR(name, T, 16) WW_ALIGNED_VECTOR(name, T, 32)
+WW_ALIGNED_VECTORS(long, long)
+WW_ALIGNED_VECTORS(ulong, unsigned long)
+WW_ALIGNED_VECTORS(longlong, long long)
+WW_ALIGNED_VECTORS(ulonglong, unsigned long long)
+WW_ALIGNED_VECTORS(double, double)
+
 struct dim3 {
     unsigned x, y, z;
     constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

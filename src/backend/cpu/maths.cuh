@@ -147,6 +147,9 @@ template <class T> static inline bool isnan(T x) { return x != x; }
 template <class T> static inline bool isinf(T x) { return __builtin_isinf(double(x)); }
 template <class T> static inline bool isfinite(T x) { return __builtin_isfinite(double(x)); }
 template <class T> static inline bool signbit(T x) { return __builtin_signbit(double(x)); }
+static inline int __isnanf(float x) { return isnan(x); }
+static inline int __isinff(float x) { return isinf(x); }
+static inline int __finitef(float x) { return isfinite(x); }
 
 // The fast intrinsics are exact here, but keep the GPU's results outside their domains.
 static inline float __expf(float x) { return exp(x); }

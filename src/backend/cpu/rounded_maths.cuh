@@ -4,14 +4,38 @@ extern "C" int fesetround(int mode);
 namespace ww {
 
 // The optimiser can neither fuse across this, nor move arithmetic past it.
-template <class T> static inline T pinned(T value)
+template <class T> WW_UNSEEN_INLINE T pinned(T value)
 {
     asm volatile("" : "+m"(value) : : "memory");
     return value;
 }
 
-template <class Operation, class... T>
-static inline auto in_mode(rounding mode, Operation operation, T... operands)
+enum class operation { add, sub, mul, div, root, fused, convert };
+
+template <operation Kind, class Real, class T> WW_UNSEEN_INLINE Real compute(T x, T y, T z)
+{
+    constexpr bool is_single = sizeof(Real) == sizeof(float);
+    switch (Kind) {
+    case operation::add:
+        return x + y;
+    case operation::sub:
+        return x - y;
+    case operation::mul:
+        return x * y;
+    case operation::div:
+        return x / y;
+    case operation::root:
+        return is_single ? __builtin_sqrtf(x) : __builtin_sqrt(x);
+    case operation::fused:
+        return is_single ? __builtin_fmaf(x, y, z) : __builtin_fma(x, y, z);
+    default:
+        return Real(x);
+    }
+}
+
+// Unseen, because lanes in lock step would otherwise take turns while the mode is changed.
+template <operation Kind, class Real, class T>
+WW_UNSEEN static Real in_mode(rounding mode, T x, T y = 0, T z = 0)
 {
     // The values of <fenv.h>, in the order of `rounding`.
 #if defined(__x86_64__)
@@ -23,7 +47,7 @@ static inline auto in_mode(rounding mode, Operation operation, T... operands)
 #endif
     if (mode != rounding::rn)
         fesetround(codes[int(mode)]);
-    auto result = pinned(operation(pinned(operands)...));
+    Real result = pinned(compute<Kind, Real>(pinned(x), pinned(y), pinned(z)));
     if (mode != rounding::rn)
         fesetround(0);
     return result;
@@ -34,30 +58,29 @@ template <class Real, class T> static inline Real convert(rounding mode, T x)
 {
     if (mode == rounding::rn || x == 0)
         return Real(x);
-    return in_mode(mode, [](T x) { return Real(x); }, x);
+    return in_mode<operation::convert, Real>(mode, x);
 }
 
 } // namespace ww
 
-#define WW_ROUNDED_BINARY(name, mode, T, mark)                                                     \
-    static inline T name##_##mode(T x, T y)                                                        \
+#define WW_ROUNDED_BINARY(mode, T, prefix, name)                                                   \
+    static inline T prefix##name##_##mode(T x, T y)                                                \
     {                                                                                              \
-        return ww::in_mode(ww::rounding::mode, [](T x, T y) { return x mark y; }, x, y);           \
+        return ww::in_mode<ww::operation::name, T>(ww::rounding::mode, x, y);                      \
     }
-#define WW_ROUNDED_ARITHMETIC(mode, T, prefix, fused)                                              \
-    WW_ROUNDED_BINARY(prefix##add, mode, T, +)                                                     \
-    WW_ROUNDED_BINARY(prefix##sub, mode, T, -)                                                     \
-    WW_ROUNDED_BINARY(prefix##mul, mode, T, *)                                                     \
-    WW_ROUNDED_BINARY(prefix##div, mode, T, /)                                                     \
+#define WW_ROUNDED_ARITHMETIC(mode, T, prefix, fused_name)                                         \
+    WW_ROUNDED_BINARY(mode, T, prefix, add)                                                        \
+    WW_ROUNDED_BINARY(mode, T, prefix, sub)                                                        \
+    WW_ROUNDED_BINARY(mode, T, prefix, mul)                                                        \
+    WW_ROUNDED_BINARY(mode, T, prefix, div)                                                        \
     static inline T prefix##rcp_##mode(T x) { return prefix##div_##mode(1, x); }                   \
     static inline T prefix##sqrt_##mode(T x)                                                       \
     {                                                                                              \
-        return ww::in_mode(ww::rounding::mode, [](T x) { return sqrt(x); }, x);                    \
+        return ww::in_mode<ww::operation::root, T>(ww::rounding::mode, x);                         \
     }                                                                                              \
-    static inline T fused##_##mode(T x, T y, T z)                                                  \
+    static inline T fused_name##_##mode(T x, T y, T z)                                             \
     {                                                                                              \
-        auto operation = [](T x, T y, T z) { return fma(x, y, z); };                               \
-        return ww::in_mode(ww::rounding::mode, operation, x, y, z);                                \
+        return ww::in_mode<ww::operation::fused, T>(ww::rounding::mode, x, y, z);                  \
     }
 WW_EACH_ROUNDING(WW_ROUNDED_ARITHMETIC, float, __f, __fmaf)
 WW_EACH_ROUNDING(WW_ROUNDED_ARITHMETIC, double, __d, __fma)

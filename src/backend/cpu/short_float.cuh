@@ -20,6 +20,9 @@ struct WW_SHORT {
     WW_SHORT(Integer x) : WW_SHORT(ww::integer_to_odd(+x))
     {
     }
+    // Templates, so that the type is still trivial to copy.
+    template <class = void> WW_SHORT(const volatile WW_SHORT &other) : bits(other.bits) {}
+    template <class = void> void operator=(WW_SHORT other) volatile { bits = other.bits; }
 
     operator float() const { return format::decode(bits); }
     operator WW_SHORT_RAW() const { return {bits}; }
