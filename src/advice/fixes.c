@@ -342,7 +342,9 @@ void fixes_find(fix_target target, fix_catalogue *catalogue)
 
     source_input original = target.source;
     original.is_as_is = true;
-    original.name = target.work->images[0]->signature.name;
+    /* Only the name as given tells overloads apart. */
+    if (!original.name || !strchr(original.name, '('))
+        original.name = target.work->images[0]->signature.name;
     if (slice_create(&original, NOMINAL_ARCHITECTURE, &catalogue->slice) != WW_OK)
         catalogue->slice.entry = NULL;
     for (fix which = 0; which < FIX_COUNT; which++) {

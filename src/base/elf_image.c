@@ -99,6 +99,24 @@ bool elf_find_data(byte_span image, const char *name, byte_span *data)
     return false;
 }
 
+bool elf_find_section(byte_span image, const char *name, byte_span *data)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr section;
+    byte_span names;
+    if (!read_header(image, &header) || !read_section(image, header.e_shstrndx, &section) ||
+        !cut(image, section.sh_offset, section.sh_size, &names))
+        return false;
+    for (size_t i = 0; read_section(image, i, &section); i++) {
+        byte_span found;
+        if (cut(names, section.sh_name, strlen(name) + 1, &found) &&
+            memcmp(found.data, name, found.size) == 0)
+            return cut(image, section.sh_offset,
+                       section.sh_type == SHT_NOBITS ? 0 : section.sh_size, data);
+    }
+    return false;
+}
+
 void elf_list_kernels(byte_span image, string_list *symbols)
 {
     symbol_table table = find_symbol_table(image);

@@ -10,6 +10,9 @@ bool elf_is_whole(byte_span image);
 /* The initial bytes of a variable, inside `image`. */
 bool elf_find_data(byte_span image, const char *name, byte_span *data);
 
+/* The bytes of a section; none for one that is all zeros and not stored. */
+bool elf_find_section(byte_span image, const char *name, byte_span *data);
+
 /* Adds the symbol of each kernel in a cubin. */
 void elf_list_kernels(byte_span image, string_list *symbols);
 

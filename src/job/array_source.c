@@ -19,6 +19,19 @@ static bool has_ending(const char *path, const char *ending)
     return dot && strcasecmp(dot, ending) == 0;
 }
 
+/* The reader of .npy files knows the others by their first bytes, and says how to convert them. */
+static bool is_binary_file(const char *path)
+{
+    return has_ending(path, ".npy") || has_ending(path, ".npz") || has_ending(path, ".pkl") ||
+           has_ending(path, ".pt");
+}
+
+bool array_source_is_file(const char *description)
+{
+    return is_binary_file(description) || has_ending(description, ".csv") ||
+           has_ending(description, ".tsv") || has_ending(description, ".txt");
+}
+
 static ww_status convert(host_array *array, ww_type type)
 {
     host_array converted = {.type = type, .shape = array->shape};
@@ -46,6 +59,12 @@ static ww_status settle_type(const array_request *request, const char *path, hos
     if (!request->declaration ||
         (request->type == WW_TYPE_BFLOAT16 && array->type == WW_TYPE_FLOAT32))
         return convert(array, request->type);
+    if (array->is_complex)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s holds complex%zu, but the kernel takes %s\n"
+                    "  save it with another precision, or change the kernel's type to %s2",
+                    path, 2 * element_info(array->type)->size_bytes * CHAR_BIT,
+                    request->declaration, element_info(array->type)->c_name);
     ww_type savable = request->type == WW_TYPE_BFLOAT16 ? WW_TYPE_FLOAT32 : request->type;
     return FAIL(WW_ERROR_ARGUMENT,
                 "%s holds %s, but the kernel takes %s\n"
@@ -60,7 +79,7 @@ static ww_status read_file(const array_request *request, const char *written, ho
     setting_path(request->origin, request->source_path, written, path);
     text contents = {0};
     ww_status status = file_read(path, host_memory_available_bytes() / 4, &contents);
-    if (status == WW_OK && has_ending(path, ".npy"))
+    if (status == WW_OK && is_binary_file(path))
         status = npy_parse(text_span(&contents), path, array);
     else if (status == WW_OK)
         status = text_data_parse(text_span(&contents), path, array);
@@ -98,8 +117,7 @@ ww_status array_source_read(const array_request *request, array_source *source)
 {
     *source = (array_source){.given.type = request->type};
     const char *description = setting_assigned(request->origin);
-    if (has_ending(description, ".npy") || has_ending(description, ".csv") ||
-        has_ending(description, ".tsv") || has_ending(description, ".txt"))
+    if (array_source_is_file(description))
         return read_file(request, description, &source->given);
 
     byte_span rest = string_span(description);

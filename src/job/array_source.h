@@ -27,6 +27,8 @@ typedef struct array_request {
 ww_status array_source_read(const array_request *request, array_source *source);
 void array_source_free(array_source *source);
 
+bool array_source_is_file(const char *description);
+
 /* An unnamed array's contents. */
 array_source array_source_default(ww_type type);
 

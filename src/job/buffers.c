@@ -228,6 +228,12 @@ static ww_status count_elements(binding *bound, size_t index, size_t struct_coun
     const array_source *source = &bound->sources[index];
     const launch_scope *scope = bound->origins[index].scope;
     size_t lanes = bound->lanes[index];
+    if (source->given.is_complex && lanes % 2 != 0 && buffer->type != WW_TYPE_BYTES)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "it holds complex values, and `%s` is not made of pairs\n"
+                    "  take %s2, or save it with .view(\"%s\")",
+                    buffer->name, element_info(buffer->type)->c_name,
+                    element_info(buffer->type)->name);
     if (!buffer->is_variable && !buffer->is_field)
         return array_source_count(source, lanes, scope->count, &scope->names, &buffer->count);
     /* A variable's lanes are all of its elements. */

@@ -116,6 +116,13 @@ static ww_status check_iota(const fill *parsed, size_t count)
     return element_check_fits(parsed->type, parsed->first + (number)(count - 1) * parsed->second);
 }
 
+static ww_status check_linspace(const fill *parsed, size_t count)
+{
+    if (!isfinite((double)(parsed->second - parsed->first)))
+        return FAIL(WW_ERROR_ARGUMENT, "linspace:A:B needs finite bounds");
+    return check_both(parsed, count);
+}
+
 static ww_status check_uniform(const fill *parsed, size_t count)
 {
     if (!(parsed->first < parsed->second) || !isfinite((double)(parsed->second - parsed->first)))
@@ -144,7 +151,7 @@ static const fill_kind kinds[] = {
      false,
      {0, 0},
      false,
-     check_both,
+     check_linspace,
      linspace_float,
      linspace_integer},
     {"uniform",

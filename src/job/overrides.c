@@ -1,9 +1,11 @@
 /* --set NAME=VALUE, which is also how a tuned or swept name takes effect. */
 #include "job/overrides.h"
 
+#include "job/compiled.h"
 #include "job/expression.h"
 #include "job/sequence.h"
 #include "source/edits.h"
+#include "source/repair.h"
 #include "source/signature.h"
 
 #include <string.h>
@@ -137,7 +139,7 @@ static bool is_template_parameter(const token_list *tokens, const char *name)
 void overrides_find_own_value(byte_span source, const char *name, text *value)
 {
     token_list tokens;
-    if (tokens_read(source, "", &tokens) == WW_OK) {
+    if (tokens_read_repaired(source, "", &tokens) == WW_OK) {
         byte_span found = outermost_initialiser(&tokens, name);
         for (size_t i = 0; !found.data && i < tokens.directives.count; i++)
             found = definition_of(&tokens.directives.items[i], name);
@@ -295,9 +297,11 @@ ww_status overrides_translate(const source_input *input, const settings *words, 
     state->extra = extra;
     state->edits.source = input->contents;
     note_argument_names(state, input, &state->slice);
+    for (int i = 0; path_is_compiled(input->path) && i < MOST_PARAMETERS; i++)
+        string_list_add(&state->argument_names, "arg%d", i);
     for (const setting *each = NULL; (each = settings_next(words, OPTION_THEN, each));)
         note_later_launch(state, *input, each);
-    ww_status status = tokens_read(input->contents, input->path, &state->original);
+    ww_status status = tokens_read_repaired(input->contents, input->path, &state->original);
     for (const setting *each = NULL;
          status == WW_OK && (each = settings_next(words, OPTION_SET, each));)
         if (settings_is_in_force(words, each))

@@ -2,7 +2,7 @@
 #include "job/recipe.h"
 
 #include "job/expression.h"
-#include "source/tokens.h"
+#include "source/repair.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -83,7 +83,7 @@ static ww_status read_line(byte_span line, settings *recipe)
 static ww_status read_recipe(const char *path, byte_span source, settings *recipe)
 {
     token_list tokens;
-    ww_status status = tokens_read(source, path, &tokens);
+    ww_status status = tokens_read_repaired(source, path, &tokens);
     for (size_t i = 0; status == WW_OK && i < tokens.comments.count; i++) {
         byte_span line;
         if (recipe_text(&tokens.comments.items[i], &line))
@@ -96,11 +96,11 @@ static ww_status read_recipe(const char *path, byte_span source, settings *recip
     return status;
 }
 
-/* Template arguments aside. */
+/* Template arguments and parameter types aside. */
 static bool same_kernel(const char *first, const char *second)
 {
-    size_t length = strcspn(first, "<");
-    return length == strcspn(second, "<") && strncmp(first, second, length) == 0;
+    size_t length = strcspn(first, "<(");
+    return length == strcspn(second, "<(") && strncmp(first, second, length) == 0;
 }
 
 /* The typed kernel, or the only one that the recipe names. */

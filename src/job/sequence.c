@@ -137,7 +137,7 @@ static ww_status check_state_is_shared(const binding *bound)
         if (keepers > 1)
             return FAIL(WW_ERROR_UNSUPPORTED,
                         "%s and an earlier launch use a variable that launches cannot share: a "
-                        "static one in a function, or a template\n"
+                        "static one in a function, a template, or one of compiled code\n"
                         "  make it a plain __device__ variable of the file",
                         signature->name);
     }

@@ -57,6 +57,16 @@ typedef struct kernel_traits {
     bool blocks_may_communicate; /* atomics, fences or volatile */
 } kernel_traits;
 
+/* What the tokens suggest as the data members of any struct. */
+typedef struct member_names {
+    bool has_structs;
+    size_t count;
+    struct {
+        char name[PARAMETER_NAME_BYTES];
+        bool may_be_hidden; /* somewhere it is a bit-field, or not public */
+    } items[MOST_FIELDS];
+} member_names;
+
 /* Plain data. */
 typedef struct kernel_signature {
     char name[NAME_BYTES];
@@ -76,7 +86,9 @@ typedef struct kernel_signature {
     /* Of structs in memory, with names and offsets within one struct, in the order of offsets. */
     size_t field_count;
     parameter fields[MOST_FIELDS];
-    char obstacles[4096];
+    char obstacles[4096]; /* strings, one after another */
+    size_t obstacles_size;
+    member_names members;
 } kernel_signature;
 
 static inline bool parameter_is_integer(const parameter *asked)
@@ -108,6 +120,11 @@ bool signature_is_in(byte_span image);
 /* Fills in the types from the image. Parameters that have no name become arg0, arg1... */
 ww_status signature_read_table(byte_span image, kernel_signature *signature);
 
+/* Sets the name and the symbol to those of the one kernel among `symbols` that `name` fits, as a
+ * symbol or demangled. NULL fits any. */
+ww_status signature_choose_symbol(const string_list *symbols, const char *name,
+                                  kernel_signature *signature);
+
 /* A slot or a parameter, or a variable, by name; NULL if there is none. */
 const parameter *signature_find(const kernel_signature *signature, const char *name);
 const variable *signature_find_variable(const kernel_signature *signature, const char *name);
@@ -120,5 +137,15 @@ const parameter *signature_counterpart(const kernel_signature *leader,
 /* Append declarations, such as `const float *x` and `orbit(int n, float *x)`. */
 void parameter_describe(const parameter *described, text *description);
 void signature_describe(const kernel_signature *signature, text *description);
+
+/* For the signature's own files. The row is as in signature_table.cuh. */
+typedef struct table_row {
+    uint64_t size_bytes, alignment_bytes, is_pointer, is_const, type, lanes;
+} table_row;
+void signature_apply_row(kernel_signature *signature, table_row row, parameter *described);
+void signature_add_obstacle(kernel_signature *signature, parameter *obstructed, const char *reason);
+void signature_read_members(const source_slice *slice, member_names *members);
+void signature_write_fields(const kernel_signature *signature, text *code);
+void signature_read_fields(byte_span image, kernel_signature *signature);
 
 #endif

@@ -6,11 +6,6 @@
 
 extern const char embedded_signature_table[];
 
-/* As in signature_table.cuh. */
-typedef struct table_row {
-    uint64_t size_bytes, alignment_bytes, is_pointer, is_const, type, lanes;
-} table_row;
-
 void signature_write_table(const kernel_signature *signature, text *code)
 {
     text_add(code, embedded_signature_table);
@@ -21,6 +16,7 @@ void signature_write_table(const kernel_signature *signature, text *code)
     for (size_t i = 0; i < signature->variable_count; i++)
         text_printf(code, "%sdecltype(::%s)", i ? ", " : "", signature->variables[i].value.name);
     text_add(code, "> ww_variables_v1 = {};\n}\n");
+    signature_write_fields(signature, code);
 }
 
 static table_row read_row(byte_span table, size_t index)
@@ -44,10 +40,22 @@ static bool find_table(byte_span image, const char *symbol, byte_span *table, si
     return true;
 }
 
-static void apply_row(table_row row, parameter *described)
+void signature_add_obstacle(kernel_signature *signature, parameter *obstructed, const char *reason)
+{
+    /* Place 0 stands for none, and the last byte is kept for an empty reason. */
+    size_t place = smaller(signature->obstacles_size + 1, sizeof signature->obstacles - 1);
+    string_format(signature->obstacles + place, sizeof signature->obstacles - place, "%s", reason);
+    signature->obstacles_size = place + strlen(reason);
+    obstructed->obstacle = place;
+}
+
+void signature_apply_row(kernel_signature *signature, table_row row, parameter *described)
 {
     described->type = (ww_type)row.type;
-    described->lanes = row.lanes;
+    described->lanes = larger(row.lanes, 1);
+    if (row.lanes == 0)
+        signature_add_obstacle(signature, described,
+                               "it points to a function or to an incomplete type");
     described->size_bytes = row.size_bytes;
     described->is_pointer = row.is_pointer;
     described->is_const = row.is_pointer && row.is_const;
@@ -75,7 +83,7 @@ ww_status signature_read_table(byte_span image, kernel_signature *signature)
     for (size_t i = 0; i < count; i++) {
         parameter *described = &signature->parameters[i];
         table_row row = read_row(table, i);
-        apply_row(row, described);
+        signature_apply_row(signature, row, described);
         described->offset_bytes = round_up(offset, row.alignment_bytes);
         offset = described->offset_bytes + row.size_bytes;
         if (!described->name[0]) {
@@ -90,9 +98,8 @@ ww_status signature_read_table(byte_span image, kernel_signature *signature)
 
     if (find_table(image, "ww_variables_v1", &table, &count))
         for (size_t i = 0; i < smaller(count, signature->variable_count); i++)
-            apply_row(read_row(table, i), &signature->variables[i].value);
-    signature->slot_count = signature->parameter_count;
-    memcpy(signature->slots, signature->parameters, sizeof signature->parameters);
+            signature_apply_row(signature, read_row(table, i), &signature->variables[i].value);
+    signature_read_fields(image, signature);
     return WW_OK;
 }
 

@@ -19,7 +19,12 @@ template <unsigned Type, unsigned long Lanes> struct described {
 template <class T>
 struct integer : described<first_integer + 2 * (sizeof(T) == 8 ? 3 : sizeof(T) / 2) + (T(-1) > 0), 1> {};
 
-template <class T, bool IsEnum = __is_enum(T)> struct element : described<untyped, sizeof(T)> {};
+// A function or an incomplete type has no size, and so no lanes.
+template <class T, class = void> struct opaque : described<untyped, 0> {};
+template <class T> struct opaque<T, decltype(void(sizeof(T)))> : described<untyped, sizeof(T)> {};
+
+template <class T, bool IsEnum = __is_enum(T)> struct element : opaque<T> {};
+template <class Result, class... T> struct element<Result(T...), false> : described<untyped, 0> {};
 template <class T> struct element<T, true> : integer<__underlying_type(T)> {};
 template <class T, unsigned long Count>
 struct element<T[Count], false> : described<element<T>::type, element<T>::lanes * Count> {};
@@ -53,6 +58,7 @@ WW_DESCRIBE(float, float, float32)
 WW_DESCRIBE(double, double, float64)
 
 template <class T, bool IsConst> struct stripped {
+    typedef T target;
     typedef element<T> bare;
     enum { is_const = IsConst };
 };
@@ -68,8 +74,10 @@ template <class T> struct value<T *> : qualifiers<T> {
     enum { is_pointer = true };
 };
 template <class T> struct value<T *__restrict__> : value<T *> {};
+template <class T> struct value<T *const> : value<T *> {};
+template <class T> struct value<T *const __restrict__> : value<T *> {};
 
-// As in signature_table.c.
+// As in signature.h.
 struct row {
     unsigned long size_bytes, alignment_bytes, is_pointer, is_const, type, lanes;
 };

@@ -162,6 +162,7 @@ ww_status signature_read_tokens(const source_slice *slice, kernel_signature *sig
     FORMAT(signature->file, "%s", slice->entry->name->file);
     signature->line = slice->entry->name->line;
     signature->traits = read_traits(slice);
+    signature_read_members(slice, &signature->members);
     WW_TRY(read_parameters(slice->entry, signature));
     return read_variables(&slice->items, signature);
 }

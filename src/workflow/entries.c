@@ -101,6 +101,9 @@ static ww_status check_arguments_are_taken(const compare_entry *entries, size_t 
 static const parameter *counterpart(const compare_entry *first, const compare_entry *entry,
                                     size_t index)
 {
+    /* Compiled code has its types only once it is bound, and so is bound by its own words. */
+    if (first->read.is_compiled || entry->read.is_compiled)
+        return NULL;
     if (first->read.launch_count > 1 || entry->read.launch_count > 1)
         return signature_find(signature_of(first), signature_of(entry)->slots[index].name);
     return signature_counterpart(signature_of(first), signature_of(entry), index);

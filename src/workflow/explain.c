@@ -185,7 +185,9 @@ static ww_status explain(explanation *state, const settings *typed)
                     "`compare` take whole jobs");
     WW_TRY(workbench_choose_device(bench, &state->given.words));
     workbench_progress(bench, "compiling");
-    if (bench->device.device.is_host)
+    if (state->given.is_compiled)
+        result_note(bench->result, "no fix was tried, since fixes need the kernel's source");
+    if (bench->device.device.is_host || state->given.is_compiled)
         return explain_without_gpu(state);
 
     WW_TRY(subject_build(&state->given, &bench->device.device));

@@ -1,6 +1,8 @@
 /* One side of a comparison: a build of some code, its job, and the trial of that job. */
 #include "workflow/side.h"
 
+#include "job/compiled.h"
+
 #include <string.h>
 
 /* Smaller launches are over sooner than a second compile. */
@@ -61,6 +63,8 @@ static ww_status compile_launch(side *compiled, size_t launch, const device_info
 
 ww_status side_compile(side *compiled, const device_info *device)
 {
+    if (path_is_compiled(compiled->request.source.path))
+        return FAIL(WW_ERROR_UNSUPPORTED, "compiled code cannot be built another way");
     for (size_t i = 0; i < compiled->work.layout.launch_count; i++)
         WW_TRY(compile_launch(compiled, i, device));
     return WW_OK;

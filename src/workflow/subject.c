@@ -3,6 +3,7 @@
 
 #include "base/cache.h"
 #include "base/units.h"
+#include "job/compiled.h"
 #include "job/overrides.h"
 #include "job/recipe.h"
 #include "job/sequence.h"
@@ -11,6 +12,8 @@
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { COMPILED_LIMIT_BYTES = 64 << 20 };
 
 ww_status subject_path(const settings *typed, const char **path)
 {
@@ -91,13 +94,16 @@ static void free_words(subject *freed)
 static ww_status merge_words(subject *read, const settings *typed)
 {
     free_words(read);
-    WW_TRY(recipe_merge(read->path, text_span(&read->original), typed, &read->words));
+    WW_TRY(recipe_merge(read->path,
+                        read->is_compiled ? string_span("") : text_span(&read->original), typed,
+                        &read->words));
     return make_request(read);
 }
 
 /* What a --set means depends on the kernel, which the other words choose. */
 static ww_status interpret(subject *read)
 {
+    read->is_compiled = path_is_compiled(read->path);
     text_append(&read->source, read->original.data, read->original.size);
     WW_TRY(text_status(&read->original));
     WW_TRY(merge_words(read, &read->typed));
@@ -106,9 +112,13 @@ static ww_status interpret(subject *read)
     settings all = {0};
     settings extra = {0};
     text edited = {0};
-    ww_status status = overrides_translate(&read->request.source, &read->words, &extra, &edited);
-    text_free(&read->source);
-    read->source = edited;
+    source_input input = read->request.source;
+    if (read->is_compiled)
+        input.contents = string_span("");
+    ww_status status = overrides_translate(&input, &read->words, &extra, &edited);
+    text_free(read->is_compiled ? &edited : &read->source);
+    if (!read->is_compiled)
+        read->source = edited;
     if (status == WW_OK)
         status = settings_extend(&all, &read->typed);
     if (status == WW_OK)
@@ -139,12 +149,8 @@ ww_status subject_read(const char *path, const settings *typed, subject *read)
                     "%s is a Python script, and this command takes a kernel's source\n"
                     "  copy the kernel into a .cu file, or run: warpwatch profile python3 %s",
                     path, path);
-    if (string_ends(path, ".ptx") || string_ends(path, ".cubin"))
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is compiled code, and this command takes a kernel's source\n"
-                    "  ww_kernel_load_file() in the C library loads it",
-                    path);
-    WW_TRY(file_read(path, SOURCE_LIMIT_BYTES, &read->original));
+    WW_TRY(file_read(path, path_is_compiled(path) ? COMPILED_LIMIT_BYTES : SOURCE_LIMIT_BYTES,
+                     &read->original));
     FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
     WW_TRY(settings_extend(&read->typed, typed));
     return interpret(read);
@@ -157,6 +163,7 @@ void subject_free(subject *freed)
     for (size_t i = 0; i < MOST_LAUNCHES; i++) {
         image_free(freed->images[i]);
         settings_free(&freed->launch_words[i]);
+        settings_free(&freed->argument_types[i]);
     }
     free_words(freed);
     settings_free(&freed->typed);
@@ -217,9 +224,41 @@ static ww_status read_launches(subject *read)
     return WW_OK;
 }
 
+static ww_status check_compiled_can_run(const subject *asked, const device_info *device)
+{
+    static const option source_options[] = {OPTION_DEFINE, OPTION_INCLUDE, OPTION_FAST_MATH,
+                                            OPTION_COMPILE_OPTION, OPTION_REFERENCE};
+    if (!backend_for(device)->import)
+        return FAIL(WW_ERROR_UNSUPPORTED,
+                    "%s is compiled code, which needs a GPU: the CPU runs source only\n"
+                    "  give the .cu file; `warpwatch devices` shows whether there is a GPU",
+                    asked->path);
+    for (size_t i = 0; i < COUNT_OF(source_options); i++)
+        if (settings_find(&asked->words, source_options[i]))
+            return FAIL(WW_ERROR_ARGUMENT, "%s needs source, and %s is compiled code",
+                        option_table[source_options[i]].spelling, asked->path);
+    return WW_OK;
+}
+
+static ww_status type_compiled_parameters(subject *built)
+{
+    for (size_t i = 0; i < built->launch_count; i++) {
+        const settings *words[] = {built->wishes[i].words, &built->words};
+        const settings *types[] = {&built->argument_types[i], &built->argument_types[0]};
+        ww_status status = compiled_take_types(i == 0 ? &built->words : &built->launch_words[i],
+                                               &built->argument_types[i]);
+        if (status == WW_OK)
+            status = compiled_apply_types(words, types, &built->images[i]->signature);
+        WW_TRY(setting_blame(built->wishes[i].origin, status));
+    }
+    return WW_OK;
+}
+
 ww_status subject_compile(subject *compiled, const device_info *device)
 {
     WW_TRY(read_launches(compiled));
+    if (compiled->is_compiled)
+        WW_TRY(check_compiled_can_run(compiled, device));
     int64_t start_ns = ww_host_time_ns();
     for (size_t i = 0; i < compiled->launch_count; i++) {
         launch_wish *wish = &compiled->wishes[i];
@@ -227,7 +266,10 @@ ww_status subject_compile(subject *compiled, const device_info *device)
         request.source.name = settings_value(wish->words, OPTION_KERNEL);
         image_free(compiled->images[i]);
         compiled->images[i] = NULL;
-        WW_TRY(setting_blame(wish->origin, image_compile(device, &request, &compiled->images[i])));
+        WW_TRY(setting_blame(wish->origin,
+                             compiled->is_compiled
+                                 ? compiled_read(&request.source, &compiled->images[i])
+                                 : image_compile(device, &request, &compiled->images[i])));
         wish->signature = &compiled->images[i]->signature;
         compiled->work.images[i] = compiled->images[i];
         compiled->work.kernel_names[i] = request.source.name;
@@ -238,8 +280,10 @@ ww_status subject_compile(subject *compiled, const device_info *device)
 
 bool subject_takes_name(const subject *asked, const char *name)
 {
+    char untyped[NAME_BYTES];
+    FORMAT(untyped, "%.*s", (int)strcspn(name, asked->is_compiled ? ":" : ""), name);
     for (size_t i = 0; i < asked->launch_count; i++)
-        if (wish_takes_name(&asked->wishes[i], name))
+        if (wish_takes_name(&asked->wishes[i], untyped))
             return true;
     return false;
 }
@@ -247,7 +291,7 @@ bool subject_takes_name(const subject *asked, const char *name)
 ww_status subject_build(subject *built, const device_info *device)
 {
     WW_TRY(subject_compile(built, device));
-    WW_TRY(check_sets_took_effect(built));
+    WW_TRY(built->is_compiled ? type_compiled_parameters(built) : check_sets_took_effect(built));
     WW_TRY(binding_create(built->wishes, built->launch_count, built->path, &built->bound));
     built->work.layout = built->bound->layout;
     built->work.inputs = &built->inputs;

@@ -9,6 +9,7 @@
 /* Zeroed is empty. It must not be moved once read. */
 typedef struct subject {
     char path[PATH_MAX];
+    bool is_compiled; /* PTX or a cubin, and not source */
     text original;
     text source; /* with the changes that --set makes */
     settings typed;
@@ -19,7 +20,8 @@ typedef struct subject {
     compile_request request;
 
     size_t launch_count;
-    settings launch_words[MOST_LAUNCHES]; /* those of each --then, from index 1 */
+    settings launch_words[MOST_LAUNCHES];   /* those of each --then, from index 1 */
+    settings argument_types[MOST_LAUNCHES]; /* for compiled code */
     launch_wish wishes[MOST_LAUNCHES];
     kernel_image *images[MOST_LAUNCHES];
     double compile_ns;

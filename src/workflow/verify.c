@@ -22,6 +22,8 @@ ww_status verification_create(workbench *bench, const subject *checked, side *ba
         check->kind = ORACLE_REFERENCE;
     else if (!check->rules.has_expectations && baseline)
         check->kind = ORACLE_BASELINE;
+    else if (!check->rules.has_expectations && checked->is_compiled)
+        text_add(&check->reason, "the CPU cannot run compiled code; use --expect");
     else if (!check->rules.has_expectations && !bench->device.device.is_host)
         check->kind = ORACLE_CPU;
     else if (!check->rules.has_expectations)

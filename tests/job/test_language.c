@@ -247,9 +247,9 @@ TEST(every_power_that_fits_64_bits_is_exact)
 
 TEST(any_fill_stays_within_its_bounds_or_is_refused)
 {
-    static const char *const bounds[] = {"0",      "1",    "-1",   "127",   "128",
-                                         "-128",   "256",  "0.25", "-2^63", "2^63",
-                                         "2^64-1", "2^64", "1e38", "65504"};
+    static const char *const bounds[] = {"0",    "1",     "-1",    "127",  "128",    "-128",
+                                         "256",  "0.25",  "-2^63", "2^63", "2^64-1", "2^64",
+                                         "1e38", "65504", "nan",   "inf"};
     enum { COUNT = 9 };
     size_t made_count = 0;
     for (size_t round = 0; round < ROUNDS; round++) {

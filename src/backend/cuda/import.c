@@ -1,6 +1,5 @@
 /* Taking in PTX or a cubin that was compiled elsewhere. */
 #include "backend/cuda/cuda_backend.h"
-#include "base/demangle.h"
 #include "base/elf_image.h"
 
 #include <string.h>
@@ -25,45 +24,6 @@ static ww_status assemble(void *device, const text *ptx, text *binary)
     else
         set_error("%s\n%s", ww_last_error(), log);
     CUDA_RELEASE(device, link_destroy(linker));
-    return status;
-}
-
-/* Equal but for spaces, which demanglers place as they like. */
-static bool same_name(const char *first, const char *second)
-{
-    for (;; first++, second++) {
-        first += strspn(first, " ");
-        second += strspn(second, " ");
-        if (*first != *second || !*first)
-            return *first == *second;
-    }
-}
-
-static ww_status choose_kernel(byte_span binary, const char *name, kernel_signature *signature)
-{
-    string_list symbols = {0};
-    text listed = {0};
-    size_t match_count = 0;
-    elf_list_kernels(binary, &symbols);
-    for (size_t i = 0; i < symbols.count; i++) {
-        text readable = {0};
-        demangle_function_name(symbols.items[i], &readable);
-        text_join(&listed, ", ", text_string(&readable));
-        if (!name || string_equal(name, symbols.items[i]) ||
-            same_name(name, text_string(&readable))) {
-            match_count++;
-            FORMAT(signature->symbol, "%s", symbols.items[i]);
-            FORMAT(signature->name, "%s", text_string(&readable));
-        }
-        text_free(&readable);
-    }
-    ww_status status = WW_OK;
-    if (match_count != 1)
-        status = FAIL(WW_ERROR_ARGUMENT, "`%s` fits %zu of the image's kernels; it has %s",
-                      name ? name : "any name", match_count,
-                      symbols.count ? text_string(&listed) : "none");
-    text_free(&listed);
-    string_list_free(&symbols);
     return status;
 }
 
@@ -114,7 +74,11 @@ ww_status cuda_import(void *device, byte_span foreign, const char *name, kernel_
     }
     WW_TRY(text_status(&image->binary));
     byte_span binary = text_span(&image->binary);
-    WW_TRY(choose_kernel(binary, name, &image->signature));
+    string_list symbols = {0};
+    elf_list_kernels(binary, &symbols);
+    ww_status status = signature_choose_symbol(&symbols, name, &image->signature);
+    string_list_free(&symbols);
+    WW_TRY(status);
     if (signature_is_in(binary))
         return signature_read_table(binary, &image->signature);
     return ask_driver_for_signature(device, image);
