@@ -124,6 +124,11 @@ static ww_status check_suits(const launch_scope *scope, const parameter *pointer
         suits = buffer[1 + i].type == scope->signature->fields[pointer->first_field + i].type;
     if (suits)
         return WW_OK;
+    if (string_equal(pointer->name, buffer->name))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "the job's array `%s` is of another type than this launch's\n"
+                    "  give the launch its own: %s=other other=FILL",
+                    buffer->name, buffer->name);
     return FAIL(WW_ERROR_ARGUMENT, "`%s` is %s and `%s` is %s", pointer->name,
                 pointer->struct_bytes ? "one struct" : element_info(pointer->type)->name,
                 buffer->name,

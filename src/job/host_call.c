@@ -76,7 +76,7 @@ static bool match(host_call *call, size_t index)
             return pass_on(call, i, named, wanted);
     }
     if (parameter_is_integer(wanted) && string_equal(wanted->name, "iterations") &&
-        kernels->layout.iterations > 1) {
+        (layout_step_count(&kernels->layout) > 1 || kernels->layout.swap_count > 0)) {
         call->layout->iterations = 1;
         return pass_number(call, wanted, 0, kernels->layout.iterations);
     }

@@ -30,7 +30,7 @@ static void write_time_basis(page *sheet, const json_t *result)
     page_print(sheet, STYLE_DIM,
                string_equal(result_string_at(result, "time.clock"), "cupti")
                    ? "the sum of %.0f kernels' times, without the gaps between them\n"
-                   : "all %.0f launches, from the start of the first to the end of the last\n",
+                   : "%.0f launches, from the start of the first to the end of the last\n",
                launches);
 }
 

@@ -173,13 +173,16 @@ void stage_borrow(stage *staged, const stage *lender)
 
 ww_status stage_launch_step(stage *staged, const job_step *step, block_sampling *sampling)
 {
-    job_launch *launch = &staged->layout.launches[step->launch];
+    const job_launch *launch = &staged->layout.launches[step->launch];
     const staged_launch *loaded = &staged->launches[step->launch];
+    /* A host reads a struct in place, and its type may ask for any alignment. */
+    _Alignas(PARAMETER_LIMIT_BYTES) unsigned char parameters[PARAMETER_LIMIT_BYTES];
+    memcpy(parameters, launch->parameters.bytes, loaded->signature.parameter_bytes);
     for (size_t i = 0; i < launch->relocation_count; i++)
-        memcpy(launch->parameters.bytes + launch->relocations[i].position_bytes,
+        memcpy(parameters + launch->relocations[i].position_bytes,
                &staged->buffers[step->holders[launch->relocations[i].buffer]].location,
                sizeof(void *));
-    launch_request asked = {&launch->shape, launch->parameters.bytes, NULL, sampling};
+    launch_request asked = {&launch->shape, parameters, NULL, sampling};
     staged->is_dirty = true;
     WW_TRY(copy_variables(staged, loaded, false, true));
     WW_TRY(kernel_launch(loaded->kernel, &asked));

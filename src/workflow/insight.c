@@ -72,6 +72,7 @@ static ww_status add_stamps(const job *work, stamping *stamped)
 
     signature->parameters[signature->parameter_count++] =
         (parameter){.offset_bytes = offset, .size_bytes = sizeof(void *), .is_pointer = true};
+    signature->parameter_bytes = offset + sizeof(void *);
     launch->relocations[launch->relocation_count++] = (relocation){offset, layout->buffer_count};
     job_buffer *stamps = &layout->buffers[layout->buffer_count++];
     *stamps = (job_buffer){.type = WW_TYPE_BYTES,

@@ -49,7 +49,10 @@ def test_typed_words_become_arrays_and_scalars(image):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ([], "axpy(arg0 (8 bytes), arg1 (8 bytes), arg2 (8 bytes), arg3 (2 bytes), arg4 (12 bytes)"),
+        (
+            [],
+            "axpy(arg0 (8 bytes), arg1 (8 bytes), arg2 (8 bytes), arg3 (2 bytes), arg4 (12 bytes)",
+        ),
         (["arg0=uniform"], "as in arg0:f32=uniform"),
         (["arg0:real=ones"], "the types are"),
         ([*WORDS, "arg5:i64=3"], "`arg5` takes 4 bytes, and int64 has 8"),

@@ -44,8 +44,10 @@ NESTED_WORDS = [
 ]
 MIXED = """
 struct Item { char flag; double value; };
-__global__ void twice(const Item *in, Item *out) { out[threadIdx.x] = {1, 2 * in[threadIdx.x].value}; }
-void on_host(const Item *in, Item *out) { for (int i = 0; i < 2; i++) out[i] = {1, 2 * in[i].value}; }
+__global__ void twice(const Item *in, Item *out)
+{ out[threadIdx.x] = {1, 2 * in[threadIdx.x].value}; }
+void on_host(const Item *in, Item *out)
+{ for (int i = 0; i < 2; i++) out[i] = {1, 2 * in[i].value}; }
 void wrong(const Item *in, Item *out) { for (int i = 0; i < 2; i++) out[i] = {1, in[i].value}; }
 """
 TWO = ["in=0,1.5,0,4", "--block", "2", "--grid", "1"]
@@ -108,6 +110,28 @@ def test_compare_and_sweep_take_fields(cpu):
     assert "bodies.pos[0]" in other.stdout
     points = result_of("run", FORM, *words, "--sweep", "step.count=2,3")["sweep"]["points"]
     assert [point["arguments"][0]["count"] for point in points] == [2, 3]
+
+
+def test_a_struct_of_wide_alignment_is_passed_whole(bench):
+    source = """struct alignas(64) Row { float cells[16]; };
+    __global__ void f(char tag, Row row, Row *out) { *out = row; out->cells[0] = tag; }"""
+    words = ["tag=9", "row.cells=iota", "out=zeros@1", *ONE]
+    assert bench.values(source, "out.cells", *words) == [9, *range(1, 16)]
+
+
+def test_a_write_past_an_array_of_structs_is_counted_in_structs(bench):
+    result = bench.run(MIXED, *TWO, "out=zeros@1", status=1)
+    assert "out[1]" in result["findings"][0]["message"]
+
+
+def test_a_later_launch_shares_structs_and_makes_its_own(bench):
+    words = ["--then", "twice in=out out=last last=zeros@2 last.flag=7,7"]
+    assert bench.values(MIXED, "last.value", *TWO, *words) == [6, 16]
+
+
+@pytest.mark.parametrize("words", [["in=zeros@2^41"], ["in.value=zeros@2^39"], ["-n", "2^60"]])
+def test_an_array_past_the_limit_is_refused_at_once(cpu, words):
+    assert "the limit for an array is 2^40" in cpu.error(MIXED, *words, status=3)
 
 
 REFUSED = [
