@@ -4,6 +4,7 @@
 #include "base/cache.h"
 #include "base/random.h"
 #include "base/shared_memory.h"
+#include "job/npy_fields.h"
 #include "job/recipe.h"
 
 #include <ctype.h>
@@ -79,12 +80,26 @@ static ww_status read_file(const array_request *request, const char *written, ho
     setting_path(request->origin, request->source_path, written, path);
     text contents = {0};
     ww_status status = file_read(path, host_memory_available_bytes() / 4, &contents);
-    if (status == WW_OK && is_binary_file(path))
+    if (status == WW_OK && request->field)
+        status = npy_parse_field(text_span(&contents), path, request->field, array);
+    else if (status == WW_OK && is_binary_file(path))
         status = npy_parse(text_span(&contents), path, array);
     else if (status == WW_OK)
         status = text_data_parse(text_span(&contents), path, array);
     text_free(&contents);
     return status == WW_OK ? settle_type(request, path, array) : status;
+}
+
+bool array_source_has_fields(const setting *origin, const char *source_path)
+{
+    char path[PATH_MAX];
+    setting_path(origin, source_path, setting_assigned(origin), path);
+    text contents = {0};
+    bool has_fields = has_ending(path, ".npy") &&
+                      file_read(path, host_memory_available_bytes() / 4, &contents) == WW_OK &&
+                      npy_has_fields(text_span(&contents));
+    text_free(&contents);
+    return has_fields;
 }
 
 static ww_status read_list(const array_request *request, byte_span list, host_array *array)

@@ -20,6 +20,7 @@ typedef struct array_request {
     ww_type type;
     const char *declaration; /* of the parameter, for messages; NULL to convert other types */
     const name_scope *names;
+    const char *field; /* of a structured .npy file; NULL for any other source */
 } array_request;
 
 /* Reads a list or a file now. A fill waits for array_source_finish(), since it may refer to a
@@ -28,6 +29,9 @@ ww_status array_source_read(const array_request *request, array_source *source);
 void array_source_free(array_source *source);
 
 bool array_source_is_file(const char *description);
+
+/* Whether the word names a structured .npy file. */
+bool array_source_has_fields(const setting *origin, const char *source_path);
 
 /* An unnamed array's contents. */
 array_source array_source_default(ww_type type);

@@ -10,7 +10,8 @@ static ww_status read_lanes(const launch_scope *scope, const parameter *vector, 
 {
     scoped_word word = scope_argument(scope, vector->name);
     const name_scope *names = &word.scope->names;
-    array_request request = {word.given, scope->bound->source_path, vector->type, NULL, names};
+    array_request request = {word.given, scope->bound->source_path, vector->type, NULL, names,
+                             NULL};
     array_source source;
     size_t count = 0;
     ww_status status = array_source_read(&request, &source);

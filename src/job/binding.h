@@ -104,6 +104,6 @@ ww_status binding_count_structs(binding *bound, size_t whole, size_t *count);
 /* From buffers.c, for struct_buffers.c: a buffer with default contents, and reading its word. */
 ww_status binding_push_buffer(launch_scope *scope, const parameter *owner, const char *name);
 ww_status binding_read_source(binding *bound, size_t index, const parameter *owner,
-                              scoped_word word);
+                              scoped_word word, const char *field);
 
 #endif

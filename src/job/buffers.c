@@ -28,14 +28,15 @@ ww_status binding_push_buffer(launch_scope *scope, const parameter *owner, const
 }
 
 ww_status binding_read_source(binding *bound, size_t index, const parameter *owner,
-                              scoped_word word)
+                              scoped_word word, const char *field)
 {
     bound->origins[index] = word;
     bound->layout.buffers[index].keeps_initialiser = false;
     text declaration = {0};
     parameter_describe(owner, &declaration);
-    array_request request = {word.given, bound->source_path, owner->type, text_string(&declaration),
-                             &word.scope->names};
+    array_request request = {word.given,         bound->source_path,
+                             owner->type,        text_string(&declaration),
+                             &word.scope->names, field};
     ww_status status = array_source_read(&request, &bound->sources[index]);
     text_free(&declaration);
     return setting_blame(word.given, status);
@@ -52,7 +53,7 @@ static ww_status add_buffer(launch_scope *scope, const parameter *owner, const c
     if (owner->field_count > 0)
         return binding_add_fields(scope, owner, index);
     scoped_word word = scope_argument(scope, name);
-    return word.given ? binding_read_source(bound, index, owner, word) : WW_OK;
+    return word.given ? binding_read_source(bound, index, owner, word, NULL) : WW_OK;
 }
 
 /* Among the buffers, and then among the earlier launches' parameters. */

@@ -32,7 +32,7 @@ static ww_status read_field(launch_scope *scope, const parameter *field, size_t 
                                               "and files to its fields, such as %s",
                                               name, buffers[index].name));
     }
-    return word.given ? binding_read_source(scope->bound, index, field, word) : WW_OK;
+    return word.given ? binding_read_source(scope->bound, index, field, word, NULL) : WW_OK;
 }
 
 /* Gives a field its columns of rows that are `width` numbers wide. */
@@ -62,8 +62,8 @@ static ww_status deal_rows(binding *bound, size_t whole, scoped_word word)
     size_t width = 0;
     for (size_t i = whole + 1; i <= last; i++)
         width += buffers[i].field_lanes;
-    array_request request = {word.given, bound->source_path, WW_TYPE_FLOAT64, NULL,
-                             &word.scope->names};
+    array_request request = {word.given, bound->source_path, WW_TYPE_FLOAT64,
+                             NULL,       &word.scope->names, NULL};
     array_source rows;
     ww_status status = array_source_read(&request, &rows);
     const array_shape *shape = &rows.given.shape;
@@ -82,6 +82,17 @@ static ww_status deal_rows(binding *bound, size_t whole, scoped_word word)
     }
     array_source_free(&rows);
     return setting_blame(word.given, status);
+}
+
+static ww_status read_structured(launch_scope *scope, const parameter *owner, size_t whole,
+                                 scoped_word word)
+{
+    for (size_t i = 0; i < owner->field_count; i++) {
+        const parameter *field = &scope->signature->fields[owner->first_field + i];
+        if (!scope->bound->origins[whole + 1 + i].given)
+            WW_TRY(binding_read_source(scope->bound, whole + 1 + i, field, word, field->name));
+    }
+    return WW_OK;
 }
 
 ww_status binding_add_fields(launch_scope *scope, const parameter *owner, size_t whole)
@@ -103,10 +114,13 @@ ww_status binding_add_fields(launch_scope *scope, const parameter *owner, size_t
     scoped_word word = scope_argument(scope, buffers[whole].name);
     if (!word.given)
         return WW_OK;
+    if (array_source_has_fields(word.given, bound->source_path))
+        return read_structured(scope, owner, whole, word);
     if (!is_fill(word.given))
         return deal_rows(bound, whole, word);
     /* Of the whole's own source, only the length is used. */
-    return buffers[whole].is_variable ? WW_OK : binding_read_source(bound, whole, owner, word);
+    return buffers[whole].is_variable ? WW_OK
+                                      : binding_read_source(bound, whole, owner, word, NULL);
 }
 
 ww_status binding_count_structs(binding *bound, size_t whole, size_t *count)

@@ -2,6 +2,7 @@
 #include "workflow/check_rules.h"
 
 #include <math.h>
+#include <string.h>
 
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer)
 {
@@ -40,16 +41,28 @@ static ww_status make_expected(const subject *checked, const job_buffer *buffer,
 }
 
 static ww_status read_expectation(const subject *checked, const setting *given,
-                                  const job_buffer *buffer, output_rule *rule)
+                                  const job_buffer *buffer, const char *field, output_rule *rule)
 {
-    array_request request = {given, checked->path, folded_type(buffer->type, rule->how), NULL,
-                             &checked->bound->names};
+    array_request request = {given, checked->path,          folded_type(buffer->type, rule->how),
+                             NULL,  &checked->bound->names, field};
     array_source source;
     ww_status status = array_source_read(&request, &source);
     if (status == WW_OK)
         status = make_expected(checked, buffer, &source, rule);
     array_source_free(&source);
     return status;
+}
+
+static ww_status read_for_structs(const subject *checked, const setting *given,
+                                  const job_buffer *whole, output_rule *rule)
+{
+    if (given->which != OPTION_EXPECT || !array_source_has_fields(given, checked->path))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "structs are compared field by field, so name one, such as %s", whole[1].name);
+    for (size_t i = 1; i <= whole->field_count; i++)
+        WW_TRY(read_expectation(checked, given, &whole[i], whole[i].name + strlen(whole->name) + 1,
+                                &rule[i]));
+    return WW_OK;
 }
 
 static ww_status read_all(const subject *checked, option which, check_rules *rules)
@@ -65,14 +78,11 @@ static ww_status read_all(const subject *checked, option which, check_rules *rul
             for (size_t i = 0; i <= named->field_count; i++)
                 rule[i].is_ignored = true;
         else if (named->field_count > 0)
-            return setting_blame(each, FAIL(WW_ERROR_ARGUMENT,
-                                            "structs are compared field by field, so name one, "
-                                            "such as %s",
-                                            named[1].name));
+            WW_TRY(setting_blame(each, read_for_structs(checked, each, named, rule)));
         else if (which == OPTION_FOLD)
             WW_TRY(setting_blame(each, read_fold(each, rule)));
         else
-            WW_TRY(setting_blame(each, read_expectation(checked, each, named, rule)));
+            WW_TRY(setting_blame(each, read_expectation(checked, each, named, NULL, rule)));
     }
     return WW_OK;
 }

@@ -95,6 +95,42 @@ def test_rows_of_a_file_are_structs_and_swaps_move_them_whole(bench):
     assert bench.values(MIXED, "out.value", *words) == [16, 32]
 
 
+@pytest.mark.parametrize("align", [False, True])
+def test_a_structured_file_is_read_by_name_in_any_layout(cpu, align):
+    layout = np.dtype([("extra", "f4", (2, 2)), ("value", ">f8"), ("flag", "i1")], align=align)
+    np.save("in.npy", np.array([(0, 1.5, 0), (0, -4, 0)], layout))
+    words = [*TWO, "in=in.npy"]
+    assert cpu.values(MIXED, "out.value", *words, "--save", "out=out.npy") == [3, -8]
+    assert cpu.values(MIXED, "out.value", *TWO, "in=out.npy") == [6, -16]
+    assert cpu.run(MIXED, *words, "--expect", "out=out.npy")["check"]["verdict"] == "match"
+    assert (
+        cpu.run(MIXED, *words, "--expect", "out=in.npy", status=1)["check"]["verdict"] == "mismatch"
+    )
+
+
+def test_a_structured_file_may_nest_its_fields(cpu):
+    source = """struct Point { int x; int2 rest; }; struct Line { Point from; };
+    __global__ void f(Line *lines) { lines->from.x += lines->from.rest.y; }"""
+    np.save("l.npy", np.array([((1, (2, 3)),)], [("from", [("x", "i4"), ("rest", "i4", 2)])]))
+    assert cpu.values(source, "lines.from.x", "lines=l.npy", *ONE) == [4]
+
+
+@pytest.mark.parametrize(
+    ("fields", "cut_bytes", "message"),
+    [
+        ([("flag", "i1"), ("mass", "f8")], 0, "no field `value`; it has flag, mass"),
+        ([("flag", "i1"), ("value", "f4")], 0, "holds float32, but the kernel takes double value"),
+        ([("name", "U4"), ("flag", "i1"), ("value", "f8")], 0, "fields other than numbers"),
+        ([("flag", "i1"), ("value", "f8")], 9, "cut short"),
+    ],
+)
+def test_a_structured_file_that_does_not_suit_is_refused(cpu, fields, cut_bytes, message):
+    np.save("in.npy", np.zeros(2, fields))
+    whole = Path("in.npy").read_bytes()
+    Path("in.npy").write_bytes(whole[: len(whole) - cut_bytes])
+    assert message in cpu.error(MIXED, "in=in.npy")
+
+
 def test_a_variables_other_fields_keep_their_initialisers(bench):
     source = """struct Gain { int scale; double shift; };
     __constant__ Gain gains[2] = {{2, 0.5}, {3, 0.25}};

@@ -1,0 +1,12 @@
+/* NumPy's structured arrays, read a field at a time. */
+#ifndef JOB_NPY_FIELDS_H
+#define JOB_NPY_FIELDS_H
+
+#include "job/data.h"
+
+bool npy_has_fields(byte_span file);
+
+/* As npy_parse(), for one field of a file that has fields. An inner struct's is `outer.inner`. */
+ww_status npy_parse_field(byte_span file, const char *name, const char *field, host_array *array);
+
+#endif
