@@ -115,7 +115,7 @@ def test_the_cpu_gives_the_models_results(cpu, path):
         pytest.fail(f"the CPU's value for the model's:\n{report}", pytrace=False)
 
 
-@pytest.mark.parametrize("name", ["masks", "partitions", "rounded_arithmetic"])
+@pytest.mark.parametrize("name", ["masks", "wide_tiles", "rounded_arithmetic"])
 def test_lanes_in_lock_step_give_the_same(cpu, name):
     case = Case(FOLDER / f"{name}.cu")
     source = case.path.read_text().replace("recorder out", "volatile int unused; recorder out")

@@ -132,7 +132,6 @@ GROUPS = "namespace cg = cooperative_groups; auto block = cg::this_thread_block(
 ALSO_UNSUPPORTED = {
     "a barrier across the grid": "cooperative_groups::this_grid().sync();",
     "a barrier across the grid (`this_grid`)": f"{GROUPS} cg::sync(cg::this_grid());",
-    "tiles of more than 32": f"{GROUPS} *x = cg::tiled_partition<64>(block).thread_rank();",
     "clusters": f"{GROUPS} cg::this_cluster().sync();",
     "split barrier": "__shared__ cuda::barrier<cuda::thread_scope_block> b; b.arrive();",
     "libcu++": "cuda::atomic_ref<int>(*x)++;",

@@ -9,6 +9,7 @@ extern const char embedded_atomics[];
 extern const char embedded_bfloat16[];
 extern const char embedded_complex_maths[];
 extern const char embedded_constants[];
+extern const char embedded_counters[];
 extern const char embedded_float16[];
 extern const char embedded_group_algorithms[];
 extern const char embedded_groups[];
@@ -71,6 +72,7 @@ static const struct {
     {embedded_constants, "CUDART_*"},
     {embedded_memory_hints,
      "__ldc* __ldlu __stc* __stw* __pipeline_* " PIPELINE_WORDS " " GROUP_WORDS},
+    {embedded_counters, PIPELINE_WORDS " " GROUP_WORDS},
     {embedded_pipelines, PIPELINE_WORDS},
     {embedded_allocation, "new delete virtual"},
     {embedded_random, "curand*"},
@@ -93,17 +95,18 @@ static const struct {
     const char *sign;
 } missing_features[] = {
     {"this_grid grid_group", "a barrier across the grid", "ww_grid_barrier"},
-    {"tiled_partition thread_block_tile", "tiles of more than 32 threads", "ww_wide_tile"},
-    {"barrier make_pipeline", "a split barrier, or a pipeline with roles", "ww_partial_barrier"},
+    {"make_pipeline tiled_partition",
+     "the checker on a pipeline with roles, or a wide tile's barrier", "ww_unchecked_waiting"},
+    {"barrier make_pipeline", "a split barrier, or one that is not a block's",
+     "ww_partial_barrier"},
     {"this_cluster cluster_group __cluster*", "thread block clusters", NULL},
     {"reduce_update_async reduce_store_async inclusive_scan_update exclusive_scan_update "
      "barrier_arrive barrier_wait",
      "this part of cooperative groups", NULL},
     {"wmma", "tensor cores (wmma)", NULL},
     {"__nv_fp8* __nv_fp6* __nv_fp4*", "floating-point types of 8 bits or fewer", NULL},
-    {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* "
-     "cudaTextureObject_t cudaSurfaceObject_t",
-     "textures", NULL},
+    {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap*", "textures",
+     NULL},
     {"curandStatePhilox* curandStateMRG* curandStateMtgp* curandStateScrambled* curand_log_normal* "
      "curand_poisson* curand_discrete*",
      "this part of cuRAND", NULL},

@@ -1,5 +1,5 @@
 // Cooperative groups' reductions, scans and copies. Operands meet in the order in which they do on
-// a GPU, so that floating-point results are the same.
+// a GPU, so that floating-point results are the same, but for scans over several warps.
 namespace cooperative_groups {
 
 #define WW_GROUP_OPERATION(name, result)                                                           \
@@ -34,7 +34,10 @@ static inline auto exclusive_scan(const Group &group, T value, Operation operati
 template <unsigned Size, class Parent, class T, class Operation>
 static inline auto reduce(const thread_block_tile<Size, Parent> &tile, T value, Operation operation)
 {
-    for (unsigned distance = Size / 2; distance > 0; distance /= 2)
+    thread_block_tile<min(Size, 32u)> within_warp(0, 1);
+    for (unsigned distance = within_warp.size() / 2; distance > 0; distance /= 2)
+        value = operation(value, within_warp.shfl_xor(value, distance));
+    for (unsigned distance = Size / 2; distance >= 32; distance /= 2)
         value = operation(value, tile.shfl_xor(value, distance));
     return decltype(operation(value, value))(value);
 }

@@ -1,4 +1,4 @@
-// Cooperative groups: the block, the grid, and groups of a warp's lanes. What cannot run fails a
+// Cooperative groups: the block, the grid, tiles, and groups of lanes. What cannot run fails a
 // static assertion, whose text features.c looks for.
 namespace cooperative_groups {
 
@@ -109,20 +109,13 @@ private:
     }
 };
 
-template <unsigned Size, class Parent = void> class thread_block_tile;
-
-template <unsigned Size> class thread_block_tile<Size, void> : public coalesced_group {
-    static_assert(Size <= 32, "ww_wide_tile");
-    static_assert(Size > 0 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
-
+// A tile within a warp.
+template <unsigned Size, bool IsWide = (Size > 32)> class ww_tile : public coalesced_group {
 public:
-    thread_block_tile(unsigned meta_rank, unsigned meta_size)
-        : coalesced_group(~0u >> (32 - Size) % 32 << ww::lane_at(0, Size), meta_rank, meta_size)
+    ww_tile(unsigned meta_rank, unsigned meta_size)
+        : coalesced_group(~0u >> (32 - Size) << ww::lane_at(0, Size), meta_rank, meta_size)
     {
     }
-    static constexpr unsigned num_threads() { return Size; }
-    static constexpr unsigned size() { return Size; }
-    static unsigned thread_rank() { return ww::thread_rank() % Size; }
 
     template <class T> T shfl(T value, int rank) const
     {
@@ -140,6 +133,56 @@ public:
     {
         return ww::read_lane(ww_lanes, value, ww::lane_across(flipped, Size));
     }
+};
+
+// A tile of several warps.
+template <unsigned Size> class ww_tile<Size, true> {
+    unsigned meta_rank, meta_size;
+
+public:
+    ww_tile(unsigned meta_rank, unsigned meta_size) : meta_rank(meta_rank), meta_size(meta_size) {}
+    unsigned meta_group_rank() const { return meta_rank; }
+    unsigned meta_group_size() const { return meta_size; }
+
+    void sync(int = 0) const
+    {
+        static_assert(ww::can_order_by_counters<ww_tile>, "ww_unchecked_waiting");
+        ww::meet_tile<Size>(ww::thread_rank());
+    }
+    template <class T> T shfl(T value, unsigned rank) const
+    {
+        ww::read_thread<Size>(&value, ww::thread_rank(), rank);
+        return value;
+    }
+    template <class T> T shfl_up(T value, unsigned delta) const
+    {
+        unsigned rank = ww::thread_rank() % Size;
+        return shfl(value, delta <= rank ? rank - delta : rank);
+    }
+    template <class T> T shfl_xor(T value, unsigned flipped) const
+    {
+        return shfl(value, ww::thread_rank() ^ flipped);
+    }
+    int any(int predicate) const
+    {
+        int found = __any_sync(~0u, predicate);
+        for (unsigned distance = 32; distance < Size; distance *= 2)
+            found |= shfl_xor(found, distance);
+        return found;
+    }
+    int all(int predicate) const { return !any(!predicate); }
+};
+
+template <unsigned Size, class Parent = void> class thread_block_tile;
+
+template <unsigned Size> class thread_block_tile<Size, void> : public ww_tile<Size> {
+    static_assert(Size > 0 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
+
+public:
+    using ww_tile<Size>::ww_tile;
+    static constexpr unsigned num_threads() { return Size; }
+    static constexpr unsigned size() { return Size; }
+    static unsigned thread_rank() { return ww::thread_rank() % Size; }
 };
 
 template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size> {

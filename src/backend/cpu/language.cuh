@@ -50,6 +50,9 @@ WW_ALIGNED_VECTORS(longlong, long long)
 WW_ALIGNED_VECTORS(ulonglong, unsigned long long)
 WW_ALIGNED_VECTORS(double, double)
 
+// A kernel may pass these around. It is refused only if it reads or writes through one.
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+
 struct dim3 {
     unsigned x, y, z;
     constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

@@ -1,5 +1,5 @@
 // libcu++'s asynchronous copies, with the pipelines and barriers that wait for them. A copy is done
-// at once. A barrier or a shared pipeline must be for the whole block, and is then its barrier.
+// at once. A barrier or a shared pipeline must be for the whole block.
 namespace cuda {
 
 enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
@@ -35,33 +35,74 @@ template <thread_scope Scope> struct barrier {
     }
 };
 
-template <thread_scope Scope, unsigned char Stages> struct pipeline_shared_state {};
+struct ww_stage {
+    unsigned commits, releases;
+};
 
+template <thread_scope Scope, unsigned char Stages> struct pipeline_shared_state {
+    static_assert(Scope == thread_scope_block, "ww_partial_barrier");
+    ww_stage stages[Stages];
+};
+
+// Only a pipeline whose threads have roles has stages.
 template <thread_scope Scope> struct pipeline {
-    void producer_acquire() { meet(); }
-    void producer_commit() {}
-    void consumer_wait() { meet(); }
-    void consumer_release() {}
-    bool quit() { return true; }
+    ww_stage *stages;
+    unsigned stage_count, producers, consumers, head, tail;
 
-private:
-    static void meet()
+    void producer_acquire()
     {
-        if (Scope != thread_scope_thread)
+        if (stages)
+            ww::wait_for(&stages[head % stage_count].releases, head / stage_count * consumers);
+        else if (Scope != thread_scope_thread)
             ww_meet_block();
+    }
+    void producer_commit()
+    {
+        if (stages)
+            ww::count_up(&stages[head++ % stage_count].commits);
+    }
+    void consumer_wait()
+    {
+        if (stages)
+            ww::wait_for(&stages[tail % stage_count].commits, (tail / stage_count + 1) * producers);
+        else if (Scope != thread_scope_thread)
+            ww_meet_block();
+    }
+    void consumer_release()
+    {
+        if (stages)
+            ww::count_up(&stages[tail++ % stage_count].releases);
     }
 };
 
 static inline pipeline<thread_scope_thread> make_pipeline() { return {}; }
 
-template <class Group, thread_scope Scope, unsigned char Stages, class... Role>
-static inline pipeline<Scope> make_pipeline(const Group &group, pipeline_shared_state<Scope, Stages> *,
-                                            Role...)
+template <class Group, thread_scope Scope, unsigned char Stages>
+static inline pipeline<Scope> make_pipeline(const Group &group, pipeline_shared_state<Scope, Stages> *)
 {
-    static_assert(Scope == thread_scope_block && sizeof...(Role) == 0, "ww_partial_barrier");
     assert(is_whole_block(group.size()) && "the CPU cannot run a cuda::pipeline for part of a block");
     ww_meet_block();
     return {};
+}
+
+template <class Group, thread_scope Scope, unsigned char Stages>
+static inline pipeline<Scope>
+make_pipeline(const Group &group, pipeline_shared_state<Scope, Stages> *state, pipeline_role role)
+{
+    static_assert(ww::can_order_by_counters<Group>, "ww_unchecked_waiting");
+    make_pipeline(group, state);
+    if (group.thread_rank() == 0)
+        *state = {};
+    unsigned producers = ww::barrier(role == pipeline_role::producer, 0);
+    return {state->stages, Stages, producers, unsigned(group.size()) - producers};
+}
+
+template <class Group, thread_scope Scope, unsigned char Stages>
+static inline pipeline<Scope>
+make_pipeline(const Group &group, pipeline_shared_state<Scope, Stages> *state, size_t producers)
+{
+    bool produces = group.thread_rank() < producers;
+    return make_pipeline(group, state, produces ? pipeline_role::producer : pipeline_role::consumer);
 }
 
 template <unsigned char Prior>
