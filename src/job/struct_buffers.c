@@ -62,6 +62,8 @@ static ww_status deal_rows(binding *bound, size_t whole, scoped_word word)
     size_t width = 0;
     for (size_t i = whole + 1; i <= last; i++)
         width += buffers[i].field_lanes;
+    if (width == 0)
+        return WW_OK;
     array_request request = {word.given, bound->source_path, WW_TYPE_FLOAT64,
                              NULL,       &word.scope->names, NULL};
     array_source rows;
