@@ -1,9 +1,19 @@
+function(add_peer name)
+    add_executable(${name} ${name}.c)
+    target_compile_options(${name} PRIVATE -O3 -march=native -ffp-contract=fast)
+    target_link_libraries(${name} PRIVATE warpwatch m ${ARGN})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 find_package(OpenMP COMPONENTS C)
 if(OpenMP_C_FOUND)
-    add_executable(openmp_add openmp_add.c)
-    target_compile_options(openmp_add PRIVATE -O3 -march=native)
-    target_link_libraries(openmp_add PRIVATE warpwatch OpenMP::OpenMP_C)
-    set_target_properties(openmp_add PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_peer(openmp_add OpenMP::OpenMP_C)
+    add_peer(openmp_lyapunov OpenMP::OpenMP_C)
+endif()
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+    add_peer(opencl_product OpenCL::OpenCL)
 endif()
 
 if(HAS_CUDA)

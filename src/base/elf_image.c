@@ -117,6 +117,18 @@ bool elf_find_section(byte_span image, const char *name, byte_span *data)
     return false;
 }
 
+bool elf_read_symbol(byte_span image, size_t index, elf_symbol *symbol)
+{
+    symbol_table table = find_symbol_table(image);
+    Elf64_Sym entry;
+    const char *name;
+    if (!read_symbol(&table, index, &entry, &name))
+        return false;
+    *symbol = (elf_symbol){name, entry.st_value, entry.st_size, ELF64_ST_TYPE(entry.st_info),
+                           entry.st_shndx != SHN_UNDEF};
+    return true;
+}
+
 void elf_list_kernels(byte_span image, string_list *symbols)
 {
     symbol_table table = find_symbol_table(image);

@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 
+#include <stdint.h>
+
 /* Whether `image` is 64-bit ELF with all of its sections present. */
 bool elf_is_whole(byte_span image);
 
@@ -12,6 +14,17 @@ bool elf_find_data(byte_span image, const char *name, byte_span *data);
 
 /* The bytes of a section; none for one that is all zeros and not stored. */
 bool elf_find_section(byte_span image, const char *name, byte_span *data);
+
+typedef struct elf_symbol {
+    const char *name;
+    uint64_t value;
+    uint64_t size_bytes;
+    unsigned type; /* an STT_ value */
+    bool is_defined;
+} elf_symbol;
+
+/* Returns false past the last. */
+bool elf_read_symbol(byte_span image, size_t index, elf_symbol *symbol);
 
 /* Adds the symbol of each kernel in a cubin. */
 void elf_list_kernels(byte_span image, string_list *symbols);

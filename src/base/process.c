@@ -5,11 +5,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,14 +35,26 @@ static bool wait_for(pid_t child, int *ending)
     return has_ended;
 }
 
+int process_wait(pid_t child)
+{
+    int ending = 0;
+    wait_for(child, &ending);
+    return ending;
+}
+
+void set_process_alarm(double seconds)
+{
+    long long microseconds = (long long)ceil(fmin(seconds, 1e8) * 1e6);
+    struct itimerval timer = {.it_value = {microseconds / 1000000, microseconds % 1000000}};
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
 /* SIGTERM, because a compiler then removes its temporary files. */
 int process_end(pid_t child)
 {
-    int ending = 0;
     kill(-child, SIGTERM);
     kill(-child, SIGCONT);
-    wait_for(child, &ending);
-    return ending;
+    return process_wait(child);
 }
 
 void process_end_all(void)

@@ -14,6 +14,13 @@ enum { PROCESS_EXTRA_DESCRIPTOR = 3 };
  * that it and its children can be ended together. */
 ww_status process_spawn(const char *const *arguments, const int descriptors[4], pid_t *child);
 
+/* Returns the child's status, as waitpid() gives it, once it has ended. */
+int process_wait(pid_t child);
+
+/* SIGALRM ends this process after that time, which is the only way to stop a kernel. 0 cancels it.
+ */
+void set_process_alarm(double seconds);
+
 /* Ends the child, unless it has ended already, and returns its status as waitpid() gives it. */
 int process_end(pid_t child);
 

@@ -17,6 +17,7 @@ typedef struct command {
 } command;
 
 extern const command run_command;
+extern const command check_command;
 extern const command explain_command;
 extern const command tune_command;
 extern const command compare_command;

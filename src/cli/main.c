@@ -1,11 +1,12 @@
 /* Choosing the command. */
+#include "check/checker.h"
 #include "cli/cli.h"
 #include "trial/worker.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&run_command,     &explain_command, &tune_command,
+static const command *const commands[] = {&run_command,     &check_command, &explain_command, &tune_command,
                                           &compare_command, &profile_command, &devices_command};
 
 static void show_usage(FILE *stream)
@@ -48,6 +49,8 @@ int main(int argument_count, char **arguments)
     const char *first = arguments[1];
     if (string_equal(first, WORKER_COMMAND))
         return worker_serve(arguments[2]);
+    if (string_equal(first, CHECKER_COMMAND))
+        return checker_serve();
     if (string_equal(first, "--help") || string_equal(first, "-h") || string_equal(first, "help")) {
         show_usage(stdout);
         return 0;

@@ -14,6 +14,7 @@ typedef struct workflow_host {
 typedef ww_status (*workflow)(const workflow_host *host, const settings *typed, json_t **result);
 
 ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result);
+ww_status workflow_check(const workflow_host *host, const settings *typed, json_t **result);
 ww_status workflow_explain(const workflow_host *host, const settings *typed, json_t **result);
 ww_status workflow_tune(const workflow_host *host, const settings *typed, json_t **result);
 ww_status workflow_compare(const workflow_host *host, const settings *typed, json_t **result);

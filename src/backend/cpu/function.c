@@ -38,6 +38,7 @@ ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signa
     }
     memcpy(&loaded->entry, &entry, sizeof entry);
     loaded->uses_fibers = dlsym(loaded->library, CPU_FIBER_MARK) != NULL;
+    loaded->is_lock_step = dlsym(loaded->library, CPU_LOCK_STEP_MARK) != NULL;
     *resources = (kernel_resources){-1, -1, -1, -1};
     *function = loaded;
     return WW_OK;
@@ -80,8 +81,8 @@ static uint64_t common_divisor(uint64_t first, uint64_t second)
     return second == 0 ? first : common_divisor(second, first % second);
 }
 
-/* Steps of the golden ratio visit every place once, and are evenly spread whenever they stop. */
-static uint64_t spreading_stride(uint64_t count)
+/* The golden ratio. */
+uint64_t spreading_stride(uint64_t count)
 {
     uint64_t stride = (uint64_t)((double)count * 0.618) + 1;
     while (count > 1 && common_divisor(stride, count) != 1)
@@ -136,6 +137,14 @@ static void run_grid(grid_run *run, block_sampling *sampling)
         sampling->blocks_run += blocks_of(run, task);
 }
 
+cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments, const cpu_services *services)
+{
+    cpu_launch launch = {.shared_bytes = shape->shared_bytes, .arguments = arguments, .services = *services};
+    memcpy(launch.grid, shape->grid, sizeof shape->grid);
+    memcpy(launch.block, shape->block, sizeof shape->block);
+    return launch;
+}
+
 ww_status cpu_launch_grid(void *device, void *function, const launch_request *request)
 {
     cpu_device *host = device;
@@ -146,11 +155,7 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
     grid_run run = {.device = host,
                     .entry = loaded->entry,
                     .block_count = shape_blocks(shape),
-                    .launch = {.shared_bytes = shape->shared_bytes,
-                               .arguments = arguments,
-                               .services = fiber_services}};
-    memcpy(run.launch.grid, shape->grid, sizeof shape->grid);
-    memcpy(run.launch.block, shape->block, sizeof shape->block);
+                    .launch = cpu_launch_of(shape, arguments, &fiber_services)};
 
     pthread_mutex_lock(&host->launch_lock);
     ww_status status = WW_OK;

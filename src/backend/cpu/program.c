@@ -38,6 +38,8 @@ static void rewrite_dynamic_shared(token *keyword)
             for (const token *end = token_after_group(cursor + 1); cursor < end; cursor++)
                 cursor->replacement = "";
             cursor--;
+        } else if (token_is(cursor, "__shared__")) {
+            cursor->replacement = "thread_local";
         } else if (token_is(cursor, "[") && cursor[-1].kind == TOKEN_WORD) {
             cursor[-1].before = "(&";
             cursor[-1].after = ")";
@@ -78,6 +80,18 @@ static void rewrite_for_checker(source_slice *slice)
             declares_variable(word))
             word->after = " WW_APART";
     }
+}
+
+static void write_dynamic_shared_name(const source_slice *slice, text *code)
+{
+    const token *word = slice->tokens.code.items + 1;
+    while (word->kind != TOKEN_END && !(word->is_kept && token_declares_dynamic_shared(word)))
+        word++;
+    while (word->kind != TOKEN_END && !token_is(word + 1, "["))
+        word++;
+    if (word->kind != TOKEN_END)
+        text_printf(code, "extern \"C\" WW_EXPORT const char " CPU_DYNAMIC_SHARED_NAME "[] = \"%.*s\";\n",
+                    (int)word->length, word->start);
 }
 
 static void write_constants(const launch_constants *constants, text *code)
@@ -157,8 +171,10 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
     if (request->is_checked)
         rewrite_for_checker(slice);
     slice_write(slice, code);
-    if (request->is_checked)
+    if (request->is_checked) {
         text_add(code, "\n#line 1 \"" CPU_PRELUDE_FILE "\"\n");
+        write_dynamic_shared_name(slice, code);
+    }
     if (is_lock_step)
         text_add(code, "\nextern \"C\" { WW_EXPORT char " CPU_LOCK_STEP_MARK "; }\n");
     write_entry(signature, uses_fibers, code);

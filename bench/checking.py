@@ -1,0 +1,95 @@
+"""The checker against compute-sanitizer, and the CPU back end against its peers."""
+
+import re
+import statistics
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import BUILD, EXAMPLES, ROOT, need_gpu, need_program, output_of, report, warpwatch
+
+sys.path.append(str(ROOT / "tests"))
+from checked_kernels import BUGS, CORRECT, Case
+
+TOOLS = ("memcheck", "racecheck", "synccheck")
+LAUNCHER = Path(__file__).parent / "programs" / "launch_case.cuh"
+
+
+def write_launches(cases: list[Case], name: str) -> None:
+    """Builds a program that launches the kernel that its argument names, as the recipe does."""
+    lines = [f'#include "{cases[0].words[0]}"', f'#include "{LAUNCHER}"']
+    lines.append("int main(int, char **words) {")
+    for case in cases:
+        shared = case.words[-1] if "--shared" in case.words else 0
+        lines.append(f'if (!strcmp(words[1], "{case.name}")) launch({case.name}, {shared});')
+    Path(f"{name}.cu").write_text("\n".join([*lines, "}"]))
+    output_of(need_program("nvcc"), "-arch=native", "-lineinfo", "-o", name, f"{name}.cu")
+
+
+def sanitizer_verdicts(program: str, case: Case) -> list[str]:
+    verdicts = []
+    for tool in TOOLS:
+        command = ["timeout", "--signal=KILL", "20", "compute-sanitizer", "--tool", tool]
+        padding = ["--padding", "32"] if tool == "memcheck" else []
+        done = subprocess.run([*command, *padding, f"./{program}", case.name], capture_output=True, text=True)
+        summary = re.search(r"SUMMARY: (\d+)", done.stdout)
+        if not summary or int(summary[1]) > 0:
+            verdicts.append(tool if summary else f"{tool} hangs")
+            break
+    return verdicts
+
+
+def sanitizer_agreement() -> None:
+    """Which of the checker's test kernels compute-sanitizer objects to, and with which tool."""
+    need_gpu()
+    need_program("compute-sanitizer")
+    for name, cases in (("bugs", BUGS), ("correct", CORRECT)):
+        write_launches(cases, name)
+        with ThreadPoolExecutor(8) as pool:
+            verdicts = list(pool.map(sanitizer_verdicts, [name] * len(cases), cases))
+        for case, found in zip(cases, verdicts, strict=True):
+            print(f"    {case.name:<36}{case.rule or '-':<24}{', '.join(found) or '-'}")
+        agreed = sum(bool(found) == bool(case.rule) for case, found in zip(cases, verdicts, strict=True))
+        report(f"{name}: agreed on, of {len(cases)}", agreed, at_least=15)
+
+
+def cpu_median_ns(file: Path, *words: str) -> float:
+    return warpwatch("run", file, "--device", "cpu", "--cache", "warm", "--no-check", *words)["time"]["median_ns"]
+
+
+def cpu_lyapunov() -> None:
+    """The naive Lyapunov kernel on the CPU, against the same loop in -O3 -march=native OpenMP C."""
+    count = 1 << 17
+    theirs = float(output_of(need_program(BUILD / "bench" / "openmp_lyapunov"), count, 1000))
+    ours = cpu_median_ns(EXAMPLES / "lyapunov.cu", f"n={count}", "steps=1000")
+    report("milliseconds, ours", ours / 1e6)
+    report("times faster than OpenMP", theirs / ours, at_least=4)
+
+
+def cpu_matrix_product() -> None:
+    """A 512 x 512 product in 16 x 16 tiles on the CPU, against the same kernel on PoCL."""
+    kernels = ROOT / "bench" / "kernels"
+    theirs = float(output_of(need_program(BUILD / "bench" / "opencl_product"), kernels / "tiled_product.cl"))
+    ours = cpu_median_ns(kernels / "tiled_product.cu", "--samples", "9")
+    report("milliseconds, ours", ours / 1e6)
+    report("times PoCL's time", ours / theirs, at_most=4)
+
+
+def cpu_edit_to_result() -> None:
+    """From an edit of a small kernel to its checked time on the CPU; the median of five."""
+    seconds = []
+    for _ in range(5):
+        factor = time.time_ns() % 1_000_000
+        source = (EXAMPLES / "add.cu").read_text().replace("+ b[i]", f"+ {factor} * b[i]")
+        Path("edited.cu").write_text(source)
+        start = time.perf_counter()
+        result = warpwatch("run", "edited.cu", "--device", "cpu", "-n", "1000")
+        seconds.append(time.perf_counter() - start)
+        if result["compile_cached"]:
+            raise RuntimeError("the edit changed nothing")
+    report("seconds", statistics.median(seconds), at_most=0.5)
+
+
+BENCHMARKS = (sanitizer_agreement, cpu_lyapunov, cpu_matrix_product, cpu_edit_to_result)

@@ -1,0 +1,50 @@
+/* Gathering defects that differ only in their thread. */
+#include "check/board.h"
+
+#include <pthread.h>
+
+static bool are_alike(const defect *first, const defect *second)
+{
+    return first->first.code == second->first.code && first->kind == second->kind &&
+           first->second.code == second->second.code && first->launch == second->launch &&
+           first->first.access == second->first.access &&
+           string_equal(first->array.name, second->array.name);
+}
+
+void defect_merge(defect *known, const defect *found)
+{
+    defect first = *known;
+    if (found->block < known->block)
+        *known = *found;
+    known->count = first.count + found->count;
+    known->sectors = first.sectors + found->sectors;
+    known->needed_sectors = first.needed_sectors + found->needed_sectors;
+    const defect *lower = found->lowest_offset_bytes < first.lowest_offset_bytes ? found : &first;
+    const defect *higher = found->highest_offset_bytes > first.highest_offset_bytes ? found : &first;
+    known->lowest_offset_bytes = lower->lowest_offset_bytes;
+    known->highest_offset_bytes = higher->highest_offset_bytes;
+}
+
+void board_add(check_board *board, defect *found)
+{
+    found->count = 1;
+    found->lowest_offset_bytes = found->offset_bytes;
+    found->highest_offset_bytes = found->offset_bytes;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    defect *known = board->defects;
+    defect *end = known + board->defect_count;
+    while (known < end && !are_alike(known, found))
+        known++;
+    /* Half the room is kept for true defects. */
+    size_t room = found->kind == DEFECT_TRAFFIC ? MOST_DEFECTS / 2 : MOST_DEFECTS;
+    if (known < end) {
+        defect_merge(known, found);
+    } else if (board->defect_count < room) {
+        *known = *found;
+        board->defect_count++;
+    } else {
+        board->has_more_defects |= found->kind != DEFECT_TRAFFIC;
+    }
+    pthread_mutex_unlock(&lock);
+}

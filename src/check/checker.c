@@ -1,0 +1,93 @@
+/* The command's side of a check. */
+#include "check/checker.h"
+
+#include "base/process.h"
+#include "base/units.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { QUOTED_BYTES = 1024 };
+
+ww_status checker_compile(const compile_request *request, int architecture, const job *work, checker *built)
+{
+    device_info host;
+    WW_TRY(cpu_backend.describe(0, &host));
+    compile_request checked = *request;
+    checked.is_checked = true;
+    checked.architecture = architecture;
+    for (size_t i = 0; i < work->layout.launch_count; i++) {
+        checked.source.name = work->kernel_names[i];
+        WW_TRY(image_compile(&host, &checked, &built->images[i]));
+        /* A struct may be laid out otherwise for the host. */
+        if (built->images[i]->signature.parameter_bytes != work->images[i]->signature.parameter_bytes)
+            return FAIL(WW_ERROR_UNSUPPORTED, "the parameters of %s have other sizes on the CPU",
+                        work->images[i]->signature.name);
+    }
+    return WW_OK;
+}
+
+static ww_status set_board(checker *ran, const job *work, const check_limits *limits)
+{
+    size_t size_bytes = sizeof(check_board);
+    for (size_t i = 0; i < work->layout.launch_count; i++)
+        size_bytes += ran->images[i]->binary.size;
+    WW_TRY(shared_memory_create(size_bytes, &ran->memory));
+    ran->board = (check_board *)ran->memory.data;
+    ran->board->layout = work->layout;
+    ran->board->limits = *limits;
+    char *images = (char *)(ran->board + 1);
+    for (size_t i = 0; i < work->layout.launch_count; i++) {
+        const kernel_image *image = ran->images[i];
+        ran->board->signatures[i] = image->signature;
+        ran->board->image_bytes[i] = image->binary.size;
+        images = mempcpy(images, image->binary.data, image->binary.size);
+    }
+    return WW_OK;
+}
+
+static ww_status judge_ending(const check_board *board, int ending, const char *complaint)
+{
+    if (board->has_timed_out || (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM))
+        return FAIL(WW_ERROR_TIMEOUT,
+                    "a block had not finished after %s: it may loop for ever, or wait for another block\n"
+                    "  checked code is slow, and --timeout allows more time",
+                    units_time(1e9 * board->limits.timeout_s).text);
+    if (WIFSIGNALED(ending))
+        return FAIL(WW_ERROR_FAULT, "the kernel faulted (%s)%s%.*s", strsignal(WTERMSIG(ending)),
+                    *complaint ? "\n" : "", (int)strcspn(complaint, "\n"), complaint);
+    if (ending != 0)
+        return FAIL(WW_ERROR_DEVICE, "the checker's process could not start");
+    return board->status == WW_OK ? WW_OK : FAIL(board->status, "%s", board->message);
+}
+
+ww_status checker_run(checker *ran, const char *program, const job *work, const check_limits *limits)
+{
+    WW_TRY(set_board(ran, work, limits));
+    shared_memory complaints;
+    WW_TRY(shared_memory_create(QUOTED_BYTES, &complaints));
+    fcntl(complaints.descriptor, F_ADD_SEALS, F_SEAL_GROW);
+    int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    int descriptors[] = {work->inputs->descriptor, nothing, complaints.descriptor, ran->memory.descriptor};
+    pid_t child;
+    ww_status status = process_spawn((const char *[]){program, CHECKER_COMMAND, NULL}, descriptors, &child);
+    close(nothing);
+    if (status == WW_OK) {
+        int ending = process_wait(child);
+        complaints.data[QUOTED_BYTES - 1] = '\0';
+        status = judge_ending(ran->board, ending, complaints.data);
+    }
+    shared_memory_free(&complaints);
+    return status;
+}
+
+void checker_free(checker *freed)
+{
+    for (size_t i = 0; i < MOST_LAUNCHES; i++)
+        image_free(freed->images[i]);
+    shared_memory_free(&freed->memory);
+    *freed = (checker){0};
+}

@@ -1,0 +1,42 @@
+/* Finding a kernel's bugs on the CPU: its builds are instrumented, and run in a process of their
+ * own that sees every access. */
+#ifndef CHECK_CHECKER_H
+#define CHECK_CHECKER_H
+
+#include "base/result.h"
+#include "check/board.h"
+
+/* The first argument with which the program runs as the checker. */
+#define CHECKER_COMMAND "--checker"
+
+/* Zeroed is empty. */
+typedef struct checker {
+    kernel_image *images[MOST_LAUNCHES];
+    shared_memory memory;
+    check_board *board; /* NULL until it has run */
+} checker;
+
+/* `architecture` is that of the GPU to pass for, or 0. The job's inputs are not yet needed. */
+ww_status checker_compile(const compile_request *request, int architecture, const job *work, checker *built);
+
+/* After WW_ERROR_FAULT or WW_ERROR_TIMEOUT, the board holds what was found until then. */
+ww_status checker_run(checker *ran, const char *program, const job *work, const check_limits *limits);
+
+/* Adds the findings, with repeats grouped by line. `path` is the source's; `with_advice` adds those
+ * on access patterns. Returns whether one is of an access out of bounds. */
+bool checker_add_findings(const checker *ran, const char *path, bool with_advice, json_t *result);
+
+void checker_free(checker *freed);
+
+/* The checker's side. Returns its exit status. */
+int checker_serve(void);
+
+typedef struct source_line {
+    char file[NAME_BYTES]; /* without its folder */
+    int line;              /* 0 if unknown */
+} source_line;
+
+/* The user's own line for each offset in an image. */
+void source_lines_find(byte_span image, const uint32_t *codes, size_t count, source_line *lines);
+
+#endif

@@ -1,0 +1,21 @@
+/* The checker on a job's first and last blocks, before the job is timed. It is a courtesy: what the
+ * CPU cannot run goes unchecked, with no error. */
+#ifndef WORKFLOW_QUICK_CHECK_H
+#define WORKFLOW_QUICK_CHECK_H
+
+#include "check/checker.h"
+#include "workflow/subject.h"
+
+/* Zeroed is empty. */
+typedef struct quick_check {
+    checker tool;
+    bool is_built;
+} quick_check;
+
+/* Needs the subject built, and not yet filled. Any thread may call it. */
+void quick_check_prepare(quick_check *quick, const subject *kernel, const device_info *device);
+
+/* Needs the subject filled. Adds the findings, and returns whether the kernel leaves its arrays. */
+bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel, bool with_advice);
+
+#endif
