@@ -12,6 +12,7 @@ static void sweep(int count, int steps, float *x, const float *r, float *sum)
             sum[i] += logf(fabsf(r[i] - 2 * r[i] * x[i]));
             x[i] = (float)(r[i] * x[i] * (1.0 - x[i]));
         }
+        sum[i] /= (float)steps;
     }
 }
 
