@@ -33,7 +33,9 @@ def sanitizer_verdicts(program: str, case: Case) -> list[str]:
     for tool in TOOLS:
         command = ["timeout", "--signal=KILL", "20", "compute-sanitizer", "--tool", tool]
         padding = ["--padding", "32"] if tool == "memcheck" else []
-        done = subprocess.run([*command, *padding, f"./{program}", case.name], capture_output=True, text=True)
+        done = subprocess.run(
+            [*command, *padding, f"./{program}", case.name], capture_output=True, text=True
+        )
         summary = re.search(r"SUMMARY: (\d+)", done.stdout)
         if not summary or int(summary[1]) > 0:
             verdicts.append(tool if summary else f"{tool} hangs")
@@ -51,12 +53,16 @@ def sanitizer_agreement() -> None:
             verdicts = list(pool.map(sanitizer_verdicts, [name] * len(cases), cases))
         for case, found in zip(cases, verdicts, strict=True):
             print(f"    {case.name:<36}{case.rule or '-':<24}{', '.join(found) or '-'}")
-        agreed = sum(bool(found) == bool(case.rule) for case, found in zip(cases, verdicts, strict=True))
+        agreed = sum(
+            bool(found) == bool(case.rule) for case, found in zip(cases, verdicts, strict=True)
+        )
         report(f"{name}: agreed on, of {len(cases)}", agreed, at_least=15)
 
 
 def cpu_median_ns(file: Path, *words: str) -> float:
-    return warpwatch("run", file, "--device", "cpu", "--cache", "warm", "--no-check", *words)["time"]["median_ns"]
+    return warpwatch("run", file, "--device", "cpu", "--cache", "warm", "--no-check", *words)[
+        "time"
+    ]["median_ns"]
 
 
 def cpu_lyapunov() -> None:
@@ -71,7 +77,9 @@ def cpu_lyapunov() -> None:
 def cpu_matrix_product() -> None:
     """A 512 x 512 product in 16 x 16 tiles on the CPU, against the same kernel on PoCL."""
     kernels = ROOT / "bench" / "kernels"
-    theirs = float(output_of(need_program(BUILD / "bench" / "opencl_product"), kernels / "tiled_product.cl"))
+    theirs = float(
+        output_of(need_program(BUILD / "bench" / "opencl_product"), kernels / "tiled_product.cl")
+    )
     ours = cpu_median_ns(kernels / "tiled_product.cu", "--samples", "9")
     report("milliseconds, ours", ours / 1e6)
     report("times PoCL's time", ours / theirs, at_most=4)

@@ -15,7 +15,10 @@ from harness import UnavailableError, first_device, missed_targets
 def main(names: list[str]) -> int:
     benchmarks = {
         benchmark.__name__: benchmark
-        for benchmark in timing.BENCHMARKS + advice.BENCHMARKS + profiler.BENCHMARKS + checking.BENCHMARKS
+        for benchmark in timing.BENCHMARKS
+        + advice.BENCHMARKS
+        + profiler.BENCHMARKS
+        + checking.BENCHMARKS
     }
     unknown = [name for name in names if name not in benchmarks]
     if unknown:

@@ -55,11 +55,14 @@ int main(int argument_count, char **arguments)
     int64_t times_ns[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
         int64_t start_ns = ww_host_time_ns();
-        check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){SIDE, SIDE}, (size_t[]){TILE, TILE}, 0, NULL, NULL), "launch");
+        check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){SIDE, SIDE},
+                                     (size_t[]){TILE, TILE}, 0, NULL, NULL),
+              "launch");
         check(clFinish(queue), "finish");
         times_ns[i] = ww_host_time_ns() - start_ns;
     }
-    check(clEnqueueReadBuffer(queue, array, CL_TRUE, 0, sizeof matrix, matrix, 0, NULL, NULL), "read");
+    check(clEnqueueReadBuffer(queue, array, CL_TRUE, 0, sizeof matrix, matrix, 0, NULL, NULL),
+          "read");
     qsort(times_ns, SAMPLES, sizeof *times_ns, compare_times);
     printf("%lld\n", (long long)times_ns[SAMPLES / 2]);
     return matrix[SIDE * SIDE - 1] != SIDE;

@@ -22,7 +22,9 @@ def read_cases(file):
         if line.startswith("// With: "):
             extra = line.split()[2:]
         elif kernel := re.match(r"__global__ void (\w+)", line):
-            cases.append(Case(kernel[1], [FOLDER / file, "-k", kernel[1], *extra], None, None, None))
+            cases.append(
+                Case(kernel[1], [FOLDER / file, "-k", kernel[1], *extra], None, None, None)
+            )
             extra = []
         elif planted := re.search(r"; // (\S+) ?(\w+)?$", line):
             cases[-1] = cases[-1]._replace(rule=planted[1], array=planted[2], line=number)

@@ -20,7 +20,8 @@ void defect_merge(defect *known, const defect *found)
     known->sectors = first.sectors + found->sectors;
     known->needed_sectors = first.needed_sectors + found->needed_sectors;
     const defect *lower = found->lowest_offset_bytes < first.lowest_offset_bytes ? found : &first;
-    const defect *higher = found->highest_offset_bytes > first.highest_offset_bytes ? found : &first;
+    const defect *higher =
+        found->highest_offset_bytes > first.highest_offset_bytes ? found : &first;
     known->lowest_offset_bytes = lower->lowest_offset_bytes;
     known->highest_offset_bytes = higher->highest_offset_bytes;
 }

@@ -59,7 +59,7 @@ typedef struct defect {
     size_t access_bytes;
     int64_t lowest_offset_bytes;
     int64_t highest_offset_bytes;
-    uint64_t sectors;        /* these two are sums, for traffic */
+    uint64_t sectors; /* these two are sums, for traffic */
     uint64_t needed_sectors;
     unsigned mask;
 } defect;

@@ -12,7 +12,8 @@
 
 enum { QUOTED_BYTES = 1024 };
 
-ww_status checker_compile(const compile_request *request, int architecture, const job *work, checker *built)
+ww_status checker_compile(const compile_request *request, int architecture, const job *work,
+                          checker *built)
 {
     device_info host;
     WW_TRY(cpu_backend.describe(0, &host));
@@ -23,7 +24,8 @@ ww_status checker_compile(const compile_request *request, int architecture, cons
         checked.source.name = work->kernel_names[i];
         WW_TRY(image_compile(&host, &checked, &built->images[i]));
         /* A struct may be laid out otherwise for the host. */
-        if (built->images[i]->signature.parameter_bytes != work->images[i]->signature.parameter_bytes)
+        if (built->images[i]->signature.parameter_bytes !=
+            work->images[i]->signature.parameter_bytes)
             return FAIL(WW_ERROR_UNSUPPORTED, "the parameters of %s have other sizes on the CPU",
                         work->images[i]->signature.name);
     }
@@ -52,10 +54,11 @@ static ww_status set_board(checker *ran, const job *work, const check_limits *li
 static ww_status judge_ending(const check_board *board, int ending, const char *complaint)
 {
     if (board->has_timed_out || (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM))
-        return FAIL(WW_ERROR_TIMEOUT,
-                    "a block had not finished after %s: it may loop for ever, or wait for another block\n"
-                    "  checked code is slow, and --timeout allows more time",
-                    units_time(1e9 * board->limits.timeout_s).text);
+        return FAIL(
+            WW_ERROR_TIMEOUT,
+            "a block had not finished after %s: it may loop for ever, or wait for another block\n"
+            "  checked code is slow, and --timeout allows more time",
+            units_time(1e9 * board->limits.timeout_s).text);
     if (WIFSIGNALED(ending))
         return FAIL(WW_ERROR_FAULT, "the kernel faulted (%s)%s%.*s", strsignal(WTERMSIG(ending)),
                     *complaint ? "\n" : "", (int)strcspn(complaint, "\n"), complaint);
@@ -64,16 +67,19 @@ static ww_status judge_ending(const check_board *board, int ending, const char *
     return board->status == WW_OK ? WW_OK : FAIL(board->status, "%s", board->message);
 }
 
-ww_status checker_run(checker *ran, const char *program, const job *work, const check_limits *limits)
+ww_status checker_run(checker *ran, const char *program, const job *work,
+                      const check_limits *limits)
 {
     WW_TRY(set_board(ran, work, limits));
     shared_memory complaints;
     WW_TRY(shared_memory_create(QUOTED_BYTES, &complaints));
     fcntl(complaints.descriptor, F_ADD_SEALS, F_SEAL_GROW);
     int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    int descriptors[] = {work->inputs->descriptor, nothing, complaints.descriptor, ran->memory.descriptor};
+    int descriptors[] = {work->inputs->descriptor, nothing, complaints.descriptor,
+                         ran->memory.descriptor};
     pid_t child;
-    ww_status status = process_spawn((const char *[]){program, CHECKER_COMMAND, NULL}, descriptors, &child);
+    ww_status status =
+        process_spawn((const char *[]){program, CHECKER_COMMAND, NULL}, descriptors, &child);
     close(nothing);
     if (status == WW_OK) {
         int ending = process_wait(child);

@@ -17,10 +17,12 @@ typedef struct checker {
 } checker;
 
 /* `architecture` is that of the GPU to pass for, or 0. The job's inputs are not yet needed. */
-ww_status checker_compile(const compile_request *request, int architecture, const job *work, checker *built);
+ww_status checker_compile(const compile_request *request, int architecture, const job *work,
+                          checker *built);
 
 /* After WW_ERROR_FAULT or WW_ERROR_TIMEOUT, the board holds what was found until then. */
-ww_status checker_run(checker *ran, const char *program, const job *work, const check_limits *limits);
+ww_status checker_run(checker *ran, const char *program, const job *work,
+                      const check_limits *limits);
 
 /* Adds the findings, with repeats grouped by line. `path` is the source's; `with_advice` adds those
  * on access patterns. Returns whether one is of an access out of bounds. */

@@ -52,7 +52,8 @@ static void group_launch(const checker *ran, size_t launch, bool with_advice, gr
     const defect *chosen[MOST_DEFECTS];
     uint32_t codes[2 * MOST_DEFECTS];
     size_t count = 0;
-    for (const defect *found = board->defects; found < board->defects + board->defect_count; found++) {
+    for (const defect *found = board->defects; found < board->defects + board->defect_count;
+         found++) {
         if (found->launch != launch ||
             (found->kind == DEFECT_TRAFFIC && !(with_advice && is_worth_advice(found))))
             continue;
@@ -78,14 +79,16 @@ static bool is_echo(const group_list *groups, const defect_group *asked)
     for (const defect_group *race = groups->items; race < groups->items + groups->count; race++)
         if (asked->all.kind == DEFECT_UNWRITTEN && race->all.kind == DEFECT_RACE &&
             string_equal(race->all.array.name, asked->all.array.name) &&
-            (are_same_line(&race->lines[0], &asked->lines[0]) || are_same_line(&race->lines[1], &asked->lines[0])))
+            (are_same_line(&race->lines[0], &asked->lines[0]) ||
+             are_same_line(&race->lines[1], &asked->lines[0])))
             return true;
     return false;
 }
 
 static int rank_of(defect_kind kind)
 {
-    return kind == DEFECT_TRAFFIC ? 2 : kind == DEFECT_LOCK_STEP_RACE || kind == DEFECT_EARLY_RETURN;
+    return kind == DEFECT_TRAFFIC ? 2
+                                  : kind == DEFECT_LOCK_STEP_RACE || kind == DEFECT_EARLY_RETURN;
 }
 
 static int compare_groups(const void *first, const void *second)
@@ -98,7 +101,8 @@ static int compare_groups(const void *first, const void *second)
     return order ? order : (int)one->all.first.code - (int)other->all.first.code;
 }
 
-static void add_finding(const check_board *board, const defect_group *group, const char *path, json_t *result)
+static void add_finding(const check_board *board, const defect_group *group, const char *path,
+                        json_t *result)
 {
     const defect *found = &group->all;
     text message = {0};
@@ -114,7 +118,9 @@ static void add_finding(const check_board *board, const defect_group *group, con
     result_set(added, "array", result_string(found->array.name[0] ? found->array.name : NULL));
     if (found->kind == DEFECT_TRAFFIC)
         return;
-    result_set(added, "index", found->array.name[0] ? json_integer(defect_index(found, found->offset_bytes)) : json_null());
+    result_set(added, "index",
+               found->array.name[0] ? json_integer(defect_index(found, found->offset_bytes))
+                                    : json_null());
     result_set(added, "thread", defect_coordinates(found->first.thread, shape->block));
     result_set(added, "block", defect_coordinates(found->block, shape->grid));
     result_set(added, "count", json_integer((json_int_t)found->count));
@@ -132,7 +138,8 @@ bool checker_add_findings(const checker *ran, const char *path, bool with_advice
     qsort(groups.items, groups.count, sizeof *groups.items, compare_groups);
     bool has_strays = false;
     for (const defect_group *group = groups.items; group < groups.items + groups.count; group++) {
-        has_strays |= group->all.kind == DEFECT_OUT_OF_BOUNDS || group->all.kind == DEFECT_MISALIGNED;
+        has_strays |=
+            group->all.kind == DEFECT_OUT_OF_BOUNDS || group->all.kind == DEFECT_MISALIGNED;
         if (!is_echo(&groups, group))
             add_finding(ran->board, group, path, result);
     }

@@ -48,11 +48,22 @@ ww_status global_memory_create(const job_layout *layout, int inputs, global_memo
     return is_placed ? WW_OK : FAIL(WW_ERROR_MEMORY, "too little memory to check the arrays");
 }
 
+bool global_memory_open(uintptr_t address, size_t size_bytes)
+{
+    enum { MOST_OPENINGS = 1 << 14 };
+    static _Atomic unsigned openings;
+    size_t lead_bytes = address % (size_t)sysconf(_SC_PAGESIZE);
+    void *page = (void *)(address - lead_bytes); /* NOLINT(performance-no-int-to-ptr) */
+    return openings < MOST_OPENINGS && ++openings && size_bytes < HARMLESS_BYTES &&
+           mprotect(page, lead_bytes + size_bytes, PROT_READ | PROT_WRITE) == 0;
+}
+
 /* `tile` for the variable of that name in any function. */
 static void name_region(const char *symbol, region *array)
 {
     text declaration = {0};
-    const char *name = demangle_declaration(symbol, &declaration) ? text_string(&declaration) : symbol;
+    const char *name =
+        demangle_declaration(symbol, &declaration) ? text_string(&declaration) : symbol;
     const char *colon = strrchr(name, ':');
     FORMAT(array->name, "%s", colon ? colon + 1 : name);
     text_free(&declaration);

@@ -19,6 +19,9 @@ typedef struct global_memory {
 
 ww_status global_memory_create(const job_layout *layout, int inputs, global_memory *memory);
 
+/* Puts spare memory under a stray access in the reservation. Returns whether it could. */
+bool global_memory_open(uintptr_t address, size_t size_bytes);
+
 /* The array whose part of the reservation holds the address, or NULL. */
 static inline const region *global_memory_find(const global_memory *memory, uintptr_t address)
 {

@@ -41,7 +41,8 @@ static uint64_t block_of(const checking *state, size_t task)
     uint64_t inner_count = state->block_count - END_BLOCKS;
     if (task < END_BLOCKS)
         return task * (state->block_count - 1);
-    return 1 + (uint64_t)((__extension__(unsigned __int128)(task - END_BLOCKS)) * state->stride % inner_count);
+    return 1 + (uint64_t)((__extension__(unsigned __int128)(task - END_BLOCKS)) * state->stride %
+                          inner_count);
 }
 
 static bool check_block(void *context, size_t task, size_t thread)
@@ -55,7 +56,8 @@ static bool check_block(void *context, size_t task, size_t thread)
     seer->block = block_of(state, task);
     seer->logs_traffic = task < BLOCKS_WITH_TRAFFIC;
     seer->deadline_ns = time_after(state, may_run_on ? limits->timeout_s : limits->budget_s);
-    state->functions[state->watched.index]->entry(&state->launch, seer, seer->block, seer->block + 1);
+    state->functions[state->watched.index]->entry(&state->launch, seer, seer->block,
+                                                  seer->block + 1);
     state->board->blocks_checked += !seer->is_out_of_time;
     if (seer->is_out_of_time && may_run_on)
         state->board->has_timed_out = true;
@@ -76,7 +78,8 @@ static void copy_variables(checking *state, const module_memory *module, bool is
         void *in_job = (void *)state->global.arrays[buffer].start;
         /* NOLINTEND(performance-no-int-to-ptr) */
         size_t size = smaller(declared->size_bytes, buffer_bytes(&layout->buffers[buffer]));
-        bool has_value = state->is_variable_set[buffer] || !layout->buffers[buffer].keeps_initialiser;
+        bool has_value =
+            state->is_variable_set[buffer] || !layout->buffers[buffer].keeps_initialiser;
         if (!is_into_module)
             memcpy(in_job, in_module, size);
         else if (has_value && memcmp(in_module, in_job, size) != 0)
@@ -92,7 +95,8 @@ static void bind_arrays(checking *state, const job_step *step, job_launch *launc
         const relocation *place = &launch->relocations[i];
         region *array = &state->global.arrays[step->holders[place->buffer]];
         FORMAT(array->name, "%s", state->board->layout.buffers[place->buffer].name);
-        memcpy(launch->parameters.bytes + place->position_bytes, &array->start, sizeof array->start);
+        memcpy(launch->parameters.bytes + place->position_bytes, &array->start,
+               sizeof array->start);
     }
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const parameter *pointer = &signature->parameters[i];
@@ -114,7 +118,11 @@ static ww_status check_step(checking *state, const job_step *step)
     for (size_t i = 0; i < module->shared.count; i++)
         if (module->shared.items[i].space == SPACE_DYNAMIC_SHARED)
             module->shared.items[i].size_bytes = launch->shape.shared_bytes;
-    state->watched = (watched_launch){board, step->launch, &state->global, module, launch->parameters.bytes,
+    state->watched = (watched_launch){board,
+                                      step->launch,
+                                      &state->global,
+                                      module,
+                                      launch->parameters.bytes,
                                       .is_lock_step = state->functions[step->launch]->is_lock_step};
     bind_arrays(state, step, launch);
     void *arguments[MOST_PARAMETERS];
@@ -123,12 +131,14 @@ static ww_status check_step(checking *state, const job_step *step)
     state->block_count = shape_blocks(&launch->shape);
     state->stride = spreading_stride(state->block_count - smaller(state->block_count, END_BLOCKS));
     for (size_t i = 0; i < host_thread_count(); i++)
-        WW_TRY(fibers_reserve(&state->watchers[i].fibers, (unsigned)shape_block_threads(&launch->shape)));
+        WW_TRY(fibers_reserve(&state->watchers[i].fibers,
+                              (unsigned)shape_block_threads(&launch->shape)));
 
     board->steps_begun++;
     board->blocks_begun += state->block_count;
     copy_variables(state, module, true);
-    thread_pool_run(state->pool, smaller(state->block_count, board->limits.is_quick ? END_BLOCKS : SIZE_MAX),
+    thread_pool_run(state->pool,
+                    smaller(state->block_count, board->limits.is_quick ? END_BLOCKS : SIZE_MAX),
                     check_block, state);
     copy_variables(state, module, false);
     return WW_OK;
@@ -183,7 +193,8 @@ int checker_serve(void)
     struct stat facts;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (fstat(PROCESS_EXTRA_DESCRIPTOR, &facts) != 0 || (size_t)facts.st_size < sizeof(check_board) ||
+    if (fstat(PROCESS_EXTRA_DESCRIPTOR, &facts) != 0 ||
+        (size_t)facts.st_size < sizeof(check_board) ||
         shared_memory_map(PROCESS_EXTRA_DESCRIPTOR, (size_t)facts.st_size, &shared) != WW_OK)
         return 1;
     state.board = (check_board *)shared.data;

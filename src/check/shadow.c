@@ -27,7 +27,7 @@ typedef struct array_shadow {
 
 struct shared_shadow {
     uint32_t epoch;
-    uint32_t first_epoch; /* of this block */
+    uint32_t first_epoch;                              /* of this block */
     uint32_t ticks[WARPS][WARP_THREADS][WARP_THREADS]; /* what each lane knows of each other */
     array_shadow arrays[MOST_SHARED_ARRAYS];
 
@@ -76,13 +76,15 @@ static bool are_of_one_warp(party first, party second)
 
 static uint32_t known_tick(const shared_shadow *shadow, party knower, party known)
 {
-    return shadow->ticks[knower.thread / WARP_THREADS][knower.thread % WARP_THREADS][known.thread % WARP_THREADS];
+    return shadow->ticks[knower.thread / WARP_THREADS][knower.thread % WARP_THREADS]
+                        [known.thread % WARP_THREADS];
 }
 
 static bool is_unordered(const shared_shadow *shadow, const touch *earlier, party now)
 {
     return earlier->epoch == shadow->epoch && earlier->who.thread != now.thread &&
-           !(are_of_one_warp(earlier->who, now) && known_tick(shadow, now, earlier->who) > earlier->tick);
+           !(are_of_one_warp(earlier->who, now) &&
+             known_tick(shadow, now, earlier->who) > earlier->tick);
 }
 
 /* The earlier access that this one races with, or NULL. A read is the surer sign. */
@@ -131,9 +133,11 @@ static void report_race(watcher *seer, defect race, party rival)
 {
     shared_shadow *shadow = seer->shadow;
     race.second = rival;
-    race.kind = seer->launch->is_lock_step && are_of_one_warp(race.first, rival) ? DEFECT_LOCK_STEP_RACE
-                                                                                 : DEFECT_RACE;
-    if (race.first.access != CPU_WRITE || rival.access != CPU_WRITE || race.access_bytes > WIDEST_ACCESS_BYTES) {
+    race.kind = seer->launch->is_lock_step && are_of_one_warp(race.first, rival)
+                    ? DEFECT_LOCK_STEP_RACE
+                    : DEFECT_RACE;
+    if (race.first.access != CPU_WRITE || rival.access != CPU_WRITE ||
+        race.access_bytes > WIDEST_ACCESS_BYTES) {
         watcher_report(seer, race);
         return;
     }
@@ -172,8 +176,8 @@ void shadow_touch(watcher *seer, const region *array, size_t offset, size_t size
     }
     if (is_written && !rival.code)
         return;
-    defect found = {DEFECT_UNWRITTEN, .array = *array, .first = who, .offset_bytes = (int64_t)offset,
-                    .access_bytes = size};
+    defect found = {DEFECT_UNWRITTEN, .array = *array, .first = who,
+                    .offset_bytes = (int64_t)offset, .access_bytes = size};
     if (!is_written)
         watcher_report(seer, found);
     if (rival.code)

@@ -1,7 +1,7 @@
 /* From offsets in a checked image to lines of the user's files, through addr2line. */
-#include "backend/cpu/cpu_backend.h"
 #include "base/process.h"
 #include "check/checker.h"
+#include "source/diagnostics.h"
 
 #include <string.h>
 
@@ -16,7 +16,8 @@ static void read_places(char *output, size_t count, source_line *lines)
             seen++;
             continue;
         }
-        if (seen == 0 || seen > count || lines[seen - 1].line > 0 || string_starts(row, CPU_PRELUDE_FILE))
+        if (seen == 0 || seen > count || lines[seen - 1].line > 0 ||
+            string_starts(row, GENERATED_FILE))
             continue;
         lines[seen - 1].line = (int)strtol(colon + 1, NULL, 10);
         FORMAT(lines[seen - 1].file, "%.*s", (int)(colon - row), row);
@@ -30,8 +31,8 @@ void source_lines_find(byte_span image, const uint32_t *codes, size_t count, sou
     if (count == 0 || !process_find_program("addr2line", program))
         return;
     string_list arguments = {0};
-    string_list_extend(&arguments, (const char *[]){program, "--addresses", "--inlines", "--basenames",
-                                                    "--exe=/proc/self/fd/0", NULL});
+    string_list_extend(&arguments, (const char *[]){program, "--addresses", "--inlines",
+                                                    "--basenames", "--exe=/proc/self/fd/0", NULL});
     for (size_t i = 0; i < count; i++)
         string_list_add(&arguments, "0x%x", codes[i]);
     process_result result;

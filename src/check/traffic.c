@@ -40,7 +40,8 @@ void traffic_touch(watcher *seer, const region *array, uintptr_t address, size_t
         address -= (address - array->start) % vector_bytes;
         size = vector_bytes;
     }
-    access_site *site = who.access == CPU_ATOMIC ? NULL : find_site(seer->traffic, array, size, who);
+    access_site *site =
+        who.access == CPU_ATOMIC ? NULL : find_site(seer->traffic, array, size, who);
     if (site && site->counts[who.thread] < REQUESTS_KEPT)
         site->addresses[site->counts[who.thread]++][who.thread] = address;
 }
@@ -66,12 +67,14 @@ static void report_request(const watcher *seer, const access_site *site, unsigne
             addresses[count++] = site->addresses[request][lane];
     if (count == 0)
         return;
-    size_t sectors = count_distinct(addresses, count, SECTOR_BYTES) * divide_up(site->size_bytes, SECTOR_BYTES);
+    size_t sectors =
+        count_distinct(addresses, count, SECTOR_BYTES) * divide_up(site->size_bytes, SECTOR_BYTES);
     size_t needed = divide_up(count_distinct(addresses, count, 1) * site->size_bytes, SECTOR_BYTES);
-    watcher_report(seer, (defect){DEFECT_TRAFFIC, .array = *site->array, .first = site->who,
-                                  .offset_bytes = count > 1 ? (int64_t)(addresses[1] - addresses[0]) : 0,
-                                  .access_bytes = site->size_bytes, .sectors = sectors,
-                                  .needed_sectors = needed});
+    watcher_report(seer,
+                   (defect){DEFECT_TRAFFIC, .array = *site->array, .first = site->who,
+                            .offset_bytes = count > 1 ? (int64_t)(addresses[1] - addresses[0]) : 0,
+                            .access_bytes = site->size_bytes, .sectors = sectors,
+                            .needed_sectors = needed});
 }
 
 void traffic_end_block(watcher *seer)

@@ -39,7 +39,8 @@ static _Noreturn void stop_thread(watcher *seer)
 }
 
 /* Returns whether the access is sound. One that the host could not survive ends the thread. */
-static bool check_bounds(watcher *seer, const region *array, uintptr_t position, size_t size, party who)
+static bool check_bounds(watcher *seer, const region *array, uintptr_t position, size_t size,
+                         party who)
 {
     bool may_be_unaligned = size & CPU_ANY_ALIGNMENT;
     size &= ~CPU_ANY_ALIGNMENT;
@@ -49,18 +50,23 @@ static bool check_bounds(watcher *seer, const region *array, uintptr_t position,
     bool is_aligned = may_be_unaligned || position % smaller(size, sizeof(double)) == 0;
     if (is_inside && is_aligned)
         return true;
-    watcher_report(seer, (defect){is_inside ? DEFECT_MISALIGNED : DEFECT_OUT_OF_BOUNDS, .array = *array,
-                                  .first = who, .offset_bytes = (int64_t)offset, .access_bytes = size});
+    watcher_report(seer,
+                   (defect){is_inside ? DEFECT_MISALIGNED : DEFECT_OUT_OF_BOUNDS, .array = *array,
+                            .first = who, .offset_bytes = (int64_t)offset, .access_bytes = size});
     bool is_harmless = array->space != SPACE_VARIABLE && array->space != SPACE_NONE &&
                        size < HARMLESS_BYTES && region_distance(array, position) < HARMLESS_BYTES;
+    if (array->space == SPACE_GLOBAL && !is_harmless)
+        is_harmless = global_memory_open(position, size);
     if (!is_aligned || !is_harmless)
         stop_thread(seer);
     return false;
 }
 
-static void touch_global(watcher *seer, const region *array, uintptr_t address, size_t size, party who)
+static void touch_global(watcher *seer, const region *array, uintptr_t address, size_t size,
+                         party who)
 {
-    if (check_bounds(seer, array, address, size, who) && seer->logs_traffic && who.thread < WARP_THREADS)
+    if (check_bounds(seer, array, address, size, who) && seer->logs_traffic &&
+        who.thread < WARP_THREADS)
         traffic_touch(seer, array, address, size & ~CPU_ANY_ALIGNMENT, who);
 }
 
@@ -80,15 +86,15 @@ static void touch_elsewhere(watcher *seer, uintptr_t address, size_t size, party
         return;
     uintptr_t position = address - seer->shared_start;
     const region *shared = region_nearest(&module->shared, position);
-    const region *variable = region_nearest(&module->variables, address);
+    const region *declared = region_nearest(&module->variables, address);
     size_t from_shared = shared ? region_distance(shared, position) : SIZE_MAX;
-    size_t from_variable = variable ? region_distance(variable, address) : SIZE_MAX;
+    size_t from_variable = declared ? region_distance(declared, address) : SIZE_MAX;
     if (smaller(from_shared, from_variable) > (size_t)UINT32_MAX * WIDEST_ACCESS_BYTES)
         check_bounds(seer, &nowhere, address, size, who);
     else if (from_shared < from_variable)
         check_bounds(seer, shared, position, size, who);
     else
-        check_bounds(seer, variable, address, size, who);
+        check_bounds(seer, declared, address, size, who);
 }
 
 /* Returns whether the address is the kernel's own concern, not the prelude's. */
@@ -97,9 +103,13 @@ static bool touch(watcher *seer, uintptr_t address, size_t size, party who)
     const module_memory *module = seer->launch->module;
     uintptr_t position = address - seer->shared_start;
     const region *array = global_memory_find(seer->launch->global, address);
-    if (array) {
+    /* Shared memory may lie just beyond the reservation. */
+    size_t distance = array ? region_distance(array, address) : 0;
+    if (array && distance <= smaller(position, -position) &&
+        distance <= smaller(address - module->image_start, module->image_start - address)) {
         touch_global(seer, array, address, size, who);
-    } else if (position < module->arrays_bytes && (array = region_nearest(&module->shared, position))) {
+    } else if (position < module->arrays_bytes &&
+               (array = region_nearest(&module->shared, position))) {
         if (check_bounds(seer, array, position, size, who))
             shadow_touch(seer, array, position - array->start, size & ~CPU_ANY_ALIGNMENT, who);
     } else if (position + module->lead_bytes < module->lead_bytes + module->thread_bytes) {
@@ -115,7 +125,8 @@ static bool touch(watcher *seer, uintptr_t address, size_t size, party who)
     return true;
 }
 
-static void on_access(void *host, const void *address, unsigned long size, cpu_access kind, void *frame)
+static void on_access(void *host, const void *address, unsigned long size, cpu_access kind,
+                      void *frame)
 {
     watcher *seer = host;
     thread_state *self = enter(seer);
@@ -141,7 +152,8 @@ static party party_of(const watcher *seer, const thread_state *thread)
 static void judge_barrier(const watcher *seer, const thread_state *first)
 {
     bool is_reported[DEFECT_EARLY_RETURN + 1] = {false};
-    for (const thread_state *other = seer->threads; other < seer->threads + seer->thread_count; other++) {
+    for (const thread_state *other = seer->threads; other < seer->threads + seer->thread_count;
+         other++) {
         bool is_waiting = other->doing == THREAD_AT_BARRIER;
         if (other->doing == THREAD_STOPPED || (is_waiting && other->site == first->site))
             continue;
@@ -218,8 +230,9 @@ static void report_deadlock(const watcher *seer)
     const thread_state *warp = waiter - (waiter - seer->threads) % WARP_THREADS;
     const thread_state *awaited = waiter;
     for (unsigned lane = WARP_THREADS; lane-- > 0;) {
-        bool is_elsewhere = warp[lane].doing == THREAD_AT_BARRIER ||
-                            (warp[lane].doing == THREAD_EXCHANGING && warp[lane].mask != waiter->mask);
+        bool is_elsewhere =
+            warp[lane].doing == THREAD_AT_BARRIER ||
+            (warp[lane].doing == THREAD_EXCHANGING && warp[lane].mask != waiter->mask);
         if ((waiter->mask >> lane & 1) && is_elsewhere)
             awaited = &warp[lane];
     }

@@ -21,7 +21,7 @@ typedef struct shared_shadow shared_shadow;
 typedef struct traffic_log traffic_log;
 
 typedef struct thread_state {
-    int site; /* of the barrier that it waits at */
+    int site;      /* of the barrier that it waits at */
     uint32_t code; /* of that barrier or warp operation */
     unsigned mask;
     enum { THREAD_RUNNING, THREAD_AT_BARRIER, THREAD_EXCHANGING, THREAD_STOPPED } doing;

@@ -9,7 +9,8 @@ typedef struct phrase {
     char text[NAME_BYTES + 32];
 } phrase;
 
-static const char *const verbs[] = {[CPU_READ] = "reads", [CPU_WRITE] = "writes", [CPU_ATOMIC] = "updates"};
+static const char *const verbs[] = {
+    [CPU_READ] = "reads", [CPU_WRITE] = "writes", [CPU_ATOMIC] = "updates"};
 
 typedef struct telling {
     const defect_group *group;
@@ -48,7 +49,8 @@ static phrase name_rank(const char *what, uint64_t rank, const uint32_t extents[
     return name;
 }
 
-#define OTHER_THREAD(story) name_rank("thread", (story)->found->second.thread, (story)->shape->block).text
+#define OTHER_THREAD(story)                                                                        \
+    name_rank("thread", (story)->found->second.thread, (story)->shape->block).text
 
 static phrase other_place(const telling *story)
 {
@@ -63,7 +65,8 @@ static phrase other_place(const telling *story)
 
 static int64_t item_bytes(const defect *found)
 {
-    return (int64_t)larger(found->array.item_bytes ? found->array.item_bytes : found->access_bytes, 1);
+    return (int64_t)larger(found->array.item_bytes ? found->array.item_bytes : found->access_bytes,
+                           1);
 }
 
 long long defect_index(const defect *found, int64_t offset_bytes)
@@ -96,16 +99,22 @@ static void advise_on_length(const telling *story, long long needed_bytes)
     if (found->lowest_offset_bytes < 0)
         text_add(story->message, "\nguard the index, which goes below 0");
     else if (found->array.space == SPACE_DYNAMIC_SHARED)
-        text_printf(story->message, "\nit needs at least --shared %lld, or a guard on the index", needed_bytes);
+        text_printf(story->message, "\nit needs at least --shared %lld, or a guard on the index",
+                    needed_bytes);
     else if (found->array.space != SPACE_GLOBAL)
-        text_printf(story->message, "\ndeclare at least %lld elements, launch smaller blocks, or guard the index", needed);
+        text_printf(story->message,
+                    "\ndeclare at least %lld elements, launch smaller blocks, or guard the index",
+                    needed);
     else if ((uint64_t)needed == threads)
-        text_printf(story->message, "\nthe launch has %" PRIu64 " threads: guard the last ones with "
-                    "`if (i < n)`, or make the array that long with %s=uniform@%lld", threads,
-                    found->array.name, needed);
+        text_printf(story->message,
+                    "\nthe launch has %" PRIu64 " threads: guard the last ones with "
+                    "`if (i < n)`, or make the array that long with %s=uniform@%lld",
+                    threads, found->array.name, needed);
     else
-        text_printf(story->message, "\nif the array is meant to be longer, give its length, as in "
-                    "%s=uniform@%lld; otherwise guard the index", found->array.name, needed);
+        text_printf(story->message,
+                    "\nif the array is meant to be longer, give its length, as in "
+                    "%s=uniform@%lld; otherwise guard the index",
+                    found->array.name, needed);
 }
 
 static void tell_out_of_bounds(const telling *story)
@@ -115,7 +124,8 @@ static void tell_out_of_bounds(const telling *story)
         text_printf(story->message, " %s address 0x%" PRIx64 ", which is in no array",
                     verbs[found->first.access], (uint64_t)found->offset_bytes);
         tell_repeats(story);
-        text_add(story->message, "\nthe pointer is null, was never set, or was read from made-up data");
+        text_add(story->message,
+                 "\nthe pointer is null, was never set, or was read from made-up data");
         return;
     }
     tell_access(story);
@@ -138,26 +148,30 @@ static void tell_out_of_bounds(const telling *story)
 static void tell_misaligned(const telling *story)
 {
     const defect *found = story->found;
-    text_printf(story->message, " %s %zu bytes at byte %" PRId64 " of %s, which is not a multiple of %zu",
-                verbs[found->first.access], found->access_bytes, found->offset_bytes, found->array.name,
-                found->access_bytes);
+    text_printf(story->message,
+                " %s %zu bytes at byte %" PRId64 " of %s, which is not a multiple of %zu",
+                verbs[found->first.access], found->access_bytes, found->offset_bytes,
+                found->array.name, found->access_bytes);
     tell_repeats(story);
-    text_add(story->message, "\na GPU faults on this: cast to a wider type only at an index that is a multiple of its size");
+    text_add(story->message, "\na GPU faults on this: cast to a wider type only at an index that "
+                             "is a multiple of its size");
 }
 
 static void tell_race(const telling *story)
 {
     const defect *found = story->found;
     tell_access(story);
-    text_printf(story->message, ", which %s %s %s, with no barrier between them", OTHER_THREAD(story),
-                verbs[found->second.access], other_place(story).text);
+    text_printf(story->message, ", which %s %s %s, with no barrier between them",
+                OTHER_THREAD(story), verbs[found->second.access], other_place(story).text);
     tell_repeats(story);
     if (found->kind == DEFECT_LOCK_STEP_RACE)
-        text_add(story->message, "\nthey are lanes of one warp, which GPUs since Volta need not keep in "
-                                 "step: put __syncwarp() between them, or use __shfl_down_sync()");
+        text_add(story->message,
+                 "\nthey are lanes of one warp, which GPUs since Volta need not keep in "
+                 "step: put __syncwarp() between them, or use __shfl_down_sync()");
     else if (found->first.access != CPU_READ && found->second.access != CPU_READ)
-        text_add(story->message, "\ngive each thread its own element, use an atomic function, or put "
-                                 "__syncthreads() between the writes");
+        text_add(story->message,
+                 "\ngive each thread its own element, use an atomic function, or put "
+                 "__syncthreads() between the writes");
     else
         text_add(story->message, "\nput __syncthreads() between them, or use an atomic function");
 }
@@ -167,17 +181,19 @@ static void tell_unwritten(const telling *story)
     tell_access(story);
     text_add(story->message, ", which no thread of the block has written");
     tell_repeats(story);
-    text_add(story->message, "\nshared memory starts with whatever was there: write every element that is "
-                             "read, then __syncthreads()");
+    text_add(story->message,
+             "\nshared memory starts with whatever was there: write every element that is "
+             "read, then __syncthreads()");
 }
 
 static void tell_split_barrier(const telling *story)
 {
-    text_printf(story->message, " waits at this barrier while %s waits at another, %s", OTHER_THREAD(story),
-                other_place(story).text);
+    text_printf(story->message, " waits at this barrier while %s waits at another, %s",
+                OTHER_THREAD(story), other_place(story).text);
     tell_repeats(story);
-    text_add(story->message, "\nall threads of a block must reach the same barrier: move it out of the "
-                             "branch or loop that they take differently");
+    text_add(story->message,
+             "\nall threads of a block must reach the same barrier: move it out of the "
+             "branch or loop that they take differently");
 }
 
 static void tell_missed_barrier(const telling *story)
@@ -186,10 +202,11 @@ static void tell_missed_barrier(const telling *story)
     text_printf(story->message, " waits at this barrier, but %s %s", OTHER_THREAD(story),
                 has_returned ? "has returned" : "never reaches it");
     tell_repeats(story);
-    text_add(story->message, has_returned ? "\ntoday's GPUs do not wait for a thread that has returned, but CUDA "
-                                            "does not promise it: guard the work, not the barrier"
-                                          : "\nall threads of a block must reach it: move it out of the branch "
-                                            "or loop that they take differently");
+    text_add(story->message,
+             has_returned ? "\ntoday's GPUs do not wait for a thread that has returned, but CUDA "
+                            "does not promise it: guard the work, not the barrier"
+                          : "\nall threads of a block must reach it: move it out of the branch "
+                            "or loop that they take differently");
 }
 
 static void tell_deadlock(const telling *story)
@@ -197,12 +214,14 @@ static void tell_deadlock(const telling *story)
     text_printf(story->message, " is deadlocked: its mask 0x%08x names %s, which waits %s",
                 story->found->mask, OTHER_THREAD(story), other_place(story).text);
     tell_repeats(story);
-    text_add(story->message, "\nname only the lanes that come here, which __ballot_sync() before the branch gives");
+    text_add(story->message,
+             "\nname only the lanes that come here, which __ballot_sync() before the branch gives");
 }
 
 static void tell_bad_mask(const telling *story)
 {
-    text_printf(story->message, " is not in the mask 0x%08x of its own warp operation", story->found->mask);
+    text_printf(story->message, " is not in the mask 0x%08x of its own warp operation",
+                story->found->mask);
     tell_repeats(story);
     text_add(story->message, "\nevery lane that makes the call must be in the mask");
 }
@@ -215,8 +234,10 @@ static void tell_traffic(const telling *story)
                 verbs[found->first.access], found->array.name, (double)found->sectors / count,
                 (double)found->needed_sectors / count);
     if (found->lowest_offset_bytes == found->highest_offset_bytes && found->offset_bytes > 0)
-        text_printf(story->message, ": neighbouring threads are %s apart", units_bytes((double)found->offset_bytes).text);
-    text_add(story->message, "\nlet threadIdx.x step through neighbouring elements, or go through shared memory");
+        text_printf(story->message, ": neighbouring threads are %s apart",
+                    units_bytes((double)found->offset_bytes).text);
+    text_add(story->message,
+             "\nlet threadIdx.x step through neighbouring elements, or go through shared memory");
 }
 
 finding defect_describe(const defect_group *group, const check_board *board, text *message)
@@ -243,9 +264,11 @@ finding defect_describe(const defect_group *group, const check_board *board, tex
     if (board->layout.launch_count > 1)
         text_printf(message, "in %s, ", board->signatures[found->launch].name);
     if (found->kind != DEFECT_TRAFFIC)
-        text_printf(message, "%s of %s", name_rank("thread", found->first.thread, shape->block).text,
+        text_printf(message, "%s of %s",
+                    name_rank("thread", found->first.thread, shape->block).text,
                     name_rank("block", found->block, shape->grid).text);
     bool is_partial = board->blocks_checked < board->blocks_begun;
     kinds[found->kind].tell(&(telling){group, found, shape, is_partial, message});
-    return (finding){kinds[found->kind].rule, kinds[found->kind].severity, NULL, group->lines[0].line};
+    return (finding){kinds[found->kind].rule, kinds[found->kind].severity, NULL,
+                     group->lines[0].line};
 }

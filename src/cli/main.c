@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&run_command,     &check_command, &explain_command, &tune_command,
-                                          &compare_command, &profile_command, &devices_command};
+static const command *const commands[] = {&run_command,    &check_command,   &explain_command,
+                                          &tune_command,   &compare_command, &profile_command,
+                                          &devices_command};
 
 static void show_usage(FILE *stream)
 {

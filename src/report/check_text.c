@@ -9,7 +9,8 @@ static void write_coverage(page *sheet, const json_t *coverage)
     double launches = result_figure_at(coverage, "launches");
     page_label(sheet, "checked");
     if (checked == blocks) {
-        page_print(sheet, STYLE_PLAIN, "every access of %.0f block%s\n", blocks, blocks == 1 ? "" : "s");
+        page_print(sheet, STYLE_PLAIN, "every access of %.0f block%s\n", blocks,
+                   blocks == 1 ? "" : "s");
         return;
     }
     page_print(sheet, STYLE_WARN, "%.0f of %.0f blocks", checked, blocks);

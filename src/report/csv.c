@@ -59,6 +59,10 @@ static const column explain_columns[] = {
     {"name", "name"},       {"line", "line"},     {"gain", "gain"}, {"keeps_bytes", "keeps_bytes"},
     {"problem", "problem"}, {"change", "change"}, {NULL, NULL}};
 
+static const column finding_columns[] = {
+    {"rule", "rule"},   {"severity", "severity"}, {"file", "file"},       {"line", "line"},
+    {"array", "array"}, {"count", "count"},       {"message", "message"}, {NULL, NULL}};
+
 static const column profile_columns[] = {{"name", "name"},         {"calls", "calls"},
                                          {"total_ns", "total_ns"}, {"mean_ns", "mean_ns"},
                                          {"min_ns", "min_ns"},     {"max_ns", "max_ns"},
@@ -73,6 +77,7 @@ static const struct {
 } tables[] = {{"run", NULL, run_columns},
               {"list", "kernels", list_columns},
               {"compile-only", "builds", build_columns},
+              {"check", "findings", finding_columns},
               {"compare", "entries", compare_columns},
               {"tune", "trials", tune_columns},
               {"explain", "fastest.fixes", explain_columns}};

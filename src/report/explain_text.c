@@ -95,6 +95,8 @@ static void write_open_findings(page *sheet, const json_t *result, const char *t
         page_tab(sheet, 4);
         page_print(sheet, STYLE_DIM, "%s", result_string_at(found, "rule"));
         page_tab(sheet, 22);
+        if (json_object_get(found, "array") && result_at(found, "line"))
+            page_print(sheet, STYLE_PLAIN, "line %.0f: ", result_figure_at(found, "line"));
         page_paragraph(sheet, STYLE_PLAIN, result_string_at(found, "message"));
     }
 }
@@ -135,7 +137,7 @@ void page_explain(page *sheet, const json_t *result)
     if (!json_is_true(result_at(result, "measured"))) {
         write_open_findings(sheet, result, "\n  Findings, not measured\n");
         page_print(sheet, STYLE_PLAIN, "\n  %s\n",
-                   result_at(result, "check")
+                   result_has_failed(result)
                        ? "No fix was tried, since the kernel is wrong as given."
                    : json_array_size(result_at(result, "findings"))
                        ? "It takes a GPU to measure what their fixes gain."

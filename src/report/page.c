@@ -146,10 +146,10 @@ void report_text(const json_t *result, bool has_colour, bool is_full, text *outp
     static const struct {
         const char *kind;
         void (*write)(page *sheet, const json_t *result);
-    } views[] = {{"run", page_run},          {"explain", page_explain},
-                 {"tune", page_tune},        {"compare", page_compare},
-                 {"profile", page_profile},  {"devices", page_devices},
-                 {"list", page_kernel_list}, {"compile-only", page_builds}};
+    } views[] = {
+        {"run", page_run},         {"check", page_check_result}, {"explain", page_explain},
+        {"tune", page_tune},       {"compare", page_compare},    {"profile", page_profile},
+        {"devices", page_devices}, {"list", page_kernel_list},   {"compile-only", page_builds}};
     page sheet = {output, has_colour, is_full, 0};
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (string_equal(views[i].kind, report_view_name(result)))

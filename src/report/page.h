@@ -43,6 +43,7 @@ void page_check(page *sheet, const json_t *result);
 void page_time(page *sheet, const json_t *time);
 
 /* One for each kind of result. */
+void page_check_result(page *sheet, const json_t *result);
 void page_explain(page *sheet, const json_t *result);
 void page_tune(page *sheet, const json_t *result);
 void page_compare(page *sheet, const json_t *result);

@@ -6,11 +6,9 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 enum { CHANNEL = PROCESS_EXTRA_DESCRIPTOR };
@@ -36,14 +34,6 @@ static void *follow_command(void *unused)
     while (poll(&channel, 1, -1) <= 0) {
     }
     _exit(0);
-}
-
-/* The alarm's signal ends the process, which is the only way to stop a kernel. 0 cancels it. */
-static void set_alarm(double seconds)
-{
-    long long microseconds = (long long)ceil(fmin(seconds, 1e8) * 1e6);
-    struct itimerval timer = {.it_value = {microseconds / 1000000, microseconds % 1000000}};
-    setitimer(ITIMER_REAL, &timer, NULL);
 }
 
 /* Returns whether the answer should follow. */
@@ -77,7 +67,7 @@ static ww_status launch_each(stage *staged, request *asked)
     bool is_single = layout_step_count(&staged->layout) == 1;
     int64_t start_ns = ww_host_time_ns();
     for (job_step step = {0}; layout_next_step(&staged->layout, &step);) {
-        set_alarm(asked->timeout_s);
+        set_process_alarm(asked->timeout_s);
         ww_status status = stage_launch_step(
             staged, &step, asked->is_sampled && is_single ? &asked->sampling : NULL);
         if (status == WW_OK)
@@ -101,7 +91,7 @@ static ww_status launch_first(stage *staged, request *asked, int printed)
     dup2(printed, STDOUT_FILENO);
     dup2(printed, STDERR_FILENO);
     ww_status status = launch_each(staged, asked);
-    set_alarm(0);
+    set_process_alarm(0);
     fflush(stdout);
     clearerr(stdout);
     dup2(output, STDOUT_FILENO);
@@ -195,10 +185,10 @@ static ww_status share_arrays(server *state, const request *asked, bool is_shari
 static ww_status reset_guarded(void *context)
 {
     const guarded_stage *guarded = context;
-    set_alarm(0);
+    set_process_alarm(0);
     WW_TRY(reset_all(guarded->state, guarded->asked));
     double launches = (double)layout_step_count(&guarded->staged->layout);
-    set_alarm(launches * guarded->asked->timeout_s + sample_allowance_s);
+    set_process_alarm(launches * guarded->asked->timeout_s + sample_allowance_s);
     return WW_OK;
 }
 
@@ -230,7 +220,7 @@ static ww_status sample(server *state, const request *asked, ww_timing *timings)
     ww_status status = share_arrays(state, asked, true);
     if (status == WW_OK)
         status = sampler_run(state->watch, &asked->plan, works, asked->slot_count, timings);
-    set_alarm(0);
+    set_process_alarm(0);
     ww_status ending = share_arrays(state, asked, false);
     return status != WW_OK ? status : ending;
 }

@@ -2,7 +2,6 @@
 #include "check/checker.h"
 #include "workflow/subject.h"
 
-
 static const double default_budget_s = 10;
 
 static void describe_coverage(const check_board *board, json_t *result)
@@ -13,8 +12,8 @@ static void describe_coverage(const check_board *board, json_t *result)
     uint64_t checked = board->blocks_checked;
     result_set(result, "coverage",
                json_pack("{s:I, s:I, s:I, s:I}", "blocks_checked", (json_int_t)checked, "blocks",
-                         (json_int_t)blocks, "launches_begun", (json_int_t)board->steps_begun, "launches",
-                         (json_int_t)layout_step_count(&board->layout)));
+                         (json_int_t)blocks, "launches_begun", (json_int_t)board->steps_begun,
+                         "launches", (json_int_t)layout_step_count(&board->layout)));
 }
 
 static ww_status check(workbench *bench, const settings *typed, subject *kernel, checker *ran)
@@ -23,8 +22,6 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
     device_info host;
     WW_TRY(subject_path(typed, &path));
     WW_TRY(subject_read(path, typed, kernel));
-    if (kernel->is_compiled)
-        return FAIL(WW_ERROR_ARGUMENT, "%s is compiled code, and the checker needs a kernel's source", path);
     WW_TRY(cpu_backend.describe(0, &host));
     result_set(bench->result, "device", describe_device(&host));
     workbench_progress(bench, "compiling");
@@ -43,7 +40,8 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
     WW_TRY(subject_fill(kernel));
 
     workbench_progress(bench, "checking");
-    check_limits limits = {false, plan.max_time_s > 0 ? plan.max_time_s : default_budget_s, clock.timeout_s};
+    check_limits limits = {false, plan.max_time_s > 0 ? plan.max_time_s : default_budget_s,
+                           clock.timeout_s};
     ww_status status = checker_run(ran, bench->host->worker_program, &kernel->work, &limits);
     json_t *failure = result_string(ww_last_error());
     checker_add_findings(ran, kernel->path, true, bench->result);

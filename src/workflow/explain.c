@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "workflow/insight.h"
+#include "workflow/quick_check.h"
 #include "workflow/verify.h"
 
 #include <math.h>
@@ -13,6 +14,20 @@ static void describe_unmeasured(json_t *result)
     result_set(result, "measured", json_false());
     result_set(result, "identical", describe_no_gain(NAN));
     result_set(result, "fastest", describe_no_gain(NAN));
+}
+
+/* Bugs, and the access patterns that only the checker sees. */
+static ww_status check_accesses(explanation *state)
+{
+    quick_check quick = {0};
+    workbench_progress(&state->bench, "checking its accesses");
+    quick_check_prepare(&quick, &state->given, &state->bench.device.device);
+    ww_status status = quick.is_built ? subject_fill(&state->given) : WW_OK;
+    if (status == WW_OK)
+        quick_check_run(&quick, &state->bench, &state->given, true);
+    checker_free(&quick.tool);
+    shared_memory_free(&state->given.inputs);
+    return status;
 }
 
 /* A CPU's times say nothing of a GPU's, so nothing is run. */
@@ -29,6 +44,7 @@ static ww_status explain_without_gpu(explanation *state)
     }
     WW_TRY(status);
     subject_describe(&state->given, result);
+    WW_TRY(check_accesses(state));
     insight_add_static_findings(&state->given, result);
     describe_unmeasured(result);
     if (settings_find(&state->given.words, OPTION_PATCH))
@@ -195,9 +211,12 @@ static ww_status explain(explanation *state, const settings *typed)
     WW_TRY(costs_read(&state->given, &state->costs));
     WW_TRY(check_rules_read(&state->given, &state->rules));
     subject_describe(&state->given, bench->result);
-    workbench_progress(bench, "running it as given");
-    WW_TRY(explanation_run_baseline(state));
-    WW_TRY(check_baseline(state));
+    WW_TRY(check_accesses(state));
+    if (!result_has_failed(bench->result)) {
+        workbench_progress(bench, "running it as given");
+        WW_TRY(explanation_run_baseline(state));
+        WW_TRY(check_baseline(state));
+    }
     if (result_has_failed(bench->result)) {
         describe_unmeasured(bench->result);
         return WW_OK;

@@ -80,6 +80,15 @@ static json_t *describe_written(const trial *finished)
     return written;
 }
 
+static bool is_reported(const json_t *result, const char *array)
+{
+    const json_t *findings = result_at(result, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (string_equal(result_string_at(json_array_get(findings, i), "array"), array))
+            return true;
+    return false;
+}
+
 static void report_strays(const trial *finished, json_t *result)
 {
     const job *work = finished->work;
@@ -87,7 +96,7 @@ static void report_strays(const trial *finished, json_t *result)
     for (size_t i = 0; i < work->layout.buffer_count; i++) {
         const buffer_facts *facts = &finished->facts.buffers[i];
         const job_buffer *buffer = &work->layout.buffers[i];
-        if (facts->stray_count == 0)
+        if (facts->stray_count == 0 || is_reported(result, buffer->name))
             continue;
         text where = {0};
         text_printf(&where, "%s[%" PRId64 "]", buffer->name, facts->first_stray);

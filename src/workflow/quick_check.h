@@ -16,6 +16,12 @@ typedef struct quick_check {
 void quick_check_prepare(quick_check *quick, const subject *kernel, const device_info *device);
 
 /* Needs the subject filled. Adds the findings, and returns whether the kernel leaves its arrays. */
-bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel, bool with_advice);
+bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,
+                     bool with_advice);
+
+/* For a launch that failed with `status` and `message`. Returns WW_OK if the findings trace the
+ * fault to an array that is too short, and so say all there is to say. Otherwise it fails likewise,
+ * and quotes them. */
+ww_status quick_check_judge_failure(const json_t *result, ww_status status, const char *message);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/thread_pool.h"
 #include "workflow/insight.h"
 #include "workflow/outputs.h"
+#include "workflow/quick_check.h"
 #include "workflow/sweep.h"
 #include "workflow/verify.h"
 
@@ -15,6 +16,7 @@ typedef struct run_state {
     sampling_plan plan;
     launch_costs costs;
     verification *check;
+    quick_check quick;
     side *tested;
     ww_timing timing;
     ww_status launch_status;
@@ -58,6 +60,8 @@ static bool launch_or_prepare_check(void *context, size_t task, size_t thread)
     if (task == 0) {
         state->launch_status = launch_first(state);
         text_add(&state->launch_error, ww_last_error());
+    } else if (task == 1) {
+        quick_check_prepare(&state->quick, &state->kernel, &state->bench->device.device);
     } else {
         verification_prepare(state->check);
     }
@@ -160,16 +164,19 @@ static ww_status run(run_state *state, const settings *typed)
     workbench *bench = state->bench;
     WW_TRY(prepare(state, typed));
     workbench_progress(bench, "running once");
-    parallel_for(2, launch_or_prepare_check, state);
+    parallel_for(3, launch_or_prepare_check, state);
+    bool has_run = state->launch_status == WW_OK || state->launch_status == WW_ERROR_FAULT;
+    bool has_strays = has_run && quick_check_run(&state->quick, bench, &state->kernel, false);
     if (state->launch_status != WW_OK)
-        return FAIL(state->launch_status, "%s", text_string(&state->launch_error));
+        WW_TRY(quick_check_judge_failure(bench->result, state->launch_status,
+                                         text_string(&state->launch_error)));
 
     const trial *first = &state->tested->run;
     double startup_ns = bench->device.startup_ns;
     outputs_describe(&state->kernel, first, bench->result);
     costs_count(&state->costs, first);
-    if (trial_has_strays(first)) {
-        result_set(bench->result, "check", describe_unchecked("the kernel wrote out of bounds"));
+    if (has_strays || trial_has_strays(first)) {
+        result_set(bench->result, "check", describe_unchecked("the kernel goes out of bounds"));
     } else {
         WW_TRY(check_and_time(state));
         WW_TRY(outputs_save(&state->kernel, first));
@@ -187,6 +194,7 @@ static ww_status run_once(workbench *bench, const settings *typed)
     ww_status status = run(state, typed);
     timing_release(&state->timing);
     text_free(&state->launch_error);
+    checker_free(&state->quick.tool);
     verification_free(state->check);
     side_free(state->tested);
     subject_free(&state->kernel);

@@ -91,7 +91,8 @@ def test_an_early_return_is_only_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("index", "sectors"), [("i * 32", "32 sectors"), ("i * 2", "8 sectors"), ("i + 1", None), ("0", None)]
+    ("index", "sectors"),
+    [("i * 32", "32 sectors"), ("i * 2", "8 sectors"), ("i + 1", None), ("0", None)],
 )
 def test_uncoalesced_accesses_are_advice_on_their_line(index, sectors):
     source = f"__global__ void k(const float *in, float *out) {{ {INDEX}\nout[i] = in[{index}]; }}"
@@ -149,7 +150,9 @@ __global__ void total(int *in, int *out)
 UNROLLED = """__global__ void total(int *in, int *out)
 {
     volatile int *v = in + threadIdx.x;
-    if (threadIdx.x < 32) { v[0] += v[32]; v[0] += v[16]; v[0] += v[8]; v[0] += v[4]; v[0] += v[2]; v[0] += v[1]; }
+    if (threadIdx.x < 32) {
+        v[0] += v[32]; v[0] += v[16]; v[0] += v[8]; v[0] += v[4]; v[0] += v[2]; v[0] += v[1];
+    }
     if (threadIdx.x == 0) *out = *v;
 }"""
 WIDENING = """__global__ void total(int *in, int *out)
@@ -166,7 +169,9 @@ ONE_BLOCK = ["in=iota@64", "out=zeros@1", "--block", "64", "--grid", "1"]
 
 
 @pytest.mark.parametrize(
-    "source", [LAST_WARP % ("sums", "sums"), LAST_WARP % ("in", "in"), UNROLLED, WIDENING], ids=range(4)
+    "source",
+    [LAST_WARP % ("sums", "sums"), LAST_WARP % ("in", "in"), UNROLLED, WIDENING],
+    ids=range(4),
 )
 def test_volatile_warp_code_gives_the_gpus_answer(bench, source):
     assert bench.values(source, "out", *ONE_BLOCK) == [2016]
@@ -189,9 +194,12 @@ def test_a_lock_in_shared_memory_does_not_hang(bench):
 
 class TestBeforeTiming:
     def test_a_read_past_the_end_is_reported_instead_of_timed(self, bench):
-        source = f"__global__ void k(float *a, float *c, int n) {{ {INDEX} if (i < n) c[i] = a[i + 1]; }}"
+        source = f"""__global__ void k(float *a, float *c, int n) {{
+            {INDEX} if (i < n) c[i] = a[i + 1]; }}"""
         result = bench.run(source, "-n", "1000", status=1)
-        assert [(each["rule"], each["array"]) for each in errors(result)] == [("out-of-bounds", "a")]
+        assert [(each["rule"], each["array"]) for each in errors(result)] == [
+            ("out-of-bounds", "a")
+        ]
         assert result["time"]["median_ns"] is None
 
     def test_a_wrongly_guessed_length_gets_the_words_that_mend_it(self, bench):
@@ -205,6 +213,8 @@ class TestBeforeTiming:
         assert errors(bench.run(ADD, "-n", "1000")) == []
 
     def test_explain_shows_the_access_findings(self, bench):
-        source = f"__global__ void k(const float *in, float *out) {{ {INDEX}\nout[i] = in[i * 32]; }}"
+        source = (
+            f"__global__ void k(const float *in, float *out) {{ {INDEX}\nout[i] = in[i * 32]; }}"
+        )
         result = result_of(*bench.words(source, ["in=ones@32Ki", "-n", "1024"], "explain"))
         assert ("uncoalesced", 2) in [(each["rule"], each["line"]) for each in result["findings"]]

@@ -15,12 +15,12 @@ static void add_instrumentation(const host_compiler *compiler, bool is_checked, 
     static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
                                          "-fno-optimize-sibling-calls", NULL};
     static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
-    static const char *const for_checker[] = {"-g1", "-fdata-sections",
+    static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
                                               "-Wl,--sort-section=alignment", NULL};
     static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
                                           "-fno-aggressive-loop-optimizations",
                                           "--param=tsan-instrument-func-entry-exit=0", NULL};
-    static const char *const for_clang[] = {"-fno-sanitize-link-runtime", "-gdwarf-4", "-mllvm",
+    static const char *const for_clang[] = {"-fno-sanitize-link-runtime", "-mllvm",
                                             "-tsan-instrument-read-before-write", NULL};
     string_list_add(arguments, "-O1");
     string_list_extend(arguments, always);

@@ -16,9 +16,6 @@
 /* In a build for the checker, a string: what the kernel calls its dynamic shared memory. */
 #define CPU_DYNAMIC_SHARED_NAME "ww_dynamic_shared_name"
 
-/* In a build for the checker, the file of all code that is not the user's. */
-#define CPU_PRELUDE_FILE "warpwatch-prelude"
-
 typedef struct cpu_function {
     /* Open for as long as the library: the loader tells libraries apart by their path. */
     int descriptor;
@@ -63,7 +60,8 @@ ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signa
                    void **function, kernel_resources *resources);
 void cpu_unload(void *device, void *function);
 ww_status cpu_find_variable(void *device, void *function, const char *symbol, void **pointer);
-cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments, const cpu_services *services);
+cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments,
+                         const cpu_services *services);
 
 /* A step that visits each of `count` places once, and is evenly spread whenever it stops. */
 uint64_t spreading_stride(uint64_t count);

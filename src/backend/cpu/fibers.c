@@ -114,10 +114,16 @@ unsigned fibers_current(const fiber_set *set)
     return set->current;
 }
 
-bool fibers_own_address(const fiber_set *set, const void *address)
+static bool is_on_stack(const fiber_set *set, const void *address)
 {
     uintptr_t stack = (uintptr_t)set->stacks + (size_t)set->current * STACK_BYTES;
     return (uintptr_t)address - stack < STACK_BYTES;
+}
+
+bool fibers_own_address(const fiber_set *set, const void *address)
+{
+    return is_on_stack(set, address) ||
+           (uintptr_t)address - (uintptr_t)set->warps < sizeof set->warps;
 }
 
 /* A lane that has exited is not waited for. */
@@ -344,7 +350,7 @@ static void find_place(const fiber_set *set, void *const *frame, place *found)
 {
     for (found->depth = 0; found->depth < DEEPEST_PLACE; frame = frame[0]) {
         found->calls[found->depth++] = (uintptr_t)frame[1];
-        if (!fibers_own_address(set, frame[0]) || (void *const *)frame[0] <= frame)
+        if (!is_on_stack(set, frame[0]) || (void *const *)frame[0] <= frame)
             return;
     }
 }

@@ -137,9 +137,11 @@ static void run_grid(grid_run *run, block_sampling *sampling)
         sampling->blocks_run += blocks_of(run, task);
 }
 
-cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments, const cpu_services *services)
+cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments,
+                         const cpu_services *services)
 {
-    cpu_launch launch = {.shared_bytes = shape->shared_bytes, .arguments = arguments, .services = *services};
+    cpu_launch launch = {
+        .shared_bytes = shape->shared_bytes, .arguments = arguments, .services = *services};
     memcpy(launch.grid, shape->grid, sizeof shape->grid);
     memcpy(launch.block, shape->block, sizeof shape->block);
     return launch;

@@ -1,5 +1,6 @@
 /* Turning a slice into a program for the host compiler. */
 #include "backend/cpu/cpu_backend.h"
+#include "source/diagnostics.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -90,7 +91,8 @@ static void write_dynamic_shared_name(const source_slice *slice, text *code)
     while (word->kind != TOKEN_END && !token_is(word + 1, "["))
         word++;
     if (word->kind != TOKEN_END)
-        text_printf(code, "extern \"C\" WW_EXPORT const char " CPU_DYNAMIC_SHARED_NAME "[] = \"%.*s\";\n",
+        text_printf(code,
+                    "extern \"C\" WW_EXPORT const char " CPU_DYNAMIC_SHARED_NAME "[] = \"%.*s\";\n",
                     (int)word->length, word->start);
 }
 
@@ -127,7 +129,7 @@ static void write_host_prelude(const source_slice *slice, text *code)
 static void write_kernel_prelude(const compile_request *request, bool uses_fibers, text *code)
 {
     if (request->is_checked)
-        text_add(code, "#define WW_CHECKED\n#line 1 \"" CPU_PRELUDE_FILE "\"\n");
+        text_add(code, "#define WW_CHECKED\n#line 1 \"" GENERATED_FILE "\"\n");
     if (uses_fibers)
         text_add(code, "#define WW_FIBERS\n");
     else if (request->constants)
@@ -171,10 +173,8 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
     if (request->is_checked)
         rewrite_for_checker(slice);
     slice_write(slice, code);
-    if (request->is_checked) {
-        text_add(code, "\n#line 1 \"" CPU_PRELUDE_FILE "\"\n");
+    if (request->is_checked)
         write_dynamic_shared_name(slice, code);
-    }
     if (is_lock_step)
         text_add(code, "\nextern \"C\" { WW_EXPORT char " CPU_LOCK_STEP_MARK "; }\n");
     write_entry(signature, uses_fibers, code);

@@ -17,12 +17,20 @@ __device__ inline unsigned rank_in_grid()
 struct recorder {
     long long *next;
 
-    __device__ recorder(long long *results) : next(results + rank_in_grid()) {}
+    __device__ recorder(long long *results) : next(results + rank_in_grid())
+    {
+    }
     template <class Integer> __device__ void operator<<(Integer value)
     {
         *next = value;
         next += gridDim.x * gridDim.y * blockDim.x * blockDim.y * blockDim.z;
     }
-    __device__ void operator<<(double value) { *this << __double_as_longlong(value); }
-    __device__ void operator<<(float value) { *this << double(value); }
+    __device__ void operator<<(double value)
+    {
+        *this << __double_as_longlong(value);
+    }
+    __device__ void operator<<(float value)
+    {
+        *this << double(value);
+    }
 };
