@@ -33,12 +33,12 @@ void checker_free(checker *freed);
 /* The checker's side. Returns its exit status. */
 int checker_serve(void);
 
-typedef struct source_line {
+typedef struct code_place {
     char file[NAME_BYTES]; /* without its folder */
     int line;              /* 0 if unknown */
-} source_line;
+} code_place;
 
 /* The user's own line for each offset in an image. */
-void source_lines_find(byte_span image, const uint32_t *codes, size_t count, source_line *lines);
+void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);
 
 #endif

@@ -5,7 +5,7 @@
 
 typedef LIST(defect_group) group_list;
 
-static bool are_same_line(const source_line *first, const source_line *second)
+static bool are_same_line(const code_place *first, const code_place *second)
 {
     return first->line == second->line && string_equal(first->file, second->file);
 }
@@ -61,7 +61,7 @@ static void group_launch(const checker *ran, size_t launch, bool with_advice, gr
         codes[2 * count + 1] = found->second.code;
         chosen[count++] = found;
     }
-    source_line *lines = calloc(2 * count + 1, sizeof *lines);
+    code_place *lines = calloc(2 * count + 1, sizeof *lines);
     if (lines)
         source_lines_find(text_span(&ran->images[launch]->binary), codes, 2 * count, lines);
     for (size_t i = 0; i < count; i++) {

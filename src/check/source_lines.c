@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Each address is followed by its places, from the innermost inlined function outward. */
-static void read_places(char *output, size_t count, source_line *lines)
+static void read_places(char *output, size_t count, code_place *lines)
 {
     size_t seen = 0;
     char *rest;
@@ -24,7 +24,7 @@ static void read_places(char *output, size_t count, source_line *lines)
     }
 }
 
-void source_lines_find(byte_span image, const uint32_t *codes, size_t count, source_line *lines)
+void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines)
 {
     char program[PATH_MAX];
     memset(lines, 0, count * sizeof *lines);

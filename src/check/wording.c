@@ -54,7 +54,7 @@ static phrase name_rank(const char *what, uint64_t rank, const uint32_t extents[
 
 static phrase other_place(const telling *story)
 {
-    const source_line *lines = story->group->lines;
+    const code_place *lines = story->group->lines;
     phrase place = {"elsewhere"};
     if (lines[1].line > 0 && !string_equal(lines[0].file, lines[1].file))
         FORMAT(place.text, "at %s:%d", lines[1].file, lines[1].line);

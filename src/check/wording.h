@@ -7,7 +7,7 @@
 /* The defects that share their lines. */
 typedef struct defect_group {
     defect all;
-    source_line lines[2]; /* of its two parties */
+    code_place lines[2]; /* of its two parties */
 } defect_group;
 
 /* Appends the message, and returns the finding's rule and severity. */

@@ -22,6 +22,9 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
     device_info host;
     WW_TRY(subject_path(typed, &path));
     WW_TRY(subject_read(path, typed, kernel));
+    if (kernel->is_compiled)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is compiled code, and the checker needs a kernel's source", path);
     WW_TRY(cpu_backend.describe(0, &host));
     result_set(bench->result, "device", describe_device(&host));
     workbench_progress(bench, "compiling");

@@ -5,7 +5,7 @@ static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 
 void quick_check_prepare(quick_check *quick, const subject *kernel, const device_info *device)
 {
-    quick->is_built = !settings_find(&kernel->words, OPTION_NO_CHECK) &&
+    quick->is_built = !kernel->is_compiled && !settings_find(&kernel->words, OPTION_NO_CHECK) &&
                       checker_compile(&kernel->request, device->architecture, &kernel->work,
                                       &quick->tool) == WW_OK;
 }
