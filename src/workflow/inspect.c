@@ -248,6 +248,9 @@ static ww_status inspect(inspection *state, const settings *typed)
     const char *path;
     WW_TRY(subject_path(typed, &path));
     WW_TRY(subject_read(path, typed, &state->file));
+    if (state->file.is_compiled)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is compiled already, and --list and --compile-only take source", path);
     WW_TRY(choose_target(&state->file.words, &state->target));
     result_set(state->result, "mode", result_string(is_list ? "list" : "compile-only"));
     result_set(state->result, "file", result_string(state->file.path));

@@ -109,3 +109,8 @@ def test_one_failure_among_several_is_shown_and_exits_3():
 )
 def test_bad_usage_exits_2(words, source, message):
     assert message in warpwatch("run", *words.split(), saved(source), status=2).stderr
+
+
+def test_compiled_code_is_refused():
+    Path("kernel.ptx").write_text(".version 8.0")
+    assert "compiled already" in warpwatch("run", "--list", "kernel.ptx", status=2).stderr

@@ -92,6 +92,10 @@ PORTABLE = {
         """uint_fast32_t wide = *x?0:std::lround(std::exp2f(UINT8_C(1)));
         *x = ::std::floorf(wide * 2);""",
     ),
+    "a function pointer": (
+        "__device__ int four() { return 4; } __device__ int (*chosen)() = four;",
+        "*x = chosen();",
+    ),
     "types of host libraries": (
         "#include <cuda.h>\n#include <cufft.h>",
         "cufftComplex z = {1, 3}; CUtexObject none = 0; *x = z.x + z.y + none;",

@@ -61,6 +61,11 @@ def test_a_repair_gives_the_clean_result_and_a_note(bench, kind):
     assert any(each.startswith(f"pasted.cu:{note}") for each in notes_of(bench, contents))
 
 
+def test_a_definition_in_a_listing_can_be_set(bench):
+    source = saved("1 #define STEP 3\n2 __global__ void k(int *x) { *x = STEP; }\n")
+    assert bench.values(source, "x", "x=0", "--block", 1, "--set", "STEP=5") == [5]
+
+
 def test_clean_code_is_left_alone(bench):
     assert notes_of(bench, PLAIN + "// à\u00a0la\nint more[] = {\n1\n,\n2\n};") == []
 
