@@ -74,9 +74,9 @@ static ww_status read_cubin_parameters(byte_span section, kernel_signature *sign
     /* The format is not documented, so its two accounts must agree. */
     if (found_bytes != stated_bytes)
         return FAIL(WW_ERROR_UNSUPPORTED,
-                    "the parameters of %s take over %d bytes, or are recorded in an unknown way\n"
+                    "the parameters of %s take over 4 KiB, or are recorded in an unknown way\n"
                     "  run its PTX or its source",
-                    signature->name, PARAMETER_LIMIT_BYTES);
+                    signature->name);
     for (size_t i = 0; i < count; i++)
         WW_TRY(add_parameter(signature, i < MOST_PARAMETERS ? sizes[i] : 0, WW_TYPE_BYTES));
     return WW_OK;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { COMPARED_CHUNK_BYTES = 4 << 20 };
+enum { COMPARED_CHUNK_BYTES = 4 << 20, WIDEST_ALIGNMENT_BYTES = 4096 };
 
 static double nanoseconds_since(int64_t start_ns)
 {
@@ -176,7 +176,7 @@ ww_status stage_launch_step(stage *staged, const job_step *step, block_sampling 
     const job_launch *launch = &staged->layout.launches[step->launch];
     const staged_launch *loaded = &staged->launches[step->launch];
     /* A host reads a struct in place, and its type may ask for any alignment. */
-    _Alignas(PARAMETER_LIMIT_BYTES) unsigned char parameters[PARAMETER_LIMIT_BYTES];
+    _Alignas(WIDEST_ALIGNMENT_BYTES) unsigned char parameters[PARAMETER_LIMIT_BYTES];
     memcpy(parameters, launch->parameters.bytes, loaded->signature.parameter_bytes);
     for (size_t i = 0; i < launch->relocation_count; i++)
         memcpy(parameters + launch->relocations[i].position_bytes,

@@ -155,6 +155,12 @@ def test_a_struct_of_wide_alignment_is_passed_whole(bench):
     assert bench.values(source, "out.cells", *words) == [9, *range(1, 16)]
 
 
+def test_a_struct_may_be_larger_than_4_kib(bench):
+    source = """struct Table { int cells[8000]; };
+    __global__ void f(Table table, int *out) { *out = table.cells[7999]; }"""
+    assert bench.values(source, "out", "table.cells=iota", *ONE) == [7999]
+
+
 def test_a_write_past_an_array_of_structs_is_counted_in_structs(bench):
     result = bench.run(MIXED, *TWO, "out=zeros@1", status=1)
     assert "out[1]" in result["findings"][0]["message"]
