@@ -203,20 +203,23 @@ def test_a_variable_named_half_is_no_feature(bench):
 @pytest.mark.parametrize(
     ("body", "place"),
     [
-        ("out[i] = in[i];", "out[1000] to out[1023]"),
-        ("out[i] += 1;", "out[1000] to out[1023]"),
-        ("if (i <= n) out[i] = 0;", "at out[1000],"),
-        ("if (i < n) out[i - 1] = 0;", "at out[-1],"),
+        ("out[n + threadIdx.x % 24] = in[0];", "out[1000] to out[1023]"),
+        ("out[n + threadIdx.x % 24] += 1;", "out[1000] to out[1023]"),
+        ("out[n] = 0;", "at out[1000],"),
+        ("out[-1] = 0;", "at out[-1],"),
     ],
 )
 def test_guard_zones_catch_stray_writes(bench, body, place):
-    source = f"__global__ void k(const float *in, float *out, int n) {{ {INDEX} {body} }}"
-    result = bench.run(source, "n=1000", status=1)
+    # In a middle block, which the check before the run leaves out.
+    source = f"""__global__ void k(const float *in, float *out, int n)
+    {{ if (blockIdx.x == 32) {body} }}"""
+    result = bench.run(source, "n=1000", "--grid", 64, status=1)
     assert [finding["rule"] for finding in result["findings"]] == ["out-of-bounds"]
     assert place in result["findings"][0]["message"]
     assert result["time"]["median_ns"] is None
 
 
 def test_the_cpu_catches_a_write_past_dynamic_shared_memory(cpu):
-    source = "__global__ void k(int *x) { extern __shared__ int s[]; s[threadIdx.x] = *x; }"
-    assert "dynamic shared" in cpu.error(source, "-n", 256, "--shared", 256, status=4)
+    source = """__global__ void k(int *x)
+    { extern __shared__ int s[]; if (blockIdx.x == 32) s[threadIdx.x] = *x; }"""
+    assert "dynamic shared" in cpu.error(source, "--grid", 64, "--shared", 256, status=4)

@@ -105,8 +105,8 @@ static const struct {
      "this part of cooperative groups", NULL},
     {"wmma", "tensor cores (wmma)", NULL},
     {"__nv_fp8* __nv_fp6* __nv_fp4*", "floating-point types of 8 bits or fewer", NULL},
-    {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap*", "textures",
-     NULL},
+    {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* cudaExtent",
+     "textures", NULL},
     {"curandStatePhilox* curandStateMRG* curandStateMtgp* curandStateScrambled* curand_log_normal* "
      "curand_poisson* curand_discrete*",
      "this part of cuRAND", NULL},
