@@ -63,6 +63,7 @@ def profiler_million() -> None:
     """A million launches from CuPy, with four API calls each."""
     need_gpu()
     need_module("cupy")
+    output_of(*LOOP, 1, 0)  # CuPy compiles once, which takes memory
     alone = json.loads(output_of(*LOOP, 1000, 0))
     figures = profile_launches(10**6 + 1, *LOOP, 10**6, 0)
     added_bytes = json.loads(figures["output"])["memory_bytes"] - alone["memory_bytes"]

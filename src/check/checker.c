@@ -12,17 +12,28 @@
 
 enum { QUOTED_BYTES = 1024 };
 
-ww_status checker_compile(const compile_request *request, int architecture, const job *work,
-                          checker *built)
+static ww_status compile(const compile_request *request, int architecture, const char *name,
+                         kernel_image **image)
 {
     device_info host;
     WW_TRY(cpu_backend.describe(0, &host));
     compile_request checked = *request;
     checked.is_checked = true;
     checked.architecture = architecture;
+    checked.source.name = name;
+    return *image ? WW_OK : image_compile(&host, &checked, image);
+}
+
+ww_status checker_compile_first(const compile_request *request, int architecture, checker *built)
+{
+    return compile(request, architecture, request->source.name, &built->images[0]);
+}
+
+ww_status checker_compile(const compile_request *request, int architecture, const job *work,
+                          checker *built)
+{
     for (size_t i = 0; i < work->layout.launch_count; i++) {
-        checked.source.name = work->kernel_names[i];
-        WW_TRY(image_compile(&host, &checked, &built->images[i]));
+        WW_TRY(compile(request, architecture, work->kernel_names[i], &built->images[i]));
         /* A struct may be laid out otherwise for the host. */
         if (built->images[i]->signature.parameter_bytes !=
             work->images[i]->signature.parameter_bytes)

@@ -16,7 +16,9 @@ typedef struct checker {
     check_board *board; /* NULL until it has run */
 } checker;
 
-/* `architecture` is that of the GPU to pass for, or 0. The job's inputs are not yet needed. */
+/* `architecture` is that of the GPU to pass for, or 0. The first launch's kernel may be built ahead
+ * of the job; the second function then builds the rest. */
+ww_status checker_compile_first(const compile_request *request, int architecture, checker *built);
 ww_status checker_compile(const compile_request *request, int architecture, const job *work,
                           checker *built);
 

@@ -98,8 +98,8 @@ static void bind_arrays(checking *state, const job_step *step, job_launch *launc
         memcpy(launch->parameters.bytes + place->position_bytes, &array->start,
                sizeof array->start);
     }
-    for (size_t i = 0; i < signature->parameter_count; i++) {
-        const parameter *pointer = &signature->parameters[i];
+    for (size_t i = 0; i < signature->slot_count; i++) {
+        const parameter *pointer = &signature->slots[i];
         if (!pointer->is_pointer || pointer->type == WW_TYPE_BYTES || pointer->lanes < 2)
             continue;
         size_t holder = step->holders[launch_buffer_of(launch, pointer)];

@@ -6,9 +6,12 @@
 
 #include <math.h>
 
-enum { WINDOW_SAMPLES = 3, FEWEST_SAMPLES = 3, FEWEST_FOR_INTERVAL = 10 };
+enum { WINDOW_SAMPLES = 3, FEWEST_SAMPLES = 3, FEWEST_WHEN_BRIEF = 6, FEWEST_FOR_INTERVAL = 10 };
 
 static const double default_time_s = 1;
+/* On a host, the samples of so brief a work are mostly flushing and noise, and more gain little. */
+static const double brief_work_ns = 200000;
+static const double brief_time_s = 0.05;
 static const double warm_up_share = 0.2; /* of the time allowed */
 static const double settled_change = 0.01;
 static const double shortest_sampling_s = 0.02;
@@ -32,6 +35,8 @@ typedef struct sampling {
     ww_timing *timings;
     double time_allowed_s;
     precision wanted;
+    bool may_be_brief;
+    bool is_brief;
 } sampling;
 
 static double seconds_since(int64_t start_ns)
@@ -60,15 +65,18 @@ static ww_status take_round(const sampling *run, double *total_ns)
 }
 
 /* Runs until a window of samples is no faster than the one before. */
-static ww_status warm_up(const sampling *run)
+static ww_status warm_up(sampling *run)
 {
-    double budget_s = warm_up_share * fmin(run->time_allowed_s, default_time_s);
     int64_t start_ns = ww_host_time_ns();
     double previous_ns = INFINITY;
     double window[WINDOW_SAMPLES];
     for (size_t taken = 1;; taken++) {
         WW_TRY(take_round(run, &window[taken % WINDOW_SAMPLES]));
-        if (seconds_since(start_ns) > budget_s)
+        if (run->may_be_brief && window[taken % WINDOW_SAMPLES] < brief_work_ns) {
+            run->is_brief = true;
+            run->time_allowed_s = brief_time_s;
+        }
+        if (seconds_since(start_ns) > warm_up_share * fmin(run->time_allowed_s, default_time_s))
             break;
         if (taken % WINDOW_SAMPLES != 0)
             continue;
@@ -104,6 +112,7 @@ static ww_status take_samples(const sampling *run)
 {
     const sampling_plan *plan = run->plan;
     size_t fewest = plan->max_time_s > 0 ? 1 : larger(plan->fewest_samples, FEWEST_SAMPLES);
+    fewest = larger(fewest, run->is_brief ? FEWEST_WHEN_BRIEF : 0);
     size_t most = plan->samples ? plan->samples : MOST_SAMPLES;
     size_t next_look = FEWEST_FOR_INTERVAL;
     int64_t start_ns = ww_host_time_ns();
@@ -148,7 +157,9 @@ ww_status sampler_run(stopwatch *watch, const sampling_plan *plan, const timed_w
                     count,
                     timings,
                     plan->max_time_s,
-                    clock == WW_CLOCK_HOST ? host_precision : device_precision};
+                    clock == WW_CLOCK_HOST ? host_precision : device_precision,
+                    .may_be_brief = stopwatch_device(watch)->info.is_host && count == 1 &&
+                                    plan->max_time_s == 0 && plan->samples == 0};
     if (plan->max_time_s == 0)
         run.time_allowed_s = plan->samples ? INFINITY : default_time_s;
 

@@ -139,6 +139,8 @@ void page_explain(page *sheet, const json_t *result)
         page_print(sheet, STYLE_PLAIN, "\n  %s\n",
                    result_has_failed(result)
                        ? "No fix was tried, since the kernel is wrong as given."
+                   : !string_equal(result_string_at(result, "device.kind"), "cpu")
+                       ? "Fixes were not measured."
                    : json_array_size(result_at(result, "findings"))
                        ? "It takes a GPU to measure what their fixes gain."
                        : "No findings. Fixes were not measured: that takes a GPU.");

@@ -3,7 +3,6 @@
 
 #include "base/units.h"
 #include "workflow/insight.h"
-#include "workflow/quick_check.h"
 #include "workflow/verify.h"
 
 #include <math.h>
@@ -19,13 +18,10 @@ static void describe_unmeasured(json_t *result)
 /* Bugs, and the access patterns that only the checker sees. */
 static ww_status check_accesses(explanation *state)
 {
-    quick_check quick = {0};
     workbench_progress(&state->bench, "checking its accesses");
-    quick_check_prepare(&quick, &state->given, &state->bench.device.device);
-    ww_status status = quick.is_built ? subject_fill(&state->given) : WW_OK;
+    ww_status status = state->quick.is_built ? subject_fill(&state->given) : WW_OK;
     if (status == WW_OK)
-        quick_check_run(&quick, &state->bench, &state->given, true);
-    checker_free(&quick.tool);
+        quick_check_run(&state->quick, &state->bench, &state->given, true);
     shared_memory_free(&state->given.inputs);
     return status;
 }
@@ -37,10 +33,10 @@ static ww_status explain_without_gpu(explanation *state)
     device_info absent_gpu = state->bench.device.device;
     FORMAT(absent_gpu.kind, "cuda");
     absent_gpu.architecture = NOMINAL_ARCHITECTURE;
-    ww_status status = subject_build(&state->given, &absent_gpu);
+    ww_status status = quick_check_build(&state->quick, &state->given, &absent_gpu);
     if (status == WW_ERROR_DEVICE) {
         result_note(result, "only the launch shape was examined, since the other rules need NVRTC");
-        status = subject_build(&state->given, &state->bench.device.device);
+        status = quick_check_build(&state->quick, &state->given, &state->bench.device.device);
     }
     WW_TRY(status);
     subject_describe(&state->given, result);
@@ -206,7 +202,7 @@ static ww_status explain(explanation *state, const settings *typed)
     if (bench->device.device.is_host || state->given.is_compiled)
         return explain_without_gpu(state);
 
-    WW_TRY(subject_build(&state->given, &bench->device.device));
+    WW_TRY(quick_check_build(&state->quick, &state->given, &bench->device.device));
     WW_TRY(subject_read_timing(&state->given, &bench->device, &state->plan));
     WW_TRY(costs_read(&state->given, &state->costs));
     WW_TRY(check_rules_read(&state->given, &state->rules));
@@ -235,6 +231,7 @@ ww_status workflow_explain(const workflow_host *host, const settings *typed, jso
     if (status == WW_OK)
         status = explain(state, typed);
     status = workbench_finish(&state->bench, status, result);
+    checker_free(&state->quick.tool);
     free(state->tried.items);
     fix_search_free(&state->search);
     fixes_free(&state->catalogue);

@@ -6,6 +6,7 @@
 #include "workflow/candidate.h"
 #include "workflow/check_rules.h"
 #include "workflow/costs.h"
+#include "workflow/quick_check.h"
 
 typedef struct tried_code {
     cache_key key; /* of what the GPU was given */
@@ -15,6 +16,7 @@ typedef struct tried_code {
 typedef struct explanation {
     workbench bench;
     subject given;
+    quick_check quick;
     sampling_plan plan;
     launch_costs costs;
     check_rules rules;

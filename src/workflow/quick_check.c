@@ -1,13 +1,45 @@
 /* The checker on a job's first and last blocks. */
 #include "workflow/quick_check.h"
 
+#include "base/thread_pool.h"
+
 static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 
-void quick_check_prepare(quick_check *quick, const subject *kernel, const device_info *device)
+typedef struct building {
+    quick_check *quick;
+    subject *kernel;
+    const device_info *device;
+    compile_request request; /* a copy, for the other thread */
+    ww_status status;
+    text error; /* a message belongs to the thread that failed */
+} building;
+
+static bool build_either(void *context, size_t task, size_t thread)
 {
-    quick->is_built = !kernel->is_compiled && !settings_find(&kernel->words, OPTION_NO_CHECK) &&
+    (void)thread;
+    building *both = context;
+    if (task == 0) {
+        both->status = subject_build(both->kernel, both->device);
+        text_add(&both->error, ww_last_error());
+    } else {
+        both->quick->is_refused = checker_compile_first(&both->request, both->device->architecture,
+                                                        &both->quick->tool) != WW_OK;
+    }
+    return true;
+}
+
+ww_status quick_check_build(quick_check *quick, subject *kernel, const device_info *device)
+{
+    building both = {quick, kernel, device, kernel->request, WW_OK, {0}};
+    quick->is_refused = kernel->is_compiled || settings_find(&kernel->words, OPTION_NO_CHECK);
+    parallel_for(quick->is_refused || quick->tool.images[0] ? 1 : 2, build_either, &both);
+    quick->is_built = both.status == WW_OK && !quick->is_refused &&
                       checker_compile(&kernel->request, device->architecture, &kernel->work,
                                       &quick->tool) == WW_OK;
+    if (both.status != WW_OK)
+        set_error("%s", text_string(&both.error));
+    text_free(&both.error);
+    return both.status;
 }
 
 /* A fault or a time-out here is for the real launch to report. */

@@ -9,11 +9,12 @@
 /* Zeroed is empty. */
 typedef struct quick_check {
     checker tool;
+    bool is_refused;
     bool is_built;
 } quick_check;
 
-/* Needs the subject built, and not yet filled. Any thread may call it. */
-void quick_check_prepare(quick_check *quick, const subject *kernel, const device_info *device);
+/* Does what subject_build() does, and makes the checker's builds meanwhile. */
+ww_status quick_check_build(quick_check *quick, subject *kernel, const device_info *device);
 
 /* Needs the subject filled. Adds the findings, and returns whether the kernel leaves its arrays. */
 bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,

@@ -33,7 +33,7 @@ static ww_status prepare(run_state *state, const settings *typed)
     WW_TRY(subject_read(path, typed, kernel));
     WW_TRY(workbench_choose_device(bench, &kernel->words));
     workbench_progress(bench, "compiling");
-    WW_TRY(subject_build(kernel, &bench->device.device));
+    WW_TRY(quick_check_build(&state->quick, kernel, &bench->device.device));
     WW_TRY(subject_read_timing(kernel, &bench->device, &state->plan));
     WW_TRY(costs_read(kernel, &state->costs));
     WW_TRY(outputs_check_requests(kernel));
@@ -60,8 +60,6 @@ static bool launch_or_prepare_check(void *context, size_t task, size_t thread)
     if (task == 0) {
         state->launch_status = launch_first(state);
         text_add(&state->launch_error, ww_last_error());
-    } else if (task == 1) {
-        quick_check_prepare(&state->quick, &state->kernel, &state->bench->device.device);
     } else {
         verification_prepare(state->check);
     }
@@ -164,7 +162,7 @@ static ww_status run(run_state *state, const settings *typed)
     workbench *bench = state->bench;
     WW_TRY(prepare(state, typed));
     workbench_progress(bench, "running once");
-    parallel_for(3, launch_or_prepare_check, state);
+    parallel_for(2, launch_or_prepare_check, state);
     bool has_run = state->launch_status == WW_OK || state->launch_status == WW_ERROR_FAULT;
     bool has_strays = has_run && quick_check_run(&state->quick, bench, &state->kernel, false);
     if (state->launch_status != WW_OK)

@@ -99,7 +99,7 @@ def test_maths_has_cudas_overloads(bench):
 
 
 UNSUPPORTED = {
-    "inline PTX": 'asm("mov.u32 %0, %%laneid;" : "=r"(x[threadIdx.x]));',
+    "inline PTX": 'asm("mov.u32 %0, %%smid;" : "=r"(x[threadIdx.x]));',
     "`cyl_bessel_i0f`": "x[threadIdx.x] = cyl_bessel_i0f(threadIdx.x % 4);",
     "cuRAND": "curandStateMRG32k3a s; curand_init(1, 0, 0, &s); x[threadIdx.x] = curand(&s);",
     "8 bits or fewer": "x[threadIdx.x] = float(__nv_fp8_e4m3(1.0f * threadIdx.x));",

@@ -37,8 +37,13 @@ def program(source, *arguments):
     ("words", "rules"), [pytest.param(*case[1:], id=case[0]) for case in CASES]
 )
 def test_each_case_gives_its_findings(words, rules):
-    result = profile(*program(*words))
-    found = set(findings(result))
+    command = program(*words)
+    # Other tests on the same GPU can stretch one run's calls until nothing else is notable.
+    for _ in range(3):
+        result = profile(*command)
+        found = set(findings(result))
+        if found >= rules:
+            break
     assert found >= rules
     # Whether CuPy has to compile, and so what else stands out, depends on its cache.
     if words[0].endswith(".cu"):

@@ -142,9 +142,9 @@ def test_plain_source_needs_no_host_compiler_on_a_gpu(gpu):
     assert "no host C++ compiler" in result["check"]["reason"]
 
 
-def test_half_precision_runs_on_a_gpu_unchecked(gpu):
+def test_half_precision_on_a_gpu_is_checked_against_the_cpu(gpu):
     source = """#include <cuda_fp16.h>
     __global__ void k(half *x) { x[threadIdx.x] = __hmul(x[threadIdx.x], __float2half(2)); }"""
     result = gpu.run(source, "x=0.5,1.5", "--block", 2, "--save", "x=x.npy")
     np.testing.assert_array_equal(np.load("x.npy"), np.array([1, 3], "float16"), strict=True)
-    assert "half precision" in result["check"]["reason"]
+    assert (result["check"]["verdict"], result["check"]["against"]) == ("match", "cpu")

@@ -13,7 +13,7 @@ OTHERS = f"""
 __global__ void renamed(const float *x, const float *y, float *z, int len)
 {{ {INDEX} if (i < len) z[i] = x[i] + y[i]; }}
 __global__ void reordered(int n, float *c, int rounds, const float *b, const float *a)
-{{ {INDEX} for (int r = 0; r < rounds && i < n; r++) ((volatile float *)c)[i] = a[i] + b[i]; }}
+{{ {INDEX} volatile int r = 0; while (r < rounds) r = r + 1; if (i < n) c[i] = a[i] + b[i]; }}
 __global__ void wrong(const float *a, const float *b, float *c, int n)
 {{ {INDEX} if (i < n) c[i] = a[i] + a[i]; }}
 __global__ void bump(float *x, int n)

@@ -16,12 +16,14 @@ from support import ADD, INDEX, PROGRAM, ROOT, result_of, warpwatch
 # WORK only costs time. MODE 1 to 4 are wrong, do not compile, fault and never end.
 MODES = f"""#define MODE 0
 constexpr int WORK = 1;
-__global__ void k(volatile int *out, int n) {{ {INDEX}
+__global__ void k(int *out, int n) {{ {INDEX}
     static_assert(MODE != 2, "no");
     if (i >= n) return;
-    for (int step = 0; step < WORK; step++) out[i] = i + (MODE == 1);
+    volatile int step = 0;
+    while (step < WORK) step = step + 1;
+    out[i] = i + (MODE == 1);
     if (MODE == 3) out[1L << 40] = 0;
-    while (MODE == 4 && out[i] == i) {{}}
+    while (MODE == 4 && step > 0) {{}}
 }}"""
 
 

@@ -48,8 +48,11 @@ bool cpu_threads_meet(const source_slice *slice);
 /* Appends the parts of the prelude that the slice needs. */
 void cpu_write_features(const source_slice *slice, text *code);
 
-/* Refuses by name a feature that would compile and then go wrong. */
-ww_status cpu_refuse_silent_features(const source_slice *slice);
+/* Fails, naming the feature that this word asks for. */
+ww_status cpu_refuse(const token *word, const char *feature);
+
+/* Translates what inline PTX it can, and refuses the rest. */
+ww_status cpu_rewrite_assembly(source_slice *slice);
 
 /* After a failed compile: refuses by name a CUDA feature that the log shows to be the cause. */
 ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log);

@@ -1,5 +1,8 @@
 // The entry that runs a range of blocks. WW_KERNEL names the function; WW_FIBERS, WW_HOST_FUNCTION,
 // WW_BLOCK, WW_CONSTANTS, WW_DISTINCT_ARRAYS and WW_DYNAMIC_SHARED choose the build.
+// Named out here, where nothing of ours can hide a name in its template arguments.
+static constexpr ww_entry_type ww_kernel = &WW_KERNEL;
+
 namespace ww {
 
 // A parameter's value: the launch's, unless WW_CONSTANTS builds it in.
@@ -36,14 +39,14 @@ template <size_t... Index> struct counted<0, Index...> {
 template <class Indices, class... T> struct runner;
 
 template <size_t... Index, class... T> struct runner<indices<Index...>, T...> {
-    static void call(void *const *arguments) { WW_KERNEL(*static_cast<T *>(arguments[Index])...); }
+    static void call(void *const *arguments) { ww_kernel(*static_cast<T *>(arguments[Index])...); }
 
 #if defined(WW_FIBERS)
 #ifdef WW_CHECKED
     // Inlined, an access in the prelude still has the line of the kernel that led to it.
     __attribute__((flatten, noinline))
 #endif
-    static void call_with(const T &...values) { WW_KERNEL(values...); }
+    static void call_with(const T &...values) { ww_kernel(values...); }
 
     WW_UNSEEN static void run_thread(unsigned thread)
     {
@@ -68,7 +71,7 @@ template <size_t... Index, class... T> struct runner<indices<Index...>, T...> {
             for (unsigned y = 0; y < blockDim.y; y++)
                 for (unsigned x = 0; x < blockDim.x; x++) {
                     threadIdx = {x, y, z};
-                    WW_KERNEL(fixed<Index>::get(values)...);
+                    ww_kernel(fixed<Index>::get(values)...);
                 }
     }
 

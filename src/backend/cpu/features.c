@@ -126,7 +126,7 @@ static const struct {
      "this intrinsic", NULL},
 };
 
-static ww_status refuse(const token *word, const char *feature)
+ww_status cpu_refuse(const token *word, const char *feature)
 {
     return FAIL(WW_ERROR_UNSUPPORTED, "%s:%d: the CPU cannot run %s (`%.*s`)", word->file,
                 word->line, feature, (int)word->length, word->start);
@@ -162,20 +162,11 @@ ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
             continue;
         for (size_t i = 0; i < COUNT_OF(missing_features); i++)
             if (is_missing(i, word, log))
-                return refuse(word, missing_features[i].feature);
+                return cpu_refuse(word, missing_features[i].feature);
         if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
-            return refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
-                          "launches from inside a kernel");
+            return cpu_refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
+                              "launches from inside a kernel");
     }
-    return WW_OK;
-}
-
-/* These would compile, and then fail obscurely or give a wrong answer. */
-ww_status cpu_refuse_silent_features(const source_slice *slice)
-{
-    const token *assembly = slice_find(slice, "asm __asm __asm__");
-    if (assembly)
-        return refuse(assembly, "inline PTX");
     return WW_OK;
 }
 

@@ -7,7 +7,7 @@ template <class T> WW_UNSEEN_INLINE bool is_in(const void *address, const T &obj
     return size_t(address) - size_t(&object) < sizeof object;
 }
 
-WW_UNSEEN_INLINE void observe(const void *address, size_t size, cpu_access kind, void *frame)
+WW_UNSEEN static void observe(const void *address, size_t size, cpu_access kind, void *frame)
 {
     if (is_in(address, threadIdx) || is_in(address, blockIdx) || is_in(address, blockDim) ||
         is_in(address, gridDim) || !is_in_thread)

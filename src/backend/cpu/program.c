@@ -18,7 +18,7 @@ bool cpu_needs_lock_step(const compile_request *request, const source_slice *sli
 {
     const token *word = slice->tokens.code.items + 1;
     for (; !request->source.is_host_function && word->kind != TOKEN_END; word++) {
-        if (!word->is_kept || !token_is(word, "volatile"))
+        if (!word->is_kept || !token_is(word, "volatile") || token_is(word + 1, "("))
             continue;
         const token *end = word;
         while (end->kind == TOKEN_WORD)
@@ -162,7 +162,7 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
     if (request->source.is_host_function) {
         write_host_prelude(slice, code);
     } else {
-        WW_TRY(cpu_refuse_silent_features(slice));
+        WW_TRY(cpu_rewrite_assembly(slice));
         text_add(code, is_instrumented ? "#define WW_INSTRUMENTED\n" : "");
         text_add(code, is_lock_step ? "#define WW_LOCK_STEP\n" : "");
         write_kernel_prelude(request, uses_fibers, code);
