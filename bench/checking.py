@@ -86,7 +86,7 @@ def cpu_matrix_product() -> None:
 
 
 def cpu_edit_to_result() -> None:
-    """From an edit of a small kernel to its time on the CPU, with the quick check; the median of five."""
+    """From an edit of a small kernel to its time on the CPU, quick check included; of five."""
     seconds = []
     for _ in range(5):
         factor = time.time_ns() % 1_000_000

@@ -37,7 +37,8 @@ int main(int argument_count, char **arguments)
     static float matrix[SIDE * SIDE];
     cl_platform_id platform;
     cl_device_id device;
-    check(argument_count != 2 || clGetPlatformIDs(1, &platform, NULL), "find a platform");
+    check(argument_count != 2, "run without the kernel's file");
+    check(clGetPlatformIDs(1, &platform, NULL), "find a platform");
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL), "find the CPU");
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);

@@ -19,6 +19,7 @@ typedef enum defect_kind {
     DEFECT_EARLY_RETURN,
     DEFECT_DEADLOCK,
     DEFECT_BAD_MASK,
+    DEFECT_EXITED_LANE,
     DEFECT_TRAFFIC /* not yet a defect: the sectors that one access to global memory touches */
 } defect_kind;
 

@@ -88,7 +88,8 @@ static bool is_echo(const group_list *groups, const defect_group *asked)
 static int rank_of(defect_kind kind)
 {
     return kind == DEFECT_TRAFFIC ? 2
-                                  : kind == DEFECT_LOCK_STEP_RACE || kind == DEFECT_EARLY_RETURN;
+                                  : kind == DEFECT_LOCK_STEP_RACE || kind == DEFECT_EARLY_RETURN ||
+                                        kind == DEFECT_EXITED_LANE;
 }
 
 static int compare_groups(const void *first, const void *second)

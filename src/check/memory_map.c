@@ -74,10 +74,13 @@ static ww_status add_shared(const elf_symbol *symbol, module_memory *memory)
     memory->thread_bytes = larger(memory->thread_bytes, symbol->value + symbol->size_bytes);
     if (string_equal(symbol->name, "ww_after"))
         memory->arrays_bytes = symbol->value + symbol->size_bytes;
-    if (symbol->value % CPU_APART_BYTES != 0 || string_starts(symbol->name, "ww_"))
-        return WW_OK;
     region array = {"", SPACE_STATIC_SHARED, symbol->value, symbol->size_bytes, 0};
     name_region(symbol->name, &array);
+    if (string_starts(array.name, CPU_ITEM_PREFIX))
+        result_set(memory->item_sizes, array.name + strlen(CPU_ITEM_PREFIX),
+                   json_integer((json_int_t)array.size_bytes));
+    if (symbol->value % CPU_APART_BYTES != 0 || string_starts(array.name, "ww_"))
+        return WW_OK;
     if (string_starts(symbol->name, "_ZN2ww"))
         array.space = SPACE_DYNAMIC_SHARED;
     return LIST_PUSH(&memory->shared, array);
@@ -91,6 +94,11 @@ static ww_status read_symbols(byte_span image, module_memory *memory, uintptr_t 
             WW_TRY(add_shared(&symbol, memory));
         else if (symbol.is_defined)
             memory->image_bytes = larger(memory->image_bytes, symbol.value + symbol.size_bytes);
+        if (symbol.type == STT_OBJECT && symbol.is_defined &&
+            !string_starts(symbol.name, "ww_after"))
+            WW_TRY(
+                LIST_PUSH(&memory->objects, ((region){.start = memory->image_start + symbol.value,
+                                                      .size_bytes = symbol.size_bytes})));
         if (string_equal(symbol.name, "ww_before"))
             *first_shared = symbol.value;
         memory->uses_heap |= string_starts(symbol.name, "malloc");
@@ -105,7 +113,8 @@ static ww_status add_variables(const cpu_function *function, module_memory *memo
         const parameter *value = &signature->variables[i].value;
         void *address;
         WW_TRY(cpu_find_variable(NULL, (void *)function, signature->variables[i].symbol, &address));
-        region array = {"", SPACE_VARIABLE, (uintptr_t)address, value->size_bytes, 0};
+        region array = {"", SPACE_VARIABLE, (uintptr_t)address, value->size_bytes,
+                        value->type == WW_TYPE_BYTES ? 0 : element_info(value->type)->size_bytes};
         FORMAT(array.name, "%s", value->name);
         WW_TRY(LIST_PUSH(&memory->variables, array));
     }
@@ -114,7 +123,7 @@ static ww_status add_variables(const cpu_function *function, module_memory *memo
 
 ww_status module_memory_read(const cpu_function *function, byte_span image, module_memory *memory)
 {
-    *memory = (module_memory){0};
+    *memory = (module_memory){.item_sizes = json_object()};
     struct link_map *loaded = NULL;
     void *finder = dlsym(function->library, "ww_find_shared");
     if (!finder || dlinfo(function->library, RTLD_DI_LINKMAP, &loaded) != 0)
@@ -134,6 +143,8 @@ ww_status module_memory_read(const cpu_function *function, byte_span image, modu
         bool is_dynamic = array.space == SPACE_DYNAMIC_SHARED;
         if (is_dynamic && dynamic_name)
             FORMAT(array.name, "%s", dynamic_name);
+        array.item_bytes =
+            (size_t)json_integer_value(json_object_get(memory->item_sizes, array.name));
         if (array.start < memory->arrays_bytes && (dynamic_name || !is_dynamic))
             memory->shared.items[kept++] = array;
     }

@@ -4,6 +4,7 @@
 #define CHECK_MEMORY_MAP_H
 
 #include "backend/cpu/cpu_backend.h"
+#include "base/result.h"
 #include "check/board.h"
 
 /* This near to an array, a stray access harms nothing, and the thread can go on. */
@@ -41,6 +42,8 @@ typedef struct module_memory {
     size_t thread_bytes;
     region_list shared;
     region_list variables;
+    region_list objects; /* all that the image defines, the variables too */
+    json_t *item_sizes;  /* of the shared arrays, by name */
     bool uses_heap;
 } module_memory;
 

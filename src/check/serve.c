@@ -39,6 +39,9 @@ static int64_t time_after(const checking *state, double seconds)
 static uint64_t block_of(const checking *state, size_t task)
 {
     uint64_t inner_count = state->block_count - END_BLOCKS;
+    /* With volatile memory a block may wait for those before it. */
+    if (state->watched.is_lock_step && !state->board->limits.is_quick)
+        return task;
     if (task < END_BLOCKS)
         return task * (state->block_count - 1);
     return 1 + (uint64_t)((__extension__(unsigned __int128)(task - END_BLOCKS)) * state->stride %
@@ -137,8 +140,10 @@ static ww_status check_step(checking *state, const job_step *step)
     board->steps_begun++;
     board->blocks_begun += state->block_count;
     copy_variables(state, module, true);
+    /* A later kernel can be checked only after all of this one. */
+    bool needs_only_ends = board->limits.is_quick && step->launch + 1 == board->layout.launch_count;
     thread_pool_run(state->pool,
-                    smaller(state->block_count, board->limits.is_quick ? END_BLOCKS : SIZE_MAX),
+                    smaller(state->block_count, needs_only_ends ? END_BLOCKS : SIZE_MAX),
                     check_block, state);
     copy_variables(state, module, false);
     return WW_OK;

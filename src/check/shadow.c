@@ -16,6 +16,7 @@ typedef struct touch {
  * that can be. */
 typedef struct cell {
     touch write;
+    touch atomic;
     touch reads[2];
 } cell;
 
@@ -30,6 +31,10 @@ struct shared_shadow {
     uint32_t first_epoch;                              /* of this block */
     uint32_t ticks[WARPS][WARP_THREADS][WARP_THREADS]; /* what each lane knows of each other */
     array_shadow arrays[MOST_SHARED_ARRAYS];
+
+    /* A read that races only with atomics may be the first guess of a compare-and-swap loop, which
+     * the thread's next access shows. A count of 0 is none. */
+    defect doubtful_reads[MOST_THREADS];
 
     /* Threads may all store the same value. */
     bool has_doubtful_write;
@@ -93,14 +98,22 @@ static const touch *find_rival(const shared_shadow *shadow, const cell *state, p
     for (size_t i = 0; now.access != CPU_READ && i < COUNT_OF(state->reads); i++)
         if (is_unordered(shadow, &state->reads[i], now))
             return &state->reads[i];
-    bool are_both_atomic = now.access == CPU_ATOMIC && state->write.who.access == CPU_ATOMIC;
-    return !are_both_atomic && is_unordered(shadow, &state->write, now) ? &state->write : NULL;
+    if (is_unordered(shadow, &state->write, now))
+        return &state->write;
+    return now.access != CPU_ATOMIC && is_unordered(shadow, &state->atomic, now) ? &state->atomic
+                                                                                 : NULL;
 }
 
 static void remember(const shared_shadow *shadow, cell *state, touch now)
 {
-    if (now.who.access != CPU_READ) {
+    if (now.who.access == CPU_WRITE) {
         state->write = now;
+        return;
+    }
+    if (now.who.access == CPU_ATOMIC) {
+        state->atomic = now;
+        if (state->reads[0].who.thread == now.who.thread)
+            state->reads[0] = state->reads[1];
         return;
     }
     const touch *last = &state->reads[0];
@@ -136,6 +149,11 @@ static void report_race(watcher *seer, defect race, party rival)
     race.kind = seer->launch->is_lock_step && are_of_one_warp(race.first, rival)
                     ? DEFECT_LOCK_STEP_RACE
                     : DEFECT_RACE;
+    if (race.first.access == CPU_READ && rival.access == CPU_ATOMIC) {
+        race.count = 1;
+        shadow->doubtful_reads[race.first.thread] = race;
+        return;
+    }
     if (race.first.access != CPU_WRITE || rival.access != CPU_WRITE ||
         race.access_bytes > WIDEST_ACCESS_BYTES) {
         watcher_report(seer, race);
@@ -158,11 +176,29 @@ void shadow_settle(watcher *seer)
         watcher_report(seer, shadow->doubtful_write);
 }
 
+static void settle_read(watcher *seer, unsigned thread, bool is_excused)
+{
+    defect *read = &seer->shadow->doubtful_reads[thread];
+    if (read->count > 0 && !is_excused)
+        watcher_report(seer, *read);
+    read->count = 0;
+}
+
+void shadow_end_block(watcher *seer)
+{
+    for (unsigned thread = 0; thread < seer->thread_count; thread++)
+        settle_read(seer, thread, false);
+}
+
 /* A struct that is read whole may have padding or fields that nothing wrote, so a read counts as
  * unwritten only if all of it is. */
 void shadow_touch(watcher *seer, const region *array, size_t offset, size_t size, party who)
 {
     shared_shadow *shadow = seer->shadow;
+    const defect *guess = &shadow->doubtful_reads[who.thread];
+    settle_read(seer, who.thread,
+                who.access == CPU_ATOMIC &&
+                    guess->array.start + guess->offset_bytes == array->start + offset);
     array_shadow *bytes = shadow_of(seer, array, (offset | size) % WORD_BYTES != 0);
     touch now = {who, shadow->epoch, known_tick(shadow, who, who)};
     party rival = {0};
@@ -171,7 +207,8 @@ void shadow_touch(watcher *seer, const region *array, size_t offset, size_t size
         cell *state = &bytes->cells[i];
         const touch *earlier = find_rival(shadow, state, who);
         rival = earlier && !rival.code ? earlier->who : rival;
-        is_written |= state->write.epoch >= shadow->first_epoch;
+        is_written |=
+            state->write.epoch >= shadow->first_epoch || state->atomic.epoch >= shadow->first_epoch;
         remember(shadow, state, now);
     }
     if (is_written && !rival.code)

@@ -46,8 +46,11 @@ static bool check_bounds(watcher *seer, const region *array, uintptr_t position,
     size &= ~CPU_ANY_ALIGNMENT;
     size_t offset = position - array->start;
     bool is_inside = offset <= array->size_bytes && size <= array->size_bytes - offset;
-    /* A compiler calls a pair of doubles one access. */
-    bool is_aligned = may_be_unaligned || position % smaller(size, sizeof(double)) == 0;
+    /* A struct of two doubles is one access too, but needs only their alignment. */
+    bool may_be_pair = seer->launch->board->signatures[seer->launch->index].members.has_structs &&
+                       (array->item_bytes == 0 || array->item_bytes >= sizeof(double));
+    bool is_aligned =
+        may_be_unaligned || position % (may_be_pair ? smaller(size, sizeof(double)) : size) == 0;
     if (is_inside && is_aligned)
         return true;
     watcher_report(seer,
@@ -97,6 +100,19 @@ static void touch_elsewhere(watcher *seer, uintptr_t address, size_t size, party
         check_bounds(seer, declared, address, size, who);
 }
 
+/* String literals and the static variables of functions are in the image too. */
+static void touch_image(watcher *seer, uintptr_t address, size_t size, party who)
+{
+    enum { NEAR_BYTES = 1024 };
+    const module_memory *module = seer->launch->module;
+    const region *declared = region_nearest(&module->variables, address);
+    size_t distance = declared ? region_distance(declared, address) : SIZE_MAX;
+    bool is_stray = distance > 0 && distance <= NEAR_BYTES &&
+                    region_distance(region_nearest(&module->objects, address), address) > 0;
+    if (distance == 0 || is_stray)
+        check_bounds(seer, declared, address, size, who);
+}
+
 /* Returns whether the address is the kernel's own concern, not the prelude's. */
 static bool touch(watcher *seer, uintptr_t address, size_t size, party who)
 {
@@ -115,10 +131,7 @@ static bool touch(watcher *seer, uintptr_t address, size_t size, party who)
     } else if (position + module->lead_bytes < module->lead_bytes + module->thread_bytes) {
         return false;
     } else if (address - module->image_start < module->image_bytes) {
-        /* String literals and tables are in the image too. */
-        array = region_nearest(&module->variables, address);
-        if (array && region_distance(array, address) <= WIDEST_ACCESS_BYTES * 64)
-            check_bounds(seer, array, address, size, who);
+        touch_image(seer, address, size, who);
     } else {
         touch_elsewhere(seer, address, size, who);
     }
@@ -130,6 +143,12 @@ static void on_access(void *host, const void *address, unsigned long size, cpu_a
 {
     watcher *seer = host;
     thread_state *self = enter(seer);
+    party who = {code_of(seer, frame), (uint16_t)(self - seer->threads), (uint8_t)kind};
+    if (kind == CPU_READ_EXITED_LANE) {
+        watcher_report(seer,
+                       (defect){DEFECT_EXITED_LANE, .first = who, .second.thread = (uint16_t)size});
+        return;
+    }
     if (fibers_own_address(seer->fibers, address) || (size & ~CPU_ANY_ALIGNMENT) == 0 ||
         (uintptr_t)address - (uintptr_t)seer->launch->parameters < PARAMETER_LIMIT_BYTES)
         return;
@@ -137,7 +156,6 @@ static void on_access(void *host, const void *address, unsigned long size, cpu_a
         fiber_services.converge(seer->fibers, 0, frame);
         shadow_settle(seer);
     }
-    party who = {code_of(seer, frame), (uint16_t)(self - seer->threads), (uint8_t)kind};
     if (touch(seer, (uintptr_t)address, size, who))
         self->has_just_returned = false;
 }
@@ -250,6 +268,7 @@ static int on_block(void *host, unsigned count, void (*body)(unsigned thread))
     shadow_begin_block(seer->shadow);
     int is_stuck = fiber_services.run_block(seer->fibers, count, body);
     shadow_settle(seer);
+    shadow_end_block(seer);
     if (is_stuck && !seer->is_out_of_time)
         report_deadlock(seer);
     if (seer->logs_traffic)

@@ -53,6 +53,7 @@ void watcher_report(const watcher *seer, defect found);
 /* shadow.c: who last wrote and read each byte of shared memory. */
 shared_shadow *shadow_create(void);
 void shadow_begin_block(shared_shadow *shadow);
+void shadow_end_block(watcher *seer);
 void shadow_pass_barrier(shared_shadow *shadow);
 void shadow_join_lanes(shared_shadow *shadow, unsigned warp, unsigned lanes);
 void shadow_touch(watcher *seer, const region *array, size_t offset, size_t size, party who);

@@ -98,6 +98,8 @@ static void advise_on_length(const telling *story, long long needed_bytes)
     long long needed = defect_index(found, needed_bytes - 1) + 1;
     if (found->lowest_offset_bytes < 0)
         text_add(story->message, "\nguard the index, which goes below 0");
+    else if (needed > UINT32_MAX - INT16_MAX && needed <= UINT32_MAX + 1LL)
+        text_add(story->message, "\nguard the index, which is unsigned and wraps below 0");
     else if (found->array.space == SPACE_DYNAMIC_SHARED)
         text_printf(story->message, "\nit needs at least --shared %lld, or a guard on the index",
                     needed_bytes);
@@ -226,6 +228,17 @@ static void tell_bad_mask(const telling *story)
     text_add(story->message, "\nevery lane that makes the call must be in the mask");
 }
 
+static void tell_exited_lane(const telling *story)
+{
+    text_printf(story->message,
+                " shuffles from lane %u, which is in the mask but has exited or does not exist",
+                story->found->second.thread);
+    tell_repeats(story);
+    text_add(story->message,
+             "\nthe value is undefined, and NaN on the CPU: if it is used, keep every lane "
+             "running and give the spare ones a neutral value");
+}
+
 static void tell_traffic(const telling *story)
 {
     const defect *found = story->found;
@@ -257,6 +270,7 @@ finding defect_describe(const defect_group *group, const check_board *board, tex
         [DEFECT_EARLY_RETURN] = {"barrier-divergence", "warning", tell_missed_barrier},
         [DEFECT_DEADLOCK] = {"barrier-divergence", "error", tell_deadlock},
         [DEFECT_BAD_MASK] = {"barrier-divergence", "error", tell_bad_mask},
+        [DEFECT_EXITED_LANE] = {"exited-lane", "warning", tell_exited_lane},
         [DEFECT_TRAFFIC] = {"uncoalesced", "advice", tell_traffic},
     };
     const defect *found = &group->all;

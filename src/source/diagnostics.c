@@ -137,3 +137,14 @@ void diagnostics_list_surprises(const source_input *input, const char *log, text
             note_override(input, &found, warnings);
     }
 }
+
+ww_status diagnostics_check_static_shared(size_t size_bytes)
+{
+    enum { MOST_BYTES = 48 << 10 };
+    if (size_bytes <= MOST_BYTES)
+        return WW_OK;
+    return FAIL(WW_ERROR_COMPILE,
+                "the kernel has %zu bytes of static shared memory, and CUDA allows %d\n"
+                "  for more, declare it extern __shared__ and give its size with --shared",
+                size_bytes, MOST_BYTES);
+}

@@ -18,4 +18,7 @@ void diagnostics_list_surprises(const source_input *input, const char *log, text
 /* Finds line `number`, counted from 1, without its line end. */
 bool source_line(byte_span contents, int number, byte_span *line);
 
+/* Fails if no GPU would build a kernel with that much static shared memory. */
+ww_status diagnostics_check_static_shared(size_t size_bytes);
+
 #endif

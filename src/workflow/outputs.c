@@ -102,12 +102,14 @@ static void report_strays(const trial *finished, json_t *result)
         text_printf(&where, "%s[%" PRId64 "]", buffer->name, facts->first_stray);
         if (facts->stray_count > 1)
             text_printf(&where, " to %s[%" PRId64 "]", buffer->name, facts->last_stray);
-        result_add_finding(
-            result, (finding){"out-of-bounds", "error", signature->file, signature->line},
-            "%s wrote out of bounds, at %s, and `%s` has %zu elements: guard the "
-            "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
-            work->layout.launch_count > 1 ? "a launch" : signature->name, text_string(&where),
-            buffer->name, buffer_bytes(buffer) / buffer_item_bytes(buffer), buffer->name);
+        result_add_finding(result,
+                           (finding){"out-of-bounds", "error", signature->file,
+                                     work->layout.launch_count > 1 ? 0 : signature->line},
+                           "%s wrote out of bounds, at %s, and `%s` has %zu elements: guard the "
+                           "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
+                           work->layout.launch_count > 1 ? "a launch" : signature->name,
+                           text_string(&where), buffer->name,
+                           buffer_bytes(buffer) / buffer_item_bytes(buffer), buffer->name);
         text_free(&where);
     }
 }

@@ -49,6 +49,12 @@ bool quick_check_run(quick_check *quick, const workbench *bench, const subject *
     if (!quick->is_built)
         return false;
     checker_run(&quick->tool, bench->host->worker_program, &kernel->work, &limits);
+    const check_board *board = quick->tool.board;
+    if (board && board->steps_begun > 0 && board->steps_begun < board->layout.launch_count)
+        result_note(bench->result,
+                    "there was no time to check the accesses of %s and any later "
+                    "kernel; `warpwatch check` does that",
+                    board->signatures[board->steps_begun].name);
     bool has_strays = checker_add_findings(&quick->tool, kernel->path, with_advice, bench->result);
     checker_free(&quick->tool);
     quick->is_built = false;

@@ -169,7 +169,12 @@ static ww_status run(run_state *state, const settings *typed)
         WW_TRY(quick_check_judge_failure(bench->result, state->launch_status,
                                          text_string(&state->launch_error)));
 
-    const trial *first = &state->tested->run;
+    trial *first = &state->tested->run;
+    if (state->launch_status != WW_OK)
+        first->facts = (trial_facts){.resources = {-1, -1, -1, -1},
+                                     .resident_blocks = -1,
+                                     .load_ns = NAN,
+                                     .allocate_ns = NAN};
     double startup_ns = bench->device.startup_ns;
     outputs_describe(&state->kernel, first, bench->result);
     costs_count(&state->costs, first);

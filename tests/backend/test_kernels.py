@@ -98,6 +98,29 @@ def test_maths_has_cudas_overloads(bench):
     assert dict(zip(MATHS, values, strict=True)) == pytest.approx(MATHS, rel=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("register", "expected"),
+    [
+        ("laneid", lambda lane: lane),
+        ("lanemask_eq", lambda lane: 1 << lane),
+        ("lanemask_lt", lambda lane: (1 << lane) - 1),
+        ("lanemask_le", lambda lane: (2 << lane) - 1),
+        ("lanemask_ge", lambda lane: (1 << 32) - (1 << lane)),
+        ("lanemask_gt", lambda lane: (1 << 32) - (2 << lane)),
+    ],
+)
+def test_a_lanes_registers_are_read_with_inline_ptx(bench, register, expected):
+    source = f"""__global__ void k(unsigned *x) {{
+        asm volatile("mov.u32 %0, %%{register};" : "=r"(x[threadIdx.x])); }}"""
+    values = bench.values(source, "x", "-n", 40, "--block", 40)
+    assert values == [expected(thread % 32) for thread in range(40)]
+
+
+def test_a_template_argument_may_have_any_name(bench):
+    source = "typedef int T; template <class U> __global__ void k(U *x) { x[threadIdx.x] = 3; }"
+    assert bench.values(source, "x", "-k", "k<T>", "-n", 2, "--block", 2) == [3, 3]
+
+
 UNSUPPORTED = {
     "inline PTX": 'asm("mov.u32 %0, %%smid;" : "=r"(x[threadIdx.x]));',
     "`cyl_bessel_i0f`": "x[threadIdx.x] = cyl_bessel_i0f(threadIdx.x % 4);",

@@ -74,6 +74,76 @@ def test_wild_accesses_are_reported_and_survived(statement, part):
     assert part in errors(check(source, "x=ones@4", "--block", "1", "--grid", "2"))[0]["message"]
 
 
+SHARED_SUM = """__global__ void k(float *x) {
+    __shared__ float sum;
+    if (threadIdx.x == 0) sum = 0;
+    %s
+    __syncthreads();
+    x[threadIdx.x] = sum; }"""
+SWAP_LOOP = """__syncthreads();
+    int *word = (int *)&sum, old = *word, guess;
+    do { guess = old; old = atomicCAS(word, guess, guess + 1); } while (old != guess);"""
+
+
+@pytest.mark.parametrize(
+    ("middle", "rules"),
+    [
+        ("atomicAdd(&sum, 1);", ["shared-race"]),
+        ("__syncthreads(); atomicAdd(&sum, 1); x[threadIdx.x] = sum;", ["shared-race"]),
+        (SWAP_LOOP, []),
+    ],
+    ids=["no barrier before", "no barrier after", "compare and swap"],
+)
+def test_atomics_race_only_with_plain_accesses(middle, rules):
+    result = check(SHARED_SUM % middle, "-n", "64", "--block", "64", status=len(rules))
+    assert [found["rule"] for found in result["findings"]] == rules
+
+
+@pytest.mark.parametrize(
+    ("statement", "part"),
+    [
+        ("*(float4 *)x = *(float4 *)(x + 2 * n);", "16 bytes at byte 8 of x"),
+        ("__shared__ float3 s[4]; s[4 * n].y = 1;", "s[4], but the shared array s has 4 elements"),
+        ("__shared__ float s[8]; ((float2 *)s)[4 * n] = {};", "s has 8 elements"),
+        ("x[threadIdx.x - n] = 1;", "wraps below 0"),
+    ],
+)
+def test_casts_and_wrapping_are_told_in_the_arrays_own_terms(statement, part):
+    source = f"__global__ void k(float *x, int n) {{ {statement} }}"
+    words = ["x=ones@8", "n=1", "--block", "1", "--grid", "1"]
+    assert part in check(source, *words)["findings"][0]["message"]
+
+
+def test_a_functions_static_variable_is_not_its_neighbour():
+    source = """__device__ float gain = 2;
+    __global__ void k(float *x) { static int seen = 1; x[0] = gain * atomicAdd(&seen, 1); }"""
+    assert check(source, "-n", "1", "--block", "1", status=0)["findings"] == []
+
+
+def test_a_shuffle_from_a_lane_that_returned_is_a_warning():
+    source = f"""__global__ void k(float *x, int n) {{ {INDEX} if (i >= n) return;
+        x[i] += __shfl_down_sync(~0u, x[i], 1); }}"""
+    assert [each["rule"] for each in check(source, "-n", "40", status=0)["findings"]] == [
+        "exited-lane"
+    ]
+
+
+def test_more_static_shared_memory_than_cuda_allows_is_refused(bench):
+    source = """__global__ void k(float *x) { __shared__ float s[20000];
+        s[(int)x[0]] = 1; __syncthreads(); x[1] = s[(int)x[2]]; }"""
+    assert "80000 bytes of static shared memory" in bench.error(source, status=3)
+
+
+def test_a_lock_with_volatile_data_does_not_hang(bench):
+    source = """__global__ void k(int *lock, volatile int *count) {
+        while (atomicCAS(lock, 0, 1) != 0) {}
+        *count = *count + 1;
+        __threadfence();
+        atomicExch(lock, 0); }"""
+    words = ["lock=zeros@1", "count=zeros@1", "--block", "64", "--grid", "1"]
+    assert bench.values(source, "count", *words) == [64]
+
+
 def test_memory_from_malloc_is_not_stray():
     source = """__global__ void k(float *x, int n) {
         float *own = (float *)malloc(n * sizeof *own);
@@ -208,6 +278,12 @@ class TestBeforeTiming:
         (found,) = errors(bench.run(source, "-n", "1Mi", status=1))
         assert "pairs=uniform@2097152" in found["message"]
         assert errors(bench.run(source, "-n", "1Mi", "pairs=uniform@2097152")) == []
+
+    def test_a_later_launch_is_checked_too(self, bench):
+        source = f"""__global__ void first(float *x, int n) {{ {INDEX} if (i < n) x[i] = 1; }}
+        __global__ void second(float *x, float *sum) {{ {INDEX} atomicAdd(sum, x[i]); }}"""
+        words = ["-k", "first", "-n", "1000", "--then", "second sum=zeros@1"]
+        assert "in second" in errors(bench.run(source, *words, status=1))[0]["message"]
 
     def test_a_correct_kernel_is_left_alone(self, bench):
         assert errors(bench.run(ADD, "-n", "1000")) == []

@@ -140,7 +140,7 @@ TEST(a_pasted_listing_gives_the_same_slice_inside_its_own_bytes)
         assert_ok(cut(text_span(&pasted), &slice));
         check_slice(&made, &slice);
         const char *name = slice.entry->name->start;
-        assert_ptr_equal(name, strstr(pasted.data, "kernel(int"));
+        assert_ptr_equal(name, strstr(text_string(&pasted), "kernel(int"));
         slice_free(&slice);
         text_free(&pasted);
         text_free(&made.source);

@@ -1,8 +1,12 @@
 /* Compiling a slice with the host compiler, through the disk cache. */
 #include "backend/cpu/cpu_backend.h"
 #include "base/cache.h"
+#include "base/elf_image.h"
 #include "base/process.h"
 #include "source/diagnostics.h"
+
+#include <elf.h>
+#include <string.h>
 
 /* The __CUDA_ARCH__ that the CPU shows when it is not checking a GPU. */
 enum { DEFAULT_ARCHITECTURE = 75 };
@@ -105,6 +109,22 @@ static ww_status run_compiler(const string_list *arguments, const text *code,
     return status;
 }
 
+/* All but the prelude's thread-local objects are __shared__. */
+static size_t static_shared_bytes(byte_span binary)
+{
+    static const char *const own_names[] = {"N2ww",     "ww_",      "threadIdx",
+                                            "blockIdx", "blockDim", "gridDim"};
+    size_t total_bytes = 0;
+    elf_symbol symbol;
+    for (size_t i = 0; elf_read_symbol(binary, i, &symbol); i++) {
+        bool is_shared = symbol.type == STT_TLS;
+        for (size_t j = 0; is_shared && j < COUNT_OF(own_names); j++)
+            is_shared = !strstr(symbol.name, own_names[j]);
+        total_bytes += is_shared ? symbol.size_bytes : 0;
+    }
+    return total_bytes;
+}
+
 static ww_status compile_slice(const host_compiler *compiler, const compile_request *request,
                                source_slice *slice, kernel_image *image)
 {
@@ -131,6 +151,8 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
         if (!image->was_cached && status == WW_OK)
             cache_write(&key, parts, COUNT_OF(parts));
     }
+    if (status == WW_OK)
+        status = diagnostics_check_static_shared(static_shared_bytes(text_span(&image->binary)));
     string_list_free(&arguments);
     text_free(&code);
     return status;

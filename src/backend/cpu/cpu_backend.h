@@ -16,6 +16,10 @@
 /* In a build for the checker, a string: what the kernel calls its dynamic shared memory. */
 #define CPU_DYNAMIC_SHARED_NAME "ww_dynamic_shared_name"
 
+/* In a build for the checker, this and a shared array's name are an object of its elements' size.
+ */
+#define CPU_ITEM_PREFIX "ww_item_"
+
 typedef struct cpu_function {
     /* Open for as long as the library: the loader tells libraries apart by their path. */
     int descriptor;
@@ -37,6 +41,11 @@ void cpu_identify(char *name, size_t name_size, text *features);
 
 /* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. */
 bool cpu_needs_lock_step(const compile_request *request, const source_slice *slice);
+
+/* For a build for the checker: marks tokens, and appends what follows the slice. The strings that
+ * the tokens then point to are added to `kept`. */
+void cpu_rewrite_for_checker(source_slice *slice, string_list *kept);
+void cpu_write_dynamic_shared_name(const source_slice *slice, text *code);
 
 /* Rewrites the slice for a host compiler and appends the whole program. */
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,

@@ -87,9 +87,18 @@ extern "C" {
 alignas(2 * CPU_APART_BYTES) __attribute__((used)) __thread char ww_before[CPU_APART_BYTES];
 alignas(CPU_APART_BYTES / 2) __attribute__((used)) __thread char ww_after[CPU_APART_BYTES];
 WW_EXPORT WW_UNSEEN char *ww_find_shared() { return ww_before; }
+
+// Likewise after the variables with initialisers, and after those without.
+alignas(CPU_APART_BYTES / 2) WW_EXPORT char ww_after_data[1024] = {1};
+alignas(CPU_APART_BYTES / 2) WW_EXPORT char ww_after_zeros[1024];
 }
 
 namespace ww {
 WW_UNSEEN static void leave() { launch->services.leave(host); }
+
+template <class T> constexpr size_t item_bytes = sizeof(T);
+template <class T> constexpr size_t item_bytes<T &> = item_bytes<T>;
+template <class T> constexpr size_t item_bytes<T[]> = item_bytes<T>;
+template <class T, size_t Count> constexpr size_t item_bytes<T[Count]> = item_bytes<T>;
 } // namespace ww
 #endif

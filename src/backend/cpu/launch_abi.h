@@ -14,7 +14,8 @@ typedef struct cpu_lanes {
     const unsigned long long *values; /* by lane; good until the thread next waits */
 } cpu_lanes;
 
-typedef enum cpu_access { CPU_READ, CPU_WRITE, CPU_ATOMIC } cpu_access;
+/* The last is a shuffle from a lane that has exited, and has no address. */
+typedef enum cpu_access { CPU_READ, CPU_WRITE, CPU_ATOMIC, CPU_READ_EXITED_LANE } cpu_access;
 
 /* Added to the size of an access that need not be aligned. */
 #define CPU_ANY_ALIGNMENT (1UL << 63)

@@ -64,38 +64,6 @@ static void rewrite_tokens(source_slice *slice, bool uses_fibers)
     }
 }
 
-static bool declares_variable(const token *word)
-{
-    for (; word->kind != TOKEN_END && !token_is_any(word, "; = [ {"); word++)
-        if (token_is_any(word, "( ) operator __shared__ extern"))
-            return false;
-    return true;
-}
-
-static void rewrite_for_checker(source_slice *slice)
-{
-    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
-        if (token_is(word, "return") && token_is(word + 1, ";"))
-            word->after = " ww::leave()";
-        if (token_is_any(word, "__device__ __constant__ __managed__") && !token_is(word - 1, "]") &&
-            declares_variable(word))
-            word->after = " WW_APART";
-    }
-}
-
-static void write_dynamic_shared_name(const source_slice *slice, text *code)
-{
-    const token *word = slice->tokens.code.items + 1;
-    while (word->kind != TOKEN_END && !(word->is_kept && token_declares_dynamic_shared(word)))
-        word++;
-    while (word->kind != TOKEN_END && !token_is(word + 1, "["))
-        word++;
-    if (word->kind != TOKEN_END)
-        text_printf(code,
-                    "extern \"C\" WW_EXPORT const char " CPU_DYNAMIC_SHARED_NAME "[] = \"%.*s\";\n",
-                    (int)word->length, word->start);
-}
-
 static void write_constants(const launch_constants *constants, text *code)
 {
     const launch_shape *shape = &constants->shape;
@@ -170,11 +138,13 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
         text_add(code, is_instrumented ? embedded_hooks : "");
     }
     rewrite_tokens(slice, uses_fibers);
+    string_list insertions = {0};
     if (request->is_checked)
-        rewrite_for_checker(slice);
+        cpu_rewrite_for_checker(slice, &insertions);
     slice_write(slice, code);
+    string_list_free(&insertions);
     if (request->is_checked)
-        write_dynamic_shared_name(slice, code);
+        cpu_write_dynamic_shared_name(slice, code);
     if (is_lock_step)
         text_add(code, "\nextern \"C\" { WW_EXPORT char " CPU_LOCK_STEP_MARK "; }\n");
     write_entry(signature, uses_fibers, code);

@@ -105,19 +105,22 @@ WW_UNSEEN static unsigned converge(int site)
     return lanes;
 }
 
+WW_UNSEEN static void note_exited_lane(unsigned lane)
+{
+    launch->services.access(host, nullptr, lane, CPU_READ_EXITED_LANE, WW_FRAME);
+}
+
 // A thread whose atomics keep changing nothing is waiting for another, as on a lock.
-WW_UNSEEN static void let_others_run(const void *address)
+WW_UNSEEN static void let_others_run(bool has_changed)
 {
 #ifdef WW_FIBERS
     constexpr unsigned patience = 64;
-    static __thread const void *last_address;
-    static __thread unsigned last_thread, tries;
-    unsigned thread = threadIdx.x + 1024 * (threadIdx.y + 1024 * threadIdx.z);
-    tries = address == last_address && thread == last_thread ? tries + 1 : 0;
-    last_address = address;
-    last_thread = thread;
+    static __thread unsigned char tries_by_thread[1024];
+    unsigned char &tries = tries_by_thread[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
+    tries = has_changed ? 0 : tries + 1;
     if (tries < patience)
         return;
+    tries = 0;
     uint3 own = threadIdx;
     launch->services.yield(host);
     threadIdx = own;
@@ -145,8 +148,7 @@ template <class T, class Change> WW_UNSEEN static T update(T *address, Change ch
         changed = change(old);
     while (!__atomic_compare_exchange(address, &old, &changed, true, __ATOMIC_ACQ_REL,
                                       __ATOMIC_ACQUIRE));
-    if (__builtin_memcmp(&old, &changed, sizeof old) == 0)
-        let_others_run(address);
+    let_others_run(__builtin_memcmp(&old, &changed, sizeof old) != 0);
     return old;
 }
 

@@ -20,6 +20,10 @@ template <class T> static inline T read_lane(unsigned mask, T value, unsigned so
     __builtin_memcpy(words, &value, sizeof value);
     for (uint64_t &word : words) {
         warp_values all = exchange(mask, word);
+        #ifdef WW_CHECKED
+        if ((mask & ~all.lanes) >> source & 1)
+            note_exited_lane(source);
+#endif
         word = all.lanes >> source & 1 ? all.values[source] : absent_value;
     }
     __builtin_memcpy(&value, words, sizeof value);

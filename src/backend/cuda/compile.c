@@ -148,6 +148,15 @@ static ww_status fetch(const program *unit, nvrtcResult (*get_size)(nvrtcProgram
     return status == WW_OK ? text_status(output) : status;
 }
 
+/* When there is too much, the assembler's statistics are all that NVRTC passes on. */
+static size_t reported_shared_bytes(const char *log)
+{
+    const char *digits = strstr(log, " bytes smem");
+    while (digits && digits > log && digits[-1] != ' ')
+        digits--;
+    return digits ? strtoull(digits, NULL, 10) : 0;
+}
+
 static ww_status explain_failure(const program *unit, const source_input *source,
                                  nvrtcResult result)
 {
@@ -158,6 +167,8 @@ static ww_status explain_failure(const program *unit, const source_input *source
         status = FAIL(WW_ERROR_ARGUMENT, "bad compiler option: %.*s",
                       (int)strcspn(text_string(&log), "\n"), text_string(&log));
     else if (status == WW_OK)
+        status = diagnostics_check_static_shared(reported_shared_bytes(text_string(&log)));
+    if (status == WW_OK)
         status = log.size > 0 ? diagnostics_fail(source, text_string(&log)) : check(unit, result);
     text_free(&log);
     return status;
