@@ -19,11 +19,13 @@ constexpr int WORK = 1;
 __global__ void k(int *out, int n) {{ {INDEX}
     static_assert(MODE != 2, "no");
     if (i >= n) return;
-    volatile int step = 0;
-    while (step < WORK) step = step + 1;
-    out[i] = i + (MODE == 1);
+    unsigned never_zero = n;
+    for (int step = 0; step < WORK; step++) never_zero = never_zero * never_zero + 1;
+    out[i] = i + (MODE == 1) + !never_zero;
     if (MODE == 3) out[1L << 40] = 0;
-    while (MODE == 4 && step > 0) {{}}
+#if MODE == 4
+    while (atomicAdd(&out[i], 0) == i) {{}}
+#endif
 }}"""
 
 
