@@ -15,7 +15,7 @@ typedef struct inquiry {
     store *profile;
     const timeline *times;
     json_t *result;
-    double busy_ns; /* in kernels, copies and allocation */
+    double busy_ns; /* the GPU's own, so that one slow allocation hides nothing */
     const char *rule;
     const char *remedy;
 } inquiry;
@@ -343,8 +343,7 @@ ww_status profile_rules_apply(store *profile, const timeline *times, json_t *res
 {
     const double *phases_ns = times->phases_ns;
     inquiry case_file = {profile, times, result,
-                         .busy_ns = phases_ns[PHASE_KERNELS] + phases_ns[PHASE_COPIES] +
-                                    phases_ns[PHASE_COPY_CALLS] + phases_ns[PHASE_ALLOCATION]};
+                         .busy_ns = phases_ns[PHASE_KERNELS] + phases_ns[PHASE_COPIES]};
     ww_status status = WW_OK;
     for (size_t rule = 0; status == WW_OK && rule < COUNT_OF(rules); rule++) {
         json_t *rows = json_array();

@@ -13,7 +13,7 @@ OTHERS = f"""
 __global__ void renamed(const float *x, const float *y, float *z, int len)
 {{ {INDEX} if (i < len) z[i] = x[i] + y[i]; }}
 __global__ void reordered(int n, float *c, int rounds, const float *b, const float *a)
-{{ {INDEX} unsigned never_zero = n;
+{{ {INDEX} unsigned never_zero = i;
    for (int r = 0; r < rounds; r++) never_zero = never_zero * never_zero + 1;
    if (i < n && never_zero) c[i] = a[i] + b[i]; }}
 __global__ void wrong(const float *a, const float *b, float *c, int n)

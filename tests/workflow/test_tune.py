@@ -19,7 +19,7 @@ constexpr int WORK = 1;
 __global__ void k(int *out, int n) {{ {INDEX}
     static_assert(MODE != 2, "no");
     if (i >= n) return;
-    unsigned never_zero = n;
+    unsigned never_zero = i;
     for (int step = 0; step < WORK; step++) never_zero = never_zero * never_zero + 1;
     out[i] = i + (MODE == 1) + !never_zero;
     if (MODE == 3) out[1L << 40] = 0;
