@@ -48,8 +48,9 @@ def test_every_failure_is_recorded_and_the_search_goes_on(bench):
 
 
 def test_the_winner_is_the_fastest_and_its_command_repeats_it(bench):
-    result = tune(bench, MODES, "n=512", "--try", "WORK=100000,1,20000")
-    assert [trial["config"]["WORK"] for trial in result["trials"]] == [1, 20000, 100000]
+    # One block wakes no other thread, whose delay on a busy machine would outlast the work.
+    result = tune(bench, MODES, "n=256", "--samples", 5, "--try", "WORK=500000,1,50000")
+    assert [trial["config"]["WORK"] for trial in result["trials"]] == [1, 50000, 500000]
     assert result["best"]["median_ns"] == min(trial["median_ns"] for trial in result["trials"])
     assert result["best"]["command"].endswith("--set WORK=1")
     assert result_of(*shlex.split(result["best"]["command"])[1:])["kernel"] == "k"
