@@ -15,13 +15,15 @@ enum { QUOTED_BYTES = 1024 };
 static ww_status compile(const compile_request *request, int architecture, const char *name,
                          kernel_image **image)
 {
+    if (*image)
+        return WW_OK;
     device_info host;
     WW_TRY(cpu_backend.describe(0, &host));
     compile_request checked = *request;
     checked.is_checked = true;
     checked.architecture = architecture;
     checked.source.name = name;
-    return *image ? WW_OK : image_compile(&host, &checked, image);
+    return image_compile(&host, &checked, image);
 }
 
 ww_status checker_compile_first(const compile_request *request, int architecture, checker *built)

@@ -86,7 +86,7 @@ static ww_status add_shared(const elf_symbol *symbol, module_memory *memory)
     return LIST_PUSH(&memory->shared, array);
 }
 
-static ww_status read_symbols(byte_span image, module_memory *memory, uintptr_t *first_shared)
+static ww_status read_symbols(byte_span image, module_memory *memory)
 {
     elf_symbol symbol;
     for (size_t i = 0; elf_read_symbol(image, i, &symbol); i++) {
@@ -100,7 +100,7 @@ static ww_status read_symbols(byte_span image, module_memory *memory, uintptr_t 
                 LIST_PUSH(&memory->objects, ((region){.start = memory->image_start + symbol.value,
                                                       .size_bytes = symbol.size_bytes})));
         if (string_equal(symbol.name, "ww_before"))
-            *first_shared = symbol.value;
+            memory->lead_bytes = symbol.value;
         memory->uses_heap |= string_starts(symbol.name, "malloc");
     }
     return WW_OK;
@@ -130,16 +130,15 @@ ww_status module_memory_read(const cpu_function *function, byte_span image, modu
         return FAIL(WW_ERROR_COMPILE, "the kernel was not built for the checker");
     memcpy(&memory->find_shared, &finder, sizeof finder);
     memory->image_start = loaded->l_addr;
-    uintptr_t first_shared = 0;
-    WW_TRY(read_symbols(image, memory, &first_shared));
+    WW_TRY(read_symbols(image, memory));
 
     const char *dynamic_name = dlsym(function->library, CPU_DYNAMIC_SHARED_NAME);
-    memory->arrays_bytes -= first_shared;
-    memory->thread_bytes -= first_shared;
+    memory->arrays_bytes -= memory->lead_bytes;
+    memory->thread_bytes -= memory->lead_bytes;
     size_t kept = 0;
     for (size_t i = 0; i < memory->shared.count; i++) {
         region array = memory->shared.items[i];
-        array.start -= first_shared;
+        array.start -= memory->lead_bytes;
         bool is_dynamic = array.space == SPACE_DYNAMIC_SHARED;
         if (is_dynamic && dynamic_name)
             FORMAT(array.name, "%s", dynamic_name);
@@ -149,7 +148,6 @@ ww_status module_memory_read(const cpu_function *function, byte_span image, modu
             memory->shared.items[kept++] = array;
     }
     memory->shared.count = kept;
-    memory->lead_bytes = first_shared;
     return add_variables(function, memory);
 }
 
