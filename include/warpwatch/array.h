@@ -27,9 +27,39 @@ typedef enum ww_type {
 /* Takes uninitialised memory from the device's pool. The caller frees *array. */
 WW_API ww_status ww_array_create(ww_device *device, ww_type type, size_t count, ww_array **array);
 
+/* The same, with a copy of `count` elements of host memory. */
+WW_API ww_status ww_array_from_host(ww_device *device, ww_type type, const void *data, size_t count,
+                                    ww_array **array);
+
 /* Describes device memory that someone else owns and keeps alive. The caller frees *array. */
 WW_API ww_status ww_array_wrap(ww_device *device, ww_type type, size_t count, void *pointer,
                                ww_array **array);
+
+/* What a launch, a map or a reduction does with an array in host memory. */
+typedef enum ww_transfer {
+    WW_TRANSFER_AUTO = 0, /* copied in, and back if the code may write it */
+    WW_TRANSFER_IN = 1,   /* copied in; the host's memory is never changed */
+    WW_TRANSFER_OUT = 2,  /* copied back; the code must write every element */
+    WW_TRANSFER_BOTH = 3
+} ww_transfer;
+
+/* Describes host memory that the caller keeps alive. Work that is given such an array moves it as
+ * `transfer` says, and waits. Memory from ww_pinned_allocate() is used in place. Arrays that
+ * overlap on the host overlap on the device too. The caller frees *array. */
+WW_API ww_status ww_array_wrap_host(ww_device *device, ww_type type, size_t count, void *data,
+                                    ww_transfer transfer, ww_array **array);
+
+/* Elements `first` to below `first + count`, in the same memory, which lives until the array and
+ * all its slices are freed. The caller frees *slice. */
+WW_API ww_status ww_array_slice(const ww_array *array, size_t first, size_t count,
+                                ww_array **slice);
+
+/* Keeps the first elements, and makes new ones zero. Past its capacity an array moves, to room for
+ * at least twice as many; that is refused while it has slices. Slices and wrapped arrays cannot be
+ * resized. No other thread may use the array meanwhile. */
+WW_API ww_status ww_array_resize(ww_array *array, size_t count);
+WW_API ww_status ww_array_reserve(ww_array *array, size_t capacity);
+WW_API size_t ww_array_capacity(const ww_array *array);
 
 /* Returns the memory to the pool. Work already queued through this library may still use it. */
 WW_API void ww_array_free(ww_array *array);
@@ -37,7 +67,7 @@ WW_API void ww_array_free(ww_array *array);
 WW_API ww_type ww_array_type(const ww_array *array);
 WW_API size_t ww_array_count(const ww_array *array);
 
-/* The device address. */
+/* The device address, or the host's for ww_array_wrap_host(). */
 WW_API void *ww_array_pointer(const ww_array *array);
 
 /* Copy the first `count` elements, after earlier work. `data` is free for use on return. */

@@ -13,7 +13,8 @@ typedef enum ww_property {
     WW_PROPERTY_MEMORY_BYTES = 2,
     WW_PROPERTY_CACHE_BYTES = 3, /* the last-level cache */
     WW_PROPERTY_MAX_BLOCK_THREADS = 4,
-    WW_PROPERTY_MAX_SHARED_BYTES = 5 /* for one block */
+    WW_PROPERTY_MAX_SHARED_BYTES = 5, /* for one block */
+    WW_PROPERTY_INDEX = 6             /* the N of cuda:N; 0 on the CPU */
 } ww_property;
 
 /* The number of usable CUDA devices: 0 with no driver. */

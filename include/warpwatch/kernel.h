@@ -3,7 +3,7 @@
 #define WARPWATCH_KERNEL_H
 
 #include <stddef.h>
-#include <warpwatch/device.h>
+#include <warpwatch/array.h>
 
 typedef struct ww_kernel ww_kernel;
 
@@ -34,6 +34,14 @@ WW_API ww_status ww_kernel_load_file(ww_device *device, const char *path, const 
                                      ww_kernel **kernel);
 
 WW_API void ww_kernel_free(ww_kernel *kernel);
+
+/* The kernel owns the names. An index past the last parameter gives NULL or WW_TYPE_BYTES. */
+WW_API const char *ww_kernel_name(const ww_kernel *kernel);
+WW_API size_t ww_kernel_parameter_count(const ww_kernel *kernel);
+WW_API const char *ww_kernel_parameter_name(const ww_kernel *kernel, size_t index);
+
+/* Of the value, or of the elements that it points to: WW_TYPE_BYTES for a struct or void. */
+WW_API ww_type ww_kernel_parameter_type(const ww_kernel *kernel, size_t index);
 
 /* Compiles a kernel for an architecture (90 for sm_90) with no GPU present, and writes it to
  * `output_path`, whose ending, .ptx or .cubin, chooses the format. */

@@ -5,6 +5,10 @@
 #include <warpwatch/array.h>
 #include <warpwatch/kernel.h>
 
+/* As `threads`: the value of the integer parameter called n, N, size, count or len, or else the
+ * length of the longest array. */
+#define WW_THREADS_AUTO SIZE_MAX
+
 /* Set `size` to sizeof(ww_launch_options). Zero means default. */
 typedef struct ww_launch_options {
     size_t size;

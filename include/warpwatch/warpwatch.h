@@ -9,5 +9,6 @@
 #include <warpwatch/sampler.h>
 #include <warpwatch/status.h>
 #include <warpwatch/stream.h>
+#include <warpwatch/vector.h>
 
 #endif

@@ -109,6 +109,7 @@ ww_status ww_device_property(const ww_device *device, ww_property property, int6
         [WW_PROPERTY_CACHE_BYTES] = (int64_t)info->cache_bytes,
         [WW_PROPERTY_MAX_BLOCK_THREADS] = info->max_block_threads,
         [WW_PROPERTY_MAX_SHARED_BYTES] = info->max_shared_bytes,
+        [WW_PROPERTY_INDEX] = info->index,
     };
     if ((size_t)property >= COUNT_OF(values))
         return FAIL(WW_ERROR_ARGUMENT, "%d is not a ww_property", (int)property);
