@@ -1,5 +1,5 @@
 # A folder uses only the folders before it in these lists.
-set(library_folders base nvidia source backend/cpu backend/cuda runtime measure)
+set(library_folders base nvidia source backend/cpu backend/cuda runtime vector measure)
 set(workflow_folders job trial check advice workflow report)
 
 function(list_sources result)
