@@ -7,6 +7,8 @@ PREFIX ?= $(HOME)/.local
 
 TOOLS = $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
 BUILD_TOOLS = $(filter .venv/%,$(CMAKE))
+# The extension is built for the stable ABI, so any interpreter's headers serve the others.
+INTERPRETER = $(abspath $(or $(shell command -v $(PYTHON)),$(shell command -v python3)))
 RUN_TESTS = cd $(BUILD) && $(abspath $(dir $(CMAKE)))/ctest --output-on-failure
 export WARPWATCH_BUILD = $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
@@ -14,7 +16,7 @@ MAKEFLAGS += --no-print-directory
 .PHONY: all demo test c-test gpu-test bench lint install clean
 
 all: $(BUILD_TOOLS)
-	$(CMAKE) -S . -B $(BUILD) $(CMAKE_FLAGS) $(EXTRAS)
+	$(CMAKE) -S . -B $(BUILD) $(INTERPRETER:%=-DPython_EXECUTABLE=%) $(CMAKE_FLAGS) $(EXTRAS)
 	$(CMAKE) --build $(BUILD) --parallel $(shell nproc)
 
 demo: all
