@@ -5,6 +5,8 @@ function(add_peer name)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
+add_peer(map_lyapunov)
+
 find_package(OpenMP COMPONENTS C)
 if(OpenMP_C_FOUND)
     add_peer(openmp_add OpenMP::OpenMP_C)

@@ -1,38 +1,51 @@
-"""Runs the benchmarks, or those that are named. Exits with 1 if a target is missed."""
+"""Runs the benchmarks, or those named singly or by module. Exits with 1 on a miss or a failure."""
 
 import os
 import sys
 import tempfile
+import time
+import traceback
+from collections.abc import Callable
 
 import checking
 import profiler
 import timing
+import vectors
 
 import advice
 from harness import UnavailableError, first_device, missed_targets
 
+MODULES = (timing, advice, profiler, checking, vectors)
+
+
+def succeeds(benchmark: Callable[[], None]) -> bool:
+    print(f"\n{benchmark.__name__}: {benchmark.__doc__}", flush=True)
+    start = time.perf_counter()
+    try:
+        benchmark()
+        print(f"  took {time.perf_counter() - start:.1f} s")
+    except UnavailableError as missing:
+        print(f"  skipped: needs {missing}")
+    except Exception:
+        print(f"  FAILED\n{traceback.format_exc()}")
+        return False
+    return True
+
 
 def main(names: list[str]) -> int:
-    benchmarks = {
-        benchmark.__name__: benchmark
-        for benchmark in timing.BENCHMARKS
-        + advice.BENCHMARKS
-        + profiler.BENCHMARKS
-        + checking.BENCHMARKS
-    }
-    unknown = [name for name in names if name not in benchmarks]
+    groups = {module.__name__: module.BENCHMARKS for module in MODULES}
+    choices = groups | {each.__name__: (each,) for group in groups.values() for each in group}
+    unknown = [name for name in names if name not in choices]
     if unknown:
-        sys.exit(f"unknown benchmark {unknown[0]}; there are: {', '.join(benchmarks)}")
+        sys.exit(f"unknown benchmark {unknown[0]}; there are: {', '.join(choices)}")
     print(f"On {first_device()['name']}")
+    chosen = [benchmark for name in names or groups for benchmark in choices[name]]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in names or benchmarks:
-            print(f"\n{name}: {benchmarks[name].__doc__}", flush=True)
-            try:
-                benchmarks[name]()
-            except UnavailableError as missing:
-                print(f"  skipped: needs {missing}")
-    return 1 if missed_targets else 0
+        failed = [benchmark.__name__ for benchmark in chosen if not succeeds(benchmark)]
+    if failed:
+        print(f"\nFailed: {', '.join(failed)}")
+    return 1 if failed or missed_targets else 0
 
 
 if __name__ == "__main__":
