@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from support import BUILD, Bench, result_of
 
 os.environ["WARPWATCH_CACHE_DIR"] = str(BUILD / "tests" / "cache")
 os.environ.pop("WARPWATCH_DEVICE", None)
+sys.path.insert(0, str(BUILD / "python"))
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +47,18 @@ def cpu():
 @pytest.fixture(params=["cpu", "gpu"])
 def bench(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module", params=["cpu", "gpu"])
+def device(request):
+    """Each back end in turn, as the Python package's default device."""
+    import warpwatch
+
+    request.getfixturevalue(request.param)
+    before = warpwatch.get_device()
+    warpwatch.set_device("cpu" if request.param == "cpu" else "cuda")
+    yield warpwatch.get_device()
+    warpwatch.set_device(before)
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,69 @@
+/* What the extension's files share. Every function needs the GIL, and one that fails returns NULL
+ * or -1 with an exception set. */
+#ifndef PYTHON_CORE_H
+#define PYTHON_CORE_H
+
+#include <Python.h>
+#include <stdbool.h>
+#include <string.h>
+#include <warpwatch/warpwatch.h>
+
+/* Runs `call` without the GIL, and assigns its value to `result`. */
+#define WITHOUT_GIL(result, call)                                                                  \
+    do {                                                                                           \
+        PyThreadState *saved_thread = PyEval_SaveThread();                                         \
+        (result) = (call);                                                                         \
+        PyEval_RestoreThread(saved_thread);                                                        \
+    } while (0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* For a table of methods, whose functions have several signatures. */
+#define AS_METHOD(function) ((PyCFunction)(void (*)(void))(function))
+
+/* Raises the exception that suits `status`, with the text of ww_last_error(). Returns NULL. */
+PyObject *core_raise(ww_status status);
+
+/* Raises warpwatch.ArgumentError, with a format as for PyErr_Format(). Returns -1. */
+int core_refuse(const char *format, ...);
+
+/* A new reference to a name of a module. */
+PyObject *core_import(const char *module_name, const char *name);
+
+/* Makes a type and adds it to the module. */
+PyTypeObject *core_add_type(PyObject *module, PyType_Spec *specification);
+
+/* The last step of such a type's deallocator. */
+void core_free_object(PyObject *object);
+
+/* The handle of a Device, of a name, or for None of the default device. It is never closed. */
+ww_device *core_device(PyObject *device);
+
+/* The handle of a Kernel, which owns it. */
+ww_kernel *core_kernel(PyObject *kernel);
+
+/* Fills `options` from a call's grid=, block= and shared=, each of which may be NULL or None. */
+int core_launch_options(PyObject *grid, PyObject *block, PyObject *shared,
+                        ww_launch_options *options);
+
+/* A call's arguments as C takes them. Only `count` and `values` are for other files. */
+typedef struct core_arguments {
+    size_t count;
+    ww_argument *values;
+    struct operand_list *operands;
+} core_arguments;
+
+/* Converts the tuple `objects` for a Kernel. NumPy arrays become ww_array_wrap_host() arrays, and
+ * the default stream is made to follow other libraries' streams. After success, release them. */
+int core_arguments_convert(PyObject *kernel, PyObject *objects, core_arguments *arguments);
+
+/* Other libraries' arrays stay alive, and their streams wait, until queued work has ended. */
+int core_arguments_release(core_arguments *arguments);
+
+/* Each adds its file's types and functions to the module. */
+int errors_add_to_module(PyObject *module);
+int device_add_to_module(PyObject *module);
+__attribute__((weak)) int job_add_to_module(PyObject *module);
+__attribute__((weak)) int benchmark_add_to_module(PyObject *module);
+
+#endif

@@ -1,0 +1,177 @@
+/* Devices: one shared handle for each, and the default one. */
+#include "device.h"
+
+#include <pthread.h>
+
+static PyTypeObject *device_type;
+static PyObject *devices_by_name;
+static device_object *first_device;
+static device_object *default_device;
+
+/* Takes the handle. Several names, and several threads, may have opened one device. */
+static device_object *share(ww_device *handle)
+{
+    int64_t index = 0;
+    ww_device_property(handle, WW_PROPERTY_INDEX, &index);
+    bool is_gpu = strcmp(ww_device_kind(handle), "cuda") == 0;
+    for (device_object *known = first_device; known; known = known->next) {
+        if (known->is_gpu == is_gpu && known->index == index) {
+            ww_device_close(handle);
+            return known;
+        }
+    }
+    PyObject *label = PyUnicode_FromFormat(is_gpu ? "cuda:%d" : "cpu", (int)index);
+    device_object *device = label ? (device_object *)PyType_GenericAlloc(device_type, 0) : NULL;
+    if (!device) {
+        Py_XDECREF(label);
+        ww_device_close(handle);
+        return NULL;
+    }
+    device->handle = handle;
+    device->index = (int)index;
+    device->is_gpu = is_gpu;
+    device->label = label;
+    device->next = first_device;
+    first_device = device;
+    return device;
+}
+
+static device_object *open_device(const char *name)
+{
+    ww_device *handle = NULL;
+    ww_status status;
+    WITHOUT_GIL(status, ww_device_open(name, &handle));
+    return status == WW_OK ? share(handle) : (device_object *)core_raise(status);
+}
+
+static device_object *device_from_name(PyObject *name)
+{
+    device_object *device = (device_object *)PyDict_GetItemWithError(devices_by_name, name);
+    const char *text = NULL;
+    if (device || PyErr_Occurred() || !PyArg_Parse(name, "s", &text))
+        return device;
+    device = open_device(text);
+    return device && PyDict_SetItem(devices_by_name, name, (PyObject *)device) == 0 ? device : NULL;
+}
+
+device_object *device_from_object(PyObject *object)
+{
+    if (!object || object == Py_None) {
+        device_object *device = default_device ? default_device : open_device(NULL);
+        /* Another thread may have chosen while this one was opening. */
+        if (!default_device)
+            default_device = device;
+        return device;
+    }
+    if (Py_IS_TYPE(object, device_type))
+        return (device_object *)object;
+    if (PyUnicode_Check(object))
+        return device_from_name(object);
+    core_refuse("a device is \"auto\", \"cpu\", \"cuda\", \"cuda:N\" or a Device, not %R", object);
+    return NULL;
+}
+
+int device_check(const device_object *device)
+{
+    if (!device->is_inherited)
+        return 0;
+    PyObject *type = core_import("warpwatch._errors", "DeviceError");
+    if (type)
+        PyErr_Format(type,
+                     "%U was opened before this process was forked, and CUDA does not survive a "
+                     "fork\n  start the process with multiprocessing.get_context(\"spawn\")",
+                     device->label);
+    Py_XDECREF(type);
+    return -1;
+}
+
+ww_device *core_device(PyObject *object)
+{
+    device_object *device = device_from_object(object);
+    return device && device_check(device) == 0 ? device->handle : NULL;
+}
+
+static void mark_inherited(void)
+{
+    for (device_object *device = first_device; device; device = device->next)
+        device->is_inherited = device->is_gpu;
+}
+
+static PyObject *device_label(device_object *self)
+{
+    return Py_NewRef(self->label);
+}
+
+static PyObject *device_repr(device_object *self)
+{
+    return PyUnicode_FromFormat("<warpwatch.Device %U, %s>", self->label,
+                                ww_device_name(self->handle));
+}
+
+static PyObject *device_kind(device_object *self, void *Py_UNUSED(closure))
+{
+    return PyUnicode_FromString(ww_device_kind(self->handle));
+}
+
+static PyObject *device_name(device_object *self, void *Py_UNUSED(closure))
+{
+    return PyUnicode_FromFormat("%s", ww_device_name(self->handle));
+}
+
+static PyObject *device_index(device_object *self, void *Py_UNUSED(closure))
+{
+    return PyLong_FromLong(self->index);
+}
+
+static PyObject *get_device(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *name = NULL;
+    if (!PyArg_ParseTuple(arguments, "|O:get_device", &name))
+        return NULL;
+    return Py_XNewRef((PyObject *)device_from_object(name));
+}
+
+static PyObject *set_device(PyObject *Py_UNUSED(module), PyObject *name)
+{
+    device_object *device = device_from_object(name);
+    if (!device)
+        return NULL;
+    default_device = device;
+    Py_RETURN_NONE;
+}
+
+static PyGetSetDef properties[] = {
+    {"kind", (getter)device_kind, NULL, "\"cuda\" or \"cpu\".", NULL},
+    {"name", (getter)device_name, NULL, "The model.", NULL},
+    {"index", (getter)device_index, NULL, "The N of cuda:N, and 0 on the CPU.", NULL},
+    {0},
+};
+
+static PyType_Slot slots[] = {
+    {Py_tp_doc, "A CUDA GPU, or the CPU running the same kernels. get_device() gives one."},
+    {Py_tp_str, device_label},
+    {Py_tp_repr, device_repr},
+    {Py_tp_getset, properties},
+    {0},
+};
+
+static PyType_Spec specification = {"warpwatch.Device", sizeof(device_object), 0,
+                                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+
+static PyMethodDef functions[] = {
+    {"get_device", get_device, METH_VARARGS,
+     "get_device(name=None, /)\n--\n\nThe device of this name, or else the default one."},
+    {"set_device", set_device, METH_O,
+     "set_device(device, /)\n--\n\nChooses the default device, for all threads."},
+    {0},
+};
+
+int device_add_to_module(PyObject *module)
+{
+    device_type = core_add_type(module, &specification);
+    devices_by_name = device_type ? PyDict_New() : NULL;
+    if (!devices_by_name)
+        return -1;
+    pthread_atfork(NULL, NULL, mark_inherited);
+    return PyModule_AddFunctions(module, functions);
+}

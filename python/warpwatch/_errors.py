@@ -1,0 +1,41 @@
+"""The package's exceptions and its warning."""
+
+
+class Error(Exception):
+    """The base of warpwatch's exceptions."""
+
+
+class ArgumentError(Error, TypeError, ValueError):
+    """A wrong count, type, layout, value or launch shape."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written."""
+
+
+class CompileError(Error, RuntimeError):
+    """The code does not compile. The message holds the compiler's."""
+
+
+class UnsupportedError(Error, NotImplementedError):
+    """The code needs what this device lacks."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """There is too little host or device memory."""
+
+
+class FaultError(Error, RuntimeError):
+    """A kernel faulted. After a direct call, the GPU is unusable in this process."""
+
+
+class TimeLimitError(Error, TimeoutError):
+    """A kernel ran past a time limit."""
+
+
+class DeviceError(Error, RuntimeError):
+    """The device, a CUDA library or the host compiler is missing."""
+
+
+class RepeatedUploadWarning(UserWarning):
+    """A large NumPy array goes to the GPU again and again, unchanged."""
