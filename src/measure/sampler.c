@@ -186,13 +186,19 @@ void timing_release(ww_timing *timing)
     *timing = (ww_timing){0};
 }
 
+ww_status sampling_check(size_t samples, double max_time_s)
+{
+    if (samples > MOST_SAMPLES || !(max_time_s >= 0))
+        return FAIL(WW_ERROR_ARGUMENT, "the sampler takes at most %d samples, and no negative time",
+                    MOST_SAMPLES);
+    return WW_OK;
+}
+
 static ww_status check_options(const ww_device *device, const ww_sampler_options *options)
 {
     if ((unsigned)options->clock > WW_CLOCK_HOST || (unsigned)options->cache > WW_CACHE_WARM)
         return FAIL(WW_ERROR_ARGUMENT, "the sampler's clock or cache is not one of its values");
-    if (options->samples > MOST_SAMPLES || !(options->max_time_s >= 0))
-        return FAIL(WW_ERROR_ARGUMENT, "the sampler takes at most %d samples, and no negative time",
-                    MOST_SAMPLES);
+    WW_TRY(sampling_check(options->samples, options->max_time_s));
     return stream_check(options->stream, device);
 }
 

@@ -38,4 +38,7 @@ ww_status sampler_run(stopwatch *watch, const sampling_plan *plan, const timed_w
                       size_t count, ww_timing *timings);
 void timing_release(ww_timing *timing);
 
+/* Refuses limits that a caller of the library gave and a plan cannot have. */
+ww_status sampling_check(size_t samples, double max_time_s);
+
 #endif

@@ -26,6 +26,12 @@ typedef struct mailbox {
     double megahertz;
 } mailbox;
 
+typedef struct kernel_record {
+    bool is_gate;
+    uint64_t start_ns;
+    uint64_t end_ns;
+} kernel_record;
+
 struct stopwatch {
     ww_device *device;
     ww_stream *stream;
@@ -38,7 +44,7 @@ struct stopwatch {
     ww_array *flush_buffer;
     bool is_gated;
     double overhead_ns;
-    LIST(kernel_record) records; /* `name` is NULL for the timed work */
+    LIST(kernel_record) records;
 };
 
 const char *clock_name(ww_clock clock)
@@ -51,21 +57,23 @@ const char *cache_name(ww_cache cache)
     return cache == WW_CACHE_COLD ? "cold" : "warm";
 }
 
-static void keep_record(void *context, const kernel_record *record)
+static void keep_record(void *context, const activity *record)
 {
     stopwatch *watch = context;
-    kernel_record kept = *record;
-    kept.name = strstr(record->name, PROBE_PREFIX "gate") ? "gate" : NULL;
+    if (record->kind != ACTIVITY_KERNEL)
+        return;
+    kernel_record kept = {strstr(record->name, PROBE_PREFIX "gate") != NULL, record->start_ns,
+                          record->end_ns};
     (void)LIST_PUSH(&watch->records, kept);
 }
 
 /* The time of the kernels that followed the gate. */
 static ww_status read_records(stopwatch *watch, uint64_t kernel_count, double *elapsed_ns)
 {
-    WW_TRY(cupti_flush());
+    WW_TRY(cupti_flush(false));
     uint64_t gate_ns = 0;
     for (size_t i = 0; i < watch->records.count; i++)
-        if (watch->records.items[i].name)
+        if (watch->records.items[i].is_gate)
             gate_ns = larger(gate_ns, watch->records.items[i].start_ns);
     uint64_t start_ns = UINT64_MAX;
     uint64_t end_ns = 0;
@@ -216,11 +224,13 @@ static ww_status calibrate_events(stopwatch *watch)
 /* CUPTI can attach and yet deliver nothing, so it has to time an empty kernel first. */
 static void try_cupti(stopwatch *watch)
 {
-    if (cupti_start(watch->device->info.driver_version, keep_record, watch) == WW_OK) {
+    cupti_listener listener = {.on_record = keep_record, .context = watch};
+    if (cupti_start(watch->device->info.driver_version, listener) == WW_OK) {
         watch->clock = WW_CLOCK_CUPTI;
         double elapsed_ns;
-        if (stopwatch_measure(watch, &(timed_work){launch_empty, NULL, watch, 1}, &elapsed_ns) ==
-            WW_OK)
+        timed_work empty = {launch_empty, NULL, watch, 1};
+        if (cupti_record_kernels() == WW_OK &&
+            stopwatch_measure(watch, &empty, &elapsed_ns) == WW_OK)
             return;
         cupti_stop();
         watch->clock = WW_CLOCK_EVENTS;

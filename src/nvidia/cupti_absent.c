@@ -9,19 +9,40 @@ void cupti_report(int driver_version, library_report *report)
     *report = (library_report){.problem = REASON};
 }
 
-ww_status cupti_start(int driver_version, kernel_record_handler handler, void *context)
+ww_status cupti_start(int driver_version, cupti_listener listener)
 {
     (void)driver_version;
-    (void)handler;
-    (void)context;
-    return cupti_flush();
-}
-
-ww_status cupti_flush(void)
-{
+    (void)listener;
     return FAIL(WW_ERROR_DEVICE, REASON);
 }
 
 void cupti_stop(void)
 {
+}
+
+ww_status cupti_watch_calls(bool is_on)
+{
+    (void)is_on;
+    return FAIL(WW_ERROR_DEVICE, REASON);
+}
+
+ww_status cupti_record_kernels(void)
+{
+    return FAIL(WW_ERROR_DEVICE, REASON);
+}
+
+ww_status cupti_record_copies(void)
+{
+    return FAIL(WW_ERROR_DEVICE, REASON);
+}
+
+ww_status cupti_flush(bool is_forced)
+{
+    (void)is_forced;
+    return FAIL(WW_ERROR_DEVICE, REASON);
+}
+
+size_t cupti_dropped_count(void)
+{
+    return 0;
 }

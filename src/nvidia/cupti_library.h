@@ -14,6 +14,7 @@
     X(cuptiSubscribe)                                                                              \
     X(cuptiUnsubscribe)                                                                            \
     X(cuptiEnableCallback)                                                                         \
+    X(cuptiEnableDomain)                                                                           \
     X(cuptiActivityRegisterCallbacks)                                                              \
     X(cuptiActivityRegisterTimestampCallback)                                                      \
     X(cuptiActivitySetAttribute)                                                                   \

@@ -1,6 +1,5 @@
-/* Timing this process's kernels with CUPTI. */
+/* Timing this process's kernels and copies with CUPTI. */
 #include "nvidia/cupti_library.h"
-#include "nvidia/cupti_records.h"
 #include "nvidia/nvidia.h"
 
 #include <pthread.h>
@@ -13,8 +12,11 @@ enum { BUFFER_BYTES = 64 << 10 };
 static atomic_flag is_taken = ATOMIC_FLAG_INIT;
 static CUpti_SubscriberHandle subscriber;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static kernel_record_handler record_handler;
-static void *record_context;
+static cupti_listener current_listener;
+static atomic_size_t dropped_count;
+
+static const CUpti_ActivityKind copy_kinds[] = {
+    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
 void cupti_report(int driver_version, library_report *report)
 {
@@ -42,77 +44,140 @@ static void CUPTIAPI provide_buffer(uint8_t **buffer, size_t *size, size_t *reco
 
 static void hand_over(const activity *record)
 {
-    if (record_handler && record->kind == ACTIVITY_KERNEL)
-        record_handler(record_context,
-                       &(kernel_record){record->name, record->start_ns, record->end_ns});
+    bool is_work = record->kind == ACTIVITY_KERNEL || record->kind == ACTIVITY_COPY ||
+                   record->kind == ACTIVITY_FILL;
+    if (current_listener.on_record && is_work)
+        current_listener.on_record(current_listener.context, record);
+}
+
+static void count_dropped(CUcontext context, uint32_t stream)
+{
+    size_t dropped = 0;
+    if (cupti.cuptiActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS)
+        dropped_count += dropped;
 }
 
 static void CUPTIAPI decode_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
                                    size_t used)
 {
-    (void)context;
-    (void)stream;
     (void)size;
     pthread_mutex_lock(&lock);
     cupti_decode(buffer, used, hand_over);
     pthread_mutex_unlock(&lock);
     free(buffer);
+    count_dropped(context, stream);
 }
 
-static void set_handler(kernel_record_handler handler, void *context)
+static void set_listener(cupti_listener listener)
 {
     pthread_mutex_lock(&lock);
-    record_handler = handler;
-    record_context = context;
+    current_listener = listener;
     pthread_mutex_unlock(&lock);
 }
 
-/* Subscribing is how to learn of another profiler. No callback is ever enabled. */
-static void CUPTIAPI ignore_callback(void *context, CUpti_CallbackDomain domain,
-                                     CUpti_CallbackId callback, const void *data)
+static void tell(context_event event, CUcontext handle)
 {
-    (void)context;
-    (void)domain;
-    (void)callback;
-    (void)data;
+    pthread_mutex_lock(&lock);
+    if (current_listener.on_context && handle)
+        current_listener.on_context(current_listener.context, event, handle);
+    pthread_mutex_unlock(&lock);
 }
 
-static ww_status attach(void)
+static void tell_of_call(const CUpti_CallbackData *call)
 {
-    WW_TRY(cupti_check(cupti.cuptiSubscribe(&subscriber, ignore_callback, NULL)));
+    static const struct {
+        const char *prefix;
+        context_event event;
+    } queuers[] = {
+        {"cuLaunchKernel", CONTEXT_LAUNCHED}, {"cuLaunchCooperative", CONTEXT_LAUNCHED},
+        {"cuLaunchGrid", CONTEXT_LAUNCHED},   {"cuGraphLaunch", CONTEXT_QUEUED},
+        {"cuMemcpy", CONTEXT_QUEUED},         {"cuMemset", CONTEXT_QUEUED},
+    };
+    if (call->callbackSite != CUPTI_API_EXIT || !call->functionName)
+        return;
+    const CUresult *result = call->functionReturnValue;
+    for (size_t i = 0; i < COUNT_OF(queuers); i++)
+        if (string_starts(call->functionName, queuers[i].prefix) && *result == CUDA_SUCCESS)
+            tell(queuers[i].event, call->context);
+}
+
+static void CUPTIAPI hear_callback(void *context, CUpti_CallbackDomain domain,
+                                   CUpti_CallbackId callback, const void *data)
+{
+    (void)context;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        tell_of_call(data);
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE &&
+        callback == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+        tell(CONTEXT_ENDING, ((const CUpti_ResourceData *)data)->context);
+}
+
+/* Subscribing is also how to learn of another profiler, so it comes before all else. */
+static ww_status attach(bool hears_of_contexts)
+{
+    WW_TRY(cupti_check(cupti.cuptiSubscribe(&subscriber, hear_callback, NULL)));
     ww_status status =
         cupti_check(cupti.cuptiActivityRegisterCallbacks(provide_buffer, decode_buffer));
-    if (status == WW_OK)
-        status = cupti_check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
+    if (status == WW_OK && hears_of_contexts)
+        status = cupti_check(cupti.cuptiEnableCallback(
+            1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING));
     if (status != WW_OK)
         cupti.cuptiUnsubscribe(subscriber);
     return status;
 }
 
-ww_status cupti_start(int driver_version, kernel_record_handler handler, void *context)
+ww_status cupti_start(int driver_version, cupti_listener listener)
 {
     if (getenv("CUDA_INJECTION64_PATH"))
         return FAIL(WW_ERROR_DEVICE, "another profiler is attached to this process");
     WW_TRY(cupti_load(driver_version));
     if (atomic_flag_test_and_set(&is_taken))
-        return FAIL(WW_ERROR_DEVICE, "another thread is using CUPTI");
-    ww_status status = attach();
-    if (status == WW_OK)
-        set_handler(handler, context);
-    else
+        return FAIL(WW_ERROR_DEVICE, "another measurement in this process is using CUPTI");
+    ww_status status = attach(listener.on_context != NULL);
+    if (status == WW_OK) {
+        dropped_count = 0;
+        set_listener(listener);
+    } else {
         atomic_flag_clear(&is_taken);
+    }
     return status;
 }
 
-ww_status cupti_flush(void)
+ww_status cupti_watch_calls(bool is_on)
 {
-    return cupti_check(cupti.cuptiActivityFlushAll(0));
+    return cupti_check(cupti.cuptiEnableDomain(is_on, subscriber, CUPTI_CB_DOMAIN_DRIVER_API));
+}
+
+ww_status cupti_record_kernels(void)
+{
+    return cupti_check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
+}
+
+ww_status cupti_record_copies(void)
+{
+    for (size_t i = 0; i < COUNT_OF(copy_kinds); i++)
+        WW_TRY(cupti_check(cupti.cuptiActivityEnable(copy_kinds[i])));
+    return WW_OK;
+}
+
+ww_status cupti_flush(bool is_forced)
+{
+    uint32_t flags = is_forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0;
+    return cupti_check(cupti.cuptiActivityFlushAll(flags));
+}
+
+size_t cupti_dropped_count(void)
+{
+    count_dropped(NULL, 0);
+    return dropped_count;
 }
 
 void cupti_stop(void)
 {
-    set_handler(NULL, NULL);
+    set_listener((cupti_listener){0});
     cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    for (size_t i = 0; i < COUNT_OF(copy_kinds); i++)
+        cupti.cuptiActivityDisable(copy_kinds[i]);
     cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     cupti.cuptiUnsubscribe(subscriber);
     atomic_flag_clear(&is_taken);

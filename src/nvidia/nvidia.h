@@ -3,6 +3,7 @@
 #ifndef NVIDIA_NVIDIA_H
 #define NVIDIA_NVIDIA_H
 
+#include "nvidia/cupti_records.h"
 #include "nvidia/library.h"
 
 #include <stdint.h>
@@ -11,20 +12,36 @@ void driver_report(library_report *report);
 void nvrtc_report(int driver_version, int architecture, library_report *report);
 void cupti_report(int driver_version, library_report *report);
 
-typedef struct kernel_record {
-    const char *name;
-    uint64_t start_ns;
-    uint64_t end_ns;
-} kernel_record;
+typedef enum context_event {
+    CONTEXT_LAUNCHED, /* a kernel was queued in it */
+    CONTEXT_QUEUED,   /* a copy, a memset or a graph was */
+    CONTEXT_ENDING
+} context_event;
 
-typedef void (*kernel_record_handler)(void *context, const kernel_record *record);
+/* The handlers may run on any thread, but never on two at once. */
+typedef struct cupti_listener {
+    void (*on_record)(void *context, const activity *record);
+    void (*on_context)(void *context, context_event event, void *handle); /* may be NULL */
+    void *context;
+} cupti_listener;
 
-/* Starts recording every kernel in the process. Fails if CUPTI is missing or has another user.
- * The handler may run on any thread, but never on two at once. */
-ww_status cupti_start(int driver_version, kernel_record_handler handler, void *context);
-
-/* Delivers the records of all finished kernels. */
-ww_status cupti_flush(void);
+/* Takes CUPTI, but records nothing yet. Fails if CUPTI is missing or has another user. On success
+ * the caller calls cupti_stop(). */
+ww_status cupti_start(int driver_version, cupti_listener listener);
 void cupti_stop(void);
+
+/* Whether the listener hears of queued work, which slows every call of the driver. */
+ww_status cupti_watch_calls(bool is_on);
+
+/* From now on, records every kernel in the process, or every copy and memset. */
+ww_status cupti_record_kernels(void);
+ww_status cupti_record_copies(void);
+
+/* Delivers the records of finished work. Unfinished work can hold those back, unless `is_forced`:
+ * then it is delivered too, with times of zero. */
+ww_status cupti_flush(bool is_forced);
+
+/* The records that were dropped since cupti_start(). */
+size_t cupti_dropped_count(void);
 
 #endif

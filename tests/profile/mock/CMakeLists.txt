@@ -1,6 +1,6 @@
 # Libraries with the names of NVIDIA's, which a test's program loads by their paths.
-function(add_mock source name version)
-    add_library(mock_${name} SHARED ${source})
+function(add_mock sources name version)
+    add_library(mock_${name} SHARED ${sources})
     target_include_directories(mock_${name} SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR}
                                ${NVTX_INCLUDE_DIR})
     target_link_libraries(mock_${name} PRIVATE ${CMAKE_DL_LIBS} pthread)
@@ -9,4 +9,4 @@ function(add_mock source name version)
 endfunction()
 
 add_mock(cupti.c cupti 13)
-add_mock(driver.c cuda 1)
+add_mock("driver.c;contexts.c" cuda 1)

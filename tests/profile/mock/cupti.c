@@ -1,5 +1,6 @@
-/* A stand-in for CUPTI, with which the agent is tested where there is no GPU. Its mock_ functions
- * play the program's CUDA calls. Like CUPTI, it holds records until a buffer is full or flushed. */
+/* A stand-in for CUPTI, for testing the agent and benchmarks where there is no GPU. Its mock_
+ * functions play the program's CUDA calls. Like CUPTI, it holds records until a buffer is full or
+ * flushed. */
 #include <cupti.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -15,6 +16,7 @@ typedef union any_record {
     CUpti_ActivityAPI call;
     CUpti_ActivityKernel9 kernel;
     CUpti_ActivityMemcpy5 copy;
+    CUpti_ActivityMemset4 fill;
     CUpti_ActivityDevice4 device;
 } any_record;
 
@@ -38,6 +40,8 @@ static size_t buffer_bytes;
 static size_t used_bytes;
 static size_t dropped_count;
 static uint32_t correlation;
+static CUcontext calling_context;
+static bool is_subscribed;
 
 static void deliver(void)
 {
@@ -69,7 +73,9 @@ static uint64_t now_ns(void)
 static void call(unsigned function, const void *parameters)
 {
     CUresult result = CUDA_SUCCESS;
-    CUpti_CallbackData details = {.functionParams = parameters,
+    CUpti_CallbackData details = {.functionName = call_names[function],
+                                  .context = calling_context,
+                                  .functionParams = parameters,
                                   .functionReturnValue = &result,
                                   .correlationData = &(uint64_t){0},
                                   .correlationId = ++correlation};
@@ -131,6 +137,34 @@ MOCK void mock_upload(const void *source, int size_bytes)
                                  .streamId = 7, .correlationId = correlation}});
 }
 
+/* Work at given times, queued in a context of the mock driver. */
+MOCK void mock_queue(const char *what, CUcontext context, int device, int start_ns, int end_ns)
+{
+    calling_context = context;
+    call(strcmp(what, "kernel") == 0 ? LAUNCH : UPLOAD, NULL);
+    if (strcmp(what, "kernel") == 0)
+        record((any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
+                                       .end = end_ns, .deviceId = device}});
+    else if (strcmp(what, "copy") == 0)
+        record((any_record){.copy = {CUPTI_ACTIVITY_KIND_MEMCPY, .start = start_ns, .end = end_ns,
+                                     .deviceId = device}});
+    else
+        record((any_record){.fill = {CUPTI_ACTIVITY_KIND_MEMSET, .start = start_ns, .end = end_ns,
+                                     .deviceId = device}});
+}
+
+MOCK void mock_end_context(CUcontext context)
+{
+    if (is_subscribed)
+        subscriber(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                   &(CUpti_ResourceData){.context = context});
+}
+
+MOCK int mock_is_subscribed(void)
+{
+    return is_subscribed;
+}
+
 MOCK void mock_set_profiling(int is_on)
 {
     call(is_on ? START : STOP, NULL);
@@ -182,11 +216,22 @@ MOCK CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFu
 {
     const char *refusal = getenv("MOCK_SUBSCRIBE_RESULT");
     subscriber = callback;
+    is_subscribed = !refusal;
     return refusal ? (CUptiResult)strtol(refusal, NULL, 10) : CUPTI_SUCCESS;
 }
 
 MOCK CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle)
 {
+    is_subscribed = false;
+    memset(is_watched, 0, sizeof is_watched);
+    return CUPTI_SUCCESS;
+}
+
+MOCK CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle handle,
+                                   CUpti_CallbackDomain domain)
+{
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        memset(is_watched, enable != 0, sizeof is_watched);
     return CUPTI_SUCCESS;
 }
 
