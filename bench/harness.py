@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("WARPWATCH_BUILD", ROOT / "build"))
+BUILD = Path(os.environ.get("WARPWATCH_BUILD", ROOT / "build")).resolve()
 KERNELS = ROOT / "bench" / "kernels"
 EXAMPLES = ROOT / "examples"
 

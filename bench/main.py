@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable
 
 import checking
+import package
 import profiler
 import timing
 import vectors
@@ -15,7 +16,7 @@ import vectors
 import advice
 from harness import UnavailableError, first_device, missed_targets
 
-MODULES = (timing, advice, profiler, checking, vectors)
+MODULES = (timing, advice, profiler, checking, vectors, package)
 
 
 def succeeds(benchmark: Callable[[], None]) -> bool:

@@ -13,7 +13,7 @@ PROGRAMS = ("large_vectors", "small_vectors", "pageable_copies")
 @cache
 def compile_programs() -> dict[str, Future[str]]:
     """All at once, and to the end, so that no compiler runs beside a measurement."""
-    library = BUILD.resolve() / "lib"
+    library = BUILD / "lib"
     command = [need_program("nvcc"), "-O3", "-arch=native", "-std=c++17", "-I", ROOT / "include"]
     link = ["-L", library, "-lwarpwatch", "-Xlinker", f"-rpath={library}"]
     sources = ROOT / "bench" / "programs"

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import final
 
 version: str
@@ -17,5 +18,9 @@ def set_device(device: Device | str, /) -> None: ...
 # Workflows
 
 # Benchmarks
+
+def run_benchmark(
+    function: Callable[[], object], samples: int, max_time: float, /
+) -> tuple[float | None, float, float | None, float | None, int, str, str]: ...
 
 # Kernels and arrays
