@@ -149,7 +149,10 @@ def lyapunov_example() -> None:
     orbits = Orbits()
     exponents = runpy.run_path(str(EXAMPLES / "lyapunov.py"))["exponents"]
     r, start = orbits.ww.asarray(orbits.r), orbits.ww.asarray(orbits.start)
-    field = {"the example": lambda: exponents(r, start, STEPS), "ElementwiseKernel": orbits.elementwise}
+    field = {
+        "the example": lambda: exponents(r, start, STEPS),
+        "ElementwiseKernel": orbits.elementwise,
+    }
     for name, work in field.items():
         orbits.check(name, work())
     ours, theirs = race(field, rounds=15, calls=10)

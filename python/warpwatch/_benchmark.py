@@ -60,4 +60,6 @@ def benchmark(
     first_call, wall, kernel, copy, count, notes, text = _core.run_benchmark(
         function, min(samples or 0, sys.maxsize), max_time or 0
     )
-    return Benchmark(first_call, wall, kernel, copy, count, tuple(notes.splitlines()), text.rstrip())
+    return Benchmark(
+        first_call, wall, kernel, copy, count, tuple(notes.splitlines()), text.rstrip()
+    )

@@ -9,7 +9,6 @@ import json
 import sys
 
 import numpy
-
 import warpwatch as ww
 
 SPIN_NS = 2_000_000
@@ -54,7 +53,6 @@ def with_pycuda(is_popped=False):
     cuda.init()
     context = cuda.Device(0).make_context()
     kernel = pycuda.compiler.SourceModule(SOURCE, no_extern_c=True).get_function("spin")
-    kernel.prepare("")
     stream = cuda.Stream()
     target = cuda.mem_alloc(DATA.nbytes)
     if is_popped:
@@ -70,7 +68,7 @@ def with_pycuda(is_popped=False):
 
         return call if is_popped else work
 
-    spin = in_context(lambda: kernel.prepared_async_call((1, 1), (1, 1, 1), stream))
+    spin = in_context(lambda: kernel(grid=(1, 1), block=(1, 1, 1), stream=stream))
     return spin, in_context(lambda: cuda.memcpy_htod(target, DATA)), SPIN_NS
 
 
@@ -91,7 +89,7 @@ def with_taichi():
     def spin():
         for i in range(1):
             value = x[i]
-            for _ in range(1_000_000):
+            for _ in range(300_000):
                 value = taichi.sin(value) + 1
             x[i] = value
 

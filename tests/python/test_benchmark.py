@@ -12,8 +12,8 @@ import threading
 import time
 
 import pytest
-
 import warpwatch as ww
+
 from profiling import MOCKS
 from support import BUILD, ROOT
 
@@ -281,8 +281,8 @@ class TestOnGpu:
         known_ns = results["spin_ns"]
         assert spin["kernel_ns"] == pytest.approx(known_ns, rel=0.1), results
         assert 0.9 * known_ns < spin["wall_ns"] < 1.1 * known_ns + MILLISECOND, results
-        assert spin["copy_ns"] == 0, results
-        # No link moves 16 MiB in under 10 µs.
+        # Taichi may copy a kernel's arguments. No link moves 16 MiB in under 10 µs.
+        assert spin["copy_ns"] <= (10_000 if name == "taichi" else 0), results
         assert copy["copy_ns"] > 10_000, results
         assert both["copy_ns"] > 10_000, results
         assert both["kernel_ns"] == pytest.approx(known_ns + copy["kernel_ns"], rel=0.1), results
