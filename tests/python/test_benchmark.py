@@ -1,4 +1,4 @@
-"""ww.benchmark: on the host, on a mock of the driver and CUPTI, and on a GPU with each framework."""
+"""ww.benchmark: on the host, on a mock driver and CUPTI, and on a GPU with each framework."""
 
 import functools
 import importlib.util
