@@ -35,12 +35,14 @@ WW_API ww_status ww_array_from_host(ww_device *device, ww_type type, const void 
 WW_API ww_status ww_array_wrap(ww_device *device, ww_type type, size_t count, void *pointer,
                                ww_array **array);
 
-/* What a launch, a map or a reduction does with an array in host memory. */
+/* What a launch, a map or a reduction does with an array in host memory. A kernel may write through
+ * any pointer that is not const. */
 typedef enum ww_transfer {
     WW_TRANSFER_AUTO = 0, /* copied in, and back if the code may write it */
     WW_TRANSFER_IN = 1,   /* copied in; the host's memory is never changed */
     WW_TRANSFER_OUT = 2,  /* copied back; the code must write every element */
-    WW_TRANSFER_BOTH = 3
+    WW_TRANSFER_BOTH = 3,
+    WW_TRANSFER_CONST = 4 /* copied in; code that may write it is refused */
 } ww_transfer;
 
 /* Describes host memory that the caller keeps alive. Work that is given such an array moves it as
@@ -70,7 +72,8 @@ WW_API size_t ww_array_count(const ww_array *array);
 /* The device address, or the host's for ww_array_wrap_host(). */
 WW_API void *ww_array_pointer(const ww_array *array);
 
-/* Copy the first `count` elements, after earlier work. `data` is free for use on return. */
+/* Copy the first `count` elements, in order with the default stream's work. `data` is free for use
+ * on return. */
 WW_API ww_status ww_array_write(ww_array *array, const void *data, size_t count);
 WW_API ww_status ww_array_read(const ww_array *array, void *data, size_t count);
 

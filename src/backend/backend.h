@@ -118,6 +118,10 @@ typedef struct backend {
     /* Queues a copy in any direction. */
     ww_status (*copy)(void *device, void *target, const void *source, size_t size_bytes,
                       void *stream);
+    /* On the default stream. */
+    ww_status (*zero)(void *device, void *target, size_t size_bytes);
+    /* Optional: whether the device's copies of this memory would have to be staged. */
+    bool (*is_pageable)(void *device, const void *memory);
 
     /* Optional: turns PTX or a cubin from elsewhere into an image. */
     ww_status (*import)(void *device, byte_span foreign, const char *name, kernel_image *image);
@@ -132,15 +136,19 @@ typedef struct backend {
                                  int *blocks);
 
     ww_status (*synchronize)(void *device);
-    /* Optional, all three. */
+    /* Optional, all four. */
     ww_status (*stream_create)(void *device, void **stream);
     void (*stream_destroy)(void *device, void *stream);
     ww_status (*stream_synchronize)(void *device, void *stream);
+    ww_status (*stream_follow)(void *device, void *follower, void *leader);
 
     ww_status (*event_create)(void *device, void **event);
     void (*event_destroy)(void *device, void *event);
     ww_status (*event_record)(void *device, void *event, void *stream);
     ww_status (*event_elapsed)(void *device, void *start, void *stop, double *elapsed_ns);
+    /* Optional, both. An event that was never recorded is done. */
+    ww_status (*event_wait)(void *device, void *event);
+    bool (*event_is_done)(void *device, void *event);
 
     /* Optional, all three: `count` launches in a row, with no host work between them. */
     ww_status (*graph_create)(void *device, void *function, const launch_request *request,

@@ -25,4 +25,8 @@ size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, voi
 /* The same, on threads that end before it returns. */
 void parallel_for(size_t task_count, pool_task task, void *context);
 
+/* A memcpy() of which each task takes `part_bytes`. */
+void thread_pool_copy(thread_pool *pool, void *target, const void *source, size_t size_bytes,
+                      size_t part_bytes);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "job/expression.h"
 #include "source/repair.h"
+#include "source/signature.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -193,15 +193,6 @@ void setting_name(const setting *named, char *name, size_t size)
     string_format(name, size, "%.*s", (int)strcspn(named->value, "="), named->value);
 }
 
-bool is_size_name(const char *name)
-{
-    static const char *const names[] = {"n", "N", "size", "count", "len"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_equal(name, names[i]))
-            return true;
-    return false;
-}
-
 void text_add_shell_word(text *command, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -144,7 +144,4 @@ const setting *settings_next(const settings *all, option which, const setting *p
 void text_add_shell_word(text *command, const char *word);
 void settings_write_typed(const settings *all, text *command);
 
-/* Whether an integer parameter of this name takes -n. */
-bool is_size_name(const char *name);
-
 #endif

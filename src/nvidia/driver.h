@@ -32,6 +32,10 @@
     X(allocate_host, "cuMemHostAlloc", PFN_cuMemHostAlloc_v2020)                                   \
     X(release_host, "cuMemFreeHost", PFN_cuMemFreeHost_v2000)                                      \
     X(copy, "cuMemcpyAsync", PFN_cuMemcpyAsync_v4000)                                              \
+    X(set_bytes, "cuMemsetD8Async", PFN_cuMemsetD8Async_v3020)                                     \
+    X(pointer_attributes, "cuPointerGetAttributes", PFN_cuPointerGetAttributes_v7000)              \
+    X(stream_wait_event, "cuStreamWaitEvent", PFN_cuStreamWaitEvent_v3020)                         \
+    X(event_query, "cuEventQuery", PFN_cuEventQuery_v2000)                                         \
     X(module_load, "cuModuleLoadData", PFN_cuModuleLoadData_v2000)                                 \
     X(module_unload, "cuModuleUnload", PFN_cuModuleUnload_v2000)                                   \
     X(module_function, "cuModuleGetFunction", PFN_cuModuleGetFunction_v2000)                       \

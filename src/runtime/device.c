@@ -58,6 +58,7 @@ ww_status device_open(const device_info *info, ww_device **device)
         return status;
     }
     pthread_mutex_init(&opened->pool.lock, NULL);
+    staging_create(opened);
     *device = device_retain(opened);
     return WW_OK;
 }
@@ -80,6 +81,9 @@ void ww_device_close(ww_device *device)
 {
     if (!device || atomic_fetch_sub(&device->reference_count, 1) > 1)
         return;
+    if (device->vectors)
+        device->free_vectors(device);
+    staging_free(device);
     pool_drain(device);
     free(device->pool.idle.items);
     pthread_mutex_destroy(&device->pool.lock);

@@ -46,20 +46,27 @@ ww_status image_compile(const device_info *info, const compile_request *request,
     return status;
 }
 
+ww_status kernel_load_in_place(ww_device *device, byte_span binary,
+                               const kernel_signature *signature, ww_kernel *kernel)
+{
+    kernel->device = device;
+    kernel->signature = *signature;
+    return device->backend->load(device->state, binary, &kernel->signature, &kernel->function,
+                                 &kernel->resources);
+}
+
 ww_status kernel_load(ww_device *device, byte_span binary, const kernel_signature *signature,
                       ww_kernel **kernel)
 {
-    ww_kernel *loaded = malloc(sizeof *loaded);
+    ww_kernel *loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         return FAIL_MEMORY();
-    loaded->signature = *signature;
-    ww_status status = device->backend->load(device->state, binary, &loaded->signature,
-                                             &loaded->function, &loaded->resources);
+    ww_status status = kernel_load_in_place(device, binary, signature, loaded);
     if (status != WW_OK) {
         free(loaded);
         return status;
     }
-    loaded->device = device_retain(device);
+    device_retain(device);
     *kernel = loaded;
     return WW_OK;
 }
@@ -71,6 +78,28 @@ void ww_kernel_free(ww_kernel *kernel)
     kernel->device->backend->unload(kernel->device->state, kernel->function);
     ww_device_close(kernel->device);
     free(kernel);
+}
+
+const char *ww_kernel_name(const ww_kernel *kernel)
+{
+    return kernel->signature.name;
+}
+
+size_t ww_kernel_parameter_count(const ww_kernel *kernel)
+{
+    return kernel->signature.parameter_count;
+}
+
+const char *ww_kernel_parameter_name(const ww_kernel *kernel, size_t index)
+{
+    const kernel_signature *signature = &kernel->signature;
+    return index < signature->parameter_count ? signature->parameters[index].name : NULL;
+}
+
+ww_type ww_kernel_parameter_type(const ww_kernel *kernel, size_t index)
+{
+    const kernel_signature *signature = &kernel->signature;
+    return index < signature->parameter_count ? signature->parameters[index].type : WW_TYPE_BYTES;
 }
 
 /* With `source` NULL, the file at `path` is read. */

@@ -4,6 +4,7 @@
 
 #include "backend/backend.h"
 #include "runtime/pool.h"
+#include "runtime/staging.h"
 
 #include <stdatomic.h>
 #include <warpwatch/warpwatch.h>
@@ -13,6 +14,10 @@ struct ww_device {
     void *state;
     device_info info;
     memory_pool pool;
+    staging staging;
+    /* What the vector layer keeps for the device, and frees when the device closes. */
+    _Atomic(struct vector_state *) vectors;
+    void (*free_vectors)(ww_device *device);
     atomic_int reference_count;
     atomic_int stream_count;
 };
@@ -27,14 +32,27 @@ struct ww_array {
     ww_type type;
     size_t count;
     void *pointer;
-    size_t pooled_bytes; /* 0 if the memory is not ours */
+    size_t pooled_bytes;        /* 0 if the memory is not ours */
+    ww_array *whole;            /* of a slice */
+    atomic_int reference_count; /* the user's, and one for each slice */
+    bool is_on_host;
+    ww_transfer transfer;
 };
+
+static inline size_t array_bytes(const ww_array *array)
+{
+    return array->count * element_info(array->type)->size_bytes;
+}
 
 struct ww_kernel {
     ww_device *device;
     void *function;
     kernel_resources resources;
     kernel_signature signature;
+    /* Whether tiny host arrays should be used across the link: see launch.c. */
+    atomic_bool is_brief;
+    atomic_int slow_launches;
+    atomic_llong launches_before_retry;
 };
 
 const backend *backend_for(const device_info *info);
@@ -69,6 +87,10 @@ void image_free(kernel_image *image);
 ww_status kernel_load(ww_device *device, byte_span binary, const kernel_signature *signature,
                       ww_kernel **kernel);
 
+/* The same, into memory that is zeroed and for a kernel that does not keep its device alive. */
+ww_status kernel_load_in_place(ww_device *device, byte_span binary,
+                               const kernel_signature *signature, ww_kernel *kernel);
+
 /* Checks a shape against a device's limits and, unless `resources` is NULL, a kernel's. */
 ww_status shape_check(const launch_shape *shape, const device_info *info,
                       const kernel_resources *resources);
@@ -80,5 +102,22 @@ ww_status kernel_launch(ww_kernel *kernel, const launch_request *request);
 typedef struct parameter_block {
     _Alignas(16) unsigned char bytes[PARAMETER_LIMIT_BYTES];
 } parameter_block;
+
+/* Checks arguments against the kernel's signature. A host array's address is the host's. */
+ww_status arguments_pack(const ww_kernel *kernel, const ww_argument *arguments, size_t count,
+                         parameter_block *packed);
+
+/* The same for one number. On failure the message says what was given. */
+bool argument_pack_number(const parameter *wanted, ww_argument argument, void *slot);
+
+/* NULL for any other kind of argument. */
+const ww_array *argument_array(ww_argument argument);
+
+/* False for any other kind of argument. */
+bool argument_number(ww_argument argument, number *value);
+
+/* What WW_THREADS_AUTO comes to for arguments that have been packed. */
+ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *arguments,
+                                  const parameter_block *packed, size_t *threads);
 
 #endif

@@ -69,6 +69,14 @@ void *ww_stream_handle(const ww_stream *stream)
     return stream ? stream->handle : NULL;
 }
 
+ww_status ww_stream_follow(ww_device *device, void *follower_handle, void *leader_handle)
+{
+    REQUIRE(device);
+    if (!device->backend->stream_follow || follower_handle == leader_handle)
+        return WW_OK;
+    return device->backend->stream_follow(device->state, follower_handle, leader_handle);
+}
+
 ww_status ww_timer_create(ww_device *device, ww_timer **timer)
 {
     REQUIRE(device);
@@ -133,4 +141,11 @@ ww_status ww_timer_elapsed(ww_timer *timer, double *elapsed_ns)
         return FAIL(WW_ERROR_ARGUMENT, "the timer has not been started and stopped");
     ww_device *device = timer->device;
     return device->backend->event_elapsed(device->state, timer->start, timer->stop, elapsed_ns);
+}
+
+int ww_timer_is_done(ww_timer *timer)
+{
+    const ww_device *device = timer->device;
+    return !device->backend->event_is_done ||
+           device->backend->event_is_done(device->state, timer->stop);
 }

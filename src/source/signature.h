@@ -97,6 +97,17 @@ static inline bool parameter_is_integer(const parameter *asked)
            !element_info(asked->type)->is_float;
 }
 
+/* What the address in a pointer parameter must be a multiple of, as far as its type tells. */
+static inline size_t parameter_pointee_alignment(const parameter *pointer)
+{
+    size_t lanes = pointer->lanes == 2 || pointer->lanes == 4 ? pointer->lanes : 1;
+    return smaller(
+        16, pointer->type == WW_TYPE_BYTES ? 1 : lanes * element_info(pointer->type)->size_bytes);
+}
+
+/* Whether an integer parameter of this name says how many elements there are. */
+bool is_size_name(const char *name);
+
 /* The address of each parameter among the packed ones. */
 static inline void signature_locate_parameters(const kernel_signature *signature,
                                                const unsigned char *packed, void **addresses)

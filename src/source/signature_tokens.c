@@ -166,3 +166,12 @@ ww_status signature_read_tokens(const source_slice *slice, kernel_signature *sig
     WW_TRY(read_parameters(slice->entry, signature));
     return read_variables(&slice->items, signature);
 }
+
+bool is_size_name(const char *name)
+{
+    static const char *const names[] = {"n", "N", "size", "count", "len"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_equal(name, names[i]))
+            return true;
+    return false;
+}

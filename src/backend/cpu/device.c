@@ -152,31 +152,21 @@ static void release(void *device, void *pointer, size_t size_bytes)
         munmap((char *)pointer - MARGIN_BYTES, size_bytes + 2 * (size_t)MARGIN_BYTES);
 }
 
-typedef struct copying {
-    char *target;
-    const char *source;
-    size_t size_bytes;
-} copying;
-
-static bool copy_part(void *context, size_t task, size_t thread)
-{
-    (void)thread;
-    const copying *work = context;
-    size_t offset = task * COPY_PART_BYTES;
-    memcpy(work->target + offset, work->source + offset,
-           smaller(COPY_PART_BYTES, work->size_bytes - offset));
-    return true;
-}
-
 static ww_status copy(void *device, void *target, const void *source, size_t size_bytes,
                       void *stream)
 {
     (void)stream;
     cpu_device *host = device;
-    copying work = {target, source, size_bytes};
     pthread_mutex_lock(&host->launch_lock);
-    thread_pool_run(host->pool, divide_up(size_bytes, COPY_PART_BYTES), copy_part, &work);
+    thread_pool_copy(host->pool, target, source, size_bytes, COPY_PART_BYTES);
     pthread_mutex_unlock(&host->launch_lock);
+    return WW_OK;
+}
+
+static ww_status zero(void *device, void *target, size_t size_bytes)
+{
+    (void)device;
+    memset(target, 0, size_bytes);
     return WW_OK;
 }
 
@@ -220,6 +210,7 @@ const backend cpu_backend = {
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
     .copy = copy,
+    .zero = zero,
     .load = cpu_load,
     .unload = cpu_unload,
     .find_variable = cpu_find_variable,

@@ -137,6 +137,23 @@ static ww_status copy(void *device, void *target, const void *source, size_t siz
                      "copy memory");
 }
 
+static ww_status zero(void *device, void *target, size_t size_bytes)
+{
+    return CUDA_CALL(device, set_bytes((CUdeviceptr)target, 0, size_bytes, NULL), "clear memory");
+}
+
+/* The call for several attributes answers 0 for memory that the driver does not know, where the
+ * call for one would fail. */
+static bool is_pageable(void *device, const void *memory)
+{
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void *answer = &type;
+    ww_status status = CUDA_CALL(
+        device, pointer_attributes(1, &attribute, &answer, (CUdeviceptr)memory), "identify memory");
+    return status == WW_OK && type == 0;
+}
+
 static ww_status synchronize(void *device)
 {
     return CUDA_CALL(device, context_synchronize(), "wait for the GPU");
@@ -160,6 +177,17 @@ static ww_status stream_synchronize(void *device, void *stream)
     return CUDA_CALL(device, stream_synchronize(stream), "wait for a stream");
 }
 
+static ww_status stream_follow(void *device, void *follower, void *leader)
+{
+    CUevent event = NULL;
+    WW_TRY(CUDA_CALL(device, event_create(&event, CU_EVENT_DISABLE_TIMING), "create an event"));
+    ww_status status = CUDA_CALL(device, event_record(event, leader), "record an event");
+    if (status == WW_OK)
+        status = CUDA_CALL(device, stream_wait_event(follower, event, 0), "order two streams");
+    CUDA_RELEASE(device, event_destroy(event));
+    return status;
+}
+
 static ww_status event_create(void *device, void **event)
 {
     CUevent created = NULL;
@@ -178,10 +206,23 @@ static ww_status event_record(void *device, void *event, void *stream)
     return CUDA_CALL(device, event_record(event, stream), "record an event");
 }
 
+static ww_status event_wait(void *device, void *event)
+{
+    return CUDA_CALL(device, event_synchronize(event), "wait for an event");
+}
+
+static bool event_is_done(void *device, void *event)
+{
+    cuda_enter(device);
+    CUresult result = driver.event_query(event);
+    cuda_leave();
+    return result != CUDA_ERROR_NOT_READY;
+}
+
 static ww_status event_elapsed(void *device, void *start, void *stop, double *elapsed_ns)
 {
     float milliseconds = 0;
-    WW_TRY(CUDA_CALL(device, event_synchronize(stop), "wait for an event"));
+    WW_TRY(event_wait(device, stop));
     WW_TRY(CUDA_CALL(device, event_elapsed(&milliseconds, start, stop), "read a timer"));
     *elapsed_ns = milliseconds * 1e6;
     return WW_OK;
@@ -210,6 +251,8 @@ const backend cuda_backend = {
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
     .copy = copy,
+    .zero = zero,
+    .is_pageable = is_pageable,
     .import = cuda_import,
     .load = cuda_load,
     .unload = cuda_unload,
@@ -220,10 +263,13 @@ const backend cuda_backend = {
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_synchronize = stream_synchronize,
+    .stream_follow = stream_follow,
     .event_create = event_create,
     .event_destroy = event_destroy,
     .event_record = event_record,
     .event_elapsed = event_elapsed,
+    .event_wait = event_wait,
+    .event_is_done = event_is_done,
     .graph_create = cuda_graph_create,
     .graph_launch = graph_launch,
     .graph_destroy = graph_destroy,

@@ -1,0 +1,42 @@
+/* Pinned memory through which a device's copies of ordinary host memory go. */
+#ifndef RUNTIME_STAGING_H
+#define RUNTIME_STAGING_H
+
+#include "base/list.h"
+#include "base/text.h"
+#include "base/thread_pool.h"
+
+#include <pthread.h>
+#include <warpwatch/device.h>
+
+enum { MAPPED_BLOCK_BYTES = 128 << 10, STAGING_CHUNKS = 4 };
+
+/* Zeroed is empty, but for the locks. Each part is pinned when it is first needed. */
+typedef struct staging {
+    pthread_mutex_t lock;
+    LIST(void *) idle_blocks;
+    LIST(byte_span) pinned; /* what ww_pinned_allocate() has given out */
+
+    pthread_mutex_t copy_lock;
+    char *ring; /* holds small uploads until the device has taken them */
+    size_t ring_used_bytes;
+    char *chunks;
+    void *chunk_events[STAGING_CHUNKS];
+    thread_pool *copiers;
+} staging;
+
+void staging_create(ww_device *device);
+void staging_free(ww_device *device);
+
+/* MAPPED_BLOCK_BYTES of host memory that kernels can use in place. */
+ww_status mapped_take(ww_device *device, void **block);
+void mapped_give(ww_device *device, void *block);
+
+/* Whether kernels can use this host memory in place. */
+bool host_memory_is_reachable(ww_device *device, const void *memory, size_t size_bytes);
+
+/* Copies on the default stream. The host's memory is free for use on return. */
+ww_status staging_upload(ww_device *device, void *target, const void *source, size_t size_bytes);
+ww_status staging_download(ww_device *device, void *target, const void *source, size_t size_bytes);
+
+#endif
