@@ -62,9 +62,21 @@ if(WARPWATCH_TESTS)
     require_dependency(cmocka cmocka.h libcmocka.so.0 libcmocka-dev libcmocka0)
 endif()
 
+# The headers that pip installs as build requirements, if the set is whole. PyTorch brings a part.
+function(find_header_wheels result)
+    foreach(packages ${CMAKE_PREFIX_PATH})
+        set(folder ${packages}/nvidia/cu13/include)
+        if(EXISTS ${folder}/nvrtc.h AND EXISTS ${folder}/cudaTypedefs.h AND EXISTS ${folder}/crt
+           AND EXISTS ${folder}/cupti_activity.h AND EXISTS ${folder}/nvtx3)
+            set(${result} ${folder} PARENT_SCOPE)
+        endif()
+    endforeach()
+endfunction()
+
 if(WARPWATCH_CUDA)
-    find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
-              PATH_SUFFIXES include)
+    find_header_wheels(header_wheels)
+    find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ${header_wheels} ENV CUDA_HOME ENV CUDA_PATH
+              PATHS /usr/local/cuda PATH_SUFFIXES include)
 endif()
 if(WARPWATCH_CUDA AND CUDA_INCLUDE_DIR AND EXISTS ${CUDA_INCLUDE_DIR}/cudaTypedefs.h)
     set(HAS_CUDA TRUE)

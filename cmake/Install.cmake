@@ -1,11 +1,21 @@
 # Install rules, the CMake package and the pkg-config file. An installed tree can be moved.
 include(CMakePackageConfigHelpers)
 
+get_filename_component(PRIVATE_LIBDIR ${CMAKE_INSTALL_BINDIR} DIRECTORY)
+string(JOIN / PRIVATE_LIBDIR ${PRIVATE_LIBDIR} lib/warpwatch)
 install(TARGETS warpwatch_command)
-install(TARGETS warpwatch warpwatch_static EXPORT warpwatch)
 if(HAS_AGENT)
-    install(TARGETS agent DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/warpwatch)
+    install(TARGETS agent DESTINATION ${PRIVATE_LIBDIR})
 endif()
+if(SKBUILD)
+    set_target_properties(warpwatch_command PROPERTIES INSTALL_RPATH $ORIGIN/../lib/warpwatch)
+    set_target_properties(warpwatch PROPERTIES INSTALL_RPATH $ORIGIN/warpwatch)
+    install(TARGETS warpwatch LIBRARY NAMELINK_SKIP)
+    include(Wheel)
+    return()
+endif()
+
+install(TARGETS warpwatch warpwatch_static EXPORT warpwatch)
 install(DIRECTORY include/warpwatch TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)

@@ -1,6 +1,6 @@
 # A folder uses only the folders before it in these lists.
 set(library_folders base nvidia source backend/cpu backend/cuda runtime vector measure)
-set(workflow_folders job trial check advice workflow report)
+set(workflow_folders job trial check advice workflow report api)
 
 function(list_sources result)
     list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
@@ -14,7 +14,7 @@ list_sources(profile_sources profile profile/nvprof)
 list_sources(agent_sources profile/agent)
 list_sources(command_sources cli)
 
-# Only the workflows build results, so the library needs no Jansson.
+# Only the workflows build results, so only they need Jansson.
 list(REMOVE_ITEM library_sources base/result.c)
 list(APPEND workflow_sources base/result.c)
 
@@ -64,20 +64,37 @@ endif()
 # AddressSanitizer cannot follow a change of stacks.
 set_source_files_properties(backend/cpu/fibers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
 
+add_library(workflow_objects OBJECT ${workflow_sources})
+target_include_directories(workflow_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(workflow_objects PUBLIC dependency::jansson)
+file(RELATIVE_PATH commands ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+set_source_files_properties(api/hosting.c PROPERTIES
+                            COMPILE_DEFINITIONS COMMANDS_FROM_LIBRARY="${commands}")
+
 # Everything but the command line, with its internal symbols: for the command and the tests.
-add_library(internals STATIC ${workflow_sources} ${profile_sources})
-target_link_libraries(internals PUBLIC library_objects dependency::jansson dependency::sqlite3)
+add_library(internals STATIC ${profile_sources})
+target_link_libraries(internals PUBLIC library_objects workflow_objects dependency::sqlite3)
 set_target_properties(internals PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(warpwatch_command ${command_sources})
 target_link_libraries(warpwatch_command PRIVATE internals)
 set_target_properties(warpwatch_command PROPERTIES OUTPUT_NAME warpwatch)
 
+if(SKBUILD OR WARPWATCH_TESTS)
+    add_executable(wheel_launcher cli/wheel/launcher.c base/file.c base/host_time.c base/list.c
+                   base/own_folder.c base/status.c base/text.c)
+    target_include_directories(wheel_launcher PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+    target_compile_definitions(wheel_launcher PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(wheel_launcher PRIVATE ${system_libraries})
+    set_target_properties(wheel_launcher PROPERTIES OUTPUT_NAME warpwatch
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/wheel)
+endif()
+
 # The command finds it at ../lib/warpwatch. It is never unloaded, because it has a thread.
 if(HAS_AGENT)
     add_library(agent MODULE ${agent_sources} base/file.c base/host_time.c base/launcher.c
-                base/list.c base/status.c base/text.c nvidia/cupti_library.c nvidia/cupti_records.c
-                nvidia/library.c)
+                base/list.c base/own_folder.c base/status.c base/text.c nvidia/cupti_library.c
+                nvidia/cupti_records.c nvidia/library.c)
     target_include_directories(agent PRIVATE . ${PROJECT_SOURCE_DIR}/include)
     target_include_directories(agent SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR}
                                ${NVTX_INCLUDE_DIR})
@@ -89,18 +106,27 @@ if(HAS_AGENT)
                           LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpwatch)
 endif()
 
-add_library(warpwatch SHARED $<TARGET_OBJECTS:library_objects>)
-target_link_libraries(warpwatch PRIVATE ${system_libraries})
-set_target_properties(warpwatch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set(core $<TARGET_OBJECTS:library_objects>)
+set(workflows $<TARGET_OBJECTS:workflow_objects>)
+add_library(warpwatch SHARED ${core} ${workflows})
+target_link_libraries(warpwatch PRIVATE dependency::jansson ${system_libraries})
+set_target_properties(warpwatch PROPERTIES SOVERSION 0)
+# A wheel holds no links, so there the file has the one name that the loader asks for.
+if(NOT SKBUILD)
+    set_target_properties(warpwatch PROPERTIES VERSION ${PROJECT_VERSION})
+endif()
 
-# One object with its internal symbols made local, so that they cannot clash with a program's.
-set(merged ${CMAKE_CURRENT_BINARY_DIR}/warpwatch.o)
-add_custom_command(OUTPUT ${merged} COMMAND_EXPAND_LISTS VERBATIM
-    DEPENDS library_objects $<TARGET_OBJECTS:library_objects>
-    COMMAND ${CMAKE_LINKER} -r -o ${merged} $<TARGET_OBJECTS:library_objects>
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged})
-add_library(warpwatch_static STATIC ${merged})
-target_link_libraries(warpwatch_static INTERFACE ${system_libraries})
+set(core_member ${CMAKE_CURRENT_BINARY_DIR}/warpwatch.o)
+set(workflows_member ${CMAKE_CURRENT_BINARY_DIR}/warpwatch_jobs.o)
+set(script ${PROJECT_SOURCE_DIR}/cmake/MergeObjects.cmake)
+add_custom_command(OUTPUT ${core_member} ${workflows_member} VERBATIM
+    DEPENDS library_objects workflow_objects ${core} ${workflows} ${script}
+    COMMAND ${CMAKE_COMMAND} -DLINKER=${CMAKE_LINKER} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
+            "-DCORE=${core}" -DCORE_OUTPUT=${core_member}
+            "-DWORKFLOWS=${workflows}" -DWORKFLOWS_OUTPUT=${workflows_member} -P ${script})
+add_library(warpwatch_static STATIC ${core_member} ${workflows_member})
+target_link_libraries(warpwatch_static INTERFACE $<BUILD_INTERFACE:${jansson_LIBRARY}>
+                      $<INSTALL_INTERFACE:-l:libjansson.so.4> ${system_libraries})
 set_target_properties(warpwatch_static PROPERTIES OUTPUT_NAME warpwatch EXPORT_NAME static
                       LINKER_LANGUAGE C)
 

@@ -18,7 +18,8 @@ typedef enum ww_status {
     WW_ERROR_MEMORY = 5,      /* too little host or device memory */
     WW_ERROR_FAULT = 6,       /* the kernel faulted; a GPU is then unusable in this process */
     WW_ERROR_TIMEOUT = 7,     /* the kernel ran past a time limit */
-    WW_ERROR_DEVICE = 8       /* the device, a CUDA library or the host compiler is missing */
+    WW_ERROR_DEVICE = 8,      /* the device, a CUDA library or the host compiler is missing */
+    WW_ERROR_STOPPED = 9      /* the caller asked for a job to stop */
 } ww_status;
 
 /* The message of this thread's latest failure. It is valid until the thread's next call. */

@@ -3,9 +3,12 @@
 #define WARPWATCH_WARPWATCH_H
 
 #include <warpwatch/array.h>
+#include <warpwatch/benchmark.h>
 #include <warpwatch/device.h>
+#include <warpwatch/job.h>
 #include <warpwatch/kernel.h>
 #include <warpwatch/launch.h>
+#include <warpwatch/result.h>
 #include <warpwatch/sampler.h>
 #include <warpwatch/status.h>
 #include <warpwatch/stream.h>

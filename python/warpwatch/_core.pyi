@@ -17,6 +17,17 @@ def set_device(device: Device | str, /) -> None: ...
 
 # Workflows
 
+def run_job(
+    source: bytes,
+    is_path: bool,
+    launch: tuple[object, ...],
+    expectations: tuple[object, ...],
+    command: str,
+    words: tuple[bytes, ...],
+    takes_signals: bool,
+    /,
+) -> tuple[bool, bytes, bytes, bytes]: ...
+
 # Benchmarks
 
 def run_benchmark(

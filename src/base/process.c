@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHANNELS = 4, OUTPUT_LIMIT_BYTES = 256 << 20, MOST_CHILDREN = 512 };
+enum { CHANNELS = 4, OUTPUT_LIMIT_BYTES = 256 << 20 };
 
 static _Atomic pid_t children[MOST_CHILDREN];
 
@@ -28,8 +28,66 @@ static void replace_child(pid_t old, pid_t new)
     }
 }
 
+/* SIGTERM, because a compiler then removes its temporary files. */
+static void signal_end(pid_t child)
+{
+    kill(-child, SIGTERM);
+    kill(-child, SIGCONT);
+}
+
+static _Thread_local process_family *own_family;
+
+void process_family_join(process_family *family)
+{
+    own_family = family;
+}
+
+process_family *process_family_of_thread(void)
+{
+    return own_family;
+}
+
+static void replace_member(pid_t old, pid_t new)
+{
+    pthread_mutex_lock(&own_family->lock);
+    size_t place = 0;
+    while (place < MOST_CHILDREN && own_family->members[place] != old)
+        place++;
+    if (place < MOST_CHILDREN)
+        own_family->members[place] = new;
+    if (new != 0 && own_family->is_stopped)
+        signal_end(new);
+    pthread_mutex_unlock(&own_family->lock);
+}
+
+void process_family_stop(process_family *family)
+{
+    pthread_mutex_lock(&family->lock);
+    family->is_stopped = true;
+    for (size_t i = 0; i < MOST_CHILDREN; i++)
+        if (family->members[i] != 0)
+            signal_end(family->members[i]);
+    pthread_mutex_unlock(&family->lock);
+}
+
+ww_status process_check_not_stopped(void)
+{
+    if (!own_family)
+        return WW_OK;
+    pthread_mutex_lock(&own_family->lock);
+    bool is_stopped = own_family->is_stopped;
+    pthread_mutex_unlock(&own_family->lock);
+    return is_stopped ? FAIL(WW_ERROR_STOPPED, "the job was stopped") : WW_OK;
+}
+
 static bool wait_for(pid_t child, int *ending)
 {
+    /* It leaves the family while its number cannot yet be another process's. */
+    if (own_family) {
+        siginfo_t ignored;
+        TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)child, &ignored, WEXITED | WNOWAIT));
+        replace_member(child, 0);
+    }
     bool has_ended = TEMP_FAILURE_RETRY(waitpid(child, ending, 0)) == child;
     replace_child(child, 0);
     return has_ended;
@@ -49,11 +107,9 @@ void set_process_alarm(double seconds)
     setitimer(ITIMER_REAL, &timer, NULL);
 }
 
-/* SIGTERM, because a compiler then removes its temporary files. */
 int process_end(pid_t child)
 {
-    kill(-child, SIGTERM);
-    kill(-child, SIGCONT);
+    signal_end(child);
     return process_wait(child);
 }
 
@@ -68,6 +124,7 @@ void process_end_all(void)
 
 ww_status process_spawn(const char *const *arguments, const int descriptors[4], pid_t *child)
 {
+    WW_TRY(process_check_not_stopped());
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
@@ -101,6 +158,8 @@ ww_status process_spawn(const char *const *arguments, const int descriptors[4], 
     if (error)
         return FAIL(WW_ERROR_DEVICE, "cannot start %s: %s", arguments[0], strerror(error));
     replace_child(0, *child);
+    if (own_family)
+        replace_member(0, *child);
     return WW_OK;
 }
 
@@ -113,6 +172,7 @@ static ww_status run_with_channels(const string_list *arguments, const int chann
     if (!wait_for(child, &ending))
         return FAIL(WW_ERROR_DEVICE, "cannot wait for %s: %s", arguments->items[0],
                     strerror(errno));
+    WW_TRY(process_check_not_stopped());
     result->succeeded = WIFEXITED(ending) && WEXITSTATUS(ending) == 0;
 
     text *outputs[CHANNELS] = {NULL, &result->output, &result->errors, &result->extra};

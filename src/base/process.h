@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 
+#include <pthread.h>
 #include <sys/types.h>
 
 /* The name under which a child opens the fourth descriptor that it was given. */
@@ -26,6 +27,25 @@ int process_end(pid_t child);
 
 /* Ends every child that is running. A signal handler may call this. */
 void process_end_all(void);
+
+enum { MOST_CHILDREN = 512 };
+
+/* The children of one piece of work in someone else's program, which can be stopped alone. */
+typedef struct process_family {
+    pthread_mutex_t lock;
+    bool is_stopped;
+    pid_t members[MOST_CHILDREN];
+} process_family;
+
+/* This thread's children belong to `family` from now on. NULL is none. */
+void process_family_join(process_family *family);
+process_family *process_family_of_thread(void);
+
+/* Ends its children, which their own threads still wait for, and any that it starts later. */
+void process_family_stop(process_family *family);
+
+/* Fails with WW_ERROR_STOPPED once this thread's family is stopped. */
+ww_status process_check_not_stopped(void);
 
 typedef struct process_result {
     bool succeeded;

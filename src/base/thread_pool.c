@@ -2,7 +2,9 @@
 #include "base/thread_pool.h"
 
 #include "base/list.h"
+#include "base/process.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -177,11 +179,27 @@ size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, voi
     return smaller(atomic_load(&work.next_task), task_count);
 }
 
+typedef struct inheritance {
+    pool_task task;
+    void *context;
+    locale_t locale;
+    process_family *family;
+} inheritance;
+
+static bool run_as_caller(void *context, size_t task, size_t thread)
+{
+    const inheritance *caller = context;
+    uselocale(caller->locale);
+    process_family_join(caller->family);
+    return caller->task(caller->context, task, thread);
+}
+
 void parallel_for(size_t task_count, pool_task task, void *context)
 {
     thread_pool pool;
     reset(&pool);
-    thread_pool_run(&pool, task_count, task, context);
+    inheritance caller = {task, context, uselocale((locale_t)0), process_family_of_thread()};
+    thread_pool_run(&pool, task_count, run_as_caller, &caller);
     stop_helpers(&pool);
 }
 

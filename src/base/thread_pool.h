@@ -22,7 +22,7 @@ void thread_pool_free(thread_pool *pool);
  * the first ones; their number is returned. One caller at a time. It works after fork(). */
 size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, void *context);
 
-/* The same, on threads that end before it returns. */
+/* The same, on threads that end before it returns, with the caller's locale and process family. */
 void parallel_for(size_t task_count, pool_task task, void *context);
 
 /* A memcpy() of which each task takes `part_bytes`. */

@@ -1,4 +1,4 @@
-/* Where an array's contents come from: a fill, a list or a file. */
+/* Where an array's contents come from: a fill, a list, a file or a program's memory. */
 #include "job/array_source.h"
 
 #include "base/cache.h"
@@ -90,6 +90,28 @@ static ww_status read_file(const array_request *request, const char *written, ho
     return status == WW_OK ? settle_type(request, path, array) : status;
 }
 
+/* Every configuration of a search reads the same array, so it is copied only to be converted. */
+static ww_status read_held(const array_request *request, array_source *source)
+{
+    array_view held = request->origin->held;
+    size_t size_bytes = held.count * element_info(held.type)->size_bytes;
+    if (held.type != request->type && held.type != WW_TYPE_BYTES &&
+        request->type != WW_TYPE_BYTES) {
+        source->given = (host_array){.type = held.type, .count = held.count};
+        text_append(&source->given.bytes, held.data, size_bytes);
+        WW_TRY(text_status(&source->given.bytes));
+        return settle_type(request, "the array", &source->given);
+    }
+    const element_type *element = element_info(request->type);
+    if (size_bytes % element->size_bytes != 0)
+        return FAIL(WW_ERROR_ARGUMENT, "%zu bytes do not make whole elements of %s", size_bytes,
+                    element->name);
+    source->is_borrowed = true;
+    source->given.count = size_bytes / element->size_bytes;
+    source->given.bytes = (text){.data = (char *)held.data, .size = size_bytes};
+    return WW_OK;
+}
+
 bool array_source_has_fields(const setting *origin, const char *source_path)
 {
     char path[PATH_MAX];
@@ -131,6 +153,8 @@ static ww_status fail_unknown_form(const char *description)
 ww_status array_source_read(const array_request *request, array_source *source)
 {
     *source = (array_source){.given.type = request->type};
+    if (setting_is_held(request->origin))
+        return read_held(request, source);
     const char *description = setting_assigned(request->origin);
     if (array_source_is_file(description))
         return read_file(request, description, &source->given);
@@ -150,7 +174,8 @@ ww_status array_source_read(const array_request *request, array_source *source)
 
 void array_source_free(array_source *source)
 {
-    text_free(&source->given.bytes);
+    if (!source->is_borrowed)
+        text_free(&source->given.bytes);
 }
 
 array_source array_source_default(ww_type type)
@@ -196,7 +221,7 @@ bool array_sources_equal(const array_source *first, const array_source *second)
     return first->pattern.kind == second->pattern.kind &&
            first->pattern.first == second->pattern.first &&
            first->pattern.second == second->pattern.second && one.size == other.size &&
-           memcmp(one.data, other.data, one.size) == 0;
+           (one.data == other.data || memcmp(one.data, other.data, one.size) == 0);
 }
 
 void array_source_write(const array_source *source, uint64_t seed, const char *name, void *data,

@@ -1,4 +1,4 @@
-/* Where an array's contents come from: a fill, a list or a file. */
+/* Where an array's contents come from: a fill, a list, a file or a program's memory. */
 #ifndef JOB_ARRAY_SOURCE_H
 #define JOB_ARRAY_SOURCE_H
 
@@ -6,9 +6,13 @@
 #include "job/fill.h"
 #include "job/settings.h"
 
+/* Starts the description of an array that is another one. */
+#define ALIAS_PREFIX "same:"
+
 /* Zeroed is empty. */
 typedef struct array_source {
     host_array given;      /* a list's or a file's elements */
+    bool is_borrowed;      /* those elements are a setting's held ones */
     byte_span fill_words;  /* NULL for a list or a file; points into the description */
     byte_span count_words; /* what follows `@`; NULL if nothing does */
     fill pattern;          /* set by array_source_finish() */

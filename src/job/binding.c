@@ -36,6 +36,13 @@ static ww_status pack_scalars(launch_scope *scope)
         void *slot = launch->parameters.bytes + scalar->offset_bytes;
         if (scalar->is_pointer)
             continue;
+        const setting *given = scope_argument(scope, scalar->name).given;
+        if (setting_is_held(given) && given->held.type == scalar->type &&
+            given->held.count * element_info(scalar->type)->size_bytes == scalar->size_bytes &&
+            !scope_takes_own_count(scope, scalar)) {
+            memcpy(slot, given->held.data, scalar->size_bytes);
+            continue;
+        }
         if (scalar->lanes > 1) {
             WW_TRY(read_lanes(scope, scalar, slot));
             continue;

@@ -82,6 +82,7 @@ bool wish_takes_name(const launch_wish *wish, const char *name);
 scoped_word scope_argument(const launch_scope *scope, const char *name);
 const setting *scope_option(const launch_scope *scope, option which);
 bool scope_is_size(const launch_scope *scope, const parameter *scalar);
+bool scope_takes_own_count(const launch_scope *scope, const parameter *scalar);
 ww_status scope_look_up(void *context, const char *name, number *value);
 ww_status scope_find_count(launch_scope *scope, size_t *count);
 ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value);
@@ -93,7 +94,6 @@ ww_status wishes_check_names(const launch_wish *wishes, size_t launch_count, siz
 ww_status scope_check_parameters(const launch_scope *scope);
 
 /* From buffers.c. Lengths wait for the count, which the added buffers may decide. */
-#define ALIAS_PREFIX "same:"
 ww_status scope_add_buffers(launch_scope *scope);
 ww_status binding_size_buffers(binding *bound, size_t first);
 

@@ -81,13 +81,17 @@ ww_status binding_real_option(binding *bound, option which, double *value)
     return WW_OK;
 }
 
+/* A launch's own -n is nearer than the job's size. */
+bool scope_takes_own_count(const launch_scope *scope, const parameter *scalar)
+{
+    return scope_argument(scope, scalar->name).scope != scope && scope_is_size(scope, scalar) &&
+           settings_find(scope->words, OPTION_COUNT);
+}
+
 ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value)
 {
     scoped_word word = scope_argument(scope, scalar->name);
-    /* A launch's own -n is nearer than the job's size. */
-    bool takes_own_count = word.scope != scope && scope_is_size(scope, scalar) &&
-                           settings_find(scope->words, OPTION_COUNT);
-    if (word.given && !takes_own_count)
+    if (word.given && !scope_takes_own_count(scope, scalar))
         return setting_blame(word.given,
                              expression_element(string_span(setting_assigned(word.given)),
                                                 scalar->type, &word.scope->names, value));

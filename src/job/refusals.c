@@ -139,6 +139,10 @@ static ww_status check_scalars_are_given(const launch_scope *scope)
 static bool is_taken_as_bytes(const launch_scope *scope, const parameter *pointer)
 {
     const setting *given = scope_argument(scope, pointer->name).given;
+    if (given && string_starts(setting_assigned(given), ALIAS_PREFIX) &&
+        setting_is_held(
+            scope_argument(scope, setting_assigned(given) + strlen(ALIAS_PREFIX)).given))
+        return true;
     return pointer->is_pointer &&
            ((given && string_starts(setting_assigned(given), "zeros")) ||
             layout_find_buffer(&scope->bound->layout,
@@ -152,7 +156,8 @@ static ww_status check_types_have_words(const launch_scope *scope)
         const parameter *each = &signature->slots[i];
         bool is_opaque = each->type == WW_TYPE_BYTES && each->field_count == 0 &&
                          (each->lanes > 1 || !each->is_pointer || each->obstacle);
-        if (!is_opaque || is_taken_as_bytes(scope, each))
+        if (!is_opaque || is_taken_as_bytes(scope, each) ||
+            setting_is_held(scope_argument(scope, each->name).given))
             continue;
         set_error("arguments cannot describe `%s` of %s, since %s", each->name, signature->name,
                   each->obstacle ? signature->obstacles + each->obstacle

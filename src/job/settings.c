@@ -12,7 +12,7 @@ const option_info option_table[OPTION_ARGUMENT] = {
 
 ww_status settings_add(settings *all, option which, const char *value, bool is_from_recipe)
 {
-    WW_TRY(LIST_PUSH(all, ((setting){which, NULL, is_from_recipe})));
+    WW_TRY(LIST_PUSH(all, ((setting){.which = which, .is_from_recipe = is_from_recipe})));
     all->items[all->count - 1].value = strdup(value);
     if (all->items[all->count - 1].value)
         return WW_OK;
@@ -36,9 +36,11 @@ ww_status settings_add_format(settings *all, option which, const char *format, .
 
 ww_status settings_extend(settings *all, const settings *more)
 {
-    for (size_t i = 0; i < more->count; i++)
+    for (size_t i = 0; i < more->count; i++) {
         WW_TRY(settings_add(all, more->items[i].which, more->items[i].value,
                             more->items[i].is_from_recipe));
+        all->items[all->count - 1].held = more->items[i].held;
+    }
     return WW_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef JOB_SETTINGS_H
 #define JOB_SETTINGS_H
 
+#include "base/element.h"
 #include "base/list.h"
 #include "base/text.h"
 
@@ -93,7 +94,9 @@ typedef enum option {
 #undef DECLARE_OPTION
     /* Not options, but kept alike: NAME=VALUE, and any other word. */
     OPTION_ARGUMENT,
-    OPTION_OPERAND
+    OPTION_OPERAND,
+    /* No word at all: a program gave the whole launch, so no recipe applies. */
+    OPTION_WHOLE_LAUNCH
 } option;
 
 typedef struct option_info {
@@ -109,7 +112,16 @@ typedef struct setting {
     option which;
     char *value; /* "" for a switch */
     bool is_from_recipe;
+    array_view held; /* borrowed; unless its data is NULL, what the value stands for */
 } setting;
+
+/* The value that is shown for a held array or struct. */
+#define HELD_WORDS "from memory"
+
+static inline bool setting_is_held(const setting *asked)
+{
+    return asked && asked->held.data;
+}
 
 /* Zeroed is empty. A later setting overrides an earlier one. */
 typedef LIST(setting) settings;

@@ -86,6 +86,31 @@ static ww_status deal_rows(binding *bound, size_t whole, scoped_word word)
     return setting_blame(word.given, status);
 }
 
+/* A program's array holds the structs as the kernel lays them out. */
+static ww_status deal_held(binding *bound, size_t whole, scoped_word word)
+{
+    job_buffer *buffers = bound->layout.buffers;
+    array_view held = word.given->held;
+    size_t size_bytes = held.count * element_info(held.type)->size_bytes;
+    size_t struct_bytes = buffers[whole].struct_bytes;
+    if (size_bytes % struct_bytes != 0)
+        return FAIL(WW_ERROR_ARGUMENT, "%zu bytes do not make whole structs of %zu", size_bytes,
+                    struct_bytes);
+    for (size_t i = whole + 1; i <= whole + buffers[whole].field_count; i++) {
+        if (bound->origins[i].given)
+            continue;
+        bound->origins[i] = word;
+        bound->sources[i] = (array_source){.given.type = buffers[i].type};
+        host_array *column = &bound->sources[i].given;
+        column->count = size_bytes / struct_bytes * buffers[i].field_lanes;
+        size_t field_bytes = buffers[i].field_lanes * element_info(buffers[i].type)->size_bytes;
+        for (size_t at = buffers[i].field_offset_bytes; at < size_bytes; at += struct_bytes)
+            text_append(&column->bytes, (const char *)held.data + at, field_bytes);
+        WW_TRY(text_status(&column->bytes));
+    }
+    return WW_OK;
+}
+
 static ww_status read_structured(launch_scope *scope, const parameter *owner, size_t whole,
                                  scoped_word word)
 {
@@ -116,6 +141,8 @@ ww_status binding_add_fields(launch_scope *scope, const parameter *owner, size_t
     scoped_word word = scope_argument(scope, buffers[whole].name);
     if (!word.given)
         return WW_OK;
+    if (setting_is_held(word.given))
+        return setting_blame(word.given, deal_held(bound, whole, word));
     if (array_source_has_fields(word.given, bound->source_path))
         return read_structured(scope, owner, whole, word);
     if (!is_fill(word.given))

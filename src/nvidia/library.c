@@ -1,6 +1,8 @@
 /* Finding NVIDIA's libraries at run time. */
 #include "nvidia/library.h"
 
+#include "base/own_folder.h"
+
 #include <dlfcn.h>
 #include <glob.h>
 #include <link.h>
@@ -11,28 +13,51 @@ typedef struct place {
     const char *variable; /* the environment variable that the pattern starts from, if any */
     const char *pattern;  /* NULL for the loader's own search */
     bool is_wheel;
+    bool is_own; /* the pattern starts from this code's own folder */
 } place;
 
+/* In our own wheel, the library and the command lie two folders deep, and the agent three. */
+#define OWN_PACKAGES "/../..{,/..}"
+
 static const place places[] = {
-    {"CUDA_HOME", "/{lib64,lib,extras/CUPTI/lib64}", false},
-    {NULL, NULL, false},
-    {NULL, "/usr/local/cuda{,-*}/{lib64,lib,extras/CUPTI/lib64}", false},
-    {"CONDA_PREFIX", "/lib", false},
-    {"VIRTUAL_ENV", "/lib/python3*/site-packages", true},
-    {"CONDA_PREFIX", "/lib/python3*/site-packages", true},
-    {"HOME", "/.local/lib/python3*/site-packages", true},
-    {NULL, "/usr/local/lib/python3*/{site,dist}-packages", true},
+    {.variable = "CUDA_HOME", .pattern = "/{lib64,lib,extras/CUPTI/lib64}"},
+    /* The `cuda` extra is chosen on purpose, and known by its headers: frameworks bring fewer. */
+    {.pattern = OWN_PACKAGES "/nvidia/{cu13/include/cccl/../..,cuda_cccl/../cuda_*}/lib",
+     .is_own = true},
+    {.pattern = NULL},
+    {.pattern = "/usr/local/cuda{,-*}/{lib64,lib,extras/CUPTI/lib64}"},
+    {.pattern = OWN_PACKAGES, .is_wheel = true, .is_own = true},
+    {.variable = "CONDA_PREFIX", .pattern = "/lib"},
+    {.variable = "VIRTUAL_ENV", .pattern = "/lib/python3*/site-packages", .is_wheel = true},
+    {.variable = "CONDA_PREFIX", .pattern = "/lib/python3*/site-packages", .is_wheel = true},
+    {.variable = "HOME", .pattern = "/.local/lib/python3*/site-packages", .is_wheel = true},
+    {.pattern = "/usr/local/lib/python3*/{site,dist}-packages", .is_wheel = true},
 };
 
 static bool place_pattern(const place *where, const char *name, char pattern[PATH_MAX])
 {
+    char own[PATH_MAX];
     const char *root = where->variable ? getenv(where->variable) : "";
+    if (where->is_own)
+        root = own_folder(own) ? own : NULL;
     if (!root || (where->variable && !*root))
         return false;
+    text written = {0};
+    text_add_glob_literal(&written, root);
+    text_add(&written, where->pattern);
     if (where->is_wheel)
-        return string_format(pattern, PATH_MAX, "%s%s/nvidia/{cu13,cuda_%s}/lib", root,
-                             where->pattern, name);
-    return string_format(pattern, PATH_MAX, "%s%s", root, where->pattern);
+        text_printf(&written, "/nvidia/{cu13,cuda_%s}/lib", name);
+    bool fits = !written.failed && string_format(pattern, PATH_MAX, "%s", text_string(&written));
+    text_free(&written);
+    return fits;
+}
+
+/* The path is shown to users, who should not have to follow its detours. */
+static void *open_tidily(const char *path)
+{
+    char resolved[PATH_MAX];
+    bool is_resolved = strstr(path, "/../") && realpath(path, resolved);
+    return dlopen(is_resolved ? resolved : path, RTLD_LAZY | RTLD_LOCAL);
 }
 
 static void *open_matching(const char *folder, const char *name, const char *suffix)
@@ -43,7 +68,7 @@ static void *open_matching(const char *folder, const char *name, const char *suf
     if (FORMAT(pattern, "%s/lib%s.so.%s", folder, name, suffix) &&
         glob(pattern, GLOB_BRACE, NULL, &matches) == 0)
         for (size_t i = matches.gl_pathc; !library && i > 0; i--)
-            library = dlopen(matches.gl_pathv[i - 1], RTLD_LAZY | RTLD_LOCAL);
+            library = open_tidily(matches.gl_pathv[i - 1]);
     globfree(&matches);
     return library;
 }
@@ -82,7 +107,7 @@ static void *open_beside_python(const char *name, const char *suffix)
     char folder[PATH_MAX];
     char pattern[PATH_MAX];
     if (!dl_iterate_phdr(find_site_packages, folder) ||
-        !place_pattern(&(place){NULL, folder, true}, name, pattern))
+        !place_pattern(&(place){.pattern = folder, .is_wheel = true}, name, pattern))
         return NULL;
     return open_matching(pattern, name, suffix);
 }
@@ -121,7 +146,7 @@ void library_describe_places(const char *name, text *description)
             text_add(description, "\n  the loader's path (LD_LIBRARY_PATH and ld.so.conf)");
         else if (place_pattern(&places[i], name, pattern))
             text_printf(description, "\n  %s", pattern);
-        else
+        else if (places[i].variable)
             text_printf(description, "\n  $%s%s (not set)", places[i].variable, places[i].pattern);
     }
 }

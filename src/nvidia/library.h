@@ -30,9 +30,10 @@ void *library_loaded(const char *name, int major);
 /* Sets the function pointer at `target` from the driver, if the process has loaded that. */
 void library_bind_driver_function(const char *symbol, void *target);
 
-/* Opens lib<name>.so.<major>: a copy that the process has loaded, or else one under $CUDA_HOME, on
- * the loader's path, under /usr/local/cuda or in one of NVIDIA's wheels. `companion` is the name
- * of a library to load first from the same folder, or NULL. Returns NULL if there is none. */
+/* Opens lib<name>.so.<major>: a copy that the process has loaded, or else one under $CUDA_HOME,
+ * from the `cuda` extra, on the loader's path, under /usr/local/cuda or in another of NVIDIA's
+ * wheels. `companion` is the name of a library to load first from the same folder, or NULL. Returns
+ * NULL if there is none. */
 void *library_open(const char *name, int major, const char *companion);
 
 /* The places that library_open() tries, for messages. */

@@ -63,9 +63,10 @@ ww_status nvrtc_load(int driver_version, int architecture, const nvrtc_library *
                     unsuited->path, architecture);
     text places = {0};
     library_describe_places("nvrtc", &places);
-    set_error("libnvrtc.so.%d, which compiles kernels for the GPU, was not found. Install the CUDA "
-              "toolkit, or set CUDA_HOME. It was sought in:%s",
-              newest, text_string(&places));
+    set_error(
+        "libnvrtc.so.%d, which compiles kernels for the GPU, was not found. Install the CUDA "
+        "toolkit or the Python package's `cuda%s` extra, or set CUDA_HOME. It was sought in:%s",
+        newest, newest == NEWEST_CUDA_MAJOR ? "" : "12", text_string(&places));
     text_free(&places);
     return WW_ERROR_DEVICE;
 }

@@ -123,7 +123,11 @@ static void write_patch(page *sheet, const json_t *result)
         page_print(sheet, STYLE_PLAIN, "%s is empty\n", result_string_at(result, "patch.file"));
         return;
     }
-    page_print(sheet, STYLE_PLAIN, "%s\n", result_string_at(result, "patch.apply"));
+    page_print(
+        sheet, STYLE_PLAIN, "%s\n",
+        result_string_at(result, result_at(result, "patch.apply") ? "patch.apply" : "patch.file"));
+    if (!result_at(result, "patch.command"))
+        return;
     page_label(sheet, "");
     page_print(sheet, STYLE_PLAIN, "%s\n", result_string_at(result, "patch.command"));
 }

@@ -108,7 +108,8 @@ void page_tune(page *sheet, const json_t *result)
         page_print(sheet, STYLE_DIM, "  %s, %s cache\n",
                    page_clock_name(result_string_at(json_array_get(trials, 0), "clock")),
                    result_string_at(json_array_get(trials, 0), "cache"));
-        page_print(sheet, STYLE_BOLD, "\n  %s\n", result_string_at(result, "best.command"));
+        if (result_at(result, "best.command"))
+            page_print(sheet, STYLE_BOLD, "\n  %s\n", result_string_at(result, "best.command"));
     }
     page_findings(sheet, result);
 }

@@ -20,8 +20,10 @@ static ww_status spawn(worker *started, const char *device_name)
         return FAIL(WW_ERROR_DEVICE, "cannot start the worker: %s", strerror(errno));
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     const char *arguments[] = {started->program, WORKER_COMMAND, device_name, NULL};
-    ww_status status = process_spawn(arguments, (int[]){nothing, nothing, STDERR_FILENO, ends[1]},
-                                     &started->process);
+    /* In someone else's program, standard error is not ours to write to. */
+    int errors = process_family_of_thread() ? nothing : STDERR_FILENO;
+    ww_status status =
+        process_spawn(arguments, (int[]){nothing, nothing, errors, ends[1]}, &started->process);
     close(nothing);
     close(ends[1]);
     if (status != WW_OK) {

@@ -1,6 +1,8 @@
 /* A variant of a subject: built on any thread, then run and checked on the command's. */
 #include "workflow/candidate.h"
 
+#include "base/process.h"
+
 ww_status candidate_settle(candidate *made, ww_status status)
 {
     made->status = status;
@@ -13,6 +15,7 @@ ww_status candidate_settle(candidate *made, ww_status status)
 static ww_status build(candidate *made, const subject *base, byte_span source,
                        const settings *extra, const device_info *device)
 {
+    WW_TRY(process_check_not_stopped());
     WW_TRY(subject_derive(base, source, extra, &made->kernel));
     WW_TRY(subject_build(&made->kernel, device));
     return subject_make_side(&made->kernel, device, &made->built);

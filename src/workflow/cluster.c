@@ -2,6 +2,7 @@
 #include "workflow/cluster.h"
 
 #include "base/cache.h"
+#include "base/process.h"
 #include "job/binding.h"
 
 #include <errno.h>
@@ -75,7 +76,7 @@ int device_lock(const device_info *device)
                   (unsigned long long)key.words[0]);
     int lock = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     while (lock >= 0 && bind(lock, (struct sockaddr *)&name, sizeof name) != 0 &&
-           errno == EADDRINUSE)
+           errno == EADDRINUSE && process_check_not_stopped() == WW_OK)
         usleep(LOCK_POLL_US);
     return lock;
 }

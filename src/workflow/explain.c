@@ -116,11 +116,13 @@ static void add_recipe(const explanation *state, const settings *extra, edit_lis
     text_free(&words);
 }
 
-static json_t *describe_patch_command(const char *source_path, const char *patch_path)
+static json_t *describe_patch_command(const subject *patched, const char *patch_path)
 {
+    if (setting_is_held(settings_find(&patched->typed, OPTION_OPERAND)))
+        return json_null();
     text command = {0};
     text_add(&command, "patch --binary");
-    text_add_shell_word(&command, source_path);
+    text_add_shell_word(&command, patched->path);
     text_add_shell_word(&command, patch_path);
     json_t *described = result_string(text_string(&command));
     text_free(&command);
@@ -144,7 +146,7 @@ static ww_status write_patch(const explanation *state, const char *path)
         status = file_write_text(path, &diff);
     result_set(state->bench.result, "patch",
                json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(path), "empty",
-                         diff.size == 0, "apply", describe_patch_command(state->given.path, path),
+                         diff.size == 0, "apply", describe_patch_command(&state->given, path),
                          "command", describe_run_command(&state->given.typed, &extra)));
     text_free(&diff);
     settings_free(&extra);

@@ -94,9 +94,9 @@ static void free_words(subject *freed)
 static ww_status merge_words(subject *read, const settings *typed)
 {
     free_words(read);
-    WW_TRY(recipe_merge(read->path,
-                        read->is_compiled ? string_span("") : text_span(&read->original), typed,
-                        &read->words));
+    bool has_recipe = !read->is_compiled && !settings_find(typed, OPTION_WHOLE_LAUNCH);
+    WW_TRY(recipe_merge(read->path, has_recipe ? text_span(&read->original) : string_span(""),
+                        typed, &read->words));
     return make_request(read);
 }
 
@@ -149,8 +149,12 @@ ww_status subject_read(const char *path, const settings *typed, subject *read)
                     "%s is a Python script, and this command takes a kernel's source\n"
                     "  copy the kernel into a .cu file, or run: warpwatch profile python3 %s",
                     path, path);
-    WW_TRY(file_read(path, path_is_compiled(path) ? COMPILED_LIMIT_BYTES : SOURCE_LIMIT_BYTES,
-                     &read->original));
+    const setting *file = settings_find(typed, OPTION_OPERAND);
+    if (setting_is_held(file))
+        text_append(&read->original, file->held.data, file->held.count);
+    else
+        WW_TRY(file_read(path, path_is_compiled(path) ? COMPILED_LIMIT_BYTES : SOURCE_LIMIT_BYTES,
+                         &read->original));
     FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
     WW_TRY(settings_extend(&read->typed, typed));
     return interpret(read);

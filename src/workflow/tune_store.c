@@ -199,6 +199,8 @@ static void sort_trials(json_t *trials)
 
 static json_t *winning_command(const json_t *result, const json_t *config)
 {
+    if (!result_at(result, "command"))
+        return json_null();
     text command = {0};
     text_add(&command, result_string_at(result, "command"));
     const char *name;

@@ -1,4 +1,5 @@
 /* Trying configurations: each is built, checked and timed, or its failure is recorded. */
+#include "base/process.h"
 #include "base/thread_pool.h"
 #include "workflow/tune.h"
 
@@ -146,7 +147,10 @@ static ww_status try_one(tuning *state, size_t configuration, candidate *tried)
     }
     set_time(described, &timing);
     timing_release(&timing);
-    /* A lost device is no property of the configuration, and must not be stored as one. */
+    /* A lost device or a stop is no property of the configuration, and must not be stored as one.
+     */
+    if (status == WW_OK)
+        status = process_check_not_stopped();
     if (status == WW_OK && tried->status == WW_ERROR_DEVICE)
         status = FAIL(WW_ERROR_DEVICE, "%s", text_string(&tried->error));
     if (status == WW_OK)

@@ -69,6 +69,9 @@ json_t *describe_value(const char *written)
 
 json_t *describe_run_command(const settings *typed, const settings *replaced)
 {
+    for (size_t i = 0; i < typed->count; i++)
+        if (setting_is_held(&typed->items[i]))
+            return json_null();
     text command = {0};
     text_add(&command, "warpwatch run");
     for (size_t i = 0; i < typed->count; i++) {

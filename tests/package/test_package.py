@@ -32,6 +32,9 @@ def prefix(tmp_path_factory):
 def test_only_the_public_functions_are_exported(name):
     listed = output_of("nm", "--extern-only", "--defined-only", BUILD / "lib" / name).splitlines()
     symbols = sorted(line.split()[2] for line in listed if len(line.split()) == 3)
+    if name.endswith(".a"):
+        # These join the archive's two members, and stay hidden in whatever is linked from it.
+        symbols = [symbol for symbol in symbols if not symbol.startswith("ww_private_")]
     assert symbols == (Path(__file__).parent / "exported_symbols.txt").read_text().split()
 
 
@@ -61,6 +64,42 @@ def test_cmake_builds_the_example_with_the_static_library(prefix):
     output_of(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     output_of(CMAKE, "--build", "build")
     assert "10.5 21" in output_of("build/user")
+
+
+def build_job_program(prefix, *libraries):
+    source = Path(__file__).parent / "job.c"
+    output_of("cc", source, f"-I{prefix}/include", *libraries, "-lm", "-ldl", "-lpthread")
+
+
+def test_the_moved_library_finds_its_worker_and_keeps_the_programs_locale(prefix):
+    folder = next(prefix.glob("**/libwarpwatch.so")).parent
+    build_job_program(prefix, f"-L{folder}", "-lwarpwatch", f"-Wl,-rpath,{folder}")
+    assert "0.75" in output_of("./a.out")
+
+    Path("comma").write_text('LC_NUMERIC\ndecimal_point ","\ngrouping -1\nEND LC_NUMERIC\n')
+    subprocess.run(["localedef", "--force", "-i", "./comma", "./locale"], capture_output=True)
+    if not Path("locale/LC_NUMERIC").exists():
+        pytest.skip("needs localedef's character maps")
+    env = {**os.environ, "LOCPATH": os.getcwd(), "LANG": "C", "LC_ALL": "", "LC_NUMERIC": "locale"}
+    shown = output_of("./a.out", env=env)
+    assert "0.75" in shown
+    assert "own half: 0,5" in shown
+
+
+def test_a_static_program_takes_its_worker_from_the_path_or_says_why_not(prefix):
+    build_job_program(prefix, next(prefix.glob("**/libwarpwatch.a")), "-l:libjansson.so.4")
+    assert "nor on PATH" in output_of("./a.out", env={"PATH": "/nowhere"})
+    Path("warpwatch").write_text("#!/bin/sh\necho warpwatch 0.0.1\n")
+    Path("warpwatch").chmod(0o755)
+    assert "says: warpwatch 0.0.1" in output_of("./a.out", env={"PATH": os.getcwd()})
+    env = {**os.environ, "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+    assert "0.75" in output_of("./a.out", env=env)
+
+
+def test_a_static_program_without_jobs_needs_no_jansson(prefix):
+    library = next(prefix.glob("**/libwarpwatch.a"))
+    output_of("cc", EXAMPLES / "saxpy.c", f"-I{prefix}/include", library, "-lm", "-ldl", "-pthread")
+    assert "10.5 21" in output_of("./a.out")
 
 
 def test_the_moved_command_runs(prefix):

@@ -1,0 +1,110 @@
+/* The public job: its source, its expectations, and the words that run it. */
+#include "api/api.h"
+#include "base/options_struct.h"
+#include "source/source.h"
+#include "workflow/inspect.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    unsigned place;
+    workflow work;
+} commands[] = {{"run", FOR_RUN, workflow_run},
+                {"check", FOR_CHECK, workflow_check},
+                {"tune", FOR_TUNE, workflow_tune},
+                {"explain", FOR_EXPLAIN, workflow_explain}};
+
+/* With `source` NULL, the job reads the file at `path`. */
+static ww_status create(const char *path, const char *source, ww_job **job)
+{
+    ww_job *created = calloc(1, sizeof *created);
+    if (!created)
+        return FAIL_MEMORY();
+    ww_status status = source ? held_add(&created->given, OPTION_OPERAND, path,
+                                         (array_view){WW_TYPE_BYTES, strlen(source), source})
+                              : settings_add(&created->given.words, OPTION_OPERAND, path, false);
+    if (status == WW_OK)
+        *job = created;
+    else
+        ww_job_free(created);
+    return status;
+}
+
+ww_status ww_job_create(const char *source, ww_job **job)
+{
+    REQUIRE(source);
+    REQUIRE(job);
+    if (strlen(source) > SOURCE_LIMIT_BYTES)
+        return FAIL(WW_ERROR_ARGUMENT, "the source is larger than the limit of %d MiB",
+                    SOURCE_LIMIT_BYTES >> 20);
+    return create("source.cu", source, job);
+}
+
+ww_status ww_job_create_file(const char *path, ww_job **job)
+{
+    REQUIRE(path);
+    REQUIRE(job);
+    if (string_equal(path, "-"))
+        return FAIL(WW_ERROR_ARGUMENT, "a job cannot read standard input: use ww_job_create()");
+    return create(path, NULL, job);
+}
+
+void ww_job_free(ww_job *job)
+{
+    if (!job)
+        return;
+    held_free(&job->given);
+    held_free(&job->launch);
+    free(job);
+}
+
+ww_status ww_job_expect(ww_job *job, const char *name, const ww_array *values)
+{
+    REQUIRE(job);
+    REQUIRE(name);
+    REQUIRE(values);
+    return held_add_array(&job->given, OPTION_EXPECT, name, values);
+}
+
+static ww_status gather_words(const ww_job *job, const char *const *words, unsigned place,
+                              settings *typed)
+{
+    static const option of_the_screen[] = {OPTION_JSON, OPTION_CSV, OPTION_T4, OPTION_HELP};
+    WW_TRY(settings_extend(typed, &job->given.words));
+    WW_TRY(settings_extend(typed, &job->launch.words));
+    if (words)
+        WW_TRY(settings_parse(typed, words, place));
+    for (size_t i = 0; i < COUNT_OF(of_the_screen); i++)
+        if (settings_find(typed, of_the_screen[i]))
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "%s is for the command line only; here the result has the views",
+                        option_table[of_the_screen[i]].spelling);
+    return WW_OK;
+}
+
+ww_status ww_job_run(const ww_job *job, const char *command, const char *const *words,
+                     const ww_job_options *options, ww_result **result)
+{
+    REQUIRE(job);
+    REQUIRE(command);
+    REQUIRE(result);
+    ww_job_options known;
+    WW_TRY(options_struct_read(options, "ww_job_options", &known, sizeof known));
+    size_t chosen = 0;
+    while (chosen < COUNT_OF(commands) && !string_equal(commands[chosen].name, command))
+        chosen++;
+    if (chosen == COUNT_OF(commands))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "a job's commands are run, check, tune and explain, not `%s`", command);
+
+    settings typed = {0};
+    json_t *document = NULL;
+    ww_status status = gather_words(job, words, commands[chosen].place, &typed);
+    if (status == WW_OK) {
+        workflow work = inspect_is_asked(&typed) ? workflow_inspect : commands[chosen].work;
+        status = workflow_run_hosted(work, &typed, &known, &document);
+    }
+    settings_free(&typed);
+    return status == WW_OK ? result_publish(document, result) : status;
+}

@@ -1,0 +1,169 @@
+/* A launch from a program, as the settings that would describe it. */
+#include "api/api.h"
+#include "base/options_struct.h"
+#include "job/array_source.h"
+#include "runtime/runtime.h"
+
+#include <string.h>
+
+typedef struct launch_copy {
+    const kernel_signature *signature;
+    const ww_argument *arguments;
+    parameter_block packed;
+    held_settings made;
+} launch_copy;
+
+static ww_status add_extents(settings *words, option which, const uint32_t extents[3])
+{
+    text written = {0};
+    size_t rank = extents[2] > 1 ? 3 : extents[1] > 1 ? 2 : extents[0] || extents[1] || extents[2];
+    for (size_t axis = 0; axis < rank; axis++)
+        text_printf(&written, "%s%zu", axis ? "," : "", larger(extents[axis], 1));
+    ww_status status = text_status(&written);
+    if (status == WW_OK && rank > 0)
+        status = settings_add(words, which, text_string(&written), false);
+    text_free(&written);
+    return status;
+}
+
+static ww_status add_shape(settings *words, const ww_launch_options *options)
+{
+    WW_TRY(add_extents(words, OPTION_BLOCK, options->block));
+    WW_TRY(add_extents(words, OPTION_GRID, options->grid));
+    if (options->shared_bytes > 0)
+        WW_TRY(settings_add_format(words, OPTION_SHARED, "%zu", options->shared_bytes));
+    if (settings_find(words, OPTION_GRID) || options->threads == WW_THREADS_AUTO)
+        return WW_OK;
+    if (options->threads == 0)
+        return FAIL(WW_ERROR_ARGUMENT, "the launch has no threads: set `grid`, or `threads`, which "
+                                       "may be WW_THREADS_AUTO");
+    return settings_add_format(words, OPTION_COUNT, "%zu", options->threads);
+}
+
+/* The words are for expressions and the screen. The launch gets the very bytes. */
+static ww_status add_scalar(launch_copy *copy, const parameter *scalar)
+{
+    array_view value = {scalar->type, scalar->size_bytes / element_info(scalar->type)->size_bytes,
+                        copy->packed.bytes + scalar->offset_bytes};
+    text word = {0};
+    text_printf(&word, "%s=%s", scalar->name, scalar->type == WW_TYPE_BYTES ? HELD_WORDS : "");
+    for (size_t lane = 0; scalar->type != WW_TYPE_BYTES && lane < scalar->lanes; lane++) {
+        char formatted[ELEMENT_TEXT_BYTES];
+        element_format(scalar->type, element_get(scalar->type, value.data, lane), formatted);
+        text_printf(&word, "%s%s", lane ? "," : "", formatted);
+    }
+    ww_status status = text_status(&word);
+    if (status == WW_OK)
+        status = held_add(&copy->made, OPTION_ARGUMENT, text_string(&word), value);
+    text_free(&word);
+    return status;
+}
+
+typedef struct extent {
+    uintptr_t start;
+    uintptr_t end;
+} extent;
+
+static extent extent_of(const ww_array *array)
+{
+    uintptr_t start = (uintptr_t)ww_array_pointer(array);
+    size_t element_bytes = element_info(ww_array_type(array))->size_bytes;
+    return (extent){start, start + ww_array_count(array) * element_bytes};
+}
+
+/* *twin is the first parameter that has the same array, or NULL. */
+static ww_status find_twin(const launch_copy *copy, size_t index, const parameter **twin)
+{
+    const parameter *pointer = &copy->signature->parameters[index];
+    extent own = extent_of(argument_array(copy->arguments[index]));
+    *twin = NULL;
+    for (size_t i = 0; i < index; i++) {
+        const parameter *other = &copy->signature->parameters[i];
+        if (!other->is_pointer)
+            continue;
+        extent theirs = extent_of(argument_array(copy->arguments[i]));
+        if (larger(own.start, theirs.start) >= smaller(own.end, theirs.end))
+            continue;
+        bool is_same = own.start == theirs.start && own.end == theirs.end &&
+                       pointer->type == other->type && pointer->struct_bytes == other->struct_bytes;
+        if (!is_same && !(pointer->is_const && other->is_const))
+            return FAIL(WW_ERROR_UNSUPPORTED,
+                        "`%s` and `%s` overlap, and a job keeps only whole arrays of one type "
+                        "together\n  pass a copy of one, or one array and an offset",
+                        other->name, pointer->name);
+        if (is_same && !*twin)
+            *twin = other;
+    }
+    return WW_OK;
+}
+
+static ww_status add_array(launch_copy *copy, size_t index)
+{
+    const parameter *pointer = &copy->signature->parameters[index];
+    const ww_array *array = argument_array(copy->arguments[index]);
+    if (!array)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is a bare or null pointer, whose length a job cannot know: give an array",
+                    pointer->name);
+    const parameter *twin;
+    WW_TRY(find_twin(copy, index, &twin));
+    if (twin)
+        return settings_add_format(&copy->made.words, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s",
+                                   pointer->name, twin->name);
+    return held_add_array(&copy->made, OPTION_ARGUMENT, pointer->name, array);
+}
+
+static ww_status add_slot(launch_copy *copy, const parameter *slot)
+{
+    if (slot->is_untyped)
+        return FAIL(WW_ERROR_UNSUPPORTED,
+                    "the image of %s does not say what type `%s` is\n  give the arguments as "
+                    "words, such as arg0:f32=uniform",
+                    copy->signature->name, slot->name);
+    if (!slot->is_pointer)
+        return add_scalar(copy, slot);
+    for (size_t i = 0; i < copy->signature->parameter_count; i++)
+        if (string_equal(copy->signature->parameters[i].name, slot->name))
+            return add_array(copy, i);
+    return FAIL(WW_ERROR_UNSUPPORTED,
+                "`%s` is a pointer inside a struct, whose array a job cannot copy\n  make it a "
+                "parameter, or give all the arguments as words",
+                slot->name);
+}
+
+static ww_status copy_launch(launch_copy *copy, const ww_kernel *kernel,
+                             const ww_launch_options *options, size_t argument_count)
+{
+    settings *words = &copy->made.words;
+    const device_info *device = &kernel->device->info;
+    WW_TRY(stream_check(options->stream, kernel->device));
+    WW_TRY(arguments_pack(kernel, copy->arguments, argument_count, &copy->packed));
+    WW_TRY(add_shape(words, options));
+    WW_TRY(settings_add(words, OPTION_WHOLE_LAUNCH, "", false));
+    WW_TRY(settings_add(words, OPTION_KERNEL, copy->signature->name, false));
+    WW_TRY(device->is_host
+               ? settings_add(words, OPTION_DEVICE, device->kind, false)
+               : settings_add_format(words, OPTION_DEVICE, "%s:%d", device->kind, device->index));
+    WW_TRY(stream_wait(kernel->device, options->stream));
+    for (size_t i = 0; i < copy->signature->slot_count; i++)
+        WW_TRY(add_slot(copy, &copy->signature->slots[i]));
+    return WW_OK;
+}
+
+ww_status ww_job_set_launch(ww_job *job, const ww_kernel *kernel, const ww_launch_options *options,
+                            const ww_argument *arguments, size_t argument_count)
+{
+    REQUIRE(job);
+    REQUIRE(kernel);
+    ww_launch_options known = {.threads = WW_THREADS_AUTO};
+    if (options)
+        WW_TRY(options_struct_read(options, "ww_launch_options", &known, sizeof known));
+    launch_copy copy = {.signature = &kernel->signature, .arguments = arguments};
+    locale_t earlier = use_plain_locale();
+    ww_status status = copy_launch(&copy, kernel, &known, argument_count);
+    uselocale(earlier);
+    held_free(status == WW_OK ? &job->launch : &copy.made);
+    if (status == WW_OK)
+        job->launch = copy.made;
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Where this code lies, so that a moved tree finds its other parts. */
+#include "base/own_folder.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool own_folder(char folder[PATH_MAX])
+{
+    static const char anchor;
+    Dl_info ignored;
+    struct link_map *holder = NULL;
+    char loaded[PATH_MAX] = "/proc/self/exe";
+    /* The name may be relative to a folder that the process has left. The origin never is. */
+    if (dladdr1(&anchor, &ignored, (void **)&holder, RTLD_DL_LINKMAP) && *holder->l_name &&
+        (dlinfo(holder, RTLD_DI_ORIGIN, folder) != 0 ||
+         !FORMAT(loaded, "%s/%s", folder, basename(holder->l_name))))
+        return false;
+    char resolved[PATH_MAX];
+    if (!realpath(loaded, resolved))
+        return false;
+    file_folder(resolved, folder);
+    return true;
+}
+
+void text_add_glob_literal(text *pattern, const char *path)
+{
+    for (; *path; path++)
+        text_printf(pattern, "%s%c", strchr("\\*?[]{},", *path) ? "\\" : "", *path);
+}

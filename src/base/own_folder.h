@@ -1,0 +1,13 @@
+/* Where this code lies, so that a moved tree finds its other parts. */
+#ifndef BASE_OWN_FOLDER_H
+#define BASE_OWN_FOLDER_H
+
+#include "base/file.h"
+
+/* The real folder of the shared library, or else the program, that holds this function. */
+bool own_folder(char folder[PATH_MAX]);
+
+/* Appends a path so that glob() takes it literally. */
+void text_add_glob_literal(text *pattern, const char *path);
+
+#endif
