@@ -196,3 +196,17 @@ void element_format(ww_type type, number value, char formatted[ELEMENT_TEXT_BYTE
         }
     }
 }
+
+number element_largest_below(ww_type type, number limit)
+{
+    any_element element;
+    element_set(type, &element, 0, limit);
+    number nearest = element_get(type, &element, 0);
+    if (nearest < limit)
+        return nearest;
+    uint64_t sign = (uint64_t)1 << (8 * types[type].size_bytes - 1);
+    uint64_t bits = nearest == 0 ? sign : get_bits(type, &element, 0);
+    bits += nearest > 0 ? UINT64_MAX : 1;
+    elements_set_bits(type, &element, 0, 1, &bits);
+    return element_get(type, &element, 0);
+}

@@ -68,6 +68,9 @@ void elements_set_bits(ww_type type, void *data, size_t first, size_t count,
 /* Moves a finite, nonzero float one unit in the last place: up for 1, down for -1. */
 void element_nudge(ww_type type, void *data, size_t index, int direction);
 
+/* The greatest float of the type that is less than `limit`. */
+number element_largest_below(ww_type type, number limit);
+
 /* The shortest text that reads back as the same element. */
 void element_format(ww_type type, number value, char formatted[ELEMENT_TEXT_BYTES]);
 

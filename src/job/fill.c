@@ -243,19 +243,10 @@ static bool fill_part(void *context, size_t task, size_t thread)
     return true;
 }
 
-static double largest_below(ww_type type, number limit)
-{
-    any_element element;
-    element_set(type, &element, 0, limit);
-    if (element_get(type, &element, 0) >= limit)
-        element_nudge(type, &element, 0, -1);
-    return (double)element_get(type, &element, 0);
-}
-
 void fill_write(const fill *source, uint64_t seed, void *data, size_t count)
 {
     filling work = {source, seed, data, count, (double)source->first, (double)source->second, 0};
     if (element_info(source->type)->is_float)
-        work.below_second = largest_below(source->type, source->second);
+        work.below_second = (double)element_largest_below(source->type, source->second);
     parallel_for(divide_up(count, TASK_ELEMENTS), fill_part, &work);
 }

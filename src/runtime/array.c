@@ -177,7 +177,7 @@ static ww_status measure_copy(const ww_array *array, const void *data, size_t co
                     array->count);
     if (count > 0 && (!data || !array->pointer))
         return FAIL(WW_ERROR_ARGUMENT, "cannot copy to or from NULL");
-    if (is_write && (array->transfer == WW_TRANSFER_CONST || array->transfer == WW_TRANSFER_IN))
+    if (is_write && array_is_input_only(array))
         return FAIL(WW_ERROR_ARGUMENT, "cannot copy to an array that is only an input");
     *size_bytes = count * element_info(array->type)->size_bytes;
     return WW_OK;

@@ -44,6 +44,11 @@ static inline size_t array_bytes(const ww_array *array)
     return array->count * element_info(array->type)->size_bytes;
 }
 
+static inline bool array_is_input_only(const ww_array *array)
+{
+    return array->transfer == WW_TRANSFER_IN || array->transfer == WW_TRANSFER_CONST;
+}
+
 struct ww_kernel {
     ww_device *device;
     void *function;

@@ -1,0 +1,108 @@
+/* What the tokens of a map's or a reduction's code tell. */
+#include "vector/vector.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static ww_status check_name(const vector_call *call, size_t index)
+{
+    const char *name = call->operands[index].name;
+    bool is_identifier = *name && !isdigit((unsigned char)*name);
+    for (const char *letter = name; *letter; letter++)
+        is_identifier &= isalnum((unsigned char)*letter) || *letter == '_';
+    if (!is_identifier)
+        return FAIL(WW_ERROR_ARGUMENT, "`%s` cannot name an operand: it is not a name in C", name);
+    if (string_equal(name, "i"))
+        return FAIL(WW_ERROR_ARGUMENT, "`i` cannot name an operand: it is the element's index");
+    for (size_t other = 0; other < index; other++)
+        if (string_equal(name, call->operands[other].name))
+            return FAIL(WW_ERROR_ARGUMENT, "two operands are called `%s`", name);
+    return WW_OK;
+}
+
+/* Each mark is a token, so an operator such as `<<=` is sought in the text. */
+static bool starts_assignment(const token *mark)
+{
+    static const char *const operators[] = {
+        "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"};
+    if (mark->kind != TOKEN_MARK)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (string_starts(mark->start, operators[i]))
+            return true;
+    return mark->start[0] == '=' && mark->start[1] != '=';
+}
+
+static bool is_written_at(const token *name)
+{
+    const token *before = name - 1;
+    if (token_is_any(before, ". ->"))
+        return false;
+    if (starts_assignment(name + 1))
+        return true;
+    if (token_is(before, "&"))
+        return token_is_any(before - 1, "( , =");
+    return token_is_any(before, "+ -") && starts_assignment(before - 1) &&
+           token_compare(before - 1, before) == 0;
+}
+
+/* Falling off the end of a function that has a value is undefined, and compilers only warn. */
+static bool ends_in_return(const token *first, const token *end)
+{
+    const token *statement = first;
+    for (const token *cursor = first; cursor < end;) {
+        bool ends_part = token_is_any(cursor, "; { else");
+        cursor = token_is_any(cursor, "( [ {") ? token_after_group(cursor) : cursor + 1;
+        if (ends_part && cursor < end && !token_is(cursor, ";"))
+            statement = cursor;
+    }
+    if (token_is(statement, "{"))
+        return ends_in_return(statement + 1, token_after_group(statement) - 1);
+    return token_is(statement, "return");
+}
+
+static ww_status read_tokens(const vector_call *call, const token *first, code_traits *traits)
+{
+    bool has_output = false;
+    bool has_value = false;
+    bool has_statements = false;
+    const token *cursor = first;
+    for (; cursor->kind != TOKEN_END; cursor++) {
+        traits->has_loop |= token_is_any(cursor, "for while");
+        has_value |= token_is(cursor, "return") && !token_is(cursor + 1, ";");
+        has_statements |= token_is(cursor, ";") && cursor[1].kind != TOKEN_END;
+        for (size_t i = 0; i < call->operand_count; i++) {
+            const operand *named = &call->operands[i];
+            if (named->is_vector && token_is(cursor, named->name) && is_written_at(cursor))
+                has_output = traits->is_written[i] = true;
+        }
+    }
+    if (cursor == first)
+        return FAIL(WW_ERROR_ARGUMENT, "the code is empty");
+    if (has_value && !ends_in_return(first, cursor))
+        return FAIL(WW_ERROR_ARGUMENT, "code that returns a value must end with a `return`");
+    traits->is_expression =
+        !has_output && !has_value && !has_statements && !token_is_any(first, "if for while do {");
+    if (call->is_reduction && !has_value && !traits->is_expression)
+        return FAIL(WW_ERROR_ARGUMENT, "the code has no value to reduce: give an expression, or "
+                                       "statements that end with a `return`");
+    if (!has_output && !has_value && !traits->is_expression)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "the code has no effect: it neither assigns to a vector nor returns a value");
+    return WW_OK;
+}
+
+ww_status code_read(const vector_call *call, code_traits *traits)
+{
+    for (size_t i = 0; i < call->operand_count; i++)
+        WW_TRY(check_name(call, i));
+    token_list tokens = {0};
+    ww_status status = tokens_read(string_span(call->code), "the code", &tokens);
+    if (status == WW_OK)
+        status = read_tokens(call, tokens.code.items + 1, traits);
+    tokens_free(&tokens);
+    const char *preamble = call->options.preamble;
+    traits->has_loop |= preamble && (span_has_word(string_span(preamble), "for") ||
+                                     span_has_word(string_span(preamble), "while"));
+    return status;
+}

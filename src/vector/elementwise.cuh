@@ -1,0 +1,175 @@
+// Running the code of a map or a reduction over vectors. A thread holds a pack of WW_LANES
+// neighbouring elements of each: 16 bytes on a GPU, and enough to vectorise over on the CPU.
+//
+// An output is loaded like an input. Where the code overwrites it, the compiler drops the load.
+#if WW_ON_HOST || WW_HAS_LOOP
+#define WW_EACH_REMAINING
+#else
+#define WW_EACH_REMAINING _Pragma("unroll 4")
+#endif
+#if WW_ON_HOST
+#define WW_EACH_LANE _Pragma("GCC unroll 1")
+#else
+#define WW_EACH_LANE _Pragma("unroll")
+#endif
+
+namespace ww_vectors {
+
+constexpr int lanes = WW_LANES;
+
+// What an element is in the code. 16-bit floats compute as float.
+template <class T> struct computed {
+    typedef T type;
+};
+#ifdef WW_HAS_FLOAT16
+template <> struct computed<half> {
+    typedef float type;
+};
+#endif
+#ifdef WW_HAS_BFLOAT16
+template <> struct computed<nv_bfloat16> {
+    typedef float type;
+};
+#endif
+
+template <class T> struct alignas(sizeof(T) * lanes < 16 ? sizeof(T) * lanes : 16) pack {
+    T items[lanes];
+};
+
+// A thread's registers for one operand: `Packs` packs of a vector.
+template <class T, bool IsWritten, int Packs> struct held_vector {
+    T *pointer;
+    pack<T> packs[Packs];
+
+    __device__ void load_packs(int64_t first, int64_t stride)
+    {
+#pragma unroll
+        for (int each = 0; each < Packs; each++)
+            packs[each] = *(const pack<T> *)(pointer + first + each * stride);
+    }
+
+    __device__ void load_items(int64_t first, int64_t stride)
+    {
+#pragma unroll
+        for (int each = 0; each < Packs; each++)
+#pragma unroll
+            for (int lane = 0; lane < lanes; lane++)
+                packs[each].items[lane] = pointer[first + each * stride + lane];
+    }
+
+    __device__ void store_packs(int64_t first, int64_t stride)
+    {
+#pragma unroll
+        for (int each = 0; IsWritten && each < Packs; each++)
+            *(pack<T> *)(pointer + first + each * stride) = packs[each];
+    }
+
+    __device__ void store_items(int64_t first, int64_t stride)
+    {
+#pragma unroll
+        for (int each = 0; IsWritten && each < Packs; each++)
+#pragma unroll
+            for (int lane = 0; lane < lanes; lane++)
+                pointer[first + each * stride + lane] = packs[each].items[lane];
+    }
+
+    __device__ T &item(int each, int lane) { return packs[each].items[lane]; }
+    __device__ T &element(int64_t index) { return pointer[index]; }
+};
+
+template <class T> struct held_scalar {
+    T value;
+
+    __device__ void load_packs(int64_t, int64_t) {}
+    __device__ void load_items(int64_t, int64_t) {}
+    __device__ void store_packs(int64_t, int64_t) {}
+    __device__ void store_items(int64_t, int64_t) {}
+    __device__ T &item(int, int) { return value; }
+    __device__ T &element(int64_t) { return value; }
+};
+
+template <class Held> struct access {
+    enum { is_written = false };
+};
+template <class T, int Packs> struct access<held_vector<T, true, Packs>> {
+    enum { is_written = true };
+};
+
+// A kernel's parameter says what it is: a pointer to const is an input.
+template <int Packs, class T> __device__ held_vector<T, false, Packs> hold(const T *pointer)
+{
+    held_vector<T, false, Packs> held;
+    held.pointer = (T *)pointer;
+    return held;
+}
+
+template <int Packs, class T> __device__ held_vector<T, true, Packs> hold(T *pointer)
+{
+    held_vector<T, true, Packs> held;
+    held.pointer = pointer;
+    return held;
+}
+
+template <int Packs, class T> __device__ held_scalar<T> hold(T value)
+{
+    return {value};
+}
+
+// Lends an element to the code, and afterwards stores it if it is an output's.
+template <class T, bool IsWritten> struct lent {
+    T &home;
+    typename computed<T>::type value;
+
+    __device__ void give_back()
+    {
+        if (IsWritten)
+            home = T(value);
+    }
+};
+
+template <class Held, class T> __device__ lent<T, access<Held>::is_written> lend(T &home)
+{
+    return {home, typename computed<T>::type(home)};
+}
+
+// Stands for the value of code that has none.
+struct nothing {};
+template <class T> struct or_nothing {
+    typedef T type;
+    enum { is_void = false };
+};
+template <> struct or_nothing<void> {
+    typedef nothing type;
+    enum { is_void = true };
+};
+
+template <class Code, class... Lent>
+__device__ __forceinline__ auto evaluate(int64_t index, Lent... operands)
+{
+    if constexpr (or_nothing<decltype(Code::run(index, operands.value...))>::is_void) {
+        Code::run(index, operands.value...);
+        (operands.give_back(), ...);
+        return nothing();
+    } else {
+        auto value = Code::run(index, operands.value...);
+        (operands.give_back(), ...);
+        return value;
+    }
+}
+
+template <class Code, class... Held>
+__device__ __forceinline__ auto evaluate_element(int64_t index, Held... operands)
+{
+    return evaluate<Code>(index, lend<Held>(operands.element(index))...);
+}
+
+// The type of the code's value, given the kernel's parameters.
+template <class Code, class... Parameter>
+using value_of = decltype(evaluate_element<Code>(0, hold<1>(Parameter())...));
+
+__device__ inline int64_t thread_number()
+{
+    return int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+} // namespace ww_vectors

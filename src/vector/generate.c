@@ -1,0 +1,113 @@
+/* Writing the source of a map or a reduction around the user's code. */
+#include "source/diagnostics.h"
+#include "vector/vector.h"
+
+extern const char embedded_elementwise[];
+extern const char embedded_map_entry[];
+extern const char embedded_map_kernel[];
+extern const char embedded_reduce_entry[];
+extern const char embedded_reduce_kernel[];
+
+/* As in the two entries. */
+enum { MAP_PARAMETERS = 3, REDUCE_PARAMETERS = 5 };
+
+static const char *const operations[] = {
+    [WW_REDUCE_SUM] = "ww_vectors::sum",
+    [WW_REDUCE_MIN] = "ww_vectors::least",
+    [WW_REDUCE_MAX] = "ww_vectors::greatest",
+    [WW_REDUCE_ARGMIN] = "ww_vectors::place_of_least",
+    [WW_REDUCE_ARGMAX] = "ww_vectors::place_of_greatest",
+    [WW_REDUCE_CUSTOM] = "ww_custom",
+};
+
+/* A plain char is unsigned on some hosts. */
+static const char *stored_type(ww_type type)
+{
+    return type == WW_TYPE_INT8 ? "int8_t" : element_info(type)->c_name;
+}
+
+static const char *computed_type(ww_type type)
+{
+    return type == WW_TYPE_FLOAT16 || type == WW_TYPE_BFLOAT16 ? "float" : stored_type(type);
+}
+
+static void write_settings(const vector_call *call, const code_traits *traits,
+                           work_division division, text *source)
+{
+    bool is_host = call->device->info.is_host;
+    text_printf(source, "#define WW_ON_HOST %d\n#define WW_HAS_LOOP %d\n", is_host,
+                traits->has_loop);
+    text_printf(source,
+                "#define WW_LANES %zu\n#define WW_PACKS %zu\n#define WW_BLOCK_THREADS %zu\n",
+                division.lanes, division.packs, division.block_threads);
+    text_printf(source, "#define WW_OPERATION %s\n", operations[call->reduction]);
+    for (size_t i = 0; i < call->operand_count; i++) {
+        ww_type type = call->operands[i].type;
+        text_add(source, type == WW_TYPE_FLOAT16 ? "#define WW_HAS_FLOAT16\n" : "");
+        text_add(source, type == WW_TYPE_BFLOAT16 ? "#define WW_HAS_BFLOAT16\n" : "");
+    }
+}
+
+static void write_list(const vector_call *call, const code_traits *traits, const char *macro,
+                       bool has_types, bool has_names, text *source)
+{
+    text_printf(source, "#define %s", macro);
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const operand *each = &call->operands[i];
+        text_add(source, i > 0 ? ", " : " ");
+        if (has_types)
+            text_printf(source, "%s%s %s",
+                        each->is_vector && !traits->is_written[i] ? "const " : "",
+                        stored_type(each->type), each->is_vector ? "*" : "");
+        if (has_names)
+            text_printf(source, "ww_operand%zu", i);
+    }
+    text_add(source, "\n");
+}
+
+/* Under a name of its own, so that a compiler's message counts the user's lines. */
+static void write_users_text(const char *name, const char *code, text *source)
+{
+    text_printf(source, "\n#line 1 \"<%s>\"\n%s\n", name, code);
+}
+
+static void write_code(const vector_call *call, const code_traits *traits, text *source)
+{
+    text_add(source, "#line 1 \"<operands>\"\n"
+                     "struct ww_code { static __device__ __forceinline__ auto run(const int64_t i");
+    for (size_t i = 0; i < call->operand_count; i++)
+        text_printf(source, traits->is_written[i] ? ", %s &%s" : ", const %s %s",
+                    computed_type(call->operands[i].type), call->operands[i].name);
+    text_add(source, traits->is_expression ? ") { return" : ") {");
+    write_users_text("code", call->code, source);
+    text_add(source, "; } };\n");
+}
+
+static void write_custom_operation(const ww_vector_options *options, text *source)
+{
+    text_add(source, "template <class T> struct ww_custom : ww_vectors::plain<T> {"
+                     " static __device__ T combine(const T left, const T right) { return");
+    write_users_text("combine", options->combine, source);
+    text_add(source, "; } static __device__ T identity() { return");
+    write_users_text("identity", options->identity, source);
+    text_add(source, "; } };\n");
+}
+
+size_t program_write(const vector_call *call, const code_traits *traits, work_division division,
+                     text *source)
+{
+    write_settings(call, traits, division, source);
+    write_list(call, traits, "WW_TYPES", true, false, source);
+    write_list(call, traits, "WW_PARAMETERS", true, true, source);
+    write_list(call, traits, "WW_ARGUMENTS", false, true, source);
+    text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s%s", embedded_elementwise,
+                call->is_reduction ? embedded_reduce_kernel : embedded_map_kernel);
+    if (call->options.preamble)
+        write_users_text("preamble", call->options.preamble, source);
+    write_code(call, traits, source);
+    if (call->reduction == WW_REDUCE_CUSTOM)
+        write_custom_operation(&call->options, source);
+    text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s",
+                call->is_reduction ? embedded_reduce_entry : embedded_map_entry);
+    return call->is_reduction ? REDUCE_PARAMETERS : MAP_PARAMETERS;
+}

@@ -1,0 +1,176 @@
+/* A device's compiled maps and reductions. Finding one takes no lock and allocates nothing. */
+#include "vector/vector.h"
+
+#include <string.h>
+
+enum {
+    BUCKETS = 256,
+    SLOT_BYTES = 16, /* as in reduce_kernel.cuh */
+    WIDE_ACCESS_BYTES = 16,
+    HOST_LANES = 64,
+    HOST_BLOCK_THREADS = 64,
+    /* Long threads in small blocks load the multiprocessors evenly. */
+    LOOPING_BLOCK_THREADS = 64,
+    /* What a thread of a reduction has in flight, which is what it takes to fill the memory bus. */
+    IN_FLIGHT_BYTES = 64,
+    QUOTED_CODE_BYTES = 2000
+};
+
+typedef struct vector_state {
+    _Atomic(vector_program *) buckets[BUCKETS];
+    void *scratch;
+    size_t scratch_bytes;
+} vector_state;
+
+static void program_free(vector_program *program)
+{
+    ww_device *device = program->kernel.device;
+    if (program->kernel.function)
+        device->backend->unload(device->state, program->kernel.function);
+    free(program);
+}
+
+static void state_free(ww_device *device, vector_state *state)
+{
+    for (size_t i = 0; i < BUCKETS; i++)
+        for (vector_program *program = state->buckets[i]; program; program = state->buckets[i]) {
+            state->buckets[i] = program->next;
+            program_free(program);
+        }
+    if (state->scratch)
+        pool_give(device, state->scratch, state->scratch_bytes);
+    free(state);
+}
+
+static void free_vectors(ww_device *device)
+{
+    state_free(device, device->vectors);
+}
+
+static ww_status create_state(ww_device *device)
+{
+    vector_state *state = calloc(1, sizeof *state);
+    if (!state)
+        return FAIL_MEMORY();
+    state->scratch_bytes = (size_t)(1 + MOST_REDUCING_BLOCKS) * SLOT_BYTES;
+    ww_status status = pool_take(device, &state->scratch_bytes, &state->scratch);
+    if (status == WW_OK)
+        status = device->backend->zero(device->state, state->scratch, SLOT_BYTES);
+    vector_state *none = NULL;
+    if (status == WW_OK && atomic_compare_exchange_strong(&device->vectors, &none, state))
+        device->free_vectors = free_vectors;
+    else
+        state_free(device, state);
+    return status;
+}
+
+void *reduction_scratch(ww_device *device)
+{
+    return ((vector_state *)device->vectors)->scratch;
+}
+
+static work_division divide_work(const vector_call *call, const code_traits *traits)
+{
+    if (call->device->info.is_host)
+        return (work_division){HOST_LANES, 1,
+                               call->is_reduction || traits->has_loop ? 1 : HOST_BLOCK_THREADS};
+    size_t narrowest = sizeof(double);
+    size_t widest = 1;
+    size_t row_bytes = 0;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        if (!call->operands[i].is_vector)
+            continue;
+        size_t size_bytes = element_info(call->operands[i].type)->size_bytes;
+        narrowest = smaller(narrowest, size_bytes);
+        widest = larger(widest, size_bytes);
+        row_bytes += size_bytes;
+    }
+    /* More than two accesses a thread would leave a warp's requests too far apart. */
+    size_t lanes = smaller(WIDE_ACCESS_BYTES / narrowest, (size_t)2 * WIDE_ACCESS_BYTES / widest);
+    if (!traits->has_loop)
+        return (work_division){lanes, divide_up(IN_FLIGHT_BYTES, larger(row_bytes * lanes, 1)),
+                               DEFAULT_BLOCK_THREADS};
+    return (work_division){call->is_reduction ? 1 : lanes, 1, LOOPING_BLOCK_THREADS};
+}
+
+static ww_status check_value(const vector_call *call, const vector_program *program)
+{
+    const parameter *result = program_result(program);
+    /* An empty struct stands for no value. */
+    bool has_no_value = !call->is_reduction && result->struct_bytes == 1;
+    if (!has_no_value && (result->type == WW_TYPE_BYTES || result->lanes != 1))
+        return FAIL(WW_ERROR_ARGUMENT, "the code's value must be one integer or float");
+    return WW_OK;
+}
+
+static ww_status compile(const vector_call *call, vector_program *program)
+{
+    WW_TRY(code_read(call, &program->traits));
+    program->division = divide_work(call, &program->traits);
+    text source = {0};
+    program->first_operand = program_write(call, &program->traits, program->division, &source);
+    compile_request request = {.source = {.path = call->is_reduction ? "the reduction" : "the map",
+                                          .contents = text_span(&source),
+                                          .name = call->is_reduction ? "ww_reduce" : "ww_map"},
+                               .fast_math = call->options.fast_math != 0};
+    kernel_image *image = NULL;
+    ww_status status = text_status(&source);
+    if (status == WW_OK)
+        status = image_compile(&call->device->info, &request, &image);
+    if (status == WW_ERROR_COMPILE)
+        set_error("%s\n<code> is: %.*s", ww_last_error(), QUOTED_CODE_BYTES, call->code);
+    if (status == WW_OK)
+        status = kernel_load_in_place(call->device, text_span(&image->binary), &image->signature,
+                                      &program->kernel);
+    image_free(image);
+    text_free(&source);
+    return status == WW_OK ? check_value(call, program) : status;
+}
+
+static cache_key key_of(const vector_call *call)
+{
+    unsigned char kinds[3 + MOST_OPERANDS] = {call->is_reduction, call->reduction,
+                                              call->options.fast_math != 0};
+    cache_key key = {0};
+    for (size_t i = 0; i < call->operand_count; i++) {
+        kinds[3 + i] = 2 * call->operands[i].type + call->operands[i].is_vector;
+        cache_key_add_string(&key, call->operands[i].name);
+    }
+    cache_key_add(&key, kinds, 3 + call->operand_count);
+    cache_key_add_string(&key, call->code);
+    cache_key_add_string(&key, call->options.preamble ? call->options.preamble : "");
+    if (call->reduction == WW_REDUCE_CUSTOM) {
+        cache_key_add_string(&key, call->options.combine);
+        cache_key_add_string(&key, call->options.identity);
+    }
+    return key;
+}
+
+/* Threads that ask for a new program together each compile it, and the copies do no harm. */
+ww_status program_find(const vector_call *call, vector_program **program)
+{
+    ww_device *device = call->device;
+    if (!device->vectors)
+        WW_TRY(create_state(device));
+    vector_state *state = device->vectors;
+    cache_key key = key_of(call);
+    _Atomic(vector_program *) *bucket = &state->buckets[key.words[0] % BUCKETS];
+    for (*program = *bucket; *program; *program = (*program)->next)
+        if (memcmp(&(*program)->key, &key, sizeof key) == 0)
+            return WW_OK;
+
+    vector_program *compiled = calloc(1, sizeof *compiled);
+    if (!compiled)
+        return FAIL_MEMORY();
+    compiled->key = key;
+    ww_status status = compile(call, compiled);
+    if (status != WW_OK) {
+        program_free(compiled);
+        return status;
+    }
+    do
+        compiled->next = *bucket;
+    while (!atomic_compare_exchange_weak(bucket, &compiled->next, compiled));
+    *program = compiled;
+    return WW_OK;
+}
