@@ -24,11 +24,17 @@
 /* Raises the exception that suits `status`, with the text of ww_last_error(). Returns NULL. */
 PyObject *core_raise(ww_status status);
 
+/* 0 for WW_OK. Otherwise it raises likewise. */
+int core_check(ww_status status);
+
 /* Raises warpwatch.ArgumentError, with a format as for PyErr_Format(). Returns -1. */
 int core_refuse(const char *format, ...);
 
 /* A new reference to a name of a module. */
 PyObject *core_import(const char *module_name, const char *name);
+
+/* A borrowed reference to one, imported on first use and kept in *cache. */
+PyObject *core_import_once(PyObject **cache, const char *module_name, const char *name);
 
 /* Makes a type and adds it to the module. */
 PyTypeObject *core_add_type(PyObject *module, PyType_Spec *specification);
@@ -63,7 +69,15 @@ int core_arguments_release(core_arguments *arguments);
 /* Each adds its file's types and functions to the module. */
 int errors_add_to_module(PyObject *module);
 int device_add_to_module(PyObject *module);
+int array_add_to_module(PyObject *module);
+int fills_add_to_module(PyObject *module);
+int dlpack_add_to_module(PyObject *module);
+int pinned_add_to_module(PyObject *module);
+int lifetime_add_to_module(PyObject *module);
+int operands_add_to_module(PyObject *module);
+int kernel_add_to_module(PyObject *module);
+int vector_add_to_module(PyObject *module);
 __attribute__((weak)) int job_add_to_module(PyObject *module);
-__attribute__((weak)) int benchmark_add_to_module(PyObject *module);
+int benchmark_add_to_module(PyObject *module);
 
 #endif

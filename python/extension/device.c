@@ -8,17 +8,24 @@ static PyObject *devices_by_name;
 static device_object *first_device;
 static device_object *default_device;
 
+static device_object *find_open(bool is_gpu, int index)
+{
+    device_object *device = first_device;
+    while (device && (device->is_gpu != is_gpu || device->index != index))
+        device = device->next;
+    return device;
+}
+
 /* Takes the handle. Several names, and several threads, may have opened one device. */
 static device_object *share(ww_device *handle)
 {
     int64_t index = 0;
     ww_device_property(handle, WW_PROPERTY_INDEX, &index);
     bool is_gpu = strcmp(ww_device_kind(handle), "cuda") == 0;
-    for (device_object *known = first_device; known; known = known->next) {
-        if (known->is_gpu == is_gpu && known->index == index) {
-            ww_device_close(handle);
-            return known;
-        }
+    device_object *known = find_open(is_gpu, (int)index);
+    if (known) {
+        ww_device_close(handle);
+        return known;
     }
     PyObject *label = PyUnicode_FromFormat(is_gpu ? "cuda:%d" : "cpu", (int)index);
     device_object *device = label ? (device_object *)PyType_GenericAlloc(device_type, 0) : NULL;
@@ -69,6 +76,16 @@ device_object *device_from_object(PyObject *object)
         return device_from_name(object);
     core_refuse("a device is \"auto\", \"cpu\", \"cuda\", \"cuda:N\" or a Device, not %R", object);
     return NULL;
+}
+
+device_object *device_from_index(bool is_gpu, int index)
+{
+    device_object *device = find_open(is_gpu, index);
+    if (device)
+        return device;
+    char name[32];
+    PyOS_snprintf(name, sizeof name, "cuda:%d", index);
+    return open_device(is_gpu ? name : "cpu");
 }
 
 int device_check(const device_object *device)

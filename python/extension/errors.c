@@ -22,6 +22,14 @@ PyObject *core_raise(ww_status status)
     return PyErr_Format(exceptions[row].type, "%s", ww_last_error());
 }
 
+int core_check(ww_status status)
+{
+    if (status == WW_OK)
+        return 0;
+    core_raise(status);
+    return -1;
+}
+
 int core_refuse(const char *format, ...)
 {
     va_list values;

@@ -4,8 +4,10 @@
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "warpwatch._core",
                                         .m_size = -1};
 
-static int (*const parts[])(PyObject *) = {errors_add_to_module, device_add_to_module,
-                                           job_add_to_module, benchmark_add_to_module};
+static int (*const parts[])(PyObject *) = {
+    errors_add_to_module, device_add_to_module, array_add_to_module,    fills_add_to_module,
+    dlpack_add_to_module, pinned_add_to_module, lifetime_add_to_module, operands_add_to_module,
+    kernel_add_to_module, vector_add_to_module, job_add_to_module,      benchmark_add_to_module};
 
 PyMODINIT_FUNC PyInit__core(void)
 {
@@ -26,6 +28,13 @@ PyObject *core_import(const char *module_name, const char *name)
     PyObject *value = module ? PyObject_GetAttrString(module, name) : NULL;
     Py_XDECREF(module);
     return value;
+}
+
+PyObject *core_import_once(PyObject **cache, const char *module_name, const char *name)
+{
+    if (!*cache)
+        *cache = core_import(module_name, name);
+    return *cache;
 }
 
 PyTypeObject *core_add_type(PyObject *module, PyType_Spec *specification)

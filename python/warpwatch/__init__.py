@@ -1,5 +1,70 @@
 """Run, check and time CUDA kernels, on a GPU or on the CPU."""
 
-from ._core import Device, get_device, set_device
+from . import _core
+from ._array import Array
+from ._benchmark import Benchmark, benchmark
+from ._core import Device, get_device, map, reduce, set_device, synchronize
+from ._creation import (
+    arange,
+    asarray,
+    empty,
+    from_dlpack,
+    full,
+    linspace,
+    normal,
+    pinned,
+    uniform,
+    zeros,
+)
+from ._errors import (
+    ArgumentError,
+    CompileError,
+    DeviceError,
+    Error,
+    FaultError,
+    FileError,
+    OutOfMemoryError,
+    RepeatedUploadWarning,
+    TimeLimitError,
+    UnsupportedError,
+)
+from ._kernel import Kernel
+from ._transfer import In, InOut, Out
 
-__all__ = ["Device", "get_device", "set_device"]
+__version__: str = _core.version
+
+__all__ = [
+    "ArgumentError",
+    "Array",
+    "Benchmark",
+    "CompileError",
+    "Device",
+    "DeviceError",
+    "Error",
+    "FaultError",
+    "FileError",
+    "In",
+    "InOut",
+    "Kernel",
+    "Out",
+    "OutOfMemoryError",
+    "RepeatedUploadWarning",
+    "TimeLimitError",
+    "UnsupportedError",
+    "arange",
+    "asarray",
+    "benchmark",
+    "empty",
+    "from_dlpack",
+    "full",
+    "get_device",
+    "linspace",
+    "map",
+    "normal",
+    "pinned",
+    "reduce",
+    "set_device",
+    "synchronize",
+    "uniform",
+    "zeros",
+]

@@ -1,5 +1,12 @@
 from collections.abc import Callable
-from typing import final
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _array
+from ._exchange import Streams
+from ._types import Element, Layout
 
 version: str
 
@@ -35,3 +42,99 @@ def run_benchmark(
 ) -> tuple[float | None, float, float | None, float | None, int, str, str]: ...
 
 # Kernels and arrays
+
+class Kernel:
+    @property
+    def name(self) -> str: ...
+    @property
+    def device(self) -> Device: ...
+    @property
+    def parameters(self) -> tuple[str, ...]: ...
+    def __call__(
+        self,
+        *arguments: object,
+        grid: int | tuple[int, ...] | list[int] | None = None,
+        block: int | tuple[int, ...] | list[int] | None = None,
+        shared: int | None = None,
+    ) -> None: ...
+    def _compile(
+        self,
+        device: Device | str | None,
+        form: str,
+        text: bytes,
+        name: str | None,
+        defines: tuple[bytes, ...],
+        include: tuple[bytes, ...],
+        options: tuple[bytes, ...],
+        fast_math: bool,
+        /,
+    ) -> None: ...
+    def _byte_types(self, index: int, /) -> bytes: ...
+
+class Array:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def device(self) -> Device: ...
+    @property
+    def _element(self) -> Element: ...
+    @property
+    def _address(self) -> int: ...
+    @property
+    def _is_read_only(self) -> bool: ...
+    def _view(self, first: int, shape: tuple[int, ...], /) -> _array.Array: ...
+    def _resize(self, shape: tuple[int, ...], /) -> None: ...
+    def _read(self, host: NDArray[Any], /) -> None: ...
+    def _write(self, host: NDArray[Any], /) -> None: ...
+    def _share(self, stream: int, streams: Streams, /) -> None: ...
+
+@final
+class PinnedMemory:
+    def __new__(cls, device: Device | str | None, size_bytes: int, /) -> PinnedMemory: ...
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+def allocate(device: Device | str | None, layout: Layout, /) -> _array.Array: ...
+def borrow(
+    device: Device | str,
+    address: int,
+    layout: Layout,
+    owner: object,
+    streams: Streams | None,
+    is_read_only: bool,
+    /,
+) -> _array.Array: ...
+def import_capsule(
+    capsule: object, name: str, streams: Streams | None, is_read_only: bool, /
+) -> _array.Array: ...
+def export_capsule(array: Array, is_versioned: bool, is_copy: bool, /) -> object: ...
+def fill(array: Array, value: float, /) -> None: ...
+def sequence(array: Array, start: float, step: float, /) -> None: ...
+def linspace(array: Array, first: float, last: float, /) -> None: ...
+def uniform(array: Array, low: float, high: float, seed: int, /) -> None: ...
+def normal(array: Array, mean: float, deviation: float, seed: int, /) -> None: ...
+def copy(target: Array, source: Array, /) -> None: ...
+def synchronize(device: Device | str | None = None) -> None: ...
+
+# It gives an Array or None, as the code decides.
+def map(
+    code: str,
+    /,
+    *,
+    device: Device | str | None = None,
+    preamble: str | None = None,
+    fast_math: bool = False,
+    **operands: object,
+) -> _array.Array | Any: ...
+
+# It gives a NumPy scalar, of a type that the code decides.
+def reduce(
+    code: str,
+    /,
+    op: str = "sum",
+    *,
+    identity: str | float | np.generic | None = None,
+    device: Device | str | None = None,
+    preamble: str | None = None,
+    fast_math: bool = False,
+    **operands: object,
+) -> Any: ...

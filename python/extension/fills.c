@@ -1,0 +1,112 @@
+/* Filling and copying arrays on their device. */
+#include "operands.h"
+
+/* Raises for a failed status, and ends the use of the array. */
+static PyObject *finish(array_object *array, ww_status status)
+{
+    core_check(status);
+    return array_end_use(array, false) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+/* A converter for PyArg_ParseTuple(). */
+static int convert_number(PyObject *object, ww_argument *value)
+{
+    operand item;
+    if (number_convert("value", object, &item) < 0)
+        return 0;
+    *value = item.value;
+    return 1;
+}
+
+static PyObject *fill(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    array_object *array;
+    ww_argument value;
+    if (!PyArg_ParseTuple(arguments, "O!O&", array_type, &array, convert_number, &value) ||
+        array_begin_use(array) < 0)
+        return NULL;
+    ww_status status;
+    WITHOUT_GIL(status, ww_array_fill(array->handle, value));
+    return finish(array, status);
+}
+
+static PyObject *sequence(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    array_object *array;
+    ww_argument start, step;
+    if (!PyArg_ParseTuple(arguments, "O!O&O&", array_type, &array, convert_number, &start,
+                          convert_number, &step) ||
+        array_begin_use(array) < 0)
+        return NULL;
+    ww_status status;
+    WITHOUT_GIL(status, ww_array_sequence(array->handle, start, step));
+    return finish(array, status);
+}
+
+static PyObject *linspace(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    array_object *array;
+    double first, last;
+    if (!PyArg_ParseTuple(arguments, "O!dd", array_type, &array, &first, &last) ||
+        array_begin_use(array) < 0)
+        return NULL;
+    ww_status status;
+    WITHOUT_GIL(status, ww_array_linspace(array->handle, first, last));
+    return finish(array, status);
+}
+
+static PyObject *uniform(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    array_object *array;
+    ww_argument low, high;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(arguments, "O!O&O&K", array_type, &array, convert_number, &low,
+                          convert_number, &high, &seed) ||
+        array_begin_use(array) < 0)
+        return NULL;
+    ww_status status;
+    WITHOUT_GIL(status, ww_array_uniform(array->handle, low, high, seed));
+    return finish(array, status);
+}
+
+static PyObject *normal(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    array_object *array;
+    double mean, deviation;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(arguments, "O!ddK", array_type, &array, &mean, &deviation, &seed) ||
+        array_begin_use(array) < 0)
+        return NULL;
+    ww_status status;
+    WITHOUT_GIL(status, ww_array_normal(array->handle, mean, deviation, seed));
+    return finish(array, status);
+}
+
+static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    array_object *target, *source;
+    if (!PyArg_ParseTuple(arguments, "O!O!", array_type, &target, array_type, &source) ||
+        array_begin_use(source) < 0)
+        return NULL;
+    if (array_begin_use(target) == 0) {
+        ww_status status;
+        WITHOUT_GIL(status, ww_array_copy(target->handle, source->handle));
+        Py_XDECREF(finish(target, status));
+    }
+    return finish(source, WW_OK);
+}
+
+static PyMethodDef functions[] = {
+    {"fill", fill, METH_VARARGS, NULL},
+    {"sequence", sequence, METH_VARARGS, NULL},
+    {"linspace", linspace, METH_VARARGS, NULL},
+    {"uniform", uniform, METH_VARARGS, NULL},
+    {"normal", normal, METH_VARARGS, NULL},
+    {"copy", copy, METH_VARARGS, NULL},
+    {0},
+};
+
+int fills_add_to_module(PyObject *module)
+{
+    return PyModule_AddFunctions(module, functions);
+}

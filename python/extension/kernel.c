@@ -1,0 +1,277 @@
+/* The Kernel type: compiling, and the path of a call. */
+#include "operands.h"
+
+typedef struct kernel_object {
+    PyObject ob_base;
+    ww_kernel *handle; /* NULL until it is compiled */
+    device_object *device;
+} kernel_object;
+
+static PyTypeObject *kernel_type;
+
+ww_kernel *core_kernel(PyObject *kernel)
+{
+    if (PyObject_TypeCheck(kernel, kernel_type) && ((kernel_object *)kernel)->handle)
+        return ((kernel_object *)kernel)->handle;
+    core_refuse("a compiled Kernel is needed");
+    return NULL;
+}
+
+static void kernel_free(kernel_object *self)
+{
+    if (self->handle && !self->device->is_inherited) {
+        /* Unloading waits for the GPU. */
+        PyThreadState *saved_thread = PyEval_SaveThread();
+        ww_kernel_free(self->handle);
+        PyEval_RestoreThread(saved_thread);
+    }
+    core_free_object((PyObject *)self);
+}
+
+/* A list that ends with NULL, of texts that the tuple owns. The caller frees it. */
+static const char **list_texts(PyObject *tuple)
+{
+    Py_ssize_t count = PyTuple_Size(tuple);
+    const char **texts = count < 0 ? NULL : PyMem_Calloc((size_t)count + 1, sizeof *texts);
+    if (!texts)
+        return count < 0 ? NULL : (const char **)PyErr_NoMemory();
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "y", &texts[i])) {
+            PyMem_Free((void *)texts);
+            return NULL;
+        }
+    }
+    return texts;
+}
+
+static ww_status build(const char *form, ww_device *device, const char *text, const char *name,
+                       const ww_compile_options *options, ww_kernel **kernel)
+{
+    if (strcmp(form, "image") == 0)
+        return ww_kernel_load_file(device, text, name, kernel);
+    if (strcmp(form, "file") == 0)
+        return ww_kernel_compile_file(device, text, name, options, kernel);
+    return ww_kernel_compile(device, text, name, options, kernel);
+}
+
+static PyObject *kernel_compile(kernel_object *self, PyObject *arguments)
+{
+    PyObject *device_name, *tuples[3];
+    const char *form, *text, *name;
+    int fast_math;
+    if (!PyArg_ParseTuple(arguments, "OsyzOOOp", &device_name, &form, &text, &name, &tuples[0],
+                          &tuples[1], &tuples[2], &fast_math))
+        return NULL;
+    device_object *device = device_from_object(device_name);
+    if (!device || device_check(device) < 0)
+        return NULL;
+    const char **lists[3] = {NULL};
+    for (size_t i = 0; i < COUNT_OF(lists) && !PyErr_Occurred(); i++)
+        lists[i] = list_texts(tuples[i]);
+    ww_kernel *handle = NULL;
+    if (!PyErr_Occurred()) {
+        ww_compile_options options = {sizeof options, lists[0], lists[1], lists[2], fast_math};
+        ww_status status;
+        WITHOUT_GIL(status, build(form, device->handle, text, name, &options, &handle));
+        core_check(status);
+    }
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        PyMem_Free((void *)lists[i]);
+    if (handle && self->handle) {
+        ww_kernel_free(handle);
+        core_refuse("a Kernel is compiled only once");
+    }
+    if (PyErr_Occurred())
+        return NULL;
+    self->handle = handle;
+    self->device = device;
+    Py_RETURN_NONE;
+}
+
+/* -1, with no exception set, for anything but an integer from 0 up. */
+static Py_ssize_t read_count(PyObject *object)
+{
+    Py_ssize_t count = PyNumber_AsSsize_t(object, NULL);
+    if (count >= 0)
+        return count;
+    PyErr_Clear();
+    return -1;
+}
+
+static int read_extent(const char *name, PyObject *object, uint32_t extent[3])
+{
+    if (!object || object == Py_None)
+        return 0;
+    bool is_sequence = PyTuple_Check(object) || PyList_Check(object);
+    Py_ssize_t axes = is_sequence ? PySequence_Size(object) : 1;
+    bool fits = axes >= 1 && axes <= 3;
+    for (Py_ssize_t axis = 0; fits && axis < axes; axis++) {
+        PyObject *item = is_sequence ? PySequence_GetItem(object, axis) : Py_NewRef(object);
+        if (!item)
+            return -1;
+        Py_ssize_t count = read_count(item);
+        Py_DECREF(item);
+        fits = count >= 1 && count <= UINT32_MAX;
+        extent[axis] = (uint32_t)count;
+    }
+    if (fits)
+        return 0;
+    return core_refuse("`%s` must be one to three positive 32-bit integers, not %R", name, object);
+}
+
+int core_launch_options(PyObject *grid, PyObject *block, PyObject *shared,
+                        ww_launch_options *options)
+{
+    *options = (ww_launch_options){.size = sizeof *options, .threads = WW_THREADS_AUTO};
+    if (read_extent("grid", grid, options->grid) < 0 ||
+        read_extent("block", block, options->block) < 0)
+        return -1;
+    Py_ssize_t shared_bytes = shared && shared != Py_None ? read_count(shared) : 0;
+    if (shared_bytes < 0)
+        return core_refuse("`shared` must be a number of bytes, not %R", shared);
+    options->shared_bytes = (size_t)shared_bytes;
+    return 0;
+}
+
+static int read_keywords(PyObject *keywords, ww_launch_options *options)
+{
+    static const char *const names[] = {"grid", "block", "shared"};
+    PyObject *values[COUNT_OF(names)] = {NULL}, *key, *value;
+    for (Py_ssize_t position = 0; keywords && PyDict_Next(keywords, &position, &key, &value);) {
+        size_t i = 0;
+        while (i < COUNT_OF(names) && PyUnicode_CompareWithASCIIString(key, names[i]) != 0)
+            i++;
+        if (i == COUNT_OF(names))
+            return core_refuse("a launch takes grid=, block= and shared=, not %S=\n"
+                               "  give the kernel's arguments by position",
+                               key);
+        values[i] = value;
+    }
+    return core_launch_options(values[0], values[1], values[2], options);
+}
+
+/* C checks plain numbers against plain parameters. Records need their dtype. */
+static int check_record(PyObject *kernel, size_t index, const operand *item)
+{
+    ww_kernel *handle = ((kernel_object *)kernel)->handle;
+    if (!item->record &&
+        (!operand_is_array(item) || ww_kernel_parameter_type(handle, index) != WW_TYPE_BYTES))
+        return 0;
+    PyObject *element = item->record ? Py_NewRef(item->record) : PyLong_FromLong(item->type);
+    PyObject *done = PyObject_CallMethod(kernel, "_check_record", "nN", (Py_ssize_t)index, element);
+    Py_XDECREF(done);
+    return done ? 0 : -1;
+}
+
+int core_arguments_convert(PyObject *kernel, PyObject *objects, core_arguments *arguments)
+{
+    ww_kernel *handle = core_kernel(kernel);
+    Py_ssize_t count = handle ? PyTuple_Size(objects) : -1;
+    if (count < 0)
+        return -1;
+    if ((size_t)count != ww_kernel_parameter_count(handle)) {
+        Py_XDECREF(PyObject_CallMethod(kernel, "_refuse_count", "n", count));
+        return -1;
+    }
+    device_object *device = ((kernel_object *)kernel)->device;
+    operand_list *list = operands_create((size_t)count, sizeof(ww_argument));
+    int result = list ? 0 : -1;
+    for (size_t i = 0; result == 0 && i < (size_t)count; i++) {
+        const char *name = ww_kernel_parameter_name(handle, i);
+        result = operands_add(list, name, PyTuple_GetItem(objects, (Py_ssize_t)i), device);
+        if (result == 0)
+            result = check_record(kernel, i, &list->items[i]);
+    }
+    if (result < 0 || operands_bind(list, device) < 0) {
+        operands_free(list, true);
+        return -1;
+    }
+    *arguments = (core_arguments){(size_t)count, list->extra, list};
+    for (size_t i = 0; i < list->count; i++)
+        arguments->values[i] = list->items[i].value;
+    return 0;
+}
+
+int core_arguments_release(core_arguments *arguments)
+{
+    return operands_free(arguments->operands, false);
+}
+
+static PyObject *kernel_call(kernel_object *self, PyObject *objects, PyObject *keywords)
+{
+    ww_launch_options options;
+    core_arguments arguments;
+    if (read_keywords(keywords, &options) < 0 ||
+        core_arguments_convert((PyObject *)self, objects, &arguments) < 0)
+        return NULL;
+    ww_status status;
+    WITHOUT_GIL(status,
+                ww_kernel_launch(self->handle, &options, arguments.values, arguments.count));
+    core_check(status);
+    return core_arguments_release(&arguments) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *kernel_name(PyObject *self, void *Py_UNUSED(closure))
+{
+    ww_kernel *handle = core_kernel(self);
+    return handle ? PyUnicode_FromFormat("%s", ww_kernel_name(handle)) : NULL;
+}
+
+static PyObject *kernel_device(PyObject *self, void *Py_UNUSED(closure))
+{
+    return core_kernel(self) ? Py_NewRef((PyObject *)((kernel_object *)self)->device) : NULL;
+}
+
+static PyObject *kernel_parameters(PyObject *self, void *Py_UNUSED(closure))
+{
+    ww_kernel *handle = core_kernel(self);
+    size_t count = handle ? ww_kernel_parameter_count(handle) : 0;
+    PyObject *names = handle ? PyTuple_New((Py_ssize_t)count) : NULL;
+    for (size_t i = 0; names && i < count; i++) {
+        PyObject *name = PyUnicode_FromFormat("%s", ww_kernel_parameter_name(handle, i));
+        if (!name || PyTuple_SetItem(names, (Py_ssize_t)i, name) < 0)
+            Py_CLEAR(names);
+    }
+    return names;
+}
+
+/* One byte for each of the parameter's, or of the thing that it points to: the type there. */
+static PyObject *kernel_byte_types(PyObject *self, PyObject *position)
+{
+    ww_kernel *handle = core_kernel(self);
+    size_t index = handle ? PyLong_AsSize_t(position) : 0;
+    if (PyErr_Occurred())
+        return NULL;
+    size_t size_bytes = ww_kernel_parameter_size(handle, index);
+    PyObject *types = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size_bytes);
+    for (size_t offset = 0; types && offset < size_bytes; offset++)
+        PyBytes_AsString(types)[offset] = (char)ww_kernel_parameter_type_at(handle, index, offset);
+    return types;
+}
+
+static PyGetSetDef properties[] = {
+    {"name", kernel_name, NULL, "The kernel's name in its source.", NULL},
+    {"device", kernel_device, NULL, "The Device that it runs on.", NULL},
+    {"parameters", kernel_parameters, NULL, "The names of its parameters.", NULL},
+    {0},
+};
+
+static PyMethodDef methods[] = {
+    {"_compile", AS_METHOD(kernel_compile), METH_VARARGS, NULL},
+    {"_byte_types", kernel_byte_types, METH_O, NULL},
+    {0},
+};
+
+static PyType_Slot slots[] = {
+    {Py_tp_new, PyType_GenericNew}, {Py_tp_dealloc, kernel_free}, {Py_tp_call, kernel_call},
+    {Py_tp_getset, properties},     {Py_tp_methods, methods},     {0},
+};
+
+static PyType_Spec specification = {"warpwatch._core.Kernel", sizeof(kernel_object), 0,
+                                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+
+int kernel_add_to_module(PyObject *module)
+{
+    kernel_type = core_add_type(module, &specification);
+    return kernel_type ? 0 : -1;
+}

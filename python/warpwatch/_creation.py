@@ -1,0 +1,163 @@
+"""Functions that make arrays."""
+
+import math
+import operator
+import secrets
+import sys
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core, _exchange
+from ._array import Array
+from ._errors import ArgumentError, OutOfMemoryError
+from ._types import ShapeLike, dtype_of, element_of, layout_of, number_of, shape_of
+
+DeviceLike: TypeAlias = _core.Device | str | None
+Real: TypeAlias = float | np.integer[Any] | np.floating[Any]
+
+
+def empty(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None) -> Array:
+    """An Array whose elements are not set."""
+    return _core.allocate(device, layout_of(element_of(dtype, "dtype"), shape_of(shape)))
+
+
+def zeros(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None) -> Array:
+    array = empty(shape, dtype, device=device)
+    array._assign(0 if isinstance(array._element, int) else np.zeros((), dtype))
+    return array
+
+
+def full(
+    shape: ShapeLike,
+    value: complex | np.generic,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike = None,
+) -> Array:
+    """The dtype is by default the value's."""
+    array = empty(shape, np.asarray(value).dtype if dtype is None else dtype, device=device)
+    array.fill(value)
+    return array
+
+
+def arange(
+    start: Real,
+    stop: Real | None = None,
+    step: Real = 1,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike = None,
+) -> Array:
+    """From `start` to before `stop`, or from 0 to before a single number."""
+    first = 0 if stop is None else number_of(start, "start")
+    end = number_of(start if stop is None else stop, "stop")
+    stride = number_of(step, "step")
+    if stride == 0 or not math.isfinite((end - first) / stride):
+        raise ArgumentError(f"steps of {stride} never lead from {first} to {end}")
+    if isinstance(first + end + stride, int):
+        count, default = int(-((first - end) // stride)), "int64"
+    else:
+        count, default = math.ceil((end - first) / stride), "float64"
+    array = empty(max(count, 0), default if dtype is None else dtype, device=device)
+    _core.sequence(array, first, stride)
+    return array
+
+
+def linspace(
+    first: Real,
+    last: Real,
+    count: SupportsIndex,
+    dtype: DTypeLike = float,
+    *,
+    device: DeviceLike = None,
+) -> Array:
+    """Evenly spaced floats, with both ends included."""
+    array = empty([count], dtype, device=device)
+    _core.linspace(array, number_of(first, "first"), number_of(last, "last"))
+    return array
+
+
+def _seed_of(seed: SupportsIndex | None) -> int:
+    number = secrets.randbits(64) if seed is None else operator.index(seed)
+    if not 0 <= number < 2**64:
+        raise ArgumentError(f"`seed` must be from 0 to 2**64 - 1, not {number}")
+    return number
+
+
+def uniform(
+    shape: ShapeLike,
+    dtype: DTypeLike = float,
+    *,
+    low: Real = 0,
+    high: Real = 1,
+    seed: SupportsIndex | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """Random values from `low` to below `high`. A seed gives the same ones on every device."""
+    array = empty(shape, dtype, device=device)
+    _core.uniform(array, number_of(low, "low"), number_of(high, "high"), _seed_of(seed))
+    return array
+
+
+def normal(
+    shape: ShapeLike,
+    dtype: DTypeLike = float,
+    *,
+    mean: Real = 0,
+    deviation: Real = 1,
+    seed: SupportsIndex | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """Normally distributed floats. A seed gives the same ones on every device, but for rounding."""
+    array = empty(shape, dtype, device=device)
+    _core.normal(array, number_of(mean, "mean"), number_of(deviation, "deviation"), _seed_of(seed))
+    return array
+
+
+def asarray(data: object, dtype: DTypeLike | None = None, *, device: DeviceLike = None) -> Array:
+    """An Array of the data.
+
+    An Array, or another library's GPU array, keeps its memory unless `dtype` or `device` differs;
+    it is then converted by way of the host. Host data is always copied.
+    """
+    target = None if device is None else _core.get_device(device)
+    is_ours = isinstance(data, Array)
+    if not isinstance(data, Array | np.ndarray):
+        shared = _exchange.from_library(data, "data", target)
+        data = data if shared is None else shared
+    if isinstance(data, Array) and (is_ours or data.device.kind == "cuda"):
+        target = target or data.device
+        if target is data.device and (dtype is None or np.dtype(dtype) == data.dtype):
+            return data
+    if isinstance(data, np.ma.MaskedArray):
+        raise ArgumentError("`data` has a mask, which kernels would ignore\n  pass .filled()")
+    host = np.asarray(data, dtype)
+    element = element_of(host.dtype.newbyteorder("="), "data")
+    array = _core.allocate(target, layout_of(element, host.shape))
+    array._write(np.ascontiguousarray(host, dtype_of(element)))
+    return array
+
+
+def from_dlpack(data: object, /) -> Array:
+    """An Array in the memory of another library's array, on the GPU or on the CPU."""
+    array = _exchange.from_library(data, "data", None)
+    if array is None:
+        raise ArgumentError(f"{type(data).__name__} does not offer DLPack")
+    return array
+
+
+def pinned(
+    shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None
+) -> NDArray[Any]:
+    """A NumPy array of zeros in page-locked memory, which kernels use in place."""
+    lengths, known = shape_of(shape), dtype_of(element_of(dtype, "dtype"))
+    size_bytes = math.prod(lengths) * known.itemsize
+    if size_bytes > sys.maxsize:
+        raise OutOfMemoryError(f"no host holds {size_bytes} bytes")
+    array: NDArray[Any] = np.ndarray(
+        lengths, known, memoryview(_core.PinnedMemory(device, size_bytes))
+    )
+    array[...] = np.zeros((), known)
+    return array

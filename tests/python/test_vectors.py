@@ -1,0 +1,192 @@
+"""Arrays, maps and reductions against NumPy."""
+
+import numpy as np
+import pytest
+import warpwatch as ww
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+INTEGERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
+FLOATS = ["f2", "f4", "f8"]
+EDGES = [0, 1, 255, 256, 257, 1023, 1024, 1025]
+
+quick = settings(max_examples=20, derandomize=True, deadline=None, database=None)
+lengths = st.sampled_from(EDGES) | st.integers(0, 40_000)
+offsets = st.integers(0, 17)
+seeds = st.integers(0, 2**32)
+
+
+def at_the_edges(test):
+    for length in EDGES:
+        test = example(length=length, offset=length % 3, seed=length)(test)
+    return quick(given(length=lengths, offset=offsets, seed=seeds)(test))
+
+
+def draw(dtype, length, seed):
+    generator = np.random.default_rng(seed)
+    if dtype in FLOATS:
+        return generator.uniform(-100, 100, length).astype(dtype)
+    if dtype == "?":
+        return generator.random(length) < 0.5
+    return generator.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, length, dtype, True)
+
+
+def shifted(values, offset):
+    """The values on the device, `offset` elements past an aligned address."""
+    return ww.asarray(np.concatenate([np.zeros(offset, values.dtype), values]))[offset:]
+
+
+def assert_same(got, wanted):
+    np.testing.assert_array_equal(np.asarray(got), wanted, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["?", *INTEGERS, *FLOATS])
+@at_the_edges
+def test_a_map_agrees_with_numpy(device, dtype, length, offset, seed):
+    a, b = draw(dtype, length, seed), draw(dtype, length, seed + 1)
+    whole = ww.asarray(np.ones(length + offset + 1, dtype))
+    ww.map("c = a < b ? b : a", a=shifted(a, offset), b=b, c=whole[offset:-1])
+    assert_same(whole, np.r_[np.ones(offset, dtype), np.maximum(a, b), np.ones(1, dtype)])
+
+
+@pytest.mark.parametrize("dtype", ["?", *INTEGERS, *FLOATS])
+@at_the_edges
+def test_a_sum_agrees_with_numpy(device, dtype, length, offset, seed):
+    x = draw(dtype, length, seed)
+    total = ww.reduce("x", x=shifted(x, offset))
+    if dtype in FLOATS:
+        assert total.dtype == np.promote_types(dtype, "f4")
+        bound = 16 * np.finfo(total.dtype).eps * np.abs(x).sum(dtype="f8")
+        assert abs(float(total) - x.sum(dtype="f8")) <= bound
+    else:
+        assert_same(total, x.sum())
+
+
+@pytest.mark.parametrize(
+    ("op", "dtype"), [("min", "u8"), ("max", "f4"), ("argmin", "f4"), ("argmax", "i1")]
+)
+@at_the_edges
+def test_extremes_agree_with_numpy(device, op, dtype, length, offset, seed):
+    x = draw(dtype, length, seed)
+    if dtype == "f4" and seed % 2:
+        x[length // 2 :: 7] = np.nan
+    if length == 0:
+        with pytest.raises(ValueError, match=r"no elements|empty"):
+            ww.reduce("x", op, x=x)
+    else:
+        assert_same(ww.reduce("x", op, x=shifted(x, offset)), getattr(x, op)())
+
+
+@at_the_edges
+def test_the_users_operator_agrees_with_numpy(device, length, offset, seed):
+    x = draw("i8", length, seed) | 0x5050
+    got = ww.reduce("x", op="left & right", identity=-1, x=shifted(x, offset))
+    assert_same(got, np.bitwise_and.reduce(x))
+
+
+@pytest.mark.parametrize("dtype", [*INTEGERS, *FLOATS])
+@at_the_edges
+def test_a_fill_changes_only_its_slice(device, dtype, length, offset, seed):
+    wanted = draw(dtype, length + offset + 1, seed)
+    array = ww.asarray(wanted)
+    array[offset:-1] = wanted[offset:-1] = wanted[-1]
+    assert_same(array.copy(), wanted)
+
+
+@quick
+@given(start=st.integers(-999, 999), stop=st.integers(-999, 999), step=st.integers(-9, 9))
+def test_ranges_agree_with_numpy(device, start, stop, step):
+    step = step or 1
+    assert_same(ww.arange(start, stop, step), np.arange(start, stop, step))
+    assert_same(ww.arange(start, stop, step / 4, "f4"), np.arange(start, stop, step / 4, "f4"))
+    spaced = ww.linspace(start, stop, abs(start))
+    np.testing.assert_allclose(spaced, np.linspace(start, stop, abs(start)), rtol=0, atol=1e-12)
+
+
+@quick
+@given(row=st.integers(-5, 4), ends=st.tuples(*[st.none() | st.integers(-9, 9)] * 2))
+def test_indexing_agrees_with_numpy(device, row, ends):
+    host = np.arange(70).reshape(5, 7, 2)
+    array, part = ww.asarray(host), slice(*ends)
+    for key in [row, part, (row, part), (row, row, 1), ...]:
+        assert_same(array[key], host[key])
+    array[row, part] = host[row, part] = -host[row, part]
+    assert_same(array.reshape(-1, 10), host.reshape(-1, 10))
+
+
+def test_random_values_follow_their_seed(device):
+    values = ww.uniform(50_000, "f4", low=2, high=4, seed=1).numpy()
+    assert 2 <= values.min() < 2.01 and 3.99 < values.max() < 4
+    assert_same(ww.uniform(50_000, "f4", low=2, high=4, seed=1, device="cpu"), values)
+    assert not np.array_equal(ww.uniform(9, "f4"), ww.uniform(9, "f4"))
+    values = ww.normal((500, 100), mean=3, deviation=2, seed=1).numpy()
+    assert abs(values.mean() - 3) < 0.05 and abs(values.std() - 2) < 0.05
+
+
+def test_an_array_describes_itself(device):
+    array = ww.full((2, 3), 7, "i4")
+    assert (array.shape, array.ndim, array.size, array.nbytes, len(array)) == ((2, 3), 2, 6, 24, 2)
+    assert repr(array[0]) == f"Array([7, 7, 7], shape=(3,), dtype=int32, device='{device}')"
+    assert "[0, 1, 2, ..., 4997, 4998, 4999]" in repr(ww.arange(5000))
+    assert ww.asarray(array) is array
+    assert_same(ww.asarray(array, "f8"), np.full((2, 3), 7.0))
+    assert_same(ww.asarray(np.eye(2, 3, 1, ">f4").T), np.eye(3, 2, -1, "f4"))
+    assert_same(ww.full(2, 1j), np.full(2, 1j))
+
+
+def test_resizing_keeps_the_first_rows(device):
+    array = ww.asarray([[1, 2], [3, 4]])
+    array.resize(1)
+    array.resize(5000)
+    assert_same(array, np.r_[[[1, 2]], np.zeros((4999, 2), int)])
+    view = array[:1]
+    with pytest.raises(ww.ArgumentError, match="slices"):
+        array.resize(10**6)
+    del array
+    assert_same(view, np.array([[1, 2]]))
+
+
+@pytest.mark.parametrize(
+    ("array", "scalar", "result"),
+    [("f4", 0.1, "f4"), ("f4", np.float64(0.1), "f8"), ("i4", 0.1, "f8"), ("i4", 2**40, "i8")],
+)
+def test_scalars_take_their_types_as_in_numpy(device, array, scalar, result):
+    x = np.arange(6, dtype=array).reshape(2, 3)
+    assert_same(ww.map("x * s", x=x, s=scalar), x.astype(result) * scalar)
+
+
+def test_a_body_has_loops_an_index_and_several_outputs(device):
+    low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
+    body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"
+    preamble = "__device__ long long twice(long long x) { return 2 * x; }"
+    assert ww.map(body, low=ww.Out(low), high=high, op=3, preamble=preamble) is None
+    assert_same([low, high], np.outer([2, 3], np.arange(300)))
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "reason"),
+    [
+        (lambda: ww.map("a + b", a=np.zeros((2, 3)), b=np.zeros((3, 2))), ValueError, "`b`.*shape"),
+        (lambda: ww.map("a", a=np.zeros(2, "c8")), TypeError, "`a` holds complex64"),
+        (lambda: ww.map("a = 1", a=np.frombuffer(bytes(8))), ValueError, "`a` is read-only"),
+        (lambda: ww.map("a + typo", a=np.zeros(2)), ww.CompileError, "typo"),
+        (lambda: ww.map("a\0 + 1", a=np.zeros(2)), ValueError, "zero byte"),
+        (lambda: ww.map("s", s=1), ValueError, "vector|array"),
+        (lambda: ww.reduce("a", "mean", a=np.zeros(2)), ValueError, "argmax"),
+        (lambda: ww.reduce("a", identity=1, a=np.zeros(2)), ValueError, "identity"),
+        (lambda: ww.zeros(4)[::2], ValueError, "contiguous"),
+        (lambda: ww.zeros(4)[4], IndexError, "outside"),
+        (lambda: ww.zeros(4) == 0, TypeError, "operators"),
+        (lambda: ww.zeros(4).reshape(3), ww.ArgumentError, "reshape"),
+        (lambda: ww.zeros(4, "f4").__setitem__(..., np.zeros(4)), TypeError, "float64"),
+        (lambda: ww.full(4, 256, "u1"), ValueError, "256"),
+        (lambda: ww.empty(-1), ValueError, "negative"),
+        (lambda: ww.empty(4, "U3"), TypeError, "dtype"),
+        (lambda: ww.empty((2**40, 2**40)), MemoryError, "memory"),
+        (lambda: ww.arange(0, 4, 0), ValueError, "never"),
+        (lambda: ww.uniform(4, seed=-1), ValueError, "`seed`"),
+    ],
+)
+def test_mistakes_are_named(device, call, error, reason):
+    with pytest.raises(error, match=reason):
+        call()
