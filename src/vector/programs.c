@@ -13,6 +13,7 @@ enum {
     LOOPING_BLOCK_THREADS = 64,
     /* What a thread of a reduction has in flight, which is what it takes to fill the memory bus. */
     IN_FLIGHT_BYTES = 64,
+    MOST_HELD_ELEMENTS = 32, /* more would spill */
     QUOTED_CODE_BYTES = 2000
 };
 
@@ -87,8 +88,9 @@ static work_division divide_work(const vector_call *call, const code_traits *tra
     }
     /* More than two accesses a thread would leave a warp's requests too far apart. */
     size_t lanes = smaller(WIDE_ACCESS_BYTES / narrowest, (size_t)2 * WIDE_ACCESS_BYTES / widest);
+    size_t packs = divide_up(IN_FLIGHT_BYTES, larger(row_bytes * lanes, 1));
     if (!traits->has_loop)
-        return (work_division){lanes, divide_up(IN_FLIGHT_BYTES, larger(row_bytes * lanes, 1)),
+        return (work_division){lanes, smaller(packs, MOST_HELD_ELEMENTS / lanes),
                                DEFAULT_BLOCK_THREADS};
     return (work_division){call->is_reduction ? 1 : lanes, 1, LOOPING_BLOCK_THREADS};
 }

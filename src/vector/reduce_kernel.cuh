@@ -56,12 +56,14 @@ template <class T, bool IsLeast> struct extreme : plain<T> {
     static __device__ T combine(T left, T right) { return beats(right, left) ? right : left; }
 };
 
+template <class T> struct placed {
+    int64_t index;
+    T value;
+};
+
 template <class T, bool IsLeast> struct place_of_extreme {
     typedef extreme<T, IsLeast> order;
-    struct state {
-        int64_t index;
-        T value;
-    };
+    typedef placed<T> state;
     typedef int64_t result;
 
     static __device__ state identity() { return {limits<int64_t>::highest(), order::identity()}; }
@@ -80,12 +82,6 @@ template <class T> using greatest = extreme<T, false>;
 template <class T> using place_of_least = place_of_extreme<T, true>;
 template <class T> using place_of_greatest = place_of_extreme<T, false>;
 
-// A state as words, which can be shuffled.
-template <class State> union as_words {
-    State state;
-    unsigned words[(sizeof(State) + 3) / 4];
-};
-
 #if WW_ON_HOST
 template <class Operation, class State> __device__ State reduce_block(State own)
 {
@@ -103,16 +99,21 @@ template <class State> __device__ State read_partial(const State *partial)
     return *partial;
 }
 #else
+template <class T> __device__ T from_lane_above(T own, int distance)
+{
+    return T(__shfl_down_sync(~0U, +own, distance));
+}
+
+template <class T> __device__ placed<T> from_lane_above(placed<T> own, int distance)
+{
+    return {from_lane_above(own.index, distance), from_lane_above(own.value, distance)};
+}
+
 template <class Operation, class State> __device__ State reduce_warp(State own, int width)
 {
 #pragma unroll
-    for (int distance = 1; distance < width; distance *= 2) {
-        as_words<State> other = {own};
-#pragma unroll
-        for (unsigned &word : other.words)
-            word = __shfl_down_sync(~0U, word, distance);
-        own = Operation::combine(own, other.state);
-    }
+    for (int distance = 1; distance < width; distance *= 2)
+        own = Operation::combine(own, from_lane_above(own, distance));
     return own;
 }
 
@@ -140,13 +141,19 @@ __device__ inline bool is_last_block(unsigned *finished_blocks)
 }
 
 // From L2, where the other blocks' writes are.
-template <class State> __device__ State read_partial(const State *partial)
+template <class T> __device__ T read_partial(const T *partial)
 {
-    as_words<State> read;
-#pragma unroll
-    for (unsigned word = 0; word < sizeof read.words / 4; word++)
-        read.words[word] = __ldcg((const unsigned *)partial + word);
-    return read.state;
+    return __ldcg(partial);
+}
+
+__device__ inline bool read_partial(const bool *partial)
+{
+    return __ldcg((const uint8_t *)partial);
+}
+
+template <class T> __device__ placed<T> read_partial(const placed<T> *partial)
+{
+    return {read_partial(&partial->index), read_partial(&partial->value)};
 }
 #endif
 
@@ -210,6 +217,7 @@ template <class Operation> __device__ auto reduce_partials(const slot *partials)
 {
     __threadfence();
     totals<Operation> all;
+#pragma unroll 1
     for (unsigned first = threadIdx.x; first < gridDim.x; first += block_threads * accumulators)
 #pragma unroll
         for (int each = 0; each < accumulators; each++)
@@ -226,6 +234,7 @@ __device__ __forceinline__ void reduce(int64_t count, int64_t block_tiles, bool 
     int64_t first = blockIdx.x * block_tiles * tile_elements;
     int64_t end = min(count, first + block_tiles * tile_elements);
     totals<Operation> own;
+#pragma unroll 1
     for (; first + tile_elements <= end; first += tile_elements)
         add_tile<Operation, Code>(own, first + threadIdx.x * lanes, is_aligned,
                                   hold<packs>(operands)...);
