@@ -1,4 +1,6 @@
-add_executable(example_saxpy saxpy.c)
-target_link_libraries(example_saxpy PRIVATE warpwatch)
-set_target_properties(example_saxpy PROPERTIES OUTPUT_NAME saxpy
-                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(name saxpy distance)
+    add_executable(example_${name} ${name}.c)
+    target_link_libraries(example_${name} PRIVATE warpwatch m)
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name}
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()

@@ -61,6 +61,16 @@ static bool ends_in_return(const token *first, const token *end)
     return token_is(statement, "return");
 }
 
+static void read_loop_head(const vector_call *call, const token *open, code_traits *traits)
+{
+    traits->has_loop = true;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const operand *named = &call->operands[i];
+        traits->is_loop_bound[i] |= !named->is_vector && !element_info(named->type)->is_float &&
+                                    tokens_contain(open, token_after_group(open), named->name);
+    }
+}
+
 static ww_status read_tokens(const vector_call *call, const token *first, code_traits *traits)
 {
     bool has_output = false;
@@ -68,7 +78,8 @@ static ww_status read_tokens(const vector_call *call, const token *first, code_t
     bool has_statements = false;
     const token *cursor = first;
     for (; cursor->kind != TOKEN_END; cursor++) {
-        traits->has_loop |= token_is_any(cursor, "for while");
+        if (token_is_any(cursor, "for while") && token_is(cursor + 1, "("))
+            read_loop_head(call, cursor + 1, traits);
         has_value |= token_is(cursor, "return") && !token_is(cursor + 1, ";");
         has_statements |= token_is(cursor, ";") && cursor[1].kind != TOKEN_END;
         for (size_t i = 0; i < call->operand_count; i++) {

@@ -13,6 +13,21 @@
 #define WW_EACH_LANE _Pragma("unroll")
 #endif
 
+// A host compiler vectorises across elements only where it knows that an inner loop runs, and ends.
+// So the usual case, that the loop's bounds are modest positive numbers, has a copy of its own.
+#if WW_ON_HOST && WW_HAS_LOOP
+#define WW_IS_USUAL(bound) &&(bound > 8 && bound < 1 << 30)
+#define WW_NARROW(bound) bound = int(bound);
+#define WW_KNOWING_BOUNDS(...)                                                                     \
+    if (true WW_LOOP_BOUNDS(WW_IS_USUAL)) {                                                        \
+        WW_LOOP_BOUNDS(WW_NARROW)                                                                  \
+        return __VA_ARGS__;                                                                        \
+    }                                                                                              \
+    __VA_ARGS__
+#else
+#define WW_KNOWING_BOUNDS(...) __VA_ARGS__
+#endif
+
 namespace ww_vectors {
 
 constexpr int lanes = WW_LANES;

@@ -65,6 +65,16 @@ static void write_list(const vector_call *call, const code_traits *traits, const
     text_add(source, "\n");
 }
 
+/* For WW_KNOWING_BOUNDS in elementwise.cuh. */
+static void write_loop_bounds(const vector_call *call, const code_traits *traits, text *source)
+{
+    text_add(source, "#define WW_LOOP_BOUNDS(X)");
+    for (size_t i = 0; i < call->operand_count; i++)
+        if (traits->is_loop_bound[i])
+            text_printf(source, " X(ww_operand%zu)", i);
+    text_add(source, "\n");
+}
+
 /* Under a name of its own, so that a compiler's message counts the user's lines. */
 static void write_users_text(const char *name, const char *code, text *source)
 {
@@ -100,6 +110,7 @@ size_t program_write(const vector_call *call, const code_traits *traits, work_di
     write_list(call, traits, "WW_TYPES", true, false, source);
     write_list(call, traits, "WW_PARAMETERS", true, true, source);
     write_list(call, traits, "WW_ARGUMENTS", false, true, source);
+    write_loop_bounds(call, traits, source);
     text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s%s", embedded_elementwise,
                 call->is_reduction ? embedded_reduce_kernel : embedded_map_kernel);
     if (call->options.preamble)

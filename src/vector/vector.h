@@ -31,6 +31,7 @@ typedef struct code_traits {
     bool is_expression;
     bool has_loop;
     bool is_written[MOST_OPERANDS];
+    bool is_loop_bound[MOST_OPERANDS]; /* an integer scalar in the head of a loop */
 } code_traits;
 
 /* How the threads of a kernel divide the elements. */
