@@ -77,7 +77,7 @@ int lifetime_add_to_module(PyObject *module);
 int operands_add_to_module(PyObject *module);
 int kernel_add_to_module(PyObject *module);
 int vector_add_to_module(PyObject *module);
-__attribute__((weak)) int job_add_to_module(PyObject *module);
+int job_add_to_module(PyObject *module);
 int benchmark_add_to_module(PyObject *module);
 
 #endif

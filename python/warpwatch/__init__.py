@@ -32,6 +32,7 @@ from ._kernel import Kernel
 from ._transfer import In, InOut, Out
 
 __version__: str = _core.version
+from ._results import ExplainResult, Finding, Improvement, Result, TimeResult, TuneResult
 
 __all__ = [
     "ArgumentError",
@@ -41,15 +42,21 @@ __all__ = [
     "Device",
     "DeviceError",
     "Error",
+    "ExplainResult",
     "FaultError",
     "FileError",
+    "Finding",
+    "Improvement",
     "In",
     "InOut",
     "Kernel",
     "Out",
     "OutOfMemoryError",
     "RepeatedUploadWarning",
+    "Result",
     "TimeLimitError",
+    "TimeResult",
+    "TuneResult",
     "UnsupportedError",
     "arange",
     "asarray",

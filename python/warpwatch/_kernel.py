@@ -6,6 +6,7 @@ from typing import NoReturn, Self, TypeAlias
 
 from . import _core
 from ._errors import ArgumentError
+from ._job import Workflows
 from ._types import BYTES, NAMES, UINT8, Element, name_of, numbers_in, size_of
 
 Defines: TypeAlias = Mapping[str, object] | Iterable[str]
@@ -29,7 +30,7 @@ def _definition(name: str, value: object) -> str:
     return f"{name}={int(value) if isinstance(value, bool) else value}"
 
 
-class Kernel(_core.Kernel):
+class Kernel(_core.Kernel, Workflows):
     """A CUDA kernel, compiled for one device: call it as `kernel(*arguments, grid=, block=)`.
 
     `name` chooses among several kernels, as in "image::flip" or "sum<int, 64>". The other options

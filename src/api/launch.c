@@ -26,14 +26,27 @@ static ww_status add_extents(settings *words, option which, const uint32_t exten
     return status;
 }
 
-static ww_status add_shape(settings *words, const ww_launch_options *options)
+static ww_status add_shape(launch_copy *copy, const ww_kernel *kernel,
+                           const ww_launch_options *options)
 {
+    settings *words = &copy->made.words;
     WW_TRY(add_extents(words, OPTION_BLOCK, options->block));
     WW_TRY(add_extents(words, OPTION_GRID, options->grid));
     if (options->shared_bytes > 0)
         WW_TRY(settings_add_format(words, OPTION_SHARED, "%zu", options->shared_bytes));
-    if (settings_find(words, OPTION_GRID) || options->threads == WW_THREADS_AUTO)
-        return WW_OK;
+    /* Where the arguments imply no number of threads, the words of a run may still give a shape. */
+    size_t implied;
+    bool implies_none =
+        arguments_count_threads(kernel, copy->arguments, &copy->packed, &implied) == WW_OK &&
+        implied == 0;
+    /* Without a count, a negative size would be taken for one. */
+    if (settings_find(words, OPTION_GRID))
+        return implies_none ? settings_add(words, OPTION_COUNT, "0", false) : WW_OK;
+    if (options->threads == WW_THREADS_AUTO)
+        return implies_none ? FAIL(WW_ERROR_ARGUMENT,
+                                   "%s() would run no threads for these arguments: give it a grid",
+                                   copy->signature->name)
+                            : WW_OK;
     if (options->threads == 0)
         return FAIL(WW_ERROR_ARGUMENT, "the launch has no threads: set `grid`, or `threads`, which "
                                        "may be WW_THREADS_AUTO");
@@ -138,7 +151,7 @@ static ww_status copy_launch(launch_copy *copy, const ww_kernel *kernel,
     const device_info *device = &kernel->device->info;
     WW_TRY(stream_check(options->stream, kernel->device));
     WW_TRY(arguments_pack(kernel, copy->arguments, argument_count, &copy->packed));
-    WW_TRY(add_shape(words, options));
+    WW_TRY(add_shape(copy, kernel, options));
     WW_TRY(settings_add(words, OPTION_WHOLE_LAUNCH, "", false));
     WW_TRY(settings_add(words, OPTION_KERNEL, copy->signature->name, false));
     WW_TRY(device->is_host

@@ -1,0 +1,123 @@
+/* Running a kernel's call as a job. */
+#include "core.h"
+
+/* `context` holds the state of the thread, which has let go of the GIL. */
+static int is_interrupted(void *context)
+{
+    PyThreadState **thread = context;
+    PyEval_RestoreThread(*thread);
+    int has_raised = PyErr_CheckSignals() != 0;
+    *thread = PyEval_SaveThread();
+    return has_raised;
+}
+
+static int check_status(ww_status status)
+{
+    if (status != WW_OK && !PyErr_Occurred())
+        core_raise(status);
+    return status == WW_OK ? 0 : -1;
+}
+
+static int set_launch(ww_job *job, PyObject *launch)
+{
+    PyObject *kernel, *objects, *grid, *block, *shared;
+    ww_launch_options options;
+    core_arguments arguments;
+    if (!PyArg_ParseTuple(launch, "OO!OOO", &kernel, &PyTuple_Type, &objects, &grid, &block,
+                          &shared))
+        return -1;
+    ww_kernel *handle = core_kernel(kernel);
+    if (!handle || core_launch_options(grid, block, shared, &options) < 0 ||
+        core_arguments_convert(kernel, objects, &arguments) < 0)
+        return -1;
+    ww_status status;
+    WITHOUT_GIL(status,
+                ww_job_set_launch(job, handle, &options, arguments.values, arguments.count));
+    int outcome = check_status(status);
+    return core_arguments_release(&arguments) < 0 ? -1 : outcome;
+}
+
+/* `expectation` is a device, a name, a type, a count and the elements. */
+static int add_expectation(ww_job *job, PyObject *expectation)
+{
+    PyObject *device;
+    const char *name;
+    int type;
+    Py_ssize_t count;
+    Py_buffer elements;
+    if (!PyArg_ParseTuple(expectation, "Osiny*", &device, &name, &type, &count, &elements))
+        return -1;
+    ww_device *handle = core_device(device);
+    ww_array *values = NULL;
+    int outcome = -1;
+    if (handle && check_status(ww_array_wrap_host(handle, type, (size_t)count, elements.buf,
+                                                  WW_TRANSFER_IN, &values)) == 0) {
+        ww_status status;
+        WITHOUT_GIL(status, ww_job_expect(job, name, values));
+        outcome = check_status(status);
+    }
+    ww_array_free(values);
+    PyBuffer_Release(&elements);
+    return outcome;
+}
+
+/* Whether it passed, and its text, JSON and CSV as bytes. */
+static PyObject *describe_result(ww_result *result)
+{
+    const char *screen, *json, *csv;
+    if (check_status(ww_result_view(result, WW_VIEW_TEXT, &screen)) < 0 ||
+        check_status(ww_result_view(result, WW_VIEW_JSON, &json)) < 0 ||
+        check_status(ww_result_view(result, WW_VIEW_CSV, &csv)) < 0)
+        return NULL;
+    return Py_BuildValue("Nyyy", PyBool_FromLong(ww_result_passed(result)), screen, json, csv);
+}
+
+static PyObject *run(const ww_job *job, const char *command, PyObject *words, bool takes_signals)
+{
+    Py_ssize_t count = PyTuple_Size(words);
+    const char **strings = PyMem_Calloc((size_t)count + 1, sizeof *strings);
+    if (!strings)
+        return PyErr_NoMemory();
+    bool is_whole = true;
+    for (Py_ssize_t i = 0; is_whole && i < count; i++)
+        is_whole = PyArg_Parse(PyTuple_GetItem(words, i), "y", &strings[i]);
+    ww_result *result = NULL;
+    if (is_whole) {
+        PyThreadState *thread = PyEval_SaveThread();
+        ww_job_options options = {sizeof options, takes_signals ? is_interrupted : NULL, &thread};
+        ww_status status = ww_job_run(job, command, strings, &options, &result);
+        PyEval_RestoreThread(thread);
+        check_status(status);
+    }
+    PyObject *described = result ? describe_result(result) : NULL;
+    ww_result_free(result);
+    PyMem_Free(strings);
+    return described;
+}
+
+static PyObject *run_job(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    const char *source, *command;
+    int is_path, takes_signals;
+    PyObject *launch, *expectations, *words;
+    if (!PyArg_ParseTuple(arguments, "ypO!O!sO!p", &source, &is_path, &PyTuple_Type, &launch,
+                          &PyTuple_Type, &expectations, &command, &PyTuple_Type, &words,
+                          &takes_signals))
+        return NULL;
+    ww_job *job = NULL;
+    int outcome = check_status((is_path ? ww_job_create_file : ww_job_create)(source, &job));
+    if (outcome == 0)
+        outcome = set_launch(job, launch);
+    for (Py_ssize_t i = 0; outcome == 0 && i < PyTuple_Size(expectations); i++)
+        outcome = add_expectation(job, PyTuple_GetItem(expectations, i));
+    PyObject *described = outcome == 0 ? run(job, command, words, takes_signals) : NULL;
+    ww_job_free(job);
+    return described;
+}
+
+int job_add_to_module(PyObject *module)
+{
+    static PyMethodDef functions[] = {{"run_job", run_job, METH_VARARGS, NULL}, {0}};
+    return PyModule_AddFunctions(module, functions);
+}
