@@ -5,7 +5,6 @@ fourth step its power of two moves to an integer. For r from 1 to 4, four factor
 """
 
 import numpy
-
 import warpwatch as ww
 
 BODY = """

@@ -43,6 +43,15 @@ WW_API const char *ww_kernel_parameter_name(const ww_kernel *kernel, size_t inde
 /* Of the value, or of the elements that it points to: WW_TYPE_BYTES for a struct or void. */
 WW_API ww_type ww_kernel_parameter_type(const ww_kernel *kernel, size_t index);
 
+/* The bytes of the value, or of one thing that it points to: 16 for a float4 *. It is 0 for a
+ * pointer to void, and where the type is not known. */
+WW_API size_t ww_kernel_parameter_size(const ww_kernel *kernel, size_t index);
+
+/* The type of the number that covers one of those bytes: WW_TYPE_BYTES for padding, a pointer or
+ * a struct whose fields are not known. */
+WW_API ww_type ww_kernel_parameter_type_at(const ww_kernel *kernel, size_t index,
+                                           size_t offset_bytes);
+
 /* Compiles a kernel for an architecture (90 for sm_90) with no GPU present, and writes it to
  * `output_path`, whose ending, .ptx or .cubin, chooses the format. */
 WW_API ww_status ww_kernel_export(const char *source, const char *name,

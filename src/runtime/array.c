@@ -43,6 +43,11 @@ ww_status ww_array_wrap_host(ww_device *device, ww_type type, size_t count, void
     return WW_OK;
 }
 
+void ww_array_protect(ww_array *array)
+{
+    array->transfer = WW_TRANSFER_CONST;
+}
+
 /* Hands over an array that has been set up, or frees one that could not be. */
 static ww_status finish(ww_status status, ww_array *created, ww_array **array)
 {

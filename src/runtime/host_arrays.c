@@ -28,11 +28,11 @@ static bool is_copied_back(const host_use *use)
 ww_status host_visit_add(host_visit *visit, const ww_array *array, const parameter *wanted,
                          const char *name, bool may_be_mapped)
 {
-    if (!array->is_on_host || array->count == 0)
-        return WW_OK;
     host_use use = {.array = array, .wanted = wanted, .may_be_mapped = may_be_mapped};
     if (array->transfer == WW_TRANSFER_CONST && may_be_written(&use))
         return FAIL(WW_ERROR_ARGUMENT, "`%s` is read-only, but the code may write it", name);
+    if (!array->is_on_host || array->count == 0)
+        return WW_OK;
     if (array->transfer == WW_TRANSFER_OUT && !may_be_written(&use))
         return FAIL(WW_ERROR_ARGUMENT, "`%s` is marked as an output, but the code only reads it",
                     name);
