@@ -97,7 +97,7 @@ array_object *array_borrow(device_object *device, void *pointer, const array_lay
     ww_array *handle;
     if (core_check(ww_array_wrap(device->handle, layout->type, count_of(layout), pointer, &handle)))
         return NULL;
-    if (is_read_only && ww_array_protect)
+    if (is_read_only)
         ww_array_protect(handle);
     array_object *array = array_create(device, handle, layout);
     if (!array)

@@ -52,13 +52,6 @@ typedef struct array_object {
 
 extern PyTypeObject *array_type;
 
-/* What needs these is refused where the library lacks them. */
-__attribute__((weak, visibility("default"))) void ww_array_protect(ww_array *array);
-__attribute__((weak, visibility("default"))) size_t
-ww_kernel_parameter_size(const ww_kernel *kernel, size_t index);
-__attribute__((weak, visibility("default"))) ww_type
-ww_kernel_parameter_type_at(const ww_kernel *kernel, size_t index, size_t offset_bytes);
-
 /* Takes the handle, also on failure. */
 array_object *array_create(device_object *device, ww_array *handle, const array_layout *layout);
 

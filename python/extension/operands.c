@@ -202,8 +202,6 @@ static int bind_device_array(operand *item, device_object *device)
                            "  move it with warpwatch.asarray(%s, device=\"%U\")",
                            item->name, array->device->label, device->label, item->name,
                            device->label);
-    if (array->is_read_only && !ww_array_protect)
-        return core_refuse("`%s` is read-only, which is not supported on a device", item->name);
     if (array_begin_use(array) < 0)
         return -1;
     item->array = array->handle;

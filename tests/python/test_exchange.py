@@ -78,7 +78,6 @@ def test_shared_memory_lives_as_long_as_its_last_user():
     assert alive() is None
 
 
-@pytest.mark.xfail(reason="the library cannot check this yet")
 def test_read_only_memory_stays_so():
     array = ww.from_dlpack(np.frombuffer(bytes(16), "f4"))
     add = ww.Kernel(ADD, device="cpu")

@@ -175,7 +175,6 @@ def record_arguments():
 
 
 @pytest.mark.parametrize("place", [np.array, ww.asarray])
-@pytest.mark.xfail(reason="the library cannot check this yet")
 def test_structs_and_complex_numbers_pass_where_they_fit(kernel, place):
     bodies, step, pairs, shift = record_arguments().values()
     bodies, pairs = place(bodies), place(pairs)
@@ -184,7 +183,6 @@ def test_structs_and_complex_numbers_pass_where_they_fit(kernel, place):
     assert np.asarray(pairs).tolist() == [1, 1 + 3j, 1 + 3j]
 
 
-@pytest.mark.xfail(reason="the library cannot check this yet")
 def test_a_ctypes_struct_passes_by_value(kernel):
     class Four(ctypes.Structure):
         _fields_ = tuple((name, ctypes.c_float) for name in "xyzw")
@@ -208,7 +206,6 @@ def test_a_ctypes_struct_passes_by_value(kernel):
         ("shift", bytes(12), "12 bytes"),
     ],
 )
-@pytest.mark.xfail(reason="the library cannot check this yet")
 def test_a_record_that_does_not_fit_is_named(kernel, name, value, reason):
     with pytest.raises(ww.ArgumentError, match=f"{name}.*{reason}"):
         kernel("records")(*(record_arguments() | {name: value}).values(), 3)
