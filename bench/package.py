@@ -84,6 +84,7 @@ class Orbits:
         r = numpy.linspace(2.5, 4, ORBITS, dtype="float32")
         start = numpy.random.default_rng(1).uniform(0.1, 0.9, ORBITS).astype("float32")
         self.r, self.start = self.cupy.asarray(r), self.cupy.asarray(start)
+        self.our_r, self.our_start = self.ww.asarray(r), self.ww.asarray(start)
         self.body = (KERNELS / "lyapunov_body.cuh").read_text()
         self.kernel = self.cupy.ElementwiseKernel(
             "float32 r, float32 start, int32 steps", "float32 exponent", self.body, "lyapunov"
@@ -112,7 +113,8 @@ class Orbits:
     def check(self, name: str, exponents: Any, wrong_share: float = 0) -> None:
         """Equal infinities agree, and NaN agrees with nothing."""
         numpy = need_module("numpy")
-        values = self.cupy.asnumpy(self.cupy.from_dlpack(exponents))[::CHECK_STRIDE]
+        is_ours = isinstance(exponents, self.ww.Array)
+        values = (exponents.numpy() if is_ours else self.cupy.asnumpy(exponents))[::CHECK_STRIDE]
         is_right = numpy.isclose(values, self.exact, rtol=0, atol=1e-3)
         if (~is_right).mean() > wrong_share:
             first = is_right.argmin()
@@ -126,8 +128,8 @@ def lyapunov_map() -> None:
     """2^20 orbits of 1000 steps as one map, beside the same body in CuPy, and its array loop."""
     orbits = Orbits()
     ww = orbits.ww
-    r, start = ww.asarray(orbits.r), ww.asarray(orbits.start)
-    output = ww.asarray(orbits.cupy.zeros_like(orbits.r))
+    r, start = orbits.our_r, orbits.our_start
+    output = ww.zeros(ORBITS, dtype="float32")
     steps = need_module("numpy").int32(STEPS)
 
     def mapped() -> Any:
@@ -148,7 +150,7 @@ def lyapunov_example() -> None:
     """examples/lyapunov.py on the same orbits, checked against float64 sums."""
     orbits = Orbits()
     exponents = runpy.run_path(str(EXAMPLES / "lyapunov.py"))["exponents"]
-    r, start = orbits.ww.asarray(orbits.r), orbits.ww.asarray(orbits.start)
+    r, start = orbits.our_r, orbits.our_start
     field = {
         "the example": lambda: exponents(r, start, STEPS),
         "ElementwiseKernel": orbits.elementwise,
@@ -175,15 +177,16 @@ def python_launch() -> None:
 
     source = 'extern "C" __global__ void tally(int *total, int step) { *total += step; }'
     our_tally, their_tally = ww.Kernel(source), cupy.RawKernel(source, "tally")
-    total, step = cupy.zeros(1, dtype="int32"), cupy.int32(1000)
-    our_total = ww.asarray(total)
+    our_total, their_total = ww.zeros(1, dtype="int32"), cupy.zeros(1, dtype="int32")
+    step = cupy.int32(1)
     field = {
         "two arguments: ww.Kernel": lambda: our_tally(our_total, 1, grid=1, block=1),
-        "two arguments: RawKernel": lambda: their_tally((1,), (1,), (total, step)),
+        "two arguments: RawKernel": lambda: their_tally((1,), (1,), (their_total, step)),
     }
     ours, theirs = race(field, rounds, calls)
-    if int(total[0]) != 1001 * rounds * calls:
-        raise RuntimeError(f"the launches counted to {total[0]}, not {1001 * rounds * calls}")
+    totals = [int(our_total.numpy()[0]), int(their_total[0])]
+    if totals != [rounds * calls] * 2:
+        raise RuntimeError(f"the launches counted to {totals}, not {rounds * calls}")
     report("two arguments: share of CuPy's time", ours / theirs)
 
 
