@@ -14,6 +14,7 @@ LARGE_COUNT = 2**28
 ORBITS = 2**20
 STEPS = 1000
 CHECK_STRIDE = 61
+TOLERANCE = 1e-3
 WANTED = 1000
 
 Work = Callable[[], Any]
@@ -115,7 +116,7 @@ class Orbits:
         numpy = need_module("numpy")
         is_ours = isinstance(exponents, self.ww.Array)
         values = (exponents.numpy() if is_ours else self.cupy.asnumpy(exponents))[::CHECK_STRIDE]
-        is_right = numpy.isclose(values, self.exact, rtol=0, atol=1e-3)
+        is_right = numpy.isclose(values, self.exact, rtol=0, atol=TOLERANCE)
         if (~is_right).mean() > wrong_share:
             first = is_right.argmin()
             raise RuntimeError(
@@ -158,7 +159,11 @@ def lyapunov_example() -> None:
     for name, work in field.items():
         orbits.check(name, work())
     ours, theirs = race(field, rounds=15, calls=10)
-    orbits.check("the example, after its timing", exponents(r, start, STEPS))
+    # The sample can miss the few orbits whose exponent is -inf, so all are compared too.
+    values, others = exponents(r, start, STEPS).numpy(), orbits.cupy.asnumpy(orbits.elementwise())
+    need_module("numpy").testing.assert_allclose(
+        values, others, rtol=0, atol=TOLERANCE, equal_nan=False
+    )
     report("gain", theirs / ours, at_least=4)
 
 

@@ -1,11 +1,6 @@
 /* ww_benchmark_run() for a Python callable. */
 #include "core.h"
 
-#include <warpwatch/benchmark.h>
-
-/* Any failure ends the benchmark, and the exception that is set says which. */
-static const ww_status raised = WW_ERROR_ARGUMENT;
-
 typedef struct callee {
     PyObject *function;
     PyThreadState *saved_thread; /* NULL while the GIL is held */
@@ -22,14 +17,14 @@ static void take_gil(callee *target)
 static ww_status prepare_call(void *context)
 {
     take_gil(context);
-    return PyErr_CheckSignals() == 0 ? WW_OK : raised;
+    return PyErr_CheckSignals() == 0 ? WW_OK : WW_ERROR_STOPPED;
 }
 
 static ww_status call_function(void *context)
 {
     callee *target = context;
     PyObject *result = PyObject_CallNoArgs(target->function);
-    ww_status status = result ? WW_OK : raised;
+    ww_status status = result ? WW_OK : WW_ERROR_STOPPED;
     Py_XDECREF(result);
     target->saved_thread = PyEval_SaveThread();
     return status;
