@@ -1,5 +1,6 @@
 """The Python package beside CuPy and Taichi, in one process and in interleaved rounds."""
 
+import os
 import runpy
 import statistics
 import sys
@@ -244,6 +245,8 @@ def pinned_sum() -> None:
 def numpy_sum_with_taichi() -> None:
     """The same from an ordinary array, beside Taichi."""
     (taichi,) = need_modules("taichi")
+    # Otherwise Taichi asks its makers' server for a newer version.
+    os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
     taichi.init(arch=taichi.cuda, enable_fallback=False)
 
     @taichi.kernel

@@ -267,7 +267,8 @@ def on_gpu(name):
     module = {"two_streams": "cupy", "popped_pycuda": "pycuda"}.get(name, name)
     if not importlib.util.find_spec(module):
         pytest.skip(f"needs {module}")
-    return last_json_of(ROOT / "tests" / "measure" / "benchmarked.py", name)
+    program = ROOT / "tests" / "measure" / "benchmarked.py"
+    return last_json_of(program, name, env={"TI_SKIP_VERSION_CHECK": "ON"})
 
 
 @pytest.mark.usefixtures("gpu")
