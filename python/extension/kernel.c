@@ -207,7 +207,12 @@ static PyObject *kernel_call(kernel_object *self, PyObject *objects, PyObject *k
     ww_status status;
     WITHOUT_GIL(status,
                 ww_kernel_launch(self->handle, &options, arguments.values, arguments.count));
-    core_check(status);
+    if (status == WW_ERROR_ARGUMENT && strstr(ww_last_error(), "is read-only"))
+        core_refuse("%s\n  make the parameter a pointer to const, or pass a host array as "
+                    "warpwatch.In(array)",
+                    ww_last_error());
+    else
+        core_check(status);
     return core_arguments_release(&arguments) < 0 ? NULL : Py_NewRef(Py_None);
 }
 

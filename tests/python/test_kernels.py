@@ -102,7 +102,7 @@ def test_a_wrong_scalar_is_named(kernel, name, value):
         (floats()[::-1], "`c` is not contiguous"),
         (np.zeros((2, 4), "f4", order="F"), "`c` is in Fortran order"),
         (np.zeros(33, "u1")[1:].view("f4"), "`c` is not aligned"),
-        (read_only(floats()), "`c` is read-only"),
+        (read_only(floats()), r"`c` is read-only.*\n.*warpwatch\.In"),
         (ww.Out(read_only(floats())), "`c` is read-only"),
         (np.zeros(8, "c8"), "`c` is complex64"),
         (np.zeros(8, object), "`c` has the dtype object"),
