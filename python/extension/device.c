@@ -102,10 +102,10 @@ int device_check(const device_object *device)
     return -1;
 }
 
-ww_device *core_device(PyObject *object)
+ww_device *core_device(PyObject *device)
 {
-    device_object *device = device_from_object(object);
-    return device && device_check(device) == 0 ? device->handle : NULL;
+    device_object *found = device_from_object(device);
+    return found && device_check(found) == 0 ? found->handle : NULL;
 }
 
 static void mark_inherited(void)

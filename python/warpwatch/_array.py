@@ -95,7 +95,7 @@ class Array(_core.Array):
             return
         if not isinstance(value, Array | np.ndarray):
             shared = _exchange.from_library(value, "value", self.device)
-            value = np.asarray(value, self.dtype) if shared is None else shared
+            value = _from_sequence(value, self.dtype) if shared is None else shared
         if value.shape not in (self.shape, ()):
             raise ArgumentError(f"the value has the shape {value.shape}, not {self.shape}")
         if isinstance(value, Array) and _kind_of(value) == _kind_of(self):
@@ -116,6 +116,9 @@ class Array(_core.Array):
 
     __copy__ = copy
 
+    def __deepcopy__(self, _memo: object) -> Array:
+        return self.copy()
+
     def reshape(self, shape: ShapeLike, /, *more: SupportsIndex) -> Array:
         """A view of the same elements. One length may be -1, for the rest."""
         stand_in: Any = np.broadcast_to(np.False_, self.size)
@@ -127,6 +130,8 @@ class Array(_core.Array):
 
     def resize(self, length: SupportsIndex) -> None:
         """Changes the length of the first axis in place. New elements are zero."""
+        if not self.shape:
+            raise ArgumentError("an array with no dimensions cannot be resized")
         self._resize(shape_of(operator.index(length)) + self.shape[1:])
 
     def numpy(self) -> NDArray[Any]:
@@ -196,6 +201,13 @@ class Array(_core.Array):
             "strides": None,
             "stream": _exchange.LEGACY_STREAM,
         }
+
+
+def _from_sequence(value: object, dtype: DType) -> NDArray[Any]:
+    converted = np.asarray(value, dtype)
+    if dtype.kind in "biu" and not np.array_equal(converted, np.asarray(value, object)):
+        raise ArgumentError(f"the value has numbers that {dtype} cannot hold")
+    return converted
 
 
 def _kind_of(array: Array) -> tuple[object, ...]:

@@ -136,6 +136,8 @@ def test_an_array_describes_itself(device):
 
 def test_resizing_keeps_the_first_rows(device):
     array = ww.asarray([[1, 2], [3, 4]])
+    array[1] = [5, 6]
+    assert array[1, 1] == 6
     array.resize(1)
     array.resize(5000)
     assert_same(array, np.r_[[[1, 2]], np.zeros((4999, 2), int)])
@@ -179,6 +181,8 @@ def test_a_body_has_loops_an_index_and_several_outputs(device):
         (lambda: ww.zeros(4) == 0, TypeError, "operators"),
         (lambda: ww.zeros(4).reshape(3), ww.ArgumentError, "reshape"),
         (lambda: ww.zeros(4, "f4").__setitem__(..., np.zeros(4)), TypeError, "float64"),
+        (lambda: ww.zeros(2, "i4").__setitem__(..., [1, 2.5]), ValueError, "cannot hold"),
+        (lambda: ww.zeros(()).resize(2), ValueError, "no dimensions"),
         (lambda: ww.full(4, 256, "u1"), ValueError, "256"),
         (lambda: ww.empty(-1), ValueError, "negative"),
         (lambda: ww.empty(4, "U3"), TypeError, "dtype"),
