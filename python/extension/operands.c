@@ -31,7 +31,9 @@ static int convert_integer(const char *name, PyObject *object, operand *item)
     if (!PyErr_Occurred())
         return 0;
     PyErr_Clear();
-    return core_refuse("`%s` is an integer that does not fit 64 bits", name);
+    return core_refuse("`%s` is an integer that does not fit 64 bits\n"
+                       "  where a float is meant, convert it with float()",
+                       name);
 }
 
 int number_convert(const char *name, PyObject *object, operand *item)

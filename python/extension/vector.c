@@ -92,19 +92,15 @@ static int check_operand(vector_call *call, const operand *item)
     return agrees ? 0 : refuse_shapes(call->first_array, item);
 }
 
-/* The narrowest type that holds the floats of every array, and float64 if there are none. */
+/* What the arrays' floats compute in, which for 16 bits is float32; float64 if there are none. */
 static ww_type type_of_python_floats(const operand_list *list)
 {
     ww_type widest = WW_TYPE_BYTES;
-    for (const operand *item = list->items; item < list->items + list->count; item++) {
-        if (!operand_is_array(item) || item->type < WW_TYPE_FLOAT16 || item->type == widest)
-            continue;
-        if (widest == WW_TYPE_BYTES)
+    for (const operand *item = list->items; item < list->items + list->count; item++)
+        if (operand_is_array(item) && item->type > widest)
             widest = item->type;
-        else if (widest != WW_TYPE_FLOAT64)
-            widest = item->type == WW_TYPE_FLOAT64 ? WW_TYPE_FLOAT64 : WW_TYPE_FLOAT32;
-    }
-    return widest == WW_TYPE_BYTES ? WW_TYPE_FLOAT64 : widest;
+    return widest < WW_TYPE_FLOAT16 || widest == WW_TYPE_FLOAT64 ? WW_TYPE_FLOAT64
+                                                                 : WW_TYPE_FLOAT32;
 }
 
 static void write_operands(operand_list *list)

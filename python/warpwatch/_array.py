@@ -93,6 +93,7 @@ class Array(_core.Array):
         if isinstance(self._element, int) and np.isscalar(value):
             _core.fill(self, number_of(value, "value"))
             return
+        _exchange.refuse_mask(value, "value")
         if not isinstance(value, Array | np.ndarray):
             shared = _exchange.from_library(value, "value", self.device)
             value = _from_sequence(value, self.dtype) if shared is None else shared

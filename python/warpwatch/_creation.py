@@ -131,8 +131,7 @@ def asarray(data: object, dtype: DTypeLike | None = None, *, device: DeviceLike 
         target = target or data.device
         if target is data.device and (dtype is None or np.dtype(dtype) == data.dtype):
             return data
-    if isinstance(data, np.ma.MaskedArray):
-        raise ArgumentError("`data` has a mask, which kernels would ignore\n  pass .filled()")
+    _exchange.refuse_mask(data, "data")
     host = np.asarray(data, dtype)
     element = element_of(host.dtype.newbyteorder("="), "data")
     array = _core.allocate(target, layout_of(element, host.shape))
@@ -142,6 +141,7 @@ def asarray(data: object, dtype: DTypeLike | None = None, *, device: DeviceLike 
 
 def from_dlpack(data: object, /) -> Array:
     """An Array in the memory of another library's array, on the GPU or on the CPU."""
+    _exchange.refuse_mask(data, "data")
     array = _exchange.from_library(data, "data", None)
     if array is None:
         raise ArgumentError(f"{type(data).__name__} does not offer DLPack")

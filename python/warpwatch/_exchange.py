@@ -106,10 +106,14 @@ def _from_interface(value: Any, interface: Any, name: str, device: _core.Device 
     return _core.borrow(device, address or 0, layout, value, streams, is_read_only)
 
 
+def refuse_mask(value: object, name: str) -> None:
+    if isinstance(value, np.ma.MaskedArray):
+        raise ArgumentError(f"`{name}` has a mask, which kernels would ignore\n  pass .filled()")
+
+
 def from_numpy(array: NDArray[Any], name: str) -> Array:
     layout = layout_of(element_of(array.dtype, name), array.shape)
-    if isinstance(array, np.ma.MaskedArray):
-        raise ArgumentError(f"`{name}` has a mask, which kernels would ignore\n  pass .filled()")
+    refuse_mask(array, name)
     if array.flags.f_contiguous and not array.flags.c_contiguous:
         raise ArgumentError(
             f"`{name}` is in Fortran order, and kernels would see it transposed\n"

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core
 from ._errors import ArgumentError
+from ._exchange import refuse_mask
 from ._job_words import (
     CheckOptions,
     ExplainOptions,
@@ -47,6 +48,7 @@ def compile_words(kernel: "Kernel") -> Iterator[str]:
 
 
 def expectation(kernel: "Kernel", name: str, values: Any) -> tuple[Any, ...]:
+    refuse_mask(values, f"expect[{name!r}]")
     array = np.asarray(values)
     array = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
     if array.dtype.kind == "c":

@@ -157,6 +157,12 @@ def test_scalars_take_their_types_as_in_numpy(device, array, scalar, result):
     assert_same(ww.map("x * s", x=x, s=scalar), x.astype(result) * scalar)
 
 
+@pytest.mark.parametrize("scalar", [1e-8, 0.1, 1e5])
+def test_a_python_float_is_not_rounded_to_16_bits(device, scalar):
+    x = np.arange(6, dtype="f2")
+    assert_same(ww.map("x * s", x=x, s=scalar), x.astype("f4") * scalar)
+
+
 def test_a_body_has_loops_an_index_and_several_outputs(device):
     low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
     body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"
@@ -182,6 +188,9 @@ def test_a_body_has_loops_an_index_and_several_outputs(device):
         (lambda: ww.zeros(4).reshape(3), ww.ArgumentError, "reshape"),
         (lambda: ww.zeros(4, "f4").__setitem__(..., np.zeros(4)), TypeError, "float64"),
         (lambda: ww.zeros(2, "i4").__setitem__(..., [1, 2.5]), ValueError, "cannot hold"),
+        (lambda: ww.zeros(2).__setitem__(..., np.ma.masked_all(2)), ValueError, "`value`.*mask"),
+        (lambda: ww.from_dlpack(np.ma.masked_all(2)), ValueError, "`data` has a mask"),
+        (lambda: ww.full(2, 10**30, "f8"), ValueError, r"float\(\)"),
         (lambda: ww.zeros(()).resize(2), ValueError, "no dimensions"),
         (lambda: ww.full(4, 256, "u1"), ValueError, "256"),
         (lambda: ww.empty(-1), ValueError, "negative"),
