@@ -24,6 +24,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # No fused multiply-adds, so that fills are the same on every host.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
+# A launch from Python is some thirty small calls between libraries.
+add_compile_options(-fno-plt -fno-semantic-interposition)
 if(WARPWATCH_WERROR)
     add_compile_options(-Werror)
 endif()

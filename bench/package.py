@@ -266,7 +266,7 @@ def cupti_residue() -> None:
     """What ww.benchmark's use of CUPTI leaves on the later launches of its process."""
     need_modules("warpwatch")
     program = ROOT / "bench" / "programs" / "benchmark_twice.py"
-    path = f"PYTHONPATH={BUILD / 'python'}"
+    path = f"PYTHONPATH={os.pathsep.join(sys.path)}"
     before, after = map(float, output_of("env", path, sys.executable, program).split())
     report("a launch before, µs", before / 1e5)
     report("a launch after, µs", after / 1e5)

@@ -13,6 +13,9 @@ from support import BUILD, Bench, result_of
 os.environ["WARPWATCH_CACHE_DIR"] = str(BUILD / "tests" / "cache")
 os.environ.pop("WARPWATCH_DEVICE", None)
 sys.path.insert(0, str(BUILD / "python"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
+# Otherwise Taichi asks its makers' server for its latest version.
+os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
 
 
 @pytest.fixture(autouse=True)

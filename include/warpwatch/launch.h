@@ -37,7 +37,8 @@ WW_API ww_argument ww_argument_uint(uint64_t value);
 /* For a floating-point parameter, rounded to its precision. */
 WW_API ww_argument ww_argument_float(double value);
 
-/* For a struct or any other parameter of this size. The launch copies the bytes. */
+/* For a struct or any other value of this size, but not for a pointer. The launch copies the bytes.
+ */
 WW_API ww_argument ww_argument_bytes(const void *data, size_t size_bytes);
 
 /* Checks the arguments against the kernel's signature and the shape against the device's limits,

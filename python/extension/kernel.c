@@ -1,13 +1,27 @@
 /* The Kernel type: compiling, and the path of a call. */
 #include "operands.h"
 
+#include <structmember.h>
+
+/* Calls with no dictionary of keywords, which is most of a launch's cost in Python. This joined the
+ * limited API in 3.12 unchanged. Under 3.11 the package's subclass is called through tp_call. */
+#define VECTORCALL_FLAG (1UL << 11)
+#define VECTORCALL_COUNT(count_and_flag) ((Py_ssize_t)((count_and_flag) & (SIZE_MAX >> 1)))
+
 typedef struct kernel_object {
     PyObject ob_base;
     ww_kernel *handle; /* NULL until it is compiled */
     device_object *device;
+    PyObject *(*vectorcall)(PyObject *, PyObject *const *, size_t, PyObject *);
 } kernel_object;
 
+enum { GRID, BLOCK, SHARED, KEYWORD_COUNT };
+
 static PyTypeObject *kernel_type;
+static PyObject *keyword_names[KEYWORD_COUNT];
+
+static PyObject *kernel_vectorcall(PyObject *self, PyObject *const *values, size_t count_and_flag,
+                                   PyObject *names);
 
 ww_kernel *core_kernel(PyObject *kernel)
 {
@@ -85,13 +99,15 @@ static PyObject *kernel_compile(kernel_object *self, PyObject *arguments)
         return NULL;
     self->handle = handle;
     self->device = device;
+    self->vectorcall = kernel_vectorcall;
     Py_RETURN_NONE;
 }
 
 /* -1, with no exception set, for anything but an integer from 0 up. */
 static Py_ssize_t read_count(PyObject *object)
 {
-    Py_ssize_t count = PyNumber_AsSsize_t(object, NULL);
+    Py_ssize_t count =
+        PyLong_CheckExact(object) ? PyLong_AsSsize_t(object) : PyNumber_AsSsize_t(object, NULL);
     if (count >= 0)
         return count;
     PyErr_Clear();
@@ -133,21 +149,20 @@ int core_launch_options(PyObject *grid, PyObject *block, PyObject *shared,
     return 0;
 }
 
-static int read_keywords(PyObject *keywords, ww_launch_options *options)
+static int read_keyword(PyObject *name, PyObject *value, PyObject *shape[KEYWORD_COUNT])
 {
-    static const char *const names[] = {"grid", "block", "shared"};
-    PyObject *values[COUNT_OF(names)] = {NULL}, *key, *value;
-    for (Py_ssize_t position = 0; keywords && PyDict_Next(keywords, &position, &key, &value);) {
-        size_t i = 0;
-        while (i < COUNT_OF(names) && PyUnicode_CompareWithASCIIString(key, names[i]) != 0)
-            i++;
-        if (i == COUNT_OF(names))
-            return core_refuse("a launch takes grid=, block= and shared=, not %S=\n"
-                               "  give the kernel's arguments by position",
-                               key);
-        values[i] = value;
-    }
-    return core_launch_options(values[0], values[1], values[2], options);
+    /* Names written in a call are interned, so the second search is seldom needed. */
+    size_t i = 0;
+    while (i < KEYWORD_COUNT && name != keyword_names[i])
+        i++;
+    for (size_t other = 0; i == KEYWORD_COUNT && other < KEYWORD_COUNT; other++)
+        i = PyUnicode_Compare(name, keyword_names[other]) == 0 ? other : i;
+    if (i == KEYWORD_COUNT)
+        return core_refuse("a launch takes grid=, block= and shared=, not %S=\n"
+                           "  give the kernel's arguments by position",
+                           name);
+    shape[i] = value;
+    return 0;
 }
 
 /* C checks plain numbers against plain parameters. Records need their dtype. */
@@ -197,11 +212,12 @@ int core_arguments_release(core_arguments *arguments)
     return operands_free(arguments->operands, false);
 }
 
-static PyObject *kernel_call(kernel_object *self, PyObject *objects, PyObject *keywords)
+static PyObject *launch(kernel_object *self, PyObject *objects,
+                        PyObject *const shape[KEYWORD_COUNT])
 {
     ww_launch_options options;
     core_arguments arguments;
-    if (read_keywords(keywords, &options) < 0 ||
+    if (core_launch_options(shape[GRID], shape[BLOCK], shape[SHARED], &options) < 0 ||
         core_arguments_convert((PyObject *)self, objects, &arguments) < 0)
         return NULL;
     ww_status status;
@@ -214,6 +230,32 @@ static PyObject *kernel_call(kernel_object *self, PyObject *objects, PyObject *k
     else
         core_check(status);
     return core_arguments_release(&arguments) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *kernel_call(kernel_object *self, PyObject *objects, PyObject *keywords)
+{
+    PyObject *shape[KEYWORD_COUNT] = {NULL}, *name, *value;
+    for (Py_ssize_t position = 0; keywords && PyDict_Next(keywords, &position, &name, &value);)
+        if (read_keyword(name, value, shape) < 0)
+            return NULL;
+    return launch(self, objects, shape);
+}
+
+static PyObject *kernel_vectorcall(PyObject *self, PyObject *const *values, size_t count_and_flag,
+                                   PyObject *names)
+{
+    Py_ssize_t count = VECTORCALL_COUNT(count_and_flag);
+    Py_ssize_t name_count = names ? PyTuple_Size(names) : 0;
+    PyObject *shape[KEYWORD_COUNT] = {NULL};
+    for (Py_ssize_t i = 0; i < name_count; i++)
+        if (read_keyword(PyTuple_GetItem(names, i), values[count + i], shape) < 0)
+            return NULL;
+    PyObject *objects = PyTuple_New(count);
+    for (Py_ssize_t i = 0; objects && i < count; i++)
+        PyTuple_SetItem(objects, i, Py_NewRef(values[i]));
+    PyObject *result = objects ? launch((kernel_object *)self, objects, shape) : NULL;
+    Py_XDECREF(objects);
+    return result;
 }
 
 static PyObject *kernel_name(PyObject *self, void *Py_UNUSED(closure))
@@ -267,16 +309,33 @@ static PyMethodDef methods[] = {
     {0},
 };
 
+static PyMemberDef members[] = {
+    {"__vectorcalloffset__", T_PYSSIZET, offsetof(kernel_object, vectorcall), READONLY, NULL},
+    {0},
+};
+
 static PyType_Slot slots[] = {
-    {Py_tp_new, PyType_GenericNew}, {Py_tp_dealloc, kernel_free}, {Py_tp_call, kernel_call},
-    {Py_tp_getset, properties},     {Py_tp_methods, methods},     {0},
+    {Py_tp_members, members},
+    {Py_tp_new, PyType_GenericNew},
+    {Py_tp_dealloc, kernel_free},
+    {Py_tp_call, kernel_call},
+    {Py_tp_getset, properties},
+    {Py_tp_methods, methods},
+    {0},
 };
 
 static PyType_Spec specification = {"warpwatch._core.Kernel", sizeof(kernel_object), 0,
-                                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+                                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | VECTORCALL_FLAG,
+                                    slots};
 
 int kernel_add_to_module(PyObject *module)
 {
+    static const char *const names[] = {[GRID] = "grid", [BLOCK] = "block", [SHARED] = "shared"};
+    for (size_t i = 0; i < KEYWORD_COUNT; i++) {
+        keyword_names[i] = PyUnicode_InternFromString(names[i]);
+        if (!keyword_names[i])
+            return -1;
+    }
     kernel_type = core_add_type(module, &specification);
     return kernel_type ? 0 : -1;
 }

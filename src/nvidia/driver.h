@@ -48,7 +48,7 @@
     X(function_set, "cuFuncSetAttribute", PFN_cuFuncSetAttribute_v9000)                            \
     X(resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor",                              \
       PFN_cuOccupancyMaxActiveBlocksPerMultiprocessor_v6050)                                       \
-    X(launch, "cuLaunchKernel", PFN_cuLaunchKernel_v4000)                                          \
+    X(launch, "cuLaunchKernelEx", PFN_cuLaunchKernelEx_v11060)                                     \
     X(stream_create, "cuStreamCreate", PFN_cuStreamCreate_v2000)                                   \
     X(stream_destroy, "cuStreamDestroy_v2", PFN_cuStreamDestroy_v4000)                             \
     X(stream_synchronize, "cuStreamSynchronize", PFN_cuStreamSynchronize_v2000)                    \

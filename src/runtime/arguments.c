@@ -183,6 +183,8 @@ static bool pack_argument(const ww_kernel *kernel, const parameter *wanted, ww_a
     case ARGUMENT_FLOAT:
         return argument_pack_number(wanted, argument, slot);
     case ARGUMENT_BYTES:
+        if (wanted->is_pointer)
+            return FAIL(false, "a value of %zu bytes, which is no array", size_bytes);
         if (size_bytes != wanted->size_bytes || !value.pointer)
             return FAIL(false, "%zu bytes instead of %zu", value.pointer ? size_bytes : 0,
                         wanted->size_bytes);

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { BRIEF_TOKENS = 150 };
+
 static ww_status check_name(const vector_call *call, size_t index)
 {
     const char *name = call->operands[index].name;
@@ -63,6 +65,7 @@ static bool ends_in_return(const token *first, const token *end)
 
 static void read_loop_head(const vector_call *call, const token *open, code_traits *traits)
 {
+    traits->lone_loop = !traits->has_loop && token_is(open - 1, "for") ? open[-1].start : NULL;
     traits->has_loop = true;
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *named = &call->operands[i];
@@ -111,6 +114,9 @@ ww_status code_read(const vector_call *call, code_traits *traits)
     ww_status status = tokens_read(string_span(call->code), "the code", &tokens);
     if (status == WW_OK)
         status = read_tokens(call, tokens.code.items + 1, traits);
+    if (tokens.code.count > BRIEF_TOKENS || tokens.directives.count > 0 ||
+        span_has_word(string_span(call->code), "_Pragma"))
+        traits->lone_loop = NULL;
     tokens_free(&tokens);
     const char *preamble = call->options.preamble;
     traits->has_loop |= preamble && (span_has_word(string_span(preamble), "for") ||

@@ -9,8 +9,10 @@
 #endif
 #if WW_ON_HOST
 #define WW_EACH_LANE _Pragma("GCC unroll 1")
+#define WW_EACH_STEP
 #else
 #define WW_EACH_LANE _Pragma("unroll")
+#define WW_EACH_STEP _Pragma("unroll ww_unrolled")
 #endif
 
 // A host compiler vectorises across elements only where it knows that an inner loop runs, and ends.
@@ -31,6 +33,10 @@
 namespace ww_vectors {
 
 constexpr int lanes = WW_LANES;
+
+// How far the code's own loop is unrolled. A pack has a copy of it for each lane already.
+constexpr int unrolled_alone = 16;
+constexpr int unrolled_in_pack = lanes > 1 ? 4 : unrolled_alone;
 
 // What an element is in the code. 16-bit floats compute as float.
 template <class T> struct computed {
@@ -179,8 +185,8 @@ __device__ __forceinline__ auto evaluate_element(int64_t index, Held... operands
 }
 
 // The type of the code's value, given the kernel's parameters.
-template <class Code, class... Parameter>
-using value_of = decltype(evaluate_element<Code>(0, hold<1>(Parameter())...));
+template <template <int> class Code, class... Parameter>
+using value_of = decltype(evaluate_element<Code<unrolled_alone>>(0, hold<1>(Parameter())...));
 
 __device__ inline int64_t thread_number()
 {

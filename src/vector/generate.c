@@ -84,12 +84,19 @@ static void write_users_text(const char *name, const char *code, text *source)
 static void write_code(const vector_call *call, const code_traits *traits, text *source)
 {
     text_add(source, "#line 1 \"<operands>\"\n"
-                     "struct ww_code { static __device__ __forceinline__ auto run(const int64_t i");
+                     "template <int ww_unrolled> struct ww_code {"
+                     " static __device__ __forceinline__ auto run(const int64_t i");
     for (size_t i = 0; i < call->operand_count; i++)
         text_printf(source, traits->is_written[i] ? ", %s &%s" : ", const %s %s",
                     computed_type(call->operands[i].type), call->operands[i].name);
     text_add(source, traits->is_expression ? ") { return" : ") {");
-    write_users_text("code", call->code, source);
+    text code = {0};
+    const char *rest = traits->lone_loop ? traits->lone_loop : call->code;
+    text_append(&code, call->code, (size_t)(rest - call->code));
+    text_printf(&code, "%s%s", traits->lone_loop ? " WW_EACH_STEP " : "", rest);
+    write_users_text("code", text_string(&code), source);
+    source->failed |= code.failed;
+    text_free(&code);
     text_add(source, "; } };\n");
 }
 

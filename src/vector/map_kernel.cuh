@@ -22,16 +22,17 @@ __device__ inline held_scalar<nothing> hold_result(nothing *)
     return {};
 }
 
-template <class Code, class Value, class... Parameter>
+template <template <int> class Code, class Value, class... Parameter>
 __device__ __forceinline__ void map(int64_t count, int64_t pack_count, Value *result,
                                     Parameter... operands)
 {
     int64_t thread = thread_number();
     int64_t index = pack_count * lanes + (thread - pack_count);
     if (thread < pack_count)
-        map_pack<Code>(thread * lanes, hold_result(result), hold<1>(operands)...);
+        map_pack<Code<unrolled_in_pack>>(thread * lanes, hold_result(result), hold<1>(operands)...);
     else if (index < count)
-        hold_result(result).element(index) = evaluate_element<Code>(index, hold<1>(operands)...);
+        hold_result(result).element(index) =
+            evaluate_element<Code<unrolled_alone>>(index, hold<1>(operands)...);
 }
 
 } // namespace ww_vectors

@@ -8,7 +8,7 @@
 enum { COUNT, BLOCK_TILES, IS_ALIGNED, SCRATCH, RESULT };
 
 /* More blocks even out the load, and fewer spend less on their own results. */
-enum { WAVES = 4, HOST_BLOCKS = 1024, HOST_LEAST_BLOCK_TILES = 256 };
+enum { WAVES = 2, HOST_BLOCKS = 1024, HOST_LEAST_BLOCK_TILES = 256 };
 
 static size_t count_block_tiles(const device_info *info, const vector_program *program,
                                 size_t tiles)
@@ -19,8 +19,7 @@ static size_t count_block_tiles(const device_info *info, const vector_program *p
                       program->traits.has_loop ? 1 : HOST_LEAST_BLOCK_TILES);
     size_t wave_blocks = (size_t)info->multiprocessors * (size_t)info->multiprocessor_threads /
                          program->division.block_threads;
-    size_t waves = getenv("WW_WAVES") ? (size_t)atoi(getenv("WW_WAVES")) : WAVES;
-    return larger(divide_up(tiles, smaller(waves * wave_blocks, MOST_REDUCING_BLOCKS)), 1);
+    return larger(divide_up(tiles, smaller(WAVES * wave_blocks, MOST_REDUCING_BLOCKS)), 1);
 }
 
 static ww_status prepare(vector_call *call, ww_reduction reduction, vector_launch *launch)

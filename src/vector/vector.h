@@ -30,6 +30,7 @@ typedef struct vector_call {
 typedef struct code_traits {
     bool is_expression;
     bool has_loop;
+    const char *lone_loop; /* in brief code with one loop and no pragma, where that starts */
     bool is_written[MOST_OPERANDS];
     bool is_loop_bound[MOST_OPERANDS]; /* an integer scalar in the head of a loop */
 } code_traits;

@@ -111,16 +111,8 @@ def with_torch():
         with torch.cuda.stream(stream):
             torch.cuda._sleep(2 * SPIN_NS)
 
-    def between_events_ns():
-        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        spin()
-        start.record(stream)
-        spin()
-        stop.record(stream)
-        stop.synchronize()
-        return start.elapsed_time(stop) * 1e6
-
-    return spin, lambda: torch.from_numpy(DATA).cuda(), min(between_events_ns() for _ in range(9))
+    # Its length is in cycles, so main() asks torch's profiler for the time.
+    return spin, lambda: torch.from_numpy(DATA).cuda(), None
 
 
 def measure(function):
@@ -136,7 +128,9 @@ def main(name):
 
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profiler:
             results["profiled"] = measure(spin)
-        results["profiled_kernels"] = sum("spin" in event.name for event in profiler.events())
+        spins = [event for event in profiler.events() if "spin" in event.name]
+        results["profiled_kernels"] = len(spins)
+        results["spin_ns"] = 1000 * min(event.time_range.elapsed_us() for event in spins)
     print(json.dumps(results))
 
 

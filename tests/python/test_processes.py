@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import warpwatch as ww
 
-from support import ADD, BUILD
+from support import ADD
 
 PROLOGUE = f"""
 import os, threading, numpy as np, warpwatch as ww
@@ -21,7 +21,7 @@ x = np.ones(1 << 19, "f4")
 
 
 def run_script(device, script):
-    environment = os.environ | {"PYTHONPATH": BUILD / "python", "WARPWATCH_DEVICE": str(device)}
+    environment = os.environ | {"WARPWATCH_DEVICE": str(device)}
     command = [sys.executable, "-W", "always::UserWarning", "-c", PROLOGUE + script]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
     assert done.returncode == 0, done.stderr

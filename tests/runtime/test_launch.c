@@ -104,6 +104,15 @@ TEST(a_struct_passes_as_bytes_and_pinned_memory_in_place)
     ww_kernel_free(kernel);
 }
 
+TEST(bytes_are_never_taken_for_an_address)
+{
+    ww_kernel *kernel = compile_kernel(device, "__global__ void f(float *x) {}");
+    ww_launch_options options = {.size = sizeof options, .threads = 1};
+    ww_argument argument = ww_argument_bytes("abcdefgh", 8);
+    assert_fails(ww_kernel_launch(kernel, &options, &argument, 1), WW_ERROR_ARGUMENT, "no array");
+    ww_kernel_free(kernel);
+}
+
 TEST(a_wrong_argument_or_shape_is_named)
 {
     ww_kernel *kernel = compile_kernel(device, scale_source);
@@ -198,6 +207,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(three_dimensions_number_every_thread_once),
         cmocka_unit_test(large_dynamic_shared_memory_opts_in_by_itself),
         cmocka_unit_test(a_struct_passes_as_bytes_and_pinned_memory_in_place),
+        cmocka_unit_test(bytes_are_never_taken_for_an_address),
         cmocka_unit_test(a_wrong_argument_or_shape_is_named),
         cmocka_unit_test(freed_memory_is_reused_and_impossible_sizes_are_refused),
         cmocka_unit_test(threads_with_their_own_streams_share_a_kernel),

@@ -95,10 +95,15 @@ ww_status cuda_launch(void *device, void *function, const launch_request *reques
     WW_TRY(allow_shared(device, loaded, shape->shared_bytes));
     void *arguments[MOST_PARAMETERS];
     signature_locate_parameters(loaded->signature, request->parameters, arguments);
-    return CUDA_CALL(device,
-                     launch(loaded->handle, shape->grid[0], shape->grid[1], shape->grid[2],
-                            shape->block[0], shape->block[1], shape->block[2],
-                            (unsigned)shape->shared_bytes, request->stream, arguments, NULL),
+    CUlaunchConfig configuration = {.gridDimX = shape->grid[0],
+                                    .gridDimY = shape->grid[1],
+                                    .gridDimZ = shape->grid[2],
+                                    .blockDimX = shape->block[0],
+                                    .blockDimY = shape->block[1],
+                                    .blockDimZ = shape->block[2],
+                                    .sharedMemBytes = (unsigned)shape->shared_bytes,
+                                    .hStream = request->stream};
+    return CUDA_CALL(device, launch(&configuration, loaded->handle, arguments, NULL),
                      "launch the kernel");
 }
 
