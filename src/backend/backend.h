@@ -57,9 +57,10 @@ typedef struct compile_request {
     int architecture;   /* on the CPU, the GPU to pass for; 0 for none in particular */
     int driver_version; /* 0 with no driver */
     bool fast_math;
-    bool is_unfused;     /* never fuse a multiply and an add */
-    bool has_fast_clock; /* clock() runs at another rate; for hosts only */
-    bool is_checked;     /* for the checker, which sees each access; for hosts only */
+    bool is_unfused;      /* never fuse a multiply and an add */
+    bool has_fast_clock;  /* clock() runs at another rate; for hosts only */
+    bool is_checked;      /* for the checker, which sees each access; for hosts only */
+    bool guards_division; /* an integer division by zero fails the launch; for hosts only */
     const launch_constants *constants;
 } compile_request;
 

@@ -48,11 +48,43 @@ static bool is_written_at(const token *name)
            token_compare(before - 1, before) == 0;
 }
 
+/* The token after a lambda that starts here, or else `start` itself. */
+static const token *after_lambda(const token *start)
+{
+    bool follows_value = (start[-1].kind == TOKEN_WORD && !token_is(start - 1, "return")) ||
+                         token_is_any(start - 1, ") ] &");
+    if (!token_is(start, "[") || token_is(start + 1, "[") || follows_value)
+        return start;
+    const token *cursor = start;
+    while (cursor->kind != TOKEN_END && !token_is_any(cursor, "{ ;"))
+        cursor = token_is_any(cursor, "( [") ? token_after_group(cursor) : cursor + 1;
+    return token_is(cursor, "{") ? token_after_group(cursor) : start;
+}
+
+/* Habits from kernels. An atomic operation on a register faults on a GPU. */
+static ww_status check_use(const token *use, const char *name)
+{
+    if (token_is(use + 1, "[") && !token_is_any(use - 1, ". ->"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is the current element, so it takes no index\n"
+                    "  write `%s` alone; for a neighbour, pass a shifted slice as another operand",
+                    name, name);
+    if (token_is(use - 1, "&") && token_is(use - 2, "(") && token_is(use - 3, "atomic*"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is a copy of the current element, so atomics cannot work on it\n"
+                    "  use a reduction, or a kernel",
+                    name);
+    return WW_OK;
+}
+
 /* Falling off the end of a function that has a value is undefined, and compilers only warn. */
 static bool ends_in_return(const token *first, const token *end)
 {
     const token *statement = first;
     for (const token *cursor = first; cursor < end;) {
+        cursor = after_lambda(cursor);
+        if (cursor >= end)
+            break;
         bool ends_part = token_is_any(cursor, "; { else");
         cursor = token_is_any(cursor, "( [ {") ? token_after_group(cursor) : cursor + 1;
         if (ends_part && cursor < end && !token_is(cursor, ";"))
@@ -80,14 +112,22 @@ static ww_status read_tokens(const vector_call *call, const token *first, code_t
     bool has_value = false;
     bool has_statements = false;
     const token *cursor = first;
+    const token *lambda_end = first;
     for (; cursor->kind != TOKEN_END; cursor++) {
         if (token_is_any(cursor, "for while") && token_is(cursor + 1, "("))
             read_loop_head(call, cursor + 1, traits);
-        has_value |= token_is(cursor, "return") && !token_is(cursor + 1, ";");
-        has_statements |= token_is(cursor, ";") && cursor[1].kind != TOKEN_END;
+        if (cursor >= lambda_end)
+            lambda_end = after_lambda(cursor);
+        if (cursor >= lambda_end) {
+            has_value |= token_is(cursor, "return") && !token_is(cursor + 1, ";");
+            has_statements |= token_is(cursor, ";") && cursor[1].kind != TOKEN_END;
+        }
         for (size_t i = 0; i < call->operand_count; i++) {
             const operand *named = &call->operands[i];
-            if (named->is_vector && token_is(cursor, named->name) && is_written_at(cursor))
+            if (!named->is_vector || !token_is(cursor, named->name))
+                continue;
+            WW_TRY(check_use(cursor, named->name));
+            if (is_written_at(cursor))
                 has_output = traits->is_written[i] = true;
         }
     }

@@ -30,7 +30,39 @@
 #define WW_KNOWING_BOUNDS(...) __VA_ARGS__
 #endif
 
+// NVRTC finds max(x, 0) ambiguous for a float. Mixed types follow C's rules, as on the CPU.
+#if !WW_ON_HOST
+template <class A, class B> struct ww_mixed {
+    template <class Common> using type = Common;
+};
+template <class Same> struct ww_mixed<Same, Same> {};
+
+template <class A, class B,
+          class Common = typename ww_mixed<A, B>::template type<decltype(A() + B())>>
+__device__ Common min(A a, B b)
+{
+    return min(Common(a), Common(b));
+}
+
+template <class A, class B,
+          class Common = typename ww_mixed<A, B>::template type<decltype(A() + B())>>
+__device__ Common max(A a, B b)
+{
+    return max(Common(a), Common(b));
+}
+#endif
+
 namespace ww_vectors {
+
+// The code inherits these. NVRTC's own give an int, and take no integer.
+struct predicates {
+    static __device__ double ww_real(double x) { return x; }
+    template <class T> static __device__ float ww_real(T x) { return float(x); }
+    template <class T> static __device__ bool isnan(T x) { return ::isnan(ww_real(x)); }
+    template <class T> static __device__ bool isinf(T x) { return ::isinf(ww_real(x)); }
+    template <class T> static __device__ bool isfinite(T x) { return ::isfinite(ww_real(x)); }
+    template <class T> static __device__ bool signbit(T x) { return ::signbit(ww_real(x)); }
+};
 
 constexpr int lanes = WW_LANES;
 
@@ -52,6 +84,8 @@ template <> struct computed<nv_bfloat16> {
     typedef float type;
 };
 #endif
+
+template <class T> using computed_as = typename computed<T>::type;
 
 template <class T> struct alignas(sizeof(T) * lanes < 16 ? sizeof(T) * lanes : 16) pack {
     T items[lanes];

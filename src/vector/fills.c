@@ -109,6 +109,9 @@ ww_status ww_array_uniform(ww_array *array, ww_argument low, ww_argument high, u
                     limit);
     if (holds_floats(array)) {
         WW_TRY(check_floats(array, "uniform", least, limit));
+        if (element_largest_below(array->type, limit) < least)
+            return FAIL(WW_ERROR_ARGUMENT, "%s has no value from %.17Lg to below %.17Lg",
+                        element_info(array->type)->name, least, limit);
         return fill(array,
                     "array = fmin(ww_step(low, span, ww_random_fraction(seed, i)), greatest)",
                     WW_OPERANDS(ww_vector("array", array), real("low", least),

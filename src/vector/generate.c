@@ -84,7 +84,7 @@ static void write_users_text(const char *name, const char *code, text *source)
 static void write_code(const vector_call *call, const code_traits *traits, text *source)
 {
     text_add(source, "#line 1 \"<operands>\"\n"
-                     "template <int ww_unrolled> struct ww_code {"
+                     "template <int ww_unrolled> struct ww_code : ww_vectors::predicates {"
                      " static __device__ __forceinline__ auto run(const int64_t i");
     for (size_t i = 0; i < call->operand_count; i++)
         text_printf(source, traits->is_written[i] ? ", %s &%s" : ", const %s %s",
@@ -102,10 +102,11 @@ static void write_code(const vector_call *call, const code_traits *traits, text 
 
 static void write_custom_operation(const ww_vector_options *options, text *source)
 {
-    text_add(source, "template <class T> struct ww_custom : ww_vectors::plain<T> {"
-                     " static __device__ T combine(const T left, const T right) { return");
+    text_add(source, "template <class ww_t> struct ww_custom : ww_vectors::plain<ww_t> {"
+                     " static __device__ ww_t combine(const ww_t left, const ww_t right)"
+                     " { return");
     write_users_text("combine", options->combine, source);
-    text_add(source, "; } static __device__ T identity() { return");
+    text_add(source, "; } static __device__ ww_t identity() { return");
     write_users_text("identity", options->identity, source);
     text_add(source, "; } };\n");
 }

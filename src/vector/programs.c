@@ -87,6 +87,7 @@ static work_division divide_work(const vector_call *call, const code_traits *tra
         row_bytes += size_bytes;
     }
     /* More than two accesses a thread would leave a warp's requests too far apart. */
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every type has a size */
     size_t lanes = smaller(WIDE_ACCESS_BYTES / narrowest, (size_t)2 * WIDE_ACCESS_BYTES / widest);
     size_t packs = divide_up(IN_FLIGHT_BYTES, larger(row_bytes * lanes, 1));
     if (!traits->has_loop)
@@ -114,7 +115,8 @@ static ww_status compile(const vector_call *call, vector_program *program)
     compile_request request = {.source = {.path = call->is_reduction ? "the reduction" : "the map",
                                           .contents = text_span(&source),
                                           .name = call->is_reduction ? "ww_reduce" : "ww_map"},
-                               .fast_math = call->options.fast_math != 0};
+                               .fast_math = call->options.fast_math != 0,
+                               .guards_division = true};
     kernel_image *image = NULL;
     ww_status status = text_status(&source);
     if (status == WW_OK)

@@ -50,7 +50,10 @@ static ww_status run(const vector_call *call, vector_launch *launch, void *resul
     size_t tiles =
         divide_up(call->length, division.block_threads * division.packs * division.lanes);
     size_t block_tiles = count_block_tiles(&call->device->info, launch->program, tiles);
-    void *scratch = reduction_scratch(call->device);
+    /* A host's launch can fail half way and spoil the counter, but it ends within this call. */
+    _Alignas(16) uint32_t on_host[1 + HOST_BLOCKS][4];
+    on_host[0][0] = 0;
+    void *scratch = call->device->info.is_host ? on_host : reduction_scratch(call->device);
     launch_set(launch, COUNT, &call->length);
     launch_set(launch, BLOCK_TILES, &block_tiles);
     launch_set(launch, IS_ALIGNED, &launch->is_aligned);
@@ -93,6 +96,8 @@ static ww_status check_result(const vector_call *call, ww_type type, const ww_ar
 {
     if (result->is_on_host || !device_is_same(result->device, call->device))
         return FAIL(WW_ERROR_ARGUMENT, "the result's array is not on the device");
+    if (array_is_input_only(result))
+        return FAIL(WW_ERROR_ARGUMENT, "the result's array is read-only");
     if (result->type != type || result->count != 1)
         return FAIL(WW_ERROR_ARGUMENT, "the result is one %s, but its array has %zu of %s",
                     element_info(type)->name, result->count, element_info(result->type)->name);

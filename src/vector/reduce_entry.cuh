@@ -1,11 +1,12 @@
-// The kernel of a reduction. It follows the user's code.
-typedef WW_OPERATION<ww_vectors::value_of<ww_code, WW_TYPES>> ww_operation;
+// The kernel of a reduction. It follows the user's code, and so the user's macros.
+typedef ww_vectors::value_of<ww_code, WW_TYPES> ww_value;
+typedef WW_OPERATION<ww_vectors::computed_as<ww_value>> ww_operation;
 
 __global__ void __launch_bounds__(WW_BLOCK_THREADS)
-    ww_reduce(int64_t count, int64_t block_tiles, bool is_aligned, void *scratch,
-              ww_operation::result *result, WW_PARAMETERS)
+    ww_reduce(int64_t ww_count, int64_t ww_block_tiles, bool ww_is_aligned, void *ww_scratch,
+              ww_vectors::result_of<ww_operation> *ww_result, WW_PARAMETERS)
 {
-    typedef ww_code<ww_vectors::unrolled_in_pack> code;
-    WW_KNOWING_BOUNDS(ww_vectors::reduce<ww_operation, code>(count, block_tiles, is_aligned, scratch,
-                                                             result, WW_ARGUMENTS));
+    typedef ww_code<ww_vectors::unrolled_in_pack> ww_unrolled_code;
+    WW_KNOWING_BOUNDS(ww_vectors::reduce<ww_operation, ww_unrolled_code>(
+        ww_count, ww_block_tiles, ww_is_aligned, ww_scratch, ww_result, WW_ARGUMENTS));
 }

@@ -42,6 +42,8 @@ template <class T> struct plain {
     static __device__ T finish(T total) { return total; }
 };
 
+template <class Operation> using result_of = typename Operation::result;
+
 template <class Value, class T = typename summed<Value>::type> struct sum : plain<T> {
     static __device__ T identity() { return 0; }
     static __device__ T combine(T left, T right) { return left + right; }

@@ -163,6 +163,47 @@ def test_a_python_float_is_not_rounded_to_16_bits(device, scalar):
     assert_same(ww.map("x * s", x=x, s=scalar), x.astype("f4") * scalar)
 
 
+@pytest.mark.parametrize(
+    ("code", "wanted"),
+    [
+        ("max(x, 0)", np.float32([0, 0, 2])),
+        ("min(n, s)", np.int64([-3, 0, 1])),
+        ("isnan(x)", [False, True, False]),
+        ("signbit(n) & isfinite(n) & !isinf(x)", np.int32([1, 0, 0])),
+        ("[&] { int twice = 2 * n; return twice; }()", np.int32([-6, 0, 10])),
+        ("return [&] { return n; }() + 1;", np.int32([-2, 1, 6])),
+    ],
+)
+def test_code_means_the_same_on_every_device(device, code, wanted):
+    assert_same(ww.map(code, x=np.float32([-1, np.nan, 2]), n=np.int32([-3, 0, 5]), s=1), wanted)
+
+
+def test_a_lambdas_return_is_not_the_codes(device):
+    x = np.arange(3.0)
+    assert ww.map("auto twice = [](double v) { return 2 * v; }; x = twice(x);", x=x) is None
+    assert_same(x, [0.0, 2.0, 4.0])
+
+
+def test_the_users_macros_may_have_common_names(device):
+    preamble = "#define T double\n#define count 3\n#define result 1"
+    x = np.arange(3)
+    assert_same(ww.map("T(x) * count + result", x=x, preamble=preamble), x * 3.0 + 1)
+    assert ww.reduce("T(x) + count", "left * right", identity=1, x=x, preamble=preamble) == 60
+
+
+def test_16_bit_values_are_reduced_as_float32(device):
+    assert_same(ww.reduce("half(x)", x=np.ones(5001, "f2")), np.float32(5001))
+
+
+def test_dividing_by_zero_on_the_cpu_raises_and_spoils_nothing():
+    divisors = np.ones(200_000, "i4")
+    divisors[-1] = 0
+    for work in (ww.map, ww.reduce):
+        with pytest.raises(ww.FaultError, match="divided an integer by zero"):
+            work("6 / d", d=divisors, device="cpu")
+    assert ww.reduce("7 % (d + 2)", d=divisors, device="cpu") == divisors.size
+
+
 def test_a_body_has_loops_an_index_and_several_outputs(device):
     low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
     body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"
@@ -179,6 +220,9 @@ def test_a_body_has_loops_an_index_and_several_outputs(device):
         (lambda: ww.map("a = 1", a=np.frombuffer(bytes(8))), ValueError, "`a` is read-only"),
         (lambda: ww.map("a + typo", a=np.zeros(2)), ww.CompileError, "typo"),
         (lambda: ww.map("a\0 + 1", a=np.zeros(2)), ValueError, "zero byte"),
+        (lambda: ww.map("a[i] + 1", a=np.zeros(2)), ValueError, "`a` is the current element"),
+        (lambda: ww.map("atomicAdd(&a, 1);", a=np.zeros(2)), ValueError, "use a reduction"),
+        (lambda: ww.uniform(4, "f2", low=0.10001, high=0.10002), ValueError, "has no value"),
         (lambda: ww.map("s", s=1), ValueError, "vector|array"),
         (lambda: ww.reduce("a", "mean", a=np.zeros(2)), ValueError, "argmax"),
         (lambda: ww.reduce("a", identity=1, a=np.zeros(2)), ValueError, "identity"),

@@ -177,6 +177,10 @@ TEST(a_custom_reduction_can_stay_on_the_device)
     assert_fails(
         ww_reduce_into(device, WW_REDUCE_SUM, "x", WW_OPERANDS(ww_vector("x", x)), NULL, result),
         WW_ERROR_ARGUMENT, "the result is one int64");
+    ww_array_protect(result);
+    assert_fails(
+        ww_reduce_into(device, WW_REDUCE_MAX, "x", WW_OPERANDS(ww_vector("x", x)), NULL, result),
+        WW_ERROR_ARGUMENT, "read-only");
     ww_array_free(x);
     ww_array_free(none);
     ww_array_free(result);

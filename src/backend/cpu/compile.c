@@ -33,6 +33,16 @@ static void add_instrumentation(const host_compiler *compiler, bool is_checked, 
     string_list_extend(arguments, is_checked ? for_checker : NULL);
 }
 
+/* The handler is in entry.cuh. */
+static void add_division_guard(const host_compiler *compiler, string_list *arguments)
+{
+    string_list_add(arguments, "-DWW_GUARDS_DIVISION");
+    string_list_add(arguments, "-fsanitize=integer-divide-by-zero");
+    string_list_add(arguments, "-fno-sanitize-recover=integer-divide-by-zero");
+    if (compiler->is_clang)
+        string_list_add(arguments, "-fno-sanitize-link-runtime");
+}
+
 static void add_arguments(const host_compiler *compiler, const compile_request *request,
                           bool is_lock_step, string_list *arguments)
 {
@@ -71,6 +81,8 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
         string_list_add(arguments, "-fno-gnu-unique");
     if (!request->source.is_host_function)
         string_list_extend(arguments, for_kernels);
+    if (request->guards_division)
+        add_division_guard(compiler, arguments);
     if (is_lock_step || request->is_checked)
         add_instrumentation(compiler, request->is_checked, is_lock_step, arguments);
 }

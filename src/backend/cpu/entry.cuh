@@ -1,5 +1,6 @@
 // The entry that runs a range of blocks. WW_KERNEL names the function; WW_FIBERS, WW_HOST_FUNCTION,
-// WW_BLOCK, WW_CONSTANTS, WW_DISTINCT_ARRAYS and WW_DYNAMIC_SHARED choose the build.
+// WW_BLOCK, WW_CONSTANTS, WW_DISTINCT_ARRAYS, WW_DYNAMIC_SHARED and WW_GUARDS_DIVISION choose the
+// build.
 // Named out here, where nothing of ours can hide a name in its template arguments.
 static constexpr ww_entry_type ww_kernel = &WW_KERNEL;
 
@@ -106,6 +107,10 @@ extern "C" WW_EXPORT cpu_outcome ww_run_blocks(const cpu_launch *asked, void *, 
     return CPU_DONE;
 }
 #else
+#ifdef WW_GUARDS_DIVISION
+// A function that calls _setjmp is hardly optimised.
+__attribute__((noinline))
+#endif
 static cpu_outcome run_range(size_t first, size_t end)
 {
     size_t row = first / gridDim.x;
@@ -122,11 +127,33 @@ static cpu_outcome run_range(size_t first, size_t end)
     return CPU_DONE;
 }
 
+#ifdef WW_GUARDS_DIVISION
+extern "C" int _setjmp(void *place) __attribute__((returns_twice));
+extern "C" [[noreturn]] void _longjmp(void *place, int value);
+
+// Room for any host's jmp_buf.
+alignas(16) static thread_local char way_out[512];
+
+// The compiler calls this in place of a division by zero. A fiber cannot be left half way.
+extern "C" [[noreturn]] void __ubsan_handle_divrem_overflow_abort(void *, void *, void *)
+{
+#ifdef WW_FIBERS
+    __builtin_trap();
+#else
+    _longjmp(way_out, 1);
+#endif
+}
+#endif
+
 extern "C" WW_EXPORT cpu_outcome ww_run_blocks(const cpu_launch *asked, void *own_host, size_t first,
                                                size_t end)
 {
     launch = asked;
     host = own_host;
+#ifdef WW_GUARDS_DIVISION
+    if (_setjmp(way_out))
+        return CPU_DIVIDED_BY_ZERO;
+#endif
 #ifndef WW_BLOCK
     blockDim = dim3(asked->block[0], asked->block[1], asked->block[2]);
     gridDim = dim3(asked->grid[0], asked->grid[1], asked->grid[2]);

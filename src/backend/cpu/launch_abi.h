@@ -49,7 +49,12 @@ typedef struct cpu_launch {
     cpu_services services;
 } cpu_launch;
 
-typedef enum cpu_outcome { CPU_DONE, CPU_OVERRAN_SHARED, CPU_STUCK } cpu_outcome;
+typedef enum cpu_outcome {
+    CPU_DONE,
+    CPU_OVERRAN_SHARED,
+    CPU_STUCK,
+    CPU_DIVIDED_BY_ZERO
+} cpu_outcome;
 
 /* Runs blocks [first, end). */
 typedef cpu_outcome (*cpu_entry)(const cpu_launch *launch, void *host, unsigned long first,

@@ -1,0 +1,70 @@
+/* Maps and reductions as NVRTC compiles them, which needs no GPU. */
+#include "nvidia/nvrtc_library.h"
+#include "support.h"
+#include "vector/vector.h"
+
+static ww_type type_of_value(const char *code, bool is_reduction)
+{
+    const nvrtc_library *nvrtc;
+    if (nvrtc_load(0, 90, &nvrtc) != WW_OK)
+        skip();
+    static ww_device gpu = {.info = {.kind = "cuda", .architecture = 90}};
+    vector_call call = {.device = &gpu,
+                        .code = code,
+                        .is_reduction = is_reduction,
+                        .operand_count = 4,
+                        .operands = {{.name = "x", .type = WW_TYPE_FLOAT32, .is_vector = true},
+                                     {.name = "h", .type = WW_TYPE_FLOAT16, .is_vector = true},
+                                     {.name = "n", .type = WW_TYPE_INT32, .is_vector = true},
+                                     {.name = "s", .type = WW_TYPE_INT64}}};
+    code_traits traits = {0};
+    assert_ok(code_read(&call, &traits));
+    text source = {0};
+    work_division division = {.lanes = 4, .packs = 1, .block_threads = 256};
+    size_t first_operand = program_write(&call, &traits, division, &source);
+    compile_request request = {.source = {.path = "the code", .contents = text_span(&source)}};
+    kernel_image *image;
+    assert_ok(image_compile(&gpu.info, &request, &image));
+    ww_type type = image->signature.parameters[first_operand - 1].type;
+    image_free(image);
+    text_free(&source);
+    return type;
+}
+
+TEST(min_and_max_take_mixed_types)
+{
+    assert_int_equal(type_of_value("max(x, 0) + min(x, s) + min(x, h)", false), WW_TYPE_FLOAT32);
+    assert_int_equal(type_of_value("min(n, s) + max(i, 5) + max(n, 1U)", false), WW_TYPE_INT64);
+    assert_int_equal(type_of_value("min(n, 0.5)", true), WW_TYPE_FLOAT64);
+}
+
+TEST(predicates_give_a_bool)
+{
+    assert_int_equal(type_of_value("isnan(x)", false), WW_TYPE_BOOL);
+    assert_int_equal(type_of_value("signbit(n) && isfinite(s) && !isinf(1.0 * x)", true),
+                     WW_TYPE_INT64);
+}
+
+TEST(a_half_is_reduced_as_a_float)
+{
+    assert_int_equal(type_of_value("half(h)", true), WW_TYPE_FLOAT32);
+}
+
+TEST(code_may_have_a_loop_or_a_lambda)
+{
+    const char *loop = "float t = x; for (int k = 0; k < s; k++) t = max(t - 1, 0); return t;";
+    assert_int_equal(type_of_value(loop, false), WW_TYPE_FLOAT32);
+    assert_int_equal(type_of_value(loop, true), WW_TYPE_FLOAT32);
+    assert_int_equal(type_of_value("[&] { return n; }()", false), WW_TYPE_INT32);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(min_and_max_take_mixed_types),
+        cmocka_unit_test(predicates_give_a_bool),
+        cmocka_unit_test(a_half_is_reduced_as_a_float),
+        cmocka_unit_test(code_may_have_a_loop_or_a_lambda),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
