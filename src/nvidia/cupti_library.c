@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#define MISMATCH ": its version does not suit the driver or the GPU (CUDA_HOME chooses another)"
+
 cupti_table cupti;
 
 static ww_status open_cupti(int driver_version)
@@ -39,12 +41,12 @@ ww_status cupti_check(CUptiResult result)
         return WW_OK;
     if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
         return FAIL(WW_ERROR_DEVICE, "another profiler is using CUPTI");
-    const char *name = "an unknown error";
-    cupti.cuptiGetResultString(result, &name);
+    /* A CUPTI that could not start may be unable to name its own errors. */
+    const char *name = NULL;
+    if (cupti.cuptiGetResultString(result, &name) != CUPTI_SUCCESS || !name)
+        return FAIL(WW_ERROR_DEVICE, "%s failed with error %d" MISMATCH, cupti.path, (int)result);
     bool is_mismatch =
         result == CUPTI_ERROR_NOT_INITIALIZED || result == CUPTI_ERROR_INVALID_DEVICE;
     return FAIL(WW_ERROR_DEVICE, "%s failed with %s%s", cupti.path, name,
-                is_mismatch ? ": its version does not suit the driver or the GPU (CUDA_HOME "
-                              "chooses another)"
-                            : "");
+                is_mismatch ? MISMATCH : "");
 }

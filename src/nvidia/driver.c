@@ -52,7 +52,11 @@ void driver_report(library_report *report)
 
 static ww_status classify(CUresult result)
 {
-    switch (result) {
+    /* CUDA 12.0's header has no names for these. Like the other faults, they ruin the context. */
+    enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721 };
+    switch ((unsigned)result) {
+    case CONTAINED:
+    case TENSOR_MEMORY_LEAK:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_ILLEGAL_INSTRUCTION:
@@ -82,6 +86,22 @@ static ww_status classify(CUresult result)
     }
 }
 
+static const char *remedy(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_STUB_LIBRARY:
+        return "\n  libcuda.so.1 is the toolkit's stub: take its folder out of LD_LIBRARY_PATH";
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+        return "\n  the PTX is from a newer CUDA than the driver's: use a cubin, a newer driver, "
+               "or "
+               "an older toolkit (CUDA_HOME)";
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+        return "\n  compile it for this GPU's architecture, which `warpwatch devices` shows";
+    default:
+        return "";
+    }
+}
+
 ww_status driver_check(CUresult result, const char *action)
 {
     if (result == CUDA_SUCCESS)
@@ -91,8 +111,9 @@ ww_status driver_check(CUresult result, const char *action)
     driver.error_name(result, &name);
     driver.error_string(result, &meaning);
     if (!name || !meaning)
-        return FAIL(classify(result), "cannot %s: driver error %d", action, (int)result);
+        return FAIL(classify(result), "cannot %s: driver error %d%s", action, (int)result,
+                    remedy(result));
     if (classify(result) == WW_ERROR_FAULT)
         return FAIL(WW_ERROR_FAULT, "the kernel faulted: %s (%s)", meaning, name);
-    return FAIL(classify(result), "cannot %s: %s (%s)", action, meaning, name);
+    return FAIL(classify(result), "cannot %s: %s (%s)%s", action, meaning, name, remedy(result));
 }

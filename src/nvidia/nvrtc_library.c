@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_ARCHITECTURES = 256 };
+enum { MOST_ARCHITECTURES = 256, OLDEST_OF_CUDA_13 = 75 };
 
 static nvrtc_library libraries[CUDA_MAJOR_COUNT];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -58,9 +58,10 @@ ww_status nvrtc_load(int driver_version, int architecture, const nvrtc_library *
             unsuited = candidate;
     }
     if (unsuited)
-        return FAIL(WW_ERROR_DEVICE,
-                    "%s cannot compile for sm_%d\n  set CUDA_HOME to a toolkit that can",
-                    unsuited->path, architecture);
+        return FAIL(
+            WW_ERROR_DEVICE, "%s cannot compile for sm_%d\n  set CUDA_HOME to a toolkit that can%s",
+            unsuited->path, architecture,
+            architecture < OLDEST_OF_CUDA_13 ? ": CUDA 12 is the last for sm_50 to sm_72" : "");
     text places = {0};
     library_describe_places("nvrtc", &places);
     set_error(

@@ -123,7 +123,11 @@ void remedies_add_for_log(const char *log, string_list *remedies)
         add_once(remedies,
                  "today's GPUs have no __ballot, __any or __all: write __ballot_sync(0xffffffff, "
                  "...) and so on, where the mask names the lanes that take part");
-    if (strstr(log, "Unresolved extern function"))
+    if (strstr(log, "extern function '_Z5powif") || strstr(log, "extern function '_Z4powi") ||
+        strstr(log, "extern function '_Z6__dp4a") || strstr(log, "extern function '_Z9__dp2a"))
+        add_once(remedies, "early releases of NVRTC 12 lack __dp4a, __dp2a and pow() with an "
+                           "integer exponent: use CUDA 12.4 or later (CUDA_HOME)");
+    else if (strstr(log, "Unresolved extern function"))
         add_once(remedies,
                  "a function is declared but not defined: #include the file that defines it");
 }

@@ -114,3 +114,15 @@ def test_bad_usage_exits_2(words, source, message):
 def test_compiled_code_is_refused():
     Path("kernel.ptx").write_text(".version 8.0")
     assert "compiled already" in warpwatch("run", "--list", "kernel.ptx", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("target", "condition"),
+    [
+        ("sm_80", "__CUDA_ARCH__ == 800 && !defined(__CUDA_ARCH_FEAT_SM90_ALL)"),
+        ("sm_90a", "__CUDA_ARCH__ == 900 && defined(__CUDA_ARCH_FEAT_SM90_ALL)"),
+    ],
+)
+def test_an_architecture_among_the_compiler_options_sets_its_macros(nvrtc, target, condition):
+    source = saved(f"__global__ void k() {{\n#if !({condition})\nwrong_branch();\n#endif\n}}")
+    warpwatch("run", "--compile-only", "--arch=sm_90", source, f"--compile-option=-arch={target}")

@@ -14,6 +14,10 @@ extern const char embedded_std_names[];
 /* From here on NVRTC has a cache of its own, whose hits lack the assembler's report. */
 enum { FIRST_CACHING_NVRTC = 12090 };
 
+/* Before this, the assembler can crash on the line table of inlined code. We read only the PTX's.
+ */
+enum { FIRST_SOUND_LINE_TABLE = 12020 };
+
 /* Some of these take seconds to compile, so each is included only where its words are used. */
 static const struct {
     const char *words;
@@ -78,12 +82,18 @@ static void write_program(const source_slice *slice, const kernel_signature *sig
     signature_write_table(signature, code);
 }
 
-static bool has_option(const char *const *options, const char *prefix, const char *long_prefix)
+static const char *find_option(const char *const *options, const char *prefix,
+                               const char *long_prefix)
 {
     for (; options && *options; options++)
         if (string_starts(*options, prefix) || string_starts(*options, long_prefix))
-            return true;
-    return false;
+            return *options;
+    return NULL;
+}
+
+static const char *find_architecture_option(const compile_request *request)
+{
+    return find_option(request->nvrtc_options, "-arch", "--gpu-architecture");
 }
 
 static void add_preprocessor_options(const source_input *source, string_list *options)
@@ -101,9 +111,9 @@ static void add_options(const compile_request *request, const nvrtc_library *nvr
                         string_list *options)
 {
     const char *const *extra = request->nvrtc_options;
-    if (!has_option(extra, "-arch", "--gpu-architecture"))
+    if (!find_architecture_option(request))
         string_list_add(options, "-arch=sm_%d", request->architecture);
-    if (!has_option(extra, "-std", "--std"))
+    if (!find_option(extra, "-std", "--std"))
         string_list_add(options, "-std=c++17");
     string_list_add(options, "--generate-line-info");
     string_list_add(options, "--ptxas-options=-v");
@@ -112,9 +122,11 @@ static void add_options(const compile_request *request, const nvrtc_library *nvr
     string_list_add(options, "--device-as-default-execution-space");
     if (nvrtc->version >= FIRST_CACHING_NVRTC)
         string_list_add(options, "--no-cache");
+    if (nvrtc->version < FIRST_SOUND_LINE_TABLE)
+        string_list_add(options, "--ptxas-options=--suppress-debug-info");
     if (request->fast_math)
         string_list_add(options, "--use_fast_math");
-    if (request->is_unfused && !has_option(extra, "-fmad", "--fmad"))
+    if (request->is_unfused && !find_option(extra, "-fmad", "--fmad"))
         string_list_add(options, "--fmad=false");
     if (is_as_is)
         add_preprocessor_options(&request->source, options);
@@ -247,13 +259,17 @@ static ww_status compile_slice(const compile_request *request, const nvrtc_libra
     text *const parts[] = {&image->binary, &image->ptx, &image->report, &symbols};
     /* The key cannot see into headers that NVRTC itself reads. */
     bool is_cacheable = !(slice->is_as_is && strstr(text_string(&code), "include")) &&
-                        !has_option(request->nvrtc_options, "-include", "--pre-include");
+                        !find_option(request->nvrtc_options, "-include", "--pre-include");
     image->was_cached = status == WW_OK && is_cacheable && cache_read(&key, parts, COUNT_OF(parts));
     if (status == WW_OK && !image->was_cached) {
         status = run_nvrtc(nvrtc, &request->source, &code, &options, image, &symbols);
         if (status == WW_OK && is_cacheable)
             cache_write(&key, parts, COUNT_OF(parts));
     }
+    /* Some releases of CUDA 12 let sm_90 have what only variants such as sm_90a may. */
+    if (status == WW_OK && !find_architecture_option(request))
+        status =
+            diagnostics_check_static_shared(reported_shared_bytes(text_string(&image->report)));
     assign_symbols(text_string(&symbols), &image->signature);
     string_list_free(&options);
     text_free(&symbols);
@@ -261,12 +277,37 @@ static ww_status compile_slice(const compile_request *request, const nvrtc_libra
     return status;
 }
 
+/* The front end must take the branches that NVRTC would for an option such as -arch=sm_90a. */
+static int read_target(const compile_request *request, string_list *defines)
+{
+    const char *option = find_architecture_option(request);
+    const char *underscore = option ? strchr(option, '_') : NULL;
+    if (!underscore)
+        return request->architecture;
+    char *variant;
+    int architecture = (int)strtol(underscore + 1, &variant, 10);
+    if (*variant == 'a') {
+        string_list_add(defines, "__CUDA_ARCH_FEAT_SM%d_ALL", architecture);
+        string_list_add(defines, "__CUDA_ARCH_SPECIFIC__=%d0", architecture);
+    }
+    if (*variant == 'a' || *variant == 'f')
+        string_list_add(defines, "__CUDA_ARCH_FAMILY_SPECIFIC__=%d0", architecture);
+    return architecture;
+}
+
 ww_status cuda_compile(const compile_request *request, kernel_image *image)
 {
     const nvrtc_library *nvrtc;
     WW_TRY(nvrtc_load(request->driver_version, request->architecture, &nvrtc));
+    string_list defines = {0};
+    string_list_extend(&defines, request->source.defines);
+    int architecture = read_target(request, &defines);
+    source_input input = request->source;
+    input.defines = string_list_view(&defines);
     source_slice slice;
-    ww_status status = slice_create(&request->source, request->architecture, &slice);
+    ww_status status = slice_create(&input, architecture, &slice);
+    if (status == WW_OK)
+        status = string_list_status(&defines);
     text_add(&image->notes, text_string(&slice.source.warnings));
     image->headers_key = preprocessed_headers_key(&slice.source);
     if (status == WW_OK)
@@ -274,5 +315,6 @@ ww_status cuda_compile(const compile_request *request, kernel_image *image)
     if (status == WW_OK)
         status = compile_slice(request, nvrtc, &slice, image);
     slice_free(&slice);
+    string_list_free(&defines);
     return status;
 }
