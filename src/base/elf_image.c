@@ -7,11 +7,6 @@
 /* The bit of st_other that marks a kernel in a cubin. */
 enum { CUDA_ENTRY_FLAG = 0x10 };
 
-typedef struct symbol_table {
-    byte_span symbols;
-    byte_span names;
-} symbol_table;
-
 static bool cut(byte_span whole, size_t offset, size_t size, byte_span *part)
 {
     if (offset > whole.size || size > whole.size - offset)
@@ -60,21 +55,21 @@ bool elf_is_whole(byte_span image)
     return true;
 }
 
-static symbol_table find_symbol_table(byte_span image)
+elf_symbol_table elf_find_symbols(byte_span image)
 {
     Elf64_Shdr section;
     for (size_t i = 0; read_section(image, i, &section); i++) {
         Elf64_Shdr names;
-        symbol_table table;
+        elf_symbol_table table;
         if (section.sh_type == SHT_SYMTAB && read_section(image, section.sh_link, &names) &&
             cut(image, section.sh_offset, section.sh_size, &table.symbols) &&
             cut(image, names.sh_offset, names.sh_size, &table.names))
             return table;
     }
-    return (symbol_table){{0}, {0}};
+    return (elf_symbol_table){{0}, {0}};
 }
 
-static bool read_symbol(const symbol_table *table, size_t index, Elf64_Sym *symbol,
+static bool read_symbol(const elf_symbol_table *table, size_t index, Elf64_Sym *symbol,
                         const char **name)
 {
     if (!copy_out(table->symbols, index * sizeof *symbol, symbol, sizeof *symbol) ||
@@ -86,7 +81,7 @@ static bool read_symbol(const symbol_table *table, size_t index, Elf64_Sym *symb
 
 bool elf_find_data(byte_span image, const char *name, byte_span *data)
 {
-    symbol_table table = find_symbol_table(image);
+    elf_symbol_table table = elf_find_symbols(image);
     Elf64_Sym symbol;
     const char *symbol_name;
     for (size_t i = 0; read_symbol(&table, i, &symbol, &symbol_name); i++) {
@@ -117,12 +112,11 @@ bool elf_find_section(byte_span image, const char *name, byte_span *data)
     return false;
 }
 
-bool elf_read_symbol(byte_span image, size_t index, elf_symbol *symbol)
+bool elf_read_symbol(const elf_symbol_table *table, size_t index, elf_symbol *symbol)
 {
-    symbol_table table = find_symbol_table(image);
     Elf64_Sym entry;
     const char *name;
-    if (!read_symbol(&table, index, &entry, &name))
+    if (!read_symbol(table, index, &entry, &name))
         return false;
     *symbol = (elf_symbol){name, entry.st_value, entry.st_size, ELF64_ST_TYPE(entry.st_info),
                            entry.st_shndx != SHN_UNDEF};
@@ -131,7 +125,7 @@ bool elf_read_symbol(byte_span image, size_t index, elf_symbol *symbol)
 
 void elf_list_kernels(byte_span image, string_list *symbols)
 {
-    symbol_table table = find_symbol_table(image);
+    elf_symbol_table table = elf_find_symbols(image);
     Elf64_Sym symbol;
     const char *name;
     for (size_t i = 0; read_symbol(&table, i, &symbol, &name); i++)

@@ -23,8 +23,16 @@ typedef struct elf_symbol {
     bool is_defined;
 } elf_symbol;
 
+typedef struct elf_symbol_table {
+    byte_span symbols;
+    byte_span names;
+} elf_symbol_table;
+
+/* It lies inside `image`, and is empty if that has none. */
+elf_symbol_table elf_find_symbols(byte_span image);
+
 /* Returns false past the last. */
-bool elf_read_symbol(byte_span image, size_t index, elf_symbol *symbol);
+bool elf_read_symbol(const elf_symbol_table *table, size_t index, elf_symbol *symbol);
 
 /* Adds the symbol of each kernel in a cubin. */
 void elf_list_kernels(byte_span image, string_list *symbols);

@@ -88,8 +88,9 @@ static ww_status add_shared(const elf_symbol *symbol, module_memory *memory)
 
 static ww_status read_symbols(byte_span image, module_memory *memory)
 {
+    elf_symbol_table table = elf_find_symbols(image);
     elf_symbol symbol;
-    for (size_t i = 0; elf_read_symbol(image, i, &symbol); i++) {
+    for (size_t i = 0; elf_read_symbol(&table, i, &symbol); i++) {
         if (symbol.type == STT_TLS)
             WW_TRY(add_shared(&symbol, memory));
         else if (symbol.is_defined)

@@ -1,5 +1,5 @@
 /* What every command does around its workflow: help, and the views of the result. */
-#include "base/file.h"
+#include "base/own_folder.h"
 #include "cli/cli.h"
 #include "report/report.h"
 
@@ -106,8 +106,8 @@ static ww_status work_and_show(const command *chosen, const settings *typed, int
     WW_TRY(command_check_destinations(typed));
     terminal_handle_signals();
     char program[PATH_MAX];
-    workflow_host host = {realpath("/proc/self/exe", program) ? program : "/proc/self/exe",
-                          terminal_progress};
+    own_path(program);
+    workflow_host host = {program, terminal_progress};
     json_t *result;
     WW_TRY(chosen->work(&host, typed, &result));
     *exit_status = chosen->judge ? chosen->judge(result) : result_has_failed(result);

@@ -8,8 +8,22 @@
 #include <elf.h>
 #include <string.h>
 
-/* The __CUDA_ARCH__ that the CPU shows when it is not checking a GPU. */
-enum { DEFAULT_ARCHITECTURE = 75 };
+/* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. A
+ * plain variable with an initialiser, as in `volatile float sum = 0`, is the thread's own. */
+static bool needs_lock_step(const compile_request *request, const source_slice *slice)
+{
+    const token *word = slice->tokens.code.items + 1;
+    for (; !request->source.is_host_function && word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || !token_is(word, "volatile") || token_is(word + 1, "("))
+            continue;
+        const token *end = word;
+        while (end->kind == TOKEN_WORD)
+            end++;
+        if (!token_is(end, "=") || token_is_any(word - 1, "__device__ __managed__"))
+            return true;
+    }
+    return false;
+}
 
 /* Lock step needs the code in the order of its source. The checker needs each access to stay whole
  * and where it was written. */
@@ -127,8 +141,9 @@ static size_t static_shared_bytes(byte_span binary)
     static const char *const own_names[] = {"N2ww",     "ww_",      "threadIdx",
                                             "blockIdx", "blockDim", "gridDim"};
     size_t total_bytes = 0;
+    elf_symbol_table table = elf_find_symbols(binary);
     elf_symbol symbol;
-    for (size_t i = 0; elf_read_symbol(binary, i, &symbol); i++) {
+    for (size_t i = 0; elf_read_symbol(&table, i, &symbol); i++) {
         bool is_shared = symbol.type == STT_TLS;
         for (size_t j = 0; is_shared && j < COUNT_OF(own_names); j++)
             is_shared = !strstr(symbol.name, own_names[j]);
@@ -147,13 +162,13 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
 
     text code = {0};
     string_list arguments = {0};
-    bool is_lock_step = cpu_needs_lock_step(request, slice);
+    bool is_lock_step = needs_lock_step(request, slice);
     if (is_lock_step)
         text_add(&image->notes,
                  "the kernel uses volatile memory, so the CPU runs each warp in lock "
                  "step, which is slow\n");
     add_arguments(compiler, request, is_lock_step, &arguments);
-    ww_status status = cpu_write_program(request, slice, signature, &code);
+    ww_status status = cpu_write_program(request, slice, signature, is_lock_step, &code);
     if (status == WW_OK) {
         cache_key key = make_key(compiler, &arguments, &code);
         text *const parts[] = {&image->binary};
@@ -174,7 +189,7 @@ ww_status cpu_compile(const compile_request *request, kernel_image *image)
 {
     host_compiler compiler;
     WW_TRY(host_compiler_find(&compiler));
-    int architecture = request->architecture ? request->architecture : DEFAULT_ARCHITECTURE;
+    int architecture = request->architecture ? request->architecture : CPU_ARCHITECTURE;
     source_slice slice;
     ww_status status = slice_create(&request->source, architecture, &slice);
     text_add(&image->notes, text_string(&slice.source.warnings));

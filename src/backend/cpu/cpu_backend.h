@@ -39,9 +39,6 @@ typedef struct cpu_device {
 /* The processor's model and features: what -march=native depends on. */
 void cpu_identify(char *name, size_t name_size, text *features);
 
-/* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. */
-bool cpu_needs_lock_step(const compile_request *request, const source_slice *slice);
-
 /* For a build for the checker: marks tokens, and appends what follows the slice. The strings that
  * the tokens then point to are added to `kept`. */
 void cpu_rewrite_for_checker(source_slice *slice, string_list *kept);
@@ -49,7 +46,7 @@ void cpu_write_dynamic_shared_name(const source_slice *slice, text *code);
 
 /* Rewrites the slice for a host compiler and appends the whole program. */
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
-                            const kernel_signature *signature, text *code);
+                            const kernel_signature *signature, bool is_lock_step, text *code);
 
 /* Whether the kernel has barriers or warp operations, and so needs fibers. */
 bool cpu_threads_meet(const source_slice *slice);

@@ -13,22 +13,6 @@ extern const char embedded_launch_abi[];
 
 enum { FAST_CLOCK_RATE = 1009 };
 
-/* A plain variable with an initialiser, as in `volatile float sum = 0`, is the thread's own. */
-bool cpu_needs_lock_step(const compile_request *request, const source_slice *slice)
-{
-    const token *word = slice->tokens.code.items + 1;
-    for (; !request->source.is_host_function && word->kind != TOKEN_END; word++) {
-        if (!word->is_kept || !token_is(word, "volatile") || token_is(word + 1, "("))
-            continue;
-        const token *end = word;
-        while (end->kind == TOKEN_WORD)
-            end++;
-        if (!token_is(end, "=") || token_is_any(word - 1, "__device__ __managed__"))
-            return true;
-    }
-    return false;
-}
-
 /* `extern __shared__ T name[];` becomes `static thread_local T (&name)[] = ...;`. */
 static void rewrite_dynamic_shared(token *keyword)
 {
@@ -121,9 +105,8 @@ static void write_entry(const kernel_signature *signature, bool uses_fibers, tex
 }
 
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
-                            const kernel_signature *signature, text *code)
+                            const kernel_signature *signature, bool is_lock_step, text *code)
 {
-    bool is_lock_step = cpu_needs_lock_step(request, slice);
     bool is_instrumented = is_lock_step || request->is_checked;
     bool uses_fibers = is_instrumented || cpu_threads_meet(slice);
     text_add(code, embedded_launch_abi);
