@@ -10,13 +10,13 @@ function(add_program_test name program)
                          ENVIRONMENT WARPWATCH_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
-# A test in runtime/ or vector/ runs once on each back end.
+# A test in runtime/, stress/ or vector/ runs once on each back end.
 foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE test_support)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    if(source MATCHES "/(runtime|vector)/[^/]*$")
+    if(source MATCHES "/(runtime|stress|vector)/[^/]*$")
         add_program_test(${name}_on_cpu ${name} cpu)
         add_program_test(${name}_on_cuda ${name} cuda)
     else()

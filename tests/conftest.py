@@ -9,6 +9,7 @@ import pytest
 
 from profiling import MOCKS
 from support import BUILD, Bench, result_of
+from visitor import Visitor, public_folder
 
 os.environ["WARPWATCH_CACHE_DIR"] = str(BUILD / "tests" / "cache")
 os.environ.pop("WARPWATCH_DEVICE", None)
@@ -21,6 +22,12 @@ os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def visitor():
+    with public_folder() as folder:
+        yield Visitor(folder)
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,10 @@
 """Running the command as a user would."""
 
+import contextlib
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -38,6 +40,22 @@ def warpwatch(*words, status=0, env=None, **options):
 
 def result_of(*words, **options):
     return json.loads(warpwatch(*words, "--json", "-", **options).stdout)
+
+
+def processes_in(folder):
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (entry / "cwd").readlink() == folder and int(entry.name) != os.getpid():
+                found.append((entry / "cmdline").read_bytes())
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class Bench:

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -46,27 +47,50 @@ void cache_key_add_file_identity(cache_key *key, const char *path)
     }
 }
 
-bool cache_folder(char folder[PATH_MAX])
+static bool use_folder(const char *root, const char *rest, char folder[PATH_MAX])
 {
-    static const char *const places[][2] = {
-        {"WARPWATCH_CACHE_DIR", ""},
-        {"XDG_CACHE_HOME", "/warpwatch"},
-        {"HOME", "/.cache/warpwatch"},
-    };
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *root = getenv(places[i][0]);
-        if (root && *root)
-            return string_format(folder, PATH_MAX, "%s%s", root, places[i][1]);
-    }
-    return false;
+    return root && *root &&
+           string_format(folder, PATH_MAX, "%s%s/v%d/", root, rest, FORMAT_VERSION);
+}
+
+static bool make_writable(const char *folder)
+{
+    return access(folder, W_OK) == 0 || (file_make_parents(folder) && access(folder, W_OK) == 0);
+}
+
+/* Entries are code that will be run, so a folder that anyone else could write to is not used. */
+static bool use_temporary_folder(char folder[PATH_MAX])
+{
+    char root[PATH_MAX];
+    if (!FORMAT(root, "%s/warpwatch-cache-%u", file_temporary_folder(), geteuid()))
+        return false;
+    mkdir(root, 0700);
+    struct stat facts;
+    return lstat(root, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
+           (facts.st_mode & 0077) == 0 && use_folder(root, "", folder);
+}
+
+static bool find_folder(char folder[PATH_MAX])
+{
+    if (use_folder(getenv("WARPWATCH_CACHE_DIR"), "", folder))
+        return true;
+    bool has_home = use_folder(getenv("XDG_CACHE_HOME"), "/warpwatch", folder) ||
+                    use_folder(getenv("HOME"), "/.cache/warpwatch", folder);
+    return (has_home && make_writable(folder)) || use_temporary_folder(folder);
 }
 
 static bool entry_path(const cache_key *key, char path[PATH_MAX])
 {
     char folder[PATH_MAX];
-    return cache_folder(folder) &&
-           string_format(path, PATH_MAX, "%s/v%d/%016" PRIx64 "%016" PRIx64, folder, FORMAT_VERSION,
-                         key->words[0], key->words[1]);
+    return find_folder(folder) && string_format(path, PATH_MAX, "%s%016" PRIx64 "%016" PRIx64,
+                                                folder, key->words[0], key->words[1]);
+}
+
+/* Opening a pipe would wait for ever. */
+static bool is_readable_file(const char *path)
+{
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, R_OK) == 0;
 }
 
 static bool split_entry(const cache_key *key, const text *entry, byte_span *spans, size_t count)
@@ -92,7 +116,8 @@ bool cache_read(const cache_key *key, text *const *parts, size_t count)
     char path[PATH_MAX];
     text entry = {0};
     byte_span spans[MOST_PARTS];
-    bool is_hit = entry_path(key, path) && file_read(path, ENTRY_LIMIT_BYTES, &entry) == WW_OK &&
+    bool is_hit = entry_path(key, path) && is_readable_file(path) &&
+                  file_read(path, ENTRY_LIMIT_BYTES, &entry) == WW_OK &&
                   split_entry(key, &entry, spans, count);
     for (size_t i = 0; is_hit && i < count; i++)
         text_append(parts[i], spans[i].data, spans[i].size);
@@ -112,6 +137,10 @@ void cache_write(const cache_key *key, text *const *parts, size_t count)
         cache_key_add(&header.checksum, parts[i]->data, parts[i]->size);
     }
     char path[PATH_MAX];
-    if (entry_path(key, path) && file_make_parents(path))
-        file_write(path, spans, count + 1);
+    if (!entry_path(key, path) || !file_make_parents(path))
+        return;
+    /* file_write() would keep the kind and the permissions of what is there. */
+    if (!is_readable_file(path))
+        file_remove_tree(path);
+    file_write(path, spans, count + 1);
 }

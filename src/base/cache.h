@@ -18,9 +18,6 @@ void cache_key_add_list(cache_key *key, const string_list *strings);
 /* Adds where a program or library really is, with its size and date. */
 void cache_key_add_file_identity(cache_key *key, const char *path);
 
-/* $WARPWATCH_CACHE_DIR, else warpwatch under $XDG_CACHE_HOME or ~/.cache. False with no home. */
-bool cache_folder(char folder[PATH_MAX]);
-
 /* An entry is `count` parts, at most 8. A hit appends each to its text. */
 bool cache_read(const cache_key *key, text *const *parts, size_t count);
 void cache_write(const cache_key *key, text *const *parts, size_t count);

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <warpwatch/stream.h>
 
 static ww_status cannot(const char *verb, const char *path)
 {
@@ -66,6 +66,38 @@ bool file_write_descriptor(int descriptor, const void *data, size_t size)
     return true;
 }
 
+static int notice_line = -1;
+
+void file_announce_temporaries(int line)
+{
+    notice_line = line;
+}
+
+static void announce(const char *path, bool is_gone)
+{
+    if (notice_line < 0)
+        return;
+    int error = errno;
+    temporary_notice notice = {is_gone, ""};
+    char here[PATH_MAX] = "";
+    if ((path[0] == '/' || getcwd(here, sizeof here)) && FORMAT(notice.path, "%s/%s", here, path))
+        TEMP_FAILURE_RETRY(send(notice_line, &notice, sizeof notice, MSG_NOSIGNAL));
+    errno = error;
+}
+
+/* The name is announced before it is used, so that no moment is left for a kill to fall in. */
+static bool name_temporary(const char *folder, const char *prefix, char path[PATH_MAX])
+{
+    unsigned long long chance;
+    if (getentropy(&chance, sizeof chance) != 0)
+        return false;
+    errno = ENAMETOOLONG;
+    if (!string_format(path, PATH_MAX, "%s/%s-%016llx", folder, prefix, chance))
+        return false;
+    announce(path, false);
+    return true;
+}
+
 static ww_status write_and_rename(const char *path, const struct stat *existing, file_writer write,
                                   void *context)
 {
@@ -74,12 +106,14 @@ static ww_status write_and_rename(const char *path, const struct stat *existing,
         FORMAT(target, "%s", path);
     char folder[PATH_MAX];
     file_folder(target, folder);
-    char partial[PATH_MAX + 64];
-    FORMAT(partial, "%s/.warpwatch-%d-%llx", folder, (int)gettid(),
-           (unsigned long long)ww_host_time_ns());
-    int descriptor = open(partial, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
-    if (descriptor < 0)
+    char partial[PATH_MAX];
+    if (!name_temporary(folder, ".warpwatch", partial))
         return cannot("write", path);
+    int descriptor = open(partial, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+    if (descriptor < 0) {
+        announce(partial, true);
+        return cannot("write", path);
+    }
     close(descriptor);
 
     ww_status status = write(partial, context);
@@ -88,6 +122,7 @@ static ww_status write_and_rename(const char *path, const struct stat *existing,
         status = cannot("write", path);
     if (status != WW_OK)
         unlink(partial);
+    announce(partial, true);
     return status;
 }
 
@@ -209,11 +244,19 @@ void file_folder(const char *path, char folder[PATH_MAX])
         string_format(folder, PATH_MAX, "%.*s", slash == path ? 1 : (int)(slash - path), path);
 }
 
-ww_status file_make_scratch(char folder[PATH_MAX])
+const char *file_temporary_folder(void)
 {
     const char *parent = getenv("TMPDIR");
-    string_format(folder, PATH_MAX, "%s/warpwatch-XXXXXX", parent && *parent ? parent : "/tmp");
-    return mkdtemp(folder) ? WW_OK : cannot("create", folder);
+    return parent && *parent ? parent : "/tmp";
+}
+
+ww_status file_make_scratch(char folder[PATH_MAX])
+{
+    folder[0] = '\0';
+    if (name_temporary(file_temporary_folder(), "warpwatch", folder) && mkdir(folder, 0700) == 0)
+        return WW_OK;
+    announce(folder, true);
+    return cannot("create a folder in", file_temporary_folder());
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
@@ -227,4 +270,5 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 void file_remove_tree(const char *folder)
 {
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    announce(folder, true);
 }

@@ -38,8 +38,20 @@ bool file_is_same(const char *first, const char *second);
 /* The folder part of `path`, or ".". */
 void file_folder(const char *path, char folder[PATH_MAX]);
 
+/* $TMPDIR, or /tmp. */
+const char *file_temporary_folder(void);
+
 /* A new private folder. The caller removes it with file_remove_tree(). */
 ww_status file_make_scratch(char folder[PATH_MAX]);
 void file_remove_tree(const char *folder);
+
+typedef struct temporary_notice {
+    bool is_gone;
+    char path[PATH_MAX]; /* absolute */
+} temporary_notice;
+
+/* Sends a notice on the socket before each partial file or scratch folder is made, and another
+ * when it has gone. */
+void file_announce_temporaries(int line);
 
 #endif

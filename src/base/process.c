@@ -18,6 +18,7 @@
 enum { CHANNELS = 4, OUTPUT_LIMIT_BYTES = 256 << 20 };
 
 static _Atomic pid_t children[MOST_CHILDREN];
+static atomic_bool is_ending;
 
 static void replace_child(pid_t old, pid_t new)
 {
@@ -72,6 +73,9 @@ void process_family_stop(process_family *family)
 
 ww_status process_check_not_stopped(void)
 {
+    /* Another thread is ending this process. Its children's deaths are no results to record. */
+    while (is_ending)
+        pause();
     if (!own_family)
         return WW_OK;
     pthread_mutex_lock(&own_family->lock);
@@ -115,6 +119,7 @@ int process_end(pid_t child)
 
 void process_end_all(void)
 {
+    is_ending = true;
     for (size_t i = 0; i < MOST_CHILDREN; i++) {
         pid_t child = children[i];
         if (child > 0)

@@ -25,7 +25,7 @@ void set_process_alarm(double seconds);
 /* Ends the child, unless it has ended already, and returns its status as waitpid() gives it. */
 int process_end(pid_t child);
 
-/* Ends every child that is running. A signal handler may call this. */
+/* Ends every child that is running, for a signal handler that then ends the process. */
 void process_end_all(void);
 
 enum { MOST_CHILDREN = 512 };

@@ -49,4 +49,7 @@ ww_status terminal_write(const text *output);
 /* Makes an interrupt end the workers and compilers too. */
 void terminal_handle_signals(void);
 
+/* From now on no temporary file outlives this process. Call it before any thread starts. */
+void janitor_start(void);
+
 #endif

@@ -41,8 +41,10 @@ static int fail_unknown(const char *word)
 
 int main(int argument_count, char **arguments)
 {
-    if (argument_count > 0 && string_equal(basename(arguments[0]), "nvprof"))
+    if (argument_count > 0 && string_equal(basename(arguments[0]), "nvprof")) {
+        janitor_start();
         return nvprof_execute((const char *const *)arguments + 1);
+    }
     if (argument_count < 2) {
         show_usage(stderr);
         return 2;
@@ -60,6 +62,7 @@ int main(int argument_count, char **arguments)
         printf("warpwatch %s\n", ww_version());
         return 0;
     }
+    janitor_start();
     if (string_equal(first, "nvprof"))
         return nvprof_execute((const char *const *)arguments + 2);
     for (size_t i = 0; i < COUNT_OF(commands); i++)

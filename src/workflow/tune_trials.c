@@ -147,12 +147,12 @@ static ww_status try_one(tuning *state, size_t configuration, candidate *tried)
     }
     set_time(described, &timing);
     timing_release(&timing);
-    /* A lost device or a stop is no property of the configuration, and must not be stored as one.
-     */
+    /* A lost device, a full disk or a stop is no property of the configuration, and must not be
+     * stored as one. */
     if (status == WW_OK)
         status = process_check_not_stopped();
-    if (status == WW_OK && tried->status == WW_ERROR_DEVICE)
-        status = FAIL(WW_ERROR_DEVICE, "%s", text_string(&tried->error));
+    if (status == WW_OK && (tried->status == WW_ERROR_DEVICE || tried->status == WW_ERROR_FILE))
+        status = FAIL(tried->status, "%s", text_string(&tried->error));
     if (status == WW_OK)
         status = tune_store_put(&state->store, described);
     if (status == WW_OK)

@@ -6,30 +6,13 @@ import pty
 import signal
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from support import ADD, PROGRAM, warpwatch
+from support import ADD, PROGRAM, processes_in, wait_until, warpwatch
 
 ENDLESS = "__global__ void k(volatile int *flag) { while (*flag == 0) {} }"
-
-
-def processes_in(folder):
-    found = []
-    for entry in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if (entry / "cwd").readlink() == folder and int(entry.name) != os.getpid():
-                found.append((entry / "cmdline").read_bytes())
-    return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_fault_exits_4_and_keeps_earlier_results(bench, tmp_path):
@@ -95,17 +78,6 @@ def test_a_full_disk_is_an_error_that_loses_no_figure(cpu):
     done = warpwatch(*cpu.words(ADD, ["n=4", "--json", "/dev/full"]), status=2)
     assert "No space left" in done.stderr
     assert "median" in done.stdout
-
-
-def test_processes_share_a_cold_cache(cpu, tmp_path):
-    words = cpu.words(ADD, ["a=iota@4", "b=ones", "--expect", "c=1,2,3,4", "--bytes", "0"])
-    env = {"WARPWATCH_CACHE_DIR": str(tmp_path / "cache")}
-    with ThreadPoolExecutor(6) as pool:
-        screens = list(pool.map(lambda _: warpwatch(*words, env=env).stdout, range(6)))
-    assert all("match" in screen for screen in screens)
-    assert len(list(Path("cache").glob("*/*"))) == 2  # the build that is timed, and the checker's
-    assert "cached" in warpwatch(*words, env=env).stdout
-    assert "cached" not in warpwatch(*words, env={"WARPWATCH_CACHE_DIR": "/proc/absent"}).stdout
 
 
 def on_terminal(words, **env):

@@ -6,6 +6,7 @@
 #include "source/diagnostics.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <string.h>
 
 /* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. A
@@ -117,11 +118,25 @@ static cache_key make_key(const host_compiler *compiler, const string_list *argu
     return key;
 }
 
+/* The compiler's exit status does not tell a full disk from a mistake in the kernel. */
+static ww_status check_room(const char *log)
+{
+    static const int causes[] = {ENOSPC, EDQUOT};
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (strstr(log, strerror(causes[i])))
+            return FAIL(WW_ERROR_FILE,
+                        "the compiler cannot write to %s: %s\n  TMPDIR chooses another place",
+                        file_temporary_folder(), strerror(causes[i]));
+    return WW_OK;
+}
+
 static ww_status run_compiler(const string_list *arguments, const text *code,
                               const source_input *source, const source_slice *slice, text *binary)
 {
     process_result result;
     ww_status status = process_run(arguments, text_span(code), &result);
+    if (status == WW_OK && !result.succeeded)
+        status = check_room(text_string(&result.errors));
     if (status == WW_OK && !result.succeeded) {
         status = cpu_refuse_missing_feature(slice, text_string(&result.errors));
         if (status == WW_OK)

@@ -1,0 +1,80 @@
+/* The janitor: a child that removes the command's temporary files when the command has gone,
+ * however it went. Nothing inside a process can do that after SIGKILL. */
+#include "base/file.h"
+#include "cli/cli.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t janitor;
+static int janitor_line;
+
+static void forget(string_list *paths, const char *path)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (string_equal(paths->items[i], path)) {
+            free(paths->items[i]);
+            paths->items[i] = paths->items[--paths->count];
+            return;
+        }
+    }
+}
+
+static void serve(int line)
+{
+    /* What ends the command's group must not end this, and no reader of a pipe may wait for it. */
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    setpgid(0, 0);
+    prctl(PR_SET_NAME, "janitor");
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (descriptor != line)
+            close(descriptor);
+    if (chdir("/") != 0)
+        _exit(1);
+
+    string_list paths = {0};
+    temporary_notice notice;
+    while (recv(line, &notice, sizeof notice, 0) == sizeof notice) {
+        if (notice.is_gone)
+            forget(&paths, notice.path);
+        else
+            string_list_add(&paths, "%s", notice.path);
+    }
+    for (size_t i = 0; i < paths.count; i++)
+        file_remove_tree(paths.items[i]);
+    _exit(0);
+}
+
+/* In a container, often nobody else would wait for it. */
+static void dismiss(void)
+{
+    shutdown(janitor_line, SHUT_WR);
+    waitpid(janitor, NULL, 0);
+}
+
+void janitor_start(void)
+{
+    int line[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, line) != 0)
+        return;
+    janitor = fork();
+    if (janitor == 0) {
+        close(line[0]);
+        serve(line[1]);
+    }
+    /* It must not take the place of a standard stream that is closed. */
+    janitor_line = janitor > 0 ? fcntl(line[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    close(line[0]);
+    close(line[1]);
+    if (janitor_line >= 0) {
+        file_announce_temporaries(janitor_line);
+        atexit(dismiss);
+    }
+}
