@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable
 
 import checking
+import comparison
 import package
 import profiler
 import timing
@@ -16,7 +17,7 @@ import vectors
 import advice
 from harness import UnavailableError, first_device, missed_targets
 
-MODULES = (timing, advice, profiler, checking, vectors, package)
+MODULES = (timing, advice, profiler, checking, vectors, package, comparison)
 
 
 def succeeds(benchmark: Callable[[], None]) -> bool:
