@@ -45,6 +45,7 @@ function(embed_files sources)
 endfunction()
 
 embed_files(library_sources *.cuh *.ptx launch_abi.h)
+embed_files(workflow_sources *.html *.css *.js)
 embed_files(profile_sources *.sql)
 
 include(CudaNames)

@@ -10,7 +10,10 @@ typedef struct ww_result ww_result;
 typedef enum ww_view {
     WW_VIEW_TEXT = 0, /* the command's screen, with no colour */
     WW_VIEW_JSON = 1,
-    WW_VIEW_CSV = 2
+    WW_VIEW_CSV = 2,
+    /* One page that needs no other file. It shows the source and the output arrays only if the
+     * job's words had `--html FILE`, which also writes it; for `--html -` nothing is written. */
+    WW_VIEW_HTML = 3
 } ww_view;
 
 /* The result owns *contents. One thread at a time may ask a result for views. */

@@ -17,6 +17,7 @@ class CheckOptions(TypedDict, total=False):
     shared: int | str | None
     timeout: float
     max_time: float
+    html: str | os.PathLike[str]
     words: Sequence[str]
 
 
@@ -95,7 +96,7 @@ def words_for(keyword: str, value: Any) -> Iterator[str]:
         case "space":
             for name, values in pairs(keyword, value):
                 yield f"--try={name}={tried_values(name, values)}"
-        case "results" | "patch":
+        case "results" | "patch" | "html":
             yield f"--{keyword}={os.fspath(value)}"
         case _:
             yield f"--{keyword.replace('_', '-')}={value}"

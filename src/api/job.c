@@ -1,5 +1,6 @@
 /* The public job: its source, its expectations, and the words that run it. */
 #include "api/api.h"
+#include "base/file.h"
 #include "base/options_struct.h"
 #include "source/source.h"
 #include "workflow/inspect.h"
@@ -67,6 +68,29 @@ ww_status ww_job_expect(ww_job *job, const char *name, const ww_array *values)
     return held_add_array(&job->given, OPTION_EXPECT, name, values);
 }
 
+/* NULL unless a page is to be written. */
+static const char *page_path(const settings *typed)
+{
+    const char *path = settings_value(typed, OPTION_HTML);
+    return path && !string_equal(path, "-") ? path : NULL;
+}
+
+static ww_status check_page_path(const settings *typed)
+{
+    const char *path = page_path(typed);
+    if (file_is_same(settings_value(typed, OPTION_OPERAND), path))
+        return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
+    return file_check_writable(path);
+}
+
+static ww_status write_page(ww_result *result, const char *path)
+{
+    const char *contents;
+    WW_TRY(ww_result_view(result, WW_VIEW_HTML, &contents));
+    byte_span page = string_span(contents);
+    return file_write(path, &page, 1);
+}
+
 static ww_status gather_words(const ww_job *job, const char *const *words, unsigned place,
                               settings *typed)
 {
@@ -80,7 +104,7 @@ static ww_status gather_words(const ww_job *job, const char *const *words, unsig
             return FAIL(WW_ERROR_ARGUMENT,
                         "%s is for the command line only; here the result has the views",
                         option_table[of_the_screen[i]].spelling);
-    return WW_OK;
+    return page_path(typed) ? check_page_path(typed) : WW_OK;
 }
 
 ww_status ww_job_run(const ww_job *job, const char *command, const char *const *words,
@@ -105,6 +129,15 @@ ww_status ww_job_run(const ww_job *job, const char *command, const char *const *
         workflow work = inspect_is_asked(&typed) ? workflow_inspect : commands[chosen].work;
         status = workflow_run_hosted(work, &typed, &known, &document);
     }
+    ww_result *published = NULL;
+    if (status == WW_OK)
+        status = result_publish(document, &published);
+    if (status == WW_OK && page_path(&typed))
+        status = write_page(published, page_path(&typed));
     settings_free(&typed);
-    return status == WW_OK ? result_publish(document, result) : status;
+    if (status == WW_OK)
+        *result = published;
+    else
+        ww_result_free(published);
+    return status;
 }

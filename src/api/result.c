@@ -14,6 +14,7 @@ static void (*const writers[])(const json_t *document, text *output) = {
     [WW_VIEW_TEXT] = write_screen,
     [WW_VIEW_JSON] = report_json,
     [WW_VIEW_CSV] = report_csv,
+    [WW_VIEW_HTML] = report_html,
 };
 
 struct ww_result {

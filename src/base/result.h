@@ -9,6 +9,16 @@
 
 enum { RESULT_FORMAT = 1 };
 
+/* Under this key, which no name of the user's can be, a result holds what only its HTML view needs.
+ * The JSON view leaves it out, so none of it is promised. */
+#define RESULT_PAGE_KEY "(page)"
+
+/* NULL unless a page was asked for. */
+static inline json_t *result_page(const json_t *result)
+{
+    return json_object_get(result, RESULT_PAGE_KEY);
+}
+
 /* A document with its format version and kind, and empty lists of findings and notes. */
 json_t *result_create(const char *kind);
 

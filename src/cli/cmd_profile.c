@@ -1,6 +1,7 @@
 /* `warpwatch profile`. */
 #include "base/launcher.h"
 #include "cli/cli.h"
+#include "profile/lanes.h"
 #include "profile/name_pattern.h"
 #include "profile/sources.h"
 #include "profile/summary.h"
@@ -11,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const option outputs[] = {OPTION_OUTPUT, OPTION_TRACE, OPTION_JSON, OPTION_CSV};
+static const option outputs[] = {OPTION_OUTPUT, OPTION_TRACE, OPTION_JSON, OPTION_CSV, OPTION_HTML};
 
 typedef struct profiling {
     settings *typed;
@@ -80,7 +81,8 @@ static ww_status summarise(store *profile, void *context)
     const char *saved = settings_value(task->typed, OPTION_OUTPUT);
     task->has_failed = saved && store_save(profile, saved) != WW_OK && terminal_fail(WW_ERROR_FILE);
     json_decref(task->result);
-    return summary_make(profile, &task->result);
+    WW_TRY(summary_make(profile, &task->result));
+    return settings_find(task->typed, OPTION_HTML) ? lanes_describe(profile, task->result) : WW_OK;
 }
 
 /* An output that cannot be written does not cost the others. Returns the exit status. */

@@ -86,6 +86,8 @@ enum {
     X(JSON, "--json", "FILE", FOR_ALL, "write the result as JSON; - is standard output")           \
     X(CSV, "--csv", "FILE", FOR_JOBS | FOR_PROFILE,                                                \
       "write the result as CSV; - is standard output")                                             \
+    X(HTML, "--html", "FILE", FOR_JOBS | FOR_PROFILE,                                              \
+      "draw the result as one web page; - is standard output")                                     \
     X(HELP, "--help", NULL, FOR_ALL, "show this help")
 
 typedef enum option {

@@ -9,9 +9,29 @@ static int append_json(const char *bytes, size_t size, void *output)
     return 0;
 }
 
+/* Results hold other results, so it may be at any depth. */
+static json_t *without_page_data(json_t *value)
+{
+    if (!json_is_object(value) && !json_is_object(json_array_get(value, 0)))
+        return json_incref(value);
+    json_t *copy = json_is_object(value) ? json_object() : json_array();
+    const char *key;
+    json_t *member;
+    json_object_foreach(value, key, member)
+    {
+        if (!string_equal(key, RESULT_PAGE_KEY))
+            result_set(copy, key, without_page_data(member));
+    }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_append_new(copy, without_page_data(json_array_get(value, i)));
+    return copy;
+}
+
 void report_json(const json_t *result, text *output)
 {
-    output->failed |= json_dump_callback(result, append_json, output, JSON_INDENT(2)) != 0;
+    json_t *promised = without_page_data((json_t *)result);
+    output->failed |= json_dump_callback(promised, append_json, output, JSON_INDENT(2)) != 0;
+    json_decref(promised);
     text_add(output, "\n");
 }
 

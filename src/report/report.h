@@ -11,6 +11,7 @@ const char *report_view_name(const json_t *result);
 void report_text(const json_t *result, bool has_colour, bool is_full, text *output);
 void report_json(const json_t *result, text *output);
 void report_csv(const json_t *result, text *output);
+void report_html(const json_t *result, text *output);
 void report_t4(const json_t *result, text *output);
 
 /* Appends text from a user's file with its control characters made visible, so that it cannot

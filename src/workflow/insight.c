@@ -3,6 +3,7 @@
 
 #include "advice/block_clocks.h"
 #include "advice/rules.h"
+#include "workflow/page_data.h"
 
 #include <math.h>
 
@@ -92,7 +93,10 @@ static ww_status measure_blocks(workbench *bench, const job *work, stamping *sta
     WW_TRY(add_stamps(work, stamped));
     WW_TRY(trial_begin(&bench->device, &stamped->work, NULL, &stamped->run));
     array_view stamps = trial_output(&stamped->run, work->layout.buffer_count);
-    return block_clocks_describe(stamps.data, stamps.count / sizeof(block_stamp), described);
+    size_t count = stamps.count / sizeof(block_stamp);
+    WW_TRY(block_clocks_describe(stamps.data, count, described));
+    page_data_add_blocks(stamps.data, count, bench->result);
+    return WW_OK;
 }
 
 void insight_add_block_clocks(workbench *bench, const job *work)

@@ -2,6 +2,7 @@
 #include "base/thread_pool.h"
 #include "workflow/insight.h"
 #include "workflow/outputs.h"
+#include "workflow/page_data.h"
 #include "workflow/quick_check.h"
 #include "workflow/sweep.h"
 #include "workflow/verify.h"
@@ -177,6 +178,7 @@ static ww_status run(run_state *state, const settings *typed)
                                      .allocate_ns = NAN};
     double startup_ns = bench->device.startup_ns;
     outputs_describe(&state->kernel, first, bench->result);
+    page_data_add_arrays(&state->kernel, first, bench->result);
     costs_count(&state->costs, first);
     if (has_strays || trial_has_strays(first)) {
         result_set(bench->result, "check", describe_unchecked("the kernel goes out of bounds"));

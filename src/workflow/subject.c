@@ -8,6 +8,7 @@
 #include "job/recipe.h"
 #include "job/sequence.h"
 #include "source/diagnostics.h"
+#include "workflow/page_data.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -358,6 +359,7 @@ void subject_describe(const subject *described, json_t *result)
     result_set(result, "file", result_string(described->path));
     result_set(result, "job", identify(described));
     binding_describe(described->bound, result);
+    page_data_begin(described, result);
     for (size_t i = 0; i < described->launch_count; i++)
         result_note_lines(result, text_string(&described->images[i]->notes));
 }

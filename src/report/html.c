@@ -1,0 +1,162 @@
+/* A result as one HTML page: the files of html/, and the result as data for their script. */
+#include "base/list.h"
+#include "measure/statistics.h"
+#include "report/report.h"
+
+#include <string.h>
+
+extern const char embedded_html_frame[];
+extern const char embedded_html_style[];
+extern const char embedded_html_parts[];
+extern const char embedded_html_charts[];
+extern const char embedded_html_arrays[];
+extern const char embedded_html_job[];
+extern const char embedded_html_run[];
+extern const char embedded_html_explain[];
+extern const char embedded_html_tune[];
+extern const char embedded_html_compare[];
+extern const char embedded_html_timeline[];
+extern const char embedded_html_profile[];
+extern const char embedded_html_main[];
+
+enum { MOST_SAMPLES_SHOWN = 2000, MOST_ROWS = 1000, MOST_TRIALS_SHOWN = 20000 };
+enum { LONGEST_STRING_BYTES = 1 << 16, LONGEST_SCREEN_BYTES = 1 << 18 };
+
+/* Evenly spaced in their sorted order, from the least to the greatest. */
+static json_t *thin_samples(const json_t *samples)
+{
+    size_t count = json_array_size(samples);
+    double *sorted = calloc(count, sizeof *sorted);
+    json_t *thinned = json_array();
+    if (!sorted)
+        return thinned;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = json_number_value(json_array_get(samples, i));
+    summarise_in_place(sorted, count);
+    for (size_t i = 0; i < MOST_SAMPLES_SHOWN; i++)
+        json_array_append_new(thinned,
+                              json_real(sorted[i * (count - 1) / (MOST_SAMPLES_SHOWN - 1)]));
+    free(sorted);
+    return thinned;
+}
+
+static json_t *abridge(json_t *value, const char *key);
+
+/* A list that was cut has its true length beside it, under its key with a # before it. */
+static json_t *abridge_object(json_t *object)
+{
+    json_t *copy = json_object();
+    const char *key;
+    json_t *member;
+    json_object_foreach(object, key, member)
+    {
+        bool is_trial_samples = string_equal(key, "samples_ns") && result_at(object, "config");
+        json_t *shown = is_trial_samples ? json_null() : abridge(member, key);
+        if (json_is_array(shown) && json_array_size(shown) < json_array_size(member)) {
+            char count_key[64];
+            FORMAT(count_key, "#%s", key);
+            result_set(copy, count_key, json_integer((json_int_t)json_array_size(member)));
+        }
+        result_set(copy, key, shown);
+    }
+    return copy;
+}
+
+/* A copy of bounded size. The page's own data is bounded already. */
+static json_t *abridge(json_t *value, const char *key)
+{
+    if (string_equal(key, RESULT_PAGE_KEY))
+        return json_incref(value);
+    if (json_is_object(value))
+        return abridge_object(value);
+    if (json_string_length(value) > LONGEST_STRING_BYTES)
+        return result_printf("%.*s… (cut at %d KiB)", LONGEST_STRING_BYTES,
+                             json_string_value(value), LONGEST_STRING_BYTES >> 10);
+    if (!json_is_array(value))
+        return json_incref(value);
+    bool is_samples = string_equal(key, "samples_ns");
+    if (is_samples)
+        return json_array_size(value) > MOST_SAMPLES_SHOWN ? thin_samples(value)
+                                                           : json_incref(value);
+    size_t most = string_equal(key, "trials") ? MOST_TRIALS_SHOWN : MOST_ROWS;
+    json_t *copy = json_array();
+    for (size_t i = 0; i < smaller(json_array_size(value), most); i++)
+        json_array_append_new(copy, abridge(json_array_get(value, i), ""));
+    return copy;
+}
+
+/* Only a < could end the script element that holds the data, and it stands only in strings. */
+static int append_data(const char *bytes, size_t size, void *output)
+{
+    for (const char *bracket; (bracket = memchr(bytes, '<', size));) {
+        text_append(output, bytes, (size_t)(bracket - bytes));
+        text_add(output, "\\u003c");
+        size -= (size_t)(bracket + 1 - bytes);
+        bytes = bracket + 1;
+    }
+    text_append(output, bytes, size);
+    return 0;
+}
+
+static void write_data(const json_t *result, text *output)
+{
+    json_t *shown = abridge((json_t *)result, "");
+    output->failed |=
+        json_dump_callback(shown, append_data, output, JSON_COMPACT | JSON_ENSURE_ASCII) != 0;
+    json_decref(shown);
+}
+
+static void write_screen(const json_t *result, text *output)
+{
+    text screen = {0};
+    report_text(result, false, false, &screen);
+    bool is_cut = screen.size > LONGEST_SCREEN_BYTES;
+    json_t *shown =
+        result_printf("%.*s%s", LONGEST_SCREEN_BYTES, text_string(&screen), is_cut ? "…" : "");
+    for (const char *each = shown ? json_string_value(shown) : ""; *each; each++) {
+        if (*each == '<' || *each == '&')
+            text_printf(output, "&#%d;", *each);
+        else
+            text_append(output, each, 1);
+    }
+    output->failed |= screen.failed;
+    json_decref(shown);
+    text_free(&screen);
+}
+
+static void write_style(const json_t *result, text *output)
+{
+    (void)result;
+    text_add(output, embedded_html_style);
+}
+
+static void write_script(const json_t *result, text *output)
+{
+    static const char *const scripts[] = {
+        embedded_html_parts,    embedded_html_charts,  embedded_html_arrays, embedded_html_job,
+        embedded_html_run,      embedded_html_explain, embedded_html_tune,   embedded_html_compare,
+        embedded_html_timeline, embedded_html_profile, embedded_html_main};
+    (void)result;
+    for (size_t i = 0; i < COUNT_OF(scripts); i++)
+        text_add(output, scripts[i]);
+}
+
+void report_html(const json_t *result, text *output)
+{
+    /* In the order in which the frame has them. */
+    static const struct {
+        const char *mark;
+        void (*write)(const json_t *result, text *output);
+    } slots[] = {{"@style@", write_style},
+                 {"@screen@", write_screen},
+                 {"@data@", write_data},
+                 {"@script@", write_script}};
+    const char *rest = embedded_html_frame;
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        const char *mark = strstr(rest, slots[i].mark);
+        text_append(output, rest, (size_t)(mark - rest));
+        slots[i].write(result, output);
+        rest = mark + strlen(slots[i].mark);
+    }
+    text_add(output, rest);
+}

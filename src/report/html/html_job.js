@@ -1,0 +1,187 @@
+// What the pages about a job share: its launch, its check, its findings and its source.
+
+const pageData = (result) => result["(page)"] ?? {};
+const errorsOf = (result) => result.findings.filter((found) => found.severity === "error");
+const isMismatch = (result) => result.check?.verdict === "mismatch";
+const hasFailed = (result) => errorsOf(result).length > 0 || isMismatch(result);
+const hasSamples = (time) => time?.samples_ns?.length > 0;
+const clockName = (clock) => ({ cupti: "CUPTI", host: "host clock" })[clock] ?? clock;
+const methodOf = (time) => `${clockName(time.clock)}, ${time.cache} cache`;
+const severityTone = (found) => (found.severity === "error" ? "bad" : "warn");
+const checkTone = (word) => (word === "mismatch" ? "bad" : word === "unchecked" ? "warn" : "good");
+const checkCell = (check) => check && toned(checkTone(check.verdict), check.verdict);
+
+function subjectOf(result) {
+  const { kernel, file, device } = result;
+  const where = device?.kind === "cpu" ? ` (the CPU, ${device.multiprocessors} threads)` : "";
+  return present([
+    `warpwatch ${result.kind}`,
+    kernel && `${kernel}${file ? ` in ${file}` : ""}`,
+    device && `${device.name}${where}`,
+  ]).join(" · ");
+}
+
+function describeCheck(check) {
+  if (!check) return null;
+  if (check.verdict === "unchecked") return [toned("warn", "Unchecked: "), check.reason];
+  const isSample = check.blocks_checked < check.blocks;
+  const basis = {
+    reference: `${check.reference}()`,
+    expect: "the expected values",
+    baseline: "the first entry",
+    cpu: "the same source on the CPU",
+  }[check.against];
+  const outcome = { match: "Matches", rounding: "Matches, but for rounding,", mismatch: "Differs from" };
+  return [
+    toned(checkTone(check.verdict), outcome[check.verdict] ?? check.verdict),
+    ` ${basis ?? "what was expected"}`,
+    isSample && `, in a sample of ${units.count(check.blocks_checked)} of ${counted(check.blocks, "block")}`,
+    ". ",
+    check.against === "cpu" && check.verdict !== "mismatch" &&
+      "That is evidence against races and undefined behaviour, not of a right algorithm. ",
+    (check.outputs ?? []).map((output) => output.message && make("div.dim", output.message)),
+  ];
+}
+
+// The parts of a verdict that replace the usual ones when something is wrong.
+function failureOf(result) {
+  const errors = errorsOf(result);
+  if (!hasFailed(result)) return {};
+  return {
+    tone: "bad",
+    headline: errors.length > 0 ? `${counted(errors.length, "bug")} found` : "The output is wrong",
+    details: [errors[0] && clipped(errors[0].message, 400), isMismatch(result) && make("span", describeCheck(result.check))],
+  };
+}
+
+function describeLaunch(launch) {
+  const guessed = present([launch.grid_guessed && "grid", launch.block_guessed && "block"]);
+  const some = (extents, noun) => `${units.extents(extents)} ${noun}${units.extents(extents) === "1" ? "" : "s"}`;
+  return [
+    `${some(launch.grid, "block")} of ${some(launch.block, "thread")}`,
+    launch.shared_bytes > 0 && `, ${units.bytes(launch.shared_bytes)} of dynamic shared memory`,
+    guessed.length > 0 && make("span.dim", ` (${guessed.join(" and ")} guessed)`),
+  ];
+}
+
+function launchEntries(step) {
+  const describe = ({ type, count, value, guessed }) => [
+    make("code", clipped(units.number(value, type === "float64" ? 17 : 7), 80)),
+    make("span.dim", ` ${type}`, isKnown(count) && `[${count}]`, guessed && " (guessed)"),
+  ];
+  return [
+    step.launch && ["launch", describeLaunch(step.launch)],
+    ...(step.arguments ?? []).map((each) => [make("code", each.name), describe(each)]),
+  ];
+}
+
+function jobCard(result) {
+  const swaps = (result.swaps ?? []).map(([one, other]) => `, swapping ${one} with ${other}`);
+  const written = result.written?.map((each) => `${units.share(each.changed / each.count)} of ${each.name}`);
+  const entries = [
+    ...launchEntries(result),
+    ...(result.then ?? []).flatMap((step) => [["then", make("b", step.kernel)], ...launchEntries(step)]),
+    result.iterations > 1 && ["iterations", [units.count(result.iterations), swaps]],
+    written && ["written", written.join(", ") || "no array changed"],
+  ];
+  return (result.launch || result.arguments) && card("The job", definitions(entries));
+}
+
+// The kernel's own lines, by counting braces. A wrong count only changes how much is shown.
+function kernelLines({ lines, first_line: first, kernel_line: start }) {
+  const shown = [];
+  let depth = 0;
+  for (let line = start; start > 0 && line < first + lines.length && shown.length < 60; line++) {
+    const code = lines[line - first];
+    shown.push(line);
+    depth += code.split("{").length - code.split("}").length;
+    if (depth <= 0 && code.includes("}")) break;
+  }
+  return shown;
+}
+
+// A mark has a line, a tone and a number.
+function listing(source, numbers, marks) {
+  const rows = numbers.map((line, i) => {
+    const own = marks.filter((mark) => mark.line === line);
+    const row = make(
+      own.length > 0 ? `div.line.marked.${own[0].tone}` : "div.line",
+      make("span", line),
+      make("span", source.lines[line - source.first_line]),
+      make("span", own.slice(0, 6).map(badge)),
+    );
+    return [i > 0 && line > numbers[i - 1] + 1 && make("div.line", make("span", "⋮")), row];
+  });
+  return make("div.source", rows);
+}
+
+const badge = (mark) => make(`span.badge.${mark.tone}`, mark.number);
+
+// The kernel and the marked lines; the rest of the file is folded away.
+function sourceView(result, marks) {
+  const { source } = pageData(result);
+  if (!source) return null;
+  const all = source.lines.map((_, i) => source.first_line + i);
+  const near = marks.flatMap(({ line }) => (line ? [line - 2, line - 1, line, line + 1, line + 2] : []));
+  const wanted = new Set([...kernelLines(source), ...near]);
+  const shown = all.filter((line) => wanted.has(line));
+  const rest = source.is_whole ? "The whole file" : `Lines ${all[0]} to ${all.at(-1)} of the file`;
+  return make(
+    "div",
+    shown.length > 0 && listing(source, shown, marks),
+    shown.length < all.length && folded(rest, () => listing(source, all, marks)),
+  );
+}
+
+function findingMarks(result, findings, firstNumber = 1) {
+  return findings.map((found, i) => ({
+    found,
+    number: firstNumber + i,
+    tone: severityTone(found),
+    line: found.file === result.file ? found.line : null,
+  }));
+}
+
+function findingView(mark) {
+  const { rule, severity, file, line, message } = mark.found;
+  const place = line ? ` ${severity}, at ${file}:${line}` : ` ${severity}`;
+  return make(`div.finding.${mark.tone}`, badge(mark), make("b", rule), make("span.dim", place), make("p", message));
+}
+
+function findingsCard(result) {
+  const marks = findingMarks(result, result.findings);
+  const list = make("div", marks.map(findingView), cutRemark(result, "findings"));
+  const source = marks.some((mark) => mark.line) && sourceView(result, marks);
+  return marks.length > 0 && card("Findings", make("div.split", list, source));
+}
+
+function samplesCard(time, title = "Samples") {
+  if (!hasSamples(time)) return null;
+  const clock = isKnown(time.sm_clock_mhz) && `, GPU at ${Math.round(time.sm_clock_mhz)} MHz`;
+  return card(
+    title,
+    histogram(time),
+    remark(`${counted(time.samples, "sample")}, ${methodOf(time)}`, clock, ". The line is the median",
+      isKnown(time.low_ns) ? ", and the band its interval." : "."),
+  );
+}
+
+function checkPage(result) {
+  const { blocks_checked: checked, blocks, launches_begun: begun, launches } = result.coverage;
+  const coverage = checked === blocks
+    ? `Every access of ${counted(blocks, "block")} was checked, with these inputs and this launch.`
+    : `Only ${units.count(checked)} of ${counted(blocks, "block")} were checked` +
+      `${begun < launches ? `, in ${begun} of ${launches} launches` : ""}; --max-time or a smaller -n gives more.`;
+  return [
+    verdict({
+      subject: subjectOf(result),
+      tone: checked === blocks ? "good" : "warn",
+      headline: "No bug found",
+      ...failureOf(result),
+      details: [coverage],
+    }),
+    findingsCard(result),
+    jobCard(result),
+  ];
+}
+
