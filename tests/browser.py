@@ -29,7 +29,15 @@ class Browser:
 
     def __init__(self, program, folder):
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null', "sh", program, *FLAGS, f"--user-data-dir={folder}"],
+            [
+                "sh",
+                "-c",
+                'exec "$@" 3<&0 4>&1 >/dev/null',
+                "sh",
+                program,
+                *FLAGS,
+                f"--user-data-dir={folder}",
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -90,7 +98,9 @@ class Browser:
         return [event["params"]["request"]["url"] for event in sent]
 
     def evaluate(self, code):
-        answer = self.call("Runtime.evaluate", expression=code, returnByValue=True, awaitPromise=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=code, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
@@ -115,5 +125,7 @@ class Browser:
 
     def screenshot(self, path):
         size = self.call("Page.getLayoutMetrics")["cssContentSize"]
-        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True, clip={**size, "scale": 1})
+        shot = self.call(
+            "Page.captureScreenshot", captureBeyondViewport=True, clip={**size, "scale": 1}
+        )
         Path(path).write_bytes(base64.b64decode(shot["data"]))

@@ -61,15 +61,17 @@ static int add_expectation(ww_job *job, PyObject *expectation)
     return outcome;
 }
 
-/* Whether it passed, and its text, JSON and CSV as bytes. */
+/* Whether it passed, and its text, JSON, CSV and page as bytes. */
 static PyObject *describe_result(ww_result *result)
 {
-    const char *screen, *json, *csv;
+    const char *screen, *json, *csv, *page;
     if (check_status(ww_result_view(result, WW_VIEW_TEXT, &screen)) < 0 ||
         check_status(ww_result_view(result, WW_VIEW_JSON, &json)) < 0 ||
-        check_status(ww_result_view(result, WW_VIEW_CSV, &csv)) < 0)
+        check_status(ww_result_view(result, WW_VIEW_CSV, &csv)) < 0 ||
+        check_status(ww_result_view(result, WW_VIEW_HTML, &page)) < 0)
         return NULL;
-    return Py_BuildValue("Nyyy", PyBool_FromLong(ww_result_passed(result)), screen, json, csv);
+    return Py_BuildValue("Nyyyy", PyBool_FromLong(ww_result_passed(result)), screen, json, csv,
+                         page);
 }
 
 static PyObject *run(const ww_job *job, const char *command, PyObject *words, bool takes_signals)

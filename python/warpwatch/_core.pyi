@@ -33,7 +33,7 @@ def run_job(
     words: tuple[bytes, ...],
     takes_signals: bool,
     /,
-) -> tuple[bool, bytes, bytes, bytes]: ...
+) -> tuple[bool, bytes, bytes, bytes, bytes]: ...
 
 # Benchmarks
 

@@ -60,7 +60,7 @@ def expectation(kernel: "Kernel", name: str, values: Any) -> tuple[Any, ...]:
 
 def run(
     owner: "Workflows", method: str, arguments: tuple[Any, ...], options: Mapping[str, Any]
-) -> tuple[bool, bytes, bytes, bytes]:
+) -> tuple[bool, bytes, bytes, bytes, bytes]:
     kernel = cast("Kernel", owner)
     command, keywords = COMMANDS[method]
     for keyword in options.keys() - keywords:

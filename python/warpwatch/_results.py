@@ -1,8 +1,8 @@
 """What a kernel's time(), check(), tune() and explain() return."""
 
-import html
 import json
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 
@@ -24,12 +24,17 @@ class Result:
     data: dict[str, Any]
     """All of it, as the command's --json gives it."""
     csv: str
+    html: str
+    """A whole page. It has the source and the output arrays if the call had `html=`."""
     findings: list[Finding]
 
-    def __init__(self, passed: bool, screen: bytes, document: bytes, csv: bytes) -> None:
+    def __init__(
+        self, passed: bool, screen: bytes, document: bytes, csv: bytes, page: bytes
+    ) -> None:
         self.passed = passed
         self.data = json.loads(document)
         self.csv = csv.decode(errors="replace")
+        self.html = page.decode()
         self.findings = [
             Finding(found["rule"], found["severity"], found["line"], found["message"])
             for found in self.data["findings"]
@@ -43,7 +48,7 @@ class Result:
         return self._screen
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self._screen)}</pre>"
+        return f"<pre>{escape(self._screen)}</pre>"
 
     def _at(self, section: str, key: str) -> Any:
         return (self.data.get(section) or {}).get(key)
@@ -59,8 +64,8 @@ class TimeResult(Result):
     verdict: str | None
     """One of "match", "rounding", "mismatch" or "unchecked"."""
 
-    def __init__(self, passed: bool, screen: bytes, document: bytes, csv: bytes) -> None:
-        super().__init__(passed, screen, document, csv)
+    def __init__(self, passed: bool, *views: bytes) -> None:
+        super().__init__(passed, *views)
         self.median_ns = self._at("time", "median_ns")
         self.low_ns = self._at("time", "low_ns")
         self.high_ns = self._at("time", "high_ns")
@@ -75,8 +80,8 @@ class TuneResult(Result):
     median_ns: float | None
     trials: list[dict[str, Any]]
 
-    def __init__(self, passed: bool, screen: bytes, document: bytes, csv: bytes) -> None:
-        super().__init__(passed, screen, document, csv)
+    def __init__(self, passed: bool, *views: bytes) -> None:
+        super().__init__(passed, *views)
         self.best = self._at("best", "config")
         self.median_ns = self._at("best", "median_ns")
         self.trials = self.data["trials"]
@@ -98,8 +103,8 @@ class ExplainResult(Result):
     identical: Improvement
     fastest: Improvement
 
-    def __init__(self, passed: bool, screen: bytes, document: bytes, csv: bytes) -> None:
-        super().__init__(passed, screen, document, csv)
+    def __init__(self, passed: bool, *views: bytes) -> None:
+        super().__init__(passed, *views)
         self.median_ns = self._at("time", "median_ns")
         self.identical = self._improvement("identical")
         self.fastest = self._improvement("fastest")

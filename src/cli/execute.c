@@ -9,7 +9,10 @@
 static const struct {
     option which;
     void (*write)(const json_t *result, text *output);
-} file_views[] = {{OPTION_JSON, report_json}, {OPTION_CSV, report_csv}, {OPTION_T4, report_t4}, {OPTION_HTML, report_html}};
+} file_views[] = {{OPTION_JSON, report_json},
+                  {OPTION_CSV, report_csv},
+                  {OPTION_T4, report_t4},
+                  {OPTION_HTML, report_html}};
 
 static void show_help(const command *chosen)
 {

@@ -198,13 +198,15 @@ static ww_status read_text(sqlite3_stmt *row, void *name)
 static ww_status place_label(drawing *state, lane_kind kind, int64_t label, json_t **place)
 {
     text found = {0};
-    ww_status status = store_visit(state->profile, kinds[kind].label_query,
-                                   json_pack("{s:I}", "name", (json_int_t)label), read_text, &found);
+    ww_status status =
+        store_visit(state->profile, kinds[kind].label_query,
+                    json_pack("{s:I}", "name", (json_int_t)label), read_text, &found);
     json_t *row = json_pack("{s:o}", "symbol", result_string(text_string(&found)));
     if (kind == LANE_KERNELS)
         kernel_row_add_names(row);
-    json_t *name = result_printf("%.*s", LONGEST_NAME_BYTES,
-                                 result_string_at(row, kind == LANE_KERNELS ? "short_name" : "symbol"));
+    json_t *name =
+        result_printf("%.*s", LONGEST_NAME_BYTES,
+                      result_string_at(row, kind == LANE_KERNELS ? "short_name" : "symbol"));
     if (!json_object_get(state->places, json_string_value(name))) {
         result_set(state->places, json_string_value(name),
                    json_integer((json_int_t)json_array_size(state->names)));
@@ -250,12 +252,12 @@ static ww_status describe_lane(drawing *state, const lane *shown, json_t *lanes)
                    json_pack("{s:I}", "process", (json_int_t)shown->key[KEY_PROCESS]), process);
     const json_t *row = json_array_get(process, 0);
     double offset_ns = time_between(result_integer_at(row, "start_ns"), shown->origin_ns);
-    json_t *described = json_pack(
-        "{s:I, s:O?, s:O?, s:s, s:I, s:I, s:f, s:[]}", "process",
-        (json_int_t)shown->key[KEY_PROCESS], "pid", result_at(row, "pid"), "rank",
-        result_at(row, "rank"), "kind", kinds[shown->key[KEY_KIND]].name, "owner",
-        (json_int_t)shown->key[KEY_OWNER], "part", (json_int_t)shown->key[KEY_PART], "grain_ns",
-        shown->grain_ns, "slices");
+    json_t *described =
+        json_pack("{s:I, s:O?, s:O?, s:s, s:I, s:I, s:f, s:[]}", "process",
+                  (json_int_t)shown->key[KEY_PROCESS], "pid", result_at(row, "pid"), "rank",
+                  result_at(row, "rank"), "kind", kinds[shown->key[KEY_KIND]].name, "owner",
+                  (json_int_t)shown->key[KEY_OWNER], "part", (json_int_t)shown->key[KEY_PART],
+                  "grain_ns", shown->grain_ns, "slices");
     json_decref(process);
     if (status == WW_OK)
         status = describe_slices(state, shown, offset_ns, result_at(described, "slices"));

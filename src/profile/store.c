@@ -9,7 +9,7 @@
 
 extern const char embedded_schema[], embedded_merging[], embedded_totals[], embedded_tables[],
     embedded_events[], embedded_evidence[], embedded_nvprof_import[], embedded_nvprof_export[],
-    embedded_nvprof_views[];
+    embedded_nvprof_views[], embedded_lanes[];
 
 #define PART_MARK "\n-- name: "
 
@@ -109,9 +109,9 @@ ww_status store_attach(store *profile, const char *path, const char *mode)
 static byte_span find_part(const char *name)
 {
     static const char *const files[] = {
-        embedded_schema,        embedded_merging,       embedded_totals,
-        embedded_tables,        embedded_events,        embedded_evidence,
-        embedded_nvprof_import, embedded_nvprof_export, embedded_nvprof_views};
+        embedded_schema,       embedded_merging,  embedded_totals,        embedded_tables,
+        embedded_events,       embedded_evidence, embedded_nvprof_import, embedded_nvprof_export,
+        embedded_nvprof_views, embedded_lanes};
     char heading[96];
     FORMAT(heading, PART_MARK "%s\n", name);
     for (size_t i = 0; i < COUNT_OF(files); i++) {

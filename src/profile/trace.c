@@ -28,7 +28,7 @@ typedef struct tracer {
 static void write_string(FILE *file, const char *string)
 {
     json_t *value = result_string(string);
-    json_dumpf(value, file, JSON_ENCODE_ANY);
+    json_dumpf(value, file, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     json_decref(value);
 }
 

@@ -82,15 +82,22 @@ static const struct {
               {"tune", "trials", tune_columns},
               {"explain", "fastest.fixes", explain_columns}};
 
-/* A spreadsheet would run a cell that starts like a formula, so an apostrophe goes before it. */
+/* A spreadsheet would run a cell that starts like a formula, so an apostrophe goes before it. Some
+ * trim a cell first, and some split at semicolons or tabs. */
 void report_add_csv_cell(text *output, const char *string, bool is_always_quoted)
 {
-    bool needs_quotes = is_always_quoted || strpbrk(string, ",\"\r\n");
+    text inert = {0};
+    report_add_inert(&inert, string);
+    string = text_string(&inert);
+    bool needs_quotes = is_always_quoted || strpbrk(string, ",;\"\t\n");
+    const char *first = string + strspn(string, " \n");
     text_add(output, needs_quotes ? "\"" : "");
-    text_add(output, *string && strchr("=+-@\t\r", *string) ? "'" : "");
+    text_add(output, *first && strchr("=+-@\t", *first) ? "'" : "");
     for (; *string; string++)
         text_append(output, *string == '"' ? "\"\"" : string, *string == '"' ? 2 : 1);
     text_add(output, needs_quotes ? "\"" : "");
+    output->failed |= inert.failed;
+    text_free(&inert);
 }
 
 static void write_cell(const json_t *value, text *output)

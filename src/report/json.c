@@ -1,11 +1,21 @@
 /* A result as JSON, and a tuning result in T4, the format that Kernel Tuner reads and writes. */
+#include "base/list.h"
 #include "report/report.h"
 
 #include <time.h>
 
+/* Jansson passes whole characters. It escapes only the controls of ASCII, and the output may be a
+ * terminal. */
 static int append_json(const char *bytes, size_t size, void *output)
 {
-    text_append(output, bytes, size);
+    for (size_t at = 0, length; at < size; at += length) {
+        unsigned code;
+        length = larger(utf8_length(bytes + at, size - at), 1);
+        if (report_is_steering(bytes + at, length, &code))
+            text_printf(output, "\\u%04x", code);
+        else
+            text_append(output, bytes + at, length);
+    }
     return 0;
 }
 

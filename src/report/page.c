@@ -3,20 +3,6 @@
 
 #include <string.h>
 
-void report_add_inert(text *output, const char *string)
-{
-    for (; *string; string++) {
-        unsigned char byte = (unsigned char)*string;
-        bool is_wide_control = byte == 0xc2 && ((unsigned char)string[1] & 0xe0) == 0x80;
-        if (is_wide_control)
-            text_printf(output, "\\x%02x", (unsigned char)*++string);
-        else if ((byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f)
-            text_printf(output, "\\x%02x", byte);
-        else
-            text_append(output, string, 1);
-    }
-}
-
 void page_print(page *sheet, style look, const char *format, ...)
 {
     static const char *const codes[] = {

@@ -14,11 +14,16 @@ void report_csv(const json_t *result, text *output);
 void report_html(const json_t *result, text *output);
 void report_t4(const json_t *result, text *output);
 
-/* Appends text from a user's file with its control characters made visible, so that it cannot
- * steer a terminal. */
-void report_add_inert(text *output, const char *string);
+/* Whether a well-formed UTF-8 character is a control other than a line end or a tab, or turns the
+ * direction of text. */
+bool report_is_steering(const char *character, size_t length, unsigned *code);
 
-/* Appends text as a cell that no spreadsheet takes for a formula. */
+/* Appends a user's text with such characters, and bytes that are not UTF-8, shown as their codes,
+ * so that it cannot steer a terminal. The second also shows line ends and tabs, for a table. */
+void report_add_inert(text *output, const char *string);
+void report_add_inert_line(text *output, const char *string);
+
+/* Appends text as a cell that no spreadsheet takes for a formula, and that is inert. */
 void report_add_csv_cell(text *output, const char *string, bool is_always_quoted);
 
 #endif

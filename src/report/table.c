@@ -21,8 +21,24 @@ static size_t width_of(const char *cell)
     return width;
 }
 
+/* A name with a line end in it could otherwise pass for another row. */
+static void make_inert(string_list *cells)
+{
+    string_list inert = {0};
+    text cell = {0};
+    for (size_t i = 0; i < cells->count; i++) {
+        text_clear(&cell);
+        report_add_inert_line(&cell, cells->items[i]);
+        string_list_add(&inert, "%s", text_string(&cell));
+    }
+    text_free(&cell);
+    string_list_free(cells);
+    *cells = inert;
+}
+
 void page_table(page *sheet, table *grid)
 {
+    make_inert(&grid->cells);
     size_t widths[MOST_COLUMNS] = {0};
     size_t column_count = larger(grid->column_count, 1);
     for (size_t i = column_count; i < grid->cells.count; i++)

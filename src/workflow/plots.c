@@ -71,7 +71,8 @@ static double select_median(double *values, size_t count)
     ptrdiff_t low = 0;
     ptrdiff_t high = (ptrdiff_t)count - 1;
     for (uint64_t round = 0; low < high; round++) {
-        double pivot = values[low + (ptrdiff_t)(random_bits(0, round) % (uint64_t)(high - low + 1))];
+        double pivot =
+            values[low + (ptrdiff_t)(random_bits(0, round) % (uint64_t)(high - low + 1))];
         ptrdiff_t left = low;
         ptrdiff_t right = high;
         while (left <= right) {

@@ -154,7 +154,9 @@ static ww_status open_store(tuning *state, const char *directory)
         const setting *each = &base->words.items[i];
         if (setting_is_of_job(each) && each->which != OPTION_OPERAND &&
             each->which != OPTION_DEVICE) {
-            cache_key_add(&key, &each->which, sizeof each->which);
+            /* By its spelling, since a new option changes the others' numbers. */
+            bool is_option = each->which < OPTION_ARGUMENT;
+            cache_key_add_string(&key, is_option ? option_table[each->which].spelling : "");
             cache_key_add_string(&key, each->value);
         }
     }
@@ -163,7 +165,11 @@ static ww_status open_store(tuning *state, const char *directory)
         cache_key_add(&key, expected.data,
                       expected.count * element_info(expected.type)->size_bytes);
     }
-    return tune_store_open(directory, &key, state->bench.result, &state->store);
+    json_t *heading = json_copy(state->bench.result);
+    json_object_del(heading, RESULT_PAGE_KEY);
+    ww_status status = tune_store_open(directory, &key, heading, &state->store);
+    json_decref(heading);
+    return status;
 }
 
 static ww_status resume(tuning *state)

@@ -127,7 +127,7 @@ static void put(sheet *table, size_t column, const char *string, bool is_text)
     }
     int padding = table->columns[column].width - (int)strlen(string);
     text_printf(line, "%*s", (column > 0 ? GAP : 0) + (padding > 0 ? padding : 0), "");
-    report_add_inert(line, string);
+    report_add_inert_line(line, string);
 }
 
 static void end_line(sheet *table, bool is_trimmed)
