@@ -9,14 +9,14 @@ TOOLS = $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
 BUILD_TOOLS = $(filter .venv/%,$(CMAKE))
 # The extension is built for the stable ABI, so any interpreter's headers serve the others.
 INTERPRETER = $(abspath $(or $(shell command -v $(PYTHON)),$(shell command -v python3)))
-RUN_TESTS = cd $(BUILD) && $(abspath $(dir $(CMAKE)))/ctest --output-on-failure
+RUN_TESTS = cd $(BUILD) && "$(abspath $(dir $(CMAKE)))/ctest" --output-on-failure
 export WARPWATCH_BUILD = $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test c-test gpu-test bench lint install clean
 
 all: $(BUILD_TOOLS)
-	$(CMAKE) -S . -B $(BUILD) $(INTERPRETER:%=-DPython_EXECUTABLE=%) $(CMAKE_FLAGS) $(EXTRAS)
+	$(CMAKE) -S . -B $(BUILD) $(if $(INTERPRETER),"-DPython_EXECUTABLE=$(INTERPRETER)") $(CMAKE_FLAGS) $(EXTRAS)
 	$(CMAKE) --build $(BUILD) --parallel $(shell nproc)
 
 demo: all
@@ -43,7 +43,7 @@ lint: all $(TOOLS)
 	.ci/lint $(BUILD) $(PYTHON)
 
 install: all
-	$(CMAKE) --install $(BUILD) --prefix $(PREFIX)
+	$(CMAKE) --install $(BUILD) --prefix "$(PREFIX:~/%=$(HOME)/%)"
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,7 @@
 """The installed library, as other programs use it."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from main_job import find_the_agent, run_the_main_job
 from support import BUILD, EXAMPLES, ROOT
+from visitor import public_folder
 
 LIBRARY = BUILD / "lib" / "libwarpwatch.so"
 CMAKE = shutil.which("cmake") or ROOT / ".venv" / "bin" / "cmake"
@@ -21,11 +24,11 @@ def output_of(*command, **options):
 
 
 @pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
+def prefix():
     """An installed tree that has been moved."""
-    folder = tmp_path_factory.mktemp("install")
-    output_of(CMAKE, "--install", BUILD, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
+    with public_folder() as folder:
+        output_of(CMAKE, "--install", BUILD, "--prefix", folder / "first")
+        yield (folder / "first").rename(folder / "moved here")
 
 
 @pytest.mark.parametrize("name", ["libwarpwatch.so", "libwarpwatch.a"])
@@ -50,7 +53,7 @@ def test_pkg_config_builds_the_example(prefix):
         pytest.skip("needs pkg-config")
     folder = next(prefix.glob("**/pkgconfig"))
     env = {**os.environ, "PKG_CONFIG_PATH": str(folder)}
-    flags = output_of("pkg-config", "--cflags", "--libs", "warpwatch", env=env).split()
+    flags = shlex.split(output_of("pkg-config", "--cflags", "--libs", "warpwatch", env=env))
     output_of("cc", EXAMPLES / "saxpy.c", *flags, f"-Wl,-rpath,{folder.parent}")
     assert "10.5 21" in output_of("./a.out")
 
@@ -102,8 +105,12 @@ def test_a_static_program_without_jobs_needs_no_jansson(prefix):
     assert "10.5 21" in output_of("./a.out")
 
 
-def test_the_moved_command_runs(prefix):
-    assert "match" in output_of(prefix / "bin" / "warpwatch", "run", EXAMPLES / "indices.cu")
+def test_the_moved_command_serves_a_visitor(bench, prefix, visitor):
+    run_the_main_job(visitor, prefix / "bin" / "warpwatch", bench.device)
+
+
+def test_the_moved_command_finds_its_own_agent(mocks, prefix, visitor):
+    assert find_the_agent(visitor, prefix / "bin" / "warpwatch").is_relative_to(prefix)
 
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.cu")), ids=lambda path: path.stem)

@@ -1,6 +1,7 @@
-"""The wheel, in a clean environment outside the checkout. WARPWATCH_TEST_WHEEL turns this on:
+"""Installs from a git URL and from a wheel. WARPWATCH_TEST_WHEEL turns this on:
 `isolated` fetches what a user's pip would, and `offline` takes this interpreter's packages."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -11,7 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from support import EXAMPLES, ROOT
+from main_job import find_the_agent, run_the_main_job
+from support import BUILD, ROOT
+from visitor import Visitor, public_folder
 
 MODE = os.environ.get("WARPWATCH_TEST_WHEEL")
 pytestmark = [
@@ -19,6 +22,7 @@ pytestmark = [
     pytest.mark.xdist_group("wheel"),
 ]
 OF_THE_CHECKOUT = ("PYTHONPATH", "VIRTUAL_ENV", "WARPWATCH_BUILD")
+VERSIONED_PYTHON = f"python3.{sys.version_info.minor}"
 
 USE = """
 import numpy as np, warpwatch as ww
@@ -42,38 +46,89 @@ def output_of(*command, **variables):
     return done.stdout
 
 
+def install(environment, *words, **variables):
+    pip = [sys.executable, "-m", "pip", "--python", environment / "bin" / "python"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation"] if MODE == "offline" else []
+    output_of(*pip, "install", "--no-compile", *offline, *words, **variables)
+
+
+def packages_of(environment):
+    return next((environment / "lib").glob("python3*/site-packages"))
+
+
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    options = ["--no-deps", "--wheel-dir", folder]
+def place():
+    with public_folder() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def interpreter(place):
+    """One that a visitor can run, which one in root's home is not."""
+    visitor = Visitor(place)
+    for candidate in (Path(sys.executable).resolve(), f"/usr/bin/{VERSIONED_PYTHON}"):
+        with contextlib.suppress(OSError):
+            visitor.output_of(candidate, "--version")
+            return candidate
+    pytest.fail(f"other users can run no {VERSIONED_PYTHON}")
+
+
+def make_environment(interpreter, folder):
+    output_of(interpreter, "-m", "venv", "--without-pip", folder)
     if MODE == "offline":
+        (packages_of(folder) / "outer.pth").write_text("\n".join(site.getsitepackages()))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def from_git(place, interpreter):
+    """An environment that was installed from a repository of the working tree."""
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    repository = place / "a checkout"
+    output_of("git", "init", "--quiet", repository)
+    git = ["git", "-C", ROOT, f"--git-dir={repository}/.git", f"--work-tree={ROOT}"]
+    output_of(*git, "add", "--all")
+    output_of(*git, "-c", "user.name=test", "-c", "user.email=test", "commit", "--message=All")
+
+    # The wheel that pip builds on the way stays under TMPDIR, and saves a second build.
+    options = ["--no-clean"]
+    building = place / "work of pip"
+    building.mkdir()
+    if MODE == "offline" and (BUILD / "unpacked").exists():
         # What `make` has unpacked cannot be fetched again.
-        options += ["--no-build-isolation", f"--config-settings=build-dir={folder}/build"]
-        if (ROOT / "build" / "unpacked").exists():
-            shutil.copytree(
-                ROOT / "build" / "unpacked", folder / "build" / "unpacked", symlinks=True
-            )
-    output_of(sys.executable, "-m", "pip", "wheel", *options, ROOT)
-    return next(folder.glob("*.whl"))
+        shutil.copytree(BUILD / "unpacked", building / "build" / "unpacked", symlinks=True)
+        options.append(f"--config-settings=build-dir={building}/build")
+    environment = make_environment(interpreter, place / "from git")
+    install(environment, *options, f"git+{repository.as_uri()}", TMPDIR=building)
+    return environment
 
 
 @pytest.fixture(scope="module")
-def environment(tmp_path_factory, wheel):
-    folder = tmp_path_factory.mktemp("environment").resolve() / "odd [name]"
-    output_of(sys.executable, "-m", "venv", "--without-pip", folder)
-    install = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python", "install"]
-    if MODE == "offline":
-        output_of(*install, "--no-index", "--no-deps", wheel)
-        packages = next((folder / "lib").glob("python3*/site-packages"))
-        (packages / "outer.pth").write_text("\n".join(site.getsitepackages()))
-    else:
-        output_of(*install, "--no-compile", f"{wheel}[cuda]")
+def wheel(place, from_git):
+    built = next(place.glob("work of pip/**/warpwatch-*.whl"))
+    kept = Path(shutil.copy(built, place))
+    # Nothing that is installed may lean on the source or the build.
+    shutil.rmtree(place / "work of pip")
+    shutil.rmtree(place / "a checkout")
+    return kept
+
+
+@pytest.fixture(scope="module")
+def environment(place, interpreter, wheel):
+    folder = make_environment(interpreter, place / "odd [name]")
+    install(folder, f"{wheel}[cuda]")
     return folder
 
 
 @pytest.fixture(scope="module")
 def package(environment):
-    return next((environment / "lib").glob("python3*/site-packages/warpwatch"))
+    return packages_of(environment) / "warpwatch"
+
+
+@pytest.fixture(params=["environment", "from_git"], ids=["wheel", "git"])
+def installed(request, wheel):
+    return request.getfixturevalue(request.param)
 
 
 def test_one_wheel_serves_later_pythons_and_holds_its_parts(wheel, package):
@@ -86,16 +141,25 @@ def test_one_wheel_serves_later_pythons_and_holds_its_parts(wheel, package):
                 assert str(package) in line
 
 
-def test_the_package_launches_and_times(environment, package):
-    shown = output_of(environment / "bin" / "python", "-c", USE)
-    assert shown.strip() == f"[0.0, 2.0, 4.0, 6.0] match {package}/__init__.py"
+def test_the_command_serves_a_visitor(bench, installed, visitor):
+    run_the_main_job(visitor, installed / "bin" / "warpwatch", bench.device)
+
+
+def test_the_command_finds_its_own_agent(installed, visitor):
+    assert find_the_agent(visitor, installed / "bin" / "warpwatch").is_relative_to(installed)
+
+
+def test_the_package_launches_and_times_for_a_visitor(bench, installed, visitor):
+    shown = visitor.output_of(
+        installed / "bin" / "python", "-c", USE, WARPWATCH_DEVICE=bench.device
+    )
+    location = packages_of(installed) / "warpwatch" / "__init__.py"
+    assert shown.strip() == f"[0.0, 2.0, 4.0, 6.0] match {location}"
 
 
 def test_the_command_is_a_program_and_has_the_wheels_version(environment, wheel):
     command = environment / "bin" / "warpwatch"
     assert command.read_bytes().startswith(b"\x7fELF")
-    assert "match" in output_of(command, "run", EXAMPLES / "indices.cu")
-    output_of(command, "profile", "-o", "saved.db", "true")
     version = f"warpwatch {wheel.name.split('-')[1]}\n"
     assert output_of(command, "--version") == version
     assert output_of(environment / "bin" / "python", "-m", "warpwatch", "--version") == version

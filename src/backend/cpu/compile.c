@@ -39,8 +39,10 @@ static void add_instrumentation(const host_compiler *compiler, bool is_checked, 
     static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
                                           "-fno-aggressive-loop-optimizations",
                                           "--param=tsan-instrument-func-entry-exit=0", NULL};
-    static const char *const for_clang[] = {"-fno-sanitize-link-runtime", "-mllvm",
-                                            "-tsan-instrument-read-before-write", NULL};
+    /* Before version 16, clang copies structs with the C library's functions, and no hook. */
+    static const char *const for_clang[] = {"-fno-sanitize-link-runtime",
+                                            "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+                                            "-mllvm", "-tsan-instrument-read-before-write", NULL};
     string_list_add(arguments, "-O1");
     string_list_extend(arguments, always);
     string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);

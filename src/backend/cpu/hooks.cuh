@@ -40,20 +40,33 @@ WW_HOOK(__tsan_write_range, size | CPU_ANY_ALIGNMENT, CPU_WRITE, size_t size)
 
 extern "C" {
 
+#ifdef __clang__
+void *__real_memmove(void *, const void *, size_t);
+void *__real_memset(void *, int, size_t);
+#define WW_LIBRARY(name) __real_##name
+#else
+#define WW_LIBRARY(name) __builtin_##name
+#endif
+
 WW_UNSEEN void *__tsan_memcpy(void *target, const void *source, size_t size)
 {
     ww::observe(source, size | CPU_ANY_ALIGNMENT, CPU_READ, __builtin_frame_address(0));
     ww::observe(target, size | CPU_ANY_ALIGNMENT, CPU_WRITE, __builtin_frame_address(0));
-    return __builtin_memmove(target, source, size);
+    return WW_LIBRARY(memmove)(target, source, size);
 }
 
 WW_UNSEEN void *__tsan_memset(void *target, int byte, size_t size)
 {
     ww::observe(target, size | CPU_ANY_ALIGNMENT, CPU_WRITE, __builtin_frame_address(0));
-    return __builtin_memset(target, byte, size);
+    return WW_LIBRARY(memset)(target, byte, size);
 }
 
 void *__tsan_memmove(void *, const void *, size_t) __attribute__((alias("__tsan_memcpy")));
+#ifdef __clang__
+void *__wrap_memcpy(void *, const void *, size_t) __attribute__((alias("__tsan_memcpy")));
+void *__wrap_memmove(void *, const void *, size_t) __attribute__((alias("__tsan_memcpy")));
+void *__wrap_memset(void *, int, size_t) __attribute__((alias("__tsan_memset")));
+#endif
 
 #define WW_IGNORED_HOOK WW_UNSEEN __attribute__((used)) void
 WW_IGNORED_HOOK __tsan_init() {}
