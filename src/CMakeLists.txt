@@ -77,9 +77,13 @@ add_library(internals STATIC ${profile_sources})
 target_link_libraries(internals PUBLIC library_objects workflow_objects dependency::sqlite3)
 set_target_properties(internals PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(warpwatch_command ${command_sources})
-target_link_libraries(warpwatch_command PRIVATE internals)
+list(REMOVE_ITEM command_sources cli/main.c)
+add_library(command_objects OBJECT ${command_sources})
+target_link_libraries(command_objects PUBLIC internals)
+add_executable(warpwatch_command cli/main.c)
+target_link_libraries(warpwatch_command PRIVATE command_objects)
 set_target_properties(warpwatch_command PROPERTIES OUTPUT_NAME warpwatch)
+add_subdirectory(cli/pages)
 
 if(SKBUILD OR WARPWATCH_TESTS)
     add_executable(wheel_launcher cli/wheel/launcher.c base/file.c base/host_time.c base/list.c

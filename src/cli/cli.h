@@ -4,6 +4,8 @@
 
 #include "workflow/workflow.h"
 
+#include <stdio.h>
+
 typedef struct command {
     const char *name;
     const char *operands;
@@ -23,6 +25,11 @@ extern const command tune_command;
 extern const command compare_command;
 extern const command profile_command;
 extern const command devices_command;
+
+/* Ends with NULL. --help, the man page and the completion are all written from it. */
+extern const command *const commands[];
+extern const char overall_examples[];
+void commands_show_usage(FILE *stream);
 
 /* nvprof's words are its own. Returns the exit status. */
 int nvprof_execute(const char *const *words);

@@ -20,9 +20,11 @@ const command run_command = {
     .summary = "check and time a kernel",
     .details =
         "Compiles one kernel of the file, launches it once, checks the result, and times it.\n"
-        "Host code is ignored. FILE may be - for standard input.\n"
+        "Host code is ignored. FILE may also be - for standard input, a .ptx or .cubin file, or\n"
+        "a folder from `profile --capture`.\n"
         "\n"
-        "NAME is a parameter, or a __constant__ or __device__ variable. VALUE is\n"
+        "NAME is a parameter, a struct's field, or a __constant__ or __device__ variable. VALUE "
+        "is\n"
         "  a number   1000, 0.5, 1e6, 2^24, 4k, 16Mi, true, or arithmetic such as rows*cols\n"
         "  a fill     zeros, ones, full:V, iota[:START:STEP], linspace:A:B, uniform[:A:B] or\n"
         "             normal[:MEAN:SD], each with an optional @COUNT\n"

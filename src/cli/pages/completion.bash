@@ -1,0 +1,97 @@
+# Bash completion for warpwatch. write_page.c fills it from the tables that --help is written from.
+
+# Offers those of the words that start as $current does.
+_warpwatch_words() {
+    mapfile -t COMPREPLY < <(compgen -W "$1" -- "$current")
+}
+
+# Offers folders, and the files whose names match the regular expression.
+_warpwatch_files() {
+    local name
+    compopt -o filenames
+    while IFS= read -r name; do
+        if [[ -d $name || $name =~ $1 ]]; then COMPREPLY+=("$name"); fi
+    done < <(compgen -f -- "$current")
+}
+
+_warpwatch_value() {
+    case $1 in
+    DEVICE) _warpwatch_words 'auto cpu cuda' ;;
+    DIR | FOLDER) compopt -o dirnames ;;
+    FILE* | SAVED*) compopt -o default ;;
+    NAME=*) ;;
+    *'|'*) _warpwatch_words "${1//|/ }" ;;
+    esac
+}
+
+# Learns from `nvprof --help`, where an option that takes a value is followed by it.
+_warpwatch_learn_nvprof() {
+    local spelling value
+    while read -r spelling value; do
+        options[nvprof]+=" $spelling"
+        values[$spelling]=$value
+    done < <("$program" nvprof --help 2>/dev/null | grep '^  -' |
+        grep -oE -- ' --?[a-z][a-z-]*( [A-Za-z][A-Za-z|]*(,[a-z]+)?)?')
+}
+
+# Whether an earlier word has named the program to profile, so that the rest is that program's.
+_warpwatch_is_past_program() {
+    local index word
+    for ((index = 2; index < COMP_CWORD; index++)); do
+        word=${COMP_WORDS[index]}
+        [[ $word == -* ]] || return 0
+        if [[ ${COMP_WORDS[index + 1]} == = ]]; then
+            index=$((index + 2))
+        elif [[ ${values[$word]-} ]]; then
+            index=$((index + 1))
+        fi
+    done
+    return 1
+}
+
+_warpwatch() {
+    local -A options=(
+@BASH_OPTIONS@
+    )
+    local -A values=(
+@BASH_VALUES@
+    )
+    local program=$1 current=$2 previous=$3 command=${COMP_WORDS[1]}
+    COMPREPLY=()
+    if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
+        _warpwatch_words "${!options[*]} nvprof --help --version"
+        return
+    fi
+    # Bash makes a word of the = in --device=cpu and in x=data.npy.
+    local is_assigned=
+    if [[ $previous == = ]]; then
+        previous=${COMP_WORDS[COMP_CWORD - 2]} is_assigned=yes
+    elif [[ ${COMP_WORDS[COMP_CWORD]} == = ]]; then
+        current='' is_assigned=yes
+    fi
+    if [[ $command == nvprof ]]; then
+        values=()
+        _warpwatch_learn_nvprof
+    fi
+    local takes_program=
+    [[ $command != profile && $command != nvprof ]] || takes_program=yes
+
+    if [[ $takes_program ]] && _warpwatch_is_past_program; then
+        compopt -o default
+    elif [[ $previous == -* && ${values[$previous]-} ]]; then
+        _warpwatch_value "${values[$previous]}"
+    elif [[ $current == -* ]]; then
+        _warpwatch_words "${options[$command]-}"
+    elif [[ $is_assigned ]]; then
+        _warpwatch_files '\.(npy|csv|tsv|txt)$'
+    elif [[ $takes_program ]]; then
+        compopt -o filenames
+        mapfile -t COMPREPLY < <(compgen -c -- "$current")
+    elif [[ $command == compare ]]; then
+        _warpwatch_files '\.(cuh?|ptx|cubin|json)$'
+    elif [[ $command != devices ]]; then
+        _warpwatch_files '\.(cuh?|ptx|cubin)$'
+    fi
+}
+
+complete -F _warpwatch warpwatch
