@@ -1,12 +1,13 @@
 /* Maps and reductions as NVRTC compiles them, which needs no GPU. */
-#include "nvidia/nvrtc_library.h"
+#include "nvidia/nvidia.h"
 #include "support.h"
 #include "vector/vector.h"
 
 static ww_type type_of_value(const char *code, bool is_reduction)
 {
-    const nvrtc_library *nvrtc;
-    if (nvrtc_load(0, 90, &nvrtc) != WW_OK)
+    library_report nvrtc;
+    nvrtc_report(0, 90, &nvrtc);
+    if (!nvrtc.path[0])
         skip();
     static ww_device gpu = {.info = {.kind = "cuda", .architecture = 90}};
     vector_call call = {.device = &gpu,
