@@ -1,6 +1,7 @@
 /* Shared by the C tests. */
 #include "support.h"
 
+#include <dirent.h>
 #include <stdio.h>
 
 enum { EXIT_SKIPPED = 77 };
@@ -36,4 +37,15 @@ void write_file(const char *folder, const char *name, const char *contents, char
     string_format(path, PATH_MAX, "%s/%s", folder, name);
     byte_span bytes = string_span(contents);
     assert_ok(file_write(path, &bytes, 1));
+}
+
+int descriptor_count(void)
+{
+    DIR *listing = opendir("/proc/self/fd");
+    EXPECT(listing, "cannot list the descriptors");
+    int count = 0;
+    while (readdir(listing))
+        count++;
+    closedir(listing);
+    return count;
 }

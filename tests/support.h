@@ -55,4 +55,7 @@ ww_array *array_of(ww_device *device, ww_type type, const void *values, size_t c
 
 void write_file(const char *folder, const char *name, const char *contents, char path[PATH_MAX]);
 
+/* How many this process has open. */
+int descriptor_count(void);
+
 #endif

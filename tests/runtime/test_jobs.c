@@ -1,7 +1,6 @@
 /* The public jobs and results, on the device that the first argument names. */
 #include "support.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -39,17 +38,6 @@ static ww_job *make_scale_job(float last)
     return job;
 }
 
-static size_t count_descriptors(void)
-{
-    DIR *folder = opendir("/proc/self/fd");
-    EXPECT(folder, "cannot list the descriptors");
-    size_t count = 0;
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
 static void assert_no_children(void)
 {
     assert_true(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD);
@@ -58,11 +46,11 @@ static void assert_no_children(void)
 TEST(a_launch_is_checked_and_timed_and_leaves_nothing_behind)
 {
     ww_job *job = make_scale_job(3);
-    size_t descriptors = count_descriptors();
+    int descriptors = descriptor_count();
     ww_result *result;
     assert_ok(ww_job_run(job, "run", quickly, NULL, &result));
     ww_job_free(job);
-    assert_int_equal(count_descriptors(), descriptors);
+    assert_int_equal(descriptor_count(), descriptors);
     assert_no_children();
 
     assert_true(ww_result_passed(result));

@@ -2,7 +2,6 @@
 #include "base/list.h"
 #include "support.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 enum { COUNT = 100000, WARM_UP = 5000, LENGTH = 64 };
@@ -26,17 +25,6 @@ static long resident_bytes(void)
     long pages = strtol(figures.data + strcspn(figures.data, " "), NULL, 10);
     text_free(&figures);
     return pages * sysconf(_SC_PAGESIZE);
-}
-
-static int descriptor_count(void)
-{
-    DIR *listing = opendir("/proc/self/fd");
-    EXPECT(listing, "cannot list the descriptors");
-    int count = 0;
-    while (readdir(listing))
-        count++;
-    closedir(listing);
-    return count;
 }
 
 static void repeat(void (*call)(void), int count)
