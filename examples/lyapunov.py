@@ -37,7 +37,7 @@ def exponents(r: ww.Array, x: ww.Array, steps: int) -> ww.Array:
 if __name__ == "__main__":
     count = 1 << 20
     rates = ww.linspace(2.5, 4, count, dtype=numpy.float32)
-    starts = ww.uniform(0.1, 0.9, count, dtype=numpy.float32)
+    starts = ww.uniform(count, numpy.float32, low=0.1, high=0.9, seed=1)
     found = exponents(rates, starts, 1000)
     print(f"{ww.reduce('e > 0', e=found) / count:.1%} of the orbits are chaotic")
     print(f"the exponent at r = 4 is {found[-1:].numpy()[0]:.3f}, and ln 2 is 0.693")

@@ -43,8 +43,15 @@ static void write_title(void)
 
 static void write_synopsis(void)
 {
-    for (const command *const *each = commands; *each; each++)
-        printf("\\fBwarpwatch %s\\fR %s\n", (*each)->name, (*each)->operands);
+    for (const command *const *each = commands; *each; each++) {
+        printf("warpwatch %s ", (*each)->name);
+        /* A further form is indented to stand under the first in --help. */
+        for (const char *form = (*each)->operands; *form; form += strspn(form, "\n ")) {
+            size_t size = strcspn(form, "\n");
+            write_roff_line(form, size);
+            form += size;
+        }
+    }
 }
 
 static void write_commands(void)
