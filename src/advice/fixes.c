@@ -2,6 +2,7 @@
 #include "advice/fixes.h"
 
 #include "advice/rules.h"
+#include "job/compiled.h"
 
 #include <string.h>
 
@@ -334,6 +335,8 @@ void fixes_find(fix_target target, fix_catalogue *catalogue)
     bool is_single = !has_arrays_of(layout, WW_TYPE_FLOAT64);
     unsigned *counts = catalogue->form_counts;
     counts[FIX_SHAPE] = shapes_propose(&target, catalogue->shapes);
+    if (path_is_compiled(target.source.path))
+        return;
     counts[FIX_RESTRICT] = launch_has_distinct_arrays(&layout->launches[0]);
     counts[FIX_BOUNDS] = propose_bounds(catalogue);
     counts[FIX_UNROLL] = COUNT_OF(unroll_factors);

@@ -97,6 +97,32 @@ static void check_copies(const launch_facts *facts, json_t *result)
                            units_ratio(facts->copies_ns / facts->kernel_ns).text);
 }
 
+/* Machine code shows that there is such arithmetic, but not where. */
+static void check_float64(const launch_facts *facts, json_t *result)
+{
+    const kernel_signature *signature = facts->signature;
+    if (!signature->traits.computes_in_double)
+        return;
+    text arrays = {0};
+    bool has_floats = false;
+    for (size_t i = 0; i < signature->slot_count; i++) {
+        const parameter *slot = &signature->slots[i];
+        has_floats |= slot->is_pointer && slot->type == WW_TYPE_FLOAT32;
+        if (slot->is_pointer && slot->type == WW_TYPE_FLOAT64)
+            text_join(&arrays, ", ", slot->name);
+    }
+    if (arrays.size > 0)
+        result_add_finding(result, at_kernel(facts, "float64-array"),
+                           "it computes in float64, which %s seem%s to hold: if float32 would do, "
+                           "that halves the bytes",
+                           arrays.data, strchr(arrays.data, ',') ? "" : "s");
+    else if (has_floats)
+        result_add_finding(result, at_kernel(facts, "double-in-float"),
+                           "it has float64 arithmetic, and its arrays seem to hold float32: look "
+                           "for a literal such as 1.0");
+    text_free(&arrays);
+}
+
 void rules_apply(const launch_facts *facts, json_t *result)
 {
     ptx_kernel kernel = {0};
@@ -109,6 +135,7 @@ void rules_apply(const launch_facts *facts, json_t *result)
     check_grid(facts, has_loop, result);
     if (has_code)
         code_rules_apply(facts, &kernel, result);
+    check_float64(facts, result);
     check_spills(facts, result);
     check_occupancy(facts, result);
     check_copies(facts, result);

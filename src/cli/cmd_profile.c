@@ -1,6 +1,8 @@
 /* `warpwatch profile`. */
 #include "base/launcher.h"
+#include "base/own_folder.h"
 #include "cli/cli.h"
+#include "profile/explaining.h"
 #include "profile/lanes.h"
 #include "profile/name_pattern.h"
 #include "profile/sources.h"
@@ -85,6 +87,20 @@ static ww_status summarise(store *profile, void *context)
     return settings_find(task->typed, OPTION_HTML) ? lanes_describe(profile, task->result) : WW_OK;
 }
 
+/* Returns whether a capture that was asked for is missing. */
+static bool replay_launches(const profiling *task)
+{
+    char program[PATH_MAX];
+    own_path(program);
+    workflow_host host = {program, terminal_progress};
+    bool has_failed = settings_find(task->typed, OPTION_CAPTURE) &&
+                      explaining_save(&host, task->typed, task->run, task->result) != WW_OK &&
+                      terminal_fail(WW_ERROR_ARGUMENT);
+    if (settings_find(task->typed, OPTION_EXPLAIN))
+        explaining_add(&host, task->typed, task->run, task->result);
+    return has_failed;
+}
+
 /* An output that cannot be written does not cost the others. Returns the exit status. */
 static int report_on(settings *typed, recording *run)
 {
@@ -94,6 +110,8 @@ static int report_on(settings *typed, recording *run)
     profiling task = {typed, run, NULL, false};
     store *profile;
     ww_status status = store_fill(summarise, &task, &profile);
+    if (status == WW_OK)
+        task.has_failed |= replay_launches(&task);
     int exit_status = status != WW_OK ? terminal_fail(status) : task.has_failed ? 2 : 0;
     const char *trace = settings_value(typed, OPTION_TRACE);
     if (status == WW_OK && command_show(typed, task.result, run != NULL) != WW_OK)
@@ -122,6 +140,10 @@ static ww_status record(settings *typed, recording *run)
         return FAIL(WW_ERROR_ARGUMENT, "name a program to run, or a saved profile with -i");
     WW_TRY(read_start(typed, &run->settings.flags));
     WW_TRY(prepare_outputs(typed, true, &run->frees_output));
+    setting *folder = (setting *)settings_find(typed, OPTION_TO);
+    if (folder)
+        WW_TRY(name_for_process(folder, true));
+    WW_TRY(explaining_prepare(typed, run));
     return recording_make(run);
 }
 
@@ -155,6 +177,8 @@ static int execute_profile(settings *typed)
         return profile_program(typed);
     bool uses_standard_output = false;
     ww_status status = prepare_outputs(typed, false, &uses_standard_output);
+    if (status == WW_OK)
+        status = explaining_prepare(typed, NULL);
     return status == WW_OK ? report_on(typed, NULL) : terminal_fail(status);
 }
 
@@ -168,10 +192,16 @@ const command profile_command = {
         "error where the wall time went, the kernels, copies, API calls and NVTX ranges, and what\n"
         "is worth changing. The exit status is the program's.\n"
         "\n"
+        "--explain also captures a launch of each costly kernel, replays it, and measures what\n"
+        "would make it faster: launch shapes, and with --source the source's fixes too. --capture\n"
+        "saves a launch as a folder that run, explain, tune and compare take in place of a file.\n"
+        "\n"
         "In a FILE, %r is the MPI or Slurm rank, %p a process id, %h the host and %q{NAME} a\n"
         "variable. Where names would clash, each rank adds its number to the name.\n",
     .examples = "  warpwatch profile ./simulate --steps 100\n"
                 "  warpwatch profile --trace timeline.json python3 train.py\n"
+                "  warpwatch profile --explain --source kernels.cu ./simulate\n"
+                "  warpwatch profile --capture orbit --to launch ./simulate\n"
                 "  mpirun -n 4 warpwatch profile -o rank%r.db ./solver\n"
                 "  warpwatch profile -i rank*.db\n",
     .place = FOR_PROFILE,

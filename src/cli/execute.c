@@ -49,7 +49,8 @@ static ww_status check_destination(const settings *typed, const setting *writer,
         bool is_data = (other->which == OPTION_ARGUMENT || other->which == OPTION_EXPECT) &&
                        writer->which != OPTION_SAVE;
         const char *read = is_data ? setting_assigned(other) : other->value;
-        bool is_file = other->which == OPTION_OPERAND || other->which == OPTION_INPUT;
+        bool is_file = other->which == OPTION_OPERAND || other->which == OPTION_INPUT ||
+                       other->which == OPTION_SOURCE;
         if ((is_data || is_file) && !is_output_stream && file_is_same(read, path))
             return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
     }

@@ -48,7 +48,8 @@ typedef struct binding {
     job_layout layout;
     array_source sources[MOST_BUFFERS];
     size_t lanes[MOST_BUFFERS];
-    scoped_word origins[MOST_BUFFERS]; /* no word where the contents are a guess */
+    scoped_word origins[MOST_BUFFERS];          /* no word where the contents are a guess */
+    const char *captured_outputs[MOST_BUFFERS]; /* what a program got there; else NULL */
 } binding;
 
 /* What the wishes point to must outlive *bound, which the caller frees. */
@@ -66,6 +67,9 @@ bool binding_has_random_inputs(const binding *bound);
 /* Adds `launch`, `arguments` and `seed`, and for several launches `then`, `iterations` and
  * `swaps`, with every guess marked. */
 void binding_describe(const binding *bound, json_t *result);
+
+/* The `grid`, `block` and `shared_bytes` of a `launch`. */
+json_t *describe_launch_shape(const launch_shape *shape);
 
 /* Evaluate an option of the job. *value is left as it is if the option was not given. */
 ww_status binding_count_option(binding *bound, option which, uint64_t limit, uint64_t *value);

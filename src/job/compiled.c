@@ -92,6 +92,7 @@ static ww_status read_cubin(const source_input *input, kernel_signature *signatu
     ww_status status = signature_choose_symbol(&symbols, input->name, signature);
     string_list_free(&symbols);
     WW_TRY(status);
+    machine_code_read_traits(input->contents, signature);
     byte_span section;
     signature->traits.has_hidden_state =
         elf_find_section(input->contents, ".nv.global", &section) ||
@@ -155,6 +156,7 @@ static ww_status read_ptx_entry(const token *name, kernel_signature *signature)
     for (const token *word = close, *end = token_after_group(close); word < end; word++) {
         traits->indexes_threads_in_2d |= is_directive(word, "y z") && token_is(word - 2, "tid");
         traits->indexes_blocks_in_2d |= is_directive(word, "y z") && token_is(word - 2, "ctaid");
+        traits->uses_static_shared |= is_directive(word, "shared*");
         traits->uses_atomics |= token_is_any(word, "atom red");
     }
     return WW_OK;
@@ -209,6 +211,8 @@ ww_status compiled_read(const source_input *input, kernel_image **image)
     if (!read)
         return FAIL_MEMORY();
     FORMAT(read->signature.file, "%s", input->path);
+    /* Only a trial can show that it does not. */
+    read->signature.traits.reads_block_size = read->signature.traits.reads_grid_size = true;
     /* The driver loads PTX as it does a cubin. */
     text_append(&read->binary, input->contents.data, input->contents.size);
     ww_status status = text_status(&read->binary);

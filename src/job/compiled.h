@@ -11,6 +11,11 @@ bool path_is_compiled(const char *path);
  * *image. */
 ww_status compiled_read(const source_input *input, kernel_image **image);
 
+/* From machine_code.c, for a whole cubin and a signature that has its symbol. Variables are bytes.
+ */
+void machine_code_read_traits(byte_span cubin, kernel_signature *signature);
+ww_status machine_code_read_variables(byte_span cubin, kernel_signature *signature);
+
 /* From compiled_types.c. Turns each `arg0:f32=VALUE` into `arg0=VALUE`, and appends `arg0=f32` to
  * `types`. */
 ww_status compiled_take_types(settings *words, settings *types);

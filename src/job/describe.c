@@ -107,14 +107,19 @@ static json_t *describe_arguments(const launch_scope *scope, bool *is_shown, jso
     return arguments;
 }
 
+json_t *describe_launch_shape(const launch_shape *shape)
+{
+    return json_pack("{s:o, s:o, s:I}", "grid", describe_extents(shape->grid), "block",
+                     describe_extents(shape->block), "shared_bytes",
+                     (json_int_t)shape->shared_bytes);
+}
+
 static json_t *describe_shape(const launch_scope *scope)
 {
-    const launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
-    return json_pack("{s:o, s:o, s:I, s:b, s:b}", "grid", describe_extents(shape->grid), "block",
-                     describe_extents(shape->block), "shared_bytes",
-                     (json_int_t)shape->shared_bytes, "grid_guessed",
-                     !scope_option(scope, OPTION_GRID), "block_guessed",
-                     !scope_option(scope, OPTION_BLOCK));
+    json_t *described = describe_launch_shape(&scope->bound->layout.launches[scope->index].shape);
+    result_set(described, "grid_guessed", json_boolean(!scope_option(scope, OPTION_GRID)));
+    result_set(described, "block_guessed", json_boolean(!scope_option(scope, OPTION_BLOCK)));
+    return described;
 }
 
 static json_t *describe_swaps(const job_layout *layout)

@@ -80,6 +80,15 @@ size_t layout_whole_of(const job_layout *layout, size_t buffer)
     return buffer;
 }
 
+bool layout_is_joined(const job_layout *layout, size_t buffer)
+{
+    size_t region = layout->buffers[buffer].region;
+    for (size_t i = 0; region && i < layout->buffer_count; i++)
+        if (i != buffer && layout->buffers[i].region == region)
+            return true;
+    return false;
+}
+
 bool layout_is_swapped(const job_layout *layout, size_t buffer)
 {
     for (size_t i = 0; i < layout->swap_count; i++)

@@ -21,6 +21,11 @@ typedef struct job_buffer {
     bool is_variable;
     bool keeps_initialiser; /* the trial writes the variable's own value into the inputs */
 
+    /* Of a capture. Arrays of one region lie as they did in the program's allocation. */
+    size_t region; /* 0 for none */
+    size_t region_offset_bytes;
+    bool is_null; /* the kernel gets a null pointer */
+
     size_t field_count;  /* 0 unless it holds structs */
     size_t struct_bytes; /* of one of those */
     bool is_field;
@@ -103,6 +108,9 @@ size_t layout_find_buffer(const job_layout *layout, const char *name);
 
 /* The buffer on the device that this one is, or is a field of. */
 size_t layout_whole_of(const job_layout *layout, size_t buffer);
+
+/* Whether another array shares its region. */
+bool layout_is_joined(const job_layout *layout, size_t buffer);
 
 bool layout_is_swapped(const job_layout *layout, size_t buffer);
 bool layouts_have_same_buffers(const job_layout *first, const job_layout *second);

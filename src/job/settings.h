@@ -30,9 +30,11 @@ enum {
     X(BLOCK, "--block", "X[,Y[,Z]]", KERNEL_WORD, "threads a block (default 256)")                 \
     X(GRID, "--grid", "X[,Y[,Z]]", KERNEL_WORD, "blocks (default: enough for -n)")                 \
     X(SHARED, "--shared", "BYTES", KERNEL_WORD, "dynamic shared memory, such as 4*block")          \
-    X(DEFINE, "-D", "NAME[=VALUE]", KERNEL_WORD, "define a macro")                                 \
-    X(INCLUDE, "-I", "FOLDER", KERNEL_WORD, "look for headers there")                              \
-    X(FAST_MATH, "--fast-math", NULL, KERNEL_WORD, "as nvcc's --use_fast_math")                    \
+    X(DEFINE, "-D", "NAME[=VALUE]", KERNEL_WORD | FOR_PROFILE, "define a macro")                   \
+    X(INCLUDE, "-I", "FOLDER", KERNEL_WORD | FOR_PROFILE, "look for headers there")                \
+    X(FAST_MATH, "--fast-math", NULL, KERNEL_WORD | FOR_PROFILE, "as nvcc's --use_fast_math")      \
+    X(SOURCE, "--source", "FILE.cu", FOR_JOBS | FOR_PROFILE | IN_ENTRIES,                          \
+      "the source of a captured kernel")                                                           \
     X(COMPILE_OPTION, "--compile-option", "OPTION", FOR_JOBS | IN_ENTRIES,                         \
       "pass an option to NVRTC")                                                                   \
     X(SET, "--set", "NAME=VALUE", FOR_JOBS | IN_ENTRIES, "set any name that `tune` could try")     \
@@ -81,6 +83,11 @@ enum {
     X(INPUT, "-i", "SAVED...", FOR_PROFILE, "read and merge profiles of warpwatch or nvprof")      \
     X(FROM_START, "--from-start", "on|off", FOR_PROFILE,                                           \
       "off records only between the profiler start and stop calls")                                \
+    X(EXPLAIN, "--explain", NULL, FOR_PROFILE, "try fixes on the costliest kernels")               \
+    X(CAPTURE, "--capture", "KERNEL", FOR_PROFILE, "save one launch of it, with its data")         \
+    X(TO, "--to", "DIR", FOR_PROFILE, "the new folder for that capture")                           \
+    X(CAPTURE_LIMIT, "--capture-limit", "BYTES", FOR_PROFILE,                                      \
+      "the most memory of one launch to capture (default 1Gi)")                                    \
     X(FULL, "--full", NULL, FOR_PROFILE, "show every row, and names in full")                      \
     X(TRACE, "--trace", "FILE", FOR_PROFILE, "write a Chrome trace, for ui.perfetto.dev")          \
     X(JSON, "--json", "FILE", FOR_ALL, "write the result as JSON; - is standard output")           \

@@ -11,6 +11,7 @@
     X(cuptiGetVersion)                                                                             \
     X(cuptiGetResultString)                                                                        \
     X(cuptiGetCallbackName)                                                                        \
+    X(cuptiGetStreamIdEx)                                                                          \
     X(cuptiSubscribe)                                                                              \
     X(cuptiUnsubscribe)                                                                            \
     X(cuptiEnableCallback)                                                                         \

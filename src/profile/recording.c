@@ -98,9 +98,10 @@ static void set_environment(const recording *run, const char *agent_path)
 {
     const agent_settings *settings = &run->settings;
     char numbers[128];
-    FORMAT(numbers, "%lld %lld %lld %lld", (long long)settings->flags,
+    FORMAT(numbers, "%lld %lld %lld %lld %lld", (long long)settings->flags,
            (long long)settings->origin_ns, (long long)settings->only_child_of,
-           (long long)settings->timeout_s);
+           (long long)settings->timeout_s, (long long)settings->capture_limit_bytes);
+    setenv(WANTED_KERNEL_VARIABLE, run->wanted_kernel, true);
     setenv(AGENT_SETTINGS_VARIABLE, numbers, true);
     setenv(SPOOL_FOLDER_VARIABLE, run->folder, true);
     setenv(CUDA_HOOK_VARIABLE, agent_path, true);
@@ -189,6 +190,11 @@ ww_status recording_make(recording *run)
     if (run->folder[0])
         set_environment(run, agent_path);
     run_program(run);
+    /* The workers that replay its launches are not to be profiled. */
+    if (run->folder[0]) {
+        unsetenv(CUDA_HOOK_VARIABLE);
+        unsetenv(NVTX_HOOK_VARIABLE);
+    }
     return run->start_error ? fail_to_start(run) : WW_OK;
 }
 

@@ -7,11 +7,14 @@
 
 #include <sys/types.h>
 
+enum { WANTED_KERNEL_BYTES = 256 };
+
 typedef struct recording {
     /* The caller sets these, and zeroes the rest. */
     const char *const *arguments;
     agent_settings settings;
     bool follows_children;
+    char wanted_kernel[WANTED_KERNEL_BYTES]; /* for AGENT_CAPTURES_WANTED: a part of its symbol */
     bool frees_output; /* the program's standard output goes to standard error */
 
     char folder[PATH_MAX];        /* of the spools; empty if there are none */

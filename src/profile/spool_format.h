@@ -9,8 +9,12 @@
 #include <stdint.h>
 
 #define SPOOL_FOLDER_VARIABLE "WARPWATCH_SPOOL"
-/* The four numbers of agent_settings, with spaces between them. */
+/* The numbers of agent_settings, with spaces between them. */
 #define AGENT_SETTINGS_VARIABLE "WARPWATCH_AGENT"
+/* A part of the symbol of a kernel that was asked for by name. */
+#define WANTED_KERNEL_VARIABLE "WARPWATCH_CAPTURE"
+/* Among the spools: see capture_spool.h. */
+#define CAPTURES_FOLDER "captures"
 
 enum {
     AGENT_TRACES_GPU = 1,
@@ -20,7 +24,10 @@ enum {
     AGENT_STARTS_PAUSED = 8,
     AGENT_OBEYS_STOP = 16,
     AGENT_SERIALISES_KERNELS = 32,
-    AGENT_ANNOUNCES = 64 /* prints nvprof's first banner */
+    AGENT_ANNOUNCES = 64, /* prints nvprof's first banner */
+    AGENT_CAPTURES_COSTLIEST = 128,
+    AGENT_CAPTURES_WANTED = 256,
+    AGENT_CAPTURES = AGENT_CAPTURES_COSTLIEST | AGENT_CAPTURES_WANTED
 };
 
 typedef struct agent_settings {
@@ -28,6 +35,7 @@ typedef struct agent_settings {
     int64_t origin_ns;
     int64_t only_child_of; /* a process id, or 0 to record every process */
     int64_t timeout_s;     /* 0 for none */
+    int64_t capture_limit_bytes;
 } agent_settings;
 
 typedef enum spool_ending { SPOOL_OPEN, SPOOL_CLOSED, SPOOL_TIMED_OUT } spool_ending;

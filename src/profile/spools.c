@@ -313,7 +313,7 @@ static ww_status load_spool(reader *state, const char *name, bool *has_timed_out
 
 static int is_spool(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.';
+    return entry->d_name[0] != '.' && !string_equal(entry->d_name, CAPTURES_FOLDER);
 }
 
 static ww_status load_folder(reader *state, bool *has_timed_out)

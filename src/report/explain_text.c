@@ -77,6 +77,8 @@ static void write_nothing_offered(page *sheet, const json_t *result)
                    "  It runs at %s of this GPU's %s ceiling, so there is nothing to fix.\n",
                    units_share(fmax(memory_share, arithmetic_share)).text,
                    arithmetic_share > memory_share ? "arithmetic" : "memory");
+    else if (result_figure_at(result, "combinations_tried") <= 1)
+        page_print(sheet, STYLE_PLAIN, "  No fix applies to it.\n");
     else
         page_print(sheet, STYLE_PLAIN,
                    "  None of %.0f combinations of fixes made it faster and kept its output.\n",
@@ -132,24 +134,8 @@ static void write_patch(page *sheet, const json_t *result)
     page_print(sheet, STYLE_PLAIN, "%s\n", result_string_at(result, "patch.command"));
 }
 
-void page_explain(page *sheet, const json_t *result)
+static void write_measured(page *sheet, const json_t *result)
 {
-    page_heading(sheet, result);
-    page_job(sheet, result);
-    if (result_at(result, "check"))
-        page_check(sheet, result);
-    if (!json_is_true(result_at(result, "measured"))) {
-        write_open_findings(sheet, result, "\n  Findings, not measured\n");
-        page_print(sheet, STYLE_PLAIN, "\n  %s\n",
-                   result_has_failed(result)
-                       ? "No fix was tried, since the kernel is wrong as given."
-                   : !string_equal(result_string_at(result, "device.kind"), "cpu")
-                       ? "Fixes were not measured."
-                   : json_array_size(result_at(result, "findings"))
-                       ? "It takes a GPU to measure what their fixes gain."
-                       : "No findings. Fixes were not measured: that takes a GPU.");
-        return;
-    }
     page_time(sheet, result_at(result, "time"));
     page_print(sheet, STYLE_PLAIN, "\n");
     if (json_array_size(result_at(result, "fastest.fixes")) == 0) {
@@ -161,4 +147,44 @@ void page_explain(page *sheet, const json_t *result)
     write_open_findings(sheet, result, "\n  Also found, with no fix that helped\n");
     write_copies(sheet, result_at(result, "copies"));
     write_patch(sheet, result);
+}
+
+static void write_outcome(page *sheet, const json_t *result)
+{
+    if (json_is_true(result_at(result, "measured"))) {
+        write_measured(sheet, result);
+        return;
+    }
+    write_open_findings(sheet, result, "\n  Findings, not measured\n");
+    page_print(sheet, STYLE_PLAIN, "\n  %s\n",
+               result_has_failed(result) ? "No fix was tried, since the kernel is wrong as given."
+               : json_array_size(result_at(result, "findings"))
+                   ? "It takes a GPU to measure what their fixes gain."
+                   : "No findings. Fixes were not measured: that takes a GPU.");
+}
+
+void page_explain(page *sheet, const json_t *result)
+{
+    page_heading(sheet, result);
+    page_job(sheet, result);
+    if (result_at(result, "check"))
+        page_check(sheet, result);
+    write_outcome(sheet, result);
+}
+
+void page_explained_kernel(page *sheet, const json_t *entry)
+{
+    page_print(sheet, STYLE_BOLD, "\n%s",
+               result_string_at(entry, sheet->is_full ? "kernel" : "short_name"));
+    if (result_at(entry, "refused")) {
+        page_print(sheet, STYLE_WARN, " is not explained\n");
+        page_label(sheet, "because");
+        page_paragraph(sheet, STYLE_PLAIN, result_string_at(entry, "refused"));
+        return;
+    }
+    page_print(sheet, STYLE_PLAIN, ", replayed from %s with the program's data and result\n\n",
+               result_at(entry, "file") ? result_string_at(entry, "file") : "its machine code");
+    page_launch(sheet, result_at(entry, "launch"));
+    write_outcome(sheet, entry);
+    page_notes(sheet, entry);
 }

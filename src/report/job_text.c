@@ -16,7 +16,7 @@ void page_datum(page *sheet, const char *type_name, const json_t *datum)
     page_print(sheet, STYLE_PLAIN, "%s", json_is_string(datum) ? json_string_value(datum) : shown);
 }
 
-static void write_launch(page *sheet, const json_t *launch)
+void page_launch(page *sheet, const json_t *launch)
 {
     quantity grid = page_extents(result_at(launch, "grid"));
     quantity block = page_extents(result_at(launch, "block"));
@@ -77,14 +77,14 @@ static void write_iterations(page *sheet, const json_t *result)
 
 void page_job(page *sheet, const json_t *result)
 {
-    write_launch(sheet, result_at(result, "launch"));
+    page_launch(sheet, result_at(result, "launch"));
     page_arguments(sheet, result_at(result, "arguments"));
     const json_t *later = result_at(result, "then");
     for (size_t i = 0; i < json_array_size(later); i++) {
         const json_t *each = json_array_get(later, i);
         page_label(sheet, "then");
         page_print(sheet, STYLE_BOLD, "%s\n", result_string_at(each, "kernel"));
-        write_launch(sheet, result_at(each, "launch"));
+        page_launch(sheet, result_at(each, "launch"));
         page_arguments(sheet, result_at(each, "arguments"));
     }
     write_iterations(sheet, result);

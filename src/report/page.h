@@ -37,6 +37,7 @@ quantity page_extents(const json_t *extents);
 const char *page_clock_name(const char *clock);
 void page_datum(page *sheet, const char *type_name, const json_t *datum);
 void page_arguments(page *sheet, const json_t *arguments);
+void page_launch(page *sheet, const json_t *launch);
 /* The launch and the arguments. */
 void page_job(page *sheet, const json_t *result);
 void page_check(page *sheet, const json_t *result);
@@ -45,6 +46,7 @@ void page_time(page *sheet, const json_t *time);
 /* One for each kind of result. */
 void page_check_result(page *sheet, const json_t *result);
 void page_explain(page *sheet, const json_t *result);
+void page_explained_kernel(page *sheet, const json_t *entry);
 void page_tune(page *sheet, const json_t *result);
 void page_compare(page *sheet, const json_t *result);
 void page_run_sweep(page *sheet, const json_t *result);

@@ -1,5 +1,6 @@
 /* The screen of `profile`. */
 #include "base/list.h"
+#include "job/settings.h"
 #include "report/table.h"
 
 #include <math.h>
@@ -235,6 +236,18 @@ static void write_finding(page *sheet, const json_t *row, const json_t *result)
     page_paragraph(sheet, STYLE_PLAIN, result_string_at(row, "remedy"));
 }
 
+static void write_capture(page *sheet, const json_t *saved)
+{
+    text folder = {0};
+    text_add_shell_word(&folder, result_string_at(saved, "folder"));
+    page_print(sheet, STYLE_PLAIN, "\n");
+    page_label(sheet, "captured");
+    page_print(sheet, STYLE_PLAIN, "one launch of %s\n", result_string_at(saved, "kernel"));
+    page_label(sheet, "");
+    page_print(sheet, STYLE_DIM, "warpwatch run%s [--source FILE.cu]\n", text_string(&folder));
+    text_free(&folder);
+}
+
 void page_profile(page *sheet, const json_t *result)
 {
     write_heading(sheet, result);
@@ -246,4 +259,9 @@ void page_profile(page *sheet, const json_t *result)
     const json_t *findings = result_at(result, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
         write_finding(sheet, json_array_get(findings, i), result);
+    const json_t *explained = result_at(result, "explained");
+    for (size_t i = 0; i < json_array_size(explained); i++)
+        page_explained_kernel(sheet, json_array_get(explained, i));
+    if (result_at(result, "capture"))
+        write_capture(sheet, result_at(result, "capture"));
 }

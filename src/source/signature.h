@@ -51,6 +51,7 @@ typedef struct kernel_traits {
     bool reads_block_size;
     bool reads_grid_size;
     bool names_double;
+    bool computes_in_double; /* known of machine code only */
     bool uses_atomics;
     bool uses_clock;
     bool has_hidden_state;       /* variables that are not among the signature's */

@@ -39,7 +39,9 @@ static char *guard_zone(const stage *staged, size_t buffer, int side)
 
 ww_status stage_place_guards(stage *staged, size_t buffer)
 {
-    for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
+    for (int side = 0; side < 2; side++) {
+        if (!staged->buffers[buffer].has_guard[side])
+            continue;
         const char *pattern = guard_pattern(staged->layout.buffers[buffer].type, 2 * buffer + side);
         WW_TRY(device_copy(staged->device, guard_zone(staged, buffer, side), pattern, GUARD_BYTES));
     }
@@ -63,7 +65,9 @@ ww_status stage_inspect_guards(stage *staged, size_t buffer, char *scratch)
     const job_buffer *described = &staged->layout.buffers[buffer];
     buffer_facts *facts = &staged->facts.buffers[buffer];
     size_t size = element_info(described->type)->size_bytes;
-    for (int side = 0; side < 2 && staged->buffers[buffer].memory; side++) {
+    for (int side = 0; side < 2; side++) {
+        if (!staged->buffers[buffer].has_guard[side])
+            continue;
         const char *pattern = guard_pattern(described->type, 2 * buffer + side);
         WW_TRY(device_copy(staged->device, scratch, guard_zone(staged, buffer, side), GUARD_BYTES));
         if (memcmp(scratch, pattern, GUARD_BYTES) == 0)

@@ -36,6 +36,32 @@ static ww_status place_variable(stage *staged, size_t index)
     return WW_OK;
 }
 
+/* Only the region's two ends have guard zones. */
+static ww_status place_region(stage *staged, size_t first)
+{
+    const job_buffer *buffers = staged->layout.buffers;
+    size_t ends[2] = {first, first};
+    for (size_t i = first; i < staged->layout.buffer_count; i++) {
+        if (buffers[i].region != buffers[first].region)
+            continue;
+        if (buffers[i].region_offset_bytes < buffers[ends[0]].region_offset_bytes)
+            ends[0] = i;
+        if (buffers[i].region_offset_bytes > buffers[ends[1]].region_offset_bytes)
+            ends[1] = i;
+    }
+    size_t size_bytes = buffers[ends[1]].region_offset_bytes + buffer_bytes(&buffers[ends[1]]);
+    ww_array **memory = &staged->buffers[first].memory;
+    WW_TRY(ww_array_create(staged->device, WW_TYPE_BYTES, size_bytes + 2 * (size_t)GUARD_BYTES,
+                           memory));
+    for (size_t i = first; i < staged->layout.buffer_count; i++)
+        if (buffers[i].region == buffers[first].region)
+            staged->buffers[i].contents =
+                (char *)(*memory)->pointer + GUARD_BYTES + buffers[i].region_offset_bytes;
+    for (int side = 0; side < 2; side++)
+        staged->buffers[ends[side]].has_guard[side] = true;
+    return WW_OK;
+}
+
 static ww_status place_buffer(stage *staged, size_t index)
 {
     const job_buffer *buffer = &staged->layout.buffers[index];
@@ -46,6 +72,9 @@ static ww_status place_buffer(stage *staged, size_t index)
         WW_TRY(place_variable(staged, index));
     if (placed->contents)
         return WW_OK;
+    if (layout_is_joined(&staged->layout, index))
+        return place_region(staged, index);
+    placed->has_guard[0] = placed->has_guard[1] = true;
     WW_TRY(ww_array_create(staged->device, WW_TYPE_BYTES,
                            buffer_bytes(buffer) + 2 * (size_t)GUARD_BYTES, &placed->memory));
     placed->contents = (char *)placed->memory->pointer + GUARD_BYTES;
@@ -145,11 +174,16 @@ ww_status stage_set_up(stage *staged)
     return WW_OK;
 }
 
+static bool stands_alone(const staged_buffer *placed)
+{
+    return placed->has_guard[0] && placed->has_guard[1];
+}
+
 static bool hold_the_same(const stage *first, size_t one, const stage *second, size_t other)
 {
     const job_buffer *left = &first->layout.buffers[one];
     const job_buffer *right = &second->layout.buffers[other];
-    return first->buffers[one].memory && second->buffers[other].memory &&
+    return stands_alone(&first->buffers[one]) && stands_alone(&second->buffers[other]) &&
            left->type == right->type && left->count == right->count &&
            memcmp(first->inputs.data + left->offset_bytes,
                   second->inputs.data + right->offset_bytes, buffer_bytes(left)) == 0;
@@ -160,8 +194,9 @@ void stage_borrow(stage *staged, const stage *lender)
     job_layout *layout = &staged->layout;
     bool is_lent[MOST_BUFFERS] = {false};
     for (size_t i = 0; i < layout->buffer_count; i++) {
-        staged->buffers[i].location = staged->buffers[i].contents;
-        for (size_t j = 0; lender && j < lender->layout.buffer_count; j++) {
+        bool is_null = layout->buffers[i].is_null;
+        staged->buffers[i].location = is_null ? NULL : staged->buffers[i].contents;
+        for (size_t j = 0; lender && !is_null && j < lender->layout.buffer_count; j++) {
             if (!is_lent[j] && hold_the_same(staged, i, lender, j)) {
                 is_lent[j] = true;
                 staged->buffers[i].location = lender->buffers[j].contents;

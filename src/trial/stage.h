@@ -6,7 +6,9 @@
 
 /* All NULL for a field of a struct. */
 typedef struct staged_buffer {
-    ww_array *memory;   /* with both guard zones; NULL for a variable */
+    ww_array
+        *memory; /* with both guard zones; NULL for a variable. A region's first has all of it */
+    bool has_guard[2];  /* before it, and after it */
     char *contents;     /* on the device; for a variable, in the first module that has it */
     char *location;     /* what launches use: the contents, or another stage's equal ones */
     ww_array *pristine; /* a copy to restore it from; NULL where there is no room or no need */

@@ -87,6 +87,48 @@ static ww_status read_all(const subject *checked, option which, check_rules *rul
     return WW_OK;
 }
 
+/* What the program got holds only for the program's own arguments. */
+static bool repeats_capture(const subject *checked)
+{
+    static const option others[] = {OPTION_ARGUMENT, OPTION_ITERATIONS, OPTION_REFERENCE};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        for (const setting *each = NULL; (each = settings_next(&checked->words, others[i], each));)
+            if (!each->is_from_recipe)
+                return false;
+    return checked->captured != NULL;
+}
+
+/* `after` holds the elements of an array, or the structs that a field is taken from. */
+static ww_status expect_captured(const job_buffer *whole, const job_buffer *buffer,
+                                 const char *after, output_rule *rule)
+{
+    size_t size_bytes = buffer_bytes(buffer);
+    size_t run_bytes = buffer->is_field
+                           ? buffer->field_lanes * element_info(buffer->type)->size_bytes
+                           : size_bytes;
+    char *expected = rule->expected_data = malloc(size_bytes + 1);
+    if (!expected)
+        return FAIL_MEMORY();
+    for (size_t at = 0; at < size_bytes; at += run_bytes, after += whole->struct_bytes)
+        memcpy(expected + at, after + buffer->field_offset_bytes, run_bytes);
+    rule->expected = (array_view){buffer->type, buffer->count, expected};
+    return WW_OK;
+}
+
+static ww_status read_captured_outputs(const subject *checked, check_rules *rules)
+{
+    const job_layout *layout = &checked->work.layout;
+    rules->has_expectations = true;
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        size_t whole = layout_whole_of(layout, i);
+        const char *after = checked->bound->captured_outputs[whole];
+        if (after && layout->buffers[i].field_count == 0)
+            WW_TRY(expect_captured(&layout->buffers[whole], &layout->buffers[i], after,
+                                   &rules->outputs[i]));
+    }
+    return WW_OK;
+}
+
 ww_status check_rules_read(const subject *checked, check_rules *rules)
 {
     const settings *words = &checked->words;
@@ -101,6 +143,8 @@ ww_status check_rules_read(const subject *checked, check_rules *rules)
     WW_TRY(binding_real_option(checked->bound, OPTION_ATOL, &rules->allowed.atol));
     WW_TRY(read_all(checked, OPTION_IGNORE, rules));
     WW_TRY(read_all(checked, OPTION_FOLD, rules));
+    if (repeats_capture(checked))
+        WW_TRY(read_captured_outputs(checked, rules));
     return read_all(checked, OPTION_EXPECT, rules);
 }
 

@@ -97,6 +97,21 @@ static ww_status compare_saved(json_t *result, const settings *typed)
     return status;
 }
 
+/* Builds of one capture may name and type its arrays differently, so each is held by itself to what
+ * the program got. */
+static ww_status judge_entry(workbench *bench, const contest *state, compare_entry *entry,
+                             json_t **verdict)
+{
+    if (entry == state->entries || !entry->read.captured || !state->check->rules.has_expectations)
+        return verification_judge(state->check, entry->bound.built, entry->partners, verdict);
+    verification *own;
+    WW_TRY(verification_create(bench, &entry->bound.kernel, NULL, &own));
+    verification_prepare(own);
+    ww_status status = verification_judge(own, entry->bound.built, NULL, verdict);
+    verification_free(own);
+    return status;
+}
+
 static ww_status check_entries(workbench *bench, contest *state)
 {
     compare_entry *first = &state->entries[0];
@@ -107,8 +122,7 @@ static ww_status check_entries(workbench *bench, contest *state)
         if (i == 0 && state->check->kind == ORACLE_BASELINE)
             state->checks[i] = describe_unchecked("the others are checked against it");
         else
-            WW_TRY(verification_judge(state->check, entry->bound.built, entry->partners,
-                                      &state->checks[i]));
+            WW_TRY(judge_entry(bench, state, entry, &state->checks[i]));
         bool is_wrong = string_equal(result_string_at(state->checks[i], "verdict"), "mismatch");
         if (!result_has_failed(bench->result) && (is_wrong || i == 1))
             json_object_set(bench->result, "check", state->checks[i]);
@@ -143,7 +157,7 @@ static ww_status describe_entries(const contest *state, json_t *result)
 static ww_status compare_kernels(workbench *bench, const settings *typed, contest *state)
 {
     for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
-        WW_TRY(entry_read(each->value, typed, &state->entries[state->count++]));
+        WW_TRY(entry_read(each->value, typed, state->entries, &state->entries[state->count++]));
     WW_TRY(workbench_choose_device(bench, &state->entries[0].read.words));
     workbench_progress(bench, "compiling");
     WW_TRY(entries_prepare(state->entries, state->count, typed, &bench->device.device));

@@ -85,7 +85,11 @@ void costs_count(launch_costs *costs, const trial *finished)
         if (is_read(finished, i))
             costs->upload_ns += finished->facts.buffers[i].upload_ns;
     }
-    if (costs->bytes_are_estimated)
+    /* A captured array reaches to the end of its allocation, which may be a whole pool. */
+    bool is_captured = false;
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        is_captured |= layout->buffers[i].region != 0;
+    if (costs->bytes_are_estimated && !is_captured)
         costs->bytes = bytes * (double)layout->iterations;
 }
 

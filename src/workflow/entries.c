@@ -21,7 +21,7 @@ static ww_status read_words(const char *written, settings *own)
 {
     /* A name with spaces is a file, if there is one. */
     char path[PATH_MAX];
-    const char *ending = strstr(written, ".cu");
+    const char *ending = path_is_capture(written) ? NULL : strstr(written, ".cu");
     FORMAT(path, "%.*s", ending ? (int)(ending - written) + 3 : (int)strlen(written), written);
     size_t whole = access(path, F_OK) == 0 ? strlen(path) : 0;
     int depth = 0;
@@ -53,12 +53,19 @@ static ww_status add_common_words(const settings *typed, const subject *taker, s
     return WW_OK;
 }
 
-ww_status entry_read(const char *written, const settings *typed, compare_entry *entry)
+ww_status entry_read(const char *written, const settings *typed, const compare_entry *first,
+                     compare_entry *entry)
 {
     entry->name = written;
     const char *path;
     WW_TRY(read_words(written, &entry->own));
     WW_TRY(subject_path(&entry->own, &path));
+    if (first->read.captured && !path_is_capture(path)) {
+        WW_TRY(settings_add(&entry->own, OPTION_SOURCE, path, false));
+        path = first->read.captured->folder;
+    } else if (entry != first && !first->read.captured && path_is_capture(path)) {
+        return FAIL(WW_ERROR_ARGUMENT, "put the capture %s first: the others take its data", path);
+    }
     settings words = {0};
     ww_status status = add_common_words(typed, NULL, &words);
     if (status == WW_OK)
@@ -115,7 +122,7 @@ static const parameter *leader_of(const compare_entry *first, const compare_entr
 {
     const parameter *follower = &signature_of(entry)->slots[index];
     const parameter *leader = counterpart(first, entry, index);
-    if (!leader || leader->is_pointer != follower->is_pointer ||
+    if (!leader || entry->read.captured || leader->is_pointer != follower->is_pointer ||
         settings_find_named(&entry->own, OPTION_ARGUMENT, follower->name))
         return NULL;
     return leader;
@@ -200,7 +207,7 @@ static void pair_buffer(const compare_entry *first, compare_entry *entry, size_t
     size_t field_count = buffers_have_same_type(leader, follower) ? leader->field_count : 0;
     for (size_t i = 0; i <= field_count; i++) {
         entry->partners[theirs + i] = ours + i;
-        if (takes_contents && entry != first)
+        if (takes_contents && entry != first && !entry->read.captured)
             take_contents(led, &leader[i], entry, &follower[i]);
     }
 }

@@ -13,8 +13,10 @@ typedef struct compare_entry {
     size_t partners[MOST_BUFFERS]; /* its buffer for each of the first entry's, or SIZE_MAX */
 } compare_entry;
 
-/* Reads `FILE[:KERNEL] [WORD...]`. The caller frees *entry, also on failure. */
-ww_status entry_read(const char *written, const settings *typed, compare_entry *entry);
+/* Reads `FILE[:KERNEL] [WORD...]`. After a first entry that is a capture, a file is a source for
+ * that capture. The caller frees *entry, also on failure. */
+ww_status entry_read(const char *written, const settings *typed, const compare_entry *first,
+                     compare_entry *entry);
 void entry_free(compare_entry *entry);
 
 /* Compiles and binds all of them, and makes their inputs. */

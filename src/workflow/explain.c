@@ -138,16 +138,26 @@ static ww_status write_patch(const explanation *state, const char *path)
     ww_status status = fixes_apply(
         &state->catalogue, allows_rounding ? state->search.fastest : state->search.identical,
         &edits, &extra);
-    if (extra.count > 0)
+    /* A capture takes the place of a recipe. */
+    bool has_recipe = !state->given.captured;
+    if (extra.count > 0 && has_recipe)
         add_recipe(state, &extra, &edits);
     if (status == WW_OK)
         status = edits_write_diff(&edits, state->given.path, &diff);
     if (status == WW_OK)
         status = file_write_text(path, &diff);
+    json_t *command = describe_run_command(&state->given.typed, &extra);
+    if (!has_recipe) {
+        text words = {0};
+        text_add(&words, json_string_value(command));
+        settings_write_typed(&extra, &words);
+        json_string_set(command, text_string(&words));
+        text_free(&words);
+    }
     result_set(state->bench.result, "patch",
                json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(path), "empty",
                          diff.size == 0, "apply", describe_patch_command(&state->given, path),
-                         "command", describe_run_command(&state->given.typed, &extra)));
+                         "command", command));
     text_free(&diff);
     settings_free(&extra);
     edits_free(&edits);
@@ -163,7 +173,7 @@ static ww_status search_fixes(explanation *state)
     fixes_find((fix_target){original, &state->given.words, &state->given.work,
                             &bench->device.device, baseline->facts.resources.registers},
                &state->catalogue);
-    if (!state->catalogue.slice.entry)
+    if (!state->catalogue.slice.entry && !state->given.is_compiled)
         result_note(bench->result, "the kernel's own text is not in %s, so no edit was tried",
                     state->given.path);
 
@@ -200,8 +210,11 @@ static ww_status explain(explanation *state, const settings *typed)
     WW_TRY(workbench_choose_device(bench, &state->given.words));
     workbench_progress(bench, "compiling");
     if (state->given.is_compiled)
-        result_note(bench->result, "no fix was tried, since fixes need the kernel's source");
-    if (bench->device.device.is_host || state->given.is_compiled)
+        result_note(bench->result, "fixes other than launch shapes need the kernel's source%s",
+                    state->given.captured ? ", which --source gives" : "");
+    if (patch && state->given.is_compiled)
+        return FAIL(WW_ERROR_ARGUMENT, "--patch needs source, and %s is compiled code", path);
+    if (bench->device.device.is_host)
         return explain_without_gpu(state);
 
     WW_TRY(quick_check_build(&state->quick, &state->given, &bench->device.device));

@@ -46,7 +46,4 @@ deviation explanation_deviation(const explanation *state, const candidate *tried
 /* From explain_result.c: times the winners again side by side, and adds them to the result. */
 ww_status explanation_conclude(explanation *state);
 
-/* `identical` or `fastest` where nothing was measured, or nothing is offered. */
-json_t *describe_no_gain(double median_ns);
-
 #endif

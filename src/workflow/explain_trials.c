@@ -131,6 +131,9 @@ static fidelity judge(explanation *state, const candidate *tried)
         bool holds = !state->reseeded.built || is_identical_on_second_seed(state, tried);
         return holds ? FIDELITY_IDENTICAL : FIDELITY_NONE;
     }
+    /* Without source there is no telling rounding from work left undone. */
+    if (state->given.is_compiled)
+        return FIDELITY_NONE;
     for (size_t i = 0; i < base->work->layout.buffer_count; i++) {
         if (state->is_left_out[i] || trial_outputs_equal(base, &tried->built->run, i))
             continue;

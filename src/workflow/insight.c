@@ -42,7 +42,8 @@ void insight_add_findings(const subject *kernel, const trial *timed, double kern
             timed->facts.resources.static_shared_bytes + (int)facts.shape.shared_bytes;
         facts.occupancy = trial_occupancy(timed);
         facts.kernel_ns = kernel_ns;
-        facts.copies_ns = costs->upload_ns + costs->download_ns;
+        /* A program's own copies are in its profile. */
+        facts.copies_ns = kernel->captured ? NAN : costs->upload_ns + costs->download_ns;
     }
     rules_apply(&facts, result);
 }

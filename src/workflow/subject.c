@@ -95,6 +95,11 @@ static void free_words(subject *freed)
 static ww_status merge_words(subject *read, const settings *typed)
 {
     free_words(read);
+    if (read->captured) {
+        WW_TRY(capture_add_launch_words(read->captured, !read->is_compiled, &read->words));
+        WW_TRY(settings_extend(&read->words, typed));
+        return make_request(read);
+    }
     bool has_recipe = !read->is_compiled && !settings_find(typed, OPTION_WHOLE_LAUNCH);
     WW_TRY(recipe_merge(read->path, has_recipe ? text_span(&read->original) : string_span(""),
                         typed, &read->words));
@@ -134,7 +139,7 @@ static ww_status interpret(subject *read)
 ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
                          subject *derived)
 {
-    *derived = (subject){0};
+    *derived = (subject){.captured = capture_retain(base->captured)};
     FORMAT(derived->path, "%s", base->path);
     text_append(&derived->original, source.data, source.size);
     WW_TRY(settings_extend(&derived->typed, &base->typed));
@@ -142,15 +147,34 @@ ww_status subject_derive(const subject *base, byte_span source, const settings *
     return interpret(derived);
 }
 
+static ww_status read_capture(const char *folder, const settings *typed, subject *read)
+{
+    WW_TRY(capture_load(folder, &read->captured));
+    const char *source = settings_value(typed, OPTION_SOURCE);
+    if (source) {
+        FORMAT(read->path, "%s", source);
+        WW_TRY(file_read(source, SOURCE_LIMIT_BYTES, &read->original));
+    } else {
+        FORMAT(read->path, "%s%s" CAPTURE_CUBIN, folder, string_ends(folder, "/") ? "" : "/");
+        text_append(&read->original, read->captured->cubin.data, read->captured->cubin.size);
+    }
+    WW_TRY(settings_extend(&read->typed, typed));
+    return interpret(read);
+}
+
 ww_status subject_read(const char *path, const settings *typed, subject *read)
 {
     *read = (subject){0};
+    const setting *file = settings_find(typed, OPTION_OPERAND);
+    if (!setting_is_held(file) && path_is_capture(path))
+        return read_capture(path, typed, read);
+    if (settings_find(typed, OPTION_SOURCE))
+        return FAIL(WW_ERROR_ARGUMENT, "--source is for a capture, and %s is not a folder", path);
     if (string_ends(path, ".py"))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s is a Python script, and this command takes a kernel's source\n"
                     "  copy the kernel into a .cu file, or run: warpwatch profile python3 %s",
                     path, path);
-    const setting *file = settings_find(typed, OPTION_OPERAND);
     if (setting_is_held(file))
         text_append(&read->original, file->held.data, file->held.count);
     else
@@ -165,6 +189,7 @@ void subject_free(subject *freed)
 {
     shared_memory_free(&freed->inputs);
     binding_free(freed->bound);
+    capture_release(freed->captured);
     for (size_t i = 0; i < MOST_LAUNCHES; i++) {
         image_free(freed->images[i]);
         settings_free(&freed->launch_words[i]);
@@ -236,8 +261,8 @@ static ww_status check_compiled_can_run(const subject *asked, const device_info 
     if (!backend_for(device)->import)
         return FAIL(WW_ERROR_UNSUPPORTED,
                     "%s is compiled code, which needs a GPU: the CPU runs source only\n"
-                    "  give the .cu file; `warpwatch devices` shows whether there is a GPU",
-                    asked->path);
+                    "  give the .cu file%s; `warpwatch devices` shows whether there is a GPU",
+                    asked->path, asked->captured ? " with --source" : "");
     for (size_t i = 0; i < COUNT_OF(source_options); i++)
         if (settings_find(&asked->words, source_options[i]))
             return FAIL(WW_ERROR_ARGUMENT, "%s needs source, and %s is compiled code",
@@ -293,11 +318,33 @@ bool subject_takes_name(const subject *asked, const char *name)
     return false;
 }
 
+static ww_status bind_capture(subject *built)
+{
+    kernel_signature *signature = &built->images[0]->signature;
+    if (built->launch_count > 1)
+        return FAIL(WW_ERROR_ARGUMENT, "a capture is one launch, so it takes no --then");
+    if (built->is_compiled) {
+        WW_TRY(capture_type_parameters(built->captured, signature));
+        if (string_ends(built->path, ".cubin"))
+            WW_TRY(machine_code_read_variables(text_span(&built->original), signature));
+    }
+    WW_TRY(capture_add_arguments(built->captured, signature, &built->words));
+    WW_TRY(binding_create(built->wishes, 1, built->path, &built->bound));
+    return capture_arrange(built->captured, built->bound);
+}
+
+static ww_status bind_words(subject *built)
+{
+    if (built->is_compiled)
+        WW_TRY(type_compiled_parameters(built));
+    return binding_create(built->wishes, built->launch_count, built->path, &built->bound);
+}
+
 ww_status subject_build(subject *built, const device_info *device)
 {
     WW_TRY(subject_compile(built, device));
-    WW_TRY(built->is_compiled ? type_compiled_parameters(built) : check_sets_took_effect(built));
-    WW_TRY(binding_create(built->wishes, built->launch_count, built->path, &built->bound));
+    WW_TRY(check_sets_took_effect(built));
+    WW_TRY(built->captured ? bind_capture(built) : bind_words(built));
     built->work.layout = built->bound->layout;
     built->work.inputs = &built->inputs;
     WW_TRY(check_memory(&built->work.layout, device));

@@ -2,14 +2,15 @@
 #ifndef WORKFLOW_SUBJECT_H
 #define WORKFLOW_SUBJECT_H
 
-#include "job/binding.h"
+#include "job/capture.h"
 #include "workflow/side.h"
 #include "workflow/workbench.h"
 
 /* Zeroed is empty. It must not be moved once read. */
 typedef struct subject {
     char path[PATH_MAX];
-    bool is_compiled; /* PTX or a cubin, and not source */
+    bool is_compiled;  /* PTX or a cubin, and not source */
+    capture *captured; /* NULL unless it was read from one */
     text original;
     text source; /* with the changes that --set makes */
     settings typed;
@@ -33,7 +34,8 @@ typedef struct subject {
 /* The one operand among the typed words, which is the file. */
 ww_status subject_path(const settings *typed, const char **path);
 
-/* Reads the file and its recipe. The caller frees *read, also on failure. */
+/* Reads the file and its recipe, or a capture and any --source.
+ * The caller frees *read, also on failure. */
 ww_status subject_read(const char *path, const settings *typed, subject *read);
 /* The same for another text of the base's file, under the base's typed words and then `extra`. */
 ww_status subject_derive(const subject *base, byte_span source, const settings *extra,

@@ -16,6 +16,8 @@ typedef ww_status (*workflow)(const workflow_host *host, const settings *typed, 
 ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result);
 ww_status workflow_check(const workflow_host *host, const settings *typed, json_t **result);
 ww_status workflow_explain(const workflow_host *host, const settings *typed, json_t **result);
+/* Its `identical` or `fastest` where nothing was measured, or nothing is offered. */
+json_t *describe_no_gain(double median_ns);
 ww_status workflow_tune(const workflow_host *host, const settings *typed, json_t **result);
 ww_status workflow_compare(const workflow_host *host, const settings *typed, json_t **result);
 ww_status workflow_devices(const workflow_host *host, const settings *typed, json_t **result);

@@ -1,5 +1,5 @@
 /* The agent's life in a process: its start, and forks. */
-#include "profile/agent/agent.h"
+#include "profile/agent/capture.h"
 
 #include "base/file.h"
 #include "base/launcher.h"
@@ -135,6 +135,7 @@ static bool prepare(void)
     agent.origin_ns = strtoll(numbers, &numbers, 10);
     agent.only_child_of = strtoll(numbers, &numbers, 10);
     agent.timeout_s = strtoll(numbers, &numbers, 10);
+    agent.capture_limit_bytes = strtoll(numbers, &numbers, 10);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     if ((agent.only_child_of && agent.only_child_of != getppid()) || !spool_create(folder))
@@ -173,6 +174,10 @@ static ww_status start_recording(void)
                   ww_last_error(), text_string(&places));
         text_free(&places);
         return WW_ERROR_DEVICE;
+    }
+    if ((agent.flags & AGENT_CAPTURES) && capture_start(getenv(SPOOL_FOLDER_VARIABLE)) != WW_OK) {
+        agent.flags &= ~AGENT_CAPTURES;
+        spool_note(false, "no launch was captured: %s", ww_last_error());
     }
     WW_TRY(callbacks_start());
     WW_TRY(tracing_start());

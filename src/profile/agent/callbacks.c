@@ -1,5 +1,5 @@
 /* Watching the few CUDA calls about which the activity records say too little. */
-#include "profile/agent/agent.h"
+#include "profile/agent/capture.h"
 
 #include "nvidia/cupti_library.h"
 
@@ -44,6 +44,12 @@ static void on_launch(const CUpti_CallbackData *call)
         int64_t values[] = {call->correlationId, 0};
         spool_put_named(RECORD_FAILED_LAUNCH, values, COUNT_OF(values), 1, call->symbolName, NULL);
     }
+}
+
+static void on_driver_launch(const CUpti_CallbackData *call)
+{
+    on_launch(call);
+    capture_on_launch(call);
 }
 
 static void on_allocation(const CUpti_CallbackData *call)
@@ -101,16 +107,22 @@ static void on_profiler_stop(const CUpti_CallbackData *call)
 static const struct {
     const char *pattern;
     call_handler handler;
+    int64_t flags; /* if any, it is watched only under one of them */
 } watched[] = {
-    {"cuDevicePrimaryCtxRetain", on_context},
-    {"cuCtxCreate*", on_context},
-    {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_launch},
-    {"?(__)cudaLaunch@(Kernel|KernelExC|CooperativeKernel)?(_*)", on_launch},
-    {"cuMemAlloc_v2", on_allocation},
-    {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy},
-    {"cu@(@(Ctx|Stream|Event)Synchronize|MemcpyDtoH)*", on_wait},
-    {"cuProfilerStart", on_profiler_start},
-    {"cuProfilerStop", on_profiler_stop},
+    {"cuDevicePrimaryCtxRetain", on_context, 0},
+    {"cuCtxCreate*", on_context, 0},
+    {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_launch, 0},
+    {"?(__)cudaLaunch@(Kernel|KernelExC|CooperativeKernel)?(_*)", on_launch, 0},
+    {"cuMemAlloc_v2", on_allocation, 0},
+    {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy, 0},
+    {"cu@(@(Ctx|Stream|Event)Synchronize|MemcpyDtoH)*", on_wait, 0},
+    {"cuProfilerStart", on_profiler_start, 0},
+    {"cuProfilerStop", on_profiler_stop, 0},
+    {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_driver_launch, AGENT_CAPTURES},
+    {"cuStreamBeginCapture*", capture_on_graph_begin, AGENT_CAPTURES},
+    {"cuStreamEndCapture*", capture_on_graph_end, AGENT_CAPTURES},
+    {"cuModuleLoad?(Data|DataEx|FatBinary)", modules_on_load, AGENT_CAPTURES},
+    {"cu@(Tex|Surf)ObjectCreate", modules_on_texture, AGENT_CAPTURES},
 };
 
 /* CUPTI reports its own troubles in a domain that CUDA 12.0's header lacks. */
@@ -135,11 +147,13 @@ static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_C
     (void)unused;
     if (agent_is_stale_copy())
         return;
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && function == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+        modules_on_image(((const CUpti_ResourceData *)details)->resourceDescriptor);
+    else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         spool_put_span(SPAN_STARTUP, driver_start_ns, agent_time_ns());
     else if ((unsigned)domain == STATE_DOMAIN)
         on_trouble(function, details);
-    else if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+    else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !capture_is_working())
         driver_handlers[function](details);
     else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
         runtime_handlers[function](details);
@@ -153,7 +167,8 @@ static ww_status watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackD
         if (cupti.cuptiGetCallbackName(domain, function, &name) != CUPTI_SUCCESS || !name)
             break;
         for (size_t i = 0; i < COUNT_OF(watched); i++)
-            if (fnmatch(watched[i].pattern, name, FNM_EXTMATCH) == 0)
+            if ((!watched[i].flags || (agent.flags & watched[i].flags)) &&
+                fnmatch(watched[i].pattern, name, FNM_EXTMATCH) == 0)
                 handlers[function] = watched[i].handler;
         if (handlers[function])
             WW_TRY(cupti_check(cupti.cuptiEnableCallback(1, subscriber, domain, function)));
@@ -169,6 +184,9 @@ ww_status callbacks_start(void)
     WW_TRY(cupti_check(cupti.cuptiSubscribe(&subscriber, dispatch, NULL)));
     for (CUpti_CallbackId severity = STATE_FATAL; severity <= STATE_WARNING; severity++)
         cupti.cuptiEnableCallback(1, subscriber, (CUpti_CallbackDomain)STATE_DOMAIN, severity);
+    if (agent.flags & AGENT_CAPTURES)
+        WW_TRY(cupti_check(cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                                     CUPTI_CBID_RESOURCE_MODULE_LOADED)));
     WW_TRY(watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers));
     WW_TRY(watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers));
     return cupti_check(cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,

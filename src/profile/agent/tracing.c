@@ -1,5 +1,5 @@
 /* Taking activity records from CUPTI to the spool. */
-#include "profile/agent/agent.h"
+#include "profile/agent/capture.h"
 
 #include "base/list.h"
 #include "nvidia/cupti_library.h"
@@ -122,7 +122,8 @@ static void put_activity(const activity *record)
         break;
     case ACTIVITY_COPY:
     case ACTIVITY_FILL:
-        put_copy(record);
+        if (!snapshot_used_stream(record->stream))
+            put_copy(record);
         break;
     case ACTIVITY_CALL:
         put_call(record);

@@ -283,6 +283,13 @@ MOCK CUptiResult cuptiActivityFlushAll(uint32_t flag)
     return CUPTI_SUCCESS;
 }
 
+MOCK CUptiResult cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t is_per_thread,
+                                    uint32_t *number)
+{
+    *number = 0;
+    return CUPTI_SUCCESS;
+}
+
 MOCK CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream,
                                                    size_t *dropped)
 {

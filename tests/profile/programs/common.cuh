@@ -30,3 +30,16 @@ inline float *device_zeros(int count)
     check(cudaMemset(x, 0, count * sizeof *x));
     return x;
 }
+
+inline void print_checksum(const void *device_words, int count)
+{
+    unsigned *words = new unsigned[count];
+    check(cudaGetLastError());
+    check(cudaDeviceSynchronize());
+    check(cudaMemcpy(words, device_words, count * sizeof *words, cudaMemcpyDefault));
+    unsigned checksum = 0;
+    for (int i = 0; i < count; i++)
+        checksum = checksum * 31 + words[i];
+    printf("%08x\n", checksum);
+    delete[] words;
+}

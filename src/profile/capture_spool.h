@@ -1,0 +1,27 @@
+/* How the agent leaves captured launches for the command. Both are of one build.
+ *
+ * In the folder CAPTURES_FOLDER among the spools, MODULE_FILE is each module that a process loaded.
+ * Each launch has a LAUNCH_FOLDER, with its allocations under the names that a capture has, and
+ * last of all a LAUNCH_FILE, which is a spooled_launch. */
+#ifndef PROFILE_CAPTURE_SPOOL_H
+#define PROFILE_CAPTURE_SPOOL_H
+
+#include "job/captured_launch.h"
+#include "profile/spool_format.h"
+
+#define MODULE_FILE "module-%d-%u" /* the process, and a number that counts its modules */
+#define LAUNCH_FOLDER "launch-%d-%zu"
+#define LAUNCH_FILE "launch"
+
+typedef struct spooled_launch {
+    captured_launch launch;
+    char obstacle[256]; /* why it was not captured; empty if it was */
+    int process;
+    int device;
+    unsigned module; /* 0 if that is not known */
+    unsigned newest_module;
+    bool passes_texture;
+    double cost_ns; /* of all such launches until this was written, by the host's clock */
+} spooled_launch;
+
+#endif

@@ -1,0 +1,106 @@
+/* Turning the agent's spooled launches into captures. */
+#include "base/elf_image.h"
+#include "job/capture.h"
+#include "profile/capture_spool.h"
+#include "profile/explaining.h"
+#include "workflow/replay.h"
+
+#include <dirent.h>
+#include <string.h>
+
+typedef struct choice {
+    char captures_folder[PATH_MAX];
+    char folder[PATH_MAX]; /* empty until there is one */
+    spooled_launch spooled;
+} choice;
+
+static void consider(const char *name, const char *symbol, choice *best)
+{
+    char path[PATH_MAX];
+    FORMAT(path, "%s/%s/" LAUNCH_FILE, best->captures_folder, name);
+    text contents = {0};
+    if (file_read(path, 1 << 20, &contents) == WW_OK && contents.size == sizeof best->spooled) {
+        const spooled_launch *other = (const spooled_launch *)contents.data;
+        bool is_whole = !other->obstacle[0];
+        bool is_better = is_whole == !best->spooled.obstacle[0]
+                             ? other->cost_ns > best->spooled.cost_ns
+                             : is_whole;
+        if (strncmp(other->launch.symbol, symbol, SYMBOL_BYTES - 1) == 0 &&
+            (!best->folder[0] || is_better)) {
+            best->spooled = *other;
+            file_folder(path, best->folder);
+        }
+    }
+    text_free(&contents);
+}
+
+static ww_status choose(const json_t *kernel, choice *best)
+{
+    DIR *listing = opendir(best->captures_folder);
+    if (!listing)
+        return FAIL(WW_ERROR_UNSUPPORTED, "nothing could be captured; the notes say why");
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        consider(entry->d_name, result_string_at(kernel, "symbol"), best);
+    closedir(listing);
+    if (best->spooled.obstacle[0])
+        return FAIL(WW_ERROR_UNSUPPORTED, "%s", best->spooled.obstacle);
+    if (best->folder[0])
+        return WW_OK;
+    if (result_integer_at(kernel, "graph_calls") == result_integer_at(kernel, "calls"))
+        return FAIL(WW_ERROR_UNSUPPORTED, "it ran only inside CUDA graphs, where it cannot be "
+                                          "captured: launch it once directly");
+    return FAIL(WW_ERROR_UNSUPPORTED,
+                "no launch of it was captured: each came while a graph was being recorded or "
+                "another launch was being captured, or its cost showed only afterwards. --capture "
+                "asks for it by name");
+}
+
+static bool read_module_if_it_fits(const choice *chosen, unsigned module, text *cubin)
+{
+    char path[PATH_MAX];
+    FORMAT(path, "%s/" MODULE_FILE, chosen->captures_folder, chosen->spooled.process, module);
+    text_clear(cubin);
+    string_list symbols = {0};
+    if (file_read(path, CUBIN_LIMIT_BYTES, cubin) == WW_OK)
+        elf_list_kernels(text_span(cubin), &symbols);
+    bool fits = string_list_has(&symbols, chosen->spooled.launch.symbol);
+    string_list_free(&symbols);
+    return fits;
+}
+
+/* Where the agent could not tell the module, it is the latest that has the kernel. */
+static ww_status complete_folder(const choice *chosen)
+{
+    text cubin = {0};
+    bool is_found = read_module_if_it_fits(chosen, chosen->spooled.module, &cubin);
+    for (unsigned module = chosen->spooled.newest_module; !is_found && module > 0; module--)
+        is_found = read_module_if_it_fits(chosen, module, &cubin);
+    ww_status status =
+        is_found ? capture_write_launch(&chosen->spooled.launch, text_span(&cubin), chosen->folder)
+                 : FAIL(WW_ERROR_UNSUPPORTED, "its machine code could not be saved");
+    text_free(&cubin);
+    return status;
+}
+
+static ww_status prove(const workflow_host *host, const json_t *kernel, const char *destination,
+                       choice *chosen, settings *words)
+{
+    WW_TRY(choose(kernel, chosen));
+    WW_TRY(complete_folder(chosen));
+    WW_TRY(settings_add(words, OPTION_OPERAND, chosen->folder, false));
+    WW_TRY(settings_add_format(words, OPTION_DEVICE, "cuda:%d", chosen->spooled.device));
+    return replay_prove(host, words, chosen->spooled.passes_texture,
+                        destination ? destination : chosen->folder);
+}
+
+ww_status captures_prove(const workflow_host *host, const recording *run, const json_t *kernel,
+                         const char *destination, settings *words)
+{
+    choice *chosen = calloc(1, sizeof *chosen);
+    if (!chosen)
+        return FAIL_MEMORY();
+    FORMAT(chosen->captures_folder, "%s/" CAPTURES_FOLDER, run->folder);
+    ww_status status = prove(host, kernel, destination, chosen, words);
+    free(chosen);
+    return status;
+}
