@@ -2,11 +2,13 @@
 
 import ctypes
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from browser import Browser
 from profiling import MOCKS
 from support import BUILD, Bench, result_of
 from visitor import Visitor, public_folder
@@ -97,3 +99,13 @@ def export(nvrtc):
         assert status == 0, library.ww_last_error().decode()
 
     return compile_to
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium")
+    if not program:
+        pytest.skip("needs Chromium")
+    opened = Browser(program, tmp_path_factory.mktemp("chromium"))
+    yield opened
+    opened.close()

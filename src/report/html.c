@@ -22,6 +22,9 @@ extern const char embedded_html_main[];
 enum { MOST_SAMPLES_SHOWN = 2000, MOST_ROWS = 1000, MOST_TRIALS_SHOWN = 20000 };
 enum { LONGEST_STRING_BYTES = 1 << 16, LONGEST_SCREEN_BYTES = 1 << 18 };
 
+/* A script would round a greater integer, so it goes as a string. */
+static const json_int_t exact_limit = 1LL << 53;
+
 /* Evenly spaced in their sorted order, from the least to the greatest. */
 static json_t *thin_samples(const json_t *samples)
 {
@@ -62,11 +65,13 @@ static json_t *abridge_object(json_t *object)
     return copy;
 }
 
-/* A copy of bounded size. The page's own data is bounded already. */
+/* A copy of bounded size. The page's own data and a tuning space are bounded already. */
 static json_t *abridge(json_t *value, const char *key)
 {
-    if (string_equal(key, RESULT_PAGE_KEY))
+    if (string_equal(key, RESULT_PAGE_KEY) || string_equal(key, "space"))
         return json_incref(value);
+    if (json_integer_value(value) > exact_limit || json_integer_value(value) < -exact_limit)
+        return result_printf("%lld", (long long)json_integer_value(value));
     if (json_is_object(value))
         return abridge_object(value);
     if (json_string_length(value) > LONGEST_STRING_BYTES)
@@ -74,8 +79,7 @@ static json_t *abridge(json_t *value, const char *key)
                              json_string_value(value), LONGEST_STRING_BYTES >> 10);
     if (!json_is_array(value))
         return json_incref(value);
-    bool is_samples = string_equal(key, "samples_ns");
-    if (is_samples)
+    if (string_equal(key, "samples_ns"))
         return json_array_size(value) > MOST_SAMPLES_SHOWN ? thin_samples(value)
                                                            : json_incref(value);
     size_t most = string_equal(key, "trials") ? MOST_TRIALS_SHOWN : MOST_ROWS;
@@ -138,7 +142,7 @@ static void write_script(const json_t *result, text *output)
         embedded_html_timeline, embedded_html_profile, embedded_html_main};
     (void)result;
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
-        text_add(output, scripts[i]);
+        text_printf(output, "\n%s", scripts[i]);
 }
 
 void report_html(const json_t *result, text *output)

@@ -73,7 +73,7 @@ function linearAxis(low, high, format, leastStep = 0) {
   };
 }
 
-// From zero, or logarithmic where the values span more than a factor of 30.
+// From zero, or logarithmic where the values span more than a factor of about 30.
 function sizeAxis(values, format) {
   const [low, high] = [leastOf(values) / 1.3, greatestOf(values) * 1.3];
   if (low <= 0 || high < 50 * low) return linearAxis(0, high / 1.2 || 1, format);
@@ -139,11 +139,12 @@ function curves(caption, labels, allSeries, format, tickFormat = format) {
   const draw = (width) => {
     const { svg, x, y, top, bottom } = frame(width, 270, across, up, { title: "Curves", caption });
     const inside = (value) => Math.min(Math.max(y(value), top), bottom);
-    series.forEach(({ name, points }, which) => {
+    series.forEach(({ name, points, isLimit }, which) => {
       const tone = toneAt(which);
       const known = [...points.entries()].filter(([, point]) => point.value > 0);
       const d = pathThrough(known.map(([i, point]) => [x(i), y(point.value)]));
-      svg.append(shape(`path.stroke.${tone}`, { d }));
+      svg.append(shape(`path.stroke.${tone}${isLimit ? ".limit" : ""}`, { d }));
+      if (isLimit) return;
       for (const [i, { value, low, high }] of known) {
         const interval = low > 0 && pathThrough([[x(i), inside(low)], [x(i), inside(high)]]);
         const dot = shape(`circle.fill.${tone}`, { cx: x(i), cy: y(value), r: 4 });
@@ -173,13 +174,13 @@ function sampleRange(times) {
   return [Math.max(low - margin, 0), high + margin];
 }
 
-function drawHistogram(time, [low, high], tone, width, height) {
+function drawHistogram(time, [low, high], width, height) {
   const kept = time.samples_ns.filter((sample) => sample <= high);
   const binCount = Math.min(Math.max(Math.round(3 * Math.sqrt(kept.length)), 24), 60);
   const step = (high - low) / binCount;
   const counts = new Array(binCount).fill(0);
   for (const sample of kept) counts[Math.min(Math.floor((sample - low) / step), binCount - 1)]++;
-  const up = linearAxis(0, greatestOf(counts), String, 1);
+  const up = linearAxis(0, greatestOf([3, ...counts]), String, 1);
   const plot = frame(width, height, linearAxis(low, high, tickTime), up, { title: "Samples" });
   const { svg, x, y, top, bottom } = plot;
   const box = (from, to, y) => ({ x: x(from), width: x(to) - x(from), y, height: bottom - y });
@@ -188,7 +189,7 @@ function drawHistogram(time, [low, high], tone, width, height) {
     const start = low + bin * step;
     const words = `${counted(count, "sample")} near ${units.fineTime(start + step / 2)}`;
     const place = box(start + step / 12, start + step - step / 12, y(count));
-    if (count > 0) svg.append(withTip(shape(`rect.bin.fill.${tone}`, place), () => words));
+    if (count > 0) svg.append(withTip(shape("rect.bin.fill.blue", place), () => words));
   });
   const median = [[x(time.median_ns), top], [x(time.median_ns), bottom]];
   return fill(svg, [shape("path.stroke.warn", { d: pathThrough(median) })]);
@@ -199,7 +200,7 @@ function histogram(time, range = sampleRange([time]), height = 200) {
   const slowest = units.time(greatestOf(beyond));
   const [drawn, taken] = [time.samples_ns.length, time["#samples_ns"]].map(units.count);
   return [
-    chart((width) => drawHistogram(time, range, "blue", width, height)),
+    chart((width) => drawHistogram(time, range, width, height)),
     remark(
       time["#samples_ns"] && `Drawn from ${drawn} evenly spaced quantiles of ${taken} samples. `,
       beyond.length > 0 && `Off the scale: ${counted(beyond.length, "sample")}, up to ${slowest}.`,

@@ -48,7 +48,7 @@ function entriesCard(result) {
   return card(
     "Against the first entry",
     table(rows, columns, 64),
-    remark(`A ratio is of times, so less is faster; ${methodOf(rows[0].time)}.`),
+    remark(`A ratio is of times, so less is faster; ${methodsOf(rows.map((row) => row.time))}.`),
     result.sweep && cutRemark(result.sweep, "points"),
   );
 }

@@ -119,6 +119,7 @@ function explainPage(result) {
     verdict({
       ...outcome,
       subject: subjectOf(result),
+      headline: fixesOf(result.fastest).length > 0 ? `${clipped(result.kernel, 60)} can be ${outcome.headline}` : outcome.headline,
       details: [outcome.detail, result.check && make("span", "As given: ", describeCheck(result.check))],
       tiles: [
         timeTile("As given", result.time),

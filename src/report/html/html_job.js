@@ -7,9 +7,19 @@ const hasFailed = (result) => errorsOf(result).length > 0 || isMismatch(result);
 const hasSamples = (time) => time?.samples_ns?.length > 0;
 const clockName = (clock) => ({ cupti: "CUPTI", host: "host clock" })[clock] ?? clock;
 const methodOf = (time) => `${clockName(time.clock)}, ${time.cache} cache`;
+const methodsOf = (times) => [...new Set(times.map(methodOf))].join(" and ");
 const severityTone = (found) => (found.severity === "error" ? "bad" : "warn");
 const checkTone = (word) => (word === "mismatch" ? "bad" : word === "unchecked" ? "warn" : "good");
 const checkCell = (check) => check && toned(checkTone(check.verdict), check.verdict);
+
+// The shortest digits that read back as the same element.
+function datum(type, value) {
+  for (let digits = 1; type === "float32" && isKnown(value) && digits < 10; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if (Math.fround(rounded) === value) return String(rounded);
+  }
+  return String(value);
+}
 
 function subjectOf(result) {
   const { kernel, file, device } = result;
@@ -66,7 +76,7 @@ function describeLaunch(launch) {
 
 function launchEntries(step) {
   const describe = ({ type, count, value, guessed }) => [
-    make("code", clipped(units.number(value, type === "float64" ? 17 : 7), 80)),
+    make("code", clipped(datum(type, value), 80)),
     make("span.dim", ` ${type}`, isKnown(count) && `[${count}]`, guessed && " (guessed)"),
   ];
   return [
@@ -75,7 +85,7 @@ function launchEntries(step) {
   ];
 }
 
-function jobCard(result) {
+function jobCard(result, title = "The job") {
   const swaps = (result.swaps ?? []).map(([one, other]) => `, swapping ${one} with ${other}`);
   const written = result.written?.map((each) => `${units.share(each.changed / each.count)} of ${each.name}`);
   const entries = [
@@ -84,7 +94,7 @@ function jobCard(result) {
     result.iterations > 1 && ["iterations", [units.count(result.iterations), swaps]],
     written && ["written", written.join(", ") || "no array changed"],
   ];
-  return (result.launch || result.arguments) && card("The job", definitions(entries));
+  return (result.launch || result.arguments) && card(title, definitions(entries));
 }
 
 // The kernel's own lines, by counting braces. A wrong count only changes how much is shown.

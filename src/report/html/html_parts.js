@@ -39,6 +39,7 @@ const units = {
 };
 
 const counted = (count, noun) => `${units.count(count)} ${noun}${count === 1 ? "" : "s"}`;
+const spanOf = (least, most) => (least === most ? String(least) : `${least} to ${most}`);
 const clipped = (words, most) => (words.length > most ? `${words.slice(0, most)}…` : words);
 
 // Control characters, and those that turn the direction of text, are shown as their codes.

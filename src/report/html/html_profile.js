@@ -6,7 +6,7 @@ const programPhases = [
   ["compile", "JIT", "violet", "at most: host work before a module load", false],
   ["loading", "loading", "violet", "modules, and the driver's compiler", true],
   ["allocation", "allocation", "olive", "", true],
-  ["copies", "copies", "teal", "", true],
+  ["copies", "copies", "teal", "with the host's part of their calls", true],
   ["kernels", "kernels", "blue", "", true],
   ["idle", "GPU idle", "warn", "host work, and gaps between launches", true],
   ["exit", "exit", "grey", "from exit() until the process had gone", false],
@@ -18,15 +18,13 @@ function programPhasesCard({ phases_ns: phases, wall_ns: wall, runs }) {
   if (!phases) return null;
   const shown = programPhases.filter(([key, , , , isAlwaysShown]) => phases[key] > 0 || isAlwaysShown);
   const rows = shown.map(([key, label, tone, meaning]) => ({
-    label: [label, meaning && make("span.dim", ` ${meaning}`)],
+    label: [label, meaning && make("span.dim.meaning", ` ${meaning}`)],
     tone,
     value: phases[key],
     shown: [units.time(phases[key]), make("span.dim", ` ${((100 * phases[key]) / wall).toFixed(1)}%`)],
   }));
   return card(`Where ${units.time(wall)} went${runs.length > 1 ? ", in the mean run" : ""}`, bars(rows));
 }
-
-const kernelLabel = (entry) => (typeof entry.kernel === "string" ? entry.kernel : entry.kernel?.name ?? "");
 
 // The explained kernel with the greatest gain that keeps its output.
 function bestExplained({ explained = [] }) {
@@ -42,11 +40,10 @@ function profileVerdict(result) {
     : exitStatus > 0 && toned("bad", `The program's exit status was ${exitStatus}.`);
   const [foremost] = errorsOf(result).concat(findings);
   const best = bestExplained(result);
-  const calls = (key) => sumOf(result[key].map((row) => row.calls));
-  const countTile = (label, key, noun) =>
-    phases && tile(label, units.time(phases[key]), !result[`#${key}`] && `${noun}: ${units.count(calls(key))}`);
+  const calls = (key) => counted(sumOf(result[key].map((row) => row.calls)), "call");
+  const countTile = (label, key) => phases && tile(label, units.time(phases[key]), !result[`#${key}`] && calls(key));
   const headline = !phases ? "Nothing was recorded"
-    : best ? `${clipped(kernelLabel(best), 60)} can be ${units.ratio(best.identical.speedup)} faster, with the same output`
+    : best ? `${clipped(best.kernel, 60)} can be ${units.ratio(best.identical.speedup)} faster, with the same output`
     : `Kernels take ${units.share(phases.kernels / wall)} of ${units.time(wall)}`;
   return verdict({
     subject: present(["warpwatch profile", clipped(command, 200), result.devices[0]?.name]).join(" · "),
@@ -56,12 +53,12 @@ function profileVerdict(result) {
       ending,
       foremost && make("span", toned(severityTone(foremost), `${foremost.rule}: `), clipped(foremost.message, 400)),
       phases && !foremost && "No rule found anything worth changing.",
-      result.dropped_records > 0 && toned("warn", `${counted(result.dropped_records, "record")} were lost.`),
+      result.dropped_records > 0 && toned("warn", `Lost: ${counted(result.dropped_records, "record")}.`),
     ],
     tiles: [
       tile("Wall time", units.time(wall)),
-      countTile("Kernels", "kernels", "launches"),
-      countTile("Copies", "copies", "calls"),
+      countTile("Kernels", "kernels"),
+      countTile("Copies", "copies"),
       phases && tile("GPU idle", units.time(phases.idle)),
       isKnown(result.imbalance?.ratio) &&
         tile("Imbalance", units.ratio(result.imbalance.ratio), `rank ${result.imbalance.slowest_rank} against the mean`),
@@ -70,7 +67,7 @@ function profileVerdict(result) {
 }
 
 function explainedView(entry) {
-  const title = (tone, words) => make("h3", clipped(kernelLabel(entry), 200), ": ", toned(tone, words));
+  const title = (tone, words) => make("h3", clipped(entry.kernel, 200), ": ", toned(tone, words));
   if (entry.refused) return make("div.explained", title("grey", "not explained"), make("p", entry.refused));
   const { tone, headline, detail } = explainOutcome(entry);
   return make(
@@ -100,7 +97,6 @@ function profileFindingsCard(result) {
 }
 
 const rareCount = (count) => count > 0 && units.count(count);
-const spanOf = (least, most) => (least === most ? String(least) : `${least} to ${most}`);
 
 function copyName({ name, memory }) {
   const spelled = { HtoD: "host to device", DtoH: "device to host", DtoD: "device to device", PtoP: "GPU to GPU" };

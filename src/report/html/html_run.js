@@ -77,7 +77,7 @@ function blockClocksCard(result) {
   return card(
     "Cycles a block",
     make("p", `${units.count(clocks.mean_cycles)} on average, give or take ${units.count(clocks.sd_cycles)}. `,
-      `${counted(loads.used, "multiprocessor")} ran ${loads.fewest_blocks} to ${loads.most_blocks} blocks each, `,
+      `${counted(loads.used, "multiprocessor")} ran ${spanOf(loads.fewest_blocks, loads.most_blocks)} of the blocks each, `,
       `and were busy ${units.share(loads.balance)} of the time.`),
     blocks && columnPlot(blocks, "block", "block"),
     bars(rows),
@@ -86,7 +86,7 @@ function blockClocksCard(result) {
 
 function printedCard(result) {
   const show = (array) => {
-    const values = array.values.map((value) => units.number(value, array.type === "float64" ? 17 : 7));
+    const values = array.values.map((value) => datum(array.type, value));
     const rest = array.count - values.length;
     const end = rest > 0 ? `, and ${units.count(rest)} more` : "";
     return make("pre.command", `${array.name} = [${values.join(", ")}${end}]`);
@@ -133,7 +133,7 @@ function sweepCurves({ name, points }) {
   const rate = (title, key, unit) => {
     const own = series("kernel", (point) => point.rates?.[key]);
     const ceiling = series("measured ceiling", (point) => point.rates?.[key] && point.rates[`ceiling_${key}`]);
-    return card(title, curves(name, labels, [own, ceiling], (value) => units.rate(value, unit)));
+    return card(title, curves(name, labels, [own, { ...ceiling, isLimit: true }], (value) => units.rate(value, unit)));
   };
   const cycles = series("mean", (point) => point.block_clocks?.mean_cycles);
   return pair(
@@ -166,7 +166,7 @@ function runSweepPage(result) {
       subject: subjectOf(result),
       tone: "blue",
       headline: timed.length > 1 ? `From ${at(timed[0])} to ${at(timed.at(-1))}` : timed.map(at)[0] ?? "Not timed",
-      details: [timed.length > 0 && `${counted(points.length, "value")} of ${name}; ${methodOf(timed[0].time)}.`],
+      details: [timed.length > 0 && `${counted(points.length, "value")} of ${name}; ${methodsOf(timed.map((point) => point.time))}.`],
       ...failureOf(result),
     }),
     findingsCard(result),

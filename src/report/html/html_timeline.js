@@ -35,6 +35,13 @@ function extentOf(lanes) {
   return [leastOf(slices.map((slice) => slice.start)), greatestOf(slices.map((slice) => slice.end))];
 }
 
+// From one share of an extent to another, kept within the whole.
+function partOf([start, end], from, to, whole) {
+  const length = Math.min(Math.max((end - start) * (to - from), 100), whole[1] - whole[0]);
+  const left = Math.min(Math.max(start + (end - start) * from, whole[0]), whole[1] - length);
+  return [left, left + length];
+}
+
 // A record that is wide enough is a box. The rest are summed in each pixel, whose height is the
 // share of its time that was busy.
 function drawLane(pen, lane, top, { width, start, nsPerPixel, colours }) {
@@ -67,7 +74,7 @@ function drawLane(pen, lane, top, { width, start, nsPerPixel, colours }) {
 }
 
 // A title stands above its lane, so that a narrow window leaves the lanes their whole width.
-const rowHeight = laneHeight + 15;
+const rowHeight = laneHeight + 19;
 
 function drawLanes(canvas, lanes, [start, end], width) {
   const height = rulerHeight + lanes.length * rowHeight;
@@ -87,7 +94,7 @@ function drawLanes(canvas, lanes, [start, end], width) {
     if (x + pen.measureText(tickTime(tick)).width + 4 < width) pen.fillText(tickTime(tick), x + 4, 12);
   }
   lanes.forEach((lane, i) => {
-    const top = rulerHeight + i * rowHeight + 15;
+    const top = rulerHeight + i * rowHeight + 17;
     pen.fillStyle = colours.dim;
     pen.fillText(lane.title, 0, top - 4);
     pen.fillStyle = colours.wash;
@@ -140,7 +147,7 @@ function timelineRemark(result, lanes) {
     records > slices.length
       ? `Reduced: ${counted(records, "record")} are drawn as ${counted(slices.length, "slice")}, by joining ` +
         `neighbours within at most ${grain}; --trace keeps each one. `
-      : `All ${counted(records, "record")} are here. `,
+      : `It has every record: ${units.count(records)}. `,
     leftOut > 0 && `Only ${lanes.length} lanes are shown; the others hold ${counted(leftOut, "record")} more. `,
     result.runs.length > 1 && "Each run counts from its own start.",
   );
@@ -150,43 +157,39 @@ function timelineCard(result) {
   const { timeline } = pageData(result);
   if (!timeline?.lanes.length) return null;
   const lanes = readLanes(timeline);
-  const gpuLanes = lanes.filter(isGpuLane);
   const [first, last] = extentOf(lanes);
   const whole = [Math.min(first, 0), Math.max(last, result.wall_ns ?? 0, 1000)];
   const canvas = make("canvas.lanes");
   const selection = make("div.selection");
-  let shown = whole;
-  const zoom = (from, to) => {
-    const [start, end] = shown;
-    const length = Math.max((end - start) * (to - from), 100);
-    const left = Math.max(start + (end - start) * from, whole[0]);
-    shown = [left, Math.min(left + length, whole[1])];
-    drawLanes(canvas, lanes, shown, canvas.clientWidth);
-  };
-  const show = (extent, margin) => {
+  const work = lanes.some(isGpuLane) && partOf(extentOf(lanes.filter(isGpuLane)), -0.05, 1.05, whole);
+  const position = make("span.position.dim");
+  let shown = work || whole;
+  const show = (extent, width = canvas.clientWidth) => {
     shown = extent;
-    zoom(-margin, 1 + margin);
+    position.textContent = `${units.time(shown[1] - shown[0])} of ${units.time(whole[1] - whole[0])}`;
+    drawLanes(canvas, lanes, shown, width);
+    return [canvas, selection];
   };
+  const zoom = (from, to) => show(partOf(shown, from, to, whole));
   onDrag(canvas, selection, zoom);
   withTip(canvas, (x, y) => {
     const lane = lanes[Math.floor((y - rulerHeight) / rowHeight)];
     const nsPerPixel = (shown[1] - shown[0]) / canvas.clientWidth;
     return lane && describeSlice(lane, shown[0] + x * nsPerPixel, 3 * nsPerPixel);
   });
-  const draw = (width) => {
-    drawLanes(canvas, lanes, shown, width);
-    return [canvas, selection];
-  };
   return card(
     "Timeline",
     make(
       "div.row",
-      button("Whole run", () => show(whole, 0)),
-      gpuLanes.length > 0 && button("GPU work", () => show(extentOf(gpuLanes), 0.02)),
+      button("Whole run", () => show(whole)),
+      work && button("GPU work", () => show(work)),
       button("Zoom in", () => zoom(0.25, 0.75)),
       button("Zoom out", () => zoom(-0.5, 1.5)),
+      button("Earlier", () => zoom(-0.5, 0.5)),
+      button("Later", () => zoom(0.5, 1.5)),
+      position,
     ),
-    chart(draw),
+    chart((width) => show(shown, width)),
     timelineRemark(result, lanes),
   );
 }

@@ -153,9 +153,9 @@ function tunePage(result) {
     findingsCard(result),
     pair(heatCard(result, names), effectsCard(result, names)),
     working.length > 0 &&
-      card("Fastest first", table(working, ranking, 10), remark(methodOf(working[0])), cutRemark(result, "trials")),
+      card("Fastest first", table(working, ranking, 10), remark(methodsOf(working)), cutRemark(result, "trials")),
     failed.length > 0 && card("Failed", table(failed, failures, 5)),
-    jobCard(result),
+    jobCard(result, "The baseline's job"),
   ];
 }
 
