@@ -17,7 +17,7 @@ def page_data():
 
 def draw(*words, **options):
     """Writes the page, and returns the result that it holds."""
-    warpwatch(*words, "--html", PAGE, **options)
+    warpwatch(words[0], "--html", PAGE, *words[1:], **options)
     return page_data()
 
 

@@ -4,6 +4,7 @@
 #include "profile/nvprof/nvprof.h"
 #include "profile/sources.h"
 #include "profile/totals.h"
+#include "report/report.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,6 +22,14 @@ typedef struct session {
     bool has_failed;
     nvprof_report report;
 } session;
+
+static void show_error(const char *before, const char *users_text, const char *after)
+{
+    text inert = {0};
+    report_add_inert(&inert, users_text);
+    fprintf(stderr, NVPROF_GENERAL "Error: %s%s%s\n", before, text_string(&inert), after);
+    text_free(&inert);
+}
 
 static void close_log(session *state)
 {
@@ -54,8 +63,7 @@ static void open_log(session *state, long long pid)
         if (log)
             report->file = log;
         else if (!is_started)
-            fprintf(stderr, NVPROF_GENERAL "Error: can't open log file \"%s\"\n",
-                    text_string(&name));
+            show_error("can't open log file \"", text_string(&name), "\"");
     }
     text_free(&name);
 }
@@ -236,7 +244,7 @@ int nvprof_execute(const char *const *words)
     session state = {0};
     nvprof_exit status = nvprof_parse(words, &state.options);
     if (status != NVPROF_OK) {
-        fprintf(stderr, NVPROF_GENERAL "Error: %s\n", ww_last_error());
+        show_error("", ww_last_error(), "");
         return status;
     }
     if (state.options.switches & NVPROF_HELP)

@@ -99,4 +99,4 @@ def test_errors_show_escapes_and_stray_bytes_as_codes():
     assert "\\x1b[2J\\x9b31m" in warpwatch("run", f"{name}.cu", status=2).stderr
     for words in ([name], ["run", f"--{name}"], ["profile", "-i", name]):
         assert not STEERING.search(warpwatch(*words, status=2).stderr)
-    assert not STEERING.search(warpwatch("nvprof", f"--{name}", status=1).stderr)
+    assert not STEERING.search(warpwatch("nvprof", f"--{name}", status=5).stderr)

@@ -65,7 +65,8 @@ function drawMedians(plot, places, y) {
     return Number.isNaN(height) ? "" : isJoined ? `L${point}` : `M${point}h0`;
   });
   const look = `stroke-linecap: round; stroke-width: 1.3; ${isReduced ? "stroke: var(--ink)" : ""}`;
-  const dot = (cy, i) => !Number.isNaN(cy) && shape("circle.fill.blue", { cx: places[i], cy, r: 3 });
+  const dot = (cy, i) =>
+    !Number.isNaN(cy) && shape("circle.fill.blue", { cx: places[i], cy, r: 3 });
   return [
     shape("path.medians.stroke.blue", { d: steps.join(""), style: look }),
     plot.count <= 128 && heights.map(dot),
@@ -84,12 +85,20 @@ function drawOddValues(plot, places, edges) {
 
 function drawColumns(plot, caption, width) {
   const [first, last] = [-0.5, plot.count - 0.5].map((index) => axisValue(plot, index));
-  const across = plot.axis ? linearAxis(first, last, tickNumber) : linearAxis(first, last, units.count, 1);
+  const across = plot.axis
+    ? linearAxis(first, last, tickNumber)
+    : linearAxis(first, last, units.count, 1);
   const [least, greatest] = [plot.least ?? 0, plot.greatest ?? 0];
   const margin = greatest / 25 - least / 25;
-  const ends = [Math.max(least - margin, -Number.MAX_VALUE), Math.min(greatest + margin, Number.MAX_VALUE)];
+  const ends = [
+    Math.max(least - margin, -Number.MAX_VALUE),
+    Math.min(greatest + margin, Number.MAX_VALUE),
+  ];
   const height = Math.min(Math.max(width / 2.8, 230), 360);
-  const axes = frame(width, height, across, linearAxis(...ends, tickNumber), { title: caption, caption });
+  const axes = frame(width, height, across, linearAxis(...ends, tickNumber), {
+    title: caption,
+    caption,
+  });
   const { svg, left, right } = axes;
   const places = plot.columns.map((_, column) => {
     const middle = sumOf(columnEnds(plot, column)) / 2 + 0.5;
@@ -107,7 +116,8 @@ function columnPlot(plot, caption, noun) {
   const odd = oddValues.filter(({ key }) => plot[key] > 0);
   return [
     chart((width) => drawColumns(plot, caption, width)),
-    odd.length > 0 && legend(odd.map(({ tone, name, edge }) => [tone, `${name}, marked along the ${edge}`])),
+    odd.length > 0 &&
+      legend(odd.map(({ tone, name, edge }) => [tone, `${name}, marked along the ${edge}`])),
     plot.column_width > 1 &&
       remark(
         `Reduced to ${units.count(plot.columns.length)} columns of ${counted(plot.column_width, noun)}. `,
@@ -133,7 +143,8 @@ function imagePlot(plot) {
     remark(
       `${counted(image.rows, "row")} of ${units.count(image.row_length)}, the first at the top`,
       plot.shape_guessed ? "; the shape is guessed from the launch. " : ". ",
-      isReduced && `Reduced: a pixel is the mean of ${image.cell_height} × ${image.cell_width} elements. `,
+      isReduced &&
+        `Reduced: a pixel is the mean of ${image.cell_height} × ${image.cell_width} elements. `,
       image.cells.includes("!") && "Red holds an infinity or a NaN.",
     ),
   ];
@@ -153,8 +164,8 @@ function arrayCards(result) {
   return [
     plots.filter((plot) => !plot.image).map(arrayCard),
     pair(plots.filter((plot) => plot.image).map(arrayCard)),
-    missing > 0 && pageData(result).arrays &&
+    missing > 0 &&
+      pageData(result).arrays &&
       remark(`Changed but not drawn: ${counted(missing, "array")}. --save writes any array.`),
   ];
 }
-

@@ -6,10 +6,18 @@ const colourOf = (tone) => getComputedStyle(document.body).getPropertyValue(`--$
 
 // From dark blue at 0 to yellow at 1, rising in lightness, as red, green and blue.
 function rampColour(share) {
-  const stops = [[38, 24, 92], [48, 88, 160], [32, 150, 148], [122, 202, 98], [250, 232, 90]];
+  const stops = [
+    [38, 24, 92],
+    [48, 88, 160],
+    [32, 150, 148],
+    [122, 202, 98],
+    [250, 232, 90],
+  ];
   const place = Math.min(Math.max(share, 0), 1) * (stops.length - 1);
   const below = Math.min(Math.floor(place), stops.length - 2);
-  return stops[below].map((low, i) => Math.round(low + (stops[below + 1][i] - low) * (place - below)));
+  return stops[below].map((low, i) =>
+    Math.round(low + (stops[below + 1][i] - low) * (place - below)),
+  );
 }
 
 // `colourAt` gives the red, green, blue and opacity of a pixel.
@@ -80,7 +88,8 @@ function sizeAxis(values, format) {
   const first = Math.ceil(Math.log10(low));
   const count = Math.floor(Math.log10(high)) - first + 1;
   const powers = Array.from({ length: count }, (_, i) => 10 ** (first + i));
-  const marks = count > 2 ? powers : [powers[0] / 10, ...powers].flatMap((each) => [each, 3 * each]);
+  const marks =
+    count > 2 ? powers : [powers[0] / 10, ...powers].flatMap((each) => [each, 3 * each]);
   const ticks = marks.filter((mark) => mark >= low && mark <= high);
   return {
     share: (value) => Math.log(value / low) / Math.log(high / low),
@@ -94,7 +103,11 @@ function sizeAxis(values, format) {
 const tickNumber = (value) => units.number(value, 12);
 
 function tickTime(ns) {
-  const scale = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([size]) => Math.abs(ns) >= size);
+  const scale = [
+    [1e9, "s"],
+    [1e6, "ms"],
+    [1e3, "µs"],
+  ].find(([size]) => Math.abs(ns) >= size);
   return ns === 0 ? "0" : `${tickNumber(ns / (scale?.[0] ?? 1))} ${scale?.[1] ?? "ns"}`;
 }
 
@@ -130,10 +143,14 @@ function curves(caption, labels, allSeries, format, tickFormat = format) {
   const series = allSeries.filter((each) => each.points.some((point) => point.value > 0));
   const values = series.flatMap((each) => each.points.map((point) => point.value));
   if (series.length === 0) return null;
-  const up = sizeAxis(values.filter((value) => value > 0), tickFormat);
+  const up = sizeAxis(
+    values.filter((value) => value > 0),
+    tickFormat,
+  );
   const across = {
     share: (index) => (index + 0.5) / labels.length,
-    ticks: (most) => [...labels.keys()].filter((i) => i % Math.ceil(labels.length / (most + 1)) === 0),
+    ticks: (most) =>
+      [...labels.keys()].filter((i) => i % Math.ceil(labels.length / (most + 1)) === 0),
     format: (index) => clipped(String(labels[index]), 12),
   };
   const draw = (width) => {
@@ -146,7 +163,12 @@ function curves(caption, labels, allSeries, format, tickFormat = format) {
       svg.append(shape(`path.stroke.${tone}${isLimit ? ".limit" : ""}`, { d }));
       if (isLimit) return;
       for (const [i, { value, low, high }] of known) {
-        const interval = low > 0 && pathThrough([[x(i), inside(low)], [x(i), inside(high)]]);
+        const interval =
+          low > 0 &&
+          pathThrough([
+            [x(i), inside(low)],
+            [x(i), inside(high)],
+          ]);
         const dot = shape(`circle.fill.${tone}`, { cx: x(i), cy: y(value), r: 4 });
         withTip(dot, () => `${name}, ${caption}=${labels[i]}\n${format(value)}`);
         fill(svg, [interval && shape(`path.stroke.${tone}`, { d: interval }), dot]);
@@ -184,14 +206,18 @@ function drawHistogram(time, [low, high], width, height) {
   const plot = frame(width, height, linearAxis(low, high, tickTime), up, { title: "Samples" });
   const { svg, x, y, top, bottom } = plot;
   const box = (from, to, y) => ({ x: x(from), width: x(to) - x(from), y, height: bottom - y });
-  if (isKnown(time.low_ns)) svg.append(shape("rect.faint.warn", box(time.low_ns, time.high_ns, top)));
+  if (isKnown(time.low_ns))
+    svg.append(shape("rect.faint.warn", box(time.low_ns, time.high_ns, top)));
   counts.forEach((count, bin) => {
     const start = low + bin * step;
     const words = `${counted(count, "sample")} near ${units.fineTime(start + step / 2)}`;
     const place = box(start + step / 12, start + step - step / 12, y(count));
     if (count > 0) svg.append(withTip(shape("rect.bin.fill.blue", place), () => words));
   });
-  const median = [[x(time.median_ns), top], [x(time.median_ns), bottom]];
+  const median = [
+    [x(time.median_ns), top],
+    [x(time.median_ns), bottom],
+  ];
   return fill(svg, [shape("path.stroke.warn", { d: pathThrough(median) })]);
 }
 
@@ -207,4 +233,3 @@ function histogram(time, range = sampleRange([time]), height = 200) {
     ),
   ];
 }
-

@@ -13,11 +13,15 @@ function compareOutcome(result) {
   if (result.sweep) {
     const { name, points } = result.sweep;
     const names = points[0].entries.map((entry) => entry.name);
-    const fastestOf = ({ entries }) => entries.findIndex((entry) => entry.ratio === leastOf(entries.map((each) => each.ratio)));
+    const fastestOf = ({ entries }) =>
+      entries.findIndex((entry) => entry.ratio === leastOf(entries.map((each) => each.ratio)));
     const wins = names.map((_, i) => points.filter((point) => fastestOf(point) === i).length);
     const winner = wins.indexOf(greatestOf(wins));
     const share = `${wins[winner]} of ${counted(points.length, "value")} of ${name}`;
-    return { tone: "blue", headline: `${clipped(names[winner], 60)} has the least time at ${share}` };
+    return {
+      tone: "blue",
+      headline: `${clipped(names[winner], 60)} has the least time at ${share}`,
+    };
   }
   const [first, ...others] = result.entries;
   const best = others.reduce((one, other) => (other.ratio < one.ratio ? other : one));
@@ -35,7 +39,10 @@ function entriesCard(result) {
   const rows = (result.sweep?.points ?? [result]).flatMap((point) =>
     point.entries.map((entry, index) => ({ ...entry, index, value: point.value })),
   );
-  const interval = (row) => (isKnown(row.ratio_low) ? `${row.ratio_low.toFixed(3)} to ${row.ratio_high.toFixed(3)}` : "unknown");
+  const interval = (row) =>
+    isKnown(row.ratio_low)
+      ? `${row.ratio_low.toFixed(3)} to ${row.ratio_high.toFixed(3)}`
+      : "unknown";
   const columns = [
     [result.sweep?.name, (row) => result.sweep && row.index === 0 && String(row.value)],
     ["entry", (row) => row.name, "words"],
@@ -43,7 +50,10 @@ function entriesCard(result) {
     ["ratio", (row) => row.ratio?.toFixed(3)],
     ["interval", (row) => row.index > 0 && interval(row)],
     ["verdict", (row) => row.index > 0 && toned(ratioTone(row.verdict), row.verdict)],
-    ["output", (row) => (row.index > 0 || row.check?.verdict !== "unchecked") && checkCell(row.check)],
+    [
+      "output",
+      (row) => (row.index > 0 || row.check?.verdict !== "unchecked") && checkCell(row.check),
+    ],
   ];
   return card(
     "Against the first entry",
@@ -56,11 +66,30 @@ function entriesCard(result) {
 function compareSweepCurves({ name, points }) {
   const labels = points.map((point) => point.value);
   const series = (pointOf) =>
-    points[0].entries.map((entry, i) => ({ name: entry.name, points: points.map((point) => pointOf(point.entries[i])) }));
-  const ratios = series((entry) => ({ value: entry.ratio, low: entry.ratio_low, high: entry.ratio_high }));
+    points[0].entries.map((entry, i) => ({
+      name: entry.name,
+      points: points.map((point) => pointOf(point.entries[i])),
+    }));
+  const ratios = series((entry) => ({
+    value: entry.ratio,
+    low: entry.ratio_low,
+    high: entry.ratio_high,
+  }));
   return pair(
-    card("Time", curves(name, labels, series((entry) => timePoint(entry.time)), units.fineTime, tickTime)),
-    card("Ratio to the first entry's time", curves(name, labels, ratios, (ratio) => ratio.toFixed(3), tickNumber)),
+    card(
+      "Time",
+      curves(
+        name,
+        labels,
+        series((entry) => timePoint(entry.time)),
+        units.fineTime,
+        tickTime,
+      ),
+    ),
+    card(
+      "Ratio to the first entry's time",
+      curves(name, labels, ratios, (ratio) => ratio.toFixed(3), tickNumber),
+    ),
   );
 }
 
@@ -70,10 +99,16 @@ function entrySamplesCard(entries) {
   const medians = sampled.map((entry) => entry.median_ns);
   const isShared = greatestOf(medians) < 1.5 * leastOf(medians);
   const range = isShared ? sampleRange(sampled.map((entry) => entry.time)) : undefined;
-  return sampled.length > 0 && card(
-    "Samples",
-    sampled.map((entry) => [make("h3", entry.name), histogram(entry.time, range, 120)]),
-    remark(isShared ? "All are on one scale. " : "Each has its own scale. ", "The line is the median, and the band its interval."),
+  return (
+    sampled.length > 0 &&
+    card(
+      "Samples",
+      sampled.map((entry) => [make("h3", entry.name), histogram(entry.time, range, 120)]),
+      remark(
+        isShared ? "All are on one scale. " : "Each has its own scale. ",
+        "The line is the median, and the band its interval.",
+      ),
+    )
   );
 }
 
@@ -97,4 +132,3 @@ function comparePage(result) {
     jobCard(result),
   ];
 }
-

@@ -41,13 +41,19 @@ function describeCheck(check) {
     baseline: "the first entry",
     cpu: "the same source on the CPU",
   }[check.against];
-  const outcome = { match: "Matches", rounding: "Matches, but for rounding,", mismatch: "Differs from" };
+  const outcome = {
+    match: "Matches",
+    rounding: "Matches, but for rounding,",
+    mismatch: "Differs from",
+  };
   return [
     toned(checkTone(check.verdict), outcome[check.verdict] ?? check.verdict),
     ` ${basis ?? "what was expected"}`,
-    isSample && `, in a sample of ${units.count(check.blocks_checked)} of ${counted(check.blocks, "block")}`,
+    isSample &&
+      `, in a sample of ${units.count(check.blocks_checked)} of ${counted(check.blocks, "block")}`,
     ". ",
-    check.against === "cpu" && check.verdict !== "mismatch" &&
+    check.against === "cpu" &&
+      check.verdict !== "mismatch" &&
       "That is evidence against races and undefined behaviour, not of a right algorithm. ",
     (check.outputs ?? []).map((output) => output.message && make("div.dim", output.message)),
   ];
@@ -60,13 +66,17 @@ function failureOf(result) {
   return {
     tone: "bad",
     headline: errors.length > 0 ? `${counted(errors.length, "bug")} found` : "The output is wrong",
-    details: [errors[0] && clipped(errors[0].message, 400), isMismatch(result) && make("span", describeCheck(result.check))],
+    details: [
+      errors[0] && clipped(errors[0].message, 400),
+      isMismatch(result) && make("span", describeCheck(result.check)),
+    ],
   };
 }
 
 function describeLaunch(launch) {
   const guessed = present([launch.grid_guessed && "grid", launch.block_guessed && "block"]);
-  const some = (extents, noun) => `${units.extents(extents)} ${noun}${units.extents(extents) === "1" ? "" : "s"}`;
+  const some = (extents, noun) =>
+    `${units.extents(extents)} ${noun}${units.extents(extents) === "1" ? "" : "s"}`;
   return [
     `${some(launch.grid, "block")} of ${some(launch.block, "thread")}`,
     launch.shared_bytes > 0 && `, ${units.bytes(launch.shared_bytes)} of dynamic shared memory`,
@@ -87,10 +97,15 @@ function launchEntries(step) {
 
 function jobCard(result, title = "The job") {
   const swaps = (result.swaps ?? []).map(([one, other]) => `, swapping ${one} with ${other}`);
-  const written = result.written?.map((each) => `${units.share(each.changed / each.count)} of ${each.name}`);
+  const written = result.written?.map(
+    (each) => `${units.share(each.changed / each.count)} of ${each.name}`,
+  );
   const entries = [
     ...launchEntries(result),
-    ...(result.then ?? []).flatMap((step) => [["then", make("b", step.kernel)], ...launchEntries(step)]),
+    ...(result.then ?? []).flatMap((step) => [
+      ["then", make("b", step.kernel)],
+      ...launchEntries(step),
+    ]),
     result.iterations > 1 && ["iterations", [units.count(result.iterations), swaps]],
     written && ["written", written.join(", ") || "no array changed"],
   ];
@@ -132,7 +147,9 @@ function sourceView(result, marks) {
   const { source } = pageData(result);
   if (!source) return null;
   const all = source.lines.map((_, i) => source.first_line + i);
-  const near = marks.flatMap(({ line }) => (line ? [line - 2, line - 1, line, line + 1, line + 2] : []));
+  const near = marks.flatMap(({ line }) =>
+    line ? [line - 2, line - 1, line, line + 1, line + 2] : [],
+  );
   const wanted = new Set([...kernelLines(source), ...near]);
   const shown = all.filter((line) => wanted.has(line));
   const rest = source.is_whole ? "The whole file" : `Lines ${all[0]} to ${all.at(-1)} of the file`;
@@ -155,7 +172,13 @@ function findingMarks(result, findings, firstNumber = 1) {
 function findingView(mark) {
   const { rule, severity, file, line, message } = mark.found;
   const place = line ? ` ${severity}, at ${file}:${line}` : ` ${severity}`;
-  return make(`div.finding.${mark.tone}`, badge(mark), make("b", rule), make("span.dim", place), make("p", message));
+  return make(
+    `div.finding.${mark.tone}`,
+    badge(mark),
+    make("b", rule),
+    make("span.dim", place),
+    make("p", message),
+  );
 }
 
 function findingsCard(result) {
@@ -171,17 +194,22 @@ function samplesCard(time, title = "Samples") {
   return card(
     title,
     histogram(time),
-    remark(`${counted(time.samples, "sample")}, ${methodOf(time)}`, clock, ". The line is the median",
-      isKnown(time.low_ns) ? ", and the band its interval." : "."),
+    remark(
+      `${counted(time.samples, "sample")}, ${methodOf(time)}`,
+      clock,
+      ". The line is the median",
+      isKnown(time.low_ns) ? ", and the band its interval." : ".",
+    ),
   );
 }
 
 function checkPage(result) {
   const { blocks_checked: checked, blocks, launches_begun: begun, launches } = result.coverage;
-  const coverage = checked === blocks
-    ? `Every access of ${counted(blocks, "block")} was checked, with these inputs and this launch.`
-    : `Only ${units.count(checked)} of ${counted(blocks, "block")} were checked` +
-      `${begun < launches ? `, in ${begun} of ${launches} launches` : ""}; --max-time or a smaller -n gives more.`;
+  const coverage =
+    checked === blocks
+      ? `Every access of ${counted(blocks, "block")} was checked, with these inputs and this launch.`
+      : `Only ${units.count(checked)} of ${counted(blocks, "block")} were checked` +
+        `${begun < launches ? `, in ${begun} of ${launches} launches` : ""}; --max-time or a smaller -n gives more.`;
   return [
     verdict({
       subject: subjectOf(result),
@@ -194,4 +222,3 @@ function checkPage(result) {
     jobCard(result),
   ];
 }
-

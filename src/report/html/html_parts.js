@@ -24,11 +24,14 @@ const units = {
   number(value, digits = 5) {
     if (!isKnown(value)) return String(value ?? "unknown");
     const rounded = Number(value.toPrecision(digits));
-    if (Math.abs(value) >= 1e12 || (value && Math.abs(value) < 1e-4)) return rounded.toExponential();
+    if (Math.abs(value) >= 1e12 || (value && Math.abs(value) < 1e-4))
+      return rounded.toExponential();
     return String(Number.isInteger(value) ? value : rounded);
   },
   ratio(ratio) {
-    return isKnown(ratio) ? `${ratio.toFixed(ratio >= 9.95 ? 0 : ratio >= 1.495 ? 1 : 2)}×` : "unknown";
+    return isKnown(ratio)
+      ? `${ratio.toFixed(ratio >= 9.95 ? 0 : ratio >= 1.495 ? 1 : 2)}×`
+      : "unknown";
   },
   share(share) {
     if (!isKnown(share)) return "unknown";
@@ -126,7 +129,10 @@ function legend(entries) {
 
 function definitions(entries) {
   const known = entries.filter((entry) => entry && entry[1]);
-  return make("dl", known.map(([term, meaning]) => [make("dt", term), make("dd", meaning)]));
+  return make(
+    "dl",
+    known.map(([term, meaning]) => [make("dt", term), make("dd", meaning)]),
+  );
 }
 
 // A column is a heading, a function from a row to its cell, and "words" if the cells may wrap.
@@ -134,8 +140,15 @@ function definitions(entries) {
 function table(rows, allColumns, firstCount = 12) {
   const columns = allColumns.filter(([, cellOf]) => rows.some((row) => cellOf(row)));
   const cell = (tag, kind, contents) => make(kind ? `${tag}.${kind}` : tag, contents);
-  const line = (row) => make("tr", columns.map(([, cellOf, kind]) => cell("td", kind, cellOf(row))));
-  const headings = make("tr", columns.map(([heading, , kind]) => cell("th", kind, heading)));
+  const line = (row) =>
+    make(
+      "tr",
+      columns.map(([, cellOf, kind]) => cell("td", kind, cellOf(row))),
+    );
+  const headings = make(
+    "tr",
+    columns.map(([heading, , kind]) => cell("th", kind, heading)),
+  );
   const body = make("tbody", rows.slice(0, firstCount).map(line));
   const more = button("Show more rows", () => {
     fill(body, rows.slice(body.rows.length, body.rows.length + 500).map(line));
@@ -174,4 +187,3 @@ function withTip(element, describe) {
   element.addEventListener("pointerleave", () => (tip.hidden = true));
   return element;
 }
-

@@ -16,14 +16,22 @@ const programPhases = [
 
 function programPhasesCard({ phases_ns: phases, wall_ns: wall, runs }) {
   if (!phases) return null;
-  const shown = programPhases.filter(([key, , , , isAlwaysShown]) => phases[key] > 0 || isAlwaysShown);
+  const shown = programPhases.filter(
+    ([key, , , , isAlwaysShown]) => phases[key] > 0 || isAlwaysShown,
+  );
   const rows = shown.map(([key, label, tone, meaning]) => ({
     label: [label, meaning && make("span.dim.meaning", ` ${meaning}`)],
     tone,
     value: phases[key],
-    shown: [units.time(phases[key]), make("span.dim", ` ${((100 * phases[key]) / wall).toFixed(1)}%`)],
+    shown: [
+      units.time(phases[key]),
+      make("span.dim", ` ${((100 * phases[key]) / wall).toFixed(1)}%`),
+    ],
   }));
-  return card(`Where ${units.time(wall)} went${runs.length > 1 ? ", in the mean run" : ""}`, bars(rows));
+  return card(
+    `Where ${units.time(wall)} went${runs.length > 1 ? ", in the mean run" : ""}`,
+    bars(rows),
+  );
 }
 
 // The explained kernel with the greatest gain that keeps its output.
@@ -35,25 +43,44 @@ function bestExplained({ explained = [] }) {
 function profileVerdict(result) {
   const { runs, findings, phases_ns: phases, wall_ns: wall } = result;
   const [{ command, signal, exit_status: exitStatus }] = runs;
-  const ending = runs.length > 1 ? `Merged from ${runs.length} runs.`
-    : signal ? toned("bad", `The program was ended by signal ${signal}.`)
-    : exitStatus > 0 && toned("bad", `The program's exit status was ${exitStatus}.`);
+  const ending =
+    runs.length > 1
+      ? `Merged from ${runs.length} runs.`
+      : signal
+        ? toned("bad", `The program was ended by signal ${signal}.`)
+        : exitStatus > 0 && toned("bad", `The program's exit status was ${exitStatus}.`);
   const [foremost] = errorsOf(result).concat(findings);
   const best = bestExplained(result);
   const calls = (key) => counted(sumOf(result[key].map((row) => row.calls)), "call");
-  const countTile = (label, key) => phases && tile(label, units.time(phases[key]), !result[`#${key}`] && calls(key));
-  const headline = !phases ? "Nothing was recorded"
-    : best ? `${clipped(best.kernel, 60)} can be ${units.ratio(best.identical.speedup)} faster, with the same output`
-    : `Kernels take ${units.share(phases.kernels / wall)} of ${units.time(wall)}`;
+  const countTile = (label, key) =>
+    phases && tile(label, units.time(phases[key]), !result[`#${key}`] && calls(key));
+  const headline = !phases
+    ? "Nothing was recorded"
+    : best
+      ? `${clipped(best.kernel, 60)} can be ${units.ratio(best.identical.speedup)} faster, with the same output`
+      : `Kernels take ${units.share(phases.kernels / wall)} of ${units.time(wall)}`;
   return verdict({
-    subject: present(["warpwatch profile", clipped(command, 200), result.devices[0]?.name]).join(" · "),
-    tone: hasFailed(result) || signal || exitStatus > 0 ? "bad" : foremost || best || !phases ? "warn" : "good",
+    subject: present(["warpwatch profile", clipped(command, 200), result.devices[0]?.name]).join(
+      " · ",
+    ),
+    tone:
+      hasFailed(result) || signal || exitStatus > 0
+        ? "bad"
+        : foremost || best || !phases
+          ? "warn"
+          : "good",
     headline,
     details: [
       ending,
-      foremost && make("span", toned(severityTone(foremost), `${foremost.rule}: `), clipped(foremost.message, 400)),
+      foremost &&
+        make(
+          "span",
+          toned(severityTone(foremost), `${foremost.rule}: `),
+          clipped(foremost.message, 400),
+        ),
       phases && !foremost && "No rule found anything worth changing.",
-      result.dropped_records > 0 && toned("warn", `Lost: ${counted(result.dropped_records, "record")}.`),
+      result.dropped_records > 0 &&
+        toned("warn", `Lost: ${counted(result.dropped_records, "record")}.`),
     ],
     tiles: [
       tile("Wall time", units.time(wall)),
@@ -61,14 +88,19 @@ function profileVerdict(result) {
       countTile("Copies", "copies"),
       phases && tile("GPU idle", units.time(phases.idle)),
       isKnown(result.imbalance?.ratio) &&
-        tile("Imbalance", units.ratio(result.imbalance.ratio), `rank ${result.imbalance.slowest_rank} against the mean`),
+        tile(
+          "Imbalance",
+          units.ratio(result.imbalance.ratio),
+          `rank ${result.imbalance.slowest_rank} against the mean`,
+        ),
     ],
   });
 }
 
 function explainedView(entry) {
   const title = (tone, words) => make("h3", clipped(entry.kernel, 200), ": ", toned(tone, words));
-  if (entry.refused) return make("div.explained", title("grey", "not explained"), make("p", entry.refused));
+  if (entry.refused)
+    return make("div.explained", title("grey", "not explained"), make("p", entry.refused));
   const { tone, headline, detail } = explainOutcome(entry);
   return make(
     "div.explained",
@@ -83,23 +115,29 @@ function explainedView(entry) {
 }
 
 function profileFindingsCard(result) {
-  const view = (found) => make(
-    `div.finding.${severityTone(found)}`,
-    make("b", found.rule),
-    isKnown(found.stake_ns) && [
-      `: ${units.time(found.stake_ns)} at stake, ${units.share(found.stake_ns / result.wall_ns)} of the wall time`,
-      result.runs.length > 1 && make("span.dim", " (in the mean run; the evidence is of all)"),
-    ],
-    make("p", found.message),
-    found.remedy && make("p", make("span.dim", "Remedy: "), found.remedy),
-  );
+  const view = (found) =>
+    make(
+      `div.finding.${severityTone(found)}`,
+      make("b", found.rule),
+      isKnown(found.stake_ns) && [
+        `: ${units.time(found.stake_ns)} at stake, ${units.share(found.stake_ns / result.wall_ns)} of the wall time`,
+        result.runs.length > 1 && make("span.dim", " (in the mean run; the evidence is of all)"),
+      ],
+      make("p", found.message),
+      found.remedy && make("p", make("span.dim", "Remedy: "), found.remedy),
+    );
   return card("Findings", result.findings.map(view), cutRemark(result, "findings"));
 }
 
 const rareCount = (count) => count > 0 && units.count(count);
 
 function copyName({ name, memory }) {
-  const spelled = { HtoD: "host to device", DtoH: "device to host", DtoD: "device to device", PtoP: "GPU to GPU" };
+  const spelled = {
+    HtoD: "host to device",
+    DtoH: "device to host",
+    DtoD: "device to device",
+    PtoP: "GPU to GPU",
+  };
   return `${spelled[name] ?? name}${memory && memory !== "device" ? `, ${memory}` : ""}`;
 }
 
@@ -130,9 +168,11 @@ function workTable(result, key, title, nameOf) {
 }
 
 function profileTables(result) {
-  const kernelName = (row) => withTip(make("span", clipped(row.short_name, 300)), () => clipped(row.name, 1000));
+  const kernelName = (row) =>
+    withTip(make("span", clipped(row.short_name, 300)), () => clipped(row.name, 1000));
   const rangeName = (row) => clipped(present([row.domain, row.name]).join(": "), 300);
-  const processName = (row) => `${isKnown(row.rank) ? `rank ${row.rank}, ` : ""}${row.pid}: ${clipped(row.command, 80)}`;
+  const processName = (row) =>
+    `${isKnown(row.rank) ? `rank ${row.rank}, ` : ""}${row.pid}: ${clipped(row.command, 80)}`;
   return [
     timedTable(result, "kernels", "Kernels", "blue", kernelName, [
       ["blocks", (row) => spanOf(row.min_blocks, row.max_blocks)],
@@ -150,8 +190,18 @@ function profileTables(result) {
     timedTable(result, "ranges", "NVTX ranges", "violet", rangeName, [
       ["its thread's GPU work", (row) => units.time(row.gpu_ns)],
     ]),
-    workTable(result, "streams", "Streams", (row) => `${row.stream} on GPU ${row.device}, process ${row.pid}`),
-    workTable(result, "devices", "GPUs", (row) => `${row.device}: ${present([row.name, row.host]).join(" on ")}`),
+    workTable(
+      result,
+      "streams",
+      "Streams",
+      (row) => `${row.stream} on GPU ${row.device}, process ${row.pid}`,
+    ),
+    workTable(
+      result,
+      "devices",
+      "GPUs",
+      (row) => `${row.device}: ${present([row.name, row.host]).join(" on ")}`,
+    ),
     workTable(result, "processes", "Processes", processName),
   ];
 }
@@ -166,4 +216,3 @@ function profilePage(result) {
     profileTables(result),
   ];
 }
-

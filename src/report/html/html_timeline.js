@@ -18,7 +18,13 @@ function laneTitle(lane, hasProcesses) {
 
 function readLanes({ lanes, names }) {
   const hasProcesses = new Set(lanes.map((lane) => lane.process)).size > 1;
-  const tones = { spans: ["grey"], ranges: ["violet", "pink"], calls: ["olive"], copies: ["teal"], kernels: ["blue", "good", "warn"] };
+  const tones = {
+    spans: ["grey"],
+    ranges: ["violet", "pink"],
+    calls: ["olive"],
+    copies: ["teal"],
+    kernels: ["blue", "good", "warn"],
+  };
   return lanes.map((lane) => {
     const slices = [];
     for (let i = 0; i < lane.slices.length; i += 5) {
@@ -32,7 +38,10 @@ function readLanes({ lanes, names }) {
 
 function extentOf(lanes) {
   const slices = lanes.flatMap((lane) => lane.slices);
-  return [leastOf(slices.map((slice) => slice.start)), greatestOf(slices.map((slice) => slice.end))];
+  return [
+    leastOf(slices.map((slice) => slice.start)),
+    greatestOf(slices.map((slice) => slice.end)),
+  ];
 }
 
 // From one share of an extent to another, kept within the whole.
@@ -57,7 +66,8 @@ function drawLane(pen, lane, top, { width, start, nsPerPixel, colours }) {
       pen.fillRect(left, top, Math.max(right - left - 0.6, 0.6), height);
       pen.fillStyle = colours.card;
       const room = Math.floor((right - left - 8) / 6.5);
-      if (room > 4) pen.fillText(clipped(slice.name, room - 1), left + 4, top + 13.5, right - left - 8);
+      if (room > 4)
+        pen.fillText(clipped(slice.name, room - 1), left + 4, top + 13.5, right - left - 8);
       continue;
     }
     const density = slice.busy / (slice.end - slice.start) || 0;
@@ -91,7 +101,8 @@ function drawLanes(canvas, lanes, [start, end], width) {
     pen.fillStyle = colours.rule;
     pen.fillRect(x, 0, 1, height);
     pen.fillStyle = colours.dim;
-    if (x + pen.measureText(tickTime(tick)).width + 4 < width) pen.fillText(tickTime(tick), x + 4, 12);
+    if (x + pen.measureText(tickTime(tick)).width + 4 < width)
+      pen.fillText(tickTime(tick), x + 4, 12);
   }
   lanes.forEach((lane, i) => {
     const top = rulerHeight + i * rowHeight + 17;
@@ -105,7 +116,9 @@ function drawLanes(canvas, lanes, [start, end], width) {
 
 function describeSlice(lane, ns, reach) {
   const distance = (slice) => Math.max(slice.start - ns, ns - slice.end, 0);
-  const slice = lane.slices.reduce((one, other) => (distance(other) <= distance(one) ? other : one));
+  const slice = lane.slices.reduce((one, other) =>
+    distance(other) <= distance(one) ? other : one,
+  );
   if (distance(slice) > reach) return null;
   const when = `${units.time(slice.end - slice.start)} from ${tickTime(slice.start)}`;
   if (slice.count === 1) return `${slice.name}\n${when}`;
@@ -129,7 +142,8 @@ function onDrag(canvas, selection, choose) {
   });
   canvas.addEventListener("pointerup", (event) => {
     const [left, right] = ends(event);
-    if (anchor !== null && right - left > 4) choose(left / canvas.clientWidth, right / canvas.clientWidth);
+    if (anchor !== null && right - left > 4)
+      choose(left / canvas.clientWidth, right / canvas.clientWidth);
   });
   canvas.addEventListener("lostpointercapture", () => {
     anchor = null;
@@ -146,9 +160,10 @@ function timelineRemark(result, lanes) {
     "Drag to zoom. Where records are too narrow to draw, the height is the share of the time that they take. ",
     records > slices.length
       ? `Reduced: ${counted(records, "record")} are drawn as ${counted(slices.length, "slice")}, by joining ` +
-        `neighbours within at most ${grain}; --trace keeps each one. `
+          `neighbours within at most ${grain}; --trace keeps each one. `
       : `It has every record: ${units.count(records)}. `,
-    leftOut > 0 && `Only ${lanes.length} lanes are shown; the others hold ${counted(leftOut, "record")} more. `,
+    leftOut > 0 &&
+      `Only ${lanes.length} lanes are shown; the others hold ${counted(leftOut, "record")} more. `,
     result.runs.length > 1 && "Each run counts from its own start.",
   );
 }
@@ -161,7 +176,8 @@ function timelineCard(result) {
   const whole = [Math.min(first, 0), Math.max(last, result.wall_ns ?? 0, 1000)];
   const canvas = make("canvas.lanes");
   const selection = make("div.selection");
-  const work = lanes.some(isGpuLane) && partOf(extentOf(lanes.filter(isGpuLane)), -0.05, 1.05, whole);
+  const work =
+    lanes.some(isGpuLane) && partOf(extentOf(lanes.filter(isGpuLane)), -0.05, 1.05, whole);
   const position = make("span.position.dim");
   let shown = work || whole;
   const show = (extent, width = canvas.clientWidth) => {
@@ -193,4 +209,3 @@ function timelineCard(result) {
     timelineRemark(result, lanes),
   );
 }
-

@@ -1,7 +1,9 @@
 // The page of `tune`.
 
 const describeConfig = (config) =>
-  Object.entries(config).map(([name, value]) => `${name}=${value}`).join(" ");
+  Object.entries(config)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(" ");
 const works = (trial) => trial.status === "ok";
 
 // For each value of `keyOf`, its best trial. The trials come fastest first, and failures last.
@@ -52,17 +54,24 @@ function heatTable(result, down, across) {
   const times = [...best.values()].filter(works).map((trial) => trial.median_ns);
   // A scale of at least 1.25, so that noise does not look like a difference.
   const slowest = Math.max(greatestOf(times) / fastest.median_ns, 1.25);
-  const line = (row) => make(
+  const line = (row) =>
+    make(
+      "tr",
+      make("th", String(row)),
+      columns.values.map((column) => heatCell(best.get(keyOf(row, column)), fastest, slowest)),
+    );
+  const headings = make(
     "tr",
-    make("th", String(row)),
-    columns.values.map((column) => heatCell(best.get(keyOf(row, column)), fastest, slowest)),
+    make("th", `${down} \\ ${across}`),
+    columns.values.map((value) => make("th", String(value))),
   );
-  const headings = make("tr", make("th", `${down} \\ ${across}`), columns.values.map((value) => make("th", String(value))));
   return [
     make("div.scroller", make("table.heat", headings, rows.values.map(line))),
     rampLegend(`${units.ratio(slowest)} the best time`, "the best"),
-    remark("Each cell is the best trial with its two values; a dot was not tried. ",
-      (rows.isCut || columns.isCut) && "Of each name, only the 32 best values are shown."),
+    remark(
+      "Each cell is the best trial with its two values; a dot was not tried. ",
+      (rows.isCut || columns.isCut) && "Of each name, only the 32 best values are shown.",
+    ),
   ];
 }
 
@@ -70,14 +79,23 @@ function heatCard(result, names) {
   if (names.length < 2) return null;
   const holder = make("div");
   const choices = [0, 1].map((index) => {
-    const choice = make("select", names.map((name) => make("option", name)));
+    const choice = make(
+      "select",
+      names.map((name) => make("option", name)),
+    );
     return Object.assign(choice, { selectedIndex: index });
   });
   const draw = () =>
-    holder.replaceChildren(...present(heatTable(result, ...choices.map((choice) => names[choice.selectedIndex]))));
+    holder.replaceChildren(
+      ...present(heatTable(result, ...choices.map((choice) => names[choice.selectedIndex]))),
+    );
   choices.forEach((choice) => choice.addEventListener("change", draw));
   draw();
-  const controls = make("div.row.dim", make("label", "Rows ", choices[0]), make("label", "Columns ", choices[1]));
+  const controls = make(
+    "div.row.dim",
+    make("label", "Rows ", choices[0]),
+    make("label", "Columns ", choices[1]),
+  );
   return card("Heat map", names.length > 2 && controls, holder);
 }
 
@@ -97,10 +115,13 @@ function effectsCard(result, names) {
     });
   };
   const rows = names.flatMap(group);
-  return names.length > 0 && card(
-    "The best time with each value",
-    bars(rows),
-    remark(rows.some((row) => row.isCut) && "Of each name, only the 16 best values are shown."),
+  return (
+    names.length > 0 &&
+    card(
+      "The best time with each value",
+      bars(rows),
+      remark(rows.some((row) => row.isCut) && "Of each name, only the 16 best values are shown."),
+    )
   );
 }
 
@@ -117,16 +138,29 @@ function tuneVerdict(result) {
   return verdict({
     subject: subjectOf(result),
     tone: !best ? "bad" : basis ? "good" : "warn",
-    headline: best ? `${units.fineTime(best.median_ns)} with ${describeConfig(best.config)}` : "No configuration worked",
+    headline: best
+      ? `${units.fineTime(best.median_ns)} with ${describeConfig(best.config)}`
+      : "No configuration worked",
     details: [
-      basis ? `Each trial's output was checked against ${basis}.` : toned("warn", "No output was checked."),
+      basis
+        ? `Each trial's output was checked against ${basis}.`
+        : toned("warn", "No output was checked."),
       best?.command && make("code", best.command),
     ],
     tiles: [
-      tile("Tried", units.count(triedCount), `of ${counted(result.configurations, "configuration")}`),
+      tile(
+        "Tried",
+        units.count(triedCount),
+        `of ${counted(result.configurations, "configuration")}`,
+      ),
       isWhole && tile("Failed", units.count(trials.length - working.length)),
-      isWhole && working.length > 1 &&
-        tile("The slowest", units.fineTime(working.at(-1).median_ns), `${units.ratio(working.at(-1).median_ns / best.median_ns)} the best time`),
+      isWhole &&
+        working.length > 1 &&
+        tile(
+          "The slowest",
+          units.fineTime(working.at(-1).median_ns),
+          `${units.ratio(working.at(-1).median_ns / best.median_ns)} the best time`,
+        ),
       result.shard?.count > 1 && tile("Shard", `${result.shard.index}/${result.shard.count}`),
     ],
   });
@@ -140,7 +174,12 @@ function tunePage(result) {
   const ranking = [
     config,
     ["time", (trial) => units.fineTime(trial.median_ns)],
-    ["interval", (trial) => isKnown(trial.low_ns) && `${units.fineTime(trial.low_ns)} to ${units.fineTime(trial.high_ns)}`],
+    [
+      "interval",
+      (trial) =>
+        isKnown(trial.low_ns) &&
+        `${units.fineTime(trial.low_ns)} to ${units.fineTime(trial.high_ns)}`,
+    ],
     ["to the best", (trial) => units.ratio(trial.median_ns / result.best.median_ns)],
   ];
   const failures = [
@@ -153,9 +192,13 @@ function tunePage(result) {
     findingsCard(result),
     pair(heatCard(result, names), effectsCard(result, names)),
     working.length > 0 &&
-      card("Fastest first", table(working, ranking, 10), remark(methodsOf(working)), cutRemark(result, "trials")),
+      card(
+        "Fastest first",
+        table(working, ranking, 10),
+        remark(methodsOf(working)),
+        cutRemark(result, "trials"),
+      ),
     failed.length > 0 && card("Failed", table(failed, failures, 5)),
     jobCard(result, "The baseline's job"),
   ];
 }
-
