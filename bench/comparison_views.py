@@ -74,7 +74,8 @@ class Axes:
             x = self.x(lines)
             parts.append(line((x, PLOT_TOP), (x, PLOT_BOTTOM), "#eee"))
             parts.append(text(x, PLOT_BOTTOM + 16, str(lines), 'text-anchor="middle"'))
-        digits = (1, 2, 5) if self.longest < 100 * self.shortest else (1,)
+        span = self.longest / self.shortest
+        digits = range(1, 10) if span < 4 else (1, 2, 5) if span < 100 else (1,)
         for seconds in (digit * 10.0**power for power in range(-7, 3) for digit in digits):
             if self.shortest <= seconds <= self.longest:
                 y = self.y(seconds)

@@ -7,7 +7,7 @@ const command *const commands[] = {
 
 const char overall_examples[] = "  warpwatch run add.cu -n 16Mi\n"
                                 "  warpwatch explain lyapunov.cu --block 1\n"
-                                "  warpwatch profile python3 train.py\n";
+                                "  warpwatch profile --explain python3 train.py\n";
 
 void commands_show_usage(FILE *stream)
 {
