@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable
 
+import capturing
 import checking
 import comparison
 import package
@@ -17,7 +18,7 @@ import vectors
 import advice
 from harness import UnavailableError, first_device, missed_targets
 
-MODULES = (timing, advice, profiler, checking, vectors, package, comparison)
+MODULES = (timing, advice, profiler, capturing, checking, vectors, package, comparison)
 
 
 def succeeds(benchmark: Callable[[], None]) -> bool:

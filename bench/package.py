@@ -5,7 +5,8 @@ import runpy
 import statistics
 import sys
 import time
-from collections.abc import Callable
+import timeit
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -28,7 +29,7 @@ def need_modules(*names: str) -> list[ModuleType]:
     return [need_module(name) for name in names]
 
 
-def race(field: dict[str, Work], rounds: int, calls: int) -> list[float]:
+def race(field: Mapping[str, Work | timeit.Timer], rounds: int, calls: int) -> list[float]:
     """Reports and returns the median microseconds of a call. All share one context to wait for."""
     wait = need_module("warpwatch").synchronize
     names = list(field)
@@ -37,10 +38,10 @@ def race(field: dict[str, Work], rounds: int, calls: int) -> list[float]:
         for turn in range(len(names)):
             name = names[(first + turn) % len(names)]
             work = field[name]
+            timer = work if isinstance(work, timeit.Timer) else timeit.Timer(work)
             wait()
             start = time.perf_counter()
-            for _ in range(calls):
-                work()
+            timer.timeit(calls)
             wait()
             times[name].append(1e6 * (time.perf_counter() - start) / calls)
     medians = [statistics.median(times[name]) for name in names]
@@ -174,11 +175,13 @@ def python_launch() -> None:
     rounds, calls = 41, 500
     source = 'extern "C" __global__ void idle() {}'
     our_idle, their_idle = ww.Kernel(source), cupy.RawKernel(source, "idle")
-    field = {
-        "empty: ww.Kernel": lambda: our_idle(grid=1, block=1),
-        "empty: RawKernel": lambda: their_idle((1,), (1,), ()),
+    # As statements: the call of a lambda would be a part of such brief times.
+    names = {"ours": our_idle, "theirs": their_idle}
+    statements = {
+        "empty: ww.Kernel": timeit.Timer("ours(grid=1, block=1)", globals=names),
+        "empty: RawKernel": timeit.Timer("theirs((1,), (1,), ())", globals=names),
     }
-    ours, theirs = race(field, rounds, calls)
+    ours, theirs = race(statements, rounds, calls)
     report("empty: share of CuPy's time", ours / theirs, at_most=0.8)
 
     source = 'extern "C" __global__ void tally(int *total, int step) { *total += step; }'

@@ -118,7 +118,8 @@ static int read_extent(const char *name, PyObject *object, uint32_t extent[3])
 {
     if (!object || object == Py_None)
         return 0;
-    bool is_sequence = PyTuple_Check(object) || PyList_Check(object);
+    bool is_sequence =
+        !PyLong_CheckExact(object) && (PyTuple_Check(object) || PyList_Check(object));
     Py_ssize_t axes = is_sequence ? PySequence_Size(object) : 1;
     bool fits = axes >= 1 && axes <= 3;
     for (Py_ssize_t axis = 0; fits && axis < axes; axis++) {

@@ -37,7 +37,7 @@ static ww_status add_shape(launch_copy *copy, const ww_kernel *kernel,
     /* Where the arguments imply no number of threads, the words of a run may still give a shape. */
     size_t implied;
     bool implies_none =
-        arguments_count_threads(kernel, copy->arguments, &copy->packed, &implied) == WW_OK &&
+        arguments_count_threads(kernel, copy->arguments, copy->packed.bytes, &implied) == WW_OK &&
         implied == 0;
     /* Without a count, a negative size would be taken for one. */
     if (settings_find(words, OPTION_GRID))
@@ -150,7 +150,7 @@ static ww_status copy_launch(launch_copy *copy, const ww_kernel *kernel,
     settings *words = &copy->made.words;
     const device_info *device = &kernel->device->info;
     WW_TRY(stream_check(options->stream, kernel->device));
-    WW_TRY(arguments_pack(kernel, copy->arguments, argument_count, &copy->packed));
+    WW_TRY(arguments_pack(kernel, copy->arguments, argument_count, copy->packed.bytes));
     WW_TRY(add_shape(copy, kernel, options));
     WW_TRY(settings_add(words, OPTION_WHOLE_LAUNCH, "", false));
     WW_TRY(settings_add(words, OPTION_KERNEL, copy->signature->name, false));

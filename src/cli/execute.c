@@ -112,10 +112,14 @@ static ww_status work_and_show(const command *chosen, const settings *typed, int
     char program[PATH_MAX];
     own_path(program);
     workflow_host host = {program, terminal_progress};
-    json_t *result;
-    WW_TRY(chosen->work(&host, typed, &result));
+    json_t *result = NULL;
+    ww_status status = chosen->work(&host, typed, &result);
+    if (!result)
+        return status;
     *exit_status = chosen->judge ? chosen->judge(result) : result_has_failed(result);
-    ww_status status = command_show(typed, result, false);
+    if (status != WW_OK)
+        *exit_status = terminal_fail(status);
+    status = command_show(typed, result, false);
     json_decref(result);
     return status;
 }

@@ -301,7 +301,7 @@ static const struct {
      "check each call's result, and cudaGetLastError() after each launch: this work was not done"},
     {"tiny-block", "tiny_blocks", judge_tiny_block,
      "launch 128 or 256 threads a block, and index by blockIdx.x * blockDim.x + threadIdx.x; "
-     "`warpwatch explain` measures the gain"},
+     "--explain measures the gain"},
     {"launch-bound", NULL, judge_launches,
      "fuse the steps, and the loop too, into one kernel (cupy.ElementwiseKernel, cupy.fuse, "
      "torch.compile, jax.jit), or replay them as a CUDA graph"},

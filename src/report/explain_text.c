@@ -1,4 +1,5 @@
 /* The screen of `explain`. */
+#include "job/compiled.h"
 #include "report/page.h"
 
 #include <math.h>
@@ -144,7 +145,11 @@ static void write_measured(page *sheet, const json_t *result)
         write_tiers(sheet, result);
         page_print(sheet, STYLE_DIM, "\n  A fix's figure is what is lost without it.\n");
     }
-    write_open_findings(sheet, result, "\n  Also found, with no fix that helped\n");
+    const char *file = result_string_at(result, "file");
+    write_open_findings(sheet, result,
+                        !*file || path_is_compiled(file)
+                            ? "\n  Also found, not measured\n"
+                            : "\n  Also found, with no fix that helped\n");
     write_copies(sheet, result_at(result, "copies"));
     write_patch(sheet, result);
 }

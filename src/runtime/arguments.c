@@ -196,7 +196,7 @@ static bool pack_argument(const ww_kernel *kernel, const parameter *wanted, ww_a
 }
 
 ww_status arguments_pack(const ww_kernel *kernel, const ww_argument *arguments, size_t count,
-                         parameter_block *packed)
+                         unsigned char *packed)
 {
     const kernel_signature *signature = &kernel->signature;
     if (count != signature->parameter_count || (count > 0 && !arguments)) {
@@ -209,7 +209,7 @@ ww_status arguments_pack(const ww_kernel *kernel, const ww_argument *arguments, 
     }
     for (size_t i = 0; i < count; i++) {
         const parameter *wanted = &signature->parameters[i];
-        if (!pack_argument(kernel, wanted, arguments[i], packed->bytes + wanted->offset_bytes))
+        if (!pack_argument(kernel, wanted, arguments[i], packed + wanted->offset_bytes))
             return fail_argument(kernel, wanted);
     }
     return WW_OK;
@@ -225,7 +225,7 @@ static size_t items_of(const parameter *wanted, const ww_array *array)
 }
 
 ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *arguments,
-                                  const parameter_block *packed, size_t *threads)
+                                  const unsigned char *packed, size_t *threads)
 {
     const kernel_signature *signature = &kernel->signature;
     if (signature->traits.indexes_threads_in_2d || signature->traits.indexes_blocks_in_2d)
@@ -237,7 +237,7 @@ ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *ar
         const parameter *wanted = &signature->parameters[i];
         const ww_array *array = argument_array(arguments[i]);
         if (parameter_is_integer(wanted) && is_size_name(wanted->name)) {
-            number size = element_get(wanted->type, packed->bytes + wanted->offset_bytes, 0);
+            number size = element_get(wanted->type, packed + wanted->offset_bytes, 0);
             *threads = size > 0 ? (size_t)size : 0;
             return WW_OK;
         }

@@ -100,9 +100,9 @@ static ww_status find_stand_in(ww_device *device, run uses, mapped_room *room)
     return WW_OK;
 }
 
-static ww_status copy_in(ww_device *device, const host_use *use, parameter_block *packed)
+static ww_status copy_in(ww_device *device, const host_use *use, unsigned char *packed)
 {
-    memcpy(packed->bytes + use->wanted->offset_bytes, &use->stand_in, sizeof use->stand_in);
+    memcpy(packed + use->wanted->offset_bytes, &use->stand_in, sizeof use->stand_in);
     const ww_array *array = use->array;
     if (array->transfer == WW_TRANSFER_OUT)
         return WW_OK;
@@ -122,7 +122,7 @@ static ww_status copy_back(ww_device *device, const host_use *use)
 }
 
 static ww_status bring_in(host_visit *visit, ww_device *device, mapped_room *room,
-                          parameter_block *packed)
+                          unsigned char *packed)
 {
     const host_use *limit = visit->uses + visit->count;
     for (host_use *next = visit->uses; next < limit;) {
@@ -138,9 +138,9 @@ static ww_status bring_in(host_visit *visit, ww_device *device, mapped_room *roo
 }
 
 ww_status host_visit_launch(host_visit *visit, ww_kernel *kernel, const launch_shape *shape,
-                            parameter_block *packed, const ww_stream *stream)
+                            unsigned char *packed, const ww_stream *stream)
 {
-    launch_request request = {shape, packed->bytes, ww_stream_handle(stream), NULL};
+    launch_request request = {shape, packed, ww_stream_handle(stream), NULL};
     if (visit->count == 0)
         return kernel_launch(kernel, &request);
     ww_device *device = kernel->device;

@@ -29,6 +29,6 @@ ww_status host_visit_add(host_visit *visit, const ww_array *array, const paramet
 /* Launches. If the visit has arrays, it first brings them in and puts their addresses among the
  * parameters, and afterwards waits and copies them back. */
 ww_status host_visit_launch(host_visit *visit, ww_kernel *kernel, const launch_shape *shape,
-                            parameter_block *packed, const ww_stream *stream);
+                            unsigned char *packed, const ww_stream *stream);
 
 #endif

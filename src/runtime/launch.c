@@ -87,9 +87,9 @@ static void note_duration(ww_kernel *kernel, int64_t elapsed_ns)
     }
 }
 
-static ww_status launch_with_arrays(ww_kernel *kernel, const ww_argument *arguments,
-                                    const launch_shape *shape, parameter_block *packed,
-                                    const ww_stream *stream)
+__attribute__((noinline)) static ww_status
+launch_with_host_arrays(ww_kernel *kernel, const ww_argument *arguments, const launch_shape *shape,
+                        unsigned char *packed, const ww_stream *stream)
 {
     const kernel_signature *signature = &kernel->signature;
     bool is_brief =
@@ -103,10 +103,9 @@ static ww_status launch_with_arrays(ww_kernel *kernel, const ww_argument *argume
         if (array)
             WW_TRY(host_visit_add(&visit, array, wanted, wanted->name, may_be_mapped));
     }
-    int64_t start_ns = visit.count > 0 ? ww_host_time_ns() : 0;
+    int64_t start_ns = ww_host_time_ns();
     WW_TRY(host_visit_launch(&visit, kernel, shape, packed, stream));
-    if (visit.count > 0)
-        note_duration(kernel, ww_host_time_ns() - start_ns);
+    note_duration(kernel, ww_host_time_ns() - start_ns);
     return WW_OK;
 }
 
@@ -117,14 +116,21 @@ ww_status ww_kernel_launch(ww_kernel *kernel, const ww_launch_options *options,
     REQUIRE(options);
     ww_launch_options known;
     launch_shape shape;
-    parameter_block packed;
+    /* A whole parameter_block is eight pages, each of which a hardened build would touch. */
+    _Alignas(parameter_block) unsigned char packed[kernel->signature.parameter_bytes + 1];
     WW_TRY(options_struct_read(options, "ww_launch_options", &known, sizeof known));
     WW_TRY(stream_check(known.stream, kernel->device));
-    WW_TRY(arguments_pack(kernel, arguments, argument_count, &packed));
+    WW_TRY(arguments_pack(kernel, arguments, argument_count, packed));
     if (known.threads == WW_THREADS_AUTO && !has_grid(&known))
-        WW_TRY(arguments_count_threads(kernel, arguments, &packed, &known.threads));
+        WW_TRY(arguments_count_threads(kernel, arguments, packed, &known.threads));
     WW_TRY(choose_shape(&known, &shape));
     if (shape.grid[0] == 0)
         return WW_OK;
-    return launch_with_arrays(kernel, arguments, &shape, &packed, known.stream);
+    for (size_t i = 0; i < argument_count; i++) {
+        const ww_array *array = argument_array(arguments[i]);
+        if (array && array->is_on_host)
+            return launch_with_host_arrays(kernel, arguments, &shape, packed, known.stream);
+    }
+    launch_request request = {&shape, packed, ww_stream_handle(known.stream), NULL};
+    return kernel_launch(kernel, &request);
 }

@@ -110,7 +110,7 @@ typedef struct parameter_block {
 
 /* Checks arguments against the kernel's signature. A host array's address is the host's. */
 ww_status arguments_pack(const ww_kernel *kernel, const ww_argument *arguments, size_t count,
-                         parameter_block *packed);
+                         unsigned char *packed);
 
 /* The same for one number. On failure the message says what was given. */
 bool argument_pack_number(const parameter *wanted, ww_argument argument, void *slot);
@@ -123,6 +123,6 @@ bool argument_number(ww_argument argument, number *value);
 
 /* What WW_THREADS_AUTO comes to for arguments that have been packed. */
 ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *arguments,
-                                  const parameter_block *packed, size_t *threads);
+                                  const unsigned char *packed, size_t *threads);
 
 #endif

@@ -129,8 +129,14 @@ ww_status worker_await_reply(worker *asked, bool was_sent)
 
 ww_status worker_get_ceiling(worker *asked, ceiling which, bool is_fresh, double *value)
 {
+    *value = asked->ceilings[which];
+    if (*value != 0 && !is_fresh)
+        return WW_OK;
     WW_TRY(worker_make_ready(asked));
     request sent = {.kind = REQUEST_CEILING, .which = which, .is_fresh = is_fresh};
     WW_TRY(worker_await_reply(asked, channel_send(asked->channel, &sent, sizeof sent)));
-    return channel_receive(asked->channel, value, sizeof *value) ? WW_OK : worker_fail_lost(asked);
+    if (!channel_receive(asked->channel, value, sizeof *value))
+        return worker_fail_lost(asked);
+    asked->ceilings[which] = *value;
+    return WW_OK;
 }

@@ -17,6 +17,7 @@ typedef struct worker {
     char why_not_gpu[1024]; /* if "auto" chose the CPU */
     double timeout_s;       /* for one launch */
     double startup_ns;      /* of the driver and the context; known after the first request */
+    double ceilings[CEILING_COUNT]; /* 0 until asked for; asking detaches the clock of samples */
     pid_t process;
     int channel;
     bool is_open;

@@ -148,5 +148,5 @@ ww_status launch_finish(vector_launch *launch, size_t block_count)
         return FAIL(WW_ERROR_ARGUMENT, "the vectors need more blocks than a grid holds");
     launch_shape shape = {.grid = {(uint32_t)block_count, 1, 1},
                           .block = {(uint32_t)program->division.block_threads, 1, 1}};
-    return host_visit_launch(&launch->visit, &program->kernel, &shape, &launch->packed, NULL);
+    return host_visit_launch(&launch->visit, &program->kernel, &shape, launch->packed.bytes, NULL);
 }

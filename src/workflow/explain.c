@@ -158,6 +158,8 @@ static ww_status write_patch(const explanation *state, const char *path)
                json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(path), "empty",
                          diff.size == 0, "apply", describe_patch_command(&state->given, path),
                          "command", command));
+    if (status != WW_OK)
+        json_object_del(state->bench.result, "patch");
     text_free(&diff);
     settings_free(&extra);
     edits_free(&edits);
@@ -188,6 +190,7 @@ static ww_status search_fixes(explanation *state)
     drop_idle_findings(bench->result);
     result_set(bench->result, "measured", json_true());
     const char *patch = settings_value(&state->given.words, OPTION_PATCH);
+    bench->is_complete = true;
     return patch ? write_patch(state, patch) : WW_OK;
 }
 

@@ -180,14 +180,16 @@ static ww_status run(run_state *state, const settings *typed)
     outputs_describe(&state->kernel, first, bench->result);
     page_data_add_arrays(&state->kernel, first, bench->result);
     costs_count(&state->costs, first);
-    if (has_strays || trial_has_strays(first)) {
+    has_strays |= trial_has_strays(first);
+    if (has_strays)
         result_set(bench->result, "check", describe_unchecked("the kernel goes out of bounds"));
-    } else {
+    else
         WW_TRY(check_and_time(state));
-        WW_TRY(outputs_save(&state->kernel, first));
-    }
     describe_times(state, startup_ns);
-    return WW_OK;
+    if (has_strays || !settings_find(&state->kernel.words, OPTION_SAVE))
+        return WW_OK;
+    bench->is_complete = true;
+    return outputs_save(&state->kernel, first);
 }
 
 static ww_status run_once(workbench *bench, const settings *typed)

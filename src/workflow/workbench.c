@@ -12,7 +12,7 @@ ww_status workbench_finish(workbench *bench, ww_status status, json_t **result)
     worker_stop(&bench->checker);
     worker_stop(&bench->device);
     workbench_progress(bench, NULL);
-    if (status == WW_OK)
+    if (status == WW_OK || bench->is_complete)
         *result = bench->result;
     else
         json_decref(bench->result);

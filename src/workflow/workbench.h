@@ -8,6 +8,7 @@
 typedef struct workbench {
     const workflow_host *host;
     json_t *result;
+    bool is_complete; /* the result lacks nothing, whatever fails from here on */
     worker device;
     worker checker; /* on the CPU, beside a GPU; started when first needed */
 } workbench;
@@ -15,7 +16,8 @@ typedef struct workbench {
 /* The caller finishes *bench, also on failure. */
 ww_status workbench_create(const workflow_host *host, const char *kind, workbench *bench);
 
-/* Stops the workers, and hands the result over if `status` is WW_OK. Returns `status`. */
+/* Stops the workers, and hands the result over if `status` is WW_OK or it is complete. Returns
+ * `status`. */
 ww_status workbench_finish(workbench *bench, ww_status status, json_t **result);
 
 /* Starts the worker on the chosen device, unless it was started before, and adds `device` to the

@@ -11,6 +11,7 @@ typedef struct workflow_host {
     void (*progress)(const char *activity); /* may be NULL */
 } workflow_host;
 
+/* Where all was measured but a file could not be written, there is both a failure and a result. */
 typedef ww_status (*workflow)(const workflow_host *host, const settings *typed, json_t **result);
 
 ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result);

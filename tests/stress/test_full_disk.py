@@ -61,13 +61,13 @@ def test_a_full_cache_costs_only_time(bench, disk):
 )
 def test_a_result_that_does_not_fit_loses_neither_the_old_file_nor_the_figures(bench, disk, words):
     done = assert_fails_and_keeps(disk, Path(words[1]).name, bench.words(ADD, [*JOB, *words]))
-    # An array is saved before anything is timed.
-    assert "median" in done.stdout or words[0] == "--save"
+    assert "median" in done.stdout
 
 
 def test_a_patch_that_does_not_fit_keeps_the_old_one(gpu, disk):
     words = ["n=64Ki", "steps=200", "--patch", "disk/old.patch"]
-    assert_fails_and_keeps(disk, "old.patch", gpu.words(EXAMPLES / "lyapunov.cu", words, "explain"))
+    words = gpu.words(EXAMPLES / "lyapunov.cu", words, "explain")
+    assert "median" in assert_fails_and_keeps(disk, "old.patch", words).stdout
 
 
 @pytest.mark.parametrize("option", ["-o", "--trace"])

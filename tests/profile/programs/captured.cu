@@ -90,6 +90,7 @@ static cudaTextureObject_t texture_of(float *values)
 
 static void run_as_graph(float *out)
 {
+    check(cudaDeviceSynchronize());
     cudaStream_t stream;
     cudaGraph_t graph;
     cudaGraphExec_t instance;
@@ -99,6 +100,7 @@ static void run_as_graph(float *out)
     check(cudaStreamEndCapture(stream, &graph));
     check(cudaGraphInstantiate(&instance, graph));
     check(cudaGraphLaunch(instance, stream));
+    check(cudaStreamSynchronize(stream));
 }
 
 int main(int, char **arguments)
