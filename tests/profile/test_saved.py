@@ -163,6 +163,7 @@ def test_names_stay_text_everywhere():
     assert calls(result, "ranges") == {name + "\ufffd": 1}
     assert "\x1b" not in result["stderr"]
     rows = list(csv.DictReader(io.StringIO(Path("out.csv").read_text())))
-    assert [(row["table"], row["name"]) for row in rows] == [("ranges", f"'{name}\ufffd")]
+    shown = name.replace("\x1b", "\\x1b")
+    assert [(row["table"], row["name"]) for row in rows] == [("ranges", f"'{shown}\ufffd")]
     events = json.loads(Path("trace.json").read_text())["traceEvents"]
     assert name + "\ufffd" in [event["name"] for event in events]

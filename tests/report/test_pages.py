@@ -42,7 +42,9 @@ def test_a_bug_comes_first_and_is_marked_in_the_source(cpu, browser):
         draw(*cpu.words(STRAY, ["-n", "100"], command), status=1)
         assert re.fullmatch(r"\d bugs? found", look(browser))
         assert browser.texts("h2")[0] == "Findings"
-        assert [line.strip() for line in marked_lines(browser)] == ["if (i <= n) c[i] = a[i] + b[i];"]
+        assert [line.strip() for line in marked_lines(browser)] == [
+            "if (i <= n) c[i] = a[i] + b[i];"
+        ]
     draw(*cpu.words(ADD, ["-n", "100"], "check"))
     assert look(browser) == "No bug found"
 
@@ -55,7 +57,9 @@ def test_a_wrong_output_is_the_verdict(cpu, browser):
 
 def test_arguments_keep_every_digit(cpu, browser):
     source = "__global__ void k(long long big, float small, long long *out) { *out = big; }"
-    draw(*cpu.words(source, ["big=2^53+1", "small=0.1", "-n", "1", "--block", "1", "--print", "out"]))
+    draw(
+        *cpu.words(source, ["big=2^53+1", "small=0.1", "-n", "1", "--block", "1", "--print", "out"])
+    )
     look(browser)
     assert {str(2**53 + 1), "0.1"} <= set(browser.texts("dd code"))
     assert f"out = [{2**53 + 1}]" in browser.text()
@@ -94,8 +98,8 @@ def test_the_fixes_stand_beside_their_lines(cpu, browser):
     unmeasured = draw(*cpu.words(LYAPUNOV, ["n=256", "steps=4"], "explain"))
     assert look(browser).endswith(", not measured")
     redraw({**recorded("explain"), PAGE_KEY: unmeasured[PAGE_KEY]})
-    assert look(browser) == "orbit can be 90× faster, with the same output byte for byte"
-    assert browser.texts(".fix .toned") == ["32× ", "1.9× ", "1.07× ", "3.9× ", "3.8× "]
+    assert look(browser) == "orbit can be 90x faster, with the same output byte for byte"
+    assert browser.texts(".fix .toned") == ["32x ", "1.9x ", "1.07x ", "3.9x ", "3.8x "]
     assert browser.texts(".line .badge") == ["1", "3", "2", "4"]
     assert "(1.0 - x[i])" in marked_lines(browser)[3]
 
@@ -104,7 +108,7 @@ def test_explained_kernels_follow_a_profiles_verdict(browser):
     result = draw("profile", "-i", RECORDED / "tiny_block.db")
     refusal = {"kernel": "gather<int>", "refused": "it follows pointers in device memory"}
     redraw({**result, "explained": [{**recorded("explain"), "file": None}, refusal]})
-    assert look(browser) == "orbit can be 90× faster, with the same output"
+    assert look(browser) == "orbit can be 90x faster, with the same output"
     first, second = browser.texts("header + section .explained")
     assert "launch 8192 x 128" in first
     assert second == "gather<int>: not explainedit follows pointers in device memory"

@@ -33,7 +33,9 @@ def column_of(values):
 def test_columns_account_for_every_element(cpu, count):
     random = np.random.default_rng(count)
     values = random.normal(size=count).round(1)
-    values[random.integers(count, size=count // 20)] = random.choice([-np.inf, np.inf, np.nan], count // 20)
+    values[random.integers(count, size=count // 20)] = random.choice(
+        [-np.inf, np.inf, np.nan], count // 20
+    )
     values[100:300] = -np.inf
     plot = plot_of(cpu, values)
     width = plot["column_width"]
@@ -59,17 +61,22 @@ def test_an_image_has_the_means_of_its_cells(cpu, browser):
     step = (image["greatest"] - image["least"]) / 64
     assert np.nanmax(abs(image["least"] + (levels + 0.5) * step - means)) <= 0.5001 * step
     look(browser)
-    assert "a pixel is the mean of 2 × 1 elements" in browser.text()
+    assert "a pixel is the mean of 2 x 1 elements" in browser.text()
 
 
 def test_a_flat_array_takes_its_shape_from_a_2d_launch(cpu):
     source = """__global__ void k(float *y, int height, int width) {
-        int column = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+        int column = blockIdx.x * blockDim.x + threadIdx.x;
+        int row = blockIdx.y * blockDim.y + threadIdx.y;
         if (column < width && row < height) y[row * width + column] = row;
     }"""
     words = ["width=30", "height=7", "y=zeros@210", "--block", "8,8", "--grid", "4,1"]
     (plot,) = draw(*cpu.words(source, words))[PAGE_KEY]["arrays"]
-    assert (plot["image"]["rows"], plot["image"]["row_length"], plot["shape_guessed"]) == (7, 30, True)
+    assert (plot["image"]["rows"], plot["image"]["row_length"], plot["shape_guessed"]) == (
+        7,
+        30,
+        True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +84,7 @@ def test_a_flat_array_takes_its_shape_from_a_2d_launch(cpu):
     [
         ([np.nan] * 2000, "no finite value; 2,000 NaN"),
         ([3.0] * 2000, "values from 3 to 3"),
-        ([-np.inf, 1, 2], "finite values from 1 to 2; 1 −inf"),
+        ([-np.inf, 1, 2], "finite values from 1 to 2; 1 -inf"),
         ([-1.7e308, 1.7e308] * 1000, "values from -1.7e+308 to 1.7e+308"),
         ([1, 1 + 2e-16, 1], "values from 1 to 1"),
         ([0, 5e-324], "values from 0 to 5e-324"),
@@ -124,6 +131,16 @@ def test_a_large_profile_keeps_its_totals_and_its_long_records(mocks, browser):
     assert "Reduced: 200," in browser.text()
 
 
+def test_a_range_around_every_launch_is_no_burden(mocks):
+    body = """
+        for i in range(100000):
+            driver.mock_push(b"step"), launch(1), driver.mock_pop()
+    """
+    result = draw("profile", *mock_program(body))
+    (slices,) = slices_of(result, "ranges")
+    assert (slices[:, 3].sum(), result["ranges"][0]["gpu_ns"]) == (100000, 100000 * 1000)
+
+
 def test_lanes_and_rows_beyond_the_limits_are_counted(browser):
     shutil.copy(RECORDED / "vector_add.db", "saved.db")
     Path("saved.db").chmod(0o600)
@@ -131,12 +148,15 @@ def test_lanes_and_rows_beyond_the_limits_are_counted(browser):
         for i in range(1, 5000):
             name = saved.execute("INSERT INTO names VALUES (NULL, ?)", [f"kernel_{i}"]).lastrowid
             saved.execute(
-                """INSERT INTO kernels SELECT process, start_ns, end_ns, correlation, device, context,
-                   stream + ?, graph, ?, 1, 1, 1, 32, 1, 1, 8, 0, 0 FROM kernels WHERE rowid = 1""",
+                """INSERT INTO kernels SELECT process, start_ns, end_ns, correlation, device,
+                   context, stream + ?, graph, ?, 1, 1, 1, 32, 1, 1, 8, 0, 0
+                   FROM kernels WHERE rowid = 1""",
                 [i, name],
             )
         tables = ("kernels", "copies", "calls", "spans")
-        records = sum(saved.execute(f"SELECT count(*) FROM {each}").fetchone()[0] for each in tables)
+        records = sum(
+            saved.execute(f"SELECT count(*) FROM {each}").fetchone()[0] for each in tables
+        )
     timeline = draw("profile", "-i", "saved.db")[PAGE_KEY]["timeline"]
     drawn = sum(sum(lane["slices"][3::5]) for lane in timeline["lanes"])
     assert (len(timeline["lanes"]), drawn + timeline["records_left_out"]) == (48, records)

@@ -77,8 +77,9 @@ INSERT INTO call_totals
 -- name: make_range_totals
 -- Work belongs to the ranges that were open on the thread that asked for it, when it asked.
 -- `label` is a name's id, or for a copy -1 less its direction.
+-- Without the types, SQLite cannot search this key for the integers of `ranges`.
 CREATE TEMP TABLE requests (
-    process, thread, asked_ns, record, is_call, label, duration_ns,
+    process INTEGER, thread INTEGER, asked_ns INTEGER, record, is_call, label, duration_ns,
     PRIMARY KEY (process, thread, asked_ns, record)) WITHOUT ROWID;
 CREATE TEMP VIEW asking AS
     SELECT * FROM calls

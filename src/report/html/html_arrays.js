@@ -5,7 +5,7 @@ const levelOf = (digit) => levelDigits.indexOf(digit) / (levelDigits.length - 1)
 
 // A column is its least, median and greatest finite value, and then the counts of these.
 const oddValues = [
-  { key: "minus_infinities", name: "−inf", place: 3, tone: "bad", edge: "bottom" },
+  { key: "minus_infinities", name: "-inf", place: 3, tone: "bad", edge: "bottom" },
   { key: "infinities", name: "+inf", place: 4, tone: "bad", edge: "top" },
   { key: "nans", name: "NaN", place: 5, tone: "violet", edge: "top" },
 ];
@@ -45,7 +45,7 @@ function drawDensity(plot, { left, right, y }) {
   const ink = [1, 3, 5].map((at) => parseInt(colourOf("blue").slice(at, at + 2), 16));
   const canvas = bitmap("density", plot.columns.length, rows, (column, row) => {
     const level = levelOf(plot.density[column * rows + rows - 1 - row]);
-    return [...ink, level > 0 ? 40 + 215 * level : 0];
+    return [...ink, level > 0 ? 70 + 185 * level : 0];
   });
   // The last column may be narrower than the others.
   const width = ((right - left) * plot.columns.length * plot.column_width) / plot.count;
@@ -144,7 +144,7 @@ function imagePlot(plot) {
       `${counted(image.rows, "row")} of ${units.count(image.row_length)}, the first at the top`,
       plot.shape_guessed ? "; the shape is guessed from the launch. " : ". ",
       isReduced &&
-        `Reduced: a pixel is the mean of ${image.cell_height} × ${image.cell_width} elements. `,
+        `Reduced: a pixel is the mean of ${image.cell_height} x ${image.cell_width} elements. `,
       image.cells.includes("!") && "Red holds an infinity or a NaN.",
     ),
   ];

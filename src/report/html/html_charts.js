@@ -124,7 +124,7 @@ function frame(width, height, across, up, { title, caption }) {
     svg.append(shape("line.rule", { x1: left, x2: right, y1: y(tick), y2: y(tick) }));
     svg.append(label(up.format(tick), left - 8, y(tick) + 4, "end"));
   }
-  for (const tick of across.ticks(Math.max(Math.floor((right - left) / 85), 2))) {
+  for (const tick of across.ticks(Math.max(Math.floor((right - left) / 85), 3))) {
     const words = across.format(tick);
     const middle = Math.min(x(tick), width - 3.8 * words.length);
     svg.append(shape("line.rule", { x1: x(tick), x2: x(tick), y1: bottom, y2: bottom + 5 }));

@@ -30,7 +30,7 @@ const units = {
   },
   ratio(ratio) {
     return isKnown(ratio)
-      ? `${ratio.toFixed(ratio >= 9.95 ? 0 : ratio >= 1.495 ? 1 : 2)}×`
+      ? `${ratio.toFixed(ratio >= 9.95 ? 0 : ratio >= 1.495 ? 1 : 2)}x`
       : "unknown";
   },
   share(share) {
@@ -38,7 +38,7 @@ const units = {
     if (share > 0 && share < 0.005) return "under 1%";
     return share >= 0.995 && share < 1 ? "over 99%" : `${(share * 100).toFixed(0)}%`;
   },
-  extents: ([x, y, z]) => (z > 1 ? [x, y, z] : y > 1 ? [x, y] : [x]).join(" × "),
+  extents: ([x, y, z]) => (z > 1 ? [x, y, z] : y > 1 ? [x, y] : [x]).join(" x "),
 };
 
 const counted = (count, noun) => `${units.count(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -195,7 +195,7 @@ function sweepCurves({ name, points }) {
     card("Cycles a block", curves(name, labels, [cycles], units.count)),
     card(
       "Speed-up over the reference",
-      curves(name, labels, speedups, units.ratio, (tick) => `${tickNumber(tick)}×`),
+      curves(name, labels, speedups, units.ratio, (tick) => `${tickNumber(tick)}x`),
     ),
   );
 }
