@@ -106,12 +106,13 @@ def test_the_fixes_stand_beside_their_lines(cpu, browser):
 
 def test_explained_kernels_follow_a_profiles_verdict(browser):
     result = draw("profile", "-i", RECORDED / "tiny_block.db")
-    refusal = {"kernel": "gather<int>", "refused": "it follows pointers in device memory"}
-    redraw({**result, "explained": [{**recorded("explain"), "file": None}, refusal]})
-    assert look(browser) == "orbit can be 90x faster, with the same output"
+    refusal = {"short_name": "gather<int>", "refused": "it follows pointers", "findings": []}
+    redraw({**result, "explained": [*recorded("explained"), refusal]})
+    assert look(browser) == "orbit can be 50x faster, with the same output"
     first, second = browser.texts("header + section .explained")
-    assert "launch 8192 x 128" in first
-    assert second == "gather<int>: not explainedit follows pointers in device memory"
+    assert "from its machine code" in first
+    assert "launch 32768 x 32" in first
+    assert second == "gather<int>: not explainedit follows pointers"
 
 
 def test_the_heat_map_has_each_pair_and_its_failures(bench, browser):

@@ -141,7 +141,9 @@ const pathThrough = (points) =>
 // `value` and perhaps a `low` and a `high`.
 function curves(caption, labels, allSeries, format, tickFormat = format) {
   const series = allSeries.filter((each) => each.points.some((point) => point.value > 0));
-  const values = series.flatMap((each) => each.points.map((point) => point.value));
+  const values = series.flatMap((each) =>
+    each.points.flatMap(({ value, low, high }) => [value, low, high]),
+  );
   if (series.length === 0) return null;
   const up = sizeAxis(
     values.filter((value) => value > 0),
@@ -154,8 +156,7 @@ function curves(caption, labels, allSeries, format, tickFormat = format) {
     format: (index) => clipped(String(labels[index]), 12),
   };
   const draw = (width) => {
-    const { svg, x, y, top, bottom } = frame(width, 270, across, up, { title: "Curves", caption });
-    const inside = (value) => Math.min(Math.max(y(value), top), bottom);
+    const { svg, x, y } = frame(width, 270, across, up, { title: "Curves", caption });
     series.forEach(({ name, points, isLimit }, which) => {
       const tone = toneAt(which);
       const known = [...points.entries()].filter(([, point]) => point.value > 0);
@@ -166,8 +167,8 @@ function curves(caption, labels, allSeries, format, tickFormat = format) {
         const interval =
           low > 0 &&
           pathThrough([
-            [x(i), inside(low)],
-            [x(i), inside(high)],
+            [x(i), y(low)],
+            [x(i), y(high)],
           ]);
         const dot = shape(`circle.fill.${tone}`, { cx: x(i), cy: y(value), r: 4 });
         withTip(dot, () => `${name}, ${caption}=${labels[i]}\n${format(value)}`);

@@ -20,7 +20,8 @@ function compareOutcome(result) {
     const share = `${wins[winner]} of ${counted(points.length, "value")} of ${name}`;
     return {
       tone: "blue",
-      headline: `${clipped(names[winner], 60)} has the least time at ${share}`,
+      headline: `${clipped(names[winner], 60)} has the least median at ${share}`,
+      details: ["The table says which differences are clear."],
     };
   }
   const [first, ...others] = result.entries;

@@ -40,65 +40,79 @@ function bestExplained({ explained = [] }) {
   return helped.sort((one, other) => other.identical.speedup - one.identical.speedup)[0];
 }
 
-function profileVerdict(result) {
+function describeEnding(runs) {
+  const [{ signal, exit_status: exitStatus }] = runs;
+  if (runs.length > 1)
+    return `Merged from ${runs.length} runs: the phases are means, the rest totals.`;
+  if (signal) return toned("bad", `The program was ended by signal ${signal}.`);
+  return exitStatus > 0 && toned("bad", `The program's exit status was ${exitStatus}.`);
+}
+
+function profileOutcome(result) {
   const { runs, findings, phases_ns: phases, wall_ns: wall } = result;
-  const [{ command, signal, exit_status: exitStatus }] = runs;
-  const ending =
-    runs.length > 1
-      ? `Merged from ${runs.length} runs.`
-      : signal
-        ? toned("bad", `The program was ended by signal ${signal}.`)
-        : exitStatus > 0 && toned("bad", `The program's exit status was ${exitStatus}.`);
-  const [foremost] = errorsOf(result).concat(findings);
+  const wrong = result.explained?.find(hasFailed);
   const best = bestExplained(result);
+  const isBad = wrong || hasFailed(result) || runs.some((run) => run.signal || run.exit_status > 0);
+  const tone = isBad ? "bad" : findings.length > 0 || best || !phases ? "warn" : "good";
+  if (!phases) return { tone, headline: "Nothing was recorded" };
+  if (wrong) return { tone, headline: `${clipped(wrong.short_name, 60)} has a bug` };
+  if (!best)
+    return {
+      tone,
+      headline: `Kernels take ${units.share(phases.kernels / wall)} of ${units.time(wall)}`,
+    };
+  const gain = units.ratio(best.identical.speedup);
+  return {
+    tone,
+    headline: `${clipped(best.short_name, 60)} can be ${gain} faster, with the same output`,
+  };
+}
+
+function profileTiles(result) {
+  const { phases_ns: phases, imbalance } = result;
   const calls = (key) => counted(sumOf(result[key].map((row) => row.calls)), "call");
-  const countTile = (label, key) =>
-    phases && tile(label, units.time(phases[key]), !result[`#${key}`] && calls(key));
-  const headline = !phases
-    ? "Nothing was recorded"
-    : best
-      ? `${clipped(best.kernel, 60)} can be ${units.ratio(best.identical.speedup)} faster, with the same output`
-      : `Kernels take ${units.share(phases.kernels / wall)} of ${units.time(wall)}`;
+  const workTile = (label, key) =>
+    tile(label, units.time(phases[key]), !result[`#${key}`] && calls(key));
+  const slowest = `rank ${imbalance?.slowest_rank} against the mean`;
+  return [
+    tile("Wall time", units.time(result.wall_ns)),
+    phases && [
+      workTile("Kernels", "kernels"),
+      workTile("Copies", "copies"),
+      tile("GPU idle", units.time(phases.idle)),
+    ],
+    isKnown(imbalance?.ratio) && tile("Imbalance", units.ratio(imbalance.ratio), slowest),
+  ];
+}
+
+function profileVerdict(result) {
+  const { runs, devices, capture, dropped_records: dropped } = result;
+  const [foremost] = errorsOf(result).concat(result.findings);
+  const subject = ["warpwatch profile", clipped(runs[0].command, 200), devices[0]?.name];
+  const summary = (found) => [
+    toned(severityTone(found), `${found.rule}: `),
+    clipped(found.message, 400),
+  ];
   return verdict({
-    subject: present(["warpwatch profile", clipped(command, 200), result.devices[0]?.name]).join(
-      " · ",
-    ),
-    tone:
-      hasFailed(result) || signal || exitStatus > 0
-        ? "bad"
-        : foremost || best || !phases
-          ? "warn"
-          : "good",
-    headline,
+    ...profileOutcome(result),
+    subject: present(subject).join(" · "),
     details: [
-      ending,
-      foremost &&
-        make(
-          "span",
-          toned(severityTone(foremost), `${foremost.rule}: `),
-          clipped(foremost.message, 400),
-        ),
-      phases && !foremost && "No rule found anything worth changing.",
-      result.dropped_records > 0 &&
-        toned("warn", `Lost: ${counted(result.dropped_records, "record")}.`),
+      describeEnding(runs),
+      foremost && make("span", summary(foremost)),
+      result.phases_ns &&
+        !foremost &&
+        !result.explained &&
+        "No rule found anything worth changing.",
+      dropped > 0 && toned("warn", `Lost: ${counted(dropped, "record")}.`),
+      capture && `One launch of ${clipped(capture.kernel, 200)} is captured in ${capture.folder}.`,
     ],
-    tiles: [
-      tile("Wall time", units.time(wall)),
-      countTile("Kernels", "kernels"),
-      countTile("Copies", "copies"),
-      phases && tile("GPU idle", units.time(phases.idle)),
-      isKnown(result.imbalance?.ratio) &&
-        tile(
-          "Imbalance",
-          units.ratio(result.imbalance.ratio),
-          `rank ${result.imbalance.slowest_rank} against the mean`,
-        ),
-    ],
+    tiles: profileTiles(result),
   });
 }
 
 function explainedView(entry) {
-  const title = (tone, words) => make("h3", clipped(entry.kernel, 200), ": ", toned(tone, words));
+  const title = (tone, words) =>
+    make("h3", clipped(entry.short_name, 200), ": ", toned(tone, words));
   if (entry.refused)
     return make("div.explained", title("grey", "not explained"), make("p", entry.refused));
   const { tone, headline, detail } = explainOutcome(entry);
@@ -106,7 +120,11 @@ function explainedView(entry) {
     "div.explained",
     title(tone, headline),
     make("p", detail),
-    entry.launch && remark("Captured with ", describeLaunch(entry.launch), "."),
+    remark(
+      `Replayed from ${entry.file ?? "its machine code"} on the program's data, in `,
+      describeLaunch(entry.launch),
+      ".",
+    ),
     ladder(entry),
     fixesBesideSource(entry),
     patchView(entry),
