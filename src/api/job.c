@@ -132,8 +132,6 @@ ww_status ww_job_run(const ww_job *job, const char *command, const char *const *
     ww_result *published = NULL;
     if (status == WW_OK)
         status = result_publish(document, &published);
-    else
-        json_decref(document);
     if (status == WW_OK && page_path(&typed))
         status = write_page(published, page_path(&typed));
     settings_free(&typed);
