@@ -1,0 +1,9 @@
+/* Runs the fragment of docs/jobs.md, which reports a failure on standard error. */
+#include "saxpy.h"
+
+int main(void)
+{
+    set_up();
+#include "block.inc"
+    return 0;
+}
