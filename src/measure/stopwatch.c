@@ -14,6 +14,7 @@ enum {
     MOST_GATED_KERNELS = 128,
     CLOCK_SPAN_NS = 200000,
     FLUSH_CACHE_MULTIPLE = 2,
+    CUPTI_ATTEMPTS = 3,
     CALIBRATION_SAMPLES = 31,
     CALIBRATION_LIMIT_NS = 500000000,
     GRAPH_LAUNCHES = 200
@@ -221,16 +222,24 @@ static ww_status calibrate_events(stopwatch *watch)
     return status;
 }
 
-/* CUPTI can attach and yet deliver nothing, so it has to time an empty kernel first. */
+/* CUPTI can attach and yet deliver nothing, so it has to time an empty kernel first. A single miss
+ * is not held against it, since the fallback lasts as long as the stopwatch. */
+static bool cupti_times_empty_kernel(stopwatch *watch)
+{
+    double elapsed_ns;
+    timed_work empty = {launch_empty, NULL, watch, 1};
+    for (int attempt = 0; attempt < CUPTI_ATTEMPTS; attempt++)
+        if (stopwatch_measure(watch, &empty, &elapsed_ns) == WW_OK)
+            return true;
+    return false;
+}
+
 static void try_cupti(stopwatch *watch)
 {
     cupti_listener listener = {.on_record = keep_record, .context = watch};
     if (cupti_start(watch->device->info.driver_version, listener) == WW_OK) {
         watch->clock = WW_CLOCK_CUPTI;
-        double elapsed_ns;
-        timed_work empty = {launch_empty, NULL, watch, 1};
-        if (cupti_record_kernels() == WW_OK &&
-            stopwatch_measure(watch, &empty, &elapsed_ns) == WW_OK)
+        if (cupti_record_kernels() == WW_OK && cupti_times_empty_kernel(watch))
             return;
         cupti_stop();
         watch->clock = WW_CLOCK_EVENTS;
