@@ -51,6 +51,14 @@ ww_status checker_compile(const compile_request *request, int architecture, cons
     return WW_OK;
 }
 
+void checker_take_images(checker *built, kernel_image *images[MOST_LAUNCHES])
+{
+    for (size_t i = 0; i < MOST_LAUNCHES; i++) {
+        built->images[i] = images[i];
+        images[i] = NULL;
+    }
+}
+
 static ww_status set_board(checker *ran, const job *work, const check_limits *limits)
 {
     size_t size_bytes = sizeof(check_board);

@@ -22,6 +22,9 @@ ww_status checker_compile_first(const compile_request *request, int architecture
 ww_status checker_compile(const compile_request *request, int architecture, const job *work,
                           checker *built);
 
+/* In place of those, for a job whose own builds are checked ones. It leaves NULLs behind. */
+void checker_take_images(checker *built, kernel_image *images[MOST_LAUNCHES]);
+
 /* After WW_ERROR_FAULT or WW_ERROR_TIMEOUT, the board holds what was found until then. */
 ww_status checker_run(checker *ran, const char *program, const job *work,
                       const check_limits *limits);

@@ -1,6 +1,8 @@
 /* Running a program with the agent in it. */
 #include "profile/recording.h"
 
+#include "base/own_folder.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -21,11 +23,9 @@ static const int job_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
 
 static ww_status find_agent(char path[PATH_MAX])
 {
-    char program[PATH_MAX] = "";
     char folder[PATH_MAX];
     char expected[PATH_MAX];
-    file_folder(realpath("/proc/self/exe", program) ? program : ".", folder);
-    FORMAT(expected, "%s/../lib/warpwatch/agent.so", folder);
+    FORMAT(expected, "%s/../lib/warpwatch/agent.so", own_folder(folder) ? folder : ".");
     if (realpath(expected, path))
         return WW_OK;
     return FAIL(WW_ERROR_DEVICE,

@@ -83,14 +83,17 @@ array_view trial_output(const trial *finished, size_t buffer)
                        was_changed ? &finished->outputs : finished->work->inputs);
 }
 
-size_t trial_count_changes(const trial *finished, size_t buffer)
+size_t trial_count_changes(trial *finished, size_t buffer)
 {
     const job *work = finished->work;
     if (!finished->facts.buffers[buffer].was_changed ||
         work->layout.buffers[buffer].field_count > 0)
         return 0;
-    return count_changed_elements(buffer_view(&work->layout.buffers[buffer], work->inputs),
-                                  trial_output(finished, buffer));
+    size_t *count = &finished->change_counts[buffer];
+    if (*count == 0)
+        *count = count_changed_elements(buffer_view(&work->layout.buffers[buffer], work->inputs),
+                                        trial_output(finished, buffer));
+    return *count;
 }
 
 bool trial_outputs_equal(const trial *first, const trial *second, size_t buffer)
@@ -109,6 +112,12 @@ double trial_occupancy(const trial *finished)
         round_up(shape_block_threads(&finished->work->layout.launches[0].shape), WARP_THREADS);
     return (double)threads * finished->facts.resident_blocks /
            finished->runner->device.multiprocessor_threads;
+}
+
+void trial_shorten_timeout(const trial *baseline, double slowdown, double shortest_s)
+{
+    double slowest_s = slowdown * baseline->facts.first_launch_ns / 1e9;
+    baseline->runner->timeout_s = fmin(baseline->runner->timeout_s, fmax(slowest_s, shortest_s));
 }
 
 bool trial_has_strays(const trial *finished)

@@ -39,7 +39,8 @@ typedef struct trial {
     unsigned generation; /* of the worker that holds it; 0 if none does */
     trial_facts facts;
     shared_memory outputs;
-    text printed; /* by the first launch, also if it faulted */
+    size_t change_counts[MOST_BUFFERS]; /* 0 until counted */
+    text printed;                       /* by the first launch, also if it faulted */
 } trial;
 
 /* Loads the job and runs it exactly once. `sampling` may be NULL; of a job of several launches no
@@ -56,11 +57,14 @@ void trial_end(trial *ended);
 array_view trial_output(const trial *finished, size_t buffer);
 
 /* The elements of a buffer that the first run changed. Structs count as their fields. */
-size_t trial_count_changes(const trial *finished, size_t buffer);
+size_t trial_count_changes(trial *finished, size_t buffer);
 
 /* Whether a buffer of two jobs with the same buffers ended with the same bytes. Structs are
  * left to their fields, so that padding does not count. */
 bool trial_outputs_equal(const trial *first, const trial *second, size_t buffer);
+
+/* Lowers the worker's time-out to `slowdown` times the first launch, but not below `shortest_s`. */
+void trial_shorten_timeout(const trial *baseline, double slowdown, double shortest_s);
 
 bool trial_has_strays(const trial *finished);
 

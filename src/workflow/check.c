@@ -39,7 +39,7 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
         result_note(bench->result, "`check` always runs on the CPU");
     if (settings_find(typed, OPTION_EXPECT) || settings_find(typed, OPTION_REFERENCE))
         result_note(bench->result, "`check` compares no outputs; `run` does");
-    WW_TRY(checker_compile(&kernel->request, 0, &kernel->work, ran));
+    checker_take_images(ran, kernel->images);
     WW_TRY(subject_fill(kernel));
 
     workbench_progress(bench, "checking");

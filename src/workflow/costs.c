@@ -61,7 +61,7 @@ static bool is_read(const trial *finished, size_t buffer)
     return false;
 }
 
-static double count_changed_bytes(const trial *finished, size_t whole)
+static double count_changed_bytes(trial *finished, size_t whole)
 {
     const job_buffer *buffers = finished->work->layout.buffers;
     size_t bytes = 0;
@@ -70,7 +70,7 @@ static double count_changed_bytes(const trial *finished, size_t whole)
     return (double)bytes;
 }
 
-void costs_count(launch_costs *costs, const trial *finished)
+void costs_count(launch_costs *costs, trial *finished)
 {
     const job_layout *layout = &finished->work->layout;
     double bytes = 0;

@@ -20,7 +20,7 @@ typedef struct launch_costs {
 ww_status costs_read(const subject *asked, launch_costs *costs);
 
 /* Completes them from the first launch. */
-void costs_count(launch_costs *costs, const trial *finished);
+void costs_count(launch_costs *costs, trial *finished);
 
 /* Gets the ceilings that the rates need. One that cannot be measured stays unknown. */
 void costs_get_ceilings(launch_costs *costs, workbench *bench);

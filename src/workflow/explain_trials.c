@@ -99,8 +99,7 @@ ww_status explanation_run_baseline(explanation *state)
         WW_TRY(candidate_run(&state->reseeded, NULL, runner));
         trial_unload(&state->reseeded.built->run);
     }
-    double slowest_s = hopeless_slowdown * state->baseline.built->run.facts.first_launch_ns / 1e9;
-    runner->timeout_s = fmin(runner->timeout_s, fmax(slowest_s, shortest_timeout_s));
+    trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
     return WW_OK;
 }
 

@@ -65,7 +65,7 @@ static json_t *describe_printed(const subject *asked, const trial *finished)
     return printed;
 }
 
-static json_t *describe_written(const trial *finished)
+static json_t *describe_written(trial *finished)
 {
     json_t *written = json_array();
     for (size_t i = 0; i < finished->work->layout.buffer_count; i++) {
@@ -114,7 +114,7 @@ static void report_strays(const trial *finished, json_t *result)
     }
 }
 
-void outputs_describe(const subject *asked, const trial *finished, json_t *result)
+void outputs_describe(const subject *asked, trial *finished, json_t *result)
 {
     result_set(result, "written", describe_written(finished));
     result_set(result, "printed", describe_printed(asked, finished));

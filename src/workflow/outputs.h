@@ -8,7 +8,7 @@
 ww_status outputs_check_requests(const subject *asked);
 
 /* Adds `written`, `printed`, `kernel_output` and a finding for each array that was overrun. */
-void outputs_describe(const subject *asked, const trial *finished, json_t *result);
+void outputs_describe(const subject *asked, trial *finished, json_t *result);
 
 ww_status outputs_save(const subject *asked, const trial *finished);
 

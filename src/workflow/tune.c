@@ -221,12 +221,8 @@ static ww_status prepare(tuning *state, const settings *typed)
     WW_TRY(space_read(&state->given.words, OPTION_TRY, &state->choices));
     WW_TRY(check_names_are_used(state));
     WW_TRY(find_baseline(state));
-    if (!settings_find(&state->given.words, OPTION_TIMEOUT)) {
-        double slowest_s =
-            hopeless_slowdown * state->baseline.built->run.facts.first_launch_ns / 1e9;
-        bench->device.timeout_s =
-            fmin(bench->device.timeout_s, fmax(slowest_s, shortest_timeout_s));
-    }
+    if (!settings_find(&state->given.words, OPTION_TIMEOUT))
+        trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
     WW_TRY(
         verification_create(bench, &state->baseline.kernel, state->baseline.built, &state->check));
     state->check->probes_oracle_only = true;
