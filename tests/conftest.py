@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from browser import Browser
 
+from browser import Browser
 from profiling import MOCKS
 from support import BUILD, Bench, result_of
 from visitor import Visitor, public_folder

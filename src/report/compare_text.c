@@ -40,10 +40,37 @@ static void write_mismatch(page *sheet, const json_t *result)
     page_paragraph(sheet, STYLE_PLAIN, result_string_at(result, "check.reason"));
 }
 
-static void write_method(page *sheet, const json_t *time)
+/* A sweep's points may differ in their clock. */
+static void write_method(page *sheet, const json_t *result,
+                         const json_t *(*time_of)(const json_t *))
 {
-    page_print(sheet, STYLE_DIM, "  %s, %s cache\n",
-               page_clock_name(result_string_at(time, "clock")), result_string_at(time, "cache"));
+    const json_t *points = result_at(result, "sweep.points");
+    const json_t *first = time_of(points ? json_array_get(points, 0) : result);
+    const char *clock = result_string_at(first, "clock");
+    page_print(sheet, STYLE_DIM, "  %s", page_clock_name(clock));
+    for (size_t i = 1; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        const char *own = result_string_at(time_of(point), "clock");
+        if (!*own || string_equal(own, clock))
+            continue;
+        text value = {0};
+        result_write_value(result_at(point, "value"), &value);
+        page_print(sheet, STYLE_WARN, ", but %s from %s", page_clock_name(own),
+                   text_string(&value));
+        text_free(&value);
+        clock = own;
+    }
+    page_print(sheet, STYLE_DIM, ", %s cache\n", result_string_at(first, "cache"));
+}
+
+static const json_t *time_of_run(const json_t *point)
+{
+    return result_at(point, "time");
+}
+
+static const json_t *time_of_comparison(const json_t *point)
+{
+    return time_of_run(json_array_get(result_at(point, "entries"), 0));
 }
 
 void page_compare(page *sheet, const json_t *result)
@@ -63,8 +90,7 @@ void page_compare(page *sheet, const json_t *result)
     for (size_t i = 0; i < json_array_size(points); i++)
         add_entries(&grid, json_array_get(points, i));
     page_table(sheet, &grid);
-    const json_t *entries = result_at(points ? json_array_get(points, 0) : result, "entries");
-    write_method(sheet, result_at(json_array_get(entries, 0), "time"));
+    write_method(sheet, result, time_of_comparison);
     write_mismatch(sheet, result);
     page_findings(sheet, result);
 }
@@ -127,7 +153,7 @@ void page_run_sweep(page *sheet, const json_t *result)
     for (size_t i = 0; i < json_array_size(points); i++)
         add_point(&grid, json_array_get(points, i));
     page_table(sheet, &grid);
-    write_method(sheet, result_at(json_array_get(points, 0), "time"));
+    write_method(sheet, result, time_of_run);
     write_crossover(sheet, result);
     write_mismatch(sheet, result);
     page_findings(sheet, result);

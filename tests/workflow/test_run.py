@@ -76,7 +76,7 @@ def test_a_users_text_stays_text(cpu):
     assert "\x1b" not in screen
     with open("out.csv", newline="") as file:
         (row,) = csv.DictReader(file)
-    assert (row["file"], row["grid"], row["samples"]) == ('\'=a,"b"\x1b.cu', "1x1x1", "2")
+    assert (row["file"], row["grid"], row["samples"]) == ('\'=a,"b"\\x1b.cu', "1x1x1", "2")
 
 
 def test_the_lyapunov_example_agrees_with_numpy(bench):
