@@ -12,6 +12,7 @@ typedef struct kernel_object {
     PyObject ob_base;
     ww_kernel *handle; /* NULL until it is compiled */
     device_object *device;
+    size_t parameter_count;
     PyObject *(*vectorcall)(PyObject *, PyObject *const *, size_t, PyObject *);
 } kernel_object;
 
@@ -99,6 +100,7 @@ static PyObject *kernel_compile(kernel_object *self, PyObject *arguments)
         return NULL;
     self->handle = handle;
     self->device = device;
+    self->parameter_count = ww_kernel_parameter_count(handle);
     self->vectorcall = kernel_vectorcall;
     Py_RETURN_NONE;
 }
@@ -118,8 +120,11 @@ static int read_extent(const char *name, PyObject *object, uint32_t extent[3])
 {
     if (!object || object == Py_None)
         return 0;
-    bool is_sequence =
-        !PyLong_CheckExact(object) && (PyTuple_Check(object) || PyList_Check(object));
+    Py_ssize_t plain = PyLong_CheckExact(object) ? read_count(object) : 0;
+    extent[0] = (uint32_t)plain;
+    if (plain >= 1 && plain <= UINT32_MAX)
+        return 0;
+    bool is_sequence = PyTuple_Check(object) || PyList_Check(object);
     Py_ssize_t axes = is_sequence ? PySequence_Size(object) : 1;
     bool fits = axes >= 1 && axes <= 3;
     for (Py_ssize_t axis = 0; fits && axis < axes; axis++) {
@@ -179,32 +184,55 @@ static int check_record(PyObject *kernel, size_t index, const operand *item)
     return done ? 0 : -1;
 }
 
-int core_arguments_convert(PyObject *kernel, PyObject *objects, core_arguments *arguments)
+static int check_count(kernel_object *self, Py_ssize_t count)
 {
-    ww_kernel *handle = core_kernel(kernel);
-    Py_ssize_t count = handle ? PyTuple_Size(objects) : -1;
-    if (count < 0)
-        return -1;
-    if ((size_t)count != ww_kernel_parameter_count(handle)) {
-        Py_XDECREF(PyObject_CallMethod(kernel, "_refuse_count", "n", count));
-        return -1;
+    if ((size_t)count == self->parameter_count)
+        return 0;
+    Py_XDECREF(PyObject_CallMethod((PyObject *)self, "_refuse_count", "n", count));
+    return -1;
+}
+
+/* The list's `extra` gets the arguments. */
+static int convert(kernel_object *self, PyObject *const *objects, operand_list *list)
+{
+    for (size_t i = 0; i < self->parameter_count; i++) {
+        const char *name = ww_kernel_parameter_name(self->handle, i);
+        if (operands_add(list, name, objects[i], self->device) < 0 ||
+            check_record((PyObject *)self, i, &list->items[i]) < 0)
+            return -1;
     }
-    device_object *device = ((kernel_object *)kernel)->device;
-    operand_list *list = operands_create((size_t)count, sizeof(ww_argument));
-    int result = list ? 0 : -1;
-    for (size_t i = 0; result == 0 && i < (size_t)count; i++) {
-        const char *name = ww_kernel_parameter_name(handle, i);
-        result = operands_add(list, name, PyTuple_GetItem(objects, (Py_ssize_t)i), device);
-        if (result == 0)
-            result = check_record(kernel, i, &list->items[i]);
-    }
-    if (result < 0 || operands_bind(list, device) < 0) {
+    if (operands_bind(list, self->device) < 0)
+        return -1;
+    for (size_t i = 0; i < list->count; i++)
+        ((ww_argument *)list->extra)[i] = list->items[i].value;
+    return 0;
+}
+
+/* `objects` has room for the kernel's parameters. */
+static int unpack(kernel_object *self, PyObject *tuple, PyObject **objects)
+{
+    Py_ssize_t count = core_kernel((PyObject *)self) ? PyTuple_Size(tuple) : -1;
+    if (count < 0 || check_count(self, count) < 0)
+        return -1;
+    for (Py_ssize_t i = 0; i < count; i++)
+        objects[i] = PyTuple_GetItem(tuple, i);
+    return 0;
+}
+
+int core_arguments_convert(PyObject *kernel, PyObject *tuple, core_arguments *arguments)
+{
+    if (!core_kernel(kernel))
+        return -1;
+    kernel_object *self = (kernel_object *)kernel;
+    PyObject *objects[self->parameter_count + 1];
+    if (unpack(self, tuple, objects) < 0)
+        return -1;
+    operand_list *list = operands_create(self->parameter_count, sizeof(ww_argument));
+    if (!list || convert(self, objects, list) < 0) {
         operands_free(list, true);
         return -1;
     }
-    *arguments = (core_arguments){(size_t)count, list->extra, list};
-    for (size_t i = 0; i < list->count; i++)
-        arguments->values[i] = list->items[i].value;
+    *arguments = (core_arguments){list->count, list->extra, list};
     return 0;
 }
 
@@ -213,33 +241,37 @@ int core_arguments_release(core_arguments *arguments)
     return operands_free(arguments->operands, false);
 }
 
-static PyObject *launch(kernel_object *self, PyObject *objects,
+/* There is an object for each parameter. */
+static PyObject *launch(kernel_object *self, PyObject *const *objects,
                         PyObject *const shape[KEYWORD_COUNT])
 {
+    _Alignas(operand_list) char room[operands_bytes(self->parameter_count, sizeof(ww_argument))];
+    operand_list *list = operands_place(room, self->parameter_count);
     ww_launch_options options;
-    core_arguments arguments;
     if (core_launch_options(shape[GRID], shape[BLOCK], shape[SHARED], &options) < 0 ||
-        core_arguments_convert((PyObject *)self, objects, &arguments) < 0)
+        convert(self, objects, list) < 0) {
+        operands_release(list, true);
         return NULL;
+    }
     ww_status status;
-    WITHOUT_GIL(status,
-                ww_kernel_launch(self->handle, &options, arguments.values, arguments.count));
+    WITHOUT_GIL(status, ww_kernel_launch(self->handle, &options, list->extra, list->count));
     if (status == WW_ERROR_ARGUMENT && strstr(ww_last_error(), "is read-only"))
         core_refuse("%s\n  make the parameter a pointer to const, or pass a host array as "
                     "warpwatch.In(array)",
                     ww_last_error());
-    else
-        core_check(status);
-    return core_arguments_release(&arguments) < 0 ? NULL : Py_NewRef(Py_None);
+    else if (status != WW_OK)
+        core_raise(status);
+    return operands_release(list, false) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *kernel_call(kernel_object *self, PyObject *objects, PyObject *keywords)
+static PyObject *kernel_call(kernel_object *self, PyObject *tuple, PyObject *keywords)
 {
     PyObject *shape[KEYWORD_COUNT] = {NULL}, *name, *value;
     for (Py_ssize_t position = 0; keywords && PyDict_Next(keywords, &position, &name, &value);)
         if (read_keyword(name, value, shape) < 0)
             return NULL;
-    return launch(self, objects, shape);
+    PyObject *objects[self->parameter_count + 1];
+    return unpack(self, tuple, objects) < 0 ? NULL : launch(self, objects, shape);
 }
 
 static PyObject *kernel_vectorcall(PyObject *self, PyObject *const *values, size_t count_and_flag,
@@ -251,12 +283,8 @@ static PyObject *kernel_vectorcall(PyObject *self, PyObject *const *values, size
     for (Py_ssize_t i = 0; i < name_count; i++)
         if (read_keyword(PyTuple_GetItem(names, i), values[count + i], shape) < 0)
             return NULL;
-    PyObject *objects = PyTuple_New(count);
-    for (Py_ssize_t i = 0; objects && i < count; i++)
-        PyTuple_SetItem(objects, i, Py_NewRef(values[i]));
-    PyObject *result = objects ? launch((kernel_object *)self, objects, shape) : NULL;
-    Py_XDECREF(objects);
-    return result;
+    kernel_object *kernel = (kernel_object *)self;
+    return check_count(kernel, count) < 0 ? NULL : launch(kernel, values, shape);
 }
 
 static PyObject *kernel_name(PyObject *self, void *Py_UNUSED(closure))

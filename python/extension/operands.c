@@ -7,13 +7,8 @@ static PyObject *array_attribute, *transfer_attribute;
 
 operand_list *operands_create(size_t capacity, size_t extra_bytes)
 {
-    operand_list *list = PyMem_Malloc(sizeof *list + capacity * (sizeof(operand) + extra_bytes));
-    if (!list)
-        return (operand_list *)PyErr_NoMemory();
-    list->device = NULL;
-    list->count = 0;
-    list->extra = list->items + capacity;
-    return list;
+    void *memory = PyMem_Malloc(operands_bytes(capacity, extra_bytes));
+    return memory ? operands_place(memory, capacity) : (operand_list *)PyErr_NoMemory();
 }
 
 static int convert_integer(const char *name, PyObject *object, operand *item)
@@ -226,10 +221,8 @@ int operands_bind(operand_list *list, device_object *device)
     return 0;
 }
 
-int operands_free(operand_list *list, bool has_waited)
+int operands_release(operand_list *list, bool has_waited)
 {
-    if (!list)
-        return -1;
     for (operand *item = list->items; item < list->items + list->count; item++) {
         if (item->kind == OPERAND_HOST_ARRAY)
             ww_array_free(item->array);
@@ -241,8 +234,14 @@ int operands_free(operand_list *list, bool has_waited)
     }
     if (list->device)
         lifetime_collect(list->device);
-    PyMem_Free(list);
     return PyErr_Occurred() ? -1 : 0;
+}
+
+int operands_free(operand_list *list, bool has_waited)
+{
+    int outcome = list ? operands_release(list, has_waited) : -1;
+    PyMem_Free(list);
+    return outcome;
 }
 
 int operands_add_to_module(PyObject *Py_UNUSED(module))

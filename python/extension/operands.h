@@ -40,6 +40,20 @@ static inline bool operand_is_array(const operand *item)
 /* An empty list, with `extra_bytes` of `extra` for each operand. */
 operand_list *operands_create(size_t capacity, size_t extra_bytes);
 
+/* The same in the caller's own memory, which saves a launch two calls. It is aligned as a list is.
+ */
+static inline size_t operands_bytes(size_t capacity, size_t extra_bytes)
+{
+    return sizeof(operand_list) + capacity * (sizeof(operand) + extra_bytes);
+}
+
+static inline operand_list *operands_place(void *memory, size_t capacity)
+{
+    operand_list *list = memory;
+    *list = (operand_list){.extra = list->items + capacity};
+    return list;
+}
+
 /* `name` and `object` must outlive the list. An array that does not tell its device is taken to
  * be on `device`, which may be NULL for the default. */
 int operands_add(operand_list *list, const char *name, PyObject *object, device_object *device);
@@ -49,6 +63,9 @@ int operands_bind(operand_list *list, device_object *device);
 
 /* Accepts NULL. It keeps an exception that is set, and then fails. */
 int operands_free(operand_list *list, bool has_waited);
+
+/* The same for a list that was placed. */
+int operands_release(operand_list *list, bool has_waited);
 
 /* Converts a Python int or float, or anything with __index__ or __float__. */
 int number_convert(const char *name, PyObject *object, operand *item);

@@ -72,6 +72,9 @@ static void keep_record(void *context, const activity *record)
 static ww_status read_records(stopwatch *watch, uint64_t kernel_count, double *elapsed_ns)
 {
     WW_TRY(cupti_flush(false));
+    /* After many attachments CUPTI keeps even finished records back, unless it is forced. */
+    if (watch->records.count == 0)
+        WW_TRY(cupti_flush(true));
     uint64_t gate_ns = 0;
     for (size_t i = 0; i < watch->records.count; i++)
         if (watch->records.items[i].is_gate)

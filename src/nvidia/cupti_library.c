@@ -50,3 +50,11 @@ ww_status cupti_check(CUptiResult result)
     return FAIL(WW_ERROR_DEVICE, "%s failed with %s%s", cupti.path, name,
                 is_mismatch ? MISMATCH : "");
 }
+
+ww_status cupti_check_call(CUptiResult result, const char *function)
+{
+    ww_status status = cupti_check(result);
+    if (result == CUPTI_ERROR_INVALID_PARAMETER || result == CUPTI_ERROR_NOT_SUPPORTED)
+        set_error("%s in %s", ww_last_error(), function);
+    return status;
+}

@@ -40,4 +40,8 @@ ww_status cupti_load(int driver_version);
 
 ww_status cupti_check(CUptiResult result);
 
+/* The same, with the function's name added to an unexpected failure. */
+ww_status cupti_check_call(CUptiResult result, const char *function);
+#define CUPTI_CALL(function, ...) cupti_check_call(cupti.function(__VA_ARGS__), #function)
+
 #endif

@@ -90,7 +90,8 @@ class Reader:
         def is_here(need):
             if need in self.has:
                 return self.has[need]
-            return shutil.which(need) or importlib.util.find_spec(need)
+            is_package = need not in sys.stdlib_module_names and importlib.util.find_spec(need)
+            return shutil.which(need) or is_package
 
         needs = block.says.get("needs", "").replace(",", " ").split()
         return [need for need in needs if not is_here(need)]

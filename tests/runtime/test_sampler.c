@@ -47,6 +47,21 @@ TEST(a_timer_spans_the_kernel)
     ww_timer_free(timer);
 }
 
+TEST(cupti_stays_the_clock_however_often_it_attaches)
+{
+    ww_sampler_options options = {.size = sizeof options, .clock = WW_CLOCK_CUPTI, .samples = 1};
+    for (int round = 0; round < 25; round++) {
+        ww_timing *timing;
+        assert_ok(ww_sample(device, launch, &(counts){0}, &options, &timing));
+        ww_clock clock = ww_timing_clock(timing);
+        ww_timing_free(timing);
+        if (round == 0 && clock != WW_CLOCK_CUPTI)
+            skip();
+        assert_int_equal(clock, WW_CLOCK_CUPTI);
+        options.samples = 600;
+    }
+}
+
 TEST(every_clock_resets_before_each_launch_and_names_itself)
 {
     bool is_gpu = string_equal(ww_device_kind(device), "cuda");
@@ -100,6 +115,7 @@ int main(int argument_count, char **arguments)
     device = open_test_device(argument_count, arguments);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_timer_spans_the_kernel),
+        cmocka_unit_test(cupti_stays_the_clock_however_often_it_attaches),
         cmocka_unit_test(every_clock_resets_before_each_launch_and_names_itself),
         cmocka_unit_test(a_failing_launch_ends_the_sampling),
         cmocka_unit_test(a_launch_that_waits_does_not_hang_behind_the_gate),

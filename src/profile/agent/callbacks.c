@@ -159,8 +159,8 @@ static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_C
         runtime_handlers[function](details);
 }
 
-static ww_status watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                              call_handler *handlers)
+static void watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                         call_handler *handlers)
 {
     for (uint32_t function = 1; function < MOST_FUNCTIONS; function++) {
         const char *name = NULL;
@@ -170,10 +170,10 @@ static ww_status watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackD
             if ((!watched[i].flags || (agent.flags & watched[i].flags)) &&
                 fnmatch(watched[i].pattern, name, FNM_EXTMATCH) == 0)
                 handlers[function] = watched[i].handler;
+        /* A newer CUPTI names calls that it refuses to watch under an older driver. */
         if (handlers[function])
-            WW_TRY(cupti_check(cupti.cuptiEnableCallback(1, subscriber, domain, function)));
+            cupti.cuptiEnableCallback(1, subscriber, domain, function);
     }
-    return WW_OK;
 }
 
 ww_status callbacks_start(void)
@@ -181,14 +181,14 @@ ww_status callbacks_start(void)
     driver_start_ns = agent_time_ns();
     library_bind_driver_function("cuPointerGetAttributes", &read_pointer_attributes);
     CUpti_SubscriberHandle subscriber;
-    WW_TRY(cupti_check(cupti.cuptiSubscribe(&subscriber, dispatch, NULL)));
+    WW_TRY(CUPTI_CALL(cuptiSubscribe, &subscriber, dispatch, NULL));
     for (CUpti_CallbackId severity = STATE_FATAL; severity <= STATE_WARNING; severity++)
         cupti.cuptiEnableCallback(1, subscriber, (CUpti_CallbackDomain)STATE_DOMAIN, severity);
     if (agent.flags & AGENT_CAPTURES)
-        WW_TRY(cupti_check(cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                                     CUPTI_CBID_RESOURCE_MODULE_LOADED)));
-    WW_TRY(watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers));
-    WW_TRY(watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers));
-    return cupti_check(cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                                 CUPTI_CBID_RESOURCE_CU_INIT_FINISHED));
+        WW_TRY(CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                          CUPTI_CBID_RESOURCE_MODULE_LOADED));
+    watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers);
+    watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers);
+    return CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                      CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
 }

@@ -187,11 +187,11 @@ ww_status tracing_start(void)
      */
     uint8_t is_on_host = false;
     size_t size = sizeof is_on_host;
-    WW_TRY(cupti_check(cupti.cuptiActivitySetAttribute(
-        CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, &size, &is_on_host)));
-    WW_TRY(cupti_check(cupti.cuptiActivityRegisterTimestampCallback(read_clock)));
-    WW_TRY(cupti_check(cupti.cuptiActivityRegisterCallbacks(provide_buffer, take_buffer)));
-    WW_TRY(cupti_check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DEVICE)));
+    WW_TRY(CUPTI_CALL(cuptiActivitySetAttribute,
+                      CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, &size, &is_on_host));
+    WW_TRY(CUPTI_CALL(cuptiActivityRegisterTimestampCallback, read_clock));
+    WW_TRY(CUPTI_CALL(cuptiActivityRegisterCallbacks, provide_buffer, take_buffer));
+    WW_TRY(CUPTI_CALL(cuptiActivityEnable, CUPTI_ACTIVITY_KIND_DEVICE));
     return agent_is_paused() ? WW_OK : tracing_enable(true);
 }
 

@@ -20,13 +20,14 @@ typedef union any_record {
     CUpti_ActivityDevice4 device;
 } any_record;
 
-enum { LAUNCH = 1, UPLOAD, START, STOP, QUERY };
+enum { LAUNCH = 1, UPLOAD, START, STOP, QUERY, TOO_NEW };
 static const char *const call_names[] = {NULL,
                                          "cuLaunchKernel",
                                          "cuMemcpyHtoD_v2",
                                          "cuProfilerStart",
                                          "cuProfilerStop",
-                                         "cuCtxGetCurrent"};
+                                         "cuCtxGetCurrent",
+                                         "cuCtxCreate_v9"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUpti_CallbackFunc subscriber;
@@ -195,7 +196,7 @@ MOCK CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 
 MOCK CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
 {
-    if (domain != CUPTI_CB_DOMAIN_DRIVER_API || cbid > QUERY)
+    if (domain != CUPTI_CB_DOMAIN_DRIVER_API || cbid > TOO_NEW)
         return CUPTI_ERROR_INVALID_PARAMETER;
     *name = call_names[cbid];
     return CUPTI_SUCCESS;
@@ -238,6 +239,9 @@ MOCK CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle handl
 MOCK CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
                                      CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
 {
+    /* As CUPTI 13.5 does under the driver of 13.0. */
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && cbid == TOO_NEW)
+        return CUPTI_ERROR_INVALID_PARAMETER;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         is_watched[cbid] = enable;
     return CUPTI_SUCCESS;
