@@ -88,14 +88,15 @@ def nvrtc(machine):
 
 @pytest.fixture(scope="session")
 def export(nvrtc):
-    """Compiles a file or a source for sm_90, which needs no GPU."""
+    """Compiles a file or a source for sm_90 unless told, which needs no GPU."""
     library = ctypes.CDLL(BUILD / "lib" / "libwarpwatch.so")
     library.ww_last_error.restype = ctypes.c_char_p
 
-    def compile_to(source, output="out.cubin", name=None):
+    def compile_to(source, output="out.cubin", name=None, architecture=90):
         is_file = isinstance(source, Path)
         function = library.ww_kernel_export_file if is_file else library.ww_kernel_export
-        status = function(os.fsencode(source), name and name.encode(), None, 90, output.encode())
+        kernel = name and name.encode()
+        status = function(os.fsencode(source), kernel, None, architecture, output.encode())
         assert status == 0, library.ww_last_error().decode()
 
     return compile_to

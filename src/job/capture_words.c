@@ -102,8 +102,8 @@ static ww_status add_scalar(const parameter *slot, captured_value value, setting
 {
     if (value.pointer)
         return FAIL(WW_ERROR_UNSUPPORTED,
-                    "the program passed an address in `%s`, which the source does not declare as a "
-                    "pointer",
+                    "the program passed an address in `%s`, and a source can take one only as a "
+                    "plain pointer, not in an array, a union or an integer",
                     slot->name);
     text word = {0};
     text_printf(&word, "%s=", slot->name);
@@ -118,21 +118,46 @@ static ww_status add_scalar(const parameter *slot, captured_value value, setting
     return add_word(words, OPTION_ARGUMENT, &word, (array_view){slot->type, count, value.bytes});
 }
 
+static bool have_same_elements(const parameter *one, const parameter *other)
+{
+    return one->type == other->type && one->struct_bytes == other->struct_bytes &&
+           one->field_count == other->field_count;
+}
+
+/* Of the slots with one address, the one whose array it is: the first, unless the kernel can write
+ * there only as another type, since results are compared in the array's type. */
+static const parameter *find_owner(const capture *given, const kernel_signature *signature,
+                                   const captured_pointer *pointer)
+{
+    const parameter *owner = NULL;
+    for (size_t i = 0; i < signature->slot_count; i++) {
+        const parameter *slot = &signature->slots[i];
+        const captured_pointer *twin = value_of(given, signature, slot).pointer;
+        if (!twin || twin->allocation != pointer->allocation ||
+            twin->offset_bytes != pointer->offset_bytes)
+            continue;
+        if (!owner || (owner->is_const && !slot->is_const && !have_same_elements(owner, slot)))
+            owner = slot;
+    }
+    return owner;
+}
+
 static ww_status add_array(const capture *given, const kernel_signature *signature,
                            const parameter *slot, captured_value value, settings *words)
 {
     const captured_pointer *pointer = value.pointer;
     if (!pointer && !is_null(value))
         return FAIL(WW_ERROR_UNSUPPORTED, "`%s` did not point into the GPU's memory", slot->name);
-    for (const parameter *other = signature->slots; pointer && other < slot; other++) {
-        const captured_pointer *twin = value_of(given, signature, other).pointer;
-        if (twin && twin->allocation == pointer->allocation &&
-            twin->offset_bytes == pointer->offset_bytes)
-            return add_formatted(words, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s", slot->name,
-                                 other->name);
-    }
+    const parameter *owner = pointer ? find_owner(given, signature, pointer) : slot;
+    if (owner != slot && have_same_elements(owner, slot))
+        return add_formatted(words, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s", slot->name,
+                             owner->name);
+    /* A pointer of another type has no elements of its own, while the owner is there to hold them.
+     */
+    const setting *owners_word = settings_find_named(words, OPTION_ARGUMENT, owner->name);
+    bool has_elements = owner == slot || (owners_word && !setting_is_held(owners_word));
     array_view held = {WW_TYPE_BYTES, 0, value.bytes};
-    if (pointer) {
+    if (pointer && has_elements) {
         size_t item_bytes = slot->struct_bytes ? slot->struct_bytes
                                                : slot->lanes * element_info(slot->type)->size_bytes;
         held.data = given->before[pointer->allocation].data + pointer->offset_bytes;

@@ -16,6 +16,7 @@ typedef struct translation {
     source_slice slice;         /* made without the names, so that they are still words in it */
     string_list argument_names; /* the parameters and variables of every launch */
     text later_kernels;         /* the names of those after the first */
+    bool is_compiled;
     token_list original;
     edit_list edits;
 } translation;
@@ -238,7 +239,7 @@ static ww_status translate(translation *state, const setting *given)
     char name[NAME_BYTES];
     setting_name(given, name, sizeof name);
     char root[NAME_BYTES];
-    FORMAT(root, "%.*s", (int)strcspn(name, "."), name);
+    FORMAT(root, "%.*s", (int)strcspn(name, state->is_compiled ? "._" : "."), name);
     if (string_list_has(&state->argument_names, root)) {
         /* A size that changes takes a fixed -n with it. */
         const char *count = settings_value(state->words, OPTION_COUNT);
@@ -297,7 +298,8 @@ ww_status overrides_translate(const source_input *input, const settings *words, 
     state->extra = extra;
     state->edits.source = input->contents;
     note_argument_names(state, input, &state->slice);
-    for (int i = 0; path_is_compiled(input->path) && i < MOST_PARAMETERS; i++)
+    state->is_compiled = path_is_compiled(input->path);
+    for (int i = 0; state->is_compiled && i < MOST_PARAMETERS; i++)
         string_list_add(&state->argument_names, "arg%d", i);
     for (const setting *each = NULL; (each = settings_next(words, OPTION_THEN, each));)
         note_later_launch(state, *input, each);

@@ -51,8 +51,8 @@ static ww_status choose(const json_t *kernel, choice *best)
                                           "captured: launch it once directly");
     return FAIL(WW_ERROR_UNSUPPORTED,
                 "no launch of it was captured: each came while a graph was being recorded or "
-                "another launch was being captured, or its cost showed only afterwards. --capture "
-                "asks for it by name");
+                "another launch was being captured, or after capturing had stopped, or its cost "
+                "showed only afterwards. --capture asks for it by name");
 }
 
 static bool read_module_if_it_fits(const choice *chosen, unsigned module, text *cubin)

@@ -211,26 +211,42 @@ void explaining_add(const workflow_host *host, const settings *typed, const reco
         note_cost_of_capturing(result);
 }
 
+typedef enum name_fit { FIT_NONE, FIT_IN_PART, FIT_IN_FULL } name_fit;
+
+static name_fit fit_of(const char *wanted, const json_t *kernel)
+{
+    const char *name = result_string_at(kernel, "name");
+    if (string_equal(wanted, name) || string_equal(wanted, result_string_at(kernel, "symbol")))
+        return FIT_IN_FULL;
+    if (string_equal(wanted, result_string_at(kernel, "short_name")))
+        return FIT_IN_PART;
+    size_t length = strlen(wanted);
+    for (const char *start = name; start <= name + strcspn(name, "<"); start++)
+        if ((start == name || start[-1] == ':') && string_starts(start, wanted) &&
+            (start[length] == '<' || start[length] == '\0'))
+            return FIT_IN_PART;
+    return FIT_NONE;
+}
+
 /* The costliest kernel that the name fits, in full if any does. */
 static ww_status find_wanted(const char *wanted, json_t *result, const json_t **found)
 {
     const json_t *kernels = result_at(result, "kernels");
     string_list names = {0};
+    name_fit best = FIT_NONE;
     size_t fitting_count = 0;
-    for (size_t i = json_array_size(kernels); i > 0; i--) {
-        const json_t *kernel = json_array_get(kernels, i - 1);
-        const char *name = result_string_at(kernel, "name");
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        const json_t *kernel = json_array_get(kernels, i);
         char bare[WANTED_KERNEL_BYTES];
-        write_bare_name(name, bare, sizeof bare);
+        write_bare_name(result_string_at(kernel, "name"), bare, sizeof bare);
         string_list_add(&names, "%s", bare);
-        bool is_exact = string_equal(wanted, name) ||
-                        string_equal(wanted, result_string_at(kernel, "symbol")) ||
-                        string_equal(wanted, result_string_at(kernel, "short_name"));
-        bool is_untemplated = string_starts(name, wanted) && name[strlen(wanted)] == '<';
-        if (is_exact || is_untemplated || string_equal(wanted, bare)) {
+        name_fit fit = fit_of(wanted, kernel);
+        if (fit > best) {
+            best = fit;
             *found = kernel;
-            fitting_count++;
+            fitting_count = 0;
         }
+        fitting_count += fit == best && fit != FIT_NONE;
     }
     const char *nearest = string_nearest(wanted, &names);
     if (fitting_count == 0)
@@ -260,7 +276,8 @@ ww_status explaining_save(const workflow_host *host, const settings *typed, cons
         result_note(result, "%s does not stand for the kernel: %s", source, ww_last_error());
     settings_free(&words);
     if (status != WW_OK)
-        return FAIL(status, "`%s` was not captured: %s", wanted, ww_last_error());
+        return FAIL(status, "`%s` was not captured: %s",
+                    kernel ? result_string_at(kernel, "name") : wanted, ww_last_error());
     result_set(result, "capture",
                json_pack("{s:O, s:o}", "kernel", result_at(kernel, "name"), "folder",
                          result_string(folder)));

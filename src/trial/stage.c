@@ -36,6 +36,11 @@ static ww_status place_variable(stage *staged, size_t index)
     return WW_OK;
 }
 
+static size_t region_end_bytes(const job_buffer *buffer)
+{
+    return buffer->region_offset_bytes + buffer_bytes(buffer);
+}
+
 /* Only the region's two ends have guard zones. */
 static ww_status place_region(stage *staged, size_t first)
 {
@@ -46,10 +51,10 @@ static ww_status place_region(stage *staged, size_t first)
             continue;
         if (buffers[i].region_offset_bytes < buffers[ends[0]].region_offset_bytes)
             ends[0] = i;
-        if (buffers[i].region_offset_bytes > buffers[ends[1]].region_offset_bytes)
+        if (region_end_bytes(&buffers[i]) > region_end_bytes(&buffers[ends[1]]))
             ends[1] = i;
     }
-    size_t size_bytes = buffers[ends[1]].region_offset_bytes + buffer_bytes(&buffers[ends[1]]);
+    size_t size_bytes = region_end_bytes(&buffers[ends[1]]);
     ww_array **memory = &staged->buffers[first].memory;
     WW_TRY(ww_array_create(staged->device, WW_TYPE_BYTES, size_bytes + 2 * (size_t)GUARD_BYTES,
                            memory));

@@ -24,12 +24,14 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
     WW_TRY(subject_read(path, typed, kernel));
     if (kernel->is_compiled)
         return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is compiled code, and the checker needs a kernel's source", path);
+                    "%s is compiled code, and the checker needs a kernel's source%s", path,
+                    kernel->captured ? ", which --source gives" : "");
     WW_TRY(cpu_backend.describe(0, &host));
     result_set(bench->result, "device", describe_device(&host));
     workbench_progress(bench, "compiling");
     kernel->request.is_checked = true;
     WW_TRY(subject_build(kernel, &host));
+    WW_TRY(checker_require_bounds(&kernel->work));
     worker clock = {.timeout_s = DEFAULT_TIMEOUT_S};
     sampling_plan plan;
     WW_TRY(subject_read_timing(kernel, &clock, &plan));

@@ -53,6 +53,20 @@ static ww_status add_common_words(const settings *typed, const subject *taker, s
     return WW_OK;
 }
 
+/* A source for the first entry's capture also takes the values that replace captured ones there. */
+static ww_status take_as_source(const char *path, const compare_entry *first, settings *own)
+{
+    WW_TRY(settings_add(own, OPTION_SOURCE, path, false));
+    for (const setting *each = NULL; (each = settings_next(&first->own, OPTION_ARGUMENT, each));) {
+        char name[NAME_BYTES];
+        setting_name(each, name, sizeof name);
+        if (settings_is_in_force(&first->own, each) &&
+            !settings_find_named(own, OPTION_ARGUMENT, name))
+            WW_TRY(settings_add(own, OPTION_ARGUMENT, each->value, false));
+    }
+    return WW_OK;
+}
+
 ww_status entry_read(const char *written, const settings *typed, const compare_entry *first,
                      compare_entry *entry)
 {
@@ -61,7 +75,7 @@ ww_status entry_read(const char *written, const settings *typed, const compare_e
     WW_TRY(read_words(written, &entry->own));
     WW_TRY(subject_path(&entry->own, &path));
     if (first->read.captured && !path_is_capture(path)) {
-        WW_TRY(settings_add(&entry->own, OPTION_SOURCE, path, false));
+        WW_TRY(take_as_source(path, first, &entry->own));
         path = first->read.captured->folder;
     } else if (entry != first && !first->read.captured && path_is_capture(path)) {
         return FAIL(WW_ERROR_ARGUMENT, "put the capture %s first: the others take its data", path);

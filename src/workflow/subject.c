@@ -100,6 +100,17 @@ static ww_status merge_words(subject *read, const settings *typed)
     return make_request(read);
 }
 
+/* Otherwise a sweep of n would time the same work under every label. */
+static ww_status refuse_idle_count(const subject *read, const settings *given)
+{
+    if (read->captured && settings_find(given, OPTION_COUNT) &&
+        !settings_find(&read->typed, OPTION_GRID))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "a capture has its own launch and arrays, so another n would change nothing\n"
+                    "  give --grid too, or a parameter's value, or a length as in NAME=zeros@1000");
+    return WW_OK;
+}
+
 /* What a --set means depends on the kernel, which the other words choose. */
 static ww_status interpret(subject *read)
 {
@@ -119,6 +130,9 @@ static ww_status interpret(subject *read)
     text_free(read->is_compiled ? &edited : &read->source);
     if (!read->is_compiled)
         read->source = edited;
+    if (status == WW_OK && settings_find_named(&read->words, OPTION_SET, "n") &&
+        !settings_find_named(&extra, OPTION_ARGUMENT, "n"))
+        status = refuse_idle_count(read, &extra);
     if (status == WW_OK)
         status = settings_extend(&all, &read->typed);
     if (status == WW_OK)
@@ -153,6 +167,7 @@ static ww_status read_capture(const char *folder, const settings *typed, subject
         text_append(&read->original, read->captured->cubin.data, read->captured->cubin.size);
     }
     WW_TRY(settings_extend(&read->typed, typed));
+    WW_TRY(refuse_idle_count(read, typed));
     return interpret(read);
 }
 

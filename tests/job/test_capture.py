@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from profiling import mock_program, profile
 from support import INDEX, QUICK, ROOT, result_of, warpwatch
 
 RECORDED = ROOT / "tests" / "fixtures" / "capture-1"
@@ -117,6 +118,82 @@ def test_files_after_a_capture_are_compared_on_its_data(bench):
     result = result_of("compare", *entries, "--device", bench.device, *QUICK, status=1)
     verdicts = [entry["check"]["verdict"] for entry in result["entries"]]
     assert verdicts == ["match", "match", "mismatch"]
+
+
+def test_a_source_takes_the_values_that_the_first_entry_replaces(cpu):
+    write_capture()
+    entries = ["launch --source kernel.cu n=3", "kernel.cu", "kernel.cu n=4"]
+    result = result_of("compare", *entries, "--device", "cpu", *QUICK, status=1)
+    assert [entry["check"]["verdict"] for entry in result["entries"][1:]] == ["match", "mismatch"]
+
+
+def test_the_checker_takes_no_read_of_a_neighbour_for_a_bug():
+    write_capture()
+    assert "bounds" in warpwatch("check", "launch", "--source", "kernel.cu", status=3).stderr
+    assert "--source" in warpwatch("check", RECORDED, status=2).stderr
+
+
+def test_a_count_that_would_change_nothing_is_refused(cpu):
+    write_capture()
+    Path("sized.cu").write_text(SOURCE.replace("int n,", "int size,").replace(">= n", ">= size"))
+    for words in (["-n", "50"], ["--sweep", "n=10,100"]):
+        done = warpwatch("run", "launch", "--source", "sized.cu", *words, status=2)
+        assert "would change nothing" in done.stderr
+    result = on(cpu, "run", "--source", "sized.cu", "-n", "160", "--grid", "n/32")
+    assert result["launch"]["grid"] == [5, 1, 1]
+    assert on(cpu, "run", "--source", "kernel.cu", "--set", "n=3")["arguments"][0]["value"] == 3
+
+
+@pytest.mark.parametrize("element", ["unsigned", "pair"])
+def test_one_address_may_be_passed_as_two_types(bench, element):
+    def keep_pairs_twice(manifest):
+        manifest.update(symbol="twice", parameters=2 * ["11" * 8])
+        manifest.update(pointers=[pointer(0, 1, 0), pointer(1, 1, 0)])
+
+    write_capture(keep_pairs_twice)
+    source = f"""
+        struct pair {{ int whole; double half; }};
+        __global__ void twice(const {element} *in, double *out) {{
+            {INDEX}
+            if (i >= {COUNT}) return;
+            ((int *)out)[4 * i] = i;
+            out[2 * i + 1] = ((const double *)in)[2 * i + 1] + 0.5;
+        }}"""
+    Path("right.cu").write_text(source)
+    Path("wrong.cu").write_text(source.replace("0.5", "0.75"))
+    result = on(bench, "run", "--source", "right.cu")
+    assert result["check"]["verdict"] == "match"
+    assert result["arguments"][-1]["count"] == 2 * COUNT
+    assert on(bench, "run", "--source", "wrong.cu", status=1)["check"]["verdict"] == "mismatch"
+
+
+def test_a_part_of_a_struct_can_be_set(nvrtc):
+    value = ",".join(["7"] + 15 * ["0"])
+    result = result_of("explain", RECORDED, "--device", "cpu", "--set", f"arg0_8={value}")
+    assert result["arguments"][1]["value"] == value
+
+
+@pytest.mark.parametrize(
+    ("wanted", "taken"),
+    [
+        ("step", "step"),
+        ("outer::step", "outer::step"),
+        ("scan", "outer::inner::scan<float>"),
+        ("inner::scan", "outer::inner::scan<float>"),
+        ("scan<int>", "outer::inner::scan<int>"),
+        ("can", "can"),
+    ],
+)
+def test_a_whole_name_goes_before_a_costlier_kernel_that_it_fits(mocks, wanted, taken):
+    body = """
+        launch(1, "step")
+        launch(5, "_ZN5outer4stepEv")
+        launch(2, "_ZN5outer5inner4scanIiEEvv")
+        launch(3, "_ZN5outer5inner4scanIfEEvv")
+    """
+    result = profile("--capture", wanted, "--to", "new", *mock_program(body), status=2)
+    assert f"`{taken}` was not captured" in result["stderr"]
+    assert ("no kernel of that name" in result["stderr"]) == (wanted == "can")
 
 
 def test_a_recorded_capture_of_format_1_runs(bench):

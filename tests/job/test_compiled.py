@@ -89,3 +89,23 @@ def test_compiled_code_is_tuned_and_compared(gpu, image):
     tuned = result_of("tune", image, *words, "--try", "block=32,64")
     assert [trial["status"] for trial in tuned["trials"]] == ["ok", "ok"]
     assert len(result_of("compare", image, f"{image} --block 32", *words)["entries"]) == 2
+
+
+@pytest.mark.parametrize("architecture", [75, 86, 90, 100, 120])
+def test_float64_arithmetic_is_read_from_a_cubin(export, architecture):
+    bodies = {
+        "a[0] + 0.1": True,
+        "a[0] * 0.1 + a[1]": True,
+        "sinf(a[0]) + powf(a[1], a[2]) / ((long long)a[3] / (long long)a[4])": False,
+    }
+    for body, is_double in bodies.items():
+        source = f"__global__ void k(float *a) {{ a[threadIdx.x] = {body}; }}"
+        try:
+            export(source, "k.cubin", architecture=architecture)
+        except AssertionError as refusal:
+            if architecture <= 90 or "arch" not in str(refusal):
+                raise
+            pytest.skip("needs CUDA 12.8")
+        result = result_of("explain", "k.cubin", "arg0:f32=ones@256", "--device", "cpu")
+        rules = [found["rule"] for found in result["findings"]]
+        assert ("double-in-float" in rules) == is_double, body

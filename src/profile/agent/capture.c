@@ -48,6 +48,7 @@ static size_t tally_count;
 static tally *kept[MOST_KEPT];
 static int64_t spent_ns;
 static int recording_graphs;
+static bool has_stalled;
 static attempt current;
 
 static _Thread_local bool is_capturing;
@@ -249,6 +250,11 @@ static void finish_step(int64_t start_ns, ww_status status, bool is_last)
 {
     if (status != WW_OK)
         note_obstacle();
+    /* The stream may be waiting for this very thread, and then every attempt would stall it. */
+    if (status == WW_ERROR_TIMEOUT) {
+        has_stalled = true;
+        spool_note(false, "capturing stopped at a launch because %s", ww_last_error());
+    }
     int64_t end_ns = agent_time_ns();
     spent_ns += end_ns - start_ns;
     spool_put_span(SPAN_PROFILER, start_ns, end_ns);
@@ -266,7 +272,8 @@ static void before_launch(const CUpti_CallbackData *call)
     launch_call asked = snapshot_read_call(call);
     if (!asked.function || !call->symbolName || pthread_mutex_trylock(&lock) != 0)
         return;
-    tally *counted = recording_graphs > 0 ? NULL : find_tally(call->symbolName, &asked.shape);
+    bool may_wait = recording_graphs <= 0 && !has_stalled;
+    tally *counted = may_wait ? find_tally(call->symbolName, &asked.shape) : NULL;
     bool is_sought = counted && (counted->is_wanted || (agent.flags & AGENT_CAPTURES_COSTLIEST));
     if (!is_sought || (++counted->launches < counted->next_attempt && !has_earned_place(counted))) {
         pthread_mutex_unlock(&lock);
