@@ -87,8 +87,7 @@ static ww_status read_all(const subject *checked, option which, check_rules *rul
     return WW_OK;
 }
 
-/* What the program got holds only for the program's own arguments. */
-static bool repeats_capture(const subject *checked)
+bool subject_repeats_capture(const subject *checked)
 {
     static const option others[] = {OPTION_ARGUMENT, OPTION_ITERATIONS, OPTION_REFERENCE};
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -143,7 +142,7 @@ ww_status check_rules_read(const subject *checked, check_rules *rules)
     WW_TRY(binding_real_option(checked->bound, OPTION_ATOL, &rules->allowed.atol));
     WW_TRY(read_all(checked, OPTION_IGNORE, rules));
     WW_TRY(read_all(checked, OPTION_FOLD, rules));
-    if (repeats_capture(checked))
+    if (subject_repeats_capture(checked))
         WW_TRY(read_captured_outputs(checked, rules));
     return read_all(checked, OPTION_EXPECT, rules);
 }

@@ -26,6 +26,9 @@ typedef struct check_rules {
 ww_status check_rules_read(const subject *checked, check_rules *rules);
 void check_rules_free(check_rules *rules);
 
+/* What the program got holds only for the program's own arguments. */
+bool subject_repeats_capture(const subject *checked);
+
 /* The buffer that a setting of the form NAME or NAME=... is about. */
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer);
 

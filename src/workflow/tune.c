@@ -72,6 +72,17 @@ static ww_status run_as_given(tuning *state)
     return status == WW_OK ? run_locked(state) : status;
 }
 
+static void note_if_trusted(tuning *state, const char *obstacle)
+{
+    if (!settings_find(&state->given.words, OPTION_REFERENCE) &&
+        !settings_find(&state->given.words, OPTION_EXPECT) &&
+        !subject_repeats_capture(&state->baseline.kernel))
+        result_note(state->bench.result,
+                    "the job as given cannot run (%s), so the first configuration that can is "
+                    "taken to be right; --reference or --expect would make sure",
+                    obstacle);
+}
+
 /* A file often does not compile without the names that are tried. */
 static ww_status find_baseline(tuning *state)
 {
@@ -80,13 +91,8 @@ static ww_status find_baseline(tuning *state)
         result_set(state->bench.result, "baseline", json_object());
         return WW_OK;
     }
-    if (!settings_find(&state->given.words, OPTION_REFERENCE) &&
-        !settings_find(&state->given.words, OPTION_EXPECT))
-        result_note(state->bench.result,
-                    "the job as given cannot run (%.*s), so the first configuration that can is "
-                    "taken to be right; "
-                    "--reference or --expect would make sure",
-                    (int)strcspn(ww_last_error(), "\n"), ww_last_error());
+    char obstacle[PATH_MAX];
+    FORMAT(obstacle, "%.*s", (int)strcspn(ww_last_error(), "\n"), ww_last_error());
     size_t tries = 0;
     ww_status status = WW_OK;
     for (size_t each = 0; each < state->choices.size && tries < MOST_BASELINE_TRIES; each++) {
@@ -98,6 +104,7 @@ static ww_status find_baseline(tuning *state)
         status = run_locked(state);
         if (status == WW_OK) {
             result_set(state->bench.result, "baseline", tuning_describe_config(state, each));
+            note_if_trusted(state, obstacle);
             return WW_OK;
         }
     }

@@ -103,6 +103,17 @@ def test_another_block_size_keeps_the_threads(bench):
     assert [trial["status"] for trial in result["trials"]] == 3 * ["ok"]
 
 
+def test_a_macro_is_tuned_against_what_the_program_got(cpu):
+    write_capture()
+    Path("open.cu").write_text(SOURCE.replace("0.5", "0.25 * QUARTERS"))
+    result = on(cpu, "tune", "--source", "open.cu", "--try", "QUARTERS=1,2")
+    statuses = {trial["config"]["QUARTERS"]: trial["status"] for trial in result["trials"]}
+    assert statuses == {1: "mismatch", 2: "ok"}
+    assert not any("taken to be right" in note for note in result["notes"])
+    result = on(cpu, "tune", "--source", "open.cu", "--try", "QUARTERS=1,2", "n=3")
+    assert any("taken to be right" in note for note in result["notes"])
+
+
 def test_other_arguments_end_the_program_s_say(cpu):
     write_capture()
     result = on(cpu, "run", "--source", "kernel.cu", "n=3", "out=zeros@4", "--save", "out=out.npy")
