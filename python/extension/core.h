@@ -61,7 +61,7 @@ typedef struct core_arguments {
 
 /* Converts the tuple `objects` for a Kernel. NumPy arrays become ww_array_wrap_host() arrays, and
  * the default stream is made to follow other libraries' streams. After success, release them. */
-int core_arguments_convert(PyObject *kernel, PyObject *objects, core_arguments *arguments);
+int core_arguments_convert(PyObject *kernel, PyObject *tuple, core_arguments *arguments);
 
 /* Other libraries' arrays stay alive, and their streams wait, until queued work has ended. */
 int core_arguments_release(core_arguments *arguments);

@@ -120,6 +120,15 @@ def test_pytorch_s_kernels_get_no_false_advice(operation):
     assert fix_names(entry, "fastest") == []
 
 
+def test_a_kernel_with_no_parameters_has_nothing_to_verify():
+    if not importlib.util.find_spec("cupy"):
+        pytest.skip("needs cupy")
+    code = (
+        """import cupy; cupy.RawKernel('extern "C" __global__ void f() {}', "f")((1,), (1,), ())"""
+    )
+    assert "changed none of its arrays" in explained([sys.executable, "-c", code])["refused"]
+
+
 def test_another_source_is_noticed_and_the_machine_code_explained(built):
     Path("other.cu").write_text(HARD.read_text().replace("*in.bias : 1", "*in.bias : 2"))
     entry = explained([built("captured"), "halo"], "--source", "other.cu")

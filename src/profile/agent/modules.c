@@ -28,7 +28,7 @@ void modules_start(const char *captures_folder)
 void modules_on_image(const CUpti_ModuleResourceData *loaded)
 {
     if (!folder[0] || !loaded->pCubin ||
-        (saved_bytes += loaded->cubinSize) > all_modules_limit_bytes)
+        atomic_fetch_add(&saved_bytes, loaded->cubinSize) > all_modules_limit_bytes)
         return;
     loaded_by_this_thread = ++module_count;
     handles[loaded_by_this_thread % REMEMBERED] = NULL;
