@@ -59,7 +59,7 @@ typedef struct core_arguments {
     struct operand_list *operands;
 } core_arguments;
 
-/* Converts the tuple `objects` for a Kernel. NumPy arrays become ww_array_wrap_host() arrays, and
+/* Converts a tuple of arguments for a Kernel. NumPy arrays become ww_array_wrap_host() arrays, and
  * the default stream is made to follow other libraries' streams. After success, release them. */
 int core_arguments_convert(PyObject *kernel, PyObject *tuple, core_arguments *arguments);
 
