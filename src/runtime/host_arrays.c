@@ -25,23 +25,27 @@ static bool is_copied_back(const host_use *use)
     return may_be_written(use) && use->array->transfer != WW_TRANSFER_IN;
 }
 
-ww_status host_visit_add(host_visit *visit, const ww_array *array, const parameter *wanted,
-                         const char *name, bool may_be_mapped)
+ww_status array_check_use(const ww_array *array, const parameter *wanted, const char *name)
 {
-    host_use use = {.array = array, .wanted = wanted, .may_be_mapped = may_be_mapped};
-    if (array->transfer == WW_TRANSFER_CONST && may_be_written(&use))
+    if (array->transfer == WW_TRANSFER_CONST && !wanted->is_const)
         return FAIL(WW_ERROR_ARGUMENT, "`%s` is read-only, but the code may write it", name);
-    if (!array->is_on_host || array->count == 0)
-        return WW_OK;
-    if (array->transfer == WW_TRANSFER_OUT && !may_be_written(&use))
+    if (array->transfer == WW_TRANSFER_OUT && wanted->is_const && array->count > 0)
         return FAIL(WW_ERROR_ARGUMENT, "`%s` is marked as an output, but the code only reads it",
                     name);
+    return WW_OK;
+}
+
+void host_visit_add(host_visit *visit, const ww_array *array, const parameter *wanted,
+                    bool may_be_mapped)
+{
+    if (!array->is_on_host || array->count == 0)
+        return;
+    host_use use = {.array = array, .wanted = wanted, .may_be_mapped = may_be_mapped};
     /* In the order of addresses, so that arrays that overlap are neighbours. */
     size_t place = visit->count++;
     for (; place > 0 && start_of(&visit->uses[place - 1]) > start_of(&use); place--)
         visit->uses[place] = visit->uses[place - 1];
     visit->uses[place] = use;
-    return WW_OK;
 }
 
 /* Uses that overlap, one with the next, and so share one stand-in. */

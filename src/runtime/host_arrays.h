@@ -22,9 +22,12 @@ typedef struct host_visit {
     host_use uses[MOST_PARAMETERS];
 } host_visit;
 
-/* Does nothing for an array on the device. `name` is for messages. */
-ww_status host_visit_add(host_visit *visit, const ww_array *array, const parameter *wanted,
-                         const char *name, bool may_be_mapped);
+/* Refuses a use that the array's ww_transfer forbids, wherever it lies. `name` is for messages. */
+ww_status array_check_use(const ww_array *array, const parameter *wanted, const char *name);
+
+/* Does nothing for an array on the device. */
+void host_visit_add(host_visit *visit, const ww_array *array, const parameter *wanted,
+                    bool may_be_mapped);
 
 /* Launches. If the visit has arrays, it first brings them in and puts their addresses among the
  * parameters, and afterwards waits and copies them back. */

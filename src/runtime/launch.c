@@ -101,7 +101,7 @@ launch_with_host_arrays(ww_kernel *kernel, const ww_argument *arguments, const l
         const ww_array *array = argument_array(arguments[i]);
         bool may_be_mapped = is_brief && (wanted->is_const || !signature->traits.uses_atomics);
         if (array)
-            WW_TRY(host_visit_add(&visit, array, wanted, wanted->name, may_be_mapped));
+            host_visit_add(&visit, array, wanted, may_be_mapped);
     }
     int64_t start_ns = ww_host_time_ns();
     WW_TRY(host_visit_launch(&visit, kernel, shape, packed, stream));
@@ -126,11 +126,16 @@ ww_status ww_kernel_launch(ww_kernel *kernel, const ww_launch_options *options,
     WW_TRY(choose_shape(&known, &shape));
     if (shape.grid[0] == 0)
         return WW_OK;
+    bool has_host_array = false;
     for (size_t i = 0; i < argument_count; i++) {
+        const parameter *wanted = &kernel->signature.parameters[i];
         const ww_array *array = argument_array(arguments[i]);
-        if (array && array->is_on_host)
-            return launch_with_host_arrays(kernel, arguments, &shape, packed, known.stream);
+        if (array)
+            WW_TRY(array_check_use(array, wanted, wanted->name));
+        has_host_array |= array && array->is_on_host;
     }
+    if (has_host_array)
+        return launch_with_host_arrays(kernel, arguments, &shape, packed, known.stream);
     launch_request request = {&shape, packed, ww_stream_handle(known.stream), NULL};
     return kernel_launch(kernel, &request);
 }

@@ -122,7 +122,8 @@ static ww_status pack_operand(const vector_call *call, size_t index, vector_laun
     /* A host array's stand-in is at least as well aligned as the array. */
     launch->is_aligned &= (uintptr_t)array->pointer % smaller(pack_bytes, 16) == 0;
     launch_set(launch, program->first_operand + index, &array->pointer);
-    return host_visit_add(&launch->visit, array, wanted, given->name, true);
+    host_visit_add(&launch->visit, array, wanted, true);
+    return array_check_use(array, wanted, given->name);
 }
 
 ww_status launch_prepare(const vector_call *call, vector_launch *launch)

@@ -3,7 +3,6 @@
 
 #include "workflow/check_rules.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { WORD_BYTES = 4 };
@@ -173,9 +172,7 @@ static ww_status poison_buffer(replay *state, size_t buffer)
 
 static ww_status poison_and_save(replay *state, const char *folder)
 {
-    worker *runner = &state->bench.device;
-    double slowest_s = hopeless_slowdown * state->run.facts.first_launch_ns / 1e9;
-    runner->timeout_s = fmax(slowest_s, shortest_timeout_s);
+    trial_shorten_timeout(&state->run, hopeless_slowdown, shortest_timeout_s);
     const job_layout *layout = &state->kernel.work.layout;
     for (size_t i = 0; i < layout->buffer_count; i++)
         if (layout->buffers[i].region)
