@@ -57,7 +57,7 @@ def founding_case() -> None:
 def slow_kernels() -> None:
     """The gains claimed for the tests' slow and well-written kernels, run again from the patch."""
     need_gpu()
-    for source in sorted(TEST_KERNELS.glob("*/*.cu")):
+    for source in sorted([*TEST_KERNELS.glob("slow/*.cu"), *TEST_KERNELS.glob("good/*.cu")]):
         result, error = explain_and_patch(source, "--allow-rounding")
         fixes = " ".join(fix["name"] for fix in result["fastest"]["fixes"]) or "nothing offered"
         claim = f"{source.stem}: {result['fastest']['speedup']:.3g}x ({fixes})"

@@ -271,6 +271,7 @@ def on_gpu(name):
     return last_json_of(program, name)
 
 
+@pytest.mark.alone
 @pytest.mark.usefixtures("gpu")
 class TestOnGpu:
     @pytest.mark.parametrize(
