@@ -94,7 +94,9 @@ def test_what_cannot_be_replayed_gets_a_reason_and_no_advice(built, case, option
     assert entry["identical"]["speedup"] is None
 
 
-@pytest.mark.parametrize("case", ["halo", "after-graph", "double", pytest.param("warm-up", marks=pytest.mark.alone)])
+@pytest.mark.parametrize(
+    "case", ["halo", "after-graph", "double", pytest.param("warm-up", marks=pytest.mark.alone)]
+)
 def test_a_hard_launch_is_replayed(built, case):
     entry = explained([built("captured", "--default-stream=per-thread"), case])
     assert entry["refused"] is None
