@@ -72,7 +72,10 @@ def test_an_exception_propagates_and_ends_the_calls(good_calls):
     assert len(calls) == good_calls + 1
 
 
-def test_ctrl_c_stops_a_function_that_runs_no_python():
+def test_ctrl_c_stops_a_function_that_runs_no_python(request):
+    # A shell's background job starts with the signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
     start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
