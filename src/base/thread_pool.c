@@ -9,7 +9,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <warpwatch/stream.h>
 
@@ -204,6 +203,7 @@ void parallel_for(size_t task_count, pool_task task, void *context)
 }
 
 typedef struct copying {
+    byte_copier copy;
     char *target;
     const char *source;
     size_t size_bytes;
@@ -215,14 +215,14 @@ static bool copy_part(void *context, size_t task, size_t thread)
     (void)thread;
     const copying *work = context;
     size_t offset = task * work->part_bytes;
-    memcpy(work->target + offset, work->source + offset,
-           smaller(work->part_bytes, work->size_bytes - offset));
+    work->copy(work->target + offset, work->source + offset,
+               smaller(work->part_bytes, work->size_bytes - offset));
     return true;
 }
 
-void thread_pool_copy(thread_pool *pool, void *target, const void *source, size_t size_bytes,
-                      size_t part_bytes)
+void thread_pool_copy(thread_pool *pool, byte_copier copy, void *target, const void *source,
+                      size_t size_bytes, size_t part_bytes)
 {
-    copying work = {target, source, size_bytes, part_bytes};
+    copying work = {copy, target, source, size_bytes, part_bytes};
     thread_pool_run(pool, divide_up(size_bytes, part_bytes), copy_part, &work);
 }

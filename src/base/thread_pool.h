@@ -25,8 +25,10 @@ size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, voi
 /* The same, on threads that end before it returns, with the caller's locale and process family. */
 void parallel_for(size_t task_count, pool_task task, void *context);
 
-/* A memcpy() of which each task takes `part_bytes`. */
-void thread_pool_copy(thread_pool *pool, void *target, const void *source, size_t size_bytes,
-                      size_t part_bytes);
+typedef void *(*byte_copier)(void *target, const void *source, size_t size_bytes);
+
+/* A copy of which each task gives `part_bytes` to `copy`. */
+void thread_pool_copy(thread_pool *pool, byte_copier copy, void *target, const void *source,
+                      size_t size_bytes, size_t part_bytes);
 
 #endif

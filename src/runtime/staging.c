@@ -1,5 +1,6 @@
 /* Copies of pageable host memory, through pinned memory of our own. The driver stages them with one
  * thread, which is several times slower than the link. */
+#include "base/streaming.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
@@ -8,9 +9,8 @@ enum {
     SMALL_BYTES = 64 << 10,
     RING_BYTES = 1 << 20,
     RING_STEP_BYTES = 256,
-    CHUNK_BYTES = 2 << 20,
-    PART_BYTES = 256 << 10, /* one thread's share of a chunk */
-    LARGE_BYTES = 2 * CHUNK_BYTES
+    CHUNK_BYTES = 4 << 20,
+    PART_BYTES = 256 << 10 /* one thread's share of a chunk */
 };
 
 void staging_create(ww_device *device)
@@ -116,8 +116,8 @@ static ww_status upload_large(ww_device *device, char *target, const char *sourc
     for (size_t i = 0; i < divide_up(size_bytes, CHUNK_BYTES); i++) {
         piece part = piece_at(stage, i, size_bytes);
         WW_TRY(device->backend->event_wait(device->state, part.event));
-        thread_pool_copy(stage->copiers, part.chunk, source + part.offset_bytes, part.size_bytes,
-                         PART_BYTES);
+        thread_pool_copy(stage->copiers, streaming_copy, part.chunk, source + part.offset_bytes,
+                         part.size_bytes, PART_BYTES);
         WW_TRY(queue_piece(device, part, target + part.offset_bytes, part.chunk));
     }
     return WW_OK;
@@ -137,8 +137,8 @@ static ww_status download_large(ww_device *device, char *target, const char *sou
         }
         piece part = piece_at(stage, i, size_bytes);
         WW_TRY(device->backend->event_wait(device->state, part.event));
-        thread_pool_copy(stage->copiers, target + part.offset_bytes, part.chunk, part.size_bytes,
-                         PART_BYTES);
+        thread_pool_copy(stage->copiers, streaming_copy, target + part.offset_bytes, part.chunk,
+                         part.size_bytes, PART_BYTES);
     }
     return WW_OK;
 }
@@ -156,7 +156,7 @@ static ww_status copy_alone(copier copy, ww_device *device, void *target, const 
 
 static bool is_worth_staging(ww_device *device, const void *memory, size_t size_bytes)
 {
-    return size_bytes > 0 && (size_bytes <= SMALL_BYTES || size_bytes >= LARGE_BYTES) &&
+    return size_bytes > 0 && (size_bytes <= SMALL_BYTES || size_bytes >= CHUNK_BYTES) &&
            device->backend->is_pageable && device->backend->is_pageable(device->state, memory);
 }
 

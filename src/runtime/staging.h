@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <warpwatch/device.h>
 
-enum { MAPPED_BLOCK_BYTES = 128 << 10, STAGING_CHUNKS = 4 };
+enum { MAPPED_BLOCK_BYTES = 128 << 10, STAGING_CHUNKS = 2 };
 
 /* Zeroed is empty, but for the locks. Each part is pinned when it is first needed. */
 typedef struct staging {

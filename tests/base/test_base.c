@@ -1,6 +1,7 @@
 /* Elements, units, strings, the cache and the thread pool. */
 #include "base/cache.h"
 #include "base/element.h"
+#include "base/streaming.h"
 #include "base/thread_pool.h"
 #include "base/units.h"
 #include "support.h"
@@ -168,6 +169,23 @@ TEST(the_pool_runs_each_task_once_also_after_a_fork)
     thread_pool_free(pool);
 }
 
+TEST(a_streaming_copy_moves_just_its_bytes_at_every_alignment)
+{
+    enum { ROOM = 320 };
+    unsigned char source[ROOM];
+    for (size_t i = 0; i < ROOM; i++)
+        source[i] = (unsigned char)(1 + i % 251);
+    for (size_t offset = 0; offset <= 64; offset++) {
+        for (size_t size_bytes = 0; size_bytes <= 200; size_bytes++) {
+            _Alignas(64) unsigned char got[ROOM] = {0};
+            unsigned char wanted[ROOM] = {0};
+            streaming_copy(got + offset, source + 3, size_bytes);
+            memcpy(wanted + offset, source + 3, size_bytes);
+            assert_memory_equal(got, wanted, ROOM);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_damaged_cache_entry_is_a_miss),
         cmocka_unit_test(a_write_that_fails_halfway_leaves_the_old_file_and_no_other),
         cmocka_unit_test(the_pool_runs_each_task_once_also_after_a_fork),
+        cmocka_unit_test(a_streaming_copy_moves_just_its_bytes_at_every_alignment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,7 +158,7 @@ static ww_status copy(void *device, void *target, const void *source, size_t siz
     (void)stream;
     cpu_device *host = device;
     pthread_mutex_lock(&host->launch_lock);
-    thread_pool_copy(host->pool, target, source, size_bytes, COPY_PART_BYTES);
+    thread_pool_copy(host->pool, memcpy, target, source, size_bytes, COPY_PART_BYTES);
     pthread_mutex_unlock(&host->launch_lock);
     return WW_OK;
 }
