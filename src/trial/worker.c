@@ -86,7 +86,7 @@ ww_status worker_fail_lost(worker *lost)
     static const char *const faults[NSIG] = {
         [SIGSEGV] = "it accessed memory outside its arrays, or at a misaligned address",
         [SIGBUS] = "it accessed memory outside its arrays",
-        [SIGFPE] = "it divided an integer by zero",
+        [SIGFPE] = "it divided an integer by zero, or the least one by -1",
         [SIGILL] = "it executed a trap",
         [SIGTRAP] = "it executed a trap",
         [SIGABRT] = "an assertion failed, or it aborted",

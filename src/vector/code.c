@@ -35,17 +35,50 @@ static bool starts_assignment(const token *mark)
     return mark->start[0] == '=' && mark->start[1] != '=';
 }
 
+static bool follows_increment(const token *value)
+{
+    return token_is_any(value - 1, "+ -") && starts_assignment(value - 2) &&
+           token_compare(value - 2, value - 1) == 0;
+}
+
+/* Of the value from `first` to `last`, which may stand in brackets. */
+static bool is_assigned(const token *first, const token *last)
+{
+    while (token_is(first - 1, "(") && token_is(last + 1, ")") &&
+           !token_is_any(first - 2, "if while")) {
+        first--;
+        last++;
+    }
+    return starts_assignment(last + 1) || follows_increment(first);
+}
+
+/* A cast drops the `const` by which the compiler refuses a write that was not seen here. */
+static bool is_written_through_cast(const token *close, const token *name)
+{
+    const token *open = close;
+    while (open->kind != TOKEN_END && !token_is(open, "("))
+        open--;
+    if (open->kind == TOKEN_END || tokens_contain(open, close, "const"))
+        return false;
+    if (token_is(close - 1, "&"))
+        return is_assigned(open, name);
+    return !token_is(open - 1, "*") || is_assigned(open - 1, name);
+}
+
 static bool is_written_at(const token *name)
 {
     const token *before = name - 1;
     if (token_is_any(before, ". ->"))
         return false;
-    if (starts_assignment(name + 1))
+    if (is_assigned(name, name))
         return true;
-    if (token_is(before, "&"))
-        return token_is_any(before - 1, "( , =");
-    return token_is_any(before, "+ -") && starts_assignment(before - 1) &&
-           token_compare(before - 1, before) == 0;
+    if (token_is(before, ")") && token_is(before - 1, "&"))
+        return is_written_through_cast(before, name);
+    if (!token_is(before, "&"))
+        return false;
+    if (token_is(before - 1, ")") && token_is(before - 2, "*"))
+        return is_written_through_cast(before - 1, name);
+    return token_is_any(before - 1, "( , =");
 }
 
 /* The token after a lambda that starts here, or else `start` itself. */

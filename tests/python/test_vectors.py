@@ -1,5 +1,7 @@
 """Arrays, maps and reductions against NumPy."""
 
+import os
+
 import numpy as np
 import pytest
 import warpwatch as ww
@@ -202,6 +204,43 @@ def test_dividing_by_zero_on_the_cpu_raises_and_spoils_nothing():
         with pytest.raises(ww.FaultError, match="divided an integer by zero"):
             work("6 / d", d=divisors, device="cpu")
     assert ww.reduce("7 % (d + 2)", d=divisors, device="cpu") == divisors.size
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+@pytest.mark.parametrize("code", ["a / d", "a % d"])
+def test_dividing_the_least_integer_by_minus_one_on_the_cpu_raises(dtype, code):
+    if "clang" in os.environ.get("WARPWATCH_CXX", ""):
+        pytest.skip("clang's builds have no such guard")
+    least = np.full(3, np.iinfo(dtype).min, dtype)
+    with pytest.raises(ww.FaultError, match="least one by -1"):
+        ww.map(code, a=least, d=np.full(3, -1, dtype), device="cpu")
+    assert_same(ww.map("-a - 1", a=least, device="cpu"), ~least)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "(a) = 2",
+        "++(a)",
+        "put((int *)&a)",
+        "*(unsigned *)&a = 2",
+        "(*(unsigned *)&a)++",
+        "++*(unsigned *)&a",
+        "((unsigned &)a) += 1",
+        "++(unsigned &)a",
+    ],
+)
+def test_a_write_through_brackets_or_a_cast_is_kept(device, write):
+    a = np.ones(9, "i4")
+    ww.map(f"{write}; return 0;", a=a, preamble="__device__ void put(int *x) { *x = 2; }")
+    assert_same(a, np.full(9, 2, "i4"))
+
+
+@pytest.mark.parametrize("read", ["*(int *)&a", "((int &)a) + 0", "((const int *)&a)[0]"])
+def test_a_read_through_a_cast_leaves_an_input_an_input(device, read):
+    a = np.ones(9, "f4")
+    a.flags.writeable = False
+    assert_same(ww.map(read, a=a), a.view("i4"))
 
 
 def test_a_body_has_loops_an_index_and_several_outputs(device):

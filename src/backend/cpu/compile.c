@@ -56,8 +56,13 @@ static void add_division_guard(const host_compiler *compiler, string_list *argum
     string_list_add(arguments, "-DWW_GUARDS_DIVISION");
     string_list_add(arguments, "-fsanitize=integer-divide-by-zero");
     string_list_add(arguments, "-fno-sanitize-recover=integer-divide-by-zero");
-    if (compiler->is_clang)
+    if (compiler->is_clang) {
         string_list_add(arguments, "-fno-sanitize-link-runtime");
+        return;
+    }
+    /* Under -fwrapv, g++ checks only the least integer over -1, which traps too. */
+    string_list_add(arguments, "-fsanitize=signed-integer-overflow");
+    string_list_add(arguments, "-fno-sanitize-recover=signed-integer-overflow");
 }
 
 static void add_arguments(const host_compiler *compiler, const compile_request *request,

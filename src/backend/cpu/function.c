@@ -171,7 +171,7 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
                     "the kernel deadlocked: a warp operation waits for lanes that its "
                     "mask names, and they wait elsewhere");
     if (run.outcome == CPU_DIVIDED_BY_ZERO)
-        return FAIL(WW_ERROR_FAULT, "the code divided an integer by zero");
+        return FAIL(WW_ERROR_FAULT, "the code divided an integer by zero, or the least one by -1");
     if (run.outcome == CPU_OVERRAN_SHARED)
         return FAIL(WW_ERROR_FAULT,
                     "the kernel faulted: it wrote past its %zu bytes of dynamic shared memory",
