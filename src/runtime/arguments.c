@@ -97,11 +97,15 @@ static bool pack_pointer(const parameter *wanted, const void *pointer, void *slo
     return true;
 }
 
-/* Structs can be given as numbers only if those are what they hold. */
+/* Structs can be given as numbers only if those are what they hold, and pointers as integers. */
 static bool suits_elements(const kernel_signature *signature, const parameter *wanted, ww_type type)
 {
     if (type == WW_TYPE_BYTES || type == wanted->type)
         return true;
+    bool holds_addresses = wanted->type == WW_TYPE_BYTES && wanted->struct_bytes == 0 &&
+                           wanted->lanes == sizeof(void *);
+    if (holds_addresses)
+        return type == WW_TYPE_UINT64 || type == WW_TYPE_INT64 || type == WW_TYPE_UINT8;
     for (size_t i = 0; i < wanted->field_count; i++)
         if (type != WW_TYPE_UINT8 && type != signature->fields[wanted->first_field + i].type)
             return false;

@@ -250,3 +250,13 @@ def test_changing_pinned_and_output_arrays_raise_no_warning(kernel):
             changing[5] += 1
             kernel("add")(changing, pinned, ww.Out(out), out.size)
     assert out[5] == 13
+
+
+def test_a_pointer_to_pointers_takes_addresses_and_no_other_numbers(device):
+    kernel = ww.Kernel("__global__ void nulls(float **rows, int *out) { *out = !rows[0]; }")
+    out = np.zeros(1, "i4")
+    kernel(np.zeros(1, "u8"), out, grid=1, block=1)
+    assert out[0] == 1
+    for dtype in ("f4", "f8"):
+        with pytest.raises(ww.ArgumentError, match="rows"):
+            kernel(np.zeros(2, dtype), out, grid=1, block=1)
