@@ -112,12 +112,25 @@ static void write_cell(const json_t *value, text *output)
     }
 }
 
+/* A name that a fixed column has too, such as `block`, is told from it by `prefix`. */
+static void write_varied_heading(const char *prefix, const char *name, const column *columns,
+                                 text *output)
+{
+    while (columns->heading && !string_equal(columns->heading, name))
+        columns++;
+    text_add(output, columns->heading ? prefix : "");
+    report_add_csv_cell(output, name, false);
+}
+
 /* The names that vary come first. With `row` NULL, this writes the headings. */
 static void write_row(const json_t *result, const json_t *point, const json_t *row,
                       const column *columns, text *output)
 {
     if (result_at(result, "sweep")) {
-        write_cell(row ? result_at(point, "value") : result_at(result, "sweep.name"), output);
+        if (row)
+            write_cell(result_at(point, "value"), output);
+        else
+            write_varied_heading("sweep.", result_string_at(result, "sweep.name"), columns, output);
         text_add(output, ",");
     }
     const char *name;
@@ -127,7 +140,7 @@ static void write_row(const json_t *result, const json_t *point, const json_t *r
         if (row)
             write_cell(json_object_get(result_at(row, "config"), name), output);
         else
-            report_add_csv_cell(output, name, false);
+            write_varied_heading("config.", name, columns, output);
         text_add(output, ",");
     }
     for (; columns->heading; columns++) {

@@ -79,6 +79,13 @@ def test_a_users_text_stays_text(cpu):
     assert (row["file"], row["grid"], row["samples"]) == ('\'=a,"b"\\x1b.cu', "1x1x1", "2")
 
 
+def test_a_swept_name_does_not_repeat_a_heading(cpu):
+    cpu.screen(ADD, "n=4", "--sweep", "block=32,64", "--csv", "out.csv")
+    with open("out.csv", newline="") as file:
+        rows = [(row["sweep.block"], row["block"]) for row in csv.DictReader(file)]
+    assert rows == [("32", "32x1x1"), ("64", "64x1x1")]
+
+
 def test_the_lyapunov_example_agrees_with_numpy(bench):
     count, steps = 512, 4000
     words = ["-DREAL=double", f"n={count}", "--save", "sum=sum.npy"]
