@@ -77,7 +77,10 @@ def profiler_scale() -> None:
     if not mock.exists():
         raise UnavailableError("the tests to have been built")
     player = [sys.executable, ROOT / "bench" / "programs" / "mock_loop.py", mock]
-    few, many = (profile_launches(count, *player, count) for count in (10**6, 10**7))
+    # The short report's time is the noisier, so it is the median of three around the long one.
+    counts = (10**6, 10**6, 10**7, 10**6)
+    runs = [profile_launches(count, *player, count) for count in counts]
+    _, few, _, many = sorted(runs, key=lambda run: run["summary_s"])
     report("seconds for a million", few["summary_s"])
     report("MB for a million", few["report_bytes"] / 1e6)
     report("ten times as many, in time", many["summary_s"] / few["summary_s"], at_most=10)

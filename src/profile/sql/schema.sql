@@ -50,6 +50,8 @@ CREATE TABLE failed_launches (
     process INTEGER NOT NULL, correlation INTEGER NOT NULL, name INTEGER NOT NULL);
 
 -- name: prepare
+-- Records are written and read in order, so large pages save system calls.
+PRAGMA page_size = 32768;
 -- The store is scratch until it is saved.
 PRAGMA journal_mode = OFF;
 PRAGMA temp.journal_mode = OFF;
