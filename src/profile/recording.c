@@ -34,15 +34,14 @@ static ww_status find_agent(char path[PATH_MAX])
                 expected);
 }
 
-/* The keeper is a child that does two things. It removes the spools when this process has gone,
- * however that went. And it is asked whether it too received a signal: if so the signal was sent to
- * the whole process group, as Ctrl-C is, and the program has it already. */
-static void keep(int line, const char *folder)
+/* The witness is a child that is asked whether it too received a signal: if so the signal was sent
+ * to the whole process group, as Ctrl-C is, and the program has it already. */
+static void bear_witness(int line)
 {
     sigset_t signals;
     sigfillset(&signals);
     sigprocmask(SIG_SETMASK, &signals, NULL);
-    prctl(PR_SET_NAME, "spool-keeper");
+    prctl(PR_SET_NAME, "witness");
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         if (descriptor != line)
             close(descriptor);
@@ -53,31 +52,30 @@ static void keep(int line, const char *folder)
         bool has_it = sigtimedwait(&signals, NULL, &(struct timespec){0}) == number;
         send(line, &has_it, sizeof has_it, MSG_NOSIGNAL);
     }
-    file_remove_tree(folder);
     _exit(0);
 }
 
-static ww_status start_keeper(recording *run)
+static ww_status start_witness(recording *run)
 {
     int line[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, line) != 0)
         return FAIL(WW_ERROR_DEVICE, "cannot make a socket pair: %s", strerror(errno));
-    run->keeper = fork();
-    if (run->keeper == 0) {
+    run->witness = fork();
+    if (run->witness == 0) {
         close(line[0]);
-        keep(line[1], run->folder);
+        bear_witness(line[1]);
     }
     close(line[1]);
-    run->keeper_line = line[0];
-    return run->keeper > 0 ? WW_OK : FAIL(WW_ERROR_DEVICE, "cannot fork: %s", strerror(errno));
+    run->witness_line = line[0];
+    return run->witness > 0 ? WW_OK : FAIL(WW_ERROR_DEVICE, "cannot fork: %s", strerror(errno));
 }
 
 static void pass_on(const recording *run, pid_t program, int number)
 {
     bool group_has_it = false;
-    if (send(run->keeper_line, &number, sizeof number, MSG_NOSIGNAL) == sizeof number)
-        recv(run->keeper_line, &group_has_it, sizeof group_has_it, 0);
-    /* `kill $(pidof warpwatch)` reaches the keeper too, and twice is better than never. */
+    if (send(run->witness_line, &number, sizeof number, MSG_NOSIGNAL) == sizeof number)
+        recv(run->witness_line, &group_has_it, sizeof group_has_it, 0);
+    /* `kill $(pidof warpwatch)` reaches the witness too, and twice is better than never. */
     if (!group_has_it || number == SIGTERM || getpgid(program) != getpgrp())
         kill(program, number);
 }
@@ -180,7 +178,7 @@ ww_status recording_make(recording *run)
     char agent_path[PATH_MAX];
     WW_TRY(find_agent(agent_path));
     make_folder(run);
-    WW_TRY(start_keeper(run));
+    WW_TRY(start_witness(run));
 
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -201,9 +199,9 @@ ww_status recording_make(recording *run)
 void recording_free(recording *run)
 {
     file_remove_tree(run->folder);
-    if (run->keeper > 0) {
-        close(run->keeper_line);
-        waitpid(run->keeper, NULL, 0);
+    if (run->witness > 0) {
+        close(run->witness_line);
+        waitpid(run->witness, NULL, 0);
     }
 }
 

@@ -24,8 +24,8 @@ typedef struct recording {
     int64_t wall_ns;
     pid_t pid;
     int ending; /* as waitpid() gives it */
-    pid_t keeper;
-    int keeper_line;
+    pid_t witness;
+    int witness_line;
 } recording;
 
 /* Runs the program to its end, as if it had been started directly. */

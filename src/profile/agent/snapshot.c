@@ -161,8 +161,10 @@ static unsigned memory_type(CUdeviceptr address)
 
 static ww_status add_pointer(captured_launch *launch, captured_pointer pointer, CUdeviceptr address)
 {
-    CUdeviceptr inside = address && !memory_type(address) ? address - 1 : address;
+    CUdeviceptr inside = address;
     unsigned type = memory_type(inside);
+    if (address && type == 0) /* it may point just past an allocation's end */
+        type = memory_type(--inside);
     CUdeviceptr base;
     size_t size_bytes;
     if (type == CU_MEMORYTYPE_HOST)
