@@ -95,7 +95,8 @@ def test_what_cannot_be_replayed_gets_a_reason_and_no_advice(built, case, option
 
 
 @pytest.mark.parametrize(
-    "case", ["halo", "after-graph", "double", pytest.param("warm-up", marks=pytest.mark.alone)]
+    "case",
+    ["halo", "after-graph", "double", "managed", pytest.param("warm-up", marks=pytest.mark.alone)],
 )
 def test_a_hard_launch_is_replayed(built, case):
     entry = explained([built("captured", "--default-stream=per-thread"), case])
@@ -104,6 +105,14 @@ def test_a_hard_launch_is_replayed(built, case):
     assert ("float64-array" in findings(entry)) == (case == "double")
     if case == "warm-up":
         assert entry["arguments"][2]["value"] == 2000
+
+
+def test_a_stream_that_waits_for_the_launching_thread_ends_capturing_not_the_program(built):
+    command = [built("captured"), "gated"]
+    result = profile("--explain", *command)
+    assert result["stdout"] == subprocess.check_output(command, text=True)
+    assert "capturing stopped at a launch" in notes(result)
+    assert result["explained"][0]["refused"] is None
 
 
 @pytest.mark.parametrize("case", ["stale", "variable"])

@@ -1,6 +1,8 @@
 // Launches that are hard to capture, by the name that is given. Prints a checksum of the result.
 #include "common.cuh"
 
+#include <algorithm>
+#include <future>
 #include <string>
 
 constexpr int count = 1 << 18;
@@ -103,6 +105,19 @@ static void run_as_graph(float *out)
     check(cudaStreamSynchronize(stream));
 }
 
+// The second launch queues behind work that only this thread can end, and only afterwards.
+static void launch_behind_gate(float *out)
+{
+    iterate<<<count, 1>>>(out, count, 50);
+    std::promise<void> gate;
+    std::future<void> opening = gate.get_future();
+    cudaHostFn_t wait = [](void *future) { static_cast<std::future<void> *>(future)->wait(); };
+    check(cudaLaunchHostFunc(nullptr, wait, &opening));
+    iterate<<<count, 1>>>(out, count, 50);
+    gate.set_value();
+    check(cudaDeviceSynchronize());
+}
+
 int main(int, char **arguments)
 {
     std::string name = arguments[1];
@@ -133,6 +148,12 @@ int main(int, char **arguments)
         smooth<<<500, 1>>>({in + 16, 500, nullptr}, in + 600);
     } else if (name == "double") {
         widen<<<count, 1>>>((double *)out);
+    } else if (name == "managed") {
+        check(cudaMallocManaged(&out, count * sizeof *out));
+        std::fill_n(out, count, 0.5f);
+        iterate<<<count, 1>>>(out, count, 50);
+    } else if (name == "gated") {
+        launch_behind_gate(out);
     } else if (name == "warm-up") {
         iterate<<<count, 1>>>(out, count, 1);
         iterate<<<count, 1>>>(out, count, 2000);
