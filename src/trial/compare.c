@@ -38,9 +38,16 @@ void mark_unchanged_elements(array_view before, array_view after, bool *marks)
         marks[i] |= is_same(before.data, after.data, i, size);
 }
 
-/* Scaled by the largest value, whose square could overflow. */
-static double root_mean_square(array_view array, const bool *is_skipped)
+static bool is_own(array_view expected, comparison_scope scope, size_t index, size_t size)
 {
+    return !(scope.is_skipped && scope.is_skipped[index]) &&
+           !(scope.before && is_same(scope.before, expected.data, index, size));
+}
+
+/* Scaled by the largest value, whose square could overflow. */
+static double root_mean_square(array_view array, comparison_scope scope)
+{
+    size_t size = element_info(array.type)->size_bytes;
     double scale = 0;
     double sum = 0;
     size_t count = 0;
@@ -50,7 +57,7 @@ static double root_mean_square(array_view array, const bool *is_skipped)
         elements_get_floats(array.type, array.data, first, batch, values);
         for (size_t i = 0; i < batch; i++) {
             double magnitude = fabs(values[i]);
-            if (!isfinite(magnitude) || (is_skipped && is_skipped[first + i]))
+            if (!isfinite(magnitude) || !is_own(array, scope, first + i, size))
                 continue;
             count++;
             if (magnitude > scale) {
@@ -104,26 +111,28 @@ static ww_status judge(array_view got, array_view expected, size_t index, compar
                                    : WW_OK;
 }
 
-ww_status compare_arrays(array_view got, array_view expected, const bool *is_skipped,
+ww_status compare_arrays(array_view got, array_view expected, comparison_scope scope,
                          tolerance wanted, comparison *result)
 {
     const element_type *info = element_info(got.type);
     size_t size = info->size_bytes;
     *result = (comparison){.may_be_rounding = info->is_float};
-    if (!is_skipped && (got.count == 0 || memcmp(got.data, expected.data, got.count * size) == 0)) {
+    if (!scope.is_skipped &&
+        (got.count == 0 || memcmp(got.data, expected.data, got.count * size) == 0)) {
         result->compared_count = result->identical_count = got.count;
         return WW_OK;
     }
     if (info->is_float) {
-        result->root_mean_square = root_mean_square(expected, is_skipped);
+        result->root_mean_square = root_mean_square(expected, scope);
         result->used.rtol = isnan(wanted.rtol) ? info->default_rtol : wanted.rtol;
         result->used.atol =
             isnan(wanted.atol) ? result->used.rtol * result->root_mean_square : wanted.atol;
     }
     for (size_t i = 0; i < got.count; i++) {
-        if (is_skipped && is_skipped[i])
+        if (scope.is_skipped && scope.is_skipped[i])
             continue;
         result->compared_count++;
+        result->own_count += is_own(expected, scope, i, size);
         if (is_same(got.data, expected.data, i, size))
             result->identical_count++;
         else

@@ -21,6 +21,7 @@ typedef struct suspect {
 /* Zeroed is empty. */
 typedef struct comparison {
     size_t compared_count;
+    size_t own_count; /* of those, the ones that set the default atol */
     size_t identical_count;
     size_t differing_count; /* beyond the tolerance */
     size_t first_index;     /* of those */
@@ -32,10 +33,17 @@ typedef struct comparison {
     LIST(suspect) suspects; /* all that differ, while it may be rounding */
 } comparison;
 
+/* Zeroed is every element alike. */
+typedef struct comparison_scope {
+    const bool *is_skipped; /* marks elements to leave out */
+    /* For an array that may run on into others' memory: its first contents. The elements that are
+     * expected to keep them are compared, but do not set the default atol. */
+    const void *before;
+} comparison_scope;
+
 /* Integers must be equal, and floats within atol + rtol * |expected|. Equal infinities match, and
- * so do two NaNs. `is_skipped` marks elements to leave out, or is NULL. The caller frees
- * *result. */
-ww_status compare_arrays(array_view got, array_view expected, const bool *is_skipped,
+ * so do two NaNs. The caller frees *result. */
+ww_status compare_arrays(array_view got, array_view expected, comparison_scope scope,
                          tolerance wanted, comparison *result);
 void comparison_free(comparison *result);
 

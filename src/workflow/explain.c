@@ -253,6 +253,7 @@ ww_status workflow_explain(const workflow_host *host, const settings *typed, jso
     free(state->tried.items);
     fix_search_free(&state->search);
     fixes_free(&state->catalogue);
+    variation_free(&state->varied);
     candidate_free(&state->reseeded);
     candidate_free(&state->baseline);
     check_rules_free(&state->rules);

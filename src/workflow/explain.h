@@ -7,6 +7,7 @@
 #include "workflow/check_rules.h"
 #include "workflow/costs.h"
 #include "workflow/quick_check.h"
+#include "workflow/variation.h"
 
 typedef struct tried_code {
     cache_key key; /* of what the GPU was given */
@@ -22,6 +23,7 @@ typedef struct explanation {
     check_rules rules;
     candidate baseline;
     candidate reseeded; /* the same on a second seed; unbuilt where no input is random */
+    variation varied;   /* for a capture, in place of that */
     bool is_left_out[MOST_BUFFERS];
     fix_catalogue catalogue;
     fix_search search;

@@ -94,12 +94,14 @@ ww_status explanation_run_baseline(explanation *state)
     build_one(state, (combination){0}, false, &state->baseline);
     WW_TRY(candidate_run(&state->baseline, NULL, runner));
     WW_TRY(find_unsteady_outputs(state));
-    if (binding_has_random_inputs(state->given.bound)) {
+    if (!state->given.captured && binding_has_random_inputs(state->given.bound)) {
         build_one(state, (combination){0}, true, &state->reseeded);
         WW_TRY(candidate_run(&state->reseeded, NULL, runner));
         trial_unload(&state->reseeded.built->run);
     }
     trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
+    if (state->given.captured)
+        return variation_run(&state->baseline, state->bench.result, &state->varied);
     return WW_OK;
 }
 
@@ -110,9 +112,11 @@ deviation explanation_deviation(const explanation *state, const candidate *tried
                              buffer_view(&base->work->layout.buffers[buffer], base->work->inputs));
 }
 
-static bool is_identical_on_second_seed(explanation *state, const candidate *tried)
+static bool is_identical_on_other_inputs(explanation *state, const candidate *tried)
 {
-    const side *expected = state->reseeded.built;
+    const side *expected = state->given.captured ? state->varied.baseline : state->reseeded.built;
+    if (!expected)
+        return true;
     job work = tried->built->work;
     work.inputs = expected->work.inputs;
     trial run;
@@ -126,10 +130,8 @@ static bool is_identical_on_second_seed(explanation *state, const candidate *tri
 static fidelity judge(explanation *state, const candidate *tried)
 {
     const trial *base = &state->baseline.built->run;
-    if (outputs_are_identical(state, base, &tried->built->run)) {
-        bool holds = !state->reseeded.built || is_identical_on_second_seed(state, tried);
-        return holds ? FIDELITY_IDENTICAL : FIDELITY_NONE;
-    }
+    if (outputs_are_identical(state, base, &tried->built->run))
+        return is_identical_on_other_inputs(state, tried) ? FIDELITY_IDENTICAL : FIDELITY_NONE;
     /* Without source there is no telling rounding from work left undone. */
     if (state->given.is_compiled)
         return FIDELITY_NONE;

@@ -213,6 +213,16 @@ static ww_status search(tuning *state, double budget_s)
     return WW_OK;
 }
 
+static ww_status vary_capture(tuning *state)
+{
+    if (!state->given.captured || state->check->rules.is_skipped)
+        return WW_OK;
+    int lock = device_lock(&state->bench.device.device);
+    ww_status status = variation_run(&state->baseline, state->bench.result, &state->varied);
+    device_unlock(lock);
+    return status;
+}
+
 static ww_status prepare(tuning *state, const settings *typed)
 {
     workbench *bench = &state->bench;
@@ -234,6 +244,7 @@ static ww_status prepare(tuning *state, const settings *typed)
         verification_create(bench, &state->baseline.kernel, state->baseline.built, &state->check));
     state->check->probes_oracle_only = true;
     verification_prepare(state->check);
+    WW_TRY(vary_capture(state));
     describe_search(state);
     return tune_search_create(&state->choices, state->baseline.kernel.bound->seed, state->own.index,
                               state->own.count, &state->search);
@@ -291,6 +302,7 @@ ww_status workflow_tune(const workflow_host *host, const settings *typed, json_t
     status = workbench_finish(&state->bench, status, result);
     free(state->configurations.items);
     tune_search_free(&state->search);
+    variation_free(&state->varied);
     verification_free(state->check);
     candidate_free(&state->baseline);
     space_free(&state->choices);

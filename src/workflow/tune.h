@@ -6,6 +6,7 @@
 #include "workflow/candidate.h"
 #include "workflow/cluster.h"
 #include "workflow/tune_store.h"
+#include "workflow/variation.h"
 #include "workflow/verify.h"
 
 typedef struct tuning {
@@ -15,6 +16,7 @@ typedef struct tuning {
     shard own;
     candidate baseline; /* the job as given, or else the first configuration that runs */
     verification *check;
+    variation varied; /* of a capture */
     sampling_plan plan;
     tune_store store;
     tune_search search;

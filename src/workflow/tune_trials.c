@@ -4,6 +4,7 @@
 #include "workflow/tune.h"
 
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 enum { MOST_FINALISTS = 8, MOST_FINALS = 3 };
@@ -102,6 +103,18 @@ static const char *status_name(ww_status status)
     }
 }
 
+/* The message says how. */
+static bool shape_fails_on_varied_data(const tuning *state, const side *tried)
+{
+    const side *base = state->baseline.built;
+    const launch_shape *shape = &tried->work.layout.launches[0].shape;
+    const launch_shape *given = &base->work.layout.launches[0].shape;
+    bool is_reshaped = memcmp(shape->block, given->block, sizeof given->block) != 0 ||
+                       memcmp(shape->grid, given->grid, sizeof given->grid) != 0;
+    return state->varied.baseline && is_reshaped && tried->work.inputs == base->work.inputs &&
+           !variation_holds_for(&state->varied, tried, &state->check->rules);
+}
+
 static ww_status check_and_time(tuning *state, candidate *tried, json_t *described,
                                 ww_timing *timing)
 {
@@ -109,6 +122,11 @@ static ww_status check_and_time(tuning *state, candidate *tried, json_t *describ
         return WW_OK;
     json_t *check;
     WW_TRY(verification_judge(state->check, tried->built, NULL, &check));
+    if (string_equal(result_string_at(check, "verdict"), "match") &&
+        shape_fails_on_varied_data(state, tried->built)) {
+        result_set(check, "verdict", json_string("mismatch"));
+        result_set(check, "reason", result_string(ww_last_error()));
+    }
     json_object_set(described, "verdict", result_at(check, "verdict"));
     bool is_wrong = string_equal(result_string_at(check, "verdict"), "mismatch");
     if (is_wrong) {

@@ -103,7 +103,7 @@ static void note_limits(const verification *check, size_t buffer)
             result,
             "`%s` was not compared with %s, which has no array of that name or in that place", name,
             check->tested->work.images[0]->signature.name);
-    if (compared->swamped_count * 10 > compared->compared_count)
+    if (compared->swamped_count * 10 > compared->own_count)
         result_note(
             result,
             "%zu elements of `%s` are over 1%% off, and pass only because its largest values "

@@ -124,6 +124,16 @@ static ww_status find_skipped(const verification *check, size_t buffer, bool **i
     return WW_OK;
 }
 
+/* A captured array reaches to its allocation's end, where a pool keeps other arrays. */
+static const void *captured_contents(const verification *check, size_t buffer)
+{
+    const job *work = &check->checked->work;
+    bool is_captured = work->layout.buffers[layout_whole_of(&work->layout, buffer)].region != 0;
+    if (!is_captured || check->rules.outputs[buffer].how != FOLD_NONE)
+        return NULL;
+    return buffer_view(&work->layout.buffers[buffer], work->inputs).data;
+}
+
 static ww_status compare_output(verification *check, size_t buffer)
 {
     any_element folded[2];
@@ -136,8 +146,9 @@ static ww_status compare_output(verification *check, size_t buffer)
     }
     bool *is_skipped;
     WW_TRY(find_skipped(check, buffer, &is_skipped));
+    comparison_scope scope = {is_skipped, captured_contents(check, buffer)};
     ww_status status =
-        compare_arrays(got, expected, is_skipped, check->rules.allowed, &outcome->compared);
+        compare_arrays(got, expected, scope, check->rules.allowed, &outcome->compared);
     outcome->is_compared = !is_skipped || outcome->compared.compared_count > 0;
     free(is_skipped);
     return status;

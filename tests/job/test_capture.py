@@ -103,6 +103,58 @@ def test_another_block_size_keeps_the_threads(bench):
     assert [trial["status"] for trial in result["trials"]] == 3 * ["ok"]
 
 
+def write_simple_capture(body, blocks, threads, first, second, before, after):
+    """Of `simple(first, second, out)`, each of whose arrays is an allocation."""
+
+    def describe(manifest):
+        manifest.update(symbol="simple", parameters=3 * ["11" * 8])
+        manifest.update(pointers=[pointer(index, index, 0) for index in range(3)])
+        manifest["launch"].update(grid=[blocks, 1, 1], block=[threads, 1, 1])
+        manifest["allocations"] = [
+            {"size_bytes": array.nbytes, "changed": array is before}
+            for array in (first, second, before)
+        ]
+
+    write_capture(describe)
+    for index, array in enumerate((first, second, before)):
+        array.tofile(f"launch/allocation-{index}.before")
+        Path(f"launch/allocation-{index}.after").unlink(missing_ok=True)
+    after.tofile("launch/allocation-2.after")
+    kind = "float" if first.dtype == "f4" else "int"
+    parameters = f"const {kind} *first, const {kind} *second, {kind} *out"
+    Path("kernel.cu").write_text(f"__global__ void simple({parameters}) {{ {INDEX} {body} }}")
+
+
+def test_a_pools_other_arrays_do_not_widen_the_tolerance(bench):
+    values = np.arange(64, dtype="f4")
+    pool = np.full(10_000, 1e12, "f4")
+    after = np.concatenate([2 * values, pool[64:]])
+    write_simple_capture("out[i] = first[i] + second[i];", 2, 32, values, values, pool, after)
+    assert on(bench, "run", "--source", "kernel.cu")["check"]["verdict"] == "match"
+    Path("wrong.cu").write_text(Path("kernel.cu").read_text().replace("] + ", "] - "))
+    assert on(bench, "run", "--source", "wrong.cu", status=1)["check"]["verdict"] == "mismatch"
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i4"])
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("if (i < 100) out[i] = first[i] + second[i];", "ok"),
+        ("if (i < 100) out[i] = first[i] + second[blockIdx.x];", "mismatch"),
+        ("out[i] = first[i] + second[i];", "mismatch"),
+    ],
+)
+def test_a_shape_that_only_zeros_make_right_is_refused(bench, dtype, body, status):
+    """The second array is all zeros, as is the padding that the extra threads would write."""
+    values = np.concatenate([np.arange(1, 101), np.zeros(28)]).astype(dtype)
+    zeros = np.zeros(128, dtype)
+    write_simple_capture(body, 25, 4, values, zeros, 0 - values, values)
+    result = on(bench, "tune", "--source", "kernel.cu", "--try", "block=4,64")
+    trials = {trial["config"]["block"]: trial for trial in result["trials"]}
+    assert (trials[4]["status"], trials[64]["status"]) == ("ok", status)
+    assert status == "ok" or "on varied data" in trials[64]["message"]
+
+
 def test_a_macro_is_tuned_against_what_the_program_got(cpu):
     write_capture()
     Path("open.cu").write_text(SOURCE.replace("0.5", "0.25 * QUARTERS"))

@@ -10,7 +10,7 @@ static comparison result;
 static size_t count_differing(array_view got, array_view expected)
 {
     comparison_free(&result);
-    assert_ok(compare_arrays(got, expected, NULL, (tolerance){NAN, NAN}, &result));
+    assert_ok(compare_arrays(got, expected, (comparison_scope){0}, (tolerance){NAN, NAN}, &result));
     return result.differing_count;
 }
 
@@ -66,7 +66,8 @@ TEST(rounding_needs_movement_in_the_very_elements_that_differ)
 TEST(skipped_elements_do_not_count)
 {
     comparison_free(&result);
-    assert_ok(compare_arrays(FLOATS(5, 6, 7), FLOATS(5, 0, 8), (bool[]){false, true, false},
+    assert_ok(compare_arrays(FLOATS(5, 6, 7), FLOATS(5, 0, 8),
+                             (comparison_scope){.is_skipped = (bool[]){false, true, false}},
                              (tolerance){NAN, NAN}, &result));
     assert_int_equal(result.compared_count, 2);
     assert_int_equal(result.differing_count, 1);
