@@ -8,30 +8,39 @@
 #include <dirent.h>
 #include <string.h>
 
+/* A launch is timed from its call's return, by when it may have run this long. */
+static const double unseen_ns = 20000;
+
 typedef struct choice {
     char captures_folder[PATH_MAX];
     char folder[PATH_MAX]; /* empty until there is one */
     spooled_launch spooled;
+    char obstacle[sizeof((spooled_launch *)NULL)->obstacle]; /* to any other launch */
 } choice;
 
-static void consider(const char *name, const char *symbol, choice *best)
+static void consider(const char *name, const char *file, const char *symbol, choice *best)
 {
     char path[PATH_MAX];
-    FORMAT(path, "%s/%s/" LAUNCH_FILE, best->captures_folder, name);
+    FORMAT(path, "%s/%s/%s", best->captures_folder, name, file);
     text contents = {0};
-    if (file_read(path, 1 << 20, &contents) == WW_OK && contents.size == sizeof best->spooled) {
-        const spooled_launch *other = (const spooled_launch *)contents.data;
-        bool is_whole = !other->obstacle[0];
-        bool is_better = is_whole == !best->spooled.obstacle[0]
-                             ? other->cost_ns > best->spooled.cost_ns
-                             : is_whole;
-        if (strncmp(other->launch.symbol, symbol, SYMBOL_BYTES - 1) == 0 &&
-            (!best->folder[0] || is_better)) {
-            best->spooled = *other;
-            file_folder(path, best->folder);
-        }
+    bool is_read = file_read(path, 1 << 20, &contents) == WW_OK;
+    const spooled_launch *other = (const spooled_launch *)contents.data;
+    bool is_its_own = is_read && contents.size == sizeof *other &&
+                      strncmp(other->launch.symbol, symbol, SYMBOL_BYTES - 1) == 0;
+    if (is_its_own && other->obstacle[0]) {
+        FORMAT(best->obstacle, "%s", other->obstacle);
+    } else if (is_its_own && (!best->folder[0] || other->cost_ns > best->spooled.cost_ns)) {
+        best->spooled = *other;
+        file_folder(path, best->folder);
     }
     text_free(&contents);
+}
+
+/* As a warm-up does. */
+static bool falls_short(const choice *chosen, const json_t *kernel)
+{
+    return UNLIKE_RATIO * (chosen->spooled.duration_ns + unseen_ns) <
+           result_figure_at(kernel, "mean_ns");
 }
 
 static ww_status choose(const json_t *kernel, choice *best)
@@ -39,20 +48,41 @@ static ww_status choose(const json_t *kernel, choice *best)
     DIR *listing = opendir(best->captures_folder);
     if (!listing)
         return FAIL(WW_ERROR_UNSUPPORTED, "nothing could be captured; the notes say why");
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        consider(entry->d_name, result_string_at(kernel, "symbol"), best);
+    const char *symbol = result_string_at(kernel, "symbol");
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        consider(entry->d_name, LAUNCH_FILE, symbol, best);
+        consider(entry->d_name, OBSTACLE_FILE, symbol, best);
+    }
     closedir(listing);
-    if (best->spooled.obstacle[0])
-        return FAIL(WW_ERROR_UNSUPPORTED, "%s", best->spooled.obstacle);
+    if (best->obstacle[0] && (!best->folder[0] || falls_short(best, kernel)))
+        return FAIL(WW_ERROR_UNSUPPORTED, "%s", best->obstacle);
     if (best->folder[0])
         return WW_OK;
     if (result_integer_at(kernel, "graph_calls") == result_integer_at(kernel, "calls"))
         return FAIL(WW_ERROR_UNSUPPORTED, "it ran only inside CUDA graphs, where it cannot be "
                                           "captured: launch it once directly");
     return FAIL(WW_ERROR_UNSUPPORTED,
-                "no launch of it was captured: each came while a graph was being recorded or "
-                "another launch was being captured, or after capturing had stopped, or its cost "
-                "showed only afterwards. --capture asks for it by name");
+                "no launch of it was captured: %d others seemed costlier, or each came while a "
+                "graph was being recorded or another launch was being captured, or after capturing "
+                "had stopped. --capture %s puts it first",
+                MOST_KEPT, symbol);
+}
+
+static ww_status add_device(const choice *chosen, settings *words)
+{
+    char identity[2 * UUID_BYTES + 1];
+    for (size_t i = 0; i < UUID_BYTES; i++)
+        string_format(identity + 2 * i, 3, "%02x", chosen->spooled.device_uuid[i]);
+    for (int index = 0; index < ww_cuda_device_count(); index++) {
+        char name[32];
+        device_info info;
+        FORMAT(name, "cuda:%d", index);
+        WW_TRY(device_find(name, &info, NULL));
+        if (string_equal(info.identity, identity))
+            return settings_add(words, OPTION_DEVICE, name, false);
+    }
+    return FAIL(WW_ERROR_DEVICE, "it ran on a GPU that warpwatch does not see: give both the same "
+                                 "CUDA_VISIBLE_DEVICES");
 }
 
 static bool read_module_if_it_fits(const choice *chosen, unsigned module, text *cubin)
@@ -88,19 +118,21 @@ static ww_status prove(const workflow_host *host, const json_t *kernel, const ch
     WW_TRY(choose(kernel, chosen));
     WW_TRY(complete_folder(chosen));
     WW_TRY(settings_add(words, OPTION_OPERAND, chosen->folder, false));
-    WW_TRY(settings_add_format(words, OPTION_DEVICE, "cuda:%d", chosen->spooled.device));
+    WW_TRY(add_device(chosen, words));
     return replay_prove(host, words, chosen->spooled.passes_texture,
                         destination ? destination : chosen->folder);
 }
 
 ww_status captures_prove(const workflow_host *host, const recording *run, const json_t *kernel,
-                         const char *destination, settings *words)
+                         const char *destination, settings *words, bool *is_short)
 {
     choice *chosen = calloc(1, sizeof *chosen);
     if (!chosen)
         return FAIL_MEMORY();
     FORMAT(chosen->captures_folder, "%s/" CAPTURES_FOLDER, run->folder);
     ww_status status = prove(host, kernel, destination, chosen, words);
+    if (is_short)
+        *is_short = falls_short(chosen, kernel);
     free(chosen);
     return status;
 }

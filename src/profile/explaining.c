@@ -16,7 +16,6 @@
 enum { MOST_EXPLAINED = 3, DEFAULT_LIMIT_BYTES = 1 << 30 };
 
 static const double notable_share = 0.05;
-static const double unlike_ratio = 2;
 
 /* These say how to build the source. */
 static const option source_options[] = {OPTION_SOURCE, OPTION_DEFINE, OPTION_INCLUDE,
@@ -133,7 +132,7 @@ static void note_if_unlike(const json_t *kernel, json_t *explained)
 {
     double mean_ns = result_figure_at(kernel, "mean_ns");
     double ratio = result_figure_at(explained, "time.median_ns") / mean_ns;
-    if (ratio > unlike_ratio || ratio < 1 / unlike_ratio)
+    if (ratio > UNLIKE_RATIO || ratio < 1 / UNLIKE_RATIO)
         result_note(explained,
                     "in the program a launch took %s on average: the captured one differs, or ran "
                     "with a warmer cache or beside other work, so the program may gain less",
@@ -144,7 +143,7 @@ static ww_status explain_kernel(const workflow_host *host, const settings *typed
                                 const recording *run, const json_t *kernel, settings *words,
                                 json_t **explained)
 {
-    WW_TRY(captures_prove(host, run, kernel, NULL, words));
+    WW_TRY(captures_prove(host, run, kernel, NULL, words, NULL));
     const char *source = settings_value(typed, OPTION_SOURCE);
     json_t *objection = NULL;
     if (source && add_proven_source(host, typed, words) != WW_OK)
@@ -267,10 +266,11 @@ ww_status explaining_save(const workflow_host *host, const settings *typed, cons
     const char *source = settings_value(typed, OPTION_SOURCE);
     const json_t *kernel = NULL;
     settings words = {0};
+    bool is_short = false;
     result_set(result, "capture", json_null());
     ww_status status = find_wanted(wanted, result, &kernel);
     if (status == WW_OK)
-        status = captures_prove(host, run, kernel, folder, &words);
+        status = captures_prove(host, run, kernel, folder, &words, &is_short);
     if (status == WW_OK && source && !settings_find(typed, OPTION_EXPLAIN) &&
         add_proven_source(host, typed, &words) != WW_OK)
         result_note(result, "%s does not stand for the kernel: %s", source, ww_last_error());
@@ -281,6 +281,11 @@ ww_status explaining_save(const workflow_host *host, const settings *typed, cons
     result_set(result, "capture",
                json_pack("{s:O, s:o}", "kernel", result_at(kernel, "name"), "folder",
                          result_string(folder)));
+    if (is_short)
+        result_note(result,
+                    "the captured launch seemed far shorter than the kernel's mean of %s, "
+                    "so it may be a warm-up",
+                    units_time(result_figure_at(kernel, "mean_ns")).text);
     note_cost_of_capturing(result);
     return WW_OK;
 }

@@ -85,6 +85,9 @@ def test_capturing_adds_nothing_to_the_tables(built):
         ("clock", [], "differs from run to run"),
         ("graph", [], "only inside CUDA graphs"),
         ("halo", ["--capture-limit", "1Mi"], "over the size limit"),
+        pytest.param(
+            "grown", ["--capture-limit", "1Mi"], "over the size limit", marks=pytest.mark.alone
+        ),
     ],
 )
 def test_what_cannot_be_replayed_gets_a_reason_and_no_advice(built, case, options, reason):
@@ -115,7 +118,7 @@ def test_a_stream_that_waits_for_the_launching_thread_ends_capturing_not_the_pro
     assert result["explained"][0]["refused"] is None
 
 
-@pytest.mark.parametrize("case", ["stale", "variable"])
+@pytest.mark.parametrize("case", ["stale", "variable", "zero-bias"])
 def test_a_shape_that_changes_the_work_is_not_offered(built, case):
     entry = explained([built("captured"), case])
     assert entry["refused"] is None
@@ -158,6 +161,12 @@ def test_a_saved_capture_runs_tunes_and_compares(built):
     compared = result_of("compare", "my launch", HARD, "wrong.cu", *QUICK, status=1)
     verdicts = [entry["check"]["verdict"] for entry in compared["entries"]]
     assert verdicts == ["match", "match", "mismatch"]
+
+
+def test_a_kernel_is_captured_by_its_symbol_too(built):
+    symbol = profile(built("captured"), "double")["kernels"][0]["symbol"]
+    result = profile("--capture", symbol, "--to", "launch", built("captured"), "double")
+    assert result["capture"]["kernel"] == "widen"
 
 
 def test_a_capture_that_fails_leaves_no_folder(built):

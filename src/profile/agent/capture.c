@@ -13,7 +13,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MOST_TALLIES = 1 << 13, MOST_KEPT = 8, NOISE_NS = 20000 };
+enum { MOST_TALLIES = 1 << 13, NOISE_NS = 20000 };
 
 /* After this much capturing, a launch is only timed until it has earned a place. */
 static const int64_t eager_budget_ns = 10000000000;
@@ -42,7 +42,8 @@ typedef struct attempt {
 /* It guards what follows, and is held from the start of a captured launch to its end. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char folder[PATH_MAX];
-static const char *wanted_part;
+static const char *wanted_name; /* NULL if no kernel is asked for */
+static char wanted_part[SYMBOL_BYTES];
 static tally tallies[MOST_TALLIES];
 static size_t tally_count;
 static tally *kept[MOST_KEPT];
@@ -61,8 +62,20 @@ ww_status capture_start(const char *spool_folder)
     mkdir(folder, S_IRWXU);
     modules_start(folder);
     const char *wanted = getenv(WANTED_KERNEL_VARIABLE);
-    wanted_part = wanted && (agent.flags & AGENT_CAPTURES_WANTED) ? strdup(wanted) : NULL;
+    if (!wanted || !(agent.flags & AGENT_CAPTURES_WANTED))
+        return WW_OK;
+    wanted_name = strdup(wanted);
+    /* In a mangled symbol, a name follows its length. */
+    if (*wanted && !string_starts(wanted, "_Z"))
+        FORMAT(wanted_part, "%zu%s", strlen(wanted), wanted);
+    else
+        FORMAT(wanted_part, "%s", wanted);
     return WW_OK;
+}
+
+static bool is_asked_for(const char *symbol)
+{
+    return wanted_name && (string_equal(symbol, wanted_name) || strstr(symbol, wanted_part));
 }
 
 bool capture_is_working(void)
@@ -110,7 +123,7 @@ static tally *find_tally(const char *symbol, const launch_shape *shape)
     if (tally_count == MOST_TALLIES / 2)
         return NULL;
     tally_count++;
-    tallies[place] = (tally){.key = key, .is_wanted = wanted_part && strstr(symbol, wanted_part)};
+    tallies[place] = (tally){.key = key, .is_wanted = is_asked_for(symbol)};
     return &tallies[place];
 }
 
@@ -163,6 +176,7 @@ static ww_status write_part(const char *name, const void *data, size_t size_byte
 
 static ww_status write_launch(void)
 {
+    current.captured.duration_ns = current.counted->duration_ns;
     current.captured.cost_ns = current.counted->duration_ns * (double)current.counted->launches;
     return write_part(LAUNCH_FILE, &current.captured, sizeof current.captured);
 }
@@ -203,15 +217,14 @@ static ww_status keep(CUcontext context)
     return WW_OK;
 }
 
-/* An earlier launch that was captured is better than a reason. */
+/* An earlier launch that was captured stays, since it may stand for this one. */
 static void note_obstacle(void)
 {
     current.counted->has_obstacle = true;
-    if (current.counted->is_kept)
-        return;
     FORMAT(current.captured.obstacle, "%s", ww_last_error());
-    discard(current.counted);
-    write_launch();
+    if (!current.counted->is_kept)
+        discard(current.counted);
+    write_part(OBSTACLE_FILE, &current.captured, sizeof current.captured);
 }
 
 static ww_status begin(const CUpti_CallbackData *call, const launch_call *asked, tally *counted)

@@ -14,6 +14,7 @@ static struct {
     CUresult (*kernel_parameter)(CUfunction, size_t, size_t *, size_t *);
     __typeof__(cuFuncGetModule) *function_module;
     __typeof__(cuCtxGetDevice) *context_device;
+    CUresult (*device_uuid)(CUuuid *, CUdevice);
     __typeof__(cuPointerGetAttributes) *pointer_attributes;
     __typeof__(cuMemGetAddressRange) *address_range;
     __typeof__(cuStreamQuery) *stream_query;
@@ -32,6 +33,7 @@ ww_status snapshot_start(void)
     library_bind_driver_function("cuKernelGetParamInfo", &calls.kernel_parameter);
     library_bind_driver_function("cuFuncGetModule", &calls.function_module);
     library_bind_driver_function("cuCtxGetDevice", &calls.context_device);
+    library_bind_driver_function("cuDeviceGetUuid_v2", &calls.device_uuid);
     library_bind_driver_function("cuPointerGetAttributes", &calls.pointer_attributes);
     library_bind_driver_function("cuMemGetAddressRange_v2", &calls.address_range);
     library_bind_driver_function("cuStreamQuery", &calls.stream_query);
@@ -193,12 +195,23 @@ static size_t total_bytes(const captured_launch *launch)
     return total;
 }
 
+static ww_status identify_device(spooled_launch *captured)
+{
+    CUdevice device;
+    CUuuid uuid;
+    if (calls.context_device(&device) != CUDA_SUCCESS ||
+        calls.device_uuid(&uuid, device) != CUDA_SUCCESS)
+        return FAIL(WW_ERROR_DEVICE, "the driver did not tell which GPU it ran on");
+    memcpy(captured->device_uuid, uuid.bytes, UUID_BYTES);
+    return WW_OK;
+}
+
 ww_status snapshot_describe(const launch_call *asked, spooled_launch *captured, CUmodule *module)
 {
     captured_launch *launch = &captured->launch;
     if (asked->obstacle)
         return FAIL(WW_ERROR_UNSUPPORTED, "%s", asked->obstacle);
-    calls.context_device(&captured->device);
+    WW_TRY(identify_device(captured));
     WW_TRY(read_parameters(asked, launch, module));
     for (size_t i = 0; i < launch->parameter_count; i++) {
         size_t first = launch->parameters[i].offset_bytes;

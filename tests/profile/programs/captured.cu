@@ -50,6 +50,12 @@ __global__ void by_block(const float *in, float *out)
         out[blockIdx.x] = in[blockIdx.x];
 }
 
+// Any block size gives the same bytes while `bias` is zero, and only then.
+__global__ void add_bias(const float *in, const float *bias, float *out)
+{
+    out[thread_number()] = in[thread_number()] + bias[blockIdx.x];
+}
+
 struct field {
     const float *centre;
     int length;
@@ -148,6 +154,11 @@ int main(int, char **arguments)
         smooth<<<500, 1>>>({in + 16, 500, nullptr}, in + 600);
     } else if (name == "double") {
         widen<<<count, 1>>>((double *)out);
+    } else if (name == "zero-bias") {
+        add_bias<<<count, 1>>>(in, device_zeros(count), out);
+    } else if (name == "grown") {
+        iterate<<<1, 1>>>(device_zeros(1), 1, 1);
+        iterate<<<count, 1>>>(out, count, 2000);
     } else if (name == "managed") {
         check(cudaMallocManaged(&out, count * sizeof *out));
         std::fill_n(out, count, 0.5f);
