@@ -110,24 +110,6 @@ static ww_status check_use(const token *use, const char *name)
     return WW_OK;
 }
 
-/* Falling off the end of a function that has a value is undefined, and compilers only warn. */
-static bool ends_in_return(const token *first, const token *end)
-{
-    const token *statement = first;
-    for (const token *cursor = first; cursor < end;) {
-        cursor = after_lambda(cursor);
-        if (cursor >= end)
-            break;
-        bool ends_part = token_is_any(cursor, "; { else");
-        cursor = token_is_any(cursor, "( [ {") ? token_after_group(cursor) : cursor + 1;
-        if (ends_part && cursor < end && !token_is(cursor, ";"))
-            statement = cursor;
-    }
-    if (token_is(statement, "{"))
-        return ends_in_return(statement + 1, token_after_group(statement) - 1);
-    return token_is(statement, "return");
-}
-
 static void read_loop_head(const vector_call *call, const token *open, code_traits *traits)
 {
     traits->lone_loop = !traits->has_loop && token_is(open - 1, "for") ? open[-1].start : NULL;
@@ -166,8 +148,10 @@ static ww_status read_tokens(const vector_call *call, const token *first, code_t
     }
     if (cursor == first)
         return FAIL(WW_ERROR_ARGUMENT, "the code is empty");
-    if (has_value && !ends_in_return(first, cursor))
-        return FAIL(WW_ERROR_ARGUMENT, "code that returns a value must end with a `return`");
+    if (has_value && !always_returns(first))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "code that returns a value must end with a `return` on every path\n"
+                    "  add one as the last statement, outside any `if`, loop or `switch`");
     traits->is_expression =
         !has_output && !has_value && !has_statements && !token_is_any(first, "if for while do {");
     if (call->is_reduction && !has_value && !traits->is_expression)

@@ -3,6 +3,7 @@
 #define VECTOR_VECTOR_H
 
 #include "runtime/host_arrays.h"
+#include "source/tokens.h"
 
 enum { MOST_OPERANDS = 100 };
 
@@ -77,6 +78,9 @@ static inline const parameter *program_result(const vector_program *program)
 
 /* From code.c. */
 ww_status code_read(const vector_call *call, code_traits *traits);
+
+/* From returns.c. */
+bool always_returns(const token *first);
 
 /* From generate.c. Returns the number of the kernel's own parameters. */
 size_t program_write(const vector_call *call, const code_traits *traits, work_division division,

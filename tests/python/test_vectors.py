@@ -243,6 +243,39 @@ def test_a_read_through_a_cast_leaves_an_input_an_input(device, read):
     assert_same(ww.map(read, a=a), a.view("i4"))
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "float t = 0; if (a > 0) { t = a; } else { return 2.f; }",
+        "if (a > 0) if (a > 3) return 1; else return 2;",
+        "if (a > 3) return 1; else if (a > 0) {} else return 2;",
+        "if (a > 3) return 1; else if (a > 0) return 2;",
+        "if (a > 0) { if (a > 3) return 1; } else return 2;",
+        "while (a > 0) if (a > 3) return 1; else return 2;",
+        "do if (a > 3) return 1; else break; while (true);",
+        "switch (int(a)) { case 3: return 1; }",
+        "if (a > 0) goto end; return 1; end:;",
+    ],
+)
+def test_a_path_with_no_return_is_refused(device, code):
+    for work in (ww.map, ww.reduce):
+        with pytest.raises(ww.ArgumentError, match="`return` on every path"):
+            work(code, a=np.float32([-1.5, 2.5, 3, 4]))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if (a > 0) if (a > 3) return 2; else return 1; else return 0",
+        "if (a > 3) { return 2; } else if (a > 0) return int{1}; else { { return 0; }; };",
+        "int t = 0; do t++; while (t < 0); if (a > 0) goto end; t = 0; end: return t + (a > 3);",
+        "#define TWICE for (int k = 0; k < 2; k++)\nint t = 0; TWICE { t += a > 3 * k; } return t;",
+    ],
+)
+def test_branches_that_all_return_give_their_values(device, code):
+    assert_same(ww.map(code, a=np.float32([-1.5, 2.5, 3, 4])), np.int32([0, 1, 1, 2]))
+
+
 def test_a_body_has_loops_an_index_and_several_outputs(device):
     low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
     body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"
