@@ -106,6 +106,39 @@ static ww_status check_value(const vector_call *call, const vector_program *prog
     return WW_OK;
 }
 
+/* The code is a template with two instances, and a compiler reports a mistake for each. */
+static void add_distinct_lines(const char *lines, text *message)
+{
+    string_list seen = {0};
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        text line = {0};
+        text_append(&line, lines, length);
+        if (!string_list_has(&seen, text_string(&line)))
+            text_join(message, "\n", text_string(&line));
+        string_list_add(&seen, "%s", text_string(&line));
+        text_free(&line);
+        lines += length + (lines[length] == '\n');
+    }
+    string_list_free(&seen);
+}
+
+static void explain_compile_error(const vector_call *call)
+{
+    /* As g++, clang and NVRTC put it. */
+    static const char *const mixed_returns[] = {"inconsistent deduction for auto return type",
+                                                "in earlier return statement",
+                                                "conflicts with previously deduced type"};
+    text message = {0};
+    add_distinct_lines(ww_last_error(), &message);
+    for (size_t i = 0; i < COUNT_OF(mixed_returns); i++)
+        if (strstr(ww_last_error(), mixed_returns[i]))
+            text_add(&message, "\n  every `return` must give the same type: for a float, write "
+                               "`return 0.f` or `return float(n)`");
+    set_error("%s\n<code> is: %.*s", text_string(&message), QUOTED_CODE_BYTES, call->code);
+    text_free(&message);
+}
+
 static ww_status compile(const vector_call *call, vector_program *program)
 {
     WW_TRY(code_read(call, &program->traits));
@@ -122,7 +155,7 @@ static ww_status compile(const vector_call *call, vector_program *program)
     if (status == WW_OK)
         status = image_compile(&call->device->info, &request, &image);
     if (status == WW_ERROR_COMPILE)
-        set_error("%s\n<code> is: %.*s", ww_last_error(), QUOTED_CODE_BYTES, call->code);
+        explain_compile_error(call);
     if (status == WW_OK)
         status = kernel_load_in_place(call->device, text_span(&image->binary), &image->signature,
                                       &program->kernel);

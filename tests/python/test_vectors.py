@@ -276,6 +276,12 @@ def test_branches_that_all_return_give_their_values(device, code):
     assert_same(ww.map(code, a=np.float32([-1.5, 2.5, 3, 4])), np.int32([0, 1, 1, 2]))
 
 
+def test_returns_of_two_types_are_reported_once_with_a_hint(device):
+    with pytest.raises(ww.CompileError, match="every `return` must give the same type") as caught:
+        ww.map("if (a > 0) return a; return 0;", a=np.ones(4, "f4"))
+    assert str(caught.value).count("<code>:1") == 1
+
+
 def test_a_body_has_loops_an_index_and_several_outputs(device):
     low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
     body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"
