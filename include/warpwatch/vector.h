@@ -36,7 +36,7 @@ typedef struct ww_operand {
  * name or takes its address. */
 WW_API ww_operand ww_vector(const char *name, const ww_array *array);
 
-/* In the code, `name` is a constant of this type. */
+/* In the code, `name` is a constant of this type. Code that never uses it is refused. */
 WW_API ww_operand ww_scalar(const char *name, ww_type type, ww_argument value);
 
 /* In C, writes the `operands` and `operand_count` of a call. */

@@ -22,65 +22,6 @@ static ww_status check_name(const vector_call *call, size_t index)
     return WW_OK;
 }
 
-/* Each mark is a token, so an operator such as `<<=` is sought in the text. */
-static bool starts_assignment(const token *mark)
-{
-    static const char *const operators[] = {
-        "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"};
-    if (mark->kind != TOKEN_MARK)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(operators); i++)
-        if (string_starts(mark->start, operators[i]))
-            return true;
-    return mark->start[0] == '=' && mark->start[1] != '=';
-}
-
-static bool follows_increment(const token *value)
-{
-    return token_is_any(value - 1, "+ -") && starts_assignment(value - 2) &&
-           token_compare(value - 2, value - 1) == 0;
-}
-
-/* Of the value from `first` to `last`, which may stand in brackets. */
-static bool is_assigned(const token *first, const token *last)
-{
-    while (token_is(first - 1, "(") && token_is(last + 1, ")") &&
-           !token_is_any(first - 2, "if while")) {
-        first--;
-        last++;
-    }
-    return starts_assignment(last + 1) || follows_increment(first);
-}
-
-/* A cast drops the `const` by which the compiler refuses a write that was not seen here. */
-static bool is_written_through_cast(const token *close, const token *name)
-{
-    const token *open = close;
-    while (open->kind != TOKEN_END && !token_is(open, "("))
-        open--;
-    if (open->kind == TOKEN_END || tokens_contain(open, close, "const"))
-        return false;
-    if (token_is(close - 1, "&"))
-        return is_assigned(open, name);
-    return !token_is(open - 1, "*") || is_assigned(open - 1, name);
-}
-
-static bool is_written_at(const token *name)
-{
-    const token *before = name - 1;
-    if (token_is_any(before, ". ->"))
-        return false;
-    if (is_assigned(name, name))
-        return true;
-    if (token_is(before, ")") && token_is(before - 1, "&"))
-        return is_written_through_cast(before, name);
-    if (!token_is(before, "&"))
-        return false;
-    if (token_is(before - 1, ")") && token_is(before - 2, "*"))
-        return is_written_through_cast(before - 1, name);
-    return token_is_any(before - 1, "( , =");
-}
-
 /* The token after a lambda that starts here, or else `start` itself. */
 static const token *after_lambda(const token *start)
 {
@@ -92,22 +33,6 @@ static const token *after_lambda(const token *start)
     while (cursor->kind != TOKEN_END && !token_is_any(cursor, "{ ;"))
         cursor = token_is_any(cursor, "( [") ? token_after_group(cursor) : cursor + 1;
     return token_is(cursor, "{") ? token_after_group(cursor) : start;
-}
-
-/* Habits from kernels. An atomic operation on a register faults on a GPU. */
-static ww_status check_use(const token *use, const char *name)
-{
-    if (token_is(use + 1, "[") && !token_is_any(use - 1, ". ->"))
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "`%s` is the current element, so it takes no index\n"
-                    "  write `%s` alone; for a neighbour, pass a shifted slice as another operand",
-                    name, name);
-    if (token_is(use - 1, "&") && token_is(use - 2, "(") && token_is(use - 3, "atomic*"))
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "`%s` is a copy of the current element, so atomics cannot work on it\n"
-                    "  use a reduction, or a kernel",
-                    name);
-    return WW_OK;
 }
 
 static void read_loop_head(const vector_call *call, const token *open, code_traits *traits)
@@ -124,6 +49,8 @@ static void read_loop_head(const vector_call *call, const token *open, code_trai
 static ww_status read_tokens(const vector_call *call, const token *first, code_traits *traits)
 {
     bool has_output = false;
+    for (size_t i = 0; i < call->operand_count; i++)
+        has_output |= traits->is_written[i];
     bool has_value = false;
     bool has_statements = false;
     const token *cursor = first;
@@ -136,14 +63,6 @@ static ww_status read_tokens(const vector_call *call, const token *first, code_t
         if (cursor >= lambda_end) {
             has_value |= token_is(cursor, "return") && !token_is(cursor + 1, ";");
             has_statements |= token_is(cursor, ";") && cursor[1].kind != TOKEN_END;
-        }
-        for (size_t i = 0; i < call->operand_count; i++) {
-            const operand *named = &call->operands[i];
-            if (!named->is_vector || !token_is(cursor, named->name))
-                continue;
-            WW_TRY(check_use(cursor, named->name));
-            if (is_written_at(cursor))
-                has_output = traits->is_written[i] = true;
         }
     }
     if (cursor == first)
@@ -170,7 +89,11 @@ ww_status code_read(const vector_call *call, code_traits *traits)
     token_list tokens = {0};
     ww_status status = tokens_read(string_span(call->code), "the code", &tokens);
     if (status == WW_OK)
+        status = uses_read(call, tokens.code.items + 1, traits);
+    if (status == WW_OK)
         status = read_tokens(call, tokens.code.items + 1, traits);
+    if (status == WW_OK)
+        status = uses_refuse_ignored(call, &tokens);
     if (tokens.code.count > BRIEF_TOKENS || tokens.directives.count > 0 ||
         span_has_word(string_span(call->code), "_Pragma"))
         traits->lone_loop = NULL;

@@ -79,6 +79,10 @@ static inline const parameter *program_result(const vector_program *program)
 /* From code.c. */
 ww_status code_read(const vector_call *call, code_traits *traits);
 
+/* From uses.c. */
+ww_status uses_read(const vector_call *call, const token *first, code_traits *traits);
+ww_status uses_refuse_ignored(const vector_call *call, const token_list *code);
+
 /* From returns.c. */
 bool always_returns(const token *first);
 

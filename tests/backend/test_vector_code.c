@@ -13,7 +13,7 @@ static ww_type type_of_value(const char *code, bool is_reduction)
     vector_call call = {.device = &gpu,
                         .code = code,
                         .is_reduction = is_reduction,
-                        .operand_count = 4,
+                        .operand_count = span_has_word(string_span(code), "s") ? 4 : 3,
                         .operands = {{.name = "x", .type = WW_TYPE_FLOAT32, .is_vector = true},
                                      {.name = "h", .type = WW_TYPE_FLOAT16, .is_vector = true},
                                      {.name = "n", .type = WW_TYPE_INT32, .is_vector = true},

@@ -169,7 +169,7 @@ def test_a_python_float_is_not_rounded_to_16_bits(device, scalar):
     ("code", "wanted"),
     [
         ("max(x, 0)", np.float32([0, 0, 2])),
-        ("min(n, s)", np.int64([-3, 0, 1])),
+        ("min(n, int64_t(1))", np.int64([-3, 0, 1])),
         ("isnan(x)", [False, True, False]),
         ("signbit(n) & isfinite(n) & !isinf(x)", np.int32([1, 0, 0])),
         ("[&] { int twice = 2 * n; return twice; }()", np.int32([-6, 0, 10])),
@@ -177,7 +177,7 @@ def test_a_python_float_is_not_rounded_to_16_bits(device, scalar):
     ],
 )
 def test_code_means_the_same_on_every_device(device, code, wanted):
-    assert_same(ww.map(code, x=np.float32([-1, np.nan, 2]), n=np.int32([-3, 0, 5]), s=1), wanted)
+    assert_same(ww.map(code, x=np.float32([-1, np.nan, 2]), n=np.int32([-3, 0, 5])), wanted)
 
 
 def test_a_lambdas_return_is_not_the_codes(device):
@@ -280,6 +280,33 @@ def test_returns_of_two_types_are_reported_once_with_a_hint(device):
     with pytest.raises(ww.CompileError, match="every `return` must give the same type") as caught:
         ww.map("if (a > 0) return a; return 0;", a=np.ones(4, "f4"))
     assert str(caught.value).count("<code>:1") == 1
+
+
+@pytest.mark.parametrize(
+    ("work", "name", "value", "advice"),
+    [
+        (ww.reduce, "axis", 0, "covers all elements"),
+        (ww.reduce, "initial", 5, "combine it with the result"),
+        (ww.reduce, "where", np.ones(4, "?"), r"where \? a : 0"),
+        (ww.reduce, "out", np.ones(4), "gives its result back"),
+        (ww.reduce, "keepdims", True, "leave it out"),
+        (ww.map, "out", np.ones(4), "out = a"),
+        (ww.map, "where", np.ones(4, "?"), r"if \(where\)"),
+        (ww.map, "x", 2.0, "leave it out"),
+    ],
+)
+def test_an_ignored_operand_is_refused(device, work, name, value, advice):
+    code = f"make_double2(a, a).x /* {name} */"
+    with pytest.raises(ww.ArgumentError, match=f"`{name}` .* never uses it\n.*{advice}"):
+        work(code, a=np.ones(4), preamble=f"__device__ void f(int {name}) {{}}", **{name: value})
+
+
+def test_an_operand_may_give_only_the_length_or_be_named_by_a_macro(device):
+    a = np.arange(4)
+    assert_same(ww.map("i", length=a), a)
+    assert_same(ww.map("SCALED(a)", a=a, k=3, preamble="#define SCALED(x) (k * x)"), 3 * a)
+    assert_same(ww.map("#define K(n) k##n\na * K(1)", a=a, k1=3), 3 * a)
+    assert ww.reduce("where ? a : 0", a=a, where=a > 1) == 5
 
 
 def test_a_body_has_loops_an_index_and_several_outputs(device):

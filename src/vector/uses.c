@@ -1,0 +1,157 @@
+/* How code uses its operands: which it writes, and which it ignores. */
+#include "vector/vector.h"
+
+#include <string.h>
+
+/* Each mark is a token, so an operator such as `<<=` is sought in the text. */
+static bool starts_assignment(const token *mark)
+{
+    static const char *const operators[] = {
+        "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"};
+    if (mark->kind != TOKEN_MARK)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (string_starts(mark->start, operators[i]))
+            return true;
+    return mark->start[0] == '=' && mark->start[1] != '=';
+}
+
+static bool follows_increment(const token *value)
+{
+    return token_is_any(value - 1, "+ -") && starts_assignment(value - 2) &&
+           token_compare(value - 2, value - 1) == 0;
+}
+
+/* Of the value from `first` to `last`, which may stand in brackets. */
+static bool is_assigned(const token *first, const token *last)
+{
+    while (token_is(first - 1, "(") && token_is(last + 1, ")") &&
+           !token_is_any(first - 2, "if while")) {
+        first--;
+        last++;
+    }
+    return starts_assignment(last + 1) || follows_increment(first);
+}
+
+/* A cast drops the `const` by which the compiler refuses a write that was not seen here. */
+static bool is_written_through_cast(const token *close, const token *name)
+{
+    const token *open = close;
+    while (open->kind != TOKEN_END && !token_is(open, "("))
+        open--;
+    if (open->kind == TOKEN_END || tokens_contain(open, close, "const"))
+        return false;
+    if (token_is(close - 1, "&"))
+        return is_assigned(open, name);
+    return !token_is(open - 1, "*") || is_assigned(open - 1, name);
+}
+
+static bool is_written_at(const token *name)
+{
+    const token *before = name - 1;
+    if (token_is_any(before, ". ->"))
+        return false;
+    if (is_assigned(name, name))
+        return true;
+    if (token_is(before, ")") && token_is(before - 1, "&"))
+        return is_written_through_cast(before, name);
+    if (!token_is(before, "&"))
+        return false;
+    if (token_is(before - 1, ")") && token_is(before - 2, "*"))
+        return is_written_through_cast(before - 1, name);
+    return token_is_any(before - 1, "( , =");
+}
+
+/* Habits from kernels. An atomic operation on a register faults on a GPU. */
+static ww_status check_use(const token *use, const char *name)
+{
+    if (token_is(use + 1, "[") && !token_is_any(use - 1, ". ->"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is the current element, so it takes no index\n"
+                    "  write `%s` alone; for a neighbour, pass a shifted slice as another operand",
+                    name, name);
+    if (token_is(use - 1, "&") && token_is(use - 2, "(") && token_is(use - 3, "atomic*"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is a copy of the current element, so atomics cannot work on it\n"
+                    "  use a reduction, or a kernel",
+                    name);
+    return WW_OK;
+}
+
+ww_status uses_read(const vector_call *call, const token *first, code_traits *traits)
+{
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const operand *named = &call->operands[i];
+        for (const token *use = first; named->is_vector && use->kind != TOKEN_END; use++) {
+            if (!token_is(use, named->name))
+                continue;
+            WW_TRY(check_use(use, named->name));
+            traits->is_written[i] |= is_written_at(use);
+        }
+    }
+    return WW_OK;
+}
+
+/* A pasted name, or one in the user's header, cannot be seen from here. */
+static bool macros_may_name(const token_list *tokens, const char *name)
+{
+    for (size_t i = 0; i < tokens->directives.count; i++) {
+        byte_span line = {tokens->directives.items[i].start, tokens->directives.items[i].length};
+        if (span_has_word(line, name) || memmem(line.data, line.size, "##", 2) ||
+            (span_has_word(line, "include") && memchr(line.data, '"', line.size)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_named(const token_list *code, const token_list *preamble, const char *name)
+{
+    for (const token *use = code->code.items + 1; use->kind != TOKEN_END; use++)
+        if (token_is(use, name) && !token_is_any(use - 1, ". ->"))
+            return true;
+    return macros_may_name(code, name) || macros_may_name(preamble, name);
+}
+
+/* NULL for a vector that may be there to give the length. */
+static const char *advice_if_ignored(const vector_call *call, const operand *ignored)
+{
+    /* NumPy's options. */
+    static const struct {
+        const char *name;
+        bool may_be_vector;
+        const char *for_map;
+        const char *for_reduction;
+    } habits[] = {
+        {"out", true, "assign to it, as in \"out = a * 2\"",
+         "a reduction gives its result back: store that"},
+        {"where", true, "test it, as in \"if (where) out = a * 2;\"",
+         "test it, as in \"where ? a : 0\" for a sum"},
+        {"axis", false, NULL,
+         "a reduction covers all elements: reduce each row's slice, or write a kernel"},
+        {"initial", false, NULL, "combine it with the result afterwards"},
+    };
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
+        const char *advice = call->is_reduction ? habits[i].for_reduction : habits[i].for_map;
+        if (advice && string_equal(ignored->name, habits[i].name) &&
+            (habits[i].may_be_vector || !ignored->is_vector))
+            return advice;
+    }
+    return ignored->is_vector ? NULL : "use it in the code, or leave it out";
+}
+
+ww_status uses_refuse_ignored(const vector_call *call, const token_list *code)
+{
+    const char *source = call->options.preamble ? call->options.preamble : "";
+    token_list preamble = {0};
+    ww_status status = tokens_read(string_span(source), "the preamble", &preamble);
+    for (size_t i = 0; status == WW_OK && i < call->operand_count; i++) {
+        const char *name = call->operands[i].name;
+        const char *advice = advice_if_ignored(call, &call->operands[i]);
+        if (advice && !is_named(code, &preamble, name))
+            status = FAIL(WW_ERROR_ARGUMENT,
+                          "`%s` is an operand, not an option, and the code never uses it\n  %s",
+                          name, advice);
+    }
+    tokens_free(&preamble);
+    return status;
+}
