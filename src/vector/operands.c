@@ -86,6 +86,11 @@ static ww_status check_output(const vector_call *call, const code_traits *traits
 {
     const operand *output = &call->operands[index];
     const ww_array *written = argument_array(output->value);
+    if (written->transfer == WW_TRANSFER_OUT && traits->is_updated[index])
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is marked as an output only, but the code reads its old value\n"
+                    "  pass it unmarked, so that it is copied in too, or assign to it first",
+                    output->name);
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *other = &call->operands[i];
         const ww_array *array = argument_array(other->value);

@@ -1,4 +1,4 @@
-/* How code uses its operands: which it writes, and which it ignores. */
+/* How code uses its operands: which it writes, reads first or ignores. */
 #include "vector/vector.h"
 
 #include <string.h>
@@ -22,15 +22,18 @@ static bool follows_increment(const token *value)
            token_compare(value - 2, value - 1) == 0;
 }
 
-/* Of the value from `first` to `last`, which may stand in brackets. */
-static bool is_assigned(const token *first, const token *last)
+/* The operator that assigns to the value from `first` to `last`, which may stand in brackets; or
+ * NULL. */
+static const token *assignment_to(const token *first, const token *last)
 {
     while (token_is(first - 1, "(") && token_is(last + 1, ")") &&
            !token_is_any(first - 2, "if while")) {
         first--;
         last++;
     }
-    return starts_assignment(last + 1) || follows_increment(first);
+    if (starts_assignment(last + 1))
+        return last + 1;
+    return follows_increment(first) ? first - 2 : NULL;
 }
 
 /* A cast drops the `const` by which the compiler refuses a write that was not seen here. */
@@ -42,8 +45,8 @@ static bool is_written_through_cast(const token *close, const token *name)
     if (open->kind == TOKEN_END || tokens_contain(open, close, "const"))
         return false;
     if (token_is(close - 1, "&"))
-        return is_assigned(open, name);
-    return !token_is(open - 1, "*") || is_assigned(open - 1, name);
+        return assignment_to(open, name);
+    return !token_is(open - 1, "*") || assignment_to(open - 1, name);
 }
 
 static bool is_written_at(const token *name)
@@ -51,7 +54,7 @@ static bool is_written_at(const token *name)
     const token *before = name - 1;
     if (token_is_any(before, ". ->"))
         return false;
-    if (is_assigned(name, name))
+    if (assignment_to(name, name))
         return true;
     if (token_is(before, ")") && token_is(before - 1, "&"))
         return is_written_through_cast(before, name);
@@ -60,6 +63,47 @@ static bool is_written_at(const token *name)
     if (token_is(before - 1, ")") && token_is(before - 2, "*"))
         return is_written_through_cast(before - 1, name);
     return token_is_any(before - 1, "( , =");
+}
+
+static bool is_mention(const token *use, const char *name)
+{
+    return token_is(use, name) && !token_is_any(use - 1, ". ->");
+}
+
+/* Not where only its type counts, nor where a pointer or a reference to it may be made. */
+static bool is_surely_read(const token *use)
+{
+    if (token_is_any(use - 1, "& sizeof") || (token_is(use - 1, ")") && token_is(use - 2, "&")))
+        return false;
+    if (token_is(use - 1, "="))
+        return use[-2].kind != TOKEN_WORD || !token_is(use - 3, "&");
+    return !token_is_any(use - 1, "( ,") || !token_is_any(use + 1, ") ,") ||
+           token_is_any(use - 2, "if while");
+}
+
+/* Whether the first mention of a vector needs its old value, as in `c += 1` or `c = max(c, a)`. */
+static bool starts_by_reading(const token *first, const char *name)
+{
+    const token *use = first;
+    while (use->kind != TOKEN_END && !is_mention(use, name))
+        use++;
+    if (use->kind == TOKEN_END)
+        return false;
+    const token *assignment = assignment_to(use, use);
+    if (!assignment)
+        return is_surely_read(use);
+    if (!token_is(assignment, "="))
+        return true;
+    int depth = 0;
+    for (use = assignment + 1; use->kind != TOKEN_END && depth >= 0; use++) {
+        if (depth == 0 && token_is_any(use, "; , :"))
+            break;
+        depth += token_is_any(use, "( [ { ?") - token_is_any(use, ") ] } :");
+        if (is_mention(use, name) && !token_is(use - 1, "sizeof") &&
+            !token_is_any(use - 2, "sizeof decltype"))
+            return true;
+    }
+    return false;
 }
 
 /* Habits from kernels. An atomic operation on a register faults on a GPU. */
@@ -88,6 +132,7 @@ ww_status uses_read(const vector_call *call, const token *first, code_traits *tr
             WW_TRY(check_use(use, named->name));
             traits->is_written[i] |= is_written_at(use);
         }
+        traits->is_updated[i] = traits->is_written[i] && starts_by_reading(first, named->name);
     }
     return WW_OK;
 }
@@ -107,7 +152,7 @@ static bool macros_may_name(const token_list *tokens, const char *name)
 static bool is_named(const token_list *code, const token_list *preamble, const char *name)
 {
     for (const token *use = code->code.items + 1; use->kind != TOKEN_END; use++)
-        if (token_is(use, name) && !token_is_any(use - 1, ". ->"))
+        if (is_mention(use, name))
             return true;
     return macros_may_name(code, name) || macros_may_name(preamble, name);
 }

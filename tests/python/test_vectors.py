@@ -309,6 +309,42 @@ def test_an_operand_may_give_only_the_length_or_be_named_by_a_macro(device):
     assert ww.reduce("where ? a : 0", a=a, where=a > 1) == 5
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "c += 1",
+        "c++",
+        "--(c)",
+        "c <<= 1; c = 0",
+        "c = c + 1",
+        "c = i ? 1 : max(c, 2)",
+        "int t = c; c = t",
+        "if (c) c = 1",
+    ],
+)
+def test_reading_an_array_that_is_only_an_output_is_refused(device, code):
+    c = np.ones(4, "i4")
+    with pytest.raises(ww.ArgumentError, match="`c` is marked as an output only"):
+        ww.map(code, c=ww.Out(c))
+    assert_same(c, np.ones(4, "i4"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "c = 1, c += 3",
+        "c = sizeof(c)",
+        "put(c); c += 2",
+        "int &r = c; r = 3; c++",
+        "*(unsigned *)&c = 4",
+    ],
+)
+def test_an_output_may_be_read_once_it_is_written(device, code):
+    c = np.ones(4, "i4")
+    ww.map(code, c=ww.Out(c), preamble="__device__ void put(int &x) { x = 2; }")
+    assert_same(c, np.full(4, 4, "i4"))
+
+
 def test_a_body_has_loops_an_index_and_several_outputs(device):
     low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
     body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"
