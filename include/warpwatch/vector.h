@@ -50,7 +50,8 @@ typedef struct ww_vector_options {
     const char *preamble; /* CUDA C that the code may use, such as __device__ functions */
     int64_t fast_math;    /* nonzero for nvcc's --use_fast_math */
     /* For WW_REDUCE_CUSTOM: an associative and commutative expression of `left` and `right`, and
-     * an expression for the value that changes nothing, such as "left * right" and "1". */
+     * an expression for the value that changes nothing, such as "left * right" and "1". The
+     * identity must fit the type of the code's value. */
     const char *combine;
     const char *identity;
 } ww_vector_options;

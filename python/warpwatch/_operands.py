@@ -48,8 +48,9 @@ def identity_literal(value: object) -> str:
     if isinstance(number, int):
         if not -(2**63) <= number < 2**64:
             raise ArgumentError("`identity` is an integer that does not fit 64 bits")
-        # C has no literal for the least int64.
-        return f"{int(number)}ull" if number >= 0 else f"({number + 1}ll - 1)"
+        if number == -(2**63):  # C has no literal for it
+            return "INT64_MIN"
+        return f"{int(number)}{'ull' if number >= 2**63 else ''}"
     if math.isfinite(number):
         return repr(number)
     return repr(number).replace("inf", "INFINITY").replace("nan", "NAN")

@@ -3,6 +3,7 @@
 #include "vector/vector.h"
 
 extern const char embedded_elementwise[];
+extern const char embedded_identity_check[];
 extern const char embedded_map_entry[];
 extern const char embedded_map_kernel[];
 extern const char embedded_reduce_entry[];
@@ -106,9 +107,9 @@ static void write_custom_operation(const ww_vector_options *options, text *sourc
                      " static __device__ ww_t combine(const ww_t left, const ww_t right)"
                      " { return");
     write_users_text("combine", options->combine, source);
-    text_add(source, "; } static __device__ ww_t identity() { return");
+    text_add(source, "; } static __device__ auto ww_given_identity() { return");
     write_users_text("identity", options->identity, source);
-    text_add(source, "; } };\n");
+    text_add(source, "; } static __device__ ww_t identity() { return ww_given_identity(); } };\n");
 }
 
 size_t program_write(const vector_call *call, const code_traits *traits, work_division division,
@@ -121,6 +122,8 @@ size_t program_write(const vector_call *call, const code_traits *traits, work_di
     write_loop_bounds(call, traits, source);
     text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s%s", embedded_elementwise,
                 call->is_reduction ? embedded_reduce_kernel : embedded_map_kernel);
+    if (call->reduction == WW_REDUCE_CUSTOM)
+        text_add(source, embedded_identity_check);
     if (call->options.preamble)
         write_users_text("preamble", call->options.preamble, source);
     write_code(call, traits, source);

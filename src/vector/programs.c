@@ -161,7 +161,9 @@ static ww_status compile(const vector_call *call, vector_program *program)
                                       &program->kernel);
     image_free(image);
     text_free(&source);
-    return status == WW_OK ? check_value(call, program) : status;
+    WW_TRY(status);
+    WW_TRY(check_value(call, program));
+    return call->reduction == WW_REDUCE_CUSTOM ? reduction_check_identity(call, program) : WW_OK;
 }
 
 static cache_key key_of(const vector_call *call)

@@ -6,6 +6,10 @@ __global__ void __launch_bounds__(WW_BLOCK_THREADS)
     ww_reduce(int64_t ww_count, int64_t ww_block_tiles, bool ww_is_aligned, void *ww_scratch,
               ww_vectors::result_of<ww_operation> *ww_result, WW_PARAMETERS)
 {
+#ifdef WW_CHECKS_IDENTITY
+    if (ww_count < 0)
+        return ww_vectors::judge_identity<ww_operation>(ww_result);
+#endif
     typedef ww_code<ww_vectors::unrolled_in_pack> ww_unrolled_code;
     WW_KNOWING_BOUNDS(ww_vectors::reduce<ww_operation, ww_unrolled_code>(
         ww_count, ww_block_tiles, ww_is_aligned, ww_scratch, ww_result, WW_ARGUMENTS));

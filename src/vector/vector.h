@@ -91,6 +91,9 @@ bool always_returns(const token *first);
 size_t program_write(const vector_call *call, const code_traits *traits, work_division division,
                      text *source);
 
+/* From reduce.c. Runs a new custom reduction once, to refuse a wrong identity. It waits. */
+ww_status reduction_check_identity(const vector_call *call, vector_program *program);
+
 /* From programs.c. The device owns both. Reductions share the scratch memory, which is safe because
  * each is one kernel on the default stream. */
 enum { MOST_REDUCING_BLOCKS = 8192 };

@@ -3,7 +3,8 @@
 #include "support.h"
 #include "vector/vector.h"
 
-static ww_type type_of_value(const char *code, bool is_reduction)
+/* `identity` is NULL, or that of a custom reduction. */
+static ww_type type_of_result(const char *code, bool is_reduction, const char *identity)
 {
     library_report nvrtc;
     nvrtc_report(0, 90, &nvrtc);
@@ -13,6 +14,8 @@ static ww_type type_of_value(const char *code, bool is_reduction)
     vector_call call = {.device = &gpu,
                         .code = code,
                         .is_reduction = is_reduction,
+                        .reduction = identity ? WW_REDUCE_CUSTOM : WW_REDUCE_SUM,
+                        .options = {.combine = "min(left, right)", .identity = identity},
                         .operand_count = span_has_word(string_span(code), "s") ? 4 : 3,
                         .operands = {{.name = "x", .type = WW_TYPE_FLOAT32, .is_vector = true},
                                      {.name = "h", .type = WW_TYPE_FLOAT16, .is_vector = true},
@@ -30,6 +33,11 @@ static ww_type type_of_value(const char *code, bool is_reduction)
     image_free(image);
     text_free(&source);
     return type;
+}
+
+static ww_type type_of_value(const char *code, bool is_reduction)
+{
+    return type_of_result(code, is_reduction, NULL);
 }
 
 TEST(min_and_max_take_mixed_types)
@@ -59,6 +67,16 @@ TEST(code_may_have_a_loop_or_a_lambda)
     assert_int_equal(type_of_value("[&] { return n; }()", false), WW_TYPE_INT32);
 }
 
+TEST(an_identity_may_have_any_type)
+{
+    assert_int_equal(type_of_result("n", true, "INFINITY"), WW_TYPE_INT32);
+    assert_int_equal(type_of_result("uint8_t(n)", true, "~0"), WW_TYPE_UINT8);
+    assert_int_equal(type_of_result("n > 0", true, "true"), WW_TYPE_BOOL);
+    assert_int_equal(type_of_result("i", true, "INT64_MIN"), WW_TYPE_INT64);
+    assert_int_equal(type_of_result("x", true, "INT64_MAX"), WW_TYPE_FLOAT32);
+    assert_int_equal(type_of_result("h", true, "half(1.f)"), WW_TYPE_FLOAT32);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -66,6 +84,7 @@ int main(void)
         cmocka_unit_test(predicates_give_a_bool),
         cmocka_unit_test(a_half_is_reduced_as_a_float),
         cmocka_unit_test(code_may_have_a_loop_or_a_lambda),
+        cmocka_unit_test(an_identity_may_have_any_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -345,6 +345,51 @@ def test_an_output_may_be_read_once_it_is_written(device, code):
     assert_same(c, np.full(4, 4, "i4"))
 
 
+@pytest.mark.parametrize(
+    ("dtype", "op", "identity", "reason"),
+    [
+        ("i4", "min(left, right)", 2**63 - 1, "9223372036854775807 does not fit int32"),
+        ("i4", "min(left, right)", "INT64_MAX", "INT64_MAX does not fit int32"),
+        ("i4", "min(left, right)", np.inf, "does not fit int32"),
+        ("i4", "left + right", 0.5, "does not fit int32"),
+        ("i1", "min(left, right)", 1000, "does not fit int8"),
+        ("i8", "min(left, right)", 2**64 - 1, "does not fit int64"),
+        ("i8", "min(left, right)", 2.0**63, "does not fit int64"),
+        ("u4", "max(left, right)", -1, "does not fit uint32"),
+        ("u8", "max(left, right)", -(2**63), "does not fit uint64"),
+        ("f4", "min(left, right)", 1e300, "does not fit float32"),
+        ("i4", "left + right", 100, "100 is not an identity"),
+        ("f4", "left * right", 2, "2 is not an identity"),
+    ],
+)
+def test_a_wrong_identity_is_refused(device, dtype, op, identity, reason):
+    for _ in range(2):
+        with pytest.raises(ww.ArgumentError, match=reason):
+            ww.reduce("a", op, identity=identity, a=np.array([5, 7, 3, 9], dtype))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "op", "identity", "wanted"),
+    [
+        ("i4", "min(left, right)", 2**31 - 1, 3),
+        ("i8", "max(left, right)", -(2**63), 9),
+        ("u8", "min(left, right)", 2**64 - 1, 3),
+        ("i4", "left * right", 1.0, 945),
+        ("u1", "left & right", -1, 1),
+        ("u8", "left & right", "~0", 1),
+        ("?", "left && right", True, True),
+        ("f4", "max(left, right)", -np.inf, 9),
+        ("f4", "max(left, right)", 0, 9),
+        ("f4", "min(left, right)", 2**63 - 1, 3),
+        ("f4", "min(left, right)", "__int_as_float(0x7f800000)", 3),
+        ("f8", "fmax(left, right)", np.nan, 9),
+    ],
+)
+def test_a_sound_identity_is_taken(device, dtype, op, identity, wanted):
+    got = ww.reduce("a", op, identity=identity, a=np.array([5, 7, 3, 9], dtype))
+    assert_same(got, np.array(wanted, dtype))
+
+
 def test_a_body_has_loops_an_index_and_several_outputs(device):
     low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
     body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"
