@@ -51,7 +51,7 @@ typedef enum ww_transfer {
 WW_API ww_status ww_array_wrap_host(ww_device *device, ww_type type, size_t count, void *data,
                                     ww_transfer transfer, ww_array **array);
 
-/* From now on, work that may write the array, or a later slice of it, is refused. */
+/* From now on, work that may write or resize the array, or a later slice of it, is refused. */
 WW_API void ww_array_protect(ww_array *array);
 
 /* Elements `first` to below `first + count`, in the same memory, which lives until the array and

@@ -48,6 +48,14 @@ void ww_array_protect(ww_array *array)
     array->transfer = WW_TRANSFER_CONST;
 }
 
+ww_status array_check_change(const ww_array *array, const char *verb)
+{
+    if (array_is_input_only(array))
+        return FAIL(WW_ERROR_ARGUMENT, "cannot %s an array that is %s", verb,
+                    array->transfer == WW_TRANSFER_CONST ? "read-only" : "only an input");
+    return WW_OK;
+}
+
 /* Hands over an array that has been set up, or frees one that could not be. */
 static ww_status finish(ww_status status, ww_array *created, ww_array **array)
 {
@@ -160,6 +168,7 @@ ww_status ww_array_reserve(ww_array *array, size_t capacity)
 ww_status ww_array_resize(ww_array *array, size_t count)
 {
     REQUIRE(array);
+    WW_TRY(array_check_change(array, "resize"));
     size_t capacity = ww_array_capacity(array);
     ww_status status = ww_array_reserve(array, count > capacity ? larger(count, 2 * capacity) : 0);
     if (status == WW_ERROR_MEMORY)
@@ -182,8 +191,8 @@ static ww_status measure_copy(const ww_array *array, const void *data, size_t co
                     array->count);
     if (count > 0 && (!data || !array->pointer))
         return FAIL(WW_ERROR_ARGUMENT, "cannot copy to or from NULL");
-    if (is_write && array_is_input_only(array))
-        return FAIL(WW_ERROR_ARGUMENT, "cannot copy to an array that is only an input");
+    if (is_write)
+        WW_TRY(array_check_change(array, "copy to"));
     *size_bytes = count * element_info(array->type)->size_bytes;
     return WW_OK;
 }

@@ -49,6 +49,9 @@ static inline bool array_is_input_only(const ww_array *array)
     return array->transfer == WW_TRANSFER_IN || array->transfer == WW_TRANSFER_CONST;
 }
 
+/* Refuses such an array. `verb` is what was to be done to it, such as "fill". */
+ww_status array_check_change(const ww_array *array, const char *verb);
+
 struct ww_kernel {
     ww_device *device;
     void *function;

@@ -8,6 +8,7 @@ extern const char embedded_fill_values[];
 static ww_status fill(const ww_array *array, const char *code, const ww_operand *operands,
                       size_t operand_count)
 {
+    WW_TRY(array_check_change(array, "fill"));
     ww_vector_options options = {.size = sizeof options, .preamble = embedded_fill_values};
     return ww_map(array->device, code, operands, operand_count, &options, NULL);
 }
@@ -150,8 +151,7 @@ ww_status ww_array_copy(ww_array *target, const ww_array *source)
         return FAIL(WW_ERROR_ARGUMENT, "the target of the copy partly overlaps its source");
     if (source->is_on_host)
         return ww_array_write(target, source->pointer, source->count);
-    if (target->is_on_host && array_is_input_only(target))
-        return FAIL(WW_ERROR_ARGUMENT, "cannot copy to an array that is only an input");
+    WW_TRY(array_check_change(target, "copy to"));
     if (target->is_on_host)
         return ww_array_read(source, target->pointer, source->count);
     if (!device_is_same(target->device, source->device))

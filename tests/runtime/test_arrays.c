@@ -164,6 +164,24 @@ TEST(numbers_stand_for_structs_only_of_their_own_type)
     ww_kernel_free(kernel);
 }
 
+TEST(an_input_is_neither_filled_nor_resized)
+{
+    int32_t values[] = {1, 2, 3};
+    ww_array *input = on_host(values, 3, WW_TRANSFER_IN);
+    ww_array *kept = array_of(device, WW_TYPE_INT32, values, 3);
+    ww_array_protect(kept);
+    ww_argument one = ww_argument_int(1);
+    assert_fails(ww_array_fill(input, one), WW_ERROR_ARGUMENT,
+                 "fill an array that is only an input");
+    assert_fails(ww_array_sequence(input, one, one), WW_ERROR_ARGUMENT, "only an input");
+    assert_fails(ww_array_copy(input, kept), WW_ERROR_ARGUMENT, "only an input");
+    assert_fails(ww_array_fill(kept, one), WW_ERROR_ARGUMENT, "read-only");
+    assert_fails(ww_array_resize(kept, 1), WW_ERROR_ARGUMENT, "resize an array that is read-only");
+    assert_int_equal(ww_array_count(kept), 3);
+    ww_array_free(input);
+    ww_array_free(kept);
+}
+
 int main(int argument_count, char **arguments)
 {
     device = open_test_device(argument_count, arguments);
@@ -176,6 +194,7 @@ int main(int argument_count, char **arguments)
             host_arrays_that_overlap_do_so_on_the_device_and_pinned_ones_stay_in_place),
         cmocka_unit_test(a_launch_covers_the_size_parameter_or_else_the_longest_array),
         cmocka_unit_test(numbers_stand_for_structs_only_of_their_own_type),
+        cmocka_unit_test(an_input_is_neither_filled_nor_resized),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     ww_device_close(device);
