@@ -110,6 +110,7 @@ typedef struct backend {
 
     ww_status (*open)(const device_info *info, void **device);
     void (*close)(void *device);
+    void (*after_fork)(void *device); /* Optional: runs in the child. */
 
     ww_status (*free_memory)(void *device, size_t *size_bytes);
     ww_status (*allocate)(void *device, size_t size_bytes, void **pointer);

@@ -59,6 +59,7 @@ ww_status device_open(const device_info *info, ww_device **device)
     }
     pthread_mutex_init(&opened->pool.lock, NULL);
     staging_create(opened);
+    forks_add_device(opened);
     *device = device_retain(opened);
     return WW_OK;
 }
@@ -81,6 +82,7 @@ void ww_device_close(ww_device *device)
 {
     if (!device || atomic_fetch_sub(&device->reference_count, 1) > 1)
         return;
+    forks_remove_device(device);
     if (device->vectors)
         device->free_vectors(device);
     staging_free(device);

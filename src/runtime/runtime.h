@@ -20,6 +20,7 @@ struct ww_device {
     void (*free_vectors)(ww_device *device);
     atomic_int reference_count;
     atomic_int stream_count;
+    ww_device *next_open; /* for forks.c */
 };
 
 struct ww_stream {
@@ -70,6 +71,10 @@ const backend *backend_for(const device_info *info);
 ww_status device_find(const char *name, device_info *info, text *why_not_gpu);
 ww_status device_open(const device_info *info, ww_device **device);
 ww_device *device_retain(ww_device *device);
+
+/* From adding until removal, a forked child finds the device unlocked. */
+void forks_add_device(ww_device *device);
+void forks_remove_device(ww_device *device);
 
 /* Two handles of one device share its context, and so its memory and streams. */
 static inline bool device_is_same(const ww_device *first, const ww_device *second)

@@ -94,6 +94,29 @@ else:
     assert child == "4.0" if device.kind == "cpu" else "spawn" in child
 
 
+def test_a_child_forked_during_another_threads_launch_can_use_the_cpu():
+    script = """
+import signal, time
+wait = ww.Kernel('''__global__ void wait(volatile int *flags) {
+    __syncthreads();
+    for (flags[0] = 1; !flags[1];) {}
+}''')
+flags = ww.pinned(2, "i4")
+ww.reduce("x", x=x)
+threading.Thread(target=wait, args=[flags], kwargs={"grid": 1, "block": 2}).start()
+while not flags[0]:
+    time.sleep(0.001)
+child = os.fork()
+flags[1] = 1
+if child == 0:
+    signal.alarm(20)
+    wait(flags, grid=4, block=2)
+    os._exit(int(ww.reduce("x", x=ww.asarray(x)) != x.size))
+print(os.waitpid(child, 0)[1])
+"""
+    assert run_script("cpu", script).stdout == "0\n"
+
+
 def test_the_interpreter_exits_with_work_and_exports_left(device):
     script = """
 array, pinned = ww.asarray(x), ww.pinned(8)

@@ -107,6 +107,20 @@ static void close_device(void *device)
     free(host);
 }
 
+/* A launch of another thread never ends here, so its lock and its half-used fibers are abandoned.
+ * The thread pool notices a fork by itself. */
+static void after_fork(void *device)
+{
+    cpu_device *host = device;
+    if (pthread_mutex_trylock(&host->launch_lock) == 0) {
+        pthread_mutex_unlock(&host->launch_lock);
+        return;
+    }
+    pthread_mutex_init(&host->launch_lock, NULL);
+    for (size_t i = 0; i < host_thread_count(); i++)
+        host->fibers[i] = NULL;
+}
+
 static ww_status free_memory(void *device, size_t *size_bytes)
 {
     (void)device;
@@ -204,6 +218,7 @@ const backend cpu_backend = {
     .compile = cpu_compile,
     .open = open_device,
     .close = close_device,
+    .after_fork = after_fork,
     .free_memory = free_memory,
     .allocate = allocate,
     .release = release,
