@@ -40,4 +40,8 @@ WW_API ww_status ww_device_property(const ww_device *device, ww_property propert
 /* Waits for all work, reports a fault in any of it, and flushes the kernels' printf. */
 WW_API ww_status ww_device_synchronize(ww_device *device);
 
+/* Freed arrays' memory is kept for reuse, up to an eighth of the device. This synchronises, and
+ * gives that memory back, so that other libraries can have it. */
+WW_API ww_status ww_device_release_idle_memory(ww_device *device);
+
 #endif

@@ -140,6 +140,21 @@ static PyObject *device_index(device_object *self, void *Py_UNUSED(closure))
     return PyLong_FromLong(self->index);
 }
 
+static PyObject *release_idle_memory(device_object *self, PyObject *Py_UNUSED(arguments))
+{
+    /* Arrays that other libraries were given reach the pool only in synchronize(). */
+    static PyObject *synchronize;
+    if (!core_import_once(&synchronize, "warpwatch._core", "synchronize"))
+        return NULL;
+    PyObject *none = PyObject_CallFunctionObjArgs(synchronize, self, NULL);
+    if (!none)
+        return NULL;
+    Py_DECREF(none);
+    ww_status status;
+    WITHOUT_GIL(status, ww_device_release_idle_memory(self->handle));
+    return status == WW_OK ? Py_NewRef(Py_None) : core_raise(status);
+}
+
 static PyObject *get_device(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *name = NULL;
@@ -164,11 +179,19 @@ static PyGetSetDef properties[] = {
     {0},
 };
 
+static PyMethodDef methods[] = {
+    {"release_idle_memory", AS_METHOD(release_idle_memory), METH_NOARGS,
+     "release_idle_memory($self, /)\n--\n\n"
+     "Waits for all work, and gives back the memory that is kept from freed arrays."},
+    {0},
+};
+
 static PyType_Slot slots[] = {
     {Py_tp_doc, "A CUDA GPU, or the CPU running the same kernels. get_device() gives one."},
     {Py_tp_str, device_label},
     {Py_tp_repr, device_repr},
     {Py_tp_getset, properties},
+    {Py_tp_methods, methods},
     {0},
 };
 

@@ -129,6 +129,14 @@ ww_status ww_device_synchronize(ww_device *device)
     return device->backend->synchronize(device->state);
 }
 
+ww_status ww_device_release_idle_memory(ww_device *device)
+{
+    REQUIRE(device);
+    ww_status status = ww_device_synchronize(device);
+    pool_drain(device);
+    return status;
+}
+
 ww_status device_copy(ww_device *device, void *target, const void *source, size_t size_bytes)
 {
     if (size_bytes == 0)

@@ -2,8 +2,12 @@
 #include "base/units.h"
 #include "runtime/runtime.h"
 
+#include <string.h>
+
 /* Other libraries in the process need memory too: at most this share of the device lies idle. */
 enum { SMALLEST_BYTES = 512, LARGEST_STEP_BYTES = 2 << 20, IDLE_SHARE_DIVISOR = 8 };
+
+enum { EVICTED_AT_ONCE = 64 };
 
 /* Eight sizes to a doubling, so that near sizes share blocks and little is wasted. */
 static size_t size_class(size_t size_bytes)
@@ -14,6 +18,15 @@ static size_t size_class(size_t size_bytes)
     return round_up(larger(size_bytes, 1), step);
 }
 
+/* The caller holds the lock. */
+static void remove_idle(memory_pool *pool, size_t first, size_t count)
+{
+    pool->idle.count -= count;
+    if (count > 0 && first < pool->idle.count)
+        memmove(pool->idle.items + first, pool->idle.items + first + count,
+                (pool->idle.count - first) * sizeof(idle_block));
+}
+
 static void *take_idle(memory_pool *pool, size_t size_bytes)
 {
     void *pointer = NULL;
@@ -22,12 +35,31 @@ static void *take_idle(memory_pool *pool, size_t size_bytes)
         idle_block *block = &pool->idle.items[i - 1];
         if (block->size_bytes == size_bytes) {
             pointer = block->pointer;
-            *block = pool->idle.items[--pool->idle.count];
+            remove_idle(pool, i - 1, 1);
             pool->idle_bytes -= size_bytes;
         }
     }
     pthread_mutex_unlock(&pool->lock);
     return pointer;
+}
+
+/* Releases the oldest blocks, outside the lock because a release may wait for the device. */
+static void evict(ww_device *device, size_t kept_bytes)
+{
+    memory_pool *pool = &device->pool;
+    idle_block oldest[EVICTED_AT_ONCE];
+    size_t count;
+    do {
+        pthread_mutex_lock(&pool->lock);
+        for (count = 0; count < EVICTED_AT_ONCE && pool->idle_bytes > kept_bytes; count++) {
+            oldest[count] = pool->idle.items[count];
+            pool->idle_bytes -= oldest[count].size_bytes;
+        }
+        remove_idle(pool, 0, count);
+        pthread_mutex_unlock(&pool->lock);
+        for (size_t i = 0; i < count; i++)
+            device->backend->release(device->state, oldest[i].pointer, oldest[i].size_bytes);
+    } while (count == EVICTED_AT_ONCE);
 }
 
 static ww_status fail_to_allocate(ww_device *device, size_t size_bytes)
@@ -62,24 +94,20 @@ void pool_give(ww_device *device, void *pointer, size_t size_bytes)
         device->backend->synchronize(device->state);
 
     memory_pool *pool = &device->pool;
+    size_t limit_bytes = device->info.memory_bytes / IDLE_SHARE_DIVISOR;
     pthread_mutex_lock(&pool->lock);
-    bool is_kept =
-        pool->idle_bytes + size_bytes <= device->info.memory_bytes / IDLE_SHARE_DIVISOR &&
-        LIST_PUSH(&pool->idle, ((idle_block){pointer, size_bytes})) == WW_OK;
+    bool is_kept = size_bytes <= limit_bytes &&
+                   LIST_PUSH(&pool->idle, ((idle_block){pointer, size_bytes})) == WW_OK;
     pool->idle_bytes += is_kept ? size_bytes : 0;
+    bool is_overfull = pool->idle_bytes > limit_bytes;
     pthread_mutex_unlock(&pool->lock);
     if (!is_kept)
         device->backend->release(device->state, pointer, size_bytes);
+    if (is_overfull)
+        evict(device, limit_bytes);
 }
 
 void pool_drain(ww_device *device)
 {
-    memory_pool *pool = &device->pool;
-    pthread_mutex_lock(&pool->lock);
-    for (size_t i = 0; i < pool->idle.count; i++)
-        device->backend->release(device->state, pool->idle.items[i].pointer,
-                                 pool->idle.items[i].size_bytes);
-    pool->idle.count = 0;
-    pool->idle_bytes = 0;
-    pthread_mutex_unlock(&pool->lock);
+    evict(device, 0);
 }

@@ -14,7 +14,7 @@ typedef struct idle_block {
 
 typedef struct memory_pool {
     pthread_mutex_t lock;
-    LIST(idle_block) idle;
+    LIST(idle_block) idle; /* oldest first */
     size_t idle_bytes;
 } memory_pool;
 

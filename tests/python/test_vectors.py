@@ -390,6 +390,12 @@ def test_a_sound_identity_is_taken(device, dtype, op, identity, wanted):
     assert_same(got, np.array(wanted, dtype))
 
 
+def test_releasing_idle_memory_leaves_arrays_in_use_alone(device):
+    kept = ww.map("a + 1", a=ww.arange(100_000))
+    device.release_idle_memory()
+    assert_same(ww.map("a - 1", a=kept), np.arange(100_000))
+
+
 def test_a_body_has_loops_an_index_and_several_outputs(device):
     low, high = np.zeros(300, "i8"), np.zeros(300, "i8")
     body = "low = twice(i); for (int k = 0; k < op; k++) high += i;"

@@ -1,5 +1,6 @@
 /* Slices, resizing, copies and arrays in host memory, on the device that the first argument
  * names. */
+#include "runtime/runtime.h"
 #include "support.h"
 
 static ww_device *device;
@@ -182,6 +183,32 @@ TEST(an_input_is_neither_filled_nor_resized)
     ww_array_free(kept);
 }
 
+TEST(a_full_pool_drops_its_oldest_blocks_and_can_be_emptied)
+{
+    enum { SMALL_BYTES = 1024, SMALL_COUNT = 200, LARGE_BYTES = 128 * SMALL_BYTES };
+    assert_ok(ww_device_release_idle_memory(device));
+    size_t memory_bytes = device->info.memory_bytes;
+    device->info.memory_bytes = (size_t)8 * SMALL_COUNT * SMALL_BYTES;
+    ww_array *small[SMALL_COUNT];
+    for (size_t i = 0; i < SMALL_COUNT; i++)
+        assert_ok(ww_array_create(device, WW_TYPE_UINT8, SMALL_BYTES, &small[i]));
+    void *oldest_kept = ww_array_pointer(small[LARGE_BYTES / SMALL_BYTES]);
+    for (size_t i = 0; i < SMALL_COUNT; i++)
+        ww_array_free(small[i]);
+    ww_array *large;
+    assert_ok(ww_array_create(device, WW_TYPE_UINT8, LARGE_BYTES, &large));
+    ww_array_free(large);
+    device->info.memory_bytes = memory_bytes;
+
+    const memory_pool *pool = &device->pool;
+    assert_int_equal(pool->idle_bytes, SMALL_COUNT * SMALL_BYTES);
+    assert_ptr_equal(pool->idle.items[0].pointer, oldest_kept);
+    assert_int_equal(pool->idle.items[pool->idle.count - 1].size_bytes, LARGE_BYTES);
+    assert_ok(ww_device_release_idle_memory(device));
+    assert_int_equal(pool->idle.count, 0);
+    assert_int_equal(pool->idle_bytes, 0);
+}
+
 int main(int argument_count, char **arguments)
 {
     device = open_test_device(argument_count, arguments);
@@ -195,6 +222,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(a_launch_covers_the_size_parameter_or_else_the_longest_array),
         cmocka_unit_test(numbers_stand_for_structs_only_of_their_own_type),
         cmocka_unit_test(an_input_is_neither_filled_nor_resized),
+        cmocka_unit_test(a_full_pool_drops_its_oldest_blocks_and_can_be_emptied),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     ww_device_close(device);
