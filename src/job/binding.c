@@ -2,6 +2,7 @@
 #include "job/binding.h"
 
 #include "job/sequence.h"
+#include "source/sizes.h"
 
 #include <string.h>
 
@@ -71,6 +72,8 @@ static ww_status choose_shape(launch_scope *scope)
     launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
     uint64_t shared_bytes = 0;
     WW_TRY(scope_extents(scope, OPTION_BLOCK, shape->block));
+    if (!scope_option(scope, OPTION_GRID))
+        WW_TRY(size_check_block(shape->block, signature));
     WW_TRY(scope_extents(scope, OPTION_GRID, shape->grid));
     WW_TRY(scope_count_option(scope, OPTION_SHARED, UINT32_MAX, &shared_bytes));
     shape->shared_bytes = shared_bytes;

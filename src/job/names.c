@@ -1,5 +1,6 @@
 /* The values of the names in expressions: scalars, macros, the launch shape and the count. */
 #include "job/binding.h"
+#include "source/sizes.h"
 
 #include <math.h>
 #include <string.h>
@@ -191,6 +192,37 @@ static ww_status count_from_arrays_or_grid(launch_scope *scope, size_t *count)
     return is_usable ? take_count(product(grid) * product(block), count) : WW_OK;
 }
 
+/* A size that is written in terms of the count, as in `count=grid`, cannot decide it. */
+static ww_status read_given_sizes(launch_scope *scope, size_choice *sizes)
+{
+    for (size_t i = 0; i < scope->signature->slot_count; i++) {
+        const parameter *size = &scope->signature->slots[i];
+        if (!scope_is_size(scope, size) ||
+            !settings_find_named(scope->words, OPTION_ARGUMENT, size->name))
+            continue;
+        number value;
+        bool is_usable = true;
+        bool was_finding_count = scope->is_finding_count;
+        scope->is_finding_count |= sizes->largest != NULL;
+        ww_status status = scope_scalar(scope, size, &value);
+        scope->is_finding_count = was_finding_count;
+        WW_TRY(sizes->largest ? unless_circular(scope, status, &is_usable) : status);
+        if (is_usable)
+            size_choice_add(sizes, size, value);
+    }
+    return WW_OK;
+}
+
+/* With a grid, the count only gives arrays their lengths, and the largest is safe. */
+static ww_status count_from_sizes(const launch_scope *scope, const size_choice *sizes,
+                                  size_t *count)
+{
+    if (!scope_option(scope, OPTION_GRID) && size_choice_check(sizes, scope->signature) != WW_OK)
+        return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, or the number of threads with -n",
+                    ww_last_error());
+    return take_count(sizes->largest_value, count);
+}
+
 ww_status scope_find_count(launch_scope *scope, size_t *count)
 {
     if (scope->has_count) {
@@ -202,15 +234,10 @@ ww_status scope_find_count(launch_scope *scope, size_t *count)
     *count = given;
     if (settings_find(scope->words, OPTION_COUNT))
         return WW_OK;
-    for (size_t i = 0; i < scope->signature->slot_count; i++) {
-        const parameter *size = &scope->signature->slots[i];
-        if (scope_is_size(scope, size) &&
-            settings_find_named(scope->words, OPTION_ARGUMENT, size->name)) {
-            number value;
-            WW_TRY(scope_scalar(scope, size, &value));
-            return take_count(value, count);
-        }
-    }
+    size_choice sizes = {0};
+    WW_TRY(read_given_sizes(scope, &sizes));
+    if (sizes.largest)
+        return count_from_sizes(scope, &sizes, count);
     if (scope->index > 0)
         return WW_OK;
     if (scope->is_finding_count) {

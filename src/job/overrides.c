@@ -7,6 +7,7 @@
 #include "source/edits.h"
 #include "source/repair.h"
 #include "source/signature.h"
+#include "source/sizes.h"
 
 #include <string.h>
 
@@ -224,6 +225,16 @@ static ww_status set_in_code(translation *state, const setting *given, const cha
     return settings_add(state->extra, OPTION_DEFINE, given->value, false);
 }
 
+static bool is_the_size(const translation *state, const char *name)
+{
+    if (!is_size_name(name))
+        return false;
+    for (size_t i = 0; !is_main_size_name(name) && i < state->argument_names.count; i++)
+        if (is_main_size_name(state->argument_names.items[i]))
+            return false;
+    return true;
+}
+
 static ww_status translate(translation *state, const setting *given)
 {
     static const struct {
@@ -243,7 +254,7 @@ static ww_status translate(translation *state, const setting *given)
     if (string_list_has(&state->argument_names, root)) {
         /* A size that changes takes a fixed -n with it. */
         const char *count = settings_value(state->words, OPTION_COUNT);
-        if (is_size_name(name) && count && expression_is_constant(count))
+        if (is_the_size(state, name) && count && expression_is_constant(count))
             WW_TRY(settings_add(state->extra, OPTION_COUNT, setting_assigned(given), false));
         return settings_add(state->extra, OPTION_ARGUMENT, given->value, false);
     }

@@ -1,5 +1,6 @@
 /* A launch's arguments, checked against the kernel's signature and packed. */
 #include "runtime/runtime.h"
+#include "source/sizes.h"
 
 #include <string.h>
 
@@ -235,19 +236,22 @@ ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *ar
     if (signature->traits.indexes_threads_in_2d || signature->traits.indexes_blocks_in_2d)
         return FAIL(WW_ERROR_ARGUMENT, "%s() uses y or z indices, so it needs a grid and a block",
                     signature->name);
+    size_choice sizes = {0};
     bool has_array = false;
     *threads = 0;
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const parameter *wanted = &signature->parameters[i];
         const ww_array *array = argument_array(arguments[i]);
-        if (parameter_is_integer(wanted) && is_size_name(wanted->name)) {
-            number size = element_get(wanted->type, packed + wanted->offset_bytes, 0);
-            *threads = size > 0 ? (size_t)size : 0;
-            return WW_OK;
-        }
+        if (parameter_is_integer(wanted) && is_size_name(wanted->name))
+            size_choice_add(&sizes, wanted,
+                            element_get(wanted->type, packed + wanted->offset_bytes, 0));
         if (array)
             *threads = larger(*threads, items_of(wanted, array));
         has_array |= array != NULL;
+    }
+    if (sizes.largest) {
+        *threads = sizes.largest_value > 0 ? (size_t)sizes.largest_value : 0;
+        return size_choice_check(&sizes, signature);
     }
     if (!has_array)
         return FAIL(WW_ERROR_ARGUMENT,

@@ -1,6 +1,7 @@
 /* Choosing a launch's shape, checking it against the device's limits, and launching. */
 #include "base/options_struct.h"
 #include "runtime/host_arrays.h"
+#include "source/sizes.h"
 
 enum { BRIEF_NS = 100000, BRIEF_THREADS = 65536, RETRY_COST_NS = 1000 };
 
@@ -51,8 +52,7 @@ static bool has_grid(const ww_launch_options *options)
     return options->grid[0] || options->grid[1] || options->grid[2];
 }
 
-/* A grid.x of 0 means that there is nothing to run. */
-static ww_status choose_shape(const ww_launch_options *options, launch_shape *shape)
+static void read_shape(const ww_launch_options *options, launch_shape *shape)
 {
     bool has_block = options->block[0] || options->block[1] || options->block[2];
     for (int axis = 0; axis < 3; axis++) {
@@ -62,12 +62,18 @@ static ww_status choose_shape(const ww_launch_options *options, launch_shape *sh
     shape->shared_bytes = options->shared_bytes;
     if (!has_block)
         shape->block[0] = DEFAULT_BLOCK_THREADS;
-    if (has_grid(options))
-        return WW_OK;
-    size_t blocks = divide_up(options->threads, larger(shape_block_threads(shape), 1));
+}
+
+/* A grid.x of 0 means that there is nothing to run. */
+static ww_status guess_grid(const ww_kernel *kernel, size_t threads, const ww_argument *arguments,
+                            const unsigned char *packed, launch_shape *shape)
+{
+    if (threads == WW_THREADS_AUTO)
+        WW_TRY(arguments_count_threads(kernel, arguments, packed, &threads));
+    WW_TRY(size_check_block(shape->block, &kernel->signature));
+    size_t blocks = divide_up(threads, larger(shape_block_threads(shape), 1));
     if (blocks > INT32_MAX)
-        return FAIL(WW_ERROR_ARGUMENT, "%zu threads need more blocks than a grid holds",
-                    options->threads);
+        return FAIL(WW_ERROR_ARGUMENT, "%zu threads need more blocks than a grid holds", threads);
     shape->grid[0] = (uint32_t)blocks;
     return WW_OK;
 }
@@ -121,9 +127,9 @@ ww_status ww_kernel_launch(ww_kernel *kernel, const ww_launch_options *options,
     WW_TRY(options_struct_read(options, "ww_launch_options", &known, sizeof known));
     WW_TRY(stream_check(known.stream, kernel->device));
     WW_TRY(arguments_pack(kernel, arguments, argument_count, packed));
-    if (known.threads == WW_THREADS_AUTO && !has_grid(&known))
-        WW_TRY(arguments_count_threads(kernel, arguments, packed, &known.threads));
-    WW_TRY(choose_shape(&known, &shape));
+    read_shape(&known, &shape);
+    if (!has_grid(&known))
+        WW_TRY(guess_grid(kernel, known.threads, arguments, packed, &shape));
     if (shape.grid[0] == 0)
         return WW_OK;
     bool has_host_array = false;

@@ -83,6 +83,36 @@ def test_the_count_comes_from_the_first_thing_that_gives_it(cpu, words, count, b
     assert result["launch"]["grid"] == [blocks, 1, 1]
 
 
+TWO_SIZES = f"__global__ void k(float *x, int size, int n) {{ {INDEX} if (i < n) x[i] = size; }}"
+
+
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [
+        ("size=3 n=1000", [3] * 1000),
+        ("size=n/2 n=1000", [500] * 1000),
+        ("size=1000 n=1000", [1000] * 1000),
+        ("size=1000 n=300 -n 300", [1000] * 300),
+        ("size=1000 n=300 --grid 2", [1000] * 300 + [0] * 700),
+        ("n=1000 -n 1000 --set size=3", [3] * 1000),
+    ],
+)
+def test_n_is_covered_beside_another_size(bench, words, wanted):
+    bench.run(TWO_SIZES, "x=zeros", *words.split(), "--save", "x=x.npy")
+    assert np.load("x.npy").tolist() == wanted
+
+
+def test_a_size_may_be_written_in_terms_of_the_count(cpu):
+    result = cpu.run("__global__ void k(int n, int count) {}", "n=1000", "count=grid")
+    assert (arguments(result)["count"]["value"], result["launch"]["grid"]) == (4, [4, 1, 1])
+
+
+def test_sizes_that_leave_the_count_open_are_named(cpu):
+    message = cpu.error(TWO_SIZES, "size=1000", "n=3")
+    assert "`size` is 1000 and `n` is 3" in message
+    assert "with -n" in message
+
+
 def test_every_guess_is_shown(cpu):
     lines = cpu.screen(ADD, "a=iota", "-n", 8).splitlines()
     guessed = [
@@ -163,7 +193,8 @@ def test_any_npy_file_comes_back_unchanged(cpu, array, byte_order, layout, versi
         (["a=absent.npy"], "cannot read absent.npy"),
         (["--blok", "64"], "did you mean --block?"),
         (["--block", "2048"], "1024"),
-        (["--block", "64,64"], "4096 threads is too large"),
+        (["--block", "64,64", "--grid", "1"], "4096 threads is too large"),
+        (["--block", "16,16"], "no grid can be guessed"),
         (["--grid", "0"], "at least 1"),
         (["--shared", "1Mi"], "shared memory"),
         (["--print", "d"], "no array or variable `d`"),

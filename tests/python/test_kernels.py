@@ -62,6 +62,28 @@ def test_the_grid_covers_the_size_parameter(kernel, count, place):
     assert np.array_equal(out, [*(2 * floats(count)), 0])
 
 
+def test_several_sizes_give_a_grid_only_where_it_is_clear(device):
+    source = f"__global__ void k(float *x, int size, int n) {{ {INDEX} if (i < n) x[i] = size; }}"
+    kernel, x = ww.Kernel(source), np.zeros(1000, "f4")
+    assert kernel.time(x, 3, 1000, expect={"x": x + 3}, samples=2).verdict == "match"
+    for size in (3, 1000):
+        kernel(x, size, 1000)
+        assert (x == size).all()
+    for method in (kernel, kernel.check):
+        with pytest.raises(ww.ArgumentError, match=r"`size` is 2000 and `n` is 1000.*needs a grid"):
+            method(x, 2000, 1000)
+    assert kernel.check(x, 2000, 1000, grid=4)
+    kernel(x, 2000, 1000, grid=4)
+    assert (x == 2000).all()
+
+
+@pytest.mark.parametrize("block", [(16, 16), (16, 1, 2)])
+def test_a_block_of_several_dimensions_needs_a_grid(kernel, block):
+    for method in (kernel("add"), kernel("add").check):
+        with pytest.raises(ww.ArgumentError, match="no grid can be guessed"):
+            method(floats(1000), floats(1000), floats(1000), 1000, block=block)
+
+
 def test_the_grid_covers_the_longest_array(kernel):
     x = floats(1024).reshape(4, 256)
     kernel("bump")(x, block=128)

@@ -142,6 +142,9 @@ TEST(a_wrong_argument_or_shape_is_named)
     assert_fails(ww_kernel_launch(kernel, &options, good, 2), WW_ERROR_ARGUMENT,
                  "takes 3 arguments");
     options.block[0] = options.block[1] = 64;
+    assert_fails(ww_kernel_launch(kernel, &options, good, 3), WW_ERROR_ARGUMENT,
+                 "no grid can be guessed");
+    options.grid[0] = 1;
     assert_fails(ww_kernel_launch(kernel, &options, good, 3), WW_ERROR_ARGUMENT, "4096 threads");
     options.size = 0;
     assert_fails(ww_kernel_launch(kernel, &options, good, 3), WW_ERROR_ARGUMENT, "sizeof");

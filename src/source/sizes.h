@@ -1,0 +1,27 @@
+/* The rules by which the library and the command make a grid from size parameters. */
+#ifndef SOURCE_SIZES_H
+#define SOURCE_SIZES_H
+
+#include "source/signature.h"
+
+/* Zeroed is empty. */
+typedef struct size_choice {
+    const parameter *largest; /* NULL while there is none */
+    const parameter *least;
+    number largest_value;
+    number least_value;
+} size_choice;
+
+/* Whether it is n or N, which outrank the other size names. A field's own name counts. */
+bool is_main_size_name(const char *name);
+
+void size_choice_add(size_choice *choice, const parameter *size, number value);
+
+/* Fails unless a grid may be made from the largest: they all agree, or that one is n or N. Too
+ * few threads would leave work undone, and too many can overrun an array of per-block results. */
+ww_status size_choice_check(const size_choice *choice, const kernel_signature *signature);
+
+/* Fails if a grid that is made from a length would not cover it with this block. */
+ww_status size_check_block(const uint32_t block[3], const kernel_signature *signature);
+
+#endif
