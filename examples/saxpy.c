@@ -16,7 +16,7 @@ int main(void)
     ww_kernel *kernel = NULL;
     ww_array *device_x = NULL;
     ww_array *device_y = NULL;
-    ww_launch_options launch = {.size = sizeof launch, .threads = 4};
+    ww_launch_options launch = {.size = sizeof launch}; /* enough threads for n */
 
     /* WW_OK is 0, so the first failure ends the chain. */
     int failed = ww_device_open(NULL, &device) ||

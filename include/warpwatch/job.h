@@ -24,7 +24,7 @@ WW_API void ww_job_free(ww_job *job);
 
 /* Makes the job the launch that ww_kernel_launch() would queue, in place of an earlier one and of
  * the source's recipe. `kernel` gives the name, the signature and the device; its compile options
- * must be among the words of a run. NULL `options` stand for WW_THREADS_AUTO.
+ * must be among the words of a run. `options` may be NULL.
  *
  * Arrays are copied, after earlier work, and never changed. One that is given twice stays one
  * array. Bare pointers are refused, and so are arrays that partly overlap, unless both are const.

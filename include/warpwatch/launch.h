@@ -5,16 +5,17 @@
 #include <warpwatch/array.h>
 #include <warpwatch/kernel.h>
 
-/* As `threads`: the value of the integer parameter called n, N, size, count or len, or else the
- * length of the longest array. */
-#define WW_THREADS_AUTO SIZE_MAX
+/* The default `threads`: the value of the integer parameter called n, N, size, count or len, or
+ * else the length of the longest array. If that is zero, nothing runs. A launch is refused if it
+ * has neither, or if several such parameters differ and the largest is not n or N. */
+#define WW_THREADS_AUTO 0
 
 /* Set `size` to sizeof(ww_launch_options). Zero means default. */
 typedef struct ww_launch_options {
     size_t size;
     uint32_t grid[3];    /* default: enough blocks for `threads`, and 1 in y and z */
     uint32_t block[3];   /* default: 256 x 1 x 1 */
-    size_t threads;      /* used when `grid` is all zero; if it is zero too, nothing runs */
+    size_t threads;      /* used when `grid` is all zero; default: WW_THREADS_AUTO */
     size_t shared_bytes; /* dynamic shared memory; amounts above 48 KiB opt in by themselves */
     ww_stream *stream;
 } ww_launch_options;

@@ -144,7 +144,7 @@ static int read_extent(const char *name, PyObject *object, uint32_t extent[3])
 int core_launch_options(PyObject *grid, PyObject *block, PyObject *shared,
                         ww_launch_options *options)
 {
-    *options = (ww_launch_options){.size = sizeof *options, .threads = WW_THREADS_AUTO};
+    *options = (ww_launch_options){.size = sizeof *options};
     if (read_extent("grid", grid, options->grid) < 0 ||
         read_extent("block", block, options->block) < 0)
         return -1;

@@ -47,9 +47,6 @@ static ww_status add_shape(launch_copy *copy, const ww_kernel *kernel,
                                    "%s() would run no threads for these arguments: give it a grid",
                                    copy->signature->name)
                             : WW_OK;
-    if (options->threads == 0)
-        return FAIL(WW_ERROR_ARGUMENT, "the launch has no threads: set `grid`, or `threads`, which "
-                                       "may be WW_THREADS_AUTO");
     return settings_add_format(words, OPTION_COUNT, "%zu", options->threads);
 }
 
@@ -168,9 +165,8 @@ ww_status ww_job_set_launch(ww_job *job, const ww_kernel *kernel, const ww_launc
 {
     REQUIRE(job);
     REQUIRE(kernel);
-    ww_launch_options known = {.threads = WW_THREADS_AUTO};
-    if (options)
-        WW_TRY(options_struct_read(options, "ww_launch_options", &known, sizeof known));
+    ww_launch_options known;
+    WW_TRY(options_struct_read(options, "ww_launch_options", &known, sizeof known));
     launch_copy copy = {.signature = &kernel->signature, .arguments = arguments};
     locale_t earlier = use_plain_locale();
     ww_status status = copy_launch(&copy, kernel, &known, argument_count);

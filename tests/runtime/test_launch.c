@@ -35,6 +35,28 @@ TEST(lengths_around_a_block_are_covered_exactly)
     ww_kernel_free(kernel);
 }
 
+TEST(zeroed_options_cover_the_size_and_run_nothing_for_none)
+{
+    ww_kernel *kernel =
+        compile_kernel(device, "__global__ void f(int *blocks, int n) { *blocks = gridDim.x; }");
+    ww_launch_options options = {.size = sizeof options, .block = {128}};
+    const int32_t cases[][2] = {{0, 0}, {-1, 0}, {1, 1}, {128, 1}, {129, 2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int32_t blocks = 0;
+        ww_array *array = array_of(device, WW_TYPE_INT32, &blocks, 1);
+        ww_argument arguments[] = {ww_argument_array(array), ww_argument_int(cases[i][0])};
+        assert_ok(ww_kernel_launch(kernel, &options, arguments, 2));
+        assert_ok(ww_array_read(array, &blocks, 1));
+        assert_int_equal(blocks, cases[i][1]);
+        ww_array_free(array);
+    }
+    ww_kernel_free(kernel);
+
+    kernel = compile_kernel(device, "__global__ void idle() {}");
+    assert_fails(ww_kernel_launch(kernel, &options, NULL, 0), WW_ERROR_ARGUMENT, "needs a grid");
+    ww_kernel_free(kernel);
+}
+
 TEST(three_dimensions_number_every_thread_once)
 {
     ww_kernel *kernel = compile_kernel(
@@ -207,6 +229,7 @@ int main(int argument_count, char **arguments)
     device = open_test_device(argument_count, arguments);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lengths_around_a_block_are_covered_exactly),
+        cmocka_unit_test(zeroed_options_cover_the_size_and_run_nothing_for_none),
         cmocka_unit_test(three_dimensions_number_every_thread_once),
         cmocka_unit_test(large_dynamic_shared_memory_opts_in_by_itself),
         cmocka_unit_test(a_struct_passes_as_bytes_and_pinned_memory_in_place),
