@@ -28,7 +28,7 @@ WW_API void ww_job_free(ww_job *job);
  *
  * Arrays are copied, after earlier work, and never changed. One that is given twice stays one
  * array. Bare pointers are refused, and so are arrays that partly overlap, unless both are const.
- */
+ * A WW_TRANSFER_OUT array starts from poison, such as NaN, and not from its values. */
 WW_API ww_status ww_job_set_launch(ww_job *job, const ww_kernel *kernel,
                                    const ww_launch_options *options, const ww_argument *arguments,
                                    size_t argument_count);

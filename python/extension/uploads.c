@@ -55,9 +55,11 @@ int upload_note(const char *name, const void *data, size_t size_bytes)
     has_warned = true;
     if (!core_import_once(&category, "warpwatch._errors", "RepeatedUploadWarning"))
         return -1;
-    return PyErr_WarnFormat(category, 1,
-                            "`%s` (%zu MiB) was passed unchanged %d times, and on a GPU it is "
-                            "uploaded every time\n  upload it once with warpwatch.asarray(), or "
-                            "mark an output with warpwatch.Out()",
-                            name, size_bytes >> 20, UPLOADS_TO_WARN);
+    return PyErr_WarnFormat(
+        category, 1,
+        "`%s` (%zu MiB) was passed unchanged %d times, and on a GPU it is "
+        "uploaded every time\n  upload it once with warpwatch.asarray(), or "
+        "mark it with warpwatch.Out() if the code writes every element and reads none "
+        "before writing it",
+        name, size_bytes >> 20, UPLOADS_TO_WARN);
 }

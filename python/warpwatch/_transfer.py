@@ -19,7 +19,7 @@ class In(Transfer):
 
 
 class Out(Transfer):
-    """The array is only copied back, so the code must write every element."""
+    """The array is only copied back: the code must write every element, and read none first."""
 
     __slots__ = ()
     _transfer = 2

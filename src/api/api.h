@@ -21,6 +21,9 @@ struct ww_job {
 /* From held.c. Each adds the setting `value`, which holds a copy of the data. */
 ww_status held_add(held_settings *all, option which, const char *value, array_view data);
 ww_status held_add_array(held_settings *all, option which, const char *name, const ww_array *array);
+/* The same for an array of that type and length that holds poison: NaN, or a telling integer. */
+ww_status held_add_poison(held_settings *all, option which, const char *name,
+                          const ww_array *array);
 void held_free(held_settings *all);
 
 /* Numbers are read and written with a point, whatever the program's locale. Returns this thread's

@@ -29,23 +29,44 @@ ww_status held_add(held_settings *all, option which, const char *value, array_vi
     return WW_OK;
 }
 
+/* `origin` is what the screen shows in place of the values. */
+static ww_status add_like(held_settings *all, option which, const char *name, const char *origin,
+                          const ww_array *array, void **block)
+{
+    if (array_bytes(array) > host_memory_available_bytes())
+        return FAIL(WW_ERROR_MEMORY, "too little host memory for a copy of `%s`, which takes %s",
+                    name, units_bytes((double)array_bytes(array)).text);
+    char value[NAME_BYTES];
+    if (!FORMAT(value, "%s=%s", name, origin))
+        return FAIL(WW_ERROR_ARGUMENT, "the name `%.40s...` is too long", name);
+    return add_unfilled(all, which, value, array->type, array->count, block);
+}
+
 ww_status held_add_array(held_settings *all, option which, const char *name, const ww_array *array)
 {
-    ww_type type = ww_array_type(array);
-    size_t count = ww_array_count(array);
-    size_t size_bytes = count * element_info(type)->size_bytes;
-    if (size_bytes > host_memory_available_bytes())
-        return FAIL(WW_ERROR_MEMORY, "too little host memory for a copy of `%s`, which takes %s",
-                    name, units_bytes((double)size_bytes).text);
-    char value[NAME_BYTES];
-    if (!FORMAT(value, "%s=" HELD_WORDS, name))
-        return FAIL(WW_ERROR_ARGUMENT, "the name `%.40s...` is too long", name);
     void *block;
-    WW_TRY(add_unfilled(all, which, value, type, count, &block));
-    ww_status status = ww_array_read(array, block, count);
+    WW_TRY(add_like(all, which, name, HELD_WORDS, array, &block));
+    ww_status status = ww_array_read(array, block, array->count);
     if (status != WW_OK)
         free(all->words.items[--all->words.count].value);
     return status;
+}
+
+/* All ones is a NaN in every float, also in a struct, but as an integer it is a likely result. A
+ * bool has no spare value. */
+static int poison_byte(ww_type type)
+{
+    if (type == WW_TYPE_BOOL)
+        return 1;
+    return type == WW_TYPE_BYTES || element_info(type)->is_float ? 0xff : 0xa5;
+}
+
+ww_status held_add_poison(held_settings *all, option which, const char *name, const ww_array *array)
+{
+    void *block;
+    WW_TRY(add_like(all, which, name, "poison (marked as an output)", array, &block));
+    memset(block, poison_byte(array->type), array_bytes(array));
+    return WW_OK;
 }
 
 void held_free(held_settings *all)

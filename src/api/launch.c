@@ -2,7 +2,7 @@
 #include "api/api.h"
 #include "base/options_struct.h"
 #include "job/array_source.h"
-#include "runtime/runtime.h"
+#include "runtime/host_arrays.h"
 
 #include <string.h>
 
@@ -107,6 +107,18 @@ static ww_status find_twin(const launch_copy *copy, size_t index, const paramete
     return WW_OK;
 }
 
+/* Whether a launch on a GPU would bring none of the array's values, under any of its names. */
+static bool is_only_output(const launch_copy *copy, const ww_array *array)
+{
+    extent own = extent_of(array);
+    for (size_t i = 0; i < copy->signature->parameter_count; i++) {
+        const ww_array *other = argument_array(copy->arguments[i]);
+        if (other && extent_of(other).start == own.start && other->transfer != WW_TRANSFER_OUT)
+            return false;
+    }
+    return true;
+}
+
 static ww_status add_array(launch_copy *copy, size_t index)
 {
     const parameter *pointer = &copy->signature->parameters[index];
@@ -115,11 +127,15 @@ static ww_status add_array(launch_copy *copy, size_t index)
         return FAIL(WW_ERROR_ARGUMENT,
                     "`%s` is a bare or null pointer, whose length a job cannot know: give an array",
                     pointer->name);
+    if (array->transfer == WW_TRANSFER_OUT)
+        WW_TRY(array_check_use(array, pointer, pointer->name));
     const parameter *twin;
     WW_TRY(find_twin(copy, index, &twin));
     if (twin)
         return settings_add_format(&copy->made.words, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s",
                                    pointer->name, twin->name);
+    if (is_only_output(copy, array))
+        return held_add_poison(&copy->made, OPTION_ARGUMENT, pointer->name, array);
     return held_add_array(&copy->made, OPTION_ARGUMENT, pointer->name, array);
 }
 

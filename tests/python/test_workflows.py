@@ -50,6 +50,32 @@ def test_an_array_given_twice_stays_one_and_overlaps_are_refused(call):
         saxpy.time(n - 1, a, x[1:], x[:-1])
 
 
+@pytest.mark.parametrize("dtype", ["f4", "i4"])
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [("x[i] = 3;", "match"), ("x[i] += 3;", "mismatch"), ("if (i) x[i] = 0;", "mismatch")],
+)
+def test_an_output_that_is_read_or_left_unwritten_shows(device, dtype, statement, verdict):
+    kernel = ww.Kernel(
+        f"__global__ void k(T *x) {{ int i = threadIdx.x; {statement} }}",
+        defines={"T": {"f4": "float", "i4": "int"}[dtype]},
+    )
+    x = np.zeros(256, dtype)
+    expected = x + 3 if "3" in statement else x
+    result = kernel.time(ww.Out(x), expect={"x": expected}, **QUICKLY)
+    assert result.verdict == verdict
+    assert "x = poison" in str(result)
+    assert not x.any()
+
+
+def test_an_output_that_is_also_an_input_keeps_its_values(device):
+    kernel = ww.Kernel("__global__ void k(float *y, const float *x) { y[0] = x[0] + 1; }")
+    x = np.ones(1, "f4")
+    assert kernel.time(ww.Out(x), x, block=1, expect={"y": [2]}, **QUICKLY).verdict == "match"
+    with pytest.raises(ww.ArgumentError, match="`x` is marked as an output"):
+        kernel.check(x, ww.Out(x.copy()))
+
+
 def test_a_size_below_one_needs_a_grid(call):
     saxpy, _, a, x, y = call
     with pytest.raises(ww.ArgumentError, match="no threads"):
