@@ -9,6 +9,7 @@ import numpy as np
 from . import _core, _exchange
 from ._array import Array
 from ._errors import ArgumentError
+from ._structures import dtype_of_structure
 from ._types import BYTES, NAMES, DType, element_of, number_of
 
 _FLOAT64 = NAMES.index("float64")
@@ -30,8 +31,10 @@ def convert(
         return shared
     if isinstance(value, float):
         return value, _FLOAT64, None
-    if isinstance(value, bytes | ctypes.Structure):
-        return bytes(value), BYTES, None
+    if isinstance(value, bytes):
+        return value, BYTES, None
+    if isinstance(value, ctypes.Structure):
+        return bytes(value), BYTES, dtype_of_structure(type(value))
     if isinstance(value, bytearray | memoryview | array.array | ctypes.Array):
         return _exchange.from_numpy(np.asarray(memoryview(value)), name)
     advice = "numpy.complex64() or complex128()" if isinstance(value, complex) else "numpy.array()"

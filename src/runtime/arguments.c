@@ -98,19 +98,33 @@ static bool pack_pointer(const parameter *wanted, const void *pointer, void *slo
     return true;
 }
 
+static bool is_address_type(ww_type type)
+{
+    return type == WW_TYPE_UINT64 || type == WW_TYPE_INT64;
+}
+
+static bool points_to_void(const parameter *wanted)
+{
+    return wanted->lanes == 1 && wanted->struct_bytes == 0 && wanted->obstacle == 0;
+}
+
 /* Structs can be given as numbers only if those are what they hold, and pointers as integers. */
 static bool suits_elements(const kernel_signature *signature, const parameter *wanted, ww_type type)
 {
     if (type == WW_TYPE_BYTES || type == wanted->type)
         return true;
-    bool holds_addresses = wanted->type == WW_TYPE_BYTES && wanted->struct_bytes == 0 &&
-                           wanted->lanes == sizeof(void *);
-    if (holds_addresses)
-        return type == WW_TYPE_UINT64 || type == WW_TYPE_INT64 || type == WW_TYPE_UINT8;
-    for (size_t i = 0; i < wanted->field_count; i++)
-        if (type != WW_TYPE_UINT8 && type != signature->fields[wanted->first_field + i].type)
+    if (wanted->type != WW_TYPE_BYTES)
+        return false;
+    if (type == WW_TYPE_UINT8 || !wanted->is_pointer || points_to_void(wanted))
+        return true;
+    if (wanted->struct_bytes == 0)
+        return wanted->lanes == sizeof(void *) && is_address_type(type);
+    for (size_t i = 0; i < wanted->field_count; i++) {
+        const parameter *field = &signature->fields[wanted->first_field + i];
+        if (field->is_pointer ? !is_address_type(type) : type != field->type)
             return false;
-    return wanted->type == WW_TYPE_BYTES;
+    }
+    return wanted->field_count > 0;
 }
 
 static bool pack_array(const ww_kernel *kernel, const parameter *wanted, const ww_array *array,
@@ -121,7 +135,10 @@ static bool pack_array(const ww_kernel *kernel, const parameter *wanted, const w
     if (!device_is_same(array->device, kernel->device))
         return FAIL(false, "an array on another device");
     if (!suits_elements(&kernel->signature, wanted, array->type))
-        return FAIL(false, "an array of %s", element_info(array->type)->name);
+        return FAIL(false, "an array of %s%s", element_info(array->type)->name,
+                    wanted->obstacle
+                        ? "\n  the fields there are not known, so pass structs or bytes (uint8)"
+                        : "");
     size_t alignment_bytes = parameter_pointee_alignment(wanted);
     if (!array->is_on_host && (uintptr_t)array->pointer % alignment_bytes != 0)
         return FAIL(false, "an array that does not start at a multiple of %zu bytes",
@@ -224,7 +241,7 @@ static size_t items_of(const parameter *wanted, const ww_array *array)
 {
     if (wanted->struct_bytes > 0)
         return array_bytes(array) / wanted->struct_bytes;
-    if (wanted->type == WW_TYPE_BYTES)
+    if (wanted->type == WW_TYPE_BYTES && wanted->lanes <= 1)
         return array->count;
     return array_bytes(array) / (wanted->lanes * element_info(wanted->type)->size_bytes);
 }

@@ -214,6 +214,43 @@ def test_a_ctypes_struct_passes_by_value(kernel):
     assert (values["pairs"] == 1 + 5j).all()
 
 
+def structure(*kinds, base=ctypes.Structure):
+    fields = [(f"{kind.__name__}_{i}", kind) for i, kind in enumerate(kinds)]
+    return type("Fields", (base,), {"_fields_": fields})
+
+
+def test_a_ctypes_struct_may_hold_pointers_characters_and_a_base(device):
+    kernel = ww.Kernel("""
+        struct Mixed { float a[2]; float *unused; char tag; };
+        __global__ void k(Mixed m, float *out) { *out = m.a[1] + m.tag; }""")
+    base = structure(ctypes.c_float * 2)
+    mixed = structure(ctypes.POINTER(ctypes.c_float), ctypes.c_char, base=base)
+    out = np.zeros(1, "f4")
+    kernel(mixed((1, 2), None, b"A"), out, block=1)
+    assert out[0] == 67
+
+
+def test_unknown_fields_take_only_structs_and_bytes(device):
+    kernel = ww.Kernel("""
+        class S { float v, w; public: __device__ float sum() const { return v + w; } };
+        __global__ void k(const S *s, float *out) { *out = s->sum(); }""")
+    pair = np.array([1, 2], "f4")
+    for dtype in ("f8", "f4", "i8", "c8"):
+        with pytest.raises(ww.ArgumentError, match="not known"):
+            kernel(pair.view(dtype), np.zeros(1, "f4"), block=1)
+    for dtype in ("u1", "f4,f4"):
+        out = np.zeros(1, "f4")
+        kernel(pair.view(dtype), out, grid=1, block=1)
+        assert out[0] == 3
+
+
+def test_a_struct_of_pointers_takes_addresses_and_not_what_they_point_to(device):
+    kernel = ww.Kernel("struct Row { double *at; }; __global__ void k(const Row *rows) {}")
+    kernel(np.zeros(1, "u8"))
+    with pytest.raises(ww.ArgumentError, match="float64"):
+        kernel(np.zeros(1))
+
+
 @pytest.mark.parametrize(
     ("name", "value", "reason"),
     [
@@ -226,6 +263,10 @@ def test_a_ctypes_struct_passes_by_value(kernel):
         ("pairs", np.zeros(3, ">c8"), "byte order"),
         ("shift", np.complex128(1), "float32 at byte 0"),
         ("shift", bytes(12), "12 bytes"),
+        ("shift", structure(ctypes.c_double * 2)(), "float32 at byte 0"),
+        ("shift", structure(ctypes.c_float * 2, structure(ctypes.c_double))(), "float32 at byte 8"),
+        ("shift", structure(ctypes.c_float * 2, base=structure(ctypes.c_double))(), "at byte 0"),
+        ("shift", structure(ctypes.c_float * 4, base=ctypes.BigEndianStructure)(), "byte order"),
     ],
 )
 def test_a_record_that_does_not_fit_is_named(kernel, name, value, reason):
