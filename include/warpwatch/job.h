@@ -20,6 +20,11 @@ typedef struct ww_job_options {
  * at each run. The caller frees *job. */
 WW_API ww_status ww_job_create(const char *source, ww_job **job);
 WW_API ww_status ww_job_create_file(const char *path, ww_job **job);
+
+/* As ww_job_create(), for source that stands for the file at `path`. That is not read, but names
+ * the source in messages, and its folder is searched for headers in place of the current one. */
+WW_API ww_status ww_job_create_as(const char *source, const char *path, ww_job **job);
+
 WW_API void ww_job_free(ww_job *job);
 
 /* Makes the job the launch that ww_kernel_launch() would queue, in place of an earlier one and of

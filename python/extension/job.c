@@ -100,15 +100,17 @@ static PyObject *run(const ww_job *job, const char *command, PyObject *words, bo
 static PyObject *run_job(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    const char *source, *command;
-    int is_path, takes_signals;
-    PyObject *launch, *expectations, *words;
-    if (!PyArg_ParseTuple(arguments, "ypO!O!sO!p", &source, &is_path, &PyTuple_Type, &launch,
+    const char *source = NULL, *path, *command;
+    int takes_signals;
+    PyObject *text, *launch, *expectations, *words;
+    if (!PyArg_ParseTuple(arguments, "OyO!O!sO!p", &text, &path, &PyTuple_Type, &launch,
                           &PyTuple_Type, &expectations, &command, &PyTuple_Type, &words,
-                          &takes_signals))
+                          &takes_signals) ||
+        (text != Py_None && !PyArg_Parse(text, "y", &source)))
         return NULL;
     ww_job *job = NULL;
-    int outcome = check_status((is_path ? ww_job_create_file : ww_job_create)(source, &job));
+    int outcome = check_status(source ? ww_job_create_as(source, path, &job)
+                                      : ww_job_create_file(path, &job));
     if (outcome == 0)
         outcome = set_launch(job, launch);
     for (Py_ssize_t i = 0; outcome == 0 && i < PyTuple_Size(expectations); i++)

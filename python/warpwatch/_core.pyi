@@ -26,8 +26,8 @@ def set_device(device: Device | str, /) -> None: ...
 # Workflows
 
 def run_job(
-    source: bytes,
-    is_path: bool,
+    source: bytes | None,
+    path: bytes,
     launch: tuple[object, ...],
     expectations: tuple[object, ...],
     command: str,

@@ -77,10 +77,8 @@ def run(
     words = list(compile_words(kernel))
     for keyword, value in left.items():
         words += words_for(keyword, value)
-    source = (kernel._source or "").encode(errors="surrogateescape")
     return _core.run_job(
-        os.fsencode(kernel._path) if kernel._path else source,
-        bool(kernel._path),
+        *kernel._origin.for_job(kernel.name),
         (kernel, arguments, *shape),
         tuple(expected),
         command,

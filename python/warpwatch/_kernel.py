@@ -7,10 +7,13 @@ from typing import NoReturn, Self, TypeAlias
 from . import _core
 from ._errors import ArgumentError
 from ._job import Workflows
+from ._origin import Origin
 from ._types import BYTES, NAMES, UINT8, Element, name_of, numbers_in, size_of
 
 Defines: TypeAlias = Mapping[str, object] | Iterable[str]
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_FAST_MATH = frozenset({"--use_fast_math", "-use_fast_math"})
 
 
 def _texts(given: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
@@ -30,6 +33,14 @@ def _definition(name: str, value: object) -> str:
     return f"{name}={int(value) if isinstance(value, bool) else value}"
 
 
+def _values_of(flag: str, options: Iterable[str]) -> tuple[str, ...]:
+    return tuple(each[len(flag) :] for each in options if each.startswith(flag) and each != flag)
+
+
+def _is_for_nvrtc(option: str) -> bool:
+    return not (option in _FAST_MATH or _values_of("-D", [option]) or _values_of("-I", [option]))
+
+
 class Kernel(_core.Kernel, Workflows):
     """A CUDA kernel, compiled for one device: call it as `kernel(*arguments, grid=, block=)`.
 
@@ -38,8 +49,6 @@ class Kernel(_core.Kernel, Workflows):
     """
 
     __module__ = "warpwatch"
-    _source: str | None = None
-    _path: str | None = None
 
     def __init__(
         self,
@@ -58,8 +67,10 @@ class Kernel(_core.Kernel, Workflows):
                 "  for a file, use Kernel.from_file()"
             )
         self._configure(name, defines, include, fast_math, compile_options)
-        self._build(device, "source", source.encode(errors="surrogateescape"))
-        self._source = source
+        text = source.encode(errors="surrogateescape")
+        origin = Origin(text, None, self._include)
+        self._build(device, "source", text)
+        self._origin = origin
 
     @classmethod
     def from_file(
@@ -75,12 +86,13 @@ class Kernel(_core.Kernel, Workflows):
     ) -> Self:
         """Compiles a source file, or on a GPU loads a .ptx or .cubin file."""
         kernel = cls.__new__(cls)
-        kernel._path = os.path.abspath(path)
+        whole_path = os.path.abspath(path)
         kernel._configure(name, defines, include, fast_math, compile_options)
-        is_image = kernel._path.endswith((".ptx", ".cubin"))
+        is_image = whole_path.endswith((".ptx", ".cubin"))
         if is_image and (kernel._defines or kernel._include or fast_math or compile_options):
             raise ArgumentError(f"{path} is compiled already, so it takes no compiler options")
-        kernel._build(device, "image" if is_image else "file", os.fsencode(kernel._path))
+        kernel._origin = Origin(None, whole_path, kernel._include)
+        kernel._build(device, "image" if is_image else "file", os.fsencode(whole_path))
         return kernel
 
     def _configure(
@@ -92,10 +104,12 @@ class Kernel(_core.Kernel, Workflows):
         compile_options: Iterable[str],
     ) -> None:
         self._name = name
-        self._defines = _definitions(defines)
-        self._include = tuple(map(os.path.abspath, _texts(include)))
-        self._fast_math = bool(fast_math)
-        self._compile_options = _texts(compile_options)
+        # A job applies these three options on every device, so a call has to as well.
+        options = _texts(compile_options)
+        self._defines = _definitions(defines) + _values_of("-D", options)
+        self._include = tuple(map(os.path.abspath, _texts(include) + _values_of("-I", options)))
+        self._fast_math = bool(fast_math) or not _FAST_MATH.isdisjoint(options)
+        self._compile_options = tuple(filter(_is_for_nvrtc, options))
         self._fitting_records: set[tuple[int, Element]] = set()
 
     def _build(self, device: _core.Device | str | None, form: str, text: bytes) -> None:

@@ -32,14 +32,20 @@ static ww_status create(const char *path, const char *source, ww_job **job)
     return status;
 }
 
-ww_status ww_job_create(const char *source, ww_job **job)
+ww_status ww_job_create_as(const char *source, const char *path, ww_job **job)
 {
     REQUIRE(source);
+    REQUIRE(path);
     REQUIRE(job);
     if (strlen(source) > SOURCE_LIMIT_BYTES)
         return FAIL(WW_ERROR_ARGUMENT, "the source is larger than the limit of %d MiB",
                     SOURCE_LIMIT_BYTES >> 20);
-    return create("source.cu", source, job);
+    return create(path, source, job);
+}
+
+ww_status ww_job_create(const char *source, ww_job **job)
+{
+    return ww_job_create_as(source, "source.cu", job);
 }
 
 ww_status ww_job_create_file(const char *path, ww_job **job)

@@ -163,6 +163,45 @@ def test_a_file_keeps_its_name_and_the_call_replaces_its_recipe(call):
     assert result.data["launch"]["grid"] == [4, 1, 1]
 
 
+SET = '#include "value.h"\n__global__ void set(int *x) { *x = VALUE; }'
+
+
+@pytest.mark.parametrize("edited", ["set.cu", "value.h", "more/inner.h", "inner.h"])
+def test_a_file_that_changed_after_compiling_is_refused(device, edited):
+    Path("more").mkdir()
+    Path("set.cu").write_text(SET)
+    Path("value.h").write_text('#include "inner.h"\n')
+    Path("more/inner.h").write_text("#define VALUE 1\n")
+    kernel, x = ww.Kernel.from_file("set.cu", include="more"), np.zeros(1, "i4")
+    Path("set.cu").write_text(SET)
+    assert kernel.check(x, block=1)
+    with open(edited, "a") as file:
+        file.write("\n#define VALUE 2\n")
+    for method in (kernel.time, kernel.check, kernel.tune, kernel.explain):
+        with pytest.raises(ww.FileError, match=f"{edited} has changed since set"):
+            method(x, block=1)
+
+
+def test_a_string_keeps_the_folder_of_its_headers(device, monkeypatch):
+    Path("other").mkdir()
+    Path("value.h").write_text("#define VALUE 1\n")
+    Path("other/value.h").write_text("#define VALUE 2\n")
+    kernel, x = ww.Kernel(SET), np.zeros(1, "i4")
+    monkeypatch.chdir("other")
+    assert kernel.check(x, block=1)
+    assert kernel.time(x, block=1, expect={"x": [1]}, **QUICKLY).verdict == "match"
+
+
+def test_compile_options_mean_the_same_to_a_call_and_a_job(device, monkeypatch):
+    Path("more").mkdir()
+    Path("more/value.h").write_text("#ifndef VALUE\n#define VALUE 1\n#endif\n")
+    kernel, x = ww.Kernel(SET, compile_options=["-Imore", "-DVALUE=2"]), np.zeros(1, "i4")
+    monkeypatch.chdir("more")
+    assert kernel.time(x, block=1, expect={"x": [2]}, **QUICKLY).verdict == "match"
+    kernel(x, block=1)
+    assert x[0] == 2
+
+
 def test_mistakes_are_named(call):
     saxpy, n, a, x, y = call
     with pytest.raises(ww.ArgumentError, match="float64") as of_call:
