@@ -178,6 +178,8 @@ static int check_record(PyObject *kernel, size_t index, const operand *item)
     if (!item->record &&
         (!operand_is_array(item) || ww_kernel_parameter_type(handle, index) != WW_TYPE_BYTES))
         return 0;
+    if (item->kind == OPERAND_NULL)
+        return 0;
     PyObject *element = item->record ? Py_NewRef(item->record) : PyLong_FromLong(item->type);
     PyObject *done = PyObject_CallMethod(kernel, "_check_record", "nN", (Py_ssize_t)index, element);
     Py_XDECREF(done);

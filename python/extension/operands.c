@@ -151,7 +151,13 @@ static int convert(operand *item, PyObject *object, device_object *device)
             return convert_typed_number(item, object, item->type);
         PyBuffer_Release(&item->view);
     }
-    return convert_in_python(item, object, device);
+    if (object != Py_None)
+        return convert_in_python(item, object, device);
+    item->kind = OPERAND_NULL;
+    item->type = WW_TYPE_BYTES;
+    item->record = Py_None;
+    item->value = ww_argument_pointer(NULL);
+    return 0;
 }
 
 static int convert_marked(operand *item, PyObject *marked, device_object *device)

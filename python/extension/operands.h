@@ -8,6 +8,7 @@ typedef enum operand_kind {
     OPERAND_NUMBER,
     OPERAND_PYTHON_FLOAT, /* a number that has no width of its own */
     OPERAND_BYTES,        /* a struct by value */
+    OPERAND_NULL,         /* None, which is also its `record` */
     OPERAND_HOST_ARRAY,
     OPERAND_DEVICE_ARRAY
 } operand_kind;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Iterator
 from typing import Any, NoReturn, SupportsIndex, overload
 
 import numpy as np
@@ -11,7 +12,17 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core, _exchange
 from ._errors import ArgumentError
-from ._types import DType, ShapeLike, dtype_of, layout_of, name_of, number_of, shape_of, size_of
+from ._types import (
+    DType,
+    ShapeLike,
+    dtype_of,
+    layout_of,
+    name_of,
+    number_of,
+    shape_of,
+    size_of,
+    to_numpy,
+)
 
 _MOST_SHOWN = 1000
 _SHOWN_AT_EACH_END = 3
@@ -39,10 +50,20 @@ class Array(_core.Array):
     def nbytes(self) -> int:
         return self.size * size_of(self._element)
 
+    @property
+    def address(self) -> int:
+        """Of the first element, as a struct's pointer field needs it. Keep the array alive."""
+        # As for any export, the memory may no longer move.
+        self._share(0, _exchange.current_streams)
+        return self._address if self.size else 0
+
     def __len__(self) -> int:
         if not self.shape:
             raise ArgumentError("an array with no dimensions has no length")
         return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -192,20 +213,19 @@ class Array(_core.Array):
         if self.device.kind != "cuda":
             raise AttributeError("an Array on the CPU has no __cuda_array_interface__")
         dtype = self.dtype
-        self._share(0, _exchange.current_streams)
         return {
             "version": 3,
             "shape": self.shape,
             "typestr": dtype.str,
             "descr": dtype.descr,
-            "data": (self._address if self.size else 0, self._is_read_only),
+            "data": (self.address, self._is_read_only),
             "strides": None,
             "stream": _exchange.LEGACY_STREAM,
         }
 
 
 def _from_sequence(value: object, dtype: DType) -> NDArray[Any]:
-    converted = np.asarray(value, dtype)
+    converted = to_numpy(value, dtype, "value")
     if dtype.kind in "biu" and not np.array_equal(converted, np.asarray(value, object)):
         raise ArgumentError(f"the value has numbers that {dtype} cannot hold")
     return converted

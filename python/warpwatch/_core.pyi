@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, final
+from typing import Any, SupportsIndex, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,9 +54,9 @@ class Kernel:
     def __call__(
         self,
         *arguments: object,
-        grid: int | tuple[int, ...] | list[int] | None = None,
-        block: int | tuple[int, ...] | list[int] | None = None,
-        shared: int | None = None,
+        grid: SupportsIndex | tuple[SupportsIndex, ...] | list[Any] | None = None,
+        block: SupportsIndex | tuple[SupportsIndex, ...] | list[Any] | None = None,
+        shared: SupportsIndex | None = None,
     ) -> None: ...
     def _compile(
         self,

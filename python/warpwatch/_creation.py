@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core, _exchange
 from ._array import Array
 from ._errors import ArgumentError, OutOfMemoryError
-from ._types import ShapeLike, dtype_of, element_of, layout_of, number_of, shape_of
+from ._types import ShapeLike, dtype_of, element_of, layout_of, number_of, shape_of, to_numpy
 
 DeviceLike: TypeAlias = _core.Device | str | None
 Real: TypeAlias = float | np.integer[Any] | np.floating[Any]
@@ -132,7 +132,7 @@ def asarray(data: object, dtype: DTypeLike | None = None, *, device: DeviceLike 
         if target is data.device and (dtype is None or np.dtype(dtype) == data.dtype):
             return data
     _exchange.refuse_mask(data, "data")
-    host = np.asarray(data, dtype)
+    host = to_numpy(data, dtype, "data")
     element = element_of(host.dtype.newbyteorder("="), "data")
     array = _core.allocate(target, layout_of(element, host.shape))
     array._write(np.ascontiguousarray(host, dtype_of(element)))

@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, SupportsIndex, TypedDict
 
 from ._errors import ArgumentError
 
 # Text is an expression over parameters and tuned names, such as "n/TILE".
-Extents = int | str | Sequence[int | str]
-Space = Mapping[str, Iterable[int | float | str] | str]
+Extents = SupportsIndex | str | Sequence[SupportsIndex | str]
+Space = Mapping[str, Iterable[SupportsIndex | float | str] | str]
 
 
 class CheckOptions(TypedDict, total=False):
     grid: Extents | None
     block: Extents | None
-    shared: int | str | None
+    shared: SupportsIndex | str | None
     timeout: float
     max_time: float
     html: str | os.PathLike[str]
@@ -23,9 +23,9 @@ class CheckOptions(TypedDict, total=False):
 
 class TimeOptions(CheckOptions, total=False):
     cache: Literal["cold", "warm"]
-    samples: int
-    bytes: int | str
-    flops: int | str
+    samples: SupportsIndex
+    bytes: SupportsIndex | str
+    flops: SupportsIndex | str
     check: bool
     expect: Mapping[str, Any]
     reference: str

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
-from ._errors import ArgumentError, UnsupportedError
+from ._errors import ArgumentError, Error, UnsupportedError
 
 DType: TypeAlias = np.dtype[Any]
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -105,3 +105,15 @@ def number_of(value: object, name: str) -> int | float:
     if not isinstance(value, int | float):
         raise ArgumentError(f"`{name}` must be a real number, not {value!r}")
     return value
+
+
+def to_numpy(value: object, dtype: DTypeLike | None, name: str) -> NDArray[Any]:
+    """numpy.asarray() with the package's errors, also where a float would become infinite."""
+    try:
+        with np.errstate(over="raise"):
+            return np.asarray(value, dtype)
+    except Error:
+        raise
+    except (ArithmeticError, TypeError, ValueError) as error:
+        wanted = "an array" if dtype is None else f"an array of {np.dtype(dtype)}"
+        raise ArgumentError(f"`{name}` cannot become {wanted}: {error}") from None

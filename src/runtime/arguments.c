@@ -93,7 +93,7 @@ static ww_status fail_argument(const ww_kernel *kernel, const parameter *wanted)
 static bool pack_pointer(const parameter *wanted, const void *pointer, void *slot)
 {
     if (!wanted->is_pointer && !(wanted->is_untyped && wanted->size_bytes == sizeof pointer))
-        return FAIL(false, "an array or a pointer");
+        return FAIL(false, "%s", pointer ? "an array or a pointer" : "a null pointer");
     memcpy(slot, &pointer, sizeof pointer);
     return true;
 }

@@ -323,3 +323,37 @@ def test_a_pointer_to_pointers_takes_addresses_and_no_other_numbers(device):
     for dtype in ("f4", "f8"):
         with pytest.raises(ww.ArgumentError, match="rows"):
             kernel(np.zeros(2, dtype), out, grid=1, block=1)
+
+
+def test_none_is_a_null_pointer_and_nothing_else(device):
+    kernel = ww.Kernel("__global__ void k(const float *bias, int *out, int n) { *out = !bias; }")
+    out = np.zeros(1, "i4")
+    kernel(None, out, 1, block=1)
+    assert out[0] == 1
+    with pytest.raises(ww.ArgumentError, match="int n, but was given a null pointer"):
+        kernel(None, out, None)
+    with pytest.raises(ww.ArgumentError, match="`bias` is a bare or null pointer"):
+        kernel.check(None, out, 1)
+    with pytest.raises(ww.ArgumentError, match=r"`y`.*None"):
+        ww.map("x + y", x=out, y=None)
+
+
+def test_an_address_fills_a_pointer_field(device):
+    kernel = ww.Kernel("struct View { float *at; }; __global__ void k(View v) { v.at[1] = 7; }")
+    array = ww.zeros(4, "f4")
+    kernel(structure(ctypes.c_void_p)(array[2:].address), grid=1, block=1)
+    assert list(array) == [0, 0, 0, 7]
+    with pytest.raises(ww.Error):
+        array.resize(1 << 20)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "values"),
+    [("i1", [300, 1, 2]), ("u8", [-1, 1, 2]), ("i4", [np.nan] * 3), ("f4", [1e300] * 3),
+     ("f4", [1, [2], 3]), ("f4", [1j] * 3)],
+)  # fmt: skip
+def test_a_list_that_the_dtype_cannot_hold_is_refused(device, dtype, values):
+    with pytest.raises(ww.ArgumentError, match="`value` cannot become"):
+        ww.zeros(3, dtype)[:] = values
+    with pytest.raises(ww.ArgumentError, match="`data` cannot become"):
+        ww.asarray(values, dtype)
