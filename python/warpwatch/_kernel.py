@@ -160,7 +160,7 @@ def _describe_misfit(element: Element, wanted: bytes, name: str) -> str | None:
         )
     if not isinstance(element, int) and element.kind == "c" and set(wanted) == {BYTES}:
         pair = ",".join([f"f{size // 2}"] * 2)
-        return f'a type whose fields are not known\n  if they are two such floats, pass .view("{pair}")'
+        return f'a type whose fields are not known\n  if they match, pass .view("{pair}")'
     for offset, code in numbers if wanted else ():
         for found in wanted[offset : offset + size_of(code)]:
             if found not in (code, BYTES):

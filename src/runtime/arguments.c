@@ -98,11 +98,6 @@ static bool pack_pointer(const parameter *wanted, const void *pointer, void *slo
     return true;
 }
 
-static bool is_address_type(ww_type type)
-{
-    return type == WW_TYPE_UINT64 || type == WW_TYPE_INT64;
-}
-
 static bool points_to_void(const parameter *wanted)
 {
     return wanted->lanes == 1 && wanted->struct_bytes == 0 && wanted->obstacle == 0;
@@ -118,12 +113,10 @@ static bool suits_elements(const kernel_signature *signature, const parameter *w
     if (type == WW_TYPE_UINT8 || !wanted->is_pointer || points_to_void(wanted))
         return true;
     if (wanted->struct_bytes == 0)
-        return wanted->lanes == sizeof(void *) && is_address_type(type);
-    for (size_t i = 0; i < wanted->field_count; i++) {
-        const parameter *field = &signature->fields[wanted->first_field + i];
-        if (field->is_pointer ? !is_address_type(type) : type != field->type)
+        return wanted->lanes == sizeof(void *) && (type == WW_TYPE_UINT64 || type == WW_TYPE_INT64);
+    for (size_t i = 0; i < wanted->field_count; i++)
+        if (type != signature->fields[wanted->first_field + i].type)
             return false;
-    }
     return wanted->field_count > 0;
 }
 

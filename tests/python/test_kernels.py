@@ -244,9 +244,9 @@ def test_unknown_fields_take_only_structs_and_bytes(device):
         assert out[0] == 3
 
 
-def test_a_struct_of_pointers_takes_addresses_and_not_what_they_point_to(device):
+def test_a_struct_with_a_pointer_does_not_take_what_that_points_to(device):
     kernel = ww.Kernel("struct Row { double *at; }; __global__ void k(const Row *rows) {}")
-    kernel(np.zeros(1, "u8"))
+    kernel(np.zeros(1, [("at", "u8")]))
     with pytest.raises(ww.ArgumentError, match="float64"):
         kernel(np.zeros(1))
 
