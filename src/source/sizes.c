@@ -34,13 +34,3 @@ ww_status size_choice_check(const size_choice *choice, const kernel_signature *s
                 choice->largest->name, choice->largest_value, choice->least->name,
                 choice->least_value, signature->name);
 }
-
-ww_status size_check_block(const uint32_t block[3], const kernel_signature *signature)
-{
-    if ((block[1] <= 1 && block[2] <= 1) || signature->traits.indexes_threads_in_2d)
-        return WW_OK;
-    return FAIL(WW_ERROR_ARGUMENT,
-                "the block has several dimensions, but %s() indexes its threads only in x, so no "
-                "grid can be guessed\n  give a grid too, or a block of one dimension",
-                signature->name);
-}

@@ -22,6 +22,14 @@ void size_choice_add(size_choice *choice, const parameter *size, number value);
 ww_status size_choice_check(const size_choice *choice, const kernel_signature *signature);
 
 /* Fails if a grid that is made from a length would not cover it with this block. */
-ww_status size_check_block(const uint32_t block[3], const kernel_signature *signature);
+static inline ww_status size_check_block(const uint32_t block[3], const kernel_signature *signature)
+{
+    if ((block[1] <= 1 && block[2] <= 1) || signature->traits.indexes_threads_in_2d)
+        return WW_OK;
+    return FAIL(WW_ERROR_ARGUMENT,
+                "the block has several dimensions, but %s() indexes its threads only in x, so no "
+                "grid can be guessed\n  give a grid too, or a block of one dimension",
+                signature->name);
+}
 
 #endif
