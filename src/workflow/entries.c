@@ -7,31 +7,48 @@
 #include <string.h>
 #include <unistd.h>
 
-static ww_status read_file_and_kernel(const char *written, settings *own)
+/* A path may hold spaces and colons, so it is the longest start of the entry that exists. */
+static size_t measure_path(const char *written)
 {
-    const char *ending = strstr(written, ".cu:");
-    const char *colon = ending ? ending + strlen(".cu") : strchr(written, ':');
-    if (!colon || access(written, F_OK) == 0)
-        return settings_add(own, OPTION_OPERAND, written, false);
-    WW_TRY(settings_add_format(own, OPTION_OPERAND, "%.*s", (int)(colon - written), written));
-    return settings_add(own, OPTION_KERNEL, colon + 1, false);
+    for (size_t length = strlen(written); length > 0; length--) {
+        char path[PATH_MAX];
+        bool can_end = written[length] == '\0' || strchr(": \t", written[length]);
+        if (can_end && FORMAT(path, "%.*s", (int)length, written) && access(path, F_OK) == 0)
+            return length;
+    }
+    /* There is none, and the message should name the one that was meant. */
+    size_t before_options =
+        strstr(written, " -") ? (size_t)(strstr(written, " -") - written) : strlen(written);
+    for (const char *ending = written; (ending = strstr(ending, ".cu")); ending++) {
+        size_t length = (size_t)(ending - written) + strlen(".cu");
+        if (length <= before_options && (!written[length] || strchr(": \t", written[length])))
+            return length;
+    }
+    return strcspn(written, ": \t");
 }
 
-static ww_status read_words(const char *written, settings *own)
+/* Template arguments may hold spaces. */
+static size_t measure_kernel(const char *name)
 {
-    /* A name with spaces is a file, if there is one. */
-    char path[PATH_MAX];
-    const char *ending = path_is_capture(written) ? NULL : strstr(written, ".cu");
-    FORMAT(path, "%.*s", ending ? (int)(ending - written) + 3 : (int)strlen(written), written);
-    size_t whole = access(path, F_OK) == 0 ? strlen(path) : 0;
-    int depth = 0;
-    for (; written[whole] && (depth > 0 || written[whole] != ' '); whole++)
-        depth += (written[whole] == '<') - (written[whole] == '>');
-    FORMAT(path, "%.*s", (int)whole, written);
-    WW_TRY(read_file_and_kernel(path, own));
+    size_t length = 0;
+    for (int depth = 0; name[length] && (depth > 0 || !strchr(" \t", name[length])); length++)
+        depth += (name[length] == '<') - (name[length] == '>');
+    return length;
+}
+
+ww_status entry_parse(const char *written, settings *own)
+{
+    size_t length = measure_path(written);
+    WW_TRY(settings_add_format(own, OPTION_OPERAND, "%.*s", (int)length, written));
+    const char *rest = written + length;
+    if (*rest == ':') {
+        length = measure_kernel(++rest);
+        WW_TRY(settings_add_format(own, OPTION_KERNEL, "%.*s", (int)length, rest));
+        rest += length;
+    }
 
     string_list words = {0};
-    ww_status status = words_split(string_span(written + whole), &words);
+    ww_status status = words_split(string_span(rest), &words);
     if (status == WW_OK)
         status = settings_parse(own, string_list_view(&words), IN_ENTRIES);
     string_list_free(&words);
@@ -72,7 +89,7 @@ ww_status entry_read(const char *written, const settings *typed, const compare_e
 {
     entry->name = written;
     const char *path;
-    WW_TRY(read_words(written, &entry->own));
+    WW_TRY(entry_parse(written, &entry->own));
     WW_TRY(subject_path(&entry->own, &path));
     if (first->read.captured && !path_is_capture(path)) {
         WW_TRY(take_as_source(path, first, &entry->own));

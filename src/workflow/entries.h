@@ -13,7 +13,10 @@ typedef struct compare_entry {
     size_t partners[MOST_BUFFERS]; /* its buffer for each of the first entry's, or SIZE_MAX */
 } compare_entry;
 
-/* Reads `FILE[:KERNEL] [WORD...]`. After a first entry that is a capture, a file is a source for
+/* Appends the settings of `FILE[:KERNEL] [WORD...]`, with the file as an operand. */
+ww_status entry_parse(const char *written, settings *own);
+
+/* Reads an entry and its file. After a first entry that is a capture, a file is a source for
  * that capture. The caller frees *entry, also on failure. */
 ww_status entry_read(const char *written, const settings *typed, const compare_entry *first,
                      compare_entry *entry);

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -128,3 +129,29 @@ def test_a_sweep_compares_at_each_value_and_keeps_a_mismatch(cpu):
     grids = [point["entries"][1]["launch"]["grid"][0] for point in result["sweep"]["points"]]
     assert grids == [1, 2]
     compare(cpu, "k.cu:add", "k.cu:wrong", "n=9", "--sweep", "block=1,2", status=1)
+
+
+@pytest.mark.parametrize("path", ["my k.cu", "v1.cu x/k.cu", "run:1/my k.cuh", "k.cu copy"])
+def test_an_entrys_path_is_its_longest_start_that_exists(cpu, path):
+    Path("my").mkdir()
+    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).write_text(ADD)
+    result = compare(cpu, path, f"{path} --block 32", f"{path}:add --block 64", "-n", 64)
+    assert [entry["launch"]["block"][0] for entry in result["entries"]] == [256, 32, 64]
+
+
+def test_a_capture_with_a_space_in_its_path_takes_its_own_words(cpu):
+    shutil.copytree(ROOT / "tests" / "fixtures" / "capture-1", "my launch")
+    Path("my source.cu").write_text(f"""
+        struct field {{ const float *centre; int length; const float *bias; }};
+        __global__ void smooth(field in, float *out)
+        {{ {INDEX} if (i < in.length) out[i] = in.centre[i - 1] + in.centre[i + 1] + 1; }}""")
+    result = compare(cpu, "my launch --source 'my source.cu'", "my source.cu --block 32")
+    assert [entry["check"]["verdict"] for entry in result["entries"]] == ["match", "match"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "path"), [("no such.cu:add --block 32", "no such.cu"), ("gone x=a.cu.npy", "gone")]
+)
+def test_a_missing_entry_is_named(entry, path):
+    assert f"cannot read {path}: " in warpwatch("compare", entry, entry, status=2).stderr
