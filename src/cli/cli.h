@@ -38,8 +38,6 @@ int nvprof_execute(const char *const *words);
  * status. */
 int command_execute(const command *chosen, const char *const *words);
 
-ww_status command_check_destinations(const settings *typed);
-
 /* Shows the screen, and writes the files that were asked for. Beside a program, whose standard
  * output is its own, the screen goes to standard error. */
 ww_status command_show(const settings *typed, const json_t *result, bool is_beside_program);

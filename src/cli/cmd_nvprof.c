@@ -5,6 +5,7 @@
 #include "profile/sources.h"
 #include "profile/totals.h"
 #include "report/report.h"
+#include "workflow/destinations.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -195,10 +196,26 @@ static bool can_export(session *state)
         !strstr(pattern, "%p") && access(text_string(&path), F_OK) == 0)
         status =
             FAIL(WW_ERROR_FILE, "%s exists; --force-overwrite replaces it", text_string(&path));
+    if (status == WW_OK)
+        status = destination_check_replaceable(text_string(&path), OPTION_OUTPUT, "-o");
     text_free(&path);
     if (status != WW_OK)
         GENERAL(state, "Error: %s", ww_last_error());
     return status == WW_OK;
+}
+
+/* The refusal cannot go to the log. A log is text, as a table is, and a stream is only added to. */
+static bool can_log(const char *pattern)
+{
+    text path = {0};
+    bool is_refused =
+        name_pattern_expand(pattern, 0, 0, 0, &path) == WW_OK &&
+        !file_is_stream(text_string(&path)) &&
+        destination_check_replaceable(text_string(&path), OPTION_CSV, "--log-file") != WW_OK;
+    text_free(&path);
+    if (is_refused)
+        show_error("", ww_last_error(), "");
+    return !is_refused;
 }
 
 static nvprof_exit judge_ending(session *state)
@@ -253,6 +270,8 @@ int nvprof_execute(const char *const *words)
         printf("nvprof: warpwatch %s, with the options and formats of nvprof 12.9\n", ww_version());
     if (state.options.switches & (NVPROF_HELP | NVPROF_VERSION))
         return NVPROF_OK;
+    if (state.options.log_file && !can_log(state.options.log_file))
+        return NVPROF_INTERNAL_ERROR;
 
     if (is_quiet(&state) && state.options.log_file) {
         fputs(NVPROF_GENERAL

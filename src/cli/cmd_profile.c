@@ -7,6 +7,7 @@
 #include "profile/name_pattern.h"
 #include "profile/sources.h"
 #include "profile/summary.h"
+#include "workflow/destinations.h"
 
 #include <signal.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static ww_status prepare_outputs(settings *typed, bool is_live, bool *uses_stand
             return FAIL(WW_ERROR_ARGUMENT, "-o needs a file: SQLite cannot go to standard output");
         *uses_standard_output |= string_equal(output->value, "-");
     }
-    return command_check_destinations(typed);
+    return destinations_check(typed, FOR_PROFILE);
 }
 
 static ww_status load_files(store *profile, const settings *typed)
@@ -139,10 +140,10 @@ static ww_status record(settings *typed, recording *run)
     if (!run->arguments[0])
         return FAIL(WW_ERROR_ARGUMENT, "name a program to run, or a saved profile with -i");
     WW_TRY(read_start(typed, &run->settings.flags));
-    WW_TRY(prepare_outputs(typed, true, &run->frees_output));
     setting *folder = (setting *)settings_find(typed, OPTION_TO);
     if (folder)
         WW_TRY(name_for_process(folder, true));
+    WW_TRY(prepare_outputs(typed, true, &run->frees_output));
     WW_TRY(explaining_prepare(typed, run));
     return recording_make(run);
 }

@@ -2,6 +2,7 @@
 #include "base/own_folder.h"
 #include "cli/cli.h"
 #include "report/report.h"
+#include "workflow/destinations.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -26,46 +27,6 @@ static void show_help(const command *chosen)
             printf("  %-26s %s\n", usage, info->help);
     }
     printf("\nExamples:\n%s", chosen->examples);
-}
-
-/* The file that a setting writes, or NULL. */
-static const char *destination_of(const settings *typed, const setting *each)
-{
-    if (each->which == OPTION_SAVE)
-        return setting_assigned(each);
-    bool is_file = each->which < OPTION_ARGUMENT && option_table[each->which].value_name &&
-                   string_equal(option_table[each->which].value_name, "FILE");
-    return is_file && settings_find(typed, each->which) == each ? each->value : NULL;
-}
-
-static ww_status check_destination(const settings *typed, const setting *writer, const char *path)
-{
-    bool is_output_stream = string_equal(path, "-");
-    for (const setting *other = typed->items; other < typed->items + typed->count; other++) {
-        const char *written = other == writer ? NULL : destination_of(typed, other);
-        if (written && file_is_same(written, path) && !string_equal(path, "/dev/null"))
-            return FAIL(WW_ERROR_ARGUMENT, "two results cannot both go to %s", path);
-        /* --save may update an array's own file. */
-        bool is_data = (other->which == OPTION_ARGUMENT || other->which == OPTION_EXPECT) &&
-                       writer->which != OPTION_SAVE;
-        const char *read = is_data ? setting_assigned(other) : other->value;
-        bool is_file = other->which == OPTION_OPERAND || other->which == OPTION_INPUT ||
-                       other->which == OPTION_SOURCE;
-        if ((is_data || is_file) && !is_output_stream && file_is_same(read, path))
-            return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
-    }
-    return is_output_stream ? WW_OK : file_check_writable(path);
-}
-
-/* A mistake here should not cost the whole measurement. */
-ww_status command_check_destinations(const settings *typed)
-{
-    for (size_t i = 0; i < typed->count; i++) {
-        const char *path = destination_of(typed, &typed->items[i]);
-        if (path)
-            WW_TRY(check_destination(typed, &typed->items[i], path));
-    }
-    return WW_OK;
 }
 
 /* The screen comes first, so that a file that cannot be written loses no figure. */
@@ -107,7 +68,8 @@ ww_status command_show(const settings *typed, const json_t *result, bool is_besi
 
 static ww_status work_and_show(const command *chosen, const settings *typed, int *exit_status)
 {
-    WW_TRY(command_check_destinations(typed));
+    /* A mistake here should not cost the whole measurement. */
+    WW_TRY(destinations_check(typed, chosen->place));
     terminal_handle_signals();
     char program[PATH_MAX];
     own_path(program);

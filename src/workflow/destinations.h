@@ -1,0 +1,15 @@
+/* The files that results are to go to, and what they must not replace. */
+#ifndef WORKFLOW_DESTINATIONS_H
+#define WORKFLOW_DESTINATIONS_H
+
+#include "job/settings.h"
+
+/* Refuses a result that cannot be written, or would take the place of an input, of another result
+ * or of the user's work. `place` is the command's FOR_ value. */
+ww_status destinations_check(const settings *typed, unsigned place);
+
+/* Refuses to let an option replace code, a part of a capture, or data in another format than the
+ * one that `writer` has. `spelling` is for the message. */
+ww_status destination_check_replaceable(const char *path, option writer, const char *spelling);
+
+#endif
