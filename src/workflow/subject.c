@@ -84,6 +84,7 @@ static void free_words(subject *freed)
     string_list_free(&freed->include_folders);
     string_list_free(&freed->nvrtc_options);
     settings_free(&freed->words);
+    capture_recipe_free(&freed->recipe);
 }
 
 static ww_status merge_words(subject *read, const settings *typed)
@@ -91,6 +92,9 @@ static ww_status merge_words(subject *read, const settings *typed)
     free_words(read);
     if (read->captured) {
         WW_TRY(capture_add_launch_words(read->captured, !read->is_compiled, &read->words));
+        if (!read->is_compiled)
+            WW_TRY(capture_recipe_read(read->path, text_span(&read->original), typed, &read->words,
+                                       &read->recipe));
         WW_TRY(settings_extend(&read->words, typed));
         return make_request(read);
     }

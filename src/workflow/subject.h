@@ -3,6 +3,7 @@
 #define WORKFLOW_SUBJECT_H
 
 #include "job/capture.h"
+#include "workflow/capture_recipe.h"
 #include "workflow/side.h"
 #include "workflow/workbench.h"
 
@@ -14,7 +15,8 @@ typedef struct subject {
     text original;
     text source; /* with the changes that --set makes */
     settings typed;
-    settings words; /* the recipe's, and then the typed ones */
+    settings words;        /* the recipe's, and then the typed ones */
+    capture_recipe recipe; /* empty unless it is a source for a capture */
     string_list defines;
     string_list include_folders;
     string_list nvrtc_options;
