@@ -143,6 +143,17 @@ def test_compare_shows_each_entry_with_and_without_a_sweep(bench, browser):
     assert browser.texts("tbody td:nth-child(3)") == ["1.000", "1.000"]
 
 
+def test_a_sweeps_headline_counts_what_its_table_shows(cpu, browser):
+    result = draw(*cpu.words(ADD, ["kernel.cu --block 32", "--sweep", "n=1..8"], "compare"))
+    # The second entry's median is always the greater, and its paired ratio mostly the less.
+    for point, ratio in zip(result["sweep"]["points"], [0.9, 0.9, 1, 1.1], strict=True):
+        point["entries"][0].update(median_ns=1000)
+        point["entries"][1].update(median_ns=1100, ratio=ratio)
+    redraw(result)
+    assert look(browser) == "kernel.cu --block 32 has the least time ratio at 3 of 4 values of n"
+    assert browser.texts("tbody td:nth-child(4)")[1::2] == ["0.900", "0.900", "1.000", "1.100"]
+
+
 @pytest.mark.parametrize("name", ["vector_add.db", "vector_add.prof", "failed_launch.db"])
 def test_a_profile_has_its_findings_phases_timeline_and_tables(name, browser):
     result = draw("profile", "-i", RECORDED / name)

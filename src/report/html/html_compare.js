@@ -13,14 +13,17 @@ function compareOutcome(result) {
   if (result.sweep) {
     const { name, points } = result.sweep;
     const names = points[0].entries.map((entry) => entry.name);
-    const fastestOf = ({ entries }) =>
-      entries.findIndex((entry) => entry.ratio === leastOf(entries.map((each) => each.ratio)));
-    const wins = names.map((_, i) => points.filter((point) => fastestOf(point) === i).length);
+    // By the ratio, as the verdicts are: it is paired, so the medians may be in another order.
+    const isLeast = (entries, { ratio }) =>
+      isKnown(ratio) && !entries.some((other) => isKnown(other.ratio) && other.ratio < ratio);
+    const wins = names.map(
+      (_, i) => points.filter(({ entries }) => isLeast(entries, entries[i])).length,
+    );
     const winner = wins.indexOf(greatestOf(wins));
     const share = `${wins[winner]} of ${counted(points.length, "value")} of ${name}`;
     return {
       tone: "blue",
-      headline: `${clipped(names[winner], 60)} has the least median at ${share}`,
+      headline: `${clipped(names[winner], 60)} has the least time ratio at ${share}`,
       details: ["The table says which differences are clear."],
     };
   }
