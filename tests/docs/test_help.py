@@ -102,6 +102,7 @@ def test_tab_completes():
         Path(name).touch(mode=0o755 if name == "solver" else 0o644)
     Path("headers").mkdir()
     Path("header.txt").touch()
+    Path("rank1.db").touch()
     expected = {
         "expl": "explain ",
         "help tu": "help tune ",
@@ -122,6 +123,13 @@ def test_tab_completes():
         "profile --full ./sol": "profile --full ./solver ",
         "profile ./solver --tra": "profile ./solver --tra",
         "profile ./solver da": "profile ./solver data.npy ",
+        "profile -i a.db ran": "profile -i a.db rank1.db ",
+        "profile -i a.db b.db --full ran": "profile -i a.db b.db --full rank1.db ",
+        "profile -i a.db b.db --tra": "profile -i a.db b.db --trace ",
+        "profile -i a.db warpwatc": "profile -i a.db warpwatc",
+        "profile --full warpwatc": "profile --full warpwatch ",
+        "profile ./solver -i --tra": "profile ./solver -i --tra",
+        "nvprof -i a.prof warpwatc": "nvprof -i a.prof warpwatc",
         "nvprof --print-gpu-t": "nvprof --print-gpu-trace ",
         "nvprof --csv --demangling of": "nvprof --csv --demangling off ",
     }

@@ -34,19 +34,25 @@ _warpwatch_learn_nvprof() {
         grep -oE -- ' --?[a-z][a-z-]*( [A-Za-z][A-Za-z|]*(,[a-z]+)?)?')
 }
 
-# Whether an earlier word has named the program to profile, so that the rest is that program's.
-_warpwatch_is_past_program() {
+# Sets $operand to what a word of profile or nvprof is here, unless it is an option: the `program`
+# to run, an `argument` of that program, or after -i a `saved` file.
+_warpwatch_find_operand() {
     local index word
+    operand=program
     for ((index = 2; index < COMP_CWORD; index++)); do
         word=${COMP_WORDS[index]}
-        [[ $word == -* ]] || return 0
-        if [[ ${COMP_WORDS[index + 1]} == = ]]; then
+        if [[ $word == -i* || $word == --import-profile ]]; then
+            operand=saved
+            return
+        elif [[ $word != -* ]]; then
+            operand=argument
+            return
+        elif [[ ${COMP_WORDS[index + 1]} == = ]]; then
             index=$((index + 2))
         elif [[ ${values[$word]-} ]]; then
             index=$((index + 1))
         fi
     done
-    return 1
 }
 
 _warpwatch() {
@@ -73,10 +79,10 @@ _warpwatch() {
         values=()
         _warpwatch_learn_nvprof
     fi
-    local takes_program=
-    [[ $command != profile && $command != nvprof ]] || takes_program=yes
+    local operand=
+    [[ $command != profile && $command != nvprof ]] || _warpwatch_find_operand
 
-    if [[ $takes_program ]] && _warpwatch_is_past_program; then
+    if [[ $operand == argument ]]; then
         compopt -o default
     elif [[ $previous == -* && ${values[$previous]-} ]]; then
         _warpwatch_value "${values[$previous]}"
@@ -84,7 +90,10 @@ _warpwatch() {
         _warpwatch_words "${options[$command]-}"
     elif [[ $is_assigned ]]; then
         _warpwatch_files '\.(npy|csv|tsv|txt)$'
-    elif [[ $takes_program ]]; then
+    elif [[ $operand == saved ]]; then
+        # nvprof reads only one.
+        [[ $command == nvprof ]] || compopt -o default
+    elif [[ $operand == program ]]; then
         compopt -o filenames
         mapfile -t COMPREPLY < <(compgen -c -- "$current")
     elif [[ $command == compare ]]; then
