@@ -130,8 +130,8 @@ ww_status file_write_with(const char *path, file_writer write, void *context)
 {
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
-    /* A device or a pipe cannot be replaced. */
-    if (exists && !S_ISREG(facts.st_mode))
+    /* A device or a pipe cannot be replaced, and the log behind /dev/stdout must not be. */
+    if (exists && file_is_stream(path))
         return write(path, context);
 
     /* An interrupt waits for the rename, so that it leaves no partial file behind. */
@@ -156,7 +156,7 @@ typedef struct file_contents {
 static ww_status write_parts(const char *path, void *context)
 {
     const file_contents *contents = context;
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor < 0)
         return cannot("write", contents->name);
     bool written = true;

@@ -104,6 +104,17 @@ def test_a_result_may_stand_beside_a_capture_or_have_its_name():
         warpwatch("run", "a.cu", *SMALL, "--json", path)
 
 
+def test_a_log_behind_standard_output_is_added_to():
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        subprocess.run(
+            [PROGRAM, "run", "a.cu", *SMALL, "--csv", "/dev/stdout"], stdout=log, check=True
+        )
+    written = Path("log").read_text()
+    assert written.startswith("earlier\n")
+    assert "median_ns" in written
+
+
 def test_streams_are_written_and_never_read():
     assert "median_ns" in warpwatch("run", "a.cu", *SMALL, "--json", "/dev/stdout").stdout
     os.mkfifo("pipe.cu")
