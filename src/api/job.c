@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/options_struct.h"
 #include "source/source.h"
+#include "workflow/destinations.h"
 #include "workflow/inspect.h"
 
 #include <string.h>
@@ -81,14 +82,6 @@ static const char *page_path(const settings *typed)
     return path && !string_equal(path, "-") ? path : NULL;
 }
 
-static ww_status check_page_path(const settings *typed)
-{
-    const char *path = page_path(typed);
-    if (file_is_same(settings_value(typed, OPTION_OPERAND), path))
-        return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
-    return file_check_writable(path);
-}
-
 static ww_status write_page(ww_result *result, const char *path)
 {
     const char *contents;
@@ -110,7 +103,7 @@ static ww_status gather_words(const ww_job *job, const char *const *words, unsig
             return FAIL(WW_ERROR_ARGUMENT,
                         "%s is for the command line only; here the result has the views",
                         option_table[of_the_screen[i]].spelling);
-    return page_path(typed) ? check_page_path(typed) : WW_OK;
+    return destinations_check(typed, place);
 }
 
 ww_status ww_job_run(const ww_job *job, const char *command, const char *const *words,

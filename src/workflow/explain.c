@@ -138,10 +138,13 @@ static ww_status write_patch(const explanation *state, const char *path)
     ww_status status = fixes_apply(
         &state->catalogue, allows_rounding ? state->search.fastest : state->search.identical,
         &edits, &extra);
-    /* A capture takes the place of a recipe. */
+    /* A capture's shape suits its own data alone, so it goes into the command and not the file. */
     bool has_recipe = !state->given.captured;
+    const setting *fast_math = settings_find(&extra, OPTION_FAST_MATH);
     if (extra.count > 0 && has_recipe)
         add_recipe(state, &extra, &edits);
+    else if (fast_math)
+        add_recipe(state, &(settings){(setting[]){*fast_math}, 1, 1}, &edits);
     if (status == WW_OK)
         status = edits_write_diff(&edits, state->given.path, &diff);
     if (status == WW_OK)

@@ -74,6 +74,11 @@ static ww_status fail_with_cause(replay *state, const char *symptom, bool has_ru
            "its module has state in global variables, such as `%s`, which a capture does not hold",
            signature->variables[0].value.name);
     const char *cause = "it may use memory that its parameters do not point into";
+    const text *from_recipe = &state->kernel.recipe.compile_options;
+    if (from_recipe->size > 0)
+        return FAIL(WW_ERROR_UNSUPPORTED,
+                    "%s: the program may not have been built from it, or not with its recipe's%s",
+                    symptom, text_string(from_recipe));
     if (!state->kernel.is_compiled)
         cause = "it may not be what the program was built from, or may need -D or --fast-math";
     else if (state->passes_texture)

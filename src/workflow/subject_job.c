@@ -216,6 +216,7 @@ void subject_describe(const subject *described, json_t *result)
     result_set(result, "job", identify(described));
     binding_describe(described->bound, result);
     page_data_begin(described, result);
+    capture_recipe_describe(&described->recipe, described->path, result);
     for (size_t i = 0; i < described->launch_count; i++)
         result_note_lines(result, text_string(&described->images[i]->notes));
 }

@@ -1,6 +1,7 @@
 """`profile --explain` and `--capture` on real programs."""
 
 import importlib.util
+import shlex
 import shutil
 import subprocess
 import sys
@@ -161,6 +162,16 @@ def test_a_saved_capture_runs_tunes_and_compares(built):
     compared = result_of("compare", "my launch", HARD, "wrong.cu", *QUICK, status=1)
     verdicts = [entry["check"]["verdict"] for entry in compared["entries"]]
     assert verdicts == ["match", "match", "mismatch"]
+
+
+def test_a_patch_from_a_capture_keeps_its_compile_options(built):
+    profile("--capture", "orbit", "--to", "launch", built("orbits"))
+    shutil.copy(LYAPUNOV, "kernel.cu")
+    words = ["--source", "kernel.cu", "--allow-rounding", "--patch", "fixes.diff"]
+    patch = result_of("explain", "launch", *words)["patch"]
+    assert "--block" in patch["command"]
+    subprocess.run(shlex.split(patch["apply"]), check=True)
+    assert Path("kernel.cu").read_text().endswith("--fast-math\n")
 
 
 def test_a_kernel_is_captured_by_its_symbol_too(built):
