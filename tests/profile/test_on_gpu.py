@@ -140,5 +140,6 @@ def test_nvprof_prints_its_summary(flags):
     assert shown[6].endswith("void add<float, int=256>(float const *, float const *, float*)")
 
 
+@pytest.mark.alone
 def test_nvprof_stops_a_program_at_its_timeout():
     assert " 10 " in warpwatch("nvprof", "-t", "5", *program("endings.cu", "never")).stderr
