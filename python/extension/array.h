@@ -72,6 +72,9 @@ void lifetime_hold(device_object *device, PyObject *owner);
 /* Lets go of what lifetime_hold() was given, where the work has ended. It never waits. */
 void lifetime_collect(device_object *device);
 
+/* Waits for all work, and lets go of all that was kept for it. */
+int lifetime_synchronize(device_object *device);
+
 /* Frees an exported array once no stream can be using it. */
 void lifetime_retire(device_object *device, ww_array *handle, size_t size_bytes);
 

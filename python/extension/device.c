@@ -1,6 +1,8 @@
 /* Devices: one shared handle for each, and the default one. */
 #include "device.h"
 
+#include "array.h"
+
 #include <pthread.h>
 
 static PyTypeObject *device_type;
@@ -142,14 +144,9 @@ static PyObject *device_index(device_object *self, void *Py_UNUSED(closure))
 
 static PyObject *release_idle_memory(device_object *self, PyObject *Py_UNUSED(arguments))
 {
-    /* Arrays that other libraries were given reach the pool only in synchronize(). */
-    static PyObject *synchronize;
-    if (!core_import_once(&synchronize, "warpwatch._core", "synchronize"))
+    /* Arrays that other libraries were given reach the pool only now. */
+    if (lifetime_synchronize(self) < 0)
         return NULL;
-    PyObject *none = PyObject_CallFunctionObjArgs(synchronize, self, NULL);
-    if (!none)
-        return NULL;
-    Py_DECREF(none);
     ww_status status;
     WITHOUT_GIL(status, ww_device_release_idle_memory(self->handle));
     return status == WW_OK ? Py_NewRef(Py_None) : core_raise(status);

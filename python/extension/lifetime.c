@@ -172,6 +172,14 @@ void lifetime_retire(device_object *device, ww_array *handle, size_t size_bytes)
         wait_and_release(device);
 }
 
+int lifetime_synchronize(device_object *device)
+{
+    if (device_check(device) < 0 || core_check(wait_and_release(device)) < 0)
+        return -1;
+    lifetime_collect(device);
+    return 0;
+}
+
 static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"device", NULL};
@@ -179,9 +187,8 @@ static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *arguments, P
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|O:synchronize", names, &name))
         return NULL;
     device_object *device = device_from_object(name);
-    if (!device || device_check(device) < 0 || core_check(wait_and_release(device)) < 0)
+    if (!device || lifetime_synchronize(device) < 0)
         return NULL;
-    lifetime_collect(device);
     Py_RETURN_NONE;
 }
 
