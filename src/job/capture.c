@@ -9,8 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define MANIFEST "capture.json"
-
 enum { CAPTURE_FORMAT = 1, MANIFEST_LIMIT_BYTES = 1 << 20 };
 
 bool path_is_capture(const char *path)
@@ -150,7 +148,7 @@ static ww_status read_folder(const json_t *manifest, capture *loaded)
 {
     ww_status status = read_manifest(manifest, &loaded->launch);
     if (status != WW_OK)
-        return FAIL(status, "%s/" MANIFEST ": %s", loaded->folder, ww_last_error());
+        return FAIL(status, "%s/" CAPTURE_MANIFEST ": %s", loaded->folder, ww_last_error());
     for (size_t i = 0; i < loaded->launch.allocation_count; i++) {
         size_t size_bytes = loaded->launch.allocations[i].size_bytes;
         char name[64];
@@ -166,20 +164,21 @@ static ww_status read_folder(const json_t *manifest, capture *loaded)
 
 static ww_status parse_manifest(const char *folder, json_t **manifest)
 {
-    if (!file_exists(folder, MANIFEST))
+    if (!file_exists(folder, CAPTURE_MANIFEST))
         return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is a folder, but not a capture: it has no " MANIFEST
+                    "%s is a folder, but not a capture: it has no " CAPTURE_MANIFEST
                     "\n  name a .cu file, or make one with `warpwatch profile --capture`",
                     folder);
     text contents = {0};
-    ww_status status = read_part(folder, MANIFEST, MANIFEST_LIMIT_BYTES, &contents);
+    ww_status status = read_part(folder, CAPTURE_MANIFEST, MANIFEST_LIMIT_BYTES, &contents);
     size_t mark_bytes = utf8_mark_size(text_string(&contents), contents.size);
     json_error_t error;
     *manifest =
         json_loadb(text_string(&contents) + mark_bytes, contents.size - mark_bytes, 0, &error);
     text_free(&contents);
     if (status == WW_OK && !*manifest)
-        return FAIL(WW_ERROR_ARGUMENT, "%s/" MANIFEST ":%d: %s", folder, error.line, error.text);
+        return FAIL(WW_ERROR_ARGUMENT, "%s/" CAPTURE_MANIFEST ":%d: %s", folder, error.line,
+                    error.text);
     return status;
 }
 
@@ -271,7 +270,8 @@ ww_status capture_write_launch(const captured_launch *launch, byte_span cubin, c
     WW_TRY(write_part(folder, CAPTURE_CUBIN, cubin));
     json_t *manifest = describe_launch(launch, folder);
     char *written = json_dumps(manifest, JSON_INDENT(2));
-    ww_status status = written ? write_part(folder, MANIFEST, string_span(written)) : FAIL_MEMORY();
+    ww_status status =
+        written ? write_part(folder, CAPTURE_MANIFEST, string_span(written)) : FAIL_MEMORY();
     free(written);
     json_decref(manifest);
     return status;
@@ -280,7 +280,7 @@ ww_status capture_write_launch(const captured_launch *launch, byte_span cubin, c
 ww_status capture_save(const capture *saved, const char *folder)
 {
     char name[PATH_MAX];
-    FORMAT(name, "%s/" MANIFEST, folder);
+    FORMAT(name, "%s/" CAPTURE_MANIFEST, folder);
     if (!file_make_parents(name))
         return FAIL(WW_ERROR_FILE, "cannot make %s: %s", folder, strerror(errno));
     for (size_t i = 0; i < saved->launch.allocation_count; i++) {

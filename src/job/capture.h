@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#define CAPTURE_MANIFEST "capture.json"
 #define CAPTURE_CUBIN "kernel.cubin"
 
 enum { CUBIN_LIMIT_BYTES = 256 << 20 };

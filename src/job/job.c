@@ -80,6 +80,11 @@ size_t layout_whole_of(const job_layout *layout, size_t buffer)
     return buffer;
 }
 
+bool layout_is_captured(const job_layout *layout, size_t buffer)
+{
+    return layout->buffers[layout_whole_of(layout, buffer)].region != 0;
+}
+
 bool layout_is_joined(const job_layout *layout, size_t buffer)
 {
     size_t region = layout->buffers[buffer].region;

@@ -109,6 +109,9 @@ size_t layout_find_buffer(const job_layout *layout, const char *name);
 /* The buffer on the device that this one is, or is a field of. */
 size_t layout_whole_of(const job_layout *layout, size_t buffer);
 
+/* Whether it, or the structs that it is a field of, came from a capture. */
+bool layout_is_captured(const job_layout *layout, size_t buffer);
+
 /* Whether another array shares its region. */
 bool layout_is_joined(const job_layout *layout, size_t buffer);
 

@@ -209,15 +209,17 @@ void text_add_shell_word(text *command, const char *word)
     text_add(command, "'");
 }
 
+void setting_write(const setting *written, text *command)
+{
+    if (written->which < OPTION_ARGUMENT)
+        text_add_shell_word(command, option_table[written->which].spelling);
+    if (*written->value)
+        text_add_shell_word(command, written->value);
+}
+
 void settings_write_typed(const settings *all, text *command)
 {
-    for (size_t i = 0; i < all->count; i++) {
-        const setting *each = &all->items[i];
-        if (each->is_from_recipe)
-            continue;
-        if (each->which < OPTION_ARGUMENT)
-            text_add_shell_word(command, option_table[each->which].spelling);
-        if (*each->value)
-            text_add_shell_word(command, each->value);
-    }
+    for (size_t i = 0; i < all->count; i++)
+        if (!all->items[i].is_from_recipe)
+            setting_write(&all->items[i], command);
 }

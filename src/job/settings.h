@@ -163,6 +163,7 @@ const setting *settings_next(const settings *all, option which, const setting *p
 
 /* Append words for the user to copy, each after a space and quoted if a shell needs that. */
 void text_add_shell_word(text *command, const char *word);
+void setting_write(const setting *written, text *command);
 void settings_write_typed(const settings *all, text *command);
 
 #endif

@@ -14,8 +14,7 @@ typedef struct recording {
     const char *const *arguments;
     agent_settings settings;
     bool follows_children;
-    char wanted_kernel[WANTED_KERNEL_BYTES]; /* for AGENT_CAPTURES_WANTED: its bare name, or its
-                                                symbol */
+    char wanted_kernel[WANTED_KERNEL_BYTES]; /* for WANTED_KERNEL_VARIABLE */
     bool frees_output; /* the program's standard output goes to standard error */
 
     char folder[PATH_MAX];        /* of the spools; empty if there are none */

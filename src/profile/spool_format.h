@@ -11,7 +11,7 @@
 #define SPOOL_FOLDER_VARIABLE "WARPWATCH_SPOOL"
 /* The numbers of agent_settings, with spaces between them. */
 #define AGENT_SETTINGS_VARIABLE "WARPWATCH_AGENT"
-/* A part of the symbol of a kernel that was asked for by name. */
+/* The bare name, or the symbol, of a kernel that was asked for. */
 #define WANTED_KERNEL_VARIABLE "WARPWATCH_CAPTURE"
 /* Among the spools: see capture_spool.h. */
 #define CAPTURES_FOLDER "captures"

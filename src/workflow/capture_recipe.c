@@ -73,8 +73,7 @@ ww_status capture_recipe_read(const char *path, byte_span source, const settings
             continue;
         text *list = list_for(&merged, each, sorted);
         if (list) {
-            setting as_typed = {.which = each->which, .value = each->value};
-            settings_write_typed(&(settings){&as_typed, 1, 1}, list);
+            setting_write(each, list);
             status = text_status(list);
         }
         if (status == WW_OK && is_compile_option(each->which))

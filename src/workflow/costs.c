@@ -88,7 +88,7 @@ void costs_count(launch_costs *costs, trial *finished)
     /* A captured array reaches to the end of its allocation, which may be a whole pool. */
     bool is_captured = false;
     for (size_t i = 0; i < layout->buffer_count; i++)
-        is_captured |= layout->buffers[i].region != 0;
+        is_captured |= layout_is_captured(layout, i);
     if (costs->bytes_are_estimated && !is_captured)
         costs->bytes = bytes * (double)layout->iterations;
 }

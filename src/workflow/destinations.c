@@ -38,7 +38,7 @@ static bool matches(const char *pattern, const char *string)
 
 static bool has_name_of_capture_part(const char *path)
 {
-    return matches("@(capture.json|" CAPTURE_CUBIN "|allocation-+([0-9]).@(before|after))",
+    return matches("@(" CAPTURE_MANIFEST "|" CAPTURE_CUBIN "|allocation-+([0-9]).@(before|after))",
                    basename(path));
 }
 
@@ -46,7 +46,7 @@ static bool is_part_of_capture(const char *path)
 {
     char folder[PATH_MAX];
     file_folder(path, folder);
-    return has_name_of_capture_part(path) && file_exists(folder, "capture.json") &&
+    return has_name_of_capture_part(path) && file_exists(folder, CAPTURE_MANIFEST) &&
            file_exists(folder, CAPTURE_CUBIN);
 }
 

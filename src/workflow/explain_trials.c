@@ -117,11 +117,9 @@ static bool is_identical_on_other_inputs(explanation *state, const candidate *tr
     const side *expected = state->given.captured ? state->varied.baseline : state->reseeded.built;
     if (!expected)
         return true;
-    job work = tried->built->work;
-    work.inputs = expected->work.inputs;
+    job work;
     trial run;
-    bool is_identical = trial_begin(&state->bench.device, &work, NULL, &run) == WW_OK &&
-                        !trial_has_strays(&run) &&
+    bool is_identical = side_run_like(tried->built, expected, &work, &run) == WW_OK &&
                         outputs_are_identical(state, &expected->run, &run);
     trial_end(&run);
     return is_identical;

@@ -92,3 +92,11 @@ ww_status side_run(side *ran, worker *runner)
         quote_output(&ran->run.printed);
     return status;
 }
+
+ww_status side_run_like(const side *tried, const side *other, job *work, trial *run)
+{
+    *work = tried->work;
+    work->inputs = other->work.inputs;
+    WW_TRY(trial_begin(other->run.runner, work, NULL, run));
+    return trial_has_strays(run) ? FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds") : WW_OK;
+}

@@ -25,4 +25,8 @@ ww_status side_compile(side *compiled, const device_info *device);
 /* Runs the job once. A failure's message includes what the kernel printed. */
 ww_status side_run(side *ran, worker *runner);
 
+/* Runs `tried` once on the device and the inputs of `other`, which has run. Writing out of bounds
+ * is a fault. *work holds the job meanwhile, and the caller ends *run, also on failure. */
+ww_status side_run_like(const side *tried, const side *other, job *work, trial *run);
+
 #endif

@@ -72,7 +72,7 @@ static ww_status run_varied(const side *original, zero_treatment how, variation 
     for (size_t i = 0; i < layout->buffer_count; i++) {
         const job_buffer *buffer = &layout->buffers[i];
         char *data = varied->inputs.data + buffer->offset_bytes;
-        if (buffer->field_count > 0 || !layout->buffers[layout_whole_of(layout, i)].region)
+        if (buffer->field_count > 0 || !layout_is_captured(layout, i))
             continue;
         if (element_info(buffer->type)->is_float)
             vary_floats(buffer->type, data, buffer->count, i);
@@ -134,12 +134,9 @@ static ww_status compare_output(const trial *baseline, const trial *tried, size_
 bool variation_holds_for(const variation *varied, const side *tried, const check_rules *rules)
 {
     const trial *baseline = &varied->baseline->run;
-    job work = tried->work;
-    work.inputs = &varied->inputs;
+    job work;
     trial run;
-    ww_status status = trial_begin(baseline->runner, &work, NULL, &run);
-    if (status == WW_OK && trial_has_strays(&run))
-        status = FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds");
+    ww_status status = side_run_like(tried, varied->baseline, &work, &run);
     for (size_t i = 0; status == WW_OK && i < work.layout.buffer_count; i++)
         if (!rules->outputs[i].is_ignored && rules->outputs[i].how == FOLD_NONE)
             status = compare_output(baseline, &run, i, rules->allowed);

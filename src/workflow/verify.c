@@ -128,8 +128,7 @@ static ww_status find_skipped(const verification *check, size_t buffer, bool **i
 static const void *captured_contents(const verification *check, size_t buffer)
 {
     const job *work = &check->checked->work;
-    bool is_captured = work->layout.buffers[layout_whole_of(&work->layout, buffer)].region != 0;
-    if (!is_captured || check->rules.outputs[buffer].how != FOLD_NONE)
+    if (!layout_is_captured(&work->layout, buffer) || check->rules.outputs[buffer].how != FOLD_NONE)
         return NULL;
     return buffer_view(&work->layout.buffers[buffer], work->inputs).data;
 }
