@@ -6,7 +6,7 @@ extern const char embedded_probes[];
 ww_status probe_load(ww_device *device, const char *name, ww_kernel **kernel)
 {
     char full_name[NAME_BYTES];
-    FORMAT(full_name, PROBE_PREFIX "%s", name);
+    FORMAT(full_name, "ww_probe_%s", name);
     compile_request request = {.source = {.path = "probes.cuh",
                                           .contents = string_span(embedded_probes),
                                           .name = full_name,

@@ -4,12 +4,10 @@
 
 #include "runtime/runtime.h"
 
-#define PROBE_PREFIX "ww_probe_"
-
 /* Threads that each move one uint4. */
 enum { PROBE_THREAD_BYTES = 16, PROBE_BLOCK_BYTES = PROBE_THREAD_BYTES * DEFAULT_BLOCK_THREADS };
 
-/* `name` is without the prefix. The caller frees *kernel. */
+/* `name` is without ww_probe_. The caller frees *kernel. */
 ww_status probe_load(ww_device *device, const char *name, ww_kernel **kernel);
 
 /* One thread alone, or else blocks of the default size. */

@@ -1,5 +1,4 @@
-// The kernels that warpwatch measures with. Their names start with ww_probe_, which is how the
-// stopwatch tells them from the work being timed.
+// The kernels that warpwatch measures with.
 
 __global__ void ww_probe_empty() {}
 

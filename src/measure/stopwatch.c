@@ -6,7 +6,6 @@
 #include "nvidia/nvidia.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     GATE_PATIENCE_NS = 200000000,
@@ -28,7 +27,7 @@ typedef struct mailbox {
 } mailbox;
 
 typedef struct kernel_record {
-    bool is_gate;
+    uint32_t correlation;
     uint64_t start_ns;
     uint64_t end_ns;
 } kernel_record;
@@ -44,6 +43,8 @@ struct stopwatch {
     ww_kernel *gate, *empty, *flush, *clock_reader;
     ww_array *flush_buffer;
     bool is_gated;
+    /* Its name would not do: CUPTI can give a kernel the name of one that was unloaded. */
+    uint32_t gate_correlation;
     double overhead_ns;
     LIST(kernel_record) records;
 };
@@ -63,22 +64,19 @@ static void keep_record(void *context, const activity *record)
     stopwatch *watch = context;
     if (record->kind != ACTIVITY_KERNEL)
         return;
-    kernel_record kept = {strstr(record->name, PROBE_PREFIX "gate") != NULL, record->start_ns,
-                          record->end_ns};
+    kernel_record kept = {record->correlation, record->start_ns, record->end_ns};
     (void)LIST_PUSH(&watch->records, kept);
 }
 
 /* The time of the kernels that followed the gate. */
 static ww_status read_records(stopwatch *watch, uint64_t kernel_count, double *elapsed_ns)
 {
-    WW_TRY(cupti_flush(false));
-    /* After many attachments CUPTI keeps even finished records back, unless it is forced. */
-    if (watch->records.count == 0)
-        WW_TRY(cupti_flush(true));
-    uint64_t gate_ns = 0;
+    WW_TRY(cupti_flush());
+    /* The earliest, since CUPTI 13.0 can give a graph's kernels a wrong correlation. */
+    uint64_t gate_ns = UINT64_MAX;
     for (size_t i = 0; i < watch->records.count; i++)
-        if (watch->records.items[i].is_gate)
-            gate_ns = larger(gate_ns, watch->records.items[i].start_ns);
+        if (watch->records.items[i].correlation == watch->gate_correlation)
+            gate_ns = smaller(gate_ns, watch->records.items[i].start_ns);
     uint64_t start_ns = UINT64_MAX;
     uint64_t end_ns = 0;
     uint64_t sum_ns = 0;
@@ -119,8 +117,10 @@ static ww_status queue_behind_gate(stopwatch *watch, const timed_work *work)
                                ww_argument_pointer((void *)&mail->timed_out),
                                ww_argument_int(GATE_PATIENCE_NS)};
     WW_TRY(probe_launch(watch->gate, 1, watch->stream, arguments, COUNT_OF(arguments)));
-    if (watch->clock == WW_CLOCK_CUPTI)
+    if (watch->clock == WW_CLOCK_CUPTI) {
+        watch->gate_correlation = cupti_latest_launch();
         return work->launch(work->context);
+    }
     WW_TRY(ww_timer_start(watch->timer, watch->stream));
     WW_TRY(work->launch(work->context));
     return ww_timer_stop(watch->timer, watch->stream);
@@ -242,7 +242,8 @@ static void try_cupti(stopwatch *watch)
     cupti_listener listener = {.on_record = keep_record, .context = watch};
     if (cupti_start(watch->device->info.driver_version, listener) == WW_OK) {
         watch->clock = WW_CLOCK_CUPTI;
-        if (cupti_record_kernels() == WW_OK && cupti_times_empty_kernel(watch))
+        if (cupti_watch_calls(true) == WW_OK && cupti_record_kernels() == WW_OK &&
+            cupti_times_empty_kernel(watch))
             return;
         cupti_stop();
         watch->clock = WW_CLOCK_EVENTS;

@@ -160,7 +160,7 @@ static ww_status check_whole(const tally *heard)
 
 ww_status tracer_collect(tracer *trace, traced_work *work)
 {
-    WW_TRY(cupti_flush(true));
+    WW_TRY(cupti_flush());
     tally heard = take_tally(trace);
     ww_status status = check_whole(&heard);
     *work = (traced_work){add_up(&heard.kernels), add_up(&heard.copies), heard.has_many_devices};

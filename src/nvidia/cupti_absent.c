@@ -26,6 +26,11 @@ ww_status cupti_watch_calls(bool is_on)
     return FAIL(WW_ERROR_DEVICE, REASON);
 }
 
+uint32_t cupti_latest_launch(void)
+{
+    return 0;
+}
+
 ww_status cupti_record_kernels(void)
 {
     return FAIL(WW_ERROR_DEVICE, REASON);
@@ -36,9 +41,8 @@ ww_status cupti_record_copies(void)
     return FAIL(WW_ERROR_DEVICE, REASON);
 }
 
-ww_status cupti_flush(bool is_forced)
+ww_status cupti_flush(void)
 {
-    (void)is_forced;
     return FAIL(WW_ERROR_DEVICE, REASON);
 }
 

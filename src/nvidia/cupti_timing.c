@@ -14,6 +14,7 @@ static CUpti_SubscriberHandle subscriber;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cupti_listener current_listener;
 static atomic_size_t dropped_count;
+static _Thread_local uint32_t latest_launch;
 
 static const CUpti_ActivityKind copy_kinds[] = {
     CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
@@ -96,9 +97,13 @@ static void tell_of_call(const CUpti_CallbackData *call)
     if (call->callbackSite != CUPTI_API_EXIT || !call->functionName)
         return;
     const CUresult *result = call->functionReturnValue;
-    for (size_t i = 0; i < COUNT_OF(queuers); i++)
-        if (string_starts(call->functionName, queuers[i].prefix) && *result == CUDA_SUCCESS)
-            tell(queuers[i].event, call->context);
+    for (size_t i = 0; i < COUNT_OF(queuers); i++) {
+        if (!string_starts(call->functionName, queuers[i].prefix) || *result != CUDA_SUCCESS)
+            continue;
+        if (queuers[i].event == CONTEXT_LAUNCHED)
+            latest_launch = call->correlationId;
+        tell(queuers[i].event, call->context);
+    }
 }
 
 static void CUPTIAPI hear_callback(void *context, CUpti_CallbackDomain domain,
@@ -148,6 +153,11 @@ ww_status cupti_watch_calls(bool is_on)
     return cupti_check(cupti.cuptiEnableDomain(is_on, subscriber, CUPTI_CB_DOMAIN_DRIVER_API));
 }
 
+uint32_t cupti_latest_launch(void)
+{
+    return latest_launch;
+}
+
 ww_status cupti_record_kernels(void)
 {
     return cupti_check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
@@ -160,10 +170,9 @@ ww_status cupti_record_copies(void)
     return WW_OK;
 }
 
-ww_status cupti_flush(bool is_forced)
+ww_status cupti_flush(void)
 {
-    uint32_t flags = is_forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0;
-    return cupti_check(cupti.cuptiActivityFlushAll(flags));
+    return cupti_check(cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
 }
 
 size_t cupti_dropped_count(void)

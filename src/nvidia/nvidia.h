@@ -33,13 +33,15 @@ void cupti_stop(void);
 /* Whether the listener hears of queued work, which slows every call of the driver. */
 ww_status cupti_watch_calls(bool is_on);
 
+/* The correlation in the record of this thread's latest launch while calls were watched. */
+uint32_t cupti_latest_launch(void);
+
 /* From now on, records every kernel in the process, or every copy and memset. */
 ww_status cupti_record_kernels(void);
 ww_status cupti_record_copies(void);
 
-/* Delivers the records of finished work. Unfinished work can hold those back, unless `is_forced`:
- * then it is delivered too, with times of zero. */
-ww_status cupti_flush(bool is_forced);
+/* Delivers every record. Those of unfinished work have times of zero. */
+ww_status cupti_flush(void);
 
 /* The records that were dropped since cupti_start(). */
 size_t cupti_dropped_count(void);

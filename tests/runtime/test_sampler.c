@@ -3,6 +3,7 @@
 
 /* At least 100 microseconds on any clock of up to 4 GHz. */
 enum { SPIN_CYCLES = 400000, SPIN_AT_LEAST_NS = 100000 };
+enum { MANY_LAUNCHES = 500 };
 
 static ww_device *device;
 static ww_kernel *spin;
@@ -47,19 +48,60 @@ TEST(a_timer_spans_the_kernel)
     ww_timer_free(timer);
 }
 
+static ww_clock clock_used(ww_clock wanted, size_t samples)
+{
+    ww_sampler_options options = {.size = sizeof options, .clock = wanted, .samples = samples};
+    ww_timing *timing;
+    assert_ok(ww_sample(device, launch, &(counts){0}, &options, &timing));
+    ww_clock clock = ww_timing_clock(timing);
+    ww_timing_free(timing);
+    return clock;
+}
+
+/* A CUPTI that has worked once must go on working. */
+static void need_cupti(void)
+{
+    static bool has_worked;
+    has_worked = has_worked || clock_used(WW_CLOCK_CUPTI, 1) == WW_CLOCK_CUPTI;
+    if (!has_worked)
+        skip();
+}
+
 TEST(cupti_stays_the_clock_however_often_it_attaches)
 {
-    ww_sampler_options options = {.size = sizeof options, .clock = WW_CLOCK_CUPTI, .samples = 1};
-    for (int round = 0; round < 25; round++) {
-        ww_timing *timing;
-        assert_ok(ww_sample(device, launch, &(counts){0}, &options, &timing));
-        ww_clock clock = ww_timing_clock(timing);
-        ww_timing_free(timing);
-        if (round == 0 && clock != WW_CLOCK_CUPTI)
-            skip();
-        assert_int_equal(clock, WW_CLOCK_CUPTI);
-        options.samples = 600;
+    need_cupti();
+    for (int round = 0; round < 25; round++)
+        assert_int_equal(clock_used(WW_CLOCK_CUPTI, 600), WW_CLOCK_CUPTI);
+}
+
+/* Timing with events loads and unloads kernels while CUPTI does not look. */
+TEST(cupti_stays_the_clock_when_kernels_take_the_places_of_others)
+{
+    need_cupti();
+    for (int round = 0; round < 60; round++) {
+        assert_int_equal(clock_used(WW_CLOCK_EVENTS, 1), WW_CLOCK_EVENTS);
+        assert_int_equal(clock_used(WW_CLOCK_CUPTI, 1), WW_CLOCK_CUPTI);
     }
+}
+
+static ww_status launch_many(void *context)
+{
+    for (int i = 0; i < MANY_LAUNCHES; i++)
+        WW_TRY(launch(context));
+    return WW_OK;
+}
+
+TEST(work_whose_records_fill_several_buffers_is_timed_whole)
+{
+    need_cupti();
+    ww_sampler_options options = {.size = sizeof options, .clock = WW_CLOCK_CUPTI, .samples = 3};
+    ww_timing *one;
+    ww_timing *many;
+    assert_ok(ww_sample(device, launch, &(counts){0}, &options, &one));
+    assert_ok(ww_sample(device, launch_many, &(counts){0}, &options, &many));
+    assert_true(ww_timing_low_ns(many) >= 0.9 * MANY_LAUNCHES * ww_timing_low_ns(one));
+    ww_timing_free(one);
+    ww_timing_free(many);
 }
 
 TEST(every_clock_resets_before_each_launch_and_names_itself)
@@ -116,6 +158,8 @@ int main(int argument_count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_timer_spans_the_kernel),
         cmocka_unit_test(cupti_stays_the_clock_however_often_it_attaches),
+        cmocka_unit_test(cupti_stays_the_clock_when_kernels_take_the_places_of_others),
+        cmocka_unit_test(work_whose_records_fill_several_buffers_is_timed_whole),
         cmocka_unit_test(every_clock_resets_before_each_launch_and_names_itself),
         cmocka_unit_test(a_failing_launch_ends_the_sampling),
         cmocka_unit_test(a_launch_that_waits_does_not_hang_behind_the_gate),
