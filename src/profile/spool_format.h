@@ -61,6 +61,7 @@ typedef enum record_kind {
     RECORD_PROCESS,     /* pid, rank, number of ranks; the command line */
     RECORD_HOST,        /* its name */
     RECORD_NAME,        /* slot; the name */
+    RECORD_LAUNCH_NAME, /* correlation, name: it overrides that of the kernel's record to come */
     RECORD_DEVICE,      /* number, each byte of its UUID; its name */
     RECORD_RANGE_START, /* time, thread, key, domain's slot, range_kind; the name */
     RECORD_RANGE_END,   /* time, key */

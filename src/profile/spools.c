@@ -28,8 +28,9 @@ typedef struct reader {
     int64_t process;
     int64_t pid;
     json_t *host;
-    json_t *open_ranges; /* by key */
-    int64_t paused_ns;   /* -1 while recording */
+    json_t *open_ranges;  /* by key */
+    json_t *launch_names; /* their ids by correlation, until the kernel's record comes */
+    int64_t paused_ns;    /* -1 while recording */
     bool is_incomplete;
     struct {
         char *text;
@@ -100,6 +101,37 @@ static ww_status resolve_name(reader *state, bool is_call, int64_t *slot)
     return WW_OK;
 }
 
+typedef struct number_key {
+    char text[24];
+} number_key;
+
+static number_key key_of(int64_t value)
+{
+    number_key key;
+    FORMAT(key.text, "%lld", (long long)value);
+    return key;
+}
+
+static ww_status keep_launch_name(reader *state, const record *found)
+{
+    int64_t name = found->values[1];
+    WW_TRY(resolve_name(state, false, &name));
+    result_set(state->launch_names, key_of(found->values[0]).text, json_integer(name));
+    return WW_OK;
+}
+
+static void prefer_launch_name(reader *state, int64_t *kernel)
+{
+    enum { CORRELATION_POSITION = 2, GRAPH_POSITION = 6 };
+    if (json_object_size(state->launch_names) == 0 || kernel[GRAPH_POSITION] != 0)
+        return;
+    number_key key = key_of(kernel[CORRELATION_POSITION]);
+    json_t *name = json_object_get(state->launch_names, key.text);
+    if (name)
+        kernel[row_kinds[RECORD_KERNEL].name_position] = json_integer_value(name);
+    json_object_del(state->launch_names, key.text);
+}
+
 static ww_status add_row(reader *state, record_kind kind, const int64_t *values, size_t count)
 {
     int64_t row[1 + MOST_VALUES] = {state->process};
@@ -114,6 +146,8 @@ static ww_status add_row(reader *state, record_kind kind, const int64_t *values,
     }
     if (row_kinds[kind].name_position >= 0)
         WW_TRY(resolve_name(state, kind == RECORD_CALL, &row[1 + row_kinds[kind].name_position]));
+    if (kind == RECORD_KERNEL)
+        prefer_launch_name(state, row + 1);
     return batch_add(state->batches[kind], row);
 }
 
@@ -164,21 +198,18 @@ static ww_status start_range(reader *state, const record *found)
         result_set(range, "end_ns", json_integer(start_ns));
         return store_run(state->profile, "add_range", range);
     }
-    char key[24];
-    FORMAT(key, "%lld", (long long)found->values[2]);
-    result_set(state->open_ranges, key, range);
+    result_set(state->open_ranges, key_of(found->values[2]).text, range);
     return WW_OK;
 }
 
 /* One that began while recording was paused has no start. */
 static ww_status end_range(reader *state, const record *found)
 {
-    char key[24];
-    FORMAT(key, "%lld", (long long)found->values[1]);
-    json_t *range = json_incref(json_object_get(state->open_ranges, key));
+    number_key key = key_of(found->values[1]);
+    json_t *range = json_incref(json_object_get(state->open_ranges, key.text));
     if (!range)
         return WW_OK;
-    json_object_del(state->open_ranges, key);
+    json_object_del(state->open_ranges, key.text);
     result_set(range, "end_ns", json_integer(found->values[0] + state->run->start_ns));
     return store_run(state->profile, "add_range", range);
 }
@@ -209,6 +240,8 @@ static ww_status take_record(reader *state, const record *found)
         return WW_OK;
     case RECORD_NAME:
         return set_name(state, found);
+    case RECORD_LAUNCH_NAME:
+        return keep_launch_name(state, found);
     case RECORD_DEVICE:
         return add_device(state, found);
     case RECORD_RANGE_START:
@@ -296,6 +329,7 @@ static ww_status load_spool(reader *state, const char *name, bool *has_timed_out
     state->process = 0;
     state->host = NULL;
     state->open_ranges = json_object();
+    state->launch_names = json_object();
     state->paused_ns = -1;
     state->is_incomplete = false;
     spool_header header = {0};
@@ -306,6 +340,7 @@ static ww_status load_spool(reader *state, const char *name, bool *has_timed_out
         free(state->names[slot].text);
     memset(state->names, 0, sizeof state->names);
     json_decref(state->open_ranges);
+    json_decref(state->launch_names);
     json_decref(state->host);
     fclose(spool);
     return status;

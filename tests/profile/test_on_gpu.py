@@ -29,7 +29,8 @@ def program(source, *arguments):
     if not shutil.which("nvcc"):
         pytest.skip("needs nvcc")
     name = Path(source).stem
-    subprocess.run(["nvcc", "-arch=native", "-O2", "-o", name, PROGRAMS / source], check=True)
+    flags = ["-arch=native", "-O2", "-lcuda"]
+    subprocess.run(["nvcc", *flags, "-o", name, PROGRAMS / source], check=True)
     return [f"./{name}", *arguments]
 
 
@@ -116,6 +117,20 @@ def test_a_fault_keeps_earlier_kernels_and_gives_its_own_no_time(ending, status)
 
 def test_from_start_off_honours_the_profiler_calls():
     assert calls(profile("--from-start", "off", *program("endings.cu", "window"))) == {"iterate": 3}
+
+
+@pytest.mark.parametrize("from_start", ["on", "off"])
+@pytest.mark.parametrize(("way", "turns"), [("module", 100), ("runtime", 100), ("context", 8)])
+def test_a_kernel_never_takes_the_name_of_an_unloaded_one(way, turns, from_start):
+    result = profile("--from-start", from_start, *program("reloads.cu", way, str(turns)))
+    assert calls(result) == {f"turn_{turn}": 1 for turn in range(turns)}
+    assert not result["notes"]
+
+
+def test_a_graph_after_an_unload_has_the_right_names_or_a_note():
+    result = profile(*program("reloads.cu", "graph", "100"))
+    are_right = calls(result) == {f"turn_{turn}": 1 for turn in range(100)}
+    assert are_right or "the name of an unloaded one" in notes(result)
 
 
 @pytest.mark.parametrize("is_outside", [False, True])

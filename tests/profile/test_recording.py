@@ -53,6 +53,28 @@ def test_more_names_than_the_agent_keeps_stay_apart():
     assert calls(profile(*mock_program(body))) == {f"kernel{i}": 2 for i in range(20000)}
 
 
+def test_kernels_keep_their_names_after_an_unload():
+    body = "launch(2, 'gone'); cuda.mock_unload(); launch(3000, 'new', 10); launch(5, 'newer')"
+    result = profile(*mock_program(body), env={"MOCK_VERSION": "130001"})
+    assert calls(result) == {"gone": 2, "new": 3000, "newer": 5}
+    assert not result["notes"]
+
+
+@pytest.mark.parametrize(
+    ("version", "steps", "note_count"),
+    [
+        ("28", "unload(); graph(); graph()", 1),
+        ("130400", "unload(); graph()", 1),
+        ("130400", "graph(); unload()", 0),
+        ("130401", "unload(); graph()", 0),
+    ],
+)
+def test_a_graph_whose_names_may_be_stale_is_noted(version, steps, note_count):
+    body = f"unload, graph = cuda.mock_unload, cuda.mock_launch_empty_graph; launch(1); {steps}"
+    result = profile(*mock_program(body), env={"MOCK_VERSION": version})
+    assert notes(result).count("the name of an unloaded one") == note_count
+
+
 def test_input_output_arguments_and_status_pass_through():
     body = "launch(1); print(input(), sys.argv[1:]); print('aside', file=sys.stderr); sys.exit(42)"
     words = ["--json", "", "a=b c", "$HOME"]

@@ -2,6 +2,7 @@
 #include "profile/agent/capture.h"
 
 #include "nvidia/cupti_library.h"
+#include "profile/agent/reloads.h"
 
 #include <cupti.h>
 #include <fnmatch.h>
@@ -38,6 +39,7 @@ static void on_context(const CUpti_CallbackData *call)
 
 static void on_launch(const CUpti_CallbackData *call)
 {
+    reloads_on_launch(call);
     if (has_succeeded(call)) {
         tracing_expect(call->correlationId);
     } else if (has_returned(call) && call->symbolName) {
@@ -113,6 +115,7 @@ static const struct {
     {"cuCtxCreate*", on_context, 0},
     {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_launch, 0},
     {"?(__)cudaLaunch@(Kernel|KernelExC|CooperativeKernel)?(_*)", on_launch, 0},
+    {"cuGraphLaunch?(_ptsz)", reloads_on_graph_launch, 0},
     {"cuMemAlloc_v2", on_allocation, 0},
     {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy, 0},
     {"cu@(@(Ctx|Stream|Event)Synchronize|MemcpyDtoH)*", on_wait, 0},
@@ -141,16 +144,24 @@ static void on_trouble(CUpti_CallbackId severity, const trouble *report)
                    report->message ? report->message : "it gave no details");
 }
 
+static void on_resource(CUpti_CallbackId event, const CUpti_ResourceData *resource)
+{
+    if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+        modules_on_image(resource->resourceDescriptor);
+    else if (event == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
+        reloads_on_unload();
+    else if (event == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED)
+        spool_put_span(SPAN_STARTUP, driver_start_ns, agent_time_ns());
+}
+
 static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId function,
                               const void *details)
 {
     (void)unused;
     if (agent_is_stale_copy())
         return;
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE && function == CUPTI_CBID_RESOURCE_MODULE_LOADED)
-        modules_on_image(((const CUpti_ResourceData *)details)->resourceDescriptor);
-    else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-        spool_put_span(SPAN_STARTUP, driver_start_ns, agent_time_ns());
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        on_resource(function, details);
     else if ((unsigned)domain == STATE_DOMAIN)
         on_trouble(function, details);
     else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !capture_is_working())
@@ -187,6 +198,7 @@ ww_status callbacks_start(void)
     if (agent.flags & AGENT_CAPTURES)
         WW_TRY(CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                           CUPTI_CBID_RESOURCE_MODULE_LOADED));
+    WW_TRY(reloads_watch(subscriber));
     watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers);
     watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers);
     return CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,

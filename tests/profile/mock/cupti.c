@@ -20,12 +20,13 @@ typedef union any_record {
     CUpti_ActivityDevice4 device;
 } any_record;
 
-enum { LAUNCH = 1, UPLOAD, START, STOP, QUERY, TOO_NEW };
+enum { LAUNCH = 1, UPLOAD, START, STOP, GRAPH, QUERY, TOO_NEW };
 static const char *const call_names[] = {NULL,
                                          "cuLaunchKernel",
                                          "cuMemcpyHtoD_v2",
                                          "cuProfilerStart",
                                          "cuProfilerStop",
+                                         "cuGraphLaunch",
                                          "cuCtxGetCurrent",
                                          "cuCtxCreate_v9"};
 
@@ -43,6 +44,9 @@ static size_t dropped_count;
 static uint32_t correlation;
 static CUcontext calling_context;
 static bool is_subscribed;
+static bool are_unloads_watched;
+static const char *launched_name;
+static const char *stale_name;
 
 static void deliver(void)
 {
@@ -76,6 +80,7 @@ static void call(unsigned function, const void *parameters)
     CUresult result = CUDA_SUCCESS;
     CUpti_CallbackData details = {.functionName = call_names[function],
                                   .context = calling_context,
+                                  .symbolName = launched_name,
                                   .functionParams = parameters,
                                   .functionReturnValue = &result,
                                   .correlationData = &(uint64_t){0},
@@ -112,7 +117,7 @@ MOCK void mock_init(void)
 /* Each launch has three lesser calls beside it, as in CuPy. */
 MOCK void mock_launch(const char *name, int count, int duration_ns)
 {
-    const char *lasting_name = strdup(name);
+    launched_name = strdup(name);
     for (int i = 0; i < count; i++) {
         for (int query = 0; query < 3; query++)
             call(QUERY, NULL);
@@ -122,9 +127,23 @@ MOCK void mock_launch(const char *name, int count, int duration_ns)
                                        .end = start_ns + duration_ns, .contextId = 1, .streamId = 7,
                                        .gridX = 4, .gridY = 1, .gridZ = 1, .blockX = 128,
                                        .blockY = 1, .blockZ = 1, .correlationId = correlation,
-                                       .name = lasting_name}});
+                                       .name = stale_name ? stale_name : launched_name}});
     }
-} /* NOLINT(clang-analyzer-unix.Malloc): CUPTI's names last as long as the process */
+}
+
+/* Later kernels' records bear the name of the last one, as they can in an older CUPTI. */
+MOCK void mock_unload(void)
+{
+    stale_name = launched_name;
+    if (are_unloads_watched)
+        subscriber(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+                   &(CUpti_ResourceData){0});
+}
+
+MOCK void mock_launch_empty_graph(void)
+{
+    call(GRAPH, NULL);
+}
 
 MOCK void mock_upload(const void *source, int size_bytes)
 {
@@ -184,7 +203,8 @@ MOCK void mock_take_over(void)
 
 MOCK CUptiResult cuptiGetVersion(uint32_t *version)
 {
-    *version = CUPTI_API_VERSION;
+    const char *chosen = getenv("MOCK_VERSION");
+    *version = chosen ? (uint32_t)strtol(chosen, NULL, 10) : CUPTI_API_VERSION;
     return CUPTI_SUCCESS;
 }
 
@@ -244,6 +264,8 @@ MOCK CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle han
         return CUPTI_ERROR_INVALID_PARAMETER;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         is_watched[cbid] = enable;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && cbid == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
+        are_unloads_watched = enable;
     return CUPTI_SUCCESS;
 }
 
