@@ -87,7 +87,7 @@ static ww_status print_tables(session *state, const json_t *process)
         nvprof_banner(report, "Warning: Found %.0f invalid records in the result.",
                       result_figure_at(process, "untimed"));
         nvprof_banner(report, "Warning: That work had not finished when a kernel faulted or the "
-                              "process ended.");
+                              "process ended, or CUPTI lost its times.");
     }
     if (!(state->options.switches & (NVPROF_SUMMARIES | NVPROF_TRACES)))
         return WW_OK;

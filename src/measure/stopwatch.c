@@ -1,6 +1,7 @@
 /* Taking one sample of some work: reset, flush, gate, and read a clock. */
 #include "measure/stopwatch.h"
 
+#include "measure/kernel_log.h"
 #include "measure/probe.h"
 #include "measure/statistics.h"
 #include "nvidia/nvidia.h"
@@ -26,12 +27,6 @@ typedef struct mailbox {
     double megahertz;
 } mailbox;
 
-typedef struct kernel_record {
-    uint32_t correlation;
-    uint64_t start_ns;
-    uint64_t end_ns;
-} kernel_record;
-
 struct stopwatch {
     ww_device *device;
     ww_stream *stream;
@@ -46,7 +41,7 @@ struct stopwatch {
     /* Its name would not do: CUPTI can give a kernel the name of one that was unloaded. */
     uint32_t gate_correlation;
     double overhead_ns;
-    LIST(kernel_record) records;
+    kernel_log records;
 };
 
 const char *clock_name(ww_clock clock)
@@ -59,44 +54,12 @@ const char *cache_name(ww_cache cache)
     return cache == WW_CACHE_COLD ? "cold" : "warm";
 }
 
-static void keep_record(void *context, const activity *record)
-{
-    stopwatch *watch = context;
-    if (record->kind != ACTIVITY_KERNEL)
-        return;
-    kernel_record kept = {record->correlation, record->start_ns, record->end_ns};
-    (void)LIST_PUSH(&watch->records, kept);
-}
-
-/* The time of the kernels that followed the gate. */
 static ww_status read_records(stopwatch *watch, uint64_t kernel_count, double *elapsed_ns)
 {
     WW_TRY(cupti_flush());
-    /* The earliest, since CUPTI 13.0 can give a graph's kernels a wrong correlation. */
-    uint64_t gate_ns = UINT64_MAX;
-    for (size_t i = 0; i < watch->records.count; i++)
-        if (watch->records.items[i].correlation == watch->gate_correlation)
-            gate_ns = smaller(gate_ns, watch->records.items[i].start_ns);
-    uint64_t start_ns = UINT64_MAX;
-    uint64_t end_ns = 0;
-    uint64_t sum_ns = 0;
-    uint64_t recorded_count = 0;
-    for (size_t i = 0; i < watch->records.count; i++) {
-        const kernel_record *record = &watch->records.items[i];
-        if (record->start_ns > gate_ns) {
-            start_ns = smaller(start_ns, record->start_ns);
-            end_ns = larger(end_ns, record->end_ns);
-            sum_ns += record->end_ns - record->start_ns;
-            recorded_count++;
-        }
-    }
-    watch->records.count = 0;
-    if (gate_ns == 0 || end_ns <= start_ns)
-        return FAIL(WW_ERROR_DEVICE, "CUPTI recorded no kernel for the timed work");
-    if (kernel_count > 1 && recorded_count < kernel_count)
-        return FAIL(WW_ERROR_DEVICE, "CUPTI recorded only %llu of the job's %llu kernels",
-                    (unsigned long long)recorded_count, (unsigned long long)kernel_count);
-    *elapsed_ns = (double)(kernel_count > 1 ? sum_ns : end_ns - start_ns);
+    WW_TRY(kernel_log_time(&watch->records, watch->gate_correlation, kernel_count, elapsed_ns));
+    if (cupti_dropped_count() > 0)
+        return FAIL(WW_ERROR_DEVICE, "CUPTI dropped some of its records");
     return WW_OK;
 }
 
@@ -239,7 +202,7 @@ static bool cupti_times_empty_kernel(stopwatch *watch)
 
 static void try_cupti(stopwatch *watch)
 {
-    cupti_listener listener = {.on_record = keep_record, .context = watch};
+    cupti_listener listener = {.on_record = kernel_log_add, .context = &watch->records};
     if (cupti_start(watch->device->info.driver_version, listener) == WW_OK) {
         watch->clock = WW_CLOCK_CUPTI;
         if (cupti_watch_calls(true) == WW_OK && cupti_record_kernels() == WW_OK &&
@@ -278,7 +241,8 @@ ww_status stopwatch_create(ww_device *device, ww_clock clock, ww_stream *stream,
                            .stream = stream,
                            .clock = WW_CLOCK_HOST,
                            .cache = WW_CACHE_WARM,
-                           .is_gated = true};
+                           .is_gated = true,
+                           .records = KERNEL_LOG_EMPTY};
     ww_status status = device->info.is_host ? WW_OK : set_up_device_clock(created, clock);
     if (status == WW_OK)
         *watch = created;
@@ -300,7 +264,7 @@ void stopwatch_free(stopwatch *watch)
     ww_timer_free(watch->timer);
     ww_pinned_free(watch->device, watch->mail);
     text_free(&watch->warnings);
-    free(watch->records.items);
+    kernel_log_free(&watch->records);
     free(watch);
 }
 

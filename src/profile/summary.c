@@ -68,8 +68,8 @@ static void note_untimed(json_t *result, const char *table)
         count += result_integer_at(json_array_get(rows, i), "untimed_calls");
     if (count > 0)
         result_note(result,
-                    "%lld of the %s had not finished when a kernel faulted or the process ended; "
-                    "they are counted, but have no time",
+                    "%lld of the %s had not finished when a kernel faulted or the process ended, "
+                    "or CUPTI lost their times; they are counted, but have no time",
                     count, table);
 }
 

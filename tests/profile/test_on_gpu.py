@@ -120,7 +120,9 @@ def test_from_start_off_honours_the_profiler_calls():
 
 
 @pytest.mark.parametrize("from_start", ["on", "off"])
-@pytest.mark.parametrize(("way", "turns"), [("module", 100), ("runtime", 100), ("context", 8)])
+@pytest.mark.parametrize(
+    ("way", "turns"), [("module", 100), ("runtime", 100), ("legacy", 100), ("context", 8)]
+)
 def test_a_kernel_never_takes_the_name_of_an_unloaded_one(way, turns, from_start):
     result = profile("--from-start", from_start, *program("reloads.cu", way, str(turns)))
     assert calls(result) == {f"turn_{turn}": 1 for turn in range(turns)}

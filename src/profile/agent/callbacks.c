@@ -115,6 +115,7 @@ static const struct {
     {"cuCtxCreate*", on_context, 0},
     {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_launch, 0},
     {"?(__)cudaLaunch@(Kernel|KernelExC|CooperativeKernel)?(_*)", on_launch, 0},
+    {"cuLaunch?(Grid|GridAsync)", reloads_on_launch, 0},
     {"cuGraphLaunch?(_ptsz)", reloads_on_graph_launch, 0},
     {"cuMemAlloc_v2", on_allocation, 0},
     {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy, 0},
@@ -125,6 +126,7 @@ static const struct {
     {"cuStreamBeginCapture*", capture_on_graph_begin, AGENT_CAPTURES},
     {"cuStreamEndCapture*", capture_on_graph_end, AGENT_CAPTURES},
     {"cuModuleLoad?(Data|DataEx|FatBinary)", modules_on_load, AGENT_CAPTURES},
+    {"cuModuleUnload", modules_on_unload, AGENT_CAPTURES},
     {"cu@(Tex|Surf)ObjectCreate", modules_on_texture, AGENT_CAPTURES},
 };
 

@@ -43,14 +43,26 @@ static bool has_succeeded(const CUpti_CallbackData *call)
            *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS;
 }
 
+/* The driver gives a handle out again. */
+static void forget(CUmodule module)
+{
+    for (size_t i = 0; i < REMEMBERED; i++)
+        if (handles[i] == module)
+            handles[i] = NULL;
+}
+
+void modules_on_unload(const CUpti_CallbackData *call)
+{
+    if (call->callbackSite == CUPTI_API_ENTER)
+        forget(((const cuModuleUnload_params *)call->functionParams)->hmod);
+}
+
 /* Each call that comes here has the place for the module first. */
 void modules_on_load(const CUpti_CallbackData *call)
 {
     if (has_succeeded(call)) {
         CUmodule module = *((const cuModuleLoad_params *)call->functionParams)->module;
-        for (size_t i = 0; i < REMEMBERED; i++)
-            if (handles[i] == module)
-                handles[i] = NULL;
+        forget(module);
         if (loaded_by_this_thread)
             handles[loaded_by_this_thread % REMEMBERED] = module;
     }

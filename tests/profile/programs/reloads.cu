@@ -1,5 +1,6 @@
 // Loads, launches and unloads so many kernels, each of a new name, in the way that is named. Only
 // the launches are in the profiler's window.
+#define CUDA_ENABLE_DEPRECATED
 #include "common.cuh"
 
 #include <cuda.h>
@@ -26,6 +27,12 @@ static void launch_in_graph(CUfunction kernel)
     check(cudaGraphDestroy(graph));
 }
 
+static void launch_the_old_way(CUfunction kernel)
+{
+    check_driver(cuFuncSetBlockShape(kernel, 1, 1, 1));
+    check_driver(cuLaunchGrid(kernel, 1, 1));
+}
+
 static void use_module(const std::string &ptx, const std::string &name, const std::string &way)
 {
     CUmodule module;
@@ -35,6 +42,8 @@ static void use_module(const std::string &ptx, const std::string &name, const st
     check(cudaProfilerStart());
     if (way == "graph")
         launch_in_graph(kernel);
+    else if (way == "legacy")
+        launch_the_old_way(kernel);
     else
         launch(kernel, nullptr);
     check(cudaDeviceSynchronize());
