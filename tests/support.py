@@ -20,6 +20,20 @@ __global__ void add(const float *a, const float *b, float *c, int n)
     if (i < n) c[i] = a[i] + b[i];
 }}
 """
+# Without its barriers it is faster and has a race, which changes no output.
+BARRIER = f"""#define SYNC 1
+__global__ void k(const int *a, int *c, int n)
+{{
+    __shared__ int kept[256];
+    {INDEX}
+    kept[threadIdx.x] = a[i];
+#if SYNC
+    for (int turn = 0; turn < 200; turn++) __syncthreads();
+#endif
+    int neighbour = kept[threadIdx.x ? threadIdx.x - 1 : 0];
+    c[i] = a[i] + (neighbour == -123456789);
+}}
+"""
 QUICK = ["--samples", "2", "--cache", "warm"]
 
 

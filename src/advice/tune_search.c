@@ -83,13 +83,13 @@ size_t tune_search_next(tune_search *search, bool is_local, size_t wanted, size_
 ww_status tune_search_record(tune_search *search, size_t configuration, double time_ns)
 {
     claim(search, configuration);
-    if (isnan(time_ns))
-        return WW_OK;
     size_t kept = 0;
     for (size_t i = 0; i < search->ranking.count; i++)
         if (search->ranking.items[i].configuration != configuration)
             search->ranking.items[kept++] = search->ranking.items[i];
     search->ranking.count = kept;
+    if (isnan(time_ns))
+        return WW_OK;
     timed_configuration timed = {configuration, time_ns};
     WW_TRY(LIST_PUSH(&search->ranking, timed));
     size_t place = search->ranking.count - 1;

@@ -27,12 +27,18 @@ void candidate_build(candidate *made, const subject *base, byte_span source, con
     candidate_settle(made, build(made, base, source, extra, device));
 }
 
-static ww_status run(candidate *made, const subject *lender, worker *runner)
+ww_status candidate_fill(candidate *made, const subject *lender)
 {
     if (lender && binding_has_same_inputs(lender->bound, made->kernel.bound))
         made->kernel.work.inputs = made->built->work.inputs = lender->work.inputs;
     else if (!made->kernel.inputs.data)
         WW_TRY(subject_fill(&made->kernel));
+    return WW_OK;
+}
+
+static ww_status run(candidate *made, const subject *lender, worker *runner)
+{
+    WW_TRY(candidate_fill(made, lender));
     WW_TRY(side_run(made->built, runner));
     if (trial_has_strays(&made->built->run))
         return FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds; `warpwatch run` shows where");

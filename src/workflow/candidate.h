@@ -21,8 +21,12 @@ void candidate_build(candidate *made, const subject *base, byte_span source, con
 /* Keeps a failure and its message in the candidate. Returns `status`. */
 ww_status candidate_settle(candidate *made, ww_status status);
 
-/* Launches it once, on the lender's inputs if they are what its own would be. `lender` may be
- * NULL. A write out of bounds is a fault. The outcome is kept, and returned. */
+/* Gives a built one its inputs: the lender's, if they are what its own would be. `lender` may be
+ * NULL. */
+ww_status candidate_fill(candidate *made, const subject *lender);
+
+/* Fills it so, and launches it once. A write out of bounds is a fault. The outcome is kept, and
+ * returned. */
 ww_status candidate_run(candidate *made, const subject *lender, worker *runner);
 
 void candidate_free(candidate *freed);

@@ -1,5 +1,6 @@
 /* `compare`: kernels side by side on the same inputs, or two saved runs. */
 #include "workflow/entries.h"
+#include "workflow/quick_check.h"
 #include "workflow/sweep.h"
 #include "workflow/verify.h"
 
@@ -130,6 +131,29 @@ static ww_status check_entries(workbench *bench, contest *state)
     return WW_OK;
 }
 
+/* Equal outputs are no proof: dropping a barrier or a guard often changes none. */
+static ww_status check_accesses(workbench *bench, const contest *state)
+{
+    const subject *kernels[MOST_ENTRIES];
+    json_t *reports[MOST_ENTRIES];
+    for (size_t i = 0; i < state->count; i++)
+        kernels[i] = &state->entries[i].bound.kernel;
+    WW_TRY(quick_check_several(bench, kernels, state->count, reports));
+    for (size_t i = 0; i < state->count; i++) {
+        json_t *findings = result_at(reports[i], "findings");
+        for (size_t j = 0; j < json_array_size(findings); j++) {
+            json_t *found = json_array_get(findings, j);
+            result_set(found, "message",
+                       result_printf("in the entry `%s`, %s", state->entries[i].name,
+                                     result_string_at(found, "message")));
+        }
+        json_array_extend(result_at(bench->result, "findings"), findings);
+        result_take_notes(bench->result, reports[i]);
+        json_decref(reports[i]);
+    }
+    return WW_OK;
+}
+
 static ww_status describe_entries(const contest *state, json_t *result)
 {
     const ww_timing *first = &state->timings[0];
@@ -174,6 +198,7 @@ static ww_status compare_kernels(workbench *bench, const settings *typed, contes
         trials[i] = &bound->built->run;
     }
     WW_TRY(check_entries(bench, state));
+    WW_TRY(check_accesses(bench, state));
     workbench_progress(bench, "timing");
     WW_TRY(trial_sample(trials, state->count, &plan, state->timings));
     return describe_entries(state, bench->result);

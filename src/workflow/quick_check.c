@@ -28,14 +28,24 @@ static bool build_either(void *context, size_t task, size_t thread)
     return true;
 }
 
+static bool is_exempt(const subject *kernel)
+{
+    return kernel->is_compiled || settings_find(&kernel->words, OPTION_NO_CHECK);
+}
+
+static bool build_checker(quick_check *quick, const subject *kernel, const device_info *device)
+{
+    return checker_compile(&kernel->request, device->architecture, &kernel->work, &quick->tool) ==
+           WW_OK;
+}
+
 ww_status quick_check_build(quick_check *quick, subject *kernel, const device_info *device)
 {
     building both = {quick, kernel, device, kernel->request, WW_OK, {0}};
-    quick->is_refused = kernel->is_compiled || settings_find(&kernel->words, OPTION_NO_CHECK);
+    quick->is_refused = is_exempt(kernel);
     parallel_for(quick->is_refused || quick->tool.images[0] ? 1 : 2, build_either, &both);
-    quick->is_built = both.status == WW_OK && !quick->is_refused &&
-                      checker_compile(&kernel->request, device->architecture, &kernel->work,
-                                      &quick->tool) == WW_OK;
+    quick->is_built =
+        both.status == WW_OK && !quick->is_refused && build_checker(quick, kernel, device);
     if (both.status != WW_OK)
         set_error("%s", text_string(&both.error));
     text_free(&both.error);
@@ -43,22 +53,70 @@ ww_status quick_check_build(quick_check *quick, subject *kernel, const device_in
 }
 
 /* A fault or a time-out here is for the real launch to report. */
-bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,
-                     bool with_advice)
+static bool run_into(quick_check *quick, const workflow_host *host, const subject *kernel,
+                     bool with_advice, json_t *result)
 {
     if (!quick->is_built)
         return false;
-    checker_run(&quick->tool, bench->host->worker_program, &kernel->work, &limits);
+    checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
     const check_board *board = quick->tool.board;
     if (board && board->steps_begun > 0 && board->steps_begun < board->layout.launch_count)
-        result_note(bench->result,
+        result_note(result,
                     "there was no time to check the accesses of %s and any later "
                     "kernel; `warpwatch check` does that",
                     board->signatures[board->steps_begun].name);
-    bool has_strays = checker_add_findings(&quick->tool, kernel->path, with_advice, bench->result);
+    bool has_strays = checker_add_findings(&quick->tool, kernel->path, with_advice, result);
     checker_free(&quick->tool);
     quick->is_built = false;
     return has_strays;
+}
+
+bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,
+                     bool with_advice)
+{
+    return run_into(quick, bench->host, kernel, with_advice, bench->result);
+}
+
+typedef struct several {
+    const device_info *device;
+    const subject *const *kernels;
+    quick_check *checks;
+} several;
+
+static bool build_one(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    const several *all = context;
+    const subject *kernel = all->kernels[task];
+    quick_check *quick = &all->checks[task];
+    quick->is_built = !is_exempt(kernel) && build_checker(quick, kernel, all->device);
+    return true;
+}
+
+ww_status quick_check_several(const workbench *bench, const subject *const *kernels, size_t count,
+                              json_t **reports)
+{
+    several all = {&bench->device.device, kernels, calloc(count, sizeof *all.checks)};
+    if (!all.checks)
+        return FAIL_MEMORY();
+    parallel_for(count, build_one, &all);
+    for (size_t i = 0; i < count; i++) {
+        reports[i] = result_create("check");
+        run_into(&all.checks[i], bench->host, kernels[i], false, reports[i]);
+        checker_free(&all.checks[i].tool);
+    }
+    free(all.checks);
+    return WW_OK;
+}
+
+json_t *quick_check_first_error(const json_t *report)
+{
+    if (!result_has_failed(report))
+        return NULL;
+    const json_t *first = json_array_get(result_at(report, "findings"), 0);
+    return result_printf("%s:%lld: %s", result_string_at(first, "file"),
+                         (long long)result_integer_at(first, "line"),
+                         result_string_at(first, "message"));
 }
 
 ww_status quick_check_judge_failure(const json_t *result, ww_status status, const char *message)
@@ -69,8 +127,8 @@ ww_status quick_check_judge_failure(const json_t *result, ww_status status, cons
     bool is_stray = string_equal(result_string_at(first, "rule"), "out-of-bounds");
     if (status == WW_ERROR_FAULT && is_stray && index >= 0 && index < FURTHEST_OVERRUN)
         return WW_OK;
-    if (!result_has_failed(result))
-        return FAIL(status, "%s", message);
-    return FAIL(status, "%s\n%s:%.0f: %s", message, result_string_at(first, "file"),
-                (double)result_integer_at(first, "line"), result_string_at(first, "message"));
+    json_t *error = quick_check_first_error(result);
+    set_error("%s%s%s", message, error ? "\n" : "", error ? json_string_value(error) : "");
+    json_decref(error);
+    return status;
 }

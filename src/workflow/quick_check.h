@@ -20,6 +20,14 @@ ww_status quick_check_build(quick_check *quick, subject *kernel, const device_in
 bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,
                      bool with_advice);
 
+/* Checks subjects that are built and filled. Each of `reports` becomes a result with the findings
+ * and notes on one of them, which the caller frees. */
+ww_status quick_check_several(const workbench *bench, const subject *const *kernels, size_t count,
+                              json_t **reports);
+
+/* A report's first error as `FILE:LINE: MESSAGE`, which the caller frees; NULL if it has none. */
+json_t *quick_check_first_error(const json_t *report);
+
 /* For a launch that failed with `status` and `message`. Returns WW_OK if the findings trace the
  * fault to an array that is too short, and so say all there is to say. Otherwise it fails likewise,
  * and quotes them. */

@@ -14,7 +14,9 @@ typedef struct tuning {
     subject given;
     space choices;
     shard own;
-    candidate baseline; /* the job as given, or else the first configuration that runs */
+    candidate baseline;       /* the job as given, or else the first configuration that runs */
+    bool is_baseline_checked; /* for bugs, which waits until a finalist has one */
+    bool has_baseline_bug;
     verification *check;
     variation varied; /* of a capture */
     sampling_plan plan;
@@ -32,13 +34,15 @@ void tuning_build(const tuning *state, const size_t *configurations, size_t coun
 
 json_t *tuning_describe_config(const tuning *state, size_t configuration);
 
+void tuning_set_time(json_t *described, const ww_timing *timing);
+
 /* Adds a trial, whose reference it takes, to the result and the search. */
 ww_status tuning_record(tuning *state, size_t configuration, json_t *described);
 
 /* Builds, checks, times, stores and records. A configuration's own failure is no error. */
 ww_status tuning_try(tuning *state, const size_t *configurations, size_t count);
 
-/* Times the fastest few again, side by side. */
+/* From tune_finals.c. Checks the fastest few for bugs, and times them again, side by side. */
 ww_status tuning_hold_finals(tuning *state);
 
 #endif

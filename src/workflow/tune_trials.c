@@ -7,13 +7,10 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_FINALISTS = 8, MOST_FINALS = 3 };
-
 /* A first glance cuts the clear losers, and those near the best get a closer look. */
 static const sampling_plan glance = {.samples = 2, .max_time_s = 0.005};
 static const sampling_plan closer_look = {.samples = 9, .max_time_s = 0.1};
 static const double clear_loss = 1.3;
-static const double finalist_margin = 1.08;
 
 typedef struct building {
     const tuning *state;
@@ -66,7 +63,7 @@ static double calendar_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static void set_time(json_t *described, const ww_timing *timing)
+void tuning_set_time(json_t *described, const ww_timing *timing)
 {
     static const char *const keys[] = {"median_ns",  "low_ns", "high_ns",
                                        "samples_ns", "clock",  "cache"};
@@ -163,7 +160,7 @@ static ww_status try_one(tuning *state, size_t configuration, candidate *tried)
         result_set(described, "status", json_string(status_name(tried->status)));
         result_set(described, "message", result_string(text_string(&tried->error)));
     }
-    set_time(described, &timing);
+    tuning_set_time(described, &timing);
     timing_release(&timing);
     /* A lost device, a full disk or a stop is no property of the configuration, and must not be
      * stored as one. */
@@ -194,88 +191,4 @@ ww_status tuning_try(tuning *state, const size_t *configurations, size_t count)
     }
     free(built);
     return status;
-}
-
-static json_t *trial_of(const tuning *state, size_t configuration)
-{
-    size_t place = 0;
-    while (state->configurations.items[place] != configuration)
-        place++;
-    return json_array_get(state->trials, place);
-}
-
-static ww_status time_finalists(tuning *state, candidate *built, size_t count, ww_timing *timings)
-{
-    trial *trials[MOST_FINALISTS];
-    for (size_t i = 0; i < count; i++) {
-        WW_TRY(candidate_run(&built[i], &state->baseline.kernel, &state->bench.device));
-        trials[i] = &built[i].built->run;
-    }
-    return trial_sample(trials, count, &state->plan, timings);
-}
-
-/* Finalists from an earlier run lose that rank, unless they are chosen again. */
-static ww_status store_finals(tuning *state, const size_t *finalists, size_t count,
-                              const ww_timing *timings)
-{
-    for (size_t i = 0; i < json_array_size(state->trials); i++) {
-        json_t *described = json_array_get(state->trials, i);
-        if (json_object_del(described, "finalist") == 0)
-            WW_TRY(tune_store_put(&state->store, described));
-    }
-    for (size_t i = 0; i < count; i++) {
-        json_t *described = trial_of(state, finalists[i]);
-        set_time(described, &timings[i]);
-        WW_TRY(tune_search_record(&state->search, finalists[i], timings[i].facts.time_ns.median));
-        result_set(described, "finalist", json_true());
-        result_note_lines(state->bench.result, timings[i].facts.warnings);
-        WW_TRY(tune_store_put(&state->store, described));
-    }
-    return WW_OK;
-}
-
-static ww_status hold_one_final(tuning *state)
-{
-    size_t finalists[MOST_FINALISTS];
-    size_t count = 0;
-    const timed_configuration *ranking = state->search.ranking.items;
-    for (; count < smaller(MOST_FINALISTS, state->search.ranking.count) &&
-           (count < 2 || ranking[count].time_ns < finalist_margin * ranking[0].time_ns);
-         count++)
-        finalists[count] = ranking[count].configuration;
-    if (count == 0)
-        return WW_OK;
-    candidate *built = calloc(count, sizeof *built);
-    if (!built)
-        return FAIL_MEMORY();
-    workbench_progress(&state->bench, "timing the finalists");
-    tuning_build(state, finalists, count, built);
-    ww_timing timings[MOST_FINALISTS] = {0};
-    int lock = device_lock(&state->bench.device.device);
-    ww_status status = time_finalists(state, built, count, timings);
-    device_unlock(lock);
-    if (status == WW_OK) {
-        status = store_finals(state, finalists, count, timings);
-    } else {
-        result_note(state->bench.result, "the finalists could not be timed again: %s",
-                    ww_last_error());
-        status = WW_OK;
-    }
-    for (size_t i = 0; i < count; i++) {
-        candidate_free(&built[i]);
-        timing_release(&timings[i]);
-    }
-    free(built);
-    return status;
-}
-
-/* If the finalists turn out slower than one that was left out, that one gets its chance. */
-ww_status tuning_hold_finals(tuning *state)
-{
-    for (int round = 0; round < MOST_FINALS && state->search.ranking.count > 0; round++) {
-        WW_TRY(hold_one_final(state));
-        if (result_at(trial_of(state, state->search.ranking.items[0].configuration), "finalist"))
-            break;
-    }
-    return WW_OK;
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ADD, EXAMPLES, INDEX, ROOT, result_of, warpwatch
+from support import ADD, BARRIER, EXAMPLES, INDEX, ROOT, result_of, warpwatch
 
 SAVED = ROOT / "tests" / "fixtures" / "run-1.json"
 OTHERS = f"""
@@ -27,6 +27,17 @@ __global__ void bump(float *x, int n)
 def compare(bench, *words, **options):
     Path("k.cu").write_text(ADD + OTHERS)
     return result_of("compare", "--device", bench.device, "--samples", 12, *words, **options)
+
+
+def test_an_entry_with_a_race_fails_though_its_outputs_match(bench):
+    Path("barrier.cu").write_text(BARRIER)
+    words = ["barrier.cu", "barrier.cu --set SYNC=0", "n=4096"]
+    result = compare(bench, *words, status=1)
+    assert result["check"]["verdict"] == "match"
+    (found,) = result["findings"]
+    assert found["rule"] == "shared-race"
+    assert found["message"].startswith("in the entry `barrier.cu --set SYNC=0`, ")
+    assert not compare(bench, *words, "--no-check")["findings"]
 
 
 def test_entries_share_arrays_by_name_else_by_position(bench):

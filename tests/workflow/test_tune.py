@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ADD, INDEX, PROGRAM, ROOT, result_of, warpwatch
+from support import ADD, BARRIER, INDEX, PROGRAM, ROOT, result_of, warpwatch
 
 # WORK only costs time. MODE 1 to 4 are wrong, do not compile, fault and never end.
 MODES = f"""#define MODE 0
@@ -35,6 +35,22 @@ def tune(bench, source, *words, **options):
 
 def statuses(result, name):
     return {trial["config"][name]: trial["status"] for trial in result["trials"]}
+
+
+def test_a_faster_configuration_with_a_race_does_not_win(bench):
+    words = ["n=4096", "--try", "SYNC=0,1", "--results", "kept"]
+    for result in (tune(bench, BARRIER, *words), result_of("tune", "--results", "kept")):
+        assert statuses(result, "SYNC") == {0: "fault", 1: "ok"}
+        assert result["best"]["config"] == {"SYNC": 1}
+        assert result["trials"][1]["message"].startswith("kernel.cu:")
+        assert result["trials"][1]["median_ns"] is None
+
+
+def test_a_bug_of_the_baseline_is_reported_once(bench):
+    source = BARRIER.replace("SYNC 1", "SYNC 0")
+    result = tune(bench, source, "n=4096", "--try", "block=64,128", status=1)
+    assert statuses(result, "block") == {64: "ok", 128: "ok"}
+    assert [found["rule"] for found in result["findings"]] == ["shared-race"]
 
 
 def test_every_failure_is_recorded_and_the_search_goes_on(bench):
