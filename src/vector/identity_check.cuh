@@ -27,8 +27,17 @@ template <class Operation, class Given> __device__ bool stands_for_all_ones(Give
         return given == Given(-1) && Operation::combine(T(given), T(0)) == T(0);
 }
 
-// The identity is combined in as often as the device has partial results, so it must at least leave
-// itself unchanged. No other value is tried: 0 is a sound identity for a max of magnitudes.
+// Nearly, since an operation such as log(exp(left) + exp(right)) rounds.
+template <class Operation> __device__ bool keeps(double value)
+{
+    typedef result_of<Operation> T;
+    double change = double(Operation::combine(Operation::identity(), T(value))) - value;
+    return change > -0.0625 && change < 0.0625;
+}
+
+// The identity is combined in as often as the device has partial results, so it must leave itself
+// unchanged. It must also keep 1, or a half where 1 wraps round. Nothing negative is tried: 0 is a
+// sound identity for a max of magnitudes.
 template <class Operation> __device__ void judge_identity(void *verdict)
 {
     auto given = +computed_as<decltype(Operation::ww_given_identity())>(
@@ -37,7 +46,10 @@ template <class Operation> __device__ void judge_identity(void *verdict)
     if (fits<result_of<Operation>>(given) || stands_for_all_ones<Operation>(given)) {
         auto once = Operation::identity();
         auto twice = Operation::combine(once, once);
-        found = twice == once || (twice != twice && once != once) ? is_sound : is_not_neutral;
+        bool keeps_itself = twice == once || (twice != twice && once != once);
+        bool keeps_others = keeps<Operation>(1) ||
+                            (limits<result_of<Operation>>::is_float && keeps<Operation>(0.5));
+        found = keeps_itself && keeps_others ? is_sound : is_not_neutral;
     }
     if (threadIdx.x == 0)
         *(identity_verdict *)verdict = found;

@@ -108,7 +108,7 @@ ww_status reduction_check_identity(const vector_call *call, vector_program *prog
                     call->options.identity, element_info(program_result(program)->type)->name);
     if (verdict == IS_NOT_NEUTRAL)
         return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is not an identity of `%s`: combined with itself, it changes\n"
+                    "%s is not an identity of `%s`: it changes what it is combined with\n"
                     "  give the value that changes nothing, and combine a starting value with the "
                     "result afterwards",
                     call->options.identity, call->options.combine);

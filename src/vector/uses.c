@@ -70,19 +70,39 @@ static bool is_mention(const token *use, const char *name)
     return token_is(use, name) && !token_is_any(use - 1, ". ->");
 }
 
+/* The token before the bracket that holds an argument. */
+static const token *callee_of(const token *argument)
+{
+    const token *open = argument - 1;
+    for (int depth = 0; open->kind != TOKEN_END && !(depth == 0 && token_is(open, "(")); open--)
+        depth += token_is(open, ")") - token_is(open, "(");
+    return open->kind == TOKEN_END ? open : open - 1;
+}
+
+/* CUDA's own functions take values. The user's lambdas, macros and functions may not. */
+static bool takes_values(const vector_call *call, const token *callee)
+{
+    if (callee->kind != TOKEN_WORD || token_is_any(callee, "sizeof decltype") ||
+        strpbrk(call->code, "[#"))
+        return false;
+    byte_span preamble = string_span(call->options.preamble ? call->options.preamble : "");
+    return !span_has_word(preamble, "include") &&
+           !memmem(preamble.data, preamble.size, callee->start, callee->length);
+}
+
 /* Not where only its type counts, nor where a pointer or a reference to it may be made. */
-static bool is_surely_read(const token *use)
+static bool is_surely_read(const vector_call *call, const token *use)
 {
     if (token_is_any(use - 1, "& sizeof") || (token_is(use - 1, ")") && token_is(use - 2, "&")))
         return false;
     if (token_is(use - 1, "="))
         return use[-2].kind != TOKEN_WORD || !token_is(use - 3, "&");
     return !token_is_any(use - 1, "( ,") || !token_is_any(use + 1, ") ,") ||
-           token_is_any(use - 2, "if while");
+           token_is_any(use - 2, "if while") || takes_values(call, callee_of(use));
 }
 
 /* Whether the first mention of a vector needs its old value, as in `c += 1` or `c = max(c, a)`. */
-static bool starts_by_reading(const token *first, const char *name)
+static bool starts_by_reading(const vector_call *call, const token *first, const char *name)
 {
     const token *use = first;
     while (use->kind != TOKEN_END && !is_mention(use, name))
@@ -91,7 +111,7 @@ static bool starts_by_reading(const token *first, const char *name)
         return false;
     const token *assignment = assignment_to(use, use);
     if (!assignment)
-        return is_surely_read(use);
+        return is_surely_read(call, use);
     if (!token_is(assignment, "="))
         return true;
     int depth = 0;
@@ -132,7 +152,8 @@ ww_status uses_read(const vector_call *call, const token *first, code_traits *tr
             WW_TRY(check_use(use, named->name));
             traits->is_written[i] |= is_written_at(use);
         }
-        traits->is_updated[i] = traits->is_written[i] && starts_by_reading(first, named->name);
+        traits->is_updated[i] =
+            traits->is_written[i] && starts_by_reading(call, first, named->name);
     }
     return WW_OK;
 }

@@ -320,6 +320,8 @@ def test_an_operand_may_give_only_the_length_or_be_named_by_a_macro(device):
         "c = i ? 1 : max(c, 2)",
         "int t = c; c = t",
         "if (c) c = 1",
+        "int t = max(c, 2); c = t",
+        "if (max(abs(1), c) > 2) c = 1; else c = 0",
     ],
 )
 def test_reading_an_array_that_is_only_an_output_is_refused(device, code):
@@ -335,6 +337,7 @@ def test_reading_an_array_that_is_only_an_output_is_refused(device, code):
         "c = 1, c += 3",
         "c = sizeof(c)",
         "put(c); c += 2",
+        "auto set = [](int &x) { x = 2; }; set(c); c += 2",
         "int &r = c; r = 3; c++",
         "*(unsigned *)&c = 4",
     ],
@@ -360,6 +363,8 @@ def test_an_output_may_be_read_once_it_is_written(device, code):
         ("f4", "min(left, right)", 1e300, "does not fit float32"),
         ("i4", "left + right", 100, "100 is not an identity"),
         ("f4", "left * right", 2, "2 is not an identity"),
+        ("f4", "left * right", 0, "0 is not an identity"),
+        ("i4", "min(left, right)", 0, "0 is not an identity"),
     ],
 )
 def test_a_wrong_identity_is_refused(device, dtype, op, identity, reason):
@@ -383,6 +388,8 @@ def test_a_wrong_identity_is_refused(device, dtype, op, identity, reason):
         ("f4", "min(left, right)", 2**63 - 1, 3),
         ("f4", "min(left, right)", "__int_as_float(0x7f800000)", 3),
         ("f8", "fmax(left, right)", np.nan, 9),
+        ("f8", "fmod(left + right, 1.0)", 0, 0),
+        ("f4", "left && right", 1, 1),
     ],
 )
 def test_a_sound_identity_is_taken(device, dtype, op, identity, wanted):
