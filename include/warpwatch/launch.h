@@ -7,7 +7,8 @@
 
 /* The default `threads`: the value of the integer parameter called n, N, size, count or len, or
  * else the length of the longest array. If that is zero, nothing runs. A launch is refused if it
- * has neither, or if several such parameters differ and the largest is not n or N. */
+ * has neither; if several such parameters differ and the largest is not n or N; or if it writes a
+ * longer array whose length is another integer argument, or that times the size. */
 #define WW_THREADS_AUTO 0
 
 /* Set `size` to sizeof(ww_launch_options). Zero means default. */

@@ -62,6 +62,16 @@ def test_the_grid_covers_the_size_parameter(kernel, count, place):
     assert np.array_equal(out, [*(2 * floats(count)), 0])
 
 
+@pytest.mark.parametrize(("other", "bound"), [(100, "m * n"), (1000, "m")])
+def test_a_size_that_is_only_a_part_of_the_work_gives_no_grid(device, other, bound):
+    source = f"__global__ void k(float *x, int m, int n) {{ {INDEX} if (i < {bound}) x[i] = 1; }}"
+    kernel, x = ww.Kernel(source), np.zeros(1000, "f4")
+    with pytest.raises(ww.ArgumentError, match=r"`n` is 10, but `m`.*1000 items.*needs a grid"):
+        kernel(x, other, 10)
+    kernel(x, other, 10, grid=4)
+    assert x.all()
+
+
 def test_several_sizes_give_a_grid_only_where_it_is_clear(device):
     source = f"__global__ void k(float *x, int size, int n) {{ {INDEX} if (i < n) x[i] = size; }}"
     kernel, x = ww.Kernel(source), np.zeros(1000, "f4")
