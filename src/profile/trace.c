@@ -201,7 +201,7 @@ static ww_status write_events(tracer *state)
 
 static ww_status write_to(const char *path, void *profile)
 {
-    FILE *file = path ? fopen(path, "we") : stdout;
+    FILE *file = path ? fopen(path, "ae") : stdout;
     if (!file)
         return FAIL(WW_ERROR_FILE, "%s", strerror(errno));
     tracer state = {profile, file, .kernel_names = json_object(), .threads = json_object(),

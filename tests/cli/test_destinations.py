@@ -104,15 +104,21 @@ def test_a_result_may_stand_beside_a_capture_or_have_its_name():
         warpwatch("run", "a.cu", *SMALL, "--json", path)
 
 
-def test_a_log_behind_standard_output_is_added_to():
+@pytest.mark.parametrize(
+    ("words", "key"),
+    [
+        (["run", "a.cu", *SMALL, "--csv"], "median_ns"),
+        (["profile", "-i", RECORDED / "tiny_block.db", "--trace"], "traceEvents"),
+        (["nvprof", "-i", RECORDED / "vector_add.prof", "--log-file"], "Profiling result"),
+    ],
+)
+def test_a_log_behind_standard_output_is_added_to(words, key):
     Path("log").write_text("earlier\n")
     with open("log", "a") as log:
-        subprocess.run(
-            [PROGRAM, "run", "a.cu", *SMALL, "--csv", "/dev/stdout"], stdout=log, check=True
-        )
+        subprocess.run([PROGRAM, *words, "/dev/stdout"], stdout=log, check=True)
     written = Path("log").read_text()
     assert written.startswith("earlier\n")
-    assert "median_ns" in written
+    assert key in written
 
 
 def test_streams_are_written_and_never_read():
