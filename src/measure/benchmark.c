@@ -202,6 +202,7 @@ static ww_status measure_gpu_work(session *run)
 
     if (totals.parts[WW_BENCHMARK_KERNELS].count + totals.parts[WW_BENCHMARK_COPIES].count == 0)
         return give_up_tracing(run, "the function used no GPU");
+    text_add(&result->notes, cupti_caveat());
     if (totals.has_many_devices)
         text_add(&result->notes, "several GPUs worked: a time is that in which any of them did\n");
     WW_TRY(finish_traced_part(result, WW_BENCHMARK_KERNELS, "kernels", &totals));

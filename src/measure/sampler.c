@@ -133,7 +133,7 @@ static ww_status take_samples(const sampling *run)
 static void write_warnings(const sampling *run, double before_megahertz, timing_facts *facts)
 {
     text warnings = {0};
-    text_add(&warnings, stopwatch_warnings(run->watch));
+    stopwatch_add_warnings(run->watch, &warnings);
     double rated_megahertz = stopwatch_device(run->watch)->info.clock_khz / 1000.0;
     double expected_megahertz = fmax(before_megahertz, rated_megahertz);
     if (facts->megahertz < throttled_share * expected_megahertz)

@@ -303,9 +303,11 @@ ww_clock stopwatch_clock(const stopwatch *watch)
     return watch->clock;
 }
 
-const char *stopwatch_warnings(const stopwatch *watch)
+void stopwatch_add_warnings(const stopwatch *watch, text *warnings)
 {
-    return text_string(&watch->warnings);
+    text_add(warnings, text_string(&watch->warnings));
+    if (watch->clock == WW_CLOCK_CUPTI)
+        text_add(warnings, cupti_caveat());
 }
 
 bool stopwatch_is_hindered(const stopwatch *watch)

@@ -31,7 +31,7 @@ const ww_device *stopwatch_device(const stopwatch *watch);
 ww_clock stopwatch_clock(const stopwatch *watch);
 
 /* What limits trust in its figures, a line each. */
-const char *stopwatch_warnings(const stopwatch *watch);
+void stopwatch_add_warnings(const stopwatch *watch, text *warnings);
 
 /* Whether launches block, as under a debugger, a sanitizer or CUDA_LAUNCH_BLOCKING. */
 bool stopwatch_is_hindered(const stopwatch *watch);

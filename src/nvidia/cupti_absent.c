@@ -31,6 +31,11 @@ uint32_t cupti_latest_launch(void)
     return 0;
 }
 
+const char *cupti_caveat(void)
+{
+    return "";
+}
+
 ww_status cupti_record_kernels(void)
 {
     return FAIL(WW_ERROR_DEVICE, REASON);

@@ -21,9 +21,11 @@ static ww_status open_cupti(int driver_version)
         library = library_loaded("cupti", major);
     for (int major = newest; !library && major >= OLDEST_CUDA_MAJOR; major--)
         library = library_open("cupti", major, NULL);
-    if (library)
-        return library_bind(library, symbols, COUNT_OF(symbols), &cupti, cupti.path);
-    return FAIL(WW_ERROR_DEVICE, "libcupti.so.%d was not found", newest);
+    if (!library)
+        return FAIL(WW_ERROR_DEVICE, "libcupti.so.%d was not found", newest);
+    WW_TRY(library_bind(library, symbols, COUNT_OF(symbols), &cupti, cupti.path));
+    cupti.cuptiGetVersion(&cupti.version);
+    return WW_OK;
 }
 
 ww_status cupti_load(int driver_version)

@@ -31,6 +31,7 @@ typedef struct cupti_table {
     CUPTI_FUNCTIONS(DECLARE_FIELD)
 #undef DECLARE_FIELD
     char path[PATH_MAX];
+    uint32_t version; /* 0 if it would not say */
 } cupti_table;
 
 extern cupti_table cupti;

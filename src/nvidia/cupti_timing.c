@@ -14,6 +14,7 @@ static CUpti_SubscriberHandle subscriber;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cupti_listener current_listener;
 static atomic_size_t dropped_count;
+static atomic_bool has_heard_graph;
 static _Thread_local uint32_t latest_launch;
 
 static const CUpti_ActivityKind copy_kinds[] = {
@@ -30,10 +31,9 @@ void cupti_report(int driver_version, library_report *report)
         text_free(&places);
         return;
     }
-    uint32_t version = 0;
     FORMAT(report->path, "%s", cupti.path);
-    if (cupti.cuptiGetVersion(&version) == CUPTI_SUCCESS)
-        FORMAT(report->version, "API %u", version);
+    if (cupti.version)
+        FORMAT(report->version, "API %u", cupti.version);
 }
 
 static void CUPTIAPI provide_buffer(uint8_t **buffer, size_t *size, size_t *record_limit)
@@ -91,7 +91,7 @@ static void tell_of_call(const CUpti_CallbackData *call)
         context_event event;
     } queuers[] = {
         {"cuLaunchKernel", CONTEXT_LAUNCHED}, {"cuLaunchCooperative", CONTEXT_LAUNCHED},
-        {"cuLaunchGrid", CONTEXT_LAUNCHED},   {"cuGraphLaunch", CONTEXT_QUEUED},
+        {"cuLaunchGrid", CONTEXT_LAUNCHED},   {"cuGraphLaunch", CONTEXT_GRAPHED},
         {"cuMemcpy", CONTEXT_QUEUED},         {"cuMemset", CONTEXT_QUEUED},
     };
     if (call->callbackSite != CUPTI_API_EXIT || !call->functionName)
@@ -102,6 +102,8 @@ static void tell_of_call(const CUpti_CallbackData *call)
             continue;
         if (queuers[i].event == CONTEXT_LAUNCHED)
             latest_launch = call->correlationId;
+        if (queuers[i].event == CONTEXT_GRAPHED)
+            has_heard_graph = true;
         tell(queuers[i].event, call->context);
     }
 }
@@ -141,6 +143,7 @@ ww_status cupti_start(int driver_version, cupti_listener listener)
     ww_status status = attach(listener.on_context != NULL);
     if (status == WW_OK) {
         dropped_count = 0;
+        has_heard_graph = false;
         set_listener(listener);
     } else {
         atomic_flag_clear(&is_taken);
@@ -156,6 +159,14 @@ ww_status cupti_watch_calls(bool is_on)
 uint32_t cupti_latest_launch(void)
 {
     return latest_launch;
+}
+
+const char *cupti_caveat(void)
+{
+    return has_heard_graph
+               ? "a graph was launched: if it has a loop (a conditional node), the time "
+                 "from CUPTI can count one turn alone\n"
+               : "";
 }
 
 ww_status cupti_record_kernels(void)

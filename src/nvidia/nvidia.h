@@ -14,7 +14,8 @@ void cupti_report(int driver_version, library_report *report);
 
 typedef enum context_event {
     CONTEXT_LAUNCHED, /* a kernel was queued in it */
-    CONTEXT_QUEUED,   /* a copy, a memset or a graph was */
+    CONTEXT_GRAPHED,  /* a graph was */
+    CONTEXT_QUEUED,   /* a copy or a memset was */
     CONTEXT_ENDING
 } context_event;
 
@@ -35,6 +36,10 @@ ww_status cupti_watch_calls(bool is_on);
 
 /* The correlation in the record of this thread's latest launch while calls were watched. */
 uint32_t cupti_latest_launch(void);
+
+/* "", or a line on why the watched calls' records may be incomplete. CUPTI sees the turns of a
+ * graph's loop only if it was attached when the graph was made. */
+const char *cupti_caveat(void);
 
 /* From now on, records every kernel in the process, or every copy and memset. */
 ww_status cupti_record_kernels(void);

@@ -45,11 +45,25 @@ static ww_status add_columns(sqlite3_stmt *row, void *result)
     return WW_OK;
 }
 
+static ww_status note_kernels_without_call(store *profile, json_t *result)
+{
+    int64_t count;
+    WW_TRY(store_number(profile, "kernels_without_call", NULL, &count));
+    if (count > 0)
+        result_note(result,
+                    "CUPTI tied %lld of the kernels to no launch call, so they are in no NVTX "
+                    "range's GPU time",
+                    (long long)count);
+    return WW_OK;
+}
+
 static ww_status add_ranges(store *profile, bool has_ranges, json_t *result)
 {
     result_set(result, "ranges", json_array());
-    if (has_ranges)
+    if (has_ranges) {
         WW_TRY(add_table(profile, "ranges", result));
+        WW_TRY(note_kernels_without_call(profile, result));
+    }
     if (json_array_remove(result_at(result, "ranges"), MOST_RANGE_NAMES) == 0)
         result_note(result, "only the %d longest NVTX ranges are listed", MOST_RANGE_NAMES);
     int64_t unclosed;

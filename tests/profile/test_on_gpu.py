@@ -135,6 +135,22 @@ def test_a_graph_after_an_unload_has_the_right_names_or_a_note():
     assert are_right or "the name of an unloaded one" in notes(result)
 
 
+@pytest.mark.parametrize("shape", ["chain", "loop"])
+def test_a_graph_s_kernels_are_counted_and_in_their_ranges_or_noted(shape):
+    result = profile("--from-start", "off", *program("graphs.cu", shape, "3"))
+    (kernel,) = result["kernels"]
+    assert (kernel["calls"], kernel["untimed_calls"]) == (30, 0)
+    are_in_ranges = sum(row["gpu_ns"] for row in result["ranges"]) == kernel["total_ns"]
+    assert are_in_ranges != ("30 of the kernels to no launch call" in notes(result))
+
+
+def test_a_serialised_graph_is_given_no_false_time():
+    words = ["--concurrent-kernels", "off", *program("graphs.cu", "chain", "1")]
+    shown = warpwatch("nvprof", *words).stderr
+    assert "cannot time with --concurrent-kernels off" in shown
+    assert "iterate(" not in shown
+
+
 @pytest.mark.parametrize("is_outside", [False, True])
 def test_the_ranks_of_mpirun_merge(is_outside):
     if not shutil.which("mpirun"):

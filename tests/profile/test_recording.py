@@ -60,19 +60,28 @@ def test_kernels_keep_their_names_after_an_unload():
     assert not result["notes"]
 
 
+UNLOAD = "cuda.mock_unload()"
+GRAPH = "cuda.mock_call(b'cuGraphLaunch')"
+CONDITION = "cuda.mock_call(b'cuGraphConditionalHandleCreate')"
+UPDATE = "cuda.mock_call(b'cuGraphExecKernelNodeSetParams_v2')"
+
+
 @pytest.mark.parametrize(
-    ("version", "steps", "note_count"),
+    ("version", "steps", "phrase"),
     [
-        ("28", "unload(); graph(); graph()", 1),
-        ("130400", "unload(); graph()", 1),
-        ("130400", "graph(); unload()", 0),
-        ("130401", "unload(); graph()", 0),
+        ("28", [UNLOAD, GRAPH, GRAPH], "the name of an unloaded one"),
+        ("130400", [UNLOAD, GRAPH], "the name of an unloaded one"),
+        ("130400", [GRAPH, UNLOAD], None),
+        ("130401", [UNLOAD, GRAPH], None),
+        ("24", [CONDITION, CONDITION], "conditional node"),
+        ("26", [CONDITION], None),
+        ("28", [UPDATE, UPDATE], "changed a kernel"),
+        ("130000", [UPDATE], None),
     ],
 )
-def test_a_graph_whose_names_may_be_stale_is_noted(version, steps, note_count):
-    body = f"unload, graph = cuda.mock_unload, cuda.mock_launch_empty_graph; launch(1); {steps}"
-    result = profile(*mock_program(body), env={"MOCK_VERSION": version})
-    assert notes(result).count("the name of an unloaded one") == note_count
+def test_a_graph_that_this_cupti_may_trace_wrongly_is_noted_once(version, steps, phrase):
+    result = profile(*mock_program("; ".join(["launch(1)", *steps])), env={"MOCK_VERSION": version})
+    assert [phrase in note for note in result["notes"]] == ([True] if phrase else [])
 
 
 def test_input_output_arguments_and_status_pass_through():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from profiling import CASES, RECORDED, calls, findings, mock_program, profile
+from profiling import CASES, RECORDED, calls, findings, mock_program, notes, profile
 from support import warpwatch
 
 
@@ -65,6 +65,14 @@ def test_the_tables_agree_with_plain_sql():
         row["total_ns"] for row in result["kernels"] + result["copies"]
     )
     assert result["phases_ns"]["kernels"] < result["kernels"][0]["total_ns"]
+
+
+def test_kernels_that_no_range_can_claim_are_noted():
+    shutil.copy(RECORDED / "well_written.db", "edited.db")
+    with sqlite3.connect("edited.db") as database:
+        database.execute("UPDATE kernels SET correlation = 0 WHERE graph")
+    assert "tied 15 of the kernels to no launch call" in notes(profile("-i", "edited.db"))
+    assert not recorded("well_written")["notes"]
 
 
 def test_making_the_context_is_start_up_and_not_allocation():

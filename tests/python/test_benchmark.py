@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import time
 import pytest
 import warpwatch as ww
 
-from profiling import MOCKS
+from profiling import MOCKS, PROGRAMS
 from support import ROOT
 
 MILLISECOND = 1_000_000
@@ -297,6 +298,21 @@ class TestOnGpu:
             assert spin["first_call_ns"] is None
         else:
             assert spin["first_call_ns"] > 0.9 * known_ns, results
+
+    def test_a_graph_s_loop_is_timed_whole_or_noted(self):
+        if not shutil.which("nvcc"):
+            pytest.skip("needs nvcc")
+        flags = ["-arch=native", "-shared", "-Xcompiler", "-fPIC", "-o", "graphs.so"]
+        subprocess.run(["nvcc", *flags, PROGRAMS / "graphs.cu"], check=True)
+        script = """if True:
+            import ctypes, json, warpwatch as ww
+            graphs = ctypes.CDLL("./graphs.so")
+            graphs.make_loop()
+            result = ww.benchmark(graphs.launch, samples=5)
+            print(json.dumps({"kernel_ns": result.kernel_ns, "notes": result.notes}))"""
+        result = last_json_of("-c", script)
+        ten_turns_at_4_ghz_ns = 500_000
+        assert result["kernel_ns"] > ten_turns_at_4_ghz_ns or "one turn alone" in notes(result)
 
     def test_torch_s_profiler_keeps_its_records(self):
         results = on_gpu("torch")

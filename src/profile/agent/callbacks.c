@@ -2,6 +2,7 @@
 #include "profile/agent/capture.h"
 
 #include "nvidia/cupti_library.h"
+#include "profile/agent/graph_notes.h"
 #include "profile/agent/reloads.h"
 
 #include <cupti.h>
@@ -116,7 +117,9 @@ static const struct {
     {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_launch, 0},
     {"?(__)cudaLaunch@(Kernel|KernelExC|CooperativeKernel)?(_*)", on_launch, 0},
     {"cuLaunch?(Grid|GridAsync)", reloads_on_launch, 0},
-    {"cuGraphLaunch?(_ptsz)", reloads_on_graph_launch, 0},
+    {"cuGraphLaunch?(_ptsz)", graph_notes_on_launch, 0},
+    {"cuGraphConditionalHandleCreate*", graph_notes_on_condition, 0},
+    {"cuGraphExecKernelNodeSetParams*", graph_notes_on_update, 0},
     {"cuMemAlloc_v2", on_allocation, 0},
     {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy, 0},
     {"cu@(@(Ctx|Stream|Event)Synchronize|MemcpyDtoH)*", on_wait, 0},

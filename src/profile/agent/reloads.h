@@ -10,6 +10,8 @@ ww_status reloads_watch(CUpti_SubscriberHandle subscriber);
 
 void reloads_on_unload(void);
 void reloads_on_launch(const CUpti_CallbackData *call);
-void reloads_on_graph_launch(const CUpti_CallbackData *call);
+
+/* Whether this is the start of a launch whose records may have stale names. */
+bool reloads_affect(const CUpti_CallbackData *call);
 
 #endif

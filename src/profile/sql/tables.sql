@@ -50,6 +50,10 @@ SELECT name, nullif(domain, '') AS domain, count(*) AS calls, sum(end_ns - start
 FROM ranges WHERE kind != 2 AND end_ns NOT NULL
 GROUP BY domain, name ORDER BY total_ns DESC, name LIMIT :limit;
 
+-- name: kernels_without_call
+SELECT (SELECT coalesce(sum(timed), 0) FROM kernel_totals)
+    - (SELECT count(*) FROM (SELECT record FROM requests WHERE record > 0 GROUP BY record));
+
 -- name: unclosed_ranges
 SELECT count(*) FROM ranges WHERE end_ns IS NULL;
 

@@ -20,13 +20,15 @@ typedef union any_record {
     CUpti_ActivityDevice4 device;
 } any_record;
 
-enum { LAUNCH = 1, UPLOAD, START, STOP, GRAPH, QUERY, TOO_NEW };
+enum { LAUNCH = 1, UPLOAD, START, STOP, GRAPH, CONDITION, UPDATE, QUERY, TOO_NEW };
 static const char *const call_names[] = {NULL,
                                          "cuLaunchKernel",
                                          "cuMemcpyHtoD_v2",
                                          "cuProfilerStart",
                                          "cuProfilerStop",
                                          "cuGraphLaunch",
+                                         "cuGraphConditionalHandleCreate",
+                                         "cuGraphExecKernelNodeSetParams_v2",
                                          "cuCtxGetCurrent",
                                          "cuCtxCreate_v9"};
 
@@ -140,9 +142,12 @@ MOCK void mock_unload(void)
                    &(CUpti_ResourceData){0});
 }
 
-MOCK void mock_launch_empty_graph(void)
+/* A call that queues no work. */
+MOCK void mock_call(const char *name)
 {
-    call(GRAPH, NULL);
+    for (unsigned function = LAUNCH; function <= QUERY; function++)
+        if (strcmp(call_names[function], name) == 0)
+            call(function, NULL);
 }
 
 MOCK void mock_upload(const void *source, int size_bytes)
