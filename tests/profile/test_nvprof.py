@@ -104,6 +104,19 @@ class TestLive:
             '"GPU activities",100.000000,2.000000,2,1.000000,1.000000,1.000000,"step"',
         ]
 
+    @pytest.mark.parametrize(
+        ("unit", "duration_ns", "shown"),
+        [
+            ("ms", 1435, "1.43e-03"),
+            ("ms", 1045, "1.05e-03"),
+            ("ns", 1025, "1.02e+03"),
+            ("ns", 9995, "1.00e+04"),
+        ],
+    )
+    def test_a_half_is_rounded_as_nvprof_rounds_it(self, unit, duration_ns, shown):
+        program = mock_program(f"launch(1, 'step', {duration_ns})")
+        assert f"{shown}  step\n" in nvprof("-u", unit, *program)
+
     def test_a_saved_file_reads_back_as_it_was_shown(self):
         shown = nvprof("-s", "-o", "saved.prof", "--print-api-summary", *mock_program(WORK))
         assert "void add<float, int=32>(float const *, float*)" in shown

@@ -57,16 +57,26 @@ static double rounded(double value, int decimals)
     return floor(value * scale + 0.5) / scale;
 }
 
+/* Whether a half is still one after these steps of ten decides nvprof's last digit. */
+static figure with_exponent(double value, int decimals)
+{
+    int exponent = 0;
+    for (; value >= 10; exponent++)
+        value /= 10;
+    for (; value < 1; exponent--)
+        value *= 10;
+    figure shown;
+    FORMAT(shown.text, "%.*e", decimals, rounded(value, decimals) * pow(10, exponent));
+    return shown;
+}
+
 /* As many digits as fit in `room`; a wider column goes further before it takes an exponent. */
 static figure fit(double value, int width, int room)
 {
     double limit = pow(10, (width - 2) / 2.0);
+    if (value >= limit || (value > 0 && value < 0.01))
+        return with_exponent(value, room > 6 ? room - 6 : 0);
     figure shown;
-    if (value >= limit || (value > 0 && value < 0.01)) {
-        int decimals = room > 6 ? room - 6 : 0;
-        FORMAT(shown.text, "%.*e", decimals, rounded(value, decimals - (int)floor(log10(value))));
-        return shown;
-    }
     for (int decimals = 6; decimals >= 0; decimals--) {
         FORMAT(shown.text, "%.*f", decimals, rounded(value, decimals));
         if ((int)strlen(shown.text) <= room)
