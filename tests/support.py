@@ -37,6 +37,14 @@ __global__ void k(const int *a, int *c, int n)
 QUICK = ["--samples", "2", "--cache", "warm"]
 
 
+def waste_time(steps):
+    """Code that leaves `never_zero` so, which no compiler sees: it would drop the loop."""
+    return (
+        "unsigned never_zero = i + 1; "
+        f"for (int step = 0; step < {steps}; step++) never_zero ^= never_zero >> 1;"
+    )
+
+
 def warpwatch(*words, status=0, env=None, **options):
     """Runs the command and checks its exit status."""
     done = subprocess.run(

@@ -7,15 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from support import ADD, BARRIER, EXAMPLES, INDEX, ROOT, result_of, warpwatch
+from support import ADD, BARRIER, EXAMPLES, INDEX, ROOT, result_of, warpwatch, waste_time
 
 SAVED = ROOT / "tests" / "fixtures" / "run-1.json"
 OTHERS = f"""
 __global__ void renamed(const float *x, const float *y, float *z, int len)
 {{ {INDEX} if (i < len) z[i] = x[i] + y[i]; }}
 __global__ void reordered(int n, float *c, int rounds, const float *b, const float *a)
-{{ {INDEX} unsigned never_zero = i;
-   for (int r = 0; r < rounds; r++) never_zero = never_zero * never_zero + 1;
+{{ {INDEX} {waste_time("rounds")}
    if (i < n && never_zero) c[i] = a[i] + b[i]; }}
 __global__ void wrong(const float *a, const float *b, float *c, int n)
 {{ {INDEX} if (i < n) c[i] = a[i] + a[i]; }}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ADD, BARRIER, INDEX, PROGRAM, ROOT, result_of, warpwatch
+from support import ADD, BARRIER, INDEX, PROGRAM, ROOT, result_of, warpwatch, waste_time
 
 # WORK only costs time. MODE 1 to 4 are wrong, do not compile, fault and never end.
 MODES = f"""#define MODE 0
@@ -19,8 +19,7 @@ constexpr int WORK = 1;
 __global__ void k(int *out, int n) {{ {INDEX}
     static_assert(MODE != 2, "no");
     if (i >= n) return;
-    unsigned never_zero = i;
-    for (int step = 0; step < WORK; step++) never_zero = never_zero * never_zero + 1;
+    {waste_time("WORK")}
     out[i] = i + (MODE == 1) + !never_zero;
     if (MODE == 3) out[1L << 40] = 0;
 #if MODE == 4
