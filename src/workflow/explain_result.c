@@ -16,8 +16,8 @@ static const double gain_worth_having = 1.15;
 typedef struct finals {
     explanation *state;
     size_t count;
-    measured_combination entries[MOST_FINALISTS];
-    candidate built[MOST_FINALISTS];
+    measured_combination entries[MOST_FINALISTS]; /* the job as given, and then the others */
+    candidate built[MOST_FINALISTS];              /* the others only */
     ww_timing timings[MOST_FINALISTS];
 } finals;
 
@@ -50,21 +50,24 @@ static combination without(const fix_search *search, combination winner, fix whi
     return combination_with(winner, which, form == winner.forms[which] ? 0 : form);
 }
 
+/* Where arrays lie can change a time by a fifth. So all borrow those of the very first trial, which
+ * were allocated as `run` allocates them. */
 static ww_status hold_finals(finals *round)
 {
     explanation *state = round->state;
-    const combination winners[] = {{{0}}, state->search.identical, state->search.fastest};
-    for (size_t i = 0; i < COUNT_OF(winners); i++)
-        enter(round, winners[i]);
+    const fix_search *search = &state->search;
+    trial *trials[MOST_FINALISTS] = {&state->baseline.built->run};
+    round->entries[round->count++] = search->known.items[0];
+    enter(round, search->identical);
+    enter(round, search->fastest);
     for (fix which = 0; which < FIX_COUNT; which++) {
-        enter(round, combination_with(winners[1], which, 0));
-        enter(round, without(&state->search, winners[2], which));
-        enter(round, combination_with(winners[1], which, winners[2].forms[which]));
+        enter(round, combination_with(search->identical, which, 0));
+        enter(round, without(search, search->fastest, which));
+        enter(round, combination_with(search->identical, which, search->fastest.forms[which]));
     }
     workbench_progress(&state->bench, "timing the winners");
-    explanation_build(state, round->entries, round->count, round->built);
-    trial *trials[MOST_FINALISTS];
-    for (size_t i = 0; i < round->count; i++) {
+    explanation_build(state, round->entries + 1, round->count - 1, round->built + 1);
+    for (size_t i = 1; i < round->count; i++) {
         WW_TRY(candidate_run(&round->built[i], &state->baseline.kernel, &state->bench.device));
         trials[i] = &round->built[i].built->run;
     }
@@ -115,7 +118,7 @@ static json_t *describe_errors(const finals *round, combination winner)
     const candidate *tried = &round->built[place_of(round, winner)];
     const trial *base = &round->state->baseline.built->run;
     json_t *errors = json_array();
-    for (size_t i = 0; i < base->work->layout.buffer_count; i++) {
+    for (size_t i = 0; tried->built && i < base->work->layout.buffer_count; i++) {
         if (round->state->is_left_out[i] || trial_outputs_equal(base, &tried->built->run, i))
             continue;
         deviation apart = explanation_deviation(round->state, tried, i);

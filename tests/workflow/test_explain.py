@@ -125,6 +125,15 @@ def test_rounding_that_ruins_the_result_is_not_offered(gpu):
     assert "float-literals" not in fix_names(explain(gpu, source, "n=1Mi")["fastest"])
 
 
+def test_a_kernel_whose_runs_differ_is_timed_and_offered_nothing(gpu):
+    source = f"""__global__ void k(int n, int *out, int *count) {{ {INDEX}
+        if (i < n) out[atomicAdd(count, 1)] = i * 2654435761u; }}"""
+    result = explain(gpu, source, "n=1Mi", "count=zeros", "--block", 8)
+    assert any("`out` differs from run to run" in note for note in result["notes"])
+    assert result["fastest"]["median_ns"] == result["time"]["median_ns"] > 0
+    assert result["fastest"]["fixes"] == result["fastest"]["errors"] == []
+
+
 def test_a_kernel_at_its_ceiling_is_told_so(gpu):
     source = ROOT / "tests" / "kernels" / "good" / "wide_add.cu"
     words = gpu.words(source, ["--cache", "cold"], "explain")
