@@ -70,8 +70,9 @@ def report(
     """Prints a figure, and whether it meets its target if it has one."""
     target = ""
     if at_most is not None or at_least is not None:
-        is_met = figure <= at_most if at_most is not None else figure >= at_least
-        bound = f"at most {at_most:.4g}" if at_most is not None else f"at least {at_least:.4g}"
+        is_met = (at_most is None or figure <= at_most) and (at_least is None or figure >= at_least)
+        limits = {"at least": at_least, "at most": at_most}
+        bound = ", ".join(f"{side} {end:.4g}" for side, end in limits.items() if end is not None)
         target = f"  ({bound}: {'met' if is_met else 'MISSED'})"
         if not is_met:
             missed_targets.append(what)

@@ -64,10 +64,11 @@ def profiler_million() -> None:
     need_gpu()
     need_module("cupy")
     output_of(*LOOP, 1, 0)  # CuPy compiles once, which takes memory
-    alone = json.loads(output_of(*LOOP, 1000, 0))
+    # A child's peak starts at its parent's size, so a small program stands between the two.
+    alone = json.loads(output_of("timeout", 600, *LOOP, 1000, 0))
     figures = profile_launches(10**6 + 1, *LOOP, 10**6, 0)
     added_bytes = json.loads(figures["output"])["memory_bytes"] - alone["memory_bytes"]
-    report("MB added to the program", added_bytes / 1e6, at_most=100)
+    report("MB added to the program", added_bytes / 1e6, at_least=0, at_most=100)
     report("seconds to summarise", figures["summary_s"], at_most=10)
 
 
