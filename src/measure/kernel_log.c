@@ -24,11 +24,6 @@ static const logged_kernel *find_gate(const kernel_log *log, uint32_t correlatio
     return gate;
 }
 
-static bool is_timed(const logged_kernel *kernel)
-{
-    return kernel->start_ns > 0 && kernel->end_ns >= kernel->start_ns;
-}
-
 static ww_status time_after(const kernel_log *log, const logged_kernel *gate, uint64_t kernel_count,
                             double *elapsed_ns)
 {
@@ -40,7 +35,7 @@ static ww_status time_after(const kernel_log *log, const logged_kernel *gate, ui
         const logged_kernel *each = &log->kernels.items[i];
         if (each->context != gate->context)
             continue;
-        if (!is_timed(each))
+        if (!activity_times_are_valid(each->start_ns, each->end_ns))
             return FAIL(WW_ERROR_DEVICE, "CUPTI gave a kernel no time, as it does for one that "
                                          "another thread has running");
         if (each->start_ns > gate->start_ns) {

@@ -41,7 +41,7 @@ static void keep_record(void *context, const activity *record)
     heard->last_device = record->device;
     interval_list *list = record->kind == ACTIVITY_KERNEL ? &heard->kernels : &heard->copies;
     interval span = {record->start_ns, record->end_ns};
-    if (span.start_ns == 0 || span.end_ns < span.start_ns || LIST_PUSH(list, span) != WW_OK)
+    if (!activity_times_are_valid(span.start_ns, span.end_ns) || LIST_PUSH(list, span) != WW_OK)
         heard->lost_count++;
     pthread_mutex_unlock(&trace->lock);
 }

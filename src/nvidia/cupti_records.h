@@ -54,6 +54,11 @@ typedef struct activity {
     } call;
 } activity;
 
+static inline bool activity_times_are_valid(uint64_t start_ns, uint64_t end_ns)
+{
+    return start_ns > 0 && end_ns >= start_ns;
+}
+
 /* Calls `visit` for each record in the buffer that is of one of these kinds. */
 void cupti_decode(uint8_t *buffer, size_t used_bytes, void (*visit)(const activity *record));
 

@@ -42,7 +42,7 @@ static void CUPTIAPI provide_buffer(uint8_t **buffer, size_t *size, size_t *reco
 /* Work that had not ended has both times 0. A graph's serialised kernels have false ones. */
 static int64_t spool_time(const activity *record, uint64_t time_ns)
 {
-    bool is_timed = record->start_ns > 0 && record->end_ns >= record->start_ns;
+    bool is_timed = activity_times_are_valid(record->start_ns, record->end_ns);
     bool is_invalid = record->kind == ACTIVITY_KERNEL && record->graph &&
                       (agent.flags & AGENT_SERIALISES_KERNELS);
     return is_timed && !is_invalid ? (int64_t)time_ns - agent.origin_ns : 0;
