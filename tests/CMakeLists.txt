@@ -4,10 +4,15 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC internals dependency::cmocka)
 set_target_properties(test_support PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# A CPU kernel's thread-local block comes from malloc. Where it starts 16 bytes into a page, the
+# leak checker of GCC 13 and earlier takes the bytes before it for its bounds, and crashes.
+set(test_environment WARPWATCH_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+                     ASAN_OPTIONS=intercept_tls_get_addr=0)
+
 function(add_program_test name program)
     add_test(NAME ${name} COMMAND ${program} ${ARGN})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
-                         ENVIRONMENT WARPWATCH_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+                         ENVIRONMENT "${test_environment}")
 endfunction()
 
 # A test in runtime/, stress/ or vector/ runs once on each back end.
