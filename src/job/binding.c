@@ -55,6 +55,31 @@ static ww_status pack_scalars(launch_scope *scope)
     return WW_OK;
 }
 
+static ww_status check_size_covers(const launch_scope *scope)
+{
+    const job_layout *layout = &scope->bound->layout;
+    const job_launch *launch = &layout->launches[scope->index];
+    if (scope_option(scope, OPTION_GRID) || settings_find(scope->words, OPTION_COUNT) ||
+        settings_find(scope->bound->words, OPTION_COUNT))
+        return WW_OK;
+    size_choice sizes = {0};
+    for (size_t i = 0; i < scope->signature->slot_count; i++) {
+        const parameter *slot = &scope->signature->slots[i];
+        if (slot->is_pointer) {
+            const job_buffer *array = &layout->buffers[launch_buffer_of(launch, slot)];
+            size_t item_bytes = buffer_item_bytes(array) * larger(slot->lanes, 1);
+            size_choice_add_array(&sizes, slot, buffer_bytes(array) / item_bytes);
+        } else if (scope_is_size(scope, slot)) {
+            const unsigned char *value = launch->parameters.bytes + slot->offset_bytes;
+            size_choice_add(&sizes, slot, element_get(slot->type, value, 0));
+        }
+    }
+    if (size_choice_check_covers(&sizes, scope->signature, launch->parameters.bytes) != WW_OK)
+        return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, or the number of threads with -n",
+                    ww_last_error());
+    return WW_OK;
+}
+
 static ww_status choose_shape(launch_scope *scope)
 {
     const kernel_signature *signature = scope->signature;
@@ -69,6 +94,7 @@ static ww_status choose_shape(launch_scope *scope)
                     "%s uses extern __shared__ memory, whose size cannot be guessed\n"
                     "  give it in bytes, as in --shared 4*block",
                     signature->name);
+    WW_TRY(check_size_covers(scope));
     launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
     uint64_t shared_bytes = 0;
     WW_TRY(scope_extents(scope, OPTION_BLOCK, shape->block));

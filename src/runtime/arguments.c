@@ -239,25 +239,6 @@ static size_t items_of(const parameter *wanted, const ww_array *array)
     return array_bytes(array) / (wanted->lanes * element_info(wanted->type)->size_bytes);
 }
 
-/* As in k(x, m, n), where the size is only one side of an array that the kernel writes. */
-static ww_status check_size_covers(const kernel_signature *signature, const unsigned char *packed,
-                                   const size_choice *sizes, const parameter *output, size_t items)
-{
-    for (size_t i = 0; i < signature->parameter_count; i++) {
-        const parameter *other = &signature->parameters[i];
-        if (!parameter_is_integer(other) || other == sizes->largest)
-            continue;
-        number value = element_get(other->type, packed + other->offset_bytes, 0);
-        if (value == items || value * sizes->largest_value == items)
-            return FAIL(WW_ERROR_ARGUMENT,
-                        "`%s` is %.20Lg, but `%s` suggests that %s() works on all %zu items of "
-                        "`%s`, so it needs a grid",
-                        sizes->largest->name, sizes->largest_value, other->name, signature->name,
-                        items, output->name);
-    }
-    return WW_OK;
-}
-
 ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *arguments,
                                   const unsigned char *packed, size_t *threads)
 {
@@ -267,8 +248,6 @@ ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *ar
                     signature->name);
     size_choice sizes = {0};
     bool has_array = false;
-    const parameter *output = NULL; /* the longest */
-    size_t output_items = 0;
     *threads = 0;
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const parameter *wanted = &signature->parameters[i];
@@ -279,17 +258,12 @@ ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *ar
         size_t items = array ? items_of(wanted, array) : 0;
         *threads = larger(*threads, items);
         has_array |= array != NULL;
-        if (wanted->is_written && items > output_items) {
-            output = wanted;
-            output_items = items;
-        }
+        size_choice_add_array(&sizes, wanted, items);
     }
     if (sizes.largest) {
         *threads = sizes.largest_value > 0 ? (size_t)sizes.largest_value : 0;
         WW_TRY(size_choice_check(&sizes, signature));
-        bool is_short = *threads > 0 && *threads < output_items;
-        return is_short ? check_size_covers(signature, packed, &sizes, output, output_items)
-                        : WW_OK;
+        return size_choice_check_covers(&sizes, signature, packed);
     }
     if (!has_array)
         return FAIL(WW_ERROR_ARGUMENT,
