@@ -140,6 +140,14 @@ static ww_status load_again(trial *unloaded)
     return status;
 }
 
+ww_status trial_restore_as_first(trial *first)
+{
+    if (is_loaded(first))
+        return WW_OK;
+    worker_stop(first->runner);
+    return load_again(first);
+}
+
 ww_status trial_time_copies(trial *timed, const bool is_uploaded[MOST_BUFFERS], copy_times *times)
 {
     if (!is_loaded(timed))

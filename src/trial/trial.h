@@ -53,6 +53,10 @@ ww_status trial_begin(worker *runner, const job *work, const block_sampling *sam
 void trial_unload(trial *unloaded);
 void trial_end(trial *ended);
 
+/* If a fault ended the worker that held it, loads it into a new one before anything else, so that
+ * its arrays lie as a first trial's do. */
+ww_status trial_restore_as_first(trial *first);
+
 /* A buffer's contents after the first launch. */
 array_view trial_output(const trial *finished, size_t buffer);
 

@@ -5,6 +5,8 @@
 
 /* A kernel that mostly reads can beat a copy by about this much. */
 static const double plausible_excess = 1.1;
+/* And one that writes as much as it reads by this much, if all its writes stay in the cache. */
+static const double plausible_cached_excess = 2;
 
 ww_status costs_read(const subject *asked, launch_costs *costs)
 {
@@ -119,16 +121,29 @@ void costs_get_ceilings(launch_costs *costs, workbench *bench)
         costs->arithmetic_ceiling = ceiling_or_unknown(bench, costs->arithmetic);
 }
 
-static void explain_excess(const launch_costs *costs, double bytes_per_s, workbench *bench)
+static bool is_near_cache_size(const launch_costs *costs, const device_info *device)
 {
-    bool fits_cache = costs->bytes < 3.0 * (double)bench->device.device.cache_bytes;
-    if (fits_cache && bytes_per_s > costs->memory_ceiling)
+    return costs->bytes < 3.0 * (double)device->cache_bytes;
+}
+
+bool costs_have_doubtful_rate(const launch_costs *costs, double median_ns,
+                              const device_info *device)
+{
+    double excess = is_near_cache_size(costs, device) ? plausible_cached_excess : plausible_excess;
+    return costs->bytes / median_ns * 1e9 > excess * costs->memory_ceiling;
+}
+
+static void explain_excess(const launch_costs *costs, double median_ns, workbench *bench)
+{
+    bool is_small = is_near_cache_size(costs, &bench->device.device);
+    if (costs_have_doubtful_rate(costs, median_ns, &bench->device.device))
         result_note(bench->result,
-                    "the rate is above the ceiling because data this small is partly "
-                    "in the cache when the kernel ends");
-    else if (bytes_per_s > plausible_excess * costs->memory_ceiling)
-        result_note(bench->result, "the rate is above the ceiling, so the kernel probably touches "
-                                   "fewer bytes than were counted: state them with --bytes");
+                    "the rate is above the ceiling, so the kernel probably %stouches fewer bytes "
+                    "than were counted: state them with --bytes",
+                    is_small ? "finds its data in the cache, or " : "");
+    else if (is_small && costs->bytes / median_ns * 1e9 > costs->memory_ceiling)
+        result_note(bench->result, "the rate is above the ceiling, probably because data this "
+                                   "small is partly in the cache when the kernel ends");
 }
 
 void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench)
@@ -145,7 +160,7 @@ void costs_describe_rates(const launch_costs *costs, double median_ns, workbench
     result_set(rates, "ceiling_flops_type",
                json_string(costs->arithmetic == CEILING_FLOAT64 ? "float64" : "float32"));
     result_set(bench->result, "rates", rates);
-    explain_excess(costs, bytes_per_s, bench);
+    explain_excess(costs, median_ns, bench);
 }
 
 static json_t *known_count(int count)

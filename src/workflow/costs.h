@@ -28,6 +28,10 @@ void costs_get_ceilings(launch_costs *costs, workbench *bench);
 /* Times the same copies from pageable and from pinned memory. */
 ww_status costs_time_copies(trial *finished, copy_times *times);
 
+/* Whether the bytes in that time are too many to have passed through the memory. */
+bool costs_have_doubtful_rate(const launch_costs *costs, double median_ns,
+                              const device_info *device);
+
 /* Adds `rates`. */
 void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench);
 

@@ -66,6 +66,7 @@ static ww_status hold_finals(finals *round)
         enter(round, combination_with(search->identical, which, search->fastest.forms[which]));
     }
     workbench_progress(&state->bench, "timing the winners");
+    WW_TRY(trial_restore_as_first(trials[0]));
     explanation_build(state, round->entries + 1, round->count - 1, round->built + 1);
     for (size_t i = 1; i < round->count; i++) {
         WW_TRY(candidate_run(&round->built[i], &state->baseline.kernel, &state->bench.device));
@@ -176,6 +177,7 @@ static bool is_at_ceiling(const finals *round)
         fmax(costs->bytes / costs->memory_ceiling, costs->flops / costs->arithmetic_ceiling) /
         given_ns * 1e9;
     return share >= ceiling_share &&
+           !costs_have_doubtful_rate(costs, given_ns, &round->state->bench.device.device) &&
            given_ns < gain_worth_having * time_of(round, round->state->search.fastest);
 }
 

@@ -134,6 +134,14 @@ def test_a_kernel_whose_runs_differ_is_timed_and_offered_nothing(gpu):
     assert result["fastest"]["fixes"] == result["fastest"]["errors"] == []
 
 
+def test_a_kernel_that_reads_little_of_a_large_array_is_not_at_its_ceiling(gpu):
+    source = f"__global__ void k(const float *table, float *out) {{ {INDEX} out[i] = table[i]; }}"
+    result = explain(gpu, source, "table=zeros@30M", "out=uniform@256", "--grid", 1)
+    assert result["rates"]["bytes_per_s"] > 2 * result["rates"]["ceiling_bytes_per_s"]
+    assert not result["at_ceiling"]
+    assert any("touches fewer bytes than were counted" in note for note in result["notes"])
+
+
 def test_a_kernel_at_its_ceiling_is_told_so(gpu):
     source = ROOT / "tests" / "kernels" / "good" / "wide_add.cu"
     words = gpu.words(source, ["--cache", "cold"], "explain")

@@ -142,6 +142,22 @@ def test_compute_sanitizer_finds_nothing_in_our_kernels(gpu, tool):
         assert "Invalid __shared__ write" in done.stdout
 
 
+@pytest.mark.parametrize(("other", "bound"), [(100, "m * n"), (1000, "m")])
+def test_a_size_that_is_only_a_part_of_the_work_gives_no_grid(cpu, other, bound):
+    source = f"__global__ void k(float *x, int m, int n) {{ {INDEX} if (i < {bound}) x[i] = 1; }}"
+    words = [f"m={other}", "n=10", "x=zeros@1000"]
+    assert "`m` suggests that k() works on all 1000 items of `x`" in cpu.error(source, *words)
+    for remedy in (["--grid", 4], ["-n", 1000]):
+        result = cpu.run(source, *words, *remedy, "--expect", "x=full:1")
+        assert result["check"]["verdict"] == "match"
+
+
+def test_a_rate_that_cannot_be_true_is_said_to_be_doubtful(bench):
+    source = "__global__ void first(const float *table, float *out) { *out = *table; }"
+    result = bench.run(source, "table=zeros@1", "out=zeros@1", "--block", 1, "--bytes", "1e12")
+    assert any("touches fewer bytes than were counted" in note for note in result["notes"])
+
+
 def test_devices_lists_ceilings_and_libraries(machine):
     assert (machine["format"], machine["kind"]) == (1, "devices")
     assert machine["devices"][-1]["kind"] == "cpu"
