@@ -41,14 +41,17 @@ static ww_status check_baseline(tuning *state)
                                &report));
     state->is_baseline_checked = true;
     state->has_baseline_bug = result_has_failed(report);
+    ww_status status = WW_OK;
     if (state->has_baseline_bug) {
+        result_note(report,
+                    "the baseline has a bug, so the configurations that have one too were kept");
         json_array_extend(result_at(state->bench.result, "findings"),
                           result_at(report, "findings"));
-        result_note(state->bench.result,
-                    "the baseline has a bug, so the configurations that have one too were kept");
+        result_take_notes(state->bench.result, report);
+        status = tune_store_put_bugs(&state->store, report);
     }
     json_decref(report);
-    return WW_OK;
+    return status;
 }
 
 static ww_status strike_out(tuning *state, size_t configuration, json_t *error)

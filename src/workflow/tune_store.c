@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #define HEADING_FILE "search.json"
+#define BUGS_FILE "bugs.json"
 enum { STORE_FORMAT = 1 };
 
 static ww_status write_document(const char *path, const json_t *contents)
@@ -68,6 +69,19 @@ ww_status tune_store_put(const tune_store *store, const json_t *trial)
     trial_file_name(result_at(trial, "config"), name);
     FORMAT(path, "%s/%s", store->folder, name);
     return write_document(path, trial);
+}
+
+ww_status tune_store_put_bugs(const tune_store *store, const json_t *report)
+{
+    if (!store->folder[0])
+        return WW_OK;
+    char path[PATH_MAX];
+    FORMAT(path, "%s/" BUGS_FILE, store->folder);
+    json_t *bugs = json_pack("{s:O, s:O}", "findings", result_at(report, "findings"), "notes",
+                             result_at(report, "notes"));
+    ww_status status = write_document(path, bugs);
+    json_decref(bugs);
+    return status;
 }
 
 static bool is_trial(const json_t *document)
@@ -139,6 +153,22 @@ static bool is_within(json_t *names, const json_t *config)
     return found == json_object_size(names) && found == json_object_size(config);
 }
 
+static void merge_file(const char *folder, const char *name, json_t *result)
+{
+    json_t *document = read_document(folder, name);
+    if (document && string_equal(name, BUGS_FILE)) {
+        json_array_extend(result_at(result, "findings"), result_at(document, "findings"));
+        result_take_notes(result, document);
+    } else if (!is_trial(document)) {
+        result_note(result, "%s/%s is not a trial, and was left out", folder, name);
+    } else if (is_within(result_at(result, "space"), result_at(document, "config"))) {
+        json_array_append(result_at(result, "trials"), document);
+    } else {
+        result_note(result, "trials outside the latest search's values were left out");
+    }
+    json_decref(document);
+}
+
 ww_status tune_store_merge(const char *directory, json_t *result)
 {
     char folder[PATH_MAX];
@@ -150,22 +180,12 @@ ww_status tune_store_merge(const char *directory, json_t *result)
     json_object_update_missing(result, heading);
     json_decref(heading);
 
-    json_t *trials = json_array();
-    result_set(result, "trials", trials);
+    result_set(result, "trials", json_array());
     string_list names = {0};
     ww_status status = list_folder(folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        if (string_equal(names.items[i], HEADING_FILE))
-            continue;
-        json_t *trial = read_document(folder, names.items[i]);
-        if (!is_trial(trial))
-            result_note(result, "%s/%s is not a trial, and was left out", folder, names.items[i]);
-        else if (is_within(result_at(result, "space"), result_at(trial, "config")))
-            json_array_append(trials, trial);
-        else
-            result_note(result, "trials outside the latest search's values were left out");
-        json_decref(trial);
-    }
+    for (size_t i = 0; i < names.count; i++)
+        if (!string_equal(names.items[i], HEADING_FILE))
+            merge_file(folder, names.items[i], result);
     string_list_free(&names);
     return status;
 }

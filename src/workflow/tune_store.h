@@ -1,5 +1,6 @@
-/* The folder of --results: DIR/KEY/search.json describes a search, and every other file beside it
- * is one finished trial. Each is renamed into place, so processes can share the folder. */
+/* The folder of --results: DIR/KEY/search.json describes a search, bugs.json its baseline's bugs,
+ * and every other file beside them is one finished trial. Each is renamed into place, so processes
+ * can share the folder. */
 #ifndef WORKFLOW_TUNE_STORE_H
 #define WORKFLOW_TUNE_STORE_H
 
@@ -17,10 +18,13 @@ ww_status tune_store_open(const char *directory, const cache_key *key, const jso
 
 ww_status tune_store_put(const tune_store *store, const json_t *trial);
 
+/* Keeps the findings and notes of a report on the baseline, for a merge to repeat. */
+ww_status tune_store_put_bugs(const tune_store *store, const json_t *report);
+
 /* The stored trial of this configuration, or NULL. The caller frees it. */
 json_t *tune_store_get(const tune_store *store, const json_t *config);
 
-/* Adds the heading and the trials of the folder's latest search to the result. */
+/* Adds the heading, bugs and trials of the folder's latest search to the result. */
 ww_status tune_store_merge(const char *directory, json_t *result);
 
 /* Sorts `trials`, fastest first, and adds `best`, or an error if no trial worked. */

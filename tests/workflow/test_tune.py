@@ -47,9 +47,11 @@ def test_a_faster_configuration_with_a_race_does_not_win(bench):
 
 def test_a_bug_of_the_baseline_is_reported_once(bench):
     source = BARRIER.replace("SYNC 1", "SYNC 0")
-    result = tune(bench, source, "n=4096", "--try", "block=64,128", status=1)
-    assert statuses(result, "block") == {64: "ok", 128: "ok"}
-    assert [found["rule"] for found in result["findings"]] == ["shared-race"]
+    searched = tune(bench, source, "n=4096", "--try", "block=64,128", "--results", "kept", status=1)
+    for result in (searched, result_of("tune", "--results", "kept", status=1)):
+        assert statuses(result, "block") == {64: "ok", 128: "ok"}
+        assert [found["rule"] for found in result["findings"]] == ["shared-race"]
+        assert any("the baseline has a bug" in note for note in result["notes"])
 
 
 def test_every_failure_is_recorded_and_the_search_goes_on(bench):
@@ -235,6 +237,12 @@ def test_t4_and_csv_hold_every_trial(cpu):
     time_ms = exported["results"][0]["measurements"][0]["value"]
     assert time_ms == pytest.approx(result["best"]["median_ns"] / 1e6)
     assert Path("trials.csv").read_text().startswith("MODE,status,median_ns")
+
+
+def test_a_folder_in_format_1_keeps_its_baselines_bug():
+    merged = result_of("tune", "--results", ROOT / "tests" / "fixtures" / "tuning-1-bugs", status=1)
+    assert statuses(merged, "block") == {64: "ok", 128: "ok"}
+    assert [(found["rule"], found["line"]) for found in merged["findings"]] == [("shared-race", 10)]
 
 
 def test_a_folder_in_format_1_opens():
