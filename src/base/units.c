@@ -54,6 +54,14 @@ quantity units_ratio(double ratio)
     return result;
 }
 
+quantity units_fine_ratio(double ratio)
+{
+    quantity result = {"unknown"};
+    if (ratio > 0)
+        FORMAT(result.text, "%.*f", (int)fmax(3, 2 - floor(log10(ratio))), ratio);
+    return result;
+}
+
 quantity units_share(double share)
 {
     quantity result = {"unknown"};

@@ -13,6 +13,7 @@ quantity units_fine_time(double nanoseconds); /* with four digits, for medians a
 quantity units_bytes(double bytes);           /* powers of 1024 */
 quantity units_rate(double rate, const char *unit); /* powers of 1000, as in "GB/s" */
 quantity units_ratio(double ratio);                 /* as in "4.5x" */
+quantity units_fine_ratio(double ratio);            /* as in "1.020" and "0.00241" */
 
 /* Never rounds a part to 0% or 100%. */
 quantity units_share(double share);

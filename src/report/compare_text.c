@@ -5,10 +5,10 @@
 
 static void add_ratio(table *grid, const json_t *entry)
 {
-    TABLE_CELL(grid, "%.3f", result_figure_at(entry, "ratio"));
+    TABLE_CELL(grid, "%s", units_fine_ratio(result_figure_at(entry, "ratio")).text);
     if (result_at(entry, "ratio_low"))
-        TABLE_CELL(grid, "%.3f to %.3f", result_figure_at(entry, "ratio_low"),
-                   result_figure_at(entry, "ratio_high"));
+        TABLE_CELL(grid, "%s to %s", units_fine_ratio(result_figure_at(entry, "ratio_low")).text,
+                   units_fine_ratio(result_figure_at(entry, "ratio_high")).text);
     else
         TABLE_CELL(grid, "unknown");
     TABLE_CELL(grid, "%s", result_string_at(entry, "verdict"));
@@ -23,7 +23,9 @@ static void add_entries(table *grid, const json_t *point)
         table_add_value(grid, i == 0 ? result_at(point, "value") : NULL);
         TABLE_CELL(grid, "%s", result_string_at(entry, "name"));
         TABLE_CELL(grid, "%s", units_fine_time(result_figure_at(entry, "median_ns")).text);
-        if (i > 0)
+        if (!result_at(entry, "median_ns"))
+            string_list_extend(&grid->cells, (const char *[]){"", "", "", NULL});
+        else if (i > 0)
             add_ratio(grid, entry);
         else
             string_list_extend(&grid->cells, (const char *[]){"1", "", "", NULL});
@@ -40,13 +42,17 @@ static void write_mismatch(page *sheet, const json_t *result)
     page_paragraph(sheet, STYLE_PLAIN, result_string_at(result, "check.reason"));
 }
 
-/* A sweep's points may differ in their clock. */
+/* A sweep's points may differ in their clock, and one that went out of bounds has none. */
 static void write_method(page *sheet, const json_t *result,
                          const json_t *(*time_of)(const json_t *))
 {
     const json_t *points = result_at(result, "sweep.points");
-    const json_t *first = time_of(points ? json_array_get(points, 0) : result);
+    const json_t *first = time_of(result);
+    for (size_t i = 0; i < json_array_size(points) && !result_at(first, "clock"); i++)
+        first = time_of(json_array_get(points, i));
     const char *clock = result_string_at(first, "clock");
+    if (!*clock)
+        return;
     page_print(sheet, STYLE_DIM, "  %s", page_clock_name(clock));
     for (size_t i = 1; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);

@@ -16,6 +16,7 @@ typedef struct contest {
     json_t *checks[MOST_ENTRIES];
     ww_timing timings[MOST_ENTRIES];
     verification *check;
+    bool has_strays; /* and so nothing is run */
 } contest;
 
 static json_t *add_entry(json_t *result, const char *name, json_t *time, summary ratio)
@@ -27,6 +28,20 @@ static json_t *add_entry(json_t *result, const char *name, json_t *time, summary
                   result_figure(ratio.high), "verdict", ratio_verdict(ratio), "time", time);
     json_array_append_new(result_at(result, "entries"), entry);
     return entry;
+}
+
+static void take_errors(json_t *result, const char *name, const json_t *report)
+{
+    const json_t *findings = result_at(report, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        json_t *found = json_array_get(findings, i);
+        if (!string_equal(result_string_at(found, "severity"), "error"))
+            continue;
+        result_set(
+            found, "message",
+            result_printf("in the entry `%s`, %s", name, result_string_at(found, "message")));
+        json_array_append(result_at(result, "findings"), found);
+    }
 }
 
 static ww_status load_run(const char *path, json_t **run)
@@ -76,8 +91,12 @@ static void add_saved_entry(json_t *result, const char *path, const json_t *firs
         run == first ? (summary){1, 1, 1, 1} : ratio_unpaired(saved_time(run), saved_time(first));
     json_t *entry = add_entry(result, path, json_incref(result_at(run, "time")), ratio);
     json_object_set(entry, "check", result_at(run, "check"));
-    if (run != first && string_equal(result_string_at(run, "check.verdict"), "mismatch"))
+    /* The later runs may be what mends the first. */
+    if (run == first)
+        return;
+    if (string_equal(result_string_at(run, "check.verdict"), "mismatch"))
         json_object_set(result, "check", result_at(run, "check"));
+    take_errors(result, path, run);
 }
 
 static ww_status compare_saved(json_t *result, const settings *typed)
@@ -125,14 +144,16 @@ static ww_status check_entries(workbench *bench, contest *state)
         else
             WW_TRY(judge_entry(bench, state, entry, &state->checks[i]));
         bool is_wrong = string_equal(result_string_at(state->checks[i], "verdict"), "mismatch");
-        if (!result_has_failed(bench->result) && (is_wrong || i == 1))
+        bool has_mismatch =
+            string_equal(result_string_at(bench->result, "check.verdict"), "mismatch");
+        if (!has_mismatch && (is_wrong || i == 1))
             json_object_set(bench->result, "check", state->checks[i]);
     }
     return WW_OK;
 }
 
 /* Equal outputs are no proof: dropping a barrier or a guard often changes none. */
-static ww_status check_accesses(workbench *bench, const contest *state)
+static ww_status check_accesses(workbench *bench, contest *state)
 {
     const subject *kernels[MOST_ENTRIES];
     json_t *reports[MOST_ENTRIES];
@@ -140,14 +161,8 @@ static ww_status check_accesses(workbench *bench, const contest *state)
         kernels[i] = &state->entries[i].bound.kernel;
     WW_TRY(quick_check_several(bench, kernels, state->count, reports));
     for (size_t i = 0; i < state->count; i++) {
-        json_t *findings = result_at(reports[i], "findings");
-        for (size_t j = 0; j < json_array_size(findings); j++) {
-            json_t *found = json_array_get(findings, j);
-            result_set(found, "message",
-                       result_printf("in the entry `%s`, %s", state->entries[i].name,
-                                     result_string_at(found, "message")));
-        }
-        json_array_extend(result_at(bench->result, "findings"), findings);
+        state->has_strays |= json_is_true(result_at(reports[i], "has_strays"));
+        take_errors(bench->result, state->entries[i].name, reports[i]);
         result_take_notes(bench->result, reports[i]);
         json_decref(reports[i]);
     }
@@ -160,7 +175,9 @@ static ww_status describe_entries(const contest *state, json_t *result)
     for (size_t i = 0; i < state->count; i++) {
         const ww_timing *timing = &state->timings[i];
         summary ratio = {1, 1, 1, 1};
-        if (i > 0)
+        if (state->has_strays)
+            ratio = (summary){NAN, NAN, NAN, 0};
+        else if (i > 0)
             WW_TRY(ratio_paired(timing->samples_ns.items, first->samples_ns.items,
                                 first->samples_ns.count, &ratio));
         json_t *entry = add_entry(result, state->entries[i].name, describe_timing(timing), ratio);
@@ -178,6 +195,29 @@ static ww_status describe_entries(const contest *state, json_t *result)
     return WW_OK;
 }
 
+static void leave_unrun(workbench *bench, contest *state)
+{
+    for (size_t i = 0; i < state->count; i++)
+        state->checks[i] = describe_unchecked("an entry goes out of bounds");
+    json_object_set(bench->result, "check", state->checks[0]);
+    result_note(bench->result, "nothing is timed where an entry goes out of bounds");
+}
+
+static ww_status run_entries(workbench *bench, contest *state, const sampling_plan *plan)
+{
+    trial *trials[MOST_ENTRIES];
+    for (size_t i = 0; i < state->count; i++) {
+        candidate *bound = &state->entries[i].bound;
+        if (candidate_run(bound, NULL, &bench->device) != WW_OK)
+            return FAIL(bound->status, "%s: %s", state->entries[i].name,
+                        text_string(&bound->error));
+        trials[i] = &bound->built->run;
+    }
+    WW_TRY(check_entries(bench, state));
+    workbench_progress(bench, "timing");
+    return trial_sample(trials, state->count, plan, state->timings);
+}
+
 static ww_status compare_kernels(workbench *bench, const settings *typed, contest *state)
 {
     for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
@@ -188,19 +228,11 @@ static ww_status compare_kernels(workbench *bench, const settings *typed, contes
     sampling_plan plan;
     WW_TRY(subject_read_timing(&state->entries[0].bound.kernel, &bench->device, &plan));
     plan.fewest_samples = FEWEST_ROUNDS;
-
-    trial *trials[MOST_ENTRIES];
-    for (size_t i = 0; i < state->count; i++) {
-        candidate *bound = &state->entries[i].bound;
-        if (candidate_run(bound, NULL, &bench->device) != WW_OK)
-            return FAIL(bound->status, "%s: %s", state->entries[i].name,
-                        text_string(&bound->error));
-        trials[i] = &bound->built->run;
-    }
-    WW_TRY(check_entries(bench, state));
     WW_TRY(check_accesses(bench, state));
-    workbench_progress(bench, "timing");
-    WW_TRY(trial_sample(trials, state->count, &plan, state->timings));
+    if (state->has_strays)
+        leave_unrun(bench, state);
+    else
+        WW_TRY(run_entries(bench, state, &plan));
     return describe_entries(state, bench->result);
 }
 

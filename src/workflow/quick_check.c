@@ -102,7 +102,8 @@ ww_status quick_check_several(const workbench *bench, const subject *const *kern
     parallel_for(count, build_one, &all);
     for (size_t i = 0; i < count; i++) {
         reports[i] = result_create("check");
-        run_into(&all.checks[i], bench->host, kernels[i], false, reports[i]);
+        bool has_strays = run_into(&all.checks[i], bench->host, kernels[i], false, reports[i]);
+        result_set(reports[i], "has_strays", json_boolean(has_strays));
         checker_free(&all.checks[i].tool);
     }
     free(all.checks);

@@ -21,7 +21,7 @@ bool quick_check_run(quick_check *quick, const workbench *bench, const subject *
                      bool with_advice);
 
 /* Checks subjects that are built and filled. Each of `reports` becomes a result with the findings
- * and notes on one of them, which the caller frees. */
+ * and notes on one of them, and `has_strays`. The caller frees them. */
 ww_status quick_check_several(const workbench *bench, const subject *const *kernels, size_t count,
                               json_t **reports);
 

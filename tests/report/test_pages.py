@@ -8,7 +8,7 @@ import pytest
 
 from pages import PAGE, PAGE_KEY, draw, look, redraw
 from profiling import RECORDED
-from support import ADD, EXAMPLES, INDEX, ROOT, result_of, warpwatch
+from support import ADD, BARRIER, EXAMPLES, INDEX, ROOT, result_of, warpwatch
 
 LYAPUNOV = EXAMPLES / "lyapunov.cu"
 STRAY = ADD.replace("if (i < n) c[i]", "if (i <= n) c[i]")
@@ -141,6 +141,27 @@ def test_compare_shows_each_entry_with_and_without_a_sweep(bench, browser):
     draw("compare", saved, saved)
     look(browser)
     assert browser.texts("tbody td:nth-child(3)") == ["1.000", "1.000"]
+
+
+def test_a_bug_is_the_verdict_of_tune_and_compare(cpu, browser):
+    racy = BARRIER.replace("SYNC 1", "SYNC 0")
+    draw(*cpu.words(racy, ["n=512", "--try", "block=64,128"], "tune"), status=1)
+    assert look(browser) == "1 bug found"
+    draw(*cpu.words(BARRIER, ["kernel.cu --set SYNC=0", "n=512"], "compare"), status=1)
+    assert look(browser) == "1 bug found"
+    Path("stray.cu").write_text(STRAY)
+    for sizes in (["n=100"], ["--sweep", "n=100,256"], ["--sweep", "n=99,100"]):
+        draw(*cpu.words(ADD, ["stray.cu", *sizes], "compare"), status=1)
+        assert re.fullmatch(r"\d bugs? found", look(browser))
+
+
+def test_a_small_ratio_keeps_three_digits(browser):
+    saved = ROOT / "tests" / "fixtures" / "run-1.json"
+    result = draw("compare", saved, saved)
+    result["entries"][1].update(ratio=1 / 415)
+    redraw(result)
+    look(browser)
+    assert browser.texts("tbody td:nth-child(3)") == ["1.000", "0.00241"]
 
 
 def test_a_sweeps_headline_counts_what_its_table_shows(cpu, browser):

@@ -39,6 +39,39 @@ def test_an_entry_with_a_race_fails_though_its_outputs_match(bench):
     assert not compare(bench, *words, "--no-check")["findings"]
 
 
+@pytest.mark.parametrize(
+    "body", ["c[i] = a[i] + b[i];", "volatile float sum = a[i] + b[i]; if (i < n) c[i] = sum;"]
+)
+def test_an_entry_that_leaves_its_arrays_is_shown_where_and_nothing_is_timed(bench, body):
+    Path("stray.cu").write_text(ADD.replace("if (i < n) c[i] = a[i] + b[i];", body))
+    result = compare(bench, "k.cu:add", "stray.cu", "n=1000", status=1)
+    found = result["findings"][0]
+    assert (found["rule"], found["file"]) == ("out-of-bounds", "stray.cu")
+    assert body in Path("stray.cu").read_text().splitlines()[found["line"] - 1]
+    for entry in result["entries"]:
+        assert (entry["median_ns"], entry["ratio"], entry["verdict"]) == (None, None, "unclear")
+
+
+def test_a_race_does_not_hide_a_wrong_output(cpu):
+    Path("barrier.cu").write_text(BARRIER)
+    Path("wrong.cu").write_text(BARRIER.replace("c[i] = a[i]", "c[i] = 1 + a[i]"))
+    words = ["barrier.cu", "barrier.cu --set SYNC=0", "wrong.cu", "n=512"]
+    assert compare(cpu, *words, status=1)["check"]["verdict"] == "mismatch"
+
+
+def test_a_sweep_names_a_bug_once(cpu):
+    Path("barrier.cu").write_text(BARRIER)
+    words = ["barrier.cu", "barrier.cu --set SYNC=0", "--sweep", "n=1Ki,2Ki"]
+    assert len(compare(cpu, *words, status=1)["findings"]) == 1
+
+
+def test_a_sweeps_method_is_that_of_the_points_that_were_timed(cpu):
+    unguarded = ADD.replace("if (i < n) ", "")
+    screen = cpu.screen(unguarded, "--sweep", "n=1000,1024", status=1)
+    assert "\n  host clock, warm cache\n" in screen
+    assert " cache\n" not in cpu.screen(unguarded, "--sweep", "n=999,1000", status=1)
+
+
 def test_entries_share_arrays_by_name_else_by_position(bench):
     entries = ["k.cu:add", "k.cu:renamed --block 64", "k.cu:reordered rounds=20000"]
     result = compare(bench, *entries, "a=normal", "n=1000")
@@ -77,6 +110,19 @@ def test_saved_runs_fail_only_when_slower_than_the_limit():
 
 def test_a_saved_run_that_was_wrong_exits_1():
     warpwatch("compare", SAVED, saved("new.json", 1, check={"verdict": "mismatch"}), status=1)
+
+
+def test_a_later_saved_run_with_a_bug_exits_1(cpu):
+    cpu.screen(BARRIER, "n=512", "--set", "SYNC=0", "--json", "racy.json", status=1)
+    (found,) = result_of("compare", SAVED, "racy.json", status=1)["findings"]
+    assert found["rule"] == "shared-race"
+    assert found["message"].startswith("in the entry `racy.json`, ")
+    assert not result_of("compare", "racy.json", SAVED)["findings"]
+
+
+@pytest.mark.parametrize(("factor", "shown"), [(1 / 415, "0.00241"), (0.5, "0.500"), (2, "2.000")])
+def test_a_ratio_keeps_three_digits(factor, shown):
+    assert f" {shown} " in warpwatch("compare", saved("a.json", 1), saved("b.json", factor)).stdout
 
 
 def test_an_output_with_no_counterpart_is_noted(cpu):

@@ -39,19 +39,28 @@ function compareOutcome(result) {
   };
 }
 
+function compareFailure(result) {
+  const errors = errorsOf(result);
+  if (isMismatch(result))
+    return { tone: "bad", headline: "An entry's output is wrong", details: [result.check.reason] };
+  const bugs = errors.filter((found) => found.rule !== "regression");
+  if (bugs.length > 0) return failureOf({ findings: bugs });
+  return errors.length > 0 && { tone: "bad", details: errors.map((found) => found.message) };
+}
+
 function entriesCard(result) {
   const rows = (result.sweep?.points ?? [result]).flatMap((point) =>
     point.entries.map((entry, index) => ({ ...entry, index, value: point.value })),
   );
   const interval = (row) =>
     isKnown(row.ratio_low)
-      ? `${row.ratio_low.toFixed(3)} to ${row.ratio_high.toFixed(3)}`
+      ? `${units.fineRatio(row.ratio_low)} to ${units.fineRatio(row.ratio_high)}`
       : "unknown";
   const columns = [
     [result.sweep?.name, (row) => result.sweep && row.index === 0 && String(row.value)],
     ["entry", (row) => row.name, "words"],
     ["time", (row) => units.fineTime(row.median_ns)],
-    ["ratio", (row) => row.ratio?.toFixed(3)],
+    ["ratio", (row) => units.fineRatio(row.ratio)],
     ["interval", (row) => row.index > 0 && interval(row)],
     ["verdict", (row) => row.index > 0 && toned(ratioTone(row.verdict), row.verdict)],
     [
@@ -92,7 +101,7 @@ function compareSweepCurves({ name, points }) {
     ),
     card(
       "Ratio to the first entry's time",
-      curves(name, labels, ratios, (ratio) => ratio.toFixed(3), tickNumber),
+      curves(name, labels, ratios, units.fineRatio, tickNumber),
     ),
   );
 }
@@ -123,14 +132,11 @@ function comparePage(result) {
     shown: units.fineTime(entry.median_ns),
     tone: i === 0 ? "grey" : ratioTone(entry.verdict),
   }));
-  const errors = errorsOf(result);
-  const failure = isMismatch(result)
-    ? { tone: "bad", headline: "An entry's output is wrong", details: [result.check.reason] }
-    : errors.length > 0 && { tone: "bad", details: errors.map((found) => found.message) };
   return [
-    verdict({ subject: subjectOf(result), ...compareOutcome(result), ...failure }),
+    verdict({ subject: subjectOf(result), ...compareOutcome(result), ...compareFailure(result) }),
     findingsCard(result),
-    result.sweep ? compareSweepCurves(result.sweep) : card("Median time", bars(rows)),
+    result.sweep && compareSweepCurves(result.sweep),
+    isKnown(rows?.[0].value) && card("Median time", bars(rows)),
     entriesCard(result),
     result.entries && entrySamplesCard(result.entries),
     jobCard(result),

@@ -7,7 +7,9 @@ const hasFailed = (result) => errorsOf(result).length > 0 || isMismatch(result);
 const hasSamples = (time) => time?.samples_ns?.length > 0;
 const clockName = (clock) => ({ cupti: "CUPTI", host: "host clock" })[clock] ?? clock;
 const methodOf = (time) => `${clockName(time.clock)}, ${time.cache} cache`;
-const methodsOf = (times) => [...new Set(times.map(methodOf))].join(" and ");
+const methodsOf = (times) =>
+  [...new Set(times.filter((time) => time?.clock).map(methodOf))].join(" and ") ||
+  "nothing was timed";
 const severityTone = (found) => (found.severity === "error" ? "bad" : "warn");
 const checkTone = (word) => (word === "mismatch" ? "bad" : word === "unchecked" ? "warn" : "good");
 const checkCell = (check) => check && toned(checkTone(check.verdict), check.verdict);

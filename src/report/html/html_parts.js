@@ -33,6 +33,8 @@ const units = {
       ? `${ratio.toFixed(ratio >= 9.95 ? 0 : ratio >= 1.495 ? 1 : 2)}x`
       : "unknown";
   },
+  fineRatio: (ratio) =>
+    ratio > 0 ? ratio.toFixed(Math.max(3, 2 - Math.floor(Math.log10(ratio)))) : "unknown",
   share(share) {
     if (!isKnown(share)) return "unknown";
     if (share > 0 && share < 0.005) return "under 1%";

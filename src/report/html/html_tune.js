@@ -163,6 +163,7 @@ function tuneVerdict(result) {
         ),
       result.shard?.count > 1 && tile("Shard", `${result.shard.index}/${result.shard.count}`),
     ],
+    ...(best && failureOf(result)),
   });
 }
 
