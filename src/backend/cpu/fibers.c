@@ -7,6 +7,7 @@
 #include "backend/cpu/fibers.h"
 
 #include <setjmp.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -36,6 +37,7 @@ typedef struct fiber {
     bool has_started;
     unsigned mask; /* that it waits for, and then the lanes that it was released with */
     unsigned long long value;
+    const char *frame; /* where on its stack it last waited */
 } fiber;
 
 /* Return addresses, the innermost first. */
@@ -266,9 +268,27 @@ static __attribute__((noinline)) void switch_to(fiber_set *set, resume_point fro
         RESUME(set, target);
 }
 
+/* A block's stacks overflow the first cache and the TLB, and threads mostly run in order. GCC drops
+ * a call of a function that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch_later_stack(const fiber_set *set)
+{
+    enum { THREADS_AHEAD = 2, LINE_BYTES = 64 };
+    unsigned later = set->current + THREADS_AHEAD;
+    const char *frame = later < set->capacity ? set->fibers[later].frame : NULL;
+    if (!frame)
+        return;
+    __builtin_prefetch(frame - 2 * (ptrdiff_t)LINE_BYTES);
+    __builtin_prefetch(frame - LINE_BYTES);
+    __builtin_prefetch(frame);
+    __builtin_prefetch(frame + LINE_BYTES);
+    __builtin_prefetch(frame + 2 * (ptrdiff_t)LINE_BYTES);
+}
+
 static inline void wait_turn(fiber_set *set)
 {
     fiber *self = &set->fibers[set->current];
+    self->frame = __builtin_frame_address(0);
+    prefetch_later_stack(set);
     switch_to(set, self->resume, choose_fiber(set));
 }
 
