@@ -124,6 +124,8 @@ typedef struct backend {
     ww_status (*zero)(void *device, void *target, size_t size_bytes);
     /* Optional: whether the device's copies of this memory would have to be staged. */
     bool (*is_pageable)(void *device, const void *memory);
+    /* With is_pageable: copies to such memory on the default stream, and waits. */
+    ww_status (*download)(void *device, void *target, const void *source, size_t size_bytes);
 
     /* Optional: turns PTX or a cubin from elsewhere into an image. */
     ww_status (*import)(void *device, byte_span foreign, const char *name, kernel_image *image);

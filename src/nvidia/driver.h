@@ -32,6 +32,7 @@
     X(allocate_host, "cuMemHostAlloc", PFN_cuMemHostAlloc_v2020)                                   \
     X(release_host, "cuMemFreeHost", PFN_cuMemFreeHost_v2000)                                      \
     X(copy, "cuMemcpyAsync", PFN_cuMemcpyAsync_v4000)                                              \
+    X(download, "cuMemcpyDtoH_v2", PFN_cuMemcpyDtoH_v3020)                                         \
     X(set_bytes, "cuMemsetD8Async", PFN_cuMemsetD8Async_v3020)                                     \
     X(pointer_attributes, "cuPointerGetAttributes", PFN_cuPointerGetAttributes_v7000)              \
     X(stream_wait_event, "cuStreamWaitEvent", PFN_cuStreamWaitEvent_v3020)                         \

@@ -63,18 +63,6 @@ static ww_status upload_small(ww_device *device, char *target, const char *sourc
     return device->backend->copy(device->state, target, slot, size_bytes, NULL);
 }
 
-static ww_status download_small(ww_device *device, void *target, const void *source,
-                                size_t size_bytes)
-{
-    void *block;
-    WW_TRY(mapped_take(device, &block));
-    ww_status status = device_copy(device, block, source, size_bytes);
-    if (status == WW_OK)
-        memcpy(target, block, size_bytes);
-    mapped_give(device, block);
-    return status;
-}
-
 static ww_status prepare_chunks(ww_device *device)
 {
     staging *stage = &device->staging;
@@ -172,7 +160,8 @@ ww_status staging_download(ww_device *device, void *target, const void *source, 
 {
     if (!is_worth_staging(device, target, size_bytes))
         return device_copy(device, target, source, size_bytes);
+    /* For so little, the driver's own staging ends sooner than a copy and a wait of ours. */
     if (size_bytes <= SMALL_BYTES)
-        return download_small(device, target, source, size_bytes);
+        return device->backend->download(device->state, target, source, size_bytes);
     return copy_alone(download_large, device, target, source, size_bytes);
 }

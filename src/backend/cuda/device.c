@@ -137,6 +137,11 @@ static ww_status copy(void *device, void *target, const void *source, size_t siz
                      "copy memory");
 }
 
+static ww_status download(void *device, void *target, const void *source, size_t size_bytes)
+{
+    return CUDA_CALL(device, download(target, (CUdeviceptr)source, size_bytes), "copy memory");
+}
+
 static ww_status zero(void *device, void *target, size_t size_bytes)
 {
     return CUDA_CALL(device, set_bytes((CUdeviceptr)target, 0, size_bytes, NULL), "clear memory");
@@ -253,6 +258,7 @@ const backend cuda_backend = {
     .copy = copy,
     .zero = zero,
     .is_pageable = is_pageable,
+    .download = download,
     .import = cuda_import,
     .load = cuda_load,
     .unload = cuda_unload,
