@@ -77,19 +77,21 @@ void result_set(json_t *object, const char *key, json_t *value)
     json_object_set_new(object, key, value);
 }
 
+void result_append_once(json_t *list, json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_equal(json_array_get(list, i), value))
+            return;
+    json_array_append(list, value);
+}
+
 void result_note(json_t *result, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     json_t *note = format_string(format, arguments);
     va_end(arguments);
-
-    json_t *notes = json_object_get(result, "notes");
-    bool is_known = false;
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        is_known = is_known || json_equal(json_array_get(notes, i), note);
-    if (!is_known)
-        json_array_append(notes, note);
+    result_append_once(json_object_get(result, "notes"), note);
     json_decref(note);
 }
 
@@ -166,11 +168,16 @@ void result_write_value(const json_t *value, text *output)
         text_add(output, json_is_true(value) ? "true" : "false");
 }
 
+bool result_has_mismatch(const json_t *result)
+{
+    return string_equal(result_string_at(result, "check.verdict"), "mismatch");
+}
+
 bool result_has_failed(const json_t *result)
 {
     const json_t *findings = result_at(result, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
         if (string_equal(result_string_at(json_array_get(findings, i), "severity"), "error"))
             return true;
-    return string_equal(result_string_at(result, "check.verdict"), "mismatch");
+    return result_has_mismatch(result);
 }

@@ -37,6 +37,9 @@ json_t *result_datum(ww_type type, number value);
 /* Stores `value`, taking its reference. */
 void result_set(json_t *object, const char *key, json_t *value);
 
+/* Appends `value` unless the list has its equal. The caller keeps its reference. */
+void result_append_once(json_t *list, json_t *value);
+
 /* Adds a remark once, however often it is made. */
 void result_note(json_t *result, const char *format, ...) PRINTF_LIKE(2);
 /* Adds each line of `lines` as a note. */
@@ -61,6 +64,8 @@ json_int_t result_integer_at(const json_t *value, const char *path);
 
 /* Appends a number, a truth value or a string as it would be typed; nothing for anything else. */
 void result_write_value(const json_t *value, text *output);
+
+bool result_has_mismatch(const json_t *result);
 
 /* Whether a check in the result failed, which is exit status 1. */
 bool result_has_failed(const json_t *result);

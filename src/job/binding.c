@@ -75,8 +75,7 @@ static ww_status check_size_covers(const launch_scope *scope)
         }
     }
     if (size_choice_check_covers(&sizes, scope->signature, launch->parameters.bytes) != WW_OK)
-        return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, or the number of threads with -n",
-                    ww_last_error());
+        return fail_for_want_of_grid();
     return WW_OK;
 }
 

@@ -92,6 +92,8 @@ ww_status scope_find_count(launch_scope *scope, size_t *count);
 ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value);
 ww_status scope_extents(launch_scope *scope, option block_or_grid, uint32_t extents[3]);
 ww_status scope_count_option(launch_scope *scope, option which, uint64_t limit, uint64_t *value);
+/* Adds the command's remedy to a refusal from source/sizes.h. */
+ww_status fail_for_want_of_grid(void);
 
 /* From refusals.c: what is wrong with a launch's words, before any is evaluated. */
 ww_status wishes_check_names(const launch_wish *wishes, size_t launch_count, size_t index);

@@ -213,13 +213,18 @@ static ww_status read_given_sizes(launch_scope *scope, size_choice *sizes)
     return WW_OK;
 }
 
+ww_status fail_for_want_of_grid(void)
+{
+    return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, or the number of threads with -n",
+                ww_last_error());
+}
+
 /* With a grid, the count only gives arrays their lengths, and the largest is safe. */
 static ww_status count_from_sizes(const launch_scope *scope, const size_choice *sizes,
                                   size_t *count)
 {
     if (!scope_option(scope, OPTION_GRID) && size_choice_check(sizes, scope->signature) != WW_OK)
-        return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, or the number of threads with -n",
-                    ww_last_error());
+        return fail_for_want_of_grid();
     return take_count(sizes->largest_value, count);
 }
 

@@ -35,7 +35,7 @@ static void add_entries(table *grid, const json_t *point)
 
 static void write_mismatch(page *sheet, const json_t *result)
 {
-    if (!string_equal(result_string_at(result, "check.verdict"), "mismatch"))
+    if (!result_has_mismatch(result))
         return;
     page_print(sheet, STYLE_BAD, "\n  mismatch");
     page_tab(sheet, PAGE_INDENT);

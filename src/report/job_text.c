@@ -106,7 +106,7 @@ static void write_basis(page *sheet, const json_t *result)
     if (checked < blocks)
         page_print(sheet, STYLE_PLAIN, ", in a sample of %.0f of %.0f blocks", checked, blocks);
     page_print(sheet, STYLE_PLAIN, "\n");
-    if (!string_equal(result_string_at(result, "check.verdict"), "mismatch")) {
+    if (!result_has_mismatch(result)) {
         page_label(sheet, "");
         page_paragraph(sheet, STYLE_DIM,
                        "evidence against races and undefined behaviour, not of a right algorithm");

@@ -94,7 +94,7 @@ static void add_saved_entry(json_t *result, const char *path, const json_t *firs
     /* The later runs may be what mends the first. */
     if (run == first)
         return;
-    if (string_equal(result_string_at(run, "check.verdict"), "mismatch"))
+    if (result_has_mismatch(run))
         json_object_set(result, "check", result_at(run, "check"));
     take_errors(result, path, run);
 }
@@ -144,9 +144,7 @@ static ww_status check_entries(workbench *bench, contest *state)
         else
             WW_TRY(judge_entry(bench, state, entry, &state->checks[i]));
         bool is_wrong = string_equal(result_string_at(state->checks[i], "verdict"), "mismatch");
-        bool has_mismatch =
-            string_equal(result_string_at(bench->result, "check.verdict"), "mismatch");
-        if (!has_mismatch && (is_wrong || i == 1))
+        if (!result_has_mismatch(bench->result) && (is_wrong || i == 1))
             json_object_set(bench->result, "check", state->checks[i]);
     }
     return WW_OK;

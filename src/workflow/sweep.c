@@ -3,14 +3,6 @@
 
 #include "job/space.h"
 
-static void add_once(json_t *list, json_t *value)
-{
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (json_equal(json_array_get(list, i), value))
-            return;
-    json_array_append(list, value);
-}
-
 /* The whole takes on each point's notes and errors, and the first mismatch. */
 static void absorb(json_t *whole, json_t *point)
 {
@@ -21,9 +13,8 @@ static void absorb(json_t *whole, json_t *point)
     const json_t *findings = result_at(point, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
         if (string_equal(result_string_at(json_array_get(findings, i), "severity"), "error"))
-            add_once(result_at(whole, "findings"), json_array_get(findings, i));
-    if (!result_at(whole, "check") &&
-        string_equal(result_string_at(point, "check.verdict"), "mismatch"))
+            result_append_once(result_at(whole, "findings"), json_array_get(findings, i));
+    if (!result_at(whole, "check") && result_has_mismatch(point))
         json_object_set(whole, "check", result_at(point, "check"));
     json_array_append(result_at(whole, "sweep.points"), point);
 }
