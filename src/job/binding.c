@@ -59,8 +59,7 @@ static ww_status check_size_covers(const launch_scope *scope)
 {
     const job_layout *layout = &scope->bound->layout;
     const job_launch *launch = &layout->launches[scope->index];
-    if (scope_option(scope, OPTION_GRID) || settings_find(scope->words, OPTION_COUNT) ||
-        settings_find(scope->bound->words, OPTION_COUNT))
+    if (scope_option(scope, OPTION_GRID) || scope_has_given_count(scope))
         return WW_OK;
     size_choice sizes = {0};
     for (size_t i = 0; i < scope->signature->slot_count; i++) {

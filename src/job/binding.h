@@ -87,6 +87,8 @@ scoped_word scope_argument(const launch_scope *scope, const char *name);
 const setting *scope_option(const launch_scope *scope, option which);
 bool scope_is_size(const launch_scope *scope, const parameter *scalar);
 bool scope_takes_own_count(const launch_scope *scope, const parameter *scalar);
+/* Whether an -n decides the count. A launch's own size outranks the job's -n. */
+bool scope_has_given_count(const launch_scope *scope);
 ww_status scope_look_up(void *context, const char *name, number *value);
 ww_status scope_find_count(launch_scope *scope, size_t *count);
 ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value);

@@ -192,13 +192,28 @@ static ww_status count_from_arrays_or_grid(launch_scope *scope, size_t *count)
     return is_usable ? take_count(product(grid) * product(block), count) : WW_OK;
 }
 
+static bool is_own_size(const launch_scope *scope, const parameter *slot)
+{
+    return scope_is_size(scope, slot) &&
+           settings_find_named(scope->words, OPTION_ARGUMENT, slot->name);
+}
+
+bool scope_has_given_count(const launch_scope *scope)
+{
+    if (settings_find(scope->words, OPTION_COUNT))
+        return true;
+    for (size_t i = 0; i < scope->signature->slot_count; i++)
+        if (is_own_size(scope, &scope->signature->slots[i]))
+            return false;
+    return settings_find(scope->bound->words, OPTION_COUNT) != NULL;
+}
+
 /* A size that is written in terms of the count, as in `count=grid`, cannot decide it. */
 static ww_status read_given_sizes(launch_scope *scope, size_choice *sizes)
 {
     for (size_t i = 0; i < scope->signature->slot_count; i++) {
         const parameter *size = &scope->signature->slots[i];
-        if (!scope_is_size(scope, size) ||
-            !settings_find_named(scope->words, OPTION_ARGUMENT, size->name))
+        if (!is_own_size(scope, size))
             continue;
         number value;
         bool is_usable = true;

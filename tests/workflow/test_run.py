@@ -152,6 +152,16 @@ def test_a_size_that_is_only_a_part_of_the_work_gives_no_grid(cpu, other, bound)
         assert result["check"]["verdict"] == "match"
 
 
+def test_the_jobs_count_is_no_grid_for_a_launch_with_its_own_size(cpu):
+    source = f"""
+__global__ void clear(float *x, int len) {{ {INDEX} if (i < len) x[i] = 0; }}
+__global__ void k(float *x, int m, int n) {{ {INDEX} if (i < m * n) x[i] = 1; }}"""
+    words = ["-k", "clear", "-n", 1000, "--expect", "x=full:1", "--then"]
+    assert "`m` suggests that k() works on all 1000" in cpu.error(source, *words, "k m=100 n=10")
+    for remedy in (["k m=100 n=10 -n 1000"], ["k m=100", "n=10"]):
+        assert cpu.run(source, *words, *remedy)["check"]["verdict"] == "match"
+
+
 def test_a_rate_that_cannot_be_true_is_said_to_be_doubtful(bench):
     source = "__global__ void first(const float *table, float *out) { *out = *table; }"
     result = bench.run(source, "table=zeros@1", "out=zeros@1", "--block", 1, "--bytes", "1e12")
