@@ -34,6 +34,18 @@ __global__ void k(const int *a, int *c, int n)
     c[i] = a[i] + (neighbour == -123456789);
 }}
 """
+# Without SYNC it counts on a warp's lock step, which is only warned of. Takes n=32 --block 32.
+LOCK_STEP = """#define SYNC 1
+__global__ void k(const int *a, int *c, int n)
+{
+    __shared__ volatile int kept[32];
+    kept[threadIdx.x] = a[threadIdx.x];
+#if SYNC
+    __syncwarp();
+#endif
+    c[threadIdx.x] = a[threadIdx.x] + (kept[31 - threadIdx.x] == -123456789);
+}
+"""
 QUICK = ["--samples", "2", "--cache", "warm"]
 
 

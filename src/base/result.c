@@ -168,6 +168,11 @@ void result_write_value(const json_t *value, text *output)
         text_add(output, json_is_true(value) ? "true" : "false");
 }
 
+bool finding_is_advice(const json_t *found)
+{
+    return string_equal(result_string_at(found, "severity"), "advice");
+}
+
 bool result_has_mismatch(const json_t *result)
 {
     return string_equal(result_string_at(result, "check.verdict"), "mismatch");

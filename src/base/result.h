@@ -67,6 +67,9 @@ void result_write_value(const json_t *value, text *output);
 
 bool result_has_mismatch(const json_t *result);
 
+/* Rather than an error or a warning. */
+bool finding_is_advice(const json_t *found);
+
 /* Whether a check in the result failed, which is exit status 1. */
 bool result_has_failed(const json_t *result);
 

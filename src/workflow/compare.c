@@ -30,12 +30,12 @@ static json_t *add_entry(json_t *result, const char *name, json_t *time, summary
     return entry;
 }
 
-static void take_errors(json_t *result, const char *name, const json_t *report)
+static void take_bugs(json_t *result, const char *name, const json_t *report)
 {
     const json_t *findings = result_at(report, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         json_t *found = json_array_get(findings, i);
-        if (!string_equal(result_string_at(found, "severity"), "error"))
+        if (finding_is_advice(found))
             continue;
         result_set(
             found, "message",
@@ -96,7 +96,7 @@ static void add_saved_entry(json_t *result, const char *path, const json_t *firs
         return;
     if (result_has_mismatch(run))
         json_object_set(result, "check", result_at(run, "check"));
-    take_errors(result, path, run);
+    take_bugs(result, path, run);
 }
 
 static ww_status compare_saved(json_t *result, const settings *typed)
@@ -160,7 +160,7 @@ static ww_status check_accesses(workbench *bench, contest *state)
     WW_TRY(quick_check_several(bench, kernels, state->count, reports));
     for (size_t i = 0; i < state->count; i++) {
         state->has_strays |= json_is_true(result_at(reports[i], "has_strays"));
-        take_errors(bench->result, state->entries[i].name, reports[i]);
+        take_bugs(bench->result, state->entries[i].name, reports[i]);
         result_take_notes(bench->result, reports[i]);
         json_decref(reports[i]);
     }

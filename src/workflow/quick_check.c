@@ -110,14 +110,17 @@ ww_status quick_check_several(const workbench *bench, const subject *const *kern
     return WW_OK;
 }
 
-json_t *quick_check_first_error(const json_t *report)
+json_t *quick_check_first(const json_t *report, const char *severity)
 {
-    if (!result_has_failed(report))
-        return NULL;
-    const json_t *first = json_array_get(result_at(report, "findings"), 0);
-    return result_printf("%s:%lld: %s", result_string_at(first, "file"),
-                         (long long)result_integer_at(first, "line"),
-                         result_string_at(first, "message"));
+    const json_t *findings = result_at(report, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        if (string_equal(result_string_at(found, "severity"), severity))
+            return result_printf("%s:%lld: %s", result_string_at(found, "file"),
+                                 (long long)result_integer_at(found, "line"),
+                                 result_string_at(found, "message"));
+    }
+    return NULL;
 }
 
 ww_status quick_check_judge_failure(const json_t *result, ww_status status, const char *message)
@@ -128,7 +131,7 @@ ww_status quick_check_judge_failure(const json_t *result, ww_status status, cons
     bool is_stray = string_equal(result_string_at(first, "rule"), "out-of-bounds");
     if (status == WW_ERROR_FAULT && is_stray && index >= 0 && index < FURTHEST_OVERRUN)
         return WW_OK;
-    json_t *error = quick_check_first_error(result);
+    json_t *error = quick_check_first(result, "error");
     set_error("%s%s%s", message, error ? "\n" : "", error ? json_string_value(error) : "");
     json_decref(error);
     return status;

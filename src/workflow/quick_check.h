@@ -25,8 +25,9 @@ bool quick_check_run(quick_check *quick, const workbench *bench, const subject *
 ww_status quick_check_several(const workbench *bench, const subject *const *kernels, size_t count,
                               json_t **reports);
 
-/* A report's first error as `FILE:LINE: MESSAGE`, which the caller frees; NULL if it has none. */
-json_t *quick_check_first_error(const json_t *report);
+/* A report's first finding of that severity as `FILE:LINE: MESSAGE`, which the caller frees; NULL
+ * if it has none. */
+json_t *quick_check_first(const json_t *report, const char *severity);
 
 /* For a launch that failed with `status` and `message`. Returns WW_OK if the findings trace the
  * fault to an array that is too short, and so say all there is to say. Otherwise it fails likewise,

@@ -3,7 +3,7 @@
 
 #include "job/space.h"
 
-/* The whole takes on each point's notes and errors, and the first mismatch. */
+/* The whole takes on each point's notes, errors and warnings, and the first mismatch. */
 static void absorb(json_t *whole, json_t *point)
 {
     static const char *const shared_keys[] = {"kernel", "file", "device"};
@@ -12,7 +12,7 @@ static void absorb(json_t *whole, json_t *point)
     result_take_notes(whole, point);
     const json_t *findings = result_at(point, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
-        if (string_equal(result_string_at(json_array_get(findings, i), "severity"), "error"))
+        if (!finding_is_advice(json_array_get(findings, i)))
             result_append_once(result_at(whole, "findings"), json_array_get(findings, i));
     if (!result_at(whole, "check") && result_has_mismatch(point))
         json_object_set(whole, "check", result_at(point, "check"));

@@ -34,7 +34,7 @@ static void choose_finalists(const tuning *state, final *held)
 
 /* A bug of the baseline's is likely to be everyone's, so it is reported once and nobody is struck
  * out. */
-static ww_status check_baseline(tuning *state)
+static ww_status check_baseline(tuning *state, const json_t *buggy_config)
 {
     json_t *report;
     WW_TRY(quick_check_several(&state->bench, &(const subject *){&state->baseline.kernel}, 1,
@@ -48,7 +48,7 @@ static ww_status check_baseline(tuning *state)
         json_array_extend(result_at(state->bench.result, "findings"),
                           result_at(report, "findings"));
         result_take_notes(state->bench.result, report);
-        status = tune_store_put_bugs(&state->store, report);
+        status = tune_store_put_bugs(&state->store, report, buggy_config);
     }
     json_decref(report);
     return status;
@@ -56,16 +56,32 @@ static ww_status check_baseline(tuning *state)
 
 static ww_status strike_out(tuning *state, size_t configuration, json_t *error)
 {
+    json_t *described = trial_of(state, configuration);
     if (!state->is_baseline_checked)
-        WW_TRY(check_baseline(state));
+        WW_TRY(check_baseline(state, result_at(described, "config")));
     if (state->has_baseline_bug)
         return WW_OK;
-    json_t *described = trial_of(state, configuration);
     result_set(described, "status", json_string("fault"));
     json_object_set(described, "message", error);
     json_object_del(described, "finalist");
     tuning_set_time(described, &(ww_timing){0});
     WW_TRY(tune_search_record(&state->search, configuration, NAN));
+    return tune_store_put(&state->store, described);
+}
+
+static ww_status judge_finalist(tuning *state, size_t configuration, const json_t *report)
+{
+    json_t *error = quick_check_first(report, "error");
+    if (error) {
+        ww_status status = strike_out(state, configuration, error);
+        json_decref(error);
+        return status;
+    }
+    json_t *warning = quick_check_first(report, "warning");
+    if (!warning)
+        return WW_OK;
+    json_t *described = trial_of(state, configuration);
+    result_set(described, "warning", warning);
     return tune_store_put(&state->store, described);
 }
 
@@ -83,11 +99,9 @@ static ww_status check_finalists(tuning *state, final *held)
     WW_TRY(quick_check_several(&state->bench, kernels, held->count, reports));
     ww_status status = WW_OK;
     for (size_t i = 0; i < held->count; i++) {
-        json_t *error = quick_check_first_error(reports[i]);
-        if (error && status == WW_OK)
-            status = strike_out(state, held->configurations[i], error);
+        if (status == WW_OK)
+            status = judge_finalist(state, held->configurations[i], reports[i]);
         result_take_notes(state->bench.result, reports[i]);
-        json_decref(error);
         json_decref(reports[i]);
     }
     return status;

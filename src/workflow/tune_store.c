@@ -71,14 +71,14 @@ ww_status tune_store_put(const tune_store *store, const json_t *trial)
     return write_document(path, trial);
 }
 
-ww_status tune_store_put_bugs(const tune_store *store, const json_t *report)
+ww_status tune_store_put_bugs(const tune_store *store, const json_t *report, const json_t *config)
 {
     if (!store->folder[0])
         return WW_OK;
     char path[PATH_MAX];
     FORMAT(path, "%s/" BUGS_FILE, store->folder);
-    json_t *bugs = json_pack("{s:O, s:O}", "findings", result_at(report, "findings"), "notes",
-                             result_at(report, "notes"));
+    json_t *bugs = json_pack("{s:O, s:O, s:O}", "config", config, "findings",
+                             result_at(report, "findings"), "notes", result_at(report, "notes"));
     ww_status status = write_document(path, bugs);
     json_decref(bugs);
     return status;
@@ -156,12 +156,15 @@ static bool is_within(json_t *names, const json_t *config)
 static void merge_file(const char *folder, const char *name, json_t *result)
 {
     json_t *document = read_document(folder, name);
+    bool is_current = is_within(result_at(result, "space"), result_at(document, "config"));
     if (document && string_equal(name, BUGS_FILE)) {
-        json_array_extend(result_at(result, "findings"), result_at(document, "findings"));
-        result_take_notes(result, document);
+        if (is_current) {
+            json_array_extend(result_at(result, "findings"), result_at(document, "findings"));
+            result_take_notes(result, document);
+        }
     } else if (!is_trial(document)) {
         result_note(result, "%s/%s is not a trial, and was left out", folder, name);
-    } else if (is_within(result_at(result, "space"), result_at(document, "config"))) {
+    } else if (is_current) {
         json_array_append(result_at(result, "trials"), document);
     } else {
         result_note(result, "trials outside the latest search's values were left out");
@@ -254,4 +257,7 @@ void tune_summarise(json_t *result)
         result_add_finding(
             result, (finding){"no-configuration", "error", result_string_at(result, "file"), 0},
             "none of the %zu configurations worked", json_array_size(trials));
+    if (result_at(result, "best") && result_at(first, "warning"))
+        result_note(result, "the best configuration has a warning: %s",
+                    result_string_at(first, "warning"));
 }

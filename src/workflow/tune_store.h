@@ -18,8 +18,9 @@ ww_status tune_store_open(const char *directory, const cache_key *key, const jso
 
 ww_status tune_store_put(const tune_store *store, const json_t *trial);
 
-/* Keeps the findings and notes of a report on the baseline, for a merge to repeat. */
-ww_status tune_store_put_bugs(const tune_store *store, const json_t *report);
+/* Keeps the findings and notes of a report on the baseline, for a merge to repeat while the
+ * latest search includes `config`, which has a bug too. */
+ww_status tune_store_put_bugs(const tune_store *store, const json_t *report, const json_t *config);
 
 /* The stored trial of this configuration, or NULL. The caller frees it. */
 json_t *tune_store_get(const tune_store *store, const json_t *config);
@@ -27,7 +28,8 @@ json_t *tune_store_get(const tune_store *store, const json_t *config);
 /* Adds the heading, bugs and trials of the folder's latest search to the result. */
 ww_status tune_store_merge(const char *directory, json_t *result);
 
-/* Sorts `trials`, fastest first, and adds `best`, or an error if no trial worked. */
+/* Sorts `trials`, fastest first, and adds `best` with its warning, or an error if no trial worked.
+ */
 void tune_summarise(json_t *result);
 
 #endif

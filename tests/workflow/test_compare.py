@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ADD, BARRIER, EXAMPLES, INDEX, ROOT, result_of, warpwatch, waste_time
+from support import ADD, BARRIER, EXAMPLES, INDEX, LOCK_STEP, ROOT, result_of, warpwatch, waste_time
 
 SAVED = ROOT / "tests" / "fixtures" / "run-1.json"
 OTHERS = f"""
@@ -52,6 +52,15 @@ def test_an_entry_that_leaves_its_arrays_is_shown_where_and_nothing_is_timed(ben
         assert (entry["median_ns"], entry["ratio"], entry["verdict"]) == (None, None, "unclear")
 
 
+def test_an_entrys_warning_is_shown_and_fails_nothing(cpu):
+    shape = ["n=32", "--block", 32]
+    cpu.screen(LOCK_STEP, *shape, "--set", "SYNC=0", "--json", "unsynced.json")
+    live = compare(cpu, "kernel.cu", "kernel.cu --set SYNC=0", *shape)
+    for result in (live, result_of("compare", SAVED, "unsynced.json")):
+        (found,) = result["findings"]
+        assert (found["rule"], found["severity"], found["line"]) == ("shared-race", "warning", 9)
+
+
 def test_a_race_does_not_hide_a_wrong_output(cpu):
     Path("barrier.cu").write_text(BARRIER)
     Path("wrong.cu").write_text(BARRIER.replace("c[i] = a[i]", "c[i] = 1 + a[i]"))
@@ -63,6 +72,12 @@ def test_a_sweep_names_a_bug_once(cpu):
     Path("barrier.cu").write_text(BARRIER)
     words = ["barrier.cu", "barrier.cu --set SYNC=0", "--sweep", "n=1Ki,2Ki"]
     assert len(compare(cpu, *words, status=1)["findings"]) == 1
+
+
+def test_a_sweep_keeps_a_warning(cpu):
+    words = ["--block", 32, "--grid", 1, "--set", "SYNC=0", "--sweep", "n=32,64"]
+    (found,) = cpu.run(LOCK_STEP, *words)["findings"]
+    assert (found["rule"], found["severity"]) == ("shared-race", "warning")
 
 
 def test_a_sweeps_method_is_that_of_the_points_that_were_timed(cpu):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ADD, BARRIER, INDEX, PROGRAM, ROOT, result_of, warpwatch, waste_time
+from support import ADD, BARRIER, INDEX, LOCK_STEP, PROGRAM, ROOT, result_of, warpwatch, waste_time
 
 # WORK only costs time. MODE 1 to 4 are wrong, do not compile, fault and never end.
 MODES = f"""#define MODE 0
@@ -52,6 +52,21 @@ def test_a_bug_of_the_baseline_is_reported_once(bench):
         assert statuses(result, "block") == {64: "ok", 128: "ok"}
         assert [found["rule"] for found in result["findings"]] == ["shared-race"]
         assert any("the baseline has a bug" in note for note in result["notes"])
+
+
+def test_a_merge_repeats_a_bug_only_beside_a_configuration_that_has_it(cpu):
+    source = BARRIER.replace("SYNC 1", "SYNC 0")
+    for values, status in (("0,1", 1), ("1", 0), ("0,1", 1)):
+        tune(cpu, source, "n=512", "--try", f"SYNC={values}", "--results", "kept", status=status)
+        assert len(result_of("tune", "--results", "kept", status=status)["findings"]) == status
+
+
+@pytest.mark.parametrize(("sync", "count"), [(0, 1), (1, 0)])
+def test_the_winners_warning_is_noted(cpu, sync, count):
+    words = ["n=32", "--block", 32, "--try", f"SYNC={sync}", "--results", "kept"]
+    for result in (tune(cpu, LOCK_STEP, *words), result_of("tune", "--results", "kept")):
+        assert statuses(result, "SYNC") == {sync: "ok"}
+        assert sum("has a warning: kernel.cu:9: " in note for note in result["notes"]) == count
 
 
 def test_every_failure_is_recorded_and_the_search_goes_on(bench):
