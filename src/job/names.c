@@ -252,7 +252,7 @@ ww_status scope_find_count(launch_scope *scope, size_t *count)
     uint64_t given = scope->index == 0 ? DEFAULT_COUNT : scope->bound->scopes[0].count;
     WW_TRY(scope_count_option(scope, OPTION_COUNT, UINT64_MAX, &given));
     *count = given;
-    if (settings_find(scope->words, OPTION_COUNT))
+    if (scope_has_given_count(scope))
         return WW_OK;
     size_choice sizes = {0};
     WW_TRY(read_given_sizes(scope, &sizes));

@@ -28,6 +28,16 @@ static ww_status write_document(const char *path, const json_t *contents)
     return status;
 }
 
+/* A search without --results has no folder, and stores nothing. */
+static ww_status put_document(const tune_store *store, const char *name, const json_t *contents)
+{
+    if (!store->folder[0])
+        return WW_OK;
+    char path[PATH_MAX];
+    FORMAT(path, "%s/%s", store->folder, name);
+    return write_document(path, contents);
+}
+
 /* NULL for a file that is damaged, or in a later format. */
 static json_t *read_document(const char *folder, const char *name)
 {
@@ -62,24 +72,16 @@ static void trial_file_name(const json_t *config, char name[32])
 
 ww_status tune_store_put(const tune_store *store, const json_t *trial)
 {
-    if (!store->folder[0])
-        return WW_OK;
     char name[32];
-    char path[PATH_MAX];
     trial_file_name(result_at(trial, "config"), name);
-    FORMAT(path, "%s/%s", store->folder, name);
-    return write_document(path, trial);
+    return put_document(store, name, trial);
 }
 
 ww_status tune_store_put_bugs(const tune_store *store, const json_t *report, const json_t *config)
 {
-    if (!store->folder[0])
-        return WW_OK;
-    char path[PATH_MAX];
-    FORMAT(path, "%s/" BUGS_FILE, store->folder);
     json_t *bugs = json_pack("{s:O, s:O, s:O}", "config", config, "findings",
                              result_at(report, "findings"), "notes", result_at(report, "notes"));
-    ww_status status = write_document(path, bugs);
+    ww_status status = put_document(store, BUGS_FILE, bugs);
     json_decref(bugs);
     return status;
 }
