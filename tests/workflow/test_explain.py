@@ -113,6 +113,18 @@ def test_a_kernel_that_assumes_its_block_size_is_not_offered_another(gpu, index)
     assert "tiny-block" in [found["rule"] for found in result["findings"]]
 
 
+def test_fixes_that_fault_do_not_cost_the_others_their_place(gpu):
+    source = f"""__global__ void k(int n, float *place, float *speed) {{ {INDEX}
+        if (blockDim.x != 64) __trap();
+        if (i >= n) return;
+        for (int step = 0; step < 200; step++) {{
+            speed[i] -= 0.001f * place[i];
+            place[i] += 0.001f * speed[i]; }} }}"""
+    result = explain(gpu, source, "n=1Mi", "--block", 64)
+    assert "restrict" in fix_names(result["identical"])
+    assert "shape" not in fix_names(result["fastest"])
+
+
 def test_restrict_is_not_offered_for_arrays_that_overlap(gpu):
     source = ROOT / "tests" / "kernels" / "slow" / "spring_in_memory.cu"
     assert "restrict" not in fix_names(explain(gpu, source, "stiffness=same:place")["fastest"])
