@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,11 @@ def profile_launches(launches: int, *program: object) -> dict[str, Any]:
     return {"output": output, "summary_s": summary_s, "report_bytes": report_bytes}
 
 
+def profile_cupy(launches: int) -> dict[str, Any]:
+    """The loop warms up with one launch more."""
+    return profile_launches(launches + 1, *LOOP, launches, 0)
+
+
 def profiler_million() -> None:
     """A million launches from CuPy, with four API calls each."""
     need_gpu()
@@ -66,21 +72,16 @@ def profiler_million() -> None:
     output_of(*LOOP, 1, 0)  # CuPy compiles once, which takes memory
     # A child's peak starts at its parent's size, so a small program stands between the two.
     alone = json.loads(output_of("timeout", 600, *LOOP, 1000, 0))
-    figures = profile_launches(10**6 + 1, *LOOP, 10**6, 0)
+    figures = profile_cupy(10**6)
     added_bytes = json.loads(figures["output"])["memory_bytes"] - alone["memory_bytes"]
     report("MB added to the program", added_bytes / 1e6, at_least=0, at_most=100)
     report("seconds to summarise", figures["summary_s"], at_most=10)
 
 
-def profiler_scale() -> None:
-    """The report on ten million such launches over that on a million, from the tests' mock."""
-    mock = BUILD / "tests" / "profile" / "mock" / "libcupti.so.13"
-    if not mock.exists():
-        raise UnavailableError("the tests to have been built")
-    player = [sys.executable, ROOT / "bench" / "programs" / "mock_loop.py", mock]
+def report_growth(profile: Callable[[int], dict[str, Any]]) -> None:
     # The short report's time is the noisier, so it is the median of three around the long one.
     counts = (10**6, 10**6, 10**7, 10**6)
-    runs = [profile_launches(count, *player, count) for count in counts]
+    runs = [profile(count) for count in counts]
     _, few, _, many = sorted(runs, key=lambda run: run["summary_s"])
     report("seconds for a million", few["summary_s"])
     report("MB for a million", few["report_bytes"] / 1e6)
@@ -88,4 +89,20 @@ def profiler_scale() -> None:
     report("ten times as many, in memory", many["report_bytes"] / few["report_bytes"], at_most=1.2)
 
 
-BENCHMARKS = (profiler_overhead, profiler_million, profiler_scale)
+def profiler_ten_million() -> None:
+    """The report on ten million launches from CuPy over that on a million."""
+    need_gpu()
+    need_module("cupy")
+    report_growth(profile_cupy)
+
+
+def profiler_scale() -> None:
+    """The same from the tests' mock of CUPTI, which needs no GPU."""
+    mock = BUILD / "tests" / "profile" / "mock" / "libcupti.so.13"
+    if not mock.exists():
+        raise UnavailableError("the tests to have been built")
+    player = [sys.executable, ROOT / "bench" / "programs" / "mock_loop.py", mock]
+    report_growth(lambda count: profile_launches(count, *player, count))
+
+
+BENCHMARKS = (profiler_overhead, profiler_million, profiler_ten_million, profiler_scale)
