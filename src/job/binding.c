@@ -59,7 +59,9 @@ static ww_status check_size_covers(const launch_scope *scope)
 {
     const job_layout *layout = &scope->bound->layout;
     const job_launch *launch = &layout->launches[scope->index];
-    if (scope_option(scope, OPTION_GRID) || scope_has_given_count(scope))
+    bool has_count_option = settings_find(scope->words, OPTION_COUNT) ||
+                            settings_find(scope->bound->words, OPTION_COUNT);
+    if (scope_option(scope, OPTION_GRID) || (has_count_option && !scope->is_count_a_size))
         return WW_OK;
     size_choice sizes = {0};
     for (size_t i = 0; i < scope->signature->slot_count; i++) {
@@ -74,7 +76,7 @@ static ww_status check_size_covers(const launch_scope *scope)
         }
     }
     if (size_choice_check_covers(&sizes, scope->signature, launch->parameters.bytes) != WW_OK)
-        return fail_for_want_of_grid();
+        return fail_for_want_of_grid(scope);
     return WW_OK;
 }
 

@@ -28,7 +28,8 @@ typedef struct launch_scope {
     bool is_finding_count; /* the default count is being worked out */
     bool needed_count;     /* and something asked for it meanwhile */
     bool has_count;
-    size_t count; /* what -n is, or stands for */
+    bool is_count_a_size; /* a size parameter decided it, and no -n */
+    size_t count;         /* what -n is, or stands for */
 } launch_scope;
 
 /* A word, and the scope that gives its names their values. */
@@ -87,15 +88,16 @@ scoped_word scope_argument(const launch_scope *scope, const char *name);
 const setting *scope_option(const launch_scope *scope, option which);
 bool scope_is_size(const launch_scope *scope, const parameter *scalar);
 bool scope_takes_own_count(const launch_scope *scope, const parameter *scalar);
-/* Whether an -n decides the count. A launch's own size outranks the job's -n. */
-bool scope_has_given_count(const launch_scope *scope);
 ww_status scope_look_up(void *context, const char *name, number *value);
-ww_status scope_find_count(launch_scope *scope, size_t *count);
 ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value);
 ww_status scope_extents(launch_scope *scope, option block_or_grid, uint32_t extents[3]);
 ww_status scope_count_option(launch_scope *scope, option which, uint64_t limit, uint64_t *value);
+number extents_product(const uint32_t extents[3]);
+
+/* From count.c. */
+ww_status scope_find_count(launch_scope *scope, size_t *count);
 /* Adds the command's remedy to a refusal from source/sizes.h. */
-ww_status fail_for_want_of_grid(void);
+ww_status fail_for_want_of_grid(const launch_scope *scope);
 
 /* From refusals.c: what is wrong with a launch's words, before any is evaluated. */
 ww_status wishes_check_names(const launch_wish *wishes, size_t launch_count, size_t index);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define PREVIOUS_PREFIX "previous."
-enum { DEFAULT_COUNT = 1 << 20 };
 
 ww_status setting_blame(const setting *cause, ww_status status)
 {
@@ -121,7 +120,7 @@ static ww_status read_extents(launch_scope *scope, const setting *given, uint32_
     return WW_OK;
 }
 
-static number product(const uint32_t extents[3])
+number extents_product(const uint32_t extents[3])
 {
     return (number)extents[0] * extents[1] * extents[2];
 }
@@ -140,134 +139,11 @@ ww_status scope_extents(launch_scope *scope, option block_or_grid, uint32_t exte
     uint32_t block[3];
     WW_TRY(scope_find_count(scope, &count));
     WW_TRY(scope_extents(scope, OPTION_BLOCK, block));
-    number blocks = fmaxl(ceill(count / product(block)), 1);
+    number blocks = fmaxl(ceill(count / extents_product(block)), 1);
     if (blocks > INT32_MAX)
         return FAIL(WW_ERROR_ARGUMENT, "%zu threads need more blocks than a grid holds", count);
     extents[0] = (uint32_t)blocks;
     return WW_OK;
-}
-
-static ww_status take_count(number value, size_t *count)
-{
-    if (!element_fits(WW_TYPE_UINT64, value))
-        return FAIL(WW_ERROR_ARGUMENT, "%.20Lg cannot be a length; give one with -n", value);
-    *count = (size_t)value;
-    return WW_OK;
-}
-
-/* An array or a grid that is itself written in terms of the count cannot decide it. */
-static ww_status unless_circular(launch_scope *scope, ww_status status, bool *is_usable)
-{
-    *is_usable = status == WW_OK;
-    bool was_circular = scope->needed_count;
-    scope->needed_count = false;
-    return was_circular ? WW_OK : status;
-}
-
-static ww_status count_from_arrays_or_grid(launch_scope *scope, size_t *count)
-{
-    bool is_found = false;
-    bool is_usable;
-    for (size_t i = 0; i < scope->bound->layout.buffer_count; i++) {
-        const array_source *source = &scope->bound->sources[i];
-        if (scope->bound->layout.buffers[i].is_variable || !array_source_has_count(source))
-            continue;
-        size_t elements = 0;
-        ww_status status =
-            array_source_count(source, scope->bound->lanes[i], 0, &scope->names, &elements);
-        WW_TRY(setting_blame(scope->bound->origins[i].given,
-                             unless_circular(scope, status, &is_usable)));
-        if (is_usable)
-            *count = larger(is_found ? *count : 0, elements / scope->bound->lanes[i]);
-        is_found |= is_usable;
-    }
-    if (is_found || !settings_find(scope->words, OPTION_GRID))
-        return WW_OK;
-    uint32_t grid[3];
-    uint32_t block[3] = {0};
-    ww_status status = scope_extents(scope, OPTION_GRID, grid);
-    if (status == WW_OK)
-        status = scope_extents(scope, OPTION_BLOCK, block);
-    WW_TRY(unless_circular(scope, status, &is_usable));
-    return is_usable ? take_count(product(grid) * product(block), count) : WW_OK;
-}
-
-static bool is_own_size(const launch_scope *scope, const parameter *slot)
-{
-    return scope_is_size(scope, slot) &&
-           settings_find_named(scope->words, OPTION_ARGUMENT, slot->name);
-}
-
-bool scope_has_given_count(const launch_scope *scope)
-{
-    if (settings_find(scope->words, OPTION_COUNT))
-        return true;
-    for (size_t i = 0; i < scope->signature->slot_count; i++)
-        if (is_own_size(scope, &scope->signature->slots[i]))
-            return false;
-    return settings_find(scope->bound->words, OPTION_COUNT) != NULL;
-}
-
-/* A size that is written in terms of the count, as in `count=grid`, cannot decide it. */
-static ww_status read_given_sizes(launch_scope *scope, size_choice *sizes)
-{
-    for (size_t i = 0; i < scope->signature->slot_count; i++) {
-        const parameter *size = &scope->signature->slots[i];
-        if (!is_own_size(scope, size))
-            continue;
-        number value;
-        bool is_usable = true;
-        bool was_finding_count = scope->is_finding_count;
-        scope->is_finding_count |= sizes->largest != NULL;
-        ww_status status = scope_scalar(scope, size, &value);
-        scope->is_finding_count = was_finding_count;
-        WW_TRY(sizes->largest ? unless_circular(scope, status, &is_usable) : status);
-        if (is_usable)
-            size_choice_add(sizes, size, value);
-    }
-    return WW_OK;
-}
-
-ww_status fail_for_want_of_grid(void)
-{
-    return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, or the number of threads with -n",
-                ww_last_error());
-}
-
-/* With a grid, the count only gives arrays their lengths, and the largest is safe. */
-static ww_status count_from_sizes(const launch_scope *scope, const size_choice *sizes,
-                                  size_t *count)
-{
-    if (!scope_option(scope, OPTION_GRID) && size_choice_check(sizes, scope->signature) != WW_OK)
-        return fail_for_want_of_grid();
-    return take_count(sizes->largest_value, count);
-}
-
-ww_status scope_find_count(launch_scope *scope, size_t *count)
-{
-    if (scope->has_count) {
-        *count = scope->count;
-        return WW_OK;
-    }
-    uint64_t given = scope->index == 0 ? DEFAULT_COUNT : scope->bound->scopes[0].count;
-    WW_TRY(scope_count_option(scope, OPTION_COUNT, UINT64_MAX, &given));
-    *count = given;
-    if (scope_has_given_count(scope))
-        return WW_OK;
-    size_choice sizes = {0};
-    WW_TRY(read_given_sizes(scope, &sizes));
-    if (sizes.largest)
-        return count_from_sizes(scope, &sizes, count);
-    if (scope->index > 0)
-        return WW_OK;
-    if (scope->is_finding_count) {
-        scope->needed_count = true;
-        return FAIL(WW_ERROR_ARGUMENT, "the length is not known here; give it with -n");
-    }
-    scope->is_finding_count = true;
-    ww_status status = count_from_arrays_or_grid(scope, count);
-    scope->is_finding_count = false;
-    return status;
 }
 
 /* `suffix` is "" for all three dimensions, or ".x", ".y" or ".z". */
@@ -275,7 +151,7 @@ static ww_status shape_value(launch_scope *scope, option which, const char *suff
 {
     uint32_t extents[3];
     WW_TRY(scope_extents(scope, which, extents));
-    *value = *suffix ? extents[suffix[1] - 'x'] : product(extents);
+    *value = *suffix ? extents[suffix[1] - 'x'] : extents_product(extents);
     return WW_OK;
 }
 

@@ -157,9 +157,32 @@ def test_the_jobs_count_is_no_grid_for_a_launch_with_its_own_size(cpu):
 __global__ void clear(float *x, int len) {{ {INDEX} if (i < len) x[i] = 0; }}
 __global__ void k(float *x, int m, int n) {{ {INDEX} if (i < m * n) x[i] = 1; }}"""
     words = ["-k", "clear", "-n", 1000, "--expect", "x=full:1", "--then"]
-    assert "`m` suggests that k() works on all 1000" in cpu.error(source, *words, "k m=100 n=10")
+    refusal = cpu.error(source, *words, "k m=100 n=10")
+    assert "`m` suggests that k() works on all 1000" in refusal
+    assert "with -n, inside the --then" in refusal
     for remedy in (["k m=100 n=10 -n 1000"], ["k m=100", "n=10"]):
         assert cpu.run(source, *words, *remedy)["check"]["verdict"] == "match"
+
+
+@pytest.mark.parametrize(
+    ("outside", "inside", "blocks"),
+    [
+        (["len=1000", "n=100000"], "one", 391),
+        (["-n", 1000, "n=100000"], "one", 391),
+        (["len=1000", "n=100000"], "wide size=5", 391),
+        (["len=1000", "n=10"], "one", 4),
+        (["len=1000", "size=100000"], "wide", 4),
+        (["len=1000", "n=100000"], "one -n 256", 1),
+        (["-n", 256, "len=100000"], "clear", 1),
+    ],
+)
+def test_a_later_launch_covers_a_size_that_is_given_outside_it(cpu, outside, inside, blocks):
+    source = f"""
+__global__ void clear(float *x, int len) {{ {INDEX} if (i < len) x[i] = 0; }}
+__global__ void one(float *x, int n) {{ {INDEX} if (i < n) x[i] = 1; }}
+__global__ void wide(float *x, int n, int size) {{ {INDEX} if (i < n) x[i] = size; }}"""
+    result = cpu.run(source, "-k", "clear", "x=zeros@100000", *outside, "--then", inside)
+    assert result["then"][0]["launch"]["grid"][0] == blocks
 
 
 def test_a_rate_that_cannot_be_true_is_said_to_be_doubtful(bench):
