@@ -77,7 +77,7 @@ void result_set(json_t *object, const char *key, json_t *value)
     json_object_set_new(object, key, value);
 }
 
-void result_append_once(json_t *list, json_t *value)
+static void append_once(json_t *list, json_t *value)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
         if (json_equal(json_array_get(list, i), value))
@@ -91,7 +91,7 @@ void result_note(json_t *result, const char *format, ...)
     va_start(arguments, format);
     json_t *note = format_string(format, arguments);
     va_end(arguments);
-    result_append_once(json_object_get(result, "notes"), note);
+    append_once(json_object_get(result, "notes"), note);
     json_decref(note);
 }
 

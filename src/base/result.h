@@ -37,9 +37,6 @@ json_t *result_datum(ww_type type, number value);
 /* Stores `value`, taking its reference. */
 void result_set(json_t *object, const char *key, json_t *value);
 
-/* Appends `value` unless the list has its equal. The caller keeps its reference. */
-void result_append_once(json_t *list, json_t *value);
-
 /* Adds a remark once, however often it is made. */
 void result_note(json_t *result, const char *format, ...) PRINTF_LIKE(2);
 /* Adds each line of `lines` as a note. */

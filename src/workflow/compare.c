@@ -37,6 +37,7 @@ static void take_bugs(json_t *result, const char *name, const json_t *report)
         json_t *found = json_array_get(findings, i);
         if (finding_is_advice(found))
             continue;
+        result_set(found, "entry", result_string(name));
         result_set(
             found, "message",
             result_printf("in the entry `%s`, %s", name, result_string_at(found, "message")));

@@ -3,20 +3,66 @@
 
 #include "job/space.h"
 
-/* The whole takes on each point's notes, errors and warnings, and the first mismatch. */
+/* The whole takes on each point's notes, and the first mismatch. */
 static void absorb(json_t *whole, json_t *point)
 {
     static const char *const shared_keys[] = {"kernel", "file", "device"};
     for (size_t i = 0; i < COUNT_OF(shared_keys); i++)
         json_object_set(whole, shared_keys[i], json_object_get(point, shared_keys[i]));
     result_take_notes(whole, point);
-    const json_t *findings = result_at(point, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (!finding_is_advice(json_array_get(findings, i)))
-            result_append_once(result_at(whole, "findings"), json_array_get(findings, i));
     if (!result_at(whole, "check") && result_has_mismatch(point))
         json_object_set(whole, "check", result_at(point, "check"));
     json_array_append(result_at(whole, "sweep.points"), point);
+}
+
+/* A bug's message names threads and elements, which change with the swept value. */
+static bool has_like_finding(const json_t *result, const json_t *found)
+{
+    const json_t *findings = result_at(result, "findings");
+    static const char *const keys[] = {"rule", "severity", "file", "entry"};
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *other = json_array_get(findings, i);
+        bool is_like = result_integer_at(other, "line") == result_integer_at(found, "line");
+        for (size_t j = 0; is_like && j < COUNT_OF(keys); j++)
+            is_like =
+                string_equal(result_string_at(other, keys[j]), result_string_at(found, keys[j]));
+        if (is_like)
+            return true;
+    }
+    return false;
+}
+
+static json_t *place_finding(const json_t *points, const space *values, size_t first, json_t *found)
+{
+    size_t later_count = 0;
+    for (size_t i = first + 1; i < json_array_size(points); i++)
+        later_count += has_like_finding(json_array_get(points, i), found);
+    text message = {0};
+    text_printf(&message, "at %s=%s", values->axes[0].name, space_value(values, first, 0));
+    if (later_count > 0)
+        text_printf(&message, " and %zu more", later_count);
+    text_printf(&message, ", %s", result_string_at(found, "message"));
+    json_t *placed = json_copy(found);
+    result_set(placed, "message", result_string(text_string(&message)));
+    text_free(&message);
+    return placed;
+}
+
+/* Each error and warning comes from the first point that has it. */
+static void gather_findings(json_t *whole, const space *values)
+{
+    const json_t *points = result_at(whole, "sweep.points");
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *findings = result_at(json_array_get(points, i), "findings");
+        json_t *fresh = json_array();
+        for (size_t j = 0; j < json_array_size(findings); j++) {
+            json_t *found = json_array_get(findings, j);
+            if (!finding_is_advice(found) && !has_like_finding(whole, found))
+                json_array_append_new(fresh, place_finding(points, values, i, found));
+        }
+        json_array_extend(result_at(whole, "findings"), fresh);
+        json_decref(fresh);
+    }
 }
 
 static ww_status take_point(workbench *bench, bench_work work, const settings *typed,
@@ -56,6 +102,7 @@ static ww_status sweep(workbench *bench, bench_work work, const settings *typed,
                json_pack("{s:o, s:[]}", "name", result_string(values->axes[0].name), "points"));
     for (size_t i = 0; i < values->size; i++)
         WW_TRY(take_point(bench, work, typed, values, i));
+    gather_findings(bench->result, values);
     return WW_OK;
 }
 

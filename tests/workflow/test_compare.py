@@ -74,6 +74,25 @@ def test_a_sweep_names_a_bug_once(cpu):
     assert len(compare(cpu, *words, status=1)["findings"]) == 1
 
 
+def test_a_sweep_says_where_each_entrys_bug_first_shows(cpu):
+    Path("wide.cu").write_text(BARRIER.replace("#if SYNC", "#if WIDTH < SYNC"))
+    entries = ["wide.cu --set SYNC=2", "wide.cu --set SYNC=3"]
+    findings = compare(cpu, *entries, "n=512", "--sweep", "WIDTH=1,2,3", status=1)["findings"]
+    assert [(found["entry"], found["message"].split(",")[0]) for found in findings] == [
+        (entries[0], "at WIDTH=2 and 1 more"),
+        (entries[1], "at WIDTH=3"),
+    ]
+
+
+def test_a_sweep_names_a_bug_once_though_its_threads_differ(cpu):
+    source = f"""__global__ void k(float *x, int n) {{ {INDEX}
+        if (i >= n) return;
+        __syncthreads();
+        x[i] = 1; }}"""
+    (found,) = cpu.run(source, "--sweep", "n=100,200,256,400")["findings"]
+    assert found["message"].startswith("at n=100 and 2 more, ")
+
+
 def test_a_sweep_keeps_a_warning(cpu):
     words = ["--block", 32, "--grid", 1, "--set", "SYNC=0", "--sweep", "n=32,64"]
     (found,) = cpu.run(LOCK_STEP, *words)["findings"]
