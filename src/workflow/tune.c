@@ -172,11 +172,7 @@ static ww_status open_store(tuning *state, const char *directory)
         cache_key_add(&key, expected.data,
                       expected.count * element_info(expected.type)->size_bytes);
     }
-    json_t *heading = json_copy(state->bench.result);
-    json_object_del(heading, RESULT_PAGE_KEY);
-    ww_status status = tune_store_open(directory, &key, heading, &state->store);
-    json_decref(heading);
-    return status;
+    return tune_store_open(directory, &key, state->bench.result, &state->choices, &state->store);
 }
 
 static ww_status resume(tuning *state)

@@ -34,7 +34,7 @@ static void choose_finalists(const tuning *state, final *held)
 
 /* A bug of the baseline's is likely to be everyone's, so it is reported once and nobody is struck
  * out. */
-static ww_status check_baseline(tuning *state, const json_t *buggy_config)
+static ww_status check_baseline(tuning *state)
 {
     json_t *report;
     WW_TRY(quick_check_several(&state->bench, &(const subject *){&state->baseline.kernel}, 1,
@@ -48,7 +48,7 @@ static ww_status check_baseline(tuning *state, const json_t *buggy_config)
         json_array_extend(result_at(state->bench.result, "findings"),
                           result_at(report, "findings"));
         result_take_notes(state->bench.result, report);
-        status = tune_store_put_bugs(&state->store, report, buggy_config);
+        status = tune_store_put_bugs(&state->store, report);
     }
     json_decref(report);
     return status;
@@ -56,11 +56,13 @@ static ww_status check_baseline(tuning *state, const json_t *buggy_config)
 
 static ww_status strike_out(tuning *state, size_t configuration, json_t *error)
 {
-    json_t *described = trial_of(state, configuration);
     if (!state->is_baseline_checked)
-        WW_TRY(check_baseline(state, result_at(described, "config")));
-    if (state->has_baseline_bug)
-        return WW_OK;
+        WW_TRY(check_baseline(state));
+    json_t *described = trial_of(state, configuration);
+    if (state->has_baseline_bug) {
+        json_object_set(described, "bug", error);
+        return tune_store_put(&state->store, described);
+    }
     result_set(described, "status", json_string("fault"));
     json_object_set(described, "message", error);
     json_object_del(described, "finalist");
@@ -145,7 +147,7 @@ static ww_status hold(tuning *state, final *held, bool is_timed)
     choose_finalists(state, held);
     workbench_progress(&state->bench, "checking the finalists");
     tuning_build(state, held->configurations, held->count, held->built);
-    if (!state->has_baseline_bug && check_finalists(state, held) != WW_OK)
+    if (check_finalists(state, held) != WW_OK)
         result_note(state->bench.result, "the finalists could not be checked for bugs: %s",
                     ww_last_error());
     if (!is_timed || state->search.ranking.count < ranked_count)

@@ -51,14 +51,31 @@ static json_t *read_document(const char *folder, const char *name)
     return NULL;
 }
 
+/* A character for each combination, with the first name varying fastest. */
+static json_t *describe_allowed(const space *choices)
+{
+    text marks = {0};
+    for (size_t i = 0; i < choices->size; i++)
+        text_add(&marks, choices->is_allowed[i] ? "1" : "0");
+    json_t *described = result_string(text_string(&marks));
+    text_free(&marks);
+    return described;
+}
+
 ww_status tune_store_open(const char *directory, const cache_key *key, const json_t *heading,
-                          tune_store *store)
+                          const space *choices, tune_store *store)
 {
     char path[PATH_MAX];
     FORMAT(store->folder, "%s/%016" PRIx64, directory, key->words[0]);
     if (!FORMAT(path, "%s/" HEADING_FILE, store->folder) || !file_make_parents(path))
         return FAIL(WW_ERROR_FILE, "cannot create %s: %s", store->folder, strerror(errno));
-    return write_document(path, heading);
+    json_t *stored = json_copy((json_t *)heading);
+    json_object_del(stored, RESULT_PAGE_KEY);
+    if (choices->allowed_count < choices->size)
+        result_set(stored, "allowed", describe_allowed(choices));
+    ww_status status = write_document(path, stored);
+    json_decref(stored);
+    return status;
 }
 
 static void trial_file_name(const json_t *config, char name[32])
@@ -77,10 +94,10 @@ ww_status tune_store_put(const tune_store *store, const json_t *trial)
     return put_document(store, name, trial);
 }
 
-ww_status tune_store_put_bugs(const tune_store *store, const json_t *report, const json_t *config)
+ww_status tune_store_put_bugs(const tune_store *store, const json_t *report)
 {
-    json_t *bugs = json_pack("{s:O, s:O, s:O}", "config", config, "findings",
-                             result_at(report, "findings"), "notes", result_at(report, "notes"));
+    json_t *bugs = json_pack("{s:O, s:O}", "findings", result_at(report, "findings"), "notes",
+                             result_at(report, "notes"));
     ww_status status = put_document(store, BUGS_FILE, bugs);
     json_decref(bugs);
     return status;
@@ -142,59 +159,6 @@ static ww_status find_latest(const char *directory, char latest[PATH_MAX], json_
     return status;
 }
 
-static bool is_within(json_t *names, const json_t *config)
-{
-    size_t found = 0;
-    const char *name;
-    json_t *values;
-    json_object_foreach(names, name, values)
-    {
-        for (size_t i = 0; i < json_array_size(values); i++)
-            found += json_equal(json_array_get(values, i), json_object_get(config, name));
-    }
-    return found == json_object_size(names) && found == json_object_size(config);
-}
-
-static void merge_file(const char *folder, const char *name, json_t *result)
-{
-    json_t *document = read_document(folder, name);
-    bool is_current = is_within(result_at(result, "space"), result_at(document, "config"));
-    if (document && string_equal(name, BUGS_FILE)) {
-        if (is_current) {
-            json_array_extend(result_at(result, "findings"), result_at(document, "findings"));
-            result_take_notes(result, document);
-        }
-    } else if (!is_trial(document)) {
-        result_note(result, "%s/%s is not a trial, and was left out", folder, name);
-    } else if (is_current) {
-        json_array_append(result_at(result, "trials"), document);
-    } else {
-        result_note(result, "trials outside the latest search's values were left out");
-    }
-    json_decref(document);
-}
-
-ww_status tune_store_merge(const char *directory, json_t *result)
-{
-    char folder[PATH_MAX];
-    WW_TRY(find_latest(directory, folder, result));
-    json_t *heading = read_document(folder, HEADING_FILE);
-    if (!heading)
-        return FAIL(WW_ERROR_FILE, "%s/" HEADING_FILE " is damaged, or from a later warpwatch",
-                    folder);
-    json_object_update_missing(result, heading);
-    json_decref(heading);
-
-    result_set(result, "trials", json_array());
-    string_list names = {0};
-    ww_status status = list_folder(folder, &names);
-    for (size_t i = 0; i < names.count; i++)
-        if (!string_equal(names.items[i], HEADING_FILE))
-            merge_file(folder, names.items[i], result);
-    string_list_free(&names);
-    return status;
-}
-
 /* Those that worked by time, and then the rest in the order tried. */
 static int compare_trials(const void *first, const void *second)
 {
@@ -220,6 +184,93 @@ static void sort_trials(json_t *trials)
     for (size_t i = 0; sorted && i < count; i++)
         json_array_set_new(trials, i, sorted[i]);
     free(sorted);
+}
+
+static bool is_within(const json_t *heading, const json_t *config)
+{
+    json_t *names = result_at(heading, "space");
+    size_t combination = 0;
+    size_t stride = 1;
+    const char *name;
+    json_t *values;
+    json_object_foreach(names, name, values)
+    {
+        size_t place = 0;
+        while (place < json_array_size(values) &&
+               !json_equal(json_array_get(values, place), json_object_get(config, name)))
+            place++;
+        if (place == json_array_size(values))
+            return false;
+        combination += place * stride;
+        stride *= json_array_size(values);
+    }
+    const json_t *allowed = result_at(heading, "allowed");
+    if (combination < json_string_length(allowed) && json_string_value(allowed)[combination] == '0')
+        return false;
+    return json_object_size(names) == json_object_size(config);
+}
+
+/* Returns whether the trial has a bug, be it in the latest search or not. */
+static bool merge_trial(const char *folder, const char *name, json_t *result)
+{
+    json_t *document = read_document(folder, name);
+    if (!is_trial(document))
+        result_note(result, "%s/%s is not a trial, and was left out", folder, name);
+    else if (is_within(result, result_at(document, "config")))
+        json_array_append(result_at(result, "trials"), document);
+    else
+        result_note(result, "trials outside the latest search's values were left out");
+    bool has_bug = result_at(document, "bug") != NULL;
+    json_decref(document);
+    return has_bug;
+}
+
+static bool has_leader_with_bug(json_t *trials)
+{
+    sort_trials(trials);
+    for (size_t i = 0; i < json_array_size(trials); i++) {
+        const json_t *each = json_array_get(trials, i);
+        if (result_at(each, "bug") && (i == 0 || result_at(each, "finalist")))
+            return true;
+    }
+    return false;
+}
+
+static void merge_bugs(const char *folder, json_t *result)
+{
+    json_t *bugs = read_document(folder, BUGS_FILE);
+    if (!bugs)
+        result_note(result, "%s/" BUGS_FILE " is damaged, and was left out", folder);
+    json_array_extend(result_at(result, "findings"), result_at(bugs, "findings"));
+    result_take_notes(result, bugs);
+    json_decref(bugs);
+}
+
+ww_status tune_store_merge(const char *directory, json_t *result)
+{
+    char folder[PATH_MAX];
+    WW_TRY(find_latest(directory, folder, result));
+    json_t *heading = read_document(folder, HEADING_FILE);
+    if (!heading)
+        return FAIL(WW_ERROR_FILE, "%s/" HEADING_FILE " is damaged, or from a later warpwatch",
+                    folder);
+    json_object_update_missing(result, heading);
+    json_decref(heading);
+
+    result_set(result, "trials", json_array());
+    string_list names = {0};
+    ww_status status = list_folder(folder, &names);
+    bool are_bugs_placed = false;
+    for (size_t i = 0; i < names.count; i++)
+        if (!string_equal(names.items[i], HEADING_FILE) && !string_equal(names.items[i], BUGS_FILE))
+            are_bugs_placed |= merge_trial(folder, names.items[i], result);
+    json_object_del(result, "allowed");
+    /* If no trial says that it has the baseline's bug, any may have it. */
+    if (string_list_has(&names, BUGS_FILE) &&
+        (!are_bugs_placed || has_leader_with_bug(result_at(result, "trials"))))
+        merge_bugs(folder, result);
+    string_list_free(&names);
+    return status;
 }
 
 static json_t *winning_command(const json_t *result, const json_t *config)

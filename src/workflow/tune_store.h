@@ -6,6 +6,7 @@
 
 #include "base/cache.h"
 #include "base/result.h"
+#include "job/space.h"
 
 /* Zeroed keeps nothing. */
 typedef struct tune_store {
@@ -14,13 +15,12 @@ typedef struct tune_store {
 
 /* `heading` is the part of the result that all trials share. */
 ww_status tune_store_open(const char *directory, const cache_key *key, const json_t *heading,
-                          tune_store *store);
+                          const space *choices, tune_store *store);
 
 ww_status tune_store_put(const tune_store *store, const json_t *trial);
 
-/* Keeps the findings and notes of a report on the baseline, for a merge to repeat while the
- * latest search includes `config`, which has a bug too. */
-ww_status tune_store_put_bugs(const tune_store *store, const json_t *report, const json_t *config);
+/* Keeps the findings and notes of a report on the baseline, for a merge to repeat. */
+ww_status tune_store_put_bugs(const tune_store *store, const json_t *report);
 
 /* The stored trial of this configuration, or NULL. The caller frees it. */
 json_t *tune_store_get(const tune_store *store, const json_t *config);

@@ -61,6 +61,35 @@ def test_a_merge_repeats_a_bug_only_beside_a_configuration_that_has_it(cpu):
         assert len(result_of("tune", "--results", "kept", status=status)["findings"]) == status
 
 
+@pytest.mark.parametrize("block", [64, 128])
+def test_a_merge_knows_every_finalist_that_has_the_baselines_bug(cpu, block):
+    source = BARRIER.replace("SYNC 1", "SYNC 0")
+    tune(cpu, source, "n=512", "--try", "block=64,128", "--results", "kept", status=1)
+    # As a narrower search leaves it, if it is killed before its finals.
+    (heading,) = Path("kept").glob("*/search.json")
+    heading.write_text(json.dumps(json.loads(heading.read_text()) | {"space": {"block": [block]}}))
+    merged = result_of("tune", "--results", "kept", status=1)
+    assert [trial["bug"].split(":")[0] for trial in merged["trials"]] == ["kernel.cu"]
+
+
+def test_a_merge_passes_as_its_search_did_when_the_bug_is_far_behind(cpu):
+    slow_race = f"#else\n{waste_time(100000)} if (!never_zero) return;\n#endif"
+    source = BARRIER.replace("SYNC 1", "SYNC 0").replace("#endif", slow_race)
+    for values, status in (("0", 1), ("0,1,2", 0)):
+        tune(cpu, source, "n=256", "--try", f"SYNC={values}", "--results", "kept", status=status)
+        result_of("tune", "--results", "kept", status=status)
+
+
+def test_a_merge_leaves_out_what_the_latest_where_rules_out(cpu):
+    words = ["n=512", "--try", "SYNC=1,2,3", "--try", "block=64,128", "--results", "kept"]
+    tune(cpu, BARRIER, *words)
+    searched = tune(cpu, BARRIER, *words, "--where", "SYNC * block == 128")
+    for result in (searched, result_of("tune", "--results", "kept")):
+        configs = {tuple(trial["config"].values()) for trial in result["trials"]}
+        assert configs == {(1, 128), (2, 64)}
+        assert "allowed" not in result
+
+
 @pytest.mark.parametrize(("sync", "count"), [(0, 1), (1, 0)])
 def test_the_winners_warning_is_noted(cpu, sync, count):
     words = ["n=32", "--block", 32, "--try", f"SYNC={sync}", "--results", "kept"]
@@ -258,6 +287,11 @@ def test_a_folder_in_format_1_keeps_its_baselines_bug():
     merged = result_of("tune", "--results", ROOT / "tests" / "fixtures" / "tuning-1-bugs", status=1)
     assert statuses(merged, "block") == {64: "ok", 128: "ok"}
     assert [(found["rule"], found["line"]) for found in merged["findings"]] == [("shared-race", 10)]
+
+
+def test_a_folder_in_format_1_keeps_its_where_and_whose_bug_it_is():
+    merged = result_of("tune", "--results", ROOT / "tests" / "fixtures" / "tuning-1-where")
+    assert statuses(merged, "SYNC") == {1: "ok"}
 
 
 def test_a_folder_in_format_1_opens():
