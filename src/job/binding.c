@@ -55,6 +55,21 @@ static ww_status pack_scalars(launch_scope *scope)
     return WW_OK;
 }
 
+/* A later launch can have a size from outside its --then that did not decide its count. */
+static ww_status check_count_covers(const launch_scope *scope, const size_choice *sizes)
+{
+    const launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
+    number threads = extents_product(shape->grid) * extents_product(shape->block);
+    if (scope->index == 0 || sizes->largest_value <= threads ||
+        sizes->largest_value != sizes->output_items)
+        return WW_OK;
+    return FAIL(WW_ERROR_ARGUMENT,
+                "-n is %zu here, but `%s` suggests that %s() works on all %zu items of `%s`, so "
+                "it needs a grid",
+                scope->count, sizes->largest->name, scope->signature->name, sizes->output_items,
+                sizes->output->name);
+}
+
 static ww_status check_size_covers(const launch_scope *scope)
 {
     const job_layout *layout = &scope->bound->layout;
@@ -75,7 +90,8 @@ static ww_status check_size_covers(const launch_scope *scope)
             size_choice_add(&sizes, slot, element_get(slot->type, value, 0));
         }
     }
-    if (size_choice_check_covers(&sizes, scope->signature, launch->parameters.bytes) != WW_OK)
+    if (size_choice_check_covers(&sizes, scope->signature, launch->parameters.bytes) != WW_OK ||
+        check_count_covers(scope, &sizes) != WW_OK)
         return fail_for_want_of_grid(scope);
     return WW_OK;
 }
@@ -94,13 +110,13 @@ static ww_status choose_shape(launch_scope *scope)
                     "%s uses extern __shared__ memory, whose size cannot be guessed\n"
                     "  give it in bytes, as in --shared 4*block",
                     signature->name);
-    WW_TRY(check_size_covers(scope));
     launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
     uint64_t shared_bytes = 0;
     WW_TRY(scope_extents(scope, OPTION_BLOCK, shape->block));
     if (!scope_option(scope, OPTION_GRID))
         WW_TRY(size_check_block(shape->block, signature));
     WW_TRY(scope_extents(scope, OPTION_GRID, shape->grid));
+    WW_TRY(check_size_covers(scope));
     WW_TRY(scope_count_option(scope, OPTION_SHARED, UINT32_MAX, &shared_bytes));
     shape->shared_bytes = shared_bytes;
     return WW_OK;

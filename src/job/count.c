@@ -85,36 +85,34 @@ static ww_status count_from_sizes(launch_scope *scope, const size_choice *sizes,
     return take_count(sizes->largest_value, count);
 }
 
-/* Beside an `n`, another size may be a mere width. */
-static bool is_leading_size(const launch_scope *scope, const parameter *slot)
+/* NULL if the kernel has no size parameter, or several. */
+static const parameter *only_size(const launch_scope *scope)
 {
-    for (size_t i = 0; !is_main_size_name(slot->name) && i < scope->signature->slot_count; i++) {
-        const parameter *other = &scope->signature->slots[i];
-        if (scope_is_size(scope, other) && is_main_size_name(other->name))
-            return false;
+    const parameter *size = NULL;
+    for (size_t i = 0; i < scope->signature->slot_count; i++) {
+        if (!scope_is_size(scope, &scope->signature->slots[i]))
+            continue;
+        if (size)
+            return NULL;
+        size = &scope->signature->slots[i];
     }
-    return scope_is_size(scope, slot);
+    return size;
 }
 
-/* A later launch's threads cover a size that is given outside its --then. If the first launch
- * takes that size too, the job's count has answered for it already. */
-static ww_status cover_outer_sizes(launch_scope *scope, bool is_jobs_count, size_t *count)
+/* A later launch's threads cover an `n` that is given outside its --then, unless the job's count
+ * has answered for it already. Any other size given there may be a mere width or value. */
+static ww_status cover_outer_size(launch_scope *scope, size_t *count)
 {
-    const launch_scope *first = &scope->bound->scopes[0];
-    for (size_t i = 0; i < scope->signature->slot_count; i++) {
-        const parameter *size = &scope->signature->slots[i];
-        scoped_word word = scope_argument(scope, size->name);
-        if (!word.given || word.scope != first || !is_leading_size(scope, size) ||
-            (is_jobs_count && signature_find(first->signature, size->name)))
-            continue;
-        number value;
-        WW_TRY(scope_scalar(scope, size, &value));
-        if (value > *count) {
-            scope->is_count_a_size = true;
-            WW_TRY(take_count(value, count));
-        }
-    }
-    return WW_OK;
+    const parameter *size = only_size(scope);
+    if (!size || !is_main_size_name(size->name) || !scope_argument(scope, size->name).given ||
+        signature_find(scope->bound->scopes[0].signature, size->name))
+        return WW_OK;
+    number value;
+    WW_TRY(scope_scalar(scope, size, &value));
+    if (value <= *count)
+        return WW_OK;
+    scope->is_count_a_size = true;
+    return take_count(value, count);
 }
 
 ww_status scope_find_count(launch_scope *scope, size_t *count)
@@ -131,11 +129,9 @@ ww_status scope_find_count(launch_scope *scope, size_t *count)
     size_choice sizes = {0};
     WW_TRY(read_given_sizes(scope, &sizes));
     if (sizes.largest)
-        WW_TRY(count_from_sizes(scope, &sizes, count));
+        return count_from_sizes(scope, &sizes, count);
     if (scope->index > 0)
-        return cover_outer_sizes(scope, !sizes.largest, count);
-    if (sizes.largest)
-        return WW_OK;
+        return cover_outer_size(scope, count);
     if (scope->is_finding_count) {
         scope->needed_count = true;
         return FAIL(WW_ERROR_ARGUMENT, "the length is not known here; give it with -n");

@@ -164,25 +164,36 @@ __global__ void k(float *x, int m, int n) {{ {INDEX} if (i < m * n) x[i] = 1; }}
         assert cpu.run(source, *words, *remedy)["check"]["verdict"] == "match"
 
 
+SIZES = f"""
+__global__ void clear(float *x, int len) {{ {INDEX} if (i < len) x[i] = 0; }}
+__global__ void one(float *x, int n) {{ {INDEX} if (i < n) x[i] = 1; }}
+__global__ void wide(float *x, int n, int size) {{ {INDEX} if (i < n) x[i] = size; }}
+__global__ void mean(float *x, int count, int n) {{ {INDEX} if (i < count) x[i] /= n; }}"""
+
+
 @pytest.mark.parametrize(
     ("outside", "inside", "blocks"),
     [
         (["len=1000", "n=100000"], "one", 391),
         (["-n", 1000, "n=100000"], "one", 391),
-        (["len=1000", "n=100000"], "wide size=5", 391),
         (["len=1000", "n=10"], "one", 4),
-        (["len=1000", "size=100000"], "wide", 4),
+        (["len=1000", "size=5000"], "wide", 4),
+        (["len=1000", "n=5000"], "mean count=16", 1),
         (["len=1000", "n=100000"], "one -n 256", 1),
         (["-n", 256, "len=100000"], "clear", 1),
     ],
 )
-def test_a_later_launch_covers_a_size_that_is_given_outside_it(cpu, outside, inside, blocks):
-    source = f"""
-__global__ void clear(float *x, int len) {{ {INDEX} if (i < len) x[i] = 0; }}
-__global__ void one(float *x, int n) {{ {INDEX} if (i < n) x[i] = 1; }}
-__global__ void wide(float *x, int n, int size) {{ {INDEX} if (i < n) x[i] = size; }}"""
-    result = cpu.run(source, "-k", "clear", "x=zeros@100000", *outside, "--then", inside)
+def test_a_later_launch_covers_an_n_that_is_given_outside_it(cpu, outside, inside, blocks):
+    result = cpu.run(SIZES, "-k", "clear", "x=zeros@100000", *outside, "--then", inside)
     assert result["then"][0]["launch"]["grid"][0] == blocks
+
+
+@pytest.mark.parametrize(("outside", "inside"), [([], "wide size=5"), (["size=5"], "wide")])
+def test_a_later_launch_with_too_few_threads_for_its_size_needs_a_grid(cpu, outside, inside):
+    words = ["-k", "clear", "x=zeros@5000", "len=100", "n=5000", *outside, "--then"]
+    assert "`n` suggests that wide() works on all 5000" in cpu.error(SIZES, *words, inside)
+    result = cpu.run(SIZES, *words, f"{inside} --grid 20", "--expect", "x=full:5")
+    assert result["check"]["verdict"] == "match"
 
 
 def test_a_rate_that_cannot_be_true_is_said_to_be_doubtful(bench):
