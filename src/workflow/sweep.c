@@ -19,13 +19,15 @@ static void absorb(json_t *whole, json_t *point)
 static bool has_like_finding(const json_t *result, const json_t *found)
 {
     const json_t *findings = result_at(result, "findings");
-    static const char *const keys[] = {"rule", "severity", "file", "entry"};
+    static const char *const keys[] = {"rule",       "severity", "file", "line",
+                                       "other_line", "array",    "entry"};
     for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *other = json_array_get(findings, i);
-        bool is_like = result_integer_at(other, "line") == result_integer_at(found, "line");
-        for (size_t j = 0; is_like && j < COUNT_OF(keys); j++)
-            is_like =
-                string_equal(result_string_at(other, keys[j]), result_string_at(found, keys[j]));
+        bool is_like = true;
+        for (size_t j = 0; is_like && j < COUNT_OF(keys); j++) {
+            const json_t *own = result_at(found, keys[j]);
+            const json_t *other = result_at(json_array_get(findings, i), keys[j]);
+            is_like = own == other || json_equal(own, other);
+        }
         if (is_like)
             return true;
     }

@@ -93,6 +93,12 @@ def test_a_sweep_names_a_bug_once_though_its_threads_differ(cpu):
     assert found["message"].startswith("at n=100 and 2 more, ")
 
 
+def test_a_sweep_keeps_two_bugs_of_one_line(cpu):
+    source = f"__global__ void k(float *a, float *c, int n) {{ {INDEX} if (i < n) c[i] = a[i]; }}"
+    words = ["a=ones@200", "c=zeros@300", "--sweep", "n=100,256,400"]
+    assert [found["array"] for found in cpu.run(source, *words, status=1)["findings"]] == ["a", "c"]
+
+
 def test_a_sweep_keeps_a_warning(cpu):
     words = ["--block", 32, "--grid", 1, "--set", "SYNC=0", "--sweep", "n=32,64"]
     (found,) = cpu.run(LOCK_STEP, *words)["findings"]
