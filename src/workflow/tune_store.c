@@ -225,25 +225,28 @@ static bool merge_trial(const char *folder, const char *name, json_t *result)
     return has_bug;
 }
 
-static bool has_leader_with_bug(json_t *trials)
+/* Only finalists were checked. */
+static bool are_leaders_clean(json_t *trials)
 {
     sort_trials(trials);
     for (size_t i = 0; i < json_array_size(trials); i++) {
         const json_t *each = json_array_get(trials, i);
-        if (result_at(each, "bug") && (i == 0 || result_at(each, "finalist")))
-            return true;
+        if (result_at(each, "finalist") && result_at(each, "bug"))
+            return false;
     }
-    return false;
+    return result_at(json_array_get(trials, 0), "finalist") != NULL;
 }
 
-static void merge_bugs(const char *folder, json_t *result)
+static ww_status merge_bugs(const char *folder, json_t *result)
 {
     json_t *bugs = read_document(folder, BUGS_FILE);
     if (!bugs)
-        result_note(result, "%s/" BUGS_FILE " is damaged, and was left out", folder);
+        return FAIL(WW_ERROR_FILE, "%s/" BUGS_FILE " is damaged, or from a later warpwatch",
+                    folder);
     json_array_extend(result_at(result, "findings"), result_at(bugs, "findings"));
     result_take_notes(result, bugs);
     json_decref(bugs);
+    return WW_OK;
 }
 
 ww_status tune_store_merge(const char *directory, json_t *result)
@@ -266,9 +269,9 @@ ww_status tune_store_merge(const char *directory, json_t *result)
             are_bugs_placed |= merge_trial(folder, names.items[i], result);
     json_object_del(result, "allowed");
     /* If no trial says that it has the baseline's bug, any may have it. */
-    if (string_list_has(&names, BUGS_FILE) &&
-        (!are_bugs_placed || has_leader_with_bug(result_at(result, "trials"))))
-        merge_bugs(folder, result);
+    bool is_clean = are_bugs_placed && are_leaders_clean(result_at(result, "trials"));
+    if (status == WW_OK && !is_clean && string_list_has(&names, BUGS_FILE))
+        status = merge_bugs(folder, result);
     string_list_free(&names);
     return status;
 }

@@ -72,6 +72,17 @@ def test_a_merge_knows_every_finalist_that_has_the_baselines_bug(cpu, block):
     assert [trial["bug"].split(":")[0] for trial in merged["trials"]] == ["kernel.cu"]
 
 
+def test_a_merge_does_not_clear_a_best_trial_that_was_never_checked():
+    shutil.copytree(ROOT / "tests" / "fixtures" / "tuning-1-where", "kept")
+    for path in Path("kept").glob("*/*.json"):
+        stored = json.loads(path.read_text())
+        stored.pop("finalist", None)
+        path.write_text(json.dumps(stored))
+    assert result_of("tune", "--results", "kept", status=1)["findings"][0]["rule"] == "shared-race"
+    next(Path("kept").glob("*/bugs.json")).write_text("{")
+    assert "bugs.json is damaged" in warpwatch("tune", "--results", "kept", status=2).stderr
+
+
 def test_a_merge_passes_as_its_search_did_when_the_bug_is_far_behind(cpu):
     slow_race = f"#else\n{waste_time(100000)} if (!never_zero) return;\n#endif"
     source = BARRIER.replace("SYNC 1", "SYNC 0").replace("#endif", slow_race)
