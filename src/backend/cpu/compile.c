@@ -1,5 +1,6 @@
 /* Compiling a slice with the host compiler, through the disk cache. */
 #include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/instrumentation.h"
 #include "base/cache.h"
 #include "base/elf_image.h"
 #include "base/process.h"
@@ -24,30 +25,6 @@ static bool needs_lock_step(const compile_request *request, const source_slice *
             return true;
     }
     return false;
-}
-
-/* Lock step needs the code in the order of its source. The checker needs each access to stay whole
- * and where it was written. */
-static void add_instrumentation(const host_compiler *compiler, bool is_checked, bool is_lock_step,
-                                string_list *arguments)
-{
-    static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
-                                         "-fno-optimize-sibling-calls", NULL};
-    static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
-    static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
-                                              "-Wl,--sort-section=alignment", NULL};
-    static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
-                                          "-fno-aggressive-loop-optimizations",
-                                          "--param=tsan-instrument-func-entry-exit=0", NULL};
-    /* Before version 16, clang copies structs with the C library's functions, and no hook. */
-    static const char *const for_clang[] = {"-fno-sanitize-link-runtime",
-                                            "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
-                                            "-mllvm", "-tsan-instrument-read-before-write", NULL};
-    string_list_add(arguments, "-O1");
-    string_list_extend(arguments, always);
-    string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
-    string_list_extend(arguments, is_lock_step ? for_lock_step : NULL);
-    string_list_extend(arguments, is_checked ? for_checker : NULL);
 }
 
 /* The handler is in entry.cuh. */
@@ -106,7 +83,7 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
     if (request->guards_division)
         add_division_guard(compiler, arguments);
     if (is_lock_step || request->is_checked)
-        add_instrumentation(compiler, request->is_checked, is_lock_step, arguments);
+        instrumentation_add_arguments(compiler, request->is_checked, is_lock_step, arguments);
 }
 
 static cache_key make_key(const host_compiler *compiler, const string_list *arguments,

@@ -1,0 +1,25 @@
+#include "backend/cpu/instrumentation.h"
+
+/* Lock step needs the code in the order of its source. The checker needs each access to stay whole
+ * and where it was written. */
+void instrumentation_add_arguments(const host_compiler *compiler, bool is_checked,
+                                   bool is_lock_step, string_list *arguments)
+{
+    static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
+                                         "-fno-optimize-sibling-calls", NULL};
+    static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
+    static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
+                                              "-Wl,--sort-section=alignment", NULL};
+    static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
+                                          "-fno-aggressive-loop-optimizations",
+                                          "--param=tsan-instrument-func-entry-exit=0", NULL};
+    /* Before version 16, clang copies structs with the C library's functions, and no hook. */
+    static const char *const for_clang[] = {"-fno-sanitize-link-runtime",
+                                            "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+                                            "-mllvm", "-tsan-instrument-read-before-write", NULL};
+    string_list_add(arguments, "-O1");
+    string_list_extend(arguments, always);
+    string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
+    string_list_extend(arguments, is_lock_step ? for_lock_step : NULL);
+    string_list_extend(arguments, is_checked ? for_checker : NULL);
+}
