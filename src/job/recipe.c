@@ -2,13 +2,11 @@
 #include "job/recipe.h"
 
 #include "job/expression.h"
-#include "source/repair.h"
+#include "source/comments.h"
 #include "source/signature.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#define RECIPE_LABEL "warpwatch:"
 
 ww_status words_split(byte_span line, string_list *words)
 {
@@ -47,21 +45,6 @@ void setting_path(const setting *origin, const char *source_path, const char *wr
         string_format(path, PATH_MAX, "%s", written);
 }
 
-static bool recipe_text(const token *comment, byte_span *words)
-{
-    token rest = *comment;
-    if (!token_is(comment, "//*"))
-        return false;
-    while (rest.length > 0 && (*rest.start == '/' || isblank((unsigned char)*rest.start))) {
-        rest.start++;
-        rest.length--;
-    }
-    if (!token_is(&rest, RECIPE_LABEL "*"))
-        return false;
-    *words = (byte_span){rest.start + strlen(RECIPE_LABEL), rest.length - strlen(RECIPE_LABEL)};
-    return true;
-}
-
 /* A line's -k goes before its other words, so that it heads them. */
 static ww_status read_line(byte_span line, settings *recipe)
 {
@@ -81,19 +64,17 @@ static ww_status read_line(byte_span line, settings *recipe)
     return status;
 }
 
-static ww_status read_recipe(const char *path, byte_span source, settings *recipe)
+typedef struct recipe_reader {
+    const char *path;
+    settings *recipe;
+} recipe_reader;
+
+static ww_status read_numbered_line(byte_span words, int line, void *context)
 {
-    token_list tokens;
-    ww_status status = tokens_read_repaired(source, path, &tokens);
-    for (size_t i = 0; status == WW_OK && i < tokens.comments.count; i++) {
-        byte_span line;
-        if (recipe_text(&tokens.comments.items[i], &line))
-            status = read_line(line, recipe);
-        if (status != WW_OK)
-            set_error("%s:%d: in the recipe, %s", path, tokens.comments.items[i].line,
-                      ww_last_error());
-    }
-    tokens_free(&tokens);
+    const recipe_reader *reader = context;
+    ww_status status = read_line(words, reader->recipe);
+    if (status != WW_OK)
+        set_error("%s:%d: in the recipe, %s", reader->path, line, ww_last_error());
     return status;
 }
 
@@ -163,7 +144,8 @@ static bool is_overruled(const settings *recipe, const setting *from_recipe, con
 ww_status recipe_merge(const char *path, byte_span source, const settings *typed, settings *merged)
 {
     settings recipe = {0};
-    ww_status status = read_recipe(path, source, &recipe);
+    recipe_reader reader = {path, &recipe};
+    ww_status status = comments_read_recipe(source, path, read_numbered_line, &reader);
     const char *kernel = chosen_kernel(&recipe, typed);
     bool applies = true;
     for (size_t i = 0; status == WW_OK && i < recipe.count; i++) {

@@ -2,6 +2,8 @@
  * touches only what no compiler could read as the author meant it. */
 #include "source/repair.h"
 
+#include "source/spaces.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -16,20 +18,17 @@ static char *place_of(text *source, const token *found)
     return source->data + (found->start - source->data);
 }
 
-static size_t odd_space_length(const char *bytes, size_t size)
+/* The tokens, and all that counts lines, know only LF. */
+static void settle_line_ends(text *source)
 {
-    /* U+00A0, U+2002, U+2003, U+2007, U+2009, U+200B, U+202F, U+2060, U+3000 and U+FEFF; then the
-     * no-break space of Latin-1, and the wide spaces of GBK and Shift JIS. */
-    static const char *const spaces[] = {
-        "\xc2\xa0",     "\xe2\x80\x82", "\xe2\x80\x83", "\xe2\x80\x87", "\xe2\x80\x89",
-        "\xe2\x80\x8b", "\xe2\x80\xaf", "\xe2\x81\xa0", "\xe3\x80\x80", "\xef\xbb\xbf",
-        "\xa0",         "\xa1\xa1",     "\x81\x40"};
-    for (size_t i = 0; (*bytes & 0x80) && i < COUNT_OF(spaces); i++) {
-        size_t length = strlen(spaces[i]);
-        if (length <= size && memcmp(bytes, spaces[i], length) == 0)
-            return length;
+    for (byte_span line = {0}; span_next_line(text_span(source), &line);) {
+        char *end = source->data + ((const char *)line.data - source->data) + line.size;
+        if (string_starts(end, "\r\r\n"))
+            *end = ' ';
+        else if (end[0] == '\r' && end[1] != '\n')
+            *end = '\n';
+        line.size += *end == ' ';
     }
-    return 0;
 }
 
 static bool blank_odd_spaces_in(char *cursor, const char *end)
@@ -170,6 +169,7 @@ ww_status source_repair(byte_span contents, const char *path, text *repaired, te
 {
     text_append(repaired, contents.data, contents.size);
     WW_TRY(text_status(repaired));
+    settle_line_ends(repaired);
     token_list tokens;
     ww_status status = tokens_read(text_span(repaired), path, &tokens);
     for (size_t i = 0; i < COUNT_OF(repairs); i++) {

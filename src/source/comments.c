@@ -1,0 +1,144 @@
+/* Comments that speak to warpwatch: a file's recipe, and `warpwatch: allow RULE`. */
+#include "source/comments.h"
+
+#include "source/repair.h"
+#include "source/spaces.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define BLANKS " \t\f\v"
+#define LABEL "warpwatch"
+#define FULL_WIDTH_COLON "\xef\xbc\x9a"
+
+static const char *after_blanks(const char *cursor)
+{
+    return cursor + strspn(cursor, BLANKS);
+}
+
+static size_t name_length(const char *name, const char *joiners)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) || (name[length] && strchr(joiners, name[length])))
+        length++;
+    return length;
+}
+
+/* What follows `warpwatch:`, or NULL. `warpwatch::name` is C++. */
+static const char *after_label(const char *cursor)
+{
+    if (strncasecmp(cursor, LABEL, strlen(LABEL)) != 0)
+        return NULL;
+    cursor = after_blanks(cursor + strlen(LABEL));
+    if (string_starts(cursor, FULL_WIDTH_COLON))
+        return after_blanks(cursor + strlen(FULL_WIDTH_COLON));
+    return cursor[0] == ':' && cursor[1] != ':' ? after_blanks(cursor + 1) : NULL;
+}
+
+/* What follows the word `allow`, or NULL. `allow=1` is a parameter's value. */
+static const char *after_allow(const char *words)
+{
+    size_t length = strcspn(words, BLANKS);
+    bool is_allow = length == strlen("allow") && strncasecmp(words, "allow", length) == 0;
+    return is_allow ? after_blanks(words + length) : NULL;
+}
+
+static bool lists_rule(const char *rules, const char *rule)
+{
+    for (;;) {
+        size_t length = name_length(rules, "_-");
+        if (length == strlen(rule) && strncasecmp(rules, rule, length) == 0)
+            return true;
+        rules = after_blanks(rules + length);
+        if (*rules != ',')
+            return false;
+        rules = after_blanks(rules + 1);
+    }
+}
+
+static bool comment_allows(const token *comment, const char *rule)
+{
+    text copy = {0};
+    text_append(&copy, comment->start, comment->length);
+    bool allows = false;
+    for (const char *cursor = text_string(&copy); *cursor && !allows; cursor++) {
+        const char *words = after_label(cursor);
+        const char *rules = words ? after_allow(words) : NULL;
+        allows = rules && lists_rule(rules, rule);
+    }
+    text_free(&copy);
+    return allows;
+}
+
+bool source_line_allows(byte_span line, const char *rule)
+{
+    /* After a mark, a `#` starts no directive, which would hold its comments. */
+    text plain = {0};
+    text_add(&plain, ";");
+    text_append_plain(&plain, line);
+    token_list tokens;
+    bool allows = false;
+    if (tokens_read(text_span(&plain), "", &tokens) == WW_OK)
+        for (size_t i = 0; i < tokens.comments.count && !allows; i++)
+            allows = comment_allows(&tokens.comments.items[i], rule);
+    tokens_free(&tokens);
+    text_free(&plain);
+    return allows;
+}
+
+/* An option or NAME=VALUE, as prose does not start. */
+static bool starts_with_setting(const char *words)
+{
+    size_t dashes = strspn(words, "-");
+    if (dashes > 0)
+        return dashes <= 2 && isalpha((unsigned char)words[dashes]);
+    size_t length = name_length(words, "_.");
+    return length > 0 && words[length] == '=';
+}
+
+static byte_span comment_body(const token *comment)
+{
+    byte_span body = {comment->start + 2, comment->length - 2};
+    const char *bytes = body.data;
+    if (comment->start[1] != '*' || body.size < 2 || memcmp(bytes + body.size - 2, "*/", 2) != 0)
+        return body;
+    body.size--;
+    while (body.size > 0 && bytes[body.size - 1] == '*')
+        body.size--;
+    return body;
+}
+
+/* In a comment of several lines, a recipe goes on for as long as they start with settings. */
+static ww_status read_comment(const token *comment, recipe_line_reader read, void *context)
+{
+    byte_span body = comment_body(comment);
+    text plain = {0};
+    bool is_in_recipe = false;
+    int number = comment->line;
+    ww_status status = WW_OK;
+    for (byte_span line = {0}; status == WW_OK && span_next_line(body, &line); number++) {
+        text_clear(&plain);
+        text_append_plain(&plain, line);
+        const char *start = text_string(&plain) + strspn(text_string(&plain), BLANKS "/*!");
+        const char *words = after_label(start);
+        if (!words && is_in_recipe && starts_with_setting(start))
+            words = start;
+        is_in_recipe = words && !after_allow(words);
+        status = text_status(&plain);
+        if (status == WW_OK && is_in_recipe)
+            status = read(string_span(words), number, context);
+    }
+    text_free(&plain);
+    return status;
+}
+
+ww_status comments_read_recipe(byte_span source, const char *path, recipe_line_reader read,
+                               void *context)
+{
+    token_list tokens;
+    ww_status status = tokens_read_repaired(source, path, &tokens);
+    for (size_t i = 0; status == WW_OK && i < tokens.comments.count; i++)
+        status = read_comment(&tokens.comments.items[i], read, context);
+    tokens_free(&tokens);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* The spaces and line ends that editors, web pages and legacy encodings leave in text. */
+#ifndef SOURCE_SPACES_H
+#define SOURCE_SPACES_H
+
+#include "base/text.h"
+
+/* The length of the no-break, wide or zero-width space that `bytes` starts with, or 0. */
+size_t odd_space_length(const char *bytes, size_t size);
+
+/* Appends the bytes with a plain space for each odd one, and nothing for those of no width. */
+void text_append_plain(text *target, byte_span bytes);
+
+/* Steps through the lines, which LF, CRLF or CR ends. Start with *line zeroed. */
+bool span_next_line(byte_span whole, byte_span *line);
+
+/* The line with this number, from 1, without its end. Its data is NULL if there is none. */
+byte_span span_line(byte_span whole, int number);
+
+#endif
