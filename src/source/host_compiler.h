@@ -6,7 +6,8 @@
 
 typedef struct host_compiler {
     char path[PATH_MAX];
-    bool is_clang;
+    bool is_clang;     /* else g++, or one that passes for it */
+    int major_version; /* of g++ or of clang; 0 if it did not say */
 } host_compiler;
 
 /* $WARPWATCH_CXX, or else the first of g++, c++ and clang++ on PATH. */
