@@ -15,7 +15,7 @@
 typedef struct ww_launch_options {
     size_t size;
     uint32_t grid[3];    /* default: enough blocks for `threads`, and 1 in y and z */
-    uint32_t block[3];   /* default: 256 x 1 x 1 */
+    uint32_t block[3];   /* default: 256 x 1 x 1, or the __launch_bounds__ if those are less */
     size_t threads;      /* used when `grid` is all zero; default: WW_THREADS_AUTO */
     size_t shared_bytes; /* dynamic shared memory; amounts above 48 KiB opt in by themselves */
     ww_stream *stream;

@@ -30,8 +30,10 @@ static bool reshape(const fix_target *target, const uint32_t block[2], launch_sh
         shape->block[axis] = block[axis];
         shape->grid[axis] = (uint32_t)blocks;
     }
+    int bound = target->work->images[0]->signature.max_block_threads;
     return memcmp(shape->block, given->block, sizeof given->block) != 0 &&
-           shape_block_threads(shape) <= (uint64_t)target->device->max_block_threads;
+           shape_block_threads(shape) <=
+               (uint64_t)(bound ? bound : target->device->max_block_threads);
 }
 
 unsigned shapes_propose(const fix_target *target, launch_shape shapes[MOST_FORMS])
@@ -50,8 +52,9 @@ unsigned shapes_propose(const fix_target *target, launch_shape shapes[MOST_FORMS
     for (uint32_t each = 4; traits->reads_grid_size && !is_tiled && each <= 32; each *= 8) {
         shapes[count] = *given;
         shapes[count].grid[0] = each * (uint32_t)target->device->multiprocessors;
-        if (traits->reads_block_size && may_grow(target) && given->block[0] < DEFAULT_BLOCK_THREADS)
-            shapes[count].block[0] = DEFAULT_BLOCK_THREADS;
+        uint32_t usual = default_block_threads(&target->work->images[0]->signature);
+        if (traits->reads_block_size && may_grow(target) && given->block[0] < usual)
+            shapes[count].block[0] = usual;
         count += shapes[count].grid[0] > 2 * (uint64_t)given->grid[0];
     }
     return count;

@@ -42,6 +42,13 @@ static inline uint64_t shape_block_threads(const launch_shape *shape)
     return (uint64_t)shape->block[0] * shape->block[1] * shape->block[2];
 }
 
+/* Along x, for a launch that names no block. */
+static inline uint32_t default_block_threads(const kernel_signature *signature)
+{
+    int limit = signature->max_block_threads;
+    return limit > 0 && limit < DEFAULT_BLOCK_THREADS ? (uint32_t)limit : DEFAULT_BLOCK_THREADS;
+}
+
 /* The one launch that an image will be used for. A back end may build these values in. */
 typedef struct launch_constants {
     launch_shape shape;

@@ -127,7 +127,7 @@ number extents_product(const uint32_t extents[3])
 
 ww_status scope_extents(launch_scope *scope, option block_or_grid, uint32_t extents[3])
 {
-    extents[0] = DEFAULT_BLOCK_THREADS;
+    extents[0] = default_block_threads(scope->signature);
     extents[1] = extents[2] = 1;
     const setting *given = scope_option(scope, block_or_grid);
     if (given)

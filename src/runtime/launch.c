@@ -6,7 +6,7 @@
 enum { BRIEF_NS = 100000, BRIEF_THREADS = 65536, RETRY_COST_NS = 1000 };
 
 ww_status shape_check(const launch_shape *shape, const device_info *info,
-                      const kernel_resources *resources)
+                      const kernel_signature *signature, const kernel_resources *resources)
 {
     for (int axis = 0; axis < 3; axis++) {
         if (shape->block[axis] < 1 || shape->block[axis] > (uint32_t)info->max_block[axis])
@@ -20,6 +20,11 @@ ww_status shape_check(const launch_shape *shape, const device_info *info,
     if (threads > info->max_block_threads)
         return FAIL(WW_ERROR_ARGUMENT, "a block of %d threads is too large; the limit is %d",
                     threads, info->max_block_threads);
+    if (signature->max_block_threads > 0 && threads > signature->max_block_threads)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "a block of %d threads is too large for this kernel: its __launch_bounds__ "
+                    "limit it to %d",
+                    threads, signature->max_block_threads);
     if (resources && resources->max_block_threads > 0 && threads > resources->max_block_threads)
         return FAIL(WW_ERROR_ARGUMENT,
                     "a block of %d threads is too large for this kernel: its %d registers a thread "
@@ -38,7 +43,7 @@ ww_status shape_check(const launch_shape *shape, const device_info *info,
 ww_status kernel_launch(ww_kernel *kernel, const launch_request *request)
 {
     ww_device *device = kernel->device;
-    WW_TRY(shape_check(request->shape, &device->info, &kernel->resources));
+    WW_TRY(shape_check(request->shape, &device->info, &kernel->signature, &kernel->resources));
     return device->backend->launch(device->state, kernel->function, request);
 }
 
@@ -52,7 +57,8 @@ static bool has_grid(const ww_launch_options *options)
     return options->grid[0] || options->grid[1] || options->grid[2];
 }
 
-static void read_shape(const ww_launch_options *options, launch_shape *shape)
+static void read_shape(const ww_kernel *kernel, const ww_launch_options *options,
+                       launch_shape *shape)
 {
     bool has_block = options->block[0] || options->block[1] || options->block[2];
     for (int axis = 0; axis < 3; axis++) {
@@ -61,7 +67,7 @@ static void read_shape(const ww_launch_options *options, launch_shape *shape)
     }
     shape->shared_bytes = options->shared_bytes;
     if (!has_block)
-        shape->block[0] = DEFAULT_BLOCK_THREADS;
+        shape->block[0] = default_block_threads(&kernel->signature);
 }
 
 /* A grid.x of 0 means that there is nothing to run. */
@@ -127,7 +133,7 @@ ww_status ww_kernel_launch(ww_kernel *kernel, const ww_launch_options *options,
     WW_TRY(options_struct_read(options, "ww_launch_options", &known, sizeof known));
     WW_TRY(stream_check(known.stream, kernel->device));
     WW_TRY(arguments_pack(kernel, arguments, argument_count, packed));
-    read_shape(&known, &shape);
+    read_shape(kernel, &known, &shape);
     if (!has_grid(&known))
         WW_TRY(guess_grid(kernel, known.threads, arguments, packed, &shape));
     if (shape.grid[0] == 0)

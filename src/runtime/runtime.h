@@ -106,7 +106,7 @@ ww_status kernel_load_in_place(ww_device *device, byte_span binary,
 
 /* Checks a shape against a device's limits and, unless `resources` is NULL, a kernel's. */
 ww_status shape_check(const launch_shape *shape, const device_info *info,
-                      const kernel_resources *resources);
+                      const kernel_signature *signature, const kernel_resources *resources);
 
 /* Launches with parameters that are already packed. */
 ww_status kernel_launch(ww_kernel *kernel, const launch_request *request);

@@ -75,6 +75,7 @@ typedef struct kernel_signature {
     char file[PATH_MAX];
     int line;
     kernel_traits traits;
+    int max_block_threads; /* by its __launch_bounds__; 0 for no limit */
     size_t parameter_count;
     size_t parameter_bytes;
     parameter parameters[MOST_PARAMETERS];

@@ -1,5 +1,6 @@
 /* The table of types that the compiler leaves in an image, and signatures as text. */
 #include "base/elf_image.h"
+#include "source/launch_bounds.h"
 #include "source/signature.h"
 
 #include <string.h>
@@ -100,6 +101,7 @@ ww_status signature_read_table(byte_span image, kernel_signature *signature)
         for (size_t i = 0; i < smaller(count, signature->variable_count); i++)
             signature_apply_row(signature, read_row(table, i), &signature->variables[i].value);
     signature_read_fields(image, signature);
+    signature->max_block_threads = launch_bounds_read(image);
     return WW_OK;
 }
 

@@ -142,7 +142,7 @@ static ww_status load_kernel(stage *staged, size_t index)
     int64_t start_ns = ww_host_time_ns();
     WW_TRY(kernel_load(device, text_span(&launch->binary), &launch->signature, &launch->kernel));
     facts->load_ns += nanoseconds_since(start_ns);
-    WW_TRY(shape_check(shape, &device->info, &launch->kernel->resources));
+    WW_TRY(shape_check(shape, &device->info, &launch->signature, &launch->kernel->resources));
     if (index > 0)
         return WW_OK;
     facts->resources = launch->kernel->resources;

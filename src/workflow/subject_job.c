@@ -159,7 +159,8 @@ ww_status subject_build(subject *built, const device_info *device)
     WW_TRY(check_memory(&built->work.layout, device));
     for (size_t i = 0; i < built->launch_count; i++)
         WW_TRY(setting_blame(built->wishes[i].origin,
-                             shape_check(&built->work.layout.launches[i].shape, device, NULL)));
+                             shape_check(&built->work.layout.launches[i].shape, device,
+                                         &built->images[i]->signature, NULL)));
     return WW_OK;
 }
 

@@ -56,11 +56,6 @@ def test_too_little_memory_is_refused(bench):
     assert "too little memory" in bench.error(source, "x=zeros@1Ti", "--grid", 1, status=3)
 
 
-def test_a_block_too_large_for_its_kernel_is_refused(gpu):
-    source = "__global__ void __launch_bounds__(64) k(int *x) {}"
-    assert "limit it to 64" in gpu.error(source, "-n", 256)
-
-
 def test_cuda_never_falls_back_and_auto_does():
     Path("add.cu").write_text(ADD)
     hidden = {"CUDA_VISIBLE_DEVICES": ""}

@@ -1,6 +1,7 @@
 /* Turning a slice into a program for the host compiler. */
 #include "backend/cpu/cpu_backend.h"
 #include "source/diagnostics.h"
+#include "source/launch_bounds.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -131,5 +132,6 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
     if (is_lock_step)
         text_add(code, "\nextern \"C\" { WW_EXPORT char " CPU_LOCK_STEP_MARK "; }\n");
     write_entry(signature, uses_fibers, code);
+    launch_bounds_write(slice, code);
     return text_status(code);
 }

@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "nvidia/nvrtc_library.h"
 #include "source/diagnostics.h"
+#include "source/launch_bounds.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +81,7 @@ static void write_program(const source_slice *slice, const kernel_signature *sig
     text_add(code, embedded_std_names);
     slice_write(slice, code);
     signature_write_table(signature, code);
+    launch_bounds_write(slice, code);
 }
 
 static const char *find_option(const char *const *options, const char *prefix,
