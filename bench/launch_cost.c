@@ -47,6 +47,8 @@ int main(int argument_count, char **arguments)
     ww_kernel *kernel;
     ww_array *array;
     int64_t architecture;
+    CUdevice gpu;
+    CUcontext context;
     CUmodule module;
     CUfunction function;
     must(argument_count != 2);
@@ -55,6 +57,9 @@ int main(int argument_count, char **arguments)
     must(ww_kernel_export(source, NULL, NULL, (int)architecture, arguments[1]));
     must(ww_kernel_compile(device, source, NULL, NULL, &kernel));
     must(ww_array_create(device, WW_TYPE_FLOAT32, 256, &array));
+    must(cuDeviceGet(&gpu, 0));
+    must(cuDevicePrimaryCtxRetain(&context, gpu));
+    must(cuCtxSetCurrent(context));
     must(cuModuleLoad(&module, arguments[1]));
     must(cuModuleGetFunction(&function, module, "idle"));
     for (int round = 0; round < ROUNDS; round++) {

@@ -25,6 +25,11 @@ WW_API int ww_cuda_device_count(void);
  * streams can be exchanged with the CUDA runtime, CuPy and PyTorch. The caller closes *device. */
 WW_API ww_status ww_device_open(const char *name, ww_device **device);
 
+/* If "auto" gave the CPU although an NVIDIA driver is installed, says why: the driver is too old,
+ * does not start or finds no GPU. NULL otherwise, and when CUDA_VISIBLE_DEVICES hides every GPU.
+ * The device owns the text. */
+WW_API const char *ww_device_fallback_reason(const ww_device *device);
+
 /* Arrays, kernels, streams and timers keep their device alive, so any order of freeing is safe.
  * Like every function that frees, this accepts NULL. */
 WW_API void ww_device_close(ww_device *device);

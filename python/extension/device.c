@@ -45,12 +45,33 @@ static device_object *share(ww_device *handle)
     return device;
 }
 
+static int warn_of_fallback(const ww_device *handle)
+{
+    static PyObject *category;
+    const char *reason = ww_device_fallback_reason(handle);
+    if (!reason)
+        return 0;
+    if (!core_import_once(&category, "warpwatch._errors", "FallbackWarning"))
+        return -1;
+    return PyErr_WarnFormat(category, 1,
+                            "the CPU stands in for a GPU: %s\n"
+                            "  choose the device \"cpu\" to accept that, or \"cuda\" to refuse it, "
+                            "with warpwatch.set_device() or WARPWATCH_DEVICE",
+                            reason);
+}
+
 static device_object *open_device(const char *name)
 {
     ww_device *handle = NULL;
     ww_status status;
     WITHOUT_GIL(status, ww_device_open(name, &handle));
-    return status == WW_OK ? share(handle) : (device_object *)core_raise(status);
+    if (status != WW_OK)
+        return (device_object *)core_raise(status);
+    if (warn_of_fallback(handle) < 0) {
+        ww_device_close(handle);
+        return NULL;
+    }
+    return share(handle);
 }
 
 static device_object *device_from_name(PyObject *name)

@@ -1,4 +1,4 @@
-"""The package's exceptions and its warning."""
+"""The package's exceptions and warnings."""
 
 
 class Error(Exception):
@@ -35,6 +35,10 @@ class TimeLimitError(Error, TimeoutError):
 
 class DeviceError(Error, RuntimeError):
     """The device, a CUDA library or the host compiler is missing."""
+
+
+class FallbackWarning(RuntimeWarning):
+    """The CPU became the default device, because the installed NVIDIA driver cannot serve."""
 
 
 class RepeatedUploadWarning(UserWarning):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,31 +46,61 @@ def current_streams(index: int) -> tuple[int, ...]:
     return _cupy_streams(index) + _torch_streams(index)
 
 
+def _torch_gpu(index: int) -> AbstractContextManager[object] | None:
+    cuda = sys.modules["torch.cuda"]
+    return None if cuda.current_device() == index else cuda.device(index)
+
+
+def _cupy_gpu(index: int) -> AbstractContextManager[object] | None:
+    cuda = sys.modules["cupy.cuda"]
+    return None if cuda.get_device_id() == index else cuda.Device(index)
+
+
+class _Library(NamedTuple):
+    streams: Streams | None
+    is_read_only: bool = False
+    # From a GPU's index, what makes it the library's current one for a while; None if it is.
+    switch_to: Callable[[int], AbstractContextManager[object] | None] = lambda _: None
+
+
 @functools.lru_cache(maxsize=64)
-def _traits(kind: type) -> tuple[Streams | None, bool]:
-    """How to find the current streams of a class's library, and whether it bars writing."""
+def _library_of(kind: type) -> _Library:
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
     if "cupy" in packages:
-        return _cupy_streams, False
+        return _Library(_cupy_streams, switch_to=_cupy_gpu)
     if "torch" in packages:
-        return _torch_streams, False
+        return _Library(_torch_streams, switch_to=_torch_gpu)
     if packages & {"jax", "jaxlib"}:
-        return None, True
-    return current_streams, False
+        return _Library(None, is_read_only=True)
+    return _Library(current_streams)
+
+
+def _capsule_of(value: Any, stream: int | None) -> object:
+    try:
+        return value.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:
+        return value.__dlpack__(stream=stream)
+
+
+def _gpu_capsule_of(value: Any, library: _Library, index: int) -> object:
+    """The producer makes our stream wait for its own, which it looks for on its current GPU."""
+    switch = library.switch_to(index)
+    if switch is None:
+        return _capsule_of(value, LEGACY_STREAM)
+    with switch:
+        return _capsule_of(value, LEGACY_STREAM)
 
 
 def _from_dlpack(value: Any, name: str) -> Array:
+    kind: type = type(value)
+    library = _library_of(kind)
     try:
-        # The producer makes our stream wait for its own.
-        stream = LEGACY_STREAM if value.__dlpack_device__()[0] in (CUDA, MANAGED) else None
-        try:
-            capsule = value.__dlpack__(stream=stream, max_version=(1, 0))
-        except TypeError:
-            capsule = value.__dlpack__(stream=stream)
+        place, index = value.__dlpack_device__()
+        is_on_gpu = place in (CUDA, MANAGED)
+        capsule = _gpu_capsule_of(value, library, index) if is_on_gpu else _capsule_of(value, None)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise ArgumentError(f"`{name}` cannot be shared: {error}") from error
-    kind: type = type(value)
-    return _core.import_capsule(capsule, name, *_traits(kind))
+    return _core.import_capsule(capsule, name, library.streams, library.is_read_only)
 
 
 def _is_in_c_order(shape: tuple[int, ...], strides: tuple[int, ...], item_bytes: int) -> bool:

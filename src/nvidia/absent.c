@@ -17,3 +17,9 @@ void nvrtc_report(int driver_version, int architecture, library_report *report)
     (void)architecture;
     report_absent(report);
 }
+
+int nvrtc_version(int architecture)
+{
+    (void)architecture;
+    return 0;
+}

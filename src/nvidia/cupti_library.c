@@ -20,7 +20,7 @@ static ww_status open_cupti(int driver_version)
     for (int major = newest; !library && major >= OLDEST_CUDA_MAJOR; major--)
         library = library_loaded("cupti", major);
     for (int major = newest; !library && major >= OLDEST_CUDA_MAJOR; major--)
-        library = library_open("cupti", major, NULL);
+        library = library_open("cupti", major);
     if (!library)
         return FAIL(WW_ERROR_DEVICE, "libcupti.so.%d was not found", newest);
     WW_TRY(library_bind(library, symbols, COUNT_OF(symbols), &cupti, cupti.path));

@@ -1,7 +1,8 @@
 /* The CUDA driver, loaded at run time. */
 #include "nvidia/driver.h"
 
-#include <dlfcn.h>
+#include "nvidia/driver_presence.h"
+
 #include <pthread.h>
 
 driver_table driver;
@@ -17,9 +18,8 @@ static ww_status open_driver(void)
 #undef DESCRIBE_SYMBOL
             {"cuFuncGetParamInfo", offsetof(driver_table, parameter_info), true},
     };
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        return FAIL(WW_ERROR_DEVICE, "no NVIDIA driver: libcuda.so.1 is not on the loader's path");
+    void *library;
+    WW_TRY(driver_open_library(&library));
     WW_TRY(library_bind(library, symbols, COUNT_OF(symbols), &driver, found.path));
     WW_TRY(driver_check(driver.init(0), "start the NVIDIA driver"));
     WW_TRY(driver_check(driver.driver_version(&driver.version), "read the driver's version"));

@@ -1,6 +1,7 @@
 /* Finding NVIDIA's libraries at run time. */
 #include "nvidia/library.h"
 
+#include "base/list.h"
 #include "base/own_folder.h"
 
 #include <dlfcn.h>
@@ -53,24 +54,48 @@ static bool place_pattern(const place *where, const char *name, char pattern[PAT
 }
 
 /* The path is shown to users, who should not have to follow its detours. */
-static void *open_tidily(const char *path)
+static void add_path(const char *path, string_list *paths)
 {
+    for (size_t i = 0; i < paths->count; i++)
+        if (file_is_same(paths->items[i], path))
+            return;
     char resolved[PATH_MAX];
     bool is_resolved = strstr(path, "/../") && realpath(path, resolved);
-    return dlopen(is_resolved ? resolved : path, RTLD_LAZY | RTLD_LOCAL);
+    string_list_add(paths, "%s", is_resolved ? resolved : path);
 }
 
-static void *open_matching(const char *folder, const char *name, const char *suffix)
+static void add_matching(const char *folder_pattern, const char *file_pattern, string_list *paths)
 {
     char pattern[PATH_MAX];
     glob_t matches = {0};
-    void *library = NULL;
-    if (FORMAT(pattern, "%s/lib%s.so.%s", folder, name, suffix) &&
+    if (FORMAT(pattern, "%s/%s", folder_pattern, file_pattern) &&
         glob(pattern, GLOB_BRACE, NULL, &matches) == 0)
-        for (size_t i = matches.gl_pathc; !library && i > 0; i--)
-            library = open_tidily(matches.gl_pathv[i - 1]);
+        for (size_t i = matches.gl_pathc; i > 0; i--)
+            add_path(matches.gl_pathv[i - 1], paths);
     globfree(&matches);
-    return library;
+}
+
+/* Asked for a bare name, the loader gives only its first match, or a copy that it has loaded. So
+ * the folders that it would search follow. */
+static void add_loader_choices(const char *soname, string_list *paths)
+{
+    string_list_add(paths, "%s", soname);
+    void *program = dlopen(NULL, RTLD_LAZY);
+    Dl_serinfo size;
+    if (dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0)
+        return;
+    Dl_serinfo *folders = malloc(larger(size.dls_size, sizeof size));
+    if (!folders)
+        return;
+    *folders = size;
+    unsigned count = dlinfo(program, RTLD_DI_SERINFO, folders) == 0 ? folders->dls_cnt : 0;
+    for (unsigned i = 0; i < count; i++) {
+        const char *folder = folders->dls_serpath[i].dls_name;
+        char path[PATH_MAX];
+        if (file_exists(folder, soname) && FORMAT(path, "%s/%s", folder, soname))
+            add_path(path, paths);
+    }
+    free(folders);
 }
 
 static const char *path_of(void *library)
@@ -102,40 +127,52 @@ static int find_site_packages(struct dl_phdr_info *loaded, size_t size, void *fo
                                   (int)(found - loaded->dlpi_name), loaded->dlpi_name);
 }
 
-static void *open_beside_python(const char *name, const char *suffix)
-{
-    char folder[PATH_MAX];
-    char pattern[PATH_MAX];
-    if (!dl_iterate_phdr(find_site_packages, folder) ||
-        !place_pattern(&(place){.pattern = folder, .is_wheel = true}, name, pattern))
-        return NULL;
-    return open_matching(pattern, name, suffix);
-}
-
-void *library_open(const char *name, int major, const char *companion)
+void library_list(const char *name, int major, string_list *paths)
 {
     char soname[64];
-    char suffix[16];
+    char pattern[PATH_MAX];
     FORMAT(soname, "lib%s.so.%d", name, major);
-    FORMAT(suffix, "%d", major);
-    void *library = library_loaded(name, major);
-    for (size_t i = 0; !library && i < COUNT_OF(places); i++) {
-        char pattern[PATH_MAX];
+    void *loaded = library_loaded(name, major);
+    if (loaded)
+        string_list_add(paths, "%s", path_of(loaded));
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!places[i].pattern)
-            library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+            add_loader_choices(soname, paths);
         else if (place_pattern(&places[i], name, pattern))
-            library = open_matching(pattern, name, suffix);
+            add_matching(pattern, soname, paths);
     }
-    if (!library)
-        library = open_beside_python(name, suffix);
-    /* NVRTC asks the loader for its companion by name, which fails outside the loader's path. */
-    if (library && companion) {
-        char folder[PATH_MAX];
-        file_folder(path_of(library), folder);
-        FORMAT(suffix, "%d.*", major);
-        open_matching(folder, companion, suffix);
-    }
+    char packages[PATH_MAX];
+    if (dl_iterate_phdr(find_site_packages, packages) &&
+        place_pattern(&(place){.pattern = packages, .is_wheel = true}, name, pattern))
+        add_matching(pattern, soname, paths);
+}
+
+static void *open_first(string_list *paths)
+{
+    void *library = NULL;
+    for (size_t i = 0; !library && i < paths->count; i++)
+        library = dlopen(paths->items[i], RTLD_LAZY | RTLD_LOCAL);
+    string_list_free(paths);
     return library;
+}
+
+void *library_open(const char *name, int major)
+{
+    string_list paths = {0};
+    library_list(name, major, &paths);
+    return open_first(&paths);
+}
+
+void library_open_beside(const char *path, const char *file_pattern)
+{
+    char folder[PATH_MAX];
+    file_folder(path, folder);
+    text pattern = {0};
+    string_list paths = {0};
+    text_add_glob_literal(&pattern, folder);
+    add_matching(text_string(&pattern), file_pattern, &paths);
+    open_first(&paths);
+    text_free(&pattern);
 }
 
 void library_describe_places(const char *name, text *description)

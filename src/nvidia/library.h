@@ -30,13 +30,18 @@ void *library_loaded(const char *name, int major);
 /* Sets the function pointer at `target` from the driver, if the process has loaded that. */
 void library_bind_driver_function(const char *symbol, void *target);
 
-/* Opens lib<name>.so.<major>: a copy that the process has loaded, or else one under $CUDA_HOME,
- * from the `cuda` extra, on the loader's path, under /usr/local/cuda or in another of NVIDIA's
- * wheels. `companion` is the name of a library to load first from the same folder, or NULL. Returns
- * NULL if there is none. */
-void *library_open(const char *name, int major, const char *companion);
+/* Lists what dlopen() can be given for lib<name>.so.<major>, in the order of preference: a copy
+ * that the process has loaded, and those under $CUDA_HOME, from the `cuda` extra, on the loader's
+ * path, under /usr/local/cuda and in NVIDIA's other wheels. */
+void library_list(const char *name, int major, string_list *paths);
 
-/* The places that library_open() tries, for messages. */
+/* The first of those that opens, or NULL. */
+void *library_open(const char *name, int major);
+
+/* Loads a library that lies in the same folder as the one at `path`, if there is one. */
+void library_open_beside(const char *path, const char *file_pattern);
+
+/* The places that library_list() tries, for messages. */
 void library_describe_places(const char *name, text *description);
 
 /* The newest CUDA major version that a driver can run; any, for driver version 0. */

@@ -12,6 +12,10 @@ void driver_report(library_report *report);
 void nvrtc_report(int driver_version, int architecture, library_report *report);
 void cupti_report(int driver_version, library_report *report);
 
+/* The version of the NVRTC that this machine would compile with, as in 13000, or 0 if it has none.
+ * This loads NVRTC, but does not start the driver. */
+int nvrtc_version(int architecture);
+
 typedef enum context_event {
     CONTEXT_LAUNCHED, /* a kernel was queued in it */
     CONTEXT_GRAPHED,  /* a graph was */

@@ -30,10 +30,12 @@ typedef struct nvrtc_library {
 #undef DECLARE_FIELD
     int version; /* 13000 for 13.0 */
     char path[PATH_MAX];
+    bool lacks_headers; /* some of the toolkit's are not beside it */
 } nvrtc_library;
 
-/* The newest NVRTC that suits the driver and can compile for the architecture. Either may be 0,
- * for any. The library stays loaded. */
+/* Of the copies that suit the driver and can compile for the architecture, the one with the most of
+ * the toolkit's headers; among equals, the first of the newest major version. The driver's version
+ * and the architecture may be 0, for any. The library stays loaded. */
 ww_status nvrtc_load(int driver_version, int architecture, const nvrtc_library **nvrtc);
 
 /* Adds a -I option for each folder of toolkit headers that belongs with this NVRTC. */

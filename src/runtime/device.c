@@ -1,4 +1,5 @@
 /* Choosing, opening and describing devices. */
+#include "nvidia/driver_presence.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
@@ -68,8 +69,20 @@ ww_status ww_device_open(const char *name, ww_device **device)
 {
     REQUIRE(device);
     device_info info;
-    WW_TRY(device_find(name, &info, NULL));
-    return device_open(&info, device);
+    text why_not_gpu = {0};
+    ww_status status = device_find(name, &info, &why_not_gpu);
+    if (status == WW_OK)
+        status = device_open(&info, device);
+    if (status == WW_OK && why_not_gpu.size > 0 && driver_is_expected_to_work())
+        (*device)->fallback_reason = why_not_gpu;
+    else
+        text_free(&why_not_gpu);
+    return status;
+}
+
+const char *ww_device_fallback_reason(const ww_device *device)
+{
+    return device->fallback_reason.data;
 }
 
 ww_device *device_retain(ww_device *device)
@@ -90,6 +103,7 @@ void ww_device_close(ww_device *device)
     free(device->pool.idle.items);
     pthread_mutex_destroy(&device->pool.lock);
     device->backend->close(device->state);
+    text_free(&device->fallback_reason);
     free(device);
 }
 

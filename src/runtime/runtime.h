@@ -13,6 +13,7 @@ struct ww_device {
     const backend *backend;
     void *state;
     device_info info;
+    text fallback_reason;
     memory_pool pool;
     staging staging;
     /* What the vector layer keeps for the device, and frees when the device closes. */

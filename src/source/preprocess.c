@@ -5,6 +5,7 @@
 #include "source/bounded_run.h"
 #include "source/diagnostics.h"
 #include "source/tokens.h"
+#include "source/version_macros.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -48,13 +49,10 @@ static void add_arguments(const host_compiler *compiler, const source_input *inp
                                         "-fdiagnostics-color=never",
                                         "-D__CUDACC__",
                                         "-D__NVCC__",
-                                        "-D__CUDACC_VER_MAJOR__=12",
-                                        "-D__CUDACC_VER_MINOR__=0",
-                                        "-DCUDART_VERSION=12000",
-                                        "-DCUDA_VERSION=12000",
                                         NULL};
     string_list_add(arguments, "%s", compiler->path);
     string_list_extend(arguments, fixed);
+    version_macros_add_options(input, architecture, arguments);
     if (!input->is_host_function)
         string_list_add(arguments, "-D__CUDA_ARCH__=%d0", architecture);
     for (const char *const *define = input->defines; define && *define; define++)
@@ -136,10 +134,12 @@ static ww_status run_pass(const string_list *common, const char *const *mode, co
 static ww_status create_absent_headers(const string_list *arguments, const char *path,
                                        const char *scratch, preprocessed *output)
 {
+    /* A fatal #error would leave no list, and the next pass would blame a header for it. */
+    static const char *const list_headers[] = {
+        "-M", "-MG", "-MTx", "-Wno-fatal-errors", "-fmax-errors=20", NULL};
     process_result listing;
     string_list names = {0};
-    ww_status status =
-        run_pass(arguments, (const char *[]){"-M", "-MG", "-MTx", NULL}, path, &listing);
+    ww_status status = run_pass(arguments, list_headers, path, &listing);
     read_dependencies(text_string(&listing.output), &names);
     for (size_t i = 0; status == WW_OK && i < names.count; i++) {
         const char *name = names.items[i];

@@ -19,6 +19,7 @@ typedef struct source_input {
     const char *name; /* of the kernel; NULL for the only one */
     const char *const *defines;
     const char *const *include_folders;
+    int cuda_version; /* as in 13000; 0 for that of the NVRTC which this machine would choose */
     bool is_host_function; /* `name` is a host function, not a kernel */
     bool is_as_is;         /* skip the preprocessor, and keep the directives */
 } source_input;

@@ -98,8 +98,12 @@ static const char *find_architecture_option(const compile_request *request)
     return find_option(request->nvrtc_options, "-arch", "--gpu-architecture");
 }
 
-static void add_preprocessor_options(const source_input *source, string_list *options)
+static void add_preprocessor_options(const source_input *source, const nvrtc_library *nvrtc,
+                                     string_list *options)
 {
+    /* NVRTC defines only the compiler's own version. */
+    string_list_add(options, "-DCUDART_VERSION=%d", nvrtc->version);
+    string_list_add(options, "-DCUDA_VERSION=%d", nvrtc->version);
     char folder[PATH_MAX];
     file_folder(source->path, folder);
     string_list_add(options, "-I%s", folder);
@@ -131,7 +135,7 @@ static void add_options(const compile_request *request, const nvrtc_library *nvr
     if (request->is_unfused && !find_option(extra, "-fmad", "--fmad"))
         string_list_add(options, "--fmad=false");
     if (is_as_is)
-        add_preprocessor_options(&request->source, options);
+        add_preprocessor_options(&request->source, nvrtc, options);
     nvrtc_add_include_options(nvrtc, options);
     string_list_extend(options, extra);
 }
@@ -184,6 +188,12 @@ static ww_status explain_failure(const program *unit, const source_input *source
         status = diagnostics_check_static_shared(reported_shared_bytes(text_string(&log)));
     if (status == WW_OK)
         status = log.size > 0 ? diagnostics_fail(source, text_string(&log)) : check(unit, result);
+    if (unit->nvrtc->lacks_headers && strstr(text_string(&log), "open source file"))
+        set_error("%s\nnote: %s has only some of CUDA's headers beside it\n"
+                  "  install the Python package's `cuda%s` extra, or set CUDA_HOME to a whole "
+                  "toolkit that suits the driver and the GPU",
+                  ww_last_error(), unit->nvrtc->path,
+                  unit->nvrtc->version / 1000 == NEWEST_CUDA_MAJOR ? "" : "12");
     text_free(&log);
     return status;
 }
@@ -306,6 +316,7 @@ ww_status cuda_compile(const compile_request *request, kernel_image *image)
     int architecture = read_target(request, &defines);
     source_input input = request->source;
     input.defines = string_list_view(&defines);
+    input.cuda_version = nvrtc->version;
     source_slice slice;
     ww_status status = slice_create(&input, architecture, &slice);
     if (status == WW_OK)

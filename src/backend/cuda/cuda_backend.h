@@ -11,8 +11,8 @@ typedef struct cuda_device {
     int max_shared_bytes;
 } cuda_device;
 
-/* Between these the device's context is current. One that the caller had made current is current
- * again afterwards. */
+/* Between these the device's context is current. Afterwards the thread has the one that it had, or
+ * none. They do not nest. */
 void cuda_enter(const cuda_device *device);
 void cuda_leave(void);
 
