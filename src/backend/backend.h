@@ -98,11 +98,16 @@ typedef struct block_sampling {
     uint64_t blocks_run;  /* set by the launch */
 } block_sampling;
 
+enum { UNDEFINED_BYTES = 1024 };
+
 typedef struct launch_request {
     const launch_shape *shape;
     const unsigned char *parameters; /* packed as the signature says */
     void *stream;
     block_sampling *sampling; /* NULL for all blocks; for hosts only */
+    /* A string of UNDEFINED_BYTES. If it is empty, a host describes there the first conversion or
+     * shift whose value may not be a GPU's, as it happens. With NULL, such a launch fails. */
+    char *undefined;
 } launch_request;
 
 /* `device` is what open() made. Streams are NULL for the default one. Entries marked optional are

@@ -144,7 +144,7 @@ static ww_status bring_in(host_visit *visit, ww_device *device, mapped_room *roo
 ww_status host_visit_launch(host_visit *visit, ww_kernel *kernel, const launch_shape *shape,
                             unsigned char *packed, const ww_stream *stream)
 {
-    launch_request request = {shape, packed, ww_stream_handle(stream), NULL};
+    launch_request request = {shape, packed, ww_stream_handle(stream), NULL, NULL};
     if (visit->count == 0)
         return kernel_launch(kernel, &request);
     ww_device *device = kernel->device;

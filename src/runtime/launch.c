@@ -148,6 +148,6 @@ ww_status ww_kernel_launch(ww_kernel *kernel, const ww_launch_options *options,
     }
     if (has_host_array)
         return launch_with_host_arrays(kernel, arguments, &shape, packed, known.stream);
-    launch_request request = {&shape, packed, ww_stream_handle(known.stream), NULL};
+    launch_request request = {&shape, packed, ww_stream_handle(known.stream), NULL, NULL};
     return kernel_launch(kernel, &request);
 }

@@ -107,12 +107,15 @@ static ww_status run_stage(stage *staged, request *asked, const int descriptors[
     shared_memory outputs = {0};
     size_t size_bytes = staged->layout.snapshot_bytes;
     ww_status status = shared_memory_map(descriptors[0], size_bytes, &staged->inputs);
-    if (shared_memory_map(descriptors[1], size_bytes, &outputs) != WW_OK)
+    if (shared_memory_map(descriptors[1], size_bytes + UNDEFINED_BYTES, &outputs) != WW_OK)
         status = WW_ERROR_MEMORY;
     if (status == WW_OK)
         status = stage_set_up(staged);
-    if (status == WW_OK)
+    if (status == WW_OK) {
+        staged->undefined = outputs.data + size_bytes;
         status = launch_first(staged, asked, descriptors[2]);
+        staged->undefined = staged->facts.undefined;
+    }
     if (status == WW_OK)
         status = stage_collect(staged, &outputs);
     shared_memory_free(&outputs);

@@ -40,7 +40,8 @@ typedef struct stage {
 
     staged_buffer buffers[MOST_BUFFERS];
     trial_facts facts;
-    bool is_dirty; /* it was launched since its last reset */
+    char *undefined; /* as in launch_request */
+    bool is_dirty;   /* it was launched since its last reset */
 } stage;
 
 /* Loads the kernels, then allocates and uploads the buffers. */

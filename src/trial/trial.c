@@ -37,10 +37,23 @@ static ww_status exchange_begin(trial *begun, const block_sampling *sampling, in
     return WW_OK;
 }
 
+/* The worker leaves the description after the outputs, where it outlasts a crash. A value that a
+ * GPU would not give may have been an index or a loop's bound, so what followed is not blamed on
+ * the kernel. */
+static ww_status read_undefined(trial *begun, ww_status status)
+{
+    const char *description = begun->outputs.data + begun->work->layout.snapshot_bytes;
+    FORMAT(begun->facts.undefined, "%.*s", UNDEFINED_BYTES - 1, description);
+    if (*description && (status == WW_ERROR_FAULT || status == WW_ERROR_TIMEOUT))
+        return FAIL(WW_ERROR_UNSUPPORTED, "%s\n  after that, %s", begun->facts.undefined,
+                    ww_last_error());
+    return status;
+}
+
 ww_status trial_begin(worker *runner, const job *work, const block_sampling *sampling, trial *begun)
 {
     *begun = (trial){.runner = runner, .work = work};
-    WW_TRY(shared_memory_create(work->layout.snapshot_bytes, &begun->outputs));
+    WW_TRY(shared_memory_create(work->layout.snapshot_bytes + UNDEFINED_BYTES, &begun->outputs));
     shared_memory printed;
     WW_TRY(shared_memory_create(PRINTED_LIMIT_BYTES, &printed));
     /* So that an endless kernel that prints cannot fill the host's memory. */
@@ -51,7 +64,7 @@ ww_status trial_begin(worker *runner, const job *work, const block_sampling *sam
     if (size > 0)
         text_append(&begun->printed, printed.data, smaller((size_t)size, printed.size_bytes));
     shared_memory_free(&printed);
-    return status;
+    return read_undefined(begun, status);
 }
 
 static bool is_loaded(const trial *asked)

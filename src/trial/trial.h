@@ -29,6 +29,7 @@ typedef struct trial_facts {
     double allocate_ns;
     double first_launch_ns; /* by the host clock */
     block_sampling sampling;
+    char undefined[UNDEFINED_BYTES]; /* as in launch_request; empty if all values are a GPU's */
     buffer_facts buffers[MOST_BUFFERS];
 } trial_facts;
 

@@ -177,12 +177,20 @@ ww_status verification_judge(verification *check, side *tested, const size_t *pa
             job_find_buffer(&tested->work, layout->buffers[i].name, &check->partners[i]) != WW_OK)
             check->partners[i] = partners ? partners[i] : SIZE_MAX;
     WW_TRY(oracle_run(check));
+    if (tested->run.facts.undefined[0]) {
+        *described = describe_unchecked(tested->run.facts.undefined);
+        return WW_OK;
+    }
     if (check->kind == ORACLE_NONE && !check->rules.has_expectations) {
         *described = describe_unchecked(text_string(&check->reason));
         return WW_OK;
     }
     bool has_differences;
     WW_TRY(compare_outputs(check, &has_differences));
+    if (has_differences && check->kind != ORACLE_NONE && check->oracle->run.facts.undefined[0]) {
+        *described = describe_unchecked(check->oracle->run.facts.undefined);
+        return WW_OK;
+    }
     if (has_differences && job_uses_clock(&tested->work) && !check->has_probed_clock) {
         evidence_probe_clock(check);
         WW_TRY(compare_outputs(check, &has_differences));

@@ -33,10 +33,8 @@ static void add_division_guard(const host_compiler *compiler, string_list *argum
     string_list_add(arguments, "-DWW_GUARDS_DIVISION");
     string_list_add(arguments, "-fsanitize=integer-divide-by-zero");
     string_list_add(arguments, "-fno-sanitize-recover=integer-divide-by-zero");
-    if (compiler->is_clang) {
-        string_list_add(arguments, "-fno-sanitize-link-runtime");
+    if (compiler->is_clang)
         return;
-    }
     /* Under -fwrapv, g++ checks only the least integer over -1, which traps too. */
     string_list_add(arguments, "-fsanitize=signed-integer-overflow");
     string_list_add(arguments, "-fno-sanitize-recover=signed-integer-overflow");
@@ -45,7 +43,8 @@ static void add_division_guard(const host_compiler *compiler, string_list *argum
 static void add_arguments(const host_compiler *compiler, const compile_request *request,
                           bool is_lock_step, string_list *arguments)
 {
-    /* CUDA code puns types and wraps integers freely. */
+    /* CUDA code puns types and wraps integers freely. undefined.cuh has the sanitizers' handlers.
+     */
     static const char *const common[] = {"-std=c++17",
                                          "-O3",
                                          "-march=native",
@@ -54,13 +53,12 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
                                          "-pipe",
                                          "-w",
                                          "-Wno-narrowing",
-                                         "-fsigned-char",
                                          "-fno-strict-aliasing",
                                          "-fwrapv",
-                                         "-fno-finite-loops",
                                          "-fno-math-errno",
                                          "-fno-trapping-math",
                                          "-fno-stack-protector",
+                                         "-fsanitize=shift-exponent,float-cast-overflow",
                                          "-fvisibility=hidden",
                                          "-fdiagnostics-color=never",
                                          "-Wl,-z,defs",
@@ -72,14 +70,24 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
     static const char *const for_kernels[] = {
         "-nostdinc", "-nostdlib", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
         "-lm",       "-lc",       "-lgcc",           NULL};
+    /* g++'s usual libraries, less the sanitizer's own, which may not be installed. */
+    static const char *const for_host_functions[] = {"-nodefaultlibs", "-lstdc++", "-lm", "-lc",
+                                                     "-lgcc_s",        "-lgcc",    NULL};
     string_list_add(arguments, "%s", compiler->path);
     string_list_extend(arguments, common);
     string_list_add(arguments, "-ffp-contract=%s", request->is_unfused ? "off" : "fast");
     /* With unique symbols, g++'s libraries could never be unloaded. */
     if (!compiler->is_clang)
         string_list_add(arguments, "-fno-gnu-unique");
+    if (compiler->is_clang)
+        string_list_add(arguments, "-fno-sanitize-link-runtime");
+    /* Earlier versions never take a loop to be finite. */
+    if (compiler->major_version >= (compiler->is_clang ? 13 : 10))
+        string_list_add(arguments, "-fno-finite-loops");
     if (!request->source.is_host_function)
         string_list_extend(arguments, for_kernels);
+    else if (!compiler->is_clang)
+        string_list_extend(arguments, for_host_functions);
     if (request->guards_division)
         add_division_guard(compiler, arguments);
     if (is_lock_step || request->is_checked)
@@ -114,11 +122,17 @@ static ww_status check_room(const char *log)
     return WW_OK;
 }
 
-static ww_status run_compiler(const string_list *arguments, const text *code,
-                              const source_input *source, const source_slice *slice, text *binary)
+static ww_status run_compiler(string_list *arguments, const text *code, const source_input *source,
+                              const source_slice *slice, text *binary)
 {
     process_result result;
     ww_status status = process_run(arguments, text_span(code), &result);
+    /* A mark may be what failed. And a true mistake is best told of in the user's own code. */
+    if (status == WW_OK && !result.succeeded && cpu_has_marked_operators(slice)) {
+        process_result_free(&result);
+        string_list_add(arguments, "-DWW_HOST_OPERATORS");
+        status = process_run(arguments, text_span(code), &result);
+    }
     if (status == WW_OK && !result.succeeded)
         status = check_room(text_string(&result.errors));
     if (status == WW_OK && !result.succeeded) {

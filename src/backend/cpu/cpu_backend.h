@@ -25,6 +25,7 @@ typedef struct cpu_function {
     int descriptor;
     void *library;
     cpu_entry entry;
+    char **undefined; /* where its code looks for a launch_request's string of that name */
     bool uses_fibers;
     bool is_lock_step;
     const kernel_signature *signature;
@@ -43,6 +44,11 @@ void cpu_identify(char *name, size_t name_size, text *features);
  * the tokens then point to are added to `kept`. */
 void cpu_rewrite_for_checker(source_slice *slice, string_list *kept);
 void cpu_write_dynamic_shared_name(const source_slice *slice, text *code);
+
+/* Marks the casts and shifts that are to give a GPU's values, after any other rewriting. The marks
+ * vanish where WW_HOST_OPERATORS is defined. Their strings are added to `kept`. */
+ww_status cpu_mark_operators(source_slice *slice, string_list *kept);
+bool cpu_has_marked_operators(const source_slice *slice);
 
 /* Rewrites the slice for a host compiler and appends the whole program. */
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,

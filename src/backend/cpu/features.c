@@ -11,12 +11,15 @@ extern const char embedded_complex_maths[];
 extern const char embedded_constants[];
 extern const char embedded_counters[];
 extern const char embedded_float16[];
+extern const char embedded_gpu_operators[];
 extern const char embedded_group_algorithms[];
 extern const char embedded_groups[];
+extern const char embedded_host_maths_names[];
 extern const char embedded_integer_maths[];
 extern const char embedded_language[];
 extern const char embedded_late_alignment[];
 extern const char embedded_maths[];
+extern const char embedded_maths_tools[];
 extern const char embedded_memory_hints[];
 extern const char embedded_packed_maths[];
 extern const char embedded_pipelines[];
@@ -25,9 +28,11 @@ extern const char embedded_rounded_maths[];
 extern const char embedded_rounding[];
 extern const char embedded_short_float[];
 extern const char embedded_special_maths[];
+extern const char embedded_standard_maths[];
 extern const char embedded_std_names[];
 extern const char embedded_threads[];
 extern const char embedded_types[];
+extern const char embedded_undefined[];
 extern const char embedded_warp[];
 
 #define GROUP_WORDS                                                                                \
@@ -51,41 +56,68 @@ extern const char embedded_warp[];
     "__dmul_* __ddiv_* __drcp_* __dsqrt_* __float2int* __float2uint* __float2ll* __float2ull* "    \
     "__double2* __int2* __uint2* __ll2* __ull2*"
 
+#define PACKED_WORDS "__v* __dp4a __dp2a_*"
+#define SPECIAL_WORDS                                                                              \
+    "erfinv* erfcinv* erfcx* normcdfinv* rhypot* norm normf norm3d* norm4d* rnorm*"
+#define COMPLEX_WORDS                                                                              \
+    "cuComplex* cuFloatComplex cuDoubleComplex make_cuComplex make_cuFloatComplex "                \
+    "make_cuDoubleComplex cuCadd* cuCsub* cuCmul* cuCdiv* cuCabs* cuCfma* cuConj* cuCreal* "       \
+    "cuCimag*"
+#define ROUNDING_WORDS ROUNDED_WORDS " " FLOAT16_WORDS " " BFLOAT16_WORDS
+/* Those of maths.cuh and integer_maths.cuh, and of the parts that build on them. */
+#define CUDA_MATHS_WORDS                                                                           \
+    "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif sincospi sincospif "     \
+    "umin "                                                                                        \
+    "umax llmin llmax ullmin ullmax fdividef __exp* __log* __sin* __cosf __tan* __powf "           \
+    "__fdividef "                                                                                  \
+    "__saturatef __isnanf __isinff __finitef __float_as_* __int_as_* __uint_as_* __double_as_* "   \
+    "__longlong_as_* __hiloint2double __popc* __clz* __ffs* __mul* __umul* __hadd __rhadd "        \
+    "__uhadd "                                                                                     \
+    "__urhadd __sad __usad __brev* __byte_perm __funnelshift_* __fns " PACKED_WORDS                \
+    " " SPECIAL_WORDS " " COMPLEX_WORDS " " ROUNDING_WORDS
+
+enum { FOR_KERNELS = 1, FOR_HOSTS = 2, FOR_BOTH = FOR_KERNELS | FOR_HOSTS };
+
 /* In the order in which they build on each other. A part with words is written only for a slice
  * that has one of them, because all of them together take several times as long to compile. */
 static const struct {
     const char *code;
+    int users;
     const char *words;
 } prelude_parts[] = {
-    {embedded_types, NULL},
-    {embedded_language, NULL},
-    {embedded_threads, NULL},
-    {embedded_atomics, "atomic*"},
-    {embedded_maths, NULL},
-    {embedded_integer_maths, NULL},
-    {embedded_packed_maths, "__v* __dp4a __dp2a_*"},
-    {embedded_special_maths, "erfinv* erfcinv* erfcx* normcdfinv* rhypot* norm normf norm3d* "
-                             "norm4d* rnorm*"},
-    {embedded_complex_maths, "cuComplex* cuFloatComplex cuDoubleComplex make_cuComplex "
-                             "make_cuFloatComplex make_cuDoubleComplex cuCadd* cuCsub* cuCmul* "
-                             "cuCdiv* cuCabs* cuCfma* cuConj* cuCreal* cuCimag*"},
-    {embedded_constants, "CUDART_*"},
-    {embedded_memory_hints,
+    {embedded_types, FOR_KERNELS, NULL},
+    {embedded_language, FOR_BOTH, NULL},
+    {embedded_threads, FOR_KERNELS, NULL},
+    {embedded_undefined, FOR_BOTH, NULL},
+    {embedded_atomics, FOR_KERNELS, "atomic*"},
+    {embedded_maths_tools, FOR_BOTH, NULL},
+    {embedded_gpu_operators, FOR_KERNELS, NULL},
+    {embedded_standard_maths, FOR_KERNELS, NULL},
+    {embedded_maths, FOR_KERNELS, NULL},
+    {embedded_integer_maths, FOR_KERNELS, NULL},
+    {embedded_host_maths_names, FOR_HOSTS, CUDA_MATHS_WORDS},
+    {embedded_maths, FOR_HOSTS, CUDA_MATHS_WORDS},
+    {embedded_integer_maths, FOR_HOSTS, CUDA_MATHS_WORDS},
+    {embedded_packed_maths, FOR_BOTH, PACKED_WORDS},
+    {embedded_special_maths, FOR_BOTH, SPECIAL_WORDS},
+    {embedded_complex_maths, FOR_BOTH, COMPLEX_WORDS},
+    {embedded_constants, FOR_BOTH, "CUDART_*"},
+    {embedded_memory_hints, FOR_KERNELS,
      "__ldc* __ldlu __stc* __stw* __pipeline_* " PIPELINE_WORDS " " GROUP_WORDS},
-    {embedded_counters, PIPELINE_WORDS " " GROUP_WORDS},
-    {embedded_pipelines, PIPELINE_WORDS},
-    {embedded_allocation, "new delete virtual"},
-    {embedded_random, "curand*"},
-    {embedded_warp, WARP_WORDS},
-    {embedded_groups, GROUP_WORDS},
-    {embedded_group_algorithms, GROUP_WORDS},
-    {embedded_rounding, ROUNDED_WORDS " " FLOAT16_WORDS " " BFLOAT16_WORDS},
-    {embedded_rounded_maths, ROUNDED_WORDS},
-    {embedded_float16, FLOAT16_WORDS},
-    {embedded_short_float, FLOAT16_WORDS},
-    {embedded_bfloat16, BFLOAT16_WORDS},
-    {embedded_short_float, BFLOAT16_WORDS},
-    {embedded_std_names, NULL},
+    {embedded_counters, FOR_KERNELS, PIPELINE_WORDS " " GROUP_WORDS},
+    {embedded_pipelines, FOR_KERNELS, PIPELINE_WORDS},
+    {embedded_allocation, FOR_KERNELS, "new delete virtual"},
+    {embedded_random, FOR_KERNELS, "curand*"},
+    {embedded_warp, FOR_KERNELS, WARP_WORDS},
+    {embedded_groups, FOR_KERNELS, GROUP_WORDS},
+    {embedded_group_algorithms, FOR_KERNELS, GROUP_WORDS},
+    {embedded_rounding, FOR_BOTH, ROUNDING_WORDS},
+    {embedded_rounded_maths, FOR_BOTH, ROUNDED_WORDS},
+    {embedded_float16, FOR_BOTH, FLOAT16_WORDS},
+    {embedded_short_float, FOR_BOTH, FLOAT16_WORDS},
+    {embedded_bfloat16, FOR_BOTH, BFLOAT16_WORDS},
+    {embedded_short_float, FOR_BOTH, BFLOAT16_WORDS},
+    {embedded_std_names, FOR_KERNELS, NULL},
 };
 
 /* A feature is missing if the compiler's log has the `sign`, or, with no sign, blames a word. */
@@ -190,6 +222,9 @@ static bool uses_words(const source_slice *slice, const char *words)
     for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
         if (!word->is_kept || word->kind != TOKEN_WORD || !token_is_any(word, words))
             continue;
+        /* Host code often has its own, written for compilers that lack CUDA's. */
+        if (slice->is_for_host && items_declare(&slice->items, word))
+            continue;
         if (is_declared_at(slice, word))
             own = word;
         if (!own || token_compare(own, word) != 0)
@@ -209,8 +244,10 @@ static bool has_late_alignment(const source_slice *slice)
 
 void cpu_write_features(const source_slice *slice, text *code)
 {
+    int user = slice->is_for_host ? FOR_HOSTS : FOR_KERNELS;
     for (size_t i = 0; i < COUNT_OF(prelude_parts); i++)
-        if (!prelude_parts[i].words || uses_words(slice, prelude_parts[i].words))
+        if ((prelude_parts[i].users & user) &&
+            (!prelude_parts[i].words || uses_words(slice, prelude_parts[i].words)))
             text_add(code, prelude_parts[i].code);
     if (has_late_alignment(slice))
         text_add(code, embedded_late_alignment);

@@ -37,6 +37,7 @@ ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signa
         return WW_ERROR_COMPILE;
     }
     memcpy(&loaded->entry, &entry, sizeof entry);
+    loaded->undefined = dlsym(loaded->library, "ww_undefined");
     loaded->uses_fibers = dlsym(loaded->library, CPU_FIBER_MARK) != NULL;
     loaded->is_lock_step = dlsym(loaded->library, CPU_LOCK_STEP_MARK) != NULL;
     *resources = (kernel_resources){-1, -1, -1, -1};
@@ -159,13 +160,20 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
                     .block_count = shape_blocks(shape),
                     .launch = cpu_launch_of(shape, arguments, &fiber_services)};
 
+    char unasked[UNDEFINED_BYTES];
+    unasked[0] = '\0';
+
     pthread_mutex_lock(&host->launch_lock);
+    *loaded->undefined = request->undefined ? request->undefined : unasked;
     ww_status status = WW_OK;
     for (size_t i = 0; loaded->uses_fibers && status == WW_OK && i < host_thread_count(); i++)
         status = fibers_reserve(&host->fibers[i], (unsigned)shape_block_threads(shape));
     if (status == WW_OK)
         run_grid(&run, request->sampling);
+    *loaded->undefined = NULL;
     pthread_mutex_unlock(&host->launch_lock);
+    if (unasked[0])
+        return FAIL(WW_ERROR_UNSUPPORTED, "%s", unasked);
     if (run.outcome == CPU_STUCK)
         return FAIL(WW_ERROR_FAULT,
                     "the kernel deadlocked: a warp operation waits for lanes that its "

@@ -6,3 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+// A host function is never instrumented.
+#define WW_UNSEEN inline
+#define WW_UNSEEN_INLINE static inline

@@ -64,7 +64,7 @@ static inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shi
 static inline unsigned __fns(unsigned mask, unsigned base, int offset)
 {
     if (offset == 0)
-        return mask >> base & 1 ? base : ~0u;
+        return base < 32 && mask >> base & 1 ? base : ~0u;
     int step = offset > 0 ? 1 : -1;
     for (unsigned place = base; place < 32; place += step)
         if (mask >> place & 1 && (offset -= step) == 0)

@@ -9,7 +9,6 @@
 extern const char embedded_entry[];
 extern const char embedded_hooks[];
 extern const char embedded_host_prelude[];
-extern const char embedded_language[];
 extern const char embedded_launch_abi[];
 
 enum { FAST_CLOCK_RATE = 1009 };
@@ -76,7 +75,7 @@ static void write_host_prelude(const source_slice *slice, text *code)
         if (header_is_standard(headers->items[i]))
             text_printf(code, "#if __has_include(<%s>)\n#include <%s>\n#endif\n", headers->items[i],
                         headers->items[i]);
-    text_add(code, embedded_language);
+    cpu_write_features(slice, code);
 }
 
 static void write_kernel_prelude(const compile_request *request, bool uses_fibers, text *code)
@@ -110,7 +109,7 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
 {
     bool is_instrumented = is_lock_step || request->is_checked;
     bool uses_fibers = is_instrumented || cpu_threads_meet(slice);
-    text_add(code, embedded_launch_abi);
+    text_printf(code, "%s#define WW_UNDEFINED_BYTES %d\n", embedded_launch_abi, UNDEFINED_BYTES);
     if (request->source.is_host_function) {
         write_host_prelude(slice, code);
     } else {
@@ -125,8 +124,10 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
     string_list insertions = {0};
     if (request->is_checked)
         cpu_rewrite_for_checker(slice, &insertions);
+    ww_status status = slice->is_for_host ? WW_OK : cpu_mark_operators(slice, &insertions);
     slice_write(slice, code);
     string_list_free(&insertions);
+    WW_TRY(status);
     if (request->is_checked)
         cpu_write_dynamic_shared_name(slice, code);
     if (is_lock_step)

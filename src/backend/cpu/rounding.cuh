@@ -74,6 +74,9 @@ template <int FractionBits> struct short_format {
         long magnitude = ((exponent - lowest_exponent) << FractionBits) + long(__builtin_fabs(units));
         if (magnitude < infinity)
             return own_sign | magnitude;
+        // Raises the processor's overflow flag, as narrowing a double to a float would.
+        volatile float largest = __FLT_MAX__;
+        largest = largest * 2;
         bool overflows = mode == rounding::rn || mode == (own_sign ? rounding::rd : rounding::ru);
         return own_sign | (overflows ? infinity : infinity - 1);
     }

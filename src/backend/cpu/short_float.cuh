@@ -28,7 +28,7 @@ struct WW_SHORT {
     operator WW_SHORT_RAW() const { return {bits}; }
     template <class Integer, class = decltype(Integer() % 2)> explicit operator Integer() const
     {
-        if constexpr (__is_same(Integer, bool))
+        if constexpr (Integer(2) == Integer(1))
             return float(*this) != 0;
         else
             return ww::to_integer<Integer>(__builtin_truncf(*this));
@@ -191,6 +191,7 @@ static inline bool __hisnan(WW_SHORT a) { return a != a; }
 static inline int __hisinf(WW_SHORT a) { return isinf(float(a)) ? (float(a) < 0 ? -1 : 1) : 0; }
 static inline WW_PAIR __hisnan2(WW_PAIR a) { return __hneu2(a, a); }
 
+#ifndef WW_HOST_FUNCTION
 static inline WW_SHORT atomicAdd(WW_SHORT *address, WW_SHORT value)
 {
     auto add = [=](unsigned short old) { return __hadd(WW_SHORT_RAW{old}, value).bits; };
@@ -202,6 +203,7 @@ static inline WW_PAIR atomicAdd(WW_PAIR *address, WW_PAIR value)
     auto add = [=](unsigned old) { return ww::bits_as<unsigned>(ww::bits_as<WW_PAIR>(old) + value); };
     return ww::bits_as<WW_PAIR>(ww::update(reinterpret_cast<unsigned *>(address), add));
 }
+#endif
 
 #ifdef WW_SHUFFLES
 WW_SHUFFLES(WW_SHORT)
