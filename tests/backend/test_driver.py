@@ -6,16 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, result_of
-
-NVIDIA = ROOT / "src" / "nvidia"
-
-
-def header_folder(variable):
-    found = re.search(f"^{variable}:PATH=(/.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)
-    if not found:
-        pytest.skip("needs a build with the headers of CUDA and CUPTI")
-    return Path(found[1])
+from mock_libraries import NVIDIA, header_folder
+from support import result_of
 
 
 def compile_c(source, *options):
