@@ -1,6 +1,6 @@
 /* The rules that read the PTX, and name the source line. */
 #include "advice/rules.h"
-#include "source/diagnostics.h"
+#include "source/spaces.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ static void site_open(const launch_facts *facts, const ptx_kernel *kernel,
     if (!ptx_file_name(kernel, instruction->file, opened->file) ||
         string_ends(opened->file, path) || file_is_same(opened->file, path)) {
         FORMAT(opened->file, "%s", path);
-        source_line(facts->source->contents, opened->line, &line);
+        line = span_line(facts->source->contents, opened->line);
     }
     tokens_read(line, path, &opened->tokens);
 }

@@ -2,6 +2,7 @@
 #include "advice/ptx.h"
 
 #include "source/diagnostics.h"
+#include "source/file_names.h"
 
 #include <string.h>
 
@@ -25,7 +26,12 @@ bool ptx_file_name(const ptx_kernel *kernel, int file, char path[PATH_MAX])
     if (!found)
         return false;
     found += strlen(directive);
-    return string_format(path, PATH_MAX, "%.*s", (int)strcspn(found, "\"\n"), found);
+    text name = {0};
+    text_add_decoded_literal(&name, (byte_span){found, strcspn(found, "\n")});
+    bool fits = string_format(path, PATH_MAX, "%s", text_string(&name));
+    text_free(&name);
+    file_name_restore(path);
+    return fits;
 }
 
 typedef struct place {

@@ -174,6 +174,10 @@ static ww_status read_product(parser *state, number *value)
     WW_TRY(read_signed(state, value));
     while (accept(state, "*") || accept(state, "/") || accept(state, "%")) {
         char operation = state->cursor[-1];
+        if (operation == '/' && *state->cursor == '/')
+            return FAIL(
+                WW_ERROR_ARGUMENT,
+                "`//` is Python's: write `/`, which gives a whole number where one is needed");
         number operand = 0;
         WW_TRY(read_signed(state, &operand));
         if (operation != '*' && operand == 0)

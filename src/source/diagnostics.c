@@ -1,7 +1,9 @@
 /* Compilers' messages, retold with the user's own file, line and text. */
 #include "source/diagnostics.h"
 
+#include "source/file_names.h"
 #include "source/remedies.h"
+#include "source/spaces.h"
 #include "source/tokens.h"
 
 #include <ctype.h>
@@ -36,28 +38,13 @@ static bool next_diagnostic(const char **log, diagnostic *found)
         return false;
     FORMAT(found->file, "%.*s", groups[FILE_NAME].rm_eo - groups[FILE_NAME].rm_so,
            start + groups[FILE_NAME].rm_so);
+    file_name_restore(found->file);
     FORMAT(found->message, "%.*s", groups[MESSAGE].rm_eo - groups[MESSAGE].rm_so,
            start + groups[MESSAGE].rm_so);
     found->line = (int)strtol(start + groups[PLACE].rm_so + 1, NULL, 10);
     found->is_error = !string_starts(start + groups[SEVERITY].rm_so, "warning");
     *log = start + groups[WHOLE].rm_eo;
     return true;
-}
-
-bool source_line(byte_span contents, int number, byte_span *line)
-{
-    const char *cursor = contents.data;
-    const char *end = cursor + contents.size;
-    for (int current = 1; cursor < end; current++) {
-        const char *line_end = memchr(cursor, '\n', (size_t)(end - cursor));
-        size_t length = (size_t)((line_end ? line_end : end) - cursor);
-        if (current == number) {
-            *line = (byte_span){cursor, length - (length > 0 && cursor[length - 1] == '\r')};
-            return true;
-        }
-        cursor += length + (line_end != NULL);
-    }
-    return false;
 }
 
 static void quote_line(const source_input *input, const diagnostic *found, text *message,
@@ -69,8 +56,8 @@ static void quote_line(const source_input *input, const diagnostic *found, text 
         file_read(found->file, SOURCE_LIMIT_BYTES, &header);
         contents = text_span(&header);
     }
-    byte_span line;
-    if (source_line(contents, found->line, &line)) {
+    byte_span line = span_line(contents, found->line);
+    if (line.data) {
         text_printf(message, "\n%5d | %.*s", found->line, (int)smaller(line.size, LONGEST_QUOTE),
                     (const char *)line.data);
         remedies_add(contents, line, found->message, remedies);

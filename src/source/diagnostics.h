@@ -15,9 +15,6 @@ ww_status diagnostics_fail(const source_input *input, const char *log);
 void diagnostics_list_surprises(const source_input *input, const char *log, text *warnings);
 #define OVERRIDDEN_FORMAT "defines %.*s again, so the value given for it has no effect\n"
 
-/* Finds line `number`, counted from 1, without its line end. */
-bool source_line(byte_span contents, int number, byte_span *line);
-
 /* Fails if no GPU would build a kernel with that much static shared memory. */
 ww_status diagnostics_check_static_shared(size_t size_bytes);
 

@@ -175,10 +175,35 @@ static ww_status ask_for_template_arguments(const source_slice *slice, const cha
     return WW_ERROR_ARGUMENT;
 }
 
-static ww_status name_entry(const wish *wanted, source_slice *slice)
+/* A template with no body has only the arguments of its specialisations. */
+static ww_status choose_specialisation(const source_slice *slice, const char *name, text *arguments)
+{
+    if (item_find_specialisation(&slice->items, slice->entry, text_string(arguments)))
+        return WW_OK;
+    string_list instances = {0};
+    item_find_instances(&slice->items, slice->entry, &instances);
+    text listed = {0};
+    for (size_t i = 0; i < smaller(instances.count, MOST_LISTED); i++)
+        text_printf(&listed, "%s'%s%s'", i > 0 ? ", " : "", name, instances.items[i]);
+    ww_status status = WW_OK;
+    if (arguments->size == 0 && instances.count == 1)
+        text_add(arguments, instances.items[0]);
+    else if (instances.count > 0)
+        status = FAIL(WW_ERROR_ARGUMENT,
+                      "`%s` is a template with no body but its explicit specialisations\n"
+                      "  name one of them: %s",
+                      name, text_string(&listed));
+    text_free(&listed);
+    string_list_free(&instances);
+    return status;
+}
+
+static ww_status name_entry(wish *wanted, source_slice *slice)
 {
     char name[NAME_BYTES];
     item_qualified_name(&slice->items, slice->entry, name);
+    if (!slice->entry->body)
+        WW_TRY(choose_specialisation(slice, name, &wanted->template_arguments));
     const char *arguments = text_string(&wanted->template_arguments);
     if (!*arguments && item_template_opening(slice->entry)) {
         if (item_required_arguments(slice->entry) > 0)
@@ -188,6 +213,11 @@ static ww_status name_entry(const wish *wanted, source_slice *slice)
     if (!FORMAT(slice->name, "%s%s", name, arguments))
         return FAIL(WW_ERROR_ARGUMENT, "the name of `%s` is longer than %d bytes", name,
                     NAME_BYTES - 1);
+    slice->is_overloaded = item_is_overloaded(&slice->items, slice->entry);
+    const item *special = item_find_specialisation(&slice->items, slice->entry, arguments);
+    /* A template with a body names the parameters, for all of its arguments alike. */
+    if (special && (!slice->entry->body || item_keeps_parameter_names(special, slice->entry)))
+        slice->entry = special;
     return WW_OK;
 }
 
@@ -199,8 +229,6 @@ ww_status slice_choose_entry(const source_input *input, source_slice *slice)
         status = find_entry(input, &wanted, slice);
     if (status == WW_OK)
         status = name_entry(&wanted, slice);
-    if (status == WW_OK)
-        slice->is_overloaded = item_is_overloaded(&slice->items, slice->entry);
     wish_free(&wanted);
     return status;
 }
@@ -208,15 +236,15 @@ ww_status slice_choose_entry(const source_input *input, source_slice *slice)
 /* Another overload, even a mere prototype, would make the entry's address ambiguous. */
 bool slice_item_is_entry(const source_slice *slice, const item *declaration)
 {
-    const item *entry = slice->entry;
-    if (declaration == entry)
+    const item *entry = slice->entry->primary ? slice->entry->primary : slice->entry;
+    if (declaration == entry || declaration == slice->entry)
         return true;
     if (!items_share_name(&slice->items, declaration, entry) ||
         item_is_marked(declaration, "__global__") != item_is_marked(entry, "__global__"))
         return false;
     const token *open = item_template_opening(declaration);
     if (token_is(declaration->first, "template") && (!open || token_is(open + 1, ">")))
-        return open && declaration->body && item_template_opening(entry);
+        return open && declaration->body && item_template_opening(entry) && entry == slice->entry;
     if (declaration->body || !open != !item_template_opening(entry))
         return false;
     int match = item_match_parameters(entry, declaration->parameters);

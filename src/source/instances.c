@@ -19,14 +19,6 @@ typedef struct search {
 
 static void find_instances(search *state, const item *function, int depth, string_list *instances);
 
-static const token *template_parameter_name(token_range parameter)
-{
-    const token *end = parameter.first;
-    while (end < parameter.end && !token_is(end, "="))
-        end++;
-    return end - 1;
-}
-
 /* Whether the word is a template parameter of the caller. Its argument may be empty. */
 static bool find_argument(const use *place, const token *word, token_range *argument)
 {
@@ -181,9 +173,23 @@ static void find_instances(search *state, const item *function, int depth, strin
     }
 }
 
+static void add_specialisations(const item_list *list, const item *function, string_list *instances)
+{
+    for (size_t i = 0; i < list->items.count && instances->count < MOST_KERNELS; i++) {
+        const item *special = &list->items.items[i];
+        text arguments = {0};
+        if (special->primary == function && specialisation_write_arguments(special, &arguments) &&
+            !string_list_has(instances, text_string(&arguments)))
+            string_list_add(instances, "%s", text_string(&arguments));
+        text_free(&arguments);
+    }
+}
+
 void item_find_instances(const item_list *list, const item *function, string_list *instances)
 {
     search state = {list, MOST_USES};
-    if (item_template_opening(function))
+    if (item_template_opening(function) && function->body)
         find_instances(&state, function, 0, instances);
+    if (function->is_specialised)
+        add_specialisations(list, function, instances);
 }

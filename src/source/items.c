@@ -57,6 +57,13 @@ static token *end_of_parentheses(token *open, token *limit)
     return limit;
 }
 
+/* In an initialiser, as for a lambda, one of these words follows an operator or a bracket. */
+static bool starts_device_item(const token *word)
+{
+    return token_is_any(word, "__global__ __device__ template") && word[-1].line != word->line &&
+           !token_is_any(word - 1, ":: -> ] =");
+}
+
 static token *after_operator_name(token *keyword, const token *limit)
 {
     token *cursor = keyword + 1;
@@ -82,8 +89,9 @@ static void read_head(item *found, token *limit)
         } else if (token_is(cursor, "(")) {
             break;
         } else if (token_is(cursor, ":")) {
-            while (cursor < limit && !token_is_any(cursor, "; { }"))
+            while (cursor < limit && !token_is_any(cursor, "; { }") && !starts_device_item(cursor))
                 cursor++;
+            break;
         } else {
             if (cursor->kind == TOKEN_WORD && !is_attribute(cursor) && !token_is(cursor, "final"))
                 found->name = cursor;
@@ -124,9 +132,10 @@ static token *read_tail(item *found, token *limit)
     while (cursor < limit && !token_is(cursor, "}")) {
         if (token_is(cursor, ";"))
             return cursor + 1;
-        /* An unknown macro with no semicolon, and then the next declaration. */
-        if (is_function && token_is_any(cursor, "__global__ __device__ template"))
-            return start_of_line(cursor, found->head_end + 1);
+        /* An unknown macro or a sentence, with no semicolon, and then the next declaration. */
+        if (is_function ? token_is_any(cursor, "__global__ __device__ template")
+                        : starts_device_item(cursor))
+            return start_of_line(cursor, found->head_end + is_function);
         if (token_is_any(cursor, "( [")) {
             cursor = end_of_parentheses(cursor, limit);
         } else if (token_is(cursor, "{")) {

@@ -23,6 +23,9 @@ typedef struct item {
     token *parameters; /* a function's `(` */
     token *body;       /* the `{` of a function, struct or enum; else NULL */
     size_t scope;      /* its namespace, as an index in `scopes` */
+    /* Set by items_link_specialisations(). */
+    const struct item *primary; /* the template that this defines a specialisation of, or NULL */
+    bool is_specialised;        /* it is some item's primary */
 } item;
 
 typedef struct declared_name {

@@ -3,16 +3,10 @@
 
 #define RESTRICTIONS "__restrict* __grid_constant__"
 
-static bool is_specialisation(const item *function)
-{
-    return token_is(function->parameters - 1, ">") ||
-           (token_is(function->first, "template") && token_is(function->first + 1, "<") &&
-            token_is(function->first + 2, ">"));
-}
-
 bool item_defines_entry(const item *function, bool wants_host)
 {
-    return function->kind == ITEM_FUNCTION && function->body && !is_specialisation(function) &&
+    return function->kind == ITEM_FUNCTION && (function->body || function->is_specialised) &&
+           !item_is_specialisation(function) &&
            item_is_marked(function, "__global__") != wants_host &&
            !token_is_any(function->name, wants_host ? "main operator" : "operator");
 }
@@ -58,6 +52,14 @@ const token *item_template_opening(const item *function)
 {
     const token *first = function->first;
     return token_is(first, "template") && token_is(first + 1, "<") ? first + 1 : NULL;
+}
+
+const token *template_parameter_name(token_range parameter)
+{
+    const token *end = parameter.first;
+    while (end < parameter.end && !token_is(end, "="))
+        end++;
+    return end - 1;
 }
 
 size_t item_required_arguments(const item *function)
@@ -141,6 +143,19 @@ int item_match_parameters(const item *function, const token *open)
     if (have_same_types(function->parameters, open, RESTRICTIONS))
         return 2;
     return have_same_types(function->parameters, open, "const volatile " RESTRICTIONS);
+}
+
+bool item_keeps_parameter_names(const item *function, const item *earlier)
+{
+    token_range own = {0};
+    for (token_range each = {0}; token_next_element(earlier->parameters, &each) &&
+                                 token_next_element(function->parameters, &own);) {
+        const token *name = read_declaration(each).name;
+        const token *own_name = read_declaration(own).name;
+        if (name && (!own_name || token_compare(name, own_name) != 0))
+            return false;
+    }
+    return true;
 }
 
 void item_write_choice(const item_list *list, const item *function, const char *arguments,

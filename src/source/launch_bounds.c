@@ -93,7 +93,7 @@ static void write_twins(const source_slice *slice, text *code)
     }
     /* Only specialisations of it have a body. */
     if (!is_defined) {
-        write_head(slice->entry, code);
+        write_head(slice->entry->primary ? slice->entry->primary : slice->entry, code);
         write_body((token_range){0}, code);
     }
 }

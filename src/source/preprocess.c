@@ -4,6 +4,8 @@
 
 #include "source/bounded_run.h"
 #include "source/diagnostics.h"
+#include "source/file_names.h"
+#include "source/floor_division.h"
 #include "source/tokens.h"
 #include "source/version_macros.h"
 
@@ -194,6 +196,8 @@ static ww_status expand(const string_list *arguments, const source_input *input,
 ww_status preprocess(const host_compiler *compiler, const source_input *input, int architecture,
                      preprocessed *output)
 {
+    for (const char *const *define = input->defines; define && *define; define++)
+        WW_TRY(floor_division_refuse(*define, ""));
     char scratch[PATH_MAX];
     WW_TRY(file_make_scratch(scratch));
 

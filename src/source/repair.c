@@ -2,6 +2,7 @@
  * touches only what no compiler could read as the author meant it. */
 #include "source/repair.h"
 
+#include "source/markdown.h"
 #include "source/spaces.h"
 
 #include <ctype.h>
@@ -9,6 +10,9 @@
 
 /* A string that was broken in two leaves a line with no number. */
 enum { MOST_UNNUMBERED_LINES = 3, MOST_NUMBER_DIGITS = 6, MOST_LISTINGS = 8 };
+
+/* A pattern of file names in a command can look like the start of a comment. */
+enum { MOST_SHELL_PATTERNS = 8 };
 
 /* Each repair returns the first line that it changed, or 0. */
 typedef int (*repair)(text *source, const token_list *tokens);
@@ -61,14 +65,64 @@ static int blank_odd_spaces(text *source, const token_list *tokens)
     return first_line;
 }
 
-static int blank_fences(text *source, const token_list *tokens)
+/* As in `In [3]:`; 0 if there is none. */
+static size_t prompt_length(const char *line)
+{
+    if (!string_starts(line, "In [") && !string_starts(line, "In["))
+        return 0;
+    const char *close = strchr(line, '[') + 1;
+    close += strspn(close, "0123456789 *");
+    return string_starts(close, "]:") ? (size_t)(close + 2 - line) : 0;
+}
+
+/* Of a magic, a shell command or a prompt, with the lines that backslashes join to it; or 0. */
+static size_t cell_line_length(const char *line)
+{
+    if (*line != '!' && !(*line == '%' && (line[1] == '%' || isalpha((unsigned char)line[1]))))
+        return prompt_length(line);
+    size_t length = strcspn(line, "\n");
+    while (line[length] && line[length - 1 - (line[length - 1] == '\r')] == '\\')
+        length += 1 + strcspn(line + length + 1, "\n");
+    return length;
+}
+
+/* No declaration starts with `%` or `!`. */
+static int blank_cell_lines(text *source, const token_list *tokens)
 {
     int first_line = 0;
-    for (const token *mark = tokens->code.items + 1; mark->kind != TOKEN_END; mark++) {
-        if (!string_starts(mark->start, "```") || mark[-1].line == mark->line)
+    int depth = 0;
+    bool starts_item = true;
+    const char *blanked_end = source->data;
+    for (const token *each = tokens->code.items + 1; each->kind != TOKEN_END; each++) {
+        if (each->start < blanked_end)
             continue;
-        memset(place_of(source, mark), ' ', strcspn(mark->start, "\r\n"));
-        first_line = first_line ? first_line : mark->line;
+        size_t length = depth == 0 && starts_item ? cell_line_length(each->start) : 0;
+        if (length == 0) {
+            depth += token_is_any(each, "( {") - token_is_any(each, ") }");
+            starts_item = token_is_any(each, "; }");
+            continue;
+        }
+        first_line = first_line ? first_line : each->line;
+        blanked_end = each->start + length;
+        bool hides_tokens = memmem(each->start, length, "/*", 2) != NULL;
+        blank_keeping_lines(place_of(source, each), blanked_end);
+        if (hides_tokens)
+            break;
+    }
+    return first_line;
+}
+
+/* What a notebook that was saved as a script has between its cells. */
+static int blank_cell_marks(text *source, const token_list *tokens)
+{
+    int first_line = 0;
+    for (size_t i = 0; i < tokens->directives.count; i++) {
+        const token *each = &tokens->directives.items[i];
+        const char *mark = each->start + 1 + strspn(each->start + 1, " ");
+        if (*mark != '@' && !string_starts(mark, "%%") && prompt_length(mark) == 0)
+            continue;
+        blank_keeping_lines(place_of(source, each), each->start + each->length);
+        first_line = first_line ? first_line : each->line;
     }
     return first_line;
 }
@@ -159,7 +213,9 @@ static const struct {
     const char *note;
 } repairs[] = {
     {blank_odd_spaces, 1, "no-break or wide spaces were read as plain ones"},
-    {blank_fences, 1, "Markdown's code fences were ignored"},
+    {markdown_blank_prose, 1, "Markdown's code fences, and the prose around them, were ignored"},
+    {blank_cell_lines, MOST_SHELL_PATTERNS, "a notebook's magics and commands were ignored"},
+    {blank_cell_marks, 1, "the marks between a notebook's cells were ignored"},
     {blank_line_numbers, MOST_LISTINGS, "the numbers at the start of the lines were ignored"},
     {blank_false_backslashes, 1,
      "a comment ends in half of a two-byte character, which was not read as a backslash"},

@@ -2,6 +2,8 @@
 #include "source/slice.h"
 
 #include "source/diagnostics.h"
+#include "source/file_names.h"
+#include "source/kernels.h"
 #include "source/repair.h"
 
 #include <string.h>
@@ -13,6 +15,11 @@ static ww_status check_is_text(const source_input *input)
     if (input->contents.size > SOURCE_LIMIT_BYTES)
         return FAIL(WW_ERROR_ARGUMENT, "%s is larger than the limit of %d MiB", input->path,
                     SOURCE_LIMIT_BYTES >> 20);
+    if (string_ends(input->path, ".ipynb"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is a whole notebook\n  copy the kernel's cell into a .cu file, with or "
+                    "without its magics",
+                    input->path);
     if (input->contents.size > 0 && memchr(input->contents.data, '\0', input->contents.size))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s holds NUL bytes, so it is UTF-16 or not source text\n  save it as UTF-8",
@@ -40,7 +47,9 @@ ww_status slice_read(const source_input *input, int architecture, source_slice *
     *slice = (source_slice){.is_as_is = input->is_as_is, .is_for_host = input->is_host_function};
     WW_TRY(check_is_text(input));
     WW_TRY(read_tokens(input, architecture, slice));
-    return items_split(&slice->tokens, &slice->items);
+    WW_TRY(items_split(&slice->tokens, &slice->items));
+    items_link_specialisations(&slice->items);
+    return WW_OK;
 }
 
 ww_status slice_create(const source_input *input, int architecture, source_slice *slice)
@@ -72,10 +81,24 @@ const token *slice_find(const source_slice *slice, const char *patterns)
 
 typedef struct writer {
     text *code;
+    bool is_for_nvrtc;
     const char *file;
     int line;
     const token *previous;
 } writer;
+
+static void write_line_marker(const writer *out, int line, const char *file)
+{
+    text name = {0};
+    if (out->is_for_nvrtc)
+        file_name_write_for_nvrtc(file, &name);
+    else
+        text_add(&name, file);
+    text_printf(out->code, "\n#line %d ", line);
+    text_add_literal(out->code, text_string(&name));
+    text_add(out->code, "\n");
+    text_free(&name);
+}
 
 static void move_to(writer *out, const token *next)
 {
@@ -84,9 +107,7 @@ static void move_to(writer *out, const token *next)
     bool needs_own_line =
         next->kind == TOKEN_DIRECTIVE || (out->previous && out->previous->kind == TOKEN_DIRECTIVE);
     if (next->file != out->file || next->line < out->line + needs_own_line) {
-        text_printf(out->code, "\n#line %d ", next->line > 0 ? next->line : 1);
-        text_add_literal(out->code, next->file);
-        text_add(out->code, "\n");
+        write_line_marker(out, next->line > 0 ? next->line : 1, next->file);
         out->file = next->file;
         out->line = next->line;
     } else if (next->line == out->line && !follows_closely) {
@@ -114,13 +135,13 @@ static void write_token(writer *out, const token *next)
     out->previous = next;
 }
 
-void slice_write(const source_slice *slice, text *code)
+static void write_slice(const source_slice *slice, bool is_for_nvrtc, text *code)
 {
     if (!slice->is_for_host)
         slice_write_library_parts(slice, code);
     if (slice->is_as_is)
         text_add(code, embedded_macros);
-    writer out = {.code = code};
+    writer out = {.code = code, .is_for_nvrtc = is_for_nvrtc};
     const token_array *directives = &slice->tokens.directives;
     size_t directive = 0;
     for (size_t i = 0; i < slice->tokens.code.count; i++) {
@@ -131,5 +152,15 @@ void slice_write(const source_slice *slice, text *code)
         write_token(&out, next);
     }
     slice_write_renaming(slice, code);
-    text_add(code, "\n#line 1 \"" GENERATED_FILE "\"\n");
+    write_line_marker(&out, 1, GENERATED_FILE);
+}
+
+void slice_write(const source_slice *slice, text *code)
+{
+    write_slice(slice, false, code);
+}
+
+void slice_write_for_nvrtc(const source_slice *slice, text *code)
+{
+    write_slice(slice, true, code);
 }

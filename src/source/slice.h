@@ -30,6 +30,8 @@ const token *slice_find(const source_slice *slice, const char *patterns);
 
 /* Appends the kept tokens, each on its original line of its original file. */
 void slice_write(const source_slice *slice, text *code);
+/* The same, with the files under the names that NVRTC needs. */
+void slice_write_for_nvrtc(const source_slice *slice, text *code);
 
 /* Says that the file defines no kernel. */
 ww_status slice_fail_without_kernel(const source_input *input);

@@ -63,6 +63,13 @@ void text_append_plain(text *target, byte_span bytes)
     }
 }
 
+void blank_keeping_lines(char *start, const char *end)
+{
+    for (; start < end; start++)
+        if (*start != '\n' && *start != '\r')
+            *start = ' ';
+}
+
 /* CR CR LF, which converting a file twice leaves, is one line end. */
 static const char *after_line_end(const char *cursor, const char *end)
 {

@@ -10,6 +10,9 @@ size_t odd_space_length(const char *bytes, size_t size);
 /* Appends the bytes with a plain space for each odd one, and nothing for those of no width. */
 void text_append_plain(text *target, byte_span bytes);
 
+/* Puts spaces in place of all but the line ends. */
+void blank_keeping_lines(char *start, const char *end);
+
 /* Steps through the lines, which LF, CRLF or CR ends. Start with *line zeroed. */
 bool span_next_line(byte_span whole, byte_span *line);
 

@@ -1,6 +1,8 @@
 /* Cutting C++ text into tokens. */
 #include "source/tokens.h"
 
+#include "source/file_names.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -131,26 +133,14 @@ static void advance(scanner *state, const char *target)
     }
 }
 
-static void decode_literal(const char *cursor, const char *end, text *decoded)
-{
-    while (cursor < end && *cursor != '"') {
-        char byte = *cursor++;
-        if (byte == '\\' && end - cursor >= 3 && isdigit((unsigned char)*cursor)) {
-            byte = (char)((cursor[0] - '0') * 64 + (cursor[1] - '0') * 8 + (cursor[2] - '0'));
-            cursor += 3;
-        } else if (byte == '\\' && cursor < end) {
-            byte = *cursor++;
-        }
-        text_append(decoded, &byte, 1);
-    }
-}
-
-/* The preprocessor's `# 12 "file"` numbers the line that follows it. */
+/* `#line 12 "file"`, or the preprocessor's `# 12 "file"`, numbers the line that follows it. */
 static bool apply_line_marker(scanner *state, const token *directive, string_list *files)
 {
     const char *end = directive->start + directive->length;
-    const char *cursor = directive->start + 2;
-    if (directive->length < 3 || directive->start[1] != ' ' || !isdigit((unsigned char)*cursor))
+    if (!token_is(directive, "# *") && !token_is(directive, "#line *"))
+        return false;
+    const char *cursor = after(directive->start, end, " ", 1);
+    if (cursor == end || !isdigit((unsigned char)*cursor))
         return false;
     int line = 0;
     for (; cursor < end && isdigit((unsigned char)*cursor) && line < INT_MAX / 100; cursor++)
@@ -158,8 +148,9 @@ static bool apply_line_marker(scanner *state, const token *directive, string_lis
     state->line = line - 1;
 
     text name = {0};
-    decode_literal(after(cursor, end, "\"", 1), end, &name);
-    if (!string_equal(text_string(&name), state->file)) {
+    cursor = after(cursor, end, "\"", 1);
+    text_add_decoded_literal(&name, (byte_span){cursor, (size_t)(end - cursor)});
+    if (name.size > 0 && !string_equal(text_string(&name), state->file)) {
         string_list_add(files, "%s", text_string(&name));
         state->file = files->items[files->count - 1];
     }
@@ -356,16 +347,4 @@ bool token_read_define(const token *directive, token *name, byte_span *body)
     const char *start = name->start + name->length;
     *body = (byte_span){start, directive->length - (size_t)(start - directive->start)};
     return true;
-}
-
-void text_add_literal(text *target, const char *string)
-{
-    text_add(target, "\"");
-    for (; *string; string++) {
-        if (*string == '"' || *string == '\\' || iscntrl((unsigned char)*string))
-            text_printf(target, "\\%03o", (unsigned char)*string);
-        else
-            text_append(target, string, 1);
-    }
-    text_add(target, "\"");
 }

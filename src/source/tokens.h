@@ -77,7 +77,4 @@ bool span_has_word(byte_span bytes, const char *word);
 /* Splits a #define into its name and all that follows it. False for any other directive. */
 bool token_read_define(const token *directive, token *name, byte_span *body);
 
-/* Appends `string` as a C string literal. */
-void text_add_literal(text *target, const char *string);
-
 #endif

@@ -1,6 +1,8 @@
 /* What the tokens of a map's or a reduction's code tell. */
 #include "vector/vector.h"
 
+#include "source/floor_division.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -82,10 +84,27 @@ static ww_status read_tokens(const vector_call *call, const token *first, code_t
     return WW_OK;
 }
 
+static ww_status refuse_floor_division(const vector_call *call)
+{
+    text names = {0};
+    text_add(&names, call->options.preamble ? call->options.preamble : "");
+    for (size_t i = 0; i < call->operand_count; i++)
+        text_printf(&names, " %s", call->operands[i].name);
+    ww_status status = floor_division_refuse(call->code, text_string(&names));
+    text_add(&names, " left right");
+    if (status == WW_OK && call->reduction == WW_REDUCE_CUSTOM)
+        status = floor_division_refuse(call->options.combine, text_string(&names));
+    if (status == WW_OK && call->reduction == WW_REDUCE_CUSTOM)
+        status = floor_division_refuse(call->options.identity, text_string(&names));
+    text_free(&names);
+    return status;
+}
+
 ww_status code_read(const vector_call *call, code_traits *traits)
 {
     for (size_t i = 0; i < call->operand_count; i++)
         WW_TRY(check_name(call, i));
+    WW_TRY(refuse_floor_division(call));
     token_list tokens = {0};
     ww_status status = tokens_read(string_span(call->code), "the code", &tokens);
     if (status == WW_OK)

@@ -77,7 +77,13 @@ static json_t *describe_group(const token *open)
 static void find_choices(const item_list *list, const item *kernel, string_list *choices)
 {
     string_list instances = {0};
-    item_find_instances(list, kernel, &instances);
+    text arguments = {0};
+    if (!kernel->primary)
+        item_find_instances(list, kernel, &instances);
+    else if (specialisation_write_arguments(kernel, &arguments))
+        string_list_add(&instances, "%s", text_string(&arguments));
+    text_free(&arguments);
+    kernel = kernel->primary ? kernel->primary : kernel;
     if (instances.count == 0 && item_required_arguments(kernel) == 0)
         string_list_add(&instances, "%s", item_template_opening(kernel) ? "<>" : "");
     for (size_t i = 0; i < instances.count; i++) {
@@ -101,13 +107,21 @@ static json_t *describe_kernel(const item_list *list, const item *kernel,
                      "line", kernel->name->line, "choices", result_strings(choices));
 }
 
+/* The specialisations of a template with no body are listed in its place. */
+static bool is_listed(const item *function)
+{
+    if (function->primary)
+        return !function->primary->body && item_defines_entry(function->primary, false);
+    return function->body && item_defines_entry(function, false);
+}
+
 static ww_status describe_kernels(inspection *state, const source_slice *slice)
 {
     json_t *kernels = json_array();
     result_set(state->result, "kernels", kernels);
     for (size_t i = 0; i < slice->items.items.count; i++) {
         const item *kernel = &slice->items.items.items[i];
-        if (!item_defines_entry(kernel, false))
+        if (!is_listed(kernel))
             continue;
         if (json_array_size(kernels) == MOST_KERNELS)
             return FAIL(WW_ERROR_ARGUMENT, "%s has more kernels than the limit of %d for a list",

@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "nvidia/nvrtc_library.h"
 #include "source/diagnostics.h"
+#include "source/file_names.h"
 #include "source/launch_bounds.h"
 
 #include <stdlib.h>
@@ -79,7 +80,7 @@ static void write_program(const source_slice *slice, const kernel_signature *sig
     write_toolkit_includes(slice, code);
     text_add(code, embedded_nvrtc_prelude);
     text_add(code, embedded_std_names);
-    slice_write(slice, code);
+    slice_write_for_nvrtc(slice, code);
     signature_write_table(signature, code);
     launch_bounds_write(slice, code);
 }
@@ -229,8 +230,12 @@ static ww_status run_nvrtc(const nvrtc_library *nvrtc, const source_input *sourc
                            const string_list *options, kernel_image *image, text *symbols)
 {
     program unit = {.nvrtc = nvrtc};
-    WW_TRY(check(
-        &unit, nvrtc->nvrtcCreateProgram(&unit.handle, code->data, GENERATED_FILE, 0, NULL, NULL)));
+    text name = {0};
+    file_name_write_for_nvrtc(GENERATED_FILE, &name);
+    nvrtcResult created =
+        nvrtc->nvrtcCreateProgram(&unit.handle, code->data, text_string(&name), 0, NULL, NULL);
+    text_free(&name);
+    WW_TRY(check(&unit, created));
     string_list expressions = {0};
     string_list_add(&expressions, "&::%s", image->signature.name);
     for (size_t i = 0; i < image->signature.variable_count; i++)
