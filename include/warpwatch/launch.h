@@ -44,7 +44,9 @@ WW_API ww_argument ww_argument_float(double value);
 WW_API ww_argument ww_argument_bytes(const void *data, size_t size_bytes);
 
 /* Checks the arguments against the kernel's signature and the shape against the device's limits,
- * then queues the launch. On the CPU it runs in this process, which a faulting kernel ends. */
+ * then queues the launch. On the CPU it runs in this process, which a faulting kernel ends, unless
+ * it was given a host array. A launch that overruns a host array fails with WW_ERROR_FAULT, and
+ * copies nothing back. */
 WW_API ww_status ww_kernel_launch(ww_kernel *kernel, const ww_launch_options *options,
                                   const ww_argument *arguments, size_t argument_count);
 

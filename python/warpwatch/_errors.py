@@ -26,7 +26,7 @@ class OutOfMemoryError(Error, MemoryError):
 
 
 class FaultError(Error, RuntimeError):
-    """A kernel faulted. After a direct call, the GPU is unusable in this process."""
+    """A kernel overran a host array, or faulted. A direct call's fault leaves a GPU unusable."""
 
 
 class TimeLimitError(Error, TimeoutError):

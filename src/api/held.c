@@ -52,20 +52,11 @@ ww_status held_add_array(held_settings *all, option which, const char *name, con
     return status;
 }
 
-/* All ones is a NaN in every float, also in a struct, but as an integer it is a likely result. A
- * bool has no spare value. */
-static int poison_byte(ww_type type)
-{
-    if (type == WW_TYPE_BOOL)
-        return 1;
-    return type == WW_TYPE_BYTES || element_info(type)->is_float ? 0xff : 0xa5;
-}
-
 ww_status held_add_poison(held_settings *all, option which, const char *name, const ww_array *array)
 {
     void *block;
     WW_TRY(add_like(all, which, name, "poison (marked as an output)", array, &block));
-    memset(block, poison_byte(array->type), array_bytes(array));
+    memset(block, element_poison_byte(array->type), array_bytes(array));
     return WW_OK;
 }
 

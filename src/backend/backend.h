@@ -6,6 +6,8 @@
 
 enum { WARP_THREADS = 32, DEFAULT_BLOCK_THREADS = 256 };
 
+enum { FENCE_BYTES = 64 << 20 };
+
 /* Plain data. */
 typedef struct device_info {
     char kind[8];
@@ -108,6 +110,9 @@ typedef struct launch_request {
     /* A string of UNDEFINED_BYTES. If it is empty, a host describes there the first conversion or
      * shift whose value may not be a GPU's, as it happens. With NULL, such a launch fails. */
     char *undefined;
+    /* For hosts only. Unless this is NULL, an access to memory that is not there fails the launch
+     * instead of ending the process, and its address, where known, is stored here. */
+    const void **fault_address;
 } launch_request;
 
 /* `device` is what open() made. Streams are NULL for the default one. Entries marked optional are
@@ -127,13 +132,17 @@ typedef struct backend {
     ww_status (*free_memory)(void *device, size_t *size_bytes);
     ww_status (*allocate)(void *device, size_t size_bytes, void **pointer);
     void (*release)(void *device, void *pointer, size_t size_bytes);
+    /* Optional, both: whole pages that the host can use, with FENCE_BYTES on each side where any
+     * access faults. */
+    ww_status (*allocate_fenced)(void *device, size_t size_bytes, void **pointer);
+    void (*release_fenced)(void *device, void *pointer, size_t size_bytes);
     ww_status (*allocate_pinned)(void *device, size_t size_bytes, void **pointer);
     void (*release_pinned)(void *device, void *pointer);
     /* Queues a copy in any direction. */
     ww_status (*copy)(void *device, void *target, const void *source, size_t size_bytes,
                       void *stream);
     /* On the default stream. */
-    ww_status (*zero)(void *device, void *target, size_t size_bytes);
+    ww_status (*set_bytes)(void *device, void *target, unsigned char value, size_t size_bytes);
     /* Optional: whether the device's copies of this memory would have to be staged. */
     bool (*is_pageable)(void *device, const void *memory);
     /* With is_pageable: copies to such memory on the default stream, and waits. */

@@ -210,3 +210,12 @@ number element_largest_below(ww_type type, number limit)
     elements_set_bits(type, &element, 0, 1, &bits);
     return element_get(type, &element, 0);
 }
+
+/* All ones is a NaN in every float, also in a struct, but as an integer it is a likely result. A
+ * bool has no spare value. */
+unsigned char element_poison_byte(ww_type type)
+{
+    if (type == WW_TYPE_BOOL)
+        return 1;
+    return type == WW_TYPE_BYTES || element_info(type)->is_float ? 0xff : 0xa5;
+}

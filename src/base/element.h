@@ -74,4 +74,7 @@ number element_largest_below(ww_type type, number limit);
 /* The shortest text that reads back as the same element. */
 void element_format(ww_type type, number value, char formatted[ELEMENT_TEXT_BYTES]);
 
+/* The byte that fills an output at first, so that an element which is not written shows. */
+unsigned char element_poison_byte(ww_type type);
+
 #endif

@@ -176,9 +176,9 @@ ww_status ww_array_resize(ww_array *array, size_t count)
     WW_TRY(status);
     ww_device *device = array->device;
     if (count > array->count)
-        WW_TRY(
-            device->backend->zero(device->state, (char *)array->pointer + array_bytes(array),
-                                  (count - array->count) * element_info(array->type)->size_bytes));
+        WW_TRY(device->backend->set_bytes(
+            device->state, (char *)array->pointer + array_bytes(array), 0,
+            (count - array->count) * element_info(array->type)->size_bytes));
     array->count = count;
     return WW_OK;
 }

@@ -1,9 +1,15 @@
 /* Bringing arrays in host memory to a device for one launch, and back. */
 #include "runtime/host_arrays.h"
 
+#include "runtime/overruns.h"
+
 #include <string.h>
 
 enum { TINY_BYTES = 64 << 10, MAPPED_STEP_BYTES = 256, WIDEST_ACCESS_BYTES = 32 };
+
+/* On each side of a stand-in that has no fences. */
+enum { GUARD_BYTES = 512 };
+_Static_assert(2 * GUARD_BYTES * MOST_PARAMETERS <= MAPPED_BLOCK_BYTES, "a block holds all views");
 
 static uintptr_t start_of(const host_use *use)
 {
@@ -35,10 +41,17 @@ ww_status array_check_use(const ww_array *array, const parameter *wanted, const 
     return WW_OK;
 }
 
+void host_visit_begin(host_visit *visit, bool is_guarded)
+{
+    visit->is_guarded = is_guarded;
+    visit->count = 0;
+}
+
 void host_visit_add(host_visit *visit, const ww_array *array, const parameter *wanted,
                     bool may_be_mapped)
 {
-    if (!array->is_on_host || array->count == 0)
+    /* An empty array can be overrun too. */
+    if (!array->is_on_host || !array->pointer || (array->count == 0 && !visit->is_guarded))
         return;
     host_use use = {.array = array, .wanted = wanted, .may_be_mapped = may_be_mapped};
     /* In the order of addresses, so that arrays that overlap are neighbours. */
@@ -64,52 +77,113 @@ static run run_from(host_use *first, const host_use *limit)
     return (run){first, next, end - start_of(first)};
 }
 
-static bool is_usable_in_place(ww_device *device, run uses)
-{
-    for (const host_use *use = uses.first; use < uses.end; use++)
-        if (start_of(use) % parameter_pointee_alignment(use->wanted) != 0 ||
-            may_be_written(use) != is_copied_back(use))
-            return false;
-    return host_memory_is_reachable(device, uses.first->array->pointer, uses.size_bytes);
-}
-
 typedef struct mapped_room {
     void *block; /* taken when first needed */
     size_t used_bytes;
 } mapped_room;
 
-static ww_status find_stand_in(ww_device *device, run uses, mapped_room *room)
+/* One launch's work on a visit. */
+typedef struct transfer {
+    host_visit *visit;
+    ww_device *device;
+    mapped_room tiny_arrays;
+    mapped_room guard_views;
+} transfer;
+
+static ww_status take_room(ww_device *device, mapped_room *room, size_t size_bytes, char **memory)
 {
-    /* Within a run the distances are fixed, so the host's alignment is the one that suits all. */
-    size_t lead_bytes = uses.end - uses.first > 1 ? start_of(uses.first) % WIDEST_ACCESS_BYTES : 0;
-    size_t size_bytes = lead_bytes + uses.size_bytes;
-    bool is_mapped = size_bytes <= smaller(TINY_BYTES, MAPPED_BLOCK_BYTES - room->used_bytes);
+    if (!room->block)
+        WW_TRY(mapped_take(device, &room->block));
+    *memory = (char *)room->block + room->used_bytes;
+    room->used_bytes += round_up(size_bytes, MAPPED_STEP_BYTES);
+    return WW_OK;
+}
+
+static bool is_usable_in_place(const transfer *work, run uses)
+{
     for (const host_use *use = uses.first; use < uses.end; use++)
+        if (start_of(use) % parameter_pointee_alignment(use->wanted) != 0 ||
+            may_be_written(use) != is_copied_back(use))
+            return false;
+    return (work->device->info.is_host && !work->visit->is_guarded) ||
+           host_memory_is_pinned(work->device, uses.first->array->pointer, uses.size_bytes);
+}
+
+static ww_status take_pooled(ww_device *device, host_use *owner, pool_block wanted)
+{
+    WW_TRY(pool_take_block(device, &wanted));
+    owner->pooled = wanted;
+    return WW_OK;
+}
+
+/* Within a run the distances are fixed, so the host's alignment is the one that suits all. */
+static size_t lead_bytes_of(run uses)
+{
+    return uses.end - uses.first > 1 ? start_of(uses.first) % WIDEST_ACCESS_BYTES : 0;
+}
+
+/* The run ends as near the fence as its alignment allows, and guard zones take up the rest. */
+static ww_status place_between_fences(transfer *work, run uses, char **start)
+{
+    size_t lead_bytes = lead_bytes_of(uses);
+    size_t size_bytes = round_up(lead_bytes + uses.size_bytes, WIDEST_ACCESS_BYTES);
+    WW_TRY(take_pooled(work->device, uses.first,
+                       (pool_block){.size_bytes = size_bytes, .is_fenced = true}));
+    char *block = uses.first->pooled.pointer;
+    char *fence = block + uses.first->pooled.size_bytes;
+    *start = fence - size_bytes + lead_bytes;
+    char *end = *start + uses.size_bytes;
+    uses.first->guards[0] = (guard_zone){block, block, (size_t)(*start - block)};
+    uses.first->guards[1] = (guard_zone){end, end, (size_t)(fence - end)};
+    return WW_OK;
+}
+
+static ww_status place_without_fences(transfer *work, run uses, char **start)
+{
+    size_t guard_bytes = 0;
+    bool is_mapped = true;
+    for (const host_use *use = uses.first; use < uses.end; use++) {
         is_mapped &= use->may_be_mapped;
+        if (work->visit->is_guarded && may_be_written(use))
+            guard_bytes = GUARD_BYTES;
+    }
+    size_t size_bytes = lead_bytes_of(uses) + uses.size_bytes;
+    is_mapped &= size_bytes <= TINY_BYTES;
+    size_bytes += 2 * guard_bytes;
+    is_mapped &= size_bytes <= MAPPED_BLOCK_BYTES - work->tiny_arrays.used_bytes;
     char *memory;
     if (is_mapped) {
-        if (!room->block)
-            WW_TRY(mapped_take(device, &room->block));
-        memory = (char *)room->block + room->used_bytes;
-        room->used_bytes += round_up(size_bytes, MAPPED_STEP_BYTES);
+        WW_TRY(take_room(work->device, &work->tiny_arrays, size_bytes, &memory));
     } else {
-        WW_TRY(pool_take(device, &size_bytes, &uses.first->pooled));
-        uses.first->pooled_bytes = size_bytes;
-        memory = uses.first->pooled;
+        WW_TRY(take_pooled(work->device, uses.first, (pool_block){.size_bytes = size_bytes}));
+        memory = uses.first->pooled.pointer;
     }
-    for (host_use *use = uses.first; use < uses.end; use++) {
-        use->stand_in = memory + lead_bytes + (start_of(use) - start_of(uses.first));
+    for (host_use *use = uses.first; use < uses.end; use++)
         use->is_mapped = is_mapped;
+    *start = memory + guard_bytes + lead_bytes_of(uses);
+    char *const places[] = {*start - guard_bytes, *start + uses.size_bytes};
+    for (size_t side = 0; guard_bytes > 0 && side < COUNT_OF(places); side++) {
+        char *view = places[side];
+        if (!is_mapped)
+            WW_TRY(take_room(work->device, &work->guard_views, guard_bytes, &view));
+        uses.first->guards[side] = (guard_zone){places[side], view, guard_bytes};
     }
     return WW_OK;
 }
 
-static ww_status copy_in(ww_device *device, const host_use *use, unsigned char *packed)
+static ww_status poison(ww_device *device, const host_use *use)
 {
-    memcpy(packed + use->wanted->offset_bytes, &use->stand_in, sizeof use->stand_in);
+    unsigned char value = element_poison_byte(use->array->type);
+    if (!use->is_mapped && use->array->count > 0)
+        return device->backend->set_bytes(device->state, use->stand_in, value,
+                                          array_bytes(use->array));
+    memset(use->stand_in, value, array_bytes(use->array));
+    return WW_OK;
+}
+
+static ww_status copy_in(ww_device *device, const host_use *use)
+{
     const ww_array *array = use->array;
-    if (array->transfer == WW_TRANSFER_OUT)
-        return WW_OK;
     if (!use->is_mapped)
         return staging_upload(device, use->stand_in, array->pointer, array_bytes(array));
     memcpy(use->stand_in, array->pointer, array_bytes(array));
@@ -125,43 +199,89 @@ static ww_status copy_back(ww_device *device, const host_use *use)
     return WW_OK;
 }
 
-static ww_status bring_in(host_visit *visit, ww_device *device, mapped_room *room,
-                          unsigned char *packed)
+static ww_status bring_in_run(transfer *work, run uses, unsigned char *packed)
 {
-    const host_use *limit = visit->uses + visit->count;
-    for (host_use *next = visit->uses; next < limit;) {
+    ww_device *device = work->device;
+    bool is_guarded = work->visit->is_guarded;
+    char *start;
+    WW_TRY(is_guarded && device->backend->allocate_fenced
+               ? place_between_fences(work, uses, &start)
+               : place_without_fences(work, uses, &start));
+    for (size_t side = 0; side < COUNT_OF(uses.first->guards); side++)
+        WW_TRY(guard_zone_fill(device, &uses.first->guards[side],
+                               (size_t)(uses.first - work->visit->uses)));
+    /* Poison goes first, as an input may overlap an output. */
+    for (host_use *use = uses.first; use < uses.end; use++) {
+        use->stand_in = start + (start_of(use) - start_of(uses.first));
+        memcpy(packed + use->wanted->offset_bytes, &use->stand_in, sizeof use->stand_in);
+        if (is_guarded && use->array->transfer == WW_TRANSFER_OUT)
+            WW_TRY(poison(device, use));
+    }
+    for (const host_use *use = uses.first; use < uses.end; use++)
+        if (use->array->transfer != WW_TRANSFER_OUT)
+            WW_TRY(copy_in(device, use));
+    return WW_OK;
+}
+
+static ww_status bring_in(transfer *work, unsigned char *packed)
+{
+    const host_use *limit = work->visit->uses + work->visit->count;
+    for (host_use *next = work->visit->uses; next < limit;) {
         run uses = run_from(next, limit);
         next = uses.end;
-        if (is_usable_in_place(device, uses))
-            continue;
-        WW_TRY(find_stand_in(device, uses, room));
-        for (const host_use *use = uses.first; use < uses.end; use++)
-            WW_TRY(copy_in(device, use, packed));
+        if (!is_usable_in_place(work, uses))
+            WW_TRY(bring_in_run(work, uses, packed));
     }
     return WW_OK;
+}
+
+static ww_status wait_for_launch(const transfer *work, const ww_stream *stream)
+{
+    if (!work->guard_views.block)
+        return stream_wait(work->device, stream);
+    if (stream)
+        WW_TRY(stream_wait(work->device, stream));
+    for (size_t i = 0; i < work->visit->count; i++)
+        for (size_t side = 0; side < COUNT_OF(work->visit->uses[i].guards); side++)
+            WW_TRY(guard_zone_fetch(work->device, &work->visit->uses[i].guards[side]));
+    return stream_wait(work->device, NULL);
+}
+
+static void release(const transfer *work)
+{
+    for (size_t i = 0; i < work->visit->count; i++)
+        if (work->visit->uses[i].pooled.pointer)
+            pool_give_block(work->device, work->visit->uses[i].pooled);
+    if (work->tiny_arrays.block)
+        mapped_give(work->device, work->tiny_arrays.block);
+    if (work->guard_views.block)
+        mapped_give(work->device, work->guard_views.block);
 }
 
 ww_status host_visit_launch(host_visit *visit, ww_kernel *kernel, const launch_shape *shape,
                             unsigned char *packed, const ww_stream *stream)
 {
-    launch_request request = {shape, packed, ww_stream_handle(stream), NULL, NULL};
+    const void *fault_address = NULL;
+    launch_request request = {.shape = shape,
+                              .parameters = packed,
+                              .stream = ww_stream_handle(stream),
+                              .fault_address = visit->is_guarded ? &fault_address : NULL};
     if (visit->count == 0)
         return kernel_launch(kernel, &request);
-    ww_device *device = kernel->device;
-    mapped_room room = {0};
-    ww_status status = bring_in(visit, device, &room, packed);
+    transfer work = {.visit = visit, .device = kernel->device};
+    ww_status status = bring_in(&work, packed);
     if (status == WW_OK)
         status = kernel_launch(kernel, &request);
     if (status == WW_OK)
-        status = stream_wait(device, stream);
-    const host_use *limit = visit->uses + visit->count;
-    for (const host_use *use = visit->uses; status == WW_OK && use < limit; use++)
-        if (use->stand_in && is_copied_back(use))
-            status = copy_back(device, use);
-    for (const host_use *use = visit->uses; use < limit; use++)
-        if (use->pooled_bytes > 0)
-            pool_give(device, use->pooled, use->pooled_bytes);
-    if (room.block)
-        mapped_give(device, room.block);
+        status = wait_for_launch(&work, stream);
+    if (status == WW_OK || fault_address)
+        status = overruns_report(visit, kernel->signature.name, fault_address, status);
+    for (size_t i = 0; status == WW_OK && i < visit->count; i++)
+        if (visit->uses[i].stand_in && is_copied_back(&visit->uses[i]))
+            status = copy_back(work.device, &visit->uses[i]);
+    /* Copies that were queued before a failure still use the memory. */
+    if (status != WW_OK && work.guard_views.block)
+        work.device->backend->stream_synchronize(work.device->state, NULL);
+    release(&work);
     return status;
 }

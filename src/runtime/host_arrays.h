@@ -2,7 +2,7 @@
 #ifndef RUNTIME_HOST_ARRAYS_H
 #define RUNTIME_HOST_ARRAYS_H
 
-#include "runtime/runtime.h"
+#include "runtime/guard_zones.h"
 
 /* A pointer parameter that was given an array in host memory. */
 typedef struct host_use {
@@ -12,15 +12,20 @@ typedef struct host_use {
     /* Set by host_visit_launch(). */
     char *stand_in; /* NULL where the array is used in place */
     bool is_mapped;
-    size_t pooled_bytes; /* of the memory at `pooled`, which the first of an overlapping run owns */
-    void *pooled;
+    /* The first of an overlapping run owns these. */
+    pool_block pooled;
+    guard_zone guards[2];
 } host_use;
 
-/* Start with `count` 0. */
 typedef struct host_visit {
+    bool is_guarded;
     size_t count;
     host_use uses[MOST_PARAMETERS];
 } host_visit;
+
+/* A visit is guarded unless the code is known to keep to its arrays. Then even the CPU works on
+ * copies, an overrun fails the launch, and a WW_TRANSFER_OUT array starts from poison. */
+void host_visit_begin(host_visit *visit, bool is_guarded);
 
 /* Refuses a use that the array's ww_transfer forbids, wherever it lies. `name` is for messages. */
 ww_status array_check_use(const ww_array *array, const parameter *wanted, const char *name);
@@ -30,7 +35,7 @@ void host_visit_add(host_visit *visit, const ww_array *array, const parameter *w
                     bool may_be_mapped);
 
 /* Launches. If the visit has arrays, it first brings them in and puts their addresses among the
- * parameters, and afterwards waits and copies them back. */
+ * parameters, and afterwards waits and, unless the launch failed, copies them back. */
 ww_status host_visit_launch(host_visit *visit, ww_kernel *kernel, const launch_shape *shape,
                             unsigned char *packed, const ww_stream *stream);
 

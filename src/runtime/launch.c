@@ -107,7 +107,7 @@ launch_with_host_arrays(ww_kernel *kernel, const ww_argument *arguments, const l
     bool is_brief =
         kernel->is_brief && shape_blocks(shape) * shape_block_threads(shape) <= BRIEF_THREADS;
     host_visit visit;
-    visit.count = 0;
+    host_visit_begin(&visit, true);
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const parameter *wanted = &signature->parameters[i];
         const ww_array *array = argument_array(arguments[i]);
@@ -148,6 +148,7 @@ ww_status ww_kernel_launch(ww_kernel *kernel, const ww_launch_options *options,
     }
     if (has_host_array)
         return launch_with_host_arrays(kernel, arguments, &shape, packed, known.stream);
-    launch_request request = {&shape, packed, ww_stream_handle(known.stream), NULL, NULL};
+    launch_request request = {
+        .shape = &shape, .parameters = packed, .stream = ww_stream_handle(known.stream)};
     return kernel_launch(kernel, &request);
 }

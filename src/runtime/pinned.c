@@ -30,18 +30,18 @@ void ww_pinned_free(ww_device *device, void *memory)
     ww_device_close(device);
 }
 
-bool host_memory_is_reachable(ww_device *device, const void *memory, size_t size_bytes)
+bool host_memory_is_pinned(ww_device *device, const void *memory, size_t size_bytes)
 {
-    bool is_reachable = device->info.is_host;
+    bool is_pinned = false;
     staging *stage = &device->staging;
     pthread_mutex_lock(&stage->lock);
-    for (size_t i = 0; !is_reachable && i < stage->pinned.count; i++) {
+    for (size_t i = 0; !is_pinned && i < stage->pinned.count; i++) {
         byte_span pinned = stage->pinned.items[i];
         uintptr_t offset = (uintptr_t)memory - (uintptr_t)pinned.data;
-        is_reachable = offset <= pinned.size && size_bytes <= pinned.size - offset;
+        is_pinned = offset <= pinned.size && size_bytes <= pinned.size - offset;
     }
     pthread_mutex_unlock(&stage->lock);
-    return is_reachable;
+    return is_pinned;
 }
 
 ww_status mapped_take(ww_device *device, void **block)

@@ -3,6 +3,7 @@
 #include "runtime/runtime.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* Other libraries in the process need memory too: at most this share of the device lies idle. */
 enum { SMALLEST_BYTES = 512, LARGEST_STEP_BYTES = 2 << 20, IDLE_SHARE_DIVISOR = 8 };
@@ -24,30 +25,45 @@ static void remove_idle(memory_pool *pool, size_t first, size_t count)
     pool->idle.count -= count;
     if (count > 0 && first < pool->idle.count)
         memmove(pool->idle.items + first, pool->idle.items + first + count,
-                (pool->idle.count - first) * sizeof(idle_block));
+                (pool->idle.count - first) * sizeof(pool_block));
 }
 
-static void *take_idle(memory_pool *pool, size_t size_bytes)
+static void *take_idle(memory_pool *pool, const pool_block *wanted)
 {
     void *pointer = NULL;
     pthread_mutex_lock(&pool->lock);
     for (size_t i = pool->idle.count; !pointer && i > 0; i--) {
-        idle_block *block = &pool->idle.items[i - 1];
-        if (block->size_bytes == size_bytes) {
+        pool_block *block = &pool->idle.items[i - 1];
+        if (block->size_bytes == wanted->size_bytes && block->is_fenced == wanted->is_fenced) {
             pointer = block->pointer;
             remove_idle(pool, i - 1, 1);
-            pool->idle_bytes -= size_bytes;
+            pool->idle_bytes -= wanted->size_bytes;
         }
     }
     pthread_mutex_unlock(&pool->lock);
     return pointer;
 }
 
+static ww_status allocate(ww_device *device, pool_block *block)
+{
+    if (block->is_fenced)
+        return device->backend->allocate_fenced(device->state, block->size_bytes, &block->pointer);
+    return device->backend->allocate(device->state, block->size_bytes, &block->pointer);
+}
+
+static void release(ww_device *device, pool_block block)
+{
+    if (block.is_fenced)
+        device->backend->release_fenced(device->state, block.pointer, block.size_bytes);
+    else
+        device->backend->release(device->state, block.pointer, block.size_bytes);
+}
+
 /* Releases the oldest blocks, outside the lock because a release may wait for the device. */
 static void evict(ww_device *device, size_t kept_bytes)
 {
     memory_pool *pool = &device->pool;
-    idle_block oldest[EVICTED_AT_ONCE];
+    pool_block oldest[EVICTED_AT_ONCE];
     size_t count;
     do {
         pthread_mutex_lock(&pool->lock);
@@ -58,7 +74,7 @@ static void evict(ww_device *device, size_t kept_bytes)
         remove_idle(pool, 0, count);
         pthread_mutex_unlock(&pool->lock);
         for (size_t i = 0; i < count; i++)
-            device->backend->release(device->state, oldest[i].pointer, oldest[i].size_bytes);
+            release(device, oldest[i]);
     } while (count == EVICTED_AT_ONCE);
 }
 
@@ -71,23 +87,34 @@ static ww_status fail_to_allocate(ww_device *device, size_t size_bytes)
                 units_bytes((double)free_bytes).text);
 }
 
-ww_status pool_take(ww_device *device, size_t *size_bytes, void **pointer)
+ww_status pool_take_block(ww_device *device, pool_block *block)
 {
-    if (*size_bytes > device->info.memory_bytes)
-        return fail_to_allocate(device, *size_bytes);
-    *size_bytes = size_class(*size_bytes);
-    *pointer = take_idle(&device->pool, *size_bytes);
-    if (*pointer)
+    if (block->size_bytes > device->info.memory_bytes)
+        return fail_to_allocate(device, block->size_bytes);
+    block->size_bytes = size_class(block->size_bytes);
+    if (block->is_fenced)
+        block->size_bytes = round_up(block->size_bytes, (size_t)getpagesize());
+    block->pointer = take_idle(&device->pool, block);
+    if (block->pointer)
         return WW_OK;
-    ww_status status = device->backend->allocate(device->state, *size_bytes, pointer);
+    ww_status status = allocate(device, block);
     if (status == WW_ERROR_MEMORY) {
         pool_drain(device);
-        status = device->backend->allocate(device->state, *size_bytes, pointer);
+        status = allocate(device, block);
     }
-    return status == WW_ERROR_MEMORY ? fail_to_allocate(device, *size_bytes) : status;
+    return status == WW_ERROR_MEMORY ? fail_to_allocate(device, block->size_bytes) : status;
 }
 
-void pool_give(ww_device *device, void *pointer, size_t size_bytes)
+ww_status pool_take(ww_device *device, size_t *size_bytes, void **pointer)
+{
+    pool_block block = {.size_bytes = *size_bytes};
+    WW_TRY(pool_take_block(device, &block));
+    *size_bytes = block.size_bytes;
+    *pointer = block.pointer;
+    return WW_OK;
+}
+
+void pool_give_block(ww_device *device, pool_block block)
 {
     /* The next owner's work follows this one's only if there is a single stream. */
     if (device->stream_count > 0)
@@ -96,15 +123,19 @@ void pool_give(ww_device *device, void *pointer, size_t size_bytes)
     memory_pool *pool = &device->pool;
     size_t limit_bytes = device->info.memory_bytes / IDLE_SHARE_DIVISOR;
     pthread_mutex_lock(&pool->lock);
-    bool is_kept = size_bytes <= limit_bytes &&
-                   LIST_PUSH(&pool->idle, ((idle_block){pointer, size_bytes})) == WW_OK;
-    pool->idle_bytes += is_kept ? size_bytes : 0;
+    bool is_kept = block.size_bytes <= limit_bytes && LIST_PUSH(&pool->idle, block) == WW_OK;
+    pool->idle_bytes += is_kept ? block.size_bytes : 0;
     bool is_overfull = pool->idle_bytes > limit_bytes;
     pthread_mutex_unlock(&pool->lock);
     if (!is_kept)
-        device->backend->release(device->state, pointer, size_bytes);
+        release(device, block);
     if (is_overfull)
         evict(device, limit_bytes);
+}
+
+void pool_give(ww_device *device, void *pointer, size_t size_bytes)
+{
+    pool_give_block(device, (pool_block){.pointer = pointer, .size_bytes = size_bytes});
 }
 
 void pool_drain(ww_device *device)

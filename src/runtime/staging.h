@@ -32,8 +32,8 @@ void staging_free(ww_device *device);
 ww_status mapped_take(ww_device *device, void **block);
 void mapped_give(ww_device *device, void *block);
 
-/* Whether kernels can use this host memory in place. */
-bool host_memory_is_reachable(ww_device *device, const void *memory, size_t size_bytes);
+/* Whether this memory is from ww_pinned_allocate(). */
+bool host_memory_is_pinned(ww_device *device, const void *memory, size_t size_bytes);
 
 /* Copies on the default stream. The host's memory is free for use on return. */
 ww_status staging_upload(ww_device *device, void *target, const void *source, size_t size_bytes);

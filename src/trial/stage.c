@@ -222,7 +222,10 @@ ww_status stage_launch_step(stage *staged, const job_step *step, block_sampling 
         memcpy(parameters + launch->relocations[i].position_bytes,
                &staged->buffers[step->holders[launch->relocations[i].buffer]].location,
                sizeof(void *));
-    launch_request asked = {&launch->shape, parameters, NULL, sampling, staged->undefined};
+    launch_request asked = {.shape = &launch->shape,
+                            .parameters = parameters,
+                            .sampling = sampling,
+                            .undefined = staged->undefined};
     staged->is_dirty = true;
     WW_TRY(copy_variables(staged, loaded, false, true));
     WW_TRY(kernel_launch(loaded->kernel, &asked));

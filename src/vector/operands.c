@@ -135,7 +135,7 @@ ww_status launch_prepare(const vector_call *call, vector_launch *launch)
 {
     WW_TRY(program_find(call, &launch->program));
     launch->is_aligned = true;
-    launch->visit.count = 0;
+    host_visit_begin(&launch->visit, false);
     for (size_t i = 0; i < call->operand_count; i++)
         WW_TRY(pack_operand(call, i, launch));
     return WW_OK;

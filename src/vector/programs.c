@@ -56,7 +56,7 @@ static ww_status create_state(ww_device *device)
     state->scratch_bytes = (size_t)(1 + MOST_REDUCING_BLOCKS) * SLOT_BYTES;
     ww_status status = pool_take(device, &state->scratch_bytes, &state->scratch);
     if (status == WW_OK)
-        status = device->backend->zero(device->state, state->scratch, SLOT_BYTES);
+        status = device->backend->set_bytes(device->state, state->scratch, 0, SLOT_BYTES);
     vector_state *none = NULL;
     if (status == WW_OK && atomic_compare_exchange_strong(&device->vectors, &none, state))
         device->free_vectors = free_vectors;

@@ -128,6 +128,22 @@ TEST(host_arrays_that_overlap_do_so_on_the_device_and_pinned_ones_stay_in_place)
     ww_kernel_free(kernel);
 }
 
+TEST(overrunning_a_host_array_fails_and_an_output_starts_from_poison)
+{
+    ww_kernel *kernel = compile_kernel(device, "__global__ void f(const int *in, int *out) {"
+                                               "  out[blockIdx.x] = in[blockIdx.x] + out[0]; }");
+    int32_t in[] = {1, 2, 3};
+    int32_t out[] = {0, 0, 0};
+    assert_fails(
+        launch_on(kernel, on_host(in, 3, WW_TRANSFER_AUTO), on_host(out, 2, WW_TRANSFER_AUTO)),
+        WW_ERROR_FAULT, "wrote out[2], but the array has 2 elements");
+    assert_memory_equal(out, ((int32_t[]){0, 0, 0}), sizeof out);
+    assert_ok(
+        launch_on(kernel, on_host(in, 1, WW_TRANSFER_AUTO), on_host(out, 1, WW_TRANSFER_OUT)));
+    assert_int_equal((uint32_t)out[0], 0xa5a5a5a5 + 1);
+    ww_kernel_free(kernel);
+}
+
 TEST(a_launch_covers_the_size_parameter_or_else_the_longest_array)
 {
     ww_kernel *by_arrays = compile_kernel(
@@ -217,6 +233,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(growing_keeps_the_start_zeroes_the_rest_and_seldom_moves),
         cmocka_unit_test(copies_of_every_size_arrive_whole_and_in_order),
         cmocka_unit_test(host_arrays_move_as_they_are_marked),
+        cmocka_unit_test(overrunning_a_host_array_fails_and_an_output_starts_from_poison),
         cmocka_unit_test(
             host_arrays_that_overlap_do_so_on_the_device_and_pinned_ones_stay_in_place),
         cmocka_unit_test(a_launch_covers_the_size_parameter_or_else_the_longest_array),

@@ -10,10 +10,9 @@
 
 enum {
     ALIGNMENT_BYTES = 256,
-    /* From this size on, an allocation lies between inaccessible margins, so that a stray access
+    /* From this size on, an allocation lies between fences, so that a stray access
      * faults instead of landing in another array. */
-    MAPPED_FROM_BYTES = 256 << 10,
-    MARGIN_BYTES = 64 << 20,
+    FENCED_FROM_BYTES = 256 << 10,
     COPY_PART_BYTES = 1 << 20,
     ASSUMED_CACHE_BYTES = 32 << 20
 };
@@ -141,29 +140,41 @@ static void release_pinned(void *device, void *pointer)
     free(pointer);
 }
 
-static ww_status allocate(void *device, size_t size_bytes, void **pointer)
+static ww_status allocate_fenced(void *device, size_t size_bytes, void **pointer)
 {
-    if (size_bytes < MAPPED_FROM_BYTES)
-        return allocate_pinned(device, size_bytes, pointer);
-    size_t whole_bytes = size_bytes + 2 * (size_t)MARGIN_BYTES;
+    (void)device;
+    size_t whole_bytes = size_bytes + 2 * (size_t)FENCE_BYTES;
     char *whole = mmap(NULL, whole_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (whole == MAP_FAILED)
         return FAIL_MEMORY();
-    if (mprotect(whole + MARGIN_BYTES, size_bytes, PROT_READ | PROT_WRITE) != 0) {
+    if (mprotect(whole + FENCE_BYTES, size_bytes, PROT_READ | PROT_WRITE) != 0) {
         munmap(whole, whole_bytes);
         return FAIL_MEMORY();
     }
-    madvise(whole + MARGIN_BYTES, size_bytes, MADV_HUGEPAGE);
-    *pointer = whole + MARGIN_BYTES;
+    madvise(whole + FENCE_BYTES, size_bytes, MADV_HUGEPAGE);
+    *pointer = whole + FENCE_BYTES;
     return WW_OK;
+}
+
+static void release_fenced(void *device, void *pointer, size_t size_bytes)
+{
+    (void)device;
+    munmap((char *)pointer - FENCE_BYTES, size_bytes + 2 * (size_t)FENCE_BYTES);
+}
+
+static ww_status allocate(void *device, size_t size_bytes, void **pointer)
+{
+    if (size_bytes < FENCED_FROM_BYTES)
+        return allocate_pinned(device, size_bytes, pointer);
+    return allocate_fenced(device, size_bytes, pointer);
 }
 
 static void release(void *device, void *pointer, size_t size_bytes)
 {
-    if (size_bytes < MAPPED_FROM_BYTES)
+    if (size_bytes < FENCED_FROM_BYTES)
         release_pinned(device, pointer);
     else
-        munmap((char *)pointer - MARGIN_BYTES, size_bytes + 2 * (size_t)MARGIN_BYTES);
+        release_fenced(device, pointer, size_bytes);
 }
 
 static ww_status copy(void *device, void *target, const void *source, size_t size_bytes,
@@ -177,10 +188,10 @@ static ww_status copy(void *device, void *target, const void *source, size_t siz
     return WW_OK;
 }
 
-static ww_status zero(void *device, void *target, size_t size_bytes)
+static ww_status set_bytes(void *device, void *target, unsigned char value, size_t size_bytes)
 {
     (void)device;
-    memset(target, 0, size_bytes);
+    memset(target, value, size_bytes);
     return WW_OK;
 }
 
@@ -222,10 +233,12 @@ const backend cpu_backend = {
     .free_memory = free_memory,
     .allocate = allocate,
     .release = release,
+    .allocate_fenced = allocate_fenced,
+    .release_fenced = release_fenced,
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
     .copy = copy,
-    .zero = zero,
+    .set_bytes = set_bytes,
     .load = cpu_load,
     .unload = cpu_unload,
     .find_variable = cpu_find_variable,

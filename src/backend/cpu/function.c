@@ -1,5 +1,6 @@
 /* Loading a compiled kernel into this process, and spreading its blocks over the cores. */
 #include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/fault_trap.h"
 #include "backend/cpu/launch_abi.h"
 #include "base/shared_memory.h"
 
@@ -74,6 +75,7 @@ typedef struct grid_run {
     uint64_t chunk_count;
     uint64_t stride; /* between the chunks of a sample; 0 to run them in order */
     int64_t deadline_ns;
+    fault_trap *trap; /* NULL if a fault ends the process */
     _Atomic cpu_outcome outcome;
 } grid_run;
 
@@ -105,14 +107,32 @@ static uint64_t blocks_of(const grid_run *run, uint64_t task)
     return smaller(run->chunk_blocks, run->block_count - first_block(run, task));
 }
 
+typedef struct chunk_run {
+    const grid_run *run;
+    size_t task;
+    size_t thread;
+    cpu_outcome outcome;
+} chunk_run;
+
+static void run_blocks(void *context)
+{
+    chunk_run *chunk = context;
+    const grid_run *run = chunk->run;
+    uint64_t first = first_block(run, chunk->task);
+    chunk->outcome = run->entry(&run->launch, run->device->fibers[chunk->thread], first,
+                                first + blocks_of(run, chunk->task));
+}
+
 static bool run_chunk(void *context, size_t task, size_t thread)
 {
     grid_run *run = context;
-    uint64_t first = first_block(run, task);
-    cpu_outcome outcome =
-        run->entry(&run->launch, run->device->fibers[thread], first, first + blocks_of(run, task));
-    if (outcome != CPU_DONE) {
-        run->outcome = outcome;
+    chunk_run chunk = {.run = run, .task = task, .thread = thread};
+    if (!run->trap)
+        run_blocks(&chunk);
+    else if (!fault_trap_run(run->trap, run_blocks, &chunk))
+        return false;
+    if (chunk.outcome != CPU_DONE) {
+        run->outcome = chunk.outcome;
         return false;
     }
     return run->deadline_ns == 0 || task == 0 || ww_host_time_ns() < run->deadline_ns;
@@ -136,6 +156,26 @@ static void run_grid(grid_run *run, block_sampling *sampling)
     sampling->blocks_run = 0;
     for (uint64_t task = 0; task < task_count; task++)
         sampling->blocks_run += blocks_of(run, task);
+}
+
+static ww_status run_grid_trapped(cpu_device *host, grid_run *run, const launch_request *request)
+{
+    fault_trap trap;
+    fault_trap_open(&trap);
+    run->trap = &trap;
+    run_grid(run, request->sampling);
+    run->trap = NULL;
+    fault_trap_close(&trap);
+    if (!trap.has_fault)
+        return WW_OK;
+    /* Some were left half way. */
+    for (size_t i = 0; i < host_thread_count(); i++) {
+        fibers_free(host->fibers[i]);
+        host->fibers[i] = NULL;
+    }
+    *request->fault_address = trap.address;
+    return FAIL(WW_ERROR_FAULT, "the kernel faulted: it accessed memory outside its arrays, or at "
+                                "a misaligned address");
 }
 
 cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments,
@@ -168,7 +208,9 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
     ww_status status = WW_OK;
     for (size_t i = 0; loaded->uses_fibers && status == WW_OK && i < host_thread_count(); i++)
         status = fibers_reserve(&host->fibers[i], (unsigned)shape_block_threads(shape));
-    if (status == WW_OK)
+    if (status == WW_OK && request->fault_address)
+        status = run_grid_trapped(host, &run, request);
+    else if (status == WW_OK)
         run_grid(&run, request->sampling);
     *loaded->undefined = NULL;
     pthread_mutex_unlock(&host->launch_lock);

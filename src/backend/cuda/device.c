@@ -147,9 +147,10 @@ static ww_status download(void *device, void *target, const void *source, size_t
     return CUDA_CALL(device, download(target, (CUdeviceptr)source, size_bytes), "copy memory");
 }
 
-static ww_status zero(void *device, void *target, size_t size_bytes)
+static ww_status set_bytes(void *device, void *target, unsigned char value, size_t size_bytes)
 {
-    return CUDA_CALL(device, set_bytes((CUdeviceptr)target, 0, size_bytes, NULL), "clear memory");
+    return CUDA_CALL(device, set_bytes((CUdeviceptr)target, value, size_bytes, NULL),
+                     "fill memory");
 }
 
 /* The call for several attributes answers 0 for memory that the driver does not know, where the
@@ -261,7 +262,7 @@ const backend cuda_backend = {
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
     .copy = copy,
-    .zero = zero,
+    .set_bytes = set_bytes,
     .is_pageable = is_pageable,
     .download = download,
     .import = cuda_import,
