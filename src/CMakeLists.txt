@@ -1,6 +1,6 @@
 # A folder uses only the folders before it in these lists.
 set(library_folders base nvidia source backend/cpu backend/cuda runtime vector measure)
-set(workflow_folders job trial check advice workflow report api)
+set(workflow_folders job trial check check/observers advice workflow report api)
 
 function(list_sources result)
     list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)

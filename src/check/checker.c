@@ -3,8 +3,10 @@
 
 #include "base/process.h"
 #include "base/units.h"
+#include "check/replay.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -65,45 +67,43 @@ void checker_take_images(checker *built, kernel_image *images[MOST_LAUNCHES])
     }
 }
 
-static ww_status set_board(checker *ran, const job *work, const check_limits *limits)
+static ww_status create_log(checker *ran, const job *work, const check_limits *limits)
 {
-    size_t size_bytes = sizeof(check_board);
+    size_t size_bytes = sizeof(defect_log);
     for (size_t i = 0; i < work->layout.launch_count; i++)
         size_bytes += ran->images[i]->binary.size;
     WW_TRY(shared_memory_create(size_bytes, &ran->memory));
-    ran->board = (check_board *)ran->memory.data;
-    ran->board->layout = work->layout;
-    ran->board->limits = *limits;
-    char *images = (char *)(ran->board + 1);
+    ran->log = (defect_log *)ran->memory.data;
+    ran->log->layout = work->layout;
+    ran->log->limits = *limits;
+    char *images = (char *)(ran->log + 1);
     for (size_t i = 0; i < work->layout.launch_count; i++) {
         const kernel_image *image = ran->images[i];
-        ran->board->signatures[i] = image->signature;
-        ran->board->image_bytes[i] = image->binary.size;
+        ran->log->signatures[i] = image->signature;
+        ran->log->image_bytes[i] = image->binary.size;
         images = mempcpy(images, image->binary.data, image->binary.size);
     }
     return WW_OK;
 }
 
-static ww_status judge_ending(const check_board *board, int ending, const char *complaint)
+static ww_status judge_ending(const defect_log *log, int ending, const char *complaint)
 {
-    if (board->has_timed_out || (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM))
+    if (log->has_timed_out || (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM))
         return FAIL(
             WW_ERROR_TIMEOUT,
             "a block had not finished after %s: it may loop for ever, or wait for another block\n"
             "  checked code is slow, and --timeout allows more time",
-            units_time(1e9 * board->limits.timeout_s).text);
+            units_time(1e9 * log->limits.timeout_s).text);
     if (WIFSIGNALED(ending))
         return FAIL(WW_ERROR_FAULT, "the kernel faulted (%s)%s%.*s", strsignal(WTERMSIG(ending)),
                     *complaint ? "\n" : "", (int)strcspn(complaint, "\n"), complaint);
     if (ending != 0)
         return FAIL(WW_ERROR_DEVICE, "the checker's process could not start");
-    return board->status == WW_OK ? WW_OK : FAIL(board->status, "%s", board->message);
+    return log->status == WW_OK ? WW_OK : FAIL(log->status, "%s", log->message);
 }
 
-ww_status checker_run(checker *ran, const char *program, const job *work,
-                      const check_limits *limits)
+static ww_status run_process(const checker *ran, const char *program, const job *work)
 {
-    WW_TRY(set_board(ran, work, limits));
     shared_memory complaints;
     WW_TRY(shared_memory_create(QUOTED_BYTES, &complaints));
     fcntl(complaints.descriptor, F_ADD_SEALS, F_SEAL_GROW);
@@ -117,10 +117,62 @@ ww_status checker_run(checker *ran, const char *program, const job *work,
     if (status == WW_OK) {
         int ending = process_wait(child);
         complaints.data[QUOTED_BYTES - 1] = '\0';
-        status = judge_ending(ran->board, ending, complaints.data);
+        status = judge_ending(ran->log, ending, complaints.data);
     }
     shared_memory_free(&complaints);
     return status;
+}
+
+static defect_kind judge_by_replay(const checker *ran, const char *program, const job *work,
+                                   const defect *read)
+{
+    static const double least_budget_s = 1;
+    checker again = *ran;
+    check_limits limits = {.budget_s = fmax(ran->log->limits.budget_s, least_budget_s)};
+    again.memory = (shared_memory){0};
+    defect_kind kind = DEFECT_UNSET_LOCAL_READ;
+    if (create_log(&again, work, &limits) == WW_OK) {
+        again.log->replayed =
+            (replay){.step = read->step, .block = read->block, .declaration = read->second.code};
+        run_process(&again, program, work);
+        kind = replay_judge(&again.log->replayed);
+    }
+    shared_memory_free(&again.memory);
+    return kind;
+}
+
+/* All the reads of one variable get the verdict of the first. */
+static void judge_unset_reads(const checker *ran, const char *program, const job *work)
+{
+    enum { MOST_REPLAYS = 16 };
+    bool is_judged[MOST_DEFECTS] = {false};
+    defect *defects = ran->log->defects;
+    size_t replays = 0;
+    for (size_t i = 0; i < ran->log->defect_count && replays < MOST_REPLAYS; i++) {
+        if (defects[i].kind != DEFECT_UNSET_LOCAL_READ || is_judged[i])
+            continue;
+        replays++;
+        defect_kind kind = judge_by_replay(ran, program, work, &defects[i]);
+        for (size_t j = i; j < ran->log->defect_count; j++) {
+            if (defects[j].kind == DEFECT_UNSET_LOCAL_READ &&
+                defects[j].launch == defects[i].launch &&
+                defects[j].second.code == defects[i].second.code) {
+                defects[j].kind = kind;
+                is_judged[j] = true;
+            }
+        }
+    }
+}
+
+ww_status checker_run(checker *ran, const char *program, const job *work,
+                      const check_limits *limits)
+{
+    WW_TRY(create_log(ran, work, limits));
+    ww_status status = run_process(ran, program, work);
+    char message[QUOTED_BYTES];
+    FORMAT(message, "%s", ww_last_error());
+    judge_unset_reads(ran, program, work);
+    return status == WW_OK ? WW_OK : FAIL(status, "%s", message);
 }
 
 void checker_free(checker *freed)

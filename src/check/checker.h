@@ -4,7 +4,7 @@
 #define CHECK_CHECKER_H
 
 #include "base/result.h"
-#include "check/board.h"
+#include "check/defect_log.h"
 
 /* The first argument with which the program runs as the checker. */
 #define CHECKER_COMMAND "--checker"
@@ -13,7 +13,7 @@
 typedef struct checker {
     kernel_image *images[MOST_LAUNCHES];
     shared_memory memory;
-    check_board *board; /* NULL until it has run */
+    defect_log *log; /* NULL until it has run */
 } checker;
 
 /* Refuses a capture in which an access outside an array may be right. */
@@ -28,25 +28,18 @@ ww_status checker_compile(const compile_request *request, int architecture, cons
 /* In place of those, for a job whose own builds are checked ones. It leaves NULLs behind. */
 void checker_take_images(checker *built, kernel_image *images[MOST_LAUNCHES]);
 
-/* After WW_ERROR_FAULT or WW_ERROR_TIMEOUT, the board holds what was found until then. */
+/* After WW_ERROR_FAULT or WW_ERROR_TIMEOUT, the log holds what was found until then. */
 ww_status checker_run(checker *ran, const char *program, const job *work,
                       const check_limits *limits);
 
-/* Adds the findings, with repeats grouped by line. `path` is the source's; `with_advice` adds those
- * on access patterns. Returns whether one is of an access out of bounds. */
-bool checker_add_findings(const checker *ran, const char *path, bool with_advice, json_t *result);
+/* Adds a finding for each bug, and `allowed_races`. `with_advice` adds those on access patterns.
+ * Returns whether one is of an access out of bounds. */
+bool checker_add_findings(const checker *ran, const source_input *source, bool with_advice,
+                          json_t *result);
 
 void checker_free(checker *freed);
 
 /* The checker's side. Returns its exit status. */
 int checker_serve(void);
-
-typedef struct code_place {
-    char file[NAME_BYTES]; /* without its folder */
-    int line;              /* 0 if unknown */
-} code_place;
-
-/* The user's own line for each offset in an image. */
-void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "backend/cpu/cpu_backend.h"
 #include "base/result.h"
-#include "check/board.h"
+#include "check/defect_log.h"
 
 /* This near to an array, a stray access harms nothing, and the thread can go on. */
 enum { HARMLESS_BYTES = 32 << 10 };

@@ -1,6 +1,6 @@
-/* From offsets in a checked image to lines of the user's files, through addr2line. */
+#include "check/source_lines.h"
+
 #include "base/process.h"
-#include "check/checker.h"
 #include "source/diagnostics.h"
 
 #include <string.h>

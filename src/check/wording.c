@@ -75,20 +75,47 @@ long long defect_index(const defect *found, int64_t offset_bytes)
     return offset_bytes >= 0 ? offset_bytes / size : -1 - (-1 - offset_bytes) / size;
 }
 
+bool defect_is_of_scalar(const defect *found)
+{
+    return found->array.space == SPACE_LOCAL && found->access_bytes == found->array.size_bytes;
+}
+
 static void tell_access(const telling *story)
 {
     const defect *found = story->found;
-    text_printf(story->message, " %s %s[%lld]", verbs[found->first.access], found->array.name,
+    text_printf(story->message, " %s %s[%lld]", verbs[found->first.kind], found->array.name,
                 defect_index(found, found->offset_bytes));
     if ((int64_t)found->access_bytes > item_bytes(found))
         text_printf(story->message, " and on, %zu bytes in all", found->access_bytes);
 }
 
+static void tell_other_places(const telling *story)
+{
+    const defect_group *group = story->group;
+    size_t told = 0;
+    for (const code_place *place = group->places; place < group->places + group->place_count;
+         place++) {
+        if (code_places_equal(place, &group->lines[0]) ||
+            code_places_equal(place, &group->lines[1]))
+            continue;
+        text_add(story->message, told++ == 0 ? ", also at " : ", ");
+        if (string_equal(place->file, group->lines[0].file))
+            text_printf(story->message, "line %d", place->line);
+        else
+            text_printf(story->message, "%s:%d", place->file, place->line);
+    }
+    for (size_t i = 1; i < group->array_count; i++)
+        text_printf(story->message, ", and in %s", group->arrays[i]);
+}
+
 static void tell_repeats(const telling *story)
 {
-    if (story->found->count > 1)
-        text_printf(story->message, " (%s%" PRIu64 " times)", story->is_partial ? "at least " : "",
-                    story->found->count);
+    if (story->found->count == 1)
+        return;
+    text_printf(story->message, " (%s%" PRIu64 " times", story->is_partial ? "at least " : "",
+                story->found->count);
+    tell_other_places(story);
+    text_add(story->message, ")");
 }
 
 static void advise_on_length(const telling *story, long long needed_bytes)
@@ -124,7 +151,7 @@ static void tell_out_of_bounds(const telling *story)
     const defect *found = story->found;
     if (found->array.space == SPACE_NONE) {
         text_printf(story->message, " %s address 0x%" PRIx64 ", which is in no array",
-                    verbs[found->first.access], (uint64_t)found->offset_bytes);
+                    verbs[found->first.kind], (uint64_t)found->offset_bytes);
         tell_repeats(story);
         text_add(story->message,
                  "\nthe pointer is null, was never set, or was read from made-up data");
@@ -152,30 +179,83 @@ static void tell_misaligned(const telling *story)
     const defect *found = story->found;
     text_printf(story->message,
                 " %s %zu bytes at byte %" PRId64 " of %s, which is not a multiple of %zu",
-                verbs[found->first.access], found->access_bytes, found->offset_bytes,
+                verbs[found->first.kind], found->access_bytes, found->offset_bytes,
                 found->array.name, found->access_bytes);
     tell_repeats(story);
     text_add(story->message, "\na GPU faults on this: cast to a wider type only at an index that "
                              "is a multiple of its size");
 }
 
+static void tell_bad_subscript(const telling *story)
+{
+    const defect *found = story->found;
+    const char *name = found->array.name[0] ? found->array.name : "an array";
+    text_printf(story->message, " uses index %" PRId64 " in %s%s, which has %zu element%s",
+                found->offset_bytes, found->is_of_row ? "a row of " : "", name,
+                found->array.size_bytes, found->array.size_bytes == 1 ? "" : "s");
+    tell_repeats(story);
+    if (found->is_of_row)
+        text_add(story->message, "\nthat is in another row: guard the index, or widen the rows");
+    else
+        text_add(story->message, "\nguard the index, or declare a longer array");
+}
+
+static void tell_local_overrun(const telling *story)
+{
+    text_add(story->message, " goes past the end of a local variable, through a pointer");
+    tell_repeats(story);
+    text_add(story->message, "\nguard the index, or declare a longer array");
+}
+
+static const char *race_remedy(const defect *found)
+{
+    bool has_read = found->first.kind == CPU_READ || found->second.kind == CPU_READ;
+    if (found->kind == DEFECT_SHARED_LANE_RACE || found->kind == DEFECT_GLOBAL_LANE_RACE)
+        return "they are lanes of one warp, which GPUs since Volta need not keep in step: put "
+               "__syncwarp() between them, or use __shfl_down_sync()";
+    if (found->other_block != found->block)
+        return "no barrier orders blocks: use an atomic function, write to another array, or split "
+               "the kernel in two; a flag or a lock needs __threadfence() before it is set";
+    if (!has_read)
+        return "give each thread its own element, use an atomic function, or put __syncthreads() "
+               "between the writes";
+    if (found->kind == DEFECT_SHARED_RACE)
+        return "put __syncthreads() between them, or use an atomic function";
+    return "use an atomic function, or write to another array; within one block, __syncthreads() "
+           "between them will do";
+}
+
 static void tell_race(const telling *story)
 {
     const defect *found = story->found;
+    bool is_of_block = found->other_block == found->block;
     tell_access(story);
-    text_printf(story->message, ", which %s %s %s, with no barrier between them",
-                OTHER_THREAD(story), verbs[found->second.access], other_place(story).text);
+    text_printf(story->message, ", which %s", OTHER_THREAD(story));
+    if (!is_of_block)
+        text_printf(story->message, " of %s",
+                    name_rank("block", found->other_block, story->shape->grid).text);
+    text_printf(story->message, " %s %s, with %s", verbs[found->second.kind],
+                other_place(story).text,
+                is_of_block ? "no barrier between them" : "nothing to order them");
     tell_repeats(story);
-    if (found->kind == DEFECT_LOCK_STEP_RACE)
+    text_printf(story->message, "\n%s", race_remedy(found));
+    if (found->kind == DEFECT_GLOBAL_RACE)
         text_add(story->message,
-                 "\nthey are lanes of one warp, which GPUs since Volta need not keep in "
-                 "step: put __syncwarp() between them, or use __shfl_down_sync()");
-    else if (found->first.access != CPU_READ && found->second.access != CPU_READ)
-        text_add(story->message,
-                 "\ngive each thread its own element, use an atomic function, or put "
-                 "__syncthreads() between the writes");
-    else
-        text_add(story->message, "\nput __syncthreads() between them, or use an atomic function");
+                 "\nif the race is meant, put `// warpwatch: allow global-race` on the line");
+}
+
+static void tell_unset_local(const telling *story)
+{
+    const defect *found = story->found;
+    text_printf(story->message, " reads %s%s, which is declared %s and has not been set",
+                defect_is_of_scalar(found) ? "" : "a part of ", found->array.name,
+                other_place(story).text);
+    tell_repeats(story);
+    text_add(story->message,
+             found->kind == DEFECT_UNSET_LOCAL_USED
+                 ? "\nwhat the kernel writes depends on that value: give the variable a first one"
+                 : "\nthe check could not tell whether that value is used: if it is, give the "
+                   "variable a first one");
 }
 
 static void tell_unwritten(const telling *story)
@@ -244,7 +324,7 @@ static void tell_traffic(const telling *story)
     const defect *found = story->found;
     double count = (double)found->count;
     text_printf(story->message, "a warp %s %s in %.0f sectors of 32 bytes where %.0f would do",
-                verbs[found->first.access], found->array.name, (double)found->sectors / count,
+                verbs[found->first.kind], found->array.name, (double)found->sectors / count,
                 (double)found->needed_sectors / count);
     if (found->lowest_offset_bytes == found->highest_offset_bytes && found->offset_bytes > 0)
         text_printf(story->message, ": neighbouring threads are %s apart",
@@ -253,35 +333,52 @@ static void tell_traffic(const telling *story)
              "\nlet threadIdx.x step through neighbouring elements, or go through shared memory");
 }
 
-finding defect_describe(const defect_group *group, const check_board *board, text *message)
+static const struct {
+    const char *rule;
+    const char *severity;
+    void (*tell)(const telling *story);
+} kinds[] = {
+    [DEFECT_OUT_OF_BOUNDS] = {"out-of-bounds", "error", tell_out_of_bounds},
+    [DEFECT_BAD_SUBSCRIPT] = {"out-of-bounds", "error", tell_bad_subscript},
+    [DEFECT_LOCAL_OVERRUN] = {"out-of-bounds", "error", tell_local_overrun},
+    [DEFECT_MISALIGNED] = {"misaligned", "error", tell_misaligned},
+    [DEFECT_SHARED_RACE] = {"shared-race", "error", tell_race},
+    [DEFECT_GLOBAL_RACE] = {"global-race", "error", tell_race},
+    [DEFECT_SHARED_LANE_RACE] = {"shared-race", "warning", tell_race},
+    [DEFECT_GLOBAL_LANE_RACE] = {"global-race", "warning", tell_race},
+    [DEFECT_UNWRITTEN] = {"uninitialised-shared", "error", tell_unwritten},
+    [DEFECT_UNSET_LOCAL_READ] = {"uninitialised-local", "warning", tell_unset_local},
+    [DEFECT_UNSET_LOCAL_USED] = {"uninitialised-local", "error", tell_unset_local},
+    [DEFECT_SPLIT_BARRIER] = {"barrier-divergence", "error", tell_split_barrier},
+    [DEFECT_SKIPPED_BARRIER] = {"barrier-divergence", "error", tell_missed_barrier},
+    [DEFECT_EARLY_RETURN] = {"barrier-divergence", "warning", tell_missed_barrier},
+    [DEFECT_DEADLOCK] = {"barrier-divergence", "error", tell_deadlock},
+    [DEFECT_BAD_MASK] = {"barrier-divergence", "error", tell_bad_mask},
+    [DEFECT_EXITED_LANE] = {"exited-lane", "warning", tell_exited_lane},
+    [DEFECT_TRAFFIC] = {"uncoalesced", "advice", tell_traffic},
+};
+
+const char *defect_rule(defect_kind kind)
 {
-    static const struct {
-        const char *rule;
-        const char *severity;
-        void (*tell)(const telling *story);
-    } kinds[] = {
-        [DEFECT_OUT_OF_BOUNDS] = {"out-of-bounds", "error", tell_out_of_bounds},
-        [DEFECT_MISALIGNED] = {"misaligned", "error", tell_misaligned},
-        [DEFECT_RACE] = {"shared-race", "error", tell_race},
-        [DEFECT_LOCK_STEP_RACE] = {"shared-race", "warning", tell_race},
-        [DEFECT_UNWRITTEN] = {"uninitialised-shared", "error", tell_unwritten},
-        [DEFECT_SPLIT_BARRIER] = {"barrier-divergence", "error", tell_split_barrier},
-        [DEFECT_SKIPPED_BARRIER] = {"barrier-divergence", "error", tell_missed_barrier},
-        [DEFECT_EARLY_RETURN] = {"barrier-divergence", "warning", tell_missed_barrier},
-        [DEFECT_DEADLOCK] = {"barrier-divergence", "error", tell_deadlock},
-        [DEFECT_BAD_MASK] = {"barrier-divergence", "error", tell_bad_mask},
-        [DEFECT_EXITED_LANE] = {"exited-lane", "warning", tell_exited_lane},
-        [DEFECT_TRAFFIC] = {"uncoalesced", "advice", tell_traffic},
-    };
+    return kinds[kind].rule;
+}
+
+const char *defect_severity(defect_kind kind)
+{
+    return kinds[kind].severity;
+}
+
+finding defect_describe(const defect_group *group, const defect_log *log, text *message)
+{
     const defect *found = &group->all;
-    const launch_shape *shape = &board->layout.launches[found->launch].shape;
-    if (board->layout.launch_count > 1)
-        text_printf(message, "in %s, ", board->signatures[found->launch].name);
+    const launch_shape *shape = &log->layout.launches[found->launch].shape;
+    if (log->layout.launch_count > 1)
+        text_printf(message, "in %s, ", log->signatures[found->launch].name);
     if (found->kind != DEFECT_TRAFFIC)
         text_printf(message, "%s of %s",
                     name_rank("thread", found->first.thread, shape->block).text,
                     name_rank("block", found->block, shape->grid).text);
-    bool is_partial = board->blocks_checked < board->blocks_begun;
+    bool is_partial = log->blocks_checked < log->blocks_begun;
     kinds[found->kind].tell(&(telling){group, found, shape, is_partial, message});
     return (finding){kinds[found->kind].rule, kinds[found->kind].severity, NULL,
                      group->lines[0].line};

@@ -2,16 +2,16 @@
 #ifndef CHECK_WORDING_H
 #define CHECK_WORDING_H
 
-#include "check/checker.h"
+#include "check/grouping.h"
 
-/* The defects that share their lines. */
-typedef struct defect_group {
-    defect all;
-    code_place lines[2]; /* of its two parties */
-} defect_group;
+const char *defect_rule(defect_kind kind);
+const char *defect_severity(defect_kind kind);
 
 /* Appends the message, and returns the finding's rule and severity. */
-finding defect_describe(const defect_group *group, const check_board *board, text *message);
+finding defect_describe(const defect_group *group, const defect_log *log, text *message);
+
+/* Whether it is about a local variable that is read whole. */
+bool defect_is_of_scalar(const defect *found);
 
 /* An array's index for an offset. */
 long long defect_index(const defect *found, int64_t offset_bytes);

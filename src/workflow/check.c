@@ -4,16 +4,16 @@
 
 static const double default_budget_s = 10;
 
-static void describe_coverage(const check_board *board, json_t *result)
+static void describe_coverage(const defect_log *log, json_t *result)
 {
     uint64_t blocks = 0;
-    for (size_t i = 0; i < board->layout.launch_count; i++)
-        blocks += shape_blocks(&board->layout.launches[i].shape) * board->layout.iterations;
-    uint64_t checked = board->blocks_checked;
+    for (size_t i = 0; i < log->layout.launch_count; i++)
+        blocks += shape_blocks(&log->layout.launches[i].shape) * log->layout.iterations;
+    uint64_t checked = log->blocks_checked;
     result_set(result, "coverage",
                json_pack("{s:I, s:I, s:I, s:I}", "blocks_checked", (json_int_t)checked, "blocks",
-                         (json_int_t)blocks, "launches_begun", (json_int_t)board->steps_begun,
-                         "launches", (json_int_t)layout_step_count(&board->layout)));
+                         (json_int_t)blocks, "launches_begun", (json_int_t)log->steps_begun,
+                         "launches", (json_int_t)layout_step_count(&log->layout)));
 }
 
 static ww_status check(workbench *bench, const settings *typed, subject *kernel, checker *ran)
@@ -49,14 +49,14 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
                            clock.timeout_s};
     ww_status status = checker_run(ran, bench->host->worker_program, &kernel->work, &limits);
     json_t *failure = result_string(ww_last_error());
-    checker_add_findings(ran, kernel->path, true, bench->result);
+    checker_add_findings(ran, &kernel->request.source, true, bench->result);
     /* The bug may well be why it ended so. */
     if (status != WW_OK && result_has_failed(bench->result)) {
         result_note(bench->result, "the check ended early: %s", json_string_value(failure));
         status = WW_OK;
     }
     if (status == WW_OK)
-        describe_coverage(ran->board, bench->result);
+        describe_coverage(ran->log, bench->result);
     else
         set_error("%s", json_string_value(failure));
     json_decref(failure);

@@ -59,13 +59,14 @@ static bool run_into(quick_check *quick, const workflow_host *host, const subjec
     if (!quick->is_built)
         return false;
     checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
-    const check_board *board = quick->tool.board;
-    if (board && board->steps_begun > 0 && board->steps_begun < board->layout.launch_count)
+    const defect_log *log = quick->tool.log;
+    if (log && log->steps_begun > 0 && log->steps_begun < log->layout.launch_count)
         result_note(result,
                     "there was no time to check the accesses of %s and any later "
                     "kernel; `warpwatch check` does that",
-                    board->signatures[board->steps_begun].name);
-    bool has_strays = checker_add_findings(&quick->tool, kernel->path, with_advice, result);
+                    log->signatures[log->steps_begun].name);
+    bool has_strays =
+        checker_add_findings(&quick->tool, &kernel->request.source, with_advice, result);
     checker_free(&quick->tool);
     quick->is_built = false;
     return has_strays;

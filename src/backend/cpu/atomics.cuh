@@ -1,17 +1,22 @@
 // The atomic functions. Each goes through ww::update.
-#define WW_ATOMIC_NAMED(name, T, result)                                                           \
+#define WW_ATOMIC_NAMED(name, T, traits, result)                                                   \
     static inline T name(T *address, T value)                                                      \
     {                                                                                              \
-        return ww::update(address, [=](T old) { return (T)(result); });                            \
+        return ww::update<traits>(address, [=](T old) { return (T)(result); });                    \
     }
-#define WW_ATOMIC(name, T, result)                                                                 \
-    WW_ATOMIC_NAMED(name, T, result)                                                               \
-    WW_ATOMIC_NAMED(name##_block, T, result)                                                       \
-    WW_ATOMIC_NAMED(name##_system, T, result)
+#define WW_ATOMIC_SCOPES(name, T, traits, result)                                                  \
+    WW_ATOMIC_NAMED(name, T, traits, result)                                                       \
+    WW_ATOMIC_NAMED(name##_block, T, traits, result)                                               \
+    WW_ATOMIC_NAMED(name##_system, T, traits, result)
+#define WW_ATOMIC(name, T, result) WW_ATOMIC_SCOPES(name, T, 0, result)
+#define WW_ATOMIC_EXTREMES(T)                                                                      \
+    WW_ATOMIC_SCOPES(atomicMin, T, CPU_COMPARES, min(old, value))                                  \
+    WW_ATOMIC_SCOPES(atomicMax, T, CPU_COMPARES, max(old, value))
 #define WW_ATOMIC_SWAP_NAMED(name, T)                                                              \
     static inline T name(T *address, T expected, T value)                                          \
     {                                                                                              \
-        return ww::update(address, [=](T old) { return old == expected ? value : old; });          \
+        auto swap = [=](T old) { return old == expected ? value : old; };                          \
+        return ww::update<CPU_COMPARES>(address, swap);                                            \
     }
 #define WW_ATOMIC_SWAP(T)                                                                          \
     WW_ATOMIC_SWAP_NAMED(atomicCAS, T)                                                             \
@@ -21,8 +26,7 @@
     WW_ATOMIC(atomicAdd, T, old + value)                                                           \
     WW_ATOMIC(atomicSub, T, old - value)                                                           \
     WW_ATOMIC(atomicExch, T, value)                                                                \
-    WW_ATOMIC(atomicMin, T, min(old, value))                                                       \
-    WW_ATOMIC(atomicMax, T, max(old, value))                                                       \
+    WW_ATOMIC_EXTREMES(T)                                                                          \
     WW_ATOMIC(atomicAnd, T, (old & value))                                                         \
     WW_ATOMIC(atomicOr, T, old | value)                                                            \
     WW_ATOMIC(atomicXor, T, old ^ value)                                                           \
@@ -31,8 +35,7 @@ WW_INTEGER_ATOMICS(int)
 WW_INTEGER_ATOMICS(unsigned)
 WW_INTEGER_ATOMICS(unsigned long long)
 WW_ATOMIC_SWAP(unsigned short)
-WW_ATOMIC(atomicMin, long long, min(old, value))
-WW_ATOMIC(atomicMax, long long, max(old, value))
+WW_ATOMIC_EXTREMES(long long)
 WW_ATOMIC(atomicAnd, long long, (old & value))
 WW_ATOMIC(atomicOr, long long, old | value)
 WW_ATOMIC(atomicXor, long long, old ^ value)

@@ -1,4 +1,5 @@
 /* What a build for the checker adds to the kernel's text. */
+#include "backend/cpu/checked_locals.h"
 #include "backend/cpu/cpu_backend.h"
 
 static bool declares_variable(const token *word)
@@ -38,9 +39,10 @@ void cpu_rewrite_for_checker(source_slice *slice, string_list *kept)
             declares_variable(word))
             word->after = " WW_APART";
     }
+    checked_locals_declare(slice, kept);
 }
 
-void cpu_write_dynamic_shared_name(const source_slice *slice, text *code)
+static void write_dynamic_shared_name(const source_slice *slice, text *code)
 {
     const token *word = slice->tokens.code.items + 1;
     while (word->kind != TOKEN_END && !(word->is_kept && token_declares_dynamic_shared(word)))
@@ -51,4 +53,16 @@ void cpu_write_dynamic_shared_name(const source_slice *slice, text *code)
         text_printf(code,
                     "extern \"C\" WW_EXPORT const char " CPU_DYNAMIC_SHARED_NAME "[] = \"%.*s\";\n",
                     (int)word->length, word->start);
+}
+
+void cpu_write_checked_slice(const source_slice *slice, text *code)
+{
+    text written = {0};
+    slice_write(slice, &written);
+    text_add(code, text_string(&written));
+    text_add(code, "extern \"C\" WW_EXPORT const char " CPU_CHECKED_CODE_NAME "[] = ");
+    text_add_literal(code, text_string(&written));
+    text_add(code, ";\n");
+    write_dynamic_shared_name(slice, code);
+    text_free(&written);
 }

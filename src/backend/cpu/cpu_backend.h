@@ -16,6 +16,9 @@
 /* In a build for the checker, a string: what the kernel calls its dynamic shared memory. */
 #define CPU_DYNAMIC_SHARED_NAME "ww_dynamic_shared_name"
 
+/* In a build for the checker, a string: the user's part of the code that was compiled. */
+#define CPU_CHECKED_CODE_NAME "ww_checked_code"
+
 /* In a build for the checker, this and a shared array's name are an object of its elements' size.
  */
 #define CPU_ITEM_PREFIX "ww_item_"
@@ -40,10 +43,10 @@ typedef struct cpu_device {
 /* The processor's model and features: what -march=native depends on. */
 void cpu_identify(char *name, size_t name_size, text *features);
 
-/* For a build for the checker: marks tokens, and appends what follows the slice. The strings that
- * the tokens then point to are added to `kept`. */
+/* For a build for the checker: marks tokens, and then appends the slice with what follows it. The
+ * strings that the tokens point to are added to `kept`. */
 void cpu_rewrite_for_checker(source_slice *slice, string_list *kept);
-void cpu_write_dynamic_shared_name(const source_slice *slice, text *code);
+void cpu_write_checked_slice(const source_slice *slice, text *code);
 
 /* Marks the casts and shifts that are to give a GPU's values, after any other rewriting. The marks
  * vanish where WW_HOST_OPERATORS is defined. Their strings are added to `kept`. */

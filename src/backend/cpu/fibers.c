@@ -404,4 +404,9 @@ static void step(void *host, const void *address, unsigned long size, cpu_access
         converge(host, 0, frame);
 }
 
-const cpu_services fiber_services = {run_block, barrier, exchange, converge, yield, step, NULL};
+const cpu_services fiber_services = {.run_block = run_block,
+                                     .barrier = barrier,
+                                     .exchange = exchange,
+                                     .converge = converge,
+                                     .yield = yield,
+                                     .access = step};

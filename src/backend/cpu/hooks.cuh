@@ -24,11 +24,26 @@ WW_UNSEEN static void observe(const void *address, size_t size, cpu_access kind,
     {                                                                                              \
         ww::observe(address, size, kind, __builtin_frame_address(0));                              \
     }
-#define WW_HOOKS(size)                                                                             \
-    WW_HOOK(__tsan_read##size, size, CPU_READ)                                                     \
-    WW_HOOK(__tsan_write##size, size, CPU_WRITE)                                                   \
-    WW_HOOK(__tsan_unaligned_read##size, size, CPU_READ)                                           \
-    WW_HOOK(__tsan_unaligned_write##size, size, CPU_WRITE)
+// Where the compiler cannot tell volatile accesses from others, any may be one.
+#ifdef WW_ANY_MAY_BE_VOLATILE
+#define WW_PLAIN CPU_VOLATILE
+#else
+#define WW_PLAIN 0
+#endif
+#define WW_HOOK_PAIR(prefix, size, traits)                                                         \
+    WW_HOOK(prefix##read##size, size | traits, CPU_READ)                                           \
+    WW_HOOK(prefix##write##size, size | traits, CPU_WRITE)
+#ifdef __clang__
+#define WW_HOOK_PAIRS(kind, size, traits)                                                          \
+    WW_HOOK_PAIR(__tsan_##kind, size, traits) WW_HOOK_PAIR(__tsan_unaligned_##kind, size, traits)
+#else
+#define WW_HOOK_PAIRS(kind, size, traits) WW_HOOK_PAIR(__tsan_##kind, size, traits)
+#endif
+#ifdef WW_LOCK_STEP
+#define WW_HOOKS(size) WW_HOOK_PAIRS(, size, WW_PLAIN) WW_HOOK_PAIRS(volatile_, size, CPU_VOLATILE)
+#else
+#define WW_HOOKS(size) WW_HOOK_PAIRS(, size, 0)
+#endif
 WW_HOOKS(1)
 WW_HOOKS(2)
 WW_HOOKS(4)
@@ -68,15 +83,15 @@ void *__wrap_memmove(void *, const void *, size_t) __attribute__((alias("__tsan_
 void *__wrap_memset(void *, int, size_t) __attribute__((alias("__tsan_memset")));
 #endif
 
-#define WW_IGNORED_HOOK WW_UNSEEN __attribute__((used)) void
-WW_IGNORED_HOOK __tsan_init() {}
-WW_IGNORED_HOOK __tsan_func_entry(void *) {}
-WW_IGNORED_HOOK __tsan_func_exit() {}
-WW_IGNORED_HOOK __tsan_vptr_update(void *, void *) {}
-WW_IGNORED_HOOK __tsan_vptr_read(void *) {}
+#define WW_COMPILER_HOOK WW_UNSEEN __attribute__((used)) void
+WW_COMPILER_HOOK __tsan_init() {}
+WW_COMPILER_HOOK __tsan_func_entry(void *) {}
+WW_COMPILER_HOOK __tsan_func_exit() {}
+WW_COMPILER_HOOK __tsan_vptr_update(void *, void *) {}
+WW_COMPILER_HOOK __tsan_vptr_read(void *) {}
 
 #ifdef WW_LOCK_STEP
-WW_IGNORED_HOOK __sanitizer_cov_trace_pc()
+WW_COMPILER_HOOK __sanitizer_cov_trace_pc()
 {
     if (!ww::is_in_thread)
         return;
@@ -89,29 +104,3 @@ WW_IGNORED_HOOK __sanitizer_cov_trace_pc()
 
 #define memcpy __tsan_memcpy
 #define memset __tsan_memset
-
-#ifdef WW_CHECKED
-#undef __shared__
-#define WW_APART __attribute__((aligned(CPU_APART_BYTES), used))
-#define __shared__ thread_local WW_APART
-
-// The linker sorts by alignment, so these lie before and after all the shared arrays.
-extern "C" {
-alignas(2 * CPU_APART_BYTES) __attribute__((used)) __thread char ww_before[CPU_APART_BYTES];
-alignas(CPU_APART_BYTES / 2) __attribute__((used)) __thread char ww_after[CPU_APART_BYTES];
-WW_EXPORT WW_UNSEEN char *ww_find_shared() { return ww_before; }
-
-// Likewise after the variables with initialisers, and after those without.
-alignas(CPU_APART_BYTES / 2) WW_EXPORT char ww_after_data[1024] = {1};
-alignas(CPU_APART_BYTES / 2) WW_EXPORT char ww_after_zeros[1024];
-}
-
-namespace ww {
-WW_UNSEEN static void leave() { launch->services.leave(host); }
-
-template <class T> constexpr size_t item_bytes = sizeof(T);
-template <class T> constexpr size_t item_bytes<T &> = item_bytes<T>;
-template <class T> constexpr size_t item_bytes<T[]> = item_bytes<T>;
-template <class T, size_t Count> constexpr size_t item_bytes<T[Count]> = item_bytes<T>;
-} // namespace ww
-#endif

@@ -1,5 +1,17 @@
 #include "backend/cpu/instrumentation.h"
 
+static void add_volatile_hooks(const host_compiler *compiler, string_list *arguments)
+{
+    enum { FIRST_VERSION = 11 }; /* of both compilers */
+    if (compiler->major_version < FIRST_VERSION)
+        string_list_add(arguments, "-DWW_ANY_MAY_BE_VOLATILE");
+    else if (compiler->is_clang)
+        string_list_extend(arguments,
+                           (const char *[]){"-mllvm", "-tsan-distinguish-volatile", NULL});
+    else
+        string_list_add(arguments, "--param=tsan-distinguish-volatile=1");
+}
+
 /* Lock step needs the code in the order of its source. The checker needs each access to stay whole
  * and where it was written. */
 void instrumentation_add_arguments(const host_compiler *compiler, bool is_checked,
@@ -22,4 +34,9 @@ void instrumentation_add_arguments(const host_compiler *compiler, bool is_checke
     string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
     string_list_extend(arguments, is_lock_step ? for_lock_step : NULL);
     string_list_extend(arguments, is_checked ? for_checker : NULL);
+    if (is_lock_step)
+        add_volatile_hooks(compiler, arguments);
+    if (is_checked)
+        string_list_add(arguments, compiler->is_clang ? "-fsanitize=array-bounds"
+                                                      : "-fsanitize=bounds,object-size");
 }

@@ -17,8 +17,24 @@ typedef struct cpu_lanes {
 /* The last is a shuffle from a lane that has exited, and has no address. */
 typedef enum cpu_access { CPU_READ, CPU_WRITE, CPU_ATOMIC, CPU_READ_EXITED_LANE } cpu_access;
 
-/* Added to the size of an access that need not be aligned. */
+/* Added to the size of an access that need not be aligned, that is volatile, or that is an atomic
+ * which changes memory only after a comparison. */
 #define CPU_ANY_ALIGNMENT (1UL << 63)
+#define CPU_VOLATILE (1UL << 62)
+#define CPU_COMPARES (1UL << 61)
+#define CPU_SIZE_BITS (CPU_COMPARES - 1)
+
+typedef enum cpu_fence_scope { CPU_FENCE_BLOCK, CPU_FENCE_DEVICE } cpu_fence_scope;
+
+/* An access that the compiler's own checks found to be outside a declared array. */
+typedef struct cpu_overrun {
+    const char *file; /* these three are of the code that was compiled */
+    unsigned line;
+    unsigned column;
+    const char *array_type; /* as in 'float [4][8]'; NULL if the access is through a pointer */
+    long long index;
+    const void *address; /* of an access through a pointer */
+} cpu_overrun;
 
 /* What threads that run as fibers ask of their host. A `frame` is the frame pointer of a function
  * that the kernel called, and so says where the thread is. */
@@ -39,6 +55,11 @@ typedef struct cpu_services {
     void (*access)(void *host, const void *address, unsigned long size, cpu_access kind,
                    void *frame);
     void (*leave)(void *host);
+    /* Builds for the checker call these, where they are not NULL. */
+    void (*fence)(void *host, cpu_fence_scope scope);
+    void (*overrun)(void *host, const cpu_overrun *found, void *frame);
+    /* After the declaration of a local variable that has no initialiser. */
+    void (*declare)(void *host, void *address, unsigned long size, const char *name, void *frame);
 } cpu_services;
 
 typedef struct cpu_launch {

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+extern const char embedded_checked[];
 extern const char embedded_entry[];
 extern const char embedded_hooks[];
 extern const char embedded_host_prelude[];
@@ -119,17 +120,19 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
         write_kernel_prelude(request, uses_fibers, code);
         cpu_write_features(slice, code);
         text_add(code, is_instrumented ? embedded_hooks : "");
+        text_add(code, request->is_checked ? embedded_checked : "");
     }
     rewrite_tokens(slice, uses_fibers);
     string_list insertions = {0};
     if (request->is_checked)
         cpu_rewrite_for_checker(slice, &insertions);
     ww_status status = slice->is_for_host ? WW_OK : cpu_mark_operators(slice, &insertions);
-    slice_write(slice, code);
+    if (request->is_checked)
+        cpu_write_checked_slice(slice, code);
+    else
+        slice_write(slice, code);
     string_list_free(&insertions);
     WW_TRY(status);
-    if (request->is_checked)
-        cpu_write_dynamic_shared_name(slice, code);
     if (is_lock_step)
         text_add(code, "\nextern \"C\" { WW_EXPORT char " CPU_LOCK_STEP_MARK "; }\n");
     write_entry(signature, uses_fibers, code);

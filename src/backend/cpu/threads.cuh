@@ -135,11 +135,12 @@ WW_UNSEEN static void let_others_run(bool has_changed)
     abort();
 }
 
-template <class T, class Change> WW_UNSEEN static T update(T *address, Change change)
+template <size_t Traits = 0, class T, class Change>
+WW_UNSEEN static T update(T *address, Change change)
 {
 #ifdef WW_INSTRUMENTED
     uint3 own = threadIdx;
-    launch->services.access(host, address, sizeof(T), CPU_ATOMIC, WW_FRAME);
+    launch->services.access(host, address, sizeof(T) | Traits, CPU_ATOMIC, WW_FRAME);
     threadIdx = own;
 #endif
     T old, changed;
@@ -150,6 +151,16 @@ template <class T, class Change> WW_UNSEEN static T update(T *address, Change ch
                                       __ATOMIC_ACQUIRE));
     let_others_run(__builtin_memcmp(&old, &changed, sizeof old) != 0);
     return old;
+}
+
+WW_UNSEEN static void fence(cpu_fence_scope scope)
+{
+#ifdef WW_CHECKED
+    if (launch->services.fence)
+        launch->services.fence(host, scope);
+#endif
+    if (scope == CPU_FENCE_DEVICE)
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 } // namespace ww
@@ -163,9 +174,9 @@ static inline __attribute__((always_inline)) void ww_meet(int site) { ww::barrie
 #define __syncthreads_count(...) ww::barrier(bool(__VA_ARGS__), WW_SITE)
 #define __syncthreads_or(...) int(ww::barrier(bool(__VA_ARGS__), WW_SITE) != 0)
 #define __syncthreads_and(...) int(ww::barrier(!(__VA_ARGS__), WW_SITE) == 0)
-WW_UNSEEN static void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+static inline void __threadfence() { ww::fence(CPU_FENCE_DEVICE); }
 static inline void __threadfence_system() { __threadfence(); }
-static inline void __threadfence_block() {}
+static inline void __threadfence_block() { ww::fence(CPU_FENCE_BLOCK); }
 static inline void __nanosleep(unsigned) {}
 [[noreturn]] static inline void __trap() { __builtin_trap(); }
 template <class T> static inline T __ldg(const T *address) { return *address; }

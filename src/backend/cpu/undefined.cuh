@@ -9,7 +9,9 @@ namespace ww {
 
 // As the compilers lay them out.
 struct checked_type {
-    unsigned short kind, float_bits;
+    unsigned short kind;
+    // A float's bits. For an integer, twice their logarithm, and 1 more if it is signed.
+    unsigned short format;
     char quoted_name[1];
 };
 struct checked_operation {
@@ -57,7 +59,7 @@ extern "C" WW_UNSEEN __attribute__((used)) void __ubsan_handle_float_cast_overfl
         float single;
         double wide;
     } given = {bits};
-    unsigned float_bits = conversion->first->float_bits;
+    unsigned float_bits = conversion->first->format;
     double value = float_bits <= 32   ? given.single
                    : float_bits == 64 ? given.wide
                                       : double(*static_cast<long double *>(bits));

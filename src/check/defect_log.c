@@ -1,5 +1,5 @@
 /* Gathering defects that differ only in their thread. */
-#include "check/board.h"
+#include "check/defect_log.h"
 
 #include <pthread.h>
 
@@ -7,7 +7,7 @@ static bool are_alike(const defect *first, const defect *second)
 {
     return first->first.code == second->first.code && first->kind == second->kind &&
            first->second.code == second->second.code && first->launch == second->launch &&
-           first->first.access == second->first.access &&
+           first->first.kind == second->first.kind &&
            string_equal(first->array.name, second->array.name);
 }
 
@@ -17,6 +17,7 @@ void defect_merge(defect *known, const defect *found)
     if (found->block < known->block)
         *known = *found;
     known->count = first.count + found->count;
+    known->follows_unset_read = first.follows_unset_read && found->follows_unset_read;
     known->sectors = first.sectors + found->sectors;
     known->needed_sectors = first.needed_sectors + found->needed_sectors;
     const defect *lower = found->lowest_offset_bytes < first.lowest_offset_bytes ? found : &first;
@@ -26,26 +27,26 @@ void defect_merge(defect *known, const defect *found)
     known->highest_offset_bytes = higher->highest_offset_bytes;
 }
 
-void board_add(check_board *board, defect *found)
+void defect_log_add(defect_log *log, defect *found)
 {
     found->count = 1;
     found->lowest_offset_bytes = found->offset_bytes;
     found->highest_offset_bytes = found->offset_bytes;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    defect *known = board->defects;
-    defect *end = known + board->defect_count;
+    defect *known = log->defects;
+    defect *end = known + log->defect_count;
     while (known < end && !are_alike(known, found))
         known++;
     /* Half the room is kept for true defects. */
     size_t room = found->kind == DEFECT_TRAFFIC ? MOST_DEFECTS / 2 : MOST_DEFECTS;
     if (known < end) {
         defect_merge(known, found);
-    } else if (board->defect_count < room) {
+    } else if (log->defect_count < room) {
         *known = *found;
-        board->defect_count++;
+        log->defect_count++;
     } else {
-        board->has_more_defects |= found->kind != DEFECT_TRAFFIC;
+        log->has_more_defects |= found->kind != DEFECT_TRAFFIC;
     }
     pthread_mutex_unlock(&lock);
 }

@@ -1,0 +1,57 @@
+/* Who last wrote, read and updated each part of an array. An access is kept in cells of 1, 2 or 4
+ * bytes, the widest that it fills. Each width and use has a plane of stamps, which takes memory
+ * only where it is written. */
+#ifndef CHECK_ACCESS_HISTORY_H
+#define CHECK_ACCESS_HISTORY_H
+
+#include "check/ordering.h"
+
+#include <stdatomic.h>
+
+/* Two readers are enough: a writer is at most one of them. */
+typedef enum history_use {
+    USE_WRITE,
+    USE_READ,
+    USE_SECOND_READ,
+    USE_ATOMIC,
+    USE_SECOND_ATOMIC,
+    USE_COUNT
+} history_use;
+
+/* A width is the logarithm of a cell's bytes. */
+enum { WIDEST_CELL = 2, HISTORY_PLANES = (WIDEST_CELL + 1) * USE_COUNT };
+
+typedef _Atomic stamp history_cell;
+
+/* Zeroed but for `size_bytes` is empty. The process's end frees it. */
+typedef struct access_history {
+    size_t size_bytes;
+    _Atomic unsigned used_planes; /* a bit for each */
+    history_cell *_Atomic planes[HISTORY_PLANES];
+} access_history;
+
+static inline unsigned history_width(size_t offset_bytes, size_t size_bytes)
+{
+    return (unsigned)__builtin_ctzl(offset_bytes | size_bytes | 1U << WIDEST_CELL);
+}
+
+static inline unsigned history_plane_number(unsigned width, history_use use)
+{
+    return width * USE_COUNT + use;
+}
+
+/* The bits of a use's planes. */
+#define HISTORY_PLANES_OF(use) ((1U | 1U << USE_COUNT | 1U << 2 * USE_COUNT) << (use))
+
+history_cell *history_add_plane(access_history *history, unsigned number);
+
+/* NULL if there is no memory for it. Any thread may call this. */
+static inline history_cell *history_plane(access_history *history, unsigned width, history_use use)
+{
+    unsigned number = history_plane_number(width, use);
+    if (history->used_planes >> number & 1)
+        return history->planes[number];
+    return history_add_plane(history, number);
+}
+
+#endif

@@ -1,0 +1,148 @@
+/* What the command and the checker's process share. The checker writes each defect here as it finds
+ * it, so none is lost if the kernel then brings that process down. */
+#ifndef CHECK_DEFECT_LOG_H
+#define CHECK_DEFECT_LOG_H
+
+#include "backend/cpu/launch_abi.h"
+#include "job/job.h"
+
+enum { MOST_DEFECTS = 512, REPLAY_FILLS = 3 };
+
+typedef enum defect_kind {
+    DEFECT_OUT_OF_BOUNDS,
+    DEFECT_BAD_SUBSCRIPT, /* of a local array, or of one row of any declared array */
+    DEFECT_LOCAL_OVERRUN, /* through a pointer */
+    DEFECT_MISALIGNED,
+
+    DEFECT_SHARED_RACE,
+    DEFECT_GLOBAL_RACE,
+    DEFECT_SHARED_LANE_RACE, /* these two are within a warp, in code that is written for lock step
+                              */
+    DEFECT_GLOBAL_LANE_RACE,
+    DEFECT_UNWRITTEN,
+    DEFECT_UNSET_LOCAL_READ, /* until a replay shows whether the value is used */
+    DEFECT_UNSET_LOCAL_USED,
+    DEFECT_SPLIT_BARRIER,
+    DEFECT_SKIPPED_BARRIER,
+    DEFECT_EARLY_RETURN,
+    DEFECT_DEADLOCK,
+    DEFECT_BAD_MASK,
+    DEFECT_EXITED_LANE,
+
+    /* These are only observations. */
+    DEFECT_UNSET_LOCAL_UNUSED,
+    DEFECT_FIRST_GUESS, /* a read that a comparing atomic then repeats */
+    DEFECT_TRAFFIC      /* the sectors that one access to global memory touches */
+} defect_kind;
+
+static inline bool defect_is_stray_access(defect_kind kind)
+{
+    return kind <= DEFECT_MISALIGNED;
+}
+
+typedef enum memory_space {
+    SPACE_NONE,
+    SPACE_GLOBAL,
+    SPACE_VARIABLE,
+    SPACE_STATIC_SHARED,
+    SPACE_DYNAMIC_SHARED,
+    SPACE_LOCAL,
+    SPACE_COUNT
+} memory_space;
+
+static inline bool space_is_shared(memory_space space)
+{
+    return space == SPACE_STATIC_SHARED || space == SPACE_DYNAMIC_SHARED;
+}
+
+/* An array, as the kernel sees it. */
+typedef struct region {
+    char name[PARAMETER_NAME_BYTES];
+    memory_space space;
+    uintptr_t start; /* for shared memory, from the start of a host thread's own */
+    size_t size_bytes;
+    size_t item_bytes; /* 0 if unknown */
+} region;
+
+/* One thread's part in a defect. `code` is an offset in the kernel's image. */
+typedef struct thread_access {
+    uint32_t code;
+    uint16_t thread;
+    uint8_t kind; /* a cpu_access */
+    bool is_volatile;
+} thread_access;
+
+/* All occurrences at the same code and array. The example is the one in the lowest block. */
+typedef struct defect {
+    defect_kind kind;
+    size_t launch;
+    uint64_t step; /* the launch's number among all that the job makes, from 1 */
+    region array;  /* of a bad subscript, the one dimension: an item is a byte */
+    uint64_t count;
+    uint64_t block;
+    uint64_t other_block; /* of a race */
+    thread_access first;
+    thread_access second;
+    int64_t offset_bytes;
+    size_t access_bytes;
+    int64_t lowest_offset_bytes;
+    int64_t highest_offset_bytes;
+    uint64_t sectors; /* these two are sums, for traffic */
+    uint64_t needed_sectors;
+    unsigned mask;
+    bool is_of_row;
+    bool follows_unset_read; /* in its block, each time */
+} defect;
+
+static inline bool defect_is_race(const defect *found)
+{
+    return found->kind >= DEFECT_SHARED_RACE && found->kind <= DEFECT_GLOBAL_LANE_RACE;
+}
+
+typedef struct check_limits {
+    bool is_quick; /* only a few blocks */
+    double budget_s;
+    double timeout_s; /* until which the first blocks may run on; 0 to stop them with the budget */
+} check_limits;
+
+/* The blocks that read an unset variable, run again with several values in it. */
+typedef struct replay {
+    uint64_t step; /* 0 for an ordinary check */
+    uint64_t block;
+    uint32_t declaration;
+
+    uint64_t blocks_run; /* with the first value, until the variable was read; 0 if it never was */
+    size_t fills_finished;
+    uint64_t digests[REPLAY_FILLS]; /* of all that the blocks wrote */
+} replay;
+
+typedef struct defect_log {
+    job_layout layout;
+    kernel_signature signatures[MOST_LAUNCHES];
+    size_t image_bytes[MOST_LAUNCHES]; /* the images follow the log, one after another */
+    check_limits limits;
+    replay replayed;
+
+    uint64_t steps_begun;
+    _Atomic uint64_t blocks_checked;
+    uint64_t blocks_begun; /* in all the launches that were begun */
+    _Atomic bool has_timed_out;
+    _Atomic bool has_stopped_thread;
+    _Atomic bool lacks_race_memory;
+    bool uses_heap;
+    /* The first operation whose result may differ on a GPU, and whether a defect followed it. */
+    char undefined[UNDEFINED_BYTES];
+    _Atomic bool has_doubtful_defect;
+    ww_status status;
+    char message[1024];
+    size_t defect_count;
+    bool has_more_defects;
+    defect defects[MOST_DEFECTS];
+} defect_log;
+
+void defect_merge(defect *known, const defect *found);
+
+/* Adds one occurrence. Any thread may call this. */
+void defect_log_add(defect_log *log, defect *found);
+
+#endif

@@ -1,0 +1,51 @@
+/* Each access against its array's bounds and its own alignment. */
+#include "check/observers/observers.h"
+
+static bool is_aligned(const watcher *watch, const memory_event *event)
+{
+    uintptr_t position = event->array->start + event->offset_bytes;
+    if (event->may_be_unaligned || (position & (event->size_bytes - 1)) == 0)
+        return true;
+    /* A struct of two doubles is one access too, but needs only their alignment. */
+    size_t item_bytes = event->array->item_bytes;
+    return watch->launch->log->signatures[watch->launch->index].members.has_structs &&
+           (item_bytes == 0 || item_bytes >= sizeof(double)) && position % sizeof(double) == 0;
+}
+
+/* Whether the host survives a stray access, and nothing of value is overwritten. */
+static bool make_harmless(const memory_event *event)
+{
+    const region *array = event->array;
+    uintptr_t position = array->start + event->offset_bytes;
+    if (array->space == SPACE_VARIABLE || array->space == SPACE_NONE)
+        return false;
+    if (event->size_bytes < HARMLESS_BYTES && region_distance(array, position) < HARMLESS_BYTES)
+        return true;
+    return array->space == SPACE_GLOBAL && global_memory_open(position, event->size_bytes);
+}
+
+static __attribute__((noinline)) void report(watcher *watch, const memory_event *event,
+                                             bool is_inside)
+{
+    watcher_report(watch, (defect){is_inside ? DEFECT_MISALIGNED : DEFECT_OUT_OF_BOUNDS,
+                                   .array = *event->array, .first = event->access,
+                                   .offset_bytes = (int64_t)event->offset_bytes,
+                                   .access_bytes = event->size_bytes});
+    if (!is_aligned(watch, event) || !make_harmless(event))
+        watcher_stop_thread(watch);
+}
+
+static bool on_access(watcher *watch, void *state, const memory_event *event)
+{
+    (void)state;
+    size_t array_bytes = event->array->size_bytes;
+    bool is_inside = event->offset_bytes <= array_bytes &&
+                     event->size_bytes <= array_bytes - event->offset_bytes;
+    if (is_inside && is_aligned(watch, event))
+        return true;
+    report(watch, event, is_inside);
+    return false;
+}
+
+const observer bounds_observer = {.spaces = 1U << SPACE_NONE | DEVICE_SPACES | SHARED_SPACES,
+                                  .access = on_access};

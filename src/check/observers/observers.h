@@ -1,0 +1,19 @@
+/* The engine's observers, each of which is one file of this folder. */
+#ifndef CHECK_OBSERVERS_OBSERVERS_H
+#define CHECK_OBSERVERS_OBSERVERS_H
+
+#include "check/watcher.h"
+
+/* What an unset local variable is filled with: a huge negative number in every type. */
+enum { UNSET_FILL = 0xfe };
+
+extern const observer barriers_observer;
+extern const observer bounds_observer;
+extern const observer races_observer;
+extern const observer subscripts_observer;
+extern const observer traffic_observer;
+extern const observer unset_locals_observer;
+extern const observer unwritten_shared_observer;
+extern const observer write_digest_observer;
+
+#endif

@@ -1,0 +1,85 @@
+/* Reads of a local variable that nothing has set. Its declaration fills it with a pattern, and a
+ * read that finds only that is logged. A replay then shows whether the value matters. */
+#include "check/observers/observers.h"
+
+#include <string.h>
+
+enum { VARIABLES_IN_A_THREAD = 32 };
+
+typedef struct thread_variables {
+    size_t count;
+    local_variable variables[VARIABLES_IN_A_THREAD];
+} thread_variables;
+
+/* Each thread has the same stack in every block, so what it declared is never forgotten. */
+typedef struct declared_locals {
+    uint64_t step;
+    thread_variables threads[MOST_THREADS];
+} declared_locals;
+
+static void begin_block(watcher *watch, void *state)
+{
+    declared_locals *locals = state;
+    for (size_t i = 0; locals->step != watch->launch->step && i < MOST_THREADS; i++)
+        if (locals->threads[i].count > 0)
+            locals->threads[i].count = 0;
+    locals->step = watch->launch->step;
+}
+
+static bool holds(const local_variable *declared, const unsigned char *address)
+{
+    return (uintptr_t)address - (uintptr_t)declared->address < declared->size_bytes;
+}
+
+/* In a replay, the other variables are zero, which does the least harm. */
+static unsigned char fill_of(const watched_launch *launch, const local_variable *declared)
+{
+    const replay *replayed = &launch->log->replayed;
+    if (replayed->step != launch->step)
+        return UNSET_FILL;
+    return declared->declaration == replayed->declaration ? launch->unset_fill : 0;
+}
+
+/* A variable replaces those that lay where it does. */
+static void on_declare(watcher *watch, void *state, unsigned thread, local_variable declared)
+{
+    memset(declared.address, fill_of(watch->launch, &declared), declared.size_bytes);
+    thread_variables *own = &((declared_locals *)state)->threads[thread];
+    size_t kept = 0;
+    for (const local_variable *old = own->variables; old < own->variables + own->count; old++)
+        if (!holds(old, declared.address) && !holds(&declared, old->address))
+            own->variables[kept++] = *old;
+    kept = smaller(kept, VARIABLES_IN_A_THREAD - 1);
+    own->variables[kept] = declared;
+    own->count = kept + 1;
+}
+
+static bool on_access(watcher *watch, void *state, const memory_event *event)
+{
+    if (event->access.kind == CPU_WRITE)
+        return true;
+    for (size_t i = 0; i < event->size_bytes; i++)
+        if (event->address[i] != UNSET_FILL)
+            return true;
+    const thread_variables *own = &((declared_locals *)state)->threads[event->access.thread];
+    for (const local_variable *each = own->variables; each < own->variables + own->count; each++) {
+        if (!holds(each, event->address))
+            continue;
+        defect found = {DEFECT_UNSET_LOCAL_READ,
+                        .array = {.space = SPACE_LOCAL, .size_bytes = each->size_bytes},
+                        .first = event->access,
+                        .second.code = each->declaration,
+                        .offset_bytes = event->address - each->address,
+                        .access_bytes = event->size_bytes};
+        FORMAT(found.array.name, "%s", each->name);
+        watcher_report(watch, found);
+        watch->has_unset_read = true;
+    }
+    return true;
+}
+
+const observer unset_locals_observer = {.state_bytes = sizeof(declared_locals),
+                                        .spaces = 1U << SPACE_LOCAL,
+                                        .begin_block = begin_block,
+                                        .access = on_access,
+                                        .declare = on_declare};

@@ -1,0 +1,87 @@
+/* Which accesses of a block must come before which: by a thread's own order, by barriers and by
+ * warp operations. Each host thread has a clock that ticks at each of those. */
+#ifndef CHECK_ORDERING_H
+#define CHECK_ORDERING_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MOST_THREADS = 1024, LANES_IN_WARP = 32, MOST_WARPS = MOST_THREADS / LANES_IN_WARP };
+
+/* When an access was made, and by whom. The lowest bits are its keeper's. 0 is before all. */
+typedef uint64_t stamp;
+
+enum { STAMP_FREE_BITS = 13, STAMP_WORKER_SHIFT = 23, STAMP_TIME_SHIFT = 33 };
+
+static inline uint32_t stamp_time(stamp made)
+{
+    return (uint32_t)(made >> STAMP_TIME_SHIFT);
+}
+
+static inline unsigned stamp_worker(stamp made)
+{
+    return (made >> STAMP_WORKER_SHIFT) % (1U << (STAMP_TIME_SHIFT - STAMP_WORKER_SHIFT));
+}
+
+static inline unsigned stamp_thread(stamp made)
+{
+    return (made >> STAMP_FREE_BITS) % MOST_THREADS;
+}
+
+typedef struct fence_order fence_order;
+
+/* One host thread's, which runs one block at a time. */
+typedef struct ordering {
+    unsigned worker;
+    uint32_t now;
+    uint32_t launch_start;
+    uint32_t block_start;
+    uint32_t last_barrier;
+    uint32_t last_join[MOST_WARPS];      /* of any of the warp's lanes */
+    uint32_t last_full_join[MOST_WARPS]; /* of all of them */
+    /* Until when each lane knows what each other lane of its warp did. */
+    uint32_t known[MOST_WARPS][LANES_IN_WARP][LANES_IN_WARP];
+    fence_order *fences;
+} ordering;
+
+static inline stamp ordering_stamp(const ordering *order, unsigned thread)
+{
+    return (stamp)order->now << STAMP_TIME_SHIFT | (stamp)order->worker << STAMP_WORKER_SHIFT |
+           (stamp)thread << STAMP_FREE_BITS;
+}
+
+static inline bool ordering_is_of_block(const ordering *order, stamp made)
+{
+    return stamp_worker(made) == order->worker && stamp_time(made) >= order->block_start;
+}
+
+/* Whether an access of this launch comes before the thread's next one, with no help from fences. */
+static inline bool ordering_precedes_in_block(const ordering *order, stamp earlier, unsigned thread)
+{
+    if (!ordering_is_of_block(order, earlier))
+        return false;
+    unsigned other = stamp_thread(earlier);
+    uint32_t time = stamp_time(earlier);
+    if (time < order->last_barrier || other == thread)
+        return true;
+    unsigned warp = thread / LANES_IN_WARP;
+    return other / LANES_IN_WARP == warp &&
+           (time < order->last_full_join[warp] ||
+            time < order->known[warp][thread % LANES_IN_WARP][other % LANES_IN_WARP]);
+}
+
+/* One for each host thread. The process's end frees them. */
+ww_status orderings_create(size_t count, ordering **orders);
+void orderings_begin_launch(ordering *orders, size_t count);
+
+/* Whether the clock is near its end, which takes minutes at the least. */
+bool ordering_is_spent(const ordering *order);
+
+void ordering_begin_block(ordering *order, uint64_t block);
+void ordering_pass_barrier(ordering *order);
+void ordering_join_lanes(ordering *order, unsigned warp, unsigned lanes);
+
+#endif

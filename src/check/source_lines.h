@@ -1,0 +1,15 @@
+/* From offsets in a checked image to lines of the user's files. */
+#ifndef CHECK_SOURCE_LINES_H
+#define CHECK_SOURCE_LINES_H
+
+#include "source/signature.h"
+
+typedef struct code_place {
+    char file[NAME_BYTES]; /* without its folder */
+    int line;              /* 0 if unknown */
+} code_place;
+
+/* The user's own line for each offset. It needs addr2line. */
+void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);
+
+#endif
