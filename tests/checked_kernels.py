@@ -26,7 +26,7 @@ def read_cases(file):
                 Case(kernel[1], [FOLDER / file, "-k", kernel[1], *extra], None, None, None)
             )
             extra = []
-        elif planted := re.search(r"; // (\S+) ?(\w+)?$", line):
+        elif planted := re.search(r"[;)] // (\S+) ?(\w+)?$", line):
             cases[-1] = cases[-1]._replace(rule=planted[1], array=planted[2], line=number)
     return cases
 

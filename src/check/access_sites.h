@@ -18,21 +18,20 @@ static inline unsigned access_site_number(access_sites *sites, thread_access acc
     enum { MOST_TRIES = 64 };
     uint32_t key = access.code << 1 | access.is_volatile;
     for (unsigned tries = 0; tries < MOST_TRIES; tries++) {
-        unsigned number = (access.code + tries) % MOST_ACCESS_SITES;
-        uint32_t held = atomic_load_explicit(&sites->keys[number], memory_order_acquire);
-        if (held == 0 && number > 0 &&
-            atomic_compare_exchange_strong(&sites->keys[number], &held, key))
-            return number;
+        unsigned site = (access.code + tries) % MOST_ACCESS_SITES;
+        uint32_t held = atomic_load_explicit(&sites->keys[site], memory_order_acquire);
+        if (held == 0 && site > 0 && atomic_compare_exchange_strong(&sites->keys[site], &held, key))
+            return site;
         if (held == key)
-            return number;
+            return site;
     }
     return 0;
 }
 
 /* Its `thread` and `kind` are left for the caller. */
-static inline thread_access access_at_site(const access_sites *sites, unsigned number)
+static inline thread_access access_at_site(const access_sites *sites, unsigned site)
 {
-    uint32_t key = sites->keys[number];
+    uint32_t key = sites->keys[site];
     return (thread_access){.code = key >> 1, .is_volatile = key & 1};
 }
 

@@ -35,6 +35,13 @@ static bool is_guess(const defect_log *log, size_t launch, thread_access read, t
            has_defect(log, DEFECT_FIRST_GUESS, launch, read.code);
 }
 
+/* Two writes race only if their values differ, as those from unwritten shared memory do. */
+static bool may_follow_unwritten(const defect_log *log, const defect *found)
+{
+    return found->kind == DEFECT_GLOBAL_RACE && found->first.kind == CPU_WRITE &&
+           found->second.kind == CPU_WRITE && has_defect(log, DEFECT_UNWRITTEN, 0, 0);
+}
+
 /* What follows from a value that was never set is that bug again. */
 static bool is_worth_telling(const defect_log *log, const defect *found, bool with_advice)
 {
@@ -43,6 +50,8 @@ static bool is_worth_telling(const defect_log *log, const defect *found, bool wi
     if (found->kind == DEFECT_UNSET_LOCAL_USED || found->kind == DEFECT_UNSET_LOCAL_READ)
         return true;
     if (found->follows_unset_read && has_defect(log, DEFECT_UNSET_LOCAL_USED, 0, 0))
+        return false;
+    if (may_follow_unwritten(log, found))
         return false;
     if (found->kind == DEFECT_TRAFFIC)
         return with_advice && is_worth_advice(found);

@@ -1,6 +1,7 @@
 /* What a build for the checker adds to the kernel's text. */
 #include "backend/cpu/checked_locals.h"
 #include "backend/cpu/cpu_backend.h"
+#include "source/file_names.h"
 
 static bool declares_variable(const token *word)
 {

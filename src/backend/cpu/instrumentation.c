@@ -20,8 +20,12 @@ void instrumentation_add_arguments(const host_compiler *compiler, bool is_checke
     static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
                                          "-fno-optimize-sibling-calls", NULL};
     static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
-    static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
-                                              "-Wl,--sort-section=alignment", NULL};
+    static const char *const for_checker[] = {"-gdwarf-4",
+                                              "-g1",
+                                              "-fdata-sections",
+                                              "-fno-delete-null-pointer-checks",
+                                              "-Wl,--sort-section=alignment",
+                                              NULL};
     static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
                                           "-fno-aggressive-loop-optimizations",
                                           "--param=tsan-instrument-func-entry-exit=0", NULL};

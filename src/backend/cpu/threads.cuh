@@ -142,6 +142,8 @@ WW_UNSEEN static T update(T *address, Change change)
     uint3 own = threadIdx;
     launch->services.access(host, address, sizeof(T) | Traits, CPU_ATOMIC, WW_FRAME);
     threadIdx = own;
+    // The hooks within `change` would let other threads run.
+    is_in_thread = false;
 #endif
     T old, changed;
     __atomic_load(address, &old, __ATOMIC_RELAXED);
@@ -149,6 +151,9 @@ WW_UNSEEN static T update(T *address, Change change)
         changed = change(old);
     while (!__atomic_compare_exchange(address, &old, &changed, true, __ATOMIC_ACQ_REL,
                                       __ATOMIC_ACQUIRE));
+#ifdef WW_INSTRUMENTED
+    is_in_thread = true;
+#endif
     let_others_run(__builtin_memcmp(&old, &changed, sizeof old) != 0);
     return old;
 }

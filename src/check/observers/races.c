@@ -259,14 +259,14 @@ static inline void record(const judged_access *judged, history_use use)
 }
 
 /* Returns whether it found a rival. For a write, on_access_done() may still excuse that. */
-static inline bool compare_with_plane(const judged_access *judged, unsigned number)
+static inline bool compare_with_plane(const judged_access *judged, unsigned plane_number)
 {
     static const cpu_access kinds[USE_COUNT] = {CPU_WRITE, CPU_READ, CPU_READ, CPU_ATOMIC,
                                                 CPU_ATOMIC};
     const memory_event *event = judged->event;
-    const history_cell *plane = judged->history->planes[number];
-    unsigned width = number / USE_COUNT;
-    cpu_access kind = kinds[number % USE_COUNT];
+    const history_cell *plane = judged->history->planes[plane_number];
+    unsigned width = plane_number / USE_COUNT;
+    cpu_access kind = kinds[plane_number % USE_COUNT];
     size_t step = (size_t)1 << (width < judged->width ? width : judged->width);
     for (size_t offset = event->offset_bytes; offset < event->offset_bytes + event->size_bytes;
          offset += step) {
@@ -300,11 +300,11 @@ static inline void compare_with_history(const judged_access *judged)
     if (kind == CPU_WRITE)
         planes &= ~(1U << history_plane_number(judged->width, USE_WRITE));
     while (planes) {
-        unsigned number = (unsigned)__builtin_ctz(planes);
+        unsigned plane_number = (unsigned)__builtin_ctz(planes);
         planes &= planes - 1;
         /* One rival of a kind is enough. */
-        if (compare_with_plane(judged, number))
-            planes &= ~(READ_PLANES >> number & 1 ? READ_PLANES : ATOMIC_PLANES);
+        if (compare_with_plane(judged, plane_number))
+            planes &= ~(READ_PLANES >> plane_number & 1 ? READ_PLANES : ATOMIC_PLANES);
     }
 }
 
@@ -330,17 +330,17 @@ static void note_guesses(watcher *watch, recent_accesses *recent, const memory_e
 static access_history *history_of(const watcher *watch, race_state *state,
                                   const memory_event *event)
 {
-    size_t number = event->array_number;
+    size_t array = event->array_number;
     if (space_is_shared(event->array->space))
-        return &state->shared.items[number];
+        return &state->shared.items[array];
     if (event->array->space == SPACE_VARIABLE)
-        return &common.variables[watch->launch->index][number];
-    if (common.is_written[number])
-        return &common.arrays[number];
+        return &common.variables[watch->launch->index][array];
+    if (common.is_written[array])
+        return &common.arrays[array];
     if (event->access.kind == CPU_READ)
         return NULL;
-    common.is_written[number] = true;
-    return &common.arrays[number];
+    common.is_written[array] = true;
+    return &common.arrays[array];
 }
 
 static bool on_access(watcher *watch, void *own_state, const memory_event *event)

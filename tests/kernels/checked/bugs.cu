@@ -163,7 +163,7 @@ __global__ void a_barrier_in_each_branch(float *out)
 __global__ void barrier_in_an_uneven_loop(float *out)
 {
     for (int i = threadIdx.x; i < 100; i += blockDim.x) {
-        out[i] += 1;
+        out[i] = 1;
         __syncthreads(); // barrier-divergence
     }
 }
