@@ -40,7 +40,7 @@ WW_API ww_status ww_array_wrap(ww_device *device, ww_type type, size_t count, vo
 typedef enum ww_transfer {
     WW_TRANSFER_AUTO = 0, /* copied in, and back if the code may write it */
     WW_TRANSFER_IN = 1,   /* copied in; the host's memory is never changed */
-    WW_TRANSFER_OUT = 2,  /* copied back; a kernel finds poison, such as NaN, there */
+    WW_TRANSFER_OUT = 2,  /* copied back; it starts from poison, such as NaN */
     WW_TRANSFER_BOTH = 3,
     WW_TRANSFER_CONST = 4 /* copied in; code that may write it is refused */
 } ww_transfer;

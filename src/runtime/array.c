@@ -48,6 +48,15 @@ void ww_array_protect(ww_array *array)
     array->transfer = WW_TRANSFER_CONST;
 }
 
+bool arrays_overlap(const ww_array *first, const ww_array *second)
+{
+    uintptr_t first_start = (uintptr_t)first->pointer;
+    uintptr_t second_start = (uintptr_t)second->pointer;
+    return first->count > 0 && second->count > 0 &&
+           first_start < second_start + array_bytes(second) &&
+           second_start < first_start + array_bytes(first);
+}
+
 ww_status array_check_change(const ww_array *array, const char *verb)
 {
     if (array_is_input_only(array))

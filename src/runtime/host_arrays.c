@@ -101,11 +101,14 @@ static ww_status take_room(ww_device *device, mapped_room *room, size_t size_byt
 
 static bool is_usable_in_place(const transfer *work, run uses)
 {
-    for (const host_use *use = uses.first; use < uses.end; use++)
+    bool needs_no_copy = work->device->info.is_host && !work->visit->is_guarded;
+    for (const host_use *use = uses.first; use < uses.end; use++) {
         if (start_of(use) % parameter_pointee_alignment(use->wanted) != 0 ||
             may_be_written(use) != is_copied_back(use))
             return false;
-    return (work->device->info.is_host && !work->visit->is_guarded) ||
+        needs_no_copy &= use->array->transfer != WW_TRANSFER_OUT;
+    }
+    return needs_no_copy ||
            host_memory_is_pinned(work->device, uses.first->array->pointer, uses.size_bytes);
 }
 
@@ -202,9 +205,8 @@ static ww_status copy_back(ww_device *device, const host_use *use)
 static ww_status bring_in_run(transfer *work, run uses, unsigned char *packed)
 {
     ww_device *device = work->device;
-    bool is_guarded = work->visit->is_guarded;
     char *start;
-    WW_TRY(is_guarded && device->backend->allocate_fenced
+    WW_TRY(work->visit->is_guarded && device->backend->allocate_fenced
                ? place_between_fences(work, uses, &start)
                : place_without_fences(work, uses, &start));
     for (size_t side = 0; side < COUNT_OF(uses.first->guards); side++)
@@ -214,7 +216,7 @@ static ww_status bring_in_run(transfer *work, run uses, unsigned char *packed)
     for (host_use *use = uses.first; use < uses.end; use++) {
         use->stand_in = start + (start_of(use) - start_of(uses.first));
         memcpy(packed + use->wanted->offset_bytes, &use->stand_in, sizeof use->stand_in);
-        if (is_guarded && use->array->transfer == WW_TRANSFER_OUT)
+        if (use->array->transfer == WW_TRANSFER_OUT)
             WW_TRY(poison(device, use));
     }
     for (const host_use *use = uses.first; use < uses.end; use++)

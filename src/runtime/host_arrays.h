@@ -24,7 +24,7 @@ typedef struct host_visit {
 } host_visit;
 
 /* A visit is guarded unless the code is known to keep to its arrays. Then even the CPU works on
- * copies, an overrun fails the launch, and a WW_TRANSFER_OUT array starts from poison. */
+ * copies, and an overrun fails the launch. */
 void host_visit_begin(host_visit *visit, bool is_guarded);
 
 /* Refuses a use that the array's ww_transfer forbids, wherever it lies. `name` is for messages. */

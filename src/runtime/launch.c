@@ -99,6 +99,18 @@ static void note_duration(ww_kernel *kernel, int64_t elapsed_ns)
     }
 }
 
+/* On the CPU one memory can be given as a host array and as a device's. A copy would part them. */
+static bool is_also_on_device(const ww_kernel *kernel, const ww_argument *arguments,
+                              const ww_array *array)
+{
+    for (size_t i = 0; kernel->device->info.is_host && i < kernel->signature.parameter_count; i++) {
+        const ww_array *other = argument_array(arguments[i]);
+        if (other && !other->is_on_host && arrays_overlap(array, other))
+            return true;
+    }
+    return false;
+}
+
 __attribute__((noinline)) static ww_status
 launch_with_host_arrays(ww_kernel *kernel, const ww_argument *arguments, const launch_shape *shape,
                         unsigned char *packed, const ww_stream *stream)
@@ -112,7 +124,7 @@ launch_with_host_arrays(ww_kernel *kernel, const ww_argument *arguments, const l
         const parameter *wanted = &signature->parameters[i];
         const ww_array *array = argument_array(arguments[i]);
         bool may_be_mapped = is_brief && (wanted->is_const || !signature->traits.uses_atomics);
-        if (array)
+        if (array && !is_also_on_device(kernel, arguments, array))
             host_visit_add(&visit, array, wanted, may_be_mapped);
     }
     int64_t start_ns = ww_host_time_ns();

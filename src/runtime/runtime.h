@@ -46,6 +46,8 @@ static inline size_t array_bytes(const ww_array *array)
     return array->count * element_info(array->type)->size_bytes;
 }
 
+bool arrays_overlap(const ww_array *first, const ww_array *second);
+
 static inline bool array_is_input_only(const ww_array *array)
 {
     return array->transfer == WW_TRANSFER_IN || array->transfer == WW_TRANSFER_CONST;

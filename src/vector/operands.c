@@ -72,15 +72,6 @@ ww_status call_read(ww_device *device, const char *code, const ww_operand *opera
     return WW_OK;
 }
 
-bool arrays_overlap(const ww_array *first, const ww_array *second)
-{
-    uintptr_t first_start = (uintptr_t)first->pointer;
-    uintptr_t second_start = (uintptr_t)second->pointer;
-    return first->count > 0 && second->count > 0 &&
-           first_start < second_start + array_bytes(second) &&
-           second_start < first_start + array_bytes(first);
-}
-
 /* A thread loads all of its elements before it stores any, so only an exact match is safe. */
 static ww_status check_output(const vector_call *call, const code_traits *traits, size_t index)
 {

@@ -70,7 +70,6 @@ ww_status call_read(ww_device *device, const char *code, const ww_operand *opera
 ww_status launch_prepare(const vector_call *call, vector_launch *launch);
 void launch_set(vector_launch *launch, size_t index, const void *value);
 ww_status launch_finish(vector_launch *launch, size_t block_count);
-bool arrays_overlap(const ww_array *first, const ww_array *second);
 
 static inline const parameter *program_result(const vector_program *program)
 {

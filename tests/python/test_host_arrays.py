@@ -166,6 +166,19 @@ def test_an_input_that_overlaps_an_output_keeps_its_values(shifted):
     assert y.tolist() == [4, 5, 6, 7, 4, 5, 6, 7, 8]
 
 
+def test_a_map_that_leaves_out_elements_of_an_output_shows_it(device):
+    x, y = np.array([1, -1], "f4"), np.zeros(2, "f4")
+    ww.map("if (x > 0) y = x;", x=x, y=ww.Out(y))
+    assert y[0] == 1 and np.isnan(y[1])
+
+
+def test_memory_that_is_also_given_as_a_cpu_array_stays_one():
+    source = "__global__ void k(int *a, int *b) { a[0] = 1; b[1] = b[0] + 1; }"
+    x = np.zeros(2, "i4")
+    ww.Kernel(source, device="cpu")(x, ww.from_dlpack(x), grid=1, block=1)
+    assert x.tolist() == [1, 2]
+
+
 def test_a_gpus_copies_are_guarded_too(nvrtc, tmp_path):
     script = """
     aim = ctypes.CDLL("libcuda.so.1").mock_aim
