@@ -19,11 +19,21 @@ static void write_coverage(page *sheet, const json_t *coverage)
     page_print(sheet, STYLE_PLAIN, "; --max-time or a smaller -n gives more\n");
 }
 
+static void write_unseen(page *sheet, const json_t *unseen)
+{
+    page_label(sheet, "not seen");
+    for (size_t i = 0; i < json_array_size(unseen); i++)
+        page_print(sheet, STYLE_PLAIN, "%s%s", i > 0 ? "; " : "",
+                   json_string_value(json_array_get(unseen, i)));
+    page_print(sheet, STYLE_PLAIN, "\n");
+}
+
 void page_check_result(page *sheet, const json_t *result)
 {
     page_heading(sheet, result);
     page_job(sheet, result);
-    write_coverage(sheet, result_at(result, "coverage"));
+    if (result_at(result, "coverage"))
+        write_coverage(sheet, result_at(result, "coverage"));
     const json_t *findings = result_at(result, "findings");
     size_t bugs = 0;
     for (size_t i = 0; i < json_array_size(findings); i++)
@@ -33,5 +43,7 @@ void page_check_result(page *sheet, const json_t *result)
         page_print(sheet, STYLE_BAD, "%zu bug%s\n", bugs, bugs == 1 ? "" : "s");
     else
         page_print(sheet, STYLE_GOOD, "no bug found, with these inputs and this launch\n");
+    if (bugs == 0 && result_at(result, "coverage.unseen"))
+        write_unseen(sheet, result_at(result, "coverage.unseen"));
     page_findings(sheet, result);
 }

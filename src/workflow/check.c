@@ -4,6 +4,19 @@
 
 static const double default_budget_s = 10;
 
+/* What even a check of every block says nothing about. */
+static json_t *list_unseen(const defect_log *log)
+{
+    json_t *unseen = json_pack("[s, s, s]", "its results", "other inputs and launches", "host code");
+    if (log->uses_heap)
+        json_array_append_new(unseen, json_string("memory from malloc"));
+    if (log->lacks_race_memory)
+        json_array_append_new(unseen, json_string("some races"));
+    if (log->has_doubtful_defect)
+        json_array_append_new(unseen, json_string("some indices"));
+    return unseen;
+}
+
 static void describe_coverage(const defect_log *log, json_t *result)
 {
     uint64_t blocks = 0;
@@ -14,6 +27,7 @@ static void describe_coverage(const defect_log *log, json_t *result)
                json_pack("{s:I, s:I, s:I, s:I}", "blocks_checked", (json_int_t)checked, "blocks",
                          (json_int_t)blocks, "launches_begun", (json_int_t)log->steps_begun,
                          "launches", (json_int_t)layout_step_count(&log->layout)));
+    result_set(result_at(result, "coverage"), "unseen", list_unseen(log));
 }
 
 static ww_status check(workbench *bench, const settings *typed, subject *kernel, checker *ran)

@@ -1,7 +1,9 @@
-/* The checker on a job's first and last blocks. */
+/* The checker on a few of a job's blocks. */
 #include "workflow/quick_check.h"
 
 #include "base/thread_pool.h"
+
+#include <string.h>
 
 static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 
@@ -14,6 +16,15 @@ typedef struct building {
     text error; /* a message belongs to the thread that failed */
 } building;
 
+/* Keeps the first line of the thread's error as the reason. */
+static bool refuse_unless(quick_check *quick, ww_status status)
+{
+    const char *error = ww_last_error();
+    if (status != WW_OK)
+        FORMAT(quick->refusal, "%.*s", (int)strcspn(error, "\n"), error);
+    return status == WW_OK;
+}
+
 static bool build_either(void *context, size_t task, size_t thread)
 {
     (void)thread;
@@ -22,49 +33,65 @@ static bool build_either(void *context, size_t task, size_t thread)
         both->status = subject_build(both->kernel, both->device);
         text_add(&both->error, ww_last_error());
     } else {
-        both->quick->is_refused = checker_compile_first(&both->request, both->device->architecture,
-                                                        &both->quick->tool) != WW_OK;
+        refuse_unless(both->quick, checker_compile_first(&both->request, both->device->architecture,
+                                                         &both->quick->tool));
     }
     return true;
 }
 
-static bool is_exempt(const subject *kernel)
+/* The result's `check` reports --no-check already. */
+static bool is_wanted(quick_check *quick, const subject *kernel)
 {
-    return kernel->is_compiled || settings_find(&kernel->words, OPTION_NO_CHECK);
+    bool is_declined = settings_find(&kernel->words, OPTION_NO_CHECK) != NULL;
+    FORMAT(quick->refusal, "%s",
+           kernel->is_compiled && !is_declined ? "the checker needs a kernel's source" : "");
+    return !is_declined && !kernel->is_compiled;
 }
 
 static bool build_checker(quick_check *quick, const subject *kernel, const device_info *device)
 {
-    return checker_compile(&kernel->request, device->architecture, &kernel->work, &quick->tool) ==
-           WW_OK;
+    return refuse_unless(quick, checker_compile(&kernel->request, device->architecture,
+                                                &kernel->work, &quick->tool));
 }
 
 ww_status quick_check_build(quick_check *quick, subject *kernel, const device_info *device)
 {
     building both = {quick, kernel, device, kernel->request, WW_OK, {0}};
-    quick->is_refused = is_exempt(kernel);
-    parallel_for(quick->is_refused || quick->tool.images[0] ? 1 : 2, build_either, &both);
-    quick->is_built =
-        both.status == WW_OK && !quick->is_refused && build_checker(quick, kernel, device);
+    bool wants_check = is_wanted(quick, kernel);
+    parallel_for(wants_check && !quick->tool.images[0] ? 2 : 1, build_either, &both);
+    quick->is_built = both.status == WW_OK && wants_check && !quick->refusal[0] &&
+                      build_checker(quick, kernel, device);
     if (both.status != WW_OK)
         set_error("%s", text_string(&both.error));
     text_free(&both.error);
     return both.status;
 }
 
-/* A fault or a time-out here is for the real launch to report. */
-static bool run_into(quick_check *quick, const workflow_host *host, const subject *kernel,
-                     bool with_advice, json_t *result)
+/* A fault or a time-out is for the real launch to report. */
+static void note_what_was_left(const defect_log *log, ww_status status, json_t *result)
 {
-    if (!quick->is_built)
-        return false;
-    checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
-    const defect_log *log = quick->tool.log;
-    if (log && log->steps_begun > 0 && log->steps_begun < log->layout.launch_count)
+    const char *error = ww_last_error();
+    if (status != WW_OK && status != WW_ERROR_TIMEOUT)
+        result_note(result, "the check for bugs ended early: %.*s", (int)strcspn(error, "\n"), error);
+    else if (log->blocks_checked == 0)
+        result_note(result, "there was no time to check a whole block for bugs; `warpwatch check` "
+                            "does that");
+    else if (log->steps_begun < log->layout.launch_count && !log->has_stopped_thread)
         result_note(result,
                     "there was no time to check the accesses of %s and any later "
                     "kernel; `warpwatch check` does that",
                     log->signatures[log->steps_begun].name);
+}
+
+static bool run_into(quick_check *quick, const workflow_host *host, const subject *kernel,
+                     bool with_advice, json_t *result)
+{
+    if (quick->refusal[0])
+        result_note(result, "not checked for races, overruns and other bugs: %s", quick->refusal);
+    if (!quick->is_built)
+        return false;
+    ww_status status = checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
+    note_what_was_left(quick->tool.log, status, result);
     bool has_strays =
         checker_add_findings(&quick->tool, &kernel->request.source, with_advice, result);
     checker_free(&quick->tool);
@@ -90,7 +117,7 @@ static bool build_one(void *context, size_t task, size_t thread)
     const several *all = context;
     const subject *kernel = all->kernels[task];
     quick_check *quick = &all->checks[task];
-    quick->is_built = !is_exempt(kernel) && build_checker(quick, kernel, all->device);
+    quick->is_built = is_wanted(quick, kernel) && build_checker(quick, kernel, all->device);
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* The checker on a job's first and last blocks, before the job is timed. It is a courtesy: what the
- * CPU cannot run goes unchecked, with no error. */
+/* The checker on a job's first and last blocks and their neighbours, before the job is timed. What
+ * the CPU cannot run goes unchecked, with a note and no error. */
 #ifndef WORKFLOW_QUICK_CHECK_H
 #define WORKFLOW_QUICK_CHECK_H
 
@@ -9,7 +9,7 @@
 /* Zeroed is empty. */
 typedef struct quick_check {
     checker tool;
-    bool is_refused;
+    char refusal[512]; /* why there is no build; empty if none was wanted */
     bool is_built;
 } quick_check;
 

@@ -17,6 +17,7 @@ typedef struct tuning {
     candidate baseline;       /* the job as given, or else the first configuration that runs */
     bool is_baseline_checked; /* for bugs, which waits until a finalist has one */
     bool has_baseline_bug;
+    bool has_one_without_bug; /* looked for only then */
     verification *check;
     variation varied; /* of a capture */
     sampling_plan plan;

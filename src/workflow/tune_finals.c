@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_FINALISTS = 8, MOST_FINALS = 3 };
+enum { MOST_FINALISTS = 8, MOST_FINALS = 3, MOST_SEARCHED_FOR_NO_BUG = 32 };
 
 static const double finalist_margin = 1.08;
 
@@ -32,8 +32,52 @@ static void choose_finalists(const tuning *state, final *held)
         held->configurations[held->count++] = ranking[i].configuration;
 }
 
-/* A bug of the baseline's is likely to be everyone's, so it is reported once and nobody is struck
- * out. */
+static void free_final(final *held)
+{
+    for (size_t i = 0; i < held->count; i++) {
+        candidate_free(&held->built[i]);
+        timing_release(&held->timings[i]);
+    }
+    free(held);
+}
+
+/* Builds the final's configurations, and gives a report on each. The caller frees those. */
+static ww_status check_for_bugs(tuning *state, final *held, json_t **reports)
+{
+    const subject *kernels[MOST_FINALISTS];
+    tuning_build(state, held->configurations, held->count, held->built);
+    for (size_t i = 0; i < held->count; i++) {
+        candidate *each = &held->built[i];
+        if (each->status != WW_OK)
+            return FAIL(each->status, "%s", text_string(&each->error));
+        WW_TRY(candidate_fill(each, &state->baseline.kernel));
+        kernels[i] = &each->kernel;
+    }
+    return quick_check_several(&state->bench, kernels, held->count, reports);
+}
+
+static ww_status look_for_one_without_bug(tuning *state)
+{
+    size_t count = smaller(state->search.ranking.count, MOST_SEARCHED_FOR_NO_BUG);
+    for (size_t next = 0; next < count && !state->has_one_without_bug;) {
+        final *held = calloc(1, sizeof *held);
+        if (!held)
+            return FAIL_MEMORY();
+        while (next < count && held->count < MOST_FINALISTS)
+            held->configurations[held->count++] = state->search.ranking.items[next++].configuration;
+        json_t *reports[MOST_FINALISTS];
+        ww_status status = check_for_bugs(state, held, reports);
+        for (size_t i = 0; status == WW_OK && i < held->count; i++) {
+            state->has_one_without_bug |= !result_has_failed(reports[i]);
+            json_decref(reports[i]);
+        }
+        free_final(held);
+        WW_TRY(status);
+    }
+    return WW_OK;
+}
+
+/* A bug of the baseline's is reported once. If it is everyone's, nobody is struck out. */
 static ww_status check_baseline(tuning *state)
 {
     json_t *report;
@@ -41,15 +85,18 @@ static ww_status check_baseline(tuning *state)
                                &report));
     state->is_baseline_checked = true;
     state->has_baseline_bug = result_has_failed(report);
-    ww_status status = WW_OK;
+    ww_status status = state->has_baseline_bug ? look_for_one_without_bug(state) : WW_OK;
     if (state->has_baseline_bug) {
-        result_note(report,
-                    "the baseline has a bug, so the configurations that have one too were kept");
+        result_note(report, "the baseline has a bug, %s",
+                    state->has_one_without_bug
+                        ? "and the best is chosen from the configurations without one"
+                        : "so the configurations that have one too were kept");
         json_array_extend(result_at(state->bench.result, "findings"),
                           result_at(report, "findings"));
         result_take_notes(state->bench.result, report);
-        status = tune_store_put_bugs(&state->store, report);
     }
+    if (state->has_baseline_bug && status == WW_OK)
+        status = tune_store_put_bugs(&state->store, report);
     json_decref(report);
     return status;
 }
@@ -59,10 +106,10 @@ static ww_status strike_out(tuning *state, size_t configuration, json_t *error)
     if (!state->is_baseline_checked)
         WW_TRY(check_baseline(state));
     json_t *described = trial_of(state, configuration);
-    if (state->has_baseline_bug) {
+    if (state->has_baseline_bug)
         json_object_set(described, "bug", error);
+    if (state->has_baseline_bug && !state->has_one_without_bug)
         return tune_store_put(&state->store, described);
-    }
     result_set(described, "status", json_string("fault"));
     json_object_set(described, "message", error);
     json_object_del(described, "finalist");
@@ -89,16 +136,8 @@ static ww_status judge_finalist(tuning *state, size_t configuration, const json_
 
 static ww_status check_finalists(tuning *state, final *held)
 {
-    const subject *kernels[MOST_FINALISTS];
-    for (size_t i = 0; i < held->count; i++) {
-        candidate *each = &held->built[i];
-        if (each->status != WW_OK)
-            return FAIL(each->status, "%s", text_string(&each->error));
-        WW_TRY(candidate_fill(each, &state->baseline.kernel));
-        kernels[i] = &each->kernel;
-    }
     json_t *reports[MOST_FINALISTS];
-    WW_TRY(quick_check_several(&state->bench, kernels, held->count, reports));
+    WW_TRY(check_for_bugs(state, held, reports));
     ww_status status = WW_OK;
     for (size_t i = 0; i < held->count; i++) {
         if (status == WW_OK)
@@ -146,7 +185,6 @@ static ww_status hold(tuning *state, final *held, bool is_timed)
     size_t ranked_count = state->search.ranking.count;
     choose_finalists(state, held);
     workbench_progress(&state->bench, "checking the finalists");
-    tuning_build(state, held->configurations, held->count, held->built);
     if (check_finalists(state, held) != WW_OK)
         result_note(state->bench.result, "the finalists could not be checked for bugs: %s",
                     ww_last_error());
@@ -168,11 +206,7 @@ static ww_status hold_one_final(tuning *state, bool is_timed)
     if (!held)
         return FAIL_MEMORY();
     ww_status status = hold(state, held, is_timed);
-    for (size_t i = 0; i < held->count; i++) {
-        candidate_free(&held->built[i]);
-        timing_release(&held->timings[i]);
-    }
-    free(held);
+    free_final(held);
     return status;
 }
 

@@ -231,7 +231,8 @@ static bool are_leaders_clean(json_t *trials)
     sort_trials(trials);
     for (size_t i = 0; i < json_array_size(trials); i++) {
         const json_t *each = json_array_get(trials, i);
-        if (result_at(each, "finalist") && result_at(each, "bug"))
+        bool was_struck_out = string_equal(result_string_at(each, "status"), "fault");
+        if ((result_at(each, "finalist") || was_struck_out) && result_at(each, "bug"))
             return false;
     }
     return result_at(json_array_get(trials, 0), "finalist") != NULL;
