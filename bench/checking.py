@@ -1,5 +1,6 @@
-"""The checker against compute-sanitizer, and the CPU back end against its peers."""
+"""The checker and the CPU back end against their peers."""
 
+import os
 import re
 import statistics
 import subprocess
@@ -8,7 +9,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import BUILD, EXAMPLES, ROOT, need_gpu, need_program, output_of, report, warpwatch
+from harness import (
+    BUILD,
+    EXAMPLES,
+    KERNELS,
+    ROOT,
+    need_gpu,
+    need_program,
+    output_of,
+    report,
+    warpwatch,
+)
 
 sys.path.append(str(ROOT / "tests"))
 from checked_kernels import BUGS, CORRECT, Case
@@ -59,6 +70,35 @@ def sanitizer_agreement() -> None:
         report(f"{name}: agreed on, of {len(cases)}", agreed, at_least=15)
 
 
+def cost_of_check(program: object, *words: object) -> tuple[float, float]:
+    """The seconds and the peak bytes of a check of every block, with its build in the cache."""
+    command = [str(word) for word in (program, "check", *words, "--max-time", "600")]
+    output_of(*command[:-1], "0.001")
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise RuntimeError(f"{command} failed")
+    return time.perf_counter() - start, 1024 * usage.ru_maxrss
+
+
+def check_cost() -> None:
+    """`check` against the first release's, whose command $WARPWATCH_RELEASED names; of three."""
+    released = need_program(os.environ.get("WARPWATCH_RELEASED", "$WARPWATCH_RELEASED"))
+    ours = BUILD / "bin" / "warpwatch"
+    for name, file, size, small_size, array_bytes in (
+        ("add", EXAMPLES / "add.cu", "n=16Mi", "n=16Ki", 3 * 4 << 24),
+        ("product", KERNELS / "tiled_product.cu", "n=512", "n=128", 3 * 4 * (512**2 - 128**2)),
+    ):
+        pairs = [[cost_of_check(each, file, size) for each in (ours, released)] for _ in range(3)]
+        seconds, peak_bytes = min(now for now, _ in pairs)
+        report(f"{name}: seconds", seconds)
+        before_s, _ = min(before for _, before in pairs)
+        report(f"{name}: times the release's time", seconds / before_s, at_most=2)
+        added_bytes = peak_bytes - cost_of_check(ours, file, small_size)[1]
+        report(f"{name}: times the arrays' memory", added_bytes / array_bytes, at_most=6)
+
+
 def cpu_median_ns(file: Path, *words: str) -> float:
     return warpwatch("run", file, "--device", "cpu", "--cache", "warm", "--no-check", *words)[
         "time"
@@ -100,4 +140,4 @@ def cpu_edit_to_result() -> None:
     report("seconds", statistics.median(seconds), at_most=0.5)
 
 
-BENCHMARKS = (sanitizer_agreement, cpu_lyapunov, cpu_matrix_product, cpu_edit_to_result)
+BENCHMARKS = (sanitizer_agreement, check_cost, cpu_lyapunov, cpu_matrix_product, cpu_edit_to_result)

@@ -81,12 +81,8 @@ static bool may_be_shared_lock(const memory_event *event)
            space_is_shared(event->array->space);
 }
 
-/* A hook comes before its access, so only the next event shows that the access has been made. */
-static void finish_access(watcher *watch)
+static void tell_access_done(watcher *watch, memory_event *event)
 {
-    memory_event *event = &watch->unfinished;
-    if (!event->array)
-        return;
     if (acquires(event->access))
         fences_acquire(watch->order, event->access.thread, place_of(event));
     if (may_be_shared_lock(event)) {
@@ -103,6 +99,13 @@ static void finish_access(watcher *watch)
     watch->may_be_copy = false;
 }
 
+/* A hook comes before its access, so only the next event shows that the access has been made. */
+static inline void finish_access(watcher *watch)
+{
+    if (watch->unfinished.array)
+        tell_access_done(watch, &watch->unfinished);
+}
+
 /* Code in lock step may be waiting for a thread of another block that was stopped. */
 static void read_clock(watcher *watch)
 {
@@ -117,14 +120,18 @@ static void read_clock(watcher *watch)
 }
 
 /* One less than the return address is within the call. */
+static uint32_t code_of(const watcher *watch, void *const *frame)
+{
+    return (uint32_t)((uintptr_t)frame[1] - watch->launch->module->image_start - 1);
+}
+
 static thread_access caller_of(const watcher *watch, void *const *frame)
 {
-    uintptr_t code = (uintptr_t)frame[1] - watch->launch->module->image_start - 1;
-    return (thread_access){.code = (uint32_t)code,
+    return (thread_access){.code = code_of(watch, frame),
                            .thread = (uint16_t)fibers_current(watch->fibers)};
 }
 
-static thread_state *enter(watcher *watch)
+static inline thread_state *enter(watcher *watch)
 {
     finish_access(watch);
     if (watch->steps_to_clock-- == 0)
@@ -141,7 +148,7 @@ static void resume_after_meeting(watcher *watch, thread_state *self)
 }
 
 /* Returns whether every observer let it pass. */
-static bool tell_access(watcher *watch, const memory_event *event)
+static inline bool tell_access(watcher *watch, const memory_event *event)
 {
     for (const listener *each = watch->access_listeners[event->array->space]; each->calls; each++)
         if (each->calls->access && !each->calls->access(watch, each->state, event))
@@ -179,11 +186,10 @@ static void on_access(void *host, const void *address, unsigned long size, cpu_a
         enter(watch);
     memory_event event = {.address = address,
                           .size_bytes = size & CPU_SIZE_BITS,
-                          .access = caller_of(watch, frame),
+                          .access = {code_of(watch, frame), (uint16_t)fibers_current(watch->fibers),
+                                     (uint8_t)kind, size & CPU_VOLATILE},
                           .may_be_unaligned = size & CPU_ANY_ALIGNMENT,
                           .is_comparing = size & CPU_COMPARES};
-    event.access.kind = (uint8_t)kind;
-    event.access.is_volatile = size & CPU_VOLATILE;
     if (kind == CPU_READ_EXITED_LANE) {
         TELL(watch->listeners, exited_lane, event.access, (unsigned)size);
         return;

@@ -7,7 +7,8 @@ static const double default_budget_s = 10;
 /* What even a check of every block says nothing about. */
 static json_t *list_unseen(const defect_log *log)
 {
-    json_t *unseen = json_pack("[s, s, s]", "its results", "other inputs and launches", "host code");
+    json_t *unseen =
+        json_pack("[s, s, s]", "its results", "other inputs and launches", "host code");
     if (log->uses_heap)
         json_array_append_new(unseen, json_string("memory from malloc"));
     if (log->lacks_race_memory)

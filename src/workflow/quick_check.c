@@ -72,7 +72,8 @@ static void note_what_was_left(const defect_log *log, ww_status status, json_t *
 {
     const char *error = ww_last_error();
     if (status != WW_OK && status != WW_ERROR_TIMEOUT)
-        result_note(result, "the check for bugs ended early: %.*s", (int)strcspn(error, "\n"), error);
+        result_note(result, "the check for bugs ended early: %.*s", (int)strcspn(error, "\n"),
+                    error);
     else if (log->blocks_checked == 0)
         result_note(result, "there was no time to check a whole block for bugs; `warpwatch check` "
                             "does that");

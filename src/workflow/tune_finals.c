@@ -210,11 +210,21 @@ static ww_status hold_one_final(tuning *state, bool is_timed)
     return status;
 }
 
+/* A search that is resumed does not meet again those that an earlier one struck out. */
+static ww_status recall_baseline_bug(tuning *state)
+{
+    for (size_t i = 0; i < json_array_size(state->trials) && !state->is_baseline_checked; i++)
+        if (tune_trial_was_struck_out(json_array_get(state->trials, i)))
+            WW_TRY(check_baseline(state));
+    return WW_OK;
+}
+
 /* If the finalists turn out slower than one that was left out, that one gets its chance. After the
  * last final, such a one is only checked. */
 ww_status tuning_hold_finals(tuning *state)
 {
     const tune_search *search = &state->search;
+    WW_TRY(recall_baseline_bug(state));
     for (int round = 0; round <= MOST_FINALS && search->ranking.count > 0;) {
         size_t ranked_count = search->ranking.count;
         WW_TRY(hold_one_final(state, round < MOST_FINALS));

@@ -225,14 +225,20 @@ static bool merge_trial(const char *folder, const char *name, json_t *result)
     return has_bug;
 }
 
+bool tune_trial_was_struck_out(const json_t *described)
+{
+    return result_at(described, "bug") &&
+           string_equal(result_string_at(described, "status"), "fault");
+}
+
 /* Only finalists were checked. */
 static bool are_leaders_clean(json_t *trials)
 {
     sort_trials(trials);
     for (size_t i = 0; i < json_array_size(trials); i++) {
         const json_t *each = json_array_get(trials, i);
-        bool was_struck_out = string_equal(result_string_at(each, "status"), "fault");
-        if ((result_at(each, "finalist") || was_struck_out) && result_at(each, "bug"))
+        if ((result_at(each, "finalist") && result_at(each, "bug")) ||
+            tune_trial_was_struck_out(each))
             return false;
     }
     return result_at(json_array_get(trials, 0), "finalist") != NULL;

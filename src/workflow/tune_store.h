@@ -32,4 +32,7 @@ ww_status tune_store_merge(const char *directory, json_t *result);
  */
 void tune_summarise(json_t *result);
 
+/* Whether a trial lost its place for a bug that the baseline has too. */
+bool tune_trial_was_struck_out(const json_t *described);
+
 #endif

@@ -54,6 +54,23 @@ def test_a_bug_of_the_baseline_is_reported_once(bench):
         assert any("the baseline has a bug" in note for note in result["notes"])
 
 
+HISTOGRAM = """#ifndef ATOMIC
+#define ATOMIC %d
+#endif
+__global__ void k(int *bins, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (ATOMIC) atomicAdd(&bins[i %% 16], 1); else bins[i %% 16]++; }"""
+
+
+@pytest.mark.parametrize(("default", "status"), [(1, 0), (0, 1)])
+def test_a_race_in_global_memory_does_not_win_whichever_is_the_baseline(cpu, default, status):
+    words = ["n=256", "bins=zeros@16", "--block", "256", "--try", "ATOMIC=0,1", "--results", "kept"]
+    searched = tune(cpu, HISTOGRAM % default, *words, status=status)
+    for result in (searched, result_of("tune", "--results", "kept", status=status)):
+        assert statuses(result, "ATOMIC") == {0: "fault", 1: "ok"}
+        assert result["best"]["config"] == {"ATOMIC": 1}
+
+
 def test_a_merge_repeats_a_bug_only_beside_a_configuration_that_has_it(cpu):
     source = BARRIER.replace("SYNC 1", "SYNC 0")
     for values, status in (("0,1", 1), ("1", 0), ("0,1", 1)):

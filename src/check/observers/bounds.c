@@ -1,7 +1,7 @@
 /* Each access against its array's bounds and its own alignment. */
 #include "check/observers/observers.h"
 
-static bool is_aligned(const watcher *watch, const memory_event *event)
+static inline bool is_aligned(const watcher *watch, const memory_event *event)
 {
     uintptr_t position = event->array->start + event->offset_bytes;
     if (event->may_be_unaligned || (position & (event->size_bytes - 1)) == 0)

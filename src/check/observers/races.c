@@ -103,7 +103,8 @@ static unsigned site_of(stamp made)
     return (made >> 1) % MOST_ACCESS_SITES;
 }
 
-static __attribute__((noinline)) void report_race(watcher *watch, const memory_event *event, stamp rival, cpu_access kind)
+static __attribute__((noinline)) void report_race(watcher *watch, const memory_event *event,
+                                                  stamp rival, cpu_access kind)
 {
     thread_access other = access_at_site(&common.sites, site_of(rival));
     other.thread = (uint16_t)stamp_thread(rival);
@@ -133,7 +134,8 @@ static stamp *repeated_write_at(race_state *state, const unsigned char *address,
 }
 
 /* For an access that nothing in the block orders. Flags and tickets are meant to be used so. */
-static __attribute__((noinline)) bool is_excused(const judged_access *judged, stamp earlier, cpu_access kind)
+static __attribute__((noinline)) bool is_excused(const judged_access *judged, stamp earlier,
+                                                 cpu_access kind)
 {
     const memory_event *event = judged->event;
     ordering *order = judged->watch->order;

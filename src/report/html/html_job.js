@@ -218,7 +218,7 @@ function checkPage(result) {
       tone: checked === blocks ? "good" : "warn",
       headline: "No bug found",
       ...failureOf(result),
-      details: [coverage],
+      details: [coverage, `Not seen: ${result.coverage.unseen.join("; ")}.`],
     }),
     findingsCard(result),
     jobCard(result),
