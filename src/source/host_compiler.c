@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { OLDEST_GCC = 8, OLDEST_CLANG = 11, NEWEST_SOUGHT = 30 };
+
 /* A name says little, as `c++` may be either family and any may be a wrapper. So the compiler is
  * asked, once. */
 static void identify(host_compiler *compiler)
@@ -31,21 +33,57 @@ static void identify(host_compiler *compiler)
     string_list_free(&arguments);
 }
 
+static bool is_new_enough(const host_compiler *compiler)
+{
+    return compiler->major_version == 0 ||
+           compiler->major_version >= (compiler->is_clang ? OLDEST_CLANG : OLDEST_GCC);
+}
+
+/* Keeps the first that is found, until there is one that is new enough, which it returns true for.
+ */
+static bool consider(const char *name, host_compiler *best)
+{
+    host_compiler found;
+    if (!process_find_program(name, found.path))
+        return false;
+    identify(&found);
+    if (!best->path[0] || is_new_enough(&found))
+        *best = found;
+    return is_new_enough(&found);
+}
+
 ww_status host_compiler_find(host_compiler *compiler)
 {
-    static const char *const usual[] = {"g++", "c++", "clang++"};
+    compiler->path[0] = '\0';
     const char *chosen = getenv("WARPWATCH_CXX");
-    bool is_found = false;
     if (chosen && *chosen) {
-        is_found = process_find_program(chosen, compiler->path);
-        if (!is_found)
+        consider(chosen, compiler);
+        if (!compiler->path[0])
             return FAIL(WW_ERROR_DEVICE, "WARPWATCH_CXX is `%s`, which is not a program", chosen);
+        return WW_OK;
     }
-    for (size_t i = 0; !is_found && i < COUNT_OF(usual); i++)
-        is_found = process_find_program(usual[i], compiler->path);
-    if (!is_found)
+    if (consider("g++", compiler) || consider("c++", compiler) || consider("clang++", compiler))
+        return WW_OK;
+    for (int version = NEWEST_SOUGHT; version >= OLDEST_GCC; version--) {
+        char names[2][16];
+        FORMAT(names[0], "g++-%d", version);
+        FORMAT(names[1], "clang++-%d", version);
+        if (consider(names[0], compiler) || consider(names[1], compiler))
+            return WW_OK;
+    }
+    if (!compiler->path[0])
         return FAIL(WW_ERROR_DEVICE, "no host C++ compiler: g++, c++ and clang++ are not on PATH\n"
                                      "  install g++, or set WARPWATCH_CXX");
-    identify(compiler);
     return WW_OK;
+}
+
+ww_status host_compiler_check_version(const host_compiler *compiler)
+{
+    if (is_new_enough(compiler))
+        return WW_OK;
+    return FAIL(WW_ERROR_DEVICE,
+                "%s is %s %d, which is too old to build kernels for the CPU\n"
+                "  install g++ %d or later, or clang++ %d or later, on PATH or as WARPWATCH_CXX",
+                compiler->path, compiler->is_clang ? "clang" : "g++", compiler->major_version,
+                OLDEST_GCC, OLDEST_CLANG);
 }

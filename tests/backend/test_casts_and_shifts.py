@@ -27,7 +27,10 @@ CASTS = {
     "alias(v)": "int64",
     "to<unsigned>(v)": "uint32",
     "(decltype(i))v": "int32",
+    "declared": "uint32",
+    "(bytes[1] = x[i])": "uint8",
 }
+LOCALS = "auto v = x[i]; const word declared = x[i] * 1; uint8_t bytes[2];"
 HELPERS = """typedef unsigned word;
 using alias = long;
 template <class T, class V> __device__ T to(V v) { return T(v); }
@@ -55,7 +58,7 @@ def recording(expressions, parameters, statements):
 def test_casts_saturate(device, real, dtype):
     values = np.array(REALS, dtype)
     out = np.zeros((values.size, len(CASTS)), "int64")
-    kernel = ww.Kernel(HELPERS + recording(CASTS, f"const {real} *x", "auto v = x[i];"))
+    kernel = ww.Kernel(HELPERS + recording(CASTS, f"const {real} *x", LOCALS))
     kernel(values, out, values.size, grid=1)
     wanted = [[gpu_cast(value, target) % 2**64 for target in CASTS.values()] for value in values]
     assert out.view("uint64").tolist() == wanted
@@ -100,7 +103,8 @@ def test_a_rotation_works_up_to_the_width_and_is_named_beyond():
 def test_what_only_looks_like_a_cast_or_a_shift_keeps_its_meaning(cpu):
     source = """
     template <class T> struct box { T item; __device__ explicit operator int() const { return 7; } };
-    template <int N> __device__ int twice() { return N << 1; }
+    template <unsigned int N = 4> __device__ int twice(float = 0.5f);
+    template <unsigned N> __device__ int twice(float) { return N << 1; }
     enum side { left = 3 };
     typedef box<box<int>> boxes;
     __device__ int first(int (*rows)[2], int (int)) { return int(**rows); }
@@ -149,8 +153,8 @@ def test_the_verdict_is_a_gpus(bench, reference, verdict):
     assert result["check"]["verdict"] == verdict
 
 
-def test_an_implicit_conversion_in_one_late_block_is_named(cpu):
-    source = with_reference("i == 70000 ? -2.5f : 1.0f", "i == 70000 ? -2 : 1")
+def test_an_unmarked_conversion_in_one_late_block_is_named(cpu):
+    source = with_reference("umax(i == 70000 ? -2.5f : 1.0f, 0)", "i == 70000 ? -2 : 1")
     check = cpu.run(source, "-n", 100000, "--reference", "ref")["check"]
     assert check["verdict"] == "unchecked"
     assert check["reason"].startswith("kernel.cu:2 converts -2.5 to 'unsigned int'")
@@ -163,16 +167,17 @@ def test_a_reference_with_no_defined_value_is_not_held_against_the_kernel(bench)
     assert check["reason"].startswith("kernel.cu:4 shifts by")
 
 
-def test_a_call_names_an_implicit_conversion_and_the_next_one_works():
+def test_a_call_names_an_unmarked_conversion_and_the_next_one_works():
     y = np.zeros(2, "int32")
     with pytest.raises(ww.UnsupportedError, match=r"converts 1e\+20 to 'int'"):
-        ww.map("y = x", x=np.array([1, 1e20]), y=y, device="cpu")
-    ww.map("y = x", x=np.array([1, 2.5]), y=y, device="cpu")
-    assert y.tolist() == [1, 2]
+        ww.map("y += x", x=np.array([1, 1e20]), y=y, device="cpu")
+    y[:] = 1
+    ww.map("y += x", x=np.array([1, 2.5]), y=y, device="cpu")
+    assert y.tolist() == [2, 3]
 
 
 BINS = f"""__global__ void k(const float *x, int *bins, int n) {{ {INDEX}
-    int bin = x[i] * 1e20f;
+    int bin = 0; bin += x[i] * 1e20f;
     atomicAdd(&bins[min(bin, 7)], 1); }}"""
 
 
@@ -182,5 +187,5 @@ def test_a_fault_that_follows_a_conversion_is_not_blamed_on_the_kernel(cpu):
 
 
 def test_the_checker_sees_a_gpus_indices():
-    Path("k.cu").write_text(BINS.replace("x[i] * 1e20f", "(int)(x[i] * 1e20f)"))
+    Path("k.cu").write_text(BINS.replace("0; bin += ", ""))
     warpwatch("check", "k.cu", "x=ones", "-n", 256, "bins=zeros@8")

@@ -122,13 +122,22 @@ static ww_status check_room(const char *log)
     return WW_OK;
 }
 
+/* Those of cpu_mark_casts() and cpu_mark_shifts(). */
+static bool has_marks(const source_slice *slice)
+{
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+        if (word->is_kept && word->after && token_is_any(word, "( ) < > ="))
+            return true;
+    return false;
+}
+
 static ww_status run_compiler(string_list *arguments, const text *code, const source_input *source,
                               const source_slice *slice, text *binary)
 {
     process_result result;
     ww_status status = process_run(arguments, text_span(code), &result);
     /* A mark may be what failed. And a true mistake is best told of in the user's own code. */
-    if (status == WW_OK && !result.succeeded && cpu_has_marked_operators(slice)) {
+    if (status == WW_OK && !result.succeeded && has_marks(slice)) {
         process_result_free(&result);
         string_list_add(arguments, "-DWW_HOST_OPERATORS");
         status = process_run(arguments, text_span(code), &result);
@@ -202,6 +211,7 @@ ww_status cpu_compile(const compile_request *request, kernel_image *image)
 {
     host_compiler compiler;
     WW_TRY(host_compiler_find(&compiler));
+    WW_TRY(host_compiler_check_version(&compiler));
     int architecture = request->architecture ? request->architecture : CPU_ARCHITECTURE;
     source_slice slice;
     ww_status status = slice_create(&request->source, architecture, &slice);

@@ -50,8 +50,8 @@ void cpu_write_checked_slice(const source_slice *slice, text *code);
 
 /* Marks the casts and shifts that are to give a GPU's values, after any other rewriting. The marks
  * vanish where WW_HOST_OPERATORS is defined. Their strings are added to `kept`. */
-ww_status cpu_mark_operators(source_slice *slice, string_list *kept);
-bool cpu_has_marked_operators(const source_slice *slice);
+ww_status cpu_mark_casts(source_slice *slice, string_list *kept);
+ww_status cpu_mark_shifts(source_slice *slice, string_list *kept);
 
 /* Rewrites the slice for a host compiler and appends the whole program. */
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,

@@ -7,6 +7,7 @@
 extern const char embedded_allocation[];
 extern const char embedded_atomics[];
 extern const char embedded_bfloat16[];
+extern const char embedded_branch_filter[];
 extern const char embedded_complex_maths[];
 extern const char embedded_constants[];
 extern const char embedded_counters[];
@@ -88,6 +89,7 @@ static const struct {
     {embedded_types, FOR_KERNELS, NULL},
     {embedded_language, FOR_BOTH, NULL},
     {embedded_threads, FOR_KERNELS, NULL},
+    {embedded_branch_filter, FOR_KERNELS, "volatile"},
     {embedded_undefined, FOR_BOTH, NULL},
     {embedded_atomics, FOR_KERNELS, "atomic*"},
     {embedded_maths_tools, FOR_BOTH, NULL},

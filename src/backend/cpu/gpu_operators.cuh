@@ -1,15 +1,18 @@
-// Casts and shifts that give a GPU's values where C++ gives none. gpu_operators.c puts the macros
-// into the kernel, each where it changes no grouping:
+// Casts and shifts that give a GPU's values where C++ gives none. cast_marks.c and shift_marks.c put
+// the macros into the kernel, each where it changes no grouping:
 //
 //     (int)x       (int) WW_CAST(int) x
+//     y = x        y = WW_ASSIGN(y) x
 //     a << b       a << WW_SHIFT(<<) b
 //     a >>= b      a >>= WW_SHIFT(>>=) b
 #ifdef WW_HOST_OPERATORS
 #define WW_CAST(...)
+#define WW_ASSIGN(target)
 #define WW_SHIFT(mark)
 #define WW_ROTATING_SHIFT(mark)
 #else
 #define WW_CAST(...) (typename ww::cast_by<__VA_ARGS__>::type)
+#define WW_ASSIGN(target) ww::assigned_to<decltype(target)>() =
 #define WW_SHIFT(mark) ww::shift{nullptr, 0} mark
 #define WW_ROTATING_SHIFT(mark) ww::shift{__FILE__, __LINE__} mark
 #endif
@@ -59,6 +62,19 @@ WW_CAST_BY(char, unsigned)
 #else
 WW_CAST_BY(char, int)
 #endif
+
+// Converts a float that is assigned to an integer, and passes anything else on.
+template <class Target, class Cast = typename cast_by<Target>::type> struct assigned_to {
+    template <class T> constexpr T operator=(T value) const { return value; }
+};
+template <class Target, class Integer, class Wide> struct assigned_to<Target, cast<Integer, Wide>> {
+    template <class T> constexpr T operator=(T value) const { return value; }
+    constexpr Integer operator=(float x) const { return cast<Integer, Wide>(x); }
+    constexpr Integer operator=(double x) const { return cast<Integer, Wide>(x); }
+};
+template <class Target> struct assigned_to<Target &, Target &> : assigned_to<Target> {
+    using assigned_to<Target>::operator=;
+};
 
 // A GPU reads a count as 32 unsigned bits, and from the type's width up shifts every bit out. But
 // where its compiler makes one rotation of two shifts, a count beyond the width wraps. A shift that

@@ -226,10 +226,13 @@ static inline coalesced_group binary_partition(const coalesced_group &parent, bo
     return {lanes, unsigned(is_split && side), 1u + is_split};
 }
 
+template <class T> constexpr bool ww_is_bool = false;
+template <> constexpr bool ww_is_bool<bool> = true;
+
 template <class Label>
 static inline coalesced_group labeled_partition(const coalesced_group &parent, Label label)
 {
-    if constexpr (__is_same(Label, bool))
+    if constexpr (ww_is_bool<Label>)
         return binary_partition(parent, label);
     unsigned lanes = ww::match_any(parent.ww_lanes, label);
     unsigned leader = __builtin_ctz(lanes);

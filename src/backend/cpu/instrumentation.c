@@ -20,15 +20,11 @@ void instrumentation_add_arguments(const host_compiler *compiler, bool is_checke
     static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
                                          "-fno-optimize-sibling-calls", NULL};
     static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
-    static const char *const for_checker[] = {"-gdwarf-4",
-                                              "-g1",
-                                              "-fdata-sections",
-                                              "-fno-delete-null-pointer-checks",
-                                              "-Wl,--sort-section=alignment",
-                                              NULL};
+    static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
+
+                                              "-Wl,--sort-section=alignment", NULL};
     static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
-                                          "-fno-aggressive-loop-optimizations",
-                                          "--param=tsan-instrument-func-entry-exit=0", NULL};
+                                          "-fno-aggressive-loop-optimizations", NULL};
     /* Before version 16, clang copies structs with the C library's functions, and no hook. */
     static const char *const for_clang[] = {"-fno-sanitize-link-runtime",
                                             "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
@@ -36,6 +32,8 @@ void instrumentation_add_arguments(const host_compiler *compiler, bool is_checke
     string_list_add(arguments, "-O1");
     string_list_extend(arguments, always);
     string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
+    if (!compiler->is_clang && compiler->major_version >= 11)
+        string_list_add(arguments, "--param=tsan-instrument-func-entry-exit=0");
     string_list_extend(arguments, is_lock_step ? for_lock_step : NULL);
     string_list_extend(arguments, is_checked ? for_checker : NULL);
     if (is_lock_step)

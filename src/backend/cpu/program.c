@@ -49,6 +49,12 @@ static void rewrite_tokens(source_slice *slice, bool uses_fibers)
     }
 }
 
+static ww_status mark_operators(source_slice *slice, string_list *kept)
+{
+    WW_TRY(cpu_mark_casts(slice, kept));
+    return cpu_mark_shifts(slice, kept);
+}
+
 static void write_constants(const launch_constants *constants, text *code)
 {
     const launch_shape *shape = &constants->shape;
@@ -126,7 +132,7 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
     string_list insertions = {0};
     if (request->is_checked)
         cpu_rewrite_for_checker(slice, &insertions);
-    ww_status status = slice->is_for_host ? WW_OK : cpu_mark_operators(slice, &insertions);
+    ww_status status = slice->is_for_host ? WW_OK : mark_operators(slice, &insertions);
     if (request->is_checked)
         cpu_write_checked_slice(slice, code);
     else

@@ -45,11 +45,18 @@ WW_UNSEEN static Real in_mode(rounding mode, T x, T y = 0, T z = 0)
 #else
 #error "the rounding modes of this processor are not known"
 #endif
+#ifdef WW_FILTERS_BRANCHES
+    // A template cannot be given a section, so its branches are seen.
+    is_in_thread = false;
+#endif
     if (mode != rounding::rn)
         fesetround(codes[int(mode)]);
     Real result = pinned(compute<Kind, Real>(pinned(x), pinned(y), pinned(z)));
     if (mode != rounding::rn)
         fesetround(0);
+#ifdef WW_FILTERS_BRANCHES
+    is_in_thread = true;
+#endif
     return result;
 }
 

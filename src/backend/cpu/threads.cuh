@@ -31,7 +31,8 @@ static constexpr int warpSize = 32;
 #elif __has_attribute(no_sanitize_coverage)
 #define WW_HIDDEN no_sanitize_thread, no_sanitize_coverage,
 #elif defined(WW_LOCK_STEP)
-#error the CPU runs warp code that relies on `volatile` only with g++ 12 or later
+#define WW_HIDDEN no_sanitize_thread, section("ww_unseen"),
+#define WW_FILTERS_BRANCHES
 #else
 #define WW_HIDDEN no_sanitize_thread,
 #endif

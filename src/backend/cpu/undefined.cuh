@@ -68,7 +68,7 @@ extern "C" WW_UNSEEN __attribute__((used)) void __ubsan_handle_float_cast_overfl
 #ifdef WW_HOST_FUNCTION
                        ", so the result depends on the compiler",
 #else
-                       "; the CPU gives a GPU's value for that only in a cast, such as (int)x",
+                       "; write a cast there, such as (int)x, and the CPU gives a GPU's value",
 #endif
                        conversion->file, conversion->line, value, conversion->second->quoted_name);
 }

@@ -1,13 +1,20 @@
-/* Marking a kernel's casts and shifts with the macros of gpu_operators.cuh. Tokens cannot show them
- * all. One that is missed is still caught by undefined.cuh, and a wrong mark does not compile. */
+/* Marking a kernel's conversions to integers with the macros of gpu_operators.cuh. Tokens cannot
+ * show them all. One that is missed is still caught by undefined.cuh, and a wrong mark does not
+ * compile. */
 #include "backend/cpu/cpu_backend.h"
+
+#include <string.h>
 
 #define INTEGER_WORDS                                                                              \
     "char short int long signed unsigned uint ushort ulong size_t ssize_t ptrdiff_t int8_t "       \
     "int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t"
 
+#define REAL_WORDS "float float2 float3 float4 double double2 double3 double4"
+
 typedef struct marking {
     name_index aliases; /* of typedefs and template parameters, any of which may be an integer */
+    name_index integers;
+    name_index reals;
     string_list *kept;
 } marking;
 
@@ -26,11 +33,14 @@ static ww_status find_aliases(const source_slice *slice, name_index *aliases)
     return WW_OK;
 }
 
+static bool is_among(const name_index *names, const token *word)
+{
+    return word->kind == TOKEN_WORD && names_match(names, names_find(names, word), word);
+}
+
 static bool may_be_integer(const marking *state, const token *word)
 {
-    return word->kind == TOKEN_WORD &&
-           (token_is_any(word, INTEGER_WORDS) ||
-            names_match(&state->aliases, names_find(&state->aliases, word), word));
+    return token_is_any(word, INTEGER_WORDS) || is_among(&state->aliases, word);
 }
 
 static bool is_qualified_name(token_range name)
@@ -63,6 +73,9 @@ static bool opens_c_cast(const marking *state, const token *open, const token *c
 {
     const token *operand = close + 1;
     if (open[-1].kind == TOKEN_WORD && !token_is_any(open - 1, "return case else"))
+        return false;
+    /* This one makes an address, which the optimiser follows better unmarked. */
+    if (token_is(open - 1, ")") && token_is(open - 2, "*"))
         return false;
     if (operand->kind == TOKEN_MARK
             ? !token_is_any(operand, "( - + * ::")
@@ -105,98 +118,83 @@ static void mark_casts(marking *state, token *word)
     }
 }
 
-static bool is_joined_to(const token *first, const char *second)
+/* Lists the names that are declared with a type that may be an integer, or with a floating one. */
+static ww_status find_variables(const source_slice *slice, marking *state)
 {
-    return token_is(first + 1, second) && first[1].start == first->start + 1;
-}
-
-static bool is_doubled_angle(const token *mark)
-{
-    return token_is_any(mark, "< >") && is_joined_to(mark, *mark->start == '<' ? "<" : ">");
-}
-
-/* The last character of the shift's operator that starts at `first`. */
-static token *operator_end(token *first)
-{
-    return is_joined_to(first + 1, "=") ? first + 2 : first + 1;
-}
-
-static bool has_variable_count(token *first)
-{
-    const token *count = operator_end(first) + 1;
-    return count->kind != TOKEN_NUMBER || token_is_any(count + 1, "+ - * / %");
-}
-
-typedef LIST(token *) token_places;
-
-/* Lists the first character of each shift by a variable count. `>>` is no shift where two `<` are
- * open within the same brackets. Finds none if the code has shift operators of its own. */
-static ww_status find_shifts(const source_slice *slice, token_places *shifts)
-{
-    int open_angles[DEEPEST_BRACKETS + 1] = {0};
-    size_t depth = 0;
-    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
-        if (!word->is_kept || word->kind != TOKEN_MARK)
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || word->kind != TOKEN_WORD)
             continue;
-        if (is_doubled_angle(word) && token_is(word - 1, "operator")) {
-            shifts->count = 0;
-            break;
-        }
-        if (is_doubled_angle(word) && (token_is(word, "<") || open_angles[depth] < 2)) {
-            if (has_variable_count(word))
-                WW_TRY(LIST_PUSH(shifts, word));
-            word = operator_end(word);
-        } else if (token_is_any(word, "( [ {") && depth < DEEPEST_BRACKETS) {
-            open_angles[++depth] = 0;
-        } else if (token_is_any(word, ") ] }") && depth > 0) {
-            depth--;
-        } else if (token_is_any(word, "; ?")) {
-            open_angles[depth] = 0;
-        } else if (token_is(word, "<") && !is_joined_to(word, "=")) {
-            open_angles[depth]++;
-        } else if (token_is(word, ">") && open_angles[depth] > 0) {
-            open_angles[depth]--;
-        }
+        const token *type = word - 1;
+        while (token_is_any(type, "* & const volatile __restrict*"))
+            type--;
+        if (may_be_integer(state, type))
+            WW_TRY(LIST_PUSH(&state->integers, ((declared_name){.name = word})));
+        else if (token_is_any(type, REAL_WORDS))
+            WW_TRY(LIST_PUSH(&state->reals, ((declared_name){.name = word})));
     }
+    names_sort(&state->integers);
+    names_sort(&state->reals);
     return WW_OK;
 }
 
-static void mark_shifts(marking *state, const token_places *shifts)
+/* Whether the value that starts at `word` has a float in it. */
+static bool may_be_real(const marking *state, const token *word)
 {
-    bool may_rotate = false;
-    for (size_t i = 1; i < shifts->count; i++)
-        may_rotate |= *shifts->items[i]->start != *shifts->items[0]->start;
-    for (size_t i = 0; i < shifts->count; i++) {
-        token *first = shifts->items[i];
-        token *last = operator_end(first);
-        string_list_add(state->kept, " %s(%.*s) ", may_rotate ? "WW_ROTATING_SHIFT" : "WW_SHIFT",
-                        (int)(last - first + 1), first->start);
-        if (state->kept->failed || last->after || last->replacement)
-            continue;
-        last->after = state->kept->items[state->kept->count - 1];
+    for (int depth = 0; word->kind != TOKEN_END && !token_is_any(word, "; {"); word++) {
+        depth += token_is_any(word, "( [") - token_is_any(word, ") ]");
+        if (depth < 0 || (depth == 0 && token_is(word, ",")))
+            break;
+        if (word->kind == TOKEN_NUMBER
+                ? memchr(word->start, '.', word->length) != NULL
+                : token_is_any(word, REAL_WORDS) ||
+                      (is_among(&state->reals, word) && !token_is(word - 1, ".")))
+            return true;
     }
+    return false;
 }
 
-ww_status cpu_mark_operators(source_slice *slice, string_list *kept)
+/* As in `template <int N = 4>`, where no assignment may stand. */
+static bool is_parameter(const token *name)
+{
+    const token *first = name;
+    while (first[-1].kind == TOKEN_WORD)
+        first--;
+    return first < name && token_is_any(first - 1, "< ,");
+}
+
+/* The commonest implicit conversions: `int bin = x * scale` and `y[i] = x[i] * 255`. */
+static void mark_assignment(marking *state, token *name)
+{
+    if (!is_among(&state->integers, name) || token_is_any(name - 1, "* & . -> :: auto") ||
+        (token_is(name - 1, "const") && token_is(name - 2, "auto")))
+        return;
+    text target = {0};
+    text_append(&target, name->start, name->length);
+    token *sign = name + 1;
+    for (; token_is(sign, "["); sign = token_after_group(sign))
+        text_add(&target, "[0]");
+    if (token_is(sign, "=") && !token_is(sign + 1, "=") && !sign->after && !sign->replacement &&
+        !is_parameter(name) && may_be_real(state, sign + 1)) {
+        string_list_add(state->kept, " WW_ASSIGN(%s) ", text_string(&target));
+        sign->after = state->kept->failed ? NULL : state->kept->items[state->kept->count - 1];
+    }
+    text_free(&target);
+}
+
+ww_status cpu_mark_casts(source_slice *slice, string_list *kept)
 {
     marking state = {.kept = kept};
-    token_places shifts = {0};
     ww_status status = find_aliases(slice, &state.aliases);
     if (status == WW_OK)
-        status = find_shifts(slice, &shifts);
-    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
-        if (status == WW_OK && word->is_kept)
-            mark_casts(&state, word);
-    mark_shifts(&state, &shifts);
-    free(shifts.items);
+        status = find_variables(slice, &state);
+    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (status != WW_OK || !word->is_kept)
+            continue;
+        mark_casts(&state, word);
+        mark_assignment(&state, word);
+    }
     free(state.aliases.items);
+    free(state.integers.items);
+    free(state.reals.items);
     return status == WW_OK ? string_list_status(kept) : status;
-}
-
-bool cpu_has_marked_operators(const source_slice *slice)
-{
-    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
-        if (word->is_kept && word->after && token_is_any(word, "( ) < > ="))
-            return true;
-    return false;
 }
