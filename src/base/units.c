@@ -73,3 +73,11 @@ quantity units_share(double share)
         FORMAT(result.text, "%.0f%%", share * 100);
     return result;
 }
+
+quantity units_table(size_t row_count, size_t column_count)
+{
+    quantity shown;
+    FORMAT(shown.text, "%zu row%s of %zu column%s", row_count, row_count == 1 ? "" : "s",
+           column_count, column_count == 1 ? "" : "s");
+    return shown;
+}

@@ -2,6 +2,8 @@
 #ifndef BASE_UNITS_H
 #define BASE_UNITS_H
 
+#include <stddef.h>
+
 /* Returned by value, so that `units_time(ns).text` can be an argument of printf. */
 typedef struct quantity {
     char text[32];
@@ -17,5 +19,8 @@ quantity units_fine_ratio(double ratio);            /* as in "1.020" and "0.0024
 
 /* Never rounds a part to 0% or 100%. */
 quantity units_share(double share);
+
+/* As in "2 rows of 3 columns". */
+quantity units_table(size_t row_count, size_t column_count);
 
 #endif

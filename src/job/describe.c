@@ -48,6 +48,8 @@ static void describe_buffer(const binding *bound, size_t whole, json_t *argument
         add_argument(arguments, buffer->name, buffer->type, json_integer((json_int_t)buffer->count),
                      given ? result_string(setting_assigned(given)) : describe_contents(bound, i),
                      !given && !buffer->is_variable);
+        text_data_describe(&bound->sources[i].given,
+                           json_array_get(arguments, json_array_size(arguments) - 1));
     }
 }
 

@@ -276,7 +276,7 @@ static ww_status translate(translation *state, const setting *given)
 static void note_argument_names(translation *state, const source_input *input, source_slice *slice)
 {
     kernel_signature *signature = calloc(1, sizeof *signature);
-    if (slice_create(input, NOMINAL_ARCHITECTURE, slice) == WW_OK && signature)
+    if (slice_reach(input, NOMINAL_ARCHITECTURE, slice) == WW_OK && signature)
         signature_read_tokens(slice, signature);
     for (size_t i = 0; signature && i < signature->parameter_count; i++)
         string_list_add(&state->argument_names, "%s", signature->parameters[i].name);

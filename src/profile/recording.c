@@ -204,9 +204,3 @@ void recording_free(recording *run)
         waitpid(run->witness, NULL, 0);
     }
 }
-
-void recording_write_command(const recording *run, text *command)
-{
-    for (const char *const *word = run->arguments; *word; word++)
-        text_join(command, " ", *word);
-}

@@ -34,7 +34,4 @@ ww_status recording_make(recording *run);
 /* Removes the spools. */
 void recording_free(recording *run);
 
-/* Its words, with spaces between them. */
-void recording_write_command(const recording *run, text *command);
-
 #endif

@@ -1,4 +1,5 @@
 /* Reading saved profiles into a store. */
+#include "base/secrets.h"
 #include "profile/nvprof/nvprof.h"
 #include "profile/sources.h"
 
@@ -32,7 +33,21 @@ static ww_status merge(store *profile)
     return status;
 }
 
-static ww_status load_attached(store *profile, off_t size_bytes)
+/* For SQL. Other programs and earlier releases saved commands whole. */
+static void mask_command(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *command = (const char *)sqlite3_value_text(arguments[0]);
+    if (!command)
+        return;
+    text masked = {0};
+    secrets_mask_text(command, &masked);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's constant */
+    sqlite3_result_text(call, text_string(&masked), -1, SQLITE_TRANSIENT);
+    text_free(&masked);
+}
+
+static ww_status load_attached(store *profile, const char *path, off_t size_bytes)
 {
     identity file = {0};
     WW_TRY(store_visit(profile, "identify", NULL, add_fact, &file));
@@ -42,8 +57,10 @@ static ww_status load_attached(store *profile, off_t size_bytes)
     if (is_ours && file.facts[FORMAT_VERSION] != STORE_FORMAT)
         return FAIL(WW_ERROR_FILE, "it has format %lld, and this warpwatch reads format %d",
                     (long long)file.facts[FORMAT_VERSION], STORE_FORMAT);
+    sqlite3_create_function(store_connection(profile), "masked", 1, SQLITE_UTF8, NULL, mask_command,
+                            NULL, NULL);
     WW_TRY(store_run(profile, "begin", NULL));
-    WW_TRY(is_ours ? merge(profile) : nvprof_import(profile));
+    WW_TRY(is_ours ? merge(profile) : nvprof_import(profile, path));
     return store_run(profile, "commit", NULL);
 }
 
@@ -58,7 +75,7 @@ static ww_status load_file(store *profile, const char *path)
     /* Immutable, so that reading needs no lock and makes no file beside it. */
     ww_status status = store_attach(profile, absolute, "mode=ro&immutable=1");
     if (status == WW_OK)
-        status = load_attached(profile, facts.st_size);
+        status = load_attached(profile, path, facts.st_size);
     if (status == WW_OK)
         return store_run(profile, "detach", NULL);
     switch (sqlite3_errcode(store_connection(profile))) {

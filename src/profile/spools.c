@@ -1,5 +1,6 @@
 /* Reading the agents' spools into a store. */
 #include "base/list.h"
+#include "base/secrets.h"
 #include "base/units.h"
 #include "profile/cuda_names.h"
 #include "profile/sources.h"
@@ -375,7 +376,7 @@ static ww_status add_run(reader *state)
 {
     const recording *run = state->run;
     text command = {0};
-    recording_write_command(run, &command);
+    secrets_mask_words(run->arguments, &command);
     json_t *fields = json_pack(
         "{s:o, s:I, s:I, s:o, s:o}", "command", result_string(text_string(&command)), "start_ns",
         (json_int_t)run->start_ns, "end_ns", (json_int_t)run->start_ns + run->wall_ns,

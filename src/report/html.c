@@ -1,5 +1,6 @@
 /* A result as one HTML page: the files of html/, and the result as data for their script. */
 #include "base/list.h"
+#include "base/secrets.h"
 #include "measure/statistics.h"
 #include "report/report.h"
 
@@ -145,6 +146,38 @@ static void write_script(const json_t *result, text *output)
         text_printf(output, "\n%s", scripts[i]);
 }
 
+static json_t *mask_string(const char *string)
+{
+    text masked = {0};
+    secrets_mask_text(string, &masked);
+    json_t *copy = result_string(text_string(&masked));
+    text_free(&masked);
+    return copy;
+}
+
+/* A copy with no secret's value, be it an argument's own or a word of some command. */
+static json_t *mask_secrets(json_t *value)
+{
+    if (json_is_string(value))
+        return mask_string(json_string_value(value));
+    if (!json_is_array(value) && !json_is_object(value))
+        return json_incref(value);
+    json_t *copy = json_is_array(value) ? json_array() : json_object();
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_append_new(copy, mask_secrets(json_array_get(value, i)));
+    const char *key;
+    json_t *member;
+    json_object_foreach(value, key, member)
+    {
+        bool is_drawn = string_equal(key, RESULT_PAGE_KEY);
+        result_set(copy, key, is_drawn ? json_incref(member) : mask_secrets(member));
+    }
+    if (json_is_false(json_object_get(value, "guessed")) &&
+        name_is_secret(string_span(result_string_at(value, "name"))))
+        result_set(copy, "value", json_string(SECRET_MASK));
+    return copy;
+}
+
 void report_html(const json_t *result, text *output)
 {
     /* In the order in which the frame has them. */
@@ -155,12 +188,14 @@ void report_html(const json_t *result, text *output)
                  {"@screen@", write_screen},
                  {"@data@", write_data},
                  {"@script@", write_script}};
+    json_t *masked = mask_secrets((json_t *)result);
     const char *rest = embedded_html_frame;
     for (size_t i = 0; i < COUNT_OF(slots); i++) {
         const char *mark = strstr(rest, slots[i].mark);
         text_append(output, rest, (size_t)(mark - rest));
-        slots[i].write(result, output);
+        slots[i].write(masked, output);
         rest = mark + strlen(slots[i].mark);
     }
     text_add(output, rest);
+    json_decref(masked);
 }

@@ -53,6 +53,11 @@ void page_arguments(page *sheet, const json_t *arguments)
         if (result_at(argument, "count"))
             page_print(sheet, STYLE_DIM, ", %s[%.0f]", type_name,
                        result_figure_at(argument, "count"));
+        if (result_at(argument, "rows"))
+            page_print(sheet, STYLE_DIM, ", %s",
+                       units_table((size_t)result_integer_at(argument, "rows"),
+                                   (size_t)result_integer_at(argument, "columns"))
+                           .text);
         if (json_is_true(result_at(argument, "guessed")))
             page_print(sheet, STYLE_DIM, "  (guessed)");
         page_print(sheet, STYLE_PLAIN, "\n");

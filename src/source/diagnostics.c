@@ -17,6 +17,7 @@ typedef struct diagnostic {
     char file[PATH_MAX];
     int line;
     bool is_error;
+    bool is_note;
     char message[1024];
 } diagnostic;
 
@@ -27,7 +28,7 @@ static bool next_diagnostic(const char **log, diagnostic *found)
     regex_t pattern;
     if (regcomp(&pattern,
                 "^(.*[^0-9]|[^:]*)(\\([0-9]+\\)|:[0-9]+(:[0-9]+)?): "
-                "(error|fatal error|catastrophic error|warning)( #[0-9A-Z-]+)?: (.*)$",
+                "(error|fatal error|catastrophic error|warning|note)( #[0-9A-Z-]+)?: (.*)$",
                 REG_EXTENDED | REG_NEWLINE) != 0)
         return false;
     regmatch_t groups[GROUPS];
@@ -42,7 +43,8 @@ static bool next_diagnostic(const char **log, diagnostic *found)
     FORMAT(found->message, "%.*s", groups[MESSAGE].rm_eo - groups[MESSAGE].rm_so,
            start + groups[MESSAGE].rm_so);
     found->line = (int)strtol(start + groups[PLACE].rm_so + 1, NULL, 10);
-    found->is_error = !string_starts(start + groups[SEVERITY].rm_so, "warning");
+    found->is_note = string_starts(start + groups[SEVERITY].rm_so, "note");
+    found->is_error = !found->is_note && !string_starts(start + groups[SEVERITY].rm_so, "warning");
     *log = start + groups[WHOLE].rm_eo;
     return true;
 }
@@ -95,18 +97,23 @@ ww_status diagnostics_fail(const source_input *input, const char *log)
     return WW_ERROR_COMPILE;
 }
 
-/* The compiler's message starts with the macro's name in quotes. */
+/* A message about a macro starts with its name, in quotes that depend on the locale. */
+static token quoted_name(const diagnostic *found)
+{
+    token name = {.start = found->message};
+    while (*name.start && !isalpha((unsigned char)*name.start) && *name.start != '_')
+        name.start++;
+    while (isalnum((unsigned char)name.start[name.length]) || name.start[name.length] == '_')
+        name.length++;
+    return name;
+}
+
 static void note_override(const source_input *input, const diagnostic *found, text *warnings)
 {
-    token message = {.start = found->message, .length = strlen(found->message)};
-    while (message.length > 0 && !isalpha((unsigned char)*message.start) && *message.start != '_') {
-        message.start++;
-        message.length--;
-    }
+    token name = quoted_name(found);
     for (const char *const *define = input->defines; define && *define; define++) {
         size_t length = strcspn(*define, "=");
-        if (message.length > length && strncmp(message.start, *define, length) == 0 &&
-            !isalnum((unsigned char)message.start[length]) && message.start[length] != '_')
+        if (name.length == length && strncmp(name.start, *define, length) == 0)
             text_printf(warnings, "%s:%d " OVERRIDDEN_FORMAT, found->file, found->line, (int)length,
                         *define);
     }
@@ -123,6 +130,36 @@ void diagnostics_list_surprises(const source_input *input, const char *log, text
         if (strstr(found.message, "redefined") && !strstr(found.file, "/source.cu"))
             note_override(input, &found, warnings);
     }
+}
+
+bool diagnostics_read_warning(byte_span remark, source_warning *warning)
+{
+    const char *start = remark.data;
+    const char *mark = memmem(start, remark.size, WARNING_MARK, strlen(WARNING_MARK));
+    const char *colon = mark ? memrchr(start, ':', (size_t)(mark - start)) : NULL;
+    if (!colon)
+        return false;
+    FORMAT(warning->file, "%.*s", (int)(colon - start), start);
+    warning->line = (int)strtol(colon + 1, NULL, 10);
+    mark += strlen(WARNING_MARK);
+    warning->message = (byte_span){mark, remark.size - (size_t)(mark - start)};
+    return true;
+}
+
+ww_status diagnostics_list_undefined(const char *log, undefined_list *uses)
+{
+    undefined_use use = {0};
+    for (diagnostic found; next_diagnostic(&log, &found);) {
+        token name = quoted_name(&found);
+        if (!found.is_note)
+            FORMAT(use.name, "%.*s", strstr(found.message, "-Wundef") ? (int)name.length : 0,
+                   name.start);
+        FORMAT(use.file, "%s", found.file);
+        use.line = found.line;
+        if (*use.name)
+            WW_TRY(LIST_PUSH(uses, use));
+    }
+    return WW_OK;
 }
 
 ww_status diagnostics_check_static_shared(size_t size_bytes)

@@ -27,17 +27,25 @@ static bool is_named_in(const char *name, const char *patterns)
 bool header_is_standard(const char *name)
 {
     return !strpbrk(name, "./") ||
-           is_named_in(name, "assert.h complex.h ctype.h errno.h fcntl.h fenv.h float.h getopt.h "
-                             "inttypes.h limits.h malloc.h math.h memory.h omp.h pthread.h "
-                             "signal.h std* string.h strings.h time.h unistd.h sys/* bits/*");
+           is_named_in(
+               name, "assert.h complex.h ctype.h errno.h fcntl.h fenv.h float.h getopt.h "
+                     "inttypes.h limits.h malloc.h math.h memory.h omp.h pthread.h "
+                     "signal.h stdalign.h stdarg.h stdatomic.h stdbool.h stddef.h stdint.h stdio.h "
+                     "stdlib.h stdnoreturn.h string.h strings.h time.h unistd.h sys/* bits/*");
 }
 
+/* People call their own headers cuda_utils.h and device_config.h, so a prefix does not tell. */
 static bool header_is_toolkit(const char *name)
 {
-    return is_named_in(name, "cuda* cub/* cublas* cuComplex.h cudnn* cufft* curand* cusolver* "
-                             "cusparse* thrust/* cooperative_groups* device_* driver_* mma.h "
-                             "math_constants.h math_functions.h vector_types.h vector_functions.h "
-                             "builtin_types.h sm_* nvtx* nvToolsExt* nccl.h crt/*");
+    return is_named_in(
+        name, "cuda.h cuda/* cuda_runtime* cuda_fp* cuda_bf16* cuda_pipeline* cuda_awbarrier* "
+              "cuda_device_runtime_api.h cuda_profiler_api.h cuda_occupancy.h cuda_gl_interop.h "
+              "cuda_texture_types.h cuda_surface_types.h cudaProfiler.h cudaTypedefs.h cudaGL.h "
+              "cub/* cublas* cuComplex.h cudnn* cufft* curand* cusolver* cusparse* thrust/* "
+              "cooperative_groups* device_launch_parameters.h device_functions.h device_types.h "
+              "device_atomic_functions.h device_double_functions.h driver_types.h "
+              "driver_functions.h mma.h math_constants.h math_functions.h vector_types.h "
+              "vector_functions.h builtin_types.h sm_* nvtx* nvToolsExt* nccl.h crt/*");
 }
 
 static void add_arguments(const host_compiler *compiler, const source_input *input,
@@ -165,11 +173,17 @@ static void settle_absent_headers(preprocessed *output)
         const char *name = output->absent_headers.items[i];
         char marker[PATH_MAX];
         FORMAT(marker, "/absent" DEEP_FOLDER "/%s\"", name);
-        if (!memmem(text_string(&output->code), output->code.size, marker, strlen(marker)))
+        const char *code = text_string(&output->code);
+        const char *place = memmem(code, output->code.size, marker, strlen(marker));
+        if (!place)
             continue;
         string_list_add(&used, "%s", name);
-        if (!header_is_standard(name) && !header_is_toolkit(name))
-            text_printf(&output->warnings, "%s was not found, and counts as empty\n", name);
+        if (header_is_standard(name) || header_is_toolkit(name))
+            continue;
+        text_printf(&output->warnings, "%s was not found, and counts as empty\n", name);
+        if (output->missing_headers.count == 0)
+            output->first_missing_offset = (size_t)(place - code);
+        string_list_add(&output->missing_headers, "%s", name);
     }
     string_list_free(&output->absent_headers);
     output->absent_headers = used;
@@ -180,7 +194,8 @@ static ww_status expand(const string_list *arguments, const source_input *input,
 {
     process_result result;
     ww_status status =
-        run_pass(arguments, (const char *[]){"-E", "-dD", "-Wcomment", NULL}, input->path, &result);
+        run_pass(arguments, (const char *[]){"-E", "-dD", "-Wcomment", "-Wundef", NULL},
+                 input->path, &result);
     if (status == WW_OK && !result.succeeded)
         status = diagnostics_fail(input, text_string(&result.errors));
     if (status == WW_OK) {
@@ -189,6 +204,8 @@ static ww_status expand(const string_list *arguments, const source_input *input,
         result.output = (text){0};
         settle_absent_headers(output);
     }
+    if (status == WW_OK && output->missing_headers.count > 0)
+        status = diagnostics_list_undefined(text_string(&result.errors), &output->undefined);
     process_result_free(&result);
     return status;
 }
@@ -230,5 +247,7 @@ void preprocessed_free(preprocessed *output)
     string_list_free(&output->user_headers);
     text_free(&output->code);
     string_list_free(&output->absent_headers);
+    string_list_free(&output->missing_headers);
+    free(output->undefined.items);
     text_free(&output->warnings);
 }

@@ -3,14 +3,18 @@
 #define SOURCE_PREPROCESS_H
 
 #include "base/cache.h"
+#include "source/diagnostics.h"
 #include "source/host_compiler.h"
 #include "source/source.h"
 
 typedef struct preprocessed {
-    text code;                  /* with line markers and #define lines */
-    string_list absent_headers; /* system, toolkit and missing headers: all counted as empty */
-    string_list user_headers;   /* the paths of those that were read */
-    text warnings;              /* a line each */
+    text code;                   /* with line markers and #define lines */
+    string_list absent_headers;  /* system, toolkit and missing headers: all counted as empty */
+    string_list user_headers;    /* the paths of those that were read */
+    text warnings;               /* a line each */
+    string_list missing_headers; /* the absent ones that are neither a system's nor a toolkit's */
+    size_t first_missing_offset; /* in `code` */
+    undefined_list undefined;    /* listed only if a header is missing */
 } preprocessed;
 
 /* `architecture` sets __CUDA_ARCH__, except for a host function. It adds to *output, which

@@ -52,11 +52,17 @@ ww_status slice_read(const source_input *input, int architecture, source_slice *
     return WW_OK;
 }
 
-ww_status slice_create(const source_input *input, int architecture, source_slice *slice)
+ww_status slice_reach(const source_input *input, int architecture, source_slice *slice)
 {
     WW_TRY(slice_read(input, architecture, slice));
     WW_TRY(slice_choose_entry(input, slice));
-    WW_TRY(slice_mark_reached(slice));
+    return slice_mark_reached(slice);
+}
+
+ww_status slice_create(const source_input *input, int architecture, source_slice *slice)
+{
+    WW_TRY(slice_reach(input, architecture, slice));
+    WW_TRY(slice_review_conditions(input, slice));
     if (!slice->is_for_host)
         slice_settle_names(slice);
     return WW_OK;

@@ -21,6 +21,8 @@ typedef struct source_slice {
 /* Preprocesses, finds the kernel, and marks the tokens that it reaches. With no host compiler the
  * source is taken as it is. The caller frees *slice, also on failure. */
 ww_status slice_create(const source_input *input, int architecture, source_slice *slice);
+/* The same with nothing refused or renamed, for a slice that is only to be looked at. */
+ww_status slice_reach(const source_input *input, int architecture, source_slice *slice);
 /* The first steps alone: there are items, but no entry. The caller frees *slice in any case. */
 ww_status slice_read(const source_input *input, int architecture, source_slice *slice);
 void slice_free(source_slice *slice);
@@ -39,6 +41,7 @@ ww_status slice_fail_without_kernel(const source_input *input);
 /* For slice.c. */
 ww_status slice_choose_entry(const source_input *input, source_slice *slice);
 ww_status slice_mark_reached(source_slice *slice);
+ww_status slice_review_conditions(const source_input *input, source_slice *slice);
 void slice_settle_names(source_slice *slice);
 void slice_write_library_parts(const source_slice *slice, text *code);
 void slice_write_renaming(const source_slice *slice, text *code);

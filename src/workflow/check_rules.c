@@ -1,6 +1,7 @@
 /* What the user asks of the check: expectations, tolerances, and outputs to fold or ignore. */
 #include "workflow/check_rules.h"
 
+#include "base/units.h"
 #include <math.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ static ww_status make_expected(const subject *checked, const job_buffer *buffer,
         return FAIL_MEMORY();
     array_source_write(source, bound->seed, buffer->name, rule->expected_data, count);
     rule->expected = (array_view){type, count, rule->expected_data};
+    rule->expected_rows = source->given.row_count;
     return WW_OK;
 }
 
@@ -145,6 +147,17 @@ ww_status check_rules_read(const subject *checked, check_rules *rules)
     if (subject_repeats_capture(checked))
         WW_TRY(read_captured_outputs(checked, rules));
     return read_all(checked, OPTION_EXPECT, rules);
+}
+
+void check_rules_note_tables(const subject *checked, const check_rules *rules, json_t *result)
+{
+    for (size_t i = 0; i < checked->work.layout.buffer_count; i++) {
+        size_t rows = rules->outputs[i].expected_rows;
+        if (rows > 0)
+            result_note(result, "the expected values of %s were read as %s",
+                        checked->work.layout.buffers[i].name,
+                        units_table(rows, rules->outputs[i].expected.count / rows).text);
+    }
 }
 
 void check_rules_free(check_rules *rules)

@@ -10,6 +10,7 @@ typedef struct output_rule {
     fold how;
     void *expected_data; /* NULL unless --expect names it */
     array_view expected;
+    size_t expected_rows; /* of a text file; else 0 */
 } output_rule;
 
 /* Zeroed is empty. */
@@ -24,6 +25,8 @@ typedef struct check_rules {
 
 /* The caller frees *rules, also on failure. */
 ww_status check_rules_read(const subject *checked, check_rules *rules);
+/* Notes the rows and columns of each text file that --expect names. */
+void check_rules_note_tables(const subject *checked, const check_rules *rules, json_t *result);
 void check_rules_free(check_rules *rules);
 
 /* What the program got holds only for the program's own arguments. */

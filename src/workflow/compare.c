@@ -188,6 +188,7 @@ static ww_status describe_entries(const contest *state, json_t *result)
         if (i == 0)
             json_object_set(result, "arguments", result_at(described, "arguments"));
         result_take_notes(result, described);
+        json_array_extend(result_at(result, "findings"), result_at(described, "findings"));
         json_decref(described);
         result_note_lines(result, timing->facts.warnings);
     }

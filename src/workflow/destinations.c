@@ -2,8 +2,6 @@
  * takes the next word, which is then nobody's input, so a file is also judged by what it is. */
 #include "workflow/destinations.h"
 
-#include "job/compiled.h"
-#include "job/recipe.h"
 #include "workflow/entries.h"
 
 #include <fcntl.h>
@@ -106,67 +104,45 @@ ww_status destination_check_replaceable(const char *path, option writer, const c
                 path, kind, spelling);
 }
 
-static bool names_data(const setting *asked)
+static bool words_name(const settings *words, const char *path)
 {
-    return asked->which == OPTION_ARGUMENT || asked->which == OPTION_EXPECT;
-}
-
-static bool names_file(const setting *asked)
-{
-    return asked->which == OPTION_OPERAND || asked->which == OPTION_INPUT ||
-           asked->which == OPTION_SOURCE;
-}
-
-/* A source or a recipe that cannot be read is reported by the command itself. */
-static bool recipe_reads(const char *source_path, const settings *words, const char *path)
-{
-    text source = {0};
-    settings merged = {0};
-    bool is_read = false;
-    if (!file_is_stream(source_path) && !path_is_compiled(source_path) &&
-        file_read(source_path, SOURCE_LIMIT_BYTES, &source) == WW_OK &&
-        recipe_merge(source_path, text_span(&source), words, &merged) == WW_OK) {
-        for (const setting *each = merged.items; each < merged.items + merged.count; each++) {
-            char data_path[PATH_MAX];
-            setting_path(each, source_path, setting_assigned(each), data_path);
-            is_read |= names_data(each) && file_is_same(data_path, path);
-        }
-    }
-    settings_free(&merged);
-    text_free(&source);
-    return is_read;
-}
-
-static bool words_read(const settings *words, unsigned place, option writer, const char *path)
-{
-    /* --save may update an array's own file. */
-    bool keeps_data = writer != OPTION_SAVE;
     for (const setting *each = words->items; each < words->items + words->count; each++) {
-        if (names_file(each) && file_is_same(each->value, path))
-            return true;
-        if (keeps_data && names_data(each) && file_is_same(setting_assigned(each), path))
-            return true;
-        if (keeps_data && each->which == OPTION_OPERAND && place != FOR_PROFILE &&
-            access(path, F_OK) == 0 && recipe_reads(each->value, words, path))
+        bool names_file = each->which == OPTION_OPERAND || each->which == OPTION_INPUT ||
+                          each->which == OPTION_SOURCE;
+        if (names_file && file_is_same(each->value, path))
             return true;
     }
     return false;
 }
 
-static bool is_input(const settings *typed, unsigned place, option writer, const char *path)
+/* A tuning folder has a folder for each search. */
+static bool is_kept_trial(const settings *typed, const char *path)
 {
-    bool is_read = words_read(typed, place, writer, path);
+    const char *results = settings_value(typed, OPTION_RESULTS);
+    char target[PATH_MAX];
+    char search[PATH_MAX];
+    char above[PATH_MAX];
+    if (!results || !realpath(path, target))
+        return false;
+    file_folder(target, search);
+    file_folder(search, above);
+    return file_exists(search, "search.json") && file_is_same(above, results);
+}
+
+/* What a job reads besides is known only with its source: see inputs.c. */
+static bool is_input(const settings *typed, unsigned place, const char *path)
+{
+    bool is_read = words_name(typed, path) || is_kept_trial(typed, path);
     for (const setting *each = NULL;
          place == FOR_COMPARE && (each = settings_next(typed, OPTION_OPERAND, each));) {
         settings own = {0};
-        is_read |= entry_parse(each->value, &own) == WW_OK && words_read(&own, place, writer, path);
+        is_read |= entry_parse(each->value, &own) == WW_OK && words_name(&own, path);
         settings_free(&own);
     }
     return is_read;
 }
 
-/* The file that a setting writes, or NULL. */
-static const char *destination_of(const settings *typed, const setting *each)
+const char *destination_of(const settings *typed, const setting *each)
 {
     if (each->which == OPTION_SAVE)
         return setting_assigned(each);
@@ -196,7 +172,7 @@ ww_status destinations_check(const settings *typed, unsigned place)
             return FAIL(WW_ERROR_ARGUMENT, "two results cannot both go to %s", path);
         if (!path || string_equal(path, "-"))
             continue;
-        if (is_input(typed, place, each->which, path))
+        if (is_input(typed, place, path))
             return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
         WW_TRY(
             destination_check_replaceable(path, each->which, option_table[each->which].spelling));

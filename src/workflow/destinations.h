@@ -4,9 +4,12 @@
 
 #include "job/settings.h"
 
-/* Refuses a result that cannot be written, or would take the place of an input, of another result
- * or of the user's work. `place` is the command's FOR_ value. */
+/* Refuses a result that cannot be written, or would take the place of a named file, of another
+ * result or of the user's work. `place` is the command's FOR_ value. */
 ww_status destinations_check(const settings *typed, unsigned place);
+
+/* The file that one of the typed settings writes, or NULL. */
+const char *destination_of(const settings *typed, const setting *each);
 
 /* Refuses to let an option replace code, a part of a capture, or data in another format than the
  * one that `writer` has. `spelling` is for the message. */

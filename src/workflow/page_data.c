@@ -1,33 +1,19 @@
 /* What only the HTML view needs of a job: its source, and plots of its arrays and blocks. */
 #include "workflow/page_data.h"
 
+#include "workflow/page_source.h"
 #include "workflow/plots.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_LINES = 2000, LONGEST_LINE_BYTES = 400, MOST_PLOTS = 12, NARROWEST_IMAGE = 5 };
+enum { MOST_PLOTS = 12, NARROWEST_IMAGE = 5 };
 
-/* Of a longer file, the lines around the kernel. */
-static json_t *describe_source(const subject *described)
+static int architecture_of(const json_t *result)
 {
-    const kernel_signature *signature = &described->images[0]->signature;
-    int kernel_line = string_equal(signature->file, described->path) ? signature->line : 0;
-    int first_line = kernel_line > MOST_LINES / 2 ? kernel_line - MOST_LINES / 2 : 1;
-    json_t *lines = json_array();
-    const char *rest = text_string(&described->original);
-    rest += utf8_mark_size(rest, described->original.size);
-    for (int line = 1; *rest && line < first_line + MOST_LINES; line++) {
-        size_t length = strcspn(rest, "\n");
-        size_t shown = length - (length > 0 && rest[length - 1] == '\r');
-        if (line >= first_line)
-            json_array_append_new(lines,
-                                  result_printf("%.*s%s", (int)smaller(shown, LONGEST_LINE_BYTES),
-                                                rest, shown > LONGEST_LINE_BYTES ? "…" : ""));
-        rest += length + (rest[length] == '\n');
-    }
-    return json_pack("{s:i, s:i, s:o, s:b}", "first_line", first_line, "kernel_line", kernel_line,
-                     "lines", lines, "is_whole", first_line == 1 && !*rest);
+    const char *name = result_string_at(result, "device.architecture");
+    return string_starts(name, "sm_") ? (int)strtol(name + strlen("sm_"), NULL, 10)
+                                      : CPU_ARCHITECTURE;
 }
 
 void page_data_begin(const subject *described, json_t *result)
@@ -37,7 +23,8 @@ void page_data_begin(const subject *described, json_t *result)
         return;
     result_set(result, RESULT_PAGE_KEY, json_object());
     if (!described->is_compiled)
-        result_set(result_page(result), "source", describe_source(described));
+        result_set(result_page(result), "source",
+                   page_source_describe(described, architecture_of(result)));
 }
 
 /* Under a 2-D launch, a flat array is taken for a matrix if two integer arguments, or the launch's

@@ -4,6 +4,7 @@
 #include "job/compiled.h"
 #include "job/overrides.h"
 #include "job/recipe.h"
+#include "workflow/inputs.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -172,7 +173,8 @@ static ww_status read_capture(const char *folder, const settings *typed, subject
     }
     WW_TRY(settings_extend(&read->typed, typed));
     WW_TRY(refuse_idle_count(read, typed));
-    return interpret(read);
+    WW_TRY(interpret(read));
+    return inputs_check_kept(read);
 }
 
 ww_status subject_read(const char *path, const settings *typed, subject *read)
@@ -195,7 +197,8 @@ ww_status subject_read(const char *path, const settings *typed, subject *read)
                          &read->original));
     FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
     WW_TRY(settings_extend(&read->typed, typed));
-    return interpret(read);
+    WW_TRY(interpret(read));
+    return inputs_check_kept(read);
 }
 
 void subject_free(subject *freed)

@@ -6,6 +6,7 @@
 #include "job/compiled.h"
 #include "job/sequence.h"
 #include "source/diagnostics.h"
+#include "source/spaces.h"
 #include "workflow/page_data.h"
 
 #include <inttypes.h>
@@ -210,6 +211,19 @@ static json_t *identify(const subject *described)
         result_strings(&described->nvrtc_options), "fast_math", described->request.fast_math);
 }
 
+static void describe_remarks(byte_span remarks, json_t *result)
+{
+    for (byte_span line = {0}; span_next_line(remarks, &line);) {
+        source_warning warning;
+        if (diagnostics_read_warning(line, &warning))
+            result_add_finding(
+                result, (finding){"missing-header", "warning", warning.file, warning.line}, "%.*s",
+                (int)warning.message.size, (const char *)warning.message.data);
+        else
+            result_note(result, "%.*s", (int)line.size, (const char *)line.data);
+    }
+}
+
 void subject_describe(const subject *described, json_t *result)
 {
     result_set(result, "kernel", result_string(described->images[0]->signature.name));
@@ -219,7 +233,7 @@ void subject_describe(const subject *described, json_t *result)
     page_data_begin(described, result);
     capture_recipe_describe(&described->recipe, described->path, result);
     for (size_t i = 0; i < described->launch_count; i++)
-        result_note_lines(result, text_string(&described->images[i]->notes));
+        describe_remarks(text_span(&described->images[i]->notes), result);
 }
 
 static ww_status read_seconds(const subject *asked, option which, double *seconds)

@@ -12,6 +12,7 @@ ww_status verification_create(workbench *bench, const subject *checked, side *ba
     check->bench = bench;
     check->checked = checked;
     ww_status status = check_rules_read(checked, &check->rules);
+    check_rules_note_tables(checked, &check->rules, bench->result);
     if (status != WW_OK) {
         verification_free(check);
         return status;

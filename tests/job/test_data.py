@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+from support import ADD
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
@@ -157,3 +159,17 @@ def test_a_file_past_the_limit_is_refused_unread(cpu):
     with open("in.npy", "wb") as file:
         file.truncate(2**43)
     assert "limit" in cpu.error(kernel_for("float32"), "x=in.npy")
+
+
+def test_the_rows_and_columns_that_were_read_are_shown(cpu):
+    Path("a.csv").write_text("1,5\n2,5\n")
+    Path("b.txt").write_text("height\n0\n0\n0\n0\n")
+    Path("c.csv").write_text("1 5 2 5")
+    words = ["a=a.csv", "b=b.txt", "--expect", "c=c.csv"]
+    screen = cpu.screen(ADD, *words)
+    assert "a = a.csv, float32[4], 2 rows of 2 columns" in screen
+    assert "b = b.txt, float32[4], 4 rows of 1 column" in screen
+    assert "the expected values of c were read as 1 row of 4 columns" in screen
+    arguments = cpu.run(ADD, *words)["arguments"]
+    shapes = [(each.get("rows"), each.get("columns")) for each in arguments[:3]]
+    assert shapes == [(2, 2), (4, 1), (None, None)]

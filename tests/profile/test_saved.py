@@ -1,5 +1,6 @@
 """Reports from profiles that were recorded on a GPU from the programs beside this file."""
 
+import contextlib
 import csv
 import io
 import json
@@ -141,6 +142,27 @@ def write_part(path, end):
 def test_a_bad_file_gets_a_clear_error(write, message):
     write(Path("bad.db"))
     assert message in warpwatch("profile", "-i", "bad.db", status=2).stderr
+
+
+def write_nvprofs(path, keeps_rows=False, keeps_strings=False):
+    shutil.copy(RECORDED / "vector_add.prof", path)
+    with contextlib.closing(sqlite3.connect(path)) as file, file:
+        tables = file.execute("SELECT tbl_name FROM sqlite_master WHERE tbl_name GLOB 'CUPTI*'")
+        for (table,) in [] if keeps_rows else tables.fetchall():
+            file.execute(f"DELETE FROM {table}")
+        tables.close()
+        if not keeps_strings:
+            file.execute("DROP TABLE StringTable")
+
+
+def test_an_empty_profile_of_nvprofs_is_called_empty():
+    write_nvprofs("none.prof")
+    assert "none.prof: it is empty" in warpwatch("profile", "-i", "none.prof", status=2).stderr
+    assert "none.prof: it is empty" in warpwatch("nvprof", "-i", "none.prof", status=20).stderr
+    write_nvprofs("idle.prof", keeps_strings=True)
+    assert "idle.prof is empty" in warpwatch("profile", "-i", "idle.prof").stdout
+    write_nvprofs("cut.prof", keeps_rows=True)
+    assert "cut short" in warpwatch("profile", "-i", "cut.prof", status=2).stderr
 
 
 def test_the_trace_has_every_record_and_its_slices_nest():

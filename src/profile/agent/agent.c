@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/launcher.h"
+#include "base/secrets.h"
 #include "nvidia/cupti_library.h"
 
 #include <pthread.h>
@@ -101,13 +102,22 @@ static int64_t process_start_ns(void)
     return age_ns > 0 && start_ns > 0 ? start_ns : 0;
 }
 
+static void read_command_line(void)
+{
+    text joined = {0};
+    string_list words = {0};
+    file_read("/proc/self/cmdline", 1 << 24, &joined);
+    for (size_t start = 0; start < joined.size; start += strlen(joined.data + start) + 1)
+        string_list_add(&words, "%s", joined.data + start);
+    text_clear(&command_line);
+    secrets_mask_words(string_list_view(&words), &command_line);
+    string_list_free(&words);
+    text_free(&joined);
+}
+
 static void describe_process(void)
 {
-    text_clear(&command_line);
-    file_read("/proc/self/cmdline", 1 << 24, &command_line);
-    for (size_t i = 0; i + 1 < command_line.size; i++)
-        if (command_line.data[i] == '\0')
-            command_line.data[i] = ' ';
+    read_command_line();
     shard rank = launcher_rank();
     SPOOL_PUT(RECORD_PROCESS, text_string(&command_line), getpid(), (int64_t)rank.index,
               (int64_t)rank.count);

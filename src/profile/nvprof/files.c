@@ -73,21 +73,42 @@ static const struct {
     {"CUPTI_ACTIVITY_KIND_NAME", {"nvprof_import_NAME"}},
 };
 
+static bool has_records(store *profile)
+{
+    bool has_row = false;
+    for (size_t i = 0; !has_row && i < COUNT_OF(imports); i++) {
+        char query[96];
+        FORMAT(query, "SELECT 1 FROM other.%s", imports[i].table);
+        sqlite3_stmt *rows = NULL;
+        sqlite3_prepare_v2(store_connection(profile), query, -1, &rows, NULL);
+        has_row = rows && sqlite3_step(rows) == SQLITE_ROW;
+        sqlite3_finalize(rows);
+    }
+    return has_row;
+}
+
 static ww_status check_is_nvprofs(store *profile)
 {
     int64_t has_version;
     int64_t has_strings;
     int64_t is_nsight;
+    int64_t foreign_count;
     WW_TRY(has_table(profile, "Version", &has_version));
     WW_TRY(has_table(profile, "StringTable", &has_strings));
     WW_TRY(has_table(profile, "StringIds", &is_nsight));
+    WW_TRY(store_number(profile, "nvprof_foreign_tables", NULL, &foreign_count));
     if (has_version && has_strings)
         return WW_OK;
-    return FAIL(WW_ERROR_FILE, "it is %s, not a profile that warpwatch or nvprof saved",
-                is_nsight ? "an export of Nsight Systems" : "some other SQLite database");
+    if (foreign_count > 0)
+        return FAIL(WW_ERROR_FILE, "it is %s, not a profile that warpwatch or nvprof saved",
+                    is_nsight ? "an export of Nsight Systems" : "some other SQLite database");
+    if (has_records(profile))
+        return FAIL(WW_ERROR_FILE, "it is cut short: nvprof did not finish writing it");
+    return FAIL(WW_ERROR_FILE, "it is empty: the program made no CUDA call, or nvprof could not "
+                               "record it, as on a GPU from sm_80 on");
 }
 
-ww_status nvprof_import(store *profile)
+ww_status nvprof_import(store *profile, const char *name)
 {
     WW_TRY(check_is_nvprofs(profile));
     WW_TRY(prepare(profile));
@@ -100,8 +121,9 @@ ww_status nvprof_import(store *profile)
             WW_TRY(store_run(profile, imports[i].statements[j],
                              json_pack("{s:I}", "process", (json_int_t)process)));
     }
-    return store_run(profile, "nvprof_import_end",
-                     json_pack("{s:I}", "process", (json_int_t)process));
+    return store_run(
+        profile, "nvprof_import_end",
+        json_pack("{s:I, s:o}", "process", (json_int_t)process, "name", result_string(name)));
 }
 
 typedef struct export_task {

@@ -83,7 +83,7 @@ void nvprof_banner(const nvprof_report *report, const char *format, ...) PRINTF_
 const char *nvprof_kernel_name(const nvprof_report *report, const char *symbol);
 
 /* Adds the file that is attached as `other`. */
-ww_status nvprof_import(store *profile);
+ww_status nvprof_import(store *profile, const char *name);
 ww_status nvprof_export(store *profile, json_int_t process, const char *name, const char *path);
 
 #endif

@@ -26,9 +26,10 @@ INSERT INTO renamed SELECT theirs.id, ours.id
     FROM other.names AS theirs JOIN main.names AS ours USING (text);
 
 INSERT INTO main.runs
-    SELECT id + :runs, command, start_ns, end_ns, exit_status, signal FROM other.runs;
+    SELECT id + :runs, masked(command), start_ns, end_ns, exit_status, signal FROM other.runs;
 INSERT INTO main.processes
-    SELECT id + :processes, run + :runs, pid, rank, rank_count, host, command, dropped_records
+    SELECT id + :processes, run + :runs, pid, rank, rank_count, host, masked(command),
+           dropped_records
     FROM other.processes;
 INSERT INTO main.notes SELECT run + :runs, process + :processes, text FROM other.notes;
 INSERT INTO main.devices SELECT process + :processes, number, name, uuid FROM other.devices;

@@ -1,6 +1,11 @@
 -- Reading nvprof's file, attached as `other`. A file has one process, and may lack any table but
 -- the first three.
 
+-- name: nvprof_foreign_tables
+SELECT count(*) FROM other.sqlite_master
+WHERE type = 'table' AND name NOT GLOB 'CUPTI_ACTIVITY_KIND_*' AND name NOT GLOB 'sqlite_*'
+    AND name NOT IN ('Version', 'StringTable');
+
 -- name: nvprof_call_numbers
 CREATE TEMP TABLE IF NOT EXISTS call_numbers (
     is_runtime, number, text, PRIMARY KEY (is_runtime, number)) WITHOUT ROWID;
@@ -101,7 +106,7 @@ INSERT INTO main.spans
 
 -- name: nvprof_import_NAME
 UPDATE main.processes SET command = coalesce(
-    (SELECT value FROM other.CUPTI_ACTIVITY_KIND_NAME
+    (SELECT masked(value) FROM other.CUPTI_ACTIVITY_KIND_NAME
      JOIN other.StringTable AS strings ON strings._id_ = name WHERE objectKind = 1), command)
 WHERE id = :process;
 
@@ -130,7 +135,10 @@ INSERT INTO main.spans
     FROM main.spans JOIN main.processes ON processes.id = process JOIN main.runs ON runs.id = run
     WHERE process = :process AND kind = 0;
 INSERT INTO main.notes
-    SELECT run, NULL, 'nvprof''s files span a program''s first CUDA call to its last, so the wall '
-        || 'time and the start-up leave out what came before and after'
+    SELECT run, NULL, CASE
+        WHEN EXISTS (SELECT 1 FROM times WHERE process = :process)
+        THEN 'nvprof''s files span a program''s first CUDA call to its last, so the wall time and '
+            || 'the start-up leave out what came before and after'
+        ELSE :name || ' is empty: it holds no kernel, copy or API call' END
     FROM main.processes WHERE id = :process;
 DROP VIEW times;

@@ -87,9 +87,10 @@ function describeLaunch(launch) {
 }
 
 function launchEntries(step) {
-  const describe = ({ type, count, value, guessed }) => [
+  const describe = ({ type, count, value, guessed, rows, columns }) => [
     make("code", clipped(datum(type, value), 80)),
     make("span.dim", ` ${type}`, isKnown(count) && `[${count}]`, guessed && " (guessed)"),
+    rows && make("span.dim", `, ${counted(rows, "row")} of ${counted(columns, "column")}`),
   ];
   return [
     step.launch && ["launch", describeLaunch(step.launch)],
@@ -115,11 +116,11 @@ function jobCard(result, title = "The job") {
 }
 
 // The kernel's own lines, by counting braces. A wrong count only changes how much is shown.
-function kernelLines({ lines, first_line: first, kernel_line: start }) {
+function kernelLines(lines, start) {
   const shown = [];
   let depth = 0;
-  for (let line = start; start > 0 && line < first + lines.length && shown.length < 60; line++) {
-    const code = lines[line - first];
+  for (let line = start; lines.has(line) && shown.length < 60; line++) {
+    const code = lines.get(line);
     shown.push(line);
     depth += code.split("{").length - code.split("}").length;
     if (depth <= 0 && code.includes("}")) break;
@@ -128,13 +129,13 @@ function kernelLines({ lines, first_line: first, kernel_line: start }) {
 }
 
 // A mark has a line, a tone and a number.
-function listing(source, numbers, marks) {
+function listing(lines, numbers, marks) {
   const rows = numbers.map((line, i) => {
     const own = marks.filter((mark) => mark.line === line);
     const row = make(
       own.length > 0 ? `div.line.marked.${own[0].tone}` : "div.line",
       make("span", line),
-      make("span", source.lines[line - source.first_line]),
+      make("span", lines.get(line)),
       make("span", own.slice(0, 6).map(badge)),
     );
     return [i > 0 && line > numbers[i - 1] + 1 && make("div.line", make("span", "⋮")), row];
@@ -144,21 +145,22 @@ function listing(source, numbers, marks) {
 
 const badge = (mark) => make(`span.badge.${mark.tone}`, mark.number);
 
-// The kernel and the marked lines; the rest of the file is folded away.
+// The kernel and the marked lines; the rest of what it reaches is folded away.
 function sourceView(result, marks) {
   const { source } = pageData(result);
   if (!source) return null;
-  const all = source.lines.map((_, i) => source.first_line + i);
+  const lines = new Map(source.lines);
+  const all = [...lines.keys()];
   const near = marks.flatMap(({ line }) =>
     line ? [line - 2, line - 1, line, line + 1, line + 2] : [],
   );
-  const wanted = new Set([...kernelLines(source), ...near]);
+  const wanted = new Set([...kernelLines(lines, source.kernel_line), ...near]);
   const shown = all.filter((line) => wanted.has(line));
-  const rest = source.is_whole ? "The whole file" : `Lines ${all[0]} to ${all.at(-1)} of the file`;
+  const rest = `What the kernel reaches${source.is_cut ? `, up to line ${all.at(-1)}` : ""}`;
   return make(
     "div",
-    shown.length > 0 && listing(source, shown, marks),
-    shown.length < all.length && folded(rest, () => listing(source, all, marks)),
+    shown.length > 0 && listing(lines, shown, marks),
+    shown.length < all.length && folded(rest, () => listing(lines, all, marks)),
   );
 }
 
