@@ -184,6 +184,16 @@ static nvprof_exit import_profile(session *state)
     return NVPROF_BAD_IMPORT;
 }
 
+static ww_status check_replaceable(const nvprof_options *options, const char *path, option writer,
+                                   const char *spelling)
+{
+    WW_TRY(destination_check_replaceable(path, writer, spelling));
+    for (const char *const *word = options->arguments; *word; word++)
+        if (access(path, F_OK) == 0 && word_names_file(*word, path))
+            return FAIL(WW_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
+    return WW_OK;
+}
+
 /* A name with the process's id in it is new. */
 static bool can_export(session *state)
 {
@@ -197,7 +207,7 @@ static bool can_export(session *state)
         status =
             FAIL(WW_ERROR_FILE, "%s exists; --force-overwrite replaces it", text_string(&path));
     if (status == WW_OK)
-        status = destination_check_replaceable(text_string(&path), OPTION_OUTPUT, "-o");
+        status = check_replaceable(&state->options, text_string(&path), OPTION_OUTPUT, "-o");
     text_free(&path);
     if (status != WW_OK)
         GENERAL(state, "Error: %s", ww_last_error());
@@ -205,13 +215,14 @@ static bool can_export(session *state)
 }
 
 /* The refusal cannot go to the log. A log is text, as a table is, and a stream is only added to. */
-static bool can_log(const char *pattern)
+static bool can_log(const nvprof_options *options)
 {
+    const char *pattern = options->log_file;
     text path = {0};
     bool is_refused =
         name_pattern_expand(pattern, 0, 0, 0, &path) == WW_OK &&
         !file_is_stream(text_string(&path)) &&
-        destination_check_replaceable(text_string(&path), OPTION_CSV, "--log-file") != WW_OK;
+        check_replaceable(options, text_string(&path), OPTION_CSV, "--log-file") != WW_OK;
     text_free(&path);
     if (is_refused)
         show_error("", ww_last_error(), "");
@@ -270,7 +281,7 @@ int nvprof_execute(const char *const *words)
         printf("nvprof: warpwatch %s, with the options and formats of nvprof 12.9\n", ww_version());
     if (state.options.switches & (NVPROF_HELP | NVPROF_VERSION))
         return NVPROF_OK;
-    if (state.options.log_file && !can_log(state.options.log_file))
+    if (state.options.log_file && !can_log(&state.options))
         return NVPROF_INTERNAL_ERROR;
 
     if (is_quiet(&state) && state.options.log_file) {

@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
+#define MINUS_SIGN "\xe2\x88\x92"
 
 /* The largest double takes 316 bytes as %f. */
 enum { LONGEST_FIELD = 400, SHOWN_BYTES = 64 };
@@ -34,8 +35,9 @@ typedef struct row {
     char first_word[SHOWN_BYTES];
     bool has_bad_value; /* a word that no column would be called */
     bool has_empty_field;
-    bool has_spaced_group; /* as in 12 500 */
-    bool has_padded_group; /* as in 12,05 */
+    bool has_spare_separator; /* at the end, or a tab more than is needed: perhaps an empty field */
+    bool has_spaced_group;    /* as in 12 500 */
+    bool has_padded_group;    /* as in 12,05 */
 } row;
 
 typedef struct table {
@@ -76,7 +78,7 @@ static bool looks_like_value(const char *field)
     while (ispunct((unsigned char)*field) || *field == ' ')
         field++;
     return isdigit((unsigned char)*field) || is_spreadsheet_error(whole.start, whole.length) ||
-           token_is_any(&whole, "- -- ? . NA N/A n/a NULL null None −* –* €* £* \u00a0* \ufeff* "
+           token_is_any(&whole, "- -- ? . NA N/A n/a NULL null None –* €* £* \u00a0* \ufeff* "
                                 "－* ０* １* ２* ３* ４* ５* ６* ７* ８* ９*");
 }
 
@@ -86,8 +88,12 @@ static unsigned skip_gap(const char **cursor, const char *end, row *found)
     bool is_first = found->number_count + found->word_count == 0;
     const char *start = *cursor;
     size_t marks = 0;
-    for (; *cursor < end && is_separator(**cursor); ++*cursor)
+    size_t tabs = 0;
+    for (; *cursor < end && is_separator(**cursor); ++*cursor) {
         marks += **cursor == ',' || **cursor == ';';
+        tabs += **cursor == '\t';
+    }
+    found->has_spare_separator |= *cursor == end || is_first ? marks + tabs > 0 : tabs > 1;
     if (*cursor == end)
         return 0;
     found->has_empty_field |= marks > (is_first ? 0 : 1);
@@ -101,6 +107,15 @@ static unsigned skip_gap(const char **cursor, const char *end, row *found)
     return memchr(start, '\t', length) ? GAP_TAB : GAP_SPACE;
 }
 
+static void write_minus_signs_plainly(char *field)
+{
+    for (char *sign = field; (sign = strstr(sign, MINUS_SIGN));) {
+        const char *rest = sign + strlen(MINUS_SIGN);
+        *sign = '-';
+        memmove(sign + 1, rest, strlen(rest) + 1);
+    }
+}
+
 static const char *take_field(const char *cursor, const char *end, char field[LONGEST_FIELD])
 {
     bool is_quoted = *cursor == '"';
@@ -111,6 +126,7 @@ static const char *take_field(const char *cursor, const char *end, char field[LO
     if (length < LONGEST_FIELD) {
         memcpy(field, start, length);
         field[length] = '\0';
+        write_minus_signs_plainly(field);
     } else {
         string_format(field, LONGEST_FIELD, "%.20s...", start);
     }
@@ -137,6 +153,8 @@ static ww_status read_row(byte_span line, host_array *array, row *found)
 {
     const char *cursor = line.data;
     const char *end = cursor + line.size;
+    if (line.size >= strlen("```") && memcmp(cursor, "```", strlen("```")) == 0)
+        return WW_OK;
     for (;;) {
         unsigned gap = skip_gap(&cursor, end, found);
         if (cursor == end ||
@@ -194,6 +212,10 @@ static ww_status check_header(const row *header, const row *first)
 {
     bool names_have_spaces = !(first->gaps & GAP_SPACE);
     size_t name_count = header->word_count - (names_have_spaces ? header->spaced_count : 0);
+    if (name_count > first->number_count && first->has_spare_separator && header->gaps != GAP_SPACE)
+        return FAIL(WW_ERROR_FILE,
+                    "a value is missing: the header names %zu columns, and this row fills %zu",
+                    name_count, first->number_count);
     if (header->word_count == 0 || name_count + 1 != first->number_count)
         return WW_OK;
     return FAIL(WW_ERROR_FILE,

@@ -96,6 +96,21 @@ static bool starts_with_setting(const char *words)
     return length > 0 && words[length] == '=';
 }
 
+static bool holds_setting(const char *words)
+{
+    for (; *words; words = after_blanks(words + strcspn(words, BLANKS)))
+        if (starts_with_setting(words))
+            return true;
+    return false;
+}
+
+/* A sentence may start with the name too. Only `// warpwatch:` is a recipe whatever follows. */
+static bool is_prose(const token *comment, const char *label, const char *words)
+{
+    bool is_exact = token_is(comment, "//*") && string_starts(label, LABEL ":");
+    return *words && !is_exact && !holds_setting(words);
+}
+
 static byte_span comment_body(const token *comment)
 {
     byte_span body = {comment->start + 2, comment->length - 2};
@@ -123,7 +138,7 @@ static ww_status read_comment(const token *comment, recipe_line_reader read, voi
         const char *words = after_label(start);
         if (!words && is_in_recipe && starts_with_setting(start))
             words = start;
-        is_in_recipe = words && !after_allow(words);
+        is_in_recipe = words && !after_allow(words) && !is_prose(comment, start, words);
         status = text_status(&plain);
         if (status == WW_OK && is_in_recipe)
             status = read(string_span(words), number, context);
@@ -132,13 +147,36 @@ static ww_status read_comment(const token *comment, recipe_line_reader read, voi
     return status;
 }
 
+static ww_status read_directive(const token *directive, recipe_line_reader read, void *context)
+{
+    token_list tokens;
+    ww_status status =
+        tokens_read((byte_span){directive->start + 1, directive->length - 1}, "", &tokens);
+    for (size_t i = 0; status == WW_OK && i < tokens.comments.count; i++) {
+        tokens.comments.items[i].line += directive->line - 1;
+        status = read_comment(&tokens.comments.items[i], read, context);
+    }
+    tokens_free(&tokens);
+    return status;
+}
+
 ww_status comments_read_recipe(byte_span source, const char *path, recipe_line_reader read,
                                void *context)
 {
     token_list tokens;
     ww_status status = tokens_read_repaired(source, path, &tokens);
-    for (size_t i = 0; status == WW_OK && i < tokens.comments.count; i++)
-        status = read_comment(&tokens.comments.items[i], read, context);
+    const token_array *comments = &tokens.comments;
+    const token_array *directives = &tokens.directives;
+    size_t comment = 0;
+    size_t directive = 0;
+    while (status == WW_OK && (comment < comments->count || directive < directives->count)) {
+        bool is_comment_next =
+            directive == directives->count ||
+            (comment < comments->count &&
+             comments->items[comment].start < directives->items[directive].start);
+        status = is_comment_next ? read_comment(&comments->items[comment++], read, context)
+                                 : read_directive(&directives->items[directive++], read, context);
+    }
     tokens_free(&tokens);
     return status;
 }

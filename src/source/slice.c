@@ -42,11 +42,24 @@ static ww_status read_tokens(const source_input *input, int architecture, source
     return tokens_read(text_span(&slice->source.code), input->path, &slice->tokens);
 }
 
+/* Spaces in their place could cut an operator in two, so they are not repaired. */
+static ww_status refuse_colour_codes(const token_list *tokens)
+{
+    for (const token *each = tokens->code.items + 1; each->kind != TOKEN_END; each++)
+        if (*each->start == '\033')
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "%s:%d: the line holds a terminal's colour codes\n  save the source again "
+                        "without colours",
+                        each->file, each->line);
+    return WW_OK;
+}
+
 ww_status slice_read(const source_input *input, int architecture, source_slice *slice)
 {
     *slice = (source_slice){.is_as_is = input->is_as_is, .is_for_host = input->is_host_function};
     WW_TRY(check_is_text(input));
     WW_TRY(read_tokens(input, architecture, slice));
+    WW_TRY(refuse_colour_codes(&slice->tokens));
     WW_TRY(items_split(&slice->tokens, &slice->items));
     items_link_specialisations(&slice->items);
     return WW_OK;

@@ -104,12 +104,19 @@ ww_status destination_check_replaceable(const char *path, option writer, const c
                 path, kind, spelling);
 }
 
+bool word_names_file(const char *word, const char *path)
+{
+    const char *equals = strchr(word, '=');
+    return file_is_same(word, path) || (equals && !file_is_stream(path) &&
+                                        access(path, F_OK) == 0 && file_is_same(equals + 1, path));
+}
+
 static bool words_name(const settings *words, const char *path)
 {
     for (const setting *each = words->items; each < words->items + words->count; each++) {
         bool names_file = each->which == OPTION_OPERAND || each->which == OPTION_INPUT ||
                           each->which == OPTION_SOURCE;
-        if (names_file && file_is_same(each->value, path))
+        if (names_file && word_names_file(each->value, path))
             return true;
     }
     return false;

@@ -8,6 +8,9 @@
  * result or of the user's work. `place` is the command's FOR_ value. */
 ww_status destinations_check(const settings *typed, unsigned place);
 
+/* Whether a word of a command is the file, or gives it as in --input=FILE. */
+bool word_names_file(const char *word, const char *path);
+
 /* The file that one of the typed settings writes, or NULL. */
 const char *destination_of(const settings *typed, const setting *each);
 

@@ -45,6 +45,15 @@ def test_a_file_in_another_role_is_kept(words, role):
     assert Path("data.csv").read_text() == "1,2"
 
 
+@pytest.mark.parametrize(
+    ("words", "status"), [("profile --csv", 2), ("nvprof --log-file", 4), ("nvprof -f -o", 4)]
+)
+def test_a_file_that_a_profiled_program_is_given_is_kept(words, status):
+    done = warpwatch(*words.split(), "data.csv", "true", "--input=./data.csv", status=status)
+    assert "data.csv is an input" in done.stderr
+    assert Path("data.csv").read_text() == "1,2"
+
+
 def test_the_recipe_of_a_piped_source_counts():
     source = f"// warpwatch: a=data.csv\n{ADD}"
     done = warpwatch("run", "-", "--csv", "data.csv", input=source, status=2)

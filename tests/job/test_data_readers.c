@@ -14,6 +14,7 @@ TEST(numbers_in_text_read_alike_however_they_are_laid_out)
                                  "time (s),mass (kg)\n1,2.5 # first\n-3,4\n",
                                  "x y\n------\n1 2.5\n-3 4\n",
                                  "1 2.5; -3 4",
+                                 "```csv\n1,25e\u22121\n\u22123,4\n```\n",
                                  "True\n2.5\n-3\n4\n"};
     const float wanted[] = {1, 2.5F, -3, 4};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -36,6 +37,8 @@ TEST(text_that_could_be_read_two_ways_is_refused)
                                     {"999\n1,500\n", "differ in length"},
                                     {"1,2,3\n4,5,\n", "differ in length"},
                                     {"1,,3\n", "missing"},
+                                    {"x,y,z\n1,2,\n3,4,\n", "x.csv:2: a value is missing"},
+                                    {"x\ty\tz\n1\t\t2\n", "names 3 columns"},
                                     {"x\n\"\"\n2\n", "x.csv:2: a value is missing"},
                                     {",value\n0,7\n1,8\n", "index"},
                                     {",0,1\n0,7,8\n", "index"},

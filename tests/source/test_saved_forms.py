@@ -103,7 +103,9 @@ MACRO_WITH_NO_SEMICOLON(1)
     assert result_of("run", "--list", saved(source))["notes"] == []
 
 
-def test_a_whole_notebook_is_named(cpu):
+def test_what_cannot_be_repaired_is_named(cpu):
+    coloured = saved(PLAIN.replace("__global__", "\033[1;34m__global__\033[0m"))
+    assert "k.cu:2: the line holds a terminal's colour codes" in cpu.error(coloured)
     assert "is a whole notebook" in cpu.error(saved('{"cells": []}', "k.ipynb"))
 
 
