@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OLDEST_GCC = 8, OLDEST_CLANG = 11, NEWEST_SOUGHT = 30 };
+enum { OLDEST_GCC = 8, OLDEST_CLANG = 13, NEWEST_SOUGHT = 30 };
 
 /* A name says little, as `c++` may be either family and any may be a wrapper. So the compiler is
  * asked, once. */

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import warpwatch as ww
+
 from support import INDEX, warpwatch
 
 REALS = [0, -0.9, 1.5, -1, -3.5, 255.9, 300, -200, 7e4, -7e4, 2**31, -(2**31) - 256, 2**32, 5e9]
@@ -102,7 +102,10 @@ def test_a_rotation_works_up_to_the_width_and_is_named_beyond():
 
 def test_what_only_looks_like_a_cast_or_a_shift_keeps_its_meaning(cpu):
     source = """
-    template <class T> struct box { T item; __device__ explicit operator int() const { return 7; } };
+    template <class T> struct box {
+        T item;
+        __device__ explicit operator int() const { return 7; }
+    };
     template <unsigned int N = 4> __device__ int twice(float = 0.5f);
     template <unsigned N> __device__ int twice(float) { return N << 1; }
     enum side { left = 3 };

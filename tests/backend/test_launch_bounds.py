@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-
 import warpwatch as ww
+
 from support import INDEX, result_of, warpwatch
 
 BODY = f"{{ {INDEX} if (i < n) y[i] = blockDim.x; }}"

@@ -81,8 +81,8 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
         string_list_add(arguments, "-fno-gnu-unique");
     if (compiler->is_clang)
         string_list_add(arguments, "-fno-sanitize-link-runtime");
-    /* Earlier versions never take a loop to be finite. */
-    if (compiler->major_version >= (compiler->is_clang ? 13 : 10))
+    /* Earlier versions of g++ never take a loop to be finite. */
+    if (compiler->major_version >= 10)
         string_list_add(arguments, "-fno-finite-loops");
     if (!request->source.is_host_function)
         string_list_extend(arguments, for_kernels);

@@ -25,10 +25,14 @@ void instrumentation_add_arguments(const host_compiler *compiler, bool is_checke
                                               "-Wl,--sort-section=alignment", NULL};
     static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
                                           "-fno-aggressive-loop-optimizations", NULL};
-    /* Before version 16, clang copies structs with the C library's functions, and no hook. */
-    static const char *const for_clang[] = {"-fno-sanitize-link-runtime",
-                                            "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
-                                            "-mllvm", "-tsan-instrument-read-before-write", NULL};
+    /* Before version 16, clang copies structs with the C library's functions, and no hook. Before
+     * 14, it hooks atomics even in functions that are to be unseen. */
+    static const char *const for_clang[] = {"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+                                            "-mllvm",
+                                            "-tsan-instrument-read-before-write",
+                                            "-mllvm",
+                                            "-tsan-instrument-atomics=0",
+                                            NULL};
     string_list_add(arguments, "-O1");
     string_list_extend(arguments, always);
     string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
