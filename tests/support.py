@@ -49,6 +49,15 @@ __global__ void k(const int *a, int *c, int n)
 QUICK = ["--samples", "2", "--cache", "warm"]
 
 
+def elementwise(kernel, reference):
+    """A kernel and a reference `host`, which give y[i] those expressions of v = x[i]."""
+    return f"""#include <math.h>
+    __global__ void k(const float *x, float *y, int n) {{ {INDEX}
+        if (i < n) {{ float v = x[i]; y[i] = {kernel}; }} }}
+    void host(const float *x, float *y, int n) {{
+        for (int i = 0; i < n; i++) {{ float v = x[i]; y[i] = {reference}; }} }}"""
+
+
 def waste_time(steps):
     """Code that leaves `never_zero` so, which no compiler sees: it would drop the loop."""
     return (

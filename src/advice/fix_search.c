@@ -28,7 +28,7 @@ bool combination_equal(combination first, combination second)
     return memcmp(first.forms, second.forms, sizeof first.forms) == 0;
 }
 
-static combination structure_of(combination whole)
+combination combination_structure(combination whole)
 {
     memset(whole.forms + FIX_LITERALS, 0, FIX_COUNT - FIX_LITERALS);
     return whole;
@@ -58,7 +58,7 @@ static void want_one(const fix_search *search, combination which, batch *next)
 
 static void want(const fix_search *search, combination which, batch *next)
 {
-    want_one(search, structure_of(which), next);
+    want_one(search, combination_structure(which), next);
     want_one(search, which, next);
 }
 
@@ -72,11 +72,14 @@ static ww_status measure(fix_search *search, batch *next)
     return WW_OK;
 }
 
-/* A change of rounding must not be able to hide a change of structure that alters the output. */
+/* A change of rounding must not be able to hide a change of structure that alters the output. Fast
+ * math flushes and approximates on inputs that no trial has, so it never keeps the bytes. */
 static bool qualifies(const fix_search *search, const measured_combination *asked, fidelity wanted)
 {
     const measured_combination *structure =
-        asked ? fix_search_find(search, structure_of(asked->which)) : NULL;
+        asked ? fix_search_find(search, combination_structure(asked->which)) : NULL;
+    if (asked && asked->which.forms[FIX_FAST_MATH] && wanted == FIDELITY_IDENTICAL)
+        return false;
     return structure && asked->output >= wanted && structure->output == FIDELITY_IDENTICAL;
 }
 

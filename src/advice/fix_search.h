@@ -61,6 +61,8 @@ const measured_combination *fix_search_find(const fix_search *search, combinatio
 bool fix_search_qualifies(const fix_search *search, combination which, fidelity wanted);
 
 combination combination_with(combination base, fix changed, unsigned form);
+/* Without the fixes that change rounding. */
+combination combination_structure(combination whole);
 bool combination_equal(combination first, combination second);
 
 #endif

@@ -172,16 +172,6 @@ ww_status element_check_fits(ww_type type, number value)
                 info->highest);
 }
 
-void element_nudge(ww_type type, void *data, size_t index, int direction)
-{
-    number value = element_get(type, data, index);
-    if (!isfinite(value) || value == 0 || fabsl(value) == types[type].highest)
-        return;
-    bool grows = (value > 0) == (direction > 0);
-    uint64_t bits = get_bits(type, data, index) + (grows ? 1 : UINT64_MAX);
-    elements_set_bits(type, data, index, 1, &bits);
-}
-
 void element_format(ww_type type, number value, char formatted[ELEMENT_TEXT_BYTES])
 {
     if (isnan(value)) {

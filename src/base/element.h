@@ -65,9 +65,6 @@ void elements_set_floats(ww_type type, void *data, size_t first, size_t count,
 void elements_set_bits(ww_type type, void *data, size_t first, size_t count,
                        const uint64_t *values);
 
-/* Moves a finite, nonzero float one unit in the last place: up for 1, down for -1. */
-void element_nudge(ww_type type, void *data, size_t index, int direction);
-
 /* The greatest float of the type that is less than `limit`. */
 number element_largest_below(ww_type type, number limit);
 

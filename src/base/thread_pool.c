@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "base/process.h"
 
+#include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
@@ -21,6 +22,8 @@ typedef struct batch {
     size_t task_count;
     atomic_size_t next_task;
     atomic_bool is_stopped;
+    int rounding_mode;
+    atomic_bool has_overflowed; /* on a helper */
 } batch;
 
 struct thread_pool {
@@ -64,6 +67,18 @@ static void take_tasks(batch *work, size_t thread)
     }
 }
 
+/* A helper computes as the caller would. */
+static void take_tasks_for_caller(batch *work, size_t thread)
+{
+    if (fegetround() != work->rounding_mode)
+        fesetround(work->rounding_mode);
+    take_tasks(work, thread);
+    if (fetestexcept(FE_OVERFLOW)) {
+        atomic_store(&work->has_overflowed, true);
+        feclearexcept(FE_OVERFLOW);
+    }
+}
+
 /* Returns when the counter no longer has, or with `until_equal` reaches, the value; or gives up. */
 static void spin(const atomic_size_t *counter, size_t value, bool until_equal)
 {
@@ -87,7 +102,7 @@ static void *help(void *argument)
         last_round = pool->round;
         pool->busy_count++;
         pthread_mutex_unlock(&pool->lock);
-        take_tasks(work, thread);
+        take_tasks_for_caller(work, thread);
         pthread_mutex_lock(&pool->lock);
         if (--pool->busy_count == 0)
             pthread_cond_signal(&pool->helpers_left);
@@ -161,6 +176,7 @@ size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, voi
         reset(pool);
     start_helpers(pool, smaller(task_count, host_thread_count()) - 1);
 
+    work.rounding_mode = fegetround();
     pthread_mutex_lock(&pool->lock);
     pool->work = &work;
     pool->round++;
@@ -175,6 +191,8 @@ size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, voi
     while (pool->busy_count > 0)
         pthread_cond_wait(&pool->helpers_left, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
+    if (atomic_load(&work.has_overflowed))
+        feraiseexcept(FE_OVERFLOW);
     return smaller(atomic_load(&work.next_task), task_count);
 }
 

@@ -19,7 +19,8 @@ ww_status thread_pool_create(thread_pool **pool);
 void thread_pool_free(thread_pool *pool);
 
 /* Runs the tasks on the pool and the calling thread. They start in order, so those that ran are
- * the first ones; their number is returned. One caller at a time. It works after fork(). */
+ * the first ones; their number is returned. One caller at a time. It works after fork(). Tasks
+ * have the caller's rounding mode, and their floating-point overflow becomes the caller's. */
 size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, void *context);
 
 /* The same, on threads that end before it returns, with the caller's locale and process family. */

@@ -129,6 +129,13 @@ void page_check(page *sheet, const json_t *result)
     }
     page_print(sheet, string_equal(verdict, "mismatch") ? STYLE_BAD : STYLE_GOOD, "%s", verdict);
     write_basis(sheet, result);
+    if (result_at(result, "check.wide_values") && !result_has_mismatch(result)) {
+        text also = {0};
+        text_printf(&also, "also with %s", result_string_at(result, "check.wide_values"));
+        page_label(sheet, "");
+        page_paragraph(sheet, STYLE_DIM, text_string(&also));
+        text_free(&also);
+    }
     const json_t *outputs = result_at(result, "check.outputs");
     for (size_t i = 0; i < json_array_size(outputs); i++) {
         const char *message = result_string_at(json_array_get(outputs, i), "message");

@@ -49,6 +49,7 @@ static const char *invalidity_of(const char *status)
 {
     static const char *const names[][2] = {{"ok", "correct"},
                                            {"mismatch", "correctness"},
+                                           {"unchecked", "correctness"},
                                            {"compile", "compile"},
                                            {"timeout", "timeout"}};
     for (size_t i = 0; i < COUNT_OF(names); i++)

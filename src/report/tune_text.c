@@ -20,6 +20,8 @@ static void write_config(const json_t *config, text *shown)
 static void write_ranking(page *sheet, const json_t *result)
 {
     const json_t *trials = result_at(result, "trials");
+    double fastest_ns = result_figure_at(json_array_get(trials, 0), "median_ns");
+    const char *first_label = result_at(result, "best") ? "best" : "";
     table grid = {.column_count = 3};
     string_list_extend(&grid.cells, (const char *[]){"time", "", "configuration", NULL});
     for (size_t i = 0; i < smaller(json_array_size(trials), MOST_SHOWN); i++) {
@@ -30,9 +32,7 @@ static void write_ranking(page *sheet, const json_t *result)
         text config = {0};
         write_config(result_at(trial, "config"), &config);
         TABLE_CELL(&grid, "%s", units_fine_time(median_ns).text);
-        TABLE_CELL(&grid, "%s",
-                   i ? units_ratio(median_ns / result_figure_at(result, "best.median_ns")).text
-                     : "best");
+        TABLE_CELL(&grid, "%s", i ? units_ratio(median_ns / fastest_ns).text : first_label);
         TABLE_CELL(&grid, "%s", text_string(&config));
         text_free(&config);
     }
@@ -83,7 +83,8 @@ static void write_basis(page *sheet, const json_t *result)
 
 void page_tune(page *sheet, const json_t *result)
 {
-    static const char *const failures[] = {"mismatch", "compile", "launch", "fault", "timeout"};
+    static const char *const failures[] = {"mismatch", "unchecked", "compile",
+                                           "launch",   "fault",     "timeout"};
     const json_t *trials = result_at(result, "trials");
     page_heading(sheet, result);
     page_arguments(sheet, result_at(result, "arguments"));
@@ -103,7 +104,7 @@ void page_tune(page *sheet, const json_t *result)
     page_print(sheet, STYLE_PLAIN, "\n");
     for (size_t i = 0; i < COUNT_OF(failures); i++)
         write_failures(sheet, trials, failures[i]);
-    if (result_at(result, "best")) {
+    if (string_equal(result_string_at(json_array_get(trials, 0), "status"), "ok")) {
         write_ranking(sheet, result);
         page_print(sheet, STYLE_DIM, "  %s, %s cache\n",
                    page_clock_name(result_string_at(json_array_get(trials, 0), "clock")),

@@ -1,6 +1,7 @@
 /* Comparing an output with what it should be. */
 #include "trial/compare.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +13,8 @@ static const double like_factor = 16;
 static const double straggler_factor = 1024;
 static const double straggler_share = 0.05;
 
-static const double swamped_share = 0.01;
+static const double lenient_rtol = 1e-4;
+static const double lenient_cancelling_share = 1e-3;
 
 static bool is_same(const void *first, const void *second, size_t index, size_t size)
 {
@@ -20,6 +22,13 @@ static bool is_same(const void *first, const void *second, size_t index, size_t 
     const char *right = (const char *)second + index * size;
     /* The usual size is spelled out so that the compiler inlines the comparison. */
     return (size == 4 ? memcmp(left, right, 4) : memcmp(left, right, size)) == 0;
+}
+
+bool elements_are_same(ww_type type, const void *first, size_t one, const void *second,
+                       size_t other)
+{
+    size_t size = element_info(type)->size_bytes;
+    return is_same((const char *)first + one * size, (const char *)second + other * size, 0, size);
 }
 
 size_t count_changed_elements(array_view before, array_view after)
@@ -38,37 +47,93 @@ void mark_unchanged_elements(array_view before, array_view after, bool *marks)
         marks[i] |= is_same(before.data, after.data, i, size);
 }
 
-static bool is_own(array_view expected, comparison_scope scope, size_t index, size_t size)
+/* Scaled by the largest value, whose square could overflow. Zeroed is empty. */
+typedef struct square_sum {
+    double scale;
+    double sum;
+    size_t count;
+} square_sum;
+
+static void add_square(square_sum *squares, double magnitude)
 {
-    return !(scope.is_skipped && scope.is_skipped[index]) &&
-           !(scope.before && is_same(scope.before, expected.data, index, size));
+    squares->count++;
+    if (magnitude > squares->scale) {
+        double ratio = squares->scale / magnitude;
+        squares->sum = squares->sum * ratio * ratio + 1;
+        squares->scale = magnitude;
+    } else if (magnitude > 0) {
+        squares->sum += (magnitude / squares->scale) * (magnitude / squares->scale);
+    }
 }
 
-/* Scaled by the largest value, whose square could overflow. */
-static double root_mean_square(array_view array, comparison_scope scope)
+static double root_mean_square(square_sum squares)
 {
-    size_t size = element_info(array.type)->size_bytes;
-    double scale = 0;
-    double sum = 0;
-    size_t count = 0;
-    for (size_t first = 0; first < array.count; first += BATCH) {
+    return squares.count ? squares.scale * sqrt(squares.sum / (double)squares.count) : 0;
+}
+
+/* Of the finite expected values. */
+typedef struct value_sizes {
+    double all;     /* their root mean square */
+    double inexact; /* that of those which were not met exactly */
+    double small;   /* the upper quartile of those up to 1, zeros aside, down to a power of two */
+} value_sizes;
+
+enum { SMALL_OCTAVES = DBL_MANT_DIG - DBL_MIN_EXP + 1 };
+
+static double upper_quartile(const size_t octave_counts[SMALL_OCTAVES], size_t total)
+{
+    size_t above = 0;
+    for (int octave = 0; total > 0 && octave < SMALL_OCTAVES; octave++) {
+        above += octave_counts[octave];
+        if (4 * above >= total + 3)
+            return ldexp(1, -octave);
+    }
+    return 0;
+}
+
+static value_sizes measure_sizes(array_view got, array_view expected, comparison_scope scope)
+{
+    size_t size = element_info(expected.type)->size_bytes;
+    square_sum all = {0};
+    square_sum inexact = {0};
+    size_t octave_counts[SMALL_OCTAVES] = {0};
+    size_t small_count = 0;
+    for (size_t first = 0; first < expected.count; first += BATCH) {
         double values[BATCH];
-        size_t batch = smaller(BATCH, array.count - first);
-        elements_get_floats(array.type, array.data, first, batch, values);
-        for (size_t i = 0; i < batch; i++) {
-            double magnitude = fabs(values[i]);
-            if (!isfinite(magnitude) || !is_own(array, scope, first + i, size))
+        size_t batch = smaller(BATCH, expected.count - first);
+        elements_get_floats(expected.type, expected.data, first, batch, values);
+        for (size_t i = first; i < first + batch; i++) {
+            double magnitude = fabs(values[i - first]);
+            bool is_exact = is_same(got.data, expected.data, i, size);
+            if (!isfinite(magnitude) || (scope.is_skipped && scope.is_skipped[i]) ||
+                (is_exact && scope.before && is_same(scope.before, expected.data, i, size)))
                 continue;
-            count++;
-            if (magnitude > scale) {
-                sum = sum * (scale / magnitude) * (scale / magnitude) + 1;
-                scale = magnitude;
-            } else if (magnitude > 0) {
-                sum += (magnitude / scale) * (magnitude / scale);
+            add_square(&all, magnitude);
+            if (!is_exact)
+                add_square(&inexact, magnitude);
+            if (magnitude > 0 && magnitude <= 1) {
+                octave_counts[-ilogb(magnitude)]++;
+                small_count++;
             }
         }
     }
-    return count ? scale * sqrt(sum / (double)count) : 0;
+    return (value_sizes){root_mean_square(all), root_mean_square(inexact),
+                         upper_quartile(octave_counts, small_count)};
+}
+
+/* Functions such as tanhf and __sinf are accurate next to 1, not next to a small result, so some
+ * absolute tolerance is needed. Large values have no say in it, and neither have a few. */
+static tolerance settle_tolerance(const element_type *info, tolerance wanted, value_sizes sizes,
+                                  bool is_lenient)
+{
+    double rtol = isnan(wanted.rtol) ? info->default_rtol : wanted.rtol;
+    if (is_lenient)
+        rtol = fmax(rtol, lenient_rtol);
+    double smallest_normal = (double)(4 / info->highest);
+    double atol = rtol * fmax(fmin(sizes.small, sizes.all), smallest_normal);
+    if (is_lenient)
+        return (tolerance){rtol, fmax(atol, wanted.atol)};
+    return (tolerance){rtol, isnan(wanted.atol) ? atol : wanted.atol};
 }
 
 /* 0 for equal infinities and for two NaNs; NaN for one NaN. */
@@ -84,20 +149,28 @@ static double float_at(array_view array, size_t index)
     return value;
 }
 
-static ww_status judge(array_view got, array_view expected, size_t index, comparison *result)
+typedef struct judging {
+    array_view got;
+    array_view expected;
+    bool is_lenient;
+    double cancelling_error; /* the most that cancelling terms may add to an element's tolerance */
+} judging;
+
+static ww_status judge(const judging *both, size_t index, comparison *result)
 {
     double error;
     double allowed = 0;
-    if (element_info(got.type)->is_float) {
-        double wanted = float_at(expected, index);
-        error = distance(float_at(got, index), wanted);
+    if (element_info(both->got.type)->is_float) {
+        double value = float_at(both->got, index);
+        double wanted = float_at(both->expected, index);
+        if (both->is_lenient && (!isfinite(wanted) || isinf(value)))
+            return WW_OK;
+        error = distance(value, wanted);
         if (isfinite(wanted))
             allowed = result->used.atol + result->used.rtol * fabs(wanted);
-        result->swamped_count += error <= allowed && wanted != 0 &&
-                                 error > (swamped_share + result->used.rtol) * fabs(wanted);
     } else {
-        error = (double)fabsl(element_get(got.type, got.data, index) -
-                              element_get(expected.type, expected.data, index));
+        error = (double)fabsl(element_get(both->got.type, both->got.data, index) -
+                              element_get(both->expected.type, both->expected.data, index));
     }
     if (error > result->largest_error)
         result->largest_error = error;
@@ -105,10 +178,17 @@ static ww_status judge(array_view got, array_view expected, size_t index, compar
         return WW_OK;
     if (result->differing_count++ == 0)
         result->first_index = index;
-    if (isnan(error))
+    if (!result->may_be_rounding)
+        return WW_OK;
+    if (isnan(error)) {
+        result->first_index =
+            comparison_has_plain_error(result) ? comparison_first_unexplained(result) : index;
         result->may_be_rounding = false;
-    return result->may_be_rounding ? LIST_PUSH(&result->suspects, ((suspect){index, error, 0}))
-                                   : WW_OK;
+        result->suspects.count = 0;
+        return WW_OK;
+    }
+    bool may_cancel = error < allowed + both->cancelling_error;
+    return LIST_PUSH(&result->suspects, ((suspect){index, error, allowed, 0, may_cancel}));
 }
 
 ww_status compare_arrays(array_view got, array_view expected, comparison_scope scope,
@@ -122,31 +202,91 @@ ww_status compare_arrays(array_view got, array_view expected, comparison_scope s
         result->compared_count = result->identical_count = got.count;
         return WW_OK;
     }
+    judging both = {got, expected, scope.is_lenient, 0};
     if (info->is_float) {
-        result->root_mean_square = root_mean_square(expected, scope);
-        result->used.rtol = isnan(wanted.rtol) ? info->default_rtol : wanted.rtol;
-        result->used.atol =
-            isnan(wanted.atol) ? result->used.rtol * result->root_mean_square : wanted.atol;
+        value_sizes sizes = measure_sizes(got, expected, scope);
+        result->inexact_size = sizes.inexact;
+        result->used = settle_tolerance(info, wanted, sizes, scope.is_lenient);
+        if (scope.is_lenient)
+            both.cancelling_error = fmax(result->used.rtol, lenient_cancelling_share) * sizes.all;
+        else if (isnan(wanted.atol))
+            both.cancelling_error = result->used.rtol * sizes.all;
     }
     for (size_t i = 0; i < got.count; i++) {
         if (scope.is_skipped && scope.is_skipped[i])
             continue;
         result->compared_count++;
-        result->own_count += is_own(expected, scope, i, size);
         if (is_same(got.data, expected.data, i, size))
             result->identical_count++;
         else
-            WW_TRY(judge(got, expected, i, result));
+            WW_TRY(judge(&both, i, result));
     }
-    if (!isnan(wanted.atol))
-        result->swamped_count = 0;
     return WW_OK;
+}
+
+bool is_all_nan(array_view array, comparison_scope scope)
+{
+    const element_type *info = element_info(array.type);
+    bool has_nan = false;
+    for (size_t i = 0; info->is_float && i < array.count; i++) {
+        if (scope.is_skipped && scope.is_skipped[i])
+            continue;
+        if (isnan(float_at(array, i)))
+            has_nan = true;
+        else if (!scope.before || !is_same(scope.before, array.data, i, info->size_bytes))
+            return false;
+    }
+    return has_nan;
 }
 
 void comparison_free(comparison *result)
 {
     free(result->suspects.items);
     *result = (comparison){0};
+}
+
+bool comparison_may_cancel(const comparison *result)
+{
+    for (size_t i = 0; i < result->suspects.count; i++)
+        if (result->suspects.items[i].may_cancel)
+            return true;
+    return false;
+}
+
+static void keep_suspects(comparison *result, size_t count)
+{
+    result->differing_count -= result->suspects.count - count;
+    result->suspects.count = count;
+    if (count > 0)
+        result->first_index = result->suspects.items[0].index;
+}
+
+double comparison_excuse_cancelling(comparison *result, array_view base, array_view moved,
+                                    double weight)
+{
+    double largest = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < result->suspects.count; i++) {
+        suspect each = result->suspects.items[i];
+        double movement = distance(float_at(base, each.index), float_at(moved, each.index));
+        if (each.may_cancel && isfinite(movement) && each.error <= each.allowed + weight * movement)
+            largest = fmax(largest, each.error);
+        else
+            result->suspects.items[kept++] = each;
+    }
+    keep_suspects(result, kept);
+    return largest;
+}
+
+void comparison_excuse_up_to(comparison *result, double error)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < result->suspects.count; i++) {
+        suspect each = result->suspects.items[i];
+        if (!each.may_cancel || each.error > error)
+            result->suspects.items[kept++] = each;
+    }
+    keep_suspects(result, kept);
 }
 
 double comparison_add_movement(comparison *result, array_view base, array_view moved, double weight)
@@ -162,9 +302,32 @@ double comparison_add_movement(comparison *result, array_view base, array_view m
     return largest;
 }
 
+void comparison_correct_expected(comparison *result, array_view got, array_view precise)
+{
+    for (size_t i = 0; i < result->suspects.count; i++) {
+        suspect *each = &result->suspects.items[i];
+        double wanted = float_at(precise, each->index);
+        double error = distance(float_at(got, each->index), wanted);
+        if (!isfinite(wanted))
+            continue;
+        each->allowed = result->used.atol + result->used.rtol * fabs(wanted);
+        each->error = error <= each->allowed ? 0 : fmin(each->error, error);
+    }
+}
+
 static bool moved_within(const suspect *asked, double factor)
 {
     return asked->error <= factor * asked->movement;
+}
+
+bool comparison_has_plain_error(const comparison *result)
+{
+    for (size_t i = 0; i < result->suspects.count; i++) {
+        const suspect *each = &result->suspects.items[i];
+        if (!each->may_cancel && !moved_within(each, straggler_factor))
+            return true;
+    }
+    return result->differing_count > 0 && !result->may_be_rounding;
 }
 
 bool comparison_is_rounding(const comparison *result)

@@ -5,7 +5,7 @@
 #include "base/element.h"
 #include "base/list.h"
 
-/* NaN means default: rtol by type, and atol as rtol times the expected values' root mean square. */
+/* NaN means default: rtol by type, and atol as rtol times the size of the small expected values. */
 typedef struct tolerance {
     double rtol;
     double atol;
@@ -15,19 +15,21 @@ typedef struct tolerance {
 typedef struct suspect {
     size_t index;
     double error;
+    double allowed;
     double movement; /* the most that it has moved under a change of rounding */
+    /* Its error would be no surprise if it were the difference of terms as large as the array's
+     * other values. That excuses nothing: only its own movement can show that it is one. */
+    bool may_cancel;
 } suspect;
 
 /* Zeroed is empty. */
 typedef struct comparison {
     size_t compared_count;
-    size_t own_count; /* of those, the ones that set the default atol */
     size_t identical_count;
     size_t differing_count; /* beyond the tolerance */
     size_t first_index;     /* of those */
-    size_t swamped_count;   /* over 1% off, yet within the default atol */
     double largest_error;
-    double root_mean_square;
+    double inexact_size; /* the root mean square of the expected values that were not met exactly */
     tolerance used;
     bool may_be_rounding;   /* floats, with no NaN on one side only */
     LIST(suspect) suspects; /* all that differ, while it may be rounding */
@@ -36,9 +38,12 @@ typedef struct comparison {
 /* Zeroed is every element alike. */
 typedef struct comparison_scope {
     const bool *is_skipped; /* marks elements to leave out */
-    /* For an array that may run on into others' memory: its first contents. The elements that are
-     * expected to keep them are compared, but do not set the default atol. */
+    /* The array's first contents. Elements that keep them on both sides are compared, but have no
+     * say in the tolerance. */
     const void *before;
+    /* The inputs may be beyond the range that the kernel and the tolerance were meant for. Only
+     * plain errors count: none under 1e-4, no infinity, and none where a NaN is expected. */
+    bool is_lenient;
 } comparison_scope;
 
 /* Integers must be equal, and floats within atol + rtol * |expected|. Equal infinities match, and
@@ -47,13 +52,38 @@ ww_status compare_arrays(array_view got, array_view expected, comparison_scope s
                          tolerance wanted, comparison *result);
 void comparison_free(comparison *result);
 
+/* Whether a float array was written, and with nothing but NaN. */
+bool is_all_nan(array_view array, comparison_scope scope);
+
+/* Whether two elements have the same bytes. */
+bool elements_are_same(ww_type type, const void *first, size_t one, const void *second,
+                       size_t other);
+
+bool comparison_may_cancel(const comparison *result);
+
+/* Widens the tolerance of each suspect that may cancel by `weight` times what it moved between two
+ * runs, and drops those that then pass. Returns the largest error that was dropped; 0 for none. */
+double comparison_excuse_cancelling(comparison *result, array_view base, array_view moved,
+                                    double weight);
+
+/* Widens the tolerance of each suspect that may cancel to `error`, and drops those that then pass.
+ */
+void comparison_excuse_up_to(comparison *result, double error);
+
 /* Notes how far each suspect moved between two runs, times `weight`. Returns the largest of these
  * movements. */
 double comparison_add_movement(comparison *result, array_view base, array_view moved,
                                double weight);
 
+/* Takes from each suspect's error the part that is the expected value's own. `precise` is the
+ * same computation in a wider type. */
+void comparison_correct_expected(comparison *result, array_view got, array_view precise);
+
 /* Whether the suspects have been seen to move by amounts like their errors. */
 bool comparison_is_rounding(const comparison *result);
+
+/* Whether some suspect is wrong even if terms cancel. */
+bool comparison_has_plain_error(const comparison *result);
 
 /* The first suspect that no movement accounts for, or else the first that differs. */
 size_t comparison_first_unexplained(const comparison *result);

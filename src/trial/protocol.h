@@ -24,6 +24,7 @@ typedef enum request_kind {
 typedef struct request {
     request_kind kind;
     double timeout_s;
+    int rounding_mode;
     size_t slot_count;
     size_t slots[MOST_TRIALS];
     bool is_sampled;

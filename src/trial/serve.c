@@ -5,6 +5,7 @@
 #include "trial/stage.h"
 
 #include <fcntl.h>
+#include <fenv.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
@@ -90,7 +91,11 @@ static ww_status launch_first(stage *staged, request *asked, int printed)
     int errors = dup(STDERR_FILENO);
     dup2(printed, STDOUT_FILENO);
     dup2(printed, STDERR_FILENO);
+    feclearexcept(FE_OVERFLOW);
+    fesetround(asked->rounding_mode);
     ww_status status = launch_each(staged, asked);
+    fesetround(FE_TONEAREST);
+    staged->facts.has_overflowed = staged->device->info.is_host && fetestexcept(FE_OVERFLOW);
     set_process_alarm(0);
     fflush(stdout);
     clearerr(stdout);

@@ -14,7 +14,9 @@ static ww_status exchange_begin(trial *begun, const block_sampling *sampling, in
     worker *runner = begun->runner;
     const job *work = begun->work;
     WW_TRY(worker_make_ready(runner));
-    request sent = {.kind = REQUEST_BEGIN, .timeout_s = runner->timeout_s};
+    request sent = {.kind = REQUEST_BEGIN,
+                    .timeout_s = runner->timeout_s,
+                    .rounding_mode = runner->rounding_mode};
     if (sampling) {
         sent.is_sampled = true;
         sent.sampling = *sampling;

@@ -28,6 +28,7 @@ typedef struct trial_facts {
     double load_ns;
     double allocate_ns;
     double first_launch_ns; /* by the host clock */
+    bool has_overflowed;    /* some float did; known on a host only */
     block_sampling sampling;
     char undefined[UNDEFINED_BYTES]; /* as in launch_request; empty if all values are a GPU's */
     buffer_facts buffers[MOST_BUFFERS];

@@ -16,6 +16,7 @@ typedef struct worker {
     device_info device;
     char why_not_gpu[1024]; /* if "auto" chose the CPU */
     double timeout_s;       /* for one launch */
+    int rounding_mode;      /* of <fenv.h>, for first launches on a host; 0 is to nearest */
     double startup_ns;      /* of the driver and the context; known after the first request */
     double ceilings[CEILING_COUNT]; /* 0 until asked for; asking detaches the clock of samples */
     pid_t process;

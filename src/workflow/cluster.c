@@ -12,16 +12,20 @@
 
 enum { MOST_SHARDS = 1000000, LOCK_POLL_US = 1000 };
 
+/* The tasks of a list such as --array=1,2,7 cannot tell their places in it, so they share nothing.
+ */
 static shard shard_of_array(void)
 {
     long count = environment_number("SLURM_ARRAY_TASK_COUNT");
     long task = environment_number("SLURM_ARRAY_TASK_ID");
     long first = environment_number("SLURM_ARRAY_TASK_MIN");
+    long last = environment_number("SLURM_ARRAY_TASK_MAX");
     long step = environment_number("SLURM_ARRAY_TASK_STEP");
-    if (count < 1 || task < 0)
+    first = first > 0 ? first : 0;
+    step = step > 0 ? step : 1;
+    if (count < 1 || task < first || (last >= 0 && (last - first) / step != count - 1))
         return (shard){0, 1};
-    return (shard){(size_t)((task - (first > 0 ? first : 0)) / (step > 0 ? step : 1) % count),
-                   (size_t)count};
+    return (shard){(size_t)((task - first) / step % count), (size_t)count};
 }
 
 static ww_status read_fraction(byte_span rest, shard *own)
@@ -42,6 +46,9 @@ ww_status shard_read(const settings *words, shard *own)
     const setting *given = settings_find(words, OPTION_SHARD);
     if (given)
         return setting_blame(given, read_fraction(string_span(given->value), own));
+    *own = (shard){0, 1};
+    if (!settings_find(words, OPTION_RESULTS))
+        return WW_OK;
     shard rank = launcher_rank();
     shard task = shard_of_array();
     *own = (shard){task.index * rank.count + rank.index, task.count * rank.count};

@@ -6,7 +6,8 @@
 #include "base/launcher.h"
 #include "job/settings.h"
 
-/* From --shard, else from mpirun, srun or a Slurm array; else the whole. */
+/* From --shard; else, where --results can bring the shares together, from mpirun, srun or a Slurm
+ * array; else the whole. */
 ww_status shard_read(const settings *words, shard *own);
 
 /* Where several ranks share a machine and the device is left open, gives each its own GPU. */

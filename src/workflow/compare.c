@@ -14,6 +14,7 @@ typedef struct contest {
     size_t count;
     compare_entry entries[MOST_ENTRIES];
     json_t *checks[MOST_ENTRIES];
+    bool has_bug[MOST_ENTRIES];
     ww_timing timings[MOST_ENTRIES];
     verification *check;
     bool has_strays; /* and so nothing is run */
@@ -121,14 +122,16 @@ static ww_status compare_saved(json_t *result, const settings *typed)
 /* Builds of one capture may name and type its arrays differently, so each is held by itself to what
  * the program got. */
 static ww_status judge_entry(workbench *bench, const contest *state, compare_entry *entry,
-                             json_t **verdict)
+                             json_t **described)
 {
     if (entry == state->entries || !entry->read.captured || !state->check->rules.has_expectations)
-        return verification_judge(state->check, entry->bound.built, entry->partners, verdict);
+        return verification_judge(state->check, &entry->bound.kernel, entry->bound.built,
+                                  entry->partners, described);
     verification *own;
     WW_TRY(verification_create(bench, &entry->bound.kernel, NULL, &own));
     verification_prepare(own);
-    ww_status status = verification_judge(own, entry->bound.built, NULL, verdict);
+    ww_status status =
+        verification_judge(own, &entry->bound.kernel, entry->bound.built, NULL, described);
     verification_free(own);
     return status;
 }
@@ -144,8 +147,13 @@ static ww_status check_entries(workbench *bench, contest *state)
             state->checks[i] = describe_unchecked("the others are checked against it");
         else
             WW_TRY(judge_entry(bench, state, entry, &state->checks[i]));
+        if (state->has_bug[i])
+            check_withhold_pass(state->checks[i]);
         bool is_wrong = string_equal(result_string_at(state->checks[i], "verdict"), "mismatch");
-        if (!result_has_mismatch(bench->result) && (is_wrong || i == 1))
+        bool is_empty = result_at(state->checks[i], "is_empty") != NULL;
+        bool has_empty = result_at(bench->result, "check.is_empty") != NULL;
+        if (!result_has_mismatch(bench->result) &&
+            (is_wrong || (!has_empty && (is_empty || i == 1))))
             json_object_set(bench->result, "check", state->checks[i]);
     }
     return WW_OK;
@@ -161,6 +169,7 @@ static ww_status check_accesses(workbench *bench, contest *state)
     WW_TRY(quick_check_several(bench, kernels, state->count, reports));
     for (size_t i = 0; i < state->count; i++) {
         state->has_strays |= json_is_true(result_at(reports[i], "has_strays"));
+        state->has_bug[i] = result_has_failed(reports[i]);
         take_bugs(bench->result, state->entries[i].name, reports[i]);
         result_take_notes(bench->result, reports[i]);
         json_decref(reports[i]);

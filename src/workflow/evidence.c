@@ -1,6 +1,5 @@
 /* Accounting for differences. A probe runs one side again with one thing changed, and notes how
  * far the differing elements move. A probe that fails is no evidence, and no error. */
-#include "base/random.h"
 #include "workflow/verify.h"
 
 #include <math.h>
@@ -9,12 +8,12 @@
 typedef struct probe {
     bool is_unfused;
     int nudge_units; /* in the last place, of every float input */
-    int direction;   /* 1 for up, -1 for down, 0 for each at random */
+    int direction;   /* 1 from zero, -1 towards it, 0 for each at random */
 } probe;
 
 /* The first operation may round a nudge of one unit away, so larger ones follow. What they move
  * counts for that much less. */
-static const probe probes[PROBE_COUNT] = {
+static const probe probes[ROUNDING_PROBE_COUNT] = {
     {false, 0, 0},  {true, 0, 0},  {false, 1, 0},  {false, 1, 1},
     {false, 1, -1}, {false, 5, 1}, {false, 5, -1},
 };
@@ -25,91 +24,68 @@ static const double slow_oracle_ns = 3e9;
 /* Reordered float atomics move a result by less than this share of its size. */
 static const double reordering_share = 0.01;
 
-static void nudge(ww_type type, void *data, size_t count, probe how, uint64_t seed)
+static double nudge(const void *context, double random, double unit)
 {
-    for (size_t i = 0; element_info(type)->is_float && i < count; i++) {
-        bool is_up = how.direction == 0 ? random_bits(seed, i) & 1 : how.direction > 0;
-        /* A whole number is exact, and often an index or a bound, where a nudge crosses a step. */
-        bool is_exact = element_fits(WW_TYPE_INT32, element_get(type, data, i));
-        for (int unit = 0; !is_exact && unit < how.nudge_units; unit++)
-            element_nudge(type, data, i, is_up ? 1 : -1);
-    }
+    const probe *how = context;
+    bool grows = how->direction == 0 ? random < 0.5 : how->direction > 0;
+    return (grows ? unit : -unit) * how->nudge_units;
 }
 
-static ww_status nudge_inputs(job *work, probe how, shared_memory *inputs)
+bool evidence_concerns(const verification *check, bool is_tested, size_t buffer)
 {
-    job_layout *layout = &work->layout;
-    WW_TRY(shared_memory_copy(work->inputs, 0, inputs));
-    work->inputs = inputs;
-    for (size_t i = 0; i < layout->buffer_count; i++) {
-        const job_buffer *buffer = &layout->buffers[i];
-        nudge(buffer->type, inputs->data + buffer->offset_bytes, buffer->count, how, i);
-    }
-    for (size_t launch = 0; launch < layout->launch_count; launch++) {
-        const kernel_signature *signature = &work->images[launch]->signature;
-        unsigned char *parameters = layout->launches[launch].parameters.bytes;
-        for (size_t i = 0; i < signature->slot_count; i++) {
-            const parameter *scalar = &signature->slots[i];
-            if (!scalar->is_pointer)
-                nudge(scalar->type, parameters + scalar->offset_bytes, scalar->lanes, how,
-                      MOST_BUFFERS + i);
-        }
-    }
-    return WW_OK;
+    return check->outcomes[buffer].compared.suspects.count > 0 &&
+           !check->outcomes[buffer].is_unsteady &&
+           (is_tested || !check->rules.outputs[buffer].expected_data);
+}
+
+static double reordering_allowance(const verification *check, const side *base,
+                                   const comparison *compared)
+{
+    if (!job_uses_atomics(&base->work))
+        return 0;
+    /* On wide values a whole sum may cancel, and then its size says nothing of its terms'. */
+    return check->is_widened ? INFINITY : reordering_share * compared->inexact_size;
 }
 
 static void note_movements(verification *check, bool is_tested, const side *moved, probe how)
 {
     const side *base = is_tested ? check->tested : check->oracle;
-    bool reorders = job_uses_atomics(&base->work);
-    for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
         output_outcome *outcome = &check->outcomes[i];
-        if (outcome->compared.suspects.count == 0 ||
-            (!is_tested && check->rules.outputs[i].expected_data))
+        if (!evidence_concerns(check, is_tested, i))
             continue;
         any_element folded[2];
         double largest = comparison_add_movement(
             &outcome->compared, verification_view(check, &base->run, is_tested, i, &folded[0]),
             verification_view(check, &moved->run, is_tested, i, &folded[1]),
             1 / fmax(how.nudge_units, 1));
-        double allowed = reorders ? reordering_share * outcome->compared.root_mean_square : 0;
-        outcome->is_unsteady |= !how.is_unfused && how.nudge_units == 0 && largest > allowed;
+        outcome->is_unsteady = !how.is_unfused && how.nudge_units == 0 &&
+                               largest > reordering_allowance(check, base, &outcome->compared);
     }
 }
 
-static ww_status run_moved(const side *base, probe how, probe_run *run)
+static ww_status run_moved(const side *base, probe how, rerun *again)
 {
-    WW_TRY(side_create(&base->request, &base->work, &run->moved));
-    run->moved->block_limit = base->block_limit;
-    run->moved->request.is_unfused = how.is_unfused;
+    WW_TRY(rerun_prepare(base, again));
+    again->moved->request.is_unfused = how.is_unfused;
     if (how.is_unfused)
-        WW_TRY(side_compile(run->moved, &base->run.runner->device));
+        WW_TRY(side_compile(again->moved, &base->run.runner->device));
     if (how.nudge_units > 0)
-        WW_TRY(nudge_inputs(&run->moved->work, how, &run->inputs));
-    WW_TRY(side_run(run->moved, base->run.runner));
-    trial_unload(&run->moved->run);
-    return WW_OK;
-}
-
-void probe_run_free(probe_run *freed)
-{
-    side_free(freed->moved);
-    shared_memory_free(&freed->inputs);
-    *freed = (probe_run){0};
+        WW_TRY(rerun_change_floats(again, nudge, &how, 0));
+    return rerun_launch(again, base->run.runner);
 }
 
 static void run_probe(verification *check, bool is_tested, size_t index)
 {
-    probe_run passing = {0};
-    probe_run *run =
-        !is_tested && check->probes_oracle_only ? &check->oracle_probes[index] : &passing;
-    if (!run->was_tried &&
-        run_moved(is_tested ? check->tested : check->oracle, probes[index], run) != WW_OK)
-        probe_run_free(run);
-    run->was_tried = true;
-    if (run->moved)
-        note_movements(check, is_tested, run->moved, probes[index]);
-    probe_run_free(&passing);
+    rerun passing = {0};
+    rerun *again =
+        !is_tested && check->probes_oracle_only ? &check->probes.rounded[index] : &passing;
+    if (!again->was_tried)
+        rerun_settle(again,
+                     run_moved(is_tested ? check->tested : check->oracle, probes[index], again));
+    if (again->moved)
+        note_movements(check, is_tested, again->moved, probes[index]);
+    rerun_free(&passing);
 }
 
 static bool differs(const output_outcome *outcome)
@@ -129,6 +105,43 @@ static bool is_open(const verification *check)
     return false;
 }
 
+/* Whether the check would pass if the suspects that may cancel were shown to. */
+static bool turns_on_cancelling(const verification *check)
+{
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        if (check->outcomes[i].is_unsteady ||
+            comparison_has_plain_error(&check->outcomes[i].compared))
+            return false;
+    return is_open(check);
+}
+
+/* A race would pass for movement in every other probe, so a side is first tried for one. */
+static void probe_steadiness_and_inputs(verification *check, bool is_tested)
+{
+    run_probe(check, is_tested, 0);
+    cancellation_probe_inputs(check, is_tested);
+}
+
+static bool has_suspects(const verification *check)
+{
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        if (evidence_concerns(check, true, i))
+            return true;
+    return false;
+}
+
+static void probe_arithmetic(verification *check, bool probes_oracle)
+{
+    if (probes_oracle)
+        cancellation_probe_arithmetic(check, false);
+    if (check->kind != ORACLE_CPU || !probes_oracle)
+        cancellation_probe_arithmetic(check, true);
+    cancellation_probe_constants(check, true);
+    if (probes_oracle && check->kind != ORACLE_CPU)
+        cancellation_probe_constants(check, false);
+}
+
+/* The probes that need no build come first, and settle most cases. */
 void evidence_probe_rounding(verification *check)
 {
     if (!is_open(check))
@@ -136,23 +149,30 @@ void evidence_probe_rounding(verification *check)
     workbench_progress(check->bench, "looking into a difference");
     bool probes_oracle =
         check->kind != ORACLE_NONE && check->oracle->run.facts.first_launch_ns < slow_oracle_ns;
-    bool probes_tested = !(probes_oracle && check->probes_oracle_only);
-    /* A race would pass for movement in every other probe, so both sides are tried for one. */
+    bool probes_tested =
+        !(probes_oracle && check->probes_oracle_only) || check->rules.has_expectations;
     if (probes_tested)
-        run_probe(check, true, 0);
-    if (probes_oracle)
-        run_probe(check, false, 0);
-    for (size_t i = 1; probes_tested && i < PROBE_COUNT && is_open(check); i++)
+        probe_steadiness_and_inputs(check, true);
+    if (probes_oracle && has_suspects(check))
+        probe_steadiness_and_inputs(check, false);
+    bool has_probed_arithmetic = turns_on_cancelling(check);
+    if (has_probed_arithmetic)
+        probe_arithmetic(check, probes_oracle);
+    if (check->kind == ORACLE_REFERENCE && is_open(check))
+        reference_probe_in_double(check);
+    for (size_t i = 1; probes_tested && i < ROUNDING_PROBE_COUNT && is_open(check); i++)
         run_probe(check, true, i);
-    for (size_t i = 1; probes_oracle && i < PROBE_COUNT && is_open(check); i++)
+    for (size_t i = 1; probes_oracle && i < ROUNDING_PROBE_COUNT && is_open(check); i++)
         run_probe(check, false, i);
+    if (!has_probed_arithmetic && turns_on_cancelling(check))
+        probe_arithmetic(check, probes_oracle);
 }
 
 static ww_status run_with_clock(verification *check, bool is_fast, side **ran)
 {
     worker *cpu;
     WW_TRY(workbench_cpu_worker(check->bench, &cpu));
-    WW_TRY(side_create(&check->checked->request, &check->checked->work, ran));
+    WW_TRY(side_create(&check->checked->request, check->work, ran));
     (*ran)->request.architecture = check->bench->device.device.architecture;
     (*ran)->request.has_fast_clock = is_fast;
     (*ran)->block_limit = check->kind == ORACLE_CPU ? check->oracle->block_limit : 0;

@@ -54,12 +54,13 @@ static ww_status check_baseline(explanation *state)
     if (!state->rules.reference && !state->rules.has_expectations)
         return WW_OK;
     verification *check;
-    json_t *verdict;
+    json_t *described;
     WW_TRY(verification_create(&state->bench, &state->baseline.kernel, NULL, &check));
     verification_prepare(check);
-    ww_status status = verification_judge(check, state->baseline.built, NULL, &verdict);
+    ww_status status =
+        verification_judge(check, &state->baseline.kernel, state->baseline.built, NULL, &described);
     if (status == WW_OK)
-        result_set(state->bench.result, "check", verdict);
+        result_set(state->bench.result, "check", described);
     verification_free(check);
     return status;
 }
@@ -256,6 +257,8 @@ ww_status workflow_explain(const workflow_host *host, const settings *typed, jso
     free(state->tried.items);
     fix_search_free(&state->search);
     fixes_free(&state->catalogue);
+    rerun_free(&state->widened);
+    rerun_free(&state->poisoned);
     variation_free(&state->varied);
     candidate_free(&state->reseeded);
     candidate_free(&state->baseline);

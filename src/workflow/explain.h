@@ -7,6 +7,7 @@
 #include "workflow/check_rules.h"
 #include "workflow/costs.h"
 #include "workflow/quick_check.h"
+#include "workflow/rerun.h"
 #include "workflow/variation.h"
 
 typedef struct tried_code {
@@ -24,8 +25,13 @@ typedef struct explanation {
     candidate baseline;
     candidate reseeded; /* the same on a second seed; unbuilt where no input is random */
     variation varied;   /* for a capture, in place of that */
+    rerun widened;      /* on wide values; empty where no float array is guessed, or it fails */
+    rerun poisoned;     /* with poison in the outputs that it does not read; empty for none */
+    bool is_empty;      /* its outputs prove nothing, so no fix can be shown to keep them */
     bool is_left_out[MOST_BUFFERS];
     fix_catalogue catalogue;
+    bool is_shape_checked[MOST_FORMS];
+    bool has_shape_bug[MOST_FORMS];
     fix_search search;
     LIST(tried_code) tried;
 } explanation;

@@ -1,6 +1,9 @@
 /* Building, checking and timing the combinations of fixes that the search asks for. */
 #include "base/thread_pool.h"
 #include "workflow/explain.h"
+#include "workflow/poison.h"
+#include "workflow/unset_variables.h"
+#include "workflow/wide_values.h"
 
 #include <math.h>
 #include <string.h>
@@ -88,6 +91,91 @@ static ww_status find_unsteady_outputs(explanation *state)
     return status;
 }
 
+/* Inputs on which the job as given does not repeat itself can show nothing about a fix. */
+static ww_status run_twice(const explanation *state, rerun *again)
+{
+    const side *base = state->baseline.built;
+    WW_TRY(rerun_launch_briefly(again, base));
+    job work;
+    trial second;
+    ww_status status = side_run_like(base, again->moved, &work, &second);
+    if (status == WW_OK && !outputs_are_identical(state, &again->moved->run, &second))
+        status = FAIL(WW_ERROR_FAULT, "its output differs from run to run");
+    trial_end(&second);
+    return status;
+}
+
+static ww_status run_widened(explanation *state)
+{
+    const subject *kernel = &state->baseline.kernel;
+    const job_layout *layout = &kernel->work.layout;
+    WW_TRY(rerun_prepare(state->baseline.built, &state->widened));
+    WW_TRY(rerun_copy_inputs(&state->widened));
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        if (wide_values_suit(kernel, i))
+            WW_TRY(wide_values_write(kernel, i, WIDE_BOUND, &layout->buffers[i],
+                                     &state->widened.inputs));
+    return run_twice(state, &state->widened);
+}
+
+static void try_wide_values(explanation *state)
+{
+    text words = {0};
+    wide_values_spell(&state->baseline.kernel, WIDE_BOUND, &words);
+    if (words.size > 0 && rerun_settle(&state->widened, run_widened(state)) != WW_OK)
+        result_note(state->bench.result, "no fix was checked with %s, where %.*s", words.data,
+                    (int)strcspn(ww_last_error(), "\n"), ww_last_error());
+    text_free(&words);
+}
+
+/* An output that holds the answer already would hide a launch shape that leaves work undone. */
+static ww_status run_poisoned(explanation *state)
+{
+    const side *base = state->baseline.built;
+    rerun *again = &state->poisoned;
+    for (size_t i = 0; i < base->work.layout.buffer_count; i++) {
+        if (state->is_left_out[i] || !poison_could_show(&state->baseline.kernel, &base->work, i))
+            continue;
+        poison_outcome outcome;
+        poison_try(base, i, &outcome);
+        bool is_output = outcome.written_count > 0;
+        poison_outcome_free(&outcome);
+        if (is_output && !again->moved) {
+            WW_TRY(rerun_prepare(base, again));
+            WW_TRY(rerun_copy_inputs(again));
+        }
+        if (is_output)
+            poison_write(&base->run, i, &again->inputs);
+    }
+    return again->moved ? run_twice(state, again) : WW_OK;
+}
+
+static bool is_nan_throughout(const side *ran, size_t buffer)
+{
+    comparison_scope scope = {
+        .before = buffer_view(&ran->work.layout.buffers[buffer], ran->work.inputs).data};
+    return ran->run.facts.buffers[buffer].was_changed &&
+           is_all_nan(trial_output(&ran->run, buffer), scope);
+}
+
+static void find_empty_outputs(explanation *state)
+{
+    const side *base = state->baseline.built;
+    const side *widened = state->widened.moved;
+    text reason = {0};
+    unset_variable_find(&state->baseline.kernel, &base->run, &reason);
+    for (size_t i = 0; reason.size == 0 && i < base->work.layout.buffer_count; i++)
+        if (!state->is_left_out[i] && is_nan_throughout(base, i) &&
+            (!widened || is_nan_throughout(widened, i)))
+            text_printf(&reason, "`%s` is all NaN: give inputs in the kernel's range",
+                        base->work.layout.buffers[i].name);
+    state->is_empty = reason.size > 0;
+    if (state->is_empty)
+        result_note(state->bench.result, "no fix can be shown to keep the output, since %s",
+                    text_string(&reason));
+    text_free(&reason);
+}
+
 ww_status explanation_run_baseline(explanation *state)
 {
     worker *runner = &state->bench.device;
@@ -99,48 +187,84 @@ ww_status explanation_run_baseline(explanation *state)
         WW_TRY(candidate_run(&state->reseeded, NULL, runner));
         trial_unload(&state->reseeded.built->run);
     }
+    try_wide_values(state);
+    rerun_settle(&state->poisoned, run_poisoned(state));
+    find_empty_outputs(state);
     trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
     if (state->given.captured)
         return variation_run(&state->baseline, state->bench.result, &state->varied);
     return WW_OK;
 }
 
-deviation explanation_deviation(const explanation *state, const candidate *tried, size_t buffer)
+static deviation deviation_between(const trial *base, const trial *tried, size_t buffer)
 {
-    const trial *base = &state->baseline.built->run;
-    return measure_deviation(trial_output(&tried->built->run, buffer), trial_output(base, buffer),
+    return measure_deviation(trial_output(tried, buffer), trial_output(base, buffer),
                              buffer_view(&base->work->layout.buffers[buffer], base->work->inputs));
 }
 
-static bool is_identical_on_other_inputs(explanation *state, const candidate *tried)
+deviation explanation_deviation(const explanation *state, const candidate *tried, size_t buffer)
 {
-    const side *expected = state->given.captured ? state->varied.baseline : state->reseeded.built;
-    if (!expected)
-        return true;
-    job work;
-    trial run;
-    bool is_identical = side_run_like(tried->built, expected, &work, &run) == WW_OK &&
-                        outputs_are_identical(state, &expected->run, &run);
-    trial_end(&run);
-    return is_identical;
+    return deviation_between(&state->baseline.built->run, &tried->built->run, buffer);
 }
 
-static fidelity judge(explanation *state, const candidate *tried)
+static fidelity compare_runs(const explanation *state, const trial *base, const trial *tried)
 {
-    const trial *base = &state->baseline.built->run;
-    if (outputs_are_identical(state, base, &tried->built->run))
-        return is_identical_on_other_inputs(state, tried) ? FIDELITY_IDENTICAL : FIDELITY_NONE;
-    /* Without source there is no telling rounding from work left undone. */
-    if (state->given.is_compiled)
-        return FIDELITY_NONE;
+    if (outputs_are_identical(state, base, tried))
+        return FIDELITY_IDENTICAL;
     for (size_t i = 0; i < base->work->layout.buffer_count; i++) {
-        if (state->is_left_out[i] || trial_outputs_equal(base, &tried->built->run, i))
+        if (state->is_left_out[i] || trial_outputs_equal(base, tried, i))
             continue;
-        deviation apart = explanation_deviation(state, tried, i);
+        deviation apart = deviation_between(base, tried, i);
         if (!(apart.median_relative_error <= largest_median_error) || apart.lone_nan_count > 0)
             return FIDELITY_NONE;
     }
     return FIDELITY_CLOSE;
+}
+
+static fidelity compare_on_inputs_of(const explanation *state, const side *expected,
+                                     const candidate *tried)
+{
+    job work;
+    trial run;
+    fidelity output = side_run_like(tried->built, expected, &work, &run) == WW_OK
+                          ? compare_runs(state, &expected->run, &run)
+                          : FIDELITY_NONE;
+    trial_end(&run);
+    return output;
+}
+
+/* The worst over all the inputs. A change of rounding rests on its structure, which is tried by
+ * itself, so once it is known to change the bytes only wide values can tell more. */
+static fidelity judge(explanation *state, const candidate *tried, combination which)
+{
+    const side *others[] = {state->widened.moved, state->reseeded.built, state->varied.baseline,
+                            state->poisoned.moved};
+    bool may_round = !combination_equal(which, combination_structure(which));
+    fidelity output = state->is_empty
+                          ? FIDELITY_NONE
+                          : compare_runs(state, &state->baseline.built->run, &tried->built->run);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        bool can_tell = output == FIDELITY_IDENTICAL || (output == FIDELITY_CLOSE && may_round &&
+                                                         others[i] == state->widened.moved);
+        if (!others[i] || !can_tell)
+            continue;
+        fidelity other = compare_on_inputs_of(state, others[i], tried);
+        output = other < output ? other : output;
+    }
+    return output == FIDELITY_CLOSE && !may_round ? FIDELITY_NONE : output;
+}
+
+/* Another shape can bring a race or a stray read that changes no output today. */
+static bool shape_has_bug(explanation *state, const candidate *tried, unsigned form)
+{
+    if (form == 0 || state->is_shape_checked[form - 1])
+        return form > 0 && state->has_shape_bug[form - 1];
+    json_t *report = NULL;
+    quick_check_several(&state->bench, &(const subject *){&tried->kernel}, 1, &report);
+    state->is_shape_checked[form - 1] = true;
+    state->has_shape_bug[form - 1] = result_has_failed(report);
+    json_decref(report);
+    return state->has_shape_bug[form - 1];
 }
 
 /* A failure of any kind only rules the combination out. */
@@ -153,7 +277,9 @@ static void try_one(explanation *state, candidate *tried, measured_combination *
         !layouts_have_same_buffers(&base->work.layout, &tried->kernel.work.layout) ||
         candidate_run(tried, base, &state->bench.device) != WW_OK)
         return;
-    fidelity output = judge(state, tried);
+    fidelity output = judge(state, tried, outcome->which);
+    if (output != FIDELITY_NONE && shape_has_bug(state, tried, outcome->which.forms[FIX_SHAPE]))
+        return;
     /* The job as given needs a time, however much its own runs differ. */
     if (output == FIDELITY_NONE && combination_equal(outcome->which, (combination){0}))
         output = FIDELITY_CLOSE;

@@ -35,7 +35,7 @@ void verification_prepare(verification *check)
 }
 
 /* A block's writes stand alone only if no other block adds to them or waits for them. */
-static bool sampling_is_sound(const verification *check)
+bool oracle_can_be_sampled(const verification *check)
 {
     return !check->oracle->work.images[0]->signature.traits.blocks_may_communicate &&
            !check->rules.has_folds;
@@ -58,7 +58,7 @@ static ww_status run_on_cpu(verification *check, worker *cpu)
     uint64_t blocks_run = oracle->run.facts.sampling.blocks_run;
     if (blocks_run == blocks)
         return WW_OK;
-    if (sampling_is_sound(check)) {
+    if (oracle_can_be_sampled(check)) {
         oracle->block_limit = blocks_run;
         return WW_OK;
     }

@@ -121,10 +121,12 @@ static ww_status check_and_time(run_state *state)
 {
     workbench *bench = state->bench;
     trial *timed = &state->tested->run;
-    json_t *verdict;
+    json_t *described;
     workbench_progress(bench, "checking the result");
-    WW_TRY(verification_judge(state->check, state->tested, NULL, &verdict));
-    result_set(bench->result, "check", verdict);
+    WW_TRY(verification_judge(state->check, &state->kernel, state->tested, NULL, &described));
+    if (result_has_failed(bench->result))
+        check_withhold_pass(described);
+    result_set(bench->result, "check", described);
     costs_get_ceilings(&state->costs, bench);
     workbench_progress(bench, "timing");
     if (settings_find(&state->kernel.words, OPTION_CLOCKS))

@@ -72,14 +72,14 @@ static ww_status run_as_given(tuning *state)
     return status == WW_OK ? run_locked(state) : status;
 }
 
-static void note_if_trusted(tuning *state, const char *obstacle)
+static void note_missing_baseline(tuning *state, const char *obstacle)
 {
     if (!settings_find(&state->given.words, OPTION_REFERENCE) &&
         !settings_find(&state->given.words, OPTION_EXPECT) &&
         !subject_repeats_capture(&state->baseline.kernel))
         result_note(state->bench.result,
-                    "the job as given cannot run (%s), so the first configuration that can is "
-                    "taken to be right; --reference or --expect would make sure",
+                    "the job as given cannot run (%s), so the configurations are compared only "
+                    "with each other",
                     obstacle);
 }
 
@@ -104,7 +104,7 @@ static ww_status find_baseline(tuning *state)
         status = run_locked(state);
         if (status == WW_OK) {
             result_set(state->bench.result, "baseline", tuning_describe_config(state, each));
-            note_if_trusted(state, obstacle);
+            note_missing_baseline(state, obstacle);
             return WW_OK;
         }
     }
@@ -270,15 +270,17 @@ static ww_status tune(tuning *state, const settings *typed)
     WW_TRY(binding_real_option(state->baseline.kernel.bound, OPTION_BUDGET, &budget_s));
     if (directory)
         WW_TRY(open_store(state, directory));
-    else if (state->own.count > 1)
-        result_note(result,
-                    "this is one share of the space; with --results DIR the shares can be merged");
     state->trials = json_array();
     result_set(result, "trials", state->trials);
     result_set(result, "shard",
                json_pack("{s:I, s:I, s:I}", "index", (json_int_t)state->own.index, "count",
                          (json_int_t)state->own.count, "configurations",
                          (json_int_t)state->search.own_count));
+    if (state->own.count > 1)
+        result_note(result,
+                    "this is one share of the search, so it names no best; `warpwatch tune "
+                    "--results %s` does, once all shares have run with that option",
+                    directory ? directory : "DIR");
     WW_TRY(resume(state));
     result_set(result, "resumed", json_integer((json_int_t)json_array_size(state->trials)));
     WW_TRY(search(state, budget_s));

@@ -275,6 +275,12 @@ ww_status tune_store_merge(const char *directory, json_t *result)
         if (!string_equal(names.items[i], HEADING_FILE) && !string_equal(names.items[i], BUGS_FILE))
             are_bugs_placed |= merge_trial(folder, names.items[i], result);
     json_object_del(result, "allowed");
+    size_t trial_count = json_array_size(result_at(result, "trials"));
+    if ((double)trial_count < result_figure_at(result, "configurations"))
+        result_note(result,
+                    "only %zu of %.0f configurations are stored: a share is missing, or ran out "
+                    "of its --budget",
+                    trial_count, result_figure_at(result, "configurations"));
     /* If no trial says that it has the baseline's bug, any may have it. */
     bool is_clean = are_bugs_placed && are_leaders_clean(result_at(result, "trials"));
     if (status == WW_OK && !is_clean && string_list_has(&names, BUGS_FILE))
@@ -305,22 +311,59 @@ static json_t *winning_command(const json_t *result, const json_t *config)
     return described;
 }
 
+static size_t count_with_status(const json_t *trials, const char *status, const json_t **first)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        if (string_equal(result_string_at(json_array_get(trials, i), "status"), status) &&
+            count++ == 0)
+            *first = json_array_get(trials, i);
+    return count;
+}
+
+/* Where the job as given cannot run, the baseline is just the first configuration that can. */
+static bool has_open_disagreement(const json_t *result)
+{
+    const json_t *first;
+    return string_equal(result_string_at(result, "against"), "baseline") &&
+           json_object_size(result_at(result, "baseline")) > 0 &&
+           count_with_status(result_at(result, "trials"), "mismatch", &first) > 0;
+}
+
+static void report_no_winner(json_t *result)
+{
+    const json_t *trials = result_at(result, "trials");
+    finding found = {"no-configuration", "error", result_string_at(result, "file"), 0};
+    const json_t *unchecked;
+    if (has_open_disagreement(result))
+        result_add_finding(result, found,
+                           "the configurations give different outputs, and nothing says which is "
+                           "right: give --reference or --expect, or a default for each tried name");
+    else if (count_with_status(trials, "unchecked", &unchecked) > 0)
+        result_add_finding(result, found, "no configuration was shown to be right: %s",
+                           result_string_at(unchecked, "message"));
+    else
+        result_add_finding(result, found, "none of the %zu configurations worked",
+                           json_array_size(trials));
+}
+
 void tune_summarise(json_t *result)
 {
     json_t *trials = result_at(result, "trials");
     sort_trials(trials);
     const json_t *first = json_array_get(trials, 0);
     result_set(result, "best", json_null());
-    if (string_equal(result_string_at(first, "status"), "ok"))
-        result_set(result, "best",
-                   json_pack("{s:O, s:o, s:o}", "config", result_at(first, "config"), "median_ns",
-                             result_figure(result_figure_at(first, "median_ns")), "command",
-                             winning_command(result, result_at(first, "config"))));
-    else if (first && !(result_figure_at(result, "shard.count") > 1))
-        result_add_finding(
-            result, (finding){"no-configuration", "error", result_string_at(result, "file"), 0},
-            "none of the %zu configurations worked", json_array_size(trials));
-    if (result_at(result, "best") && result_at(first, "warning"))
+    if (!first || result_figure_at(result, "shard.count") > 1)
+        return;
+    if (!string_equal(result_string_at(first, "status"), "ok") || has_open_disagreement(result)) {
+        report_no_winner(result);
+        return;
+    }
+    result_set(result, "best",
+               json_pack("{s:O, s:o, s:o}", "config", result_at(first, "config"), "median_ns",
+                         result_figure(result_figure_at(first, "median_ns")), "command",
+                         winning_command(result, result_at(first, "config"))));
+    if (result_at(first, "warning"))
         result_note(result, "the best configuration has a warning: %s",
                     result_string_at(first, "warning"));
 }

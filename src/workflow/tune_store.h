@@ -28,8 +28,8 @@ json_t *tune_store_get(const tune_store *store, const json_t *config);
 /* Adds the heading, bugs and trials of the folder's latest search to the result. */
 ww_status tune_store_merge(const char *directory, json_t *result);
 
-/* Sorts `trials`, fastest first, and adds `best` with its warning, or an error if no trial worked.
- */
+/* Sorts `trials`, fastest first, and adds `best` with its warning, or an error that says why there
+ * is none. One share of a search gets neither. */
 void tune_summarise(json_t *result);
 
 /* Whether a trial lost its place for a bug that the baseline has too. */

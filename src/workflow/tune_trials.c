@@ -118,22 +118,23 @@ static ww_status check_and_time(tuning *state, candidate *tried, json_t *describ
     if (candidate_run(tried, &state->baseline.kernel, &state->bench.device) != WW_OK)
         return WW_OK;
     json_t *check;
-    WW_TRY(verification_judge(state->check, tried->built, NULL, &check));
+    WW_TRY(verification_judge(state->check, &tried->kernel, tried->built, NULL, &check));
     if (string_equal(result_string_at(check, "verdict"), "match") &&
         shape_fails_on_varied_data(state, tried->built)) {
         result_set(check, "verdict", json_string("mismatch"));
         result_set(check, "reason", result_string(ww_last_error()));
     }
     json_object_set(described, "verdict", result_at(check, "verdict"));
-    bool is_wrong = string_equal(result_string_at(check, "verdict"), "mismatch");
-    if (is_wrong) {
-        result_set(described, "status", json_string("mismatch"));
+    bool is_out = string_equal(result_string_at(check, "verdict"), "mismatch") ||
+                  result_at(check, "is_empty");
+    if (is_out) {
+        json_object_set(described, "status", result_at(check, "verdict"));
         json_object_set(described, "message", result_at(check, "reason"));
     }
     json_decref(check);
     double best_ns =
         state->search.ranking.count ? state->search.ranking.items[0].time_ns : INFINITY;
-    if (!is_wrong && sample(state, tried, glance, timing) == WW_OK &&
+    if (!is_out && sample(state, tried, glance, timing) == WW_OK &&
         fmin(timing->facts.time_ns.low, timing->facts.time_ns.median) < clear_loss * best_ns)
         sample(state, tried, closer_look, timing);
     return WW_OK;

@@ -1,32 +1,55 @@
 /* From the outcomes of the comparisons to verdicts, messages and notes. */
 #include "workflow/verify.h"
 
-typedef enum verdict {
-    VERDICT_UNCHECKED,
-    VERDICT_MATCH,
-    VERDICT_ROUNDING,
-    VERDICT_MISMATCH
-} verdict;
-
-static const char *const verdict_names[] = {"unchecked", "match", "rounding", "mismatch"};
+static const char *const verdict_names[] = {[VERDICT_UNCHECKED] = "unchecked",
+                                            [VERDICT_MATCH] = "match",
+                                            [VERDICT_ROUNDING] = "rounding",
+                                            [VERDICT_EMPTY] = "unchecked",
+                                            [VERDICT_MISMATCH] = "mismatch"};
 
 static verdict verdict_of(const output_outcome *outcome)
 {
-    if (!outcome->is_compared)
-        return VERDICT_UNCHECKED;
-    if (outcome->is_misshapen)
+    if (outcome->is_misshapen || outcome->stale == STALE_MISSING)
         return VERDICT_MISMATCH;
-    if (outcome->compared.differing_count == 0)
-        return VERDICT_MATCH;
-    bool is_rounding = !outcome->is_unsteady && comparison_is_rounding(&outcome->compared);
-    return is_rounding ? VERDICT_ROUNDING : VERDICT_MISMATCH;
+    if (!outcome->is_compared || outcome->stale == STALE_UNTOUCHED)
+        return VERDICT_UNCHECKED;
+    bool differs = outcome->compared.differing_count > 0;
+    if (differs && (outcome->is_unsteady || !comparison_is_rounding(&outcome->compared)))
+        return VERDICT_MISMATCH;
+    if (outcome->is_all_nan || outcome->stale == STALE_UNPROVEN)
+        return VERDICT_EMPTY;
+    return differs ? VERDICT_ROUNDING : VERDICT_MATCH;
+}
+
+verdict verification_verdict(const verification *check)
+{
+    verdict worst = VERDICT_UNCHECKED;
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        if (verdict_of(&check->outcomes[i]) > worst)
+            worst = verdict_of(&check->outcomes[i]);
+    return worst;
+}
+
+static void describe_unwritten(const verification *check, size_t buffer, json_t *described)
+{
+    const output_outcome *outcome = &check->outcomes[buffer];
+    const job_buffer *output = &check->tested->work.layout.buffers[check->partners[buffer]];
+    result_set(described, "unwritten", json_integer((json_int_t)outcome->unwritten_count));
+    result_set(described, "message",
+               result_printf("%s[%zu] is never written, and is right only because `%s` held the "
+                             "answer already; so it is with %zu of %zu elements%s",
+                             output->name, outcome->first_unwritten, output->name,
+                             outcome->unwritten_count, output->count,
+                             outcome->stale == STALE_MISSING
+                                 ? ""
+                                 : ". If they are meant to stay, give other values in the rest"));
 }
 
 static void describe_difference(const verification *check, size_t buffer, json_t *described)
 {
     const output_outcome *outcome = &check->outcomes[buffer];
     const comparison *compared = &outcome->compared;
-    const char *name = check->checked->work.layout.buffers[buffer].name;
+    const char *name = check->work->layout.buffers[buffer].name;
     any_element folded[2];
     array_view got = verification_view(check, &check->tested->run, true, buffer, &folded[0]);
     array_view expected = verification_expected(check, buffer, &folded[1]);
@@ -52,7 +75,13 @@ static void describe_difference(const verification *check, size_t buffer, json_t
     element_format(got.type, values[0], shown[0]);
     element_format(got.type, values[1], shown[1]);
     text message = {0};
-    if (is_rounding)
+    if (is_rounding && outcome->is_reference_inexact)
+        text_printf(&message,
+                    "%s: %zu of %zu differ, by up to %.2g; that is the reference's own rounding, "
+                    "and goes when it computes in double",
+                    name, compared->differing_count, compared->compared_count,
+                    compared->largest_error);
+    else if (is_rounding)
         text_printf(&message,
                     "%s: %zu of %zu differ, by up to %.2g; they move alike when only "
                     "the rounding changes",
@@ -74,20 +103,27 @@ static json_t *describe_outcome(const verification *check, size_t buffer)
     const output_outcome *outcome = &check->outcomes[buffer];
     const comparison *compared = &outcome->compared;
     json_t *described = json_pack("{s:o, s:s, s:I, s:I, s:I, s:o}", "name",
-                                  result_string(check->checked->work.layout.buffers[buffer].name),
+                                  result_string(check->work->layout.buffers[buffer].name),
                                   "verdict", verdict_names[verdict_of(outcome)], "compared",
                                   (json_int_t)compared->compared_count, "identical",
                                   (json_int_t)compared->identical_count, "differing",
                                   (json_int_t)compared->differing_count, "largest_error",
                                   result_figure(compared->largest_error));
-    if (compared->differing_count > 0 || outcome->is_misshapen)
+    if (outcome->stale >= STALE_UNPROVEN)
+        describe_unwritten(check, buffer, described);
+    else if (compared->differing_count > 0 || outcome->is_misshapen)
         describe_difference(check, buffer, described);
+    else if (outcome->is_all_nan)
+        result_set(described, "message",
+                   result_printf("`%s` is all NaN on both sides, which proves nothing: give inputs "
+                                 "in the kernel's range, or --ignore it",
+                                 check->work->layout.buffers[buffer].name));
     return described;
 }
 
 static void note_limits(const verification *check, size_t buffer)
 {
-    const char *name = check->checked->work.layout.buffers[buffer].name;
+    const char *name = check->work->layout.buffers[buffer].name;
     const output_outcome *outcome = &check->outcomes[buffer];
     const comparison *compared = &outcome->compared;
     json_t *result = check->bench->result;
@@ -103,25 +139,42 @@ static void note_limits(const verification *check, size_t buffer)
             result,
             "`%s` was not compared with %s, which has no array of that name or in that place", name,
             check->tested->work.images[0]->signature.name);
-    if (compared->swamped_count * 10 > compared->own_count)
-        result_note(
-            result,
-            "%zu elements of `%s` are over 1%% off, and pass only because its largest values "
-            "make the tolerance %.2g: set --atol",
-            compared->swamped_count, name, compared->used.atol);
+    if (outcome->stale == STALE_UNTOUCHED)
+        result_note(result,
+                    "`%s` held the answer already and is never written, so it was not compared",
+                    name);
     if (verdict_of(outcome) == VERDICT_MISMATCH && compared->may_be_rounding &&
-        compared->largest_error < 1e-2 * compared->root_mean_square)
+        compared->differing_count > 0 && compared->largest_error < 1e-2 * compared->inexact_size)
         result_note(
             result,
             "`%s` is off by only %.1g of its size. A long sum in float drifts that far: if one "
             "side has one, accumulate it in double, or set --rtol",
-            name, compared->largest_error / compared->root_mean_square);
+            name, compared->largest_error / compared->inexact_size);
 }
 
 json_t *describe_unchecked(const char *reason)
 {
     return json_pack("{s:s, s:n, s:o, s:[]}", "verdict", verdict_names[VERDICT_UNCHECKED],
                      "against", "reason", result_string(reason), "outputs");
+}
+
+json_t *describe_empty_check(const char *reason)
+{
+    json_t *described = describe_unchecked(reason);
+    result_set(described, "is_empty", json_true());
+    return described;
+}
+
+void check_withhold_pass(json_t *described)
+{
+    const char *name = result_string_at(described, "verdict");
+    if (!string_equal(name, "match") && !string_equal(name, "rounding"))
+        return;
+    json_t *empty =
+        describe_empty_check("the outputs agree, but the kernel has a bug that can change them");
+    json_object_clear(described);
+    json_object_update(described, empty);
+    json_decref(empty);
 }
 
 static const char *against(const verification *check, size_t buffer)
@@ -137,9 +190,9 @@ json_t *verification_describe(const verification *check)
 {
     json_t *described = describe_unchecked("there is no output to compare");
     verdict worst = VERDICT_UNCHECKED;
-    for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
         verdict own = verdict_of(&check->outcomes[i]);
-        if (check->checked->work.layout.buffers[i].field_count == 0)
+        if (check->work->layout.buffers[i].field_count == 0 && !check->is_widened)
             note_limits(check, i);
         if (own == VERDICT_UNCHECKED)
             continue;
@@ -152,6 +205,10 @@ json_t *verification_describe(const verification *check)
             result_set(described, "reason", message ? json_incref(message) : json_null());
         }
         json_array_append_new(json_object_get(described, "outputs"), outcome);
+    }
+    if (worst == VERDICT_EMPTY) {
+        result_set(described, "against", json_null());
+        result_set(described, "is_empty", json_true());
     }
     if (check->kind == ORACLE_REFERENCE)
         result_set(described, "reference", result_string(check->rules.reference));

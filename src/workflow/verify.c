@@ -1,6 +1,8 @@
 /* Comparing each output with what it should be. */
 #include "workflow/verify.h"
 
+#include "workflow/unset_variables.h"
+
 #include <string.h>
 
 ww_status verification_create(workbench *bench, const subject *checked, side *baseline,
@@ -11,6 +13,7 @@ ww_status verification_create(workbench *bench, const subject *checked, side *ba
         return FAIL_MEMORY();
     check->bench = bench;
     check->checked = checked;
+    check->work = &checked->work;
     ww_status status = check_rules_read(checked, &check->rules);
     check_rules_note_tables(checked, &check->rules, bench->result);
     if (status != WW_OK) {
@@ -36,6 +39,20 @@ ww_status verification_create(workbench *bench, const subject *checked, side *ba
     return WW_OK;
 }
 
+static void free_probes(oracle_probes *probes)
+{
+    for (size_t i = 0; i < ROUNDING_PROBE_COUNT; i++)
+        rerun_free(&probes->rounded[i]);
+    for (size_t i = 0; i < SHIFT_PROBE_COUNT; i++)
+        rerun_free(&probes->shifted[i]);
+    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++)
+        rerun_free(&probes->directed[i]);
+    rerun_free(&probes->constants);
+    rerun_free(&probes->in_double);
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        poison_outcome_free(&probes->poisoned[i]);
+}
+
 void verification_free(verification *freed)
 {
     if (!freed)
@@ -44,9 +61,11 @@ void verification_free(verification *freed)
         comparison_free(&freed->outcomes[i].compared);
         free(freed->clock_masks[i]);
     }
-    for (size_t i = 0; i < PROBE_COUNT; i++)
-        probe_run_free(&freed->oracle_probes[i]);
-    if (freed->kind != ORACLE_BASELINE)
+    for (size_t i = 0; i < WIDE_RANGE_COUNT; i++)
+        verification_free(freed->widened[i]);
+    free_probes(&freed->probes);
+    rerun_free(&freed->wide_oracle);
+    if (freed->kind != ORACLE_BASELINE && !freed->is_widened)
         side_free(freed->oracle);
     check_rules_free(&freed->rules);
     text_free(&freed->reason);
@@ -55,7 +74,7 @@ void verification_free(verification *freed)
 }
 
 /* A reference answers only for the arrays that it is allowed to write. */
-static bool oracle_covers(const verification *check, size_t buffer)
+bool verification_oracle_covers(const verification *check, size_t buffer)
 {
     if (check->kind != ORACLE_REFERENCE)
         return check->kind != ORACLE_NONE;
@@ -87,13 +106,14 @@ static bool is_comparable(const verification *check, size_t buffer)
 {
     const output_rule *rule = &check->rules.outputs[buffer];
     if (check->partners[buffer] == SIZE_MAX ||
-        check->checked->work.layout.buffers[buffer].field_count > 0 ||
+        check->work->layout.buffers[buffer].field_count > 0 ||
         (check->clock_masks[buffer] && rule->how != FOLD_NONE))
         return false;
     if (rule->is_ignored || rule->expected_data)
         return !rule->is_ignored;
-    return oracle_covers(check, buffer) && (verification_was_written(check, buffer) ||
-                                            check->oracle->run.facts.buffers[buffer].was_changed);
+    return verification_oracle_covers(check, buffer) &&
+           (verification_was_written(check, buffer) ||
+            check->oracle->run.facts.buffers[buffer].was_changed);
 }
 
 array_view verification_expected(const verification *check, size_t buffer, any_element *storage)
@@ -108,7 +128,7 @@ array_view verification_expected(const verification *check, size_t buffer, any_e
  * NULL for nothing; the caller frees it. */
 static ww_status find_skipped(const verification *check, size_t buffer, bool **is_skipped)
 {
-    const job *work = &check->checked->work;
+    const job *work = check->work;
     const job_buffer *described = &work->layout.buffers[buffer];
     bool is_sample = check->kind == ORACLE_CPU && check->oracle->block_limit > 0;
     *is_skipped = NULL;
@@ -125,13 +145,11 @@ static ww_status find_skipped(const verification *check, size_t buffer, bool **i
     return WW_OK;
 }
 
-/* A captured array reaches to its allocation's end, where a pool keeps other arrays. */
-static const void *captured_contents(const verification *check, size_t buffer)
+static const void *first_contents(const verification *check, size_t buffer)
 {
-    const job *work = &check->checked->work;
-    if (!layout_is_captured(&work->layout, buffer) || check->rules.outputs[buffer].how != FOLD_NONE)
+    if (check->rules.outputs[buffer].how != FOLD_NONE)
         return NULL;
-    return buffer_view(&work->layout.buffers[buffer], work->inputs).data;
+    return buffer_view(&check->work->layout.buffers[buffer], check->work->inputs).data;
 }
 
 static ww_status compare_output(verification *check, size_t buffer)
@@ -146,10 +164,11 @@ static ww_status compare_output(verification *check, size_t buffer)
     }
     bool *is_skipped;
     WW_TRY(find_skipped(check, buffer, &is_skipped));
-    comparison_scope scope = {is_skipped, captured_contents(check, buffer)};
+    comparison_scope scope = {is_skipped, first_contents(check, buffer), check->is_widened};
     ww_status status =
         compare_arrays(got, expected, scope, check->rules.allowed, &outcome->compared);
     outcome->is_compared = !is_skipped || outcome->compared.compared_count > 0;
+    outcome->is_all_nan = outcome->compared.differing_count == 0 && is_all_nan(got, scope);
     free(is_skipped);
     return status;
 }
@@ -157,7 +176,7 @@ static ww_status compare_output(verification *check, size_t buffer)
 static ww_status compare_outputs(verification *check, bool *has_differences)
 {
     *has_differences = false;
-    for (size_t i = 0; i < check->checked->work.layout.buffer_count; i++) {
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
         output_outcome *outcome = &check->outcomes[i];
         comparison_free(&outcome->compared);
         *outcome = (output_outcome){0};
@@ -168,35 +187,72 @@ static ww_status compare_outputs(verification *check, bool *has_differences)
     return WW_OK;
 }
 
-ww_status verification_judge(verification *check, side *tested, const size_t *partners,
-                             json_t **described)
+ww_status verification_compare(verification *check)
 {
+    bool has_differences;
+    WW_TRY(compare_outputs(check, &has_differences));
+    if (has_differences && job_uses_clock(&check->tested->work) && !check->has_probed_clock) {
+        evidence_probe_clock(check);
+        WW_TRY(compare_outputs(check, &has_differences));
+    }
+    evidence_probe_rounding(check);
+    return WW_OK;
+}
+
+/* An output that neither side changed is one after all, if the kernel writes it from poison. */
+static ww_status compare_rewritten_outputs(verification *check)
+{
+    WW_TRY(stale_outputs_probe(check));
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        if (check->outcomes[i].stale == STALE_REWRITTEN && !check->outcomes[i].is_compared)
+            WW_TRY(compare_output(check, i));
+    return WW_OK;
+}
+
+/* The `check` of runs that no comparison could say anything about; else NULL. */
+static json_t *describe_obstacle(const verification *check)
+{
+    if (check->tested->run.facts.undefined[0] && !check->rules.is_skipped)
+        return describe_empty_check(check->tested->run.facts.undefined);
+    if (check->kind == ORACLE_NONE && !check->rules.has_expectations)
+        return describe_unchecked(text_string(&check->reason));
+    text reason = {0};
+    bool is_missing = unset_variable_find(check->tested_kernel, &check->tested->run, &reason) ||
+                      (check->kind == ORACLE_BASELINE &&
+                       unset_variable_find(check->checked, &check->oracle->run, &reason));
+    json_t *described = is_missing ? describe_empty_check(text_string(&reason)) : NULL;
+    text_free(&reason);
+    return described;
+}
+
+ww_status verification_judge(verification *check, const subject *kernel, side *tested,
+                             const size_t *partners, json_t **described)
+{
+    check->tested_kernel = kernel;
     check->tested = tested;
-    const job_layout *layout = &check->checked->work.layout;
+    const job_layout *layout = &check->work->layout;
     for (size_t i = 0; i < layout->buffer_count; i++)
         if (partners ||
             job_find_buffer(&tested->work, layout->buffers[i].name, &check->partners[i]) != WW_OK)
             check->partners[i] = partners ? partners[i] : SIZE_MAX;
     WW_TRY(oracle_run(check));
-    if (tested->run.facts.undefined[0]) {
-        *described = describe_unchecked(tested->run.facts.undefined);
+    *described = describe_obstacle(check);
+    if (*described)
+        return WW_OK;
+    WW_TRY(verification_compare(check));
+    if (verification_verdict(check) != VERDICT_MISMATCH) {
+        WW_TRY(compare_rewritten_outputs(check));
+    } else if (check->kind != ORACLE_NONE && check->oracle->run.facts.undefined[0]) {
+        *described = describe_empty_check(check->oracle->run.facts.undefined);
         return WW_OK;
     }
-    if (check->kind == ORACLE_NONE && !check->rules.has_expectations) {
-        *described = describe_unchecked(text_string(&check->reason));
-        return WW_OK;
-    }
-    bool has_differences;
-    WW_TRY(compare_outputs(check, &has_differences));
-    if (has_differences && check->kind != ORACLE_NONE && check->oracle->run.facts.undefined[0]) {
-        *described = describe_unchecked(check->oracle->run.facts.undefined);
-        return WW_OK;
-    }
-    if (has_differences && job_uses_clock(&tested->work) && !check->has_probed_clock) {
-        evidence_probe_clock(check);
-        WW_TRY(compare_outputs(check, &has_differences));
-    }
-    evidence_probe_rounding(check);
     *described = verification_describe(check);
-    return WW_OK;
+    if (verification_verdict(check) == VERDICT_MISMATCH)
+        return WW_OK;
+    ww_status status = wide_check_run(check, described);
+    if (status != WW_OK) {
+        json_decref(*described);
+        *described = NULL;
+    }
+    return status;
 }

@@ -47,6 +47,26 @@ TEST(rounding_that_is_too_far_off_is_never_offered)
     assert_true(combination_equal(search.fastest, search.identical));
 }
 
+static ww_status measure_harmless_fast_math(void *unused, measured_combination *batch, size_t count)
+{
+    (void)unused;
+    for (size_t i = 0; i < count; i++) {
+        batch[i].time_ns = batch[i].which.forms[FIX_FAST_MATH] ? 1e5 : 1e6;
+        batch[i].output = FIDELITY_IDENTICAL;
+    }
+    return WW_OK;
+}
+
+TEST(fast_math_is_never_the_same_output_though_every_trial_had_the_same_bytes)
+{
+    fix_search search = {.form_counts = {[FIX_FAST_MATH] = 1},
+                         .measure = measure_harmless_fast_math};
+    assert_ok(fix_search_run(&search));
+    assert_true(combination_equal(search.identical, (combination){0}));
+    assert_true(combination_equal(search.fastest, (combination){{[FIX_FAST_MATH] = 1}}));
+    fix_search_free(&search);
+}
+
 static space read_space(const char *const *words)
 {
     settings typed = {0};
@@ -119,6 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fixes_that_gain_only_together_are_found_and_idle_ones_dropped),
         cmocka_unit_test(rounding_that_is_too_far_off_is_never_offered),
+        cmocka_unit_test(fast_math_is_never_the_same_output_though_every_trial_had_the_same_bytes),
         cmocka_unit_test(a_space_has_lists_ranges_and_conditions),
         cmocka_unit_test(shards_cover_the_space_exactly_once),
         cmocka_unit_test(a_local_search_finds_the_bottom_of_a_bowl_in_a_small_part_of_the_space),

@@ -30,15 +30,35 @@ TEST(infinities_match_only_themselves)
         count_differing(FLOATS(INFINITY, 3e38F, INFINITY), FLOATS(-INFINITY, INFINITY, 1)), 3);
 }
 
-TEST(the_absolute_tolerance_follows_the_finite_values)
+TEST(the_absolute_tolerance_follows_the_small_values_alone)
 {
-    assert_int_equal(count_differing(FLOATS(100, 5e-4F, INFINITY), FLOATS(100, 0, INFINITY)), 0);
-    assert_int_equal(count_differing(FLOATS(100, 9e-4F, INFINITY), FLOATS(100, 0, INFINITY)), 1);
+    assert_int_equal(count_differing(FLOATS(1, 1, 4e-6F), FLOATS(1, 1, 0)), 0);
+    assert_int_equal(count_differing(FLOATS(1, 1, 2e-5F), FLOATS(1, 1, 0)), 1);
+    assert_int_equal(count_differing(FLOATS(100, 4e-6F, INFINITY), FLOATS(100, 0, INFINITY)), 1);
+    assert_int_equal(count_differing(FLOATS(1, 2e-9F, 1e-9F), FLOATS(1, 1e-9F, 1e-9F)), 1);
     const double huge[] = {1e200, 1e200};
     const double wrong[] = {1e200, 2e200};
     assert_int_equal(count_differing((array_view){WW_TYPE_FLOAT64, 2, wrong},
                                      (array_view){WW_TYPE_FLOAT64, 2, huge}),
                      1);
+}
+
+TEST(only_its_own_movement_shows_that_an_element_cancels)
+{
+    array_view expected = FLOATS(1e4F, 2, 2, 2);
+    assert_int_equal(count_differing(FLOATS(1e4F, 2.01F, 2.01F, 3), expected), 3);
+    comparison_excuse_cancelling(&result, expected, FLOATS(0, 2.02F, 2, 9), 1);
+    assert_int_equal(result.differing_count, 2);
+    assert_int_equal(result.first_index, 2);
+}
+
+TEST(a_precise_reference_excuses_only_what_agrees_with_it)
+{
+    assert_int_equal(count_differing(FLOATS(30, 31), FLOATS(16, 16)), 2);
+    const double precise[] = {30, 30};
+    comparison_correct_expected(&result, FLOATS(30, 31), (array_view){WW_TYPE_FLOAT64, 2, precise});
+    assert_false(comparison_is_rounding(&result));
+    assert_int_equal(comparison_first_unexplained(&result), 1);
 }
 
 TEST(integers_must_be_equal_to_the_last_bit)
@@ -101,7 +121,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_nan_on_one_side_only_is_a_mismatch_whatever_moves),
         cmocka_unit_test(infinities_match_only_themselves),
-        cmocka_unit_test(the_absolute_tolerance_follows_the_finite_values),
+        cmocka_unit_test(the_absolute_tolerance_follows_the_small_values_alone),
+        cmocka_unit_test(only_its_own_movement_shows_that_an_element_cancels),
+        cmocka_unit_test(a_precise_reference_excuses_only_what_agrees_with_it),
         cmocka_unit_test(integers_must_be_equal_to_the_last_bit),
         cmocka_unit_test(rounding_needs_movement_in_the_very_elements_that_differ),
         cmocka_unit_test(skipped_elements_do_not_count),

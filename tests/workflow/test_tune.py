@@ -278,8 +278,27 @@ def assert_merged_whole():
 )
 def test_slurm_gives_the_share(cpu, shares):
     for env in shares:
-        assert len(tune(cpu, MODES, *SPACE, env=env)["trials"]) == 12
+        share = tune(cpu, MODES, *SPACE, env=env)
+        assert (len(share["trials"]), share["best"]) == (12, None)
     assert_merged_whole()
+    whole = tune(cpu, MODES, "n=64", "--try", "block=32,64", env=shares[0])
+    assert (len(whole["trials"]), whole["shard"]["count"]) == (2, 1)
+    assert whole["best"]
+
+
+def test_a_slurm_array_with_gaps_shares_nothing(cpu):
+    array = {"ID": "7", "MIN": "1", "MAX": "7", "COUNT": "3", "STEP": "1"}
+    env = {f"SLURM_ARRAY_TASK_{name}": value for name, value in array.items()}
+    result = tune(cpu, MODES, "n=64", "--try", "block=32,64", "--results", "kept", env=env)
+    assert len(result["trials"]) == 2
+
+
+def test_a_share_shows_its_times_but_no_best(cpu):
+    words = ["n=64", "--try", "block=32..256", "--shard", "0/2", "--results", "kept"]
+    screen = warpwatch(*cpu.words(MODES, words, "tune")).stdout
+    assert screen.count("block=") == 2
+    assert "  best " not in screen
+    assert "only 2 of 4" in warpwatch("tune", "--results", "kept").stdout
 
 
 def test_mpi_ranks_share_the_space_and_never_time_at_once(bench):

@@ -119,11 +119,6 @@ def test_a_step_at_a_whole_number_excuses_nothing(cpu):
     cpu.run(source, "x=1,2,3", "--block", 3, "--expect", "x=0,1,2", status=1)
 
 
-def test_a_tolerance_swamped_by_large_values_is_noted(cpu):
-    result = cpu.run(ADD, "a=1e30,1,2", "b=zeros", "--expect", "c=1e30,99,99")
-    assert any("set --atol" in note for note in result["notes"])
-
-
 def test_a_clock_in_one_element_hides_no_error_in_another(bench):
     source = """__global__ void k(long *out) { out[0] = 1; out[1] = clock64(); }
     void host(long *out) { out[0] = RESULT; }"""

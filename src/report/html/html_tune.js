@@ -137,10 +137,12 @@ function tuneVerdict(result) {
   const isWhole = !result["#trials"];
   return verdict({
     subject: subjectOf(result),
-    tone: !best ? "bad" : basis ? "good" : "warn",
+    tone: best && basis ? "good" : best || !hasFailed(result) ? "warn" : "bad",
     headline: best
       ? `${units.fineTime(best.median_ns)} with ${describeConfig(best.config)}`
-      : "No configuration worked",
+      : working.length > 0
+        ? "No configuration is named the best"
+        : "No configuration worked",
     details: [
       basis
         ? `Each trial's output was checked against ${basis}.`
@@ -159,7 +161,7 @@ function tuneVerdict(result) {
         tile(
           "The slowest",
           units.fineTime(working.at(-1).median_ns),
-          `${units.ratio(working.at(-1).median_ns / best.median_ns)} the best time`,
+          `${units.ratio(working.at(-1).median_ns / working[0].median_ns)} the best time`,
         ),
       result.shard?.count > 1 && tile("Shard", `${result.shard.index}/${result.shard.count}`),
     ],
@@ -181,7 +183,7 @@ function tunePage(result) {
         isKnown(trial.low_ns) &&
         `${units.fineTime(trial.low_ns)} to ${units.fineTime(trial.high_ns)}`,
     ],
-    ["to the best", (trial) => units.ratio(trial.median_ns / result.best.median_ns)],
+    ["to the best", (trial) => units.ratio(trial.median_ns / working[0].median_ns)],
   ];
   const failures = [
     config,
