@@ -6,9 +6,9 @@
 #include <warpwatch/kernel.h>
 
 /* The default `threads`: the value of the integer parameter called n, N, size, count or len, or
- * else the length of the longest array. If that is zero, nothing runs. A launch is refused if it
- * has neither; if several such parameters differ and the largest is not n or N; or if it writes a
- * longer array whose length is another integer argument, or that times the size. */
+ * else the length of the longest array that grows with the threads. If that is zero, nothing runs.
+ * A launch is refused if it has neither, or if those threads may leave work undone, as in an array
+ * of n*n elements. To tell, a few blocks run on the CPU in a forked process, once for each size. */
 #define WW_THREADS_AUTO 0
 
 /* Set `size` to sizeof(ww_launch_options). Zero means default. */

@@ -2,6 +2,7 @@
 #include "api/api.h"
 #include "base/options_struct.h"
 #include "job/array_source.h"
+#include "runtime/default_grid.h"
 #include "runtime/host_arrays.h"
 
 #include <string.h>

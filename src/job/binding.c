@@ -55,48 +55,7 @@ static ww_status pack_scalars(launch_scope *scope)
     return WW_OK;
 }
 
-/* A later launch can have a size from outside its --then that did not decide its count. */
-static ww_status check_count_covers(const launch_scope *scope, const size_choice *sizes)
-{
-    const launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
-    number threads = extents_product(shape->grid) * extents_product(shape->block);
-    if (scope->index == 0 || sizes->largest_value <= threads ||
-        sizes->largest_value != sizes->output_items)
-        return WW_OK;
-    return FAIL(WW_ERROR_ARGUMENT,
-                "-n is %zu here, but `%s` suggests that %s() works on all %zu items of `%s`, so "
-                "it needs a grid",
-                scope->count, sizes->largest->name, scope->signature->name, sizes->output_items,
-                sizes->output->name);
-}
-
-static ww_status check_size_covers(const launch_scope *scope)
-{
-    const job_layout *layout = &scope->bound->layout;
-    const job_launch *launch = &layout->launches[scope->index];
-    bool has_count_option = settings_find(scope->words, OPTION_COUNT) ||
-                            settings_find(scope->bound->words, OPTION_COUNT);
-    if (scope_option(scope, OPTION_GRID) || (has_count_option && !scope->is_count_a_size))
-        return WW_OK;
-    size_choice sizes = {0};
-    for (size_t i = 0; i < scope->signature->slot_count; i++) {
-        const parameter *slot = &scope->signature->slots[i];
-        if (slot->is_pointer) {
-            const job_buffer *array = &layout->buffers[launch_buffer_of(launch, slot)];
-            size_t item_bytes = buffer_item_bytes(array) * larger(slot->lanes, 1);
-            size_choice_add_array(&sizes, slot, buffer_bytes(array) / item_bytes);
-        } else if (scope_is_size(scope, slot)) {
-            const unsigned char *value = launch->parameters.bytes + slot->offset_bytes;
-            size_choice_add(&sizes, slot, element_get(slot->type, value, 0));
-        }
-    }
-    if (size_choice_check_covers(&sizes, scope->signature, launch->parameters.bytes) != WW_OK ||
-        check_count_covers(scope, &sizes) != WW_OK)
-        return fail_for_want_of_grid(scope);
-    return WW_OK;
-}
-
-static ww_status choose_shape(launch_scope *scope)
+ww_status scope_check_shape(const launch_scope *scope)
 {
     const kernel_signature *signature = scope->signature;
     if ((signature->traits.indexes_threads_in_2d && !scope_option(scope, OPTION_BLOCK)) ||
@@ -105,6 +64,15 @@ static ww_status choose_shape(launch_scope *scope)
                     "%s indexes in more than one dimension, so its launch shape cannot be guessed\n"
                     "  give one, as in --block 16,16 --grid 1024/16,768/16",
                     signature->name);
+    if (scope_option(scope, OPTION_GRID))
+        return WW_OK;
+    return size_check_block(scope->bound->layout.launches[scope->index].shape.block,
+                            signature->name, &signature->traits);
+}
+
+static ww_status choose_shape(launch_scope *scope)
+{
+    const kernel_signature *signature = scope->signature;
     if (signature->traits.uses_dynamic_shared && !scope_option(scope, OPTION_SHARED))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s uses extern __shared__ memory, whose size cannot be guessed\n"
@@ -113,10 +81,7 @@ static ww_status choose_shape(launch_scope *scope)
     launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
     uint64_t shared_bytes = 0;
     WW_TRY(scope_extents(scope, OPTION_BLOCK, shape->block));
-    if (!scope_option(scope, OPTION_GRID))
-        WW_TRY(size_check_block(shape->block, signature));
     WW_TRY(scope_extents(scope, OPTION_GRID, shape->grid));
-    WW_TRY(check_size_covers(scope));
     WW_TRY(scope_count_option(scope, OPTION_SHARED, UINT32_MAX, &shared_bytes));
     shape->shared_bytes = shared_bytes;
     return WW_OK;
@@ -164,6 +129,8 @@ ww_status binding_create(const launch_wish *wishes, size_t launch_count, const c
                                             .names = {scope_look_up, &created->scopes[i]}};
     created->words = wishes[0].words;
     created->source_path = source_path;
+    if (wishes[0].learned)
+        created->learned = *wishes[0].learned;
     created->names = created->scopes[0].names;
     created->layout.launch_count = launch_count;
     ww_status status = bind(created, wishes);

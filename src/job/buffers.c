@@ -227,6 +227,34 @@ ww_status scope_add_buffers(launch_scope *scope)
     return WW_OK;
 }
 
+bool binding_has_length(const binding *bound, size_t whole)
+{
+    for (size_t i = whole; i <= whole + bound->layout.buffers[whole].field_count; i++)
+        if (array_source_has_count(&bound->sources[i]))
+            return true;
+    return bound->layout.buffers[whole].is_variable;
+}
+
+const learned_length *binding_learned_length(const binding *bound, size_t whole)
+{
+    const learned_sizes *learned = &bound->learned;
+    for (size_t i = 0; i < learned->length_count && !binding_has_length(bound, whole); i++)
+        if (string_equal(learned->lengths[i].array, bound->layout.buffers[whole].name))
+            return &learned->lengths[i];
+    return NULL;
+}
+
+ww_status binding_guess_length(binding *bound, size_t whole, size_t *length)
+{
+    const learned_length *learned = binding_learned_length(bound, whole);
+    uint64_t reached = 0;
+    if (learned)
+        WW_TRY(expression_count(string_span(learned->product), DIVIDE_UP,
+                                &bound->scopes[learned->launch].names, UINT64_MAX, &reached));
+    *length = larger(reached, bound->origins[whole].scope->count);
+    return WW_OK;
+}
+
 /* `struct_count` is that of the structs which a field belongs to. */
 static ww_status count_elements(binding *bound, size_t index, size_t struct_count)
 {
@@ -240,8 +268,11 @@ static ww_status count_elements(binding *bound, size_t index, size_t struct_coun
                     "  take %s2, or save it with .view(\"%s\")",
                     buffer->name, element_info(buffer->type)->c_name,
                     element_info(buffer->type)->name);
-    if (!buffer->is_variable && !buffer->is_field)
-        return array_source_count(source, lanes, scope->count, &scope->names, &buffer->count);
+    if (!buffer->is_variable && !buffer->is_field) {
+        size_t guessed;
+        WW_TRY(binding_guess_length(bound, index, &guessed));
+        return array_source_count(source, lanes, guessed, &scope->names, &buffer->count);
+    }
     /* A variable's lanes are all of its elements. */
     size_t wanted = buffer->is_field ? struct_count * lanes : lanes;
     WW_TRY(array_source_count(source, buffer->is_field ? lanes : 1,
@@ -263,7 +294,8 @@ static ww_status size_buffer(binding *bound, size_t index, size_t struct_count)
     buffer->shape = source->given.shape;
     if (buffer->shape.rank == 0 && lanes > 1 && (!buffer->is_variable || buffer->is_field))
         buffer->shape = (array_shape){2, {buffer->count / lanes, lanes}};
-    return array_source_finish(source, buffer->count, scope->count, &scope->names);
+    size_t index_limit = bound->learned.index_limit ? bound->learned.index_limit : scope->count;
+    return array_source_finish(source, buffer->count, index_limit, &scope->names);
 }
 
 ww_status binding_size_buffers(binding *bound, size_t first)

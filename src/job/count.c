@@ -23,11 +23,16 @@ static ww_status unless_circular(launch_scope *scope, ww_status status, bool *is
 
 static ww_status count_from_arrays_or_grid(launch_scope *scope, size_t *count)
 {
+    const learned_sizes *learned = &scope->bound->learned;
     bool is_found = false;
     bool is_usable;
     for (size_t i = 0; i < scope->bound->layout.buffer_count; i++) {
         const array_source *source = &scope->bound->sources[i];
         if (scope->bound->layout.buffers[i].is_variable || !array_source_has_count(source))
+            continue;
+        const job_layout *layout = &scope->bound->layout;
+        if (learned->has_chosen_array &&
+            !string_equal(layout->buffers[layout_whole_of(layout, i)].name, learned->counted_array))
             continue;
         size_t elements = 0;
         ww_status status =
@@ -37,7 +42,11 @@ static ww_status count_from_arrays_or_grid(launch_scope *scope, size_t *count)
         if (is_usable)
             *count = larger(is_found ? *count : 0, elements / scope->bound->lanes[i]);
         is_found |= is_usable;
+        scope->bound->may_set_count[layout_whole_of(layout, i)] |= is_usable;
     }
+    scope->bound->count_origin = is_found ? COUNT_FROM_ARRAY : COUNT_GUESSED;
+    if (is_found && learned->has_chosen_array)
+        *count = size_growth_invert(learned->growth, *count);
     if (is_found || !settings_find(scope->words, OPTION_GRID))
         return WW_OK;
     uint32_t grid[3];
@@ -54,7 +63,7 @@ static ww_status read_given_sizes(launch_scope *scope, size_choice *sizes)
 {
     for (size_t i = 0; i < scope->signature->slot_count; i++) {
         const parameter *size = &scope->signature->slots[i];
-        if (!scope_is_size(scope, size) ||
+        if (!signature_is_size(scope->signature, size) ||
             !settings_find_named(scope->words, OPTION_ARGUMENT, size->name))
             continue;
         number value;
@@ -72,8 +81,15 @@ static ww_status read_given_sizes(launch_scope *scope, size_choice *sizes)
 
 ww_status fail_for_want_of_grid(const launch_scope *scope)
 {
-    return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, or the number of threads with -n%s",
-                ww_last_error(), scope->index > 0 ? ", inside the --then" : "");
+    bool is_count_taken = false;
+    for (size_t i = 0; i < scope->signature->slot_count; i++) {
+        const parameter *size = &scope->signature->slots[i];
+        is_count_taken |=
+            signature_is_size(scope->signature, size) && !scope_argument(scope, size->name).given;
+    }
+    return FAIL(WW_ERROR_ARGUMENT, "%s\n  give --grid, as in --grid THREADS/block%s%s",
+                ww_last_error(), is_count_taken ? "" : ", or the number of threads with -n",
+                scope->index > 0 ? ", inside the --then" : "");
 }
 
 /* With a grid, the count only gives arrays their lengths, and the largest is safe. */
@@ -81,7 +97,6 @@ static ww_status count_from_sizes(launch_scope *scope, const size_choice *sizes,
 {
     if (!scope_option(scope, OPTION_GRID) && size_choice_check(sizes, scope->signature) != WW_OK)
         return fail_for_want_of_grid(scope);
-    scope->is_count_a_size = true;
     return take_count(sizes->largest_value, count);
 }
 
@@ -90,7 +105,7 @@ static const parameter *only_size(const launch_scope *scope)
 {
     const parameter *size = NULL;
     for (size_t i = 0; i < scope->signature->slot_count; i++) {
-        if (!scope_is_size(scope, &scope->signature->slots[i]))
+        if (!signature_is_size(scope->signature, &scope->signature->slots[i]))
             continue;
         if (size)
             return NULL;
@@ -109,10 +124,7 @@ static ww_status cover_outer_size(launch_scope *scope, size_t *count)
         return WW_OK;
     number value;
     WW_TRY(scope_scalar(scope, size, &value));
-    if (value <= *count)
-        return WW_OK;
-    scope->is_count_a_size = true;
-    return take_count(value, count);
+    return value <= *count ? WW_OK : take_count(value, count);
 }
 
 ww_status scope_find_count(launch_scope *scope, size_t *count)

@@ -42,14 +42,17 @@ static void describe_scalar(const launch_scope *scope, const parameter *scalar, 
 static void describe_buffer(const binding *bound, size_t whole, json_t *arguments)
 {
     size_t field_count = bound->layout.buffers[whole].field_count;
+    const learned_length *learned = binding_learned_length(bound, whole);
     for (size_t i = whole + (field_count > 0); i <= whole + field_count; i++) {
         const job_buffer *buffer = &bound->layout.buffers[i];
         const setting *given = bound->origins[i].given;
         add_argument(arguments, buffer->name, buffer->type, json_integer((json_int_t)buffer->count),
                      given ? result_string(setting_assigned(given)) : describe_contents(bound, i),
                      !given && !buffer->is_variable);
-        text_data_describe(&bound->sources[i].given,
-                           json_array_get(arguments, json_array_size(arguments) - 1));
+        json_t *added = json_array_get(arguments, json_array_size(arguments) - 1);
+        text_data_describe(&bound->sources[i].given, added);
+        if (learned)
+            result_set(added, "count_from", result_string(learned->product));
     }
 }
 

@@ -41,18 +41,6 @@ const setting *scope_option(const launch_scope *scope, option which)
     return suits ? inherited : NULL;
 }
 
-/* A struct's field is the size only where no parameter is. */
-bool scope_is_size(const launch_scope *scope, const parameter *scalar)
-{
-    const char *dot = strrchr(scalar->name, '.');
-    for (size_t i = 0; dot && i < scope->signature->parameter_count; i++) {
-        const parameter *other = &scope->signature->parameters[i];
-        if (parameter_is_integer(other) && is_size_name(other->name))
-            return false;
-    }
-    return parameter_is_integer(scalar) && is_size_name(dot ? dot + 1 : scalar->name);
-}
-
 ww_status scope_count_option(launch_scope *scope, option which, uint64_t limit, uint64_t *value)
 {
     const setting *given = scope_option(scope, which);
@@ -84,8 +72,8 @@ ww_status binding_real_option(binding *bound, option which, double *value)
 /* A launch's own -n is nearer than the job's size. */
 bool scope_takes_own_count(const launch_scope *scope, const parameter *scalar)
 {
-    return scope_argument(scope, scalar->name).scope != scope && scope_is_size(scope, scalar) &&
-           settings_find(scope->words, OPTION_COUNT);
+    return scope_argument(scope, scalar->name).scope != scope &&
+           signature_is_size(scope->signature, scalar) && settings_find(scope->words, OPTION_COUNT);
 }
 
 ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value)

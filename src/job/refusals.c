@@ -1,5 +1,6 @@
 /* What is wrong with a launch's words: unknown names, missing values, and types without words. */
 #include "job/binding.h"
+#include "source/sizes.h"
 
 #include <string.h>
 
@@ -118,7 +119,7 @@ static ww_status check_scalars_are_given(const launch_scope *scope)
     for (size_t i = 0; i < scope->signature->slot_count; i++) {
         const parameter *scalar = &scope->signature->slots[i];
         if (scalar->is_pointer || scope_argument(scope, scalar->name).given ||
-            scope_is_size(scope, scalar))
+            signature_is_size(scope->signature, scalar))
             continue;
         text_join(&missing, ", ", scalar->name);
         text_printf(&advice, " %s=1", scalar->name);

@@ -166,10 +166,12 @@ ww_status binding_count_structs(binding *bound, size_t whole, size_t *count)
     if (array_source_has_count(&bound->sources[whole]))
         decider = whole;
     scoped_word word = bound->origins[decider];
+    size_t guessed;
     size_t elements;
+    WW_TRY(binding_guess_length(bound, whole, &guessed));
     WW_TRY(setting_blame(word.given,
                          array_source_count(&bound->sources[decider], bound->lanes[decider],
-                                            word.scope->count, &word.scope->names, &elements)));
+                                            guessed, &word.scope->names, &elements)));
     *count = elements / bound->lanes[decider];
     array_source whole_size = array_source_default(WW_TYPE_BYTES);
     return setting_blame(

@@ -60,6 +60,9 @@ void page_arguments(page *sheet, const json_t *arguments)
                            .text);
         if (json_is_true(result_at(argument, "guessed")))
             page_print(sheet, STYLE_DIM, "  (guessed)");
+        if (result_at(argument, "count_from"))
+            page_print(sheet, STYLE_DIM, "  (the kernel reaches %s)",
+                       result_string_at(argument, "count_from"));
         page_print(sheet, STYLE_PLAIN, "\n");
     }
 }

@@ -1,6 +1,5 @@
 /* A launch's arguments, checked against the kernel's signature and packed. */
 #include "runtime/runtime.h"
-#include "source/sizes.h"
 
 #include <string.h>
 
@@ -227,46 +226,5 @@ ww_status arguments_pack(const ww_kernel *kernel, const ww_argument *arguments, 
         if (!pack_argument(kernel, wanted, arguments[i], packed + wanted->offset_bytes))
             return fail_argument(kernel, wanted);
     }
-    return WW_OK;
-}
-
-static size_t items_of(const parameter *wanted, const ww_array *array)
-{
-    if (wanted->struct_bytes > 0)
-        return array_bytes(array) / wanted->struct_bytes;
-    if (wanted->type == WW_TYPE_BYTES && wanted->lanes <= 1)
-        return array->count;
-    return array_bytes(array) / (wanted->lanes * element_info(wanted->type)->size_bytes);
-}
-
-ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *arguments,
-                                  const unsigned char *packed, size_t *threads)
-{
-    const kernel_signature *signature = &kernel->signature;
-    if (signature->traits.indexes_threads_in_2d || signature->traits.indexes_blocks_in_2d)
-        return FAIL(WW_ERROR_ARGUMENT, "%s() uses y or z indices, so it needs a grid and a block",
-                    signature->name);
-    size_choice sizes = {0};
-    bool has_array = false;
-    *threads = 0;
-    for (size_t i = 0; i < signature->parameter_count; i++) {
-        const parameter *wanted = &signature->parameters[i];
-        const ww_array *array = argument_array(arguments[i]);
-        if (parameter_is_integer(wanted) && is_size_name(wanted->name))
-            size_choice_add(&sizes, wanted,
-                            element_get(wanted->type, packed + wanted->offset_bytes, 0));
-        size_t items = array ? items_of(wanted, array) : 0;
-        *threads = larger(*threads, items);
-        has_array |= array != NULL;
-        size_choice_add_array(&sizes, wanted, items);
-    }
-    if (sizes.largest) {
-        *threads = sizes.largest_value > 0 ? (size_t)sizes.largest_value : 0;
-        WW_TRY(size_choice_check(&sizes, signature));
-        return size_choice_check_covers(&sizes, signature, packed);
-    }
-    if (!has_array)
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "%s() has no size parameter and no array, so it needs a grid", signature->name);
     return WW_OK;
 }

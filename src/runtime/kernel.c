@@ -1,6 +1,6 @@
 /* Compiling, loading and exporting kernels. */
 #include "base/options_struct.h"
-#include "runtime/runtime.h"
+#include "runtime/default_grid.h"
 
 #include <string.h>
 
@@ -39,6 +39,13 @@ ww_status image_compile(const device_info *info, const compile_request *request,
         status = text_status(&compiled->binary);
     if (status == WW_OK)
         status = signature_read_table(text_span(&compiled->binary), &compiled->signature);
+    /* Compiled code has lost the indices that it does not use. */
+    if (status == WW_OK && compiled->ptx.size > 0) {
+        kernel_traits *traits = &compiled->signature.traits;
+        const char *ptx = text_string(&compiled->ptx);
+        traits->indexes_threads_in_2d &= strstr(ptx, "%tid.y") || strstr(ptx, "%tid.z");
+        traits->indexes_blocks_in_2d &= strstr(ptx, "%ctaid.y") || strstr(ptx, "%ctaid.z");
+    }
     if (status == WW_OK)
         *image = compiled;
     else
@@ -77,6 +84,7 @@ void ww_kernel_free(ww_kernel *kernel)
         return;
     kernel->device->backend->unload(kernel->device->state, kernel->function);
     ww_device_close(kernel->device);
+    grid_memory_free(kernel->grid_memory);
     free(kernel);
 }
 
@@ -102,10 +110,11 @@ ww_type ww_kernel_parameter_type(const ww_kernel *kernel, size_t index)
     return index < signature->parameter_count ? signature->parameters[index].type : WW_TYPE_BYTES;
 }
 
-/* With `source` NULL, the file at `path` is read. */
+/* With `source` NULL, the file at `path` is read. `memory` may be NULL; the caller frees *memory,
+ * also on failure. */
 static ww_status compile_source(const device_info *info, const char *path, const char *source,
                                 const char *name, const ww_compile_options *given,
-                                kernel_image **image)
+                                kernel_image **image, struct grid_memory **memory)
 {
     ww_compile_options options;
     WW_TRY(options_struct_read(given, "ww_compile_options", &options, sizeof options));
@@ -118,11 +127,29 @@ static ww_status compile_source(const device_info *info, const char *path, const
                    .defines = options.defines,
                    .include_folders = options.include_folders},
         .nvrtc_options = options.nvrtc_options,
+        .architecture = info->architecture,
         .fast_math = options.fast_math != 0,
     };
+    if (status == WW_OK && memory)
+        status = grid_memory_create(&request, memory);
     if (status == WW_OK)
         status = image_compile(info, &request, image);
     text_free(&contents);
+    return status;
+}
+
+/* Frees the image, and the memory too unless the kernel takes it. `status` is that of making them.
+ */
+static ww_status load_for_calls(ww_device *device, ww_status status, kernel_image *image,
+                                struct grid_memory *memory, ww_kernel **kernel)
+{
+    if (status == WW_OK)
+        status = kernel_load(device, text_span(&image->binary), &image->signature, kernel);
+    if (status == WW_OK)
+        (*kernel)->grid_memory = memory;
+    else
+        grid_memory_free(memory);
+    image_free(image);
     return status;
 }
 
@@ -130,11 +157,10 @@ static ww_status compile_and_load(ww_device *device, const char *path, const cha
                                   const char *name, const ww_compile_options *options,
                                   ww_kernel **kernel)
 {
-    kernel_image *image;
-    WW_TRY(compile_source(&device->info, path, source, name, options, &image));
-    ww_status status = kernel_load(device, text_span(&image->binary), &image->signature, kernel);
-    image_free(image);
-    return status;
+    kernel_image *image = NULL;
+    struct grid_memory *memory = NULL;
+    ww_status status = compile_source(&device->info, path, source, name, options, &image, &memory);
+    return load_for_calls(device, status, image, memory, kernel);
 }
 
 ww_status ww_kernel_compile(ww_device *device, const char *source, const char *name,
@@ -168,10 +194,10 @@ ww_status ww_kernel_load(ww_device *device, const void *image, size_t size_bytes
         return FAIL_MEMORY();
     ww_status status =
         device->backend->import(device->state, (byte_span){image, size_bytes}, name, imported);
+    struct grid_memory *memory = NULL;
     if (status == WW_OK)
-        status = kernel_load(device, text_span(&imported->binary), &imported->signature, kernel);
-    image_free(imported);
-    return status;
+        status = grid_memory_create(NULL, &memory);
+    return load_for_calls(device, status, imported, memory, kernel);
 }
 
 ww_status ww_kernel_load_file(ww_device *device, const char *path, const char *name,
@@ -198,7 +224,7 @@ static ww_status export_source(const char *path, const char *source, const char 
         return FAIL(WW_ERROR_ARGUMENT, "%d is not an architecture: use 90 for sm_90", architecture);
     device_info absent_gpu = {.kind = "cuda", .architecture = architecture};
     kernel_image *image;
-    WW_TRY(compile_source(&absent_gpu, path, source, name, options, &image));
+    WW_TRY(compile_source(&absent_gpu, path, source, name, options, &image, NULL));
     ww_status status = file_write_text(output_path, wants_ptx ? &image->ptx : &image->binary);
     image_free(image);
     return status;

@@ -1,5 +1,6 @@
 /* Choosing a launch's shape, checking it against the device's limits, and launching. */
 #include "base/options_struct.h"
+#include "runtime/default_grid.h"
 #include "runtime/host_arrays.h"
 #include "source/sizes.h"
 
@@ -71,12 +72,12 @@ static void read_shape(const ww_kernel *kernel, const ww_launch_options *options
 }
 
 /* A grid.x of 0 means that there is nothing to run. */
-static ww_status guess_grid(const ww_kernel *kernel, size_t threads, const ww_argument *arguments,
+static ww_status guess_grid(ww_kernel *kernel, size_t threads, const ww_argument *arguments,
                             const unsigned char *packed, launch_shape *shape)
 {
     if (threads == WW_THREADS_AUTO)
-        WW_TRY(arguments_count_threads(kernel, arguments, packed, &threads));
-    WW_TRY(size_check_block(shape->block, &kernel->signature));
+        WW_TRY(default_grid_threads(kernel, arguments, packed, shape, &threads));
+    WW_TRY(size_check_block(shape->block, kernel->signature.name, &kernel->signature.traits));
     size_t blocks = divide_up(threads, larger(shape_block_threads(shape), 1));
     if (blocks > INT32_MAX)
         return FAIL(WW_ERROR_ARGUMENT, "%zu threads need more blocks than a grid holds", threads);

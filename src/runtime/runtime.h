@@ -61,6 +61,7 @@ struct ww_kernel {
     void *function;
     kernel_resources resources;
     kernel_signature signature;
+    struct grid_memory *grid_memory; /* NULL unless the public functions made it */
     /* Whether tiny host arrays should be used across the link: see launch.c. */
     atomic_bool is_brief;
     atomic_int slow_launches;
@@ -131,9 +132,5 @@ const ww_array *argument_array(ww_argument argument);
 
 /* False for any other kind of argument. */
 bool argument_number(ww_argument argument, number *value);
-
-/* What WW_THREADS_AUTO comes to for arguments that have been packed. */
-ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *arguments,
-                                  const unsigned char *packed, size_t *threads);
 
 #endif

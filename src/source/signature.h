@@ -29,6 +29,8 @@ typedef struct parameter {
     bool is_read;
     bool is_passed_on; /* cast, offset or given to a function, and so possibly read */
     bool is_written;
+    /* If all its uses are `x[i]` with one guard `i < n`: 1 + the index of the parameter n. */
+    size_t guard;
     /* For structs in memory, which a pointer leads to or a variable holds. */
     size_t struct_bytes; /* 0 for anything else */
     size_t first_field;  /* in the signature's `fields` */
@@ -44,6 +46,7 @@ typedef struct variable {
 } variable;
 
 typedef struct kernel_traits {
+    /* Of source, these two say only that it may, until the kernel has been watched. */
     bool indexes_threads_in_2d;
     bool indexes_blocks_in_2d;
     bool uses_dynamic_shared;

@@ -58,6 +58,43 @@ static void read_uses(const item *kernel, const token *name, parameter *used)
     }
 }
 
+/* 1 + the index of the one parameter that all of the kernel's tests hold the index below, or 0. */
+static size_t find_guard(const item *kernel, const kernel_signature *signature, const token *index)
+{
+    size_t guard = 0;
+    for (const token *cursor = kernel->body; cursor + 4 < kernel->end; cursor++) {
+        if (token_compare(cursor, index) != 0 || !token_is_any(cursor + 1, "< >"))
+            continue;
+        if (token_is(cursor + 1, ">") != token_is(cursor + 2, "="))
+            return 0;
+        const token *limit = cursor + (token_is(cursor + 1, "<") ? 2 : 3);
+        size_t named = signature->parameter_count;
+        while (named > 0 && !token_is(limit, signature->parameters[named - 1].name))
+            named--;
+        if (named == 0 || (guard && named != guard) || !token_is_any(cursor - 1, "( ; & |") ||
+            !token_is_any(limit + 1, ") ; & |"))
+            return 0;
+        guard = named;
+    }
+    return guard;
+}
+
+static size_t read_guard(const item *kernel, const kernel_signature *signature, const char *name)
+{
+    size_t guard = 0;
+    for (const token *cursor = kernel->body; cursor + 3 < kernel->end; cursor++) {
+        if (!token_is(cursor, name) || token_is_any(cursor - 1, ". ->"))
+            continue;
+        bool is_plain =
+            token_is(cursor + 1, "[") && token_is(cursor + 3, "]") && !token_is(cursor - 1, "&");
+        size_t own = is_plain ? find_guard(kernel, signature, cursor + 2) : 0;
+        if (own == 0 || (guard && own != guard))
+            return 0;
+        guard = own;
+    }
+    return guard;
+}
+
 static ww_status read_parameters(const item *kernel, kernel_signature *signature)
 {
     const token *close = token_after_group(kernel->parameters) - 1;
@@ -76,6 +113,9 @@ static ww_status read_parameters(const item *kernel, kernel_signature *signature
         }
         first = end + 1;
     }
+    for (parameter *each = signature->parameters;
+         each < signature->parameters + signature->parameter_count; each++)
+        each->guard = each->name[0] ? read_guard(kernel, signature, each->name) : 0;
     return WW_OK;
 }
 
@@ -130,6 +170,17 @@ static bool has_hidden_state(const item_list *list)
     return false;
 }
 
+/* Any use of an index but its x, by one of its names or as a register in inline PTX. */
+static bool may_read_rows(const token *word, const char *names, const char *ptx_register)
+{
+    if (word->kind == TOKEN_STRING)
+        return memmem(word->start, word->length, ptx_register, strlen(ptx_register)) != NULL;
+    if (!token_is_any(word, names))
+        return false;
+    const token *next = token_is(word + 1, "(") ? token_after_group(word + 1) : word + 1;
+    return !(token_is(next, ".") && token_is(next + 1, "x"));
+}
+
 static kernel_traits read_traits(const source_slice *slice)
 {
     kernel_traits traits = {
@@ -144,9 +195,9 @@ static kernel_traits read_traits(const source_slice *slice)
     for (const token *word = slice->tokens.code.items + 1; word + 2 < last; word++) {
         if (!word->is_kept)
             continue;
-        bool is_2d = token_is(word + 1, ".") && token_is_any(word + 2, "y z");
-        traits.indexes_threads_in_2d |= is_2d && token_is(word, "threadIdx");
-        traits.indexes_blocks_in_2d |= is_2d && token_is(word, "blockIdx");
+        traits.indexes_threads_in_2d |= may_read_rows(word, "threadIdx thread_index", "%tid");
+        traits.indexes_blocks_in_2d |=
+            may_read_rows(word, "blockIdx group_index block_index", "%ctaid");
         traits.uses_clock |= token_is_any(word, "clock clock64") && token_is(word + 1, "(");
         traits.uses_static_shared |=
             token_is(word, "__shared__") && !tokens_contain(word - 1, word + 2, "extern");

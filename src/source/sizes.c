@@ -1,4 +1,4 @@
-/* The rules by which the library and the command make a grid from size parameters. */
+/* The rules by which the library and the command find a kernel's size among its parameters. */
 #include "source/sizes.h"
 
 #include <string.h>
@@ -8,6 +8,17 @@ bool is_main_size_name(const char *name)
     const char *dot = strrchr(name, '.');
     const char *own = dot ? dot + 1 : name;
     return string_equal(own, "n") || string_equal(own, "N");
+}
+
+bool signature_is_size(const kernel_signature *signature, const parameter *scalar)
+{
+    const char *dot = strrchr(scalar->name, '.');
+    for (size_t i = 0; dot && i < signature->parameter_count; i++) {
+        const parameter *other = &signature->parameters[i];
+        if (parameter_is_integer(other) && is_size_name(other->name))
+            return false;
+    }
+    return parameter_is_integer(scalar) && is_size_name(dot ? dot + 1 : scalar->name);
 }
 
 void size_choice_add(size_choice *choice, const parameter *size, number value)
@@ -23,14 +34,6 @@ void size_choice_add(size_choice *choice, const parameter *size, number value)
     }
 }
 
-void size_choice_add_array(size_choice *choice, const parameter *array, size_t items)
-{
-    if (array->is_written && items > choice->output_items) {
-        choice->output = array;
-        choice->output_items = items;
-    }
-}
-
 ww_status size_choice_check(const size_choice *choice, const kernel_signature *signature)
 {
     if (choice->largest_value <= 0 || choice->largest_value == choice->least_value ||
@@ -41,25 +44,4 @@ ww_status size_choice_check(const size_choice *choice, const kernel_signature *s
                 "needs a grid",
                 choice->largest->name, choice->largest_value, choice->least->name,
                 choice->least_value, signature->name);
-}
-
-ww_status size_choice_check_covers(const size_choice *choice, const kernel_signature *signature,
-                                   const unsigned char *packed)
-{
-    size_t items = choice->output_items;
-    if (choice->largest_value <= 0 || choice->largest_value >= items)
-        return WW_OK;
-    for (size_t i = 0; i < signature->parameter_count; i++) {
-        const parameter *other = &signature->parameters[i];
-        if (!parameter_is_integer(other) || string_equal(other->name, choice->largest->name))
-            continue;
-        number value = element_get(other->type, packed + other->offset_bytes, 0);
-        if (value == items || value * choice->largest_value == items)
-            return FAIL(WW_ERROR_ARGUMENT,
-                        "`%s` is %.20Lg, but `%s` suggests that %s() works on all %zu items of "
-                        "`%s`, so it needs a grid",
-                        choice->largest->name, choice->largest_value, other->name, signature->name,
-                        items, choice->output->name);
-    }
-    return WW_OK;
 }

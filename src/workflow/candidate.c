@@ -2,6 +2,7 @@
 #include "workflow/candidate.h"
 
 #include "base/process.h"
+#include "workflow/subject_sizes.h"
 
 ww_status candidate_settle(candidate *made, ww_status status)
 {
@@ -49,7 +50,8 @@ ww_status candidate_run(candidate *made, const subject *lender, worker *runner)
 {
     if (made->status != WW_OK)
         return FAIL(made->status, "%s", text_string(&made->error));
-    return candidate_settle(made, run(made, lender, runner));
+    return candidate_settle(made,
+                            subject_advise_on_fault(&made->kernel, run(made, lender, runner)));
 }
 
 void candidate_free(candidate *freed)

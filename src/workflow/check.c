@@ -1,6 +1,6 @@
 /* `check`: run a job under the checker, and report its bugs. */
 #include "check/checker.h"
-#include "workflow/subject.h"
+#include "workflow/subject_sizes.h"
 
 static const double default_budget_s = 10;
 
@@ -65,6 +65,7 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
     ww_status status = checker_run(ran, bench->host->worker_program, &kernel->work, &limits);
     json_t *failure = result_string(ww_last_error());
     checker_add_findings(ran, &kernel->request.source, true, bench->result);
+    subject_advise_on_findings(kernel, bench->result);
     /* The bug may well be why it ended so. */
     if (status != WW_OK && result_has_failed(bench->result)) {
         result_note(bench->result, "the check ended early: %s", json_string_value(failure));

@@ -3,6 +3,7 @@
 
 #include "job/structs.h"
 #include "workflow/check_rules.h"
+#include "workflow/subject_sizes.h"
 
 #include <inttypes.h>
 
@@ -105,12 +106,16 @@ static void report_strays(const trial *finished, json_t *result)
         result_add_finding(result,
                            (finding){"out-of-bounds", "error", signature->file,
                                      work->layout.launch_count > 1 ? 0 : signature->line},
-                           "%s wrote out of bounds, at %s, and `%s` has %zu elements: guard the "
+                           "%s wrote out of bounds, at %s, and `%s` has %zu elements\nguard the "
                            "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
                            work->layout.launch_count > 1 ? "a launch" : signature->name,
                            text_string(&where), buffer->name,
                            buffer_bytes(buffer) / buffer_item_bytes(buffer), buffer->name);
         text_free(&where);
+        const json_t *findings = result_at(result, "findings");
+        json_t *added = json_array_get(findings, json_array_size(findings) - 1);
+        result_set(added, "array", result_string(buffer->name));
+        result_set(added, "index", json_integer(facts->first_stray));
     }
 }
 
@@ -122,4 +127,5 @@ void outputs_describe(const subject *asked, trial *finished, json_t *result)
     if (finished->printed.size > PRINTED_LIMIT_BYTES - BUFSIZ)
         result_note(result, "the kernel's output was cut at %d MiB", PRINTED_LIMIT_BYTES >> 20);
     report_strays(finished, result);
+    subject_advise_on_findings(asked, result);
 }

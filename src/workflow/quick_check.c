@@ -2,6 +2,7 @@
 #include "workflow/quick_check.h"
 
 #include "base/thread_pool.h"
+#include "workflow/subject_sizes.h"
 
 #include <string.h>
 
@@ -30,7 +31,7 @@ static bool build_either(void *context, size_t task, size_t thread)
     (void)thread;
     building *both = context;
     if (task == 0) {
-        both->status = subject_build(both->kernel, both->device);
+        both->status = subject_compile(both->kernel, both->device);
         text_add(&both->error, ww_last_error());
     } else {
         refuse_unless(both->quick, checker_compile_first(&both->request, both->device->architecture,
@@ -59,12 +60,13 @@ ww_status quick_check_build(quick_check *quick, subject *kernel, const device_in
     building both = {quick, kernel, device, kernel->request, WW_OK, {0}};
     bool wants_check = is_wanted(quick, kernel);
     parallel_for(wants_check && !quick->tool.images[0] ? 2 : 1, build_either, &both);
-    quick->is_built = both.status == WW_OK && wants_check && !quick->refusal[0] &&
-                      build_checker(quick, kernel, device);
     if (both.status != WW_OK)
         set_error("%s", text_string(&both.error));
     text_free(&both.error);
-    return both.status;
+    WW_TRY(both.status);
+    WW_TRY(subject_bind(kernel, device, quick->tool.images[0]));
+    quick->is_built = wants_check && !quick->refusal[0] && build_checker(quick, kernel, device);
+    return WW_OK;
 }
 
 /* A fault or a time-out is for the real launch to report. */
@@ -95,6 +97,7 @@ static bool run_into(quick_check *quick, const workflow_host *host, const subjec
     note_what_was_left(quick->tool.log, status, result);
     bool has_strays =
         checker_add_findings(&quick->tool, &kernel->request.source, with_advice, result);
+    subject_advise_on_findings(kernel, result);
     checker_free(&quick->tool);
     quick->is_built = false;
     return has_strays;

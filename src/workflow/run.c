@@ -4,6 +4,7 @@
 #include "workflow/outputs.h"
 #include "workflow/page_data.h"
 #include "workflow/quick_check.h"
+#include "workflow/subject_sizes.h"
 #include "workflow/sweep.h"
 #include "workflow/verify.h"
 
@@ -59,7 +60,7 @@ static bool launch_or_prepare_check(void *context, size_t task, size_t thread)
     (void)thread;
     run_state *state = context;
     if (task == 0) {
-        state->launch_status = launch_first(state);
+        state->launch_status = subject_advise_on_fault(&state->kernel, launch_first(state));
         text_add(&state->launch_error, ww_last_error());
     } else {
         verification_prepare(state->check);

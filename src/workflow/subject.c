@@ -5,6 +5,7 @@
 #include "job/overrides.h"
 #include "job/recipe.h"
 #include "workflow/inputs.h"
+#include "workflow/subject_sizes.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -152,7 +153,7 @@ static ww_status interpret(subject *read)
 ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
                          subject *derived)
 {
-    *derived = (subject){.captured = capture_retain(base->captured)};
+    *derived = (subject){.captured = capture_retain(base->captured), .sizes = base->sizes};
     FORMAT(derived->path, "%s", base->path);
     text_append(&derived->original, source.data, source.size);
     WW_TRY(settings_extend(&derived->typed, &base->typed));
@@ -179,7 +180,8 @@ static ww_status read_capture(const char *folder, const settings *typed, subject
 
 ww_status subject_read(const char *path, const settings *typed, subject *read)
 {
-    *read = (subject){0};
+    *read = (subject){.owns_sizes = true};
+    WW_TRY(shared_sizes_create(&read->sizes));
     const setting *file = settings_find(typed, OPTION_OPERAND);
     if (!setting_is_held(file) && path_is_capture(path))
         return read_capture(path, typed, read);
@@ -205,6 +207,8 @@ void subject_free(subject *freed)
 {
     shared_memory_free(&freed->inputs);
     binding_free(freed->bound);
+    if (freed->owns_sizes)
+        shared_sizes_free(freed->sizes);
     capture_release(freed->captured);
     for (size_t i = 0; i < MOST_LAUNCHES; i++) {
         image_free(freed->images[i]);

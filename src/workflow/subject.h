@@ -28,6 +28,8 @@ typedef struct subject {
     launch_wish wishes[MOST_LAUNCHES];
     kernel_image *images[MOST_LAUNCHES];
     double compile_ns;
+    struct shared_sizes *sizes; /* its own, or those of the subject that it is derived from */
+    bool owns_sizes;
     binding *bound;
     shared_memory inputs;
     job work;
@@ -39,7 +41,8 @@ ww_status subject_path(const settings *typed, const char **path);
 /* Reads the file and its recipe, or a capture and any --source.
  * The caller frees *read, also on failure. */
 ww_status subject_read(const char *path, const settings *typed, subject *read);
-/* The same for another text of the base's file, under the base's typed words and then `extra`. */
+/* The same for another text of the base's file, under the base's typed words and then `extra`.
+ * The base must outlive the use of it. */
 ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
                          subject *derived);
 void subject_free(subject *freed);
@@ -50,7 +53,11 @@ ww_status subject_compile(subject *compiled, const device_info *device);
 /* Whether NAME=... means something to one of its launches. It must be compiled. */
 bool subject_takes_name(const subject *asked, const char *name);
 
-/* Compiles and binds, and refuses a job that the device cannot hold. */
+/* Binds one that is compiled, and refuses a job that the device cannot hold. `checked` is the first
+ * kernel's build for the checker, if the caller has one, or NULL. */
+ww_status subject_bind(subject *bound, const device_info *device, const kernel_image *checked);
+
+/* Compiles and binds. */
 ww_status subject_build(subject *built, const device_info *device);
 
 /* The side that runs its job, with a build of its own where the device gains by one. */

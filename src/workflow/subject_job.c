@@ -8,6 +8,7 @@
 #include "source/diagnostics.h"
 #include "source/spaces.h"
 #include "workflow/page_data.h"
+#include "workflow/subject_sizes.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -128,7 +129,7 @@ bool subject_takes_name(const subject *asked, const char *name)
     return false;
 }
 
-static ww_status bind_capture(subject *built)
+static ww_status bind_capture(subject *built, const device_info *device)
 {
     kernel_signature *signature = &built->images[0]->signature;
     if (built->launch_count > 1)
@@ -140,29 +141,30 @@ static ww_status bind_capture(subject *built)
     }
     WW_TRY(capture_add_arguments(built->captured, signature, &built->words));
     WW_TRY(binding_create(built->wishes, 1, built->path, &built->bound));
-    return capture_arrange(built->captured, built->bound);
+    WW_TRY(capture_arrange(built->captured, built->bound));
+    return shape_check(&built->bound->layout.launches[0].shape, device, signature, NULL);
 }
 
-static ww_status bind_words(subject *built)
+static ww_status bind_words(subject *built, const device_info *device, const kernel_image *checked)
 {
     if (built->is_compiled)
         WW_TRY(type_compiled_parameters(built));
-    return binding_create(built->wishes, built->launch_count, built->path, &built->bound);
+    return subject_settle_sizes(built, device, checked);
+}
+
+ww_status subject_bind(subject *bound, const device_info *device, const kernel_image *checked)
+{
+    WW_TRY(check_sets_took_effect(bound));
+    WW_TRY(bound->captured ? bind_capture(bound, device) : bind_words(bound, device, checked));
+    bound->work.layout = bound->bound->layout;
+    bound->work.inputs = &bound->inputs;
+    return check_memory(&bound->work.layout, device);
 }
 
 ww_status subject_build(subject *built, const device_info *device)
 {
     WW_TRY(subject_compile(built, device));
-    WW_TRY(check_sets_took_effect(built));
-    WW_TRY(built->captured ? bind_capture(built) : bind_words(built));
-    built->work.layout = built->bound->layout;
-    built->work.inputs = &built->inputs;
-    WW_TRY(check_memory(&built->work.layout, device));
-    for (size_t i = 0; i < built->launch_count; i++)
-        WW_TRY(setting_blame(built->wishes[i].origin,
-                             shape_check(&built->work.layout.launches[i].shape, device,
-                                         &built->images[i]->signature, NULL)));
-    return WW_OK;
+    return subject_bind(built, device, NULL);
 }
 
 ww_status subject_make_side(subject *built, const device_info *device, side **made)

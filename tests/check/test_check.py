@@ -272,13 +272,6 @@ class TestBeforeTiming:
         ]
         assert result["time"]["median_ns"] is None
 
-    def test_a_wrongly_guessed_length_gets_the_words_that_mend_it(self, bench):
-        source = f"""__global__ void k(float *pairs, float *sums, int n) {{
-            {INDEX} if (i < n) sums[i] = pairs[2 * i] + pairs[2 * i + 1]; }}"""
-        (found,) = errors(bench.run(source, "-n", "1Mi", status=1))
-        assert "pairs=uniform@2097152" in found["message"]
-        assert errors(bench.run(source, "-n", "1Mi", "pairs=uniform@2097152")) == []
-
     def test_a_later_launch_is_checked_too(self, bench):
         source = f"""__global__ void first(float *x, int n) {{ {INDEX} if (i < n) x[i] = 1; }}
         __global__ void second(float *x, float *sum) {{ {INDEX} atomicAdd(sum, x[i]); }}"""

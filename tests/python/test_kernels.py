@@ -66,7 +66,7 @@ def test_the_grid_covers_the_size_parameter(kernel, count, place):
 def test_a_size_that_is_only_a_part_of_the_work_gives_no_grid(device, other, bound):
     source = f"__global__ void k(float *x, int m, int n) {{ {INDEX} if (i < {bound}) x[i] = 1; }}"
     kernel, x = ww.Kernel(source), np.zeros(1000, "f4")
-    with pytest.raises(ww.ArgumentError, match=r"`n` is 10, but `m`.*1000 items.*needs a grid"):
+    with pytest.raises(ww.ArgumentError, match=r"`x` has 1000 items.*needs a grid"):
         kernel(x, other, 10)
     kernel(x, other, 10, grid=4)
     assert x.all()

@@ -146,7 +146,7 @@ def test_compute_sanitizer_finds_nothing_in_our_kernels(gpu, tool):
 def test_a_size_that_is_only_a_part_of_the_work_gives_no_grid(cpu, other, bound):
     source = f"__global__ void k(float *x, int m, int n) {{ {INDEX} if (i < {bound}) x[i] = 1; }}"
     words = [f"m={other}", "n=10", "x=zeros@1000"]
-    assert "`m` suggests that k() works on all 1000 items of `x`" in cpu.error(source, *words)
+    assert "k() leaves work on them undone" in cpu.error(source, *words)
     for remedy in (["--grid", 4], ["-n", 1000]):
         result = cpu.run(source, *words, *remedy, "--expect", "x=full:1")
         assert result["check"]["verdict"] == "match"
@@ -158,7 +158,7 @@ __global__ void clear(float *x, int len) {{ {INDEX} if (i < len) x[i] = 0; }}
 __global__ void k(float *x, int m, int n) {{ {INDEX} if (i < m * n) x[i] = 1; }}"""
     words = ["-k", "clear", "-n", 1000, "--expect", "x=full:1", "--then"]
     refusal = cpu.error(source, *words, "k m=100 n=10")
-    assert "`m` suggests that k() works on all 1000" in refusal
+    assert "`x` has 1000 items" in refusal
     assert "with -n, inside the --then" in refusal
     for remedy in (["k m=100 n=10 -n 1000"], ["k m=100", "n=10"]):
         assert cpu.run(source, *words, *remedy)["check"]["verdict"] == "match"
@@ -191,7 +191,7 @@ def test_a_later_launch_covers_an_n_that_is_given_outside_it(cpu, outside, insid
 @pytest.mark.parametrize(("outside", "inside"), [([], "wide size=5"), (["size=5"], "wide")])
 def test_a_later_launch_with_too_few_threads_for_its_size_needs_a_grid(cpu, outside, inside):
     words = ["-k", "clear", "x=zeros@5000", "len=100", "n=5000", *outside, "--then"]
-    assert "`n` suggests that wide() works on all 5000" in cpu.error(SIZES, *words, inside)
+    assert "`x` has 5000 items" in cpu.error(SIZES, *words, inside)
     result = cpu.run(SIZES, *words, f"{inside} --grid 20", "--expect", "x=full:5")
     assert result["check"]["verdict"] == "match"
 

@@ -87,10 +87,11 @@ function describeLaunch(launch) {
 }
 
 function launchEntries(step) {
-  const describe = ({ type, count, value, guessed, rows, columns }) => [
+  const describe = ({ type, count, value, guessed, rows, columns, count_from: reach }) => [
     make("code", clipped(datum(type, value), 80)),
     make("span.dim", ` ${type}`, isKnown(count) && `[${count}]`, guessed && " (guessed)"),
     rows && make("span.dim", `, ${counted(rows, "row")} of ${counted(columns, "column")}`),
+    reach && make("span.dim", ` (the kernel reaches ${reach})`),
   ];
   return [
     step.launch && ["launch", describeLaunch(step.launch)],

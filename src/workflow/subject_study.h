@@ -1,0 +1,13 @@
+/* A bound launch, described for the size rules. */
+#ifndef WORKFLOW_SUBJECT_STUDY_H
+#define WORKFLOW_SUBJECT_STUDY_H
+
+#include "job/binding.h"
+
+/* Describes the launch as it is bound now. The study borrows from the binding. */
+void study_describe_launch(const launch_scope *scope, size_study *study);
+
+/* The buffer that one of the study's arrays is. */
+size_t study_buffer_of(const launch_scope *scope, const size_study *study, size_t array);
+
+#endif
