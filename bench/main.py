@@ -10,6 +10,7 @@ from collections.abc import Callable
 import capturing
 import checking
 import comparison
+import ladder
 import package
 import profiler
 import timing
@@ -18,7 +19,7 @@ import vectors
 import advice
 from harness import UnavailableError, first_device, missed_targets
 
-MODULES = (timing, advice, profiler, capturing, checking, vectors, package, comparison)
+MODULES = (timing, advice, profiler, capturing, checking, ladder, vectors, package, comparison)
 
 
 def succeeds(benchmark: Callable[[], None]) -> bool:
