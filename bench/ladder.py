@@ -1,5 +1,6 @@
 """Slow kernels beside an expert's version of each."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -23,14 +24,14 @@ def read_cases() -> list[Case]:
 
 def expert_has_no_bug(case: Case) -> bool:
     words = f"{case.shared_words} {case.expert_launch} --max-time 2".split()
-    findings = warpwatch("check", FOLDER / f"{case.name}.expert.cu", *words)["findings"]
+    findings = warpwatch("check", f"{case.name}.expert.cu", *words)["findings"]
     return all(found["severity"] == "advice" for found in findings)
 
 
 def expert_matches(case: Case) -> bool:
     entries = [
-        f"'{FOLDER / case.name}.cu' {case.launch}",
-        f"'{FOLDER / case.name}.expert.cu' {case.expert_launch}",
+        f"{case.name}.cu {case.launch}",
+        f"{case.name}.expert.cu {case.expert_launch}",
     ]
     words = f"{case.shared_words} {case.compare_words} --samples 3".split()
     verdict = warpwatch("compare", *entries, *words)["entries"][1]["check"]["verdict"]
@@ -41,6 +42,7 @@ def expert_matches(case: Case) -> bool:
 def experts_are_right() -> None:
     """Each expert's kernel passes `check`, and matches its slow kernel on the GPU."""
     need_gpu()
+    shutil.copytree(FOLDER, ".", dirs_exist_ok=True)
     cases = read_cases()
     with ThreadPoolExecutor(4) as pool:
         clean = sum(pool.map(expert_has_no_bug, cases))
