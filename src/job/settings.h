@@ -74,7 +74,7 @@ enum {
     X(WHERE, "--where", "EXPR", FOR_TUNE | IN_RECIPES, "only where this holds, as in 'A*B<=1024'") \
     X(BUDGET, "--budget", "SECONDS", FOR_TUNE | IN_RECIPES, "for the search (default 60)")         \
     X(RESULTS, "--results", "DIR", FOR_TUNE, "keep each trial there, and resume from it")          \
-    X(SHARD, "--shard", "I/N", FOR_TUNE, "take a share (default: the MPI or Slurm rank)")          \
+    X(SHARD, "--shard", "I/N", FOR_TUNE, "take a share (with --results: the MPI or Slurm rank)")   \
     X(T4, "--t4", "FILE", FOR_TUNE, "write the trials in Kernel Tuner's T4 format")                \
     X(FAIL_SLOWER, "--fail-slower", "PERCENT%", FOR_COMPARE,                                       \
       "exit 1 if an entry is this much slower")                                                    \

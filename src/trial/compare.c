@@ -142,8 +142,10 @@ static double distance(double first, double second)
     return first == second || (isnan(first) && isnan(second)) ? 0 : fabs(first - second);
 }
 
-static double float_at(array_view array, size_t index)
+static double value_at(array_view array, size_t index)
 {
+    if (!element_info(array.type)->is_float)
+        return (double)element_get(array.type, array.data, index);
     double value;
     elements_get_floats(array.type, array.data, index, 1, &value);
     return value;
@@ -161,8 +163,8 @@ static ww_status judge(const judging *both, size_t index, comparison *result)
     double error;
     double allowed = 0;
     if (element_info(both->got.type)->is_float) {
-        double value = float_at(both->got, index);
-        double wanted = float_at(both->expected, index);
+        double value = value_at(both->got, index);
+        double wanted = value_at(both->expected, index);
         if (both->is_lenient && (!isfinite(wanted) || isinf(value)))
             return WW_OK;
         error = distance(value, wanted);
@@ -196,7 +198,7 @@ ww_status compare_arrays(array_view got, array_view expected, comparison_scope s
 {
     const element_type *info = element_info(got.type);
     size_t size = info->size_bytes;
-    *result = (comparison){.may_be_rounding = info->is_float};
+    *result = (comparison){.may_be_rounding = info->is_float || scope.is_lenient};
     if (!scope.is_skipped &&
         (got.count == 0 || memcmp(got.data, expected.data, got.count * size) == 0)) {
         result->compared_count = result->identical_count = got.count;
@@ -228,15 +230,20 @@ bool is_all_nan(array_view array, comparison_scope scope)
 {
     const element_type *info = element_info(array.type);
     bool has_nan = false;
+    bool has_new_nan = false;
+    bool has_number = false;
     for (size_t i = 0; info->is_float && i < array.count; i++) {
         if (scope.is_skipped && scope.is_skipped[i])
             continue;
-        if (isnan(float_at(array, i)))
-            has_nan = true;
-        else if (!scope.before || !is_same(scope.before, array.data, i, info->size_bytes))
+        bool is_new = !scope.before || !is_same(scope.before, array.data, i, info->size_bytes);
+        bool is_nan = isnan(value_at(array, i));
+        if (is_new && !is_nan)
             return false;
+        has_nan |= is_nan;
+        has_new_nan |= is_new;
+        has_number |= !is_nan;
     }
-    return has_nan;
+    return has_new_nan || (has_nan && !has_number);
 }
 
 void comparison_free(comparison *result)
@@ -268,7 +275,7 @@ double comparison_excuse_cancelling(comparison *result, array_view base, array_v
     size_t kept = 0;
     for (size_t i = 0; i < result->suspects.count; i++) {
         suspect each = result->suspects.items[i];
-        double movement = distance(float_at(base, each.index), float_at(moved, each.index));
+        double movement = distance(value_at(base, each.index), value_at(moved, each.index));
         if (each.may_cancel && isfinite(movement) && each.error <= each.allowed + weight * movement)
             largest = fmax(largest, each.error);
         else
@@ -276,6 +283,20 @@ double comparison_excuse_cancelling(comparison *result, array_view base, array_v
     }
     keep_suspects(result, kept);
     return largest;
+}
+
+bool comparison_excuse_steps(comparison *result, array_view base, array_view moved)
+{
+    size_t count = result->suspects.count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        suspect each = result->suspects.items[i];
+        double movement = distance(value_at(base, each.index), value_at(moved, each.index));
+        if (!(each.error <= 2 * movement))
+            result->suspects.items[kept++] = each;
+    }
+    keep_suspects(result, kept);
+    return kept < count;
 }
 
 void comparison_excuse_up_to(comparison *result, double error)
@@ -295,7 +316,7 @@ double comparison_add_movement(comparison *result, array_view base, array_view m
     for (size_t i = 0; i < result->suspects.count; i++) {
         suspect *each = &result->suspects.items[i];
         double movement =
-            weight * distance(float_at(base, each->index), float_at(moved, each->index));
+            weight * distance(value_at(base, each->index), value_at(moved, each->index));
         each->movement = fmax(each->movement, movement);
         largest = fmax(largest, movement);
     }
@@ -306,8 +327,8 @@ void comparison_correct_expected(comparison *result, array_view got, array_view 
 {
     for (size_t i = 0; i < result->suspects.count; i++) {
         suspect *each = &result->suspects.items[i];
-        double wanted = float_at(precise, each->index);
-        double error = distance(float_at(got, each->index), wanted);
+        double wanted = value_at(precise, each->index);
+        double error = distance(value_at(got, each->index), wanted);
         if (!isfinite(wanted))
             continue;
         each->allowed = result->used.atol + result->used.rtol * fabs(wanted);

@@ -31,7 +31,7 @@ typedef struct comparison {
     double largest_error;
     double inexact_size; /* the root mean square of the expected values that were not met exactly */
     tolerance used;
-    bool may_be_rounding;   /* floats, with no NaN on one side only */
+    bool may_be_rounding;   /* floats with no NaN on one side only; if lenient, integers too */
     LIST(suspect) suspects; /* all that differ, while it may be rounding */
 } comparison;
 
@@ -52,7 +52,7 @@ ww_status compare_arrays(array_view got, array_view expected, comparison_scope s
                          tolerance wanted, comparison *result);
 void comparison_free(comparison *result);
 
-/* Whether a float array was written, and with nothing but NaN. */
+/* Whether a float array holds nothing but NaN, or was changed to nothing else. */
 bool is_all_nan(array_view array, comparison_scope scope);
 
 /* Whether two elements have the same bytes. */
@@ -65,6 +65,10 @@ bool comparison_may_cancel(const comparison *result);
  * runs, and drops those that then pass. Returns the largest error that was dropped; 0 for none. */
 double comparison_excuse_cancelling(comparison *result, array_view base, array_view moved,
                                     double weight);
+
+/* Drops the suspects that moved by about their error between two runs on nearly the same inputs,
+ * and so lie at a step. Returns whether there were any. */
+bool comparison_excuse_steps(comparison *result, array_view base, array_view moved);
 
 /* Widens the tolerance of each suspect that may cancel to `error`, and drops those that then pass.
  */

@@ -59,6 +59,29 @@ static bool excuse_by_shift(verification *check, bool is_tested, const side *bas
     return has_helped;
 }
 
+/* On wide values sums come near zero, where rounding decides a test of their sign. */
+static bool has_possible_steps(const verification *check, bool is_tested)
+{
+    for (size_t i = 0; check->is_widened && i < check->work->layout.buffer_count; i++)
+        if (evidence_concerns(check, is_tested, i))
+            return true;
+    return false;
+}
+
+static bool excuse_steps(verification *check, bool is_tested, const side *base, const side *shifted)
+{
+    bool has_helped = false;
+    for (size_t i = 0; check->is_widened && shifted && i < check->work->layout.buffer_count; i++) {
+        any_element folded[2];
+        if (evidence_concerns(check, is_tested, i))
+            has_helped |= comparison_excuse_steps(
+                &check->outcomes[i].compared,
+                verification_view(check, &base->run, is_tested, i, &folded[0]),
+                verification_view(check, &shifted->run, is_tested, i, &folded[1]));
+    }
+    return has_helped;
+}
+
 static double shift(const void *largest_share, double random, double unit)
 {
     (void)unit;
@@ -87,8 +110,9 @@ void cancellation_probe_inputs(verification *check, bool is_tested)
     const side *base = is_tested ? check->tested : check->oracle;
     double share = choose_share(&base->work.layout);
     int fruitless_count = 0;
-    for (size_t probe = 0; probe < SHIFT_PROBE_COUNT && fruitless_count < MOST_FRUITLESS_SHIFTS &&
-                           has_any_doubts(check, is_tested);
+    for (size_t probe = 0;
+         probe < SHIFT_PROBE_COUNT && fruitless_count < MOST_FRUITLESS_SHIFTS &&
+         (has_any_doubts(check, is_tested) || has_possible_steps(check, is_tested));
          probe++) {
         rerun passing = {0};
         rerun *again =
@@ -96,6 +120,7 @@ void cancellation_probe_inputs(verification *check, bool is_tested)
         if (!again->was_tried)
             rerun_settle(again, run_shifted(base, share, probe, again));
         bool has_helped = excuse_by_shift(check, is_tested, base, again->moved, share);
+        has_helped |= excuse_steps(check, is_tested, base, again->moved);
         fruitless_count = has_helped ? 0 : fruitless_count + 1;
         rerun_free(&passing);
     }

@@ -168,6 +168,9 @@ static ww_status compare_output(verification *check, size_t buffer)
     ww_status status =
         compare_arrays(got, expected, scope, check->rules.allowed, &outcome->compared);
     outcome->is_compared = !is_skipped || outcome->compared.compared_count > 0;
+    /* What work in place leaves as it is, is part of its result. */
+    if (job_may_read(check->work, buffer))
+        scope.before = NULL;
     outcome->is_all_nan = outcome->compared.differing_count == 0 && is_all_nan(got, scope);
     free(is_skipped);
     return status;

@@ -93,6 +93,16 @@ def test_an_output_of_nan_gives_no_match_and_no_winner(bench):
     assert {trial["status"] for trial in result["trials"]} == {"unchecked"}
 
 
+def test_some_nan_among_numbers_is_a_match(device):
+    root = kernel_of("y[i] = sqrtf(x[i] - 0.5f);")
+    y = np.zeros(COUNT, "float32")
+    root(X, y, COUNT)
+    assert root.time(X, y, COUNT, expect={"y": y.copy()}, **QUICK).verdict == "match"
+    mask = kernel_of("if (y[i] < 0.5f) y[i] = NAN;")
+    masked = np.where(X < 0.5, np.nan, X).astype("float32")
+    assert mask.time(X, X.copy(), COUNT, expect={"y": masked}, **QUICK).verdict == "match"
+
+
 BLUR = f"""DECLARATION;
 #define TAPS 3
 __global__ void k(const float *x, float *y, int n) {{ {INDEX}

@@ -42,6 +42,15 @@ def test_values_beyond_its_range_are_not_blamed_on_a_kernel(bench, kernel, refer
     assert [note in each for each in notes] == ([True] if note else [])
 
 
+def test_a_comparison_that_rounding_decides_is_not_blamed(bench):
+    source = f"""__global__ void k(const float *x, int *y, int n) {{ {INDEX}
+        y[i] = x[i] < 0 && x[i] * 1.1f / 1.1f < x[i]; }}
+    void host(const float *x, int *y, int n) {{ for (int i = 0; i < n; i++) y[i] = 0; }}"""
+    words = ["-n", 1024, "--reference", "host"]
+    assert bench.run(source, *words)["check"]["wide_values"] == "x=uniform:-8:8"
+    bench.run(source, *words, "x=uniform:-8:8", status=1)
+
+
 def test_a_fault_on_wide_values_loses_no_time(bench):
     result = bench.run(elementwise("v < 0 ? x[1L << 40] : v", "v"), *WORDS)
     assert result["check"]["verdict"] == "match"
