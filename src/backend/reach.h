@@ -53,6 +53,7 @@ typedef struct array_reach {
 
 typedef struct reach_answer {
     bool is_complete; /* if not, time ran out, and the reaches are lower bounds */
+    bool is_sampled;  /* threads were so long that only some of a block ran to their ends */
     bool uses_threads_in_2d;
     bool uses_blocks_in_2d;
     array_reach arrays[MOST_PARAMETERS];

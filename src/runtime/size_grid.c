@@ -93,10 +93,9 @@ static bool watch(size_study *study, uint32_t block_threads, reach_values intege
     return size_study_watch(study, &launch, REACH_COVERAGE, answer);
 }
 
-/* A stencil leaves a border, which wider blocks would leave too. */
+/* A stencil leaves a border, which is the same with blocks of another width. */
 static bool reaches_end(size_study *study, const reach_answer *answer, size_t array)
 {
-    const launch_shape *shape = &study->launch.shape;
     size_t reach = answer->arrays[array].in_grid;
     size_t length = study->launch.arrays[array].length;
     if (reach >= length)
@@ -104,10 +103,25 @@ static bool reaches_end(size_study *study, const reach_answer *answer, size_t ar
     if (reach == 0 || !answer->is_complete ||
         length - reach >= BORDER_ROWS * doubt_of(study, array).row_length)
         return false;
+    const launch_shape *shape = &study->launch.shape;
     reach_answer wider;
-    return 2 * shape_block_threads(shape) > MOST_BLOCK_THREADS ||
-           (watch(study, 2 * shape->block[0], made_up, &wider) &&
-            smaller(wider.arrays[array].in_grid, length) <= reach);
+    if (2 * shape_block_threads(shape) > MOST_BLOCK_THREADS)
+        return true;
+    if (!watch(study, 2 * shape->block[0], made_up, &wider))
+        return false;
+    size_t other = smaller(wider.arrays[array].in_grid, length);
+    size_t difference = larger(other, reach) - smaller(other, reach);
+    return difference <= (answer->is_sampled ? 2 * shape_block_threads(shape) : 0);
+}
+
+/* An output may be written only where an input of the same length says so. */
+static bool is_covered(size_study *study, const reach_answer *answer, size_t array)
+{
+    const reach_array *arrays = study->launch.arrays;
+    for (size_t i = 0; i < study->launch.array_count; i++)
+        if (arrays[i].length == arrays[array].length && reaches_end(study, answer, i))
+            return true;
+    return false;
 }
 
 /* In a table or in bins, it is the values and not the threads that decide how far a kernel gets. */
@@ -170,7 +184,7 @@ ww_status size_check_grid(size_study *study)
         if (kind == DOUBT_MATRIX && answer.arrays[i].has_blocks_past_end)
             return refuse(study, i, "has whole blocks past their end");
         if (kind == DOUBT_MATRIX && study->launch.arrays[i].length > study->count &&
-            !reaches_end(study, &answer, i) && !is_indexed_by_values(study, &answer, i))
+            !is_covered(study, &answer, i) && !is_indexed_by_values(study, &answer, i))
             return refuse(study, i, "is not seen to reach the last");
     }
     return WW_OK;

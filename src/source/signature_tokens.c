@@ -79,6 +79,16 @@ static size_t find_guard(const item *kernel, const kernel_signature *signature, 
     return guard;
 }
 
+static bool is_changed(const item *kernel, const char *name)
+{
+    for (const token *cursor = kernel->body; cursor + 3 < kernel->end; cursor++)
+        if (token_is(cursor, name) && (is_plain_assignment(cursor + 1) || is_update(cursor + 1) ||
+                                       (token_is(cursor + 1, "<") && token_is(cursor + 2, "<")) ||
+                                       (token_is(cursor - 1, "+") && token_is(cursor - 2, "+"))))
+            return true;
+    return false;
+}
+
 static size_t read_guard(const item *kernel, const kernel_signature *signature, const char *name)
 {
     size_t guard = 0;
@@ -92,7 +102,7 @@ static size_t read_guard(const item *kernel, const kernel_signature *signature, 
             return 0;
         guard = own;
     }
-    return guard;
+    return guard > 0 && is_changed(kernel, signature->parameters[guard - 1].name) ? 0 : guard;
 }
 
 static ww_status read_parameters(const item *kernel, kernel_signature *signature)

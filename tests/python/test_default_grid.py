@@ -55,6 +55,32 @@ def test_a_thread_for_each_row_and_a_striding_loop_need_none(kernel, side):
     assert (sums == side).all()
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "n *= n; if (i < n) a[i] = 1;",
+        "int each = n * n / (gridDim.x * blockDim.x);"
+        "for (int j = 0; j < each; j++) a[i * each + j] = 1;",
+    ],
+)
+def test_work_that_is_left_in_other_ways_is_seen(device, body):
+    kernel = ww.Kernel(f"__global__ void k(float *a, int n) {{ {INDEX} {body} }}")
+    with pytest.raises(ww.ArgumentError, match="needs a grid"):
+        kernel(np.zeros((100, 100), "f4"), 100)
+
+
+def test_a_border_and_a_rare_write_need_no_grid(device):
+    source = f"""__global__ void k(const float *a, int *peaks, int n) {{
+        {INDEX}
+        for (int j = 1; i > 0 && i < n - 1 && j < n - 1; j++)
+            if (a[i * n + j] > a[i * n + j - n] + a[i * n + j + n] + 5) peaks[i * n + j] = 1;
+    }}"""
+    a, peaks = np.zeros((300, 300), "f4"), np.zeros((300, 300), "i4")
+    a[298, 298] = 9
+    ww.Kernel(source)(a, peaks, 300)
+    assert np.argwhere(peaks).tolist() == [[298, 298]]
+
+
 def test_a_table_need_not_be_read_to_its_end(kernel):
     ids, table, out = (
         np.arange(50, dtype="i4")[::-1].copy(),

@@ -304,6 +304,7 @@ void reach_block_run(const block_place *place, block_effort effort, block_trace 
     run_once();
     if (watched.was_cut)
         run_long_threads(effort);
+    trace->is_sampled = watched.was_cut;
     trace->values_hash = hash_writes();
     for (size_t i = 0; i < watched.launch->array_count; i++) {
         size_t item_bytes = watched.launch->arrays[i].item_bytes;

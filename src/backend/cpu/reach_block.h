@@ -21,6 +21,7 @@ typedef struct touched_range {
 
 typedef struct block_trace {
     uint64_t access_count;
+    bool is_sampled;      /* some threads were cut short */
     uint64_t places_hash; /* of all accesses to arrays */
     uint64_t values_hash; /* of what the first writes left */
     touched_range arrays[MOST_PARAMETERS];

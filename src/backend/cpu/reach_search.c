@@ -35,6 +35,7 @@ static bool is_in_grid(const search *state, const block_place *place)
 
 static void take_trace(search *state, const visit *made)
 {
+    state->answer->is_sampled |= made->trace.is_sampled;
     for (size_t i = 0; i < state->launch->array_count; i++) {
         array_reach *reach = &state->answer->arrays[i];
         size_t end = made->trace.arrays[i].end;
