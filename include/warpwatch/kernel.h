@@ -35,6 +35,10 @@ WW_API ww_status ww_kernel_load_file(ww_device *device, const char *path, const 
 
 WW_API void ww_kernel_free(ww_kernel *kernel);
 
+/* Doubts about what was compiled, a line each, such as an `#ifdef` that a missing header may have
+ * been meant to decide; or "". The kernel owns the text. */
+WW_API const char *ww_kernel_warnings(const ww_kernel *kernel);
+
 /* The kernel owns the names. An index past the last parameter gives NULL or WW_TYPE_BYTES. */
 WW_API const char *ww_kernel_name(const ww_kernel *kernel);
 WW_API size_t ww_kernel_parameter_count(const ww_kernel *kernel);

@@ -102,7 +102,7 @@ static PyObject *kernel_compile(kernel_object *self, PyObject *arguments)
     self->device = device;
     self->parameter_count = ww_kernel_parameter_count(handle);
     self->vectorcall = kernel_vectorcall;
-    Py_RETURN_NONE;
+    return PyUnicode_DecodeFSDefault(ww_kernel_warnings(handle));
 }
 
 /* -1, with no exception set, for anything but an integer from 0 up. */

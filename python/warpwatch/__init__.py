@@ -19,6 +19,7 @@ from ._creation import (
 from ._errors import (
     ArgumentError,
     CompileError,
+    CompileWarning,
     DeviceError,
     Error,
     FallbackWarning,
@@ -40,6 +41,7 @@ __all__ = [
     "Array",
     "Benchmark",
     "CompileError",
+    "CompileWarning",
     "Device",
     "DeviceError",
     "Error",

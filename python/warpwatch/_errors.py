@@ -37,6 +37,10 @@ class DeviceError(Error, RuntimeError):
     """The device, a CUDA library or the host compiler is missing."""
 
 
+class CompileWarning(UserWarning):
+    """The kernel compiles, but a missing header may have been meant to change it."""
+
+
 class FallbackWarning(RuntimeWarning):
     """The CPU became the default device, because the installed NVIDIA driver cannot serve."""
 

@@ -1,11 +1,12 @@
 """Compiled kernels."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import NoReturn, Self, TypeAlias
 
 from . import _core
-from ._errors import ArgumentError
+from ._errors import ArgumentError, CompileWarning
 from ._job import Workflows
 from ._origin import Origin
 from ._types import BYTES, NAMES, UINT8, Element, name_of, numbers_in, size_of
@@ -117,7 +118,11 @@ class Kernel(_core.Kernel, Workflows):
             tuple(map(os.fsencode, texts))
             for texts in (self._defines, self._include, self._compile_options)
         )
-        self._compile(device, form, text, self._name, defines, include, options, self._fast_math)
+        doubts = self._compile(
+            device, form, text, self._name, defines, include, options, self._fast_math
+        )
+        for doubt in doubts.splitlines():
+            warnings.warn(doubt, CompileWarning, stacklevel=3)
 
     def __repr__(self) -> str:
         return f"<warpwatch.Kernel {self.name}({', '.join(self.parameters)}) on {self.device}>"

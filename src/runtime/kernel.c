@@ -1,6 +1,8 @@
 /* Compiling, loading and exporting kernels. */
 #include "base/options_struct.h"
 #include "runtime/default_grid.h"
+#include "source/diagnostics.h"
+#include "source/spaces.h"
 
 #include <string.h>
 
@@ -85,7 +87,13 @@ void ww_kernel_free(ww_kernel *kernel)
     kernel->device->backend->unload(kernel->device->state, kernel->function);
     ww_device_close(kernel->device);
     grid_memory_free(kernel->grid_memory);
+    text_free(&kernel->warnings);
     free(kernel);
+}
+
+const char *ww_kernel_warnings(const ww_kernel *kernel)
+{
+    return text_string(&kernel->warnings);
 }
 
 const char *ww_kernel_name(const ww_kernel *kernel)
@@ -138,6 +146,16 @@ static ww_status compile_source(const device_info *info, const char *path, const
     return status;
 }
 
+static void keep_warnings(byte_span remarks, ww_kernel *kernel)
+{
+    for (byte_span line = {0}; span_next_line(remarks, &line);) {
+        source_warning warning;
+        if (diagnostics_read_warning(line, &warning))
+            text_printf(&kernel->warnings, "%s:%d: %.*s\n", warning.file, warning.line,
+                        (int)warning.message.size, (const char *)warning.message.data);
+    }
+}
+
 /* Frees the image, and the memory too unless the kernel takes it. `status` is that of making them.
  */
 static ww_status load_for_calls(ww_device *device, ww_status status, kernel_image *image,
@@ -149,6 +167,8 @@ static ww_status load_for_calls(ww_device *device, ww_status status, kernel_imag
         (*kernel)->grid_memory = memory;
     else
         grid_memory_free(memory);
+    if (status == WW_OK)
+        keep_warnings(text_span(&image->notes), *kernel);
     image_free(image);
     return status;
 }

@@ -61,6 +61,7 @@ struct ww_kernel {
     void *function;
     kernel_resources resources;
     kernel_signature signature;
+    text warnings;
     struct grid_memory *grid_memory; /* NULL unless the public functions made it */
     /* Whether tiny host arrays should be used across the link: see launch.c. */
     atomic_bool is_brief;

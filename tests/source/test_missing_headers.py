@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import warpwatch as ww
 
 from support import result_of, warpwatch
 
@@ -101,3 +102,11 @@ def test_asking_whether_a_name_is_defined_gets_a_warning(cpu, source, line):
     assert "USE_BIAS" in found["message"]
     assert "config.h" in found["message"]
     assert result["printed"][0]["values"] == [1]
+
+
+def test_python_gets_the_error_and_the_warning():
+    with pytest.raises(ww.CompileError, match=r"USE_BIAS.*config\.h"):
+        ww.Kernel(REFUSED["in the kernel"][0], device="cpu")
+    with pytest.warns(ww.CompileWarning, match=r"source\.cu:4: USE_BIAS.*config\.h") as caught:
+        ww.Kernel(MISSING + kernel(branches("#ifdef USE_BIAS")), device="cpu")
+    assert [each.filename for each in caught] == [__file__]
