@@ -72,6 +72,11 @@ ww_status cpu_rewrite_assembly(source_slice *slice);
 /* After a failed compile: refuses by name a CUDA feature that the log shows to be the cause. */
 ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log);
 
+/* Compiled code calls this with what its compiler gives a sanitizer. It fills in a launch_request's
+ * `undefined`, unless that has been filled. */
+void cpu_describe_undefined(char *description, const void *place, const void *bits, bool is_shift,
+                            bool is_host_function);
+
 ww_status cpu_compile(const compile_request *request, kernel_image *image);
 
 ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signature,

@@ -39,6 +39,8 @@ ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signa
     }
     memcpy(&loaded->entry, &entry, sizeof entry);
     loaded->undefined = dlsym(loaded->library, "ww_undefined");
+    __typeof__(cpu_describe_undefined) **describe = dlsym(loaded->library, "ww_describe_undefined");
+    *describe = cpu_describe_undefined;
     loaded->uses_fibers = dlsym(loaded->library, CPU_FIBER_MARK) != NULL;
     loaded->is_lock_step = dlsym(loaded->library, CPU_LOCK_STEP_MARK) != NULL;
     *resources = (kernel_resources){-1, -1, -1, -1};

@@ -116,7 +116,7 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
 {
     bool is_instrumented = is_lock_step || request->is_checked;
     bool uses_fibers = is_instrumented || cpu_threads_meet(slice);
-    text_printf(code, "%s#define WW_UNDEFINED_BYTES %d\n", embedded_launch_abi, UNDEFINED_BYTES);
+    text_add(code, embedded_launch_abi);
     if (request->source.is_host_function) {
         write_host_prelude(slice, code);
     } else {
