@@ -7,12 +7,6 @@
 
 enum { BATCH = 1024, BINS_AN_OCTAVE = 8, LOWEST_OCTAVE = -64, ERROR_BINS = 128 * BINS_AN_OCTAVE };
 
-/* A chaotic result moves by a random amount, which is now and then far below its error. So nearly
- * all suspects must move by a like amount, and the rest by a fair part of it. */
-static const double like_factor = 16;
-static const double straggler_factor = 1024;
-static const double straggler_share = 0.05;
-
 static const double lenient_rtol = 1e-4;
 static const double lenient_cancelling_share = 1e-3;
 
@@ -136,21 +130,6 @@ static tolerance settle_tolerance(const element_type *info, tolerance wanted, va
     return (tolerance){rtol, isnan(wanted.atol) ? atol : wanted.atol};
 }
 
-/* 0 for equal infinities and for two NaNs; NaN for one NaN. */
-static double distance(double first, double second)
-{
-    return first == second || (isnan(first) && isnan(second)) ? 0 : fabs(first - second);
-}
-
-static double value_at(array_view array, size_t index)
-{
-    if (!element_info(array.type)->is_float)
-        return (double)element_get(array.type, array.data, index);
-    double value;
-    elements_get_floats(array.type, array.data, index, 1, &value);
-    return value;
-}
-
 typedef struct judging {
     array_view got;
     array_view expected;
@@ -163,11 +142,11 @@ static ww_status judge(const judging *both, size_t index, comparison *result)
     double error;
     double allowed = 0;
     if (element_info(both->got.type)->is_float) {
-        double value = value_at(both->got, index);
-        double wanted = value_at(both->expected, index);
+        double value = array_value(both->got, index);
+        double wanted = array_value(both->expected, index);
         if (both->is_lenient && (!isfinite(wanted) || isinf(value)))
             return WW_OK;
-        error = distance(value, wanted);
+        error = value_distance(value, wanted);
         if (isfinite(wanted))
             allowed = result->used.atol + result->used.rtol * fabs(wanted);
     } else {
@@ -236,7 +215,7 @@ bool is_all_nan(array_view array, comparison_scope scope)
         if (scope.is_skipped && scope.is_skipped[i])
             continue;
         bool is_new = !scope.before || !is_same(scope.before, array.data, i, info->size_bytes);
-        bool is_nan = isnan(value_at(array, i));
+        bool is_nan = isnan(array_value(array, i));
         if (is_new && !is_nan)
             return false;
         has_nan |= is_nan;
@@ -250,127 +229,6 @@ void comparison_free(comparison *result)
 {
     free(result->suspects.items);
     *result = (comparison){0};
-}
-
-bool comparison_may_cancel(const comparison *result)
-{
-    for (size_t i = 0; i < result->suspects.count; i++)
-        if (result->suspects.items[i].may_cancel)
-            return true;
-    return false;
-}
-
-static void keep_suspects(comparison *result, size_t count)
-{
-    result->differing_count -= result->suspects.count - count;
-    result->suspects.count = count;
-    if (count > 0)
-        result->first_index = result->suspects.items[0].index;
-}
-
-double comparison_excuse_cancelling(comparison *result, array_view base, array_view moved,
-                                    double weight)
-{
-    double largest = 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < result->suspects.count; i++) {
-        suspect each = result->suspects.items[i];
-        double movement = distance(value_at(base, each.index), value_at(moved, each.index));
-        if (each.may_cancel && isfinite(movement) && each.error <= each.allowed + weight * movement)
-            largest = fmax(largest, each.error);
-        else
-            result->suspects.items[kept++] = each;
-    }
-    keep_suspects(result, kept);
-    return largest;
-}
-
-bool comparison_excuse_steps(comparison *result, array_view base, array_view moved)
-{
-    size_t count = result->suspects.count;
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        suspect each = result->suspects.items[i];
-        double movement = distance(value_at(base, each.index), value_at(moved, each.index));
-        if (!(each.error <= 2 * movement))
-            result->suspects.items[kept++] = each;
-    }
-    keep_suspects(result, kept);
-    return kept < count;
-}
-
-void comparison_excuse_up_to(comparison *result, double error)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < result->suspects.count; i++) {
-        suspect each = result->suspects.items[i];
-        if (!each.may_cancel || each.error > error)
-            result->suspects.items[kept++] = each;
-    }
-    keep_suspects(result, kept);
-}
-
-double comparison_add_movement(comparison *result, array_view base, array_view moved, double weight)
-{
-    double largest = 0;
-    for (size_t i = 0; i < result->suspects.count; i++) {
-        suspect *each = &result->suspects.items[i];
-        double movement =
-            weight * distance(value_at(base, each->index), value_at(moved, each->index));
-        each->movement = fmax(each->movement, movement);
-        largest = fmax(largest, movement);
-    }
-    return largest;
-}
-
-void comparison_correct_expected(comparison *result, array_view got, array_view precise)
-{
-    for (size_t i = 0; i < result->suspects.count; i++) {
-        suspect *each = &result->suspects.items[i];
-        double wanted = value_at(precise, each->index);
-        double error = distance(value_at(got, each->index), wanted);
-        if (!isfinite(wanted))
-            continue;
-        each->allowed = result->used.atol + result->used.rtol * fabs(wanted);
-        each->error = error <= each->allowed ? 0 : fmin(each->error, error);
-    }
-}
-
-static bool moved_within(const suspect *asked, double factor)
-{
-    return asked->error <= factor * asked->movement;
-}
-
-bool comparison_has_plain_error(const comparison *result)
-{
-    for (size_t i = 0; i < result->suspects.count; i++) {
-        const suspect *each = &result->suspects.items[i];
-        if (!each->may_cancel && !moved_within(each, straggler_factor))
-            return true;
-    }
-    return result->differing_count > 0 && !result->may_be_rounding;
-}
-
-bool comparison_is_rounding(const comparison *result)
-{
-    size_t stragglers = 0;
-    for (size_t i = 0; i < result->suspects.count; i++) {
-        if (!moved_within(&result->suspects.items[i], straggler_factor))
-            return false;
-        stragglers += !moved_within(&result->suspects.items[i], like_factor);
-    }
-    return result->may_be_rounding &&
-           (double)stragglers <= straggler_share * (double)result->suspects.count;
-}
-
-size_t comparison_first_unexplained(const comparison *result)
-{
-    const double factors[] = {straggler_factor, like_factor};
-    for (size_t pass = 0; result->may_be_rounding && pass < COUNT_OF(factors); pass++)
-        for (size_t i = 0; i < result->suspects.count; i++)
-            if (!moved_within(&result->suspects.items[i], factors[pass]))
-                return result->suspects.items[i].index;
-    return result->first_index;
 }
 
 /* The middle of a histogram whose bins are an eighth of a power of two wide, rounded up. */
@@ -397,7 +255,7 @@ deviation measure_deviation(array_view got, array_view expected, array_view befo
         identical += is_identical;
         double wanted = (double)element_get(expected.type, expected.data, i);
         double error =
-            is_identical ? 0 : distance((double)element_get(got.type, got.data, i), wanted);
+            is_identical ? 0 : value_distance((double)element_get(got.type, got.data, i), wanted);
         apart.lone_nan_count += isnan(error) != 0;
         apart.infinite_count += isinf(error) != 0;
         if (isfinite(error))

@@ -5,6 +5,23 @@
 #include "base/element.h"
 #include "base/list.h"
 
+#include <math.h>
+
+/* 0 for equal infinities and for two NaNs; NaN for one NaN. */
+static inline double value_distance(double first, double second)
+{
+    return first == second || (isnan(first) && isnan(second)) ? 0 : fabs(first - second);
+}
+
+static inline double array_value(array_view array, size_t index)
+{
+    if (!element_info(array.type)->is_float)
+        return (double)element_get(array.type, array.data, index);
+    double value;
+    elements_get_floats(array.type, array.data, index, 1, &value);
+    return value;
+}
+
 /* NaN means default: rtol by type, and atol as rtol times the size of the small expected values. */
 typedef struct tolerance {
     double rtol;
@@ -58,6 +75,8 @@ bool is_all_nan(array_view array, comparison_scope scope);
 /* Whether two elements have the same bytes. */
 bool elements_are_same(ww_type type, const void *first, size_t one, const void *second,
                        size_t other);
+
+/* From suspects.c. */
 
 bool comparison_may_cancel(const comparison *result);
 

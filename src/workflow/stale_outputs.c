@@ -117,11 +117,13 @@ static staleness judge_unwritten(verification *check, size_t buffer, const outpu
         is_missing[i] = !tested->is_written[i] && (!is_wanted || is_wanted[i]);
     if (is_background(output, is_missing))
         return innocent;
-    /* Such as a flag that nothing had cause to raise. */
-    if (tested->written_count == 0 && is_one_value(output->before))
-        return STALE_UNTOUCHED;
     output_outcome *outcome = &check->outcomes[buffer];
     outcome->unwritten_count = count_marks(is_missing, count, &outcome->first_unwritten);
+    if (tested->written_count == 0 && is_one_value(output->before)) {
+        bool may_be_flags =
+            count == 1 || element_get(output->before.type, output->before.data, 0) == 0;
+        return may_be_flags ? STALE_UNTOUCHED : STALE_UNPROVEN;
+    }
     /* Expected values do not say which elements are the kernel's to write, as in a scatter. But a
      * kernel that stops short of the end has too small a grid or too tight a guard. */
     bool stops_short = outcome->first_unwritten + outcome->unwritten_count == count;

@@ -186,6 +186,14 @@ static const char *against(const verification *check, size_t buffer)
     return names[check->kind];
 }
 
+static bool has_untouched_output(const verification *check)
+{
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        if (check->outcomes[i].stale == STALE_UNTOUCHED)
+            return true;
+    return false;
+}
+
 json_t *verification_describe(const verification *check)
 {
     json_t *described = describe_unchecked("there is no output to compare");
@@ -205,6 +213,12 @@ json_t *verification_describe(const verification *check)
             result_set(described, "reason", message ? json_incref(message) : json_null());
         }
         json_array_append_new(json_object_get(described, "outputs"), outcome);
+    }
+    if (worst == VERDICT_UNCHECKED && has_untouched_output(check)) {
+        worst = VERDICT_EMPTY;
+        result_set(
+            described, "reason",
+            json_string("the kernel writes nothing, and the outputs held the answer already"));
     }
     if (worst == VERDICT_EMPTY) {
         result_set(described, "against", json_null());

@@ -22,7 +22,7 @@ enum { ROUNDING_PROBE_COUNT = 7, SHIFT_PROBE_COUNT = 8, DIRECTED_PROBE_COUNT = 3
 typedef enum staleness {
     STALE_NOT,
     STALE_REWRITTEN, /* it held the answer, which the kernel writes from poison too */
-    STALE_UNTOUCHED, /* it held the answer, one value throughout, and nothing is written */
+    STALE_UNTOUCHED, /* nothing is written, as with a flag that nothing raised */
     STALE_UNPROVEN,  /* part is left unwritten, which may be meant */
     STALE_MISSING    /* part is left unwritten that should be written */
 } staleness;

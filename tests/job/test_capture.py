@@ -161,9 +161,10 @@ def test_a_macro_is_tuned_against_what_the_program_got(cpu):
     result = on(cpu, "tune", "--source", "open.cu", "--try", "QUARTERS=1,2")
     statuses = {trial["config"]["QUARTERS"]: trial["status"] for trial in result["trials"]}
     assert statuses == {1: "mismatch", 2: "ok"}
-    assert not any("taken to be right" in note for note in result["notes"])
-    result = on(cpu, "tune", "--source", "open.cu", "--try", "QUARTERS=1,2", "n=3")
-    assert any("taken to be right" in note for note in result["notes"])
+    assert not any("only with each other" in note for note in result["notes"])
+    result = on(cpu, "tune", "--source", "open.cu", "--try", "QUARTERS=1,2", "n=3", status=1)
+    assert any("only with each other" in note for note in result["notes"])
+    assert result["best"] is None
 
 
 def test_other_arguments_end_the_program_s_say(cpu):

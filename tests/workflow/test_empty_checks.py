@@ -58,6 +58,14 @@ def test_poison_blames_no_kernel_that_keeps_part_of_an_array(device, body, first
     assert kernel.time(X, start, COUNT, expect={"y": after}, **QUICK).verdict == "match"
 
 
+@pytest.mark.parametrize("value", [0, 2])
+def test_a_configuration_that_writes_nothing_does_not_win(cpu, value):
+    source = f"#define WORKS 1\n__global__ void k(int *y) {{ {INDEX} if (WORKS) y[i] = {value}; }}"
+    result = tune(cpu, source, f"y=full:{value}@256", "--try", "WORKS=0,1")
+    assert [trial["status"] for trial in result["trials"]] == ["ok", "unchecked"]
+    assert result["best"]["config"] == {"WORKS": 1}
+
+
 def test_a_scatter_into_its_own_answer_is_neither_passed_nor_blamed(device):
     scatter = kernel_of("if (x[i] > 0.5f) y[i] = -1;")
     y = np.where(X > 0.5, -1, X[::-1]).astype("float32")
