@@ -22,9 +22,17 @@ typedef struct reach_array {
     reach_values values;
 } reach_array;
 
+/* How much of a block runs when its threads are long. */
+typedef enum reach_effort {
+    EFFORT_FULL,    /* all of it, where that is affordable */
+    EFFORT_SAMPLED, /* the threads that begin furthest on */
+    EFFORT_LITTLE   /* the beginnings of those, and only at the grid's ends */
+} reach_effort;
+
 /* Each pointer among the parameters must have an array. Everything is borrowed. */
 typedef struct reach_launch {
     launch_shape shape;
+    reach_effort effort;
     unsigned char parameters[PARAMETER_LIMIT_BYTES];
     size_t array_count;
     reach_array arrays[MOST_PARAMETERS];

@@ -21,6 +21,7 @@ typedef struct array_growth {
     growth_kind kind;
     size_growth rate;
     bool is_exact; /* the reach is that product, with nothing more or less */
+    size_t reach;  /* of an array that another argument than the count bounds */
 } array_growth;
 
 typedef struct growth_runs {
@@ -42,6 +43,7 @@ size_t size_growth_invert(size_growth growth, size_t length)
 static bool watch_at(size_study *study, size_t count, reach_answer *answer)
 {
     reach_launch launch = study->launch;
+    launch.effort = EFFORT_SAMPLED;
     for (size_t i = 0; i < launch.array_count; i++)
         launch.arrays[i].values = (reach_values){0};
     for (size_t i = 0; i < study->signature->slot_count; i++) {
@@ -67,13 +69,13 @@ static size_t reach_of(const growth_runs *runs, size_t run, size_t array)
 
 static array_growth judge_growth(const size_study *study, const growth_runs *runs, size_t array)
 {
-    static const array_growth one_each = {GROWTH_PRODUCT, {1, 1}, false};
+    static const array_growth one_each = {.kind = GROWTH_PRODUCT, .rate = {1, 1}};
     const launch_shape *shape = &study->launch.shape;
     bool is_unbounded = runs->answers[1].arrays[array].is_unbounded;
     size_t lesser = reach_of(runs, 1, array);
     size_t greater = reach_of(runs, 2, array);
     if (!size_study_has_size(study) && !is_unbounded)
-        return (array_growth){.kind = GROWTH_NONE};
+        return (array_growth){.kind = GROWTH_NONE, .reach = lesser};
     if (lesser == 0)
         return (array_growth){.kind = GROWTH_UNCLEAR};
     double ratio = (double)greater / (double)lesser;
@@ -92,7 +94,9 @@ static array_growth judge_growth(const size_study *study, const growth_runs *run
     rate.factor = (size_t)llround(factor);
     if (rate.factor == 0 || fabs(factor - (double)rate.factor) > 0.05)
         return (array_growth){.kind = GROWTH_UNCLEAR};
-    return (array_growth){GROWTH_PRODUCT, rate, length_at(rate, runs->counts[1]) == (double)lesser};
+    return (array_growth){.kind = GROWTH_PRODUCT,
+                          .rate = rate,
+                          .is_exact = length_at(rate, runs->counts[1]) == (double)lesser};
 }
 
 static bool watch_growth(size_study *study, array_growth *growths)
@@ -182,7 +186,7 @@ ww_status size_choose_array(size_study *study, size_t *array, size_growth *growt
     const reach_array *arrays = study->launch.arrays;
     if (*array == SIZE_MAX ||
         (plain != SIZE_MAX && arrays[plain].length == arrays[*array].length) ||
-        (!size_study_has_size(study) && are_all_given(study, true)))
+        (!size_study_has_size(study) && are_all_given(study, !study->has_grid)))
         return WW_OK;
     array_growth growths[MOST_PARAMETERS];
     if (!watch_growth(study, growths))
@@ -193,10 +197,12 @@ ww_status size_choose_array(size_study *study, size_t *array, size_growth *growt
         *growth = growths[best].rate;
         return WW_OK;
     }
-    /* With no size, and no guessed array that follows the count, it only makes enough threads. */
+    /* With no size, and no guessed array that follows the count or dwarfs the given ones, the
+     * count only makes enough threads. */
     bool is_count_idle = !size_study_has_size(study);
     for (size_t i = 0; i < study->launch.array_count; i++) {
-        is_count_idle &= study->has_length[i] || growths[i].kind != GROWTH_PRODUCT;
+        is_count_idle &= study->has_length[i] || (growths[i].kind != GROWTH_PRODUCT &&
+                                                  growths[i].reach <= 2 * arrays[*array].length);
         if (size_study_has_size(study) && study->has_length[i] && growths[i].kind != GROWTH_NONE)
             return FAIL(WW_ERROR_ARGUMENT,
                         "the length of `%s`, %zu, does not tell the size of %s()",

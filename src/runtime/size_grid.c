@@ -84,11 +84,15 @@ static bool watch(size_study *study, uint32_t block_threads, reach_values intege
 {
     reach_launch launch = study->launch;
     launch.shape.block[0] = block_threads;
+    launch.effort = EFFORT_LITTLE;
     for (size_t i = 0; i < launch.array_count; i++) {
         bool is_float = element_info(launch.arrays[i].pointer->type)->is_float;
         launch.arrays[i].values = is_float ? made_up : integers;
-        if (doubt_of(study, i).kind == DOUBT_NONE)
+        doubt_kind kind = doubt_of(study, i).kind;
+        if (kind == DOUBT_NONE)
             launch.arrays[i].length = 0;
+        if (kind == DOUBT_MATRIX && launch.arrays[i].length > study->count)
+            launch.effort = EFFORT_FULL;
     }
     return size_study_watch(study, &launch, REACH_COVERAGE, answer);
 }

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,10 @@ def overruns(result):
 )
 def test_only_an_array_that_grows_with_the_count_sets_it(words, count):
     assert arguments(check(words))["n"]["value"] == count
+
+
+def test_an_accumulator_sets_no_threads_where_the_size_has_another_name():
+    assert check("count_positive found=0 items=5000")["launch"]["grid"] == [4096, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -187,6 +192,16 @@ def test_explain_takes_the_learned_length(bench):
 def test_a_fault_names_the_guessed_length(bench):
     source = "__global__ void k(float *a, int n) { a[threadIdx.x + (1L << 34)] = n; }"
     assert "was a guess" in bench.error(source, "-n", 256, "--no-check", status=4)
+
+
+def test_what_the_cpu_cannot_watch_is_asked_for(bench, nvrtc):
+    Path("k.cu").write_text("""__global__ void k(const float *a, float *sum, int n) {
+        asm volatile("pmevent 1;");
+        for (int i = threadIdx.x; i < n * n; i += blockDim.x) atomicAdd(sum, a[i]); }""")
+    words = ["explain", "k.cu", "--device", bench.device, "sum=zeros@1"]
+    assert "give it with -n" in warpwatch(*words, status=2).stderr
+    refusal = warpwatch(*words, "a=ones@400", "n=20", status=2).stderr
+    assert re.search("cannot be watched on the CPU.*needs a grid", refusal)
 
 
 def test_with_no_host_compiler_what_is_in_doubt_is_asked_for(gpu):

@@ -120,6 +120,13 @@ __global__ void histogram(const int *values, int *bins, int n)
         atomicAdd(&bins[values[i]], 1);
 }
 
+__global__ void count_positive(const float *values, int *found, int items)
+{
+    INDEX;
+    if (i < items && values[i] > 0)
+        atomicAdd(found, 1);
+}
+
 __global__ void block_sums(const float *in, float *partial, int n)
 {
     INDEX;

@@ -57,6 +57,43 @@ TEST(zeroed_options_cover_the_size_and_run_nothing_for_none)
     ww_kernel_free(kernel);
 }
 
+typedef struct matrix_call {
+    ww_kernel *kernel;
+    int side;
+    ww_status status;
+} matrix_call;
+
+static void *fill_matrix(void *context)
+{
+    matrix_call *call = context;
+    ww_array *matrix = NULL;
+    call->status = ww_array_create(device, WW_TYPE_INT32, (size_t)call->side * call->side, &matrix);
+    ww_argument arguments[] = {ww_argument_array(matrix), ww_argument_int(call->side)};
+    ww_launch_options options = {.size = sizeof options};
+    if (call->status == WW_OK)
+        call->status = ww_kernel_launch(call->kernel, &options, arguments, COUNT_OF(arguments));
+    ww_array_free(matrix);
+    return NULL;
+}
+
+TEST(the_default_grid_is_kept_only_where_it_covers_a_matrix)
+{
+    ww_kernel *kernel = compile_kernel(device, "__global__ void f(int *a, int n) {"
+                                               "  int i = blockIdx.x * blockDim.x + threadIdx.x;"
+                                               "  if (i < n * n) a[i] = 1; }");
+    matrix_call calls[4];
+    pthread_t threads[COUNT_OF(calls)];
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        calls[i] = (matrix_call){.kernel = kernel, .side = 15 + (int)i};
+        assert_int_equal(pthread_create(&threads[i], NULL, fill_matrix, &calls[i]), 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        assert_int_equal(calls[i].status, calls[i].side <= 16 ? WW_OK : WW_ERROR_ARGUMENT);
+    ww_kernel_free(kernel);
+}
+
 TEST(three_dimensions_number_every_thread_once)
 {
     ww_kernel *kernel = compile_kernel(
@@ -230,6 +267,7 @@ int main(int argument_count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lengths_around_a_block_are_covered_exactly),
         cmocka_unit_test(zeroed_options_cover_the_size_and_run_nothing_for_none),
+        cmocka_unit_test(the_default_grid_is_kept_only_where_it_covers_a_matrix),
         cmocka_unit_test(three_dimensions_number_every_thread_once),
         cmocka_unit_test(large_dynamic_shared_memory_opts_in_by_itself),
         cmocka_unit_test(a_struct_passes_as_bytes_and_pinned_memory_in_place),

@@ -22,6 +22,7 @@ enum {
 enum {
     SHORT_THREAD = 64,
     GLANCED_THREAD = 1 << 11,
+    SHORT_BLOCK = 1 << 16,
     LONGEST_THREAD = 1 << 25,
     LONGEST_WHOLE_BLOCK = 1 << 22
 };
@@ -261,11 +262,11 @@ static void run_once(void)
 
 /* The threads that began furthest on mostly end so too, and so only they run to their ends, unless
  * they show that the whole block is affordable. */
-static void run_long_threads(block_effort effort)
+static void run_long_threads(reach_effort effort)
 {
-    uint64_t allowed = effort == EFFORT_FULL ? LONGEST_THREAD : GLANCED_THREAD;
+    uint64_t allowed = effort == EFFORT_LITTLE ? GLANCED_THREAD : LONGEST_THREAD;
     unsigned last = watched.last_cut_thread;
-    allow_each_thread(SHORT_THREAD);
+    allow_each_thread(0);
     watched.accesses_left[last] = allowed;
     for (size_t i = 0; i < watched.launch->array_count; i++)
         watched.accesses_left[watched.furthest_threads[i]] = allowed;
@@ -275,7 +276,7 @@ static void run_long_threads(block_effort effort)
     if (effort == EFFORT_LITTLE)
         return;
     watched.trace->access_count += whole;
-    if (whole > LONGEST_WHOLE_BLOCK)
+    if (whole > (effort == EFFORT_FULL ? LONGEST_WHOLE_BLOCK : SHORT_BLOCK))
         return;
     allow_each_thread(4 * each + GLANCED_THREAD);
     run_once();
@@ -293,7 +294,7 @@ static uint64_t hash_writes(void)
     return hash;
 }
 
-void reach_block_run(const block_place *place, block_effort effort, block_trace *trace)
+void reach_block_run(const block_place *place, reach_effort effort, block_trace *trace)
 {
     memset(trace, 0, sizeof *trace);
     memset(watched.furthest_threads, 0, sizeof watched.furthest_threads);

@@ -27,13 +27,10 @@ typedef struct block_trace {
     touched_range arrays[MOST_PARAMETERS];
 } block_trace;
 
-/* How much of a block runs when its threads are long. */
-typedef enum block_effort { EFFORT_LITTLE, EFFORT_FULL } block_effort;
-
 /* Once in a process. The arguments must outlive it. */
 bool reach_block_prepare(const cpu_function *function, const reach_launch *launch);
 
-void reach_block_run(const block_place *place, block_effort effort, block_trace *trace);
+void reach_block_run(const block_place *place, reach_effort effort, block_trace *trace);
 
 /* The arrays get their first values back. */
 void reach_block_reset_arrays(void);

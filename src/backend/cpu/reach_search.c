@@ -57,7 +57,7 @@ static const block_trace *visit_block(search *state, const block_place *place)
             return &known->trace;
     static visit made;
     made.place = *place;
-    reach_block_run(place, state->question == REACH_GLANCE ? EFFORT_LITTLE : EFFORT_FULL,
+    reach_block_run(place, state->question == REACH_GLANCE ? EFFORT_LITTLE : state->launch->effort,
                     &made.trace);
     take_trace(state, &made);
     (void)LIST_PUSH(&state->visits, made);
@@ -251,7 +251,8 @@ static void search_reaches(search *state)
         visit_block(state, &next);
         return;
     }
-    search_grid(state, block_accesses);
+    if (state->launch->effort != EFFORT_LITTLE)
+        search_grid(state, block_accesses);
     if (state->question == REACH_COVERAGE) {
         find_work_left(state);
         return;
