@@ -49,7 +49,8 @@ static size_t count_marks(const bool *marks, size_t count, size_t *first)
     return marked_count;
 }
 
-/* A background is zero, a value that several elements share, or a copy of another array. */
+/* A background is zeros or ones, a value that several elements share, or a copy of another array.
+ */
 static bool is_background(const output_history *output, const bool *marks)
 {
     array_view before = output->before;
@@ -57,8 +58,8 @@ static bool is_background(const output_history *output, const bool *marks)
     size_t count = count_marks(marks, before.count, &first);
     if (count == 0)
         return true;
-    if ((count > 1 || element_get(before.type, before.data, first) == 0) &&
-        rests_on(output, marks, before, first, 0))
+    number value = element_get(before.type, before.data, first);
+    if ((count > 1 || value == 0 || value == 1) && rests_on(output, marks, before, first, 0))
         return true;
     for (size_t i = 0; i < output->work->layout.buffer_count; i++) {
         array_view other = buffer_view(&output->work->layout.buffers[i], output->work->inputs);

@@ -11,12 +11,14 @@ static verdict verdict_of(const output_outcome *outcome)
 {
     if (outcome->is_misshapen || outcome->stale == STALE_MISSING)
         return VERDICT_MISMATCH;
+    if (outcome->stale == STALE_UNPROVEN)
+        return VERDICT_EMPTY;
     if (!outcome->is_compared || outcome->stale == STALE_UNTOUCHED)
         return VERDICT_UNCHECKED;
     bool differs = outcome->compared.differing_count > 0;
     if (differs && (outcome->is_unsteady || !comparison_is_rounding(&outcome->compared)))
         return VERDICT_MISMATCH;
-    if (outcome->is_all_nan || outcome->stale == STALE_UNPROVEN)
+    if (outcome->is_all_nan)
         return VERDICT_EMPTY;
     return differs ? VERDICT_ROUNDING : VERDICT_MATCH;
 }

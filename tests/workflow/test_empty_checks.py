@@ -43,12 +43,13 @@ def test_a_configuration_that_leaves_work_undone_does_not_win(device, expect):
     ("body", "first", "is_called_before"),
     [
         ("if (i < n / 2) y[i] = 2 * x[i];", 0 * X, True),
+        ("if (i < n - 1) y[i] = x[i + 1] - x[i];", 0 * X + 1, True),
         ("if (i < n / 2) y[i] = 2 * x[i];", X, True),
         ("if (i < n / 2) y[i] = 2 * x[i];", X[::-1], False),
         ("if (y[i] > 0.5f) y[i] = 0.5f;", X[::-1], True),
         ("if (x[i] > 0.5f) atomicAdd(&y[i / 2], 1);", X[::-1], False),
     ],
-    ids=["zeros", "copy", "given", "in_place", "accumulates"],
+    ids=["zeros", "ones", "copy", "given", "in_place", "accumulates"],
 )
 def test_poison_blames_no_kernel_that_keeps_part_of_an_array(device, body, first, is_called_before):
     kernel = kernel_of(body)
