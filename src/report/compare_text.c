@@ -33,11 +33,13 @@ static void add_entries(table *grid, const json_t *point)
     }
 }
 
-static void write_mismatch(page *sheet, const json_t *result)
+static void write_failed_check(page *sheet, const json_t *result)
 {
-    if (!result_has_mismatch(result))
+    bool is_wrong = result_has_mismatch(result);
+    if (!is_wrong && !result_at(result, "check.is_empty"))
         return;
-    page_print(sheet, STYLE_BAD, "\n  mismatch");
+    page_print(sheet, is_wrong ? STYLE_BAD : STYLE_WARN, "\n  %s",
+               result_string_at(result, "check.verdict"));
     page_tab(sheet, PAGE_INDENT);
     page_paragraph(sheet, STYLE_PLAIN, result_string_at(result, "check.reason"));
 }
@@ -97,7 +99,7 @@ void page_compare(page *sheet, const json_t *result)
         add_entries(&grid, json_array_get(points, i));
     page_table(sheet, &grid);
     write_method(sheet, result, time_of_comparison);
-    write_mismatch(sheet, result);
+    write_failed_check(sheet, result);
     page_findings(sheet, result);
 }
 
@@ -161,6 +163,6 @@ void page_run_sweep(page *sheet, const json_t *result)
     page_table(sheet, &grid);
     write_method(sheet, result, time_of_run);
     write_crossover(sheet, result);
-    write_mismatch(sheet, result);
+    write_failed_check(sheet, result);
     page_findings(sheet, result);
 }

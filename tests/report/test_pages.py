@@ -129,6 +129,11 @@ def test_the_heat_map_has_each_pair_and_its_failures(bench, browser):
     assert len(browser.texts(".heat td")) == 4
 
 
+def test_a_share_of_a_search_has_times_but_no_best(cpu, browser):
+    draw(*cpu.words(ADD, ["n=64", "--try", "block=32..256", "--shard", "0/2"], "tune"))
+    assert look(browser) == "No configuration is named the best"
+
+
 def test_compare_shows_each_entry_with_and_without_a_sweep(bench, browser):
     words = bench.words(ADD, ["kernel.cu --block 32", "--samples", "6"], "compare")
     draw(*words, "-n", "1024")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import warpwatch as ww
 
-from support import BARRIER, INDEX, elementwise, result_of
+from support import BARRIER, INDEX, elementwise, result_of, warpwatch
 
 COUNT = 1024
 X = np.random.default_rng(0).random(COUNT, "float32")
@@ -97,6 +97,8 @@ def test_an_output_of_nan_gives_no_match_and_no_winner(bench):
     check = bench.run(source, "-n", 99, "--reference", "host")["check"]
     assert check["verdict"] == "unchecked"
     assert "all NaN" in check["reason"]
+    compared = warpwatch(*bench.words(source, ["kernel.cu --block 32", "-n", 99], "compare"))
+    assert "all NaN" in compared.stdout
     result = tune(bench, source, "-n", 99, "--try", "block=32,64", status=1)
     assert result["best"] is None
     assert {trial["status"] for trial in result["trials"]} == {"unchecked"}
