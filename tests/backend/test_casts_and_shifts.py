@@ -192,3 +192,9 @@ def test_a_fault_that_follows_a_conversion_is_not_blamed_on_the_kernel(cpu):
 def test_the_checker_sees_a_gpus_indices():
     Path("k.cu").write_text(BINS.replace("0; bin += ", ""))
     warpwatch("check", "k.cu", "x=ones", "-n", 256, "bins=zeros@8")
+
+
+def test_a_failed_assertion_is_quoted_as_it_was_written(cpu):
+    source = "__global__ void k(float x, int s) { assert((int)x << s == 1); }"
+    done = warpwatch(*cpu.words(source, ["x=2", "s=1", "--block", 1, "--grid", 1]), status=4)
+    assert "`(int)x << s == 1` failed" in done.stdout + done.stderr

@@ -190,6 +190,7 @@ ww_status cpu_mark_casts(source_slice *slice, string_list *kept)
     for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
         if (status != WW_OK || !word->is_kept)
             continue;
+        word = cpu_skip_assertion(word);
         mark_casts(&state, word);
         mark_assignment(&state, word);
     }

@@ -53,6 +53,16 @@ void cpu_write_checked_slice(const source_slice *slice, text *code);
 ww_status cpu_mark_casts(source_slice *slice, string_list *kept);
 ww_status cpu_mark_shifts(source_slice *slice, string_list *kept);
 
+/* An assertion's message quotes its condition, so that gets no marks. Returns the token after a
+ * whole assertion, and any other as it is. */
+static inline token *cpu_skip_assertion(token *word)
+{
+    if (!token_is(word, "assert") || !token_is(word + 1, "("))
+        return word;
+    token *next = token_after_group(word + 1);
+    return next->kind == TOKEN_END ? word : next;
+}
+
 /* Rewrites the slice for a host compiler and appends the whole program. */
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
                             const kernel_signature *signature, bool is_lock_step, text *code);

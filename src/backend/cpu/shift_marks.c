@@ -33,6 +33,7 @@ static ww_status find_shifts(const source_slice *slice, token_places *shifts)
     int open_angles[DEEPEST_BRACKETS + 1] = {0};
     size_t depth = 0;
     for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        word = cpu_skip_assertion(word);
         if (!word->is_kept || word->kind != TOKEN_MARK)
             continue;
         if (is_doubled_angle(word) && token_is(word - 1, "operator")) {
