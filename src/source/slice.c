@@ -98,6 +98,16 @@ const token *slice_find(const source_slice *slice, const char *patterns)
     return NULL;
 }
 
+bool slice_arguments_contain(const source_slice *slice, const char *patterns)
+{
+    const char *arguments = slice->name + strcspn(slice->name, "<");
+    token whole = {.start = arguments, .length = strlen(arguments)};
+    for (token word = {0}; token_next_word(&whole, &word);)
+        if (token_is_any(&word, patterns) && !items_declare(&slice->items, &word))
+            return true;
+    return false;
+}
+
 typedef struct writer {
     text *code;
     bool is_for_nvrtc;

@@ -30,6 +30,9 @@ void slice_free(source_slice *slice);
 /* The first kept token that matches one of the patterns, or NULL. */
 const token *slice_find(const source_slice *slice, const char *patterns);
 
+/* Whether a word of the entry's template arguments matches one, as `half` does in `sum<half>`. */
+bool slice_arguments_contain(const source_slice *slice, const char *patterns);
+
 /* Appends the kept tokens, each on its original line of its original file. */
 void slice_write(const source_slice *slice, text *code);
 /* The same, with the files under the names that NVRTC needs. */

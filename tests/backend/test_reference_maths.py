@@ -1,5 +1,7 @@
 """A host reference may use CUDA's 16-bit types and maths, or have its own."""
 
+from pathlib import Path
+
 import pytest
 
 from support import INDEX
@@ -16,6 +18,9 @@ def twins(item, expression, preamble=""):
 
 HEADERS = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n#include <cuComplex.h>\n"
 STANDARD = "#include <cmath>\n#include <cfenv>\n#include <algorithm>\nusing namespace std;\n"
+TEMPLATES = f"""
+template <class T> __global__ void k(T *x, int n) {{ {INDEX} if (i < n) x[i] += x[i]; }}
+template <class T> void ref(T *x, int n) {{ while (n--) x[n] += x[n]; }}"""
 SOURCES = {
     "half": twins("half", "__hfma(v, __float2half(2), v) - half(1)", HEADERS + STANDARD),
     "pairs": twins("__nv_bfloat162", "__hmul2(__lowhigh2highlow(v), v)", HEADERS),
@@ -41,3 +46,14 @@ def test_it_may_have_its_own_of_the_same_names(cpu):
     __global__ void k(float *y, int n) {{ {INDEX} if (i < n) y[i] = 0.25f; }}
     void ref(float *y, int n) {{ while (n--) y[n] = half * rsqrtf(4); }}"""
     assert cpu.run(source, "-n", 3, "--reference", "ref")["check"]["verdict"] == "match"
+
+
+def test_a_type_may_be_named_in_template_arguments_alone(bench):
+    source = HEADERS + TEMPLATES
+    check = bench.run(source, "-k", "k<half>", "-n", 9, "--reference", "ref<half>")["check"]
+    assert check["verdict"] == "match"
+
+
+def test_nvrtc_knows_such_a_type_too(export):
+    export((HEADERS + TEMPLATES).encode(), "out.ptx", "k<half>")
+    assert "add.f16" in Path("out.ptx").read_text()

@@ -232,7 +232,7 @@ static bool uses_words(const source_slice *slice, const char *words)
         if (!own || token_compare(own, word) != 0)
             return true;
     }
-    return false;
+    return slice_arguments_contain(slice, words);
 }
 
 static bool has_late_alignment(const source_slice *slice)

@@ -64,7 +64,8 @@ static void write_toolkit_includes(const source_slice *slice, text *code)
 {
     const string_list *named = &slice->source.absent_headers;
     for (size_t i = 0; i < COUNT_OF(toolkit_headers); i++) {
-        if (!slice_find(slice, toolkit_headers[i].words))
+        if (!slice_find(slice, toolkit_headers[i].words) &&
+            !slice_arguments_contain(slice, toolkit_headers[i].words))
             continue;
         if (toolkit_headers[i].fallback)
             text_printf(code, "#include <%s>\n", toolkit_headers[i].fallback);
