@@ -126,10 +126,12 @@ static bool find_fence(char *cursor, char *end, fence *found)
 
 static bool is_within(const token_array *tokens, size_t *next, const char *place)
 {
-    const token *each = tokens->items + *next;
-    for (; *next < tokens->count && each->start + each->length <= place; ++*next)
-        each++;
-    return *next < tokens->count && each->start < place;
+    for (; *next < tokens->count; ++*next) {
+        const token *each = &tokens->items[*next];
+        if (each->start + each->length > place)
+            return each->start < place;
+    }
+    return false;
 }
 
 /* Documentation comments and raw strings have fences of their own. In prose, a path such as
