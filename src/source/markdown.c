@@ -109,15 +109,25 @@ static void blank_all_but_code(char *cursor, char *end)
     }
 }
 
+/* A closing fence may follow the code's last line with no line end between. */
+static char *find_glued_marks(char *line, char *end)
+{
+    char *marks = memmem(line, (size_t)(next_line(line, end) - line), "```", SHORTEST_FENCE);
+    bool is_glued = marks && marks > line && (marks[-1] == '}' || marks[-1] == ';') &&
+                    is_blank_line(marks + strspn(marks, "`"));
+    return is_glued ? marks : NULL;
+}
+
 static bool find_fence(char *cursor, char *end, fence *found)
 {
     for (; cursor < end; cursor = next_line(cursor, end)) {
-        const char *marks = cursor + strspn(cursor, " \t");
+        char *glued = find_glued_marks(cursor, end);
+        const char *marks = glued ? glued : cursor + strspn(cursor, " \t>");
         size_t length = strspn(marks, *marks == '~' ? "~" : "`");
         if (length < SHORTEST_FENCE)
             continue;
         const char *language = marks + length + strspn(marks + length, " \t{.");
-        *found = (fence){cursor, next_line(cursor, end), {.start = language}};
+        *found = (fence){glued ? glued : cursor, next_line(cursor, end), {.start = language}};
         found->language.length = strcspn(language, BLANKS "\n},:");
         return true;
     }
@@ -199,11 +209,15 @@ static bool has_kernel_in_cpp(fence opening, char *end)
 }
 
 /* A block with no device code may be a fragment or a program's output. One in another language
- * counts only if no other block has a kernel. */
+ * counts only if no other block has a kernel. In a quoted block, `>` starts each line. */
 static void blank_in_block(const block *inside, bool is_kernel_in_cpp)
 {
     bool has_kernel = block_holds(inside, "__global__");
     bool is_own = is_cpp(&inside->opening.language);
+    if (inside->opening.start[strspn(inside->opening.start, " \t")] == '>')
+        for (char *line = inside->opening.end; line < inside->inside_end;
+             line = next_line(line, inside->inside_end))
+            blank_keeping_lines(line, line + strspn(line, " \t>"));
     blank_keeping_lines(inside->opening.start, inside->opening.end);
     if (!is_own && (is_kernel_in_cpp || !has_kernel))
         blank_keeping_lines(inside->opening.end, inside->inside_end);

@@ -86,6 +86,21 @@ static size_t cell_line_length(const char *line)
     return length;
 }
 
+/* A cell's other lines are Python or the shell, where `# ` starts a comment. */
+static void blank_cell_comments(text *source, const token_list *tokens)
+{
+    for (size_t i = 0; i < tokens->directives.count; i++) {
+        const token *each = &tokens->directives.items[i];
+        token word = {0};
+        token_next_word(each, &word);
+        if (token_is(each, "# *") &&
+            !token_is_any(
+                &word,
+                "include* define undef if ifdef ifndef elif* else endif pragma line error warning"))
+            blank_keeping_lines(place_of(source, each), each->start + strcspn(each->start, "\n"));
+    }
+}
+
 /* No declaration starts with `%` or `!`. */
 static int blank_cell_lines(text *source, const token_list *tokens)
 {
@@ -109,6 +124,8 @@ static int blank_cell_lines(text *source, const token_list *tokens)
         if (hides_tokens)
             break;
     }
+    if (first_line > 0)
+        blank_cell_comments(source, tokens);
     return first_line;
 }
 

@@ -49,7 +49,7 @@ TEST(a_line_allows_only_the_rules_that_its_comment_names)
     static const char *const allowing[] = {
         "x[0] = i; // warpwatch: allow global-race",
         "/*warpwatch:allow global-race*/ x[0] = i;\r",
-        "x[0] = '\"'; // WarpWatch :  ALLOW" NO_BREAK "Global-Race: any winner will do",
+        "x[0] = '\"'; // WarpWatch :  ALLOW\u00a0Global-Race: any winner will do",
         "x[0] = i; // any winner (warpwatch: allow global-race)",
         "x[0] = i; /* one */ // warpwatch: allow shared-race, global-race",
         "#define SET x[0] = i /* warpwatch: allow global-race */ \\",

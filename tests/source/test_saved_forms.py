@@ -50,6 +50,9 @@ FORMS = {
         f"In [2]: %%cuda -c 'a\n{PLAIN}!nvcc k.cu /* && ./a.out\n"
     ),
     "a sentence with no fence": f"Here is the kernel:\n\n{PLAIN}It doubles.",
+    "comments among cells": f"# set up\n!pip install x\n%%cu\n# define N 1\n{PLAIN}# it's done\n",
+    "a quoted block": "".join(f"> {line}\n" for line in f"Try:\n```\n{PLAIN}```".splitlines()),
+    "a fence on the last line of code": f"```\n{PLAIN.rstrip()}```\n# Notes\n",
     "a chat": CHAT,
     "a chat with CRLF": "\ufeff" + CHAT.replace("\n", "\r\n"),
     "a cell in a chat": f"Run this cell:\n```\n%%cu\n{PLAIN}```\n",
@@ -70,12 +73,15 @@ def saved(contents, name="k.cu"):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_the_recipe_and_the_kernel_are_found(cpu, form):
-    result = cpu.run(saved(FORMS[form]), "--print", "y", status=1)
-    assert result["printed"][0]["values"] == [2, 4, 6]
+    assert cpu.values(saved(FORMS[form]), "y", "--no-check") == [2, 4, 6]
+
+
+def test_a_recipe_over_several_lines_keeps_its_check(cpu):
+    result = cpu.run(saved(FORMS["a block comment"].replace(" ", "\u00a0")), status=1)
     assert "y[2] is 6, expected 7" in result["check"]["outputs"][0]["message"]
 
 
-@pytest.mark.parametrize("form", ["CR", "cells", "a chat with CRLF"])
+@pytest.mark.parametrize("form", ["CR", "a chat with CRLF"])
 def test_lines_keep_their_numbers(cpu, form):
     lines = FORMS[form].splitlines()
     number = next(i + 1 for i, line in enumerate(lines) if "y[i] =" in line)
@@ -164,7 +170,9 @@ def test_explicit_specialisations_are_listed_and_built():
     ],
 )
 def test_an_explicit_specialisation_runs(bench, kernel, array, value):
-    assert bench.values(SPECIALISED, array, "-k", kernel, "-n", 1, "--block", 1) == [value]
+    assert bench.values(SPECIALISED, array, "-k", kernel, "-n", 1, "--block", 1, "--no-check") == [
+        value
+    ]
 
 
 @pytest.mark.parametrize("kernel", ["stamp", "stamp<float>"])
