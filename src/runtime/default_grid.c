@@ -32,6 +32,7 @@ typedef struct direct_call {
     ww_kernel *kernel;
     const unsigned char *packed;
     const launch_shape *shape;
+    size_t parameter_count;
     size_t lengths[MOST_PARAMETERS]; /* by parameter; 0 for all but arrays */
     bool has_size;
     size_t threads;
@@ -94,7 +95,8 @@ static ww_status read_call(const kernel_signature *signature, const ww_argument 
     size_choice sizes = {0};
     bool has_array = false;
     call->threads = 0;
-    for (size_t i = 0; i < signature->parameter_count; i++) {
+    call->parameter_count = signature->parameter_count;
+    for (size_t i = 0; i < call->parameter_count; i++) {
         const parameter *wanted = &signature->parameters[i];
         const ww_array *array = argument_array(arguments[i]);
         if (parameter_is_integer(wanted) && is_size_name(wanted->name))
@@ -131,7 +133,7 @@ static bool may_index_in_2d(const kernel_traits *traits)
 static bool is_in_doubt(const direct_call *call)
 {
     const kernel_signature *signature = &call->kernel->signature;
-    for (size_t i = 0; i < signature->parameter_count; i++) {
+    for (size_t i = 0; i < call->parameter_count; i++) {
         size_t length = call->lengths[i];
         if (length > 0 && ((!call->has_size && length != call->threads) ||
                            size_doubts_grid(signature, call->packed, &signature->parameters[i],
@@ -146,12 +148,12 @@ static uint64_t size_key(const direct_call *call)
 {
     const kernel_signature *signature = &call->kernel->signature;
     uint64_t key = random_bits(call->threads, shape_block_threads(call->shape));
-    for (size_t i = 0; i < signature->parameter_count; i++)
+    for (size_t i = 0; i < call->parameter_count; i++)
         key = random_bits(key, call->lengths[i]);
     for (size_t i = 0; i < signature->slot_count; i++) {
         number value = integer_argument(&signature->slots[i], call->packed);
         bool is_side = false;
-        for (size_t j = 0; value >= 1 && j < signature->parameter_count; j++)
+        for (size_t j = 0; value >= 1 && j < call->parameter_count; j++)
             is_side |= call->lengths[j] > 0 && call->lengths[j] % (size_t)value == 0;
         key = random_bits(key, is_side ? (uint64_t)value : 0);
     }
@@ -173,7 +175,7 @@ static void describe_call(const direct_call *call, size_study *study)
     set_threads(study, call->threads);
     for (size_t i = 0; i < study->launch.array_count; i++) {
         reach_array *array = &study->launch.arrays[i];
-        for (size_t j = 0; j < signature->parameter_count; j++)
+        for (size_t j = 0; j < call->parameter_count; j++)
             if (signature->parameters[j].offset_bytes == array->pointer->offset_bytes)
                 array->length = call->lengths[j];
         study->has_length[i] = true;

@@ -18,6 +18,7 @@ typedef struct shared_sizes {
 typedef struct settling {
     subject *kernel;
     const device_info *device;
+    const kernel_image *checked; /* of the first kernel; may be NULL */
     shared_sizes *sizes;
     compile_request requests[MOST_LAUNCHES];
     size_study *studies[MOST_LAUNCHES];
@@ -51,10 +52,12 @@ size_t subject_sufficient_length(const subject *asked, size_t buffer)
 
 static ww_status bind(subject *kernel)
 {
-    binding_free(kernel->bound);
-    kernel->bound = NULL;
+    binding *bound;
     kernel->wishes[0].learned = &kernel->sizes->learned;
-    return binding_create(kernel->wishes, kernel->launch_count, kernel->path, &kernel->bound);
+    WW_TRY(binding_create(kernel->wishes, kernel->launch_count, kernel->path, &bound));
+    binding_free(kernel->bound);
+    kernel->bound = bound;
+    return WW_OK;
 }
 
 static launch_scope *scope_of(const settling *state, size_t launch)
@@ -228,23 +231,25 @@ static ww_status begin_study(settling *state, size_t launch)
     *request = kernel->request;
     request->source.name = kernel->work.kernel_names[launch];
     request->architecture = state->device->architecture;
-    WW_TRY(size_study_create(
-        &kernel->images[launch]->signature, kernel->is_compiled ? NULL : request,
-        kernel->bound->layout.launches[launch].parameters.bytes, &state->studies[launch]));
+    size_study *study;
+    WW_TRY(size_study_create(&kernel->images[launch]->signature,
+                             kernel->is_compiled ? NULL : request,
+                             kernel->bound->layout.launches[launch].parameters.bytes, &study));
     if (kernel->request.is_checked)
-        state->studies[launch]->checked = kernel->images[launch];
+        study->checked = kernel->images[launch];
+    else if (launch == 0)
+        study->checked = state->checked;
+    state->studies[launch] = study;
     return WW_OK;
 }
 
-static ww_status learn(settling *state, const kernel_image *checked)
+static ww_status learn(settling *state)
 {
     shared_sizes *sizes = state->sizes;
     memset(&sizes->learned, 0, sizeof sizes->learned);
     memset(sizes->sufficient_lengths, 0, sizeof sizes->sufficient_lengths);
     WW_TRY(bind(state->kernel));
     WW_TRY(for_each_launch(state, begin_study));
-    if (checked)
-        state->studies[0]->checked = checked;
     WW_TRY(for_each_launch(state, settle_dimensions));
     WW_TRY(settle_count(state));
     WW_TRY(for_each_launch(state, settle_lengths));
@@ -266,10 +271,10 @@ ww_status subject_settle_sizes(subject *settled, const device_info *device,
                                const kernel_image *checked)
 {
     shared_sizes *sizes = settled->sizes;
-    settling state = {.kernel = settled, .device = device, .sizes = sizes};
+    settling state = {.kernel = settled, .device = device, .checked = checked, .sizes = sizes};
     pthread_mutex_lock(&sizes->lock);
     bool was_settled = sizes->is_settled;
-    ww_status status = was_settled ? WW_OK : learn(&state, checked);
+    ww_status status = was_settled ? WW_OK : learn(&state);
     sizes->is_settled = status == WW_OK;
     pthread_mutex_unlock(&sizes->lock);
     for (size_t i = 0; i < MOST_LAUNCHES; i++)
