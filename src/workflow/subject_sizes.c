@@ -159,21 +159,34 @@ static void learn_lengths(settling *state, size_t launch, const reach_answer *re
     group_swapped(layout, groups);
     for (size_t i = 0; i < study->launch.array_count; i++) {
         size_t group = groups[study_buffer_of(scope_of(state, launch), study, i)];
-        size_t length = study->launch.arrays[i].length;
-        if (study->has_length[i] || reach->arrays[i].with_more_blocks <= length)
+        if (products[i].length <= larger(study->launch.arrays[i].length, longest[group]))
             continue;
-        bool is_longest = products[i].length > larger(length, longest[group]);
-        longest[group] = larger(longest[group], products[i].length);
-        for (size_t buffer = 0; buffer < layout->buffer_count; buffer++) {
-            if (groups[buffer] != group)
-                continue;
-            size_t *sufficient = &state->sizes->sufficient_lengths[buffer];
-            *sufficient = larger(*sufficient, reach->arrays[i].in_grid);
-            if (is_longest)
+        longest[group] = products[i].length;
+        for (size_t buffer = 0; buffer < layout->buffer_count; buffer++)
+            if (groups[buffer] == group)
                 set_length(&state->sizes->learned, layout->buffers[buffer].name, launch,
                            products[i].words);
-        }
     }
+}
+
+/* Returns whether a guessed array is too short. */
+static bool note_sufficient_lengths(settling *state, size_t launch, const reach_answer *reach)
+{
+    const size_study *study = study_of(state, launch);
+    const job_layout *layout = &state->kernel->bound->layout;
+    size_t *sufficient = state->sizes->sufficient_lengths;
+    size_t groups[MOST_BUFFERS];
+    group_swapped(layout, groups);
+    bool is_short = false;
+    for (size_t i = 0; i < study->launch.array_count; i++) {
+        size_t group = groups[study_buffer_of(scope_of(state, launch), study, i)];
+        is_short |=
+            !study->has_length[i] && reach->arrays[i].in_grid > study->launch.arrays[i].length;
+        for (size_t buffer = 0; buffer < layout->buffer_count; buffer++)
+            if (groups[buffer] == group)
+                sufficient[buffer] = larger(sufficient[buffer], reach->arrays[i].in_grid);
+    }
+    return is_short;
 }
 
 /* A count that nothing gave is no side of a matrix, and no number of its rows. */
@@ -206,7 +219,12 @@ static ww_status settle_lengths(settling *state, size_t launch)
             return WW_OK;
     }
     learn_lengths(state, launch, &reach);
-    return bind(state->kernel);
+    WW_TRY(bind(state->kernel));
+    if (note_sufficient_lengths(state, launch, &reach) &&
+        study_take_greatest_floats(scope_of(state, launch), study) &&
+        size_study_watch(study, &study->launch, REACH_EXTENTS, &reach))
+        note_sufficient_lengths(state, launch, &reach);
+    return WW_OK;
 }
 
 static ww_status check_grid(settling *state, size_t launch)

@@ -55,6 +55,21 @@ static void describe_arrays(const launch_scope *scope, size_study *study)
     }
 }
 
+bool study_take_greatest_floats(const launch_scope *scope, size_study *study)
+{
+    bool has_floats = false;
+    for (size_t i = 0; i < study->launch.array_count; i++) {
+        const array_source *source = &scope->bound->sources[study_buffer_of(scope, study, i)];
+        const fill *pattern = &source->pattern;
+        if (!is_fill(source, "uniform") || !element_info(pattern->type)->is_float)
+            continue;
+        study->launch.arrays[i].values = (reach_values){
+            .is_progression = true, .first = element_largest_below(pattern->type, pattern->second)};
+        has_floats = true;
+    }
+    return has_floats;
+}
+
 void study_describe_launch(const launch_scope *scope, size_study *study)
 {
     const binding *bound = scope->bound;

@@ -68,6 +68,7 @@ def test_a_small_output_does_not_shrink_the_test(bench, words):
         ("one_block n=10", {"a": (100, "n*n")}),
         ("one_tile n=4 --block n,n --grid 1", {"a": (16, "n*n")}),
         ("wrong_unguarded n=8 --block n --grid n", {"a": (64, "n*n")}),
+        ("cube n=20 --block 8,8 --grid 3,3,20", {"in": (8000, "n*n*n"), "out": (8000, "n*n*n")}),
         ("lengths -n 1000", {"points": (3000, "3*n")}),
         ("pairs -n 9", {"both.first": (18, "2*n"), "both.second": (18, "2*n")}),
         ("block_a_row rows=10 cols=300 --grid rows", {"a": (3000, "rows*cols")}),
@@ -111,6 +112,7 @@ def test_guessed_integers_stay_inside_the_array_that_they_index():
         ("filter weights=1,1 taps=2 -n 1", 1),
         ("filter weights=ones@257 taps=257 -n 256", 256),
         (f"wrong_tiles width=32 height=30 -n 9 {TILES} 2,2", 960),
+        ("bin_fractions -n 3000", 3000),
         (f"tiled n=40 {TILES} 3,3", 1600),
     ],
 )

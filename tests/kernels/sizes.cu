@@ -94,6 +94,21 @@ __global__ void stencil(const float *in, float *out, int width, int height)
         out[at] = in[at - 1] + in[at + 1] + in[at - width] + in[at + width];
 }
 
+__global__ void cube(const float *in, float *out, int n)
+{
+    PLACE;
+    int z = blockIdx.z, at = (z * n + y) * n + x;
+    if (x > 0 && y > 0 && z > 0 && x < n - 1 && y < n - 1 && z < n - 1)
+        out[at] = in[at - n * n] + in[at + n * n];
+}
+
+__global__ void bin_fractions(const float *values, int *bins, int n)
+{
+    INDEX;
+    if (i < n)
+        atomicAdd(&bins[int(values[i] * 5000)], 1);
+}
+
 __global__ void lengths(const float *points, float *out, int n)
 {
     INDEX;

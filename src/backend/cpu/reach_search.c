@@ -246,6 +246,11 @@ static void search_reaches(search *state)
         state->furthest[i] = first;
     visit_block(state, &last);
     uint64_t block_accesses = visit_block(state, &first)->access_count;
+    /* Both ends may lie in a stencil's border. */
+    block_place centre = {.shape = *shape,
+                          .index = {shape->grid[0] / 2, shape->grid[1] / 2, shape->grid[2] / 2}};
+    if (shape_blocks(shape) > shape->grid[0])
+        visit_block(state, &centre);
     if (state->question == REACH_GLANCE) {
         block_place next = moved(last, 0, shape->grid[0]);
         visit_block(state, &next);
