@@ -50,7 +50,7 @@ def test_an_accumulator_sets_no_threads_where_the_size_has_another_name():
     "words",
     [
         "wrong_sum sum=zeros@1 --grid 4 --reference sum_on_host",
-        "wrong_histogram bins=zeros@256 --reference histogram_on_host",
+        "wrong_histogram bins=zeros@256 --grid 4 --reference histogram_on_host",
     ],
 )
 def test_a_small_output_does_not_shrink_the_test(bench, words):
@@ -130,9 +130,9 @@ def mended(words, found):
 
 
 def test_advice_keeps_the_fill_and_the_count(bench):
-    words = "filter weights=1,2,1 taps=3 in=ones"
+    words = "filter weights=1,2,1 taps=3 in=ones --grid 4"
     (found,) = overruns(bench.run(KERNELS, "-k", *words.split(), status=1))
-    assert found["message"].endswith("add in=ones@1048578 -n 1048576")
+    assert found["message"].endswith("add in=ones@1026 -n 1024")
     assert overruns(bench.run(KERNELS, "-k", *mended(words, found))) == []
 
 

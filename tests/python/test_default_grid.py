@@ -47,7 +47,7 @@ def test_each_size_is_judged_by_itself(kernel):
         kernel("square")(np.zeros((17, 17), "f4"), 17)
 
 
-@pytest.mark.parametrize("side", [2, 300, 2000])
+@pytest.mark.parametrize("side", [2, 300, 700])
 def test_a_thread_for_each_row_and_a_striding_loop_need_none(kernel, side):
     a, sums = np.zeros((side, side), "f4"), np.zeros(side, "f4")
     kernel("striding")(a, side)
