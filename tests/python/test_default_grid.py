@@ -6,8 +6,8 @@ import time
 
 import numpy as np
 import pytest
-
 import warpwatch as ww
+
 from support import INDEX, ROOT
 
 SOURCE = (ROOT / "tests" / "kernels" / "sizes.cu").read_text()
