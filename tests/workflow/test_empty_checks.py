@@ -139,14 +139,14 @@ def test_a_variable_that_only_main_sets_gives_no_match_and_no_winner(bench, decl
 
 
 def test_with_no_baseline_a_winner_needs_all_to_agree(cpu):
-    source = elementwise("v * (TILE < 32 ? 1 : 2)", "2 * v")
-    assert tune(cpu, source, "-n", 99, "--try", "TILE=8,16")["best"]
-    words = ["-n", 99, "--try", "TILE=8,32"]
+    source = "__global__ void k(int *y) { y[threadIdx.x] = TILE < 32 ? 1 : 2; }"
+    assert tune(cpu, source, "-n", 256, "--try", "TILE=8,16")["best"]
+    words = ["-n", 256, "--try", "TILE=8,32"]
     searched = tune(cpu, source, *words, "--results", "kept", status=1)
     for result in (searched, result_of("tune", "--results", "kept", status=1)):
         assert result["best"] is None
         assert "different outputs" in result["findings"][0]["message"]
-    assert tune(cpu, source, *words, "--reference", "host")["best"]["config"] == {"TILE": 32}
+    assert tune(cpu, source, *words, "--expect", "y=full:2")["best"]["config"] == {"TILE": 32}
 
 
 def test_equal_outputs_of_a_kernel_with_a_bug_are_no_match(cpu):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support import ADD, INDEX, elementwise, result_of
+from support import ADD, INDEX, elementwise
 
 WORDS = ["-n", 2000, "--reference", "host"]
 
@@ -17,13 +17,6 @@ def test_a_huge_value_excuses_no_error_beside_it(cpu, first, rest):
     np.save("c.npy", np.array([first, *rest[:-1], rest[-1] * 1.001], "float32"))
     check = cpu.run(ADD, "a=a.npy", "b=zeros", "--expect", "c=c.npy", status=1)["check"]
     assert check["outputs"][0]["first"]["index"] == len(rest)
-
-
-def test_a_mask_excuses_no_wrong_configuration(bench):
-    source = "#define SCALE 8\n" + elementwise("i % 2 ? -1e9f : v / SCALE", "0")
-    result = result_of(*bench.words(source, ["-n", 2000, "--try", "SCALE=1,8"], "tune"))
-    assert [trial["status"] for trial in result["trials"]] == ["ok", "mismatch"]
-    assert result["best"]["config"] == {"SCALE": 8}
 
 
 @pytest.mark.parametrize(

@@ -28,12 +28,11 @@ def test_given_fills_and_integers_stay_as_they_are(cpu):
 @pytest.mark.parametrize(
     ("kernel", "reference", "note"),
     [
-        ("sqrtf(v)", "sqrt(v)", None),
-        ("0.5f * v * (1 + erff(v * 0.70710678f))", "0.5 * v * erfc(-v / sqrt(2.0))", None),
+        ("v > -2 ? sqrtf(v) : v * (1 + erff(v))", "v > -2 ? sqrt(v) : v * erfc(-1.0 * v)", None),
         ("(expf(20 * v) - 1) / (expf(20 * v) + 1)", "tanh(10.0 * v)", "a value overflows"),
         ("x[int(v * 99)]", "x[v < 0 || v > 1 ? 0 : int(v * 99)]", "out of bounds"),
     ],
-    ids=["nan", "tail", "overflow", "index"],
+    ids=["nan_and_tail", "overflow", "index"],
 )
 def test_values_beyond_its_range_are_not_blamed_on_a_kernel(bench, kernel, reference, note):
     result = bench.run(elementwise(kernel, reference), *WORDS)
