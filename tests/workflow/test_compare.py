@@ -32,7 +32,7 @@ def test_an_entry_with_a_race_fails_though_its_outputs_match(bench):
     Path("barrier.cu").write_text(BARRIER)
     words = ["barrier.cu", "barrier.cu --set SYNC=0", "n=4096"]
     result = compare(bench, *words, status=1)
-    assert result["check"]["verdict"] == "match"
+    assert result["check"]["verdict"] == "unchecked"
     (found,) = result["findings"]
     assert found["rule"] == "shared-race"
     assert found["message"].startswith("in the entry `barrier.cu --set SYNC=0`, ")

@@ -122,7 +122,7 @@ def test_a_step_at_a_whole_number_excuses_nothing(cpu):
 def test_a_clock_in_one_element_hides_no_error_in_another(bench):
     source = """__global__ void k(long *out) { out[0] = 1; out[1] = clock64(); }
     void host(long *out) { out[0] = RESULT; }"""
-    words = ["out=0,0", "--block", 1, "--reference", "host"]
+    words = ["out=0,0", "--block", 1, "--grid", 1, "--reference", "host"]
     assert bench.run(source, *words, "-DRESULT=1")["check"]["verdict"] == "match"
     bench.run(source, *words, "-DRESULT=2", status=1)
 
