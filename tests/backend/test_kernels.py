@@ -233,10 +233,10 @@ def test_a_variable_named_half_is_no_feature(bench):
     ],
 )
 def test_guard_zones_catch_stray_writes(bench, body, place):
-    # In a middle block, which the check before the run leaves out.
+    # With no short check, which would find it first.
     source = f"""__global__ void k(const float *in, float *out, int n)
     {{ if (blockIdx.x == 32) {body} }}"""
-    result = bench.run(source, "n=1000", "--grid", 64, status=1)
+    result = bench.run(source, "n=1000", "--grid", 64, "--no-check", status=1)
     assert [finding["rule"] for finding in result["findings"]] == ["out-of-bounds"]
     assert place in result["findings"][0]["message"]
     assert result["time"]["median_ns"] is None
@@ -245,4 +245,5 @@ def test_guard_zones_catch_stray_writes(bench, body, place):
 def test_the_cpu_catches_a_write_past_dynamic_shared_memory(cpu):
     source = """__global__ void k(int *x)
     { extern __shared__ int s[]; if (blockIdx.x == 32) s[threadIdx.x] = *x; }"""
-    assert "dynamic shared" in cpu.error(source, "--grid", 64, "--shared", 256, status=4)
+    words = ["--grid", 64, "--shared", 256, "--no-check"]
+    assert "dynamic shared" in cpu.error(source, *words, status=4)
