@@ -16,7 +16,7 @@ typedef struct access_sites {
 static inline unsigned access_site_number(access_sites *sites, thread_access access)
 {
     enum { MOST_TRIES = 64 };
-    uint32_t key = access.code << 1 | access.is_volatile;
+    uint32_t key = access.code << 2 | access.has_block_scope << 1 | access.is_volatile;
     for (unsigned tries = 0; tries < MOST_TRIES; tries++) {
         unsigned site = (access.code + tries) % MOST_ACCESS_SITES;
         uint32_t held = atomic_load_explicit(&sites->keys[site], memory_order_acquire);
@@ -32,7 +32,7 @@ static inline unsigned access_site_number(access_sites *sites, thread_access acc
 static inline thread_access access_at_site(const access_sites *sites, unsigned site)
 {
     uint32_t key = sites->keys[site];
-    return (thread_access){.code = key >> 1, .is_volatile = key & 1};
+    return (thread_access){.code = key >> 2, .is_volatile = key & 1, .has_block_scope = key & 2};
 }
 
 #endif

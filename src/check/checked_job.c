@@ -1,6 +1,7 @@
 #include "check/checked_job.h"
 
 #include "check/kernel_text.h"
+#include "check/value_flow.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ ww_status checked_job_load(defect_log *log, int inputs, checked_job *loaded)
         WW_TRY(module_memory_read(function, image, &loaded->modules[i]));
         WW_TRY(kernel_text_read(image, &loaded->texts[i]));
         loaded->orders_blocks[i] =
-            loaded->functions[i]->is_lock_step || kernel_text_orders_blocks(&loaded->texts[i]);
+            loaded->functions[i]->is_lock_step || value_flow_orders_blocks(&loaded->texts[i]);
         log->uses_heap |= loaded->modules[i].uses_heap;
     }
     WW_TRY(global_memory_create(&log->layout, inputs, &loaded->global));
@@ -29,7 +30,7 @@ ww_status checked_job_load(defect_log *log, int inputs, checked_job *loaded)
 static void copy_variables(checked_job *running, const module_memory *module, bool is_into_module)
 {
     const job_layout *layout = &running->log->layout;
-    for (size_t i = 0; i < module->variables.count; i++) {
+    for (size_t i = 0; i < module->global_variable_count; i++) {
         const region *declared = &module->variables.items[i];
         size_t buffer = layout_find_buffer(layout, declared->name);
         if (buffer == SIZE_MAX || !layout->buffers[buffer].is_variable)

@@ -7,7 +7,7 @@ static bool are_alike(const defect *first, const defect *second)
 {
     return first->first.code == second->first.code && first->kind == second->kind &&
            first->second.code == second->second.code && first->launch == second->launch &&
-           first->first.kind == second->first.kind &&
+           first->first.kind == second->first.kind && first->is_reset == second->is_reset &&
            string_equal(first->array.name, second->array.name);
 }
 

@@ -69,7 +69,8 @@ typedef struct thread_access {
     uint32_t code;
     uint16_t thread;
     uint8_t kind; /* a cpu_access */
-    bool is_volatile;
+    bool is_volatile : 1;
+    bool has_block_scope : 1; /* as atomicAdd_block has */
 } thread_access;
 
 /* All occurrences at the same code and array. The example is the one in the lowest block. */
@@ -91,6 +92,7 @@ typedef struct defect {
     uint64_t needed_sectors;
     unsigned mask;
     bool is_of_row;
+    bool is_reset; /* a race of a write with atomics, the last of which its own thread made */
     bool follows_unset_read; /* in its block, each time */
 } defect;
 

@@ -4,9 +4,10 @@
 #include "check/locate.h"
 #include "check/observers/observers.h"
 
+#include <sched.h>
 #include <string.h>
 
-enum { STEPS_BETWEEN_CLOCKS = 4096 };
+enum { STEPS_BETWEEN_CLOCKS = 4096, POLLS_IN_A_TURN = 1024 };
 
 /* Bounds come first, and keep a stray access from the others. */
 static const observer *const checking_observers[] = {
@@ -81,10 +82,21 @@ static bool may_be_shared_lock(const memory_event *event)
            space_is_shared(event->array->space);
 }
 
+/* The block that is waited for may need this core. */
+static void note_poll(watcher *watch, const unsigned char *address)
+{
+    watch->poll_count = address == watch->polled ? watch->poll_count + 1 : 1;
+    watch->polled = address;
+    if (watch->poll_count % POLLS_IN_A_TURN == 0)
+        sched_yield();
+}
+
 static void tell_access_done(watcher *watch, memory_event *event)
 {
     if (acquires(event->access))
         fences_acquire(watch->order, event->access.thread, place_of(event));
+    if (event->access.kind == CPU_READ)
+        note_poll(watch, event->address);
     if (may_be_shared_lock(event)) {
         uint32_t value;
         memcpy(&value, event->address, sizeof value);
@@ -187,7 +199,7 @@ static void on_access(void *host, const void *address, unsigned long size, cpu_a
     memory_event event = {.address = address,
                           .size_bytes = size & CPU_SIZE_BITS,
                           .access = {code_of(watch, frame), (uint16_t)fibers_current(watch->fibers),
-                                     (uint8_t)kind, size & CPU_VOLATILE},
+                                     (uint8_t)kind, size & CPU_VOLATILE, size & CPU_BLOCK_SCOPE},
                           .may_be_unaligned = size & CPU_ANY_ALIGNMENT,
                           .is_comparing = size & CPU_COMPARES};
     if (kind == CPU_READ_EXITED_LANE) {
@@ -281,12 +293,14 @@ static void on_overrun(void *host, const cpu_overrun *found, void *frame)
     TELL(watch->listeners, overrun, caller_of(watch, frame), found);
 }
 
-static void on_declare(void *host, void *address, unsigned long size, const char *name, void *frame)
+static void on_declare(void *host, void *address, unsigned long size, unsigned long lane_size,
+                       const char *name, void *frame)
 {
     watcher *watch = host;
     enter(watch);
     thread_access who = caller_of(watch, frame);
-    TELL(watch->listeners, declare, who.thread, (local_variable){name, address, size, who.code});
+    TELL(watch->listeners, declare, who.thread,
+         (local_variable){name, address, size, lane_size, who.code});
 }
 
 static int on_block(void *host, unsigned count, void (*body)(unsigned thread))

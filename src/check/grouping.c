@@ -1,6 +1,8 @@
 #include "check/grouping.h"
 
 #include "check/kernel_text.h"
+#include "check/struct_copies.h"
+#include "check/value_flow.h"
 #include "check/wording.h"
 #include "source/comments.h"
 #include "source/spaces.h"
@@ -66,7 +68,15 @@ static bool is_polling(const launch_text *launch, const code_place *place, threa
     bool is_strong = read.kind == CPU_READ
                          ? read.is_volatile
                          : read.kind == CPU_ATOMIC && other.kind == CPU_WRITE && other.is_volatile;
-    return is_strong && kernel_text_waits_at(&launch->tokens, place->file, place->line);
+    return is_strong && value_flow_polls_at(&launch->tokens, place);
+}
+
+static bool is_harmless(const launch_text *launch, const code_place *place, thread_access read,
+                        const code_place *other_place, thread_access other)
+{
+    return is_polling(launch, place, read, other) ||
+           (read.kind == CPU_READ && other.kind == CPU_WRITE &&
+            struct_copy_ignores_write(&launch->tokens, place, other_place));
 }
 
 static bool is_allowed_at(const launch_text *launch, const code_place *place, const char *rule)
@@ -105,8 +115,10 @@ static void add_array(defect_group *group, const char *name)
     for (size_t i = 0; i < group->array_count; i++)
         if (string_equal(group->arrays[i], name))
             return;
-    if (group->array_count < MOST_GROUP_ARRAYS)
-        FORMAT(group->arrays[group->array_count++], "%s", name);
+    if (group->array_count == MOST_GROUP_ARRAYS)
+        return;
+    FORMAT(group->arrays[group->array_count], "%s", name);
+    group->array_count++;
 }
 
 static bool share_line(const defect_group *first, const defect_group *second)
@@ -128,6 +140,25 @@ static bool stray_alike(const defect *first, const defect *second)
            second->lowest_offset_bytes - margin <= first->highest_offset_bytes;
 }
 
+static int lower_line(const defect_group *race)
+{
+    return race->lines[0].line < race->lines[1].line ? race->lines[0].line : race->lines[1].line;
+}
+
+static int higher_line(const defect_group *race)
+{
+    return race->lines[0].line + race->lines[1].line - lower_line(race);
+}
+
+/* Whether one place lies between the two accesses of each race. */
+static bool span_one_place(const defect_group *first, const defect_group *second)
+{
+    const char *file = first->lines[0].file;
+    return string_equal(first->lines[1].file, file) && string_equal(second->lines[0].file, file) &&
+           string_equal(second->lines[1].file, file) && lower_line(first) < higher_line(second) &&
+           lower_line(second) < higher_line(first);
+}
+
 static bool are_one_bug(const defect_group *first, const defect_group *second)
 {
     const defect *one = &first->all;
@@ -141,6 +172,7 @@ static bool are_one_bug(const defect_group *first, const defect_group *second)
     case DEFECT_BAD_SUBSCRIPT:
         return is_same_array && (share_line(first, second) || stray_alike(one, other));
     case DEFECT_SHARED_RACE: /* one barrier is missing, whichever arrays it is for */
+        return share_line(first, second) || span_one_place(first, second);
     case DEFECT_SPLIT_BARRIER:
     case DEFECT_DEADLOCK:
         return share_line(first, second);
@@ -193,9 +225,13 @@ static void add_defect(const launch_text *launch, const defect *found, const cod
                        group_list *groups)
 {
     defect_group group = {.all = *found, .lines = {lines[0], lines[1]}};
+    /* The thread that finds that it took the last ticket may reset the counter. */
+    if (found->is_reset &&
+        (lines[1].line == 0 || value_flow_tests_ticket_at(&launch->tokens, &lines[1])))
+        return;
     if (defect_is_race(found)) {
-        if (is_polling(launch, &lines[0], found->first, found->second) ||
-            is_polling(launch, &lines[1], found->second, found->first))
+        if (is_harmless(launch, &lines[0], found->first, &lines[1], found->second) ||
+            is_harmless(launch, &lines[1], found->second, &lines[0], found->first))
             return;
         const char *rule = defect_rule(found->kind);
         group.is_allowed =
@@ -248,15 +284,25 @@ static bool has_array(const defect_group *group, const char *name)
 }
 
 /* A read that only came too early is a race, and not also a read of what is never written. An
- * index that leaves its row is one bug, also where it leaves the last row. */
+ * index that leaves its row is one bug, also where it leaves the last row. So is a race that is
+ * both within a warp and between warps. */
+static bool may_follow(defect_kind asked, defect_kind cause)
+{
+    static const defect_kind pairs[][2] = {{DEFECT_UNWRITTEN, DEFECT_SHARED_RACE},
+                                           {DEFECT_OUT_OF_BOUNDS, DEFECT_BAD_SUBSCRIPT},
+                                           {DEFECT_SHARED_LANE_RACE, DEFECT_SHARED_RACE},
+                                           {DEFECT_GLOBAL_LANE_RACE, DEFECT_GLOBAL_RACE}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] == asked && pairs[i][1] == cause)
+            return true;
+    return false;
+}
+
 static bool is_explained_by(const defect_group *asked, const defect_group *cause)
 {
-    defect_kind kind = cause->all.kind;
-    bool may_follow = asked->all.kind == DEFECT_UNWRITTEN
-                          ? kind == DEFECT_SHARED_RACE
-                          : asked->all.kind == DEFECT_OUT_OF_BOUNDS && kind == DEFECT_BAD_SUBSCRIPT;
-    return may_follow && !cause->is_allowed && cause->all.launch == asked->all.launch &&
-           has_array(cause, asked->all.array.name) && share_line(asked, cause);
+    return may_follow(asked->all.kind, cause->all.kind) && !cause->is_allowed &&
+           cause->all.launch == asked->all.launch && has_array(cause, asked->all.array.name) &&
+           share_line(asked, cause);
 }
 
 static void drop_consequences(group_list *groups)

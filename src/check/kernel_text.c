@@ -86,67 +86,6 @@ bool kernel_text_find_subscripts(const token_list *tokens, const char *file, uns
     return true;
 }
 
-/* Whether the tokens count, accumulate or store into an array. */
-static bool make_progress(const token *first, const token *end)
-{
-    for (const token *word = first; word + 1 < end; word++) {
-        bool is_doubled = token_compare(word, word + 1) == 0 && word[1].start == word->start + 1;
-        bool is_assigned = token_is(word + 1, "=") && !token_is(word + 2, "=");
-        if ((is_doubled && token_is_any(word, "+ -")) ||
-            (is_doubled && token_is_any(word, "< >") && token_is(word + 2, "=")) ||
-            (is_assigned && token_is_any(word, "+ - * / | & ^ ]")))
-            return true;
-    }
-    return false;
-}
-
-static const token *after_statement(const token *word)
-{
-    while (word->kind != TOKEN_END && !token_is_any(word, "{ ;"))
-        word = token_is(word, "(") ? token_after_group(word) : word + 1;
-    if (word->kind == TOKEN_END)
-        return word;
-    return token_is(word, "{") ? token_after_group(word) : word + 1;
-}
-
-/* The part of the loop at `keyword` that waits: all of a loop that makes no progress of its own,
- * and otherwise the condition of a `while`. Empty for any other token. */
-static token_range find_waiting(const token *keyword)
-{
-    if (!token_is_any(keyword, "while for do"))
-        return (token_range){keyword, keyword};
-    const token *end = after_statement(keyword + 1);
-    if (token_is(keyword, "do"))
-        end = after_statement(end);
-    if (!make_progress(keyword, end))
-        return (token_range){keyword, end};
-    bool has_condition = token_is(keyword, "while") && token_is(keyword + 1, "(");
-    return (token_range){keyword, has_condition ? token_after_group(keyword + 1) : keyword};
-}
-
-bool kernel_text_waits_at(const token_list *tokens, const char *file, int line)
-{
-    for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
-        token_range loop = find_waiting(word);
-        if (loop.end > loop.first && word->line <= line && line <= loop.end[-1].line &&
-            string_equal(basename(word->file), file))
-            return true;
-    }
-    return false;
-}
-
-/* A loop around atomicCAS alone retries, and waits for nobody in particular. */
-bool kernel_text_orders_blocks(const token_list *tokens)
-{
-    for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
-        token_range loop = find_waiting(word);
-        if (token_is_any(word, "__threadfence __threadfence_system") ||
-            tokens_contain(loop.first, loop.end, "atomicAdd* atomicOr* atomicExch* atomicMax*"))
-            return true;
-    }
-    return false;
-}
-
 const char *kernel_text_find_file(const token_list *tokens, const char *file)
 {
     for (size_t i = 0; i < tokens->files.count; i++)

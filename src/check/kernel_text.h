@@ -19,12 +19,6 @@ typedef struct subscripts {
 bool kernel_text_find_subscripts(const token_list *tokens, const char *file, unsigned line,
                                  unsigned column, subscripts *found);
 
-/* Whether the line is in a loop that only waits for memory to change. `file` has no folder. */
-bool kernel_text_waits_at(const token_list *tokens, const char *file, int line);
-
-/* Whether a block may wait for another, or take over its results. */
-bool kernel_text_orders_blocks(const token_list *tokens);
-
 /* The path of the file with this name, or NULL. */
 const char *kernel_text_find_file(const token_list *tokens, const char *file);
 

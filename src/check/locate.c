@@ -38,13 +38,14 @@ static bool locate_elsewhere(const watcher *watch, uintptr_t address, memory_eve
     return place_in(event, module->variables.items, declared, address);
 }
 
-/* String literals and the static variables of functions are in the image too. */
+/* String literals are in the image too, and only the global variables lie apart from them. */
 static bool locate_in_image(const module_memory *module, uintptr_t address, memory_event *event)
 {
     enum { NEAR_BYTES = 1024 };
     const region *declared = region_nearest(&module->variables, address);
     size_t distance = declared ? region_distance(declared, address) : SIZE_MAX;
     bool is_stray = distance > 0 && distance <= NEAR_BYTES &&
+                    declared < module->variables.items + module->global_variable_count &&
                     region_distance(region_nearest(&module->objects, address), address) > 0;
     return (distance == 0 || is_stray) &&
            place_in(event, module->variables.items, declared, address);

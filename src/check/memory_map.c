@@ -3,6 +3,7 @@
 
 #include "base/demangle.h"
 #include "base/elf_image.h"
+#include "source/tokens.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -119,6 +120,29 @@ static ww_status add_variables(const cpu_function *function, module_memory *memo
         FORMAT(array.name, "%s", value->name);
         WW_TRY(LIST_PUSH(&memory->variables, array));
     }
+    memory->global_variable_count = memory->variables.count;
+    return WW_OK;
+}
+
+/* Those that a job cannot name. They are told from the prelude's by a name in the kernel's text. */
+static ww_status add_other_variables(byte_span image, module_memory *memory)
+{
+    byte_span code = {0};
+    elf_find_data(image, CPU_CHECKED_CODE_NAME, &code);
+    elf_symbol_table table = elf_find_symbols(image);
+    elf_symbol symbol;
+    for (size_t i = 0; elf_read_symbol(&table, i, &symbol); i++) {
+        if (symbol.type != STT_OBJECT || !symbol.is_defined || !string_starts(symbol.name, "_Z") ||
+            strstr(symbol.name, "N2ww") || memory->variables.count == MOST_WATCHED_VARIABLES)
+            continue;
+        region array = {"", SPACE_VARIABLE, memory->image_start + symbol.value, symbol.size_bytes,
+                        0};
+        name_region(symbol.name, &array);
+        array.name[strcspn(array.name, "<")] = '\0';
+        const region *known = region_nearest(&memory->variables, array.start);
+        if (span_has_word(code, array.name) && !(known && region_distance(known, array.start) == 0))
+            WW_TRY(LIST_PUSH(&memory->variables, array));
+    }
     return WW_OK;
 }
 
@@ -149,7 +173,8 @@ ww_status module_memory_read(const cpu_function *function, byte_span image, modu
             memory->shared.items[kept++] = array;
     }
     memory->shared.count = kept;
-    return add_variables(function, memory);
+    WW_TRY(add_variables(function, memory));
+    return add_other_variables(image, memory);
 }
 
 size_t region_distance(const region *array, uintptr_t address)

@@ -32,6 +32,8 @@ static inline const region *global_memory_find(const global_memory *memory, uint
 
 typedef LIST(region) region_list;
 
+enum { MOST_WATCHED_VARIABLES = 2 * MOST_VARIABLES };
+
 /* What a loaded image declares. */
 typedef struct module_memory {
     uintptr_t image_start;
@@ -42,8 +44,9 @@ typedef struct module_memory {
     size_t thread_bytes;
     region_list shared;
     region_list variables;
-    region_list objects; /* all that the image defines, the variables too */
-    json_t *item_sizes;  /* of the shared arrays, by name */
+    size_t global_variable_count; /* they come first; the rest are templates, or a function's own */
+    region_list objects;          /* all that the image defines, the variables too */
+    json_t *item_sizes;           /* of the shared arrays, by name */
     bool uses_heap;
 } module_memory;
 

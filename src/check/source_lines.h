@@ -3,6 +3,9 @@
 #define CHECK_SOURCE_LINES_H
 
 #include "source/signature.h"
+#include "source/tokens.h"
+
+#include <string.h>
 
 typedef struct code_place {
     char file[NAME_BYTES]; /* without its folder */
@@ -11,5 +14,10 @@ typedef struct code_place {
 
 /* The user's own line for each offset. It needs addr2line. */
 void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);
+
+static inline bool code_place_holds(const code_place *place, const token *word)
+{
+    return word->line == place->line && string_equal(basename(word->file), place->file);
+}
 
 #endif

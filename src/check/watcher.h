@@ -47,6 +47,7 @@ typedef struct local_variable {
     const char *name;
     unsigned char *address;
     size_t size_bytes;
+    size_t lane_bytes;    /* 0 unless it holds vectors */
     uint32_t declaration; /* its code */
 } local_variable;
 
@@ -93,6 +94,8 @@ struct watcher {
     bool logs_traffic;
     uint64_t write_digest; /* in a replay */
     unsigned barriers_opened;
+    const unsigned char *polled; /* by the latest volatile reads */
+    unsigned poll_count;
 
     memory_event unfinished; /* its array is NULL if there is none */
     bool may_be_copy;

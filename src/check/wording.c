@@ -213,6 +213,9 @@ static const char *race_remedy(const defect *found)
     if (found->kind == DEFECT_SHARED_LANE_RACE || found->kind == DEFECT_GLOBAL_LANE_RACE)
         return "they are lanes of one warp, which GPUs since Volta need not keep in step: put "
                "__syncwarp() between them, or use __shfl_down_sync()";
+    if (found->first.kind == CPU_ATOMIC && found->second.kind == CPU_ATOMIC)
+        return "a function whose name ends in _block is atomic only within a block: drop that "
+               "ending";
     if (found->other_block != found->block)
         return "no barrier orders blocks: use an atomic function, write to another array, or split "
                "the kernel in two; a flag or a lock needs __threadfence() before it is set";

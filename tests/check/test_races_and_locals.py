@@ -153,3 +153,33 @@ class TestTheShortCheck:
             x[threadIdx.x] = 1; }"""
         notes = cpu.run(source, "-n", "128", "--block", "128")["notes"]
         assert any("not checked for races" in note and "wide tile" in note for note in notes)
+
+
+DECLARATIONS = """struct Pair { float sum, scale = 2; __device__ Pair() {} };
+struct Zeroed { float value; __device__ Zeroed() : value{0} {} };
+struct Limit { int count = 4; };
+constexpr __device__ int limit() { Limit usual; return usual.count; }
+__device__ auto twice(float x) -> float { float trailing; trailing += x; return trailing; }
+__device__ float lane_sum(float4 lanes) { return lanes.x + lanes.w; }
+__global__ void k(float *x, int n) {
+    static_assert(limit() == 4, "");
+    auto thrice = [&] { float in_lambda; in_lambda += x[0]; return in_lambda; };
+    decltype(n + 1.0f) deduced;
+    [[maybe_unused]] float attributed;
+    float cast = static_cast<float>(n), after_cast;
+    struct { float value; } unnamed;
+    float4 vector;
+    vector.x = vector.y = vector.z = 1;
+    Pair constructed, partly_used;
+    Zeroed zeroed;
+    switch (n) { default: float labelled; x[1] = labelled; }
+    x[2] = twice(x[0]) + thrice() + deduced + attributed + cast + after_cast + unnamed.value;
+    x[3] = lane_sum(vector) + constructed.sum + partly_used.scale + zeroed.value; }"""
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="clang can miss unset members")
+def test_an_unset_local_is_found_however_it_is_declared():
+    found = bugs(check(DECLARATIONS, "x=ones@4", "n=1", "--block", "1", "--grid", "1"))
+    assert {each["rule"] for each in found} == {"uninitialised-local"}
+    names = "trailing in_lambda deduced attributed after_cast unnamed vector constructed labelled"
+    assert sorted(each["array"] for each in found) == sorted(names.split())

@@ -6,22 +6,22 @@
     }
 #define WW_ATOMIC_SCOPES(name, T, traits, result)                                                  \
     WW_ATOMIC_NAMED(name, T, traits, result)                                                       \
-    WW_ATOMIC_NAMED(name##_block, T, traits, result)                                               \
+    WW_ATOMIC_NAMED(name##_block, T, traits | CPU_BLOCK_SCOPE, result)                             \
     WW_ATOMIC_NAMED(name##_system, T, traits, result)
 #define WW_ATOMIC(name, T, result) WW_ATOMIC_SCOPES(name, T, 0, result)
 #define WW_ATOMIC_EXTREMES(T)                                                                      \
     WW_ATOMIC_SCOPES(atomicMin, T, CPU_COMPARES, min(old, value))                                  \
     WW_ATOMIC_SCOPES(atomicMax, T, CPU_COMPARES, max(old, value))
-#define WW_ATOMIC_SWAP_NAMED(name, T)                                                              \
+#define WW_ATOMIC_SWAP_NAMED(name, T, traits)                                                      \
     static inline T name(T *address, T expected, T value)                                          \
     {                                                                                              \
         auto swap = [=](T old) { return old == expected ? value : old; };                          \
-        return ww::update<CPU_COMPARES>(address, swap);                                            \
+        return ww::update<CPU_COMPARES | traits>(address, swap);                                   \
     }
 #define WW_ATOMIC_SWAP(T)                                                                          \
-    WW_ATOMIC_SWAP_NAMED(atomicCAS, T)                                                             \
-    WW_ATOMIC_SWAP_NAMED(atomicCAS_block, T)                                                       \
-    WW_ATOMIC_SWAP_NAMED(atomicCAS_system, T)
+    WW_ATOMIC_SWAP_NAMED(atomicCAS, T, 0)                                                          \
+    WW_ATOMIC_SWAP_NAMED(atomicCAS_block, T, CPU_BLOCK_SCOPE)                                      \
+    WW_ATOMIC_SWAP_NAMED(atomicCAS_system, T, 0)
 #define WW_INTEGER_ATOMICS(T)                                                                      \
     WW_ATOMIC(atomicAdd, T, old + value)                                                           \
     WW_ATOMIC(atomicSub, T, old - value)                                                           \

@@ -18,17 +18,48 @@ alignas(CPU_APART_BYTES / 2) WW_EXPORT char ww_after_zeros[1024];
 namespace ww {
 WW_UNSEEN static void leave() { launch->services.leave(host); }
 
-WW_UNSEEN static void declare_bytes(void *address, size_t size, const char *name)
+WW_UNSEEN static void declare_bytes(void *address, size_t size, size_t lane_size, const char *name)
 {
     if (launch->services.declare)
-        launch->services.declare(host, address, size, name, __builtin_frame_address(0));
+        launch->services.declare(host, address, size, lane_size, name, __builtin_frame_address(0));
 }
 
-// Follows the declaration of a local variable with no initialiser. A constructor counts as one.
-template <class T> WW_UNSEEN_INLINE decltype(nullptr) declare(T &variable, const char *name)
+// A vector has no padding, so each of its lanes can be judged alone.
+template <class T> constexpr size_t lane_bytes = 0;
+template <class T, size_t Count> constexpr size_t lane_bytes<T[Count]> = lane_bytes<T>;
+#define WW_LANES(name)                                                                             \
+    template <> constexpr size_t lane_bytes<name##2> = sizeof(name##2::x);                         \
+    template <> constexpr size_t lane_bytes<name##3> = sizeof(name##3::x);                         \
+    template <> constexpr size_t lane_bytes<name##4> = sizeof(name##4::x);
+WW_LANES(float)
+WW_LANES(double)
+WW_LANES(int)
+WW_LANES(uint)
+
+// A constructor that is written as `Name() {}` is followed by this typedef.
+template <class T, class Marked = T> constexpr bool leaves_members_unset = false;
+template <class T> constexpr bool leaves_members_unset<T, typename T::ww_leaves_members_unset> = true;
+
+struct in_place {
+    const volatile void *address;
+};
+} // namespace ww
+
+inline void *operator new(size_t, ww::in_place place) { return (void *)place.address; }
+
+namespace ww {
+// Follows the declaration of a local variable with no initialiser. Members that have one get it
+// again. Any other constructor is taken to set them all.
+template <class T>
+WW_UNSEEN_INLINE constexpr decltype(nullptr) declare(T &variable, const char *name)
 {
-    if constexpr (__is_trivial(T) && !__is_empty(T))
-        declare_bytes((void *)__builtin_addressof(variable), sizeof variable, name);
+    T *address = __builtin_addressof(variable);
+    if constexpr (!__is_empty(T) && __is_trivial(T)) {
+        declare_bytes((void *)address, sizeof variable, lane_bytes<T>, name);
+    } else if constexpr (!__is_empty(T) && __is_trivially_copyable(T) && leaves_members_unset<T>) {
+        declare_bytes((void *)address, sizeof variable, 0, name);
+        ::new (in_place{address}) T;
+    }
     return nullptr;
 }
 

@@ -2,7 +2,8 @@
  * goes unchecked. */
 #include "backend/cpu/checked_locals.h"
 
-#define ATTRIBUTE_WORDS "alignas __align__ __attribute__"
+#define ATTRIBUTE_WORDS "alignas __align__ __attribute__ __declspec"
+#define TYPE_WORDS "struct class union enum"
 
 /* These start something else, or give a variable that is not the thread's own. */
 #define OTHER_WORDS                                                                                \
@@ -10,20 +11,35 @@
     "namespace static extern thread_local constexpr operator asm __shared__ __constant__ "         \
     "__device__"
 
+static token *skip_attributes(token *word)
+{
+    while ((token_is_any(word, ATTRIBUTE_WORDS) && token_is(word + 1, "(")) ||
+           (token_is(word, "[") && token_is(word + 1, "[")))
+        word = token_after_group(token_is(word, "[") ? word : word + 1);
+    return word;
+}
+
+static bool opens_angles(const token *word)
+{
+    return token_is(word, "<") && token_after_group(word) > word + 1;
+}
+
 /* Returns the token after a declarator's type, stars and name, or NULL if they are not that.
  * `words` counts the names in it. */
 static token *skip_to_name_end(token *word, token **name, size_t *words)
 {
     for (bool is_qualified = false;; word++) {
-        while (token_is_any(word, ATTRIBUTE_WORDS) && token_is(word + 1, "("))
-            word = token_after_group(word + 1);
+        word = skip_attributes(word);
         if (token_is_any(word, OTHER_WORDS))
             return NULL;
-        if (token_is(word, "<") && token_after_group(word) > word + 1) {
+        if (opens_angles(word)) {
             word = token_after_group(word) - 1;
+        } else if (token_is_any(word, "decltype struct union") && token_is_any(word + 1, "( {")) {
+            word = token_after_group(word + 1) - 1;
+            ++*words;
         } else if (word->kind == TOKEN_WORD) {
             *name = is_qualified ? NULL : word;
-            *words += !is_qualified && !token_is_any(word, "struct class union enum");
+            *words += !is_qualified && !token_is_any(word, TYPE_WORDS);
         } else if (!token_is_any(word, ":: *")) {
             return word;
         }
@@ -31,12 +47,13 @@ static token *skip_to_name_end(token *word, token **name, size_t *words)
     }
 }
 
-/* The comma or semicolon that ends a declarator. NULL where a `<` leaves that in doubt. */
+/* The comma or semicolon that ends a declarator. NULL where a comma between `<` and `>` leaves that
+ * in doubt. */
 static token *find_declarator_end(token *word)
 {
     while (!token_is_any(word, ", ;")) {
         if (word->kind == TOKEN_END || token_is_any(word, ") }") ||
-            (token_is(word, "<") && token_after_group(word) > word + 1))
+            (opens_angles(word) && tokens_contain(word, token_after_group(word), ",")))
             return NULL;
         word = token_is_any(word, "( [ {") ? token_after_group(word) : word + 1;
     }
@@ -79,6 +96,7 @@ static bool is_assigned_at_once(const token *name, token *statement)
  * Elsewhere that would be an initialiser, which a `case` or a `goto` may not jump over. */
 static void declare_in_statement(token *first, bool is_in_for, string_list *kept)
 {
+    first = skip_attributes(first);
     token *last = find_statement_end(first);
     if (first->kind != TOKEN_WORD || !token_is(last, ";"))
         return;
@@ -109,33 +127,66 @@ static void declare_in_statement(token *first, bool is_in_for, string_list *kept
     text_free(&calls);
 }
 
-/* Whether statements follow this brace, and not members, enumerators or initialisers. */
-static bool opens_statements(const token *brace, const token *last_parenthesis, bool is_in_code)
+/* Whether the brace after these tokens holds members, enumerators or a namespace's items. Any other
+ * holds statements, or initialisers, which have no semicolons to be taken for those. */
+static bool opens_members(token *head, const token *brace)
 {
-    if (token_is(brace - 1, ")"))
-        return !token_is_any(last_parenthesis - 1, ATTRIBUTE_WORDS " decltype");
-    return token_is_any(brace - 1, "else do const noexcept mutable") ||
-           (is_in_code && token_is_any(brace - 1, "; { } :"));
+    bool is_type = brace[-1].kind == TOKEN_STRING;
+    for (token *word = skip_attributes(head); word < brace; word = skip_attributes(word)) {
+        if (is_type && token_is_any(word, ": <") && !opens_angles(word))
+            return true;
+        is_type = token_is_any(word, TYPE_WORDS " namespace") || (is_type && !token_is(word, "("));
+        word = token_is_any(word, "( [ <") ? token_after_group(word) : word + 1;
+    }
+    return is_type;
+}
+
+/* The colon of `case 1:`, `default:` or `name:`, in the statement that starts at `head`. */
+static bool ends_label(const token *head, const token *word)
+{
+    return token_is(word, ":") && (token_is(head, "case") || word == head + 1);
+}
+
+/* Marks the struct whose members start at `word` if it has a constructor `Name() {}`. */
+static void mark_empty_constructor(const token *head, token *word, string_list *kept)
+{
+    const token *brace = word - 1;
+    for (; word->kind != TOKEN_END && !token_is(word, "}");
+         word = token_is_any(word, "( {") ? token_after_group(word) : word + 1) {
+        bool is_empty = word->kind == TOKEN_WORD && !token_is_any(word - 1, "~ void") &&
+                        token_is(word + 1, "(") && token_is(word + 2, ")") &&
+                        token_is(word + 3, "{") && token_is(word + 4, "}");
+        const token *name = is_empty ? find_mention(word, head, brace) : NULL;
+        if (!name || !token_is_any(name + 1, "{ : final") ||
+            tokens_contain(head, brace, "namespace"))
+            continue;
+        string_list_add(kept, " typedef %.*s ww_leaves_members_unset;", (int)name->length,
+                        name->start);
+        if (!kept->failed)
+            word[4].after = kept->items[kept->count - 1];
+        return;
+    }
 }
 
 /* Goes through the bracket that `word` is just inside, and returns the token that closes it. */
 static token *visit_group(token *word, bool is_in_code, string_list *kept)
 {
-    const token *last_parenthesis = word;
-    for (; word->kind != TOKEN_END && !token_is_any(word, ") }"); word++) {
-        if (word->is_kept && is_in_code && token_is_any(word - 1, "; { }"))
+    for (token *head = word; word->kind != TOKEN_END && !token_is_any(word, ") }"); word++) {
+        if (word->is_kept && is_in_code && word == head)
             declare_in_statement(word, false, kept);
         if (word->is_kept && token_is(word, "for") && token_is(word + 1, "("))
             declare_in_statement(word + 2, true, kept);
-        if (token_is(word, "(")) {
-            last_parenthesis = word;
-            word = visit_group(word + 1, false, kept);
-        } else if (token_is(word, "{")) {
-            word =
-                visit_group(word + 1, opens_statements(word, last_parenthesis, is_in_code), kept);
-        }
+        bool opens_type = token_is(word, "{") && opens_members(head, word);
+        if (word->is_kept && opens_type)
+            mark_empty_constructor(head, word + 1, kept);
+        if (token_is_any(word, "( {"))
+            word = visit_group(word + 1, token_is(word, "{") && !opens_type, kept);
         if (word->kind == TOKEN_END)
             break;
+        /* Declarators may follow a type's members. */
+        if (token_is(word, ";") || (token_is(word, "}") && !(opens_type && is_in_code)) ||
+            ends_label(head, word))
+            head = word + 1;
     }
     return word;
 }

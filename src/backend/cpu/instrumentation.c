@@ -23,7 +23,7 @@ void instrumentation_add_arguments(const host_compiler *compiler, bool is_checke
     static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
 
                                               "-Wl,--sort-section=alignment", NULL};
-    static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im",
+    static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im", "-fno-lifetime-dse",
                                           "-fno-aggressive-loop-optimizations", NULL};
     /* Before version 16, clang copies structs with the C library's functions, and no hook. Before
      * 14, it hooks atomics even in functions that are to be unseen. */

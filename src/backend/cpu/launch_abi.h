@@ -18,11 +18,12 @@ typedef struct cpu_lanes {
 typedef enum cpu_access { CPU_READ, CPU_WRITE, CPU_ATOMIC, CPU_READ_EXITED_LANE } cpu_access;
 
 /* Added to the size of an access that need not be aligned, that is volatile, or that is an atomic
- * which changes memory only after a comparison. */
+ * which changes memory only after a comparison, or is one only within its block. */
 #define CPU_ANY_ALIGNMENT (1UL << 63)
 #define CPU_VOLATILE (1UL << 62)
 #define CPU_COMPARES (1UL << 61)
-#define CPU_SIZE_BITS (CPU_COMPARES - 1)
+#define CPU_BLOCK_SCOPE (1UL << 60)
+#define CPU_SIZE_BITS (CPU_BLOCK_SCOPE - 1)
 
 typedef enum cpu_fence_scope { CPU_FENCE_BLOCK, CPU_FENCE_DEVICE } cpu_fence_scope;
 
@@ -58,8 +59,10 @@ typedef struct cpu_services {
     /* Builds for the checker call these, where they are not NULL. */
     void (*fence)(void *host, cpu_fence_scope scope);
     void (*overrun)(void *host, const cpu_overrun *found, void *frame);
-    /* After the declaration of a local variable that has no initialiser. */
-    void (*declare)(void *host, void *address, unsigned long size, const char *name, void *frame);
+    /* After the declaration of a local variable that has no initialiser. `lane_size` is 0 but
+     * for vectors. */
+    void (*declare)(void *host, void *address, unsigned long size, unsigned long lane_size,
+                    const char *name, void *frame);
 } cpu_services;
 
 typedef struct cpu_launch {

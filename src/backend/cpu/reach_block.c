@@ -15,7 +15,8 @@ enum {
     FILLED_BYTES = 4096,
     MOST_FILLED_PAGES = 1 << 16,
     MOST_BLOCK_THREADS = 1024,
-    HASHED_WRITES = 1024
+    HASHED_WRITES = 1024,
+    MOST_POLLS = 1 << 18
 };
 
 /* In accesses. */
@@ -54,6 +55,9 @@ static struct {
     volatile sig_atomic_t is_in_kernel;
     bool was_cut;
     unsigned last_cut_thread;
+    const void *polled;
+    unsigned char polled_byte;
+    size_t poll_count;
     size_t write_count;
     written_place writes[HASHED_WRITES];
 } watched;
@@ -132,6 +136,17 @@ static void touch_array(size_t position, size_t size_bytes, cpu_access kind, uns
     }
 }
 
+/* A block that waits for another would use up the search's time, so that ends here. */
+static void note_poll(const unsigned char *address)
+{
+    bool is_same = address == watched.polled && *address == watched.polled_byte;
+    watched.poll_count = is_same ? watched.poll_count + 1 : 0;
+    watched.polled_byte = *address;
+    watched.polled = address;
+    if (watched.poll_count == MOST_POLLS)
+        _exit(1);
+}
+
 static void on_access(void *host, const void *address, unsigned long size, cpu_access kind,
                       void *frame)
 {
@@ -149,8 +164,13 @@ static void on_access(void *host, const void *address, unsigned long size, cpu_a
     watched.trace->access_count++;
     size_t position = (uintptr_t)address - (uintptr_t)watched.memory;
     size_t size_bytes = size & CPU_SIZE_BITS;
-    if (position < watched.memory_bytes && size_bytes > 0)
-        touch_array(position, size_bytes, kind, thread);
+    if (position >= watched.memory_bytes || size_bytes == 0)
+        return;
+    touch_array(position, size_bytes, kind, thread);
+    if (kind == CPU_ATOMIC || (size & CPU_VOLATILE))
+        note_poll(address);
+    else
+        watched.poll_count = 0;
 }
 
 static void run_thread(unsigned fiber)
@@ -300,7 +320,7 @@ void reach_block_run(const block_place *place, reach_effort effort, block_trace 
     memset(watched.furthest_threads, 0, sizeof watched.furthest_threads);
     watched.place = place;
     watched.trace = trace;
-    watched.write_count = 0;
+    watched.write_count = watched.poll_count = 0;
     allow_each_thread(SHORT_THREAD);
     run_once();
     if (watched.was_cut)

@@ -20,17 +20,21 @@ enum { RECENT_READS = 4, REPEATED_WRITES = 1 << 16 };
 /* What all host threads share. */
 static struct {
     access_history arrays[MOST_BUFFERS];
-    access_history variables[MOST_LAUNCHES][MOST_VARIABLES];
+    access_history variables[MOST_LAUNCHES][MOST_WATCHED_VARIABLES];
 
     /* Of the launch in hand. */
     access_sites sites;
     _Atomic bool is_guess[MOST_ACCESS_SITES];
     _Atomic bool is_written[MOST_BUFFERS];
     bool has_comparing_atomics;
+    _Atomic bool has_block_scope; /* an atomic of that scope has met global memory */
 } common;
 
 typedef struct recent_accesses {
     const unsigned char *atomic;
+    uint32_t atomic_code;
+    uint32_t atomic_time;
+    uint32_t last_barrier; /* before these reads */
     unsigned read_count;
     const unsigned char *reads[RECENT_READS];
     thread_access readers[RECENT_READS];
@@ -103,12 +107,18 @@ static unsigned site_of(stamp made)
     return (made >> 1) % MOST_ACCESS_SITES;
 }
 
-static __attribute__((noinline)) void report_race(watcher *watch, const memory_event *event,
-                                                  stamp rival, cpu_access kind)
+static __attribute__((noinline)) void report_race(watcher *watch, const race_state *state,
+                                                  const memory_event *event, stamp rival,
+                                                  cpu_access kind)
 {
     thread_access other = access_at_site(&common.sites, site_of(rival));
     other.thread = (uint16_t)stamp_thread(rival);
     other.kind = (uint8_t)kind;
+    const recent_accesses *recent = &state->recent[event->access.thread];
+    bool is_reset = event->access.kind == CPU_WRITE && kind == CPU_ATOMIC &&
+                    recent->atomic == event->address &&
+                    recent->atomic_time >= watch->order->block_start;
+    other.code = is_reset ? recent->atomic_code : other.code;
     bool is_of_block = ordering_is_of_block(watch->order, rival);
     bool is_of_lanes = watch->launch->is_lock_step && is_of_block &&
                        other.thread / WARP_THREADS == event->access.thread / WARP_THREADS;
@@ -118,6 +128,7 @@ static __attribute__((noinline)) void report_race(watcher *watch, const memory_e
     watcher_report(
         watch,
         (defect){race, .array = *event->array, .first = event->access, .second = other,
+                 .is_reset = is_reset,
                  .other_block = is_of_block ? watch->block : fences_block_of(watch->order, rival),
                  .offset_bytes = (int64_t)event->offset_bytes, .access_bytes = event->size_bytes});
 }
@@ -144,10 +155,12 @@ static __attribute__((noinline)) bool is_excused(const judged_access *judged, st
     bool was_strong_read =
         kind == CPU_ATOMIC ||
         (kind == CPU_READ && access_at_site(&common.sites, site_of(earlier)).is_volatile);
+    if (now.kind == CPU_ATOMIC && kind == CPU_ATOMIC)
+        return ordering_is_of_block(order, earlier) ||
+               !(now.has_block_scope ||
+                 access_at_site(&common.sites, site_of(earlier)).has_block_scope) ||
+               fences_order_before(order, earlier, now.thread, false);
     if (event->is_release && was_strong_read)
-        return true;
-    if (now.kind == CPU_WRITE && kind == CPU_ATOMIC &&
-        judged->state->recent[now.thread].atomic == event->address)
         return true;
     if (now.kind == CPU_READ && kind == CPU_WRITE &&
         ordering_precedes_in_block(
@@ -282,7 +295,7 @@ static inline bool compare_with_plane(const judged_access *judged, unsigned plan
         if (event->access.kind == CPU_WRITE && kind == CPU_READ)
             judged->state->rival_reader = earlier;
         else
-            report_race(judged->watch, event, earlier, kind);
+            report_race(judged->watch, judged->state, event, earlier, kind);
         return true;
     }
     return false;
@@ -299,6 +312,8 @@ static inline void compare_with_history(const judged_access *judged)
                                          [CPU_ATOMIC] = HISTORY_PLANES_OF(USE_WRITE) | READ_PLANES};
     cpu_access kind = judged->event->access.kind;
     unsigned planes = judged->history->used_planes & conflicts[kind];
+    if (kind == CPU_ATOMIC && !judged->is_shared && common.has_block_scope)
+        planes |= judged->history->used_planes & ATOMIC_PLANES;
     if (kind == CPU_WRITE)
         planes &= ~(1U << history_plane_number(judged->width, USE_WRITE));
     while (planes) {
@@ -313,13 +328,17 @@ static inline void compare_with_history(const judged_access *judged)
 /* A read that an atomicCAS, atomicMin or atomicMax repeats is only a guess, wherever it is made. */
 static void note_guesses(watcher *watch, recent_accesses *recent, const memory_event *event)
 {
+    if (recent->last_barrier != watch->order->last_barrier) {
+        recent->last_barrier = watch->order->last_barrier;
+        recent->read_count = 0;
+    }
     if (event->access.kind == CPU_READ) {
         unsigned slot = recent->read_count++ % RECENT_READS;
         recent->reads[slot] = event->address;
         recent->readers[slot] = event->access;
         return;
     }
-    for (size_t i = 0; event->is_comparing && i < RECENT_READS; i++) {
+    for (size_t i = 0; event->is_comparing && i < smaller(recent->read_count, RECENT_READS); i++) {
         if (recent->reads[i] != event->address)
             continue;
         unsigned site = access_site_number(&common.sites, recent->readers[i]);
@@ -365,12 +384,17 @@ static bool on_access(watcher *watch, void *own_state, const memory_event *event
                             is_shared ? order->block_start : order->launch_start,
                             history_width(event->offset_bytes, event->size_bytes),
                             ordering_stamp(order, access.thread) | site << 1};
+    if (access.has_block_scope && !is_shared && !common.has_block_scope)
+        common.has_block_scope = true;
     if (common.has_comparing_atomics)
         note_guesses(watch, &state->recent[access.thread], event);
     record(&judged, uses[access.kind]);
     compare_with_history(&judged);
-    if (access.kind == CPU_ATOMIC)
+    if (access.kind == CPU_ATOMIC) {
         state->recent[access.thread].atomic = event->address;
+        state->recent[access.thread].atomic_code = access.code;
+        state->recent[access.thread].atomic_time = order->now;
+    }
     return true;
 }
 
@@ -395,10 +419,11 @@ static void on_access_done(watcher *watch, void *own_state, const memory_event *
     }
     for (history_cell *cell = state->first_cell; state->cell_count > 0; state->cell_count--, cell++)
         atomic_store_explicit(cell, *cell & ~(stamp)IS_PENDING, memory_order_release);
+    /* The reader may yet be excused, by what the text says of it. */
     if (state->rival_reader && (rival_writer || state->contested.count == 0))
-        report_race(watch, event, state->rival_reader, CPU_READ);
-    else if (rival_writer)
-        report_race(watch, event, rival_writer, CPU_WRITE);
+        report_race(watch, state, event, state->rival_reader, CPU_READ);
+    if (rival_writer)
+        report_race(watch, state, event, rival_writer, CPU_WRITE);
     state->contested.count = 0;
     state->rival_reader = 0;
 }

@@ -21,8 +21,9 @@ typedef struct subscript_sites {
 static memory_space find_space(const module_memory *module, const char *name)
 {
     const region_list *lists[] = {&module->shared, &module->variables};
+    const size_t counts[] = {module->shared.count, module->global_variable_count};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (size_t j = 0; j < lists[i]->count; j++)
+        for (size_t j = 0; j < counts[i]; j++)
             if (string_equal(lists[i]->items[j].name, name))
                 return lists[i]->items[j].space;
     return SPACE_LOCAL;

@@ -54,23 +54,44 @@ static void on_declare(watcher *watch, void *state, unsigned thread, local_varia
     own->count = kept + 1;
 }
 
+static bool is_pattern(const unsigned char *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (bytes[i] != UNSET_FILL)
+            return false;
+    return true;
+}
+
+/* The first of the read's parts of this size that holds the pattern, or NULL. */
+static const unsigned char *find_unset_part(const memory_event *read, size_t part_bytes)
+{
+    for (size_t offset = 0; offset + part_bytes <= read->size_bytes; offset += part_bytes)
+        if (is_pattern(read->address + offset, part_bytes))
+            return read->address + offset;
+    return NULL;
+}
+
+/* A struct that is read whole may have padding or spare fields, so all of it must be unset. */
 static bool on_access(watcher *watch, void *state, const memory_event *event)
 {
-    if (event->access.kind == CPU_WRITE)
+    if (event->access.kind == CPU_WRITE ||
+        !find_unset_part(event, smaller(event->size_bytes, sizeof(uint32_t))))
         return true;
-    for (size_t i = 0; i < event->size_bytes; i++)
-        if (event->address[i] != UNSET_FILL)
-            return true;
     const thread_variables *own = &((declared_locals *)state)->threads[event->access.thread];
     for (const local_variable *each = own->variables; each < own->variables + own->count; each++) {
         if (!holds(each, event->address))
+            continue;
+        size_t part_bytes =
+            each->lane_bytes ? smaller(each->lane_bytes, event->size_bytes) : event->size_bytes;
+        const unsigned char *unset = find_unset_part(event, part_bytes);
+        if (!unset)
             continue;
         defect found = {DEFECT_UNSET_LOCAL_READ,
                         .array = {.space = SPACE_LOCAL, .size_bytes = each->size_bytes},
                         .first = event->access,
                         .second.code = each->declaration,
-                        .offset_bytes = event->address - each->address,
-                        .access_bytes = event->size_bytes};
+                        .offset_bytes = unset - each->address,
+                        .access_bytes = part_bytes};
         FORMAT(found.array.name, "%s", each->name);
         watcher_report(watch, found);
         watch->has_unset_read = true;

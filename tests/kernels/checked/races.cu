@@ -361,3 +361,116 @@ __global__ void one_barrier_missing_for_two_tiles(const float *in, float *out)
     right[threadIdx.x] = 2 * in[INDEX];
     out[INDEX] = left[127 - threadIdx.x] * right[127 - threadIdx.x]; // shared-race
 }
+
+// With: status=zeros@8
+__global__ void look_back_through_packed_words(volatile unsigned long long *status, int *out)
+{
+    if (threadIdx.x != 0)
+        return;
+    unsigned before = 0;
+    status[blockIdx.x] = 1ull << 32 | 7;
+    for (int tile = blockIdx.x - 1; tile >= 0;) {
+        unsigned long long word = status[tile];
+        unsigned flag = word >> 32;
+        if (flag == 0)
+            continue;
+        before += (unsigned)word;
+        tile = flag == 2 ? -1 : tile - 1;
+    }
+    status[blockIdx.x] = 2ull << 32 | (before + 7);
+    out[blockIdx.x] = before;
+}
+
+__device__ int load_afresh(const int *address)
+{
+    return *(const volatile int *)address;
+}
+
+// With: status=zeros@8
+__global__ void a_flag_polled_through_a_function(int *status)
+{
+    if (threadIdx.x != 0)
+        return;
+    int before = blockIdx.x > 0 ? load_afresh(status + blockIdx.x - 1) : 1;
+    while (before == 0)
+        before = load_afresh(status + blockIdx.x - 1);
+    atomicExch(status + blockIdx.x, before + 1);
+}
+
+__global__ void volatile_sum_in_a_loop(const float *in, volatile float *out, int n)
+{
+    for (int i = INDEX; i < n; i = i + 1024)
+        out[0] = out[0] + in[i]; // global-race out
+}
+
+__global__ void maximum_read_too_early(const int *in, int *largest, int *out)
+{
+    atomicMax(largest, in[INDEX]);
+    __syncthreads();
+    out[INDEX] = *largest - in[INDEX]; // global-race largest
+}
+
+__global__ void atomic_only_within_blocks(const float *in, float *out)
+{
+    atomicAdd_block(out, in[INDEX]); // global-race out
+}
+
+__global__ void an_atomic_sum_for_each_block(const float *in, float *out)
+{
+    atomicAdd_block(out + blockIdx.x, in[INDEX]);
+}
+
+__global__ void counted_in_a_static_variable(int *out)
+{
+    static int next;
+    out[INDEX] = next++; // global-race next
+}
+
+template <class T> __device__ T total_of;
+
+__global__ void summed_in_a_template_variable(const float *in)
+{
+    total_of<float> += in[INDEX]; // global-race total_of
+}
+
+struct Body {
+    float place, mass, speed;
+};
+
+__global__ void copies_whose_changed_field_is_unused(Body *bodies, int n)
+{
+    Body next = bodies[(INDEX + 200) % n];
+    bodies[INDEX].speed += next.place * next.mass;
+}
+
+__global__ void copies_whose_changed_field_is_used(Body *bodies, int n)
+{
+    Body next = bodies[(INDEX + 200) % n];
+    bodies[INDEX].place += next.place * next.mass; // global-race bodies
+}
+
+__global__ void one_barrier_missing_for_four_lines(const float *in, float *out)
+{
+    __shared__ float left[128], right[128];
+    left[threadIdx.x] = in[INDEX];
+    right[threadIdx.x] = 2 * in[INDEX];
+    float first = left[127 - threadIdx.x]; // shared-race
+    float second = right[127 - threadIdx.x];
+    out[INDEX] = first * second;
+}
+
+// With: count=zeros@1 --grid 1
+__global__ void reset_by_the_highest_thread(int *count, int *slots)
+{
+    slots[INDEX] = atomicAdd(count, 1);
+    if (threadIdx.x == blockDim.x - 1)
+        *count = 0; // global-race count
+}
+
+// With: count=zeros@1
+__global__ void reset_by_the_holder_of_the_last_ticket(int *count, int *slots, int n)
+{
+    slots[INDEX] = atomicAdd(count, 1);
+    if (slots[INDEX] == n - 1)
+        *count = 0;
+}
