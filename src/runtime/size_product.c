@@ -8,6 +8,9 @@
 
 enum { MOST_FACTORS = 16, HIGHEST_POWER = 4 };
 
+/* An array that is overrun in any case is not first made this many times longer. */
+enum { LARGEST_OVERRUN_CONSTANT = 1024 };
+
 /* Past this reach, doubling an argument could overflow an int. */
 static const size_t longest_doubled = 1 << 27;
 
@@ -119,6 +122,8 @@ static double find_constant(const factor_list *factors, const leading_term *term
             fabs(slope(factors, term, i, array, reach) - constant) > constant / 3)
             return 0;
     double shortfall = constant * term->value - reach;
+    if (shortfall < 0 && constant > LARGEST_OVERRUN_CONSTANT)
+        return 0;
     double changed_shortfall = constant * changed_term(factors, term, term->largest) -
                                factors->items[term->largest].changed_reaches[array];
     bool is_border = term->degree == 1 ? changed_shortfall == shortfall : shortfall <= reach;

@@ -48,6 +48,12 @@ def test_repeats_are_grouped_with_their_first_thread_and_the_remedy():
         assert "if (i < n)" in found["message"]
 
 
+def test_a_wild_index_does_not_lengthen_a_guessed_array():
+    source = "__global__ void k(float *x, int n) { x[n * 1000000] = 1; }"
+    (found,) = check(source, "-n", "1000")["findings"]
+    assert "x[1000000000], but x has 1000 elements" in found["message"]
+
+
 def test_a_thread_of_a_2d_block_is_named_by_its_coordinates():
     source = "__global__ void k(float *out) { out[threadIdx.y * 9 + threadIdx.x] = 1; }"
     (found,) = check(source, "out=zeros@34", "--block", "8,4", "--grid", "1")["findings"]
