@@ -103,7 +103,8 @@ static json_t *describe_arguments(const launch_scope *scope, bool *is_shown, jso
         const job_buffer *buffer = &layout->buffers[index];
         describe_buffer(scope->bound, index, arguments);
         is_shown[index] = true;
-        if (is_never_set(buffer) && declared->is_constant_memory && !declared->has_initialiser)
+        if (is_never_set(buffer) && declared->is_set_by_host && declared->is_constant_memory &&
+            !declared->has_initialiser)
             result_note(result,
                         "__constant__ `%s` is all zeros, since the host code that sets it does not "
                         "run: give it as %s=...",

@@ -43,6 +43,7 @@ typedef struct variable {
     char symbol[NAME_BYTES];
     bool has_initialiser;
     bool is_constant_memory;
+    bool is_set_by_host; /* the kernel reads it, and only code that does not run with it sets it */
 } variable;
 
 typedef struct kernel_traits {

@@ -1,5 +1,6 @@
 /* What a kernel's tokens tell: the names of its parameters and variables, and its traits. */
 #include "source/signature.h"
+#include "source/variable_use.h"
 
 #include <string.h>
 
@@ -129,8 +130,9 @@ static ww_status read_parameters(const item *kernel, kernel_signature *signature
     return WW_OK;
 }
 
-static ww_status read_variables(const item_list *list, kernel_signature *signature)
+static ww_status read_variables(const source_slice *slice, kernel_signature *signature)
 {
+    const item_list *list = &slice->items;
     for (size_t i = 0; i < list->names.count; i++) {
         const token *name = list->names.items[i].name;
         const item *declaration = &list->items.items[list->names.items[i].item];
@@ -147,6 +149,11 @@ static ww_status read_variables(const item_list *list, kernel_signature *signatu
                (int)name->length, name->start);
         next->has_initialiser = tokens_contain(name, declaration->end, "= {");
         next->is_constant_memory = item_is_marked(declaration, "__constant__");
+        /* What the kernel writes and the host sets is a flag or a total that the host clears. */
+        variable_use use = variable_find_use(slice, name);
+        bool is_bare_constant = next->is_constant_memory && !next->has_initialiser;
+        next->is_set_by_host =
+            use.is_used && (is_bare_constant || (use.is_set_elsewhere && !use.is_written));
     }
     return WW_OK;
 }
@@ -225,7 +232,7 @@ ww_status signature_read_tokens(const source_slice *slice, kernel_signature *sig
     signature->traits = read_traits(slice);
     signature_read_members(slice, &signature->members);
     WW_TRY(read_parameters(slice->entry, signature));
-    return read_variables(&slice->items, signature);
+    return read_variables(slice, signature);
 }
 
 bool is_size_name(const char *name)
