@@ -9,6 +9,7 @@ enum { BATCH = 1024, BINS_AN_OCTAVE = 8, LOWEST_OCTAVE = -64, ERROR_BINS = 128 *
 
 static const double lenient_rtol = 1e-4;
 static const double lenient_cancelling_share = 1e-3;
+static const double noise_factor = 4;
 
 static bool is_same(const void *first, const void *second, size_t index, size_t size)
 {
@@ -65,14 +66,52 @@ static double root_mean_square(square_sum squares)
     return squares.count ? squares.scale * sqrt(squares.sum / (double)squares.count) : 0;
 }
 
+enum { SMALL_OCTAVES = DBL_MANT_DIG - DBL_MIN_EXP + 1, OCTAVES = SMALL_OCTAVES + DBL_MAX_EXP };
+
+/* Values beyond a gap of so many octaves are of another kind than those below it, such as a mask or
+ * a sentinel. A few values alone may lie that far below the rest by chance. */
+enum { GAP_OCTAVES = 8, FEWEST_BELOW_GAP = 4 };
+
 /* Of the finite expected values. */
 typedef struct value_sizes {
     double all;     /* their root mean square */
     double inexact; /* that of those which were not met exactly */
     double small;   /* the upper quartile of those up to 1, zeros aside, down to a power of two */
+    double below_gap[OCTAVES]; /* for each octave, that of all the values up to the next gap */
 } value_sizes;
 
-enum { SMALL_OCTAVES = DBL_MANT_DIG - DBL_MIN_EXP + 1 };
+static size_t octave_of(double magnitude)
+{
+    int octave = ilogb(magnitude) + SMALL_OCTAVES;
+    return (size_t)octave;
+}
+
+static void add_squares(square_sum *total, square_sum larger_values)
+{
+    double ratio = total->scale / larger_values.scale;
+    *total = (square_sum){larger_values.scale, total->sum * ratio * ratio + larger_values.sum,
+                          total->count + larger_values.count};
+}
+
+static void measure_below_gaps(const square_sum octaves[OCTAVES], value_sizes *sizes)
+{
+    square_sum below = {0};
+    size_t settled = 0;
+    size_t empty_count = 0;
+    for (size_t octave = 0; octave < OCTAVES; octave++) {
+        if (octaves[octave].count == 0) {
+            empty_count++;
+            continue;
+        }
+        if (empty_count >= GAP_OCTAVES && below.count >= FEWEST_BELOW_GAP)
+            for (; settled < octave; settled++)
+                sizes->below_gap[settled] = fmin(root_mean_square(below), sizes->all);
+        empty_count = 0;
+        add_squares(&below, octaves[octave]);
+    }
+    for (; settled < OCTAVES; settled++)
+        sizes->below_gap[settled] = sizes->all;
+}
 
 static double upper_quartile(const size_t octave_counts[SMALL_OCTAVES], size_t total)
 {
@@ -85,13 +124,16 @@ static double upper_quartile(const size_t octave_counts[SMALL_OCTAVES], size_t t
     return 0;
 }
 
-static value_sizes measure_sizes(array_view got, array_view expected, comparison_scope scope)
+static void measure_sizes(array_view got, array_view expected, comparison_scope scope,
+                          value_sizes *sizes)
 {
     size_t size = element_info(expected.type)->size_bytes;
     square_sum all = {0};
     square_sum inexact = {0};
     size_t octave_counts[SMALL_OCTAVES] = {0};
     size_t small_count = 0;
+    square_sum octaves[OCTAVES] = {0};
+    double last_exact[SMALL_OCTAVES] = {0};
     for (size_t first = 0; first < expected.count; first += BATCH) {
         double values[BATCH];
         size_t batch = smaller(BATCH, expected.count - first);
@@ -105,26 +147,36 @@ static value_sizes measure_sizes(array_view got, array_view expected, comparison
             add_square(&all, magnitude);
             if (!is_exact)
                 add_square(&inexact, magnitude);
-            if (magnitude > 0 && magnitude <= 1) {
-                octave_counts[-ilogb(magnitude)]++;
-                small_count++;
-            }
+            if (magnitude > 0)
+                add_square(&octaves[octave_of(magnitude)], magnitude);
+            if (magnitude == 0 || magnitude > 1)
+                continue;
+            /* A mask, such as -1 for "none", counts once. */
+            int octave = -ilogb(magnitude);
+            if (is_exact && magnitude == last_exact[octave])
+                continue;
+            if (is_exact)
+                last_exact[octave] = magnitude;
+            octave_counts[octave]++;
+            small_count++;
         }
     }
-    return (value_sizes){root_mean_square(all), root_mean_square(inexact),
-                         upper_quartile(octave_counts, small_count)};
+    sizes->all = root_mean_square(all);
+    sizes->inexact = root_mean_square(inexact);
+    sizes->small = upper_quartile(octave_counts, small_count);
+    measure_below_gaps(octaves, sizes);
 }
 
 /* Functions such as tanhf and __sinf are accurate next to 1, not next to a small result, so some
  * absolute tolerance is needed. Large values have no say in it, and neither have a few. */
-static tolerance settle_tolerance(const element_type *info, tolerance wanted, value_sizes sizes,
-                                  bool is_lenient)
+static tolerance settle_tolerance(const element_type *info, tolerance wanted,
+                                  const value_sizes *sizes, bool is_lenient)
 {
     double rtol = isnan(wanted.rtol) ? info->default_rtol : wanted.rtol;
     if (is_lenient)
         rtol = fmax(rtol, lenient_rtol);
     double smallest_normal = (double)(4 / info->highest);
-    double atol = rtol * fmax(fmin(sizes.small, sizes.all), smallest_normal);
+    double atol = rtol * fmax(fmin(sizes->small, sizes->all), smallest_normal);
     if (is_lenient)
         return (tolerance){rtol, fmax(atol, wanted.atol)};
     return (tolerance){rtol, isnan(wanted.atol) ? atol : wanted.atol};
@@ -134,8 +186,19 @@ typedef struct judging {
     array_view got;
     array_view expected;
     bool is_lenient;
-    double cancelling_error; /* the most that cancelling terms may add to an element's tolerance */
+    double cancelling_share; /* the most that terms may add to a tolerance, over their size */
+    value_sizes sizes;
 } judging;
+
+/* How large the terms may be that an element is the difference of. Nothing but noise is left of
+ * terms as large as the values beyond a gap. */
+static double size_of_terms(const judging *both, size_t index, double error)
+{
+    double magnitude = fabs(array_value(both->expected, index));
+    if (!isfinite(magnitude) || magnitude <= noise_factor * error)
+        return both->sizes.all;
+    return both->sizes.below_gap[octave_of(magnitude)];
+}
 
 static ww_status judge(const judging *both, size_t index, comparison *result)
 {
@@ -168,7 +231,7 @@ static ww_status judge(const judging *both, size_t index, comparison *result)
         result->suspects.count = 0;
         return WW_OK;
     }
-    bool may_cancel = error < allowed + both->cancelling_error;
+    bool may_cancel = error < allowed + both->cancelling_share * size_of_terms(both, index, error);
     return LIST_PUSH(&result->suspects, ((suspect){index, error, allowed, 0, may_cancel}));
 }
 
@@ -183,15 +246,15 @@ ww_status compare_arrays(array_view got, array_view expected, comparison_scope s
         result->compared_count = result->identical_count = got.count;
         return WW_OK;
     }
-    judging both = {got, expected, scope.is_lenient, 0};
+    judging both = {.got = got, .expected = expected, .is_lenient = scope.is_lenient};
     if (info->is_float) {
-        value_sizes sizes = measure_sizes(got, expected, scope);
-        result->inexact_size = sizes.inexact;
-        result->used = settle_tolerance(info, wanted, sizes, scope.is_lenient);
+        measure_sizes(got, expected, scope, &both.sizes);
+        result->inexact_size = both.sizes.inexact;
+        result->used = settle_tolerance(info, wanted, &both.sizes, scope.is_lenient);
         if (scope.is_lenient)
-            both.cancelling_error = fmax(result->used.rtol, lenient_cancelling_share) * sizes.all;
+            both.cancelling_share = fmax(result->used.rtol, lenient_cancelling_share);
         else if (isnan(wanted.atol))
-            both.cancelling_error = result->used.rtol * sizes.all;
+            both.cancelling_share = result->used.rtol;
     }
     for (size_t i = 0; i < got.count; i++) {
         if (scope.is_skipped && scope.is_skipped[i])
@@ -215,7 +278,8 @@ bool is_all_nan(array_view array, comparison_scope scope)
         if (scope.is_skipped && scope.is_skipped[i])
             continue;
         bool is_new = !scope.before || !is_same(scope.before, array.data, i, info->size_bytes);
-        bool is_nan = isnan(array_value(array, i));
+        double value = array_value(array, i);
+        bool is_nan = isnan(value) || (scope.has_overflowed && isinf(value));
         if (is_new && !is_nan)
             return false;
         has_nan |= is_nan;

@@ -35,7 +35,8 @@ typedef struct suspect {
     double allowed;
     double movement; /* the most that it has moved under a change of rounding */
     /* Its error would be no surprise if it were the difference of terms as large as the array's
-     * other values. That excuses nothing: only its own movement can show that it is one. */
+     * other values, masks and sentinels aside. That excuses nothing: only its own movement can show
+     * that it is one. */
     bool may_cancel;
 } suspect;
 
@@ -61,6 +62,7 @@ typedef struct comparison_scope {
     /* The inputs may be beyond the range that the kernel and the tolerance were meant for. Only
      * plain errors count: none under 1e-4, no infinity, and none where a NaN is expected. */
     bool is_lenient;
+    bool has_overflowed; /* so an infinity says no more than a NaN, to is_all_nan() */
 } comparison_scope;
 
 /* Integers must be equal, and floats within atol + rtol * |expected|. Equal infinities match, and

@@ -100,6 +100,16 @@ static void describe_difference(const verification *check, size_t buffer, json_t
     text_free(&message);
 }
 
+static bool holds_infinity(const verification *check, size_t buffer)
+{
+    any_element folded;
+    array_view got = verification_view(check, &check->tested->run, true, buffer, &folded);
+    for (size_t i = 0; i < got.count; i++)
+        if (isinf(array_value(got, i)))
+            return true;
+    return false;
+}
+
 static json_t *describe_outcome(const verification *check, size_t buffer)
 {
     const output_outcome *outcome = &check->outcomes[buffer];
@@ -117,9 +127,10 @@ static json_t *describe_outcome(const verification *check, size_t buffer)
         describe_difference(check, buffer, described);
     else if (outcome->is_all_nan)
         result_set(described, "message",
-                   result_printf("`%s` is all NaN on both sides, which proves nothing: give inputs "
+                   result_printf("`%s` is all %s on both sides, which proves nothing: give inputs "
                                  "in the kernel's range, or --ignore it",
-                                 check->work->layout.buffers[buffer].name));
+                                 check->work->layout.buffers[buffer].name,
+                                 holds_infinity(check, buffer) ? "infinite or NaN" : "NaN"));
     return described;
 }
 

@@ -152,6 +152,12 @@ static const void *first_contents(const verification *check, size_t buffer)
     return buffer_view(&check->work->layout.buffers[buffer], check->work->inputs).data;
 }
 
+static bool has_overflowed(const verification *check)
+{
+    return check->tested->run.facts.has_overflowed ||
+           (check->kind != ORACLE_NONE && check->oracle->run.facts.has_overflowed);
+}
+
 static ww_status compare_output(verification *check, size_t buffer)
 {
     any_element folded[2];
@@ -164,7 +170,8 @@ static ww_status compare_output(verification *check, size_t buffer)
     }
     bool *is_skipped;
     WW_TRY(find_skipped(check, buffer, &is_skipped));
-    comparison_scope scope = {is_skipped, first_contents(check, buffer), check->is_widened};
+    comparison_scope scope = {is_skipped, first_contents(check, buffer), check->is_widened,
+                              has_overflowed(check)};
     ww_status status =
         compare_arrays(got, expected, scope, check->rules.allowed, &outcome->compared);
     outcome->is_compared = !is_skipped || outcome->compared.compared_count > 0;

@@ -52,6 +52,25 @@ TEST(only_its_own_movement_shows_that_an_element_cancels)
     assert_int_equal(result.first_index, 2);
 }
 
+TEST(a_mask_of_ones_gives_no_tolerance_to_the_values_beside_it)
+{
+    assert_int_equal(
+        count_differing(FLOATS(-1, -1, -1, 2e-7F, 4e-7F), FLOATS(-1, -1, -1, 1e-7F, 2e-7F)), 2);
+}
+
+TEST(values_beyond_a_gap_are_no_terms_that_may_cancel)
+{
+    assert_int_equal(count_differing(FLOATS(-1e4F, 1, 2, 3, 4.001F), FLOATS(-1e4F, 1, 2, 3, 4)), 1);
+    assert_false(comparison_may_cancel(&result));
+    assert_int_equal(count_differing(FLOATS(-400, 1, 2, 3, 4.001F), FLOATS(-400, 1, 2, 3, 4)), 1);
+    assert_true(comparison_may_cancel(&result));
+    /* The transform of a constant is one peak, and noise. */
+    assert_int_equal(count_differing(FLOATS(4096, 1e-4F, 1e-9F, 1e-9F, 1e-9F),
+                                     FLOATS(4096, 1e-9F, 1e-9F, 1e-9F, 1e-9F)),
+                     1);
+    assert_true(comparison_may_cancel(&result));
+}
+
 TEST(a_precise_reference_excuses_only_what_agrees_with_it)
 {
     assert_int_equal(count_differing(FLOATS(30, 31), FLOATS(16, 16)), 2);
@@ -123,6 +142,8 @@ int main(void)
         cmocka_unit_test(infinities_match_only_themselves),
         cmocka_unit_test(the_absolute_tolerance_follows_the_small_values_alone),
         cmocka_unit_test(only_its_own_movement_shows_that_an_element_cancels),
+        cmocka_unit_test(a_mask_of_ones_gives_no_tolerance_to_the_values_beside_it),
+        cmocka_unit_test(values_beyond_a_gap_are_no_terms_that_may_cancel),
         cmocka_unit_test(a_precise_reference_excuses_only_what_agrees_with_it),
         cmocka_unit_test(integers_must_be_equal_to_the_last_bit),
         cmocka_unit_test(rounding_needs_movement_in_the_very_elements_that_differ),

@@ -138,6 +138,36 @@ def test_a_variable_that_only_main_sets_gives_no_match_and_no_winner(bench, decl
     assert tune(bench, source, *words, "weights=1,2,1")["best"]["config"] == {"TAPS": 3}
 
 
+@pytest.mark.parametrize(
+    ("declaration", "statement", "host", "verdict"),
+    [
+        ("__device__ int w", "*y = w * 2", "cudaMemcpyToSymbol(w, &given, 4)", "unchecked"),
+        ("__device__ float w[2]", "*y = w[1] >= 1", "cudaGetSymbolAddress(&p, w)", "unchecked"),
+        ("__managed__ float w", "*y = w == 1", "w = 3", "unchecked"),
+        ("__device__ int w[2]", "if (*y = 0) w[1] += 1", "cudaMemcpyToSymbol(w, p, 8)", "match"),
+        ("__constant__ float w[2], v = 1", "*y = v - 1", "", "match"),
+        ("__constant__ float w", "float w = 0; *y = w", "", "match"),
+    ],
+    ids=["integer", "by_address", "managed", "cleared_flags", "declared_beside", "namesake"],
+)
+def test_only_a_variable_that_is_left_to_the_host_empties_a_check(
+    cpu, declaration, statement, host, verdict
+):
+    source = f"{declaration};\n__global__ void k(float *y) {{ {statement}; }}\n"
+    source += f"int main() {{ {host}; }}"
+    words = ["y=5", "--block", 1, "--grid", 1, "--expect", "y=0"]
+    assert cpu.run(source, *words)["check"]["verdict"] == verdict
+
+
+def test_an_output_that_overflows_throughout_gives_no_match(cpu):
+    source = "__global__ void k(float *x) { x[threadIdx.x] *= 1e30f; }"
+    words = ["--block", 8, "--expect", "x=full:inf"]
+    check = cpu.run(source, "x=full:1e30@8", *words)["check"]
+    assert check["verdict"] == "unchecked"
+    assert "infinite" in check["reason"]
+    assert cpu.run(source, "x=full:inf@8", *words)["check"]["verdict"] == "match"
+
+
 def test_with_no_baseline_a_winner_needs_all_to_agree(cpu):
     source = "__global__ void k(int *y) { y[threadIdx.x] = TILE < 32 ? 1 : 2; }"
     assert tune(cpu, source, "-n", 256, "--try", "TILE=8,16")["best"]
