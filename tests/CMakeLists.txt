@@ -29,6 +29,9 @@ foreach(source ${sources})
     endif()
 endforeach()
 
+# The longest starts first, so that the others run beside it.
+set_tests_properties(test_map_and_reduce_on_cpu PROPERTIES COST 30)
+
 if(HAS_AGENT)
     add_subdirectory(profile/mock)
 endif()
