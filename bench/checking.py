@@ -27,6 +27,13 @@ from checked_kernels import BUGS, CORRECT, Case
 TOOLS = ("memcheck", "racecheck", "synccheck")
 LAUNCHER = Path(__file__).parent / "programs" / "launch_case.cuh"
 
+# A process starts with its parent's peak, so the parent must be a small one.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def write_launches(cases: list[Case], name: str) -> None:
     """Builds a program that launches the kernel that its argument names, as the recipe does."""
@@ -75,11 +82,8 @@ def cost_of_check(program: object, *words: object) -> tuple[float, float]:
     command = [str(word) for word in (program, "check", *words, "--max-time", "600")]
     output_of(*command[:-1], "0.001")
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, 1024 * usage.ru_maxrss
+    peak_kibibytes = int(output_of(sys.executable, "-S", "-c", PEAK_MEMORY, *command))
+    return time.perf_counter() - start, 1024 * peak_kibibytes
 
 
 def check_cost() -> None:
