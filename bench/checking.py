@@ -90,17 +90,18 @@ def check_cost() -> None:
     """`check` against the first release's, whose command $WARPWATCH_RELEASED names; of three."""
     released = need_program(os.environ.get("WARPWATCH_RELEASED", "$WARPWATCH_RELEASED"))
     ours = BUILD / "bin" / "warpwatch"
-    for name, file, size, small_size, array_bytes in (
-        ("add", EXAMPLES / "add.cu", "n=16Mi", "n=16Ki", 3 * 4 << 24),
-        ("product", KERNELS / "tiled_product.cu", "n=512", "n=128", 3 * 4 * (512**2 - 128**2)),
+    # Below n=1024 the product's arrays are smaller than the preprocessor.
+    for name, file, size, memory_size, array_bytes in (
+        ("add", EXAMPLES / "add.cu", "n=16Mi", "n=16Mi", 3 * 4 << 24),
+        ("product", KERNELS / "tiled_product.cu", "n=512", "n=1024", 3 * 4 << 20),
     ):
         pairs = [[cost_of_check(each, file, size) for each in (ours, released)] for _ in range(3)]
-        seconds, peak_bytes = min(now for now, _ in pairs)
+        seconds, _ = min(now for now, _ in pairs)
         report(f"{name}: seconds", seconds)
         before_s, _ = min(before for _, before in pairs)
         report(f"{name}: times the release's time", seconds / before_s, at_most=2)
-        added_bytes = peak_bytes - cost_of_check(ours, file, small_size)[1]
-        report(f"{name}: times the arrays' memory", added_bytes / array_bytes, at_most=6)
+        _, peak_bytes = cost_of_check(ours, file, memory_size)
+        report(f"{name}: times the arrays' memory", peak_bytes / array_bytes, at_most=6)
 
 
 def cpu_median_ns(file: Path, *words: str) -> float:
