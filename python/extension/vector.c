@@ -155,7 +155,7 @@ static PyObject *run_map(const vector_call *call)
                                call->list->count, &call->options, &result));
     if (status != WW_OK)
         return core_raise(status);
-    if (!result)
+    if (!result || !call->first_array)
         Py_RETURN_NONE;
     const Py_buffer *view = &call->first_array->view;
     array_layout layout = {.type = ww_array_type(result), .dimensions = view->ndim};
