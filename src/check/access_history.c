@@ -2,9 +2,10 @@
 
 #include <sys/mman.h>
 
-history_cell *history_add_plane(access_history *history, unsigned number)
+history_cell *history_add_plane(access_history *history, unsigned plane_number)
 {
-    size_t size_bytes = ((history->size_bytes >> number / USE_COUNT) + 1) * sizeof(history_cell);
+    size_t size_bytes =
+        ((history->size_bytes >> plane_number / USE_COUNT) + 1) * sizeof(history_cell);
     history_cell *made = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (made == MAP_FAILED)
@@ -12,8 +13,8 @@ history_cell *history_add_plane(access_history *history, unsigned number)
     /* A check of a few blocks touches little of it. */
     madvise(made, size_bytes, MADV_NOHUGEPAGE);
     history_cell *known = NULL;
-    if (!atomic_compare_exchange_strong(&history->planes[number], &known, made))
+    if (!atomic_compare_exchange_strong(&history->planes[plane_number], &known, made))
         munmap(made, size_bytes);
-    history->used_planes |= 1U << number;
-    return history->planes[number];
+    history->used_planes |= 1U << plane_number;
+    return history->planes[plane_number];
 }

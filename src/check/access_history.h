@@ -43,15 +43,15 @@ static inline unsigned history_plane_number(unsigned width, history_use use)
 /* The bits of a use's planes. */
 #define HISTORY_PLANES_OF(use) ((1U | 1U << USE_COUNT | 1U << 2 * USE_COUNT) << (use))
 
-history_cell *history_add_plane(access_history *history, unsigned number);
+history_cell *history_add_plane(access_history *history, unsigned plane_number);
 
 /* NULL if there is no memory for it. Any thread may call this. */
 static inline history_cell *history_plane(access_history *history, unsigned width, history_use use)
 {
-    unsigned number = history_plane_number(width, use);
-    if (history->used_planes >> number & 1)
-        return history->planes[number];
-    return history_add_plane(history, number);
+    unsigned plane_number = history_plane_number(width, use);
+    if (history->used_planes >> plane_number & 1)
+        return history->planes[plane_number];
+    return history_add_plane(history, plane_number);
 }
 
 #endif

@@ -19,7 +19,7 @@ typedef struct reach {
 /* Both kinds of record start with their time. */
 typedef struct release {
     uint32_t time;
-    uint32_t number;
+    uint32_t serial;
     uint32_t block_start;
     uint32_t thread;
     reach reaches[SCOPES];
@@ -73,11 +73,6 @@ struct fence_order {
     group_fences warps[MOST_WARPS];
     thread_fences threads[MOST_THREADS];
 };
-
-static uint32_t later(uint32_t first, uint32_t second)
-{
-    return first > second ? first : second;
-}
 
 ww_status fences_create(ordering *orders, size_t count)
 {
@@ -134,7 +129,7 @@ void fences_note_fence(ordering *order, unsigned thread, cpu_fence_scope scope)
 {
     fence_order *fences = order->fences;
     thread_fences *self = &fences->threads[thread];
-    unsigned warp = thread / LANES_IN_WARP;
+    unsigned warp = thread / WARP_THREADS;
     uint32_t now = ++order->now;
     fences->is_used = self->has_just_fenced = true;
     for (size_t covered = 0; covered <= scope; covered++) {
@@ -151,11 +146,11 @@ static _Atomic uint32_t *latest_at(const ordering *order, flag_place place)
     return &order->fences->launch->latest[key * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
 }
 
-static void publish(const ordering *order, flag_place place, uint32_t number)
+static void publish(const ordering *order, flag_place place, uint32_t serial)
 {
     _Atomic uint32_t *latest = latest_at(order, place);
     uint32_t seen = *latest;
-    while (seen < number && !atomic_compare_exchange_weak(latest, &seen, number))
+    while (seen < serial && !atomic_compare_exchange_weak(latest, &seen, serial))
         continue;
 }
 
@@ -164,7 +159,7 @@ static void keep_release(ordering *order, release *made)
     fence_order *fences = order->fences;
     made->time = ++order->now;
     pthread_mutex_lock(&fences->lock);
-    made->number = ++fences->launch->release_count;
+    made->serial = ++fences->launch->release_count;
     if (LIST_PUSH(&fences->releases, *made) != WW_OK)
         abort();
     pthread_mutex_unlock(&fences->lock);
@@ -179,15 +174,15 @@ bool fences_release(ordering *order, unsigned thread, flag_place place, bool is_
         return false;
     self->has_just_fenced = false;
     release made = {.block_start = order->block_start, .thread = thread};
-    const knowledge *of_warp = &fences->warps[thread / LANES_IN_WARP].common;
+    const knowledge *of_warp = &fences->warps[thread / WARP_THREADS].common;
     for (size_t scope = 0; scope < SCOPES; scope++) {
         reach own = self->reaches[scope];
-        made.reaches[scope] = (reach){own.thread, later(own.warp, of_warp->fenced[scope]),
-                                      later(own.block, fences->block.common.fenced[scope])};
+        made.reaches[scope] = (reach){own.thread, larger(own.warp, of_warp->fenced[scope]),
+                                      larger(own.block, fences->block.common.fenced[scope])};
     }
-    uint32_t fence = later(
+    uint32_t fence = larger(
         self->reaches[CPU_FENCE_BLOCK].thread,
-        later(of_warp->fenced[CPU_FENCE_BLOCK], fences->block.common.fenced[CPU_FENCE_BLOCK]));
+        larger(of_warp->fenced[CPU_FENCE_BLOCK], fences->block.common.fenced[CPU_FENCE_BLOCK]));
     if (fence == 0)
         return false;
     self->release_count = fence == self->counted_fence ? self->release_count + 1 : 1;
@@ -195,7 +190,7 @@ bool fences_release(ordering *order, unsigned thread, flag_place place, bool is_
     bool is_kept = self->release_count <= RELEASES_AFTER_A_FENCE;
     if (is_kept) {
         keep_release(order, &made);
-        self->last_release = made.number;
+        self->last_release = made.serial;
     }
     publish(order, place, self->last_release);
     return is_kept;
@@ -204,17 +199,17 @@ bool fences_release(ordering *order, unsigned thread, flag_place place, bool is_
 void fences_acquire(ordering *order, unsigned thread, flag_place place)
 {
     fence_order *fences = order->fences;
-    uint32_t number = fences->launch->release_count > 0 ? *latest_at(order, place) : 0;
-    if (number == 0)
+    uint32_t serial = fences->launch->release_count > 0 ? *latest_at(order, place) : 0;
+    if (serial == 0)
         return;
     thread_fences *self = &fences->threads[thread];
-    knowledge *of_warp = &fences->warps[thread / LANES_IN_WARP].latest;
+    knowledge *of_warp = &fences->warps[thread / WARP_THREADS].latest;
     fences->is_used = true;
     self->acquired_through = place.address;
     self->has_acquired_in_block |= place.is_shared;
-    self->acquired = later(self->acquired, number);
-    of_warp->acquired = later(of_warp->acquired, number);
-    fences->block.latest.acquired = later(fences->block.latest.acquired, number);
+    self->acquired = larger(self->acquired, serial);
+    of_warp->acquired = larger(of_warp->acquired, serial);
+    fences->block.latest.acquired = larger(fences->block.latest.acquired, serial);
 }
 
 /* A multiprocessor does a thread's accesses to shared memory in their order. */
@@ -258,7 +253,7 @@ static bool covers(const release *made, cpu_fence_scope scope, stamp earlier)
     unsigned thread = stamp_thread(earlier);
     uint32_t time = stamp_time(earlier);
     return time < covered.block ||
-           (thread / LANES_IN_WARP == made->thread / LANES_IN_WARP && time < covered.warp) ||
+           (thread / WARP_THREADS == made->thread / WARP_THREADS && time < covered.warp) ||
            (thread == made->thread && time < covered.thread);
 }
 
@@ -267,9 +262,9 @@ bool fences_order_before(const ordering *order, stamp earlier, unsigned thread, 
     const fence_order *own = order->fences;
     if (!own->is_used)
         return false;
-    uint32_t acquired = later(
+    uint32_t acquired = larger(
         own->threads[thread].acquired,
-        later(own->warps[thread / LANES_IN_WARP].common.acquired, own->block.common.acquired));
+        larger(own->warps[thread / WARP_THREADS].common.acquired, own->block.common.acquired));
     cpu_fence_scope scope =
         ordering_is_of_block(order, earlier) ? CPU_FENCE_BLOCK : CPU_FENCE_DEVICE;
     uint32_t time = stamp_time(earlier);
@@ -279,7 +274,7 @@ bool fences_order_before(const ordering *order, stamp earlier, unsigned thread, 
     size_t i = count_before(other->releases.items, other->releases.count, sizeof(release), time);
     for (; !is_ordered && i < other->releases.count; i++) {
         const release *made = &other->releases.items[i];
-        if (made->block_start > time || made->number > acquired)
+        if (made->block_start > time || made->serial > acquired)
             break;
         bool is_itself = made->time == time && made->thread == stamp_thread(earlier);
         is_ordered = covers(made, scope, earlier) || (is_itself && may_be_release);

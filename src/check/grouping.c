@@ -110,12 +110,17 @@ static void add_place(defect_group *group, const code_place *place)
         group->places[group->place_count++] = *place;
 }
 
-static void add_array(defect_group *group, const char *name)
+static bool has_array(const defect_group *group, const char *name)
 {
     for (size_t i = 0; i < group->array_count; i++)
         if (string_equal(group->arrays[i], name))
-            return;
-    if (group->array_count == MOST_GROUP_ARRAYS)
+            return true;
+    return false;
+}
+
+static void add_array(defect_group *group, const char *name)
+{
+    if (group->array_count == MOST_GROUP_ARRAYS || has_array(group, name))
         return;
     FORMAT(group->arrays[group->array_count], "%s", name);
     group->array_count++;
@@ -273,14 +278,6 @@ static void group_launch(const checker *ran, const source_input *source, size_t 
     }
     free(lines);
     tokens_free(&launch.tokens);
-}
-
-static bool has_array(const defect_group *group, const char *name)
-{
-    for (size_t i = 0; i < group->array_count; i++)
-        if (string_equal(group->arrays[i], name))
-            return true;
-    return false;
 }
 
 /* A read that only came too early is a race, and not also a read of what is never written. An

@@ -19,7 +19,7 @@ void orderings_begin_launch(ordering *orders, size_t count)
 {
     uint32_t latest = 0;
     for (size_t i = 0; i < count; i++)
-        latest = orders[i].now > latest ? orders[i].now : latest;
+        latest = larger(latest, orders[i].now);
     for (size_t i = 0; i < count; i++)
         orders[i].now = orders[i].launch_start = latest + 1;
     fences_begin_launch(orders, count);
@@ -51,16 +51,16 @@ void ordering_join_lanes(ordering *order, unsigned warp, unsigned lanes)
         order->last_full_join[warp] = order->now;
         return;
     }
-    uint32_t(*known)[LANES_IN_WARP] = order->known[warp];
-    uint32_t joined[LANES_IN_WARP] = {0};
-    for (unsigned lane = 0; lane < LANES_IN_WARP; lane++) {
+    uint32_t(*known)[WARP_THREADS] = order->known[warp];
+    uint32_t joined[WARP_THREADS] = {0};
+    for (unsigned lane = 0; lane < WARP_THREADS; lane++) {
         if (!(lanes >> lane & 1))
             continue;
         known[lane][lane] = order->now;
-        for (unsigned other = 0; other < LANES_IN_WARP; other++)
-            joined[other] = known[lane][other] > joined[other] ? known[lane][other] : joined[other];
+        for (unsigned other = 0; other < WARP_THREADS; other++)
+            joined[other] = larger(joined[other], known[lane][other]);
     }
-    for (unsigned lane = 0; lane < LANES_IN_WARP; lane++)
+    for (unsigned lane = 0; lane < WARP_THREADS; lane++)
         if (lanes >> lane & 1)
             memcpy(known[lane], joined, sizeof joined);
 }

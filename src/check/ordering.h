@@ -3,13 +3,13 @@
 #ifndef CHECK_ORDERING_H
 #define CHECK_ORDERING_H
 
-#include "base/status.h"
+#include "backend/backend.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_THREADS = 1024, LANES_IN_WARP = 32, MOST_WARPS = MOST_THREADS / LANES_IN_WARP };
+enum { MOST_THREADS = 1024, MOST_WARPS = MOST_THREADS / WARP_THREADS };
 
 /* When an access was made, and by whom. The lowest bits are its keeper's. 0 is before all. */
 typedef uint64_t stamp;
@@ -43,7 +43,7 @@ typedef struct ordering {
     uint32_t last_join[MOST_WARPS];      /* of any of the warp's lanes */
     uint32_t last_full_join[MOST_WARPS]; /* of all of them */
     /* Until when each lane knows what each other lane of its warp did. */
-    uint32_t known[MOST_WARPS][LANES_IN_WARP][LANES_IN_WARP];
+    uint32_t known[MOST_WARPS][WARP_THREADS][WARP_THREADS];
     fence_order *fences;
 } ordering;
 
@@ -67,10 +67,10 @@ static inline bool ordering_precedes_in_block(const ordering *order, stamp earli
     uint32_t time = stamp_time(earlier);
     if (time < order->last_barrier || other == thread)
         return true;
-    unsigned warp = thread / LANES_IN_WARP;
-    return other / LANES_IN_WARP == warp &&
+    unsigned warp = thread / WARP_THREADS;
+    return other / WARP_THREADS == warp &&
            (time < order->last_full_join[warp] ||
-            time < order->known[warp][thread % LANES_IN_WARP][other % LANES_IN_WARP]);
+            time < order->known[warp][thread % WARP_THREADS][other % WARP_THREADS]);
 }
 
 /* One for each host thread. The process's end frees them. */

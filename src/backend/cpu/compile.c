@@ -79,7 +79,7 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
     /* With unique symbols, g++'s libraries could never be unloaded. */
     if (!compiler->is_clang)
         string_list_add(arguments, "-fno-gnu-unique");
-    if (compiler->is_clang)
+    else
         string_list_add(arguments, "-fno-sanitize-link-runtime");
     /* Earlier versions of g++ never take a loop to be finite. */
     if (compiler->major_version >= 10)
