@@ -2,6 +2,7 @@
 #include "base/shared_memory.h"
 
 #include "base/list.h"
+#include "base/thread_pool.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -46,7 +47,7 @@ ww_status shared_memory_create(size_t size_bytes, shared_memory *memory)
 ww_status shared_memory_copy(const shared_memory *original, size_t size_bytes, shared_memory *copy)
 {
     WW_TRY(shared_memory_create(larger(size_bytes, original->size_bytes), copy));
-    memcpy(copy->data, original->data, original->size_bytes);
+    parallel_copy(copy->data, original->data, original->size_bytes);
     return WW_OK;
 }
 

@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <warpwatch/stream.h>
 
@@ -243,4 +244,11 @@ void thread_pool_copy(thread_pool *pool, byte_copier copy, void *target, const v
 {
     copying work = {copy, target, source, size_bytes, part_bytes};
     thread_pool_run(pool, divide_up(size_bytes, part_bytes), copy_part, &work);
+}
+
+void parallel_copy(void *target, const void *source, size_t size_bytes)
+{
+    enum { PART_BYTES = 4 << 20 };
+    copying work = {memcpy, target, source, size_bytes, PART_BYTES};
+    parallel_for(divide_up(size_bytes, PART_BYTES), copy_part, &work);
 }

@@ -32,4 +32,7 @@ typedef void *(*byte_copier)(void *target, const void *source, size_t size_bytes
 void thread_pool_copy(thread_pool *pool, byte_copier copy, void *target, const void *source,
                       size_t size_bytes, size_t part_bytes);
 
+/* For a target that is new memory, whose page faults cost more than the copy. */
+void parallel_copy(void *target, const void *source, size_t size_bytes);
+
 #endif
