@@ -1,4 +1,4 @@
-# Writes the tables that src/profile/cuda_names.h declares, from the enums in NVIDIA's headers.
+# Writes the tables that src/profile/store/cuda_names.h declares, from the enums in NVIDIA's headers.
 
 function(append_name_table source table header prefix name_pattern)
     string(APPEND ${source} "const numbered_name ${table}[] = {\n")
@@ -14,7 +14,7 @@ function(append_name_table source table header prefix name_pattern)
 endfunction()
 
 function(write_cuda_names output)
-    set(tables "#include \"profile/cuda_names.h\"\n")
+    set(tables "#include \"profile/store/cuda_names.h\"\n")
     append_name_table(tables cuda_driver_calls "${CUPTI_INCLUDE_DIR}/cupti_driver_cbid.h"
                       CUPTI_DRIVER_TRACE_CBID_ "cu[A-Za-z0-9_]+")
     append_name_table(tables cuda_runtime_calls "${CUPTI_INCLUDE_DIR}/cupti_runtime_cbid.h"

@@ -1,6 +1,8 @@
 # A folder uses only the folders before it in these lists.
 set(library_folders base nvidia source backend/cpu backend/cuda runtime vector measure)
-set(workflow_folders job trial check check/observers advice workflow report api)
+set(workflow_folders options data job job/bind job/import trial load check check/observers verify
+    advice commands commands/page commands/run commands/compare commands/explain commands/tune
+    report api)
 
 function(list_sources result)
     list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
@@ -10,7 +12,8 @@ endfunction()
 
 list_sources(library_sources ${library_folders})
 list_sources(workflow_sources ${workflow_folders})
-list_sources(profile_sources profile profile/nvprof)
+list_sources(profile_sources profile/record profile/store profile/analyse profile/export
+             profile/nvprof profile/replay)
 list_sources(agent_sources profile/agent)
 list_sources(command_sources cli)
 
@@ -69,7 +72,7 @@ add_library(workflow_objects OBJECT ${workflow_sources})
 target_include_directories(workflow_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(workflow_objects PUBLIC dependency::jansson)
 file(RELATIVE_PATH commands ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
-set_source_files_properties(api/hosting.c PROPERTIES
+set_source_files_properties(api/workflow_thread.c PROPERTIES
                             COMPILE_DEFINITIONS COMMANDS_FROM_LIBRARY="${commands}")
 
 # Everything but the command line, with its internal symbols: for the command and the tests.

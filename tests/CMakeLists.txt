@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS */test_*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS test_*.c)
 add_library(test_support STATIC support.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC internals dependency::cmocka)

@@ -2,7 +2,7 @@
 #include "advice/fixes.h"
 
 #include "advice/rules.h"
-#include "job/compiled.h"
+#include "job/import/compiled.h"
 
 #include <string.h>
 

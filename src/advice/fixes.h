@@ -4,7 +4,7 @@
 
 #include "advice/fix_search.h"
 #include "job/job.h"
-#include "job/settings.h"
+#include "options/settings.h"
 #include "source/edits.h"
 
 enum { MOST_FORMS = 12 };

@@ -2,7 +2,7 @@
 #ifndef API_API_H
 #define API_API_H
 
-#include "workflow/workflow.h"
+#include "commands/commands.h"
 
 #include <locale.h>
 #include <warpwatch/job.h>

@@ -2,9 +2,9 @@
 #include "api/api.h"
 #include "base/file.h"
 #include "base/options_struct.h"
+#include "commands/destinations.h"
+#include "commands/run/inspect.h"
 #include "source/source.h"
-#include "workflow/destinations.h"
-#include "workflow/inspect.h"
 
 #include <string.h>
 

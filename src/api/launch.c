@@ -1,7 +1,7 @@
 /* A launch from a program, as the settings that would describe it. */
 #include "api/api.h"
 #include "base/options_struct.h"
-#include "job/array_source.h"
+#include "job/bind/array_source.h"
 #include "runtime/default_grid.h"
 #include "runtime/host_arrays.h"
 

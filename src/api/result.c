@@ -1,7 +1,7 @@
 /* The public result, whose views are written when they are first asked for. */
 #include "api/api.h"
+#include "commands/run/inspect.h"
 #include "report/report.h"
-#include "workflow/inspect.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "workflow/workflow.h"
+#include "commands/commands.h"
 
 #include <stdio.h>
 

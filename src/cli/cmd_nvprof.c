@@ -1,11 +1,11 @@
 /* `warpwatch nvprof`: nvprof's banners and exit codes around its tables. */
 #include "cli/cli.h"
-#include "profile/name_pattern.h"
+#include "commands/destinations.h"
 #include "profile/nvprof/nvprof.h"
-#include "profile/sources.h"
-#include "profile/totals.h"
+#include "profile/record/name_pattern.h"
+#include "profile/store/sources.h"
+#include "profile/store/totals.h"
 #include "report/report.h"
-#include "workflow/destinations.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,12 +2,12 @@
 #include "base/launcher.h"
 #include "base/own_folder.h"
 #include "cli/cli.h"
-#include "profile/explaining.h"
-#include "profile/lanes.h"
-#include "profile/name_pattern.h"
-#include "profile/sources.h"
-#include "profile/summary.h"
-#include "workflow/destinations.h"
+#include "commands/destinations.h"
+#include "profile/analyse/lanes.h"
+#include "profile/analyse/summary.h"
+#include "profile/record/name_pattern.h"
+#include "profile/replay/explaining.h"
+#include "profile/store/sources.h"
 
 #include <signal.h>
 #include <string.h>

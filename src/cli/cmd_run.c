@@ -1,6 +1,6 @@
 /* `warpwatch run`. */
 #include "cli/cli.h"
-#include "workflow/inspect.h"
+#include "commands/run/inspect.h"
 
 enum { EXIT_DOES_NOT_COMPILE = 3 };
 

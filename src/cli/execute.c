@@ -1,8 +1,8 @@
 /* What every command does around its workflow: help, and the views of the result. */
 #include "base/own_folder.h"
 #include "cli/cli.h"
+#include "commands/destinations.h"
 #include "report/report.h"
-#include "workflow/destinations.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* The job that calls a host function on another job's buffers. */
 #include "job/job.h"
-#include "job/settings.h"
+#include "options/settings.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define JOB_JOB_H
 
 #include "base/shared_memory.h"
-#include "job/data.h"
+#include "data/data.h"
 #include "runtime/runtime.h"
 
 enum { MOST_BUFFERS = 320, MOST_LAUNCHES = 16, MOST_SWAPS = 16, MOST_ITERATIONS = 100000 };

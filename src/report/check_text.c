@@ -1,5 +1,5 @@
 /* The screen of `check`. */
-#include "report/page.h"
+#include "report/screen.h"
 
 static void write_coverage(page *sheet, const json_t *coverage)
 {

@@ -1,5 +1,5 @@
 /* The screen of `devices`. */
-#include "report/page.h"
+#include "report/screen.h"
 
 static void write_ceilings(page *sheet, const json_t *ceilings)
 {

@@ -1,6 +1,6 @@
 /* The screen of `explain`. */
-#include "job/compiled.h"
-#include "report/page.h"
+#include "job/import/compiled.h"
+#include "report/screen.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The screen of `profile`. */
 #include "base/list.h"
-#include "job/settings.h"
+#include "options/settings.h"
 #include "report/table.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The screen of `run`. */
 #include "base/list.h"
-#include "report/page.h"
+#include "report/screen.h"
 
 #include <math.h>
 

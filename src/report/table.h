@@ -2,7 +2,7 @@
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
 
-#include "report/page.h"
+#include "report/screen.h"
 
 enum { MOST_COLUMNS = 8 };
 

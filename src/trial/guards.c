@@ -1,6 +1,6 @@
 /* The zones around an array, in which writes out of bounds show. */
 #include "base/random.h"
-#include "trial/stage.h"
+#include "trial/device_job.h"
 
 #include <string.h>
 

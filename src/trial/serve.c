@@ -1,8 +1,8 @@
 /* The worker's side: answering requests on one device. */
 #include "base/process.h"
 #include "base/units.h"
+#include "trial/device_job.h"
 #include "trial/protocol.h"
-#include "trial/stage.h"
 
 #include <fcntl.h>
 #include <fenv.h>

@@ -1,8 +1,8 @@
 /* The command's side of a trial. */
 #include "trial/trial.h"
 
-#include "trial/compare.h"
 #include "trial/protocol.h"
+#include "verify/comparison.h"
 
 #include <fcntl.h>
 #include <math.h>

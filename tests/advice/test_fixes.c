@@ -3,7 +3,7 @@
 #include "advice/fixes.h"
 #include "base/process.h"
 #include "base/random.h"
-#include "job/binding.h"
+#include "job/bind/binding.h"
 #include "support.h"
 
 static fix_catalogue catalogue;

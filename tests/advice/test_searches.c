@@ -1,6 +1,6 @@
 /* The searches of `explain` and `tune`, on made-up timings. */
 #include "advice/fix_search.h"
-#include "advice/tune_search.h"
+#include "commands/tune/tune_search.h"
 #include "support.h"
 
 /* Form 2 of the shape is the fastest, but it is wrong. The literals and fast math gain only

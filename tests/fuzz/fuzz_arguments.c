@@ -1,8 +1,8 @@
 /* A line of words, read as a command line and as a recipe, down to its expressions and fills. */
+#include "data/fill.h"
 #include "fuzz.h"
-#include "job/fill.h"
-#include "job/recipe.h"
-#include "job/space.h"
+#include "job/bind/space.h"
+#include "options/recipe.h"
 
 enum { FILL_COUNT = 5 };
 

@@ -1,6 +1,6 @@
 /* NumPy's .npy files. */
+#include "data/data.h"
 #include "fuzz.h"
-#include "job/data.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

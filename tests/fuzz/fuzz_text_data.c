@@ -1,6 +1,6 @@
 /* Numbers in text. */
+#include "data/data.h"
 #include "fuzz.h"
-#include "job/data.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,9 +1,9 @@
 /* The parts of the profiler that only take data and return data. */
 #include "base/demangle.h"
 #include "base/random.h"
-#include "profile/cuda_names.h"
+#include "profile/analyse/loop_kernels.h"
 #include "profile/nvprof/sheet.h"
-#include "profile/sequence.h"
+#include "profile/store/cuda_names.h"
 #include "support.h"
 
 #include <stdlib.h>

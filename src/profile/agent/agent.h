@@ -4,7 +4,7 @@
 #define PROFILE_AGENT_AGENT_H
 
 #include "base/text.h"
-#include "profile/spool_format.h"
+#include "profile/record/spool_format.h"
 
 #define AGENT_ENTRY __attribute__((visibility("default")))
 

@@ -3,7 +3,7 @@
 #define PROFILE_AGENT_CAPTURE_H
 
 #include "profile/agent/agent.h"
-#include "profile/capture_spool.h"
+#include "profile/record/capture_spool.h"
 
 #include <cupti.h>
 

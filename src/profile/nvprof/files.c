@@ -1,7 +1,7 @@
 /* Reading and writing nvprof's SQLite files. */
 #include "base/file.h"
-#include "profile/cuda_names.h"
 #include "profile/nvprof/nvprof.h"
+#include "profile/store/cuda_names.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef PROFILE_NVPROF_NVPROF_H
 #define PROFILE_NVPROF_NVPROF_H
 
-#include "profile/spool_format.h"
-#include "profile/store.h"
+#include "profile/record/spool_format.h"
+#include "profile/store/store.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* nvprof's command line. */
 #include "base/file.h"
-#include "profile/name_pattern.h"
 #include "profile/nvprof/nvprof.h"
+#include "profile/record/name_pattern.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

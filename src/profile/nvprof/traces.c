@@ -1,6 +1,6 @@
 /* nvprof's traces: a row for each event, in the order of time. */
-#include "profile/name_pattern.h"
 #include "profile/nvprof/sheet.h"
+#include "profile/record/name_pattern.h"
 
 #include <math.h>
 

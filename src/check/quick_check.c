@@ -1,0 +1,170 @@
+/* The checker on a few of a job's blocks. */
+#include "check/quick_check.h"
+
+#include "base/thread_pool.h"
+#include "load/sizes.h"
+
+#include <string.h>
+
+static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
+
+typedef struct building {
+    quick_check *quick;
+    subject *kernel;
+    const device_info *device;
+    compile_request request; /* a copy, for the other thread */
+    ww_status status;
+    text error; /* a message belongs to the thread that failed */
+} building;
+
+/* Keeps the first line of the thread's error as the reason. */
+static bool refuse_unless(quick_check *quick, ww_status status)
+{
+    const char *error = ww_last_error();
+    if (status != WW_OK)
+        FORMAT(quick->refusal, "%.*s", (int)strcspn(error, "\n"), error);
+    return status == WW_OK;
+}
+
+static bool build_either(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    building *both = context;
+    if (task == 0) {
+        both->status = subject_compile(both->kernel, both->device);
+        text_add(&both->error, ww_last_error());
+    } else {
+        refuse_unless(both->quick, checker_compile_first(&both->request, both->device->architecture,
+                                                         &both->quick->tool));
+    }
+    return true;
+}
+
+/* The result's `check` reports --no-check already. */
+static bool is_wanted(quick_check *quick, const subject *kernel)
+{
+    bool is_declined = settings_find(&kernel->words, OPTION_NO_CHECK) != NULL;
+    FORMAT(quick->refusal, "%s",
+           kernel->is_compiled && !is_declined ? "the checker needs a kernel's source" : "");
+    return !is_declined && !kernel->is_compiled;
+}
+
+static bool build_checker(quick_check *quick, const subject *kernel, const device_info *device)
+{
+    return refuse_unless(quick, checker_compile(&kernel->request, device->architecture,
+                                                &kernel->work, &quick->tool));
+}
+
+ww_status quick_check_build(quick_check *quick, subject *kernel, const device_info *device)
+{
+    building both = {quick, kernel, device, kernel->request, WW_OK, {0}};
+    bool wants_check = is_wanted(quick, kernel);
+    parallel_for(wants_check && !quick->tool.images[0] ? 2 : 1, build_either, &both);
+    if (both.status != WW_OK)
+        set_error("%s", text_string(&both.error));
+    text_free(&both.error);
+    WW_TRY(both.status);
+    WW_TRY(subject_bind(kernel, device, quick->tool.images[0]));
+    quick->is_built = wants_check && !quick->refusal[0] && build_checker(quick, kernel, device);
+    return WW_OK;
+}
+
+/* A fault or a time-out is for the real launch to report. */
+static void note_what_was_left(const defect_log *log, ww_status status, json_t *result)
+{
+    const char *error = ww_last_error();
+    if (status != WW_OK && status != WW_ERROR_TIMEOUT)
+        result_note(result, "the check for bugs ended early: %.*s", (int)strcspn(error, "\n"),
+                    error);
+    else if (log->blocks_checked == 0)
+        result_note(result, "there was no time to check a whole block for bugs; `warpwatch check` "
+                            "does that");
+    else if (log->steps_begun < log->layout.launch_count && !log->has_stopped_thread)
+        result_note(result,
+                    "there was no time to check the accesses of %s and any later "
+                    "kernel; `warpwatch check` does that",
+                    log->signatures[log->steps_begun].name);
+}
+
+static bool run_into(quick_check *quick, const workflow_host *host, const subject *kernel,
+                     bool with_advice, json_t *result)
+{
+    if (quick->refusal[0])
+        result_note(result, "not checked for races, overruns and other bugs: %s", quick->refusal);
+    if (!quick->is_built)
+        return false;
+    ww_status status = checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
+    note_what_was_left(quick->tool.log, status, result);
+    bool has_strays =
+        checker_add_findings(&quick->tool, &kernel->request.source, with_advice, result);
+    subject_advise_on_findings(kernel, result);
+    checker_free(&quick->tool);
+    quick->is_built = false;
+    return has_strays;
+}
+
+bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,
+                     bool with_advice)
+{
+    return run_into(quick, bench->host, kernel, with_advice, bench->result);
+}
+
+typedef struct several {
+    const device_info *device;
+    const subject *const *kernels;
+    quick_check *checks;
+} several;
+
+static bool build_one(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    const several *all = context;
+    const subject *kernel = all->kernels[task];
+    quick_check *quick = &all->checks[task];
+    quick->is_built = is_wanted(quick, kernel) && build_checker(quick, kernel, all->device);
+    return true;
+}
+
+ww_status quick_check_several(const workbench *bench, const subject *const *kernels, size_t count,
+                              json_t **reports)
+{
+    several all = {&bench->device.device, kernels, calloc(count, sizeof *all.checks)};
+    if (!all.checks)
+        return FAIL_MEMORY();
+    parallel_for(count, build_one, &all);
+    for (size_t i = 0; i < count; i++) {
+        reports[i] = result_create("check");
+        bool has_strays = run_into(&all.checks[i], bench->host, kernels[i], false, reports[i]);
+        result_set(reports[i], "has_strays", json_boolean(has_strays));
+        checker_free(&all.checks[i].tool);
+    }
+    free(all.checks);
+    return WW_OK;
+}
+
+json_t *quick_check_first(const json_t *report, const char *severity)
+{
+    const json_t *findings = result_at(report, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        if (string_equal(result_string_at(found, "severity"), severity))
+            return result_printf("%s:%lld: %s", result_string_at(found, "file"),
+                                 (long long)result_integer_at(found, "line"),
+                                 result_string_at(found, "message"));
+    }
+    return NULL;
+}
+
+ww_status quick_check_judge_failure(const json_t *result, ww_status status, const char *message)
+{
+    enum { FURTHEST_OVERRUN = 1 << 27 };
+    const json_t *first = json_array_get(result_at(result, "findings"), 0);
+    double index = result_figure_at(first, "index");
+    bool is_stray = string_equal(result_string_at(first, "rule"), "out-of-bounds");
+    if (status == WW_ERROR_FAULT && is_stray && index >= 0 && index < FURTHEST_OVERRUN)
+        return WW_OK;
+    json_t *error = quick_check_first(result, "error");
+    set_error("%s%s%s", message, error ? "\n" : "", error ? json_string_value(error) : "");
+    json_decref(error);
+    return status;
+}

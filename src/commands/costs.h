@@ -1,0 +1,40 @@
+/* What a launch costs besides its time: bytes, copies and resources. */
+#ifndef COMMANDS_COSTS_H
+#define COMMANDS_COSTS_H
+
+#include "load/loaded_job.h"
+
+/* NaN stands for unknown. */
+typedef struct launch_costs {
+    double bytes;
+    bool bytes_are_estimated;
+    double flops;
+    ceiling arithmetic;
+    double memory_ceiling;
+    double arithmetic_ceiling;
+    double upload_ns;   /* of the arrays that the kernel reads */
+    double download_ns; /* of those that it changes */
+} launch_costs;
+
+/* Reads --bytes and --flops, before anything runs. */
+ww_status costs_read(const subject *asked, launch_costs *costs);
+
+/* Completes them from the first launch. */
+void costs_count(launch_costs *costs, trial *finished);
+
+/* Gets the ceilings that the rates need. One that cannot be measured stays unknown. */
+void costs_get_ceilings(launch_costs *costs, workbench *bench);
+
+/* Times the same copies from pageable and from pinned memory. */
+ww_status costs_time_copies(trial *finished, copy_times *times);
+
+/* Whether the bytes in that time are too many to have passed through the memory. */
+bool costs_have_doubtful_rate(const launch_costs *costs, double median_ns,
+                              const device_info *device);
+
+/* Adds `rates`. */
+void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench);
+
+json_t *describe_resources(const trial *finished);
+
+#endif

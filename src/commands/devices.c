@@ -1,0 +1,102 @@
+/* `devices`: what there is to run on, what it can do, and which tools were found. */
+#include "nvidia/nvidia.h"
+#include "source/host_compiler.h"
+#include "trial/context.h"
+
+#include <math.h>
+#include <string.h>
+
+static json_t *measure_ceilings(workbench *bench, bool is_fresh)
+{
+    json_t *ceilings = json_object();
+    for (ceiling which = 0; which < CEILING_COUNT; which++) {
+        double value = NAN;
+        if (worker_get_ceiling(&bench->device, which, is_fresh, &value) != WW_OK)
+            result_note(bench->result, "%s could not be measured: %.*s", bench->device.device.name,
+                        (int)strcspn(ww_last_error(), "\n"), ww_last_error());
+        result_set(ceilings, ceiling_key(which), result_figure(value));
+    }
+    return ceilings;
+}
+
+static ww_status add_device(workbench *bench, const char *name, bool is_fresh)
+{
+    workbench_progress(bench, "measuring the devices");
+    WW_TRY(worker_start(bench->host->worker_program, name, &bench->device));
+    const device_info *info = &bench->device.device;
+    json_t *described = describe_device(info);
+    result_set(described, "memory_bytes", json_integer((json_int_t)info->memory_bytes));
+    result_set(described, "cache_bytes", json_integer((json_int_t)info->cache_bytes));
+    result_set(described, "clock_mhz",
+               result_figure(info->clock_khz ? info->clock_khz / 1e3 : NAN));
+    result_set(described, "max_block_threads", json_integer(info->max_block_threads));
+    result_set(described, "max_shared_bytes", json_integer(info->max_shared_bytes));
+    result_set(described, "ceilings", measure_ceilings(bench, is_fresh));
+    json_array_append_new(result_at(bench->result, "devices"), described);
+    worker_stop(&bench->device);
+    return WW_OK;
+}
+
+static json_t *nonempty(const char *string)
+{
+    return result_string(*string ? string : NULL);
+}
+
+static void add_library(json_t *libraries, const char *name, const library_report *report)
+{
+    json_array_append_new(libraries,
+                          json_pack("{s:s, s:o, s:o, s:o}", "name", name, "path",
+                                    nonempty(report->path), "version", nonempty(report->version),
+                                    "problem", nonempty(report->problem)));
+}
+
+static json_t *describe_libraries(void)
+{
+    device_info gpu = {0};
+    if (device_find("cuda", &gpu, NULL) != WW_OK)
+        gpu = (device_info){0};
+    json_t *libraries = json_array();
+    library_report report;
+    driver_report(&report);
+    add_library(libraries, "driver", &report);
+    nvrtc_report(gpu.driver_version, gpu.architecture, &report);
+    add_library(libraries, "nvrtc", &report);
+    cupti_report(gpu.driver_version, &report);
+    add_library(libraries, "cupti", &report);
+
+    host_compiler compiler;
+    report = (library_report){0};
+    if (host_compiler_find(&compiler) == WW_OK)
+        FORMAT(report.path, "%s", compiler.path);
+    else
+        FORMAT(report.problem, "%s", ww_last_error());
+    add_library(libraries, "compiler", &report);
+    return libraries;
+}
+
+static ww_status list_devices(workbench *bench, const settings *typed)
+{
+    for (size_t i = 0; i < typed->count; i++)
+        if (typed->items[i].which >= OPTION_ARGUMENT)
+            return FAIL(WW_ERROR_ARGUMENT, "devices takes no `%s`", typed->items[i].value);
+    bool is_fresh = settings_find(typed, OPTION_REFRESH) != NULL;
+    result_set(bench->result, "devices", json_array());
+    int gpu_count = ww_cuda_device_count();
+    for (int index = 0; index < gpu_count; index++) {
+        char name[32];
+        FORMAT(name, "cuda:%d", index);
+        WW_TRY(add_device(bench, name, is_fresh));
+    }
+    WW_TRY(add_device(bench, "cpu", is_fresh));
+    result_set(bench->result, "libraries", describe_libraries());
+    return WW_OK;
+}
+
+ww_status workflow_devices(const workflow_host *host, const settings *typed, json_t **result)
+{
+    workbench bench;
+    ww_status status = workbench_create(host, "devices", &bench);
+    if (status == WW_OK)
+        status = list_devices(&bench, typed);
+    return workbench_finish(&bench, status, result);
+}

@@ -1,0 +1,10 @@
+/* The source that a page holds: what its kernels reach, and nothing else of the file. */
+#ifndef COMMANDS_PAGE_PAGE_SOURCE_H
+#define COMMANDS_PAGE_PAGE_SOURCE_H
+
+#include "load/loaded_job.h"
+
+/* The subject must be compiled, from source. `architecture` sets __CUDA_ARCH__. */
+json_t *page_source_describe(const subject *described, int architecture);
+
+#endif

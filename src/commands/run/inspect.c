@@ -1,0 +1,303 @@
+/* `run --list` and `run --compile-only`: looking at a file's kernels without running them. */
+#include "commands/run/inspect.h"
+
+#include "advice/rules.h"
+#include "base/thread_pool.h"
+#include "load/loaded_job.h"
+#include "runtime/runtime.h"
+#include "source/kernels.h"
+
+#include <string.h>
+
+typedef struct build {
+    const char *choice; /* as -k would name it */
+    ww_status status;
+    text message;
+    kernel_image *image;
+} build;
+
+typedef struct inspection {
+    subject file;
+    device_info target;
+    string_list choices;
+    build *builds; /* one for each choice */
+    json_t *result;
+} inspection;
+
+bool inspect_is_asked(const settings *typed)
+{
+    return settings_find(typed, OPTION_LIST) || settings_find(typed, OPTION_COMPILE_ONLY) ||
+           settings_find(typed, OPTION_ARCH);
+}
+
+static ww_status read_architecture(const setting *given, int *architecture)
+{
+    const char *digits = given->value + (string_starts(given->value, "sm_") ? strlen("sm_") : 0);
+    size_t length = strspn(digits, "0123456789");
+    if (length < 2 || length > 3 || digits[length] || digits[0] == '0')
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "--arch %s: write it as in sm_90\n  for a variant, add "
+                    "--compile-option -arch=sm_90a",
+                    given->value);
+    *architecture = (int)strtol(digits, NULL, 10);
+    return WW_OK;
+}
+
+/* Unless the CPU is asked for, the target is a GPU, whether or not one is there. */
+static ww_status choose_target(const settings *words, device_info *target)
+{
+    const char *name = settings_value(words, OPTION_DEVICE);
+    name = name ? name : getenv("WARPWATCH_DEVICE");
+    const setting *given = settings_find(words, OPTION_ARCH);
+    if (name && string_equal(name, "cpu"))
+        return given ? FAIL(WW_ERROR_ARGUMENT, "--arch names a GPU, but the device is the CPU")
+                     : device_find(name, target, NULL);
+    *target = (device_info){.kind = "cuda", .architecture = NOMINAL_ARCHITECTURE};
+    if (given)
+        return read_architecture(given, &target->architecture);
+    if (settings_find(words, OPTION_LIST))
+        return WW_OK;
+    device_info present;
+    WW_TRY(device_find(name && string_equal(name, "cuda") ? "auto" : name, &present, NULL));
+    if (!present.is_host)
+        *target = present;
+    return WW_OK;
+}
+
+static json_t *describe_group(const token *open)
+{
+    text spelt = {0};
+    tokens_spell((token_range){open, token_after_group(open)}, &spelt);
+    json_t *described = result_string(text_string(&spelt));
+    text_free(&spelt);
+    return described;
+}
+
+/* The words for -k that need nothing more from the user. */
+static void find_choices(const item_list *list, const item *kernel, string_list *choices)
+{
+    string_list instances = {0};
+    text arguments = {0};
+    if (!kernel->primary)
+        item_find_instances(list, kernel, &instances);
+    else if (specialisation_write_arguments(kernel, &arguments))
+        string_list_add(&instances, "%s", text_string(&arguments));
+    text_free(&arguments);
+    kernel = kernel->primary ? kernel->primary : kernel;
+    if (instances.count == 0 && item_required_arguments(kernel) == 0)
+        string_list_add(&instances, "%s", item_template_opening(kernel) ? "<>" : "");
+    for (size_t i = 0; i < instances.count; i++) {
+        text choice = {0};
+        item_write_choice(list, kernel, instances.items[i], &choice);
+        string_list_add(choices, "%s", text_string(&choice));
+        text_free(&choice);
+    }
+    string_list_free(&instances);
+}
+
+static json_t *describe_kernel(const item_list *list, const item *kernel,
+                               const string_list *choices)
+{
+    char name[NAME_BYTES];
+    item_qualified_name(list, kernel, name);
+    const token *open = item_template_opening(kernel);
+    return json_pack("{s:o, s:o, s:o, s:o, s:i, s:o}", "name", result_string(name), "template",
+                     open ? describe_group(open) : json_null(), "parameters",
+                     describe_group(kernel->parameters), "file", result_string(kernel->name->file),
+                     "line", kernel->name->line, "choices", result_strings(choices));
+}
+
+/* The specialisations of a template with no body are listed in its place. */
+static bool is_listed(const item *function)
+{
+    if (function->primary)
+        return !function->primary->body && item_defines_entry(function->primary, false);
+    return function->body && item_defines_entry(function, false);
+}
+
+static ww_status describe_kernels(inspection *state, const source_slice *slice)
+{
+    json_t *kernels = json_array();
+    result_set(state->result, "kernels", kernels);
+    for (size_t i = 0; i < slice->items.items.count; i++) {
+        const item *kernel = &slice->items.items.items[i];
+        if (!is_listed(kernel))
+            continue;
+        if (json_array_size(kernels) == MOST_KERNELS)
+            return FAIL(WW_ERROR_ARGUMENT, "%s has more kernels than the limit of %d for a list",
+                        state->file.path, MOST_KERNELS);
+        string_list choices = {0};
+        find_choices(&slice->items, kernel, &choices);
+        json_array_append_new(kernels, describe_kernel(&slice->items, kernel, &choices));
+        string_list_extend(&state->choices, string_list_view(&choices));
+        string_list_free(&choices);
+    }
+    if (json_array_size(kernels) == 0)
+        return slice_fail_without_kernel(&state->file.request.source);
+    return string_list_status(&state->choices);
+}
+
+static ww_status list_kernels(inspection *state)
+{
+    int architecture = state->target.is_host ? CPU_ARCHITECTURE : state->target.architecture;
+    source_slice slice;
+    ww_status status = slice_read(&state->file.request.source, architecture, &slice);
+    if (status == WW_OK)
+        status = describe_kernels(state, &slice);
+    result_note_lines(state->result, text_string(&slice.source.warnings));
+    slice_free(&slice);
+    return status;
+}
+
+static bool build_one(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    const inspection *state = context;
+    build *made = &state->builds[task];
+    made->choice = state->choices.items[task];
+    compile_request request = state->file.request;
+    request.source.name = *made->choice ? made->choice : NULL;
+    made->status = image_compile(&state->target, &request, &made->image);
+    if (made->status != WW_OK)
+        text_add(&made->message, ww_last_error());
+    return true;
+}
+
+/* The report also covers the functions that the kernel calls, and leaves out a figure of zero. */
+static json_t *describe_figure(const kernel_image *image, const char *label)
+{
+    if (!image || image->report.size == 0)
+        return json_null();
+    char heading[SYMBOL_BYTES + 32];
+    FORMAT(heading, "Function properties for %s\n", image->signature.symbol);
+    const char *part = strstr(text_string(&image->report), heading);
+    if (!part)
+        return json_null();
+    int figure = compiler_report_figure(part + strlen(heading), label);
+    return json_integer(figure < 0 ? 0 : figure);
+}
+
+static json_t *describe_build(const build *made)
+{
+    static const char *const figures[][2] = {{"registers", "registers"},
+                                             {"static_shared_bytes", "bytes smem"},
+                                             {"local_bytes", "bytes stack frame"},
+                                             {"spill_store_bytes", "bytes spill stores"},
+                                             {"spill_load_bytes", "bytes spill loads"}};
+    const char *failure = made->status == WW_ERROR_UNSUPPORTED ? "unsupported" : "compile";
+    json_t *described = json_object();
+    result_set(described, "kernel", result_string(made->choice));
+    result_set(described, "status", result_string(made->image ? "ok" : failure));
+    result_set(described, "message",
+               result_string(made->image ? NULL : text_string(&made->message)));
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        result_set(described, figures[i][0], describe_figure(made->image, figures[i][1]));
+    return described;
+}
+
+/* A failure is the command's own if it is not about one kernel among several. */
+static ww_status build_choices(inspection *state)
+{
+    state->builds = calloc(state->choices.count + 1, sizeof *state->builds);
+    if (!state->builds)
+        return FAIL_MEMORY();
+    parallel_for(state->choices.count, build_one, state);
+    json_t *builds = json_array();
+    result_set(state->result, "builds", builds);
+    for (size_t i = 0; i < state->choices.count; i++) {
+        const build *made = &state->builds[i];
+        bool is_own = made->status == WW_ERROR_COMPILE || made->status == WW_ERROR_UNSUPPORTED;
+        if (made->status != WW_OK && (!is_own || state->file.request.source.name))
+            return FAIL(made->status, "%s", text_string(&made->message));
+        json_array_append_new(builds, describe_build(made));
+        if (made->image)
+            result_note_lines(state->result, text_string(&made->image->notes));
+    }
+    return WW_OK;
+}
+
+static void note_unbuilt_templates(json_t *result)
+{
+    const json_t *kernels = result_at(result, "kernels");
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        const json_t *kernel = json_array_get(kernels, i);
+        const char *name = result_string_at(kernel, "name");
+        if (json_array_size(result_at(kernel, "choices")) == 0)
+            result_note(result, "%s was not built: it is a template %s, so give -k '%s<...>'", name,
+                        result_string_at(kernel, "template"), name);
+    }
+}
+
+static ww_status compile_kernels(inspection *state)
+{
+    const device_info *target = &state->target;
+    result_set(
+        state->result, "device",
+        json_pack("{s:s, s:o, s:o}", "kind", target->kind, "name",
+                  result_string(*target->name ? target->name : NULL), "architecture",
+                  target->is_host ? json_null() : result_printf("sm_%d", target->architecture)));
+    const char *name = state->file.request.source.name;
+    if (name)
+        string_list_add(&state->choices, "%s", name);
+    else
+        WW_TRY(list_kernels(state));
+    /* With only templates, the first one's name draws the request for its arguments. */
+    const json_t *first = json_array_get(result_at(state->result, "kernels"), 0);
+    if (state->choices.count == 0)
+        string_list_add(&state->choices, "%s", result_string_at(first, "name"));
+    WW_TRY(string_list_status(&state->choices));
+    note_unbuilt_templates(state->result);
+    return build_choices(state);
+}
+
+static ww_status inspect(inspection *state, const settings *typed)
+{
+    bool is_list = settings_find(typed, OPTION_LIST) != NULL;
+    bool is_build = settings_find(typed, OPTION_COMPILE_ONLY) != NULL;
+    if (is_list && is_build)
+        return FAIL(WW_ERROR_ARGUMENT, "give either --list or --compile-only");
+    if (!is_list && !is_build)
+        return FAIL(WW_ERROR_ARGUMENT, "--arch goes with --compile-only: a kernel that runs is "
+                                       "built for its own device");
+    const char *path;
+    WW_TRY(subject_path(typed, &path));
+    WW_TRY(subject_read(path, typed, &state->file));
+    if (state->file.is_compiled)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is compiled already, and --list and --compile-only take source", path);
+    WW_TRY(choose_target(&state->file.words, &state->target));
+    result_set(state->result, "mode", result_string(is_list ? "list" : "compile-only"));
+    result_set(state->result, "file", result_string(state->file.path));
+    return is_list ? list_kernels(state) : compile_kernels(state);
+}
+
+ww_status workflow_inspect(const workflow_host *host, const settings *typed, json_t **result)
+{
+    inspection *state = calloc(1, sizeof *state);
+    if (!state)
+        return FAIL_MEMORY();
+    workbench bench;
+    ww_status status = workbench_create(host, "run", &bench);
+    state->result = bench.result;
+    workbench_progress(&bench, "reading the kernels");
+    if (status == WW_OK)
+        status = inspect(state, typed);
+    for (size_t i = 0; state->builds && i < state->choices.count; i++) {
+        image_free(state->builds[i].image);
+        text_free(&state->builds[i].message);
+    }
+    free(state->builds);
+    string_list_free(&state->choices);
+    subject_free(&state->file);
+    free(state);
+    return workbench_finish(&bench, status, result);
+}
+
+bool inspect_has_failed(const json_t *result)
+{
+    const json_t *builds = result_at(result, "builds");
+    for (size_t i = 0; i < json_array_size(builds); i++)
+        if (!string_equal(result_string_at(json_array_get(builds, i), "status"), "ok"))
+            return true;
+    return false;
+}

@@ -1,0 +1,20 @@
+/* Sharing a search among processes, and a device among those on one machine. */
+#ifndef COMMANDS_TUNE_SHARDING_H
+#define COMMANDS_TUNE_SHARDING_H
+
+#include "backend/backend.h"
+#include "base/launcher.h"
+#include "options/settings.h"
+
+/* From --shard; else, where --results can bring the shares together, from mpirun, srun or a Slurm
+ * array; else the whole. */
+ww_status shard_read(const settings *words, shard *own);
+
+/* Where several ranks share a machine and the device is left open, gives each its own GPU. */
+ww_status shard_choose_device(settings *words);
+
+/* Waits until no other search is using the device. Returns what device_unlock() needs. */
+int device_lock(const device_info *device);
+void device_unlock(int lock);
+
+#endif

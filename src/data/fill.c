@@ -1,0 +1,252 @@
+/* Fills: arrays described by a word, such as `uniform:0.1:0.9`. */
+#include "data/fill.h"
+
+#include "base/list.h"
+#include "base/random.h"
+#include "base/thread_pool.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BATCH = 1024, TASK_ELEMENTS = 256 * BATCH };
+
+typedef struct filling {
+    const fill *source;
+    uint64_t seed;
+    void *data;
+    size_t count;
+    double first;
+    double second;
+    double below_second; /* the largest element under `second` */
+} filling;
+
+struct fill_kind {
+    const char *name;
+    const char *usage;
+    size_t parameter_count;
+    bool has_defaults;
+    number defaults[2];
+    bool is_random;
+    ww_status (*check)(const fill *parsed, size_t count);
+    double (*make_float)(const filling *work, size_t index);
+    number (*make_integer)(const filling *work, size_t index);
+};
+
+static double constant_float(const filling *work, size_t index)
+{
+    (void)index;
+    return work->first;
+}
+
+static number constant_integer(const filling *work, size_t index)
+{
+    (void)index;
+    return work->source->first;
+}
+
+static double iota_float(const filling *work, size_t index)
+{
+    return work->first + (double)index * work->second;
+}
+
+static number iota_integer(const filling *work, size_t index)
+{
+    return work->source->first + (number)index * work->source->second;
+}
+
+/* In NumPy's order of operations, so that the two agree to the bit. */
+static double linspace_float(const filling *work, size_t index)
+{
+    if (index == 0 || index == work->count - 1)
+        return index == 0 ? work->first : work->second;
+    return (double)index * ((work->second - work->first) / (double)(work->count - 1)) + work->first;
+}
+
+static number linspace_integer(const filling *work, size_t index)
+{
+    const fill *source = work->source;
+    number steps = (number)larger(work->count - 1, 1);
+    return source->first + floorl((source->second - source->first) * (number)index / steps);
+}
+
+static double uniform_float(const filling *work, size_t index)
+{
+    double value = work->first + (work->second - work->first) * random_fraction(work->seed, index);
+    return value < work->below_second ? value : work->below_second;
+}
+
+static number uniform_integer(const filling *work, size_t index)
+{
+    number span = work->source->second - work->source->first;
+    uint64_t bits = random_bits(work->seed, index);
+    return work->source->first + (span > UINT64_MAX ? bits : bits % (uint64_t)span);
+}
+
+static double normal_float(const filling *work, size_t index)
+{
+    double radius = sqrt(-2 * log(1 - random_fraction(work->seed, 2 * index)));
+    double angle = 2 * M_PI * random_fraction(work->seed, 2 * index + 1);
+    return work->first + work->second * radius * cos(angle);
+}
+
+static number normal_integer(const filling *work, size_t index)
+{
+    const element_type *info = element_info(work->source->type);
+    return fminl(fmaxl(rint(normal_float(work, index)), info->lowest), info->highest);
+}
+
+static ww_status check_first(const fill *parsed, size_t count)
+{
+    (void)count;
+    return element_check_fits(parsed->type, parsed->first);
+}
+
+static ww_status check_both(const fill *parsed, size_t count)
+{
+    WW_TRY(check_first(parsed, count));
+    return element_check_fits(parsed->type, parsed->second);
+}
+
+static ww_status check_iota(const fill *parsed, size_t count)
+{
+    WW_TRY(check_first(parsed, count));
+    if (count < 2)
+        return WW_OK;
+    WW_TRY(element_check_fits(parsed->type, parsed->first + parsed->second));
+    return element_check_fits(parsed->type, parsed->first + (number)(count - 1) * parsed->second);
+}
+
+static ww_status check_linspace(const fill *parsed, size_t count)
+{
+    if (!isfinite((double)(parsed->second - parsed->first)))
+        return FAIL(WW_ERROR_ARGUMENT, "linspace:A:B needs finite bounds");
+    return check_both(parsed, count);
+}
+
+static ww_status check_uniform(const fill *parsed, size_t count)
+{
+    if (!(parsed->first < parsed->second) || !isfinite((double)(parsed->second - parsed->first)))
+        return FAIL(WW_ERROR_ARGUMENT, "uniform:A:B needs finite bounds with A below B");
+    fill reached = *parsed;
+    reached.second -= element_info(parsed->type)->is_float ? 0 : 1;
+    return check_both(&reached, count);
+}
+
+static ww_status check_normal(const fill *parsed, size_t count)
+{
+    (void)count;
+    if (!isfinite((double)parsed->first) || !isfinite((double)parsed->second) || parsed->second < 0)
+        return FAIL(WW_ERROR_ARGUMENT, "normal:MEAN:SD needs finite values, and no negative SD");
+    return WW_OK;
+}
+
+static const fill_kind kinds[] = {
+    {"zeros", "zeros", 0, true, {0, 0}, false, check_first, constant_float, constant_integer},
+    {"ones", "ones", 0, true, {1, 0}, false, check_first, constant_float, constant_integer},
+    {"full", "full:V", 1, false, {0, 0}, false, check_first, constant_float, constant_integer},
+    {"iota", "iota[:START:STEP]", 2, true, {0, 1}, false, check_iota, iota_float, iota_integer},
+    {"linspace",
+     "linspace:A:B",
+     2,
+     false,
+     {0, 0},
+     false,
+     check_linspace,
+     linspace_float,
+     linspace_integer},
+    {"uniform",
+     "uniform[:A:B]",
+     2,
+     true,
+     {0, 1},
+     true,
+     check_uniform,
+     uniform_float,
+     uniform_integer},
+    {"normal",
+     "normal[:MEAN:SD]",
+     2,
+     true,
+     {0, 1},
+     true,
+     check_normal,
+     normal_float,
+     normal_integer},
+};
+
+static const fill_kind *find_kind(byte_span name)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (name.size == strlen(kinds[i].name) && memcmp(name.data, kinds[i].name, name.size) == 0)
+            return &kinds[i];
+    return NULL;
+}
+
+bool fill_is_named(byte_span description)
+{
+    return find_kind(span_take(&description, ':')) != NULL;
+}
+
+void fill_list_names(string_list *names)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        string_list_add(names, "%s", kinds[i].name);
+}
+
+bool fill_is_random(const fill *asked)
+{
+    return asked->kind && asked->kind->is_random;
+}
+
+ww_status fill_parse(byte_span description, ww_type type, size_t count, size_t integer_limit,
+                     const name_scope *names, fill *parsed)
+{
+    const fill_kind *kind = find_kind(span_take(&description, ':'));
+    if (!kind)
+        return FAIL(WW_ERROR_ARGUMENT, "not the name of a fill");
+    const element_type *info = element_info(type);
+    number values[2] = {kind->defaults[0], kind->defaults[1]};
+    if (kind->make_integer == uniform_integer && !info->is_float)
+        values[1] = fminl((number)larger(integer_limit, 1), info->highest + 1);
+
+    size_t given = 0;
+    for (; description.data && given < kind->parameter_count; given++)
+        WW_TRY(expression_evaluate(span_take(&description, ':'),
+                                   info->is_float ? DIVIDE_EXACTLY : DIVIDE_DOWN, names,
+                                   &values[given]));
+    if (description.data || (given != kind->parameter_count && (given > 0 || !kind->has_defaults)))
+        return FAIL(WW_ERROR_ARGUMENT, "write this fill as %s", kind->usage);
+    *parsed = (fill){kind, type, values[0], values[1]};
+    return kind->check(parsed, count);
+}
+
+static bool fill_part(void *context, size_t task, size_t thread)
+{
+    (void)thread;
+    const filling *work = context;
+    const fill *source = work->source;
+    size_t end = smaller((task + 1) * TASK_ELEMENTS, work->count);
+    for (size_t first = task * TASK_ELEMENTS; first < end; first += BATCH) {
+        size_t count = smaller(BATCH, end - first);
+        if (element_info(source->type)->is_float) {
+            double values[BATCH];
+            for (size_t i = 0; i < count; i++)
+                values[i] = source->kind->make_float(work, first + i);
+            elements_set_floats(source->type, work->data, first, count, values);
+        } else {
+            uint64_t values[BATCH];
+            for (size_t i = 0; i < count; i++)
+                values[i] = integer_bits(source->kind->make_integer(work, first + i));
+            elements_set_bits(source->type, work->data, first, count, values);
+        }
+    }
+    return true;
+}
+
+void fill_write(const fill *source, uint64_t seed, void *data, size_t count)
+{
+    filling work = {source, seed, data, count, (double)source->first, (double)source->second, 0};
+    if (element_info(source->type)->is_float)
+        work.below_second = (double)element_largest_below(source->type, source->second);
+    parallel_for(divide_up(count, TASK_ELEMENTS), fill_part, &work);
+}

@@ -1,0 +1,182 @@
+/* Binding the user's words to kernels' signatures, which gives a job. */
+#include "job/bind/binding.h"
+
+#include "job/bind/sequence.h"
+#include "source/sizes.h"
+
+#include <string.h>
+
+/* A vector or an array that is passed by value takes a list or a fill. */
+static ww_status read_lanes(const launch_scope *scope, const parameter *vector, void *slot)
+{
+    scoped_word word = scope_argument(scope, vector->name);
+    const name_scope *names = &word.scope->names;
+    array_request request = {word.given, scope->bound->source_path, vector->type, NULL, names,
+                             NULL};
+    array_source source;
+    size_t count = 0;
+    ww_status status = array_source_read(&request, &source);
+    if (status == WW_OK)
+        status = array_source_count(&source, 1, vector->lanes, names, &count);
+    if (status == WW_OK && count != vector->lanes)
+        status = FAIL(WW_ERROR_ARGUMENT, "`%s` takes a list of %zu numbers", vector->name,
+                      vector->lanes);
+    if (status == WW_OK)
+        status = array_source_finish(&source, count, scope->count, names);
+    if (status == WW_OK)
+        array_source_write(&source, scope->bound->seed, vector->name, slot, count);
+    array_source_free(&source);
+    return setting_blame(word.given, status);
+}
+
+static ww_status pack_scalars(launch_scope *scope)
+{
+    job_launch *launch = &scope->bound->layout.launches[scope->index];
+    for (size_t i = 0; i < scope->signature->slot_count; i++) {
+        const parameter *scalar = &scope->signature->slots[i];
+        void *slot = launch->parameters.bytes + scalar->offset_bytes;
+        if (scalar->is_pointer)
+            continue;
+        const setting *given = scope_argument(scope, scalar->name).given;
+        if (setting_is_held(given) && given->held.type == scalar->type &&
+            given->held.count * element_info(scalar->type)->size_bytes == scalar->size_bytes &&
+            !scope_takes_own_count(scope, scalar)) {
+            memcpy(slot, given->held.data, scalar->size_bytes);
+            continue;
+        }
+        if (scalar->lanes > 1) {
+            WW_TRY(read_lanes(scope, scalar, slot));
+            continue;
+        }
+        number value;
+        WW_TRY(scope_scalar(scope, scalar, &value));
+        element_set(scalar->type, slot, 0, value);
+    }
+    return WW_OK;
+}
+
+ww_status scope_check_shape(const launch_scope *scope)
+{
+    const kernel_signature *signature = scope->signature;
+    if ((signature->traits.indexes_threads_in_2d && !scope_option(scope, OPTION_BLOCK)) ||
+        (signature->traits.indexes_blocks_in_2d && !scope_option(scope, OPTION_GRID)))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s indexes in more than one dimension, so its launch shape cannot be guessed\n"
+                    "  give one, as in --block 16,16 --grid 1024/16,768/16",
+                    signature->name);
+    if (scope_option(scope, OPTION_GRID))
+        return WW_OK;
+    return size_check_block(scope->bound->layout.launches[scope->index].shape.block,
+                            signature->name, &signature->traits);
+}
+
+static ww_status choose_shape(launch_scope *scope)
+{
+    const kernel_signature *signature = scope->signature;
+    if (signature->traits.uses_dynamic_shared && !scope_option(scope, OPTION_SHARED))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s uses extern __shared__ memory, whose size cannot be guessed\n"
+                    "  give it in bytes, as in --shared 4*block",
+                    signature->name);
+    launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
+    uint64_t shared_bytes = 0;
+    WW_TRY(scope_extents(scope, OPTION_BLOCK, shape->block));
+    WW_TRY(scope_extents(scope, OPTION_GRID, shape->grid));
+    WW_TRY(scope_count_option(scope, OPTION_SHARED, UINT32_MAX, &shared_bytes));
+    shape->shared_bytes = shared_bytes;
+    return WW_OK;
+}
+
+static ww_status bind_launch(launch_scope *scope)
+{
+    binding *bound = scope->bound;
+    size_t first_buffer = bound->layout.buffer_count;
+    WW_TRY(scope_check_parameters(scope));
+    /* A list may not use a count that arrays still to be read would decide. */
+    scope->is_finding_count = true;
+    WW_TRY(scope_add_buffers(scope));
+    scope->is_finding_count = false;
+    WW_TRY(scope_find_count(scope, &scope->count));
+    scope->has_count = true;
+    WW_TRY(binding_count_option(bound, OPTION_SEED, INT64_MAX, &bound->seed));
+    WW_TRY(pack_scalars(scope));
+    WW_TRY(binding_size_buffers(bound, first_buffer));
+    return choose_shape(scope);
+}
+
+static ww_status bind(binding *bound, const launch_wish *wishes)
+{
+    size_t launch_count = bound->layout.launch_count;
+    for (size_t i = 0; i < launch_count; i++)
+        WW_TRY(setting_blame(wishes[i].origin, wishes_check_names(wishes, launch_count, i)));
+    for (size_t i = 0; i < launch_count; i++)
+        WW_TRY(setting_blame(wishes[i].origin, bind_launch(&bound->scopes[i])));
+    bound->count = bound->scopes[0].count;
+    return binding_read_repeats(bound);
+}
+
+ww_status binding_create(const launch_wish *wishes, size_t launch_count, const char *source_path,
+                         binding **bound)
+{
+    binding *created = calloc(1, sizeof *created);
+    if (!created)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < launch_count; i++)
+        created->scopes[i] = (launch_scope){.bound = created,
+                                            .index = i,
+                                            .signature = wishes[i].signature,
+                                            .words = wishes[i].words,
+                                            .names = {scope_look_up, &created->scopes[i]}};
+    created->words = wishes[0].words;
+    created->source_path = source_path;
+    if (wishes[0].learned)
+        created->learned = *wishes[0].learned;
+    created->names = created->scopes[0].names;
+    created->layout.launch_count = launch_count;
+    ww_status status = bind(created, wishes);
+    if (status == WW_OK)
+        *bound = created;
+    else
+        binding_free(created);
+    return status;
+}
+
+void binding_free(binding *bound)
+{
+    for (size_t i = 0; bound && i < bound->layout.buffer_count; i++)
+        array_source_free(&bound->sources[i]);
+    free(bound);
+}
+
+bool binding_has_same_inputs(const binding *first, const binding *second)
+{
+    if (first->seed != second->seed || !layouts_have_same_buffers(&first->layout, &second->layout))
+        return false;
+    /* A trial writes a variable's initial value into the snapshot, and builds may differ in it. */
+    for (size_t i = 0; i < first->layout.buffer_count; i++)
+        if (first->layout.buffers[i].keeps_initialiser ||
+            !array_sources_equal(&first->sources[i], &second->sources[i]))
+            return false;
+    return true;
+}
+
+bool binding_has_random_inputs(const binding *bound)
+{
+    for (size_t i = 0; i < bound->layout.buffer_count; i++)
+        if (!bound->layout.buffers[i].keeps_initialiser &&
+            fill_is_random(&bound->sources[i].pattern))
+            return true;
+    return false;
+}
+
+ww_status binding_make_inputs(const binding *bound, shared_memory *inputs)
+{
+    WW_TRY(shared_memory_create(bound->layout.snapshot_bytes, inputs));
+    for (size_t i = 0; i < bound->layout.buffer_count; i++) {
+        const job_buffer *buffer = &bound->layout.buffers[i];
+        if (!buffer->keeps_initialiser && buffer->field_count == 0)
+            array_source_write(&bound->sources[i], bound->seed, buffer->name,
+                               inputs->data + buffer->offset_bytes, buffer->count);
+    }
+    return WW_OK;
+}

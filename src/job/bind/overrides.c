@@ -1,0 +1,331 @@
+/* --set NAME=VALUE, which is also how a tuned or swept name takes effect. */
+#include "job/bind/overrides.h"
+
+#include "job/bind/sequence.h"
+#include "job/import/compiled.h"
+#include "options/expression.h"
+#include "source/edits.h"
+#include "source/repair.h"
+#include "source/signature.h"
+#include "source/sizes.h"
+
+#include <string.h>
+
+typedef struct translation {
+    const settings *words;
+    settings *extra;
+    source_slice slice;         /* made without the names, so that they are still words in it */
+    string_list argument_names; /* the parameters and variables of every launch */
+    text later_kernels;         /* the names of those after the first */
+    bool is_compiled;
+    token_list original;
+    edit_list edits;
+} translation;
+
+static const char *latest(const translation *state, option which)
+{
+    const char *value = settings_value(state->extra, which);
+    return value ? value : settings_value(state->words, which);
+}
+
+static ww_status add_text(translation *state, option which, text *value)
+{
+    ww_status status = text_status(value);
+    if (status == WW_OK)
+        status = settings_add(state->extra, which, text_string(value), false);
+    text_free(value);
+    return status;
+}
+
+/* The other dimensions stay as they were written. */
+static ww_status set_extent(translation *state, option which, int axis, const char *value)
+{
+    const char *current = latest(state, which);
+    byte_span rest = current ? string_span(current) : (byte_span){0};
+    text extents = {0};
+    for (int i = 0; i <= axis || rest.data; i++) {
+        byte_span extent = rest.data ? span_take(&rest, ',') : string_span("1");
+        if (i == axis)
+            extent = string_span(value);
+        text_printf(&extents, "%s%.*s", i ? "," : "", (int)extent.size, (const char *)extent.data);
+    }
+    return add_text(state, which, &extents);
+}
+
+static ww_status set_template_argument(translation *state, const char *name, const char *value)
+{
+    text named = {0};
+    named.failed =
+        kernel_name_substitute(latest(state, OPTION_KERNEL), name, value, &named) != WW_OK;
+    return add_text(state, OPTION_KERNEL, &named);
+}
+
+/* What follows `#define NAME`; NULL for any other directive. */
+static byte_span definition_of(const token *directive, const char *name)
+{
+    token macro;
+    byte_span body;
+    return token_read_define(directive, &macro, &body) && token_is(&macro, name) ? body
+                                                                                 : (byte_span){0};
+}
+
+static void replace_defines(translation *state, const char *name, const char *value)
+{
+    for (size_t i = 0; i < state->original.directives.count; i++) {
+        const token *directive = &state->original.directives.items[i];
+        byte_span defined = definition_of(directive, name);
+        if (!defined.data)
+            continue;
+        const char *body = defined.data;
+        size_t length = defined.size;
+        edits_add(&state->edits, body, length, " %s", value);
+        /* Keep the line numbers of a definition that was continued. */
+        for (size_t j = 0; j < length; j++)
+            if (body[j] == '\n')
+                edits_add(&state->edits, body + length, 0, "\n");
+    }
+}
+
+static bool is_constant_declaration(const token *name)
+{
+    if (!token_is(name + 1, "=") || token_is(name + 2, "=") ||
+        (name[-1].kind != TOKEN_WORD && !token_is_any(name - 1, ", {")))
+        return false;
+    const token *first = name - 1;
+    while (first->kind != TOKEN_END && !token_is_any(first, "; } ( <") &&
+           !(token_is(first, "{") && !tokens_contain(first - 2, first, "enum")))
+        first--;
+    return !token_is_any(first, "( <") && tokens_contain(first, name, "const constexpr enum");
+}
+
+/* The initialiser of the constant of that name that stands in the fewest braces, or NULL. */
+static byte_span outermost_initialiser(const token_list *tokens, const char *name)
+{
+    byte_span found = {0};
+    int found_depth = INT_MAX;
+    int depth = 0;
+    for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
+        depth += token_is(word, "{") - token_is(word, "}");
+        if (depth >= found_depth || !token_is(word, name) || !is_constant_declaration(word))
+            continue;
+        const token *end = word + 2;
+        while (end->kind != TOKEN_END && !token_is_any(end, "; , }"))
+            end = token_is_any(end, "( [ {") ? token_after_group(end) : end + 1;
+        found = (byte_span){word[2].start, (size_t)(end->start - word[2].start)};
+        found_depth = depth;
+    }
+    return found;
+}
+
+static bool replace_constant(translation *state, const char *name, const char *value)
+{
+    byte_span initialiser = outermost_initialiser(&state->original, name);
+    if (initialiser.data)
+        edits_add(&state->edits, initialiser.data, initialiser.size, "%s", value);
+    return initialiser.data != NULL;
+}
+
+static bool is_template_parameter(const token_list *tokens, const char *name)
+{
+    for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
+        if (!token_is(word, "template") || !token_is(word + 1, "<"))
+            continue;
+        const token *end = token_after_group(word + 1);
+        for (; word + 1 < end; word++)
+            if (word->kind == TOKEN_WORD && token_is(word + 1, name))
+                return true;
+    }
+    return false;
+}
+
+void overrides_find_own_value(byte_span source, const char *name, text *value)
+{
+    token_list tokens;
+    if (tokens_read_repaired(source, "", &tokens) == WW_OK) {
+        byte_span found = outermost_initialiser(&tokens, name);
+        for (size_t i = 0; !found.data && i < tokens.directives.count; i++)
+            found = definition_of(&tokens.directives.items[i], name);
+        /* Through the tokens, which leaves out comments and line ends. */
+        token_list parts;
+        if (tokens_read(found, "", &parts) == WW_OK) {
+            const token *first = parts.code.items + 1;
+            const token *last = parts.code.items + parts.code.count - 2;
+            if (first <= last)
+                text_append(value, first->start,
+                            (size_t)(last->start + last->length - first->start));
+        }
+        tokens_free(&parts);
+    }
+    tokens_free(&tokens);
+}
+
+static bool code_mentions(const token_list *tokens, const char *name)
+{
+    for (size_t i = 0; i < tokens->directives.count; i++) {
+        const token *directive = &tokens->directives.items[i];
+        const char *comment = memmem(directive->start, directive->length, "//", 2);
+        size_t length = comment ? (size_t)(comment - directive->start) : directive->length;
+        if (span_has_word((byte_span){directive->start, length}, name))
+            return true;
+    }
+    return tokens_contain(tokens->code.items, tokens->code.items + tokens->code.count, name);
+}
+
+static bool headers_mention(const translation *state, const char *name)
+{
+    bool is_found = false;
+    const string_list *headers = &state->slice.source.user_headers;
+    for (size_t i = 0; !is_found && i < headers->count; i++) {
+        text contents = {0};
+        is_found = file_read(headers->items[i], SOURCE_LIMIT_BYTES, &contents) == WW_OK &&
+                   span_has_word(text_span(&contents), name);
+        text_free(&contents);
+    }
+    return is_found;
+}
+
+static bool words_mention(const settings *words, const char *name)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        const setting *each = &words->items[i];
+        bool is_named = each->which == OPTION_ARGUMENT || each->which == OPTION_DEFINE;
+        bool is_option =
+            each->which < OPTION_ARGUMENT && each->which != OPTION_SET && setting_is_of_job(each);
+        if ((is_named || is_option) &&
+            span_has_word(string_span(is_named ? setting_assigned(each) : each->value), name))
+            return true;
+    }
+    return false;
+}
+
+static ww_status set_in_code(translation *state, const setting *given, const char *name)
+{
+    const char *value = setting_assigned(given);
+    const char *kernel = latest(state, OPTION_KERNEL);
+    bool is_in_code = code_mentions(&state->original, name) || headers_mention(state, name);
+    if (!is_in_code && !words_mention(state->words, name))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "nothing uses `%s`: it is not a launch dimension, a parameter, a template "
+                    "argument, a macro or a constant of the file, or a name in an option",
+                    name);
+    bool is_argument = kernel && span_has_word(string_span(kernel), name);
+    if (is_argument)
+        WW_TRY(set_template_argument(state, name, value));
+    is_argument |= span_has_word(text_span(&state->later_kernels), name);
+    replace_defines(state, name, value);
+    /* Where the file declares the name itself, a macro of that name would break it. */
+    if (replace_constant(state, name, value))
+        return WW_OK;
+    if (is_template_parameter(&state->original, name))
+        return is_argument ? WW_OK
+                           : FAIL(WW_ERROR_ARGUMENT,
+                                  "`%s` is a template parameter, so it takes effect only through "
+                                  "the kernel's name, as in -k 'kernel<%s>'",
+                                  name, name);
+    return settings_add(state->extra, OPTION_DEFINE, given->value, false);
+}
+
+static bool is_the_size(const translation *state, const char *name)
+{
+    if (!is_size_name(name))
+        return false;
+    for (size_t i = 0; !is_main_size_name(name) && i < state->argument_names.count; i++)
+        if (is_main_size_name(state->argument_names.items[i]))
+            return false;
+    return true;
+}
+
+static ww_status translate(translation *state, const setting *given)
+{
+    static const struct {
+        const char *name;
+        option which;
+        int axis; /* -1 for the whole option */
+    } launch_names[] = {
+        {"n", OPTION_COUNT, -1},      {"shared", OPTION_SHARED, -1}, {"block", OPTION_BLOCK, -1},
+        {"block.x", OPTION_BLOCK, 0}, {"block.y", OPTION_BLOCK, 1},  {"block.z", OPTION_BLOCK, 2},
+        {"grid", OPTION_GRID, -1},    {"grid.x", OPTION_GRID, 0},    {"grid.y", OPTION_GRID, 1},
+        {"grid.z", OPTION_GRID, 2},
+    };
+    char name[NAME_BYTES];
+    setting_name(given, name, sizeof name);
+    char root[NAME_BYTES];
+    FORMAT(root, "%.*s", (int)strcspn(name, state->is_compiled ? "._" : "."), name);
+    if (string_list_has(&state->argument_names, root)) {
+        /* A size that changes takes a fixed -n with it. */
+        const char *count = settings_value(state->words, OPTION_COUNT);
+        if (is_the_size(state, name) && count && expression_is_constant(count))
+            WW_TRY(settings_add(state->extra, OPTION_COUNT, setting_assigned(given), false));
+        return settings_add(state->extra, OPTION_ARGUMENT, given->value, false);
+    }
+    for (size_t i = 0; i < COUNT_OF(launch_names); i++) {
+        if (!string_equal(name, launch_names[i].name))
+            continue;
+        if (launch_names[i].axis < 0)
+            return settings_add(state->extra, launch_names[i].which, setting_assigned(given),
+                                false);
+        return set_extent(state, launch_names[i].which, launch_names[i].axis,
+                          setting_assigned(given));
+    }
+    if (string_equal(name, "iterations") && !code_mentions(&state->original, name))
+        return settings_add(state->extra, OPTION_ITERATIONS, setting_assigned(given), false);
+    return set_in_code(state, given, name);
+}
+
+/* A file that cannot be read without its macros is taken to have no such parameter. */
+static void note_argument_names(translation *state, const source_input *input, source_slice *slice)
+{
+    kernel_signature *signature = calloc(1, sizeof *signature);
+    if (slice_reach(input, NOMINAL_ARCHITECTURE, slice) == WW_OK && signature)
+        signature_read_tokens(slice, signature);
+    for (size_t i = 0; signature && i < signature->parameter_count; i++)
+        string_list_add(&state->argument_names, "%s", signature->parameters[i].name);
+    for (size_t i = 0; signature && i < signature->variable_count; i++)
+        string_list_add(&state->argument_names, "%s", signature->variables[i].value.name);
+    free(signature);
+}
+
+/* A --then that cannot be read is refused later, with its reason. */
+static void note_later_launch(translation *state, source_input input, const setting *then)
+{
+    settings words = {0};
+    if (sequence_read_launch(then, &(settings){0}, &words) == WW_OK) {
+        input.name = settings_value(&words, OPTION_KERNEL);
+        text_join(&state->later_kernels, " ", input.name);
+        source_slice slice;
+        note_argument_names(state, &input, &slice);
+        slice_free(&slice);
+    }
+    settings_free(&words);
+}
+
+ww_status overrides_translate(const source_input *input, const settings *words, settings *extra,
+                              text *edited)
+{
+    translation *state = calloc(1, sizeof *state);
+    if (!state)
+        return FAIL_MEMORY();
+    state->words = words;
+    state->extra = extra;
+    state->edits.source = input->contents;
+    note_argument_names(state, input, &state->slice);
+    state->is_compiled = path_is_compiled(input->path);
+    for (int i = 0; state->is_compiled && i < MOST_PARAMETERS; i++)
+        string_list_add(&state->argument_names, "arg%d", i);
+    for (const setting *each = NULL; (each = settings_next(words, OPTION_THEN, each));)
+        note_later_launch(state, *input, each);
+    ww_status status = tokens_read_repaired(input->contents, input->path, &state->original);
+    for (const setting *each = NULL;
+         status == WW_OK && (each = settings_next(words, OPTION_SET, each));)
+        if (settings_is_in_force(words, each))
+            status = translate(state, each);
+    if (status == WW_OK)
+        status = edits_apply(&state->edits, edited);
+    edits_free(&state->edits);
+    tokens_free(&state->original);
+    slice_free(&state->slice);
+    string_list_free(&state->argument_names);
+    text_free(&state->later_kernels);
+    free(state);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* --set NAME=VALUE, which is also how a tuned or swept name takes effect. */
+#ifndef JOB_BIND_OVERRIDES_H
+#define JOB_BIND_OVERRIDES_H
+
+#include "options/settings.h"
+#include "source/source.h"
+
+/* Turns each --set into what the name means in this file: a launch dimension, a parameter, a
+ * template argument, a macro, or the file's own #define or constant. Appends the settings to
+ * `extra`, and the source as it then reads to `edited`. Refuses a name that nothing uses. */
+ww_status overrides_translate(const source_input *input, const settings *words, settings *extra,
+                              text *edited);
+
+/* Appends the value that the file itself first gives a macro or a constant, if it gives one. */
+void overrides_find_own_value(byte_span source, const char *name, text *value);
+
+#endif

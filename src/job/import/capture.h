@@ -1,0 +1,68 @@
+/* A capture: one launch of another program with its memory, as a folder. docs/capture.md describes
+ * the format. */
+#ifndef JOB_IMPORT_CAPTURE_H
+#define JOB_IMPORT_CAPTURE_H
+
+#include "job/bind/binding.h"
+#include "job/import/captured_launch.h"
+
+#include <stdatomic.h>
+
+#define CAPTURE_MANIFEST "capture.json"
+#define CAPTURE_CUBIN "kernel.cubin"
+
+enum { CUBIN_LIMIT_BYTES = 256 << 20 };
+
+/* Once shared, it is only read. */
+typedef struct capture {
+    atomic_int reference_count;
+    char folder[PATH_MAX];
+    captured_launch launch;
+    text cubin;
+    text before[MOST_PARAMETERS];
+    text after[MOST_PARAMETERS]; /* empty where the launch changed nothing */
+} capture;
+
+/* Whether the path names a folder, and so should be a capture. */
+bool path_is_capture(const char *path);
+
+/* The caller releases *loaded. */
+ww_status capture_load(const char *folder, capture **loaded);
+capture *capture_retain(capture *shared);
+void capture_release(capture *released);
+
+/* Makes the folder if need be. What describes the launch is written last. */
+ww_status capture_save(const capture *saved, const char *folder);
+
+/* For a folder that has the allocations already. */
+ww_status capture_write_launch(const captured_launch *launch, byte_span cubin, const char *folder);
+
+static inline const char *capture_after(const capture *asked, size_t allocation)
+{
+    return asked->after[allocation].size ? asked->after[allocation].data
+                                         : asked->before[allocation].data;
+}
+
+/* From capture_words.c. Both add words that any others override, as a recipe's do. The first gives
+ * the kernel and the shape, in which another block size keeps the number of threads. */
+ww_status capture_add_launch_words(const capture *given, bool is_for_source, settings *words);
+ww_status capture_add_arguments(const capture *given, const kernel_signature *signature,
+                                settings *words);
+
+/* Whether a kernel's parameters have the captured ones' sizes. */
+ww_status capture_check_parameters(const capture *given, const kernel_signature *signature);
+
+/* Lays out the bound arrays as they lay in the program, and notes what they held afterwards. */
+ww_status capture_arrange(const capture *given, binding *bound);
+
+/* From capture_types.c: gives compiled code the parameters that the capture shows. */
+ww_status capture_type_parameters(const capture *given, kernel_signature *signature);
+
+/* The captured pointer at a position in a parameter, or NULL. */
+const captured_pointer *capture_pointer_at(const capture *given, size_t parameter_index,
+                                           size_t position_bytes);
+
+/* An array is taken to reach from its pointer to the next one in the allocation. */
+size_t capture_array_bytes(const capture *given, const captured_pointer *pointer);
+
+#endif

@@ -1,0 +1,24 @@
+/* What becomes of a source's recipe when the source stands for a captured kernel. */
+#ifndef JOB_IMPORT_CAPTURE_RECIPE_H
+#define JOB_IMPORT_CAPTURE_RECIPE_H
+
+#include "base/result.h"
+#include "options/settings.h"
+
+/* The recipe's words, each after a space and as a shell takes them. Zeroed is empty. */
+typedef struct capture_recipe {
+    text compile_options; /* these count */
+    text shape;           /* these give way to the capture, */
+    text others;          /* and so do these */
+} capture_recipe;
+
+/* Appends the recipe's compile options to `words`, which are the capture's. The caller frees
+ * *sorted, also on failure. */
+ww_status capture_recipe_read(const char *path, byte_span source, const settings *typed,
+                              settings *words, capture_recipe *sorted);
+void capture_recipe_free(capture_recipe *freed);
+
+/* Notes what counted, what did not, and how to make it count. */
+void capture_recipe_describe(const capture_recipe *sorted, const char *path, json_t *result);
+
+#endif

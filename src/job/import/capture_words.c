@@ -1,0 +1,234 @@
+/* A capture as the words of a job, whose values are the capture's own bytes. */
+#include "base/demangle.h"
+#include "job/import/capture.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define CAPTURED_WORDS "captured"
+
+static ww_status add_word(settings *words, option which, text *value, array_view held)
+{
+    ww_status status = text_status(value);
+    if (status == WW_OK)
+        status = settings_add(words, which, text_string(value), true);
+    if (status == WW_OK)
+        words->items[words->count - 1].held = held;
+    text_free(value);
+    return status;
+}
+
+static ww_status add_formatted(settings *words, option which, const char *format, ...)
+    PRINTF_LIKE(3);
+
+static ww_status add_formatted(settings *words, option which, const char *format, ...)
+{
+    text value = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&value, format, arguments);
+    va_end(arguments);
+    return add_word(words, which, &value, (array_view){0});
+}
+
+static ww_status add_kernel(const capture *given, bool is_for_source, settings *words)
+{
+    static const char unnamed[] = "(anonymous namespace)::";
+    if (!is_for_source)
+        return add_formatted(words, OPTION_KERNEL, "%s", given->launch.symbol);
+    text name = {0};
+    demangle_function_name(given->launch.symbol, &name);
+    for (char *found; name.data && (found = strstr(name.data, unnamed));)
+        memmove(found, found + strlen(unnamed), strlen(found + strlen(unnamed)) + 1);
+    return add_word(words, OPTION_KERNEL, &name, (array_view){0});
+}
+
+ww_status capture_add_launch_words(const capture *given, bool is_for_source, settings *words)
+{
+    const launch_shape *shape = &given->launch.shape;
+    uint64_t threads[3];
+    for (int axis = 0; axis < 3; axis++)
+        threads[axis] = (uint64_t)shape->grid[axis] * shape->block[axis];
+    WW_TRY(add_kernel(given, is_for_source, words));
+    WW_TRY(add_formatted(words, OPTION_COUNT, "%" PRIu64, threads[0] * threads[1] * threads[2]));
+    WW_TRY(add_formatted(words, OPTION_BLOCK, "%u,%u,%u", shape->block[0], shape->block[1],
+                         shape->block[2]));
+    WW_TRY(add_formatted(words, OPTION_GRID,
+                         "%" PRIu64 "/block.x,%" PRIu64 "/block.y,%" PRIu64 "/block.z", threads[0],
+                         threads[1], threads[2]));
+    return add_formatted(words, OPTION_SHARED, "%zu", shape->shared_bytes);
+}
+
+ww_status capture_check_parameters(const capture *given, const kernel_signature *signature)
+{
+    const captured_launch *launch = &given->launch;
+    if (signature->parameter_count != launch->parameter_count)
+        return FAIL(WW_ERROR_ARGUMENT, "%s takes %zu parameters, and the captured launch has %zu",
+                    signature->name, signature->parameter_count, launch->parameter_count);
+    for (size_t i = 0; i < launch->parameter_count; i++)
+        if (signature->parameters[i].size_bytes != launch->parameters[i].size_bytes)
+            return FAIL(WW_ERROR_ARGUMENT, "`%s` of %s has %zu bytes, and the captured one has %zu",
+                        signature->parameters[i].name, signature->name,
+                        signature->parameters[i].size_bytes, launch->parameters[i].size_bytes);
+    return WW_OK;
+}
+
+/* What the capture has for one of a signature's slots. */
+typedef struct captured_value {
+    const unsigned char *bytes;
+    const captured_pointer *pointer; /* the first that lies in the slot; may be NULL */
+} captured_value;
+
+static captured_value value_of(const capture *given, const kernel_signature *signature,
+                               const parameter *slot)
+{
+    size_t index = signature->parameter_count - 1;
+    while (signature->parameters[index].offset_bytes > slot->offset_bytes)
+        index--;
+    size_t position = slot->offset_bytes - signature->parameters[index].offset_bytes;
+    captured_value value = {
+        given->launch.bytes + given->launch.parameters[index].offset_bytes + position, NULL};
+    for (size_t at = 0; !value.pointer && at + sizeof(void *) <= slot->size_bytes; at++)
+        value.pointer = capture_pointer_at(given, index, position + at);
+    return value;
+}
+
+static bool is_null(captured_value value)
+{
+    return memcmp(value.bytes, &(void *){NULL}, sizeof(void *)) == 0;
+}
+
+static ww_status add_scalar(const parameter *slot, captured_value value, settings *words)
+{
+    if (value.pointer)
+        return FAIL(WW_ERROR_UNSUPPORTED,
+                    "the program passed an address in `%s`, and a source can take one only as a "
+                    "plain pointer, not in an array, a union or an integer",
+                    slot->name);
+    text word = {0};
+    text_printf(&word, "%s=", slot->name);
+    any_element element;
+    char shown[ELEMENT_TEXT_BYTES] = CAPTURED_WORDS;
+    if (slot->lanes == 1 && slot->type != WW_TYPE_BYTES) {
+        memcpy(&element, value.bytes, slot->size_bytes);
+        element_format(slot->type, element_get(slot->type, &element, 0), shown);
+    }
+    text_add(&word, shown);
+    size_t count = slot->size_bytes / element_info(slot->type)->size_bytes;
+    return add_word(words, OPTION_ARGUMENT, &word, (array_view){slot->type, count, value.bytes});
+}
+
+static bool have_same_elements(const parameter *one, const parameter *other)
+{
+    return one->type == other->type && one->struct_bytes == other->struct_bytes &&
+           one->field_count == other->field_count;
+}
+
+/* Of the slots with one address, the one whose array it is: the first, unless the kernel can write
+ * there only as another type, since results are compared in the array's type. */
+static const parameter *find_owner(const capture *given, const kernel_signature *signature,
+                                   const captured_pointer *pointer)
+{
+    const parameter *owner = NULL;
+    for (size_t i = 0; i < signature->slot_count; i++) {
+        const parameter *slot = &signature->slots[i];
+        const captured_pointer *twin = value_of(given, signature, slot).pointer;
+        if (!twin || twin->allocation != pointer->allocation ||
+            twin->offset_bytes != pointer->offset_bytes)
+            continue;
+        if (!owner || (owner->is_const && !slot->is_const && !have_same_elements(owner, slot)))
+            owner = slot;
+    }
+    return owner;
+}
+
+static ww_status add_array(const capture *given, const kernel_signature *signature,
+                           const parameter *slot, captured_value value, settings *words)
+{
+    const captured_pointer *pointer = value.pointer;
+    if (!pointer && !is_null(value))
+        return FAIL(WW_ERROR_UNSUPPORTED, "`%s` did not point into the GPU's memory", slot->name);
+    const parameter *owner = pointer ? find_owner(given, signature, pointer) : slot;
+    if (owner != slot && have_same_elements(owner, slot))
+        return add_formatted(words, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s", slot->name,
+                             owner->name);
+    /* A pointer of another type has no elements of its own, while the owner is there to hold them.
+     */
+    const setting *owners_word = settings_find_named(words, OPTION_ARGUMENT, owner->name);
+    bool has_elements = owner == slot || (owners_word && !setting_is_held(owners_word));
+    array_view held = {WW_TYPE_BYTES, 0, value.bytes};
+    if (pointer && has_elements) {
+        size_t item_bytes = slot->struct_bytes ? slot->struct_bytes
+                                               : slot->lanes * element_info(slot->type)->size_bytes;
+        held.data = given->before[pointer->allocation].data + pointer->offset_bytes;
+        held.count = capture_array_bytes(given, pointer) / larger(item_bytes, 1) * item_bytes;
+    }
+    text word = {0};
+    text_printf(&word, "%s=%s", slot->name, pointer ? CAPTURED_WORDS : "null");
+    return add_word(words, OPTION_ARGUMENT, &word, held);
+}
+
+ww_status capture_add_arguments(const capture *given, const kernel_signature *signature,
+                                settings *words)
+{
+    WW_TRY(capture_check_parameters(given, signature));
+    for (size_t i = 0; i < signature->slot_count; i++) {
+        const parameter *slot = &signature->slots[i];
+        captured_value value = value_of(given, signature, slot);
+        if (!settings_find_named(words, OPTION_ARGUMENT, slot->name))
+            WW_TRY(slot->is_pointer ? add_array(given, signature, slot, value, words)
+                                    : add_scalar(slot, value, words));
+    }
+    return WW_OK;
+}
+
+static void place(const capture *given, size_t allocation, size_t offset_bytes, binding *bound,
+                  size_t buffer)
+{
+    bound->layout.buffers[buffer].region = 1 + allocation;
+    bound->layout.buffers[buffer].region_offset_bytes = offset_bytes;
+    bound->captured_outputs[buffer] = capture_after(given, allocation) + offset_bytes;
+}
+
+/* A kernel may reach below its pointers, as into the halo of a grid. */
+static ww_status add_lead(const capture *given, size_t allocation, binding *bound)
+{
+    size_t lead_bytes = SIZE_MAX;
+    for (size_t i = 0; i < given->launch.pointer_count; i++)
+        if (given->launch.pointers[i].allocation == allocation)
+            lead_bytes = smaller(lead_bytes, given->launch.pointers[i].offset_bytes);
+    if (lead_bytes == 0 || lead_bytes == SIZE_MAX)
+        return WW_OK;
+    char name[PARAMETER_NAME_BYTES];
+    FORMAT(name, "allocation_%zu", allocation);
+    size_t index = bound->layout.buffer_count;
+    WW_TRY(
+        binding_push_buffer(bound->scopes, &(parameter){.type = WW_TYPE_UINT8, .lanes = 1}, name));
+    bound->sources[index] = (array_source){
+        .given = {.type = WW_TYPE_UINT8,
+                  .count = lead_bytes,
+                  .bytes = {.data = given->before[allocation].data, .size = lead_bytes}},
+        .is_borrowed = true};
+    place(given, allocation, 0, bound, index);
+    return binding_size_buffers(bound, index);
+}
+
+ww_status capture_arrange(const capture *given, binding *bound)
+{
+    const kernel_signature *signature = bound->scopes[0].signature;
+    for (size_t i = 0; i < signature->slot_count; i++) {
+        const parameter *slot = &signature->slots[i];
+        const setting *word = settings_find_named(bound->words, OPTION_ARGUMENT, slot->name);
+        if (!slot->is_pointer || !setting_is_held(word))
+            continue;
+        const captured_pointer *pointer = value_of(given, signature, slot).pointer;
+        size_t buffer = launch_buffer_of(&bound->layout.launches[0], slot);
+        if (pointer)
+            place(given, pointer->allocation, pointer->offset_bytes, bound, buffer);
+        else
+            bound->layout.buffers[buffer].is_null = true;
+    }
+    for (size_t i = 0; i < given->launch.allocation_count; i++)
+        WW_TRY(add_lead(given, i, bound));
+    return WW_OK;
+}

@@ -1,0 +1,269 @@
+/* Making the job of a subject that has been read: its images, its inputs and its description. */
+#include "load/loaded_job.h"
+
+#include "base/cache.h"
+#include "base/units.h"
+#include "commands/page/page_data.h"
+#include "job/bind/sequence.h"
+#include "job/import/compiled.h"
+#include "load/sizes.h"
+#include "source/diagnostics.h"
+#include "source/spaces.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The host holds the inputs and the outputs, and when it is the device, the arrays too. */
+static ww_status check_memory(const job_layout *layout, const device_info *device)
+{
+    double needed = (double)layout->snapshot_bytes;
+    if (!device->is_host && needed > (double)device->memory_bytes)
+        return FAIL(WW_ERROR_MEMORY, "too little memory: the arrays take %s, and %s has %s",
+                    units_bytes(needed).text, device->name,
+                    units_bytes((double)device->memory_bytes).text);
+    double on_host = needed * (device->is_host ? 3 : 2);
+    double available = (double)host_memory_available_bytes();
+    if (on_host > available)
+        return FAIL(WW_ERROR_MEMORY,
+                    "too little memory: the arrays take %s, and %s with their copies, but the host "
+                    "has %s free\n  use a smaller -n",
+                    units_bytes(needed).text, units_bytes(on_host).text,
+                    units_bytes(available).text);
+    return WW_OK;
+}
+
+/* The file's own definition is replaced, but a header's cannot be. */
+static ww_status check_sets_took_effect(const subject *built)
+{
+    for (const setting *each = NULL; (each = settings_next(&built->words, OPTION_SET, each));) {
+        char warning[NAME_BYTES];
+        int length = (int)strcspn(each->value, "=");
+        FORMAT(warning, OVERRIDDEN_FORMAT, length, each->value);
+        if (strstr(text_string(&built->images[0]->notes), warning))
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "a header defines %.*s, so it cannot be set\n  put #ifndef %.*s around "
+                        "that definition",
+                        length, each->value, length, each->value);
+    }
+    return WW_OK;
+}
+
+static ww_status read_launches(subject *read)
+{
+    read->wishes[0] = (launch_wish){.words = &read->words};
+    read->launch_count = 1;
+    for (const setting *each = NULL; (each = settings_next(&read->words, OPTION_THEN, each));) {
+        if (read->launch_count == MOST_LAUNCHES)
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "a job has at most %d launches, which --iterations can repeat",
+                        MOST_LAUNCHES);
+        settings *words = &read->launch_words[read->launch_count];
+        settings_free(words);
+        WW_TRY(sequence_read_launch(each, &read->words, words));
+        read->wishes[read->launch_count++] = (launch_wish){.words = words, .origin = each};
+    }
+    return WW_OK;
+}
+
+static ww_status check_compiled_can_run(const subject *asked, const device_info *device)
+{
+    static const option source_options[] = {OPTION_DEFINE, OPTION_INCLUDE, OPTION_FAST_MATH,
+                                            OPTION_COMPILE_OPTION, OPTION_REFERENCE};
+    if (!backend_for(device)->import)
+        return FAIL(WW_ERROR_UNSUPPORTED,
+                    "%s is compiled code, which needs a GPU: the CPU runs source only\n"
+                    "  give the .cu file%s; `warpwatch devices` shows whether there is a GPU",
+                    asked->path, asked->captured ? " with --source" : "");
+    for (size_t i = 0; i < COUNT_OF(source_options); i++)
+        if (settings_find(&asked->words, source_options[i]))
+            return FAIL(WW_ERROR_ARGUMENT, "%s needs source, and %s is compiled code",
+                        option_table[source_options[i]].spelling, asked->path);
+    return WW_OK;
+}
+
+static ww_status type_compiled_parameters(subject *built)
+{
+    for (size_t i = 0; i < built->launch_count; i++) {
+        const settings *words[] = {built->wishes[i].words, &built->words};
+        const settings *types[] = {&built->argument_types[i], &built->argument_types[0]};
+        ww_status status = compiled_take_types(i == 0 ? &built->words : &built->launch_words[i],
+                                               &built->argument_types[i]);
+        if (status == WW_OK)
+            status = compiled_apply_types(words, types, &built->images[i]->signature);
+        WW_TRY(setting_blame(built->wishes[i].origin, status));
+    }
+    return WW_OK;
+}
+
+ww_status subject_compile(subject *compiled, const device_info *device)
+{
+    WW_TRY(read_launches(compiled));
+    if (compiled->is_compiled)
+        WW_TRY(check_compiled_can_run(compiled, device));
+    int64_t start_ns = ww_host_time_ns();
+    for (size_t i = 0; i < compiled->launch_count; i++) {
+        launch_wish *wish = &compiled->wishes[i];
+        compile_request request = compiled->request;
+        request.source.name = settings_value(wish->words, OPTION_KERNEL);
+        image_free(compiled->images[i]);
+        compiled->images[i] = NULL;
+        WW_TRY(setting_blame(wish->origin,
+                             compiled->is_compiled
+                                 ? compiled_read(&request.source, &compiled->images[i])
+                                 : image_compile(device, &request, &compiled->images[i])));
+        wish->signature = &compiled->images[i]->signature;
+        compiled->work.images[i] = compiled->images[i];
+        compiled->work.kernel_names[i] = request.source.name;
+    }
+    compiled->compile_ns = (double)(ww_host_time_ns() - start_ns);
+    return WW_OK;
+}
+
+bool subject_takes_name(const subject *asked, const char *name)
+{
+    char untyped[NAME_BYTES];
+    FORMAT(untyped, "%.*s", (int)strcspn(name, asked->is_compiled ? ":" : ""), name);
+    for (size_t i = 0; i < asked->launch_count; i++)
+        if (wish_takes_name(&asked->wishes[i], untyped))
+            return true;
+    return false;
+}
+
+static ww_status bind_capture(subject *built, const device_info *device)
+{
+    kernel_signature *signature = &built->images[0]->signature;
+    if (built->launch_count > 1)
+        return FAIL(WW_ERROR_ARGUMENT, "a capture is one launch, so it takes no --then");
+    if (built->is_compiled) {
+        WW_TRY(capture_type_parameters(built->captured, signature));
+        if (string_ends(built->path, ".cubin"))
+            WW_TRY(machine_code_read_variables(text_span(&built->original), signature));
+    }
+    WW_TRY(capture_add_arguments(built->captured, signature, &built->words));
+    WW_TRY(binding_create(built->wishes, 1, built->path, &built->bound));
+    WW_TRY(capture_arrange(built->captured, built->bound));
+    return shape_check(&built->bound->layout.launches[0].shape, device, signature, NULL);
+}
+
+static ww_status bind_words(subject *built, const device_info *device, const kernel_image *checked)
+{
+    if (built->is_compiled)
+        WW_TRY(type_compiled_parameters(built));
+    return subject_settle_sizes(built, device, checked);
+}
+
+ww_status subject_bind(subject *bound, const device_info *device, const kernel_image *checked)
+{
+    WW_TRY(check_sets_took_effect(bound));
+    WW_TRY(bound->captured ? bind_capture(bound, device) : bind_words(bound, device, checked));
+    bound->work.layout = bound->bound->layout;
+    bound->work.inputs = &bound->inputs;
+    return check_memory(&bound->work.layout, device);
+}
+
+ww_status subject_build(subject *built, const device_info *device)
+{
+    WW_TRY(subject_compile(built, device));
+    return subject_bind(built, device, NULL);
+}
+
+ww_status subject_make_side(subject *built, const device_info *device, side **made)
+{
+    WW_TRY(side_create(&built->request, &built->work, made));
+    if (!side_should_specialise(*made, device))
+        return WW_OK;
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(side_compile(*made, device));
+    built->compile_ns += (double)(ww_host_time_ns() - start_ns);
+    return WW_OK;
+}
+
+ww_status subject_fill(subject *filled)
+{
+    return binding_make_inputs(filled->bound, &filled->inputs);
+}
+
+static json_t *identify(const subject *described)
+{
+    const job_layout *layout = &described->work.layout;
+    cache_key key = {0};
+    for (size_t i = 0; i < layout->launch_count; i++)
+        cache_key_add(&key, layout->launches[i].parameters.bytes,
+                      described->images[i]->signature.parameter_bytes);
+    if (layout->iterations > 1) {
+        cache_key_add(&key, &layout->iterations, sizeof layout->iterations);
+        cache_key_add(&key, layout->swaps, layout->swap_count * sizeof layout->swaps[0]);
+    }
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        const job_buffer *buffer = &layout->buffers[i];
+        const array_source *source = &described->bound->sources[i];
+        cache_key_add_string(&key, buffer->name);
+        cache_key_add_string(&key, element_info(buffer->type)->name);
+        cache_key_add(&key, &buffer->count, sizeof buffer->count);
+        cache_key_add(&key, source->fill_words.data, source->fill_words.size);
+        cache_key_add(&key, source->given.bytes.data, source->given.bytes.size);
+    }
+    cache_key_add(&key, &described->bound->seed, sizeof described->bound->seed);
+    cache_key code = {0};
+    cache_key_add(&code, described->source.data, described->source.size);
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:b}", "source_hash", result_printf("%016" PRIx64, code.words[0]),
+        "inputs_hash", result_printf("%016" PRIx64, key.words[0]), "defines",
+        result_strings(&described->defines), "compile_options",
+        result_strings(&described->nvrtc_options), "fast_math", described->request.fast_math);
+}
+
+static void describe_remarks(byte_span remarks, json_t *result)
+{
+    for (byte_span line = {0}; span_next_line(remarks, &line);) {
+        source_warning warning;
+        if (diagnostics_read_warning(line, &warning))
+            result_add_finding(
+                result, (finding){"missing-header", "warning", warning.file, warning.line}, "%.*s",
+                (int)warning.message.size, (const char *)warning.message.data);
+        else
+            result_note(result, "%.*s", (int)line.size, (const char *)line.data);
+    }
+}
+
+void subject_describe(const subject *described, json_t *result)
+{
+    result_set(result, "kernel", result_string(described->images[0]->signature.name));
+    result_set(result, "file", result_string(described->path));
+    result_set(result, "job", identify(described));
+    binding_describe(described->bound, result);
+    page_data_begin(described, result);
+    capture_recipe_describe(&described->recipe, described->path, result);
+    for (size_t i = 0; i < described->launch_count; i++)
+        describe_remarks(text_span(&described->images[i]->notes), result);
+}
+
+static ww_status read_seconds(const subject *asked, option which, double *seconds)
+{
+    WW_TRY(binding_real_option(asked->bound, which, seconds));
+    const setting *given = settings_find(&asked->words, which);
+    if (given && *seconds == 0)
+        return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be above zero"));
+    return WW_OK;
+}
+
+ww_status subject_read_timing(const subject *asked, worker *runner, sampling_plan *plan)
+{
+    *plan = (sampling_plan){.clock = WW_CLOCK_CUPTI};
+    WW_TRY(read_seconds(asked, OPTION_TIMEOUT, &runner->timeout_s));
+    WW_TRY(read_seconds(asked, OPTION_MAX_TIME, &plan->max_time_s));
+
+    uint64_t samples = 0;
+    WW_TRY(binding_count_option(asked->bound, OPTION_SAMPLES, MOST_SAMPLES, &samples));
+    const setting *given = settings_find(&asked->words, OPTION_SAMPLES);
+    if (given && samples == 0)
+        return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be at least 1"));
+    plan->samples = samples;
+
+    given = settings_find(&asked->words, OPTION_CACHE);
+    if (given && string_equal(given->value, "warm"))
+        plan->cache = WW_CACHE_WARM;
+    else if (given && !string_equal(given->value, "cold"))
+        return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be cold or warm"));
+    return WW_OK;
+}

@@ -1,0 +1,101 @@
+/* What to say when a kernel leaves an array whose length was a guess. */
+#include "load/sizes.h"
+
+#include <string.h>
+
+/* An index above this is one below zero, as unsigned. */
+static const double least_wrapped_index = (double)UINT32_MAX - INT16_MAX;
+
+static bool is_guessed(const binding *bound, size_t buffer)
+{
+    return buffer != SIZE_MAX && !bound->layout.buffers[buffer].is_field &&
+           !binding_has_length(bound, buffer);
+}
+
+/* They keep each array's fill, and fix a count that the new lengths would otherwise set. */
+static void write_sufficient_words(const subject *asked, text *words)
+{
+    const binding *bound = asked->bound;
+    for (size_t i = 0; i < bound->layout.buffer_count; i++) {
+        size_t length = is_guessed(bound, i) ? subject_sufficient_length(asked, i) : 0;
+        byte_span fill_words = bound->sources[i].fill_words;
+        if (length > 0)
+            text_printf(words, "%s%s=%.*s@%zu", words->size ? " " : "",
+                        bound->layout.buffers[i].name, (int)fill_words.size,
+                        (const char *)fill_words.data, length);
+    }
+    if (words->size > 0 && bound->count_origin != COUNT_GIVEN)
+        text_printf(words, " -n %zu", bound->count);
+}
+
+static bool is_one_for_each_thread(const job_layout *layout, size_t length)
+{
+    for (const job_launch *launch = layout->launches;
+         launch < layout->launches + layout->launch_count; launch++)
+        if (shape_blocks(&launch->shape) * shape_block_threads(&launch->shape) == length)
+            return true;
+    return false;
+}
+
+/* The message's first line says what happened, and the rest what to do. */
+static json_t *advise(const subject *checked, size_t buffer, const char *message)
+{
+    const char *name = checked->bound->layout.buffers[buffer].name;
+    size_t length = subject_sufficient_length(checked, buffer);
+    if (length == 0)
+        return result_printf("%s\nthe length of `%s` was a guess", message, name);
+    text advice = {0};
+    text_printf(&advice, "%.*s\nthe length of `%s` was a guess: ", (int)strcspn(message, "\n"),
+                message, name);
+    if (is_one_for_each_thread(&checked->bound->layout, length))
+        text_printf(&advice, "guard the last of the %zu threads with `if (i < n)`", length);
+    else
+        text_add(&advice, "guard the index");
+    text_add(&advice, ", or if it is meant to be longer, add ");
+    text words = {0};
+    write_sufficient_words(checked, &words);
+    json_t *advised = result_printf("%s%s", text_string(&advice), text_string(&words));
+    text_free(&words);
+    text_free(&advice);
+    return advised;
+}
+
+void subject_advise_on_findings(const subject *checked, json_t *result)
+{
+    const json_t *findings = result_at(result, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        json_t *found = json_array_get(findings, i);
+        size_t buffer =
+            layout_find_buffer(&checked->bound->layout, result_string_at(found, "array"));
+        double index = result_figure_at(found, "index");
+        if (!string_equal(result_string_at(found, "rule"), "out-of-bounds") ||
+            !is_guessed(checked->bound, buffer) || result_at(found, "length_guessed") ||
+            !(index >= 0 && index < least_wrapped_index))
+            continue;
+        result_set(found, "message", advise(checked, buffer, result_string_at(found, "message")));
+        result_set(found, "length_guessed", json_true());
+    }
+}
+
+ww_status subject_advise_on_fault(const subject *faulted, ww_status status)
+{
+    if (status != WW_ERROR_FAULT || !faulted->bound)
+        return status;
+    const binding *bound = faulted->bound;
+    text names = {0};
+    for (size_t i = 0; i < bound->layout.buffer_count; i++)
+        if (is_guessed(bound, i))
+            text_printf(&names, "%s`%s`", names.size ? ", " : "", bound->layout.buffers[i].name);
+    text words = {0};
+    write_sufficient_words(faulted, &words);
+    if (words.size > 0)
+        set_error("%s\n  the length of an array that it leaves was a guess: guard the index, or "
+                  "add %s",
+                  ww_last_error(), text_string(&words));
+    else if (names.size > 0)
+        set_error("%s\n  the length of %s was a guess: NAME=FILL@COUNT gives another",
+                  ww_last_error(), text_string(&names));
+    text_free(&words);
+    text_free(&names);
+    return status;
+}

@@ -1,0 +1,223 @@
+/* Reading a file and its words, which is the first step on their way to a job. */
+#include "load/loaded_job.h"
+
+#include "job/bind/overrides.h"
+#include "job/import/compiled.h"
+#include "load/input_files.h"
+#include "load/sizes.h"
+#include "options/recipe.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { COMPILED_LIMIT_BYTES = 64 << 20 };
+
+ww_status subject_path(const settings *typed, const char **path)
+{
+    const setting *file = settings_next(typed, OPTION_OPERAND, NULL);
+    if (!file)
+        return FAIL(WW_ERROR_ARGUMENT, "name a .cu file; --help shows how");
+    const setting *extra = settings_next(typed, OPTION_OPERAND, file);
+    if (extra)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is neither an option nor NAME=VALUE, and the file is %s", extra->value,
+                    file->value);
+    *path = file->value;
+    return WW_OK;
+}
+
+/* The front end, and so the CPU too, must see the options that change what the source means. */
+static ww_status sort_compile_options(settings *words)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        setting *each = &words->items[i];
+        if (each->which != OPTION_COMPILE_OPTION)
+            continue;
+        if (string_starts(each->value, "-D") || string_starts(each->value, "-I")) {
+            each->which = each->value[1] == 'D' ? OPTION_DEFINE : OPTION_INCLUDE;
+            memmove(each->value, each->value + 2, strlen(each->value + 2) + 1);
+        } else if (string_ends(each->value, "-use_fast_math")) {
+            each->which = OPTION_FAST_MATH;
+        }
+        if (each->which != OPTION_FAST_MATH && !*each->value)
+            return FAIL(WW_ERROR_ARGUMENT, "--compile-option takes an option with its value in one "
+                                           "word, as in -DNAME");
+    }
+    return WW_OK;
+}
+
+static ww_status make_request(subject *read)
+{
+    WW_TRY(sort_compile_options(&read->words));
+    /* The command line's folders are searched before the recipe's. */
+    for (int is_from_recipe = 0; is_from_recipe < 2; is_from_recipe++) {
+        for (const setting *each = NULL;
+             (each = settings_next(&read->words, OPTION_INCLUDE, each));) {
+            char folder[PATH_MAX];
+            setting_path(each, read->path, each->value, folder);
+            if (each->is_from_recipe == is_from_recipe)
+                string_list_add(&read->include_folders, "%s", folder);
+        }
+    }
+    for (size_t i = 0; i < read->words.count; i++) {
+        const setting *each = &read->words.items[i];
+        if (each->which == OPTION_COMPILE_OPTION)
+            string_list_add(&read->nvrtc_options, "%s", each->value);
+        else if (each->which == OPTION_DEFINE && settings_is_in_force(&read->words, each))
+            string_list_add(&read->defines, "%s", each->value);
+    }
+    read->request = (compile_request){
+        .source = {.path = read->path,
+                   .contents = text_span(&read->source),
+                   .name = settings_value(&read->words, OPTION_KERNEL),
+                   .defines = string_list_view(&read->defines),
+                   .include_folders = string_list_view(&read->include_folders)},
+        .nvrtc_options = string_list_view(&read->nvrtc_options),
+        .fast_math = settings_find(&read->words, OPTION_FAST_MATH) != NULL,
+    };
+    bool has_failed =
+        read->defines.failed || read->include_folders.failed || read->nvrtc_options.failed;
+    return has_failed ? FAIL_MEMORY() : WW_OK;
+}
+
+static void free_words(subject *freed)
+{
+    string_list_free(&freed->defines);
+    string_list_free(&freed->include_folders);
+    string_list_free(&freed->nvrtc_options);
+    settings_free(&freed->words);
+    capture_recipe_free(&freed->recipe);
+}
+
+static ww_status merge_words(subject *read, const settings *typed)
+{
+    free_words(read);
+    if (read->captured) {
+        WW_TRY(capture_add_launch_words(read->captured, !read->is_compiled, &read->words));
+        if (!read->is_compiled)
+            WW_TRY(capture_recipe_read(read->path, text_span(&read->original), typed, &read->words,
+                                       &read->recipe));
+        WW_TRY(settings_extend(&read->words, typed));
+        return make_request(read);
+    }
+    bool has_recipe = !read->is_compiled && !settings_find(typed, OPTION_WHOLE_LAUNCH);
+    WW_TRY(recipe_merge(read->path, has_recipe ? text_span(&read->original) : string_span(""),
+                        typed, &read->words));
+    return make_request(read);
+}
+
+/* Otherwise a sweep of n would time the same work under every label. */
+static ww_status refuse_idle_count(const subject *read, const settings *given)
+{
+    if (read->captured && settings_find(given, OPTION_COUNT) &&
+        !settings_find(&read->typed, OPTION_GRID))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "a capture has its own launch and arrays, so another n would change nothing\n"
+                    "  give --grid too, or a parameter's value, or a length as in NAME=zeros@1000");
+    return WW_OK;
+}
+
+/* What a --set means depends on the kernel, which the other words choose. */
+static ww_status interpret(subject *read)
+{
+    read->is_compiled = path_is_compiled(read->path);
+    text_append(&read->source, read->original.data, read->original.size);
+    WW_TRY(text_status(&read->original));
+    WW_TRY(merge_words(read, &read->typed));
+    if (!settings_find(&read->words, OPTION_SET))
+        return text_status(&read->source);
+    settings all = {0};
+    settings extra = {0};
+    text edited = {0};
+    source_input input = read->request.source;
+    if (read->is_compiled)
+        input.contents = string_span("");
+    ww_status status = overrides_translate(&input, &read->words, &extra, &edited);
+    text_free(read->is_compiled ? &edited : &read->source);
+    if (!read->is_compiled)
+        read->source = edited;
+    if (status == WW_OK && settings_find_named(&read->words, OPTION_SET, "n") &&
+        !settings_find_named(&extra, OPTION_ARGUMENT, "n"))
+        status = refuse_idle_count(read, &extra);
+    if (status == WW_OK)
+        status = settings_extend(&all, &read->typed);
+    if (status == WW_OK)
+        status = settings_extend(&all, &extra);
+    if (status == WW_OK)
+        status = merge_words(read, &all);
+    settings_free(&extra);
+    settings_free(&all);
+    return status;
+}
+
+ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
+                         subject *derived)
+{
+    *derived = (subject){.captured = capture_retain(base->captured), .sizes = base->sizes};
+    FORMAT(derived->path, "%s", base->path);
+    text_append(&derived->original, source.data, source.size);
+    WW_TRY(settings_extend(&derived->typed, &base->typed));
+    WW_TRY(settings_extend(&derived->typed, extra));
+    return interpret(derived);
+}
+
+static ww_status read_capture(const char *folder, const settings *typed, subject *read)
+{
+    WW_TRY(capture_load(folder, &read->captured));
+    const char *source = settings_value(typed, OPTION_SOURCE);
+    if (source) {
+        FORMAT(read->path, "%s", source);
+        WW_TRY(file_read(source, SOURCE_LIMIT_BYTES, &read->original));
+    } else {
+        FORMAT(read->path, "%s%s" CAPTURE_CUBIN, folder, string_ends(folder, "/") ? "" : "/");
+        text_append(&read->original, read->captured->cubin.data, read->captured->cubin.size);
+    }
+    WW_TRY(settings_extend(&read->typed, typed));
+    WW_TRY(refuse_idle_count(read, typed));
+    WW_TRY(interpret(read));
+    return inputs_check_kept(read);
+}
+
+ww_status subject_read(const char *path, const settings *typed, subject *read)
+{
+    *read = (subject){.owns_sizes = true};
+    WW_TRY(shared_sizes_create(&read->sizes));
+    const setting *file = settings_find(typed, OPTION_OPERAND);
+    if (!setting_is_held(file) && path_is_capture(path))
+        return read_capture(path, typed, read);
+    if (settings_find(typed, OPTION_SOURCE))
+        return FAIL(WW_ERROR_ARGUMENT, "--source is for a capture, and %s is not a folder", path);
+    if (string_ends(path, ".py"))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is a Python script, and this command takes a kernel's source\n"
+                    "  copy the kernel into a .cu file, or run: warpwatch profile python3 %s",
+                    path, path);
+    if (setting_is_held(file))
+        text_append(&read->original, file->held.data, file->held.count);
+    else
+        WW_TRY(file_read(path, path_is_compiled(path) ? COMPILED_LIMIT_BYTES : SOURCE_LIMIT_BYTES,
+                         &read->original));
+    FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
+    WW_TRY(settings_extend(&read->typed, typed));
+    WW_TRY(interpret(read));
+    return inputs_check_kept(read);
+}
+
+void subject_free(subject *freed)
+{
+    shared_memory_free(&freed->inputs);
+    binding_free(freed->bound);
+    if (freed->owns_sizes)
+        shared_sizes_free(freed->sizes);
+    capture_release(freed->captured);
+    for (size_t i = 0; i < MOST_LAUNCHES; i++) {
+        image_free(freed->images[i]);
+        settings_free(&freed->launch_words[i]);
+        settings_free(&freed->argument_types[i]);
+    }
+    free_words(freed);
+    settings_free(&freed->typed);
+    text_free(&freed->original);
+    text_free(&freed->source);
+    *freed = (subject){0};
+}

@@ -1,0 +1,292 @@
+/* One pass over a profile in the order of time. */
+#include "profile/analyse/phases.h"
+
+#include "base/list.h"
+#include "profile/record/spool_format.h"
+
+#include <math.h>
+
+/* The first five are the span kinds. */
+typedef enum event_kind {
+    EVENT_STARTUP,
+    EVENT_LOADING,
+    EVENT_PROFILER,
+    EVENT_PAUSED,
+    EVENT_EXIT,
+    EVENT_KERNEL,
+    EVENT_GRAPH_KERNEL,
+    EVENT_HOST_COPY,
+    EVENT_DEVICE_COPY,
+    EVENT_COPY_CALL,
+    EVENT_ALLOCATE,
+    EVENT_FREE,
+    EVENT_POOL,
+    EVENT_COMPILED_LOAD,
+    EVENT_KINDS
+} event_kind;
+
+static const phase phase_of[EVENT_KINDS] = {
+    [EVENT_STARTUP] = PHASE_STARTUP,      [EVENT_LOADING] = PHASE_LOADING,
+    [EVENT_PROFILER] = PHASE_PROFILER,    [EVENT_PAUSED] = PHASE_PAUSED,
+    [EVENT_EXIT] = PHASE_PROFILER,        [EVENT_KERNEL] = PHASE_KERNELS,
+    [EVENT_GRAPH_KERNEL] = PHASE_KERNELS, [EVENT_HOST_COPY] = PHASE_COPIES,
+    [EVENT_DEVICE_COPY] = PHASE_COPIES,   [EVENT_COPY_CALL] = PHASE_COPY_CALLS,
+    [EVENT_ALLOCATE] = PHASE_ALLOCATION,  [EVENT_FREE] = PHASE_ALLOCATION,
+    [EVENT_POOL] = PHASE_ALLOCATION,      [EVENT_COMPILED_LOAD] = PHASE_LOADING,
+};
+
+/* A longer gap is the program's own work, not the cost of launching. */
+enum { SMALL_KERNEL_NS = 30000, LAUNCH_GAP_NS = 200000, MOST_NAMES = 1 << 20 };
+
+typedef struct event {
+    event_kind kind;
+    int64_t start_ns;
+    int64_t end_ns;
+    int64_t process;
+    int64_t detail; /* a kernel's name; a copy's or a call's correlation */
+} event;
+
+typedef struct run_state {
+    int64_t now_ns;
+    int64_t end_ns;
+    int64_t until_ns[PHASE_COUNT];
+    int64_t quiet_ns;   /* idle since the last event that was the program's own */
+    int64_t silent_ns;  /* idle since the last of any kind */
+    int64_t loading_ns; /* these two since the last first launch */
+    int64_t compile_ns;
+    bool has_exit_record;
+} run_state;
+
+typedef struct process_state {
+    int64_t id;
+    run_state *run;
+    int64_t kernels_until_ns;
+    int64_t kernels_ns; /* how long at least one has been running, up to kernels_until_ns */
+    int64_t work_until_ns;
+    bool is_chain_broken; /* by something other than a launch since the last kernel */
+    bool has_freed;
+    event copy_call;
+    int64_t kernels_before_call_ns;
+    sequence_finder sequence;
+    LIST(bool) has_launched; /* by name */
+} process_state;
+
+typedef struct sweep {
+    const json_t *runs;
+    run_state *run_states;
+    LIST(process_state) processes; /* in the order of their ids */
+    timeline *found;
+} sweep;
+
+static int64_t earlier(int64_t first, int64_t second)
+{
+    return first < second ? first : second;
+}
+
+static int64_t later(int64_t first, int64_t second)
+{
+    return first > second ? first : second;
+}
+
+static void advance(run_state *run, int64_t time_ns, timeline *found)
+{
+    time_ns = earlier(time_ns, run->end_ns);
+    while (run->now_ns < time_ns) {
+        phase current = 0;
+        while (current < PHASE_IDLE && run->until_ns[current] <= run->now_ns)
+            current++;
+        int64_t end_ns = current == PHASE_IDLE ? time_ns : earlier(run->until_ns[current], time_ns);
+        int64_t duration_ns = end_ns - run->now_ns;
+        found->phases_ns[current] += (double)duration_ns;
+        run->quiet_ns += current == PHASE_IDLE ? duration_ns : 0;
+        run->silent_ns += current == PHASE_IDLE ? duration_ns : 0;
+        run->loading_ns += current == PHASE_LOADING ? duration_ns : 0;
+        run->now_ns = end_ns;
+    }
+}
+
+static void reassign_idle(int64_t time_ns, phase cause, timeline *found)
+{
+    found->phases_ns[PHASE_IDLE] -= (double)time_ns;
+    found->phases_ns[cause] += (double)time_ns;
+}
+
+static int64_t kernels_before(const process_state *process, int64_t time_ns)
+{
+    return process->kernels_ns - later(process->kernels_until_ns - time_ns, 0);
+}
+
+static ww_status note_first_launch(process_state *process, const event *kernel, timeline *found)
+{
+    size_t name = (size_t)kernel->detail % MOST_NAMES;
+    while (process->has_launched.count <= name)
+        WW_TRY(LIST_PUSH(&process->has_launched, false));
+    if (process->has_launched.items[name])
+        return WW_OK;
+    process->has_launched.items[name] = true;
+    run_state *run = process->run;
+    double cost_ns = (double)(run->loading_ns + run->compile_ns);
+    found->first_launches.count += cost_ns > 0;
+    found->first_launches.total_ns += cost_ns;
+    if (cost_ns > found->first_launches.longest_ns) {
+        found->first_launches.longest_ns = cost_ns;
+        found->first_launches.longest_compile_ns = (double)run->compile_ns;
+        found->first_launches.longest_kernel_ns = (double)(kernel->end_ns - kernel->start_ns);
+        found->first_launches.longest_name = kernel->detail;
+    }
+    run->loading_ns = 0;
+    run->compile_ns = 0;
+    return WW_OK;
+}
+
+static ww_status take_kernel(process_state *process, const event *kernel, timeline *found)
+{
+    int64_t duration_ns = kernel->end_ns - kernel->start_ns;
+    int64_t gap_ns = later(kernel->start_ns - process->work_until_ns, 0);
+    if (kernel->kind == EVENT_KERNEL && duration_ns < SMALL_KERNEL_NS) {
+        sequence_add(&process->sequence, (int32_t)kernel->detail);
+        if (gap_ns < LAUNCH_GAP_NS && !process->is_chain_broken) {
+            found->small_launches.count++;
+            found->small_launches.kernel_ns += (double)duration_ns;
+            found->small_launches.gap_ns += (double)gap_ns;
+        }
+    }
+    process->is_chain_broken = false;
+    int64_t new_from_ns = later(kernel->start_ns, process->kernels_until_ns);
+    process->kernels_ns += later(kernel->end_ns - new_from_ns, 0);
+    process->kernels_until_ns = later(process->kernels_until_ns, kernel->end_ns);
+    return note_first_launch(process, kernel, found);
+}
+
+static void take_copy(process_state *process, const event *copy, timeline *found)
+{
+    const event *call = &process->copy_call;
+    if (call->detail != copy->detail || call->end_ns < copy->start_ns)
+        return;
+    double wait_ns =
+        (double)(kernels_before(process, copy->start_ns) - process->kernels_before_call_ns);
+    double call_ns = (double)(call->end_ns - call->start_ns);
+    if (wait_ns < call_ns / 2)
+        return;
+    found->waiting_copies.count++;
+    found->waiting_copies.wait_ns += wait_ns;
+    found->waiting_copies.call_ns += call_ns;
+    found->waiting_copies.copy_ns += (double)(copy->end_ns - copy->start_ns);
+    if (wait_ns > found->waiting_copies.longest_ns) {
+        found->waiting_copies.longest_ns = wait_ns;
+        found->waiting_copies.longest_process = call->process;
+        found->waiting_copies.longest_correlation = call->detail;
+    }
+    process->copy_call = (event){0};
+}
+
+static ww_status take_in_process(process_state *process, const event *next, timeline *found)
+{
+    switch (next->kind) {
+    case EVENT_KERNEL:
+    case EVENT_GRAPH_KERNEL:
+        return take_kernel(process, next, found);
+    case EVENT_HOST_COPY:
+        process->is_chain_broken = true;
+        take_copy(process, next, found);
+        break;
+    case EVENT_COPY_CALL:
+        process->copy_call = *next;
+        process->kernels_before_call_ns = kernels_before(process, next->start_ns);
+        break;
+    case EVENT_ALLOCATE:
+    case EVENT_FREE:
+        found->allocation.calls++;
+        found->allocation.cycles += next->kind == EVENT_ALLOCATE && process->has_freed;
+        process->has_freed = next->kind == EVENT_FREE;
+        process->is_chain_broken = true;
+        break;
+    default:
+        break;
+    }
+    return WW_OK;
+}
+
+static int compare_ids(const void *id, const void *process)
+{
+    int64_t first = *(const int64_t *)id;
+    int64_t second = ((const process_state *)process)->id;
+    return (first > second) - (first < second);
+}
+
+static ww_status take_event(sqlite3_stmt *row, void *context)
+{
+    sweep *state = context;
+    event next = {(event_kind)sqlite3_column_int(row, 1), sqlite3_column_int64(row, 0),
+                  sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3),
+                  sqlite3_column_int64(row, 4)};
+    process_state *process = NULL;
+    if (state->processes.count > 0)
+        process = bsearch(&next.process, state->processes.items, state->processes.count,
+                          sizeof *process, compare_ids);
+    if (!process)
+        return FAIL(WW_ERROR_FILE, "the profile is damaged: a record belongs to no process");
+
+    run_state *run = process->run;
+    phase begun = phase_of[next.kind];
+    advance(run, next.start_ns, state->found);
+    if (next.kind == EVENT_COMPILED_LOAD) {
+        reassign_idle(run->quiet_ns, PHASE_COMPILE, state->found);
+        run->compile_ns += run->quiet_ns;
+    }
+    run->silent_ns = 0;
+    if (begun != PHASE_PROFILER)
+        run->quiet_ns = 0;
+    run->has_exit_record =
+        next.kind == EVENT_EXIT || (run->has_exit_record && begun <= PHASE_COPIES);
+    run->until_ns[begun] = later(run->until_ns[begun], next.end_ns);
+    WW_TRY(take_in_process(process, &next, state->found));
+    if (begun <= PHASE_COPIES)
+        process->work_until_ns = later(process->work_until_ns, next.end_ns);
+    return WW_OK;
+}
+
+static ww_status add_process(sqlite3_stmt *row, void *context)
+{
+    sweep *state = context;
+    for (size_t i = 0; i < json_array_size(state->runs); i++)
+        if (result_integer_at(json_array_get(state->runs, i), "id") == sqlite3_column_int64(row, 1))
+            return LIST_PUSH(&state->processes, ((process_state){.id = sqlite3_column_int64(row, 0),
+                                                                 .run = &state->run_states[i]}));
+    return FAIL(WW_ERROR_FILE, "the profile is damaged: a process belongs to no run");
+}
+
+static ww_status sweep_all(store *profile, sweep *state)
+{
+    timeline *found = state->found;
+    for (size_t i = 0; i < found->run_count; i++) {
+        run_state *run = &state->run_states[i];
+        run->now_ns = result_integer_at(json_array_get(state->runs, i), "start_ns");
+        run->end_ns = result_integer_at(json_array_get(state->runs, i), "end_ns");
+        found->wall_ns += (double)(run->end_ns - run->now_ns);
+    }
+    WW_TRY(store_visit(profile, "timeline_processes", NULL, add_process, state));
+    WW_TRY(store_visit(profile, "timeline", NULL, take_event, state));
+    for (size_t i = 0; i < found->run_count; i++) {
+        run_state *run = &state->run_states[i];
+        advance(run, run->end_ns, found);
+        if (run->has_exit_record)
+            reassign_idle(run->silent_ns, PHASE_EXIT, found);
+    }
+    for (size_t i = 0; i < state->processes.count; i++)
+        if (state->processes.items[i].sequence.covered > found->small_launches.sequence.covered)
+            found->small_launches.sequence = state->processes.items[i].sequence;
+    return WW_OK;
+}
+
+ww_status timeline_measure(store *profile, const json_t *runs, timeline *found)
+{
+    *found = (timeline){.run_count = json_array_size(runs)};
+    sweep state = {runs, calloc(found->run_count + 1, sizeof(run_state)), .found = found};
+    ww_status status = state.run_states ? sweep_all(profile, &state) : FAIL_MEMORY();
+    for (size_t i = 0; i < state.processes.count; i++)
+        free(state.processes.items[i].has_launched.items);
+    free(state.processes.items);
+    free(state.run_states);
+    return status;
+}

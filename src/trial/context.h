@@ -1,0 +1,42 @@
+/* What one command works with: its workers and its result. */
+#ifndef TRIAL_CONTEXT_H
+#define TRIAL_CONTEXT_H
+
+#include "commands/commands.h"
+#include "trial/trial.h"
+
+typedef struct workbench {
+    const workflow_host *host;
+    json_t *result;
+    bool is_complete; /* the result lacks nothing, whatever fails from here on */
+    worker device;
+    worker checker; /* on the CPU, beside a GPU; started when first needed */
+} workbench;
+
+/* The caller finishes *bench, also on failure. */
+ww_status workbench_create(const workflow_host *host, const char *kind, workbench *bench);
+
+/* Stops the workers, and hands the result over if `status` is WW_OK or it is complete. Returns
+ * `status`. */
+ww_status workbench_finish(workbench *bench, ww_status status, json_t **result);
+
+/* Starts the worker on the chosen device, unless it was started before, and adds `device` to the
+ * result. */
+ww_status workbench_choose_device(workbench *bench, const settings *words);
+
+ww_status workbench_cpu_worker(workbench *bench, worker **cpu);
+
+void workbench_progress(const workbench *bench, const char *activity);
+
+/* The parts of results that several commands share. */
+json_t *describe_device(const device_info *info);
+json_t *describe_timing(const ww_timing *timing);
+
+/* The value of a tuned or swept name: an integer where it is written as one, and else its text. */
+json_t *describe_value(const char *written);
+
+/* The `warpwatch run` command for the typed words, less the options that `replaced` has. Null
+ * where a program's memory holds part of the job, which no command can then repeat. */
+json_t *describe_run_command(const settings *typed, const settings *replaced);
+
+#endif

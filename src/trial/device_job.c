@@ -1,0 +1,378 @@
+/* A job set up on a device: its buffers and variables, its launches, and resets. */
+#include "trial/device_job.h"
+
+#include "job/structs.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { COMPARED_CHUNK_BYTES = 4 << 20, WIDEST_ALIGNMENT_BYTES = 4096 };
+
+static double nanoseconds_since(int64_t start_ns)
+{
+    return (double)(ww_host_time_ns() - start_ns);
+}
+
+/* A host reference has none of the kernels' variables, so there they are plain arrays. */
+static ww_status place_variable(stage *staged, size_t index)
+{
+    ww_device *device = staged->device;
+    const job_buffer *buffer = &staged->layout.buffers[index];
+    for (size_t i = 0; i < staged->layout.launch_count; i++) {
+        staged_launch *launch = &staged->launches[i];
+        const variable *declared = signature_find_variable(&launch->signature, buffer->name);
+        if (!declared || declared->value.size_bytes != buffer_bytes(buffer))
+            continue;
+        void *address;
+        WW_TRY(device->backend->find_variable(device->state, launch->kernel->function,
+                                              declared->symbol, &address));
+        if (!staged->buffers[index].contents)
+            staged->buffers[index].contents = address;
+        else
+            launch->copies[launch->copy_count++] =
+                (variable_copy){index, address, declared->is_constant_memory};
+    }
+    return WW_OK;
+}
+
+static size_t region_end_bytes(const job_buffer *buffer)
+{
+    return buffer->region_offset_bytes + buffer_bytes(buffer);
+}
+
+/* Only the region's two ends have guard zones. */
+static ww_status place_region(stage *staged, size_t first)
+{
+    const job_buffer *buffers = staged->layout.buffers;
+    size_t ends[2] = {first, first};
+    for (size_t i = first; i < staged->layout.buffer_count; i++) {
+        if (buffers[i].region != buffers[first].region)
+            continue;
+        if (buffers[i].region_offset_bytes < buffers[ends[0]].region_offset_bytes)
+            ends[0] = i;
+        if (region_end_bytes(&buffers[i]) > region_end_bytes(&buffers[ends[1]]))
+            ends[1] = i;
+    }
+    size_t size_bytes = region_end_bytes(&buffers[ends[1]]);
+    ww_array **memory = &staged->buffers[first].memory;
+    WW_TRY(ww_array_create(staged->device, WW_TYPE_BYTES, size_bytes + 2 * (size_t)GUARD_BYTES,
+                           memory));
+    for (size_t i = first; i < staged->layout.buffer_count; i++)
+        if (buffers[i].region == buffers[first].region)
+            staged->buffers[i].contents =
+                (char *)(*memory)->pointer + GUARD_BYTES + buffers[i].region_offset_bytes;
+    for (int side = 0; side < 2; side++)
+        staged->buffers[ends[side]].has_guard[side] = true;
+    return WW_OK;
+}
+
+static ww_status place_buffer(stage *staged, size_t index)
+{
+    const job_buffer *buffer = &staged->layout.buffers[index];
+    staged_buffer *placed = &staged->buffers[index];
+    if (buffer->is_field)
+        return WW_OK;
+    if (buffer->is_variable)
+        WW_TRY(place_variable(staged, index));
+    if (placed->contents)
+        return WW_OK;
+    if (layout_is_joined(&staged->layout, index))
+        return place_region(staged, index);
+    placed->has_guard[0] = placed->has_guard[1] = true;
+    WW_TRY(ww_array_create(staged->device, WW_TYPE_BYTES,
+                           buffer_bytes(buffer) + 2 * (size_t)GUARD_BYTES, &placed->memory));
+    placed->contents = (char *)placed->memory->pointer + GUARD_BYTES;
+    return WW_OK;
+}
+
+/* Queues copies between a launch's own variables and the job's. Kernels write no constants. */
+static ww_status copy_variables(stage *staged, const staged_launch *launch, bool are_constants,
+                                bool is_inward)
+{
+    ww_device *device = staged->device;
+    for (size_t i = 0; i < launch->copy_count; i++) {
+        const variable_copy *own = &launch->copies[i];
+        char *shared = staged->buffers[own->buffer].contents;
+        if (own->is_constant == are_constants)
+            WW_TRY(device->backend->copy(device->state, is_inward ? own->address : shared,
+                                         is_inward ? shared : own->address,
+                                         buffer_bytes(&staged->layout.buffers[own->buffer]), NULL));
+    }
+    return WW_OK;
+}
+
+/* Maps a snapshot's pages ahead of a copy, so that the copy's time is the copy's alone. */
+static void touch_pages(char *data, size_t size_bytes, bool will_write)
+{
+    enum { POPULATE_READ = 22, POPULATE_WRITE = 23 };
+    madvise(data, size_bytes, will_write ? POPULATE_WRITE : POPULATE_READ);
+}
+
+static ww_status upload(stage *staged, size_t index)
+{
+    const job_buffer *buffer = &staged->layout.buffers[index];
+    char *contents = staged->buffers[index].contents;
+    char *input = staged->inputs.data + buffer->offset_bytes;
+    if (buffer->is_field)
+        return WW_OK;
+    if (buffer->keeps_initialiser && !staged->buffers[index].memory) {
+        WW_TRY(device_copy(staged->device, input, contents, buffer_bytes(buffer)));
+        if (buffer->field_count == 0)
+            return WW_OK;
+        for (size_t i = 1; i <= buffer->field_count; i++)
+            if (buffer[i].keeps_initialiser)
+                structs_unpack_field(buffer, &buffer[i], &staged->inputs);
+    }
+    structs_pack(buffer, &staged->inputs);
+    touch_pages(input, buffer_bytes(buffer), false);
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(device_copy(staged->device, contents, input, buffer_bytes(buffer)));
+    staged->facts.buffers[index].upload_ns = nanoseconds_since(start_ns);
+    return WW_OK;
+}
+
+/* The facts tell of the first launch's resources. */
+static ww_status load_kernel(stage *staged, size_t index)
+{
+    ww_device *device = staged->device;
+    trial_facts *facts = &staged->facts;
+    staged_launch *launch = &staged->launches[index];
+    const launch_shape *shape = &staged->layout.launches[index].shape;
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(kernel_load(device, text_span(&launch->binary), &launch->signature, &launch->kernel));
+    facts->load_ns += nanoseconds_since(start_ns);
+    WW_TRY(shape_check(shape, &device->info, &launch->signature, &launch->kernel->resources));
+    if (index > 0)
+        return WW_OK;
+    facts->resources = launch->kernel->resources;
+    facts->resident_blocks = -1;
+    if (!device->backend->resident_blocks)
+        return WW_OK;
+    return device->backend->resident_blocks(device->state, launch->kernel->function, shape,
+                                            &facts->resident_blocks);
+}
+
+/* The worker does one thing at a time. */
+static char *scratch_memory(void)
+{
+    static _Alignas(double) char scratch[COMPARED_CHUNK_BYTES];
+    return scratch;
+}
+
+ww_status stage_set_up(stage *staged)
+{
+    job_layout *layout = &staged->layout;
+    for (size_t i = 0; i < layout->launch_count; i++)
+        WW_TRY(load_kernel(staged, i));
+    int64_t start_ns = ww_host_time_ns();
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        WW_TRY(place_buffer(staged, i));
+    staged->facts.allocate_ns = nanoseconds_since(start_ns);
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        WW_TRY(stage_place_guards(staged, i));
+        WW_TRY(upload(staged, i));
+    }
+    for (size_t i = 0; i < layout->launch_count; i++)
+        WW_TRY(copy_variables(staged, &staged->launches[i], true, true));
+    stage_borrow(staged, NULL);
+    return WW_OK;
+}
+
+static bool stands_alone(const staged_buffer *placed)
+{
+    return placed->has_guard[0] && placed->has_guard[1];
+}
+
+static bool hold_the_same(const stage *first, size_t one, const stage *second, size_t other)
+{
+    const job_buffer *left = &first->layout.buffers[one];
+    const job_buffer *right = &second->layout.buffers[other];
+    return stands_alone(&first->buffers[one]) && stands_alone(&second->buffers[other]) &&
+           left->type == right->type && left->count == right->count &&
+           memcmp(first->inputs.data + left->offset_bytes,
+                  second->inputs.data + right->offset_bytes, buffer_bytes(left)) == 0;
+}
+
+void stage_borrow(stage *staged, const stage *lender)
+{
+    job_layout *layout = &staged->layout;
+    bool is_lent[MOST_BUFFERS] = {false};
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        bool is_null = layout->buffers[i].is_null;
+        staged->buffers[i].location = is_null ? NULL : staged->buffers[i].contents;
+        for (size_t j = 0; lender && !is_null && j < lender->layout.buffer_count; j++) {
+            if (!is_lent[j] && hold_the_same(staged, i, lender, j)) {
+                is_lent[j] = true;
+                staged->buffers[i].location = lender->buffers[j].contents;
+                break;
+            }
+        }
+    }
+}
+
+ww_status stage_launch_step(stage *staged, const job_step *step, block_sampling *sampling)
+{
+    const job_launch *launch = &staged->layout.launches[step->launch];
+    const staged_launch *loaded = &staged->launches[step->launch];
+    /* A host reads a struct in place, and its type may ask for any alignment. */
+    _Alignas(WIDEST_ALIGNMENT_BYTES) unsigned char parameters[PARAMETER_LIMIT_BYTES];
+    memcpy(parameters, launch->parameters.bytes, loaded->signature.parameter_bytes);
+    for (size_t i = 0; i < launch->relocation_count; i++)
+        memcpy(parameters + launch->relocations[i].position_bytes,
+               &staged->buffers[step->holders[launch->relocations[i].buffer]].location,
+               sizeof(void *));
+    launch_request asked = {.shape = &launch->shape,
+                            .parameters = parameters,
+                            .sampling = sampling,
+                            .undefined = staged->undefined};
+    staged->is_dirty = true;
+    WW_TRY(copy_variables(staged, loaded, false, true));
+    WW_TRY(kernel_launch(loaded->kernel, &asked));
+    return copy_variables(staged, loaded, false, false);
+}
+
+ww_status stage_launch(void *staged)
+{
+    for (job_step step = {0}; layout_next_step(&((stage *)staged)->layout, &step);)
+        WW_TRY(stage_launch_step(staged, &step, NULL));
+    return WW_OK;
+}
+
+/* Few pointers are declared const, so outputs are found by looking. */
+static ww_status find_change(stage *staged, size_t index, const char *contents)
+{
+    const job_buffer *buffer = &staged->layout.buffers[index];
+    bool *was_changed = &staged->facts.buffers[index].was_changed;
+    for (size_t done = 0; !*was_changed && done < buffer_bytes(buffer);
+         done += COMPARED_CHUNK_BYTES) {
+        size_t size = smaller(COMPARED_CHUNK_BYTES, buffer_bytes(buffer) - done);
+        const char *found = contents + done;
+        if (!staged->device->info.is_host) {
+            WW_TRY(device_copy(staged->device, scratch_memory(), found, size));
+            found = scratch_memory();
+        }
+        *was_changed = memcmp(found, staged->inputs.data + buffer->offset_bytes + done, size) != 0;
+    }
+    return WW_OK;
+}
+
+static ww_status download(stage *staged, size_t index, const char *contents,
+                          const shared_memory *outputs)
+{
+    const job_buffer *buffer = &staged->layout.buffers[index];
+    buffer_facts *facts = &staged->facts.buffers[index];
+    char *output = outputs->data + buffer->offset_bytes;
+    touch_pages(output, buffer_bytes(buffer), true);
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(device_copy(staged->device, output, contents, buffer_bytes(buffer)));
+    facts->download_ns = nanoseconds_since(start_ns);
+    for (size_t i = 1; i <= buffer->field_count; i++) {
+        size_t offset_bytes = buffer[i].offset_bytes;
+        structs_unpack_field(buffer, &buffer[i], outputs);
+        facts[i].was_changed =
+            memcmp(outputs->data + offset_bytes, staged->inputs.data + offset_bytes,
+                   buffer_bytes(&buffer[i])) != 0;
+    }
+    return WW_OK;
+}
+
+ww_status stage_collect(stage *staged, const shared_memory *outputs)
+{
+    /* A name stands for the memory that it had in the last launch. */
+    job_step last = {0};
+    while (layout_next_step(&staged->layout, &last)) {
+    }
+    for (size_t i = 0; i < staged->layout.buffer_count; i++) {
+        const char *contents = staged->buffers[last.holders[i]].contents;
+        if (!contents)
+            continue;
+        WW_TRY(stage_inspect_guards(staged, i, scratch_memory()));
+        WW_TRY(find_change(staged, i, contents));
+        if (staged->facts.buffers[i].was_changed)
+            WW_TRY(download(staged, i, contents, outputs));
+    }
+    return WW_OK;
+}
+
+/* From a copy on the device if there is room for one, and otherwise from the host. */
+static ww_status restore(stage *staged, size_t index)
+{
+    ww_device *device = staged->device;
+    staged_buffer *placed = &staged->buffers[index];
+    size_t size_bytes = buffer_bytes(&staged->layout.buffers[index]);
+    const void *source = staged->inputs.data + staged->layout.buffers[index].offset_bytes;
+    if (!placed->pristine && !device->info.is_host &&
+        ww_array_create(device, WW_TYPE_BYTES, size_bytes, &placed->pristine) == WW_OK)
+        WW_TRY(ww_array_write(placed->pristine, source, size_bytes));
+    if (placed->pristine)
+        source = placed->pristine->pointer;
+    return device->backend->copy(device->state, placed->location, source, size_bytes, NULL);
+}
+
+ww_status stage_reset(stage *staged)
+{
+    for (size_t i = 0; staged->is_dirty && i < staged->layout.buffer_count; i++)
+        if (staged->buffers[i].contents &&
+            (staged->facts.buffers[i].was_changed || layout_is_swapped(&staged->layout, i)))
+            WW_TRY(restore(staged, i));
+    staged->is_dirty = false;
+    return WW_OK;
+}
+
+/* The best of three, through `host`, which holds a snapshot of the inputs. */
+static ww_status time_copies_through(stage *staged, const bool *is_uploaded, char *host,
+                                     double *best_ns)
+{
+    *best_ns = INFINITY;
+    for (int try = 0; try < 3; try++) {
+        memcpy(host, staged->inputs.data, staged->layout.snapshot_bytes);
+        int64_t start_ns = ww_host_time_ns();
+        for (size_t i = 0; i < staged->layout.buffer_count; i++) {
+            const job_buffer *buffer = &staged->layout.buffers[i];
+            char *contents = staged->buffers[i].contents;
+            if (!contents)
+                continue;
+            if (is_uploaded[i])
+                WW_TRY(device_copy(staged->device, contents, host + buffer->offset_bytes,
+                                   buffer_bytes(buffer)));
+            if (staged->facts.buffers[i].was_changed)
+                WW_TRY(device_copy(staged->device, host + buffer->offset_bytes, contents,
+                                   buffer_bytes(buffer)));
+        }
+        *best_ns = fmin(*best_ns, nanoseconds_since(start_ns));
+    }
+    return WW_OK;
+}
+
+ww_status stage_time_copies(stage *staged, const bool *is_uploaded, copy_times *times)
+{
+    void *pinned;
+    int64_t start_ns = ww_host_time_ns();
+    WW_TRY(ww_pinned_allocate(staged->device, staged->inputs.size_bytes, &pinned));
+    times->pinning_ns = nanoseconds_since(start_ns);
+    ww_status status = time_copies_through(staged, is_uploaded, pinned, &times->pinned_ns);
+    ww_pinned_free(staged->device, pinned);
+    WW_TRY(status);
+    char *pageable = malloc(staged->inputs.size_bytes);
+    status = pageable ? time_copies_through(staged, is_uploaded, pageable, &times->pageable_ns)
+                      : FAIL_MEMORY();
+    free(pageable);
+    return status;
+}
+
+void stage_free(stage *staged)
+{
+    if (!staged)
+        return;
+    for (size_t i = 0; i < staged->layout.buffer_count; i++) {
+        ww_array_free(staged->buffers[i].memory);
+        ww_array_free(staged->buffers[i].pristine);
+    }
+    for (size_t i = 0; i < MOST_LAUNCHES; i++) {
+        ww_kernel_free(staged->launches[i].kernel);
+        text_free(&staged->launches[i].binary);
+    }
+    shared_memory_free(&staged->inputs);
+    free(staged);
+}

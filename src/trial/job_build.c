@@ -1,0 +1,102 @@
+/* One side of a comparison: a build of some code, its job, and the trial of that job. */
+#include "trial/job_build.h"
+
+#include "job/import/compiled.h"
+
+#include <string.h>
+
+/* Smaller launches are over sooner than a second compile. */
+enum { SPECIALISED_FROM_THREADS = 1 << 16, QUOTED_OUTPUT_BYTES = 2048 };
+
+ww_status side_create(const compile_request *request, const job *work, side **created)
+{
+    *created = calloc(1, sizeof **created);
+    if (!*created)
+        return FAIL_MEMORY();
+    (*created)->request = *request;
+    (*created)->work = *work;
+    return WW_OK;
+}
+
+void side_free(side *freed)
+{
+    if (!freed)
+        return;
+    trial_end(&freed->run);
+    for (size_t i = 0; i < MOST_LAUNCHES; i++)
+        image_free(freed->own_images[i]);
+    free(freed);
+}
+
+static bool should_specialise(const side *asked, size_t launch, const device_info *device)
+{
+    const job_layout *layout = &asked->work.layout;
+    const launch_shape *shape = &layout->launches[launch].shape;
+    double threads = (double)shape_blocks(shape) * (double)shape_block_threads(shape);
+    return device->is_host && !asked->request.source.is_host_function &&
+           threads * (double)layout->iterations >= SPECIALISED_FROM_THREADS;
+}
+
+bool side_should_specialise(const side *asked, const device_info *device)
+{
+    for (size_t i = 0; i < asked->work.layout.launch_count; i++)
+        if (should_specialise(asked, i, device))
+            return true;
+    return false;
+}
+
+static ww_status compile_launch(side *compiled, size_t launch, const device_info *device)
+{
+    compile_request request = compiled->request;
+    if (launch > 0)
+        request.source.name = compiled->work.kernel_names[launch];
+    launch_constants constants = job_constants(&compiled->work, launch);
+    if (should_specialise(compiled, launch, device))
+        request.constants = &constants;
+    kernel_image *image;
+    WW_TRY(image_compile(device, &request, &image));
+    image_free(compiled->own_images[launch]);
+    compiled->own_images[launch] = image;
+    compiled->work.images[launch] = image;
+    return WW_OK;
+}
+
+ww_status side_compile(side *compiled, const device_info *device)
+{
+    if (path_is_compiled(compiled->request.source.path))
+        return FAIL(WW_ERROR_UNSUPPORTED, "compiled code cannot be built another way");
+    for (size_t i = 0; i < compiled->work.layout.launch_count; i++)
+        WW_TRY(compile_launch(compiled, i, device));
+    return WW_OK;
+}
+
+/* The last whole lines, which hold any failed assertion. */
+static void quote_output(const text *printed)
+{
+    const char *start = printed->data;
+    if (printed->size > QUOTED_OUTPUT_BYTES) {
+        start += printed->size - QUOTED_OUTPUT_BYTES;
+        start = strchr(start, '\n') ? strchr(start, '\n') + 1 : start;
+    }
+    set_error("%s\nits last output:\n%.*s", ww_last_error(),
+              (int)strlen(start) - string_ends(start, "\n"), start);
+}
+
+ww_status side_run(side *ran, worker *runner)
+{
+    block_sampling sampling = {.block_limit = ran->block_limit};
+    trial_end(&ran->run);
+    ww_status status =
+        trial_begin(runner, &ran->work, ran->block_limit ? &sampling : NULL, &ran->run);
+    if (status != WW_OK && ran->run.printed.size > 0)
+        quote_output(&ran->run.printed);
+    return status;
+}
+
+ww_status side_run_like(const side *tried, const side *other, job *work, trial *run)
+{
+    *work = tried->work;
+    work->inputs = other->work.inputs;
+    WW_TRY(trial_begin(other->run.runner, work, NULL, run));
+    return trial_has_strays(run) ? FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds") : WW_OK;
+}

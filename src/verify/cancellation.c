@@ -1,0 +1,201 @@
+/* Showing that an element is the small difference of larger terms, and so has their rounding
+ * errors. The evidence is always the element's own: how far it moves when those terms do. */
+#include "verify/verify.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_FRUITLESS_SHIFTS = 3 };
+
+/* A random movement is often well below its usual size. */
+static const double movement_weight = 4;
+
+/* Some results are the same in every rounding mode, as cosf() is 1 for a tiny angle. So where
+ * nearly all suspects are seen to cancel, this share of them may be as far off unseen. */
+static const double unmoved_share = 0.25;
+
+/* What a constant in the source is changed by. */
+static const double constant_share = 1e-5;
+
+static bool has_doubts(const verification *check, bool is_tested, size_t buffer)
+{
+    return evidence_concerns(check, is_tested, buffer) &&
+           comparison_may_cancel(&check->outcomes[buffer].compared);
+}
+
+static bool has_any_doubts(const verification *check, bool is_tested)
+{
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        if (has_doubts(check, is_tested, i))
+            return true;
+    return false;
+}
+
+/* Returns the largest error that was dropped; 0 for none. */
+static double excuse_output(verification *check, bool is_tested, size_t buffer, const side *first,
+                            const side *second, double weight)
+{
+    if (!first || !second || !has_doubts(check, is_tested, buffer))
+        return 0;
+    any_element folded[2];
+    return comparison_excuse_cancelling(
+        &check->outcomes[buffer].compared,
+        verification_view(check, &first->run, is_tested, buffer, &folded[0]),
+        verification_view(check, &second->run, is_tested, buffer, &folded[1]),
+        movement_weight * weight);
+}
+
+/* Values differ by `share` between the runs, and the movement counts as if that were rtol. Returns
+ * whether a suspect was dropped. */
+static bool excuse_by_shift(verification *check, bool is_tested, const side *base,
+                            const side *shifted, double share)
+{
+    bool has_helped = false;
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
+        double weight = check->outcomes[i].compared.used.rtol / share;
+        has_helped |= excuse_output(check, is_tested, i, base, shifted, weight) > 0;
+    }
+    return has_helped;
+}
+
+/* On wide values sums come near zero, where rounding decides a test of their sign. */
+static bool has_possible_steps(const verification *check, bool is_tested)
+{
+    for (size_t i = 0; check->is_widened && i < check->work->layout.buffer_count; i++)
+        if (evidence_concerns(check, is_tested, i))
+            return true;
+    return false;
+}
+
+static bool excuse_steps(verification *check, bool is_tested, const side *base, const side *shifted)
+{
+    bool has_helped = false;
+    for (size_t i = 0; check->is_widened && shifted && i < check->work->layout.buffer_count; i++) {
+        any_element folded[2];
+        if (evidence_concerns(check, is_tested, i))
+            has_helped |= comparison_excuse_steps(
+                &check->outcomes[i].compared,
+                verification_view(check, &base->run, is_tested, i, &folded[0]),
+                verification_view(check, &shifted->run, is_tested, i, &folded[1]));
+    }
+    return has_helped;
+}
+
+static double shift(const void *largest_share, double random, double unit)
+{
+    (void)unit;
+    return *(const double *)largest_share * (2 * random - 1);
+}
+
+/* Large enough to show in the job's coarsest type. */
+static double choose_share(const job_layout *layout)
+{
+    double share = 0;
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        share = fmax(share, element_info(layout->buffers[i].type)->default_rtol);
+    return share;
+}
+
+static ww_status run_shifted(const side *base, double share, uint64_t seed, rerun *again)
+{
+    WW_TRY(rerun_prepare(base, again));
+    WW_TRY(rerun_change_floats(again, shift, &share, seed));
+    return rerun_launch(again, base->run.runner);
+}
+
+/* An error is within the tolerance if changing the inputs by rtol moves the element as far. */
+void cancellation_probe_inputs(verification *check, bool is_tested)
+{
+    const side *base = is_tested ? check->tested : check->oracle;
+    double share = choose_share(&base->work.layout);
+    int fruitless_count = 0;
+    for (size_t probe = 0;
+         probe < SHIFT_PROBE_COUNT && fruitless_count < MOST_FRUITLESS_SHIFTS &&
+         (has_any_doubts(check, is_tested) || has_possible_steps(check, is_tested));
+         probe++) {
+        rerun passing = {0};
+        rerun *again =
+            !is_tested && check->probes_oracle_only ? &check->probes.shifted[probe] : &passing;
+        if (!again->was_tried)
+            rerun_settle(again, run_shifted(base, share, probe, again));
+        bool has_helped = excuse_by_shift(check, is_tested, base, again->moved, share);
+        has_helped |= excuse_steps(check, is_tested, base, again->moved);
+        fruitless_count = has_helped ? 0 : fruitless_count + 1;
+        rerun_free(&passing);
+    }
+}
+
+/* The later runs repeat the first, on the same blocks. */
+static ww_status run_directed(verification *check, const side *base, size_t probe, rerun *runs)
+{
+    static const int modes[DIRECTED_PROBE_COUNT] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    const side *repeated = probe == 0 ? base : runs[0].moved;
+    if (!repeated)
+        return WW_ERROR_UNSUPPORTED;
+    WW_TRY(rerun_prepare(repeated, &runs[probe]));
+    return rerun_launch_on_cpu(&runs[probe], repeated, check->bench, modes[probe]);
+}
+
+static void excuse_by_rounding(verification *check, bool is_tested, size_t buffer,
+                               const rerun *runs)
+{
+    comparison *compared = &check->outcomes[buffer].compared;
+    size_t count = compared->differing_count;
+    double largest = 0;
+    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++) {
+        const side *next = runs[(i + 1) % DIRECTED_PROBE_COUNT].moved;
+        largest = fmax(largest, excuse_output(check, is_tested, buffer, runs[i].moved, next, 1));
+    }
+    if ((double)compared->differing_count <= unmoved_share * (double)count)
+        comparison_excuse_up_to(compared, largest);
+}
+
+/* Terms that are no inputs, as in 1 + tanhf(x), move only when each operation rounds another way.
+ */
+void cancellation_probe_arithmetic(verification *check, bool is_tested)
+{
+    if (!has_any_doubts(check, is_tested))
+        return;
+    rerun passing[DIRECTED_PROBE_COUNT] = {0};
+    rerun *runs = !is_tested && check->probes_oracle_only ? check->probes.directed : passing;
+    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++)
+        if (!runs[i].was_tried)
+            rerun_settle(&runs[i],
+                         run_directed(check, is_tested ? check->tested : check->oracle, i, runs));
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        excuse_by_rounding(check, is_tested, i, runs);
+    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++)
+        rerun_free(&passing[i]);
+}
+
+static void shift_constant(const token *word, edit_list *edits)
+{
+    bool is_fraction = word->kind == TOKEN_NUMBER && memchr(word->start, '.', word->length) &&
+                       fmod(strtod(word->start, NULL), 1) != 0;
+    if (is_fraction || token_is_any(word, "M_PI* CUDART_PI*"))
+        edits_add(edits, word->start, word->length, "(%.*s * (1 + %ef))", (int)word->length,
+                  word->start, constant_share);
+}
+
+static ww_status run_with_shifted_constants(const side *base, rerun *again)
+{
+    WW_TRY(rerun_prepare(base, again));
+    WW_TRY(rerun_edit_source(again, shift_constant, &base->run.runner->device));
+    return rerun_launch(again, base->run.runner);
+}
+
+/* A constant was rounded before the run. The sine of the float nearest to pi is not 0, whichever
+ * way the run rounds. */
+void cancellation_probe_constants(verification *check, bool is_tested)
+{
+    if (!has_any_doubts(check, is_tested))
+        return;
+    const side *base = is_tested ? check->tested : check->oracle;
+    rerun passing = {0};
+    rerun *again = !is_tested && check->probes_oracle_only ? &check->probes.constants : &passing;
+    if (!again->was_tried)
+        rerun_settle(again, run_with_shifted_constants(base, again));
+    excuse_by_shift(check, is_tested, base, again->moved, constant_share);
+    rerun_free(&passing);
+}

@@ -1,0 +1,38 @@
+/* What the user asks of the check: expectations, tolerances, and outputs to fold or ignore. */
+#ifndef VERIFY_EXPECTATIONS_H
+#define VERIFY_EXPECTATIONS_H
+
+#include "load/loaded_job.h"
+#include "verify/comparison.h"
+
+typedef struct output_rule {
+    bool is_ignored;
+    fold how;
+    void *expected_data; /* NULL unless --expect names it */
+    array_view expected;
+    size_t expected_rows; /* of a text file; else 0 */
+} output_rule;
+
+/* Zeroed is empty. */
+typedef struct check_rules {
+    bool is_skipped;
+    const char *reference; /* NULL if there is none */
+    bool has_expectations;
+    bool has_folds;
+    tolerance allowed;
+    output_rule outputs[MOST_BUFFERS];
+} check_rules;
+
+/* The caller frees *rules, also on failure. */
+ww_status check_rules_read(const subject *checked, check_rules *rules);
+/* Notes the rows and columns of each text file that --expect names. */
+void check_rules_note_tables(const subject *checked, const check_rules *rules, json_t *result);
+void check_rules_free(check_rules *rules);
+
+/* What the program got holds only for the program's own arguments. */
+bool subject_repeats_capture(const subject *checked);
+
+/* The buffer that a setting of the form NAME or NAME=... is about. */
+ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer);
+
+#endif

@@ -1,0 +1,31 @@
+/* Finding what a job writes of an array, by starting that array from poison. An element that is
+ * written with the value it already had shows in no other way. */
+#ifndef VERIFY_POISON_H
+#define VERIFY_POISON_H
+
+#include "load/loaded_job.h"
+#include "verify/rerun.h"
+
+/* Zeroed is not yet tried. */
+typedef struct poison_outcome {
+    bool was_tried;
+    /* For each element. NULL if the array's first contents matter to the job, as when it works in
+     * place or accumulates, or if it cannot run without them. */
+    bool *is_written;
+    size_t written_count;
+} poison_outcome;
+
+/* Whether the buffer was given contents that could be the answer, and may be an output. */
+bool poison_could_show(const subject *kernel, const job *work, size_t buffer);
+
+/* Whether the text of the job's kernels leaves open that they read the buffer. */
+bool job_may_read(const job *work, size_t buffer);
+
+/* Writes over a buffer in a snapshot. No element is left equal to the finished run's output. */
+void poison_write(const trial *finished, size_t buffer, const shared_memory *inputs);
+
+/* Runs a side again with one buffer poisoned. The caller frees *outcome. */
+void poison_try(const side *base, size_t buffer, poison_outcome *outcome);
+void poison_outcome_free(poison_outcome *freed);
+
+#endif

@@ -1,0 +1,172 @@
+/* A side run again with one thing changed. */
+#include "verify/rerun.h"
+
+#include "base/random.h"
+
+#include <fenv.h>
+#include <math.h>
+
+enum { BATCH = 1024 };
+
+static const double cpu_budget_s = 5;
+static const double hopeless_slowdown = 20;
+static const double shortest_timeout_s = 2;
+
+ww_status rerun_prepare(const side *base, rerun *again)
+{
+    WW_TRY(side_create(&base->request, &base->work, &again->moved));
+    again->moved->block_limit = base->block_limit;
+    return WW_OK;
+}
+
+ww_status rerun_copy_inputs(rerun *again)
+{
+    job *work = &again->moved->work;
+    /* Its inputs, its outputs, and on a host its arrays. */
+    if (3.0 * (double)work->layout.snapshot_bytes > (double)host_memory_available_bytes())
+        return FAIL(WW_ERROR_MEMORY, "the host has too little memory for another run");
+    WW_TRY(shared_memory_copy(work->inputs, 0, &again->inputs));
+    work->inputs = &again->inputs;
+    return WW_OK;
+}
+
+typedef struct changing {
+    float_change change;
+    const void *context;
+    uint64_t seed;
+} changing;
+
+static void change_floats(const changing *how, size_t place, ww_type type, void *data, size_t count)
+{
+    if (!element_info(type)->is_float)
+        return;
+    uint64_t seed = random_bits(how->seed, place);
+    double unit = 1.5 * (double)(1 - element_largest_below(type, 1));
+    double highest = (double)element_info(type)->highest;
+    for (size_t first = 0; first < count; first += BATCH) {
+        double values[BATCH];
+        size_t batch = smaller(BATCH, count - first);
+        elements_get_floats(type, data, first, batch, values);
+        for (size_t i = 0; i < batch; i++) {
+            double value = values[i];
+            if (fabs(value) <= INT32_MAX ? value == (int32_t)value : !(fabs(value) < highest / 2))
+                continue;
+            values[i] += value * how->change(how->context, random_fraction(seed, first + i), unit);
+        }
+        elements_set_floats(type, data, first, batch, values);
+    }
+}
+
+ww_status rerun_change_floats(rerun *again, float_change change, const void *context, uint64_t seed)
+{
+    WW_TRY(rerun_copy_inputs(again));
+    changing how = {change, context, seed};
+    job *work = &again->moved->work;
+    job_layout *layout = &work->layout;
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        const job_buffer *buffer = &layout->buffers[i];
+        change_floats(&how, i, buffer->type, again->inputs.data + buffer->offset_bytes,
+                      buffer->count);
+    }
+    for (size_t launch = 0; launch < layout->launch_count; launch++) {
+        const kernel_signature *signature = &work->images[launch]->signature;
+        unsigned char *parameters = layout->launches[launch].parameters.bytes;
+        for (size_t i = 0; i < signature->slot_count; i++) {
+            const parameter *scalar = &signature->slots[i];
+            if (!scalar->is_pointer)
+                change_floats(&how, MOST_BUFFERS + i, scalar->type,
+                              parameters + scalar->offset_bytes, scalar->lanes);
+        }
+    }
+    return WW_OK;
+}
+
+static ww_status edit_tokens(byte_span code, token_editor edit_token, edit_list *edits)
+{
+    token_list tokens = {0};
+    ww_status status = tokens_read(code, "", &tokens);
+    for (size_t i = 1; status == WW_OK && i + 1 < tokens.code.count; i++)
+        edit_token(&tokens.code.items[i], edits);
+    for (size_t i = 0; status == WW_OK && i < tokens.directives.count; i++) {
+        token name;
+        byte_span body;
+        if (token_read_define(&tokens.directives.items[i], &name, &body))
+            status = edit_tokens(body, edit_token, edits);
+    }
+    tokens_free(&tokens);
+    return status;
+}
+
+ww_status rerun_edit_source(rerun *again, token_editor edit_token, const device_info *device)
+{
+    source_input *source = &again->moved->request.source;
+    edit_list edits = {.source = source->contents};
+    ww_status status = edit_tokens(source->contents, edit_token, &edits);
+    if (status == WW_OK && edits.edits.count == 0)
+        status = FAIL(WW_ERROR_UNSUPPORTED, "the source has nothing to change");
+    if (status == WW_OK)
+        status = edits_apply(&edits, &again->source);
+    edits_free(&edits);
+    WW_TRY(status);
+    source->contents = text_span(&again->source);
+    return side_compile(again->moved, device);
+}
+
+ww_status rerun_launch(rerun *again, worker *runner)
+{
+    WW_TRY(side_run(again->moved, runner));
+    trial_unload(&again->moved->run);
+    if (trial_has_strays(&again->moved->run))
+        return FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds");
+    return WW_OK;
+}
+
+ww_status rerun_launch_briefly(rerun *again, const side *base)
+{
+    worker *runner = base->run.runner;
+    double timeout_s = runner->timeout_s;
+    trial_shorten_timeout(&base->run, hopeless_slowdown, shortest_timeout_s);
+    ww_status status = rerun_launch(again, runner);
+    runner->timeout_s = timeout_s;
+    return status;
+}
+
+static ww_status build_and_sample(side *moved, const device_info *gpu, worker *cpu)
+{
+    moved->request.architecture = gpu->architecture;
+    WW_TRY(side_compile(moved, &cpu->device));
+    block_sampling sampling = {.budget_ns =
+                                   (int64_t)(fmin(cpu_budget_s, cpu->timeout_s / 2) * 1e9)};
+    WW_TRY(trial_begin(cpu, &moved->work, &sampling, &moved->run));
+    trial_unload(&moved->run);
+    moved->block_limit = moved->run.facts.sampling.blocks_run;
+    return WW_OK;
+}
+
+ww_status rerun_launch_on_cpu(rerun *again, const side *base, workbench *bench, int rounding_mode)
+{
+    const device_info *device = &base->run.runner->device;
+    worker *cpu;
+    WW_TRY(workbench_cpu_worker(bench, &cpu));
+    cpu->rounding_mode = rounding_mode;
+    ww_status status =
+        device->is_host ? rerun_launch(again, cpu) : build_and_sample(again->moved, device, cpu);
+    cpu->rounding_mode = FE_TONEAREST;
+    return status;
+}
+
+ww_status rerun_settle(rerun *again, ww_status status)
+{
+    if (status != WW_OK)
+        rerun_free(again);
+    again->was_tried = true;
+    return status;
+}
+
+void rerun_free(rerun *freed)
+{
+    side_free(freed->moved);
+    shared_memory_free(&freed->inputs);
+    text_free(&freed->source);
+    *freed = (rerun){0};
+}

@@ -1,0 +1,265 @@
+/* The check again on wide values. Nobody asked for them, and they may be beyond what the kernel is
+ * for, so only a plain difference between two sound runs counts against it. */
+#include "base/process.h"
+#include "check/quick_check.h"
+#include "verify/verify.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <string.h>
+
+/* The second range is for a kernel that overflows in the first. */
+static const int bounds[WIDE_RANGE_COUNT] = {WIDE_BOUND, 1};
+
+/* Where a sample of blocks is sound, the CPU gets about this long. */
+static const double cpu_budget_ns = 0.25e9;
+
+/* An entry's own words for an array stand. */
+static bool shares_contents(const verification *check, size_t buffer)
+{
+    size_t partner = check->partners[buffer];
+    if (partner == SIZE_MAX)
+        return false;
+    const job *work = &check->tested->work;
+    const job_buffer *theirs = &check->work->layout.buffers[buffer];
+    const job_buffer *ours = &work->layout.buffers[partner];
+    if (!element_info(ours->type)->is_float || ours->is_variable)
+        return false;
+    return !check->tested_kernel->bound->origins[partner].given ||
+           (ours->type == theirs->type &&
+            memcmp(buffer_view(ours, work->inputs).data,
+                   buffer_view(theirs, check->work->inputs).data,
+                   smaller(buffer_bytes(ours), buffer_bytes(theirs))) == 0);
+}
+
+static ww_status write_values(const verification *check, bool is_tested, int bound, rerun *again)
+{
+    WW_TRY(rerun_copy_inputs(again));
+    const job_buffer *buffers = again->moved->work.layout.buffers;
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        if (wide_values_suit(check->checked, i) && (!is_tested || shares_contents(check, i)))
+            WW_TRY(wide_values_write(check->checked, i, bound,
+                                     &buffers[is_tested ? check->partners[i] : i], &again->inputs));
+    return WW_OK;
+}
+
+static uint64_t choose_block_limit(const verification *check)
+{
+    const side *oracle = check->oracle;
+    const trial_facts *facts = &oracle->run.facts;
+    if (check->kind != ORACLE_CPU || layout_step_count(&oracle->work.layout) > 1 ||
+        !oracle_can_be_sampled(check) || facts->first_launch_ns < cpu_budget_ns)
+        return oracle->block_limit;
+    uint64_t blocks = oracle->block_limit ? oracle->block_limit
+                                          : shape_blocks(&oracle->work.layout.launches[0].shape);
+    return (uint64_t)ceil((double)blocks * cpu_budget_ns / facts->first_launch_ns);
+}
+
+static ww_status run_oracle(const verification *check, int bound, rerun *again)
+{
+    WW_TRY(rerun_prepare(check->oracle, again));
+    again->moved->block_limit = choose_block_limit(check);
+    WW_TRY(write_values(check, false, bound, again));
+    return rerun_launch_briefly(again, check->oracle);
+}
+
+static ww_status run_tested(const verification *check, const verification *wide, int bound,
+                            rerun *again)
+{
+    WW_TRY(rerun_prepare(check->tested, again));
+    if (check->tested->work.inputs == check->work->inputs)
+        again->moved->work.inputs = wide->work->inputs;
+    else
+        WW_TRY(write_values(check, true, bound, again));
+    return rerun_launch_briefly(again, check->tested);
+}
+
+static void keep_first_line(const char *message, text *kept)
+{
+    text_printf(kept, "%.*s", (int)strcspn(message, "\n"), message);
+}
+
+/* Expected values hold for the usual inputs alone. */
+static void copy_rules(const check_rules *given, check_rules *rules)
+{
+    *rules = *given;
+    rules->has_expectations = false;
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        if (given->outputs[i].expected_data)
+            rules->outputs[i] = (output_rule){.is_ignored = true};
+}
+
+/* If the oracle cannot run, the check has none, and a reason. */
+static ww_status create_wide_check(const verification *check, int bound, verification **created)
+{
+    verification *wide = *created = calloc(1, sizeof *wide);
+    if (!wide)
+        return FAIL_MEMORY();
+    wide->bench = check->bench;
+    wide->checked = check->checked;
+    wide->kind = check->kind;
+    wide->is_widened = true;
+    wide->probes_oracle_only = check->probes_oracle_only;
+    copy_rules(&check->rules, &wide->rules);
+    ww_status status = run_oracle(check, bound, &wide->wide_oracle);
+    if (rerun_settle(&wide->wide_oracle, status) != WW_OK) {
+        bool is_reference = check->kind == ORACLE_REFERENCE;
+        if (is_reference && (status == WW_ERROR_FAULT || status == WW_ERROR_TIMEOUT))
+            text_add(&wide->reason, "the reference faults or does not end");
+        else
+            keep_first_line(ww_last_error(), &wide->reason);
+        return WW_OK;
+    }
+    wide->oracle = wide->wide_oracle.moved;
+    wide->wide_work = *check->work;
+    wide->wide_work.inputs = &wide->wide_oracle.inputs;
+    wide->work = &wide->wide_work;
+    return WW_OK;
+}
+
+/* A read out of bounds need not fault, and gives each side other values. */
+static bool leaves_its_arrays(const verification *wide, const subject *kernel, const side *ran)
+{
+    subject *moved = malloc(sizeof *moved);
+    if (!moved)
+        return false;
+    *moved = *kernel;
+    moved->work.inputs = ran->work.inputs;
+    json_t *report = NULL;
+    quick_check_several(wide->bench, &(const subject *){moved}, 1, &report);
+    bool has_strays = json_is_true(result_at(report, "has_strays"));
+    json_decref(report);
+    free(moved);
+    return has_strays;
+}
+
+/* A GPU keeps no record of an overflow, so its kernel runs on the CPU. Where that cannot be, a NaN
+ * is taken for the trace of one. */
+static bool has_overflowed(const verification *wide, const side *ran)
+{
+    if (ran->run.runner->device.is_host)
+        return ran->run.facts.has_overflowed;
+    rerun again = {0};
+    bool is_known = rerun_prepare(ran, &again) == WW_OK &&
+                    rerun_launch_on_cpu(&again, ran, wide->bench, FE_TONEAREST) == WW_OK;
+    bool is_found = is_known && again.moved->run.facts.has_overflowed;
+    rerun_free(&again);
+    for (size_t i = 0; !is_known && i < wide->work->layout.buffer_count; i++)
+        is_found |= element_info(wide->work->layout.buffers[i].type)->is_float &&
+                    wide->outcomes[i].compared.differing_count > 0 &&
+                    !wide->outcomes[i].compared.may_be_rounding;
+    return is_found;
+}
+
+static void add_words(json_t *described, const char *key, const char *words)
+{
+    if (result_at(described, key))
+        result_set(described, key,
+                   result_printf("with %s, %s", words, result_string_at(described, key)));
+}
+
+static json_t *describe_mismatch(const verification *wide, const char *words)
+{
+    json_t *described = verification_describe(wide);
+    add_words(described, "reason", words);
+    const json_t *outputs = result_at(described, "outputs");
+    for (size_t i = 0; i < json_array_size(outputs); i++)
+        add_words(json_array_get(outputs, i), "message", words);
+    return described;
+}
+
+typedef struct wide_outcome {
+    text words;
+    text obstacle; /* why these values show nothing; empty if they do */
+    bool overflows;
+    json_t *mismatch; /* NULL for none */
+} wide_outcome;
+
+static ww_status compare_sides(const verification *check, verification *wide, wide_outcome *outcome)
+{
+    memcpy(wide->partners, check->partners, sizeof wide->partners);
+    WW_TRY(verification_compare(wide));
+    if (verification_verdict(wide) != VERDICT_MISMATCH)
+        return WW_OK;
+    const char *undefined = wide->tested->run.facts.undefined;
+    keep_first_line(*undefined ? undefined : wide->oracle->run.facts.undefined, &outcome->obstacle);
+    if (outcome->obstacle.size > 0)
+        return WW_OK;
+    if (leaves_its_arrays(wide, check->tested_kernel, wide->tested) ||
+        (wide->kind == ORACLE_BASELINE && leaves_its_arrays(wide, check->checked, wide->oracle))) {
+        text_add(&outcome->obstacle, "the kernel goes out of bounds");
+        return WW_OK;
+    }
+    outcome->overflows = has_overflowed(wide, wide->oracle) ||
+                         (wide->kind != ORACLE_CPU && has_overflowed(wide, wide->tested));
+    if (outcome->overflows)
+        text_add(&outcome->obstacle, "a value overflows");
+    else
+        outcome->mismatch = describe_mismatch(wide, text_string(&outcome->words));
+    return WW_OK;
+}
+
+static ww_status try_range(verification *check, size_t range, wide_outcome *outcome)
+{
+    if (!check->widened[range])
+        WW_TRY(create_wide_check(check, bounds[range], &check->widened[range]));
+    verification *wide = check->widened[range];
+    if (!wide->oracle) {
+        text_add(&outcome->obstacle, text_string(&wide->reason));
+        return WW_OK;
+    }
+    rerun again = {0};
+    ww_status status = WW_OK;
+    if (run_tested(check, wide, bounds[range], &again) == WW_OK) {
+        wide->tested = again.moved;
+        status = compare_sides(check, wide, outcome);
+        wide->tested = NULL;
+    } else {
+        keep_first_line(ww_last_error(), &outcome->obstacle);
+    }
+    rerun_free(&again);
+    return status;
+}
+
+static void report(const verification *check, const wide_outcome *outcome, json_t **described)
+{
+    const char *words = text_string(&outcome->words);
+    if (outcome->obstacle.size > 0) {
+        result_note(check->bench->result, "nothing was compared with %s, where %s", words,
+                    text_string(&outcome->obstacle));
+        return;
+    }
+    if (outcome->mismatch) {
+        json_decref(*described);
+        *described = outcome->mismatch;
+    }
+    result_set(*described, "wide_values", result_string(words));
+}
+
+static bool compares_with_oracle(const verification *check)
+{
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        if (verification_oracle_covers(check, i) && check->partners[i] != SIZE_MAX &&
+            !check->rules.outputs[i].expected_data && !check->rules.outputs[i].is_ignored)
+            return true;
+    return false;
+}
+
+ww_status wide_check_run(verification *check, json_t **described)
+{
+    bool goes_on = compares_with_oracle(check);
+    ww_status status = WW_OK;
+    for (size_t range = 0; status == WW_OK && goes_on && range < WIDE_RANGE_COUNT; range++) {
+        wide_outcome outcome = {0};
+        wide_values_spell(check->checked, bounds[range], &outcome.words);
+        if (outcome.words.size == 0)
+            break;
+        status = try_range(check, range, &outcome);
+        if (status == WW_OK)
+            report(check, &outcome, described);
+        goes_on = outcome.overflows;
+        text_free(&outcome.words);
+        text_free(&outcome.obstacle);
+    }
+    return status == WW_OK ? process_check_not_stopped() : status;
+}
