@@ -10,7 +10,7 @@ static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 
 typedef struct building {
     quick_check *quick;
-    subject *kernel;
+    loaded_job *kernel;
     const device_info *device;
     compile_request request; /* a copy, for the other thread */
     ww_status status;
@@ -26,12 +26,12 @@ static bool refuse_unless(quick_check *quick, ww_status status)
     return status == WW_OK;
 }
 
-static bool build_either(void *context, size_t task, size_t thread)
+static bool build_either(void *shared, size_t task, size_t thread)
 {
     (void)thread;
-    building *both = context;
+    building *both = shared;
     if (task == 0) {
-        both->status = subject_compile(both->kernel, both->device);
+        both->status = loaded_job_compile(both->kernel, both->device);
         text_add(&both->error, ww_last_error());
     } else {
         refuse_unless(both->quick, checker_compile_first(&both->request, both->device->architecture,
@@ -41,7 +41,7 @@ static bool build_either(void *context, size_t task, size_t thread)
 }
 
 /* The result's `check` reports --no-check already. */
-static bool is_wanted(quick_check *quick, const subject *kernel)
+static bool is_wanted(quick_check *quick, const loaded_job *kernel)
 {
     bool is_declined = settings_find(&kernel->words, OPTION_NO_CHECK) != NULL;
     FORMAT(quick->refusal, "%s",
@@ -49,13 +49,13 @@ static bool is_wanted(quick_check *quick, const subject *kernel)
     return !is_declined && !kernel->is_compiled;
 }
 
-static bool build_checker(quick_check *quick, const subject *kernel, const device_info *device)
+static bool build_checker(quick_check *quick, const loaded_job *kernel, const device_info *device)
 {
     return refuse_unless(quick, checker_compile(&kernel->request, device->architecture,
                                                 &kernel->work, &quick->tool));
 }
 
-ww_status quick_check_build(quick_check *quick, subject *kernel, const device_info *device)
+ww_status quick_check_build(quick_check *quick, loaded_job *kernel, const device_info *device)
 {
     building both = {quick, kernel, device, kernel->request, WW_OK, {0}};
     bool wants_check = is_wanted(quick, kernel);
@@ -64,7 +64,7 @@ ww_status quick_check_build(quick_check *quick, subject *kernel, const device_in
         set_error("%s", text_string(&both.error));
     text_free(&both.error);
     WW_TRY(both.status);
-    WW_TRY(subject_bind(kernel, device, quick->tool.images[0]));
+    WW_TRY(loaded_job_bind(kernel, device, quick->tool.images[0]));
     quick->is_built = wants_check && !quick->refusal[0] && build_checker(quick, kernel, device);
     return WW_OK;
 }
@@ -86,7 +86,7 @@ static void note_what_was_left(const defect_log *log, ww_status status, json_t *
                     log->signatures[log->steps_begun].name);
 }
 
-static bool run_into(quick_check *quick, const workflow_host *host, const subject *kernel,
+static bool run_into(quick_check *quick, const workflow_host *host, const loaded_job *kernel,
                      bool with_advice, json_t *result)
 {
     if (quick->refusal[0])
@@ -97,44 +97,44 @@ static bool run_into(quick_check *quick, const workflow_host *host, const subjec
     note_what_was_left(quick->tool.log, status, result);
     bool has_strays =
         checker_add_findings(&quick->tool, &kernel->request.source, with_advice, result);
-    subject_advise_on_findings(kernel, result);
+    loaded_job_advise_on_findings(kernel, result);
     checker_free(&quick->tool);
     quick->is_built = false;
     return has_strays;
 }
 
-bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,
+bool quick_check_run(quick_check *quick, const command_context *context, const loaded_job *kernel,
                      bool with_advice)
 {
-    return run_into(quick, bench->host, kernel, with_advice, bench->result);
+    return run_into(quick, context->host, kernel, with_advice, context->result);
 }
 
 typedef struct several {
     const device_info *device;
-    const subject *const *kernels;
+    const loaded_job *const *kernels;
     quick_check *checks;
 } several;
 
-static bool build_one(void *context, size_t task, size_t thread)
+static bool build_one(void *shared, size_t task, size_t thread)
 {
     (void)thread;
-    const several *all = context;
-    const subject *kernel = all->kernels[task];
+    const several *all = shared;
+    const loaded_job *kernel = all->kernels[task];
     quick_check *quick = &all->checks[task];
     quick->is_built = is_wanted(quick, kernel) && build_checker(quick, kernel, all->device);
     return true;
 }
 
-ww_status quick_check_several(const workbench *bench, const subject *const *kernels, size_t count,
-                              json_t **reports)
+ww_status quick_check_several(const command_context *context, const loaded_job *const *kernels,
+                              size_t count, json_t **reports)
 {
-    several all = {&bench->device.device, kernels, calloc(count, sizeof *all.checks)};
+    several all = {&context->device.device, kernels, calloc(count, sizeof *all.checks)};
     if (!all.checks)
         return FAIL_MEMORY();
     parallel_for(count, build_one, &all);
     for (size_t i = 0; i < count; i++) {
         reports[i] = result_create("check");
-        bool has_strays = run_into(&all.checks[i], bench->host, kernels[i], false, reports[i]);
+        bool has_strays = run_into(&all.checks[i], context->host, kernels[i], false, reports[i]);
         result_set(reports[i], "has_strays", json_boolean(has_strays));
         checker_free(&all.checks[i].tool);
     }

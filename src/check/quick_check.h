@@ -13,17 +13,18 @@ typedef struct quick_check {
     bool is_built;
 } quick_check;
 
-/* Does what subject_build() does, and makes the checker's builds meanwhile. */
-ww_status quick_check_build(quick_check *quick, subject *kernel, const device_info *device);
+/* Does what loaded_job_build() does, and makes the checker's builds meanwhile. */
+ww_status quick_check_build(quick_check *quick, loaded_job *kernel, const device_info *device);
 
-/* Needs the subject filled. Adds the findings, and returns whether the kernel leaves its arrays. */
-bool quick_check_run(quick_check *quick, const workbench *bench, const subject *kernel,
+/* Needs the loaded job filled. Adds the findings, and returns whether the kernel leaves its arrays.
+ */
+bool quick_check_run(quick_check *quick, const command_context *context, const loaded_job *kernel,
                      bool with_advice);
 
-/* Checks subjects that are built and filled. Each of `reports` becomes a result with the findings
- * and notes on one of them, and `has_strays`. The caller frees them. */
-ww_status quick_check_several(const workbench *bench, const subject *const *kernels, size_t count,
-                              json_t **reports);
+/* Checks loaded jobs that are built and filled. Each of `reports` becomes a result with the
+ * findings and notes on one of them, and `has_strays`. The caller frees them. */
+ww_status quick_check_several(const command_context *context, const loaded_job *const *kernels,
+                              size_t count, json_t **reports);
 
 /* A report's first finding of that severity as `FILE:LINE: MESSAGE`, which the caller frees; NULL
  * if it has none. */

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static pid_t janitor;
-static int janitor_line;
+static pid_t cleanup_process;
+static int cleanup_process_line;
 
 static void forget(string_list *paths, const char *path)
 {
@@ -55,26 +55,27 @@ static void serve(int line)
 /* In a container, often nobody else would wait for it. */
 static void dismiss(void)
 {
-    shutdown(janitor_line, SHUT_WR);
-    waitpid(janitor, NULL, 0);
+    shutdown(cleanup_process_line, SHUT_WR);
+    waitpid(cleanup_process, NULL, 0);
 }
 
-void janitor_start(void)
+void cleanup_process_start(void)
 {
     int line[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, line) != 0)
         return;
-    janitor = fork();
-    if (janitor == 0) {
+    cleanup_process = fork();
+    if (cleanup_process == 0) {
         close(line[0]);
         serve(line[1]);
     }
     /* It must not take the place of a standard stream that is closed. */
-    janitor_line = janitor > 0 ? fcntl(line[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    cleanup_process_line =
+        cleanup_process > 0 ? fcntl(line[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
     close(line[0]);
     close(line[1]);
-    if (janitor_line >= 0) {
-        file_announce_temporaries(janitor_line);
+    if (cleanup_process_line >= 0) {
+        file_announce_temporaries(cleanup_process_line);
         atexit(dismiss);
     }
 }

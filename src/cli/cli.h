@@ -55,6 +55,6 @@ ww_status terminal_write(const text *output);
 void terminal_handle_signals(void);
 
 /* From now on no temporary file outlives this process. Call it before any thread starts. */
-void janitor_start(void);
+void cleanup_process_start(void);
 
 #endif

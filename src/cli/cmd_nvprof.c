@@ -26,10 +26,10 @@ typedef struct session {
 
 static void show_error(const char *before, const char *users_text, const char *after)
 {
-    text inert = {0};
-    report_add_inert(&inert, users_text);
-    fprintf(stderr, NVPROF_GENERAL "Error: %s%s%s\n", before, text_string(&inert), after);
-    text_free(&inert);
+    text escaped = {0};
+    report_add_escaped(&escaped, users_text);
+    fprintf(stderr, NVPROF_GENERAL "Error: %s%s%s\n", before, text_string(&escaped), after);
+    text_free(&escaped);
 }
 
 static void close_log(session *state)

@@ -49,7 +49,7 @@ ww_status command_show(const settings *typed, const json_t *result, bool is_besi
         report_text(result, terminal_has_colour(STDOUT_FILENO), is_full, &output);
         status = terminal_write(&output);
     } else {
-        report_add_inert(&output, result_string_at(result, "kernel_output"));
+        report_add_escaped(&output, result_string_at(result, "kernel_output"));
         fputs(text_string(&output), stderr);
     }
     for (size_t i = 0; i < COUNT_OF(file_views); i++) {

@@ -36,7 +36,7 @@ static int execute_named(const char *name, const char *const *words)
 int main(int argument_count, char **arguments)
 {
     if (argument_count > 0 && string_equal(basename(arguments[0]), "nvprof")) {
-        janitor_start();
+        cleanup_process_start();
         return nvprof_execute((const char *const *)arguments + 1);
     }
     if (argument_count < 2) {
@@ -58,6 +58,6 @@ int main(int argument_count, char **arguments)
         printf("warpwatch %s\n", ww_version());
         return 0;
     }
-    janitor_start();
+    cleanup_process_start();
     return execute_named(first, (const char *const *)arguments + 2);
 }

@@ -55,7 +55,7 @@ int terminal_fail(ww_status status)
         [WW_ERROR_TIMEOUT] = 4,     [WW_ERROR_DEVICE] = 5,
     };
     text message = {0};
-    report_add_inert(&message, ww_last_error());
+    report_add_escaped(&message, ww_last_error());
     fprintf(stderr, "%s %s\n",
             terminal_has_colour(STDERR_FILENO) ? "\033[1;31merror:\033[0m" : "error:",
             text_string(&message));

@@ -31,48 +31,49 @@ static void describe_coverage(const defect_log *log, json_t *result)
     result_set(result_at(result, "coverage"), "unseen", list_unseen(log));
 }
 
-static ww_status check(workbench *bench, const settings *typed, subject *kernel, checker *ran)
+static ww_status check(command_context *context, const settings *typed, loaded_job *kernel,
+                       checker *ran)
 {
     const char *path;
     device_info host;
-    WW_TRY(subject_path(typed, &path));
-    WW_TRY(subject_read(path, typed, kernel));
+    WW_TRY(loaded_job_path(typed, &path));
+    WW_TRY(loaded_job_read(path, typed, kernel));
     if (kernel->is_compiled)
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s is compiled code, and the checker needs a kernel's source%s", path,
                     kernel->captured ? ", which --source gives" : "");
     WW_TRY(cpu_backend.describe(0, &host));
-    result_set(bench->result, "device", describe_device(&host));
-    workbench_progress(bench, "compiling");
+    result_set(context->result, "device", describe_device(&host));
+    context_progress(context, "compiling");
     kernel->request.is_checked = true;
-    WW_TRY(subject_build(kernel, &host));
+    WW_TRY(loaded_job_build(kernel, &host));
     WW_TRY(checker_require_bounds(&kernel->work));
     worker clock = {.timeout_s = DEFAULT_TIMEOUT_S};
     sampling_plan plan;
-    WW_TRY(subject_read_timing(kernel, &clock, &plan));
-    subject_describe(kernel, bench->result);
+    WW_TRY(loaded_job_read_timing(kernel, &clock, &plan));
+    loaded_job_describe(kernel, context->result);
     const char *device = settings_value(typed, OPTION_DEVICE);
     if (device && string_starts(device, "cuda"))
-        result_note(bench->result, "`check` always runs on the CPU");
+        result_note(context->result, "`check` always runs on the CPU");
     if (settings_find(typed, OPTION_EXPECT) || settings_find(typed, OPTION_REFERENCE))
-        result_note(bench->result, "`check` compares no outputs; `run` does");
+        result_note(context->result, "`check` compares no outputs; `run` does");
     checker_take_images(ran, kernel->images);
-    WW_TRY(subject_fill(kernel));
+    WW_TRY(loaded_job_fill(kernel));
 
-    workbench_progress(bench, "checking");
+    context_progress(context, "checking");
     check_limits limits = {false, plan.max_time_s > 0 ? plan.max_time_s : default_budget_s,
                            clock.timeout_s};
-    ww_status status = checker_run(ran, bench->host->worker_program, &kernel->work, &limits);
+    ww_status status = checker_run(ran, context->host->worker_program, &kernel->work, &limits);
     json_t *failure = result_string(ww_last_error());
-    checker_add_findings(ran, &kernel->request.source, true, bench->result);
-    subject_advise_on_findings(kernel, bench->result);
+    checker_add_findings(ran, &kernel->request.source, true, context->result);
+    loaded_job_advise_on_findings(kernel, context->result);
     /* The bug may well be why it ended so. */
-    if (status != WW_OK && result_has_failed(bench->result)) {
-        result_note(bench->result, "the check ended early: %s", json_string_value(failure));
+    if (status != WW_OK && result_has_failed(context->result)) {
+        result_note(context->result, "the check ended early: %s", json_string_value(failure));
         status = WW_OK;
     }
     if (status == WW_OK)
-        describe_coverage(ran->log, bench->result);
+        describe_coverage(ran->log, context->result);
     else
         set_error("%s", json_string_value(failure));
     json_decref(failure);
@@ -81,15 +82,15 @@ static ww_status check(workbench *bench, const settings *typed, subject *kernel,
 
 ww_status workflow_check(const workflow_host *host, const settings *typed, json_t **result)
 {
-    workbench bench;
-    subject *kernel = calloc(1, sizeof *kernel);
+    command_context context;
+    loaded_job *kernel = calloc(1, sizeof *kernel);
     checker ran = {0};
-    ww_status status = workbench_create(host, "check", &bench);
+    ww_status status = context_create(host, "check", &context);
     if (status == WW_OK)
-        status = kernel ? check(&bench, typed, kernel, &ran) : FAIL_MEMORY();
+        status = kernel ? check(&context, typed, kernel, &ran) : FAIL_MEMORY();
     checker_free(&ran);
     if (kernel)
-        subject_free(kernel);
+        loaded_job_free(kernel);
     free(kernel);
-    return workbench_finish(&bench, status, result);
+    return context_finish(&context, status, result);
 }

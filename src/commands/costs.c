@@ -8,7 +8,7 @@ static const double plausible_excess = 1.1;
 /* And one that writes as much as it reads by this much, if all its writes stay in the cache. */
 static const double plausible_cached_excess = 2;
 
-ww_status costs_read(const subject *asked, launch_costs *costs)
+ww_status costs_read(const loaded_job *asked, launch_costs *costs)
 {
     *costs = (launch_costs){.bytes = NAN,
                             .flops = NAN,
@@ -103,22 +103,22 @@ ww_status costs_time_copies(trial *finished, copy_times *times)
     return trial_time_copies(finished, is_uploaded, times);
 }
 
-static double ceiling_or_unknown(workbench *bench, ceiling which)
+static double ceiling_or_unknown(command_context *context, ceiling which)
 {
     double value;
-    if (worker_get_ceiling(&bench->device, which, false, &value) == WW_OK)
+    if (worker_get_ceiling(&context->device, which, false, &value) == WW_OK)
         return value;
-    result_note(bench->result, "the device's ceiling is unknown: %s", ww_last_error());
+    result_note(context->result, "the device's ceiling is unknown: %s", ww_last_error());
     return NAN;
 }
 
-void costs_get_ceilings(launch_costs *costs, workbench *bench)
+void costs_get_ceilings(launch_costs *costs, command_context *context)
 {
-    workbench_progress(bench, "measuring the device");
+    context_progress(context, "measuring the device");
     if (costs->bytes > 0)
-        costs->memory_ceiling = ceiling_or_unknown(bench, CEILING_MEMORY);
+        costs->memory_ceiling = ceiling_or_unknown(context, CEILING_MEMORY);
     if (costs->flops > 0)
-        costs->arithmetic_ceiling = ceiling_or_unknown(bench, costs->arithmetic);
+        costs->arithmetic_ceiling = ceiling_or_unknown(context, costs->arithmetic);
 }
 
 static bool is_near_cache_size(const launch_costs *costs, const device_info *device)
@@ -133,20 +133,20 @@ bool costs_have_doubtful_rate(const launch_costs *costs, double median_ns,
     return costs->bytes / median_ns * 1e9 > excess * costs->memory_ceiling;
 }
 
-static void explain_excess(const launch_costs *costs, double median_ns, workbench *bench)
+static void explain_excess(const launch_costs *costs, double median_ns, command_context *context)
 {
-    bool is_small = is_near_cache_size(costs, &bench->device.device);
-    if (costs_have_doubtful_rate(costs, median_ns, &bench->device.device))
-        result_note(bench->result,
+    bool is_small = is_near_cache_size(costs, &context->device.device);
+    if (costs_have_doubtful_rate(costs, median_ns, &context->device.device))
+        result_note(context->result,
                     "the rate is above the ceiling, so the kernel probably %stouches fewer bytes "
                     "than were counted: state them with --bytes",
                     is_small ? "finds its data in the cache, or " : "");
     else if (is_small && costs->bytes / median_ns * 1e9 > costs->memory_ceiling)
-        result_note(bench->result, "the rate is above the ceiling, probably because data this "
-                                   "small is partly in the cache when the kernel ends");
+        result_note(context->result, "the rate is above the ceiling, probably because data this "
+                                     "small is partly in the cache when the kernel ends");
 }
 
-void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench)
+void costs_describe_rates(const launch_costs *costs, double median_ns, command_context *context)
 {
     double bytes_per_s = costs->bytes / median_ns * 1e9;
     json_t *rates = json_object();
@@ -159,8 +159,8 @@ void costs_describe_rates(const launch_costs *costs, double median_ns, workbench
     result_set(rates, "ceiling_flops_per_s", result_figure(costs->arithmetic_ceiling));
     result_set(rates, "ceiling_flops_type",
                json_string(costs->arithmetic == CEILING_FLOAT64 ? "float64" : "float32"));
-    result_set(bench->result, "rates", rates);
-    explain_excess(costs, median_ns, bench);
+    result_set(context->result, "rates", rates);
+    explain_excess(costs, median_ns, context);
 }
 
 static json_t *known_count(int count)

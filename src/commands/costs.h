@@ -17,13 +17,13 @@ typedef struct launch_costs {
 } launch_costs;
 
 /* Reads --bytes and --flops, before anything runs. */
-ww_status costs_read(const subject *asked, launch_costs *costs);
+ww_status costs_read(const loaded_job *asked, launch_costs *costs);
 
 /* Completes them from the first launch. */
 void costs_count(launch_costs *costs, trial *finished);
 
 /* Gets the ceilings that the rates need. One that cannot be measured stays unknown. */
-void costs_get_ceilings(launch_costs *costs, workbench *bench);
+void costs_get_ceilings(launch_costs *costs, command_context *context);
 
 /* Times the same copies from pageable and from pinned memory. */
 ww_status costs_time_copies(trial *finished, copy_times *times);
@@ -33,7 +33,7 @@ bool costs_have_doubtful_rate(const launch_costs *costs, double median_ns,
                               const device_info *device);
 
 /* Adds `rates`. */
-void costs_describe_rates(const launch_costs *costs, double median_ns, workbench *bench);
+void costs_describe_rates(const launch_costs *costs, double median_ns, command_context *context);
 
 json_t *describe_resources(const trial *finished);
 

@@ -6,24 +6,25 @@
 #include <math.h>
 #include <string.h>
 
-static json_t *measure_ceilings(workbench *bench, bool is_fresh)
+static json_t *measure_ceilings(command_context *context, bool is_fresh)
 {
     json_t *ceilings = json_object();
     for (ceiling which = 0; which < CEILING_COUNT; which++) {
         double value = NAN;
-        if (worker_get_ceiling(&bench->device, which, is_fresh, &value) != WW_OK)
-            result_note(bench->result, "%s could not be measured: %.*s", bench->device.device.name,
-                        (int)strcspn(ww_last_error(), "\n"), ww_last_error());
+        if (worker_get_ceiling(&context->device, which, is_fresh, &value) != WW_OK)
+            result_note(context->result, "%s could not be measured: %.*s",
+                        context->device.device.name, (int)strcspn(ww_last_error(), "\n"),
+                        ww_last_error());
         result_set(ceilings, ceiling_key(which), result_figure(value));
     }
     return ceilings;
 }
 
-static ww_status add_device(workbench *bench, const char *name, bool is_fresh)
+static ww_status add_device(command_context *context, const char *name, bool is_fresh)
 {
-    workbench_progress(bench, "measuring the devices");
-    WW_TRY(worker_start(bench->host->worker_program, name, &bench->device));
-    const device_info *info = &bench->device.device;
+    context_progress(context, "measuring the devices");
+    WW_TRY(worker_start(context->host->worker_program, name, &context->device));
+    const device_info *info = &context->device.device;
     json_t *described = describe_device(info);
     result_set(described, "memory_bytes", json_integer((json_int_t)info->memory_bytes));
     result_set(described, "cache_bytes", json_integer((json_int_t)info->cache_bytes));
@@ -31,9 +32,9 @@ static ww_status add_device(workbench *bench, const char *name, bool is_fresh)
                result_figure(info->clock_khz ? info->clock_khz / 1e3 : NAN));
     result_set(described, "max_block_threads", json_integer(info->max_block_threads));
     result_set(described, "max_shared_bytes", json_integer(info->max_shared_bytes));
-    result_set(described, "ceilings", measure_ceilings(bench, is_fresh));
-    json_array_append_new(result_at(bench->result, "devices"), described);
-    worker_stop(&bench->device);
+    result_set(described, "ceilings", measure_ceilings(context, is_fresh));
+    json_array_append_new(result_at(context->result, "devices"), described);
+    worker_stop(&context->device);
     return WW_OK;
 }
 
@@ -74,29 +75,29 @@ static json_t *describe_libraries(void)
     return libraries;
 }
 
-static ww_status list_devices(workbench *bench, const settings *typed)
+static ww_status list_devices(command_context *context, const settings *typed)
 {
     for (size_t i = 0; i < typed->count; i++)
         if (typed->items[i].which >= OPTION_ARGUMENT)
             return FAIL(WW_ERROR_ARGUMENT, "devices takes no `%s`", typed->items[i].value);
     bool is_fresh = settings_find(typed, OPTION_REFRESH) != NULL;
-    result_set(bench->result, "devices", json_array());
+    result_set(context->result, "devices", json_array());
     int gpu_count = ww_cuda_device_count();
     for (int index = 0; index < gpu_count; index++) {
         char name[32];
         FORMAT(name, "cuda:%d", index);
-        WW_TRY(add_device(bench, name, is_fresh));
+        WW_TRY(add_device(context, name, is_fresh));
     }
-    WW_TRY(add_device(bench, "cpu", is_fresh));
-    result_set(bench->result, "libraries", describe_libraries());
+    WW_TRY(add_device(context, "cpu", is_fresh));
+    result_set(context->result, "libraries", describe_libraries());
     return WW_OK;
 }
 
 ww_status workflow_devices(const workflow_host *host, const settings *typed, json_t **result)
 {
-    workbench bench;
-    ww_status status = workbench_create(host, "devices", &bench);
+    command_context context;
+    ww_status status = context_create(host, "devices", &context);
     if (status == WW_OK)
-        status = list_devices(&bench, typed);
-    return workbench_finish(&bench, status, result);
+        status = list_devices(&context, typed);
+    return context_finish(&context, status, result);
 }

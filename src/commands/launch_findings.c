@@ -9,7 +9,7 @@
 
 enum { MOST_STAMPED_BLOCKS = 1 << 26 };
 
-static launch_facts static_facts(const subject *kernel)
+static launch_facts static_facts(const loaded_job *kernel)
 {
     const kernel_image *image = kernel->images[0];
     return (launch_facts){.source = &kernel->request.source,
@@ -23,14 +23,14 @@ static launch_facts static_facts(const subject *kernel)
                           .copies_ns = NAN};
 }
 
-void insight_add_static_findings(const subject *kernel, json_t *result)
+void launch_findings_add_static(const loaded_job *kernel, json_t *result)
 {
     launch_facts facts = static_facts(kernel);
     rules_apply(&facts, result);
 }
 
-void insight_add_findings(const subject *kernel, const trial *timed, double kernel_ns,
-                          const launch_costs *costs, json_t *result)
+void launch_findings_add(const loaded_job *kernel, const trial *timed, double kernel_ns,
+                         const launch_costs *costs, json_t *result)
 {
     launch_facts facts = static_facts(kernel);
     const device_info *device = &timed->runner->device;
@@ -84,29 +84,29 @@ static ww_status add_stamps(const job *work, stamping *stamped)
     return shared_memory_copy(work->inputs, layout->snapshot_bytes, &stamped->inputs);
 }
 
-static ww_status measure_blocks(workbench *bench, const job *work, stamping *stamped,
+static ww_status measure_blocks(command_context *context, const job *work, stamping *stamped,
                                 json_t **described)
 {
-    if (bench->device.device.is_host)
+    if (context->device.device.is_host)
         return FAIL(WW_ERROR_UNSUPPORTED, "it needs a GPU");
     if (layout_step_count(&work->layout) > 1)
         return FAIL(WW_ERROR_UNSUPPORTED, "it needs a job of one launch");
     WW_TRY(add_stamps(work, stamped));
-    WW_TRY(trial_begin(&bench->device, &stamped->work, NULL, &stamped->run));
+    WW_TRY(trial_begin(&context->device, &stamped->work, NULL, &stamped->run));
     array_view stamps = trial_output(&stamped->run, work->layout.buffer_count);
     size_t count = stamps.count / sizeof(block_stamp);
     WW_TRY(block_clocks_describe(stamps.data, count, described));
-    page_data_add_blocks(stamps.data, count, bench->result);
+    page_data_add_blocks(stamps.data, count, context->result);
     return WW_OK;
 }
 
-void insight_add_block_clocks(workbench *bench, const job *work)
+void launch_findings_add_block_clocks(command_context *context, const job *work)
 {
     json_t *described = json_null();
     stamping *stamped = calloc(1, sizeof *stamped);
-    if ((stamped ? measure_blocks(bench, work, stamped, &described) : FAIL_MEMORY()) != WW_OK)
-        result_note(bench->result, "--block-clocks was not measured: %s", ww_last_error());
-    result_set(bench->result, "block_clocks", described);
+    if ((stamped ? measure_blocks(context, work, stamped, &described) : FAIL_MEMORY()) != WW_OK)
+        result_note(context->result, "--block-clocks was not measured: %s", ww_last_error());
+    result_set(context->result, "block_clocks", described);
     if (stamped) {
         trial_end(&stamped->run);
         shared_memory_free(&stamped->inputs);

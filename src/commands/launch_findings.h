@@ -6,13 +6,13 @@
 
 /* Applies the rules to a launch that was timed. A CPU's times and resources are not used, since the
  * findings are about a GPU. */
-void insight_add_findings(const subject *kernel, const trial *timed, double kernel_ns,
-                          const launch_costs *costs, json_t *result);
+void launch_findings_add(const loaded_job *kernel, const trial *timed, double kernel_ns,
+                         const launch_costs *costs, json_t *result);
 
-/* The same for a subject that was compiled and never run. */
-void insight_add_static_findings(const subject *kernel, json_t *result);
+/* The same for a loaded job that was compiled and never run. */
+void launch_findings_add_static(const loaded_job *kernel, json_t *result);
 
 /* Launches a stamped copy once, and adds `block_clocks`, or null and a note. */
-void insight_add_block_clocks(workbench *bench, const job *work);
+void launch_findings_add_block_clocks(command_context *context, const job *work);
 
 #endif

@@ -67,30 +67,31 @@ static void gather_findings(json_t *whole, const space *values)
     }
 }
 
-static ww_status take_point(workbench *bench, bench_work work, const settings *typed,
+static ww_status take_point(command_context *context, bench_work work, const settings *typed,
                             const space *values, size_t index)
 {
-    json_t *whole = bench->result;
+    json_t *whole = context->result;
     settings words = {0};
-    bench->result = result_create(result_string_at(whole, "kind"));
-    result_set(bench->result, "value", describe_value(space_value(values, index, 0)));
+    context->result = result_create(result_string_at(whole, "kind"));
+    result_set(context->result, "value", describe_value(space_value(values, index, 0)));
     ww_status status = settings_extend(&words, typed);
     if (status == WW_OK)
         status = space_add_settings(values, index, &words);
     if (status == WW_OK)
-        status = work(bench, &words);
+        status = work(context, &words);
     if (status == WW_OK)
-        absorb(whole, bench->result);
+        absorb(whole, context->result);
     else
         set_error("at %s=%s: %s", values->axes[0].name, space_value(values, index, 0),
                   ww_last_error());
-    json_decref(bench->result);
-    bench->result = whole;
+    json_decref(context->result);
+    context->result = whole;
     settings_free(&words);
     return status;
 }
 
-static ww_status sweep(workbench *bench, bench_work work, const settings *typed, space *values)
+static ww_status sweep(command_context *context, bench_work work, const settings *typed,
+                       space *values)
 {
     WW_TRY(space_read(typed, OPTION_SWEEP, values));
     if (values->axis_count > 1)
@@ -100,23 +101,23 @@ static ww_status sweep(workbench *bench, bench_work work, const settings *typed,
     for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
         if (string_equal(each->value, "-"))
             return FAIL(WW_ERROR_ARGUMENT, "--sweep needs a file, not standard input");
-    result_set(bench->result, "sweep",
+    result_set(context->result, "sweep",
                json_pack("{s:o, s:[]}", "name", result_string(values->axes[0].name), "points"));
     for (size_t i = 0; i < values->size; i++)
-        WW_TRY(take_point(bench, work, typed, values, i));
-    gather_findings(bench->result, values);
+        WW_TRY(take_point(context, work, typed, values, i));
+    gather_findings(context->result, values);
     return WW_OK;
 }
 
 ww_status sweep_or_once(const workflow_host *host, const char *kind, bench_work work,
                         const settings *typed, json_t **result)
 {
-    workbench bench;
+    command_context context;
     space values = {0};
-    ww_status status = workbench_create(host, kind, &bench);
+    ww_status status = context_create(host, kind, &context);
     if (status == WW_OK)
-        status = settings_find(typed, OPTION_SWEEP) ? sweep(&bench, work, typed, &values)
-                                                    : work(&bench, typed);
+        status = settings_find(typed, OPTION_SWEEP) ? sweep(&context, work, typed, &values)
+                                                    : work(&context, typed);
     space_free(&values);
-    return workbench_finish(&bench, status, result);
+    return context_finish(&context, status, result);
 }

@@ -1,4 +1,4 @@
-/* Making the job of a subject that has been read: its images, its inputs and its description. */
+/* Making the job of a loaded job that has been read: its images, its inputs and its description. */
 #include "load/loaded_job.h"
 
 #include "base/cache.h"
@@ -33,7 +33,7 @@ static ww_status check_memory(const job_layout *layout, const device_info *devic
 }
 
 /* The file's own definition is replaced, but a header's cannot be. */
-static ww_status check_sets_took_effect(const subject *built)
+static ww_status check_sets_took_effect(const loaded_job *built)
 {
     for (const setting *each = NULL; (each = settings_next(&built->words, OPTION_SET, each));) {
         char warning[NAME_BYTES];
@@ -48,9 +48,9 @@ static ww_status check_sets_took_effect(const subject *built)
     return WW_OK;
 }
 
-static ww_status read_launches(subject *read)
+static ww_status read_launches(loaded_job *read)
 {
-    read->wishes[0] = (launch_wish){.words = &read->words};
+    read->specs[0] = (launch_spec){.words = &read->words};
     read->launch_count = 1;
     for (const setting *each = NULL; (each = settings_next(&read->words, OPTION_THEN, each));) {
         if (read->launch_count == MOST_LAUNCHES)
@@ -60,12 +60,12 @@ static ww_status read_launches(subject *read)
         settings *words = &read->launch_words[read->launch_count];
         settings_free(words);
         WW_TRY(sequence_read_launch(each, &read->words, words));
-        read->wishes[read->launch_count++] = (launch_wish){.words = words, .origin = each};
+        read->specs[read->launch_count++] = (launch_spec){.words = words, .origin = each};
     }
     return WW_OK;
 }
 
-static ww_status check_compiled_can_run(const subject *asked, const device_info *device)
+static ww_status check_compiled_can_run(const loaded_job *asked, const device_info *device)
 {
     static const option source_options[] = {OPTION_DEFINE, OPTION_INCLUDE, OPTION_FAST_MATH,
                                             OPTION_COMPILE_OPTION, OPTION_REFERENCE};
@@ -81,37 +81,37 @@ static ww_status check_compiled_can_run(const subject *asked, const device_info 
     return WW_OK;
 }
 
-static ww_status type_compiled_parameters(subject *built)
+static ww_status type_compiled_parameters(loaded_job *built)
 {
     for (size_t i = 0; i < built->launch_count; i++) {
-        const settings *words[] = {built->wishes[i].words, &built->words};
+        const settings *words[] = {built->specs[i].words, &built->words};
         const settings *types[] = {&built->argument_types[i], &built->argument_types[0]};
         ww_status status = compiled_take_types(i == 0 ? &built->words : &built->launch_words[i],
                                                &built->argument_types[i]);
         if (status == WW_OK)
             status = compiled_apply_types(words, types, &built->images[i]->signature);
-        WW_TRY(setting_blame(built->wishes[i].origin, status));
+        WW_TRY(setting_blame(built->specs[i].origin, status));
     }
     return WW_OK;
 }
 
-ww_status subject_compile(subject *compiled, const device_info *device)
+ww_status loaded_job_compile(loaded_job *compiled, const device_info *device)
 {
     WW_TRY(read_launches(compiled));
     if (compiled->is_compiled)
         WW_TRY(check_compiled_can_run(compiled, device));
     int64_t start_ns = ww_host_time_ns();
     for (size_t i = 0; i < compiled->launch_count; i++) {
-        launch_wish *wish = &compiled->wishes[i];
+        launch_spec *spec = &compiled->specs[i];
         compile_request request = compiled->request;
-        request.source.name = settings_value(wish->words, OPTION_KERNEL);
+        request.source.name = settings_value(spec->words, OPTION_KERNEL);
         image_free(compiled->images[i]);
         compiled->images[i] = NULL;
-        WW_TRY(setting_blame(wish->origin,
+        WW_TRY(setting_blame(spec->origin,
                              compiled->is_compiled
                                  ? compiled_read(&request.source, &compiled->images[i])
                                  : image_compile(device, &request, &compiled->images[i])));
-        wish->signature = &compiled->images[i]->signature;
+        spec->signature = &compiled->images[i]->signature;
         compiled->work.images[i] = compiled->images[i];
         compiled->work.kernel_names[i] = request.source.name;
     }
@@ -119,17 +119,17 @@ ww_status subject_compile(subject *compiled, const device_info *device)
     return WW_OK;
 }
 
-bool subject_takes_name(const subject *asked, const char *name)
+bool loaded_job_takes_name(const loaded_job *asked, const char *name)
 {
     char untyped[NAME_BYTES];
     FORMAT(untyped, "%.*s", (int)strcspn(name, asked->is_compiled ? ":" : ""), name);
     for (size_t i = 0; i < asked->launch_count; i++)
-        if (wish_takes_name(&asked->wishes[i], untyped))
+        if (spec_takes_name(&asked->specs[i], untyped))
             return true;
     return false;
 }
 
-static ww_status bind_capture(subject *built, const device_info *device)
+static ww_status bind_capture(loaded_job *built, const device_info *device)
 {
     kernel_signature *signature = &built->images[0]->signature;
     if (built->launch_count > 1)
@@ -140,19 +140,20 @@ static ww_status bind_capture(subject *built, const device_info *device)
             WW_TRY(machine_code_read_variables(text_span(&built->original), signature));
     }
     WW_TRY(capture_add_arguments(built->captured, signature, &built->words));
-    WW_TRY(binding_create(built->wishes, 1, built->path, &built->bound));
+    WW_TRY(binding_create(built->specs, 1, built->path, &built->bound));
     WW_TRY(capture_arrange(built->captured, built->bound));
     return shape_check(&built->bound->layout.launches[0].shape, device, signature, NULL);
 }
 
-static ww_status bind_words(subject *built, const device_info *device, const kernel_image *checked)
+static ww_status bind_words(loaded_job *built, const device_info *device,
+                            const kernel_image *checked)
 {
     if (built->is_compiled)
         WW_TRY(type_compiled_parameters(built));
-    return subject_settle_sizes(built, device, checked);
+    return loaded_job_settle_sizes(built, device, checked);
 }
 
-ww_status subject_bind(subject *bound, const device_info *device, const kernel_image *checked)
+ww_status loaded_job_bind(loaded_job *bound, const device_info *device, const kernel_image *checked)
 {
     WW_TRY(check_sets_took_effect(bound));
     WW_TRY(bound->captured ? bind_capture(bound, device) : bind_words(bound, device, checked));
@@ -161,29 +162,29 @@ ww_status subject_bind(subject *bound, const device_info *device, const kernel_i
     return check_memory(&bound->work.layout, device);
 }
 
-ww_status subject_build(subject *built, const device_info *device)
+ww_status loaded_job_build(loaded_job *built, const device_info *device)
 {
-    WW_TRY(subject_compile(built, device));
-    return subject_bind(built, device, NULL);
+    WW_TRY(loaded_job_compile(built, device));
+    return loaded_job_bind(built, device, NULL);
 }
 
-ww_status subject_make_side(subject *built, const device_info *device, side **made)
+ww_status loaded_job_make_build(loaded_job *built, const device_info *device, job_build **made)
 {
-    WW_TRY(side_create(&built->request, &built->work, made));
-    if (!side_should_specialise(*made, device))
+    WW_TRY(job_build_create(&built->request, &built->work, made));
+    if (!job_build_should_specialise(*made, device))
         return WW_OK;
     int64_t start_ns = ww_host_time_ns();
-    WW_TRY(side_compile(*made, device));
+    WW_TRY(job_build_compile(*made, device));
     built->compile_ns += (double)(ww_host_time_ns() - start_ns);
     return WW_OK;
 }
 
-ww_status subject_fill(subject *filled)
+ww_status loaded_job_fill(loaded_job *filled)
 {
     return binding_make_inputs(filled->bound, &filled->inputs);
 }
 
-static json_t *identify(const subject *described)
+static json_t *identify(const loaded_job *described)
 {
     const job_layout *layout = &described->work.layout;
     cache_key key = {0};
@@ -226,7 +227,7 @@ static void describe_remarks(byte_span remarks, json_t *result)
     }
 }
 
-void subject_describe(const subject *described, json_t *result)
+void loaded_job_describe(const loaded_job *described, json_t *result)
 {
     result_set(result, "kernel", result_string(described->images[0]->signature.name));
     result_set(result, "file", result_string(described->path));
@@ -238,7 +239,7 @@ void subject_describe(const subject *described, json_t *result)
         describe_remarks(text_span(&described->images[i]->notes), result);
 }
 
-static ww_status read_seconds(const subject *asked, option which, double *seconds)
+static ww_status read_seconds(const loaded_job *asked, option which, double *seconds)
 {
     WW_TRY(binding_real_option(asked->bound, which, seconds));
     const setting *given = settings_find(&asked->words, which);
@@ -247,7 +248,7 @@ static ww_status read_seconds(const subject *asked, option which, double *second
     return WW_OK;
 }
 
-ww_status subject_read_timing(const subject *asked, worker *runner, sampling_plan *plan)
+ww_status loaded_job_read_timing(const loaded_job *asked, worker *runner, sampling_plan *plan)
 {
     *plan = (sampling_plan){.clock = WW_CLOCK_CUPTI};
     WW_TRY(read_seconds(asked, OPTION_TIMEOUT, &runner->timeout_s));

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 typedef struct threat {
-    const subject *read;
+    const loaded_job *read;
     const setting *writer;
     const char *path;
 } threat;
@@ -118,7 +118,7 @@ static ww_status check_sources(const threat *posed)
     return is_included ? refuse(posed, " an #include") : WW_OK;
 }
 
-ww_status inputs_check_kept(const subject *read)
+ww_status inputs_check_kept(const loaded_job *read)
 {
     const settings *typed = &read->typed;
     for (const setting *each = typed->items; each < typed->items + typed->count; each++) {

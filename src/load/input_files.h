@@ -4,8 +4,8 @@
 
 #include "load/loaded_job.h"
 
-/* Refuses a result that would replace the subject's source, a header, or data that its words name.
- * Only --save may update a file, and only one that nothing but the saved array reads. */
-ww_status inputs_check_kept(const subject *read);
+/* Refuses a result that would replace the loaded job's source, a header, or data that its words
+ * name. Only --save may update a file, and only one that nothing but the saved array reads. */
+ww_status inputs_check_kept(const loaded_job *read);
 
 #endif

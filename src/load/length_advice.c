@@ -13,11 +13,11 @@ static bool is_guessed(const binding *bound, size_t buffer)
 }
 
 /* They keep each array's fill, and fix a count that the new lengths would otherwise set. */
-static void write_sufficient_words(const subject *asked, text *words)
+static void write_sufficient_words(const loaded_job *asked, text *words)
 {
     const binding *bound = asked->bound;
     for (size_t i = 0; i < bound->layout.buffer_count; i++) {
-        size_t length = is_guessed(bound, i) ? subject_sufficient_length(asked, i) : 0;
+        size_t length = is_guessed(bound, i) ? loaded_job_sufficient_length(asked, i) : 0;
         byte_span fill_words = bound->sources[i].fill_words;
         if (length > 0)
             text_printf(words, "%s%s=%.*s@%zu", words->size ? " " : "",
@@ -38,10 +38,10 @@ static bool is_one_for_each_thread(const job_layout *layout, size_t length)
 }
 
 /* The message's first line says what happened, and the rest what to do. */
-static json_t *advise(const subject *checked, size_t buffer, const char *message)
+static json_t *advise(const loaded_job *checked, size_t buffer, const char *message)
 {
     const char *name = checked->bound->layout.buffers[buffer].name;
-    size_t length = subject_sufficient_length(checked, buffer);
+    size_t length = loaded_job_sufficient_length(checked, buffer);
     if (length == 0)
         return result_printf("%s\nthe length of `%s` was a guess", message, name);
     text advice = {0};
@@ -60,7 +60,7 @@ static json_t *advise(const subject *checked, size_t buffer, const char *message
     return advised;
 }
 
-void subject_advise_on_findings(const subject *checked, json_t *result)
+void loaded_job_advise_on_findings(const loaded_job *checked, json_t *result)
 {
     const json_t *findings = result_at(result, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
@@ -77,7 +77,7 @@ void subject_advise_on_findings(const subject *checked, json_t *result)
     }
 }
 
-ww_status subject_advise_on_fault(const subject *faulted, ww_status status)
+ww_status loaded_job_advise_on_fault(const loaded_job *faulted, ww_status status)
 {
     if (status != WW_ERROR_FAULT || !faulted->bound)
         return status;

@@ -12,7 +12,7 @@
 
 enum { COMPILED_LIMIT_BYTES = 64 << 20 };
 
-ww_status subject_path(const settings *typed, const char **path)
+ww_status loaded_job_path(const settings *typed, const char **path)
 {
     const setting *file = settings_next(typed, OPTION_OPERAND, NULL);
     if (!file)
@@ -46,7 +46,7 @@ static ww_status sort_compile_options(settings *words)
     return WW_OK;
 }
 
-static ww_status make_request(subject *read)
+static ww_status make_request(loaded_job *read)
 {
     WW_TRY(sort_compile_options(&read->words));
     /* The command line's folders are searched before the recipe's. */
@@ -80,7 +80,7 @@ static ww_status make_request(subject *read)
     return has_failed ? FAIL_MEMORY() : WW_OK;
 }
 
-static void free_words(subject *freed)
+static void free_words(loaded_job *freed)
 {
     string_list_free(&freed->defines);
     string_list_free(&freed->include_folders);
@@ -89,7 +89,7 @@ static void free_words(subject *freed)
     capture_recipe_free(&freed->recipe);
 }
 
-static ww_status merge_words(subject *read, const settings *typed)
+static ww_status merge_words(loaded_job *read, const settings *typed)
 {
     free_words(read);
     if (read->captured) {
@@ -107,7 +107,7 @@ static ww_status merge_words(subject *read, const settings *typed)
 }
 
 /* Otherwise a sweep of n would time the same work under every label. */
-static ww_status refuse_idle_count(const subject *read, const settings *given)
+static ww_status refuse_idle_count(const loaded_job *read, const settings *given)
 {
     if (read->captured && settings_find(given, OPTION_COUNT) &&
         !settings_find(&read->typed, OPTION_GRID))
@@ -118,7 +118,7 @@ static ww_status refuse_idle_count(const subject *read, const settings *given)
 }
 
 /* What a --set means depends on the kernel, which the other words choose. */
-static ww_status interpret(subject *read)
+static ww_status interpret(loaded_job *read)
 {
     read->is_compiled = path_is_compiled(read->path);
     text_append(&read->source, read->original.data, read->original.size);
@@ -150,10 +150,10 @@ static ww_status interpret(subject *read)
     return status;
 }
 
-ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
-                         subject *derived)
+ww_status loaded_job_derive(const loaded_job *base, byte_span source, const settings *extra,
+                            loaded_job *derived)
 {
-    *derived = (subject){.captured = capture_retain(base->captured), .sizes = base->sizes};
+    *derived = (loaded_job){.captured = capture_retain(base->captured), .sizes = base->sizes};
     FORMAT(derived->path, "%s", base->path);
     text_append(&derived->original, source.data, source.size);
     WW_TRY(settings_extend(&derived->typed, &base->typed));
@@ -161,7 +161,7 @@ ww_status subject_derive(const subject *base, byte_span source, const settings *
     return interpret(derived);
 }
 
-static ww_status read_capture(const char *folder, const settings *typed, subject *read)
+static ww_status read_capture(const char *folder, const settings *typed, loaded_job *read)
 {
     WW_TRY(capture_load(folder, &read->captured));
     const char *source = settings_value(typed, OPTION_SOURCE);
@@ -178,9 +178,9 @@ static ww_status read_capture(const char *folder, const settings *typed, subject
     return inputs_check_kept(read);
 }
 
-ww_status subject_read(const char *path, const settings *typed, subject *read)
+ww_status loaded_job_read(const char *path, const settings *typed, loaded_job *read)
 {
-    *read = (subject){.owns_sizes = true};
+    *read = (loaded_job){.owns_sizes = true};
     WW_TRY(shared_sizes_create(&read->sizes));
     const setting *file = settings_find(typed, OPTION_OPERAND);
     if (!setting_is_held(file) && path_is_capture(path))
@@ -203,7 +203,7 @@ ww_status subject_read(const char *path, const settings *typed, subject *read)
     return inputs_check_kept(read);
 }
 
-void subject_free(subject *freed)
+void loaded_job_free(loaded_job *freed)
 {
     shared_memory_free(&freed->inputs);
     binding_free(freed->bound);
@@ -219,5 +219,5 @@ void subject_free(subject *freed)
     settings_free(&freed->typed);
     text_free(&freed->original);
     text_free(&freed->source);
-    *freed = (subject){0};
+    *freed = (loaded_job){0};
 }

@@ -8,7 +8,7 @@
 #include "trial/job_build.h"
 
 /* Zeroed is empty. It must not be moved once read. */
-typedef struct subject {
+typedef struct loaded_job {
     char path[PATH_MAX];
     bool is_compiled;  /* PTX or a cubin, and not source */
     capture *captured; /* NULL unless it was read from one */
@@ -25,51 +25,52 @@ typedef struct subject {
     size_t launch_count;
     settings launch_words[MOST_LAUNCHES];   /* those of each --then, from index 1 */
     settings argument_types[MOST_LAUNCHES]; /* for compiled code */
-    launch_wish wishes[MOST_LAUNCHES];
+    launch_spec specs[MOST_LAUNCHES];
     kernel_image *images[MOST_LAUNCHES];
     double compile_ns;
-    struct shared_sizes *sizes; /* its own, or those of the subject that it is derived from */
+    struct shared_sizes *sizes; /* its own, or those of the loaded job that it is derived from */
     bool owns_sizes;
     binding *bound;
     shared_memory inputs;
     job work;
-} subject;
+} loaded_job;
 
 /* The one operand among the typed words, which is the file. */
-ww_status subject_path(const settings *typed, const char **path);
+ww_status loaded_job_path(const settings *typed, const char **path);
 
 /* Reads the file and its recipe, or a capture and any --source.
  * The caller frees *read, also on failure. */
-ww_status subject_read(const char *path, const settings *typed, subject *read);
+ww_status loaded_job_read(const char *path, const settings *typed, loaded_job *read);
 /* The same for another text of the base's file, under the base's typed words and then `extra`.
  * The base must outlive the use of it. */
-ww_status subject_derive(const subject *base, byte_span source, const settings *extra,
-                         subject *derived);
-void subject_free(subject *freed);
+ww_status loaded_job_derive(const loaded_job *base, byte_span source, const settings *extra,
+                            loaded_job *derived);
+void loaded_job_free(loaded_job *freed);
 
 /* Makes the images, in place of any that it has. */
-ww_status subject_compile(subject *compiled, const device_info *device);
+ww_status loaded_job_compile(loaded_job *compiled, const device_info *device);
 
 /* Whether NAME=... means something to one of its launches. It must be compiled. */
-bool subject_takes_name(const subject *asked, const char *name);
+bool loaded_job_takes_name(const loaded_job *asked, const char *name);
 
 /* Binds one that is compiled, and refuses a job that the device cannot hold. `checked` is the first
  * kernel's build for the checker, if the caller has one, or NULL. */
-ww_status subject_bind(subject *bound, const device_info *device, const kernel_image *checked);
+ww_status loaded_job_bind(loaded_job *bound, const device_info *device,
+                          const kernel_image *checked);
 
 /* Compiles and binds. */
-ww_status subject_build(subject *built, const device_info *device);
+ww_status loaded_job_build(loaded_job *built, const device_info *device);
 
 /* The side that runs its job, with a build of its own where the device gains by one. */
-ww_status subject_make_side(subject *built, const device_info *device, side **made);
+ww_status loaded_job_make_build(loaded_job *built, const device_info *device, job_build **made);
 
 /* Makes the inputs, which completes the job. */
-ww_status subject_fill(subject *filled);
+ww_status loaded_job_fill(loaded_job *filled);
 
 /* Adds the kernel, file, launch and arguments, and a hash that identifies the job. */
-void subject_describe(const subject *described, json_t *result);
+void loaded_job_describe(const loaded_job *described, json_t *result);
 
 /* Reads --timeout into the worker, and --cache, --samples and --max-time into the plan. */
-ww_status subject_read_timing(const subject *asked, worker *runner, sampling_plan *plan);
+ww_status loaded_job_read_timing(const loaded_job *asked, worker *runner, sampling_plan *plan);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct shared_sizes {
 } shared_sizes;
 
 typedef struct settling {
-    subject *kernel;
+    loaded_job *kernel;
     const device_info *device;
     const kernel_image *checked; /* of the first kernel; may be NULL */
     shared_sizes *sizes;
@@ -40,7 +40,7 @@ void shared_sizes_free(shared_sizes *sizes)
     free(sizes);
 }
 
-size_t subject_sufficient_length(const subject *asked, size_t buffer)
+size_t loaded_job_sufficient_length(const loaded_job *asked, size_t buffer)
 {
     const job_buffer *whole = &asked->bound->layout.buffers[buffer];
     size_t length = asked->sizes->sufficient_lengths[buffer];
@@ -50,11 +50,11 @@ size_t subject_sufficient_length(const subject *asked, size_t buffer)
     return length * item_bytes > buffer_bytes(whole) ? length : 0;
 }
 
-static ww_status bind(subject *kernel)
+static ww_status bind(loaded_job *kernel)
 {
     binding *bound;
-    kernel->wishes[0].learned = &kernel->sizes->learned;
-    WW_TRY(binding_create(kernel->wishes, kernel->launch_count, kernel->path, &bound));
+    kernel->specs[0].learned = &kernel->sizes->learned;
+    WW_TRY(binding_create(kernel->specs, kernel->launch_count, kernel->path, &bound));
     binding_free(kernel->bound);
     kernel->bound = bound;
     return WW_OK;
@@ -238,13 +238,13 @@ static ww_status check_grid(settling *state, size_t launch)
 static ww_status for_each_launch(settling *state, ww_status (*step)(settling *, size_t))
 {
     for (size_t i = 0; i < state->kernel->launch_count; i++)
-        WW_TRY(setting_blame(state->kernel->wishes[i].origin, step(state, i)));
+        WW_TRY(setting_blame(state->kernel->specs[i].origin, step(state, i)));
     return WW_OK;
 }
 
 static ww_status begin_study(settling *state, size_t launch)
 {
-    const subject *kernel = state->kernel;
+    const loaded_job *kernel = state->kernel;
     compile_request *request = &state->requests[launch];
     *request = kernel->request;
     request->source.name = kernel->work.kernel_names[launch];
@@ -285,8 +285,8 @@ static ww_status follow(settling *state)
     return for_each_launch(state, check_shape);
 }
 
-ww_status subject_settle_sizes(subject *settled, const device_info *device,
-                               const kernel_image *checked)
+ww_status loaded_job_settle_sizes(loaded_job *settled, const device_info *device,
+                                  const kernel_image *checked)
 {
     shared_sizes *sizes = settled->sizes;
     settling state = {.kernel = settled, .device = device, .checked = checked, .sizes = sizes};

@@ -1,49 +1,49 @@
 /* The screen of `check`. */
 #include "report/screen.h"
 
-static void write_coverage(page *sheet, const json_t *coverage)
+static void write_coverage(screen *view, const json_t *coverage)
 {
     double checked = result_figure_at(coverage, "blocks_checked");
     double blocks = result_figure_at(coverage, "blocks");
     double begun = result_figure_at(coverage, "launches_begun");
     double launches = result_figure_at(coverage, "launches");
-    page_label(sheet, "checked");
+    screen_label(view, "checked");
     if (checked == blocks) {
-        page_print(sheet, STYLE_PLAIN, "every access of %.0f block%s\n", blocks,
-                   blocks == 1 ? "" : "s");
+        screen_print(view, STYLE_PLAIN, "every access of %.0f block%s\n", blocks,
+                     blocks == 1 ? "" : "s");
         return;
     }
-    page_print(sheet, STYLE_WARN, "%.0f of %.0f blocks", checked, blocks);
+    screen_print(view, STYLE_WARN, "%.0f of %.0f blocks", checked, blocks);
     if (begun < launches)
-        page_print(sheet, STYLE_WARN, ", in %.0f of %.0f launches", begun, launches);
-    page_print(sheet, STYLE_PLAIN, "; --max-time or a smaller -n gives more\n");
+        screen_print(view, STYLE_WARN, ", in %.0f of %.0f launches", begun, launches);
+    screen_print(view, STYLE_PLAIN, "; --max-time or a smaller -n gives more\n");
 }
 
-static void write_unseen(page *sheet, const json_t *unseen)
+static void write_unseen(screen *view, const json_t *unseen)
 {
-    page_label(sheet, "not seen");
+    screen_label(view, "not seen");
     for (size_t i = 0; i < json_array_size(unseen); i++)
-        page_print(sheet, STYLE_PLAIN, "%s%s", i > 0 ? "; " : "",
-                   json_string_value(json_array_get(unseen, i)));
-    page_print(sheet, STYLE_PLAIN, "\n");
+        screen_print(view, STYLE_PLAIN, "%s%s", i > 0 ? "; " : "",
+                     json_string_value(json_array_get(unseen, i)));
+    screen_print(view, STYLE_PLAIN, "\n");
 }
 
-void page_check_result(page *sheet, const json_t *result)
+void screen_check_result(screen *view, const json_t *result)
 {
-    page_heading(sheet, result);
-    page_job(sheet, result);
+    screen_heading(view, result);
+    screen_job(view, result);
     if (result_at(result, "coverage"))
-        write_coverage(sheet, result_at(result, "coverage"));
+        write_coverage(view, result_at(result, "coverage"));
     const json_t *findings = result_at(result, "findings");
     size_t bugs = 0;
     for (size_t i = 0; i < json_array_size(findings); i++)
         bugs += string_equal(result_string_at(json_array_get(findings, i), "severity"), "error");
-    page_label(sheet, "verdict");
+    screen_label(view, "verdict");
     if (bugs > 0)
-        page_print(sheet, STYLE_BAD, "%zu bug%s\n", bugs, bugs == 1 ? "" : "s");
+        screen_print(view, STYLE_BAD, "%zu bug%s\n", bugs, bugs == 1 ? "" : "s");
     else
-        page_print(sheet, STYLE_GOOD, "no bug found, with these inputs and this launch\n");
+        screen_print(view, STYLE_GOOD, "no bug found, with these inputs and this launch\n");
     if (bugs == 0 && result_at(result, "coverage.unseen"))
-        write_unseen(sheet, result_at(result, "coverage.unseen"));
-    page_findings(sheet, result);
+        write_unseen(view, result_at(result, "coverage.unseen"));
+    screen_findings(view, result);
 }

@@ -33,19 +33,19 @@ static void add_entries(table *grid, const json_t *point)
     }
 }
 
-static void write_failed_check(page *sheet, const json_t *result)
+static void write_failed_check(screen *view, const json_t *result)
 {
     bool is_wrong = result_has_mismatch(result);
     if (!is_wrong && !result_at(result, "check.is_empty"))
         return;
-    page_print(sheet, is_wrong ? STYLE_BAD : STYLE_WARN, "\n  %s",
-               result_string_at(result, "check.verdict"));
-    page_tab(sheet, PAGE_INDENT);
-    page_paragraph(sheet, STYLE_PLAIN, result_string_at(result, "check.reason"));
+    screen_print(view, is_wrong ? STYLE_BAD : STYLE_WARN, "\n  %s",
+                 result_string_at(result, "check.verdict"));
+    screen_tab(view, SCREEN_INDENT);
+    screen_paragraph(view, STYLE_PLAIN, result_string_at(result, "check.reason"));
 }
 
 /* A sweep's points may differ in their clock, and one that went out of bounds has none. */
-static void write_method(page *sheet, const json_t *result,
+static void write_method(screen *view, const json_t *result,
                          const json_t *(*time_of)(const json_t *))
 {
     const json_t *points = result_at(result, "sweep.points");
@@ -55,7 +55,7 @@ static void write_method(page *sheet, const json_t *result,
     const char *clock = result_string_at(first, "clock");
     if (!*clock)
         return;
-    page_print(sheet, STYLE_DIM, "  %s", page_clock_name(clock));
+    screen_print(view, STYLE_DIM, "  %s", screen_clock_name(clock));
     for (size_t i = 1; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         const char *own = result_string_at(time_of(point), "clock");
@@ -63,12 +63,12 @@ static void write_method(page *sheet, const json_t *result,
             continue;
         text value = {0};
         result_write_value(result_at(point, "value"), &value);
-        page_print(sheet, STYLE_WARN, ", but %s from %s", page_clock_name(own),
-                   text_string(&value));
+        screen_print(view, STYLE_WARN, ", but %s from %s", screen_clock_name(own),
+                     text_string(&value));
         text_free(&value);
         clock = own;
     }
-    page_print(sheet, STYLE_DIM, ", %s cache\n", result_string_at(first, "cache"));
+    screen_print(view, STYLE_DIM, ", %s cache\n", result_string_at(first, "cache"));
 }
 
 static const json_t *time_of_run(const json_t *point)
@@ -81,14 +81,14 @@ static const json_t *time_of_comparison(const json_t *point)
     return time_of_run(json_array_get(result_at(point, "entries"), 0));
 }
 
-void page_compare(page *sheet, const json_t *result)
+void screen_compare(screen *view, const json_t *result)
 {
     const json_t *points = result_at(result, "sweep.points");
     if (result_at(result, "device"))
-        page_print(sheet, STYLE_BOLD, "On %s\n\n", result_string_at(result, "device.name"));
+        screen_print(view, STYLE_BOLD, "On %s\n\n", result_string_at(result, "device.name"));
     if (result_at(result, "arguments")) {
-        page_arguments(sheet, result_at(result, "arguments"));
-        page_print(sheet, STYLE_PLAIN, "\n");
+        screen_arguments(view, result_at(result, "arguments"));
+        screen_print(view, STYLE_PLAIN, "\n");
     }
     table grid = {.column_count = 7};
     string_list_extend(&grid.cells,
@@ -97,10 +97,10 @@ void page_compare(page *sheet, const json_t *result)
     add_entries(&grid, result);
     for (size_t i = 0; i < json_array_size(points); i++)
         add_entries(&grid, json_array_get(points, i));
-    page_table(sheet, &grid);
-    write_method(sheet, result, time_of_comparison);
-    write_failed_check(sheet, result);
-    page_findings(sheet, result);
+    screen_table(view, &grid);
+    write_method(view, result, time_of_comparison);
+    write_failed_check(view, result);
+    screen_findings(view, result);
 }
 
 static void add_figure(table *grid, const json_t *point, const char *path, quantity shown)
@@ -111,8 +111,8 @@ static void add_figure(table *grid, const json_t *point, const char *path, quant
 static void add_point(table *grid, const json_t *point)
 {
     table_add_value(grid, result_at(point, "value"));
-    TABLE_CELL(grid, "%s x %s", page_extents(result_at(point, "launch.grid")).text,
-               page_extents(result_at(point, "launch.block")).text);
+    TABLE_CELL(grid, "%s x %s", screen_extents(result_at(point, "launch.grid")).text,
+               screen_extents(result_at(point, "launch.block")).text);
     add_figure(grid, point, "time.median_ns",
                units_fine_time(result_figure_at(point, "time.median_ns")));
     add_figure(grid, point, "rates.bytes_per_s",
@@ -128,7 +128,7 @@ static void add_point(table *grid, const json_t *point)
 }
 
 /* The first point from which the GPU stays ahead. */
-static void write_crossover(page *sheet, const json_t *result)
+static void write_crossover(screen *view, const json_t *result)
 {
     const json_t *points = result_at(result, "sweep.points");
     size_t first = json_array_size(points);
@@ -138,31 +138,31 @@ static void write_crossover(page *sheet, const json_t *result)
            result_figure_at(json_array_get(points, first - 1), "reference.speedup_with_copies") > 1)
         first--;
     if (first == json_array_size(points)) {
-        page_print(sheet, STYLE_PLAIN,
-                   "\n  With its copies, the GPU is behind the reference at the last value.\n");
+        screen_print(view, STYLE_PLAIN,
+                     "\n  With its copies, the GPU is behind the reference at the last value.\n");
         return;
     }
     text value = {0};
     result_write_value(result_at(json_array_get(points, first), "value"), &value);
-    page_print(sheet, STYLE_PLAIN,
-               "\n  With its copies, the GPU beats the reference from %s=%s on.\n",
-               result_string_at(result, "sweep.name"), text_string(&value));
+    screen_print(view, STYLE_PLAIN,
+                 "\n  With its copies, the GPU beats the reference from %s=%s on.\n",
+                 result_string_at(result, "sweep.name"), text_string(&value));
     text_free(&value);
 }
 
-void page_run_sweep(page *sheet, const json_t *result)
+void screen_run_sweep(screen *view, const json_t *result)
 {
     const json_t *points = result_at(result, "sweep.points");
-    page_heading(sheet, result);
+    screen_heading(view, result);
     table grid = {.column_count = 8};
     string_list_extend(&grid.cells, (const char *[]){result_string_at(result, "sweep.name"),
                                                      "launch", "time", "memory", "cycles a block",
                                                      "speed-up", "with copies", "check", NULL});
     for (size_t i = 0; i < json_array_size(points); i++)
         add_point(&grid, json_array_get(points, i));
-    page_table(sheet, &grid);
-    write_method(sheet, result, time_of_run);
-    write_crossover(sheet, result);
-    write_failed_check(sheet, result);
-    page_findings(sheet, result);
+    screen_table(view, &grid);
+    write_method(view, result, time_of_run);
+    write_crossover(view, result);
+    write_failed_check(view, result);
+    screen_findings(view, result);
 }

@@ -86,9 +86,9 @@ static const struct {
  * trim a cell first, and some split at semicolons or tabs. */
 void report_add_csv_cell(text *output, const char *string, bool is_always_quoted)
 {
-    text inert = {0};
-    report_add_inert(&inert, string);
-    string = text_string(&inert);
+    text escaped = {0};
+    report_add_escaped(&escaped, string);
+    string = text_string(&escaped);
     bool needs_quotes = is_always_quoted || strpbrk(string, ",;\"\t\n");
     const char *first = string + strspn(string, " \n");
     text_add(output, needs_quotes ? "\"" : "");
@@ -96,8 +96,8 @@ void report_add_csv_cell(text *output, const char *string, bool is_always_quoted
     for (; *string; string++)
         text_append(output, *string == '"' ? "\"\"" : string, *string == '"' ? 2 : 1);
     text_add(output, needs_quotes ? "\"" : "");
-    output->failed |= inert.failed;
-    text_free(&inert);
+    output->failed |= escaped.failed;
+    text_free(&escaped);
 }
 
 static void write_cell(const json_t *value, text *output)

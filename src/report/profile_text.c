@@ -11,37 +11,37 @@ enum { SHORT_TABLE_ROWS = 12, BAR_WIDTH = 24, SHORT_COMMAND_BYTES = 200 };
 #define FIGURE(key) result_figure_at(row, key)
 #define TIME_CELL(key) TABLE_CELL(grid, "%s", units_time(FIGURE(key)).text)
 
-static void write_heading(page *sheet, const json_t *result)
+static void write_heading(screen *view, const json_t *result)
 {
     const json_t *runs = result_at(result, "runs");
     const json_t *row = json_array_get(runs, 0);
     const char *device = result_string_at(json_array_get(result_at(result, "devices"), 0), "name");
-    page_print(sheet, STYLE_BOLD, "%.*s", SHORT_COMMAND_BYTES, result_string_at(row, "command"));
-    page_print(sheet, STYLE_PLAIN, "%s%s", *device ? ", on " : "", device);
+    screen_print(view, STYLE_BOLD, "%.*s", SHORT_COMMAND_BYTES, result_string_at(row, "command"));
+    screen_print(view, STYLE_PLAIN, "%s%s", *device ? ", on " : "", device);
     if (json_array_size(runs) > 1)
-        page_print(sheet, STYLE_PLAIN, ", merged from %zu runs", json_array_size(runs));
+        screen_print(view, STYLE_PLAIN, ", merged from %zu runs", json_array_size(runs));
     else if (result_at(row, "signal"))
-        page_print(sheet, STYLE_BAD, ", ended by a signal (%s)", strsignal((int)FIGURE("signal")));
+        screen_print(view, STYLE_BAD, ", ended by a signal (%s)", strsignal((int)FIGURE("signal")));
     else if (FIGURE("exit_status") > 0)
-        page_print(sheet, STYLE_BAD, ", exit status %.0f", FIGURE("exit_status"));
-    page_print(sheet, STYLE_PLAIN, "\n\n");
+        screen_print(view, STYLE_BAD, ", exit status %.0f", FIGURE("exit_status"));
+    screen_print(view, STYLE_PLAIN, "\n\n");
 }
 
-static void write_phase(page *sheet, const char *label, double time_ns, double share,
+static void write_phase(screen *view, const char *label, double time_ns, double share,
                         const char *meaning)
 {
-    page_label(sheet, label);
-    page_print(sheet, STYLE_PLAIN, "%s", units_time(time_ns).text);
-    page_tab(sheet, PAGE_INDENT + 10);
-    page_print(sheet, STYLE_PLAIN, "%5.1f%% ", 100 * share);
+    screen_label(view, label);
+    screen_print(view, STYLE_PLAIN, "%s", units_time(time_ns).text);
+    screen_tab(view, SCREEN_INDENT + 10);
+    screen_print(view, STYLE_PLAIN, "%5.1f%% ", 100 * share);
     for (long i = 0; i < lround(fmin(share, 1) * BAR_WIDTH); i++)
-        page_print(sheet, STYLE_PLAIN, "█");
+        screen_print(view, STYLE_PLAIN, "█");
     if (*meaning)
-        page_tab(sheet, PAGE_INDENT + 18 + BAR_WIDTH);
-    page_print(sheet, STYLE_DIM, "%s\n", meaning);
+        screen_tab(view, SCREEN_INDENT + 18 + BAR_WIDTH);
+    screen_print(view, STYLE_DIM, "%s\n", meaning);
 }
 
-static void write_phases(page *sheet, const json_t *result)
+static void write_phases(screen *view, const json_t *result)
 {
     static const struct {
         const char *key;
@@ -61,14 +61,14 @@ static void write_phases(page *sheet, const json_t *result)
         {"paused", "paused", "outside the profiler start and stop calls", false},
     };
     double wall_ns = result_figure_at(result, "wall_ns");
-    page_label(sheet, "wall time");
-    page_print(sheet, STYLE_BOLD, "%s", units_time(wall_ns).text);
-    page_print(sheet, STYLE_DIM, "%s\n",
-               json_array_size(result_at(result, "runs")) > 1 ? ", the mean of the runs" : "");
+    screen_label(view, "wall time");
+    screen_print(view, STYLE_BOLD, "%s", units_time(wall_ns).text);
+    screen_print(view, STYLE_DIM, "%s\n",
+                 json_array_size(result_at(result, "runs")) > 1 ? ", the mean of the runs" : "");
     for (size_t i = 0; i < COUNT_OF(phases); i++) {
         double time_ns = result_figure_at(result_at(result, "phases_ns"), phases[i].key);
         if (time_ns > 0 || (time_ns == 0 && phases[i].is_always_shown))
-            write_phase(sheet, phases[i].label, time_ns, time_ns / wall_ns, phases[i].meaning);
+            write_phase(view, phases[i].label, time_ns, time_ns / wall_ns, phases[i].meaning);
     }
 }
 
@@ -191,7 +191,7 @@ static const struct {
     {"processes", 2, add_process, {"kernels", "time", "copies", "time", "rank", "process"}},
 };
 
-static void write_table(page *sheet, size_t which, const json_t *rows)
+static void write_table(screen *view, size_t which, const json_t *rows)
 {
     size_t row_count = json_array_size(rows);
     if (row_count < tables[which].fewest_rows)
@@ -199,69 +199,69 @@ static void write_table(page *sheet, size_t which, const json_t *rows)
     table grid = {.has_figures_first = true};
     for (; tables[which].headings[grid.column_count]; grid.column_count++)
         TABLE_CELL(&grid, "%s", tables[which].headings[grid.column_count]);
-    size_t shown = sheet->is_full ? row_count : smaller(row_count, SHORT_TABLE_ROWS);
+    size_t shown = view->is_full ? row_count : smaller(row_count, SHORT_TABLE_ROWS);
     for (size_t i = 0; i < shown; i++)
-        tables[which].add_row(&grid, json_array_get(rows, i), sheet->is_full);
-    page_print(sheet, STYLE_PLAIN, "\n");
-    page_table(sheet, &grid);
+        tables[which].add_row(&grid, json_array_get(rows, i), view->is_full);
+    screen_print(view, STYLE_PLAIN, "\n");
+    screen_table(view, &grid);
     if (shown < row_count)
-        page_print(sheet, STYLE_DIM, "  and %zu more (--full shows them)\n", row_count - shown);
+        screen_print(view, STYLE_DIM, "  and %zu more (--full shows them)\n", row_count - shown);
 }
 
-static void write_imbalance(page *sheet, const json_t *row)
+static void write_imbalance(screen *view, const json_t *row)
 {
-    page_print(sheet, STYLE_PLAIN, "\n");
-    page_label(sheet, "imbalance");
-    page_print(sheet, STYLE_PLAIN,
-               "kernels take %s to %s a rank; the slowest, rank %.0f, takes %s the mean\n",
-               units_time(FIGURE("min_kernel_ns")).text, units_time(FIGURE("max_kernel_ns")).text,
-               FIGURE("slowest_rank"), units_ratio(FIGURE("ratio")).text);
+    screen_print(view, STYLE_PLAIN, "\n");
+    screen_label(view, "imbalance");
+    screen_print(view, STYLE_PLAIN,
+                 "kernels take %s to %s a rank; the slowest, rank %.0f, takes %s the mean\n",
+                 units_time(FIGURE("min_kernel_ns")).text, units_time(FIGURE("max_kernel_ns")).text,
+                 FIGURE("slowest_rank"), units_ratio(FIGURE("ratio")).text);
 }
 
-static void write_finding(page *sheet, const json_t *row, const json_t *result)
+static void write_finding(screen *view, const json_t *row, const json_t *result)
 {
     double wall_ns = result_figure_at(result, "wall_ns");
     bool is_merged = json_array_size(result_at(result, "runs")) > 1;
     bool is_error = string_equal(result_string_at(row, "severity"), "error");
-    page_print(sheet, is_error ? STYLE_BAD : STYLE_WARN, "\n  %s", result_string_at(row, "rule"));
+    screen_print(view, is_error ? STYLE_BAD : STYLE_WARN, "\n  %s", result_string_at(row, "rule"));
     if (result_at(row, "stake_ns"))
-        page_print(sheet, STYLE_PLAIN, ": %s at stake, %s of the wall time",
-                   units_time(FIGURE("stake_ns")).text,
-                   units_share(FIGURE("stake_ns") / wall_ns).text);
-    page_print(sheet, STYLE_DIM, "%s\n",
-               is_merged && !is_error ? " (in the mean run; the evidence is of all)" : "");
-    page_label(sheet, "  evidence");
-    page_paragraph(sheet, STYLE_PLAIN, result_string_at(row, "message"));
-    page_label(sheet, "  remedy");
-    page_paragraph(sheet, STYLE_PLAIN, result_string_at(row, "remedy"));
+        screen_print(view, STYLE_PLAIN, ": %s at stake, %s of the wall time",
+                     units_time(FIGURE("stake_ns")).text,
+                     units_share(FIGURE("stake_ns") / wall_ns).text);
+    screen_print(view, STYLE_DIM, "%s\n",
+                 is_merged && !is_error ? " (in the mean run; the evidence is of all)" : "");
+    screen_label(view, "  evidence");
+    screen_paragraph(view, STYLE_PLAIN, result_string_at(row, "message"));
+    screen_label(view, "  remedy");
+    screen_paragraph(view, STYLE_PLAIN, result_string_at(row, "remedy"));
 }
 
-static void write_capture(page *sheet, const json_t *saved)
+static void write_capture(screen *view, const json_t *saved)
 {
     text folder = {0};
     text_add_shell_word(&folder, result_string_at(saved, "folder"));
-    page_print(sheet, STYLE_PLAIN, "\n");
-    page_label(sheet, "captured");
-    page_print(sheet, STYLE_PLAIN, "one launch of %s\n", result_string_at(saved, "kernel"));
-    page_label(sheet, "");
-    page_print(sheet, STYLE_DIM, "warpwatch run%s [--source FILE.cu]\n", text_string(&folder));
+    screen_print(view, STYLE_PLAIN, "\n");
+    screen_label(view, "captured");
+    screen_print(view, STYLE_PLAIN, "one launch of %s\n", result_string_at(saved, "kernel"));
+    screen_label(view, "");
+    screen_print(view, STYLE_DIM, "warpwatch run%s [--source FILE.cu]\n", text_string(&folder));
     text_free(&folder);
 }
 
-void page_profile(page *sheet, const json_t *result)
+void screen_profile(screen *view, const json_t *result)
 {
-    write_heading(sheet, result);
-    write_phases(sheet, result);
+    write_heading(view, result);
+    write_phases(view, result);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        write_table(sheet, i, result_at(result, tables[i].key));
+        write_table(view, i, result_at(result, tables[i].key));
     if (result_at(result, "imbalance.ratio"))
-        write_imbalance(sheet, result_at(result, "imbalance"));
+        write_imbalance(view, result_at(result, "imbalance"));
     const json_t *findings = result_at(result, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
-        write_finding(sheet, json_array_get(findings, i), result);
+        write_finding(view, json_array_get(findings, i), result);
     const json_t *explained = result_at(result, "explained");
     for (size_t i = 0; i < json_array_size(explained); i++)
-        page_explained_kernel(sheet, json_array_get(explained, i));
+        screen_explained_kernel(view, json_array_get(explained, i));
     if (result_at(result, "capture"))
-        write_capture(sheet, result_at(result, "capture"));
+        write_capture(view, result_at(result, "capture"));
 }

@@ -20,8 +20,8 @@ bool report_is_steering(const char *character, size_t length, unsigned *code);
 
 /* Appends a user's text with such characters, and bytes that are not UTF-8, shown as their codes,
  * so that it cannot steer a terminal. The second also shows line ends and tabs, for a table. */
-void report_add_inert(text *output, const char *string);
-void report_add_inert_line(text *output, const char *string);
+void report_add_escaped(text *output, const char *string);
+void report_add_escaped_line(text *output, const char *string);
 
 /* Appends text as a cell that no spreadsheet takes for a formula, and that is inert. */
 void report_add_csv_cell(text *output, const char *string, bool is_always_quoted);

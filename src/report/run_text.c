@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-enum { BAR_COLUMN = PAGE_INDENT + 10, BAR_WIDTH = 40, MOST_SHOWN_VALUES = 1024 };
+enum { BAR_COLUMN = SCREEN_INDENT + 10, BAR_WIDTH = 40, MOST_SHOWN_VALUES = 1024 };
 
-static void write_written(page *sheet, const json_t *written)
+static void write_written(screen *view, const json_t *written)
 {
     text shares = {0};
     for (size_t i = 0; i < json_array_size(written); i++) {
@@ -15,117 +15,119 @@ static void write_written(page *sheet, const json_t *written)
         text_printf(&shares, "%s%s of %s", i ? ", " : "", units_share(share).text,
                     result_string_at(array, "name"));
     }
-    page_label(sheet, "written");
-    page_paragraph(sheet, STYLE_PLAIN, shares.size ? shares.data : "no array changed");
+    screen_label(view, "written");
+    screen_paragraph(view, STYLE_PLAIN, shares.size ? shares.data : "no array changed");
     text_free(&shares);
 }
 
-static void write_time_basis(page *sheet, const json_t *result)
+static void write_time_basis(screen *view, const json_t *result)
 {
     if (!result_at(result, "iterations") || !(result_figure_at(result, "time.samples") > 0))
         return;
     double launches = (double)(1 + json_array_size(result_at(result, "then"))) *
                       result_figure_at(result, "iterations");
-    page_label(sheet, "");
-    page_print(sheet, STYLE_DIM,
-               string_equal(result_string_at(result, "time.clock"), "cupti")
-                   ? "the sum of %.0f kernels' times, without the gaps between them\n"
-                   : "%.0f launches, from the start of the first to the end of the last\n",
-               launches);
+    screen_label(view, "");
+    screen_print(view, STYLE_DIM,
+                 string_equal(result_string_at(result, "time.clock"), "cupti")
+                     ? "the sum of %.0f kernels' times, without the gaps between them\n"
+                     : "%.0f launches, from the start of the first to the end of the last\n",
+                 launches);
 }
 
-static void write_rate(page *sheet, const char *label, double rate, double ceiling,
+static void write_rate(screen *view, const char *label, double rate, double ceiling,
                        const char *unit)
 {
-    page_label(sheet, label);
-    page_print(sheet, STYLE_PLAIN, "%s", units_rate(rate, unit).text);
+    screen_label(view, label);
+    screen_print(view, STYLE_PLAIN, "%s", units_rate(rate, unit).text);
     if (!isnan(ceiling))
-        page_print(sheet, STYLE_PLAIN, ", %s of the measured ceiling of %s",
-                   units_share(rate / ceiling).text, units_rate(ceiling, unit).text);
+        screen_print(view, STYLE_PLAIN, ", %s of the measured ceiling of %s",
+                     units_share(rate / ceiling).text, units_rate(ceiling, unit).text);
 }
 
-static void write_rates(page *sheet, const json_t *rates)
+static void write_rates(screen *view, const json_t *rates)
 {
     if (result_figure_at(rates, "bytes_per_s") > 0) {
-        write_rate(sheet, "memory", result_figure_at(rates, "bytes_per_s"),
+        write_rate(view, "memory", result_figure_at(rates, "bytes_per_s"),
                    result_figure_at(rates, "ceiling_bytes_per_s"), "B/s");
-        page_print(sheet, STYLE_DIM, "  (%s%s)\n",
-                   units_bytes(result_figure_at(rates, "bytes")).text,
-                   json_is_true(result_at(rates, "bytes_estimated")) ? ", estimated" : "");
+        screen_print(view, STYLE_DIM, "  (%s%s)\n",
+                     units_bytes(result_figure_at(rates, "bytes")).text,
+                     json_is_true(result_at(rates, "bytes_estimated")) ? ", estimated" : "");
     }
     if (result_figure_at(rates, "flops_per_s") > 0) {
-        write_rate(sheet, "arithmetic", result_figure_at(rates, "flops_per_s"),
+        write_rate(view, "arithmetic", result_figure_at(rates, "flops_per_s"),
                    result_figure_at(rates, "ceiling_flops_per_s"), "FLOP/s");
-        page_print(sheet, STYLE_DIM, "  (%s)\n", result_string_at(rates, "ceiling_flops_type"));
+        screen_print(view, STYLE_DIM, "  (%s)\n", result_string_at(rates, "ceiling_flops_type"));
     }
 }
 
-static void write_resources(page *sheet, const json_t *result)
+static void write_resources(screen *view, const json_t *result)
 {
     const json_t *resources = result_at(result, "resources");
     if (!result_at(resources, "registers"))
         return;
     double shared_bytes = result_figure_at(resources, "static_shared_bytes") +
                           result_figure_at(result, "launch.shared_bytes");
-    page_label(sheet, "resources");
-    page_print(sheet, STYLE_PLAIN, "%.0f registers, %s of shared memory, ",
-               result_figure_at(resources, "registers"), units_bytes(shared_bytes).text);
+    screen_label(view, "resources");
+    screen_print(view, STYLE_PLAIN, "%.0f registers, %s of shared memory, ",
+                 result_figure_at(resources, "registers"), units_bytes(shared_bytes).text);
     if (result_figure_at(resources, "local_bytes") > 0)
-        page_print(sheet, STYLE_PLAIN, "%s of local memory, ",
-                   units_bytes(result_figure_at(resources, "local_bytes")).text);
-    page_print(sheet, STYLE_PLAIN, "occupancy up to %s%s\n",
-               units_share(result_figure_at(resources, "occupancy")).text,
-               json_array_size(result_at(result, "then")) > 0 ? ", in the first launch" : "");
+        screen_print(view, STYLE_PLAIN, "%s of local memory, ",
+                     units_bytes(result_figure_at(resources, "local_bytes")).text);
+    screen_print(view, STYLE_PLAIN, "occupancy up to %s%s\n",
+                 units_share(result_figure_at(resources, "occupancy")).text,
+                 json_array_size(result_at(result, "then")) > 0 ? ", in the first launch" : "");
 }
 
-static void write_block_clocks(page *sheet, const json_t *clocks)
+static void write_block_clocks(screen *view, const json_t *clocks)
 {
     if (!clocks)
         return;
-    page_label(sheet, "a block");
-    page_print(sheet, STYLE_PLAIN, "%.0f cycles on average, give or take %.0f; from %.0f to %.0f\n",
-               result_figure_at(clocks, "mean_cycles"), result_figure_at(clocks, "sd_cycles"),
-               result_figure_at(clocks, "min_cycles"), result_figure_at(clocks, "max_cycles"));
+    screen_label(view, "a block");
+    screen_print(view, STYLE_PLAIN,
+                 "%.0f cycles on average, give or take %.0f; from %.0f to %.0f\n",
+                 result_figure_at(clocks, "mean_cycles"), result_figure_at(clocks, "sd_cycles"),
+                 result_figure_at(clocks, "min_cycles"), result_figure_at(clocks, "max_cycles"));
     const json_t *loads = result_at(clocks, "multiprocessors");
-    page_label(sheet, "balance");
-    page_print(sheet, STYLE_PLAIN,
-               "%.0f multiprocessors ran %.0f to %.0f blocks each, and were busy %s of the time\n",
-               result_figure_at(loads, "used"), result_figure_at(loads, "fewest_blocks"),
-               result_figure_at(loads, "most_blocks"),
-               units_share(result_figure_at(loads, "balance")).text);
+    screen_label(view, "balance");
+    screen_print(
+        view, STYLE_PLAIN,
+        "%.0f multiprocessors ran %.0f to %.0f blocks each, and were busy %s of the time\n",
+        result_figure_at(loads, "used"), result_figure_at(loads, "fewest_blocks"),
+        result_figure_at(loads, "most_blocks"),
+        units_share(result_figure_at(loads, "balance")).text);
 }
 
-static void write_speedup(page *sheet, double speedup)
+static void write_speedup(screen *view, double speedup)
 {
-    page_print(sheet, STYLE_BOLD, "%s %s", units_ratio(fmax(speedup, 1 / speedup)).text,
-               speedup >= 1 ? "faster" : "slower");
+    screen_print(view, STYLE_BOLD, "%s %s", units_ratio(fmax(speedup, 1 / speedup)).text,
+                 speedup >= 1 ? "faster" : "slower");
 }
 
-static void write_reference(page *sheet, const json_t *reference)
+static void write_reference(screen *view, const json_t *reference)
 {
     if (!reference)
         return;
-    page_label(sheet, "reference");
-    page_print(sheet, STYLE_PLAIN, "%s on one CPU thread; the kernel is ",
-               units_time(result_figure_at(reference, "time.median_ns")).text);
-    write_speedup(sheet, result_figure_at(reference, "speedup"));
+    screen_label(view, "reference");
+    screen_print(view, STYLE_PLAIN, "%s on one CPU thread; the kernel is ",
+                 units_time(result_figure_at(reference, "time.median_ns")).text);
+    write_speedup(view, result_figure_at(reference, "speedup"));
     if (result_at(reference, "speedup_with_copies")) {
-        page_print(sheet, STYLE_PLAIN, ", and with its copies ");
-        write_speedup(sheet, result_figure_at(reference, "speedup_with_copies"));
+        screen_print(view, STYLE_PLAIN, ", and with its copies ");
+        write_speedup(view, result_figure_at(reference, "speedup_with_copies"));
     }
-    page_print(sheet, STYLE_PLAIN, "\n");
+    screen_print(view, STYLE_PLAIN, "\n");
 }
 
-static void write_bar(page *sheet, double share)
+static void write_bar(screen *view, double share)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     size_t length = larger((size_t)lround(share * BAR_WIDTH * 8), 1);
     for (size_t i = 0; i < length / 8; i++)
-        page_print(sheet, STYLE_PLAIN, "█");
-    page_print(sheet, STYLE_PLAIN, "%s", eighths[length % 8]);
+        screen_print(view, STYLE_PLAIN, "█");
+    screen_print(view, STYLE_PLAIN, "%s", eighths[length % 8]);
 }
 
-static void write_phases(page *sheet, const json_t *result)
+static void write_phases(screen *view, const json_t *result)
 {
     static const char *const keys[] = {"startup", "compile", "allocate",
                                        "upload",  "kernel",  "download"};
@@ -138,41 +140,41 @@ static void write_phases(page *sheet, const json_t *result)
     }
     if (isnan(total_ns))
         return;
-    page_print(sheet, STYLE_PLAIN, "\n  A whole call takes %s:\n", units_time(total_ns).text);
+    screen_print(view, STYLE_PLAIN, "\n  A whole call takes %s:\n", units_time(total_ns).text);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         double time_ns = result_figure_at(phases, keys[i]);
-        page_label(sheet, i == 0 ? "start-up" : keys[i]);
-        page_print(sheet, STYLE_PLAIN, "%s", units_time(time_ns).text);
-        page_tab(sheet, BAR_COLUMN);
-        write_bar(sheet, time_ns / longest_ns);
+        screen_label(view, i == 0 ? "start-up" : keys[i]);
+        screen_print(view, STYLE_PLAIN, "%s", units_time(time_ns).text);
+        screen_tab(view, BAR_COLUMN);
+        write_bar(view, time_ns / longest_ns);
         if (string_equal(keys[i], "compile") && json_is_true(result_at(result, "compile_cached")))
-            page_print(sheet, STYLE_DIM, " cached");
-        page_print(sheet, STYLE_PLAIN, "\n");
+            screen_print(view, STYLE_DIM, " cached");
+        screen_print(view, STYLE_PLAIN, "\n");
     }
 }
 
 /* The rows come in pairs: warm, then cold. */
-static void write_clocks(page *sheet, const json_t *result)
+static void write_clocks(screen *view, const json_t *result)
 {
     const json_t *clocks = result_at(result, "clocks");
     if (!clocks)
         return;
-    page_print(sheet, STYLE_PLAIN, "\n  By each clock:\n");
-    page_label(sheet, "");
-    page_print(sheet, STYLE_DIM, "warm        cold\n");
+    screen_print(view, STYLE_PLAIN, "\n  By each clock:\n");
+    screen_label(view, "");
+    screen_print(view, STYLE_DIM, "warm        cold\n");
     for (size_t i = 0; i < json_array_size(clocks); i++) {
         const json_t *row = json_array_get(clocks, i);
         double median_ns = result_figure_at(row, "median_ns");
         if (i % 2 == 0)
-            page_label(sheet, page_clock_name(result_string_at(row, "clock")));
+            screen_label(view, screen_clock_name(result_string_at(row, "clock")));
         else
-            page_tab(sheet, PAGE_INDENT + 12);
-        page_print(sheet, STYLE_PLAIN, "%s%s",
-                   isnan(median_ns) ? "-" : units_fine_time(median_ns).text, i % 2 ? "\n" : "");
+            screen_tab(view, SCREEN_INDENT + 12);
+        screen_print(view, STYLE_PLAIN, "%s%s",
+                     isnan(median_ns) ? "-" : units_fine_time(median_ns).text, i % 2 ? "\n" : "");
     }
-    page_label(sheet, "");
-    page_paragraph(
-        sheet, STYLE_DIM,
+    screen_label(view, "");
+    screen_paragraph(
+        view, STYLE_DIM,
         string_equal(result_string_at(result, "device.kind"), "cpu")
             ? "Events and CUPTI need a GPU. A warm cache still holds the last launch's data."
             : "The host clock adds the launch and the wait. Events have their measured "
@@ -180,48 +182,48 @@ static void write_clocks(page *sheet, const json_t *result)
               "cache still holds the last launch's data.");
 }
 
-static void write_printed(page *sheet, const json_t *array)
+static void write_printed(screen *view, const json_t *array)
 {
     const json_t *values = result_at(array, "values");
     size_t shown = smaller(json_array_size(values), MOST_SHOWN_VALUES);
-    page_print(sheet, STYLE_PLAIN, "\n%s = [", result_string_at(array, "name"));
+    screen_print(view, STYLE_PLAIN, "\n%s = [", result_string_at(array, "name"));
     for (size_t i = 0; i < shown; i++) {
         if (i > 0)
-            page_print(sheet, STYLE_PLAIN, "%s",
-                       sheet->column > PAGE_WIDTH - 24 ? ",\n    " : ", ");
-        page_datum(sheet, result_string_at(array, "type"), json_array_get(values, i));
+            screen_print(view, STYLE_PLAIN, "%s",
+                         view->column > SCREEN_WIDTH - 24 ? ",\n    " : ", ");
+        screen_datum(view, result_string_at(array, "type"), json_array_get(values, i));
     }
     double rest = result_figure_at(array, "count") - (double)shown;
-    page_print(sheet, STYLE_PLAIN, "%s]", rest > 0 ? ", ..." : "");
+    screen_print(view, STYLE_PLAIN, "%s]", rest > 0 ? ", ..." : "");
     if (rest > 0)
-        page_print(sheet, STYLE_DIM, "  (%.0f more; --save writes them all)", rest);
-    page_print(sheet, STYLE_PLAIN, "\n");
+        screen_print(view, STYLE_DIM, "  (%.0f more; --save writes them all)", rest);
+    screen_print(view, STYLE_PLAIN, "\n");
 }
 
-void page_run(page *sheet, const json_t *result)
+void screen_run(screen *view, const json_t *result)
 {
     if (result_at(result, "sweep")) {
-        page_run_sweep(sheet, result);
+        screen_run_sweep(view, result);
         return;
     }
     const char *output = result_string_at(result, "kernel_output");
     if (*output)
-        page_print(sheet, STYLE_PLAIN, "%s%s", output, string_ends(output, "\n") ? "\n" : "\n\n");
-    page_heading(sheet, result);
-    page_job(sheet, result);
-    write_written(sheet, result_at(result, "written"));
-    page_check(sheet, result);
-    page_print(sheet, STYLE_PLAIN, "\n");
-    page_time(sheet, result_at(result, "time"));
-    write_time_basis(sheet, result);
-    write_rates(sheet, result_at(result, "rates"));
-    write_resources(sheet, result);
-    write_block_clocks(sheet, result_at(result, "block_clocks"));
-    write_reference(sheet, result_at(result, "reference"));
-    write_phases(sheet, result);
-    write_clocks(sheet, result);
-    page_findings(sheet, result);
+        screen_print(view, STYLE_PLAIN, "%s%s", output, string_ends(output, "\n") ? "\n" : "\n\n");
+    screen_heading(view, result);
+    screen_job(view, result);
+    write_written(view, result_at(result, "written"));
+    screen_check(view, result);
+    screen_print(view, STYLE_PLAIN, "\n");
+    screen_time(view, result_at(result, "time"));
+    write_time_basis(view, result);
+    write_rates(view, result_at(result, "rates"));
+    write_resources(view, result);
+    write_block_clocks(view, result_at(result, "block_clocks"));
+    write_reference(view, result_at(result, "reference"));
+    write_phases(view, result);
+    write_clocks(view, result);
+    screen_findings(view, result);
     const json_t *printed = result_at(result, "printed");
     for (size_t i = 0; i < json_array_size(printed); i++)
-        write_printed(sheet, json_array_get(printed, i));
+        write_printed(view, json_array_get(printed, i));
 }

@@ -7,53 +7,53 @@
 
 typedef enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARN, STYLE_BAD } style;
 
-enum { PAGE_WIDTH = 100, PAGE_INDENT = 13 };
+enum { SCREEN_WIDTH = 100, SCREEN_INDENT = 13 };
 
-typedef struct page {
+typedef struct screen {
     text *output;
     bool has_colour;
     bool is_full;
     size_t column;
-} page;
+} screen;
 
-void page_print(page *sheet, style look, const char *format, ...) PRINTF_LIKE(3);
+void screen_print(screen *view, style look, const char *format, ...) PRINTF_LIKE(3);
 
 /* Moves right to a column, by one space at least. */
-void page_tab(page *sheet, size_t column);
+void screen_tab(screen *view, size_t column);
 
 /* Starts a line with a label, which may be "", and moves to the indent. */
-void page_label(page *sheet, const char *label);
+void screen_label(screen *view, const char *label);
 
 /* Prints prose from the current column, wrapped at the indent, and ends the line. */
-void page_paragraph(page *sheet, style look, const char *prose);
+void screen_paragraph(screen *view, style look, const char *prose);
 
 /* The parts that every command's screen shares. */
-void page_findings(page *sheet, const json_t *result);
-void page_notes(page *sheet, const json_t *result);
-void page_heading(page *sheet, const json_t *result);
+void screen_findings(screen *view, const json_t *result);
+void screen_notes(screen *view, const json_t *result);
+void screen_heading(screen *view, const json_t *result);
 /* As in "16 x 16". */
-quantity page_extents(const json_t *extents);
+quantity screen_extents(const json_t *extents);
 
-const char *page_clock_name(const char *clock);
-void page_datum(page *sheet, const char *type_name, const json_t *datum);
-void page_arguments(page *sheet, const json_t *arguments);
-void page_launch(page *sheet, const json_t *launch);
+const char *screen_clock_name(const char *clock);
+void screen_datum(screen *view, const char *type_name, const json_t *datum);
+void screen_arguments(screen *view, const json_t *arguments);
+void screen_launch(screen *view, const json_t *launch);
 /* The launch and the arguments. */
-void page_job(page *sheet, const json_t *result);
-void page_check(page *sheet, const json_t *result);
-void page_time(page *sheet, const json_t *time);
+void screen_job(screen *view, const json_t *result);
+void screen_check(screen *view, const json_t *result);
+void screen_time(screen *view, const json_t *time);
 
 /* One for each kind of result. */
-void page_check_result(page *sheet, const json_t *result);
-void page_explain(page *sheet, const json_t *result);
-void page_explained_kernel(page *sheet, const json_t *entry);
-void page_tune(page *sheet, const json_t *result);
-void page_compare(page *sheet, const json_t *result);
-void page_run_sweep(page *sheet, const json_t *result);
-void page_kernel_list(page *sheet, const json_t *result);
-void page_builds(page *sheet, const json_t *result);
-void page_run(page *sheet, const json_t *result);
-void page_profile(page *sheet, const json_t *result);
-void page_devices(page *sheet, const json_t *result);
+void screen_check_result(screen *view, const json_t *result);
+void screen_explain(screen *view, const json_t *result);
+void screen_explained_kernel(screen *view, const json_t *entry);
+void screen_tune(screen *view, const json_t *result);
+void screen_compare(screen *view, const json_t *result);
+void screen_run_sweep(screen *view, const json_t *result);
+void screen_kernel_list(screen *view, const json_t *result);
+void screen_builds(screen *view, const json_t *result);
+void screen_run(screen *view, const json_t *result);
+void screen_profile(screen *view, const json_t *result);
+void screen_devices(screen *view, const json_t *result);
 
 #endif

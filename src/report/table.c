@@ -22,23 +22,23 @@ static size_t width_of(const char *cell)
 }
 
 /* A name with a line end in it could otherwise pass for another row. */
-static void make_inert(string_list *cells)
+static void escape_cells(string_list *cells)
 {
-    string_list inert = {0};
+    string_list escaped = {0};
     text cell = {0};
     for (size_t i = 0; i < cells->count; i++) {
         text_clear(&cell);
-        report_add_inert_line(&cell, cells->items[i]);
-        string_list_add(&inert, "%s", text_string(&cell));
+        report_add_escaped_line(&cell, cells->items[i]);
+        string_list_add(&escaped, "%s", text_string(&cell));
     }
     text_free(&cell);
     string_list_free(cells);
-    *cells = inert;
+    *cells = escaped;
 }
 
-void page_table(page *sheet, table *grid)
+void screen_table(screen *view, table *grid)
 {
-    make_inert(&grid->cells);
+    escape_cells(&grid->cells);
     size_t widths[MOST_COLUMNS] = {0};
     size_t column_count = larger(grid->column_count, 1);
     for (size_t i = column_count; i < grid->cells.count; i++)
@@ -51,13 +51,13 @@ void page_table(page *sheet, table *grid)
         size_t width = larger(widths[column], width_of(grid->cells.items[column]));
         bool is_figure = grid->has_figures_first && column + 1 < column_count;
         if (widths[column] > 0 && *cell) {
-            page_tab(sheet, start + (is_figure ? width - width_of(cell) : 0));
-            page_print(sheet, i < column_count ? STYLE_DIM : STYLE_PLAIN, "%s", cell);
+            screen_tab(view, start + (is_figure ? width - width_of(cell) : 0));
+            screen_print(view, i < column_count ? STYLE_DIM : STYLE_PLAIN, "%s", cell);
         }
         if (widths[column] > 0)
             start += width + GAP;
         if (column + 1 == column_count)
-            page_print(sheet, STYLE_PLAIN, "\n");
+            screen_print(view, STYLE_PLAIN, "\n");
     }
     string_list_free(&grid->cells);
 }

@@ -19,6 +19,6 @@ typedef struct table {
 void table_add_value(table *grid, const json_t *value);
 
 /* Prints and frees it. A column with nothing under its heading is left out. */
-void page_table(page *sheet, table *grid);
+void screen_table(screen *view, table *grid);
 
 #endif

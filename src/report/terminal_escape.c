@@ -14,7 +14,7 @@ bool report_is_steering(const char *character, size_t length, unsigned *code)
     return (is_control && *code != '\n' && *code != '\t') || turns_text;
 }
 
-void report_add_inert(text *output, const char *string)
+void report_add_escaped(text *output, const char *string)
 {
     for (size_t left = strlen(string); left > 0;) {
         size_t length = utf8_length(string, left);
@@ -29,16 +29,16 @@ void report_add_inert(text *output, const char *string)
     }
 }
 
-void report_add_inert_line(text *output, const char *string)
+void report_add_escaped_line(text *output, const char *string)
 {
-    text inert = {0};
-    report_add_inert(&inert, string);
-    for (const char *each = text_string(&inert); *each; each++) {
+    text escaped = {0};
+    report_add_escaped(&escaped, string);
+    for (const char *each = text_string(&escaped); *each; each++) {
         if (*each == '\n' || *each == '\t')
             text_printf(output, "\\x%02x", *each);
         else
             text_append(output, each, 1);
     }
-    output->failed |= inert.failed;
-    text_free(&inert);
+    output->failed |= escaped.failed;
+    text_free(&escaped);
 }

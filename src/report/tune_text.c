@@ -17,7 +17,7 @@ static void write_config(const json_t *config, text *shown)
     }
 }
 
-static void write_ranking(page *sheet, const json_t *result)
+static void write_ranking(screen *view, const json_t *result)
 {
     const json_t *trials = result_at(result, "trials");
     double fastest_ns = result_figure_at(json_array_get(trials, 0), "median_ns");
@@ -36,12 +36,12 @@ static void write_ranking(page *sheet, const json_t *result)
         TABLE_CELL(&grid, "%s", text_string(&config));
         text_free(&config);
     }
-    page_print(sheet, STYLE_PLAIN, "\n");
-    page_table(sheet, &grid);
+    screen_print(view, STYLE_PLAIN, "\n");
+    screen_table(view, &grid);
 }
 
 /* How many ended so, and the first of them. */
-static void write_failures(page *sheet, const json_t *trials, const char *status)
+static void write_failures(screen *view, const json_t *trials, const char *status)
 {
     const json_t *first = NULL;
     size_t count = 0;
@@ -57,60 +57,60 @@ static void write_failures(page *sheet, const json_t *trials, const char *status
     text example = {0};
     write_config(result_at(first, "config"), &example);
     text_printf(&example, ": %.*s", (int)strcspn(message, "\n"), message);
-    page_label(sheet, status);
-    page_print(sheet, STYLE_WARN, "%zu", count);
-    page_print(sheet, STYLE_PLAIN, "%s", count > 1 ? ", such as " : ", ");
-    page_paragraph(sheet, STYLE_PLAIN, text_string(&example));
+    screen_label(view, status);
+    screen_print(view, STYLE_WARN, "%zu", count);
+    screen_print(view, STYLE_PLAIN, "%s", count > 1 ? ", such as " : ", ");
+    screen_paragraph(view, STYLE_PLAIN, text_string(&example));
     text_free(&example);
 }
 
-static void write_basis(page *sheet, const json_t *result)
+static void write_basis(screen *view, const json_t *result)
 {
     const char *against = result_string_at(result, "against");
     text config = {0};
     write_config(result_at(result, "baseline"), &config);
-    page_label(sheet, "check");
+    screen_label(view, "check");
     if (string_equal(against, "baseline"))
-        page_print(sheet, STYLE_PLAIN, "each against %s\n",
-                   config.size ? config.data : "the job as given");
+        screen_print(view, STYLE_PLAIN, "each against %s\n",
+                     config.size ? config.data : "the job as given");
     else if (*against)
-        page_print(sheet, STYLE_PLAIN, "each against the %s\n",
-                   string_equal(against, "expect") ? "expected values" : against);
+        screen_print(view, STYLE_PLAIN, "each against the %s\n",
+                     string_equal(against, "expect") ? "expected values" : against);
     else
-        page_print(sheet, STYLE_WARN, "none\n");
+        screen_print(view, STYLE_WARN, "none\n");
     text_free(&config);
 }
 
-void page_tune(page *sheet, const json_t *result)
+void screen_tune(screen *view, const json_t *result)
 {
     static const char *const failures[] = {"mismatch", "unchecked", "compile",
                                            "launch",   "fault",     "timeout"};
     const json_t *trials = result_at(result, "trials");
-    page_heading(sheet, result);
-    page_arguments(sheet, result_at(result, "arguments"));
-    write_basis(sheet, result);
-    page_label(sheet, "tried");
-    page_print(sheet, STYLE_PLAIN, "%zu of %.0f configurations", json_array_size(trials),
-               result_figure_at(result, "configurations"));
+    screen_heading(view, result);
+    screen_arguments(view, result_at(result, "arguments"));
+    write_basis(view, result);
+    screen_label(view, "tried");
+    screen_print(view, STYLE_PLAIN, "%zu of %.0f configurations", json_array_size(trials),
+                 result_figure_at(result, "configurations"));
     if (result_figure_at(result, "shard.count") > 1)
-        page_print(sheet, STYLE_PLAIN, ", as shard %.0f/%.0f",
-                   result_figure_at(result, "shard.index"),
-                   result_figure_at(result, "shard.count"));
+        screen_print(view, STYLE_PLAIN, ", as shard %.0f/%.0f",
+                     result_figure_at(result, "shard.index"),
+                     result_figure_at(result, "shard.count"));
     if ((double)json_array_size(trials) < result_figure_at(result, "shard.configurations"))
-        page_print(sheet, STYLE_PLAIN, ", in a local search; a larger --budget tries more");
+        screen_print(view, STYLE_PLAIN, ", in a local search; a larger --budget tries more");
     if (result_figure_at(result, "resumed") > 0)
-        page_print(sheet, STYLE_DIM, "  (%.0f from an earlier run)",
-                   result_figure_at(result, "resumed"));
-    page_print(sheet, STYLE_PLAIN, "\n");
+        screen_print(view, STYLE_DIM, "  (%.0f from an earlier run)",
+                     result_figure_at(result, "resumed"));
+    screen_print(view, STYLE_PLAIN, "\n");
     for (size_t i = 0; i < COUNT_OF(failures); i++)
-        write_failures(sheet, trials, failures[i]);
+        write_failures(view, trials, failures[i]);
     if (string_equal(result_string_at(json_array_get(trials, 0), "status"), "ok")) {
-        write_ranking(sheet, result);
-        page_print(sheet, STYLE_DIM, "  %s, %s cache\n",
-                   page_clock_name(result_string_at(json_array_get(trials, 0), "clock")),
-                   result_string_at(json_array_get(trials, 0), "cache"));
+        write_ranking(view, result);
+        screen_print(view, STYLE_DIM, "  %s, %s cache\n",
+                     screen_clock_name(result_string_at(json_array_get(trials, 0), "clock")),
+                     result_string_at(json_array_get(trials, 0), "cache"));
         if (result_at(result, "best.command"))
-            page_print(sheet, STYLE_BOLD, "\n  %s\n", result_string_at(result, "best.command"));
+            screen_print(view, STYLE_BOLD, "\n  %s\n", result_string_at(result, "best.command"));
     }
-    page_findings(sheet, result);
+    screen_findings(view, result);
 }

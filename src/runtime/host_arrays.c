@@ -205,7 +205,7 @@ static ww_status copy_back(ww_device *device, const host_use *use)
 static ww_status bring_in_run(transfer *work, run uses, unsigned char *packed)
 {
     ww_device *device = work->device;
-    char *start;
+    char *start = NULL;
     WW_TRY(work->visit->is_guarded && device->backend->allocate_fenced
                ? place_between_fences(work, uses, &start)
                : place_without_fences(work, uses, &start));

@@ -1,48 +1,49 @@
 /* What one command works with: its workers and its result. */
 #include "trial/context.h"
 
-ww_status workbench_create(const workflow_host *host, const char *kind, workbench *bench)
+ww_status context_create(const workflow_host *host, const char *kind, command_context *context)
 {
-    *bench = (workbench){.host = host, .result = result_create(kind)};
-    return bench->result ? WW_OK : FAIL_MEMORY();
+    *context = (command_context){.host = host, .result = result_create(kind)};
+    return context->result ? WW_OK : FAIL_MEMORY();
 }
 
-ww_status workbench_finish(workbench *bench, ww_status status, json_t **result)
+ww_status context_finish(command_context *context, ww_status status, json_t **result)
 {
-    worker_stop(&bench->checker);
-    worker_stop(&bench->device);
-    workbench_progress(bench, NULL);
-    if (status == WW_OK || bench->is_complete)
-        *result = bench->result;
+    worker_stop(&context->checker);
+    worker_stop(&context->device);
+    context_progress(context, NULL);
+    if (status == WW_OK || context->is_complete)
+        *result = context->result;
     else
-        json_decref(bench->result);
+        json_decref(context->result);
     return status;
 }
 
-void workbench_progress(const workbench *bench, const char *activity)
+void context_progress(const command_context *context, const char *activity)
 {
-    if (bench->host->progress)
-        bench->host->progress(activity);
+    if (context->host->progress)
+        context->host->progress(activity);
 }
 
-ww_status workbench_choose_device(workbench *bench, const settings *words)
+ww_status context_choose_device(command_context *context, const settings *words)
 {
-    workbench_progress(bench, "starting the device");
-    if (bench->device.generation == 0)
-        WW_TRY(worker_start(bench->host->worker_program, settings_value(words, OPTION_DEVICE),
-                            &bench->device));
-    result_set(bench->result, "device", describe_device(&bench->device.device));
-    if (bench->device.why_not_gpu[0])
-        result_note(bench->result, "the CPU stands in for a GPU (%s)", bench->device.why_not_gpu);
+    context_progress(context, "starting the device");
+    if (context->device.generation == 0)
+        WW_TRY(worker_start(context->host->worker_program, settings_value(words, OPTION_DEVICE),
+                            &context->device));
+    result_set(context->result, "device", describe_device(&context->device.device));
+    if (context->device.why_not_gpu[0])
+        result_note(context->result, "the CPU stands in for a GPU (%s)",
+                    context->device.why_not_gpu);
     return WW_OK;
 }
 
-ww_status workbench_cpu_worker(workbench *bench, worker **cpu)
+ww_status context_cpu_worker(command_context *context, worker **cpu)
 {
-    *cpu = bench->device.device.is_host ? &bench->device : &bench->checker;
+    *cpu = context->device.device.is_host ? &context->device : &context->checker;
     if ((*cpu)->generation == 0)
-        WW_TRY(worker_start(bench->host->worker_program, "cpu", *cpu));
-    (*cpu)->timeout_s = bench->device.timeout_s;
+        WW_TRY(worker_start(context->host->worker_program, "cpu", *cpu));
+    (*cpu)->timeout_s = context->device.timeout_s;
     return WW_OK;
 }
 

@@ -5,28 +5,28 @@
 #include "commands/commands.h"
 #include "trial/trial.h"
 
-typedef struct workbench {
+typedef struct command_context {
     const workflow_host *host;
     json_t *result;
     bool is_complete; /* the result lacks nothing, whatever fails from here on */
     worker device;
     worker checker; /* on the CPU, beside a GPU; started when first needed */
-} workbench;
+} command_context;
 
-/* The caller finishes *bench, also on failure. */
-ww_status workbench_create(const workflow_host *host, const char *kind, workbench *bench);
+/* The caller finishes *context, also on failure. */
+ww_status context_create(const workflow_host *host, const char *kind, command_context *context);
 
 /* Stops the workers, and hands the result over if `status` is WW_OK or it is complete. Returns
  * `status`. */
-ww_status workbench_finish(workbench *bench, ww_status status, json_t **result);
+ww_status context_finish(command_context *context, ww_status status, json_t **result);
 
 /* Starts the worker on the chosen device, unless it was started before, and adds `device` to the
  * result. */
-ww_status workbench_choose_device(workbench *bench, const settings *words);
+ww_status context_choose_device(command_context *context, const settings *words);
 
-ww_status workbench_cpu_worker(workbench *bench, worker **cpu);
+ww_status context_cpu_worker(command_context *context, worker **cpu);
 
-void workbench_progress(const workbench *bench, const char *activity);
+void context_progress(const command_context *context, const char *activity);
 
 /* The parts of results that several commands share. */
 json_t *describe_device(const device_info *info);

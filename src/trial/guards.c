@@ -30,20 +30,22 @@ static const char *guard_pattern(ww_type type, size_t zone)
 }
 
 /* Side 0 lies before the array, and side 1 after it. */
-static char *guard_zone(const stage *staged, size_t buffer, int side)
+static char *guard_zone(const device_job *placed_job, size_t buffer, int side)
 {
-    char *contents = staged->buffers[buffer].contents;
+    char *contents = placed_job->buffers[buffer].contents;
     return side == 0 ? contents - GUARD_BYTES
-                     : contents + buffer_bytes(&staged->layout.buffers[buffer]);
+                     : contents + buffer_bytes(&placed_job->layout.buffers[buffer]);
 }
 
-ww_status stage_place_guards(stage *staged, size_t buffer)
+ww_status device_job_place_guards(device_job *placed_job, size_t buffer)
 {
     for (int side = 0; side < 2; side++) {
-        if (!staged->buffers[buffer].has_guard[side])
+        if (!placed_job->buffers[buffer].has_guard[side])
             continue;
-        const char *pattern = guard_pattern(staged->layout.buffers[buffer].type, 2 * buffer + side);
-        WW_TRY(device_copy(staged->device, guard_zone(staged, buffer, side), pattern, GUARD_BYTES));
+        const char *pattern =
+            guard_pattern(placed_job->layout.buffers[buffer].type, 2 * buffer + side);
+        WW_TRY(device_copy(placed_job->device, guard_zone(placed_job, buffer, side), pattern,
+                           GUARD_BYTES));
     }
     return WW_OK;
 }
@@ -60,16 +62,17 @@ static void note_stray(const job_buffer *buffer, int64_t element, buffer_facts *
         facts->first_stray = index;
 }
 
-ww_status stage_inspect_guards(stage *staged, size_t buffer, char *scratch)
+ww_status device_job_inspect_guards(device_job *placed_job, size_t buffer, char *scratch)
 {
-    const job_buffer *described = &staged->layout.buffers[buffer];
-    buffer_facts *facts = &staged->facts.buffers[buffer];
+    const job_buffer *described = &placed_job->layout.buffers[buffer];
+    buffer_facts *facts = &placed_job->facts.buffers[buffer];
     size_t size = element_info(described->type)->size_bytes;
     for (int side = 0; side < 2; side++) {
-        if (!staged->buffers[buffer].has_guard[side])
+        if (!placed_job->buffers[buffer].has_guard[side])
             continue;
         const char *pattern = guard_pattern(described->type, 2 * buffer + side);
-        WW_TRY(device_copy(staged->device, scratch, guard_zone(staged, buffer, side), GUARD_BYTES));
+        WW_TRY(device_copy(placed_job->device, scratch, guard_zone(placed_job, buffer, side),
+                           GUARD_BYTES));
         if (memcmp(scratch, pattern, GUARD_BYTES) == 0)
             continue;
         int64_t base = side == 0 ? -(int64_t)(GUARD_BYTES / size) : (int64_t)described->count;

@@ -8,7 +8,7 @@
 /* Smaller launches are over sooner than a second compile. */
 enum { SPECIALISED_FROM_THREADS = 1 << 16, QUOTED_OUTPUT_BYTES = 2048 };
 
-ww_status side_create(const compile_request *request, const job *work, side **created)
+ww_status job_build_create(const compile_request *request, const job *work, job_build **created)
 {
     *created = calloc(1, sizeof **created);
     if (!*created)
@@ -18,7 +18,7 @@ ww_status side_create(const compile_request *request, const job *work, side **cr
     return WW_OK;
 }
 
-void side_free(side *freed)
+void job_build_free(job_build *freed)
 {
     if (!freed)
         return;
@@ -28,7 +28,7 @@ void side_free(side *freed)
     free(freed);
 }
 
-static bool should_specialise(const side *asked, size_t launch, const device_info *device)
+static bool should_specialise(const job_build *asked, size_t launch, const device_info *device)
 {
     const job_layout *layout = &asked->work.layout;
     const launch_shape *shape = &layout->launches[launch].shape;
@@ -37,7 +37,7 @@ static bool should_specialise(const side *asked, size_t launch, const device_inf
            threads * (double)layout->iterations >= SPECIALISED_FROM_THREADS;
 }
 
-bool side_should_specialise(const side *asked, const device_info *device)
+bool job_build_should_specialise(const job_build *asked, const device_info *device)
 {
     for (size_t i = 0; i < asked->work.layout.launch_count; i++)
         if (should_specialise(asked, i, device))
@@ -45,7 +45,7 @@ bool side_should_specialise(const side *asked, const device_info *device)
     return false;
 }
 
-static ww_status compile_launch(side *compiled, size_t launch, const device_info *device)
+static ww_status compile_launch(job_build *compiled, size_t launch, const device_info *device)
 {
     compile_request request = compiled->request;
     if (launch > 0)
@@ -61,7 +61,7 @@ static ww_status compile_launch(side *compiled, size_t launch, const device_info
     return WW_OK;
 }
 
-ww_status side_compile(side *compiled, const device_info *device)
+ww_status job_build_compile(job_build *compiled, const device_info *device)
 {
     if (path_is_compiled(compiled->request.source.path))
         return FAIL(WW_ERROR_UNSUPPORTED, "compiled code cannot be built another way");
@@ -82,7 +82,7 @@ static void quote_output(const text *printed)
               (int)strlen(start) - string_ends(start, "\n"), start);
 }
 
-ww_status side_run(side *ran, worker *runner)
+ww_status job_build_run(job_build *ran, worker *runner)
 {
     block_sampling sampling = {.block_limit = ran->block_limit};
     trial_end(&ran->run);
@@ -93,7 +93,7 @@ ww_status side_run(side *ran, worker *runner)
     return status;
 }
 
-ww_status side_run_like(const side *tried, const side *other, job *work, trial *run)
+ww_status job_build_run_like(const job_build *tried, const job_build *other, job *work, trial *run)
 {
     *work = tried->work;
     work->inputs = other->work.inputs;

@@ -22,7 +22,7 @@ static const double projection_from_ns = 0.5e9;
 
 typedef struct server {
     ww_device *device;
-    stage *stages[MOST_TRIALS];
+    device_job *device_jobs[MOST_TRIALS];
     stopwatch *watch; /* kept between requests, since setting one up takes a while */
     ww_clock watch_clock;
 } server;
@@ -63,29 +63,29 @@ static ww_status check_budget(const request *asked, const job_layout *layout, co
 }
 
 /* Each launch is waited for, so that it has a time limit of its own and a fault has a culprit. */
-static ww_status launch_each(stage *staged, request *asked)
+static ww_status launch_each(device_job *placed_job, request *asked)
 {
-    bool is_single = layout_step_count(&staged->layout) == 1;
+    bool is_single = layout_step_count(&placed_job->layout) == 1;
     int64_t start_ns = ww_host_time_ns();
-    for (job_step step = {0}; layout_next_step(&staged->layout, &step);) {
+    for (job_step step = {0}; layout_next_step(&placed_job->layout, &step);) {
         set_process_alarm(asked->timeout_s);
-        ww_status status = stage_launch_step(
-            staged, &step, asked->is_sampled && is_single ? &asked->sampling : NULL);
+        ww_status status = device_job_launch_step(
+            placed_job, &step, asked->is_sampled && is_single ? &asked->sampling : NULL);
         if (status == WW_OK)
-            status = ww_device_synchronize(staged->device);
+            status = ww_device_synchronize(placed_job->device);
         if (status != WW_OK && !is_single)
             set_error("%s\n  in %s, launch %" PRIu64 " of the job", ww_last_error(),
-                      staged->launches[step.launch].signature.name, step.number);
+                      placed_job->launches[step.launch].signature.name, step.number);
         WW_TRY(status);
-        staged->facts.first_launch_ns = (double)(ww_host_time_ns() - start_ns);
-        WW_TRY(check_budget(asked, &staged->layout, &step, staged->facts.first_launch_ns));
+        placed_job->facts.first_launch_ns = (double)(ww_host_time_ns() - start_ns);
+        WW_TRY(check_budget(asked, &placed_job->layout, &step, placed_job->facts.first_launch_ns));
     }
-    staged->facts.sampling = asked->sampling;
+    placed_job->facts.sampling = asked->sampling;
     return WW_OK;
 }
 
 /* Only this run's printf and assertions reach the user. */
-static ww_status launch_first(stage *staged, request *asked, int printed)
+static ww_status launch_first(device_job *placed_job, request *asked, int printed)
 {
     int output = dup(STDOUT_FILENO);
     int errors = dup(STDERR_FILENO);
@@ -93,9 +93,10 @@ static ww_status launch_first(stage *staged, request *asked, int printed)
     dup2(printed, STDERR_FILENO);
     feclearexcept(FE_OVERFLOW);
     fesetround(asked->rounding_mode);
-    ww_status status = launch_each(staged, asked);
+    ww_status status = launch_each(placed_job, asked);
     fesetround(FE_TONEAREST);
-    staged->facts.has_overflowed = staged->device->info.is_host && fetestexcept(FE_OVERFLOW);
+    placed_job->facts.has_overflowed =
+        placed_job->device->info.is_host && fetestexcept(FE_OVERFLOW);
     set_process_alarm(0);
     fflush(stdout);
     clearerr(stdout);
@@ -107,31 +108,31 @@ static ww_status launch_first(stage *staged, request *asked, int printed)
 }
 
 /* Takes the descriptors of the inputs and the outputs. */
-static ww_status run_stage(stage *staged, request *asked, const int descriptors[3])
+static ww_status run_device_job(device_job *placed_job, request *asked, const int descriptors[3])
 {
     shared_memory outputs = {0};
-    size_t size_bytes = staged->layout.snapshot_bytes;
-    ww_status status = shared_memory_map(descriptors[0], size_bytes, &staged->inputs);
+    size_t size_bytes = placed_job->layout.snapshot_bytes;
+    ww_status status = shared_memory_map(descriptors[0], size_bytes, &placed_job->inputs);
     if (shared_memory_map(descriptors[1], size_bytes + UNDEFINED_BYTES, &outputs) != WW_OK)
         status = WW_ERROR_MEMORY;
     if (status == WW_OK)
-        status = stage_set_up(staged);
+        status = device_job_set_up(placed_job);
     if (status == WW_OK) {
-        staged->undefined = outputs.data + size_bytes;
-        status = launch_first(staged, asked, descriptors[2]);
-        staged->undefined = staged->facts.undefined;
+        placed_job->undefined = outputs.data + size_bytes;
+        status = launch_first(placed_job, asked, descriptors[2]);
+        placed_job->undefined = placed_job->facts.undefined;
     }
     if (status == WW_OK)
-        status = stage_collect(staged, &outputs);
+        status = device_job_collect(placed_job, &outputs);
     shared_memory_free(&outputs);
     return status;
 }
 
-static bool receive_stage(stage *staged, int descriptors[3])
+static bool receive_stage(device_job *placed_job, int descriptors[3])
 {
-    bool is_whole = channel_receive(CHANNEL, &staged->layout, sizeof staged->layout);
-    for (size_t i = 0; is_whole && i < staged->layout.launch_count; i++) {
-        staged_launch *launch = &staged->launches[i];
+    bool is_whole = channel_receive(CHANNEL, &placed_job->layout, sizeof placed_job->layout);
+    for (size_t i = 0; is_whole && i < placed_job->layout.launch_count; i++) {
+        device_launch *launch = &placed_job->launches[i];
         is_whole = channel_receive(CHANNEL, &launch->signature, sizeof launch->signature) &&
                    channel_receive_text(CHANNEL, &launch->binary);
     }
@@ -142,32 +143,32 @@ static bool receive_stage(stage *staged, int descriptors[3])
 
 static bool serve_begin(server *state, request *asked)
 {
-    stage *staged = calloc(1, sizeof *staged);
+    device_job *placed_job = calloc(1, sizeof *placed_job);
     int descriptors[3];
-    if (!staged || !receive_stage(staged, descriptors)) {
-        stage_free(staged);
+    if (!placed_job || !receive_stage(placed_job, descriptors)) {
+        device_job_free(placed_job);
         return false;
     }
-    staged->device = state->device;
-    ww_status status = run_stage(staged, asked, descriptors);
+    placed_job->device = state->device;
+    ww_status status = run_device_job(placed_job, asked, descriptors);
     close(descriptors[2]);
 
     size_t slot = 0;
-    while (slot < MOST_TRIALS && state->stages[slot])
+    while (slot < MOST_TRIALS && state->device_jobs[slot])
         slot++;
     if (status == WW_OK && slot == MOST_TRIALS)
         status = FAIL(WW_ERROR_MEMORY, "a worker holds at most %d jobs", MOST_TRIALS);
     if (!reply(status)) {
-        stage_free(staged);
+        device_job_free(placed_job);
         return true;
     }
-    state->stages[slot] = staged;
-    staged->facts.slot = slot;
-    return channel_send(CHANNEL, &staged->facts, sizeof staged->facts);
+    state->device_jobs[slot] = placed_job;
+    placed_job->facts.slot = slot;
+    return channel_send(CHANNEL, &placed_job->facts, sizeof placed_job->facts);
 }
 
 typedef struct guarded_stage {
-    stage *staged;
+    device_job *placed_job;
     server *state;
     const request *asked;
 } guarded_stage;
@@ -176,7 +177,7 @@ typedef struct guarded_stage {
 static ww_status reset_all(server *state, const request *asked)
 {
     for (size_t i = 0; i < asked->slot_count; i++)
-        WW_TRY(stage_reset(state->stages[asked->slots[i]]));
+        WW_TRY(device_job_reset(state->device_jobs[asked->slots[i]]));
     return WW_OK;
 }
 
@@ -184,8 +185,8 @@ static ww_status share_arrays(server *state, const request *asked, bool is_shari
 {
     ww_status status = reset_all(state, asked);
     for (size_t i = 1; i < asked->slot_count; i++)
-        stage_borrow(state->stages[asked->slots[i]],
-                     is_sharing ? state->stages[asked->slots[0]] : NULL);
+        device_job_borrow(state->device_jobs[asked->slots[i]],
+                          is_sharing ? state->device_jobs[asked->slots[0]] : NULL);
     return status;
 }
 
@@ -195,14 +196,14 @@ static ww_status reset_guarded(void *context)
     const guarded_stage *guarded = context;
     set_process_alarm(0);
     WW_TRY(reset_all(guarded->state, guarded->asked));
-    double launches = (double)layout_step_count(&guarded->staged->layout);
+    double launches = (double)layout_step_count(&guarded->placed_job->layout);
     set_process_alarm(launches * guarded->asked->timeout_s + sample_allowance_s);
     return WW_OK;
 }
 
 static ww_status launch_guarded(void *context)
 {
-    return stage_launch(((guarded_stage *)context)->staged);
+    return device_job_launch(((guarded_stage *)context)->placed_job);
 }
 
 static void drop_stopwatch(server *state)
@@ -221,9 +222,9 @@ static ww_status sample(server *state, const request *asked, ww_timing *timings)
     guarded_stage guarded[MOST_TRIALS];
     timed_work works[MOST_TRIALS];
     for (size_t i = 0; i < asked->slot_count; i++) {
-        guarded[i] = (guarded_stage){state->stages[asked->slots[i]], state, asked};
+        guarded[i] = (guarded_stage){state->device_jobs[asked->slots[i]], state, asked};
         works[i] = (timed_work){launch_guarded, reset_guarded, &guarded[i],
-                                layout_step_count(&guarded[i].staged->layout)};
+                                layout_step_count(&guarded[i].placed_job->layout)};
     }
     ww_status status = share_arrays(state, asked, true);
     if (status == WW_OK)
@@ -249,7 +250,8 @@ static void serve_sample(server *state, const request *asked)
 static void serve_copies(server *state, const request *asked)
 {
     copy_times times;
-    if (reply(stage_time_copies(state->stages[asked->slots[0]], asked->is_uploaded, &times)))
+    if (reply(device_job_time_copies(state->device_jobs[asked->slots[0]], asked->is_uploaded,
+                                     &times)))
         channel_send(CHANNEL, &times, sizeof times);
 }
 
@@ -272,8 +274,8 @@ static bool serve_request(server *state)
         serve_sample(state, &asked);
         break;
     case REQUEST_END:
-        stage_free(state->stages[asked.slots[0]]);
-        state->stages[asked.slots[0]] = NULL;
+        device_job_free(state->device_jobs[asked.slots[0]]);
+        state->device_jobs[asked.slots[0]] = NULL;
         break;
     case REQUEST_COPIES:
         serve_copies(state, &asked);

@@ -20,7 +20,7 @@ static const double constant_share = 1e-5;
 
 static bool has_doubts(const verification *check, bool is_tested, size_t buffer)
 {
-    return evidence_concerns(check, is_tested, buffer) &&
+    return probes_concern(check, is_tested, buffer) &&
            comparison_may_cancel(&check->outcomes[buffer].compared);
 }
 
@@ -33,8 +33,8 @@ static bool has_any_doubts(const verification *check, bool is_tested)
 }
 
 /* Returns the largest error that was dropped; 0 for none. */
-static double excuse_output(verification *check, bool is_tested, size_t buffer, const side *first,
-                            const side *second, double weight)
+static double excuse_output(verification *check, bool is_tested, size_t buffer,
+                            const job_build *first, const job_build *second, double weight)
 {
     if (!first || !second || !has_doubts(check, is_tested, buffer))
         return 0;
@@ -48,8 +48,8 @@ static double excuse_output(verification *check, bool is_tested, size_t buffer, 
 
 /* Values differ by `share` between the runs, and the movement counts as if that were rtol. Returns
  * whether a suspect was dropped. */
-static bool excuse_by_shift(verification *check, bool is_tested, const side *base,
-                            const side *shifted, double share)
+static bool excuse_by_shift(verification *check, bool is_tested, const job_build *base,
+                            const job_build *shifted, double share)
 {
     bool has_helped = false;
     for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
@@ -63,17 +63,18 @@ static bool excuse_by_shift(verification *check, bool is_tested, const side *bas
 static bool has_possible_steps(const verification *check, bool is_tested)
 {
     for (size_t i = 0; check->is_widened && i < check->work->layout.buffer_count; i++)
-        if (evidence_concerns(check, is_tested, i))
+        if (probes_concern(check, is_tested, i))
             return true;
     return false;
 }
 
-static bool excuse_steps(verification *check, bool is_tested, const side *base, const side *shifted)
+static bool excuse_steps(verification *check, bool is_tested, const job_build *base,
+                         const job_build *shifted)
 {
     bool has_helped = false;
     for (size_t i = 0; check->is_widened && shifted && i < check->work->layout.buffer_count; i++) {
         any_element folded[2];
-        if (evidence_concerns(check, is_tested, i))
+        if (probes_concern(check, is_tested, i))
             has_helped |= comparison_excuse_steps(
                 &check->outcomes[i].compared,
                 verification_view(check, &base->run, is_tested, i, &folded[0]),
@@ -97,7 +98,7 @@ static double choose_share(const job_layout *layout)
     return share;
 }
 
-static ww_status run_shifted(const side *base, double share, uint64_t seed, rerun *again)
+static ww_status run_shifted(const job_build *base, double share, uint64_t seed, rerun *again)
 {
     WW_TRY(rerun_prepare(base, again));
     WW_TRY(rerun_change_floats(again, shift, &share, seed));
@@ -107,7 +108,7 @@ static ww_status run_shifted(const side *base, double share, uint64_t seed, reru
 /* An error is within the tolerance if changing the inputs by rtol moves the element as far. */
 void cancellation_probe_inputs(verification *check, bool is_tested)
 {
-    const side *base = is_tested ? check->tested : check->oracle;
+    const job_build *base = is_tested ? check->tested : check->oracle;
     double share = choose_share(&base->work.layout);
     int fruitless_count = 0;
     for (size_t probe = 0;
@@ -127,14 +128,14 @@ void cancellation_probe_inputs(verification *check, bool is_tested)
 }
 
 /* The later runs repeat the first, on the same blocks. */
-static ww_status run_directed(verification *check, const side *base, size_t probe, rerun *runs)
+static ww_status run_directed(verification *check, const job_build *base, size_t probe, rerun *runs)
 {
     static const int modes[DIRECTED_PROBE_COUNT] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    const side *repeated = probe == 0 ? base : runs[0].moved;
+    const job_build *repeated = probe == 0 ? base : runs[0].moved;
     if (!repeated)
         return WW_ERROR_UNSUPPORTED;
     WW_TRY(rerun_prepare(repeated, &runs[probe]));
-    return rerun_launch_on_cpu(&runs[probe], repeated, check->bench, modes[probe]);
+    return rerun_launch_on_cpu(&runs[probe], repeated, check->context, modes[probe]);
 }
 
 static void excuse_by_rounding(verification *check, bool is_tested, size_t buffer,
@@ -144,7 +145,7 @@ static void excuse_by_rounding(verification *check, bool is_tested, size_t buffe
     size_t count = compared->differing_count;
     double largest = 0;
     for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++) {
-        const side *next = runs[(i + 1) % DIRECTED_PROBE_COUNT].moved;
+        const job_build *next = runs[(i + 1) % DIRECTED_PROBE_COUNT].moved;
         largest = fmax(largest, excuse_output(check, is_tested, buffer, runs[i].moved, next, 1));
     }
     if ((double)compared->differing_count <= unmoved_share * (double)count)
@@ -178,7 +179,7 @@ static void shift_constant(const token *word, edit_list *edits)
                   word->start, constant_share);
 }
 
-static ww_status run_with_shifted_constants(const side *base, rerun *again)
+static ww_status run_with_shifted_constants(const job_build *base, rerun *again)
 {
     WW_TRY(rerun_prepare(base, again));
     WW_TRY(rerun_edit_source(again, shift_constant, &base->run.runner->device));
@@ -191,7 +192,7 @@ void cancellation_probe_constants(verification *check, bool is_tested)
 {
     if (!has_any_doubts(check, is_tested))
         return;
-    const side *base = is_tested ? check->tested : check->oracle;
+    const job_build *base = is_tested ? check->tested : check->oracle;
     rerun passing = {0};
     rerun *again = !is_tested && check->probes_oracle_only ? &check->probes.constants : &passing;
     if (!again->was_tried)

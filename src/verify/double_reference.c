@@ -128,10 +128,10 @@ static ww_status convert_inputs(const job *narrow, job *wide, shared_memory *inp
     return WW_OK;
 }
 
-static ww_status run_in_double(const side *reference, rerun *again)
+static ww_status run_in_double(const job_build *reference, rerun *again)
 {
     WW_TRY(rerun_prepare(reference, again));
-    side *moved = again->moved;
+    job_build *moved = again->moved;
     WW_TRY(rerun_edit_source(again, widen_token, &reference->run.runner->device));
     WW_TRY(pass_arguments(&reference->work, &moved->work));
     WW_TRY(convert_inputs(&reference->work, &moved->work, &again->inputs));
@@ -145,7 +145,7 @@ void reference_probe_in_double(verification *check)
         rerun_settle(again, run_in_double(check->oracle, again));
     for (size_t i = 0; again->moved && i < check->work->layout.buffer_count; i++) {
         output_outcome *outcome = &check->outcomes[i];
-        if (!evidence_concerns(check, false, i) || comparison_is_rounding(&outcome->compared))
+        if (!probes_concern(check, false, i) || comparison_is_rounding(&outcome->compared))
             continue;
         any_element folded[2];
         comparison_correct_expected(

@@ -21,7 +21,7 @@ static ww_status read_fold(const setting *given, output_rule *rule)
     return FAIL(WW_ERROR_ARGUMENT, "the folds are sum, min and max");
 }
 
-static ww_status make_expected(const subject *checked, const job_buffer *buffer,
+static ww_status make_expected(const loaded_job *checked, const job_buffer *buffer,
                                array_source *source, output_rule *rule)
 {
     const binding *bound = checked->bound;
@@ -42,7 +42,7 @@ static ww_status make_expected(const subject *checked, const job_buffer *buffer,
     return WW_OK;
 }
 
-static ww_status read_expectation(const subject *checked, const setting *given,
+static ww_status read_expectation(const loaded_job *checked, const setting *given,
                                   const job_buffer *buffer, const char *field, output_rule *rule)
 {
     array_request request = {given, checked->path,          folded_type(buffer->type, rule->how),
@@ -55,7 +55,7 @@ static ww_status read_expectation(const subject *checked, const setting *given,
     return status;
 }
 
-static ww_status read_for_structs(const subject *checked, const setting *given,
+static ww_status read_for_structs(const loaded_job *checked, const setting *given,
                                   const job_buffer *whole, output_rule *rule)
 {
     if (given->which != OPTION_EXPECT || !array_source_has_fields(given, checked->path))
@@ -67,7 +67,7 @@ static ww_status read_for_structs(const subject *checked, const setting *given,
     return WW_OK;
 }
 
-static ww_status read_all(const subject *checked, option which, check_rules *rules)
+static ww_status read_all(const loaded_job *checked, option which, expectations *rules)
 {
     for (const setting *each = NULL; (each = settings_next(&checked->words, which, each));) {
         if (!settings_is_in_force(&checked->words, each))
@@ -89,7 +89,7 @@ static ww_status read_all(const subject *checked, option which, check_rules *rul
     return WW_OK;
 }
 
-bool subject_repeats_capture(const subject *checked)
+bool loaded_job_repeats_capture(const loaded_job *checked)
 {
     static const option others[] = {OPTION_ARGUMENT, OPTION_ITERATIONS, OPTION_REFERENCE};
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -116,7 +116,7 @@ static ww_status expect_captured(const job_buffer *whole, const job_buffer *buff
     return WW_OK;
 }
 
-static ww_status read_captured_outputs(const subject *checked, check_rules *rules)
+static ww_status read_captured_outputs(const loaded_job *checked, expectations *rules)
 {
     const job_layout *layout = &checked->work.layout;
     rules->has_expectations = true;
@@ -130,11 +130,11 @@ static ww_status read_captured_outputs(const subject *checked, check_rules *rule
     return WW_OK;
 }
 
-ww_status check_rules_read(const subject *checked, check_rules *rules)
+ww_status expectations_read(const loaded_job *checked, expectations *rules)
 {
     const settings *words = &checked->words;
-    *rules = (check_rules){.is_skipped = settings_find(words, OPTION_NO_CHECK) != NULL,
-                           .allowed = {NAN, NAN}};
+    *rules = (expectations){.is_skipped = settings_find(words, OPTION_NO_CHECK) != NULL,
+                            .allowed = {NAN, NAN}};
     if (rules->is_skipped)
         return WW_OK;
     rules->reference = settings_value(words, OPTION_REFERENCE);
@@ -144,12 +144,12 @@ ww_status check_rules_read(const subject *checked, check_rules *rules)
     WW_TRY(binding_real_option(checked->bound, OPTION_ATOL, &rules->allowed.atol));
     WW_TRY(read_all(checked, OPTION_IGNORE, rules));
     WW_TRY(read_all(checked, OPTION_FOLD, rules));
-    if (subject_repeats_capture(checked))
+    if (loaded_job_repeats_capture(checked))
         WW_TRY(read_captured_outputs(checked, rules));
     return read_all(checked, OPTION_EXPECT, rules);
 }
 
-void check_rules_note_tables(const subject *checked, const check_rules *rules, json_t *result)
+void expectations_note_tables(const loaded_job *checked, const expectations *rules, json_t *result)
 {
     for (size_t i = 0; i < checked->work.layout.buffer_count; i++) {
         size_t rows = rules->outputs[i].expected_rows;
@@ -160,7 +160,7 @@ void check_rules_note_tables(const subject *checked, const check_rules *rules, j
     }
 }
 
-void check_rules_free(check_rules *rules)
+void expectations_free(expectations *rules)
 {
     for (size_t i = 0; i < MOST_BUFFERS; i++) {
         free(rules->outputs[i].expected_data);

@@ -14,23 +14,23 @@ typedef struct output_rule {
 } output_rule;
 
 /* Zeroed is empty. */
-typedef struct check_rules {
+typedef struct expectations {
     bool is_skipped;
     const char *reference; /* NULL if there is none */
     bool has_expectations;
     bool has_folds;
     tolerance allowed;
     output_rule outputs[MOST_BUFFERS];
-} check_rules;
+} expectations;
 
 /* The caller frees *rules, also on failure. */
-ww_status check_rules_read(const subject *checked, check_rules *rules);
+ww_status expectations_read(const loaded_job *checked, expectations *rules);
 /* Notes the rows and columns of each text file that --expect names. */
-void check_rules_note_tables(const subject *checked, const check_rules *rules, json_t *result);
-void check_rules_free(check_rules *rules);
+void expectations_note_tables(const loaded_job *checked, const expectations *rules, json_t *result);
+void expectations_free(expectations *rules);
 
 /* What the program got holds only for the program's own arguments. */
-bool subject_repeats_capture(const subject *checked);
+bool loaded_job_repeats_capture(const loaded_job *checked);
 
 /* The buffer that a setting of the form NAME or NAME=... is about. */
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer);

@@ -9,18 +9,18 @@ static const double cpu_budget_s = 2;
 
 static ww_status build(verification *check)
 {
-    const subject *checked = check->checked;
+    const loaded_job *checked = check->checked;
     device_info cpu;
     WW_TRY(device_find("cpu", &cpu, NULL));
-    WW_TRY(side_create(&checked->request, &checked->work, &check->oracle));
-    side *oracle = check->oracle;
-    oracle->request.architecture = check->bench->device.device.architecture;
+    WW_TRY(job_build_create(&checked->request, &checked->work, &check->oracle));
+    job_build *oracle = check->oracle;
+    oracle->request.architecture = check->context->device.device.architecture;
     if (check->kind == ORACLE_CPU)
-        return side_compile(oracle, &cpu);
+        return job_build_compile(oracle, &cpu);
     oracle->request.source.name = check->rules.reference;
     oracle->request.source.is_host_function = true;
     oracle->work.layout.launch_count = 1;
-    WW_TRY(side_compile(oracle, &cpu));
+    WW_TRY(job_build_compile(oracle, &cpu));
     return job_for_host_function(&checked->work, &oracle->own_images[0]->signature,
                                  checked->bound->count, &oracle->work.layout, &check->guesses);
 }
@@ -43,7 +43,7 @@ bool oracle_can_be_sampled(const verification *check)
 
 static ww_status run_on_cpu(verification *check, worker *cpu)
 {
-    side *oracle = check->oracle;
+    job_build *oracle = check->oracle;
     if (2.0 * (double)oracle->work.layout.snapshot_bytes > (double)host_memory_available_bytes())
         return FAIL(WW_ERROR_MEMORY, "the host has too little memory to run it too");
     if (layout_step_count(&oracle->work.layout) > 1)
@@ -68,18 +68,18 @@ static ww_status run_on_cpu(verification *check, worker *cpu)
                     "the CPU would need about %s, and with atomics, fences or a fold no sample of "
                     "blocks stands alone; use a smaller -n or a longer --timeout",
                     units_time(whole_ns).text);
-    return side_run(oracle, cpu);
+    return job_build_run(oracle, cpu);
 }
 
 static ww_status run(verification *check)
 {
     if (check->oracle_status != WW_OK)
         return FAIL(check->oracle_status, "%s", text_string(&check->reason));
-    result_note_lines(check->bench->result, text_string(&check->guesses));
+    result_note_lines(check->context->result, text_string(&check->guesses));
     worker *cpu;
-    WW_TRY(workbench_cpu_worker(check->bench, &cpu));
+    WW_TRY(context_cpu_worker(check->context, &cpu));
     ww_status status =
-        check->kind == ORACLE_CPU ? run_on_cpu(check, cpu) : side_run(check->oracle, cpu);
+        check->kind == ORACLE_CPU ? run_on_cpu(check, cpu) : job_build_run(check->oracle, cpu);
     if (status == WW_OK && trial_has_strays(&check->oracle->run))
         status = FAIL(WW_ERROR_FAULT, "the kernel wrote outside its arrays");
     if (status != WW_ERROR_FAULT && status != WW_ERROR_TIMEOUT)

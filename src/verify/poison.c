@@ -42,7 +42,7 @@ bool job_may_read(const job *work, size_t buffer)
 }
 
 /* Random contents are poison already, and a capture is run on varied data. */
-bool poison_could_show(const subject *kernel, const job *work, size_t buffer)
+bool poison_could_show(const loaded_job *kernel, const job *work, size_t buffer)
 {
     return work->layout.buffers[buffer].field_count == 0 &&
            !fill_is_random(&kernel->bound->sources[buffer].pattern) &&
@@ -93,7 +93,7 @@ static bool had_no_effect(const trial *usual, const trial *poisoned, size_t buff
     return true;
 }
 
-static ww_status run_poisoned(const side *base, size_t buffer, rerun *again)
+static ww_status run_poisoned(const job_build *base, size_t buffer, rerun *again)
 {
     WW_TRY(rerun_prepare(base, again));
     WW_TRY(rerun_copy_inputs(again));
@@ -101,7 +101,7 @@ static ww_status run_poisoned(const side *base, size_t buffer, rerun *again)
     return rerun_launch_briefly(again, base);
 }
 
-static void find_written(const side *base, size_t buffer, const rerun *again,
+static void find_written(const job_build *base, size_t buffer, const rerun *again,
                          poison_outcome *outcome)
 {
     const job_buffer *described = &base->work.layout.buffers[buffer];
@@ -121,7 +121,7 @@ static void find_written(const side *base, size_t buffer, const rerun *again,
     outcome->is_written = marks;
 }
 
-void poison_try(const side *base, size_t buffer, poison_outcome *outcome)
+void poison_try(const job_build *base, size_t buffer, poison_outcome *outcome)
 {
     *outcome = (poison_outcome){.was_tried = true};
     rerun again = {0};

@@ -16,7 +16,7 @@ typedef struct poison_outcome {
 } poison_outcome;
 
 /* Whether the buffer was given contents that could be the answer, and may be an output. */
-bool poison_could_show(const subject *kernel, const job *work, size_t buffer);
+bool poison_could_show(const loaded_job *kernel, const job *work, size_t buffer);
 
 /* Whether the text of the job's kernels leaves open that they read the buffer. */
 bool job_may_read(const job *work, size_t buffer);
@@ -25,7 +25,7 @@ bool job_may_read(const job *work, size_t buffer);
 void poison_write(const trial *finished, size_t buffer, const shared_memory *inputs);
 
 /* Runs a side again with one buffer poisoned. The caller frees *outcome. */
-void poison_try(const side *base, size_t buffer, poison_outcome *outcome);
+void poison_try(const job_build *base, size_t buffer, poison_outcome *outcome);
 void poison_outcome_free(poison_outcome *freed);
 
 #endif

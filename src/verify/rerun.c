@@ -12,9 +12,9 @@ static const double cpu_budget_s = 5;
 static const double hopeless_slowdown = 20;
 static const double shortest_timeout_s = 2;
 
-ww_status rerun_prepare(const side *base, rerun *again)
+ww_status rerun_prepare(const job_build *base, rerun *again)
 {
-    WW_TRY(side_create(&base->request, &base->work, &again->moved));
+    WW_TRY(job_build_create(&base->request, &base->work, &again->moved));
     again->moved->block_limit = base->block_limit;
     return WW_OK;
 }
@@ -32,7 +32,7 @@ ww_status rerun_copy_inputs(rerun *again)
 
 typedef struct changing {
     float_change change;
-    const void *context;
+    const void *shared;
     uint64_t seed;
 } changing;
 
@@ -51,16 +51,16 @@ static void change_floats(const changing *how, size_t place, ww_type type, void 
             double value = values[i];
             if (fabs(value) <= INT32_MAX ? value == (int32_t)value : !(fabs(value) < highest / 2))
                 continue;
-            values[i] += value * how->change(how->context, random_fraction(seed, first + i), unit);
+            values[i] += value * how->change(how->shared, random_fraction(seed, first + i), unit);
         }
         elements_set_floats(type, data, first, batch, values);
     }
 }
 
-ww_status rerun_change_floats(rerun *again, float_change change, const void *context, uint64_t seed)
+ww_status rerun_change_floats(rerun *again, float_change change, const void *shared, uint64_t seed)
 {
     WW_TRY(rerun_copy_inputs(again));
-    changing how = {change, context, seed};
+    changing how = {change, shared, seed};
     job *work = &again->moved->work;
     job_layout *layout = &work->layout;
     for (size_t i = 0; i < layout->buffer_count; i++) {
@@ -109,19 +109,19 @@ ww_status rerun_edit_source(rerun *again, token_editor edit_token, const device_
     edits_free(&edits);
     WW_TRY(status);
     source->contents = text_span(&again->source);
-    return side_compile(again->moved, device);
+    return job_build_compile(again->moved, device);
 }
 
 ww_status rerun_launch(rerun *again, worker *runner)
 {
-    WW_TRY(side_run(again->moved, runner));
+    WW_TRY(job_build_run(again->moved, runner));
     trial_unload(&again->moved->run);
     if (trial_has_strays(&again->moved->run))
         return FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds");
     return WW_OK;
 }
 
-ww_status rerun_launch_briefly(rerun *again, const side *base)
+ww_status rerun_launch_briefly(rerun *again, const job_build *base)
 {
     worker *runner = base->run.runner;
     double timeout_s = runner->timeout_s;
@@ -131,10 +131,10 @@ ww_status rerun_launch_briefly(rerun *again, const side *base)
     return status;
 }
 
-static ww_status build_and_sample(side *moved, const device_info *gpu, worker *cpu)
+static ww_status build_and_sample(job_build *moved, const device_info *gpu, worker *cpu)
 {
     moved->request.architecture = gpu->architecture;
-    WW_TRY(side_compile(moved, &cpu->device));
+    WW_TRY(job_build_compile(moved, &cpu->device));
     block_sampling sampling = {.budget_ns =
                                    (int64_t)(fmin(cpu_budget_s, cpu->timeout_s / 2) * 1e9)};
     WW_TRY(trial_begin(cpu, &moved->work, &sampling, &moved->run));
@@ -143,11 +143,12 @@ static ww_status build_and_sample(side *moved, const device_info *gpu, worker *c
     return WW_OK;
 }
 
-ww_status rerun_launch_on_cpu(rerun *again, const side *base, workbench *bench, int rounding_mode)
+ww_status rerun_launch_on_cpu(rerun *again, const job_build *base, command_context *context,
+                              int rounding_mode)
 {
     const device_info *device = &base->run.runner->device;
     worker *cpu;
-    WW_TRY(workbench_cpu_worker(bench, &cpu));
+    WW_TRY(context_cpu_worker(context, &cpu));
     cpu->rounding_mode = rounding_mode;
     ww_status status =
         device->is_host ? rerun_launch(again, cpu) : build_and_sample(again->moved, device, cpu);
@@ -165,7 +166,7 @@ ww_status rerun_settle(rerun *again, ww_status status)
 
 void rerun_free(rerun *freed)
 {
-    side_free(freed->moved);
+    job_build_free(freed->moved);
     shared_memory_free(&freed->inputs);
     text_free(&freed->source);
     *freed = (rerun){0};

@@ -9,26 +9,25 @@
 /* Zeroed is not yet tried. It must not be moved once prepared. */
 typedef struct rerun {
     bool was_tried;
-    side *moved; /* NULL if it failed */
+    job_build *moved; /* NULL if it failed */
     shared_memory inputs;
     text source; /* if it is built from another than its base */
 } rerun;
 
 /* Makes `moved` a copy of the base, with its images and inputs borrowed. The caller frees *again,
  * also on failure. */
-ww_status rerun_prepare(const side *base, rerun *again);
+ww_status rerun_prepare(const job_build *base, rerun *again);
 
 /* Gives it a copy of those inputs, which the caller may change. */
 ww_status rerun_copy_inputs(rerun *again);
 
 /* The share by which a value changes. `random` is its own, in [0, 1), and `unit` is the share that
  * moves a value of its type by about one unit in the last place. */
-typedef double (*float_change)(const void *context, double random, double unit);
+typedef double (*float_change)(const void *shared, double random, double unit);
 
 /* Copies the inputs, and changes the floats of each array and argument. A whole number stays: it
  * is exact, and often an index or a bound, where a change crosses a step. */
-ww_status rerun_change_floats(rerun *again, float_change change, const void *context,
-                              uint64_t seed);
+ww_status rerun_change_floats(rerun *again, float_change change, const void *shared, uint64_t seed);
 
 typedef void (*token_editor)(const token *word, edit_list *edits);
 
@@ -39,11 +38,12 @@ ww_status rerun_edit_source(rerun *again, token_editor edit_token, const device_
 ww_status rerun_launch(rerun *again, worker *runner);
 
 /* The same on inputs that may make it endless, so with a time-out that suits the base's run. */
-ww_status rerun_launch_briefly(rerun *again, const side *base);
+ww_status rerun_launch_briefly(rerun *again, const job_build *base);
 
 /* The same on the CPU, in a rounding mode of <fenv.h>. A GPU's kernel is built again, and runs as
  * many blocks as there is time for. */
-ww_status rerun_launch_on_cpu(rerun *again, const side *base, workbench *bench, int rounding_mode);
+ww_status rerun_launch_on_cpu(rerun *again, const job_build *base, command_context *context,
+                              int rounding_mode);
 
 /* Marks it as tried, and empties it if it failed. Returns `status`. */
 ww_status rerun_settle(rerun *again, ww_status status);

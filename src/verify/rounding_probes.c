@@ -24,21 +24,21 @@ static const double slow_oracle_ns = 3e9;
 /* Reordered float atomics move a result by less than this share of its size. */
 static const double reordering_share = 0.01;
 
-static double nudge(const void *context, double random, double unit)
+static double nudge(const void *shared, double random, double unit)
 {
-    const probe *how = context;
+    const probe *how = shared;
     bool grows = how->direction == 0 ? random < 0.5 : how->direction > 0;
     return (grows ? unit : -unit) * how->nudge_units;
 }
 
-bool evidence_concerns(const verification *check, bool is_tested, size_t buffer)
+bool probes_concern(const verification *check, bool is_tested, size_t buffer)
 {
     return check->outcomes[buffer].compared.suspects.count > 0 &&
            !check->outcomes[buffer].is_unsteady &&
            (is_tested || !check->rules.outputs[buffer].expected_data);
 }
 
-static double reordering_allowance(const verification *check, const side *base,
+static double reordering_allowance(const verification *check, const job_build *base,
                                    const comparison *compared)
 {
     if (!job_uses_atomics(&base->work))
@@ -47,12 +47,12 @@ static double reordering_allowance(const verification *check, const side *base,
     return check->is_widened ? INFINITY : reordering_share * compared->inexact_size;
 }
 
-static void note_movements(verification *check, bool is_tested, const side *moved, probe how)
+static void note_movements(verification *check, bool is_tested, const job_build *moved, probe how)
 {
-    const side *base = is_tested ? check->tested : check->oracle;
+    const job_build *base = is_tested ? check->tested : check->oracle;
     for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
         output_outcome *outcome = &check->outcomes[i];
-        if (!evidence_concerns(check, is_tested, i))
+        if (!probes_concern(check, is_tested, i))
             continue;
         any_element folded[2];
         double largest = comparison_add_movement(
@@ -64,12 +64,12 @@ static void note_movements(verification *check, bool is_tested, const side *move
     }
 }
 
-static ww_status run_moved(const side *base, probe how, rerun *again)
+static ww_status run_moved(const job_build *base, probe how, rerun *again)
 {
     WW_TRY(rerun_prepare(base, again));
     again->moved->request.is_unfused = how.is_unfused;
     if (how.is_unfused)
-        WW_TRY(side_compile(again->moved, &base->run.runner->device));
+        WW_TRY(job_build_compile(again->moved, &base->run.runner->device));
     if (how.nudge_units > 0)
         WW_TRY(rerun_change_floats(again, nudge, &how, 0));
     return rerun_launch(again, base->run.runner);
@@ -125,7 +125,7 @@ static void probe_steadiness_and_inputs(verification *check, bool is_tested)
 static bool has_suspects(const verification *check)
 {
     for (size_t i = 0; i < MOST_BUFFERS; i++)
-        if (evidence_concerns(check, true, i))
+        if (probes_concern(check, true, i))
             return true;
     return false;
 }
@@ -142,11 +142,11 @@ static void probe_arithmetic(verification *check, bool probes_oracle)
 }
 
 /* The probes that need no build come first, and settle most cases. */
-void evidence_probe_rounding(verification *check)
+void probe_rounding(verification *check)
 {
     if (!is_open(check))
         return;
-    workbench_progress(check->bench, "looking into a difference");
+    context_progress(check->context, "looking into a difference");
     bool probes_oracle =
         check->kind != ORACLE_NONE && check->oracle->run.facts.first_launch_ns < slow_oracle_ns;
     bool probes_tested =
@@ -168,16 +168,16 @@ void evidence_probe_rounding(verification *check)
         probe_arithmetic(check, probes_oracle);
 }
 
-static ww_status run_with_clock(verification *check, bool is_fast, side **ran)
+static ww_status run_with_clock(verification *check, bool is_fast, job_build **ran)
 {
     worker *cpu;
-    WW_TRY(workbench_cpu_worker(check->bench, &cpu));
-    WW_TRY(side_create(&check->checked->request, check->work, ran));
-    (*ran)->request.architecture = check->bench->device.device.architecture;
+    WW_TRY(context_cpu_worker(check->context, &cpu));
+    WW_TRY(job_build_create(&check->checked->request, check->work, ran));
+    (*ran)->request.architecture = check->context->device.device.architecture;
     (*ran)->request.has_fast_clock = is_fast;
     (*ran)->block_limit = check->kind == ORACLE_CPU ? check->oracle->block_limit : 0;
-    WW_TRY(side_compile(*ran, &cpu->device));
-    return side_run(*ran, cpu);
+    WW_TRY(job_build_compile(*ran, &cpu->device));
+    return job_build_run(*ran, cpu);
 }
 
 static bool *find_clock_mask(const trial *usual, const trial *fast, size_t buffer)
@@ -199,17 +199,17 @@ static bool *find_clock_mask(const trial *usual, const trial *fast, size_t buffe
     return NULL;
 }
 
-void evidence_probe_clock(verification *check)
+void probe_clock(verification *check)
 {
-    side *usual = NULL;
-    side *fast = NULL;
+    job_build *usual = NULL;
+    job_build *fast = NULL;
     check->has_probed_clock = true;
-    workbench_progress(check->bench, "looking into a difference");
+    context_progress(check->context, "looking into a difference");
     bool has_run = run_with_clock(check, false, &usual) == WW_OK &&
                    run_with_clock(check, true, &fast) == WW_OK;
     for (size_t i = 0; has_run && i < usual->work.layout.buffer_count; i++)
         if (check->outcomes[i].is_compared && !check->rules.outputs[i].expected_data)
             check->clock_masks[i] = find_clock_mask(&usual->run, &fast->run, i);
-    side_free(usual);
-    side_free(fast);
+    job_build_free(usual);
+    job_build_free(fast);
 }

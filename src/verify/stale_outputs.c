@@ -133,7 +133,7 @@ static staleness judge_unwritten(verification *check, size_t buffer, const outpu
 
 static ww_status probe_output(verification *check, size_t buffer)
 {
-    const side *tested = check->tested;
+    const job_build *tested = check->tested;
     size_t own = check->partners[buffer];
     output_history output = {&tested->work, own,
                              buffer_view(&tested->work.layout.buffers[own], tested->work.inputs),

@@ -15,7 +15,7 @@ static bool stays_zero(const trial *finished, size_t whole)
     return !finished->facts.buffers[whole].was_changed;
 }
 
-bool unset_variable_find(const subject *kernel, const trial *finished, text *reason)
+bool unset_variable_find(const loaded_job *kernel, const trial *finished, text *reason)
 {
     const job *work = finished->work;
     for (size_t launch = 0; !kernel->captured && launch < work->layout.launch_count; launch++) {

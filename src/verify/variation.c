@@ -65,7 +65,7 @@ static void vary_integers(ww_type type, char *data, size_t count, zero_treatment
     vary_zeros(type, data + padding * item_bytes, count - padding, how, seed);
 }
 
-static ww_status run_varied(const side *original, zero_treatment how, variation *varied)
+static ww_status run_varied(const job_build *original, zero_treatment how, variation *varied)
 {
     const job_layout *layout = &original->work.layout;
     WW_TRY(shared_memory_copy(original->work.inputs, 0, &varied->inputs));
@@ -79,16 +79,16 @@ static ww_status run_varied(const side *original, zero_treatment how, variation 
         else
             vary_integers(buffer->type, data, buffer->count, how, i);
     }
-    WW_TRY(side_create(&original->request, &original->work, &varied->baseline));
+    WW_TRY(job_build_create(&original->request, &original->work, &varied->baseline));
     varied->baseline->work.inputs = &varied->inputs;
-    WW_TRY(side_run(varied->baseline, original->run.runner));
+    WW_TRY(job_build_run(varied->baseline, original->run.runner));
     trial_unload(&varied->baseline->run);
     if (trial_has_strays(&varied->baseline->run))
         return FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds");
     return WW_OK;
 }
 
-ww_status variation_run(const candidate *original, json_t *result, variation *varied)
+ww_status variation_run(const variant *original, json_t *result, variation *varied)
 {
     zero_treatment boldest =
         original->kernel.is_compiled ? ZEROS_TO_FLOATS : ZEROS_TO_SMALL_INTEGERS;
@@ -105,7 +105,7 @@ ww_status variation_run(const candidate *original, json_t *result, variation *va
 
 void variation_free(variation *freed)
 {
-    side_free(freed->baseline);
+    job_build_free(freed->baseline);
     shared_memory_free(&freed->inputs);
     *freed = (variation){0};
 }
@@ -131,12 +131,12 @@ static ww_status compare_output(const trial *baseline, const trial *tried, size_
     return status;
 }
 
-bool variation_holds_for(const variation *varied, const side *tried, const check_rules *rules)
+bool variation_holds_for(const variation *varied, const job_build *tried, const expectations *rules)
 {
     const trial *baseline = &varied->baseline->run;
     job work;
     trial run;
-    ww_status status = side_run_like(tried, varied->baseline, &work, &run);
+    ww_status status = job_build_run_like(tried, varied->baseline, &work, &run);
     for (size_t i = 0; status == WW_OK && i < work.layout.buffer_count; i++)
         if (!rules->outputs[i].is_ignored && rules->outputs[i].how == FOLD_NONE)
             status = compare_output(baseline, &run, i, rules->allowed);

@@ -9,15 +9,16 @@
 /* Zeroed is empty. It must not be moved once run. */
 typedef struct variation {
     shared_memory inputs;
-    side *baseline; /* on those inputs; NULL if it runs on none that were tried */
+    job_build *baseline; /* on those inputs; NULL if it runs on none that were tried */
 } variation;
 
 /* `original` has run. If it fails on every variation, the result gets a note. */
-ww_status variation_run(const candidate *original, json_t *result, variation *varied);
+ww_status variation_run(const variant *original, json_t *result, variation *varied);
 void variation_free(variation *freed);
 
 /* Whether a job with the baseline's buffers gives nearly its outputs there. The message says why
  * not. */
-bool variation_holds_for(const variation *varied, const side *tried, const check_rules *rules);
+bool variation_holds_for(const variation *varied, const job_build *tried,
+                         const expectations *rules);
 
 #endif

@@ -139,7 +139,7 @@ static void note_limits(const verification *check, size_t buffer)
     const char *name = check->work->layout.buffers[buffer].name;
     const output_outcome *outcome = &check->outcomes[buffer];
     const comparison *compared = &outcome->compared;
-    json_t *result = check->bench->result;
+    json_t *result = check->context->result;
     if (check->clock_masks[buffer])
         result_note(result, "`%s` depends on clock(), so %s not compared", name,
                     outcome->is_compared ? "part of it was" : "it was");

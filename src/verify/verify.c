@@ -5,17 +5,17 @@
 
 #include <string.h>
 
-ww_status verification_create(workbench *bench, const subject *checked, side *baseline,
-                              verification **created)
+ww_status verification_create(command_context *context, const loaded_job *checked,
+                              job_build *baseline, verification **created)
 {
     verification *check = calloc(1, sizeof *check);
     if (!check)
         return FAIL_MEMORY();
-    check->bench = bench;
+    check->context = context;
     check->checked = checked;
     check->work = &checked->work;
-    ww_status status = check_rules_read(checked, &check->rules);
-    check_rules_note_tables(checked, &check->rules, bench->result);
+    ww_status status = expectations_read(checked, &check->rules);
+    expectations_note_tables(checked, &check->rules, context->result);
     if (status != WW_OK) {
         verification_free(check);
         return status;
@@ -28,7 +28,7 @@ ww_status verification_create(workbench *bench, const subject *checked, side *ba
         check->kind = ORACLE_BASELINE;
     else if (!check->rules.has_expectations && checked->is_compiled)
         text_add(&check->reason, "the CPU cannot run compiled code; use --expect");
-    else if (!check->rules.has_expectations && !bench->device.device.is_host)
+    else if (!check->rules.has_expectations && !context->device.device.is_host)
         check->kind = ORACLE_CPU;
     else if (!check->rules.has_expectations)
         text_add(&check->reason,
@@ -66,8 +66,8 @@ void verification_free(verification *freed)
     free_probes(&freed->probes);
     rerun_free(&freed->wide_oracle);
     if (freed->kind != ORACLE_BASELINE && !freed->is_widened)
-        side_free(freed->oracle);
-    check_rules_free(&freed->rules);
+        job_build_free(freed->oracle);
+    expectations_free(&freed->rules);
     text_free(&freed->reason);
     text_free(&freed->guesses);
     free(freed);
@@ -202,10 +202,10 @@ ww_status verification_compare(verification *check)
     bool has_differences;
     WW_TRY(compare_outputs(check, &has_differences));
     if (has_differences && job_uses_clock(&check->tested->work) && !check->has_probed_clock) {
-        evidence_probe_clock(check);
+        probe_clock(check);
         WW_TRY(compare_outputs(check, &has_differences));
     }
-    evidence_probe_rounding(check);
+    probe_rounding(check);
     return WW_OK;
 }
 
@@ -235,7 +235,7 @@ static json_t *describe_obstacle(const verification *check)
     return described;
 }
 
-ww_status verification_judge(verification *check, const subject *kernel, side *tested,
+ww_status verification_judge(verification *check, const loaded_job *kernel, job_build *tested,
                              const size_t *partners, json_t **described)
 {
     check->tested_kernel = kernel;

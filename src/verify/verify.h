@@ -52,12 +52,12 @@ typedef struct oracle_probes {
 enum { WIDE_RANGE_COUNT = 2 };
 
 typedef struct verification {
-    workbench *bench;
-    const subject *checked;
-    const job *work; /* the checked subject's, or that on wide values */
-    check_rules rules;
+    command_context *context;
+    const loaded_job *checked;
+    const job *work; /* the checked loaded job's, or that on wide values */
+    expectations rules;
     oracle_kind kind;
-    side *oracle; /* borrowed if it is the baseline, or runs on wide values */
+    job_build *oracle; /* borrowed if it is the baseline, or runs on wide values */
     bool has_run_oracle;
     /* For checking many: only the oracle is probed, and its probes are kept. */
     bool probes_oracle_only;
@@ -74,16 +74,17 @@ typedef struct verification {
     rerun wide_oracle;
     job wide_work;
 
-    const subject *tested_kernel;
-    side *tested;
-    size_t partners[MOST_BUFFERS]; /* the tested job's buffer for each of the checked subject's */
+    const loaded_job *tested_kernel;
+    job_build *tested;
+    size_t
+        partners[MOST_BUFFERS]; /* the tested job's buffer for each of the checked loaded job's */
     output_outcome outcomes[MOST_BUFFERS];
 } verification;
 
 /* Reads the user's rules. With a `baseline`, which has run, that takes the place of the CPU. The
  * caller frees *created. */
-ww_status verification_create(workbench *bench, const subject *checked, side *baseline,
-                              verification **created);
+ww_status verification_create(command_context *context, const loaded_job *checked,
+                              job_build *baseline, verification **created);
 void verification_free(verification *freed);
 
 /* Compiles the oracle. It touches no worker, so it may run beside the first launch. */
@@ -92,7 +93,7 @@ void verification_prepare(verification *check);
 /* Runs the oracle if it has not run, and compares `tested`, a side of `kernel` that has run.
  * `partners` pairs the buffers, with SIZE_MAX for none; NULL pairs them by name. The caller frees
  * *described. */
-ww_status verification_judge(verification *check, const subject *kernel, side *tested,
+ww_status verification_judge(verification *check, const loaded_job *kernel, job_build *tested,
                              const size_t *partners, json_t **described);
 
 /* The part of that which compares the two sides' runs, and looks into what differs. */
@@ -125,10 +126,10 @@ ww_status oracle_run(verification *check);
 bool oracle_can_be_sampled(const verification *check);
 
 /* From evidence.c. The first fills in `clock_masks`, and the second accounts for the suspects. */
-void evidence_probe_clock(verification *check);
-void evidence_probe_rounding(verification *check);
+void probe_clock(verification *check);
+void probe_rounding(verification *check);
 /* Whether the side's runs say something about the suspects of this output. */
-bool evidence_concerns(const verification *check, bool is_tested, size_t buffer);
+bool probes_concern(const verification *check, bool is_tested, size_t buffer);
 
 /* From cancellation.c. Each drops the suspects that it shows to be differences of larger terms. */
 void cancellation_probe_inputs(verification *check, bool is_tested);

@@ -45,7 +45,7 @@ static ww_status write_values(const verification *check, bool is_tested, int bou
 
 static uint64_t choose_block_limit(const verification *check)
 {
-    const side *oracle = check->oracle;
+    const job_build *oracle = check->oracle;
     const trial_facts *facts = &oracle->run.facts;
     if (check->kind != ORACLE_CPU || layout_step_count(&oracle->work.layout) > 1 ||
         !oracle_can_be_sampled(check) || facts->first_launch_ns < cpu_budget_ns)
@@ -80,7 +80,7 @@ static void keep_first_line(const char *message, text *kept)
 }
 
 /* Expected values hold for the usual inputs alone. */
-static void copy_rules(const check_rules *given, check_rules *rules)
+static void copy_rules(const expectations *given, expectations *rules)
 {
     *rules = *given;
     rules->has_expectations = false;
@@ -95,7 +95,7 @@ static ww_status create_wide_check(const verification *check, int bound, verific
     verification *wide = *created = calloc(1, sizeof *wide);
     if (!wide)
         return FAIL_MEMORY();
-    wide->bench = check->bench;
+    wide->context = check->context;
     wide->checked = check->checked;
     wide->kind = check->kind;
     wide->is_widened = true;
@@ -118,15 +118,16 @@ static ww_status create_wide_check(const verification *check, int bound, verific
 }
 
 /* A read out of bounds need not fault, and gives each side other values. */
-static bool leaves_its_arrays(const verification *wide, const subject *kernel, const side *ran)
+static bool leaves_its_arrays(const verification *wide, const loaded_job *kernel,
+                              const job_build *ran)
 {
-    subject *moved = malloc(sizeof *moved);
+    loaded_job *moved = malloc(sizeof *moved);
     if (!moved)
         return false;
     *moved = *kernel;
     moved->work.inputs = ran->work.inputs;
     json_t *report = NULL;
-    quick_check_several(wide->bench, &(const subject *){moved}, 1, &report);
+    quick_check_several(wide->context, &(const loaded_job *){moved}, 1, &report);
     bool has_strays = json_is_true(result_at(report, "has_strays"));
     json_decref(report);
     free(moved);
@@ -135,13 +136,13 @@ static bool leaves_its_arrays(const verification *wide, const subject *kernel, c
 
 /* A GPU keeps no record of an overflow, so its kernel runs on the CPU. Where that cannot be, a NaN
  * is taken for the trace of one. */
-static bool has_overflowed(const verification *wide, const side *ran)
+static bool has_overflowed(const verification *wide, const job_build *ran)
 {
     if (ran->run.runner->device.is_host)
         return ran->run.facts.has_overflowed;
     rerun again = {0};
     bool is_known = rerun_prepare(ran, &again) == WW_OK &&
-                    rerun_launch_on_cpu(&again, ran, wide->bench, FE_TONEAREST) == WW_OK;
+                    rerun_launch_on_cpu(&again, ran, wide->context, FE_TONEAREST) == WW_OK;
     bool is_found = is_known && again.moved->run.facts.has_overflowed;
     rerun_free(&again);
     for (size_t i = 0; !is_known && i < wide->work->layout.buffer_count; i++)
@@ -225,7 +226,7 @@ static void report(const verification *check, const wide_outcome *outcome, json_
 {
     const char *words = text_string(&outcome->words);
     if (outcome->obstacle.size > 0) {
-        result_note(check->bench->result, "nothing was compared with %s, where %s", words,
+        result_note(check->context->result, "nothing was compared with %s, where %s", words,
                     text_string(&outcome->obstacle));
         return;
     }

@@ -5,7 +5,7 @@
 
 #define WIDE_FILL "uniform:-%d:%d"
 
-bool wide_values_suit(const subject *kernel, size_t buffer)
+bool wide_values_suit(const loaded_job *kernel, size_t buffer)
 {
     const job_buffer *described = &kernel->work.layout.buffers[buffer];
     return element_info(described->type)->is_float && !kernel->bound->origins[buffer].given &&
@@ -13,7 +13,7 @@ bool wide_values_suit(const subject *kernel, size_t buffer)
            job_may_read(&kernel->work, buffer);
 }
 
-ww_status wide_values_write(const subject *kernel, size_t named, int bound,
+ww_status wide_values_write(const loaded_job *kernel, size_t named, int bound,
                             const job_buffer *buffer, const shared_memory *inputs)
 {
     char words[32];
@@ -25,7 +25,7 @@ ww_status wide_values_write(const subject *kernel, size_t named, int bound,
     return WW_OK;
 }
 
-void wide_values_spell(const subject *kernel, int bound, text *words)
+void wide_values_spell(const loaded_job *kernel, int bound, text *words)
 {
     const job_layout *layout = &kernel->work.layout;
     for (size_t i = 0; i < layout->buffer_count; i++)

@@ -21,7 +21,7 @@ static void apply(const char *source, const char *const *words, combination chos
     assert_ok(device_find("cpu", &device, NULL));
     assert_ok(settings_parse(&typed, words, FOR_EXPLAIN));
     assert_ok(image_compile(&device, &request, &image));
-    assert_ok(binding_create(&(launch_wish){.signature = &image->signature, .words = &typed}, 1,
+    assert_ok(binding_create(&(launch_spec){.signature = &image->signature, .words = &typed}, 1,
                              "k.cu", &bound));
     job work = {.layout = bound->layout, .images = {image}};
     fixes_find((fix_target){request.source, &typed, &work, &device, 32}, &catalogue);

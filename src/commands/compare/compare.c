@@ -121,14 +121,14 @@ static ww_status compare_saved(json_t *result, const settings *typed)
 
 /* Builds of one capture may name and type its arrays differently, so each is held by itself to what
  * the program got. */
-static ww_status judge_entry(workbench *bench, const contest *state, compare_entry *entry,
+static ww_status judge_entry(command_context *context, const contest *state, compare_entry *entry,
                              json_t **described)
 {
     if (entry == state->entries || !entry->read.captured || !state->check->rules.has_expectations)
         return verification_judge(state->check, &entry->bound.kernel, entry->bound.built,
                                   entry->partners, described);
     verification *own;
-    WW_TRY(verification_create(bench, &entry->bound.kernel, NULL, &own));
+    WW_TRY(verification_create(context, &entry->bound.kernel, NULL, &own));
     verification_prepare(own);
     ww_status status =
         verification_judge(own, &entry->bound.kernel, entry->bound.built, NULL, described);
@@ -136,42 +136,42 @@ static ww_status judge_entry(workbench *bench, const contest *state, compare_ent
     return status;
 }
 
-static ww_status check_entries(workbench *bench, contest *state)
+static ww_status check_entries(command_context *context, contest *state)
 {
     compare_entry *first = &state->entries[0];
-    WW_TRY(verification_create(bench, &first->bound.kernel, first->bound.built, &state->check));
+    WW_TRY(verification_create(context, &first->bound.kernel, first->bound.built, &state->check));
     verification_prepare(state->check);
     for (size_t i = 0; i < state->count; i++) {
         compare_entry *entry = &state->entries[i];
         if (i == 0 && state->check->kind == ORACLE_BASELINE)
             state->checks[i] = describe_unchecked("the others are checked against it");
         else
-            WW_TRY(judge_entry(bench, state, entry, &state->checks[i]));
+            WW_TRY(judge_entry(context, state, entry, &state->checks[i]));
         if (state->has_bug[i])
             check_withhold_pass(state->checks[i]);
         bool is_wrong = string_equal(result_string_at(state->checks[i], "verdict"), "mismatch");
         bool is_empty = result_at(state->checks[i], "is_empty") != NULL;
-        bool has_empty = result_at(bench->result, "check.is_empty") != NULL;
-        if (!result_has_mismatch(bench->result) &&
+        bool has_empty = result_at(context->result, "check.is_empty") != NULL;
+        if (!result_has_mismatch(context->result) &&
             (is_wrong || (!has_empty && (is_empty || i == 1))))
-            json_object_set(bench->result, "check", state->checks[i]);
+            json_object_set(context->result, "check", state->checks[i]);
     }
     return WW_OK;
 }
 
 /* Equal outputs are no proof: dropping a barrier or a guard often changes none. */
-static ww_status check_accesses(workbench *bench, contest *state)
+static ww_status check_accesses(command_context *context, contest *state)
 {
-    const subject *kernels[MOST_ENTRIES];
+    const loaded_job *kernels[MOST_ENTRIES];
     json_t *reports[MOST_ENTRIES];
     for (size_t i = 0; i < state->count; i++)
         kernels[i] = &state->entries[i].bound.kernel;
-    WW_TRY(quick_check_several(bench, kernels, state->count, reports));
+    WW_TRY(quick_check_several(context, kernels, state->count, reports));
     for (size_t i = 0; i < state->count; i++) {
         state->has_strays |= json_is_true(result_at(reports[i], "has_strays"));
         state->has_bug[i] = result_has_failed(reports[i]);
-        take_bugs(bench->result, state->entries[i].name, reports[i]);
-        result_take_notes(bench->result, reports[i]);
+        take_bugs(context->result, state->entries[i].name, reports[i]);
+        result_take_notes(context->result, reports[i]);
         json_decref(reports[i]);
     }
     return WW_OK;
@@ -190,7 +190,7 @@ static ww_status describe_entries(const contest *state, json_t *result)
                                 first->samples_ns.count, &ratio));
         json_t *entry = add_entry(result, state->entries[i].name, describe_timing(timing), ratio);
         json_t *described = result_create("run");
-        subject_describe(&state->entries[i].bound.kernel, described);
+        loaded_job_describe(&state->entries[i].bound.kernel, described);
         json_object_set(entry, "kernel", result_at(described, "kernel"));
         json_object_set(entry, "launch", result_at(described, "launch"));
         json_object_set(entry, "check", state->checks[i]);
@@ -204,53 +204,53 @@ static ww_status describe_entries(const contest *state, json_t *result)
     return WW_OK;
 }
 
-static void leave_unrun(workbench *bench, contest *state)
+static void leave_unrun(command_context *context, contest *state)
 {
     for (size_t i = 0; i < state->count; i++)
         state->checks[i] = describe_unchecked("an entry goes out of bounds");
-    json_object_set(bench->result, "check", state->checks[0]);
-    result_note(bench->result, "nothing is timed where an entry goes out of bounds");
+    json_object_set(context->result, "check", state->checks[0]);
+    result_note(context->result, "nothing is timed where an entry goes out of bounds");
 }
 
-static ww_status run_entries(workbench *bench, contest *state, const sampling_plan *plan)
+static ww_status run_entries(command_context *context, contest *state, const sampling_plan *plan)
 {
     trial *trials[MOST_ENTRIES];
     for (size_t i = 0; i < state->count; i++) {
-        candidate *bound = &state->entries[i].bound;
-        if (candidate_run(bound, NULL, &bench->device) != WW_OK)
+        variant *bound = &state->entries[i].bound;
+        if (variant_run(bound, NULL, &context->device) != WW_OK)
             return FAIL(bound->status, "%s: %s", state->entries[i].name,
                         text_string(&bound->error));
         trials[i] = &bound->built->run;
     }
-    WW_TRY(check_entries(bench, state));
-    workbench_progress(bench, "timing");
+    WW_TRY(check_entries(context, state));
+    context_progress(context, "timing");
     return trial_sample(trials, state->count, plan, state->timings);
 }
 
-static ww_status compare_kernels(workbench *bench, const settings *typed, contest *state)
+static ww_status compare_kernels(command_context *context, const settings *typed, contest *state)
 {
     for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
         WW_TRY(entry_read(each->value, typed, state->entries, &state->entries[state->count++]));
-    WW_TRY(workbench_choose_device(bench, &state->entries[0].read.words));
-    workbench_progress(bench, "compiling");
-    WW_TRY(entries_prepare(state->entries, state->count, typed, &bench->device.device));
+    WW_TRY(context_choose_device(context, &state->entries[0].read.words));
+    context_progress(context, "compiling");
+    WW_TRY(entries_prepare(state->entries, state->count, typed, &context->device.device));
     sampling_plan plan;
-    WW_TRY(subject_read_timing(&state->entries[0].bound.kernel, &bench->device, &plan));
+    WW_TRY(loaded_job_read_timing(&state->entries[0].bound.kernel, &context->device, &plan));
     plan.fewest_samples = FEWEST_ROUNDS;
-    WW_TRY(check_accesses(bench, state));
+    WW_TRY(check_accesses(context, state));
     if (state->has_strays)
-        leave_unrun(bench, state);
+        leave_unrun(context, state);
     else
-        WW_TRY(run_entries(bench, state, &plan));
-    return describe_entries(state, bench->result);
+        WW_TRY(run_entries(context, state, &plan));
+    return describe_entries(state, context->result);
 }
 
-static ww_status compare_live(workbench *bench, const settings *typed)
+static ww_status compare_live(command_context *context, const settings *typed)
 {
     contest *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    ww_status status = compare_kernels(bench, typed, state);
+    ww_status status = compare_kernels(context, typed, state);
     verification_free(state->check);
     for (size_t i = 0; i < state->count; i++) {
         json_decref(state->checks[i]);
@@ -292,7 +292,7 @@ static void find_regressions(json_t *result, double largest_ratio)
     }
 }
 
-static ww_status compare(workbench *bench, const settings *typed)
+static ww_status compare(command_context *context, const settings *typed)
 {
     size_t count = 0;
     size_t saved_count = 0;
@@ -306,9 +306,9 @@ static ww_status compare(workbench *bench, const settings *typed)
                     "saved runs can only be compared with each other, as they are");
     double largest_ratio;
     WW_TRY(read_limit(typed, &largest_ratio));
-    result_set(bench->result, "entries", json_array());
-    WW_TRY(saved_count > 0 ? compare_saved(bench->result, typed) : compare_live(bench, typed));
-    find_regressions(bench->result, largest_ratio);
+    result_set(context->result, "entries", json_array());
+    WW_TRY(saved_count > 0 ? compare_saved(context->result, typed) : compare_live(context, typed));
+    find_regressions(context->result, largest_ratio);
     return WW_OK;
 }
 

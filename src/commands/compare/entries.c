@@ -55,15 +55,15 @@ ww_status entry_parse(const char *written, settings *own)
     return status;
 }
 
-/* The words that all entries share. Given a subject, only the arguments that it takes. */
-static ww_status add_common_words(const settings *typed, const subject *taker, settings *words)
+/* The words that all entries share. Given a loaded job, only the arguments that it takes. */
+static ww_status add_common_words(const settings *typed, const loaded_job *taker, settings *words)
 {
     for (size_t i = 0; i < typed->count; i++) {
         const setting *each = &typed->items[i];
         char name[NAME_BYTES];
         setting_name(each, name, sizeof name);
         bool is_taken =
-            each->which != OPTION_ARGUMENT || (taker && subject_takes_name(taker, name));
+            each->which != OPTION_ARGUMENT || (taker && loaded_job_takes_name(taker, name));
         if (each->which != OPTION_OPERAND && is_taken)
             WW_TRY(settings_add(words, each->which, each->value, false));
     }
@@ -90,7 +90,7 @@ ww_status entry_read(const char *written, const settings *typed, const compare_e
     entry->name = written;
     const char *path;
     WW_TRY(entry_parse(written, &entry->own));
-    WW_TRY(subject_path(&entry->own, &path));
+    WW_TRY(loaded_job_path(&entry->own, &path));
     if (first->read.captured && !path_is_capture(path)) {
         WW_TRY(take_as_source(path, first, &entry->own));
         path = first->read.captured->folder;
@@ -102,15 +102,15 @@ ww_status entry_read(const char *written, const settings *typed, const compare_e
     if (status == WW_OK)
         status = settings_extend(&words, &entry->own);
     if (status == WW_OK)
-        status = subject_read(path, &words, &entry->read);
+        status = loaded_job_read(path, &words, &entry->read);
     settings_free(&words);
     return status;
 }
 
 void entry_free(compare_entry *entry)
 {
-    candidate_free(&entry->bound);
-    subject_free(&entry->read);
+    variant_free(&entry->bound);
+    loaded_job_free(&entry->read);
     settings_free(&entry->own);
 }
 
@@ -127,7 +127,7 @@ static ww_status check_arguments_are_taken(const compare_entry *entries, size_t 
         setting_name(each, name, sizeof name);
         bool is_taken = false;
         for (size_t i = 0; i < count; i++)
-            is_taken |= subject_takes_name(&entries[i].read, name);
+            is_taken |= loaded_job_takes_name(&entries[i].read, name);
         if (!is_taken)
             return setting_blame(each,
                                  FAIL(WW_ERROR_ARGUMENT, "no entry has a parameter `%s`", name));
@@ -204,7 +204,7 @@ static ww_status follow_scalar(const job_layout *layout, const parameter *leader
 static ww_status follow_first(const compare_entry *first, const compare_entry *entry,
                               settings *words)
 {
-    const subject *led = &first->bound.kernel;
+    const loaded_job *led = &first->bound.kernel;
     WW_TRY(settings_add_format(words, OPTION_COUNT, "%zu", led->bound->count));
     WW_TRY(settings_add_format(words, OPTION_SEED, "%llu", (unsigned long long)led->bound->seed));
     for (size_t i = 0; i < signature_of(entry)->slot_count; i++) {
@@ -277,13 +277,13 @@ static ww_status bind_entry(compare_entry *first, compare_entry *entry, const se
         status = settings_extend(&words, &entry->own);
     settings_free(&entry->read.typed);
     if (status == WW_OK) {
-        candidate_build(&entry->bound, &entry->read, text_span(&entry->read.original), &words,
-                        device);
+        variant_build(&entry->bound, &entry->read, text_span(&entry->read.original), &words,
+                      device);
         status = entry->bound.status;
     }
     settings_free(&words);
     WW_TRY(status);
-    WW_TRY(subject_fill(&entry->bound.kernel));
+    WW_TRY(loaded_job_fill(&entry->bound.kernel));
     pair_buffers(first, entry);
     return WW_OK;
 }
@@ -297,7 +297,7 @@ ww_status entries_prepare(compare_entry *entries, size_t count, const settings *
                           const device_info *device)
 {
     for (size_t i = 0; i < count; i++)
-        WW_TRY(subject_compile(&entries[i].read, device));
+        WW_TRY(loaded_job_compile(&entries[i].read, device));
     WW_TRY(check_arguments_are_taken(entries, count, typed));
     for (size_t i = 0; i < count; i++)
         WW_TRY(blame(&entries[i], bind_entry(entries, &entries[i], typed, device)));

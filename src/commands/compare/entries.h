@@ -8,8 +8,8 @@
 typedef struct compare_entry {
     const char *name; /* as typed */
     settings own;     /* the words inside it, with its kernel and its file */
-    subject read;     /* compiled, to tell its signature, but not bound */
-    candidate bound;
+    loaded_job read;  /* compiled, to tell its signature, but not bound */
+    variant bound;
     size_t partners[MOST_BUFFERS]; /* its buffer for each of the first entry's, or SIZE_MAX */
 } compare_entry;
 

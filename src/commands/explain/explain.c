@@ -18,10 +18,10 @@ static void describe_unmeasured(json_t *result)
 /* Bugs, and the access patterns that only the checker sees. */
 static ww_status check_accesses(explanation *state)
 {
-    workbench_progress(&state->bench, "checking its accesses");
-    ww_status status = state->quick.is_built ? subject_fill(&state->given) : WW_OK;
+    context_progress(&state->context, "checking its accesses");
+    ww_status status = state->quick.is_built ? loaded_job_fill(&state->given) : WW_OK;
     if (status == WW_OK)
-        quick_check_run(&state->quick, &state->bench, &state->given, true);
+        quick_check_run(&state->quick, &state->context, &state->given, true);
     shared_memory_free(&state->given.inputs);
     return status;
 }
@@ -29,19 +29,19 @@ static ww_status check_accesses(explanation *state)
 /* A CPU's times say nothing of a GPU's, so nothing is run. */
 static ww_status explain_without_gpu(explanation *state)
 {
-    json_t *result = state->bench.result;
-    device_info absent_gpu = state->bench.device.device;
+    json_t *result = state->context.result;
+    device_info absent_gpu = state->context.device.device;
     FORMAT(absent_gpu.kind, "cuda");
     absent_gpu.architecture = NOMINAL_ARCHITECTURE;
     ww_status status = quick_check_build(&state->quick, &state->given, &absent_gpu);
     if (status == WW_ERROR_DEVICE) {
         result_note(result, "only the launch shape was examined, since the other rules need NVRTC");
-        status = quick_check_build(&state->quick, &state->given, &state->bench.device.device);
+        status = quick_check_build(&state->quick, &state->given, &state->context.device.device);
     }
     WW_TRY(status);
-    subject_describe(&state->given, result);
+    loaded_job_describe(&state->given, result);
     WW_TRY(check_accesses(state));
-    insight_add_static_findings(&state->given, result);
+    launch_findings_add_static(&state->given, result);
     describe_unmeasured(result);
     if (settings_find(&state->given.words, OPTION_PATCH))
         result_note(result, "no patch was written, since no fix was measured");
@@ -55,12 +55,12 @@ static ww_status check_baseline(explanation *state)
         return WW_OK;
     verification *check;
     json_t *described;
-    WW_TRY(verification_create(&state->bench, &state->baseline.kernel, NULL, &check));
+    WW_TRY(verification_create(&state->context, &state->baseline.kernel, NULL, &check));
     verification_prepare(check);
     ww_status status =
         verification_judge(check, &state->baseline.kernel, state->baseline.built, NULL, &described);
     if (status == WW_OK)
-        result_set(state->bench.result, "check", described);
+        result_set(state->context.result, "check", described);
     verification_free(check);
     return status;
 }
@@ -77,11 +77,11 @@ static json_t *find_finding(const json_t *result, const char *rule)
 /* Pinned memory changes the copies and not the kernel, so it stands apart from the other fixes. */
 static void try_pinned_memory(explanation *state)
 {
-    json_t *found = find_finding(state->bench.result, "copy-dominates");
+    json_t *found = find_finding(state->context.result, "copy-dominates");
     copy_times times;
     if (!found || costs_time_copies(&state->baseline.built->run, &times) != WW_OK)
         return;
-    result_set(state->bench.result, "copies",
+    result_set(state->context.result, "copies",
                json_pack("{s:f, s:f, s:f}", "pageable_ns", times.pageable_ns, "pinned_ns",
                          times.pinned_ns, "pinning_ns", times.pinning_ns));
     result_set(found, "fix", json_string("pinned-memory"));
@@ -117,7 +117,7 @@ static void add_recipe(const explanation *state, const settings *extra, edit_lis
     text_free(&words);
 }
 
-static json_t *describe_patch_command(const subject *patched, const char *patch_path)
+static json_t *describe_patch_command(const loaded_job *patched, const char *patch_path)
 {
     if (setting_is_held(settings_find(&patched->typed, OPTION_OPERAND)))
         return json_null();
@@ -158,12 +158,12 @@ static ww_status write_patch(const explanation *state, const char *path)
         json_string_set(command, text_string(&words));
         text_free(&words);
     }
-    result_set(state->bench.result, "patch",
+    result_set(state->context.result, "patch",
                json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(path), "empty",
                          diff.size == 0, "apply", describe_patch_command(&state->given, path),
                          "command", command));
     if (status != WW_OK)
-        json_object_del(state->bench.result, "patch");
+        json_object_del(state->context.result, "patch");
     text_free(&diff);
     settings_free(&extra);
     edits_free(&edits);
@@ -172,41 +172,41 @@ static ww_status write_patch(const explanation *state, const char *path)
 
 static ww_status search_fixes(explanation *state)
 {
-    workbench *bench = &state->bench;
+    command_context *context = &state->context;
     const trial *baseline = &state->baseline.built->run;
     source_input original = state->given.request.source;
     original.contents = text_span(&state->given.original);
     fixes_find((fix_target){original, &state->given.words, &state->given.work,
-                            &bench->device.device, baseline->facts.resources.registers},
+                            &context->device.device, baseline->facts.resources.registers},
                &state->catalogue);
     if (!state->catalogue.slice.entry && !state->given.is_compiled)
-        result_note(bench->result, "the kernel's own text is not in %s, so no edit was tried",
+        result_note(context->result, "the kernel's own text is not in %s, so no edit was tried",
                     state->given.path);
 
     fix_search *search = &state->search;
     *search = (fix_search){.measure = explanation_measure, .context = state};
     memcpy(search->form_counts, state->catalogue.form_counts, sizeof search->form_counts);
     WW_TRY(fix_search_run(search));
-    insight_add_findings(&state->given, baseline, search->known.items[0].time_ns, &state->costs,
-                         bench->result);
+    launch_findings_add(&state->given, baseline, search->known.items[0].time_ns, &state->costs,
+                        context->result);
     WW_TRY(explanation_conclude(state));
     try_pinned_memory(state);
-    drop_idle_findings(bench->result);
-    result_set(bench->result, "measured", json_true());
+    drop_idle_findings(context->result);
+    result_set(context->result, "measured", json_true());
     const char *patch = settings_value(&state->given.words, OPTION_PATCH);
-    bench->is_complete = true;
+    context->is_complete = true;
     return patch ? write_patch(state, patch) : WW_OK;
 }
 
 static ww_status explain(explanation *state, const settings *typed)
 {
-    workbench *bench = &state->bench;
+    command_context *context = &state->context;
     const char *path;
-    WW_TRY(subject_path(typed, &path));
+    WW_TRY(loaded_job_path(typed, &path));
     const char *patch = settings_value(typed, OPTION_PATCH);
     if (patch && string_equal(patch, "-"))
         return FAIL(WW_ERROR_ARGUMENT, "--patch needs the name of a file");
-    WW_TRY(subject_read(path, typed, &state->given));
+    WW_TRY(loaded_job_read(path, typed, &state->given));
     const setting *iterations = settings_find(&state->given.words, OPTION_ITERATIONS);
     if (settings_find(&state->given.words, OPTION_THEN) ||
         (iterations && !string_equal(iterations->value, "1")))
@@ -214,33 +214,33 @@ static ww_status explain(explanation *state, const settings *typed)
                     "`explain` works on one launch, and this job has several\n"
                     "  choose a kernel with -k, with no --then and with --iterations 1; `tune` and "
                     "`compare` take whole jobs");
-    WW_TRY(workbench_choose_device(bench, &state->given.words));
-    workbench_progress(bench, "compiling");
+    WW_TRY(context_choose_device(context, &state->given.words));
+    context_progress(context, "compiling");
     if (state->given.is_compiled)
-        result_note(bench->result, "fixes other than launch shapes need the kernel's source%s",
+        result_note(context->result, "fixes other than launch shapes need the kernel's source%s",
                     state->given.captured ? ", which --source gives" : "");
     if (patch && state->given.is_compiled)
         return FAIL(WW_ERROR_ARGUMENT, "--patch needs source, and %s is compiled code", path);
-    if (bench->device.device.is_host)
+    if (context->device.device.is_host)
         return explain_without_gpu(state);
 
-    WW_TRY(quick_check_build(&state->quick, &state->given, &bench->device.device));
-    WW_TRY(subject_read_timing(&state->given, &bench->device, &state->plan));
+    WW_TRY(quick_check_build(&state->quick, &state->given, &context->device.device));
+    WW_TRY(loaded_job_read_timing(&state->given, &context->device, &state->plan));
     WW_TRY(costs_read(&state->given, &state->costs));
-    WW_TRY(check_rules_read(&state->given, &state->rules));
-    subject_describe(&state->given, bench->result);
+    WW_TRY(expectations_read(&state->given, &state->rules));
+    loaded_job_describe(&state->given, context->result);
     WW_TRY(check_accesses(state));
-    if (!result_has_failed(bench->result)) {
-        workbench_progress(bench, "running it as given");
+    if (!result_has_failed(context->result)) {
+        context_progress(context, "running it as given");
         WW_TRY(explanation_run_baseline(state));
         WW_TRY(check_baseline(state));
     }
-    if (result_has_failed(bench->result)) {
-        describe_unmeasured(bench->result);
+    if (result_has_failed(context->result)) {
+        describe_unmeasured(context->result);
         return WW_OK;
     }
     costs_count(&state->costs, &state->baseline.built->run);
-    costs_get_ceilings(&state->costs, bench);
+    costs_get_ceilings(&state->costs, context);
     return search_fixes(state);
 }
 
@@ -249,10 +249,10 @@ ww_status workflow_explain(const workflow_host *host, const settings *typed, jso
     explanation *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    ww_status status = workbench_create(host, "explain", &state->bench);
+    ww_status status = context_create(host, "explain", &state->context);
     if (status == WW_OK)
         status = explain(state, typed);
-    status = workbench_finish(&state->bench, status, result);
+    status = context_finish(&state->context, status, result);
     checker_free(&state->quick.tool);
     free(state->tried.items);
     fix_search_free(&state->search);
@@ -260,10 +260,10 @@ ww_status workflow_explain(const workflow_host *host, const settings *typed, jso
     rerun_free(&state->widened);
     rerun_free(&state->poisoned);
     variation_free(&state->varied);
-    candidate_free(&state->reseeded);
-    candidate_free(&state->baseline);
-    check_rules_free(&state->rules);
-    subject_free(&state->given);
+    variant_free(&state->reseeded);
+    variant_free(&state->baseline);
+    expectations_free(&state->rules);
+    loaded_job_free(&state->given);
     free(state);
     return status;
 }

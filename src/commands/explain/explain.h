@@ -16,18 +16,18 @@ typedef struct tried_code {
 } tried_code;
 
 typedef struct explanation {
-    workbench bench;
-    subject given;
+    command_context context;
+    loaded_job given;
     quick_check quick;
     sampling_plan plan;
     launch_costs costs;
-    check_rules rules;
-    candidate baseline;
-    candidate reseeded; /* the same on a second seed; unbuilt where no input is random */
-    variation varied;   /* for a capture, in place of that */
-    rerun widened;      /* on wide values; empty where no float array is guessed, or it fails */
-    rerun poisoned;     /* with poison in the outputs that it does not read; empty for none */
-    bool is_empty;      /* its outputs prove nothing, so no fix can be shown to keep them */
+    expectations rules;
+    variant baseline;
+    variant reseeded; /* the same on a second seed; unbuilt where no input is random */
+    variation varied; /* for a capture, in place of that */
+    rerun widened;    /* on wide values; empty where no float array is guessed, or it fails */
+    rerun poisoned;   /* with poison in the outputs that it does not read; empty for none */
+    bool is_empty;    /* its outputs prove nothing, so no fix can be shown to keep them */
     bool is_left_out[MOST_BUFFERS];
     fix_catalogue catalogue;
     bool is_shape_checked[MOST_FORMS];
@@ -42,14 +42,14 @@ typedef struct explanation {
 ww_status explanation_run_baseline(explanation *state);
 
 /* The callback of the search. */
-ww_status explanation_measure(void *context, measured_combination *batch, size_t count);
+ww_status explanation_measure(void *shared, measured_combination *batch, size_t count);
 
 /* Builds in parallel. The caller frees each of `built`. */
 void explanation_build(explanation *state, const measured_combination *batch, size_t count,
-                       candidate *built);
+                       variant *built);
 
 /* How far an output is from the baseline's. */
-deviation explanation_deviation(const explanation *state, const candidate *tried, size_t buffer);
+deviation explanation_deviation(const explanation *state, const variant *tried, size_t buffer);
 
 /* From explain_result.c: times the winners again side by side, and adds them to the result. */
 ww_status explanation_conclude(explanation *state);

@@ -16,7 +16,7 @@ static const double hopeless_slowdown = 20;
 static const double shortest_timeout_s = 2;
 
 static ww_status build_one(const explanation *state, combination chosen, bool is_reseeded,
-                           candidate *built)
+                           variant *built)
 {
     edit_list edits = {.source = text_span(&state->given.original)};
     settings extra = {0};
@@ -31,10 +31,10 @@ static ww_status build_one(const explanation *state, combination chosen, bool is
         status = settings_add_format(&extra, OPTION_SEED, "%llu",
                                      (unsigned long long)(state->given.bound->seed ^ 1));
     if (status == WW_OK)
-        candidate_build(built, &state->given, text_span(&source), &extra,
-                        &state->bench.device.device);
+        variant_build(built, &state->given, text_span(&source), &extra,
+                      &state->context.device.device);
     else
-        candidate_settle(built, status);
+        variant_settle(built, status);
     text_free(&source);
     settings_free(&extra);
     edits_free(&edits);
@@ -44,19 +44,19 @@ static ww_status build_one(const explanation *state, combination chosen, bool is
 typedef struct building {
     const explanation *state;
     const measured_combination *batch;
-    candidate *built;
+    variant *built;
 } building;
 
-static bool build_task(void *context, size_t task, size_t thread)
+static bool build_task(void *shared, size_t task, size_t thread)
 {
     (void)thread;
-    const building *work = context;
+    const building *work = shared;
     build_one(work->state, work->batch[task].which, false, &work->built[task]);
     return true;
 }
 
 void explanation_build(explanation *state, const measured_combination *batch, size_t count,
-                       candidate *built)
+                       variant *built)
 {
     parallel_for(count, build_task, &(building){state, batch, built});
 }
@@ -81,7 +81,7 @@ static ww_status find_unsteady_outputs(explanation *state)
             continue;
         state->is_left_out[i] = first->work->images[0]->signature.traits.uses_clock &&
                                 !element_info(first->work->layout.buffers[i].type)->is_float;
-        result_note(state->bench.result,
+        result_note(state->context.result,
                     state->is_left_out[i]
                         ? "`%s` depends on clock(), so it was not compared"
                         : "`%s` differs from run to run, so no fix can be shown to keep it",
@@ -94,11 +94,11 @@ static ww_status find_unsteady_outputs(explanation *state)
 /* Inputs on which the job as given does not repeat itself can show nothing about a fix. */
 static ww_status run_twice(const explanation *state, rerun *again)
 {
-    const side *base = state->baseline.built;
+    const job_build *base = state->baseline.built;
     WW_TRY(rerun_launch_briefly(again, base));
     job work;
     trial second;
-    ww_status status = side_run_like(base, again->moved, &work, &second);
+    ww_status status = job_build_run_like(base, again->moved, &work, &second);
     if (status == WW_OK && !outputs_are_identical(state, &again->moved->run, &second))
         status = FAIL(WW_ERROR_FAULT, "its output differs from run to run");
     trial_end(&second);
@@ -107,7 +107,7 @@ static ww_status run_twice(const explanation *state, rerun *again)
 
 static ww_status run_widened(explanation *state)
 {
-    const subject *kernel = &state->baseline.kernel;
+    const loaded_job *kernel = &state->baseline.kernel;
     const job_layout *layout = &kernel->work.layout;
     WW_TRY(rerun_prepare(state->baseline.built, &state->widened));
     WW_TRY(rerun_copy_inputs(&state->widened));
@@ -123,7 +123,7 @@ static void try_wide_values(explanation *state)
     text words = {0};
     wide_values_spell(&state->baseline.kernel, WIDE_BOUND, &words);
     if (words.size > 0 && rerun_settle(&state->widened, run_widened(state)) != WW_OK)
-        result_note(state->bench.result, "no fix was checked with %s, where %.*s", words.data,
+        result_note(state->context.result, "no fix was checked with %s, where %.*s", words.data,
                     (int)strcspn(ww_last_error(), "\n"), ww_last_error());
     text_free(&words);
 }
@@ -131,7 +131,7 @@ static void try_wide_values(explanation *state)
 /* An output that holds the answer already would hide a launch shape that leaves work undone. */
 static ww_status run_poisoned(explanation *state)
 {
-    const side *base = state->baseline.built;
+    const job_build *base = state->baseline.built;
     rerun *again = &state->poisoned;
     for (size_t i = 0; i < base->work.layout.buffer_count; i++) {
         if (state->is_left_out[i] || !poison_could_show(&state->baseline.kernel, &base->work, i))
@@ -150,7 +150,7 @@ static ww_status run_poisoned(explanation *state)
     return again->moved ? run_twice(state, again) : WW_OK;
 }
 
-static bool is_nan_throughout(const side *ran, size_t buffer)
+static bool is_nan_throughout(const job_build *ran, size_t buffer)
 {
     comparison_scope scope = {
         .before = buffer_view(&ran->work.layout.buffers[buffer], ran->work.inputs).data};
@@ -160,8 +160,8 @@ static bool is_nan_throughout(const side *ran, size_t buffer)
 
 static void find_empty_outputs(explanation *state)
 {
-    const side *base = state->baseline.built;
-    const side *widened = state->widened.moved;
+    const job_build *base = state->baseline.built;
+    const job_build *widened = state->widened.moved;
     text reason = {0};
     unset_variable_find(&state->baseline.kernel, &base->run, &reason);
     for (size_t i = 0; reason.size == 0 && i < base->work.layout.buffer_count; i++)
@@ -171,20 +171,20 @@ static void find_empty_outputs(explanation *state)
                         base->work.layout.buffers[i].name);
     state->is_empty = reason.size > 0;
     if (state->is_empty)
-        result_note(state->bench.result, "no fix can be shown to keep the output, since %s",
+        result_note(state->context.result, "no fix can be shown to keep the output, since %s",
                     text_string(&reason));
     text_free(&reason);
 }
 
 ww_status explanation_run_baseline(explanation *state)
 {
-    worker *runner = &state->bench.device;
+    worker *runner = &state->context.device;
     build_one(state, (combination){0}, false, &state->baseline);
-    WW_TRY(candidate_run(&state->baseline, NULL, runner));
+    WW_TRY(variant_run(&state->baseline, NULL, runner));
     WW_TRY(find_unsteady_outputs(state));
     if (!state->given.captured && binding_has_random_inputs(state->given.bound)) {
         build_one(state, (combination){0}, true, &state->reseeded);
-        WW_TRY(candidate_run(&state->reseeded, NULL, runner));
+        WW_TRY(variant_run(&state->reseeded, NULL, runner));
         trial_unload(&state->reseeded.built->run);
     }
     try_wide_values(state);
@@ -192,7 +192,7 @@ ww_status explanation_run_baseline(explanation *state)
     find_empty_outputs(state);
     trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
     if (state->given.captured)
-        return variation_run(&state->baseline, state->bench.result, &state->varied);
+        return variation_run(&state->baseline, state->context.result, &state->varied);
     return WW_OK;
 }
 
@@ -202,7 +202,7 @@ static deviation deviation_between(const trial *base, const trial *tried, size_t
                              buffer_view(&base->work->layout.buffers[buffer], base->work->inputs));
 }
 
-deviation explanation_deviation(const explanation *state, const candidate *tried, size_t buffer)
+deviation explanation_deviation(const explanation *state, const variant *tried, size_t buffer)
 {
     return deviation_between(&state->baseline.built->run, &tried->built->run, buffer);
 }
@@ -221,12 +221,12 @@ static fidelity compare_runs(const explanation *state, const trial *base, const 
     return FIDELITY_CLOSE;
 }
 
-static fidelity compare_on_inputs_of(const explanation *state, const side *expected,
-                                     const candidate *tried)
+static fidelity compare_on_inputs_of(const explanation *state, const job_build *expected,
+                                     const variant *tried)
 {
     job work;
     trial run;
-    fidelity output = side_run_like(tried->built, expected, &work, &run) == WW_OK
+    fidelity output = job_build_run_like(tried->built, expected, &work, &run) == WW_OK
                           ? compare_runs(state, &expected->run, &run)
                           : FIDELITY_NONE;
     trial_end(&run);
@@ -235,10 +235,10 @@ static fidelity compare_on_inputs_of(const explanation *state, const side *expec
 
 /* The worst over all the inputs. A change of rounding rests on its structure, which is tried by
  * itself, so once it is known to change the bytes only wide values can tell more. */
-static fidelity judge(explanation *state, const candidate *tried, combination which)
+static fidelity judge(explanation *state, const variant *tried, combination which)
 {
-    const side *others[] = {state->widened.moved, state->reseeded.built, state->varied.baseline,
-                            state->poisoned.moved};
+    const job_build *others[] = {state->widened.moved, state->reseeded.built,
+                                 state->varied.baseline, state->poisoned.moved};
     bool may_round = !combination_equal(which, combination_structure(which));
     fidelity output = state->is_empty
                           ? FIDELITY_NONE
@@ -255,12 +255,12 @@ static fidelity judge(explanation *state, const candidate *tried, combination wh
 }
 
 /* Another shape can bring a race or a stray read that changes no output today. */
-static bool shape_has_bug(explanation *state, const candidate *tried, unsigned form)
+static bool shape_has_bug(explanation *state, const variant *tried, unsigned form)
 {
     if (form == 0 || state->is_shape_checked[form - 1])
         return form > 0 && state->has_shape_bug[form - 1];
     json_t *report = NULL;
-    quick_check_several(&state->bench, &(const subject *){&tried->kernel}, 1, &report);
+    quick_check_several(&state->context, &(const loaded_job *){&tried->kernel}, 1, &report);
     state->is_shape_checked[form - 1] = true;
     state->has_shape_bug[form - 1] = result_has_failed(report);
     json_decref(report);
@@ -268,14 +268,14 @@ static bool shape_has_bug(explanation *state, const candidate *tried, unsigned f
 }
 
 /* A failure of any kind only rules the combination out. */
-static void try_one(explanation *state, candidate *tried, measured_combination *outcome)
+static void try_one(explanation *state, variant *tried, measured_combination *outcome)
 {
-    const subject *base = &state->baseline.kernel;
+    const loaded_job *base = &state->baseline.kernel;
     outcome->output = FIDELITY_NONE;
     outcome->time_ns = INFINITY;
     if (tried->status != WW_OK ||
         !layouts_have_same_buffers(&base->work.layout, &tried->kernel.work.layout) ||
-        candidate_run(tried, base, &state->bench.device) != WW_OK)
+        variant_run(tried, base, &state->context.device) != WW_OK)
         return;
     fidelity output = judge(state, tried, outcome->which);
     if (output != FIDELITY_NONE && shape_has_bug(state, tried, outcome->which.forms[FIX_SHAPE]))
@@ -296,7 +296,7 @@ static void try_one(explanation *state, candidate *tried, measured_combination *
 }
 
 /* Many a fix changes nothing that the GPU sees, and needs no second trial. */
-static cache_key key_of_code(const candidate *built)
+static cache_key key_of_code(const variant *built)
 {
     cache_key key = {0};
     if (built->status != WW_OK)
@@ -327,10 +327,10 @@ static bool copy_twin(const explanation *state, cache_key key, measured_combinat
     return false;
 }
 
-ww_status explanation_measure(void *context, measured_combination *batch, size_t count)
+ww_status explanation_measure(void *shared, measured_combination *batch, size_t count)
 {
-    explanation *state = context;
-    candidate *built = calloc(count, sizeof *built);
+    explanation *state = shared;
+    variant *built = calloc(count, sizeof *built);
     if (!built)
         return FAIL_MEMORY();
     explanation_build(state, batch, count, built);
@@ -338,13 +338,13 @@ ww_status explanation_measure(void *context, measured_combination *batch, size_t
     for (size_t i = 0; i < count; i++) {
         char activity[64];
         FORMAT(activity, "trying fixes (%zu)", state->tried.count + 1);
-        workbench_progress(&state->bench, activity);
+        context_progress(&state->context, activity);
         cache_key key = key_of_code(&built[i]);
         if (!copy_twin(state, key, &batch[i]))
             try_one(state, &built[i], &batch[i]);
         if (status == WW_OK)
             status = LIST_PUSH(&state->tried, ((tried_code){key, batch[i]}));
-        candidate_free(&built[i]);
+        variant_free(&built[i]);
     }
     free(built);
     return status;

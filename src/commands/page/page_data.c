@@ -16,7 +16,7 @@ static int architecture_of(const json_t *result)
                                       : CPU_ARCHITECTURE;
 }
 
-void page_data_begin(const subject *described, json_t *result)
+void page_data_begin(const loaded_job *described, json_t *result)
 {
     if (!settings_find(&described->words, OPTION_HTML) ||
         settings_find(&described->words, OPTION_SWEEP))
@@ -52,7 +52,7 @@ static size_t guess_row_length(size_t count, const launch_shape *shape, const js
 }
 
 /* The one input of this length that is an even ramp, and so can label the horizontal axis. */
-static json_t *describe_axis(const subject *asked, const trial *finished, size_t count)
+static json_t *describe_axis(const loaded_job *asked, const trial *finished, size_t count)
 {
     const job_layout *layout = &asked->work.layout;
     size_t found = 0;
@@ -74,7 +74,7 @@ static json_t *describe_axis(const subject *asked, const trial *finished, size_t
                      result_figure((double)element_get(ramp.type, ramp.data, count - 1)));
 }
 
-static json_t *plot_buffer(const subject *asked, const trial *finished, size_t index,
+static json_t *plot_buffer(const loaded_job *asked, const trial *finished, size_t index,
                            const json_t *result)
 {
     const job_layout *layout = &asked->work.layout;
@@ -94,7 +94,7 @@ static json_t *plot_buffer(const subject *asked, const trial *finished, size_t i
     return plot;
 }
 
-void page_data_add_arrays(const subject *asked, const trial *finished, json_t *result)
+void page_data_add_arrays(const loaded_job *asked, const trial *finished, json_t *result)
 {
     if (!result_page(result))
         return;

@@ -6,10 +6,10 @@
 #include "load/loaded_job.h"
 
 /* Gives the result its page data, starting with the source. The two below add to it. */
-void page_data_begin(const subject *described, json_t *result);
+void page_data_begin(const loaded_job *described, json_t *result);
 
 /* A plot of each array that the first run changed. */
-void page_data_add_arrays(const subject *asked, const trial *finished, json_t *result);
+void page_data_add_arrays(const loaded_job *asked, const trial *finished, json_t *result);
 
 void page_data_add_blocks(const block_stamp *stamps, size_t count, json_t *result);
 

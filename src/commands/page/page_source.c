@@ -94,14 +94,14 @@ static json_t *describe_lines(const excerpt *shown, int kernel_line)
     return lines;
 }
 
-json_t *page_source_describe(const subject *described, int architecture)
+json_t *page_source_describe(const loaded_job *described, int architecture)
 {
     source_input input = described->request.source;
     excerpt shown = {.is_shown = calloc(input.contents.size + 1, sizeof(bool))};
     if (!shown.is_shown)
         return json_null();
     for (size_t i = 0; i < described->launch_count; i++) {
-        input.name = settings_value(described->wishes[i].words, OPTION_KERNEL);
+        input.name = settings_value(described->specs[i].words, OPTION_KERNEL);
         show_reached(&input, architecture, &shown);
     }
     const kernel_signature *signature = &described->images[0]->signature;

@@ -4,7 +4,7 @@
 
 #include "load/loaded_job.h"
 
-/* The subject must be compiled, from source. `architecture` sets __CUDA_ARCH__. */
-json_t *page_source_describe(const subject *described, int architecture);
+/* The loaded job must be compiled, from source. `architecture` sets __CUDA_ARCH__. */
+json_t *page_source_describe(const loaded_job *described, int architecture);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct build {
 } build;
 
 typedef struct inspection {
-    subject file;
+    loaded_job file;
     device_info target;
     string_list choices;
     build *builds; /* one for each choice */
@@ -149,10 +149,10 @@ static ww_status list_kernels(inspection *state)
     return status;
 }
 
-static bool build_one(void *context, size_t task, size_t thread)
+static bool build_one(void *shared, size_t task, size_t thread)
 {
     (void)thread;
-    const inspection *state = context;
+    const inspection *state = shared;
     build *made = &state->builds[task];
     made->choice = state->choices.items[task];
     compile_request request = state->file.request;
@@ -260,8 +260,8 @@ static ww_status inspect(inspection *state, const settings *typed)
         return FAIL(WW_ERROR_ARGUMENT, "--arch goes with --compile-only: a kernel that runs is "
                                        "built for its own device");
     const char *path;
-    WW_TRY(subject_path(typed, &path));
-    WW_TRY(subject_read(path, typed, &state->file));
+    WW_TRY(loaded_job_path(typed, &path));
+    WW_TRY(loaded_job_read(path, typed, &state->file));
     if (state->file.is_compiled)
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s is compiled already, and --list and --compile-only take source", path);
@@ -276,10 +276,10 @@ ww_status workflow_inspect(const workflow_host *host, const settings *typed, jso
     inspection *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    workbench bench;
-    ww_status status = workbench_create(host, "run", &bench);
-    state->result = bench.result;
-    workbench_progress(&bench, "reading the kernels");
+    command_context context;
+    ww_status status = context_create(host, "run", &context);
+    state->result = context.result;
+    context_progress(&context, "reading the kernels");
     if (status == WW_OK)
         status = inspect(state, typed);
     for (size_t i = 0; state->builds && i < state->choices.count; i++) {
@@ -288,9 +288,9 @@ ww_status workflow_inspect(const workflow_host *host, const settings *typed, jso
     }
     free(state->builds);
     string_list_free(&state->choices);
-    subject_free(&state->file);
+    loaded_job_free(&state->file);
     free(state);
-    return workbench_finish(&bench, status, result);
+    return context_finish(&context, status, result);
 }
 
 bool inspect_has_failed(const json_t *result)

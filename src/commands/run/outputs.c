@@ -9,7 +9,7 @@
 
 enum { MOST_PRINTED_VALUES = 65536 };
 
-ww_status outputs_check_requests(const subject *asked)
+ww_status outputs_check_requests(const loaded_job *asked)
 {
     for (size_t i = 0; i < asked->words.count; i++) {
         const setting *each = &asked->words.items[i];
@@ -22,7 +22,7 @@ ww_status outputs_check_requests(const subject *asked)
     return WW_OK;
 }
 
-ww_status outputs_save(const subject *asked, const trial *finished)
+ww_status outputs_save(const loaded_job *asked, const trial *finished)
 {
     for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_SAVE, each));) {
         size_t buffer;
@@ -47,7 +47,7 @@ static json_t *describe_array(const char *name, array_view array)
 }
 
 /* Structs are printed field by field. */
-static json_t *describe_printed(const subject *asked, const trial *finished)
+static json_t *describe_printed(const loaded_job *asked, const trial *finished)
 {
     json_t *printed = json_array();
     for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_PRINT, each));) {
@@ -119,7 +119,7 @@ static void report_strays(const trial *finished, json_t *result)
     }
 }
 
-void outputs_describe(const subject *asked, trial *finished, json_t *result)
+void outputs_describe(const loaded_job *asked, trial *finished, json_t *result)
 {
     result_set(result, "written", describe_written(finished));
     result_set(result, "printed", describe_printed(asked, finished));
@@ -127,5 +127,5 @@ void outputs_describe(const subject *asked, trial *finished, json_t *result)
     if (finished->printed.size > PRINTED_LIMIT_BYTES - BUFSIZ)
         result_note(result, "the kernel's output was cut at %d MiB", PRINTED_LIMIT_BYTES >> 20);
     report_strays(finished, result);
-    subject_advise_on_findings(asked, result);
+    loaded_job_advise_on_findings(asked, result);
 }

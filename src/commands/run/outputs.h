@@ -5,11 +5,11 @@
 #include "load/loaded_job.h"
 
 /* Refuses a bad --print or --save before anything runs. */
-ww_status outputs_check_requests(const subject *asked);
+ww_status outputs_check_requests(const loaded_job *asked);
 
 /* Adds `written`, `printed`, `kernel_output` and a finding for each array that was overrun. */
-void outputs_describe(const subject *asked, trial *finished, json_t *result);
+void outputs_describe(const loaded_job *asked, trial *finished, json_t *result);
 
-ww_status outputs_save(const subject *asked, const trial *finished);
+ww_status outputs_save(const loaded_job *asked, const trial *finished);
 
 #endif

@@ -20,7 +20,7 @@ static ww_status try_block_sizes(tuning *state)
 {
     settings *words = &state->given.words;
     settings *typed = &state->given.typed;
-    WW_TRY(subject_build(&state->given, &state->bench.device.device));
+    WW_TRY(loaded_job_build(&state->given, &state->context.device.device));
     const launch_shape *shape = &state->given.work.layout.launches[0].shape;
     bool is_tiled =
         shape_block_threads(shape) > shape->block[0] || shape_blocks(shape) > shape->grid[0];
@@ -43,11 +43,11 @@ static ww_status try_block_sizes(tuning *state)
 
 static ww_status run_locked(tuning *state)
 {
-    worker *runner = &state->bench.device;
+    worker *runner = &state->context.device;
     if (state->baseline.status == WW_OK)
-        WW_TRY(subject_read_timing(&state->baseline.kernel, runner, &state->plan));
+        WW_TRY(loaded_job_read_timing(&state->baseline.kernel, runner, &state->plan));
     int lock = device_lock(&runner->device);
-    ww_status status = candidate_run(&state->baseline, NULL, runner);
+    ww_status status = variant_run(&state->baseline, NULL, runner);
     device_unlock(lock);
     return status;
 }
@@ -66,8 +66,8 @@ static ww_status run_as_given(tuning *state)
             status = settings_add_format(&own_values, OPTION_SET, "%s=%s", name, value.data);
         text_free(&value);
     }
-    candidate_build(&state->baseline, &state->given, text_span(&state->given.original), &own_values,
-                    &state->bench.device.device);
+    variant_build(&state->baseline, &state->given, text_span(&state->given.original), &own_values,
+                  &state->context.device.device);
     settings_free(&own_values);
     return status == WW_OK ? run_locked(state) : status;
 }
@@ -76,8 +76,8 @@ static void note_missing_baseline(tuning *state, const char *obstacle)
 {
     if (!settings_find(&state->given.words, OPTION_REFERENCE) &&
         !settings_find(&state->given.words, OPTION_EXPECT) &&
-        !subject_repeats_capture(&state->baseline.kernel))
-        result_note(state->bench.result,
+        !loaded_job_repeats_capture(&state->baseline.kernel))
+        result_note(state->context.result,
                     "the job as given cannot run (%s), so the configurations are compared only "
                     "with each other",
                     obstacle);
@@ -86,9 +86,9 @@ static void note_missing_baseline(tuning *state, const char *obstacle)
 /* A file often does not compile without the names that are tried. */
 static ww_status find_baseline(tuning *state)
 {
-    candidate *baseline = &state->baseline;
+    variant *baseline = &state->baseline;
     if (run_as_given(state) == WW_OK) {
-        result_set(state->bench.result, "baseline", json_object());
+        result_set(state->context.result, "baseline", json_object());
         return WW_OK;
     }
     char obstacle[PATH_MAX];
@@ -99,11 +99,11 @@ static ww_status find_baseline(tuning *state)
         if (!state->choices.is_allowed[each])
             continue;
         tries++;
-        candidate_free(baseline);
+        variant_free(baseline);
         tuning_build(state, &each, 1, baseline);
         status = run_locked(state);
         if (status == WW_OK) {
-            result_set(state->bench.result, "baseline", tuning_describe_config(state, each));
+            result_set(state->context.result, "baseline", tuning_describe_config(state, each));
             note_missing_baseline(state, obstacle);
             return WW_OK;
         }
@@ -116,11 +116,11 @@ static ww_status find_baseline(tuning *state)
 static ww_status check_names_are_used(const tuning *state)
 {
     settings extra = {0};
-    subject *first = calloc(1, sizeof *first);
+    loaded_job *first = calloc(1, sizeof *first);
     ww_status status = first ? space_add_settings(&state->choices, 0, &extra) : FAIL_MEMORY();
     if (status == WW_OK) {
-        status = subject_derive(&state->given, text_span(&state->given.original), &extra, first);
-        subject_free(first);
+        status = loaded_job_derive(&state->given, text_span(&state->given.original), &extra, first);
+        loaded_job_free(first);
     }
     free(first);
     settings_free(&extra);
@@ -129,8 +129,8 @@ static ww_status check_names_are_used(const tuning *state)
 
 static void describe_search(tuning *state)
 {
-    json_t *result = state->bench.result;
-    subject_describe(&state->baseline.kernel, result);
+    json_t *result = state->context.result;
+    loaded_job_describe(&state->baseline.kernel, result);
     json_t *names = json_object();
     for (size_t i = 0; i < state->choices.axis_count; i++) {
         const axis *along = &state->choices.axes[i];
@@ -141,7 +141,7 @@ static void describe_search(tuning *state)
     }
     result_set(result, "space", names);
     result_set(result, "configurations", json_integer((json_int_t)state->choices.allowed_count));
-    const check_rules *rules = &state->check->rules;
+    const expectations *rules = &state->check->rules;
     const char *against = rules->reference          ? "reference"
                           : rules->has_expectations ? "expect"
                                                     : "baseline";
@@ -152,11 +152,11 @@ static void describe_search(tuning *state)
 /* What decides a trial's outcome, save its configuration: source, headers, job and device model. */
 static ww_status open_store(tuning *state, const char *directory)
 {
-    const subject *base = &state->baseline.kernel;
+    const loaded_job *base = &state->baseline.kernel;
     cache_key key = base->images[0]->headers_key;
     cache_key_add(&key, state->given.original.data, state->given.original.size);
-    cache_key_add_string(&key, state->bench.device.device.name);
-    cache_key_add_string(&key, result_string_at(state->bench.result, "job.inputs_hash"));
+    cache_key_add_string(&key, state->context.device.device.name);
+    cache_key_add_string(&key, result_string_at(state->context.result, "job.inputs_hash"));
     for (size_t i = 0; i < base->words.count; i++) {
         const setting *each = &base->words.items[i];
         if (setting_is_of_job(each) && each->which != OPTION_OPERAND &&
@@ -172,7 +172,7 @@ static ww_status open_store(tuning *state, const char *directory)
         cache_key_add(&key, expected.data,
                       expected.count * element_info(expected.type)->size_bytes);
     }
-    return tune_store_open(directory, &key, state->bench.result, &state->choices, &state->store);
+    return tune_store_open(directory, &key, state->context.result, &state->choices, &state->store);
 }
 
 static ww_status resume(tuning *state)
@@ -213,22 +213,22 @@ static ww_status vary_capture(tuning *state)
 {
     if (!state->given.captured || state->check->rules.is_skipped)
         return WW_OK;
-    int lock = device_lock(&state->bench.device.device);
-    ww_status status = variation_run(&state->baseline, state->bench.result, &state->varied);
+    int lock = device_lock(&state->context.device.device);
+    ww_status status = variation_run(&state->baseline, state->context.result, &state->varied);
     device_unlock(lock);
     return status;
 }
 
 static ww_status prepare(tuning *state, const settings *typed)
 {
-    workbench *bench = &state->bench;
+    command_context *context = &state->context;
     const char *path;
-    WW_TRY(subject_path(typed, &path));
-    WW_TRY(subject_read(path, typed, &state->given));
+    WW_TRY(loaded_job_path(typed, &path));
+    WW_TRY(loaded_job_read(path, typed, &state->given));
     WW_TRY(shard_read(typed, &state->own));
     WW_TRY(shard_choose_device(&state->given.words));
-    WW_TRY(workbench_choose_device(bench, &state->given.words));
-    workbench_progress(bench, "compiling");
+    WW_TRY(context_choose_device(context, &state->given.words));
+    context_progress(context, "compiling");
     if (!settings_find(&state->given.words, OPTION_TRY))
         WW_TRY(try_block_sizes(state));
     WW_TRY(space_read(&state->given.words, OPTION_TRY, &state->choices));
@@ -236,8 +236,8 @@ static ww_status prepare(tuning *state, const settings *typed)
     WW_TRY(find_baseline(state));
     if (!settings_find(&state->given.words, OPTION_TIMEOUT))
         trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
-    WW_TRY(
-        verification_create(bench, &state->baseline.kernel, state->baseline.built, &state->check));
+    WW_TRY(verification_create(context, &state->baseline.kernel, state->baseline.built,
+                               &state->check));
     state->check->probes_oracle_only = true;
     verification_prepare(state->check);
     WW_TRY(vary_capture(state));
@@ -260,7 +260,7 @@ static ww_status merge(const char *directory, const settings *typed, json_t *res
 
 static ww_status tune(tuning *state, const settings *typed)
 {
-    json_t *result = state->bench.result;
+    json_t *result = state->context.result;
     const char *directory = settings_value(typed, OPTION_RESULTS);
     if (directory && !settings_find(typed, OPTION_OPERAND))
         return merge(directory, typed, result);
@@ -292,19 +292,19 @@ ww_status workflow_tune(const workflow_host *host, const settings *typed, json_t
     tuning *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    ww_status status = workbench_create(host, "tune", &state->bench);
+    ww_status status = context_create(host, "tune", &state->context);
     if (status == WW_OK)
         status = tune(state, typed);
     if (status == WW_OK)
-        tune_summarise(state->bench.result);
-    status = workbench_finish(&state->bench, status, result);
+        tune_summarise(state->context.result);
+    status = context_finish(&state->context, status, result);
     free(state->configurations.items);
     tune_search_free(&state->search);
     variation_free(&state->varied);
     verification_free(state->check);
-    candidate_free(&state->baseline);
+    variant_free(&state->baseline);
     space_free(&state->choices);
-    subject_free(&state->given);
+    loaded_job_free(&state->given);
     free(state);
     return status;
 }

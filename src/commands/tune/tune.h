@@ -10,11 +10,11 @@
 #include "verify/verify.h"
 
 typedef struct tuning {
-    workbench bench;
-    subject given;
+    command_context context;
+    loaded_job given;
     space choices;
     shard own;
-    candidate baseline;       /* the job as given, or else the first configuration that runs */
+    variant baseline;         /* the job as given, or else the first configuration that runs */
     bool is_baseline_checked; /* for bugs, which waits until a finalist has one */
     bool has_baseline_bug;
     bool has_one_without_bug; /* looked for only then */
@@ -30,8 +30,7 @@ typedef struct tuning {
 /* From tune_trials.c. */
 
 /* Builds in parallel. The caller frees each of `built`. */
-void tuning_build(const tuning *state, const size_t *configurations, size_t count,
-                  candidate *built);
+void tuning_build(const tuning *state, const size_t *configurations, size_t count, variant *built);
 
 json_t *tuning_describe_config(const tuning *state, size_t configuration);
 

@@ -11,7 +11,7 @@ static const double finalist_margin = 1.08;
 typedef struct final {
     size_t count;
     size_t configurations[MOST_FINALISTS];
-    candidate built[MOST_FINALISTS];
+    variant built[MOST_FINALISTS];
     ww_timing timings[MOST_FINALISTS];
 } final;
 
@@ -35,7 +35,7 @@ static void choose_finalists(const tuning *state, final *held)
 static void free_final(final *held)
 {
     for (size_t i = 0; i < held->count; i++) {
-        candidate_free(&held->built[i]);
+        variant_free(&held->built[i]);
         timing_release(&held->timings[i]);
     }
     free(held);
@@ -44,16 +44,16 @@ static void free_final(final *held)
 /* Builds the final's configurations, and gives a report on each. The caller frees those. */
 static ww_status check_for_bugs(tuning *state, final *held, json_t **reports)
 {
-    const subject *kernels[MOST_FINALISTS];
+    const loaded_job *kernels[MOST_FINALISTS];
     tuning_build(state, held->configurations, held->count, held->built);
     for (size_t i = 0; i < held->count; i++) {
-        candidate *each = &held->built[i];
+        variant *each = &held->built[i];
         if (each->status != WW_OK)
             return FAIL(each->status, "%s", text_string(&each->error));
-        WW_TRY(candidate_fill(each, &state->baseline.kernel));
+        WW_TRY(variant_fill(each, &state->baseline.kernel));
         kernels[i] = &each->kernel;
     }
-    return quick_check_several(&state->bench, kernels, held->count, reports);
+    return quick_check_several(&state->context, kernels, held->count, reports);
 }
 
 static ww_status look_for_one_without_bug(tuning *state)
@@ -81,7 +81,7 @@ static ww_status look_for_one_without_bug(tuning *state)
 static ww_status check_baseline(tuning *state)
 {
     json_t *report;
-    WW_TRY(quick_check_several(&state->bench, &(const subject *){&state->baseline.kernel}, 1,
+    WW_TRY(quick_check_several(&state->context, &(const loaded_job *){&state->baseline.kernel}, 1,
                                &report));
     state->is_baseline_checked = true;
     state->has_baseline_bug = result_has_failed(report);
@@ -91,9 +91,9 @@ static ww_status check_baseline(tuning *state)
                     state->has_one_without_bug
                         ? "and the best is chosen from the configurations without one"
                         : "so the configurations that have one too were kept");
-        json_array_extend(result_at(state->bench.result, "findings"),
+        json_array_extend(result_at(state->context.result, "findings"),
                           result_at(report, "findings"));
-        result_take_notes(state->bench.result, report);
+        result_take_notes(state->context.result, report);
     }
     if (state->has_baseline_bug && status == WW_OK)
         status = tune_store_put_bugs(&state->store, report);
@@ -142,7 +142,7 @@ static ww_status check_finalists(tuning *state, final *held)
     for (size_t i = 0; i < held->count; i++) {
         if (status == WW_OK)
             status = judge_finalist(state, held->configurations[i], reports[i]);
-        result_take_notes(state->bench.result, reports[i]);
+        result_take_notes(state->context.result, reports[i]);
         json_decref(reports[i]);
     }
     return status;
@@ -152,7 +152,7 @@ static ww_status time_finalists(tuning *state, final *held)
 {
     trial *trials[MOST_FINALISTS];
     for (size_t i = 0; i < held->count; i++) {
-        WW_TRY(candidate_run(&held->built[i], &state->baseline.kernel, &state->bench.device));
+        WW_TRY(variant_run(&held->built[i], &state->baseline.kernel, &state->context.device));
         trials[i] = &held->built[i].built->run;
     }
     return trial_sample(trials, held->count, &state->plan, held->timings);
@@ -173,7 +173,7 @@ static ww_status store_finals(tuning *state, const final *held)
         WW_TRY(tune_search_record(&state->search, held->configurations[i],
                                   timing->facts.time_ns.median));
         result_set(described, "finalist", json_true());
-        result_note_lines(state->bench.result, timing->facts.warnings);
+        result_note_lines(state->context.result, timing->facts.warnings);
         WW_TRY(tune_store_put(&state->store, described));
     }
     return WW_OK;
@@ -184,19 +184,20 @@ static ww_status hold(tuning *state, final *held, bool is_timed)
 {
     size_t ranked_count = state->search.ranking.count;
     choose_finalists(state, held);
-    workbench_progress(&state->bench, "checking the finalists");
+    context_progress(&state->context, "checking the finalists");
     if (check_finalists(state, held) != WW_OK)
-        result_note(state->bench.result, "the finalists could not be checked for bugs: %s",
+        result_note(state->context.result, "the finalists could not be checked for bugs: %s",
                     ww_last_error());
     if (!is_timed || state->search.ranking.count < ranked_count)
         return WW_OK;
-    workbench_progress(&state->bench, "timing the finalists");
-    int lock = device_lock(&state->bench.device.device);
+    context_progress(&state->context, "timing the finalists");
+    int lock = device_lock(&state->context.device.device);
     ww_status status = time_finalists(state, held);
     device_unlock(lock);
     if (status == WW_OK)
         return store_finals(state, held);
-    result_note(state->bench.result, "the finalists could not be timed again: %s", ww_last_error());
+    result_note(state->context.result, "the finalists could not be timed again: %s",
+                ww_last_error());
     return WW_OK;
 }
 

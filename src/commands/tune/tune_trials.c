@@ -15,25 +15,25 @@ static const double clear_loss = 1.3;
 typedef struct building {
     const tuning *state;
     const size_t *configurations;
-    candidate *built;
+    variant *built;
 } building;
 
-static bool build_task(void *context, size_t task, size_t thread)
+static bool build_task(void *shared, size_t task, size_t thread)
 {
     (void)thread;
-    const building *work = context;
+    const building *work = shared;
     const tuning *state = work->state;
     settings extra = {0};
-    candidate *built = &work->built[task];
-    if (candidate_settle(built, space_add_settings(&state->choices, work->configurations[task],
-                                                   &extra)) == WW_OK)
-        candidate_build(built, &state->given, text_span(&state->given.original), &extra,
-                        &state->bench.device.device);
+    variant *built = &work->built[task];
+    if (variant_settle(built, space_add_settings(&state->choices, work->configurations[task],
+                                                 &extra)) == WW_OK)
+        variant_build(built, &state->given, text_span(&state->given.original), &extra,
+                      &state->context.device.device);
     settings_free(&extra);
     return true;
 }
 
-void tuning_build(const tuning *state, const size_t *configurations, size_t count, candidate *built)
+void tuning_build(const tuning *state, const size_t *configurations, size_t count, variant *built)
 {
     parallel_for(count, build_task, &(building){state, configurations, built});
 }
@@ -73,14 +73,13 @@ void tuning_set_time(json_t *described, const ww_timing *timing)
     json_decref(time);
 }
 
-static ww_status sample(const tuning *state, candidate *tried, sampling_plan plan,
-                        ww_timing *timing)
+static ww_status sample(const tuning *state, variant *tried, sampling_plan plan, ww_timing *timing)
 {
     trial *timed = &tried->built->run;
     plan.clock = state->plan.clock;
     plan.cache = state->plan.cache;
     timing_release(timing);
-    return candidate_settle(tried, trial_sample(&timed, 1, &plan, timing));
+    return variant_settle(tried, trial_sample(&timed, 1, &plan, timing));
 }
 
 static const char *status_name(ww_status status)
@@ -101,9 +100,9 @@ static const char *status_name(ww_status status)
 }
 
 /* The message says how. */
-static bool shape_fails_on_varied_data(const tuning *state, const side *tried)
+static bool shape_fails_on_varied_data(const tuning *state, const job_build *tried)
 {
-    const side *base = state->baseline.built;
+    const job_build *base = state->baseline.built;
     const launch_shape *shape = &tried->work.layout.launches[0].shape;
     const launch_shape *given = &base->work.layout.launches[0].shape;
     bool is_reshaped = memcmp(shape->block, given->block, sizeof given->block) != 0 ||
@@ -112,10 +111,9 @@ static bool shape_fails_on_varied_data(const tuning *state, const side *tried)
            !variation_holds_for(&state->varied, tried, &state->check->rules);
 }
 
-static ww_status check_and_time(tuning *state, candidate *tried, json_t *described,
-                                ww_timing *timing)
+static ww_status check_and_time(tuning *state, variant *tried, json_t *described, ww_timing *timing)
 {
-    if (candidate_run(tried, &state->baseline.kernel, &state->bench.device) != WW_OK)
+    if (variant_run(tried, &state->baseline.kernel, &state->context.device) != WW_OK)
         return WW_OK;
     json_t *check;
     WW_TRY(verification_judge(state->check, &tried->kernel, tried->built, NULL, &check));
@@ -140,17 +138,17 @@ static ww_status check_and_time(tuning *state, candidate *tried, json_t *describ
     return WW_OK;
 }
 
-static ww_status try_one(tuning *state, size_t configuration, candidate *tried)
+static ww_status try_one(tuning *state, size_t configuration, variant *tried)
 {
     char activity[64];
     FORMAT(activity, "trying %zu of %zu", json_array_size(state->trials) + 1,
            state->search.own_count);
-    workbench_progress(&state->bench, activity);
+    context_progress(&state->context, activity);
     json_t *described = json_pack("{s:o, s:s, s:n, s:n, s:f}", "config",
                                   tuning_describe_config(state, configuration), "status", "ok",
                                   "verdict", "message", "compile_ns", tried->kernel.compile_ns);
     ww_timing timing = {0};
-    int lock = device_lock(&state->bench.device.device);
+    int lock = device_lock(&state->context.device.device);
     result_set(described, "started_s", json_real(calendar_seconds()));
     ww_status status = check_and_time(state, tried, described, &timing);
     result_set(described, "ended_s", json_real(calendar_seconds()));
@@ -179,16 +177,16 @@ static ww_status try_one(tuning *state, size_t configuration, candidate *tried)
 
 ww_status tuning_try(tuning *state, const size_t *configurations, size_t count)
 {
-    candidate *built = calloc(count, sizeof *built);
+    variant *built = calloc(count, sizeof *built);
     if (!built)
         return FAIL_MEMORY();
-    workbench_progress(&state->bench, "compiling");
+    context_progress(&state->context, "compiling");
     tuning_build(state, configurations, count, built);
     ww_status status = WW_OK;
     for (size_t i = 0; i < count; i++) {
         if (status == WW_OK)
             status = try_one(state, configurations[i], &built[i]);
-        candidate_free(&built[i]);
+        variant_free(&built[i]);
     }
     free(built);
     return status;

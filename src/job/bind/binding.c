@@ -104,18 +104,18 @@ static ww_status bind_launch(launch_scope *scope)
     return choose_shape(scope);
 }
 
-static ww_status bind(binding *bound, const launch_wish *wishes)
+static ww_status bind(binding *bound, const launch_spec *specs)
 {
     size_t launch_count = bound->layout.launch_count;
     for (size_t i = 0; i < launch_count; i++)
-        WW_TRY(setting_blame(wishes[i].origin, wishes_check_names(wishes, launch_count, i)));
+        WW_TRY(setting_blame(specs[i].origin, wishes_check_names(specs, launch_count, i)));
     for (size_t i = 0; i < launch_count; i++)
-        WW_TRY(setting_blame(wishes[i].origin, bind_launch(&bound->scopes[i])));
+        WW_TRY(setting_blame(specs[i].origin, bind_launch(&bound->scopes[i])));
     bound->count = bound->scopes[0].count;
     return binding_read_repeats(bound);
 }
 
-ww_status binding_create(const launch_wish *wishes, size_t launch_count, const char *source_path,
+ww_status binding_create(const launch_spec *specs, size_t launch_count, const char *source_path,
                          binding **bound)
 {
     binding *created = calloc(1, sizeof *created);
@@ -124,16 +124,16 @@ ww_status binding_create(const launch_wish *wishes, size_t launch_count, const c
     for (size_t i = 0; i < launch_count; i++)
         created->scopes[i] = (launch_scope){.bound = created,
                                             .index = i,
-                                            .signature = wishes[i].signature,
-                                            .words = wishes[i].words,
+                                            .signature = specs[i].signature,
+                                            .words = specs[i].words,
                                             .names = {scope_look_up, &created->scopes[i]}};
-    created->words = wishes[0].words;
+    created->words = specs[0].words;
     created->source_path = source_path;
-    if (wishes[0].learned)
-        created->learned = *wishes[0].learned;
+    if (specs[0].learned)
+        created->learned = *specs[0].learned;
     created->names = created->scopes[0].names;
     created->layout.launch_count = launch_count;
-    ww_status status = bind(created, wishes);
+    ww_status status = bind(created, specs);
     if (status == WW_OK)
         *bound = created;
     else

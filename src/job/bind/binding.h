@@ -30,12 +30,12 @@ typedef struct learned_sizes {
 typedef enum count_origin { COUNT_GIVEN, COUNT_FROM_ARRAY, COUNT_GUESSED } count_origin;
 
 /* One launch as it is asked for. Everything is borrowed. */
-typedef struct launch_wish {
+typedef struct launch_spec {
     const kernel_signature *signature;
     const settings *words; /* for the first launch the job's, and for another those of its --then */
     const setting *origin; /* that --then; NULL for the first */
     const learned_sizes *learned; /* the job's, in the first; may be NULL */
-} launch_wish;
+} launch_spec;
 
 /* Where one launch's words are evaluated. Names in expressions are evaluated when they are asked
  * for, so the order of words never matters. */
@@ -78,7 +78,7 @@ typedef struct binding {
 } binding;
 
 /* What the wishes point to must outlive *bound, which the caller frees. */
-ww_status binding_create(const launch_wish *wishes, size_t launch_count, const char *source_path,
+ww_status binding_create(const launch_spec *specs, size_t launch_count, const char *source_path,
                          binding **bound);
 void binding_free(binding *bound);
 
@@ -108,7 +108,7 @@ ww_status setting_blame(const setting *cause, ww_status status);
 
 /* Whether NAME=... means something to the launch: a parameter, a variable, a field of either, or
  * an array that one of its words names. */
-bool wish_takes_name(const launch_wish *wish, const char *name);
+bool spec_takes_name(const launch_spec *spec, const char *name);
 
 /* From names.c. A launch's argument is its own, or else the job's. */
 scoped_word scope_argument(const launch_scope *scope, const char *name);
@@ -126,7 +126,7 @@ ww_status scope_find_count(launch_scope *scope, size_t *count);
 ww_status fail_for_want_of_grid(const launch_scope *scope);
 
 /* From refusals.c: what is wrong with a launch's words, before any is evaluated. */
-ww_status wishes_check_names(const launch_wish *wishes, size_t launch_count, size_t index);
+ww_status wishes_check_names(const launch_spec *specs, size_t launch_count, size_t index);
 ww_status scope_check_parameters(const launch_scope *scope);
 
 /* From buffers.c. Lengths wait for the count, which the added buffers may decide. */

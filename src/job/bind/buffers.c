@@ -89,27 +89,27 @@ typedef struct array_wish {
     const setting *definition; /* the word that says what it holds, if that was reached */
 } array_wish;
 
-static ww_status follow_words(const launch_scope *scope, const parameter *pointer, array_wish *wish)
+static ww_status follow_words(const launch_scope *scope, const parameter *pointer, array_wish *spec)
 {
-    *wish = (array_wish){.name = pointer->name};
+    *spec = (array_wish){.name = pointer->name};
     for (size_t steps = 0; steps <= scope->signature->slot_count; steps++) {
-        scoped_word word = scope_argument(scope, wish->name);
+        scoped_word word = scope_argument(scope, spec->name);
         /* The job's word for an array that exists has had its effect. */
-        if (!word.given || (word.scope != scope && find_array(scope, wish->name) != SIZE_MAX))
+        if (!word.given || (word.scope != scope && find_array(scope, spec->name) != SIZE_MAX))
             return WW_OK;
         const char *value = setting_assigned(word.given);
         bool is_alias = string_starts(value, ALIAS_PREFIX);
         if (!is_alias && !names_an_array(scope, value)) {
-            wish->definition = word.given;
+            spec->definition = word.given;
             return WW_OK;
         }
-        wish->mapping = word.given;
-        wish->name = value + (is_alias ? strlen(ALIAS_PREFIX) : 0);
-        const parameter *other = signature_find(scope->signature, wish->name);
+        spec->mapping = word.given;
+        spec->name = value + (is_alias ? strlen(ALIAS_PREFIX) : 0);
+        const parameter *other = signature_find(scope->signature, spec->name);
         if (!is_alias || !other || !other->is_pointer)
             return WW_OK;
     }
-    return setting_blame(wish->mapping,
+    return setting_blame(spec->mapping,
                          FAIL(WW_ERROR_ARGUMENT, "`%s` depends on itself", pointer->name));
 }
 
@@ -137,39 +137,39 @@ static ww_status check_suits(const launch_scope *scope, const parameter *pointer
 }
 
 /* A name that is mapped to must be a parameter's, or have a word that says what it holds. */
-static ww_status add_array(launch_scope *scope, const parameter *pointer, array_wish wish)
+static ww_status add_array(launch_scope *scope, const parameter *pointer, array_wish spec)
 {
-    const parameter *owner = signature_find(scope->signature, wish.name);
+    const parameter *owner = signature_find(scope->signature, spec.name);
     if (owner && owner->is_pointer)
-        return add_buffer(scope, owner, wish.name, false);
-    if (scope->index > 0 && scope_argument(scope, wish.name).given)
-        return add_buffer(scope, pointer, wish.name, false);
+        return add_buffer(scope, owner, spec.name, false);
+    if (scope->index > 0 && scope_argument(scope, spec.name).given)
+        return add_buffer(scope, pointer, spec.name, false);
     if (scope->index == 0)
-        set_error("%s has no array `%s`", scope->signature->name, wish.name);
+        set_error("%s has no array `%s`", scope->signature->name, spec.name);
     else
-        set_error("the job has no array `%s`; to make one, add %s=FILL@COUNT", wish.name,
-                  wish.name);
-    return setting_blame(wish.mapping, WW_ERROR_ARGUMENT);
+        set_error("the job has no array `%s`; to make one, add %s=FILL@COUNT", spec.name,
+                  spec.name);
+    return setting_blame(spec.mapping, WW_ERROR_ARGUMENT);
 }
 
 static ww_status bind_pointer(launch_scope *scope, const parameter *pointer, size_t first_own)
 {
     job_layout *layout = &scope->bound->layout;
-    array_wish wish;
-    WW_TRY(follow_words(scope, pointer, &wish));
-    size_t buffer = find_array(scope, wish.name);
-    if (buffer < first_own && wish.definition)
+    array_wish spec;
+    WW_TRY(follow_words(scope, pointer, &spec));
+    size_t buffer = find_array(scope, spec.name);
+    if (buffer < first_own && spec.definition)
         return setting_blame(
-            wish.definition,
+            spec.definition,
             FAIL(WW_ERROR_ARGUMENT,
                  "an earlier launch has an array `%s` already\n  leave this out to "
                  "share it, or make another: %s=other other=%s",
-                 wish.name, wish.name, setting_assigned(wish.definition)));
+                 spec.name, spec.name, setting_assigned(spec.definition)));
     if (buffer == SIZE_MAX) {
         buffer = layout->buffer_count;
-        WW_TRY(add_array(scope, pointer, wish));
+        WW_TRY(add_array(scope, pointer, spec));
     }
-    WW_TRY(setting_blame(wish.mapping, check_suits(scope, pointer, &layout->buffers[buffer])));
+    WW_TRY(setting_blame(spec.mapping, check_suits(scope, pointer, &layout->buffers[buffer])));
     job_launch *launch = &layout->launches[scope->index];
     if (launch->relocation_count == MOST_PARAMETERS)
         return FAIL(WW_ERROR_UNSUPPORTED, "a launch has at most %d pointers", MOST_PARAMETERS);

@@ -27,14 +27,14 @@ static void list_with_fields(const kernel_signature *signature, const parameter 
     }
 }
 
-static void list_names(const launch_wish *wish, string_list *names)
+static void list_names(const launch_spec *spec, string_list *names)
 {
-    const kernel_signature *signature = wish->signature;
+    const kernel_signature *signature = spec->signature;
     for (size_t i = 0; i < signature->slot_count; i++) {
         parameter slot = signature->slots[i];
         list_with_fields(signature, &slot, names);
-        const setting *given = settings_find_named(wish->words, OPTION_ARGUMENT, slot.name);
-        if (!wish->origin || !slot.is_pointer || !given)
+        const setting *given = settings_find_named(spec->words, OPTION_ARGUMENT, slot.name);
+        if (!spec->origin || !slot.is_pointer || !given)
             continue;
         FORMAT(slot.name, "%s", setting_assigned(given));
         list_with_fields(signature, &slot, names);
@@ -43,10 +43,10 @@ static void list_names(const launch_wish *wish, string_list *names)
         list_with_fields(signature, &signature->variables[i].value, names);
 }
 
-bool wish_takes_name(const launch_wish *wish, const char *name)
+bool spec_takes_name(const launch_spec *spec, const char *name)
 {
     string_list names = {0};
-    list_names(wish, &names);
+    list_names(spec, &names);
     bool is_taken = string_list_has(&names, name);
     string_list_free(&names);
     return is_taken;
@@ -92,19 +92,19 @@ static ww_status fail_unknown(const kernel_signature *signature, const setting *
     return fail_with_signature(signature, "");
 }
 
-ww_status wishes_check_names(const launch_wish *wishes, size_t launch_count, size_t index)
+ww_status wishes_check_names(const launch_spec *specs, size_t launch_count, size_t index)
 {
     /* The first launch's words are the job's, and so may be meant for any launch. */
     string_list known = {0};
     for (size_t i = index; i < (index == 0 ? launch_count : index + 1); i++)
-        list_names(&wishes[i], &known);
+        list_names(&specs[i], &known);
     ww_status status = string_list_status(&known);
     for (const setting *each = NULL;
-         status == WW_OK && (each = settings_next(wishes[index].words, OPTION_ARGUMENT, each));) {
+         status == WW_OK && (each = settings_next(specs[index].words, OPTION_ARGUMENT, each));) {
         char name[NAME_BYTES];
         setting_name(each, name, sizeof name);
         if (!string_list_has(&known, name))
-            status = fail_unknown(wishes[index].signature, each, name, &known);
+            status = fail_unknown(specs[index].signature, each, name, &known);
     }
     string_list_free(&known);
     return status;

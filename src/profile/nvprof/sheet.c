@@ -137,7 +137,7 @@ static void put(sheet *table, size_t column, const char *string, bool is_text)
     }
     int padding = table->columns[column].width - (int)strlen(string);
     text_printf(line, "%*s", (column > 0 ? GAP : 0) + (padding > 0 ? padding : 0), "");
-    report_add_inert_line(line, string);
+    report_add_escaped_line(line, string);
 }
 
 static void end_line(sheet *table, bool is_trimmed)
@@ -197,13 +197,13 @@ void sheet_end(sheet *table)
 void nvprof_banner(const nvprof_report *report, const char *format, ...)
 {
     text banner = {0};
-    text inert = {0};
+    text escaped = {0};
     va_list arguments;
     va_start(arguments, format);
     text_vprintf(&banner, format, arguments);
     va_end(arguments);
-    report_add_inert(&inert, text_string(&banner));
-    fprintf(report->file, "%s%s\n", report->prefix, text_string(&inert));
+    report_add_escaped(&escaped, text_string(&banner));
+    fprintf(report->file, "%s%s\n", report->prefix, text_string(&escaped));
     text_free(&banner);
-    text_free(&inert);
+    text_free(&escaped);
 }

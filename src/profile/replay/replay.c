@@ -11,9 +11,9 @@ static const double hopeless_slowdown = 20;
 static const double shortest_timeout_s = 2;
 
 typedef struct replay {
-    workbench bench;
-    subject kernel;
-    check_rules rules;
+    command_context context;
+    loaded_job kernel;
+    expectations rules;
     trial run;
     bool passes_texture;
 } replay;
@@ -21,7 +21,7 @@ typedef struct replay {
 static ww_status run_once(replay *state)
 {
     trial_end(&state->run);
-    return trial_begin(&state->bench.device, &state->kernel.work, NULL, &state->run);
+    return trial_begin(&state->context.device, &state->kernel.work, NULL, &state->run);
 }
 
 /* The first buffer that differs from what the program got, or SIZE_MAX. */
@@ -58,7 +58,7 @@ static bool is_unsteady(replay *state)
 {
     trial again;
     bool differs = false;
-    if (trial_begin(&state->bench.device, &state->kernel.work, NULL, &again) == WW_OK)
+    if (trial_begin(&state->context.device, &state->kernel.work, NULL, &again) == WW_OK)
         for (size_t i = 0; i < state->kernel.work.layout.buffer_count; i++)
             differs |= !trial_outputs_equal(&state->run, &again, i);
     trial_end(&again);
@@ -193,13 +193,13 @@ static ww_status poison_and_save(replay *state, const char *folder)
 static ww_status prove(replay *state, const settings *typed, const char *proven_folder)
 {
     const char *path;
-    WW_TRY(subject_path(typed, &path));
-    WW_TRY(subject_read(path, typed, &state->kernel));
-    WW_TRY(workbench_choose_device(&state->bench, &state->kernel.words));
-    workbench_progress(&state->bench, "replaying the launch");
-    WW_TRY(subject_build(&state->kernel, &state->bench.device.device));
-    WW_TRY(check_rules_read(&state->kernel, &state->rules));
-    WW_TRY(subject_fill(&state->kernel));
+    WW_TRY(loaded_job_path(typed, &path));
+    WW_TRY(loaded_job_read(path, typed, &state->kernel));
+    WW_TRY(context_choose_device(&state->context, &state->kernel.words));
+    context_progress(&state->context, "replaying the launch");
+    WW_TRY(loaded_job_build(&state->kernel, &state->context.device.device));
+    WW_TRY(expectations_read(&state->kernel, &state->rules));
+    WW_TRY(loaded_job_fill(&state->kernel));
     WW_TRY(reproduce(state));
     return proven_folder ? poison_and_save(state, proven_folder) : WW_OK;
 }
@@ -211,15 +211,15 @@ ww_status replay_prove(const workflow_host *host, const settings *typed, bool pa
     if (!state)
         return FAIL_MEMORY();
     state->passes_texture = passes_texture;
-    ww_status status = workbench_create(host, "replay", &state->bench);
+    ww_status status = context_create(host, "replay", &state->context);
     if (status == WW_OK)
         status = prove(state, typed, proven_folder);
     json_t *unused = NULL;
-    status = workbench_finish(&state->bench, status, &unused);
+    status = context_finish(&state->context, status, &unused);
     json_decref(unused);
     trial_end(&state->run);
-    check_rules_free(&state->rules);
-    subject_free(&state->kernel);
+    expectations_free(&state->rules);
+    loaded_job_free(&state->kernel);
     free(state);
     return status;
 }
