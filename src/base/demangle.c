@@ -1,6 +1,7 @@
-/* C++ symbols as their authors wrote them. */
+/* C++ symbols as their authors wrote them, and shortened where that is too long to read. */
 #include "base/demangle.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -51,4 +52,82 @@ void demangle_function_name(const char *symbol, text *name)
         start += strlen("void ");
     text_append(name, start, length_before_parameters(start));
     text_free(&declaration);
+}
+
+enum { READABLE_LENGTH = 56 };
+
+static const char *after_group(const char *opening)
+{
+    int depth = 0;
+    do {
+        depth += (*opening == '(' || *opening == '{') - (*opening == ')' || *opening == '}');
+        opening++;
+    } while (depth > 0 && *opening);
+    return opening;
+}
+
+/* A lambda is best known by the function that it is in, so only that is kept of it. */
+static const char *skip_noise(const char *rest)
+{
+    static const char *const noise[] = {"::operator() const", "::operator()() const",
+                                        "::operator()", "(anonymous namespace)::"};
+    for (size_t i = 0; i < COUNT_OF(noise); i++)
+        if (string_starts(rest, noise[i]))
+            return rest + strlen(noise[i]);
+    if (string_starts(rest, "::{"))
+        return after_group(rest + strlen("::"));
+    return *rest == '(' ? after_group(rest) : rest;
+}
+
+static void drop_last_word(text *name)
+{
+    while (name->size > 0 && (isalnum((unsigned char)name->data[name->size - 1]) ||
+                              name->data[name->size - 1] == '_'))
+        name->data[--name->size] = '\0';
+}
+
+/* Drops namespaces, and template arguments below `deepest`. Returns the depth that the name has. */
+static int abridge(const char *name, int deepest, text *result)
+{
+    text_clear(result);
+    int depth = 0;
+    int full_depth = 0;
+    while (*name) {
+        const char *after_noise = skip_noise(name);
+        if (after_noise != name) {
+            name = after_noise;
+        } else if (string_starts(name, "::") && depth <= deepest && name[-1] != '>') {
+            drop_last_word(result);
+            name += strlen("::");
+        } else {
+            depth -= *name == '>';
+            if (depth <= deepest && !string_starts(name, " >"))
+                text_append(result, name, 1);
+            depth += *name == '<';
+            if (*name++ == '<' && depth == deepest + 1)
+                text_add(result, "…");
+            full_depth = depth > full_depth ? depth : full_depth;
+        }
+    }
+    return full_depth;
+}
+
+/* A template's arguments often say what it does, so they go last of all: the later ones first. */
+void demangle_shorten(const char *name, text *result)
+{
+    text_add(result, name);
+    if (result->size <= READABLE_LENGTH || *name == ':')
+        return;
+    int deepest = abridge(name, 1, result);
+    for (; deepest >= 1; deepest--) {
+        abridge(name, deepest, result);
+        if (result->size <= READABLE_LENGTH)
+            return;
+    }
+    const char *cut =
+        result->size > READABLE_LENGTH ? strstr(result->data + READABLE_LENGTH, ", ") : NULL;
+    if (cut) {
+        result->size = (size_t)(cut - result->data);
+        text_add(result, ", …>");
+    }
 }

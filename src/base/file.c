@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -271,4 +272,20 @@ void file_remove_tree(const char *folder)
 {
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     announce(folder, true);
+}
+
+ww_status memory_file_create(byte_span contents, int *descriptor)
+{
+    int created = memfd_create("warpwatch", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (created < 0)
+        return FAIL(WW_ERROR_MEMORY, "cannot create a file in memory: %s", strerror(errno));
+    if (!file_write_descriptor(created, contents.data, contents.size)) {
+        ww_status status = FAIL(WW_ERROR_MEMORY, "cannot get %zu bytes of host memory: %s",
+                                contents.size, strerror(errno));
+        close(created);
+        return status;
+    }
+    lseek(created, 0, SEEK_SET);
+    *descriptor = created;
+    return WW_OK;
 }

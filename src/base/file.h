@@ -45,6 +45,9 @@ const char *file_temporary_folder(void);
 ww_status file_make_scratch(char folder[PATH_MAX]);
 void file_remove_tree(const char *folder);
 
+/* A file in memory that holds `contents`, positioned at its start. The caller closes it. */
+ww_status memory_file_create(byte_span contents, int *descriptor);
+
 typedef struct temporary_notice {
     bool is_gone;
     char path[PATH_MAX]; /* absolute */

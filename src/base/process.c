@@ -1,8 +1,6 @@
 /* Child processes, always spawned from an argument list. */
 #include "base/process.h"
 
-#include "base/shared_memory.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>

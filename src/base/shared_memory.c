@@ -17,21 +17,6 @@ static ww_status cannot_hold(size_t size_bytes)
                 strerror(errno));
 }
 
-ww_status memory_file_create(byte_span contents, int *descriptor)
-{
-    int created = memfd_create("warpwatch", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (created < 0)
-        return FAIL(WW_ERROR_MEMORY, "cannot create a file in memory: %s", strerror(errno));
-    if (!file_write_descriptor(created, contents.data, contents.size)) {
-        ww_status status = cannot_hold(contents.size);
-        close(created);
-        return status;
-    }
-    lseek(created, 0, SEEK_SET);
-    *descriptor = created;
-    return WW_OK;
-}
-
 ww_status shared_memory_create(size_t size_bytes, shared_memory *memory)
 {
     int descriptor;

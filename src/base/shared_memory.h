@@ -11,9 +11,6 @@ typedef struct shared_memory {
     int descriptor;
 } shared_memory;
 
-/* A file in memory that holds `contents`, positioned at its start. The caller closes it. */
-ww_status memory_file_create(byte_span contents, int *descriptor);
-
 /* Zero-filled. Pages cost nothing until they are touched. */
 ww_status shared_memory_create(size_t size_bytes, shared_memory *memory);
 

@@ -1,9 +1,9 @@
-/* The thread-local error message. */
+/* Each thread's error message, and kept copies of it. */
 #include "base/status.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum { MESSAGE_BYTES = 16384 };
 
@@ -22,6 +22,28 @@ void set_error(const char *format, ...)
 const char *ww_last_error(void)
 {
     return message;
+}
+
+ww_status status_keep(kept_status *kept, ww_status status)
+{
+    free(kept->message);
+    *kept = (kept_status){status, status == WW_OK ? NULL : strdup(message)};
+    return status;
+}
+
+ww_status status_raise(const kept_status *kept)
+{
+    return kept->status == WW_OK ? WW_OK : FAIL(kept->status, "%s", status_message(kept));
+}
+
+const char *status_message(const kept_status *kept)
+{
+    return kept->message ? kept->message : "";
+}
+
+void status_free(kept_status *kept)
+{
+    status_keep(kept, WW_OK);
 }
 
 const char *ww_version(void)

@@ -5,8 +5,6 @@
 #include "base/process.h"
 
 #include <fenv.h>
-#include <locale.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -123,18 +121,22 @@ static void reset(thread_pool *pool)
                           .helpers_left = PTHREAD_COND_INITIALIZER};
 }
 
-/* A helper that cannot start only leaves more work for the others. */
-static void start_helpers(thread_pool *pool, size_t wanted)
+static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
-    if (pool->helper_count >= wanted)
-        return;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    while (pool->helper_count < wanted &&
-           pthread_create(&pool->helpers[pool->helper_count], &attributes, help, pool) == 0)
-        pool->helper_count++;
+    int error = pthread_create(thread, &attributes, run, argument);
     pthread_attr_destroy(&attributes);
+    return error == 0;
+}
+
+/* A helper that cannot start only leaves more work for the others. */
+static void start_helpers(thread_pool *pool, size_t wanted)
+{
+    while (pool->helper_count < wanted &&
+           start_thread(&pool->helpers[pool->helper_count], help, pool))
+        pool->helper_count++;
 }
 
 static void stop_helpers(thread_pool *pool)
@@ -219,6 +221,36 @@ void parallel_for(size_t task_count, pool_task task, void *context)
     inheritance caller = {task, context, uselocale((locale_t)0), process_family_of_thread()};
     thread_pool_run(&pool, task_count, run_as_caller, &caller);
     stop_helpers(&pool);
+}
+
+static void *run_step(void *argument)
+{
+    background_step *step = argument;
+    uselocale(step->locale);
+    process_family_join(step->family);
+    status_keep(&step->outcome, step->run(step->context));
+    return NULL;
+}
+
+void background_start(background_step *step, ww_status (*run)(void *context), void *context)
+{
+    *step = (background_step){.run = run,
+                              .context = context,
+                              .locale = uselocale((locale_t)0),
+                              .family = process_family_of_thread()};
+    step->has_thread = start_thread(&step->thread, run_step, step);
+    if (!step->has_thread)
+        run_step(step);
+}
+
+ww_status background_join(background_step *step)
+{
+    if (step->has_thread)
+        pthread_join(step->thread, NULL);
+    ww_status status = status_raise(&step->outcome);
+    status_free(&step->outcome);
+    *step = (background_step){0};
+    return status;
 }
 
 typedef struct copying {

@@ -4,6 +4,8 @@
 
 #include "base/status.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -25,6 +27,25 @@ size_t thread_pool_run(thread_pool *pool, size_t task_count, pool_task task, voi
 
 /* The same, on threads that end before it returns, with the caller's locale and process family. */
 void parallel_for(size_t task_count, pool_task task, void *context);
+
+/* One step that runs beside its caller. Zeroed is no step, whose join succeeds. */
+typedef struct background_step {
+    ww_status (*run)(void *context);
+    void *context;
+    locale_t locale;
+    struct process_family *family;
+    bool has_thread;
+    pthread_t thread;
+    kept_status outcome;
+} background_step;
+
+/* Starts `run` on another thread, with the caller's locale and process family. If no thread can
+ * be had, it runs here. The step must stay in place until it is joined. */
+void background_start(background_step *step, ww_status (*run)(void *context), void *context);
+
+/* Waits for the step, and leaves it zeroed. Returns its status; only a failure changes this
+ * thread's message. */
+ww_status background_join(background_step *step);
 
 typedef void *(*byte_copier)(void *target, const void *source, size_t size_bytes);
 

@@ -1,7 +1,6 @@
 /* Running the preprocessor, which a few lines of macros can keep busy for ever. */
 #include "source/bounded_run.h"
 
-#include "base/shared_memory.h"
 #include "source/source.h"
 
 #include <errno.h>

@@ -2,7 +2,6 @@
 #include "backend/cpu/cpu_backend.h"
 #include "backend/cpu/fault_trap.h"
 #include "backend/cpu/launch_abi.h"
-#include "base/shared_memory.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
