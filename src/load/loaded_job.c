@@ -27,23 +27,32 @@ ww_status loaded_job_path(const settings *typed, const char **path)
 }
 
 /* The front end, and so the CPU too, must see the options that change what the source means. */
-static ww_status sort_compile_options(settings *words)
+static ww_status add_compile_option(command_request *sorted, setting given)
 {
-    for (size_t i = 0; i < words->count; i++) {
-        setting *each = &words->items[i];
-        if (each->which != OPTION_COMPILE_OPTION)
-            continue;
-        if (string_starts(each->value, "-D") || string_starts(each->value, "-I")) {
-            each->which = each->value[1] == 'D' ? OPTION_DEFINE : OPTION_INCLUDE;
-            memmove(each->value, each->value + 2, strlen(each->value + 2) + 1);
-        } else if (string_ends(each->value, "-use_fast_math")) {
-            each->which = OPTION_FAST_MATH;
-        }
-        if (each->which != OPTION_FAST_MATH && !*each->value)
-            return FAIL(WW_ERROR_ARGUMENT, "--compile-option takes an option with its value in one "
-                                           "word, as in -DNAME");
+    if (string_starts(given.value, "-D") || string_starts(given.value, "-I")) {
+        given.which = given.value[1] == 'D' ? OPTION_DEFINE : OPTION_INCLUDE;
+        given.value += 2;
+    } else if (string_ends(given.value, "-use_fast_math")) {
+        given.which = OPTION_FAST_MATH;
     }
-    return WW_OK;
+    if (!*given.value)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "--compile-option takes an option with its value in one word, as in -DNAME");
+    return request_add_setting(sorted, &given);
+}
+
+static ww_status sort_compile_options(command_request *asked)
+{
+    command_request unsorted = *asked;
+    *asked = (command_request){0};
+    ww_status status = WW_OK;
+    for (size_t i = 0; status == WW_OK && i < unsorted.count; i++) {
+        const setting *each = &unsorted.items[i];
+        status = each->which == OPTION_COMPILE_OPTION ? add_compile_option(asked, *each)
+                                                      : request_add_setting(asked, each);
+    }
+    request_free(&unsorted);
+    return status;
 }
 
 static ww_status make_request(loaded_job *read)

@@ -14,8 +14,11 @@ typedef struct loaded_job {
     capture *captured; /* NULL unless it was read from one */
     text original;
     text source; /* with the changes that --set makes */
-    settings typed;
-    settings words;        /* the recipe's, and then the typed ones */
+    command_request typed;
+    union {
+        command_request options; /* the recipe, overlaid with what was typed */
+        command_request words;
+    };
     capture_recipe recipe; /* empty unless it is a source for a capture */
     string_list defines;
     string_list include_folders;

@@ -5,34 +5,7 @@
 #include "source/comments.h"
 #include "source/signature.h"
 
-#include <ctype.h>
 #include <string.h>
-
-ww_status words_split(byte_span line, string_list *words)
-{
-    const char *bytes = line.data;
-    text word = {0};
-    char quote = '\0';
-    bool is_in_word = false;
-    for (size_t i = 0; i <= line.size; i++) {
-        if (i == line.size || (!quote && isspace((unsigned char)bytes[i]))) {
-            if (is_in_word)
-                string_list_add(words, "%s", text_string(&word));
-            text_clear(&word);
-            is_in_word = false;
-            continue;
-        }
-        is_in_word = true;
-        if (quote && bytes[i] == quote)
-            quote = '\0';
-        else if (!quote && (bytes[i] == '\'' || bytes[i] == '"'))
-            quote = bytes[i];
-        else
-            text_append(&word, &bytes[i], 1);
-    }
-    text_free(&word);
-    return quote ? FAIL(WW_ERROR_ARGUMENT, "a %c is not closed", quote) : string_list_status(words);
-}
 
 void setting_path(const setting *origin, const char *source_path, const char *written,
                   char path[PATH_MAX])

@@ -10,9 +10,6 @@
  * belong to that kernel alone. */
 ww_status recipe_merge(const char *path, byte_span source, const settings *typed, settings *merged);
 
-/* Splits at spaces outside single or double quotes. Nothing is expanded. */
-ww_status words_split(byte_span line, string_list *words);
-
 /* A path in a recipe starts from the source's folder, and a typed one from the current folder. */
 void setting_path(const setting *origin, const char *source_path, const char *written,
                   char path[PATH_MAX]);

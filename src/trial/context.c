@@ -77,8 +77,9 @@ json_t *describe_run_command(const settings *typed, const settings *replaced)
     text_add(&command, "warpwatch run");
     for (size_t i = 0; i < typed->count; i++) {
         setting *each = &typed->items[i];
-        if (setting_is_of_job(each) && !settings_find(replaced, each->which))
-            settings_write_typed(&(settings){each, 1, 1}, &command);
+        if (setting_is_of_job(each) && !each->is_from_recipe &&
+            !settings_find(replaced, each->which))
+            setting_write(each, &command);
     }
     json_t *described = result_string(text_string(&command));
     text_free(&command);

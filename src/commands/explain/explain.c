@@ -145,7 +145,7 @@ static ww_status write_patch(const explanation *state, const char *path)
     if (extra.count > 0 && has_recipe)
         add_recipe(state, &extra, &edits);
     else if (fast_math)
-        add_recipe(state, &(settings){(setting[]){*fast_math}, 1, 1}, &edits);
+        add_recipe(state, &(settings){.items = (setting[]){*fast_math}, .count = 1}, &edits);
     if (status == WW_OK)
         status = edits_write_diff(&edits, state->given.path, &diff);
     if (status == WW_OK)

@@ -102,9 +102,7 @@ json_t *describe_launch_shape(const launch_shape *shape);
 /* Evaluate an option of the job. *value is left as it is if the option was not given. */
 ww_status binding_count_option(binding *bound, option which, uint64_t limit, uint64_t *value);
 ww_status binding_real_option(binding *bound, option which, double *value);
-
-/* Puts the setting as typed before the message of a failure. */
-ww_status setting_blame(const setting *cause, ww_status status);
+ww_status binding_real(const binding *bound, const setting *given, double *value);
 
 /* Whether NAME=... means something to the launch: a parameter, a variable, a field of either, or
  * an array that one of its words names. */

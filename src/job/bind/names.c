@@ -7,16 +7,6 @@
 
 #define PREVIOUS_PREFIX "previous."
 
-ww_status setting_blame(const setting *cause, ww_status status)
-{
-    if (status == WW_OK || !cause)
-        return status;
-    const char *spelling =
-        cause->which < OPTION_ARGUMENT ? option_table[cause->which].spelling : "";
-    return FAIL(status, "%s%s%.200s%s: %s", spelling, *spelling ? " " : "", cause->value,
-                cause->is_from_recipe ? " (in the recipe)" : "", ww_last_error());
-}
-
 scoped_word scope_argument(const launch_scope *scope, const char *name)
 {
     launch_scope *scopes = scope->bound->scopes;
@@ -57,7 +47,11 @@ ww_status binding_count_option(binding *bound, option which, uint64_t limit, uin
 
 ww_status binding_real_option(binding *bound, option which, double *value)
 {
-    const setting *given = settings_find(bound->words, which);
+    return binding_real(bound, settings_find(bound->words, which), value);
+}
+
+ww_status binding_real(const binding *bound, const setting *given, double *value)
+{
     if (!given)
         return WW_OK;
     number exact;

@@ -35,7 +35,7 @@ ww_status compiled_take_types(settings *words, settings *types)
                                             "u64, and bool"));
         WW_TRY(settings_add_format(types, OPTION_ARGUMENT, "%.*s=%s", (int)(colon - each->value),
                                    each->value, type));
-        memmove(colon, equals, strlen(equals) + 1);
+        request_shorten_name(words, each, (size_t)(colon - each->value));
     }
     return WW_OK;
 }
