@@ -18,8 +18,8 @@ list_sources(agent_sources profile/agent)
 list_sources(command_sources cli)
 
 # Only the workflows build results, so only they need Jansson.
-list(REMOVE_ITEM library_sources base/result.c)
-list(APPEND workflow_sources base/result.c)
+list(REMOVE_ITEM library_sources base/findings.c base/result.c)
+list(APPEND workflow_sources base/findings.c base/result.c)
 
 if(HAS_CUDA)
     list(REMOVE_ITEM library_sources nvidia/absent.c backend/cuda/absent.c)

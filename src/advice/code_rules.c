@@ -105,7 +105,8 @@ static void check_memory_in_loops(const launch_facts *facts, const ptx_kernel *k
         char quote[LONGEST_QUOTE];
         site_open(facts, kernel, each, &where);
         quote_element(&where, array ? array->name : "an array", quote);
-        result_add_finding(result, (finding){"memory-in-loop", "advice", where.file, where.line},
+        result_add_finding(result,
+                           finding_at("memory-in-loop", SEVERITY_ADVICE, where.file, where.line),
                            "line %d %s %s at every step", where.line, verb, quote);
         tokens_free(&where.tokens);
     }
@@ -143,7 +144,7 @@ static bool is_rounded_to_float(const ptx_kernel *kernel, const ptx_instruction 
 
 static void report_double(const launch_facts *facts, const site *where, json_t *result)
 {
-    finding found = {"double-in-float", "advice", where->file, where->line};
+    finding found = finding_at("double-in-float", SEVERITY_ADVICE, where->file, where->line);
     for (size_t i = 0; i < where->tokens.code.count; i++) {
         const token *word = &where->tokens.code.items[i];
         if (token_is(word, "double"))
@@ -193,7 +194,7 @@ static void check_local_arrays(const launch_facts *facts, const ptx_kernel *kern
             !tokens_contain(code->items, code->items + code->count, "sin* cos* tan* printf");
         if (is_own)
             result_add_finding(
-                result, (finding){"local-array", "advice", where.file, where.line},
+                result, finding_at("local-array", SEVERITY_ADVICE, where.file, where.line),
                 "line %d indexes an array at run time, which keeps it out of registers",
                 where.line);
         tokens_free(&where.tokens);

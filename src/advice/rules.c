@@ -17,7 +17,7 @@ static const double brief_copies_ns = 1e6;
 
 static finding at_kernel(const launch_facts *facts, const char *rule)
 {
-    return (finding){rule, "advice", facts->signature->file, facts->signature->line};
+    return finding_at(rule, SEVERITY_ADVICE, facts->signature->file, facts->signature->line);
 }
 
 static void check_block(const launch_facts *facts, json_t *result)
@@ -91,7 +91,8 @@ static void check_occupancy(const launch_facts *facts, json_t *result)
 static void check_copies(const launch_facts *facts, json_t *result)
 {
     if (facts->copies_ns > brief_copies_ns && facts->copies_ns > 2 * facts->kernel_ns)
-        result_add_finding(result, (finding){"copy-dominates", "advice", facts->signature->file, 0},
+        result_add_finding(result,
+                           finding_at("copy-dominates", SEVERITY_ADVICE, facts->signature->file, 0),
                            "the copies take %s as long as the kernel: keep the arrays on the GPU "
                            "between kernels, or copy from pinned memory",
                            units_ratio(facts->copies_ns / facts->kernel_ns).text);

@@ -118,11 +118,20 @@ void result_add_finding(json_t *result, finding found, const char *format, ...)
     va_start(arguments, format);
     json_t *message = format_string(format, arguments);
     va_end(arguments);
-    json_t *line = found.line > 0 ? json_integer(found.line) : json_null();
-    json_array_append_new(json_object_get(result, "findings"),
-                          json_pack("{s:s, s:s, s:o, s:o, s:o}", "rule", found.rule, "severity",
-                                    found.severity, "file", result_string(found.file), "line", line,
-                                    "message", message));
+    finding_list list = {0};
+    findings_add(&list, found, "%s", json_string_value(message));
+    json_decref(message);
+    legacy_flush(&list, result);
+}
+
+void legacy_flush(finding_list *list, json_t *result)
+{
+    json_t *described = json_object();
+    findings_describe(list, described);
+    json_array_extend(result_at(result, "findings"), result_at(described, "findings"));
+    result_take_notes(result, described);
+    json_decref(described);
+    findings_free(list);
 }
 
 json_t *result_at(const json_t *value, const char *path)

@@ -3,7 +3,7 @@
 #define BASE_RESULT_H
 
 #include "base/element.h"
-#include "base/text.h"
+#include "base/findings.h"
 
 #include <jansson.h>
 
@@ -44,13 +44,8 @@ void result_note_lines(json_t *result, const char *lines);
 
 void result_take_notes(json_t *result, const json_t *other);
 
-typedef struct finding {
-    const char *rule;
-    const char *severity; /* "error", "warning" or "advice" */
-    const char *file;
-    int line; /* 0 if unknown */
-} finding;
-
+/* Appends the list to those of the document, and frees it. */
+void legacy_flush(finding_list *list, json_t *result);
 void result_add_finding(json_t *result, finding found, const char *format, ...) PRINTF_LIKE(3);
 
 /* Read a path such as "time.median_ns". What is absent is NULL, "", NaN or 0. */

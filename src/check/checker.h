@@ -32,11 +32,6 @@ void checker_take_images(checker *built, kernel_image *images[MOST_LAUNCHES]);
 ww_status checker_run(checker *ran, const char *program, const job *work,
                       const check_limits *limits);
 
-/* Adds a finding for each bug, and `allowed_races`. `with_advice` adds those on access patterns.
- * Returns whether one is of an access out of bounds. */
-bool checker_add_findings(const checker *ran, const source_input *source, bool with_advice,
-                          json_t *result);
-
 void checker_free(checker *freed);
 
 /* The checker's side. Returns its exit status. */

@@ -1,56 +1,58 @@
-/* The checker's bugs as a result's findings. */
+/* The checker's defects as findings. */
+#include "check/findings.h"
+
 #include "check/wording.h"
 
 #include <string.h>
-
-static int rank_of(const defect *found)
-{
-    const char *severity = defect_severity(found->kind);
-    return string_equal(severity, "error") ? 0 : string_equal(severity, "warning") ? 1 : 2;
-}
 
 static int compare_groups(const void *first, const void *second)
 {
     const defect_group *one = first;
     const defect_group *other = second;
-    int order = rank_of(&one->all) - rank_of(&other->all);
+    int order = (int)defect_severity(one->all.kind) - (int)defect_severity(other->all.kind);
     order = order ? order : (int)one->all.launch - (int)other->all.launch;
     order = order ? order : one->lines[0].line - other->lines[0].line;
     return order ? order : (int)one->all.first.code - (int)other->all.first.code;
 }
 
+/* The nulls stand where the finding's own fields are empty. */
+static json_t *describe_details(const defect *found, const launch_shape *shape)
+{
+    if (found->kind == DEFECT_TRAFFIC)
+        return json_pack("{s:n}", "array");
+    json_t *details =
+        json_pack("{s:n, s:n, s:o, s:o, s:I}", "array", "index", "thread",
+                  defect_coordinates(found->first.thread, shape->block), "block",
+                  defect_coordinates(found->block, shape->grid), "count", (json_int_t)found->count);
+    if (defect_is_race(found)) {
+        result_set(details, "other_line", json_integer(0));
+        result_set(details, "other_thread", defect_coordinates(found->second.thread, shape->block));
+        result_set(details, "other_block", defect_coordinates(found->other_block, shape->grid));
+    }
+    return details;
+}
+
 static void add_finding(const defect_log *log, const defect_group *group, const char *path,
-                        json_t *result)
+                        finding_list *findings)
 {
     const defect *found = &group->all;
     text message = {0};
     finding described = defect_describe(group, log, &message);
     const char *file = group->lines[0].file;
     described.file = !described.line || string_equal(file, basename(path)) ? path : file;
-    result_add_finding(result, described, "%s", text_string(&message));
-    text_free(&message);
-
-    const json_t *findings = result_at(result, "findings");
-    json_t *added = json_array_get(findings, json_array_size(findings) - 1);
-    const launch_shape *shape = &log->layout.launches[found->launch].shape;
-    result_set(added, "array", result_string(found->array.name[0] ? found->array.name : NULL));
-    if (found->kind == DEFECT_TRAFFIC)
-        return;
-    bool has_index = found->array.name[0] && !defect_is_of_scalar(found);
-    result_set(added, "index",
-               has_index ? json_integer(defect_index(found, found->offset_bytes)) : json_null());
-    result_set(added, "thread", defect_coordinates(found->first.thread, shape->block));
-    result_set(added, "block", defect_coordinates(found->block, shape->grid));
-    result_set(added, "count", json_integer((json_int_t)found->count));
-    if (defect_is_race(found) || group->lines[1].line > 0)
-        result_set(added, "other_line", json_integer(group->lines[1].line));
-    if (defect_is_race(found)) {
-        result_set(added, "other_thread", defect_coordinates(found->second.thread, shape->block));
-        result_set(added, "other_block", defect_coordinates(found->other_block, shape->grid));
+    described.array = found->array.name[0] ? found->array.name : NULL;
+    if (found->kind != DEFECT_TRAFFIC) {
+        described.has_index = described.array && !defect_is_of_scalar(found);
+        described.index = described.has_index ? defect_index(found, found->offset_bytes) : 0;
+        described.other_line = group->lines[1].line;
     }
+    described.details = describe_details(found, &log->layout.launches[found->launch].shape);
+    findings_add(findings, described, "%s", text_string(&message));
+    json_decref(described.details);
+    text_free(&message);
 }
 
-static void add_allowed(const group_list *groups, json_t *result)
+static void add_allowed(const group_list *groups, check_report *report)
 {
     text places = {0};
     size_t count = 0;
@@ -58,35 +60,54 @@ static void add_allowed(const group_list *groups, json_t *result)
         if (group->is_allowed)
             text_printf(&places, "%s%s at %s:%d", count++ > 0 ? ", " : "", group->all.array.name,
                         group->lines[0].file, group->lines[0].line);
-    if (count > 0) {
-        result_set(result, "allowed_races", json_integer((json_int_t)count));
-        result_note(result, "%zu race%s allowed by a comment: %s", count,
-                    count == 1 ? " is" : "s are", text_string(&places));
-    }
+    report->allowed_races = count;
+    if (count > 0)
+        findings_note(&report->findings, "%zu race%s allowed by a comment: %s", count,
+                      count == 1 ? " is" : "s are", text_string(&places));
     text_free(&places);
 }
 
-bool checker_add_findings(const checker *ran, const source_input *source, bool with_advice,
-                          json_t *result)
+void checker_report(const checker *ran, const source_input *source, bool with_advice,
+                    check_report *report)
 {
     group_list groups = defects_group(ran, source, with_advice);
-    bool has_strays = false;
+    finding_list *findings = &report->findings;
     if (groups.count > 0) {
         qsort(groups.items, groups.count, sizeof *groups.items, compare_groups);
-        add_allowed(&groups, result);
+        add_allowed(&groups, report);
     }
     for (size_t i = 0; i < groups.count; i++) {
-        has_strays |= defect_is_stray_access(groups.items[i].all.kind);
+        report->has_strays |= defect_is_stray_access(groups.items[i].all.kind);
         if (!groups.items[i].is_allowed)
-            add_finding(ran->log, &groups.items[i], source->path, result);
+            add_finding(ran->log, &groups.items[i], source->path, findings);
     }
     if (ran->log && ran->log->has_more_defects)
-        result_note(result, "there are more defects than are listed");
+        findings_note(findings, "there are more defects than are listed");
     if (ran->log && ran->log->has_doubtful_defect)
-        result_note(result, "some accesses were not judged, as their index may differ on a GPU: %s",
-                    ran->log->undefined);
+        findings_note(findings,
+                      "some accesses were not judged, as their index may differ on a GPU: %s",
+                      ran->log->undefined);
     if (ran->log && ran->log->lacks_race_memory)
-        result_note(result, "there was too little memory to look for every race");
+        findings_note(findings, "there was too little memory to look for every race");
     free(groups.items);
-    return has_strays;
+}
+
+void check_report_publish(check_report *report, command_context *context)
+{
+    if (report->allowed_races > 0)
+        result_set(context->result, "allowed_races",
+                   json_integer((json_int_t)report->allowed_races));
+    findings_extend(&context->findings, &report->findings);
+    findings_free(&report->findings);
+}
+
+bool legacy_checker_add_findings(const checker *ran, const source_input *source, bool with_advice,
+                                 json_t *result)
+{
+    check_report report = {0};
+    checker_report(ran, source, with_advice, &report);
+    if (report.allowed_races > 0)
+        result_set(result, "allowed_races", json_integer((json_int_t)report.allowed_races));
+    legacy_flush(&report.findings, result);
+    return report.has_strays;
 }

@@ -70,43 +70,47 @@ ww_status quick_check_build(quick_check *quick, loaded_job *kernel, const device
 }
 
 /* A fault or a time-out is for the real launch to report. */
-static void note_what_was_left(const defect_log *log, ww_status status, json_t *result)
+static void note_what_was_left(const defect_log *log, ww_status status, finding_list *findings)
 {
     const char *error = ww_last_error();
     if (status != WW_OK && status != WW_ERROR_TIMEOUT)
-        result_note(result, "the check for bugs ended early: %.*s", (int)strcspn(error, "\n"),
-                    error);
+        findings_note(findings, "the check for bugs ended early: %.*s", (int)strcspn(error, "\n"),
+                      error);
     else if (log->blocks_checked == 0)
-        result_note(result, "there was no time to check a whole block for bugs; `warpwatch check` "
-                            "does that");
+        findings_note(findings,
+                      "there was no time to check a whole block for bugs; `warpwatch check` "
+                      "does that");
     else if (log->steps_begun < log->layout.launch_count && !log->has_stopped_thread)
-        result_note(result,
-                    "there was no time to check the accesses of %s and any later "
-                    "kernel; `warpwatch check` does that",
-                    log->signatures[log->steps_begun].name);
+        findings_note(findings,
+                      "there was no time to check the accesses of %s and any later "
+                      "kernel; `warpwatch check` does that",
+                      log->signatures[log->steps_begun].name);
 }
 
-static bool run_into(quick_check *quick, const workflow_host *host, const loaded_job *kernel,
-                     bool with_advice, json_t *result)
+static void run_checker(quick_check *quick, const workflow_host *host, const loaded_job *kernel,
+                        bool with_advice, check_report *report)
 {
+    *report = (check_report){0};
     if (quick->refusal[0])
-        result_note(result, "not checked for races, overruns and other bugs: %s", quick->refusal);
+        findings_note(&report->findings, "not checked for races, overruns and other bugs: %s",
+                      quick->refusal);
     if (!quick->is_built)
-        return false;
+        return;
     ww_status status = checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
-    note_what_was_left(quick->tool.log, status, result);
-    bool has_strays =
-        checker_add_findings(&quick->tool, &kernel->request.source, with_advice, result);
-    loaded_job_advise_on_findings(kernel, result);
+    note_what_was_left(quick->tool.log, status, &report->findings);
+    checker_report(&quick->tool, &kernel->request.source, with_advice, report);
+    loaded_job_advise_on_findings(kernel, &report->findings);
     checker_free(&quick->tool);
     quick->is_built = false;
-    return has_strays;
 }
 
-bool quick_check_run(quick_check *quick, const command_context *context, const loaded_job *kernel,
+bool quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
                      bool with_advice)
 {
-    return run_into(quick, context->host, kernel, with_advice, context->result);
+    check_report report;
+    run_checker(quick, context->host, kernel, with_advice, &report);
+    check_report_publish(&report, context);
+    return report.has_strays;
 }
 
 typedef struct several {
@@ -126,28 +130,62 @@ static bool build_one(void *shared, size_t task, size_t thread)
 }
 
 ww_status quick_check_several(const command_context *context, const loaded_job *const *kernels,
-                              size_t count, json_t **reports)
+                              size_t count, check_report *reports)
 {
     several all = {&context->device.device, kernels, calloc(count, sizeof *all.checks)};
     if (!all.checks)
         return FAIL_MEMORY();
     parallel_for(count, build_one, &all);
     for (size_t i = 0; i < count; i++) {
-        reports[i] = result_create("check");
-        bool has_strays = run_into(&all.checks[i], context->host, kernels[i], false, reports[i]);
-        result_set(reports[i], "has_strays", json_boolean(has_strays));
+        run_checker(&all.checks[i], context->host, kernels[i], false, &reports[i]);
         checker_free(&all.checks[i].tool);
     }
     free(all.checks);
     return WW_OK;
 }
 
-json_t *quick_check_first(const json_t *report, const char *severity)
+ww_status quick_check_judge_failure(const finding_list *findings, ww_status status)
+{
+    enum { FURTHEST_OVERRUN = 1 << 27 };
+    const finding *first = findings->count > 0 ? &findings->items[0] : NULL;
+    if (status == WW_ERROR_FAULT && first && string_equal(first->rule, "out-of-bounds") &&
+        first->has_index && first->index >= 0 && first->index < FURTHEST_OVERRUN)
+        return WW_OK;
+    const finding *error = findings_of_severity(findings, SEVERITY_ERROR);
+    if (error)
+        set_error("%s\n%s:%d: %s", ww_last_error(), error->file, error->line, error->message);
+    return status;
+}
+
+bool legacy_quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
+                            bool with_advice)
+{
+    bool has_strays = quick_check_run(quick, context, kernel, with_advice);
+    legacy_flush(&context->findings, context->result);
+    return has_strays;
+}
+
+ww_status legacy_quick_check_several(const command_context *context,
+                                     const loaded_job *const *kernels, size_t count,
+                                     json_t **reports)
+{
+    check_report *typed = calloc(count, sizeof *typed);
+    ww_status status = typed ? quick_check_several(context, kernels, count, typed) : FAIL_MEMORY();
+    for (size_t i = 0; status == WW_OK && i < count; i++) {
+        reports[i] = result_create("check");
+        legacy_flush(&typed[i].findings, reports[i]);
+        result_set(reports[i], "has_strays", json_boolean(typed[i].has_strays));
+    }
+    free(typed);
+    return status;
+}
+
+json_t *legacy_quick_check_first(const json_t *report, const char *level)
 {
     const json_t *findings = result_at(report, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *found = json_array_get(findings, i);
-        if (string_equal(result_string_at(found, "severity"), severity))
+        if (string_equal(result_string_at(found, "severity"), level))
             return result_printf("%s:%lld: %s", result_string_at(found, "file"),
                                  (long long)result_integer_at(found, "line"),
                                  result_string_at(found, "message"));
@@ -155,16 +193,13 @@ json_t *quick_check_first(const json_t *report, const char *severity)
     return NULL;
 }
 
-ww_status quick_check_judge_failure(const json_t *result, ww_status status, const char *message)
+ww_status legacy_quick_check_judge_failure(const json_t *result, ww_status status,
+                                           const char *message)
 {
-    enum { FURTHEST_OVERRUN = 1 << 27 };
-    const json_t *first = json_array_get(result_at(result, "findings"), 0);
-    double index = result_figure_at(first, "index");
-    bool is_stray = string_equal(result_string_at(first, "rule"), "out-of-bounds");
-    if (status == WW_ERROR_FAULT && is_stray && index >= 0 && index < FURTHEST_OVERRUN)
-        return WW_OK;
-    json_t *error = quick_check_first(result, "error");
-    set_error("%s%s%s", message, error ? "\n" : "", error ? json_string_value(error) : "");
-    json_decref(error);
+    finding_list findings = {0};
+    findings_read(&findings, result);
+    set_error("%s", message);
+    status = quick_check_judge_failure(&findings, status);
+    findings_free(&findings);
     return status;
 }

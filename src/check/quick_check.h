@@ -3,7 +3,7 @@
 #ifndef CHECK_QUICK_CHECK_H
 #define CHECK_QUICK_CHECK_H
 
-#include "check/checker.h"
+#include "check/findings.h"
 #include "load/loaded_job.h"
 
 /* Zeroed is empty. */
@@ -16,23 +16,27 @@ typedef struct quick_check {
 /* Does what loaded_job_build() does, and makes the checker's builds meanwhile. */
 ww_status quick_check_build(quick_check *quick, loaded_job *kernel, const device_info *device);
 
-/* Needs the loaded job filled. Adds the findings, and returns whether the kernel leaves its arrays.
- */
-bool quick_check_run(quick_check *quick, const command_context *context, const loaded_job *kernel,
+/* For a job that is filled. Adds to the command's findings, and returns whether the kernel leaves
+ * its arrays. */
+bool quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
                      bool with_advice);
 
-/* Checks loaded jobs that are built and filled. Each of `reports` becomes a result with the
- * findings and notes on one of them, and `has_strays`. The caller frees them. */
+/* Checks jobs that are built and filled. The caller frees the findings of each report. */
 ww_status quick_check_several(const command_context *context, const loaded_job *const *kernels,
-                              size_t count, json_t **reports);
+                              size_t count, check_report *reports);
 
-/* A report's first finding of that severity as `FILE:LINE: MESSAGE`, which the caller frees; NULL
- * if it has none. */
-json_t *quick_check_first(const json_t *report, const char *severity);
+/* For a launch that failed with `status` and this thread's message. Returns WW_OK if the findings
+ * trace the fault to an array that is too short, and so say all there is to say. Otherwise it fails
+ * likewise, and quotes the first error. */
+ww_status quick_check_judge_failure(const finding_list *findings, ww_status status);
 
-/* For a launch that failed with `status` and `message`. Returns WW_OK if the findings trace the
- * fault to an array that is too short, and so say all there is to say. Otherwise it fails likewise,
- * and quotes them. */
-ww_status quick_check_judge_failure(const json_t *result, ww_status status, const char *message);
+bool legacy_quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
+                            bool with_advice);
+ww_status legacy_quick_check_several(const command_context *context,
+                                     const loaded_job *const *kernels, size_t count,
+                                     json_t **reports);
+json_t *legacy_quick_check_first(const json_t *report, const char *level);
+ww_status legacy_quick_check_judge_failure(const json_t *result, ww_status status,
+                                           const char *message);
 
 #endif

@@ -338,27 +338,27 @@ static void tell_traffic(const telling *story)
 
 static const struct {
     const char *rule;
-    const char *severity;
+    finding_severity severity;
     void (*tell)(const telling *story);
 } kinds[] = {
-    [DEFECT_OUT_OF_BOUNDS] = {"out-of-bounds", "error", tell_out_of_bounds},
-    [DEFECT_BAD_SUBSCRIPT] = {"out-of-bounds", "error", tell_bad_subscript},
-    [DEFECT_LOCAL_OVERRUN] = {"out-of-bounds", "error", tell_local_overrun},
-    [DEFECT_MISALIGNED] = {"misaligned", "error", tell_misaligned},
-    [DEFECT_SHARED_RACE] = {"shared-race", "error", tell_race},
-    [DEFECT_GLOBAL_RACE] = {"global-race", "error", tell_race},
-    [DEFECT_SHARED_LANE_RACE] = {"shared-race", "warning", tell_race},
-    [DEFECT_GLOBAL_LANE_RACE] = {"global-race", "warning", tell_race},
-    [DEFECT_UNWRITTEN] = {"uninitialised-shared", "error", tell_unwritten},
-    [DEFECT_UNSET_LOCAL_READ] = {"uninitialised-local", "warning", tell_unset_local},
-    [DEFECT_UNSET_LOCAL_USED] = {"uninitialised-local", "error", tell_unset_local},
-    [DEFECT_SPLIT_BARRIER] = {"barrier-divergence", "error", tell_split_barrier},
-    [DEFECT_SKIPPED_BARRIER] = {"barrier-divergence", "error", tell_missed_barrier},
-    [DEFECT_EARLY_RETURN] = {"barrier-divergence", "warning", tell_missed_barrier},
-    [DEFECT_DEADLOCK] = {"barrier-divergence", "error", tell_deadlock},
-    [DEFECT_BAD_MASK] = {"barrier-divergence", "error", tell_bad_mask},
-    [DEFECT_EXITED_LANE] = {"exited-lane", "warning", tell_exited_lane},
-    [DEFECT_TRAFFIC] = {"uncoalesced", "advice", tell_traffic},
+    [DEFECT_OUT_OF_BOUNDS] = {"out-of-bounds", SEVERITY_ERROR, tell_out_of_bounds},
+    [DEFECT_BAD_SUBSCRIPT] = {"out-of-bounds", SEVERITY_ERROR, tell_bad_subscript},
+    [DEFECT_LOCAL_OVERRUN] = {"out-of-bounds", SEVERITY_ERROR, tell_local_overrun},
+    [DEFECT_MISALIGNED] = {"misaligned", SEVERITY_ERROR, tell_misaligned},
+    [DEFECT_SHARED_RACE] = {"shared-race", SEVERITY_ERROR, tell_race},
+    [DEFECT_GLOBAL_RACE] = {"global-race", SEVERITY_ERROR, tell_race},
+    [DEFECT_SHARED_LANE_RACE] = {"shared-race", SEVERITY_WARNING, tell_race},
+    [DEFECT_GLOBAL_LANE_RACE] = {"global-race", SEVERITY_WARNING, tell_race},
+    [DEFECT_UNWRITTEN] = {"uninitialised-shared", SEVERITY_ERROR, tell_unwritten},
+    [DEFECT_UNSET_LOCAL_READ] = {"uninitialised-local", SEVERITY_WARNING, tell_unset_local},
+    [DEFECT_UNSET_LOCAL_USED] = {"uninitialised-local", SEVERITY_ERROR, tell_unset_local},
+    [DEFECT_SPLIT_BARRIER] = {"barrier-divergence", SEVERITY_ERROR, tell_split_barrier},
+    [DEFECT_SKIPPED_BARRIER] = {"barrier-divergence", SEVERITY_ERROR, tell_missed_barrier},
+    [DEFECT_EARLY_RETURN] = {"barrier-divergence", SEVERITY_WARNING, tell_missed_barrier},
+    [DEFECT_DEADLOCK] = {"barrier-divergence", SEVERITY_ERROR, tell_deadlock},
+    [DEFECT_BAD_MASK] = {"barrier-divergence", SEVERITY_ERROR, tell_bad_mask},
+    [DEFECT_EXITED_LANE] = {"exited-lane", SEVERITY_WARNING, tell_exited_lane},
+    [DEFECT_TRAFFIC] = {"uncoalesced", SEVERITY_ADVICE, tell_traffic},
 };
 
 const char *defect_rule(defect_kind kind)
@@ -366,7 +366,7 @@ const char *defect_rule(defect_kind kind)
     return kinds[kind].rule;
 }
 
-const char *defect_severity(defect_kind kind)
+finding_severity defect_severity(defect_kind kind)
 {
     return kinds[kind].severity;
 }
@@ -383,6 +383,6 @@ finding defect_describe(const defect_group *group, const defect_log *log, text *
                     name_rank("block", found->block, shape->grid).text);
     bool is_partial = log->blocks_checked < log->blocks_begun;
     kinds[found->kind].tell(&(telling){group, found, shape, is_partial, message});
-    return (finding){kinds[found->kind].rule, kinds[found->kind].severity, NULL,
-                     group->lines[0].line};
+    return finding_at(kinds[found->kind].rule, kinds[found->kind].severity, NULL,
+                      group->lines[0].line);
 }

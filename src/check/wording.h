@@ -5,7 +5,7 @@
 #include "check/grouping.h"
 
 const char *defect_rule(defect_kind kind);
-const char *defect_severity(defect_kind kind);
+finding_severity defect_severity(defect_kind kind);
 
 /* Appends the message, and returns the finding's rule and severity. */
 finding defect_describe(const defect_group *group, const defect_log *log, text *message);

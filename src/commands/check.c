@@ -1,5 +1,5 @@
 /* `check`: run a job under the checker, and report its bugs. */
-#include "check/checker.h"
+#include "check/findings.h"
 #include "load/sizes.h"
 
 static const double default_budget_s = 10;
@@ -65,8 +65,8 @@ static ww_status check(command_context *context, const settings *typed, loaded_j
                            clock.timeout_s};
     ww_status status = checker_run(ran, context->host->worker_program, &kernel->work, &limits);
     json_t *failure = result_string(ww_last_error());
-    checker_add_findings(ran, &kernel->request.source, true, context->result);
-    loaded_job_advise_on_findings(kernel, context->result);
+    legacy_checker_add_findings(ran, &kernel->request.source, true, context->result);
+    legacy_loaded_job_advise_on_findings(kernel, context->result);
     /* The bug may well be why it ended so. */
     if (status != WW_OK && result_has_failed(context->result)) {
         result_note(context->result, "the check ended early: %s", json_string_value(failure));

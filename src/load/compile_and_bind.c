@@ -220,8 +220,8 @@ static void describe_remarks(byte_span remarks, json_t *result)
         source_warning warning;
         if (diagnostics_read_warning(line, &warning))
             result_add_finding(
-                result, (finding){"missing-header", "warning", warning.file, warning.line}, "%.*s",
-                (int)warning.message.size, (const char *)warning.message.data);
+                result, finding_at("missing-header", SEVERITY_WARNING, warning.file, warning.line),
+                "%.*s", (int)warning.message.size, (const char *)warning.message.data);
         else
             result_note(result, "%.*s", (int)line.size, (const char *)line.data);
     }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* An index above this is one below zero, as unsigned. */
-static const double least_wrapped_index = (double)UINT32_MAX - INT16_MAX;
+static const int64_t least_wrapped_index = (int64_t)UINT32_MAX - INT16_MAX;
 
 static bool is_guessed(const binding *bound, size_t buffer)
 {
@@ -38,43 +38,51 @@ static bool is_one_for_each_thread(const job_layout *layout, size_t length)
 }
 
 /* The message's first line says what happened, and the rest what to do. */
-static json_t *advise(const loaded_job *checked, size_t buffer, const char *message)
+static void advise(const loaded_job *checked, size_t buffer, const char *message, text *advice)
 {
     const char *name = checked->bound->layout.buffers[buffer].name;
     size_t length = loaded_job_sufficient_length(checked, buffer);
-    if (length == 0)
-        return result_printf("%s\nthe length of `%s` was a guess", message, name);
-    text advice = {0};
-    text_printf(&advice, "%.*s\nthe length of `%s` was a guess: ", (int)strcspn(message, "\n"),
+    if (length == 0) {
+        text_printf(advice, "%s\nthe length of `%s` was a guess", message, name);
+        return;
+    }
+    text_printf(advice, "%.*s\nthe length of `%s` was a guess: ", (int)strcspn(message, "\n"),
                 message, name);
     if (is_one_for_each_thread(&checked->bound->layout, length))
-        text_printf(&advice, "guard the last of the %zu threads with `if (i < n)`", length);
+        text_printf(advice, "guard the last of the %zu threads with `if (i < n)`", length);
     else
-        text_add(&advice, "guard the index");
-    text_add(&advice, ", or if it is meant to be longer, add ");
+        text_add(advice, "guard the index");
     text words = {0};
     write_sufficient_words(checked, &words);
-    json_t *advised = result_printf("%s%s", text_string(&advice), text_string(&words));
+    text_printf(advice, ", or if it is meant to be longer, add %s", text_string(&words));
     text_free(&words);
-    text_free(&advice);
-    return advised;
 }
 
-void loaded_job_advise_on_findings(const loaded_job *checked, json_t *result)
+void loaded_job_advise_on_findings(const loaded_job *checked, finding_list *findings)
 {
-    const json_t *findings = result_at(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        json_t *found = json_array_get(findings, i);
-        size_t buffer =
-            layout_find_buffer(&checked->bound->layout, result_string_at(found, "array"));
-        double index = result_figure_at(found, "index");
-        if (!string_equal(result_string_at(found, "rule"), "out-of-bounds") ||
-            !is_guessed(checked->bound, buffer) || result_at(found, "length_guessed") ||
-            !(index >= 0 && index < least_wrapped_index))
+    for (size_t i = 0; i < findings->count; i++) {
+        finding *found = &findings->items[i];
+        if (!string_equal(found->rule, "out-of-bounds") || found->is_length_guessed ||
+            !found->has_index || found->index < 0 || found->index >= least_wrapped_index)
             continue;
-        result_set(found, "message", advise(checked, buffer, result_string_at(found, "message")));
-        result_set(found, "length_guessed", json_true());
+        size_t buffer = layout_find_buffer(&checked->bound->layout, found->array);
+        if (!is_guessed(checked->bound, buffer))
+            continue;
+        text advice = {0};
+        advise(checked, buffer, found->message, &advice);
+        findings_reword(findings, found, "%s", text_string(&advice));
+        found->is_length_guessed = true;
+        text_free(&advice);
     }
+}
+
+void legacy_loaded_job_advise_on_findings(const loaded_job *checked, json_t *result)
+{
+    finding_list findings = {0};
+    findings_read(&findings, result);
+    loaded_job_advise_on_findings(checked, &findings);
+    findings_describe(&findings, result);
+    findings_free(&findings);
 }
 
 ww_status loaded_job_advise_on_fault(const loaded_job *faulted, ww_status status)

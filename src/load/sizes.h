@@ -19,7 +19,8 @@ ww_status loaded_job_settle_sizes(loaded_job *settled, const device_info *device
 
 /* Makes each `out-of-bounds` finding about an array of guessed length say so, with the words for
  * lengths that suffice. */
-void loaded_job_advise_on_findings(const loaded_job *checked, json_t *result);
+void loaded_job_advise_on_findings(const loaded_job *checked, finding_list *findings);
+void legacy_loaded_job_advise_on_findings(const loaded_job *checked, json_t *result);
 
 /* Adds the same to the message of a WW_ERROR_FAULT. Returns `status`. */
 ww_status loaded_job_advise_on_fault(const loaded_job *faulted, ww_status status);

@@ -12,6 +12,7 @@ ww_status context_finish(command_context *context, ww_status status, json_t **re
     worker_stop(&context->checker);
     worker_stop(&context->device);
     context_progress(context, NULL);
+    legacy_flush(&context->findings, context->result);
     if (status == WW_OK || context->is_complete)
         *result = context->result;
     else
@@ -33,8 +34,8 @@ ww_status context_choose_device(command_context *context, const settings *words)
                             &context->device));
     result_set(context->result, "device", describe_device(&context->device.device));
     if (context->device.why_not_gpu[0])
-        result_note(context->result, "the CPU stands in for a GPU (%s)",
-                    context->device.why_not_gpu);
+        findings_note(&context->findings, "the CPU stands in for a GPU (%s)",
+                      context->device.why_not_gpu);
     return WW_OK;
 }
 

@@ -7,7 +7,9 @@
 
 typedef struct command_context {
     const workflow_host *host;
-    json_t *result;
+    json_t *result; /* written, and never read to decide anything */
+    finding_list findings;
+    bool has_mismatch;
     bool is_complete; /* the result lacks nothing, whatever fails from here on */
     worker device;
     worker checker; /* on the CPU, beside a GPU; started when first needed */
@@ -19,6 +21,12 @@ ww_status context_create(const workflow_host *host, const char *kind, command_co
 /* Stops the workers, and hands the result over if `status` is WW_OK or it is complete. Returns
  * `status`. */
 ww_status context_finish(command_context *context, ww_status status, json_t **result);
+
+/* Which is exit status 1. */
+static inline bool context_has_failed(const command_context *context)
+{
+    return context->has_mismatch || findings_have_error(&context->findings);
+}
 
 /* Starts the worker on the chosen device, unless it was started before, and adds `device` to the
  * result. */

@@ -149,14 +149,15 @@ ww_status expectations_read(const loaded_job *checked, expectations *rules)
     return read_all(checked, OPTION_EXPECT, rules);
 }
 
-void expectations_note_tables(const loaded_job *checked, const expectations *rules, json_t *result)
+void expectations_note_tables(const loaded_job *checked, const expectations *rules,
+                              finding_list *findings)
 {
     for (size_t i = 0; i < checked->work.layout.buffer_count; i++) {
         size_t rows = rules->outputs[i].expected_rows;
         if (rows > 0)
-            result_note(result, "the expected values of %s were read as %s",
-                        checked->work.layout.buffers[i].name,
-                        units_table(rows, rules->outputs[i].expected.count / rows).text);
+            findings_note(findings, "the expected values of %s were read as %s",
+                          checked->work.layout.buffers[i].name,
+                          units_table(rows, rules->outputs[i].expected.count / rows).text);
     }
 }
 

@@ -26,7 +26,8 @@ typedef struct expectations {
 /* The caller frees *rules, also on failure. */
 ww_status expectations_read(const loaded_job *checked, expectations *rules);
 /* Notes the rows and columns of each text file that --expect names. */
-void expectations_note_tables(const loaded_job *checked, const expectations *rules, json_t *result);
+void expectations_note_tables(const loaded_job *checked, const expectations *rules,
+                              finding_list *findings);
 void expectations_free(expectations *rules);
 
 /* What the program got holds only for the program's own arguments. */

@@ -75,7 +75,7 @@ static ww_status run(verification *check)
 {
     if (check->oracle_status != WW_OK)
         return FAIL(check->oracle_status, "%s", text_string(&check->reason));
-    result_note_lines(check->context->result, text_string(&check->guesses));
+    findings_note_lines(&check->context->findings, text_string(&check->guesses));
     worker *cpu;
     WW_TRY(context_cpu_worker(check->context, &cpu));
     ww_status status =

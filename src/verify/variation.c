@@ -88,7 +88,7 @@ static ww_status run_varied(const job_build *original, zero_treatment how, varia
     return WW_OK;
 }
 
-ww_status variation_run(const variant *original, json_t *result, variation *varied)
+ww_status variation_run(const variant *original, finding_list *findings, variation *varied)
 {
     zero_treatment boldest =
         original->kernel.is_compiled ? ZEROS_TO_FLOATS : ZEROS_TO_SMALL_INTEGERS;
@@ -98,8 +98,9 @@ ww_status variation_run(const variant *original, json_t *result, variation *vari
             return status;
         variation_free(varied);
     }
-    result_note(result, "the kernel fails on varied data, so changes were checked on the captured "
-                        "data alone");
+    findings_note(findings,
+                  "the kernel fails on varied data, so changes were checked on the captured "
+                  "data alone");
     return WW_OK;
 }
 

@@ -12,8 +12,8 @@ typedef struct variation {
     job_build *baseline; /* on those inputs; NULL if it runs on none that were tried */
 } variation;
 
-/* `original` has run. If it fails on every variation, the result gets a note. */
-ww_status variation_run(const variant *original, json_t *result, variation *varied);
+/* `original` has run. If it fails on every variation, it adds a note. */
+ww_status variation_run(const variant *original, finding_list *findings, variation *varied);
 void variation_free(variation *freed);
 
 /* Whether a job with the baseline's buffers gives nearly its outputs there. The message says why

@@ -1,12 +1,6 @@
 /* From the outcomes of the comparisons to verdicts, messages and notes. */
 #include "verify/verify.h"
 
-static const char *const verdict_names[] = {[VERDICT_UNCHECKED] = "unchecked",
-                                            [VERDICT_MATCH] = "match",
-                                            [VERDICT_ROUNDING] = "rounding",
-                                            [VERDICT_EMPTY] = "unchecked",
-                                            [VERDICT_MISMATCH] = "mismatch"};
-
 static verdict verdict_of(const output_outcome *outcome)
 {
     if (outcome->is_misshapen || outcome->stale == STALE_MISSING)
@@ -32,22 +26,24 @@ verdict verification_verdict(const verification *check)
     return worst;
 }
 
-static void describe_unwritten(const verification *check, size_t buffer, json_t *described)
+static void describe_unwritten(const verification *check, size_t buffer, json_t *described,
+                               text *message)
 {
     const output_outcome *outcome = &check->outcomes[buffer];
     const job_buffer *output = &check->tested->work.layout.buffers[check->partners[buffer]];
     result_set(described, "unwritten", json_integer((json_int_t)outcome->unwritten_count));
-    result_set(described, "message",
-               result_printf("%s[%zu] is never written, and is right only because `%s` held the "
-                             "answer already; so it is with %zu of %zu elements%s",
-                             output->name, outcome->first_unwritten, output->name,
-                             outcome->unwritten_count, output->count,
-                             outcome->stale == STALE_MISSING
-                                 ? ""
-                                 : ". If they are meant to stay, give other values in the rest"));
+    text_printf(message,
+                "%s[%zu] is never written, and is right only because `%s` held the "
+                "answer already; so it is with %zu of %zu elements%s",
+                output->name, outcome->first_unwritten, output->name, outcome->unwritten_count,
+                output->count,
+                outcome->stale == STALE_MISSING
+                    ? ""
+                    : ". If they are meant to stay, give other values in the rest");
 }
 
-static void describe_difference(const verification *check, size_t buffer, json_t *described)
+static void describe_difference(const verification *check, size_t buffer, json_t *described,
+                                text *message)
 {
     const output_outcome *outcome = &check->outcomes[buffer];
     const comparison *compared = &outcome->compared;
@@ -56,11 +52,11 @@ static void describe_difference(const verification *check, size_t buffer, json_t
     array_view got = verification_view(check, &check->tested->run, true, buffer, &folded[0]);
     array_view expected = verification_expected(check, buffer, &folded[1]);
     if (outcome->is_misshapen) {
-        result_set(described, "message",
-                   result_printf("%s is %s[%zu], expected %s[%zu]; partial results can be compared "
-                                 "with --fold %s=sum",
-                                 name, element_info(got.type)->name, got.count,
-                                 element_info(expected.type)->name, expected.count, name));
+        text_printf(message,
+                    "%s is %s[%zu], expected %s[%zu]; partial results can be compared "
+                    "with --fold %s=sum",
+                    name, element_info(got.type)->name, got.count,
+                    element_info(expected.type)->name, expected.count, name);
         return;
     }
     bool is_rounding = verdict_of(outcome) == VERDICT_ROUNDING;
@@ -76,28 +72,25 @@ static void describe_difference(const verification *check, size_t buffer, json_t
     char shown[2][ELEMENT_TEXT_BYTES];
     element_format(got.type, values[0], shown[0]);
     element_format(got.type, values[1], shown[1]);
-    text message = {0};
     if (is_rounding && outcome->is_reference_inexact)
-        text_printf(&message,
+        text_printf(message,
                     "%s: %zu of %zu differ, by up to %.2g; that is the reference's own rounding, "
                     "and goes when it computes in double",
                     name, compared->differing_count, compared->compared_count,
                     compared->largest_error);
     else if (is_rounding)
-        text_printf(&message,
+        text_printf(message,
                     "%s: %zu of %zu differ, by up to %.2g; they move alike when only "
                     "the rounding changes",
                     name, compared->differing_count, compared->compared_count,
                     compared->largest_error);
     else if (check->rules.outputs[buffer].how != FOLD_NONE)
-        text_printf(&message, "%s folds to %s, expected %s", name, shown[0], shown[1]);
+        text_printf(message, "%s folds to %s, expected %s", name, shown[0], shown[1]);
     else
-        text_printf(&message, "%s[%zu] is %s, expected %s; %zu of %zu differ", name, index,
-                    shown[0], shown[1], compared->differing_count, compared->compared_count);
+        text_printf(message, "%s[%zu] is %s, expected %s; %zu of %zu differ", name, index, shown[0],
+                    shown[1], compared->differing_count, compared->compared_count);
     if (outcome->is_unsteady)
-        text_add(&message, "; two runs differ too, so there is a race or the order is not fixed");
-    result_set(described, "message", result_string(text_string(&message)));
-    text_free(&message);
+        text_add(message, "; two runs differ too, so there is a race or the order is not fixed");
 }
 
 static bool holds_infinity(const verification *check, size_t buffer)
@@ -110,27 +103,27 @@ static bool holds_infinity(const verification *check, size_t buffer)
     return false;
 }
 
-static json_t *describe_outcome(const verification *check, size_t buffer)
+static json_t *describe_outcome(const verification *check, size_t buffer, text *message)
 {
     const output_outcome *outcome = &check->outcomes[buffer];
     const comparison *compared = &outcome->compared;
     json_t *described = json_pack("{s:o, s:s, s:I, s:I, s:I, s:o}", "name",
                                   result_string(check->work->layout.buffers[buffer].name),
-                                  "verdict", verdict_names[verdict_of(outcome)], "compared",
+                                  "verdict", verdict_name(verdict_of(outcome)), "compared",
                                   (json_int_t)compared->compared_count, "identical",
                                   (json_int_t)compared->identical_count, "differing",
                                   (json_int_t)compared->differing_count, "largest_error",
                                   result_figure(compared->largest_error));
     if (outcome->stale >= STALE_UNPROVEN)
-        describe_unwritten(check, buffer, described);
+        describe_unwritten(check, buffer, described, message);
     else if (compared->differing_count > 0 || outcome->is_misshapen)
-        describe_difference(check, buffer, described);
+        describe_difference(check, buffer, described, message);
     else if (outcome->is_all_nan)
-        result_set(described, "message",
-                   result_printf("`%s` is all %s on both sides, which proves nothing: give inputs "
-                                 "in the kernel's range, or --ignore it",
-                                 check->work->layout.buffers[buffer].name,
-                                 holds_infinity(check, buffer) ? "infinite or NaN" : "NaN"));
+        text_printf(message,
+                    "`%s` is all %s on both sides, which proves nothing: give inputs "
+                    "in the kernel's range, or --ignore it",
+                    check->work->layout.buffers[buffer].name,
+                    holds_infinity(check, buffer) ? "infinite or NaN" : "NaN");
     return described;
 }
 
@@ -139,27 +132,27 @@ static void note_limits(const verification *check, size_t buffer)
     const char *name = check->work->layout.buffers[buffer].name;
     const output_outcome *outcome = &check->outcomes[buffer];
     const comparison *compared = &outcome->compared;
-    json_t *result = check->context->result;
+    finding_list *findings = &check->context->findings;
     if (check->clock_masks[buffer])
-        result_note(result, "`%s` depends on clock(), so %s not compared", name,
-                    outcome->is_compared ? "part of it was" : "it was");
+        findings_note(findings, "`%s` depends on clock(), so %s not compared", name,
+                      outcome->is_compared ? "part of it was" : "it was");
     else if (!outcome->is_compared && verification_was_written(check, buffer) &&
              !check->rules.outputs[buffer].is_ignored)
-        result_note(result, "`%s` was written, but there is nothing to compare it with", name);
+        findings_note(findings, "`%s` was written, but there is nothing to compare it with", name);
     if (check->partners[buffer] == SIZE_MAX && check->kind != ORACLE_NONE &&
         check->oracle->run.facts.buffers[buffer].was_changed)
-        result_note(
-            result,
+        findings_note(
+            findings,
             "`%s` was not compared with %s, which has no array of that name or in that place", name,
             check->tested->work.images[0]->signature.name);
     if (outcome->stale == STALE_UNTOUCHED)
-        result_note(result,
-                    "`%s` held the answer already and is never written, so it was not compared",
-                    name);
+        findings_note(findings,
+                      "`%s` held the answer already and is never written, so it was not compared",
+                      name);
     if (verdict_of(outcome) == VERDICT_MISMATCH && compared->may_be_rounding &&
         compared->differing_count > 0 && compared->largest_error < 1e-2 * compared->inexact_size)
-        result_note(
-            result,
+        findings_note(
+            findings,
             "`%s` is off by only %.1g of its size. A long sum in float drifts that far: if one "
             "side has one, accumulate it in double, or set --rtol",
             name, compared->largest_error / compared->inexact_size);
@@ -167,15 +160,8 @@ static void note_limits(const verification *check, size_t buffer)
 
 json_t *describe_unchecked(const char *reason)
 {
-    return json_pack("{s:s, s:n, s:o, s:[]}", "verdict", verdict_names[VERDICT_UNCHECKED],
-                     "against", "reason", result_string(reason), "outputs");
-}
-
-json_t *describe_empty_check(const char *reason)
-{
-    json_t *described = describe_unchecked(reason);
-    result_set(described, "is_empty", json_true());
-    return described;
+    return json_pack("{s:s, s:n, s:o, s:[]}", "verdict", "unchecked", "against", "reason",
+                     result_string(reason), "outputs");
 }
 
 void check_withhold_pass(json_t *described)
@@ -183,11 +169,11 @@ void check_withhold_pass(json_t *described)
     const char *name = result_string_at(described, "verdict");
     if (!string_equal(name, "match") && !string_equal(name, "rounding"))
         return;
-    json_t *empty =
-        describe_empty_check("the outputs agree, but the kernel has a bug that can change them");
+    verification_outcome outcome = {.verdict = VERDICT_MATCH};
+    outcome_withhold_pass(&outcome);
     json_object_clear(described);
-    json_object_update(described, empty);
-    json_decref(empty);
+    json_object_update_new(described, outcome_describe(&outcome));
+    outcome_free(&outcome);
 }
 
 static const char *against(const verification *check, size_t buffer)
@@ -207,36 +193,44 @@ static bool has_untouched_output(const verification *check)
     return false;
 }
 
-json_t *verification_describe(const verification *check)
+/* The first of the worst outputs gives the whole its verdict and reason. */
+static json_t *conclude_output(const verification *check, size_t buffer, const char *values,
+                               verification_outcome *concluded)
 {
-    json_t *described = describe_unchecked("there is no output to compare");
-    verdict worst = VERDICT_UNCHECKED;
+    text message = {0};
+    json_t *described = describe_outcome(check, buffer, &message);
+    text reason = {0};
+    if (message.size > 0) {
+        if (*values)
+            text_printf(&reason, "with %s, ", values);
+        text_add(&reason, message.data);
+        result_set(described, "message", result_string(text_string(&reason)));
+    }
+    verdict own = verdict_of(&check->outcomes[buffer]);
+    if (own > concluded->verdict) {
+        outcome_set(concluded, own, text_string(&reason));
+        concluded->against = own == VERDICT_EMPTY ? NULL : against(check, buffer);
+    }
+    text_free(&message);
+    text_free(&reason);
+    return described;
+}
+
+void verification_conclude(const verification *check, const char *values,
+                           verification_outcome *concluded)
+{
+    outcome_set(concluded, VERDICT_UNCHECKED, "there is no output to compare");
+    json_t *outputs = json_array();
     for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
-        verdict own = verdict_of(&check->outcomes[i]);
         if (check->work->layout.buffers[i].field_count == 0 && !check->is_widened)
             note_limits(check, i);
-        if (own == VERDICT_UNCHECKED)
-            continue;
-        json_t *outcome = describe_outcome(check, i);
-        if (own > worst) {
-            worst = own;
-            json_t *message = json_object_get(outcome, "message");
-            result_set(described, "verdict", json_string(verdict_names[own]));
-            result_set(described, "against", json_string(against(check, i)));
-            result_set(described, "reason", message ? json_incref(message) : json_null());
-        }
-        json_array_append_new(json_object_get(described, "outputs"), outcome);
+        if (verdict_of(&check->outcomes[i]) != VERDICT_UNCHECKED)
+            json_array_append_new(outputs, conclude_output(check, i, values, concluded));
     }
-    if (worst == VERDICT_UNCHECKED && has_untouched_output(check)) {
-        worst = VERDICT_EMPTY;
-        result_set(
-            described, "reason",
-            json_string("the kernel writes nothing, and the outputs held the answer already"));
-    }
-    if (worst == VERDICT_EMPTY) {
-        result_set(described, "against", json_null());
-        result_set(described, "is_empty", json_true());
-    }
+    if (concluded->verdict == VERDICT_UNCHECKED && has_untouched_output(check))
+        outcome_set(concluded, VERDICT_EMPTY,
+                    "the kernel writes nothing, and the outputs held the answer already");
+    json_t *described = concluded->details = json_pack("{s:o}", "outputs", outputs);
     if (check->kind == ORACLE_REFERENCE)
         result_set(described, "reference", result_string(check->rules.reference));
     if (check->kind == ORACLE_CPU) {
@@ -245,5 +239,4 @@ json_t *verification_describe(const verification *check)
         result_set(described, "blocks_checked", json_integer((json_int_t)(limit ? limit : blocks)));
         result_set(described, "blocks", json_integer((json_int_t)blocks));
     }
-    return described;
 }

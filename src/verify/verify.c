@@ -15,7 +15,7 @@ ww_status verification_create(command_context *context, const loaded_job *checke
     check->checked = checked;
     check->work = &checked->work;
     ww_status status = expectations_read(checked, &check->rules);
-    expectations_note_tables(checked, &check->rules, context->result);
+    expectations_note_tables(checked, &check->rules, &context->findings);
     if (status != WW_OK) {
         verification_free(check);
         return status;
@@ -219,24 +219,24 @@ static ww_status compare_rewritten_outputs(verification *check)
     return WW_OK;
 }
 
-/* The `check` of runs that no comparison could say anything about; else NULL. */
-static json_t *describe_obstacle(const verification *check)
+/* Sets the outcome of runs that no comparison could say anything about. */
+static bool find_obstacle(const verification *check, verification_outcome *outcome)
 {
     if (check->tested->run.facts.undefined[0] && !check->rules.is_skipped)
-        return describe_empty_check(check->tested->run.facts.undefined);
-    if (check->kind == ORACLE_NONE && !check->rules.has_expectations)
-        return describe_unchecked(text_string(&check->reason));
-    text reason = {0};
-    bool is_missing = unset_variable_find(check->tested_kernel, &check->tested->run, &reason) ||
-                      (check->kind == ORACLE_BASELINE &&
-                       unset_variable_find(check->checked, &check->oracle->run, &reason));
-    json_t *described = is_missing ? describe_empty_check(text_string(&reason)) : NULL;
-    text_free(&reason);
-    return described;
+        outcome_set(outcome, VERDICT_EMPTY, check->tested->run.facts.undefined);
+    else if (check->kind == ORACLE_NONE && !check->rules.has_expectations)
+        outcome_set(outcome, VERDICT_UNCHECKED, text_string(&check->reason));
+    else if (unset_variable_find(check->tested_kernel, &check->tested->run, &outcome->reason) ||
+             (check->kind == ORACLE_BASELINE &&
+              unset_variable_find(check->checked, &check->oracle->run, &outcome->reason)))
+        outcome->verdict = VERDICT_EMPTY;
+    else
+        return false;
+    return true;
 }
 
 ww_status verification_judge(verification *check, const loaded_job *kernel, job_build *tested,
-                             const size_t *partners, json_t **described)
+                             const size_t *partners, verification_outcome *outcome)
 {
     check->tested_kernel = kernel;
     check->tested = tested;
@@ -246,23 +246,25 @@ ww_status verification_judge(verification *check, const loaded_job *kernel, job_
             job_find_buffer(&tested->work, layout->buffers[i].name, &check->partners[i]) != WW_OK)
             check->partners[i] = partners ? partners[i] : SIZE_MAX;
     WW_TRY(oracle_run(check));
-    *described = describe_obstacle(check);
-    if (*described)
+    if (find_obstacle(check, outcome))
         return WW_OK;
     WW_TRY(verification_compare(check));
     if (verification_verdict(check) != VERDICT_MISMATCH) {
         WW_TRY(compare_rewritten_outputs(check));
     } else if (check->kind != ORACLE_NONE && check->oracle->run.facts.undefined[0]) {
-        *described = describe_empty_check(check->oracle->run.facts.undefined);
+        outcome_set(outcome, VERDICT_EMPTY, check->oracle->run.facts.undefined);
         return WW_OK;
     }
-    *described = verification_describe(check);
-    if (verification_verdict(check) == VERDICT_MISMATCH)
-        return WW_OK;
-    ww_status status = wide_check_run(check, described);
-    if (status != WW_OK) {
-        json_decref(*described);
-        *described = NULL;
-    }
+    verification_conclude(check, "", outcome);
+    return outcome->verdict == VERDICT_MISMATCH ? WW_OK : wide_check_run(check, outcome);
+}
+
+ww_status legacy_verification_judge(verification *check, const loaded_job *kernel,
+                                    job_build *tested, const size_t *partners, json_t **described)
+{
+    verification_outcome outcome = {0};
+    ww_status status = verification_judge(check, kernel, tested, partners, &outcome);
+    *described = status == WW_OK ? outcome_describe(&outcome) : NULL;
+    outcome_free(&outcome);
     return status;
 }

@@ -3,18 +3,11 @@
 #define VERIFY_VERIFY_H
 
 #include "verify/expectations.h"
+#include "verify/outcome.h"
 #include "verify/poison.h"
 #include "verify/wide_values.h"
 
 typedef enum oracle_kind { ORACLE_NONE, ORACLE_CPU, ORACLE_REFERENCE, ORACLE_BASELINE } oracle_kind;
-
-typedef enum verdict {
-    VERDICT_UNCHECKED,
-    VERDICT_MATCH,
-    VERDICT_ROUNDING,
-    VERDICT_EMPTY, /* shown as unchecked: what was compared proves nothing */
-    VERDICT_MISMATCH
-} verdict;
 
 enum { ROUNDING_PROBE_COUNT = 7, SHIFT_PROBE_COUNT = 8, DIRECTED_PROBE_COUNT = 3 };
 
@@ -92,9 +85,11 @@ void verification_prepare(verification *check);
 
 /* Runs the oracle if it has not run, and compares `tested`, a side of `kernel` that has run.
  * `partners` pairs the buffers, with SIZE_MAX for none; NULL pairs them by name. The caller frees
- * *described. */
+ * *outcome, which starts empty. */
 ww_status verification_judge(verification *check, const loaded_job *kernel, job_build *tested,
-                             const size_t *partners, json_t **described);
+                             const size_t *partners, verification_outcome *outcome);
+ww_status legacy_verification_judge(verification *check, const loaded_job *kernel,
+                                    job_build *tested, const size_t *partners, json_t **described);
 
 /* The part of that which compares the two sides' runs, and looks into what differs. */
 ww_status verification_compare(verification *check);
@@ -109,13 +104,12 @@ bool verification_was_written(const verification *check, size_t buffer);
 bool verification_oracle_covers(const verification *check, size_t buffer);
 
 /* From verdict.c: the `check` of a result, and the worst of its outputs' verdicts. */
-json_t *verification_describe(const verification *check);
+void verification_conclude(const verification *check, const char *values,
+                           verification_outcome *concluded);
 verdict verification_verdict(const verification *check);
 
 /* A `check` that says why there was none. */
 json_t *describe_unchecked(const char *reason);
-/* The same for one whose comparisons would prove nothing, which has `is_empty`. */
-json_t *describe_empty_check(const char *reason);
 
 /* For a kernel in which the checker found an error: a pass becomes such a check. */
 void check_withhold_pass(json_t *described);
@@ -143,6 +137,6 @@ void reference_probe_in_double(verification *check);
 ww_status stale_outputs_probe(verification *check);
 
 /* From wide_check.c: repeats the check on wide values, and replaces *described if they mismatch. */
-ww_status wide_check_run(verification *check, json_t **described);
+ww_status wide_check_run(verification *check, verification_outcome *concluded);
 
 #endif

@@ -126,12 +126,11 @@ static bool leaves_its_arrays(const verification *wide, const loaded_job *kernel
         return false;
     *moved = *kernel;
     moved->work.inputs = ran->work.inputs;
-    json_t *report = NULL;
+    check_report report = {0};
     quick_check_several(wide->context, &(const loaded_job *){moved}, 1, &report);
-    bool has_strays = json_is_true(result_at(report, "has_strays"));
-    json_decref(report);
+    findings_free(&report.findings);
     free(moved);
-    return has_strays;
+    return report.has_strays;
 }
 
 /* A GPU keeps no record of an overflow, so its kernel runs on the CPU. Where that cannot be, a NaN
@@ -152,28 +151,11 @@ static bool has_overflowed(const verification *wide, const job_build *ran)
     return is_found;
 }
 
-static void add_words(json_t *described, const char *key, const char *words)
-{
-    if (result_at(described, key))
-        result_set(described, key,
-                   result_printf("with %s, %s", words, result_string_at(described, key)));
-}
-
-static json_t *describe_mismatch(const verification *wide, const char *words)
-{
-    json_t *described = verification_describe(wide);
-    add_words(described, "reason", words);
-    const json_t *outputs = result_at(described, "outputs");
-    for (size_t i = 0; i < json_array_size(outputs); i++)
-        add_words(json_array_get(outputs, i), "message", words);
-    return described;
-}
-
 typedef struct wide_outcome {
     text words;
     text obstacle; /* why these values show nothing; empty if they do */
     bool overflows;
-    json_t *mismatch; /* NULL for none */
+    verification_outcome mismatch; /* empty for none */
 } wide_outcome;
 
 static ww_status compare_sides(const verification *check, verification *wide, wide_outcome *outcome)
@@ -196,7 +178,7 @@ static ww_status compare_sides(const verification *check, verification *wide, wi
     if (outcome->overflows)
         text_add(&outcome->obstacle, "a value overflows");
     else
-        outcome->mismatch = describe_mismatch(wide, text_string(&outcome->words));
+        verification_conclude(wide, text_string(&outcome->words), &outcome->mismatch);
     return WW_OK;
 }
 
@@ -222,19 +204,20 @@ static ww_status try_range(verification *check, size_t range, wide_outcome *outc
     return status;
 }
 
-static void report(const verification *check, const wide_outcome *outcome, json_t **described)
+static void report(const verification *check, const wide_outcome *outcome,
+                   verification_outcome *concluded)
 {
     const char *words = text_string(&outcome->words);
     if (outcome->obstacle.size > 0) {
-        result_note(check->context->result, "nothing was compared with %s, where %s", words,
-                    text_string(&outcome->obstacle));
+        findings_note(&check->context->findings, "nothing was compared with %s, where %s", words,
+                      text_string(&outcome->obstacle));
         return;
     }
-    if (outcome->mismatch) {
-        json_decref(*described);
-        *described = outcome->mismatch;
+    if (outcome->mismatch.verdict == VERDICT_MISMATCH) {
+        outcome_free(concluded);
+        *concluded = outcome->mismatch;
     }
-    result_set(*described, "wide_values", result_string(words));
+    result_set(concluded->details, "wide_values", result_string(words));
 }
 
 static bool compares_with_oracle(const verification *check)
@@ -246,7 +229,7 @@ static bool compares_with_oracle(const verification *check)
     return false;
 }
 
-ww_status wide_check_run(verification *check, json_t **described)
+ww_status wide_check_run(verification *check, verification_outcome *concluded)
 {
     bool goes_on = compares_with_oracle(check);
     ww_status status = WW_OK;
@@ -257,7 +240,7 @@ ww_status wide_check_run(verification *check, json_t **described)
             break;
         status = try_range(check, range, &outcome);
         if (status == WW_OK)
-            report(check, &outcome, described);
+            report(check, &outcome, concluded);
         goes_on = outcome.overflows;
         text_free(&outcome.words);
         text_free(&outcome.obstacle);

@@ -125,13 +125,13 @@ static ww_status judge_entry(command_context *context, const contest *state, com
                              json_t **described)
 {
     if (entry == state->entries || !entry->read.captured || !state->check->rules.has_expectations)
-        return verification_judge(state->check, &entry->bound.kernel, entry->bound.built,
-                                  entry->partners, described);
+        return legacy_verification_judge(state->check, &entry->bound.kernel, entry->bound.built,
+                                         entry->partners, described);
     verification *own;
     WW_TRY(verification_create(context, &entry->bound.kernel, NULL, &own));
     verification_prepare(own);
     ww_status status =
-        verification_judge(own, &entry->bound.kernel, entry->bound.built, NULL, described);
+        legacy_verification_judge(own, &entry->bound.kernel, entry->bound.built, NULL, described);
     verification_free(own);
     return status;
 }
@@ -166,7 +166,7 @@ static ww_status check_accesses(command_context *context, contest *state)
     json_t *reports[MOST_ENTRIES];
     for (size_t i = 0; i < state->count; i++)
         kernels[i] = &state->entries[i].bound.kernel;
-    WW_TRY(quick_check_several(context, kernels, state->count, reports));
+    WW_TRY(legacy_quick_check_several(context, kernels, state->count, reports));
     for (size_t i = 0; i < state->count; i++) {
         state->has_strays |= json_is_true(result_at(reports[i], "has_strays"));
         state->has_bug[i] = result_has_failed(reports[i]);
@@ -285,7 +285,7 @@ static void find_regressions(json_t *result, double largest_ratio)
         const json_t *entry = json_array_get(entries, i);
         double ratio = result_figure_at(entry, "ratio");
         if (ratio > largest_ratio && !(result_figure_at(entry, "ratio_low") <= 1))
-            result_add_finding(result, (finding){"regression", "error", NULL, 0},
+            result_add_finding(result, finding_at("regression", SEVERITY_ERROR, NULL, 0),
                                "%s is %.1f%% slower, and the limit is %g%%",
                                result_string_at(entry, "name"), 100 * (ratio - 1),
                                100 * (largest_ratio - 1));

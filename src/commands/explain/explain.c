@@ -21,7 +21,7 @@ static ww_status check_accesses(explanation *state)
     context_progress(&state->context, "checking its accesses");
     ww_status status = state->quick.is_built ? loaded_job_fill(&state->given) : WW_OK;
     if (status == WW_OK)
-        quick_check_run(&state->quick, &state->context, &state->given, true);
+        legacy_quick_check_run(&state->quick, &state->context, &state->given, true);
     shared_memory_free(&state->given.inputs);
     return status;
 }
@@ -57,8 +57,8 @@ static ww_status check_baseline(explanation *state)
     json_t *described;
     WW_TRY(verification_create(&state->context, &state->baseline.kernel, NULL, &check));
     verification_prepare(check);
-    ww_status status =
-        verification_judge(check, &state->baseline.kernel, state->baseline.built, NULL, &described);
+    ww_status status = legacy_verification_judge(check, &state->baseline.kernel,
+                                                 state->baseline.built, NULL, &described);
     if (status == WW_OK)
         result_set(state->context.result, "check", described);
     verification_free(check);

@@ -192,7 +192,7 @@ ww_status explanation_run_baseline(explanation *state)
     find_empty_outputs(state);
     trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
     if (state->given.captured)
-        return variation_run(&state->baseline, state->context.result, &state->varied);
+        return variation_run(&state->baseline, &state->context.findings, &state->varied);
     return WW_OK;
 }
 
@@ -260,7 +260,7 @@ static bool shape_has_bug(explanation *state, const variant *tried, unsigned for
     if (form == 0 || state->is_shape_checked[form - 1])
         return form > 0 && state->has_shape_bug[form - 1];
     json_t *report = NULL;
-    quick_check_several(&state->context, &(const loaded_job *){&tried->kernel}, 1, &report);
+    legacy_quick_check_several(&state->context, &(const loaded_job *){&tried->kernel}, 1, &report);
     state->is_shape_checked[form - 1] = true;
     state->has_shape_bug[form - 1] = result_has_failed(report);
     json_decref(report);

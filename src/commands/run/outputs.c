@@ -104,8 +104,8 @@ static void report_strays(const trial *finished, json_t *result)
         if (facts->stray_count > 1)
             text_printf(&where, " to %s[%" PRId64 "]", buffer->name, facts->last_stray);
         result_add_finding(result,
-                           (finding){"out-of-bounds", "error", signature->file,
-                                     work->layout.launch_count > 1 ? 0 : signature->line},
+                           finding_at("out-of-bounds", SEVERITY_ERROR, signature->file,
+                                      work->layout.launch_count > 1 ? 0 : signature->line),
                            "%s wrote out of bounds, at %s, and `%s` has %zu elements\nguard the "
                            "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
                            work->layout.launch_count > 1 ? "a launch" : signature->name,
@@ -127,5 +127,5 @@ void outputs_describe(const loaded_job *asked, trial *finished, json_t *result)
     if (finished->printed.size > PRINTED_LIMIT_BYTES - BUFSIZ)
         result_note(result, "the kernel's output was cut at %d MiB", PRINTED_LIMIT_BYTES >> 20);
     report_strays(finished, result);
-    loaded_job_advise_on_findings(asked, result);
+    legacy_loaded_job_advise_on_findings(asked, result);
 }

@@ -124,7 +124,8 @@ static ww_status check_and_time(run_state *state)
     trial *timed = &state->tested->run;
     json_t *described;
     context_progress(context, "checking the result");
-    WW_TRY(verification_judge(state->check, &state->kernel, state->tested, NULL, &described));
+    WW_TRY(
+        legacy_verification_judge(state->check, &state->kernel, state->tested, NULL, &described));
     if (result_has_failed(context->result))
         check_withhold_pass(described);
     result_set(context->result, "check", described);
@@ -168,10 +169,11 @@ static ww_status run(run_state *state, const settings *typed)
     context_progress(context, "running once");
     parallel_for(2, launch_or_prepare_check, state);
     bool has_run = state->launch_status == WW_OK || state->launch_status == WW_ERROR_FAULT;
-    bool has_strays = has_run && quick_check_run(&state->quick, context, &state->kernel, false);
+    bool has_strays =
+        has_run && legacy_quick_check_run(&state->quick, context, &state->kernel, false);
     if (state->launch_status != WW_OK)
-        WW_TRY(quick_check_judge_failure(context->result, state->launch_status,
-                                         text_string(&state->launch_error)));
+        WW_TRY(legacy_quick_check_judge_failure(context->result, state->launch_status,
+                                                text_string(&state->launch_error)));
 
     trial *first = &state->tested->run;
     if (state->launch_status != WW_OK)

@@ -214,7 +214,7 @@ static ww_status vary_capture(tuning *state)
     if (!state->given.captured || state->check->rules.is_skipped)
         return WW_OK;
     int lock = device_lock(&state->context.device.device);
-    ww_status status = variation_run(&state->baseline, state->context.result, &state->varied);
+    ww_status status = variation_run(&state->baseline, &state->context.findings, &state->varied);
     device_unlock(lock);
     return status;
 }

@@ -53,7 +53,7 @@ static ww_status check_for_bugs(tuning *state, final *held, json_t **reports)
         WW_TRY(variant_fill(each, &state->baseline.kernel));
         kernels[i] = &each->kernel;
     }
-    return quick_check_several(&state->context, kernels, held->count, reports);
+    return legacy_quick_check_several(&state->context, kernels, held->count, reports);
 }
 
 static ww_status look_for_one_without_bug(tuning *state)
@@ -81,8 +81,8 @@ static ww_status look_for_one_without_bug(tuning *state)
 static ww_status check_baseline(tuning *state)
 {
     json_t *report;
-    WW_TRY(quick_check_several(&state->context, &(const loaded_job *){&state->baseline.kernel}, 1,
-                               &report));
+    WW_TRY(legacy_quick_check_several(&state->context,
+                                      &(const loaded_job *){&state->baseline.kernel}, 1, &report));
     state->is_baseline_checked = true;
     state->has_baseline_bug = result_has_failed(report);
     ww_status status = state->has_baseline_bug ? look_for_one_without_bug(state) : WW_OK;
@@ -120,13 +120,13 @@ static ww_status strike_out(tuning *state, size_t configuration, json_t *error)
 
 static ww_status judge_finalist(tuning *state, size_t configuration, const json_t *report)
 {
-    json_t *error = quick_check_first(report, "error");
+    json_t *error = legacy_quick_check_first(report, "error");
     if (error) {
         ww_status status = strike_out(state, configuration, error);
         json_decref(error);
         return status;
     }
-    json_t *warning = quick_check_first(report, "warning");
+    json_t *warning = legacy_quick_check_first(report, "warning");
     if (!warning)
         return WW_OK;
     json_t *described = trial_of(state, configuration);

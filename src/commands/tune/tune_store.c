@@ -333,7 +333,8 @@ static bool has_open_disagreement(const json_t *result)
 static void report_no_winner(json_t *result)
 {
     const json_t *trials = result_at(result, "trials");
-    finding found = {"no-configuration", "error", result_string_at(result, "file"), 0};
+    finding found =
+        finding_at("no-configuration", SEVERITY_ERROR, result_string_at(result, "file"), 0);
     const json_t *unchecked;
     if (has_open_disagreement(result))
         result_add_finding(result, found,

@@ -116,7 +116,7 @@ static ww_status check_and_time(tuning *state, variant *tried, json_t *described
     if (variant_run(tried, &state->baseline.kernel, &state->context.device) != WW_OK)
         return WW_OK;
     json_t *check;
-    WW_TRY(verification_judge(state->check, &tried->kernel, tried->built, NULL, &check));
+    WW_TRY(legacy_verification_judge(state->check, &tried->kernel, tried->built, NULL, &check));
     if (string_equal(result_string_at(check, "verdict"), "match") &&
         shape_fails_on_varied_data(state, tried->built)) {
         result_set(check, "verdict", json_string("mismatch"));

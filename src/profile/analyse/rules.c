@@ -32,9 +32,10 @@ static void report(const inquiry *case_file, double stake_ns, json_t *evidence, 
 {
     json_t *findings = result_at(case_file->result, "findings");
     size_t last = json_array_size(findings);
-    result_add_finding(case_file->result,
-                       (finding){case_file->rule, isnan(stake_ns) ? "error" : "advice", NULL, 0},
-                       "%s", json_string_value(message));
+    result_add_finding(
+        case_file->result,
+        finding_at(case_file->rule, isnan(stake_ns) ? SEVERITY_ERROR : SEVERITY_ADVICE, NULL, 0),
+        "%s", json_string_value(message));
     json_decref(message);
     json_t *found = json_array_get(findings, last);
     stake_ns /= (double)case_file->times->run_count;

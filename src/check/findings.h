@@ -1,0 +1,25 @@
+/* The checker's defects as findings. */
+#ifndef CHECK_FINDINGS_H
+#define CHECK_FINDINGS_H
+
+#include "check/checker.h"
+#include "trial/context.h"
+
+/* Zeroed is empty. The owner frees its findings. */
+typedef struct check_report {
+    finding_list findings;
+    bool has_strays; /* the kernel leaves its arrays */
+    size_t allowed_races;
+} check_report;
+
+/* Adds what the checker found in `source`, worst first. */
+void checker_report(const checker *ran, const source_input *source, bool with_advice,
+                    check_report *report);
+
+/* Moves the report's findings and notes to the command's. */
+void check_report_publish(check_report *report, command_context *context);
+
+bool legacy_checker_add_findings(const checker *ran, const source_input *source, bool with_advice,
+                                 json_t *result);
+
+#endif
