@@ -8,15 +8,6 @@
 
 static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 
-typedef struct building {
-    quick_check *quick;
-    loaded_job *kernel;
-    const device_info *device;
-    compile_request request; /* a copy, for the other thread */
-    ww_status status;
-    text error; /* a message belongs to the thread that failed */
-} building;
-
 /* Keeps the first line of the thread's error as the reason. */
 static bool refuse_unless(quick_check *quick, ww_status status)
 {
@@ -24,20 +15,6 @@ static bool refuse_unless(quick_check *quick, ww_status status)
     if (status != WW_OK)
         FORMAT(quick->refusal, "%.*s", (int)strcspn(error, "\n"), error);
     return status == WW_OK;
-}
-
-static bool build_either(void *shared, size_t task, size_t thread)
-{
-    (void)thread;
-    building *both = shared;
-    if (task == 0) {
-        both->status = loaded_job_compile(both->kernel, both->device);
-        text_add(&both->error, ww_last_error());
-    } else {
-        refuse_unless(both->quick, checker_compile_first(&both->request, both->device->architecture,
-                                                         &both->quick->tool));
-    }
-    return true;
 }
 
 /* The result's `check` reports --no-check already. */
@@ -49,24 +26,32 @@ static bool is_wanted(quick_check *quick, const loaded_job *kernel)
     return !is_declined && !kernel->is_compiled;
 }
 
-static bool build_checker(quick_check *quick, const loaded_job *kernel, const device_info *device)
+static void build_first_kernel(void *argument)
 {
-    return refuse_unless(quick, checker_compile(&kernel->request, device->architecture,
-                                                &kernel->work, &quick->tool));
+    quick_check *quick = argument;
+    refuse_unless(quick, checker_compile_first(quick->request, quick->architecture, &quick->tool));
 }
 
-ww_status quick_check_build(quick_check *quick, loaded_job *kernel, const device_info *device)
+void quick_check_start_build(quick_check *quick, const loaded_job *kernel,
+                             const device_info *device)
 {
-    building both = {quick, kernel, device, kernel->request, WW_OK, {0}};
-    bool wants_check = is_wanted(quick, kernel);
-    parallel_for(wants_check && !quick->tool.images[0] ? 2 : 1, build_either, &both);
-    if (both.status != WW_OK)
-        set_error("%s", text_string(&both.error));
-    text_free(&both.error);
-    WW_TRY(both.status);
-    WW_TRY(loaded_job_bind(kernel, device, quick->tool.images[0]));
-    quick->is_built = wants_check && !quick->refusal[0] && build_checker(quick, kernel, device);
-    return WW_OK;
+    quick->request = &kernel->request;
+    quick->architecture = device->architecture;
+    quick->is_wanted = is_wanted(quick, kernel);
+    if (quick->is_wanted && !quick->tool.images[0])
+        background_start(&quick->building, build_first_kernel, quick);
+}
+
+static bool build_checker(quick_check *quick, const loaded_job *kernel, int architecture)
+{
+    return refuse_unless(
+        quick, checker_compile(&kernel->request, architecture, &kernel->work, &quick->tool));
+}
+
+void quick_check_finish_build(quick_check *quick, const loaded_job *kernel)
+{
+    quick->is_built =
+        quick->is_wanted && !quick->refusal[0] && build_checker(quick, kernel, quick->architecture);
 }
 
 /* A fault or a time-out is for the real launch to report. */
@@ -125,7 +110,8 @@ static bool build_one(void *shared, size_t task, size_t thread)
     const several *all = shared;
     const loaded_job *kernel = all->kernels[task];
     quick_check *quick = &all->checks[task];
-    quick->is_built = is_wanted(quick, kernel) && build_checker(quick, kernel, all->device);
+    quick->is_built =
+        is_wanted(quick, kernel) && build_checker(quick, kernel, all->device->architecture);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #ifndef CHECK_QUICK_CHECK_H
 #define CHECK_QUICK_CHECK_H
 
+#include "base/background.h"
 #include "check/findings.h"
 #include "load/loaded_job.h"
 
@@ -10,11 +11,18 @@
 typedef struct quick_check {
     checker tool;
     char refusal[512]; /* why there is no build; empty if none was wanted */
+    bool is_wanted;
     bool is_built;
+    const compile_request *request;
+    int architecture;
+    background building; /* of the first kernel */
 } quick_check;
 
-/* Does what loaded_job_build() does, and makes the checker's builds meanwhile. */
-ww_status quick_check_build(quick_check *quick, loaded_job *kernel, const device_info *device);
+/* Starts `building`, which needs no bound job. The caller waits for it. */
+void quick_check_start_build(quick_check *quick, const loaded_job *kernel,
+                             const device_info *device);
+/* Builds the later kernels of the job, once it is bound. */
+void quick_check_finish_build(quick_check *quick, const loaded_job *kernel);
 
 /* For a job that is filled. Adds to the command's findings, and returns whether the kernel leaves
  * its arrays. */

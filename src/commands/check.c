@@ -1,5 +1,5 @@
 /* `check`: run a job under the checker, and report its bugs. */
-#include "check/findings.h"
+#include "commands/steps.h"
 #include "load/sizes.h"
 
 static const double default_budget_s = 10;
@@ -34,13 +34,12 @@ static void describe_coverage(const defect_log *log, json_t *result)
 static ww_status check(command_context *context, const settings *typed, loaded_job *kernel,
                        checker *ran)
 {
-    const char *path;
     device_info host;
-    WW_TRY(loaded_job_path(typed, &path));
-    WW_TRY(loaded_job_read(path, typed, kernel));
+    WW_TRY(step_load(typed, kernel));
     if (kernel->is_compiled)
         return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is compiled code, and the checker needs a kernel's source%s", path,
+                    "%s is compiled code, and the checker needs a kernel's source%s",
+                    settings_value(typed, OPTION_OPERAND),
                     kernel->captured ? ", which --source gives" : "");
     WW_TRY(cpu_backend.describe(0, &host));
     result_set(context->result, "device", describe_device(&host));
@@ -51,7 +50,7 @@ static ww_status check(command_context *context, const settings *typed, loaded_j
     worker clock = {.timeout_s = DEFAULT_TIMEOUT_S};
     sampling_plan plan;
     WW_TRY(loaded_job_read_timing(kernel, &clock, &plan));
-    loaded_job_describe(kernel, context->result);
+    step_describe(context, kernel);
     const char *device = settings_value(typed, OPTION_DEVICE);
     if (device && string_starts(device, "cuda"))
         result_note(context->result, "`check` always runs on the CPU");

@@ -3,7 +3,6 @@
 
 #include "base/cache.h"
 #include "base/units.h"
-#include "commands/page/page_data.h"
 #include "job/bind/sequence.h"
 #include "job/import/compiled.h"
 #include "load/sizes.h"
@@ -233,7 +232,6 @@ void loaded_job_describe(const loaded_job *described, json_t *result)
     result_set(result, "file", result_string(described->path));
     result_set(result, "job", identify(described));
     binding_describe(described->bound, result);
-    page_data_begin(described, result);
     capture_recipe_describe(&described->recipe, described->path, result);
     for (size_t i = 0; i < described->launch_count; i++)
         describe_remarks(text_span(&described->images[i]->notes), result);

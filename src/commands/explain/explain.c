@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "commands/launch_findings.h"
+#include "commands/steps.h"
 #include "verify/verify.h"
 
 #include <math.h>
@@ -26,6 +27,12 @@ static ww_status check_accesses(explanation *state)
     return status;
 }
 
+static ww_status build(explanation *state, const device_info *device)
+{
+    WW_TRY(step_compile(&state->given, device, &state->quick));
+    return step_bind(&state->given, device, &state->quick);
+}
+
 /* A CPU's times say nothing of a GPU's, so nothing is run. */
 static ww_status explain_without_gpu(explanation *state)
 {
@@ -33,13 +40,13 @@ static ww_status explain_without_gpu(explanation *state)
     device_info absent_gpu = state->context.device.device;
     FORMAT(absent_gpu.kind, "cuda");
     absent_gpu.architecture = NOMINAL_ARCHITECTURE;
-    ww_status status = quick_check_build(&state->quick, &state->given, &absent_gpu);
+    ww_status status = build(state, &absent_gpu);
     if (status == WW_ERROR_DEVICE) {
         result_note(result, "only the launch shape was examined, since the other rules need NVRTC");
-        status = quick_check_build(&state->quick, &state->given, &state->context.device.device);
+        status = build(state, &state->context.device.device);
     }
     WW_TRY(status);
-    loaded_job_describe(&state->given, result);
+    step_describe(&state->context, &state->given);
     WW_TRY(check_accesses(state));
     launch_findings_add_static(&state->given, result);
     describe_unmeasured(result);
@@ -224,11 +231,11 @@ static ww_status explain(explanation *state, const settings *typed)
     if (context->device.device.is_host)
         return explain_without_gpu(state);
 
-    WW_TRY(quick_check_build(&state->quick, &state->given, &context->device.device));
+    WW_TRY(build(state, &context->device.device));
     WW_TRY(loaded_job_read_timing(&state->given, &context->device, &state->plan));
     WW_TRY(costs_read(&state->given, &state->costs));
     WW_TRY(expectations_read(&state->given, &state->rules));
-    loaded_job_describe(&state->given, context->result);
+    step_describe(context, &state->given);
     WW_TRY(check_accesses(state));
     if (!result_has_failed(context->result)) {
         context_progress(context, "running it as given");

@@ -5,42 +5,45 @@
 #include "commands/page/plots.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_PLOTS = 12, NARROWEST_IMAGE = 5 };
 
-static int architecture_of(const json_t *result)
-{
-    const char *name = result_string_at(result, "device.architecture");
-    return string_starts(name, "sm_") ? (int)strtol(name + strlen("sm_"), NULL, 10)
-                                      : CPU_ARCHITECTURE;
-}
-
-void page_data_begin(const loaded_job *described, json_t *result)
+void page_data_begin(const loaded_job *described, int architecture, json_t *result)
 {
     if (!settings_find(&described->words, OPTION_HTML) ||
         settings_find(&described->words, OPTION_SWEEP))
         return;
     result_set(result, RESULT_PAGE_KEY, json_object());
     if (!described->is_compiled)
-        result_set(result_page(result), "source",
-                   page_source_describe(described, architecture_of(result)));
+        result_set(result_page(result), "source", page_source_describe(described, architecture));
+}
+
+/* 0 for a parameter that is no integer. */
+static double integer_argument_at(const job *work, size_t slot)
+{
+    const parameter *scalar = &work->images[0]->signature.slots[slot];
+    if (scalar->is_pointer || scalar->lanes > 1 || element_info(scalar->type)->is_float)
+        return 0;
+    const void *value = work->layout.launches[0].parameters.bytes + scalar->offset_bytes;
+    return (double)element_get(scalar->type, value, 0);
 }
 
 /* Under a 2-D launch, a flat array is taken for a matrix if two integer arguments, or the launch's
  * own extents, multiply to its length. Of several such shapes, the most like the launch's wins. */
-static size_t guess_row_length(size_t count, const launch_shape *shape, const json_t *arguments)
+static size_t guess_row_length(size_t count, const job *work)
 {
+    const launch_shape *shape = &work->layout.launches[0].shape;
+    size_t slot_count = work->images[0]->signature.slot_count;
     double across = (double)shape->grid[0] * shape->block[0];
     double down = (double)shape->grid[1] * shape->block[1];
     size_t best = 0;
     double best_distance = INFINITY;
     if (down == 1)
         return 0;
-    for (size_t i = 0; i < json_array_size(arguments); i++) {
-        for (size_t j = 0; j < json_array_size(arguments); j++) {
-            double width = (double)result_integer_at(json_array_get(arguments, i), "value");
-            double height = (double)result_integer_at(json_array_get(arguments, j), "value");
+    for (size_t i = 0; i < slot_count; i++) {
+        for (size_t j = 0; j < slot_count; j++) {
+            double width = integer_argument_at(work, i);
+            double height = integer_argument_at(work, j);
             if (width <= 0 || width * height != (double)count)
                 continue;
             double distance = fabs(log(width / height * down / across));
@@ -74,15 +77,12 @@ static json_t *describe_axis(const loaded_job *asked, const trial *finished, siz
                      result_figure((double)element_get(ramp.type, ramp.data, count - 1)));
 }
 
-static json_t *plot_buffer(const loaded_job *asked, const trial *finished, size_t index,
-                           const json_t *result)
+static json_t *plot_buffer(const loaded_job *asked, const trial *finished, size_t index)
 {
-    const job_layout *layout = &asked->work.layout;
-    const job_buffer *buffer = &layout->buffers[index];
+    const job_buffer *buffer = &asked->work.layout.buffers[index];
     bool has_shape = buffer->shape.rank > 1;
     size_t row_length = has_shape ? buffer->count / buffer->shape.extents[0]
-                                  : guess_row_length(buffer->count, &layout->launches[0].shape,
-                                                     result_at(result, "arguments"));
+                                  : guess_row_length(buffer->count, &asked->work);
     bool is_image = row_length >= NARROWEST_IMAGE && buffer->count / row_length >= NARROWEST_IMAGE;
     array_view array = trial_output(finished, index);
     json_t *plot = is_image ? plot_image(array, row_length) : plot_columns(array);
@@ -102,7 +102,7 @@ void page_data_add_arrays(const loaded_job *asked, const trial *finished, json_t
     for (size_t i = 0; i < asked->work.layout.buffer_count; i++)
         if (finished->facts.buffers[i].was_changed && json_array_size(plots) < MOST_PLOTS &&
             asked->work.layout.buffers[i].type != WW_TYPE_BYTES)
-            json_array_append_new(plots, plot_buffer(asked, finished, i, result));
+            json_array_append_new(plots, plot_buffer(asked, finished, i));
     result_set(result_page(result), "arrays", plots);
 }
 

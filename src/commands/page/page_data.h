@@ -6,7 +6,7 @@
 #include "load/loaded_job.h"
 
 /* Gives the result its page data, starting with the source. The two below add to it. */
-void page_data_begin(const loaded_job *described, json_t *result);
+void page_data_begin(const loaded_job *described, int architecture, json_t *result);
 
 /* A plot of each array that the first run changed. */
 void page_data_add_arrays(const loaded_job *asked, const trial *finished, json_t *result);

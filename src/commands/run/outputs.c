@@ -1,4 +1,4 @@
-/* What the first run left: arrays to show or save, printed text, and stray writes. */
+/* What the first launch left: arrays to show or save, printed text, and stray writes. */
 #include "commands/run/outputs.h"
 
 #include "job/structs.h"
@@ -22,9 +22,10 @@ ww_status outputs_check_requests(const loaded_job *asked)
     return WW_OK;
 }
 
-ww_status outputs_save(const loaded_job *asked, const trial *finished)
+ww_status outputs_save(command_context *context, const loaded_job *asked, const trial *finished)
 {
     for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_SAVE, each));) {
+        context->is_complete = true;
         size_t buffer;
         WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
         const job_buffer *saved = &asked->work.layout.buffers[buffer];

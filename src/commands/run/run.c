@@ -1,9 +1,8 @@
-/* `run`: launch a kernel once, check it, and time it. */
-#include "base/thread_pool.h"
-#include "check/quick_check.h"
+/* `run`: launch a kernel once, check it for bugs, verify its outputs, and time it. */
 #include "commands/launch_findings.h"
 #include "commands/page/page_data.h"
 #include "commands/run/outputs.h"
+#include "commands/steps.h"
 #include "commands/sweep.h"
 #include "load/sizes.h"
 #include "verify/verify.h"
@@ -17,55 +16,88 @@ typedef struct run_state {
     loaded_job kernel;
     sampling_plan plan;
     launch_costs costs;
-    verification *check;
+    verification *verifier;
+    background oracle_build;
     quick_check quick;
     job_build *tested;
+    kept_status launched;
+    double startup_ns; /* of the worker that made the first launch */
+    bool is_out_of_bounds;
     ww_timing timing;
-    ww_status launch_status;
-    text launch_error; /* a message belongs to the thread that failed */
 } run_state;
 
-/* Everything that the user's words can get wrong is found here, before anything runs. */
-static ww_status prepare(run_state *state, const settings *typed)
+/* The last that the options can get wrong is found here, before anything runs. */
+static ww_status plan_measurements(run_state *state)
 {
-    command_context *context = state->context;
     loaded_job *kernel = &state->kernel;
-    const char *path;
-    WW_TRY(loaded_job_path(typed, &path));
-    WW_TRY(loaded_job_read(path, typed, kernel));
-    WW_TRY(context_choose_device(context, &kernel->words));
-    context_progress(context, "compiling");
-    WW_TRY(quick_check_build(&state->quick, kernel, &context->device.device));
-    WW_TRY(loaded_job_read_timing(kernel, &context->device, &state->plan));
+    WW_TRY(loaded_job_read_timing(kernel, &state->context->device, &state->plan));
     WW_TRY(costs_read(kernel, &state->costs));
     WW_TRY(outputs_check_requests(kernel));
-    WW_TRY(verification_create(context, kernel, NULL, &state->check));
-    loaded_job_describe(kernel, context->result);
-    if (context->device.device.is_host &&
+    return verification_create(state->context, kernel, NULL, &state->verifier);
+}
+
+static void describe_job(run_state *state)
+{
+    const loaded_job *kernel = &state->kernel;
+    step_describe(state->context, kernel);
+    if (state->context->device.device.is_host &&
         (kernel->nvrtc_options.count > 0 || kernel->request.fast_math))
-        result_note(context->result, "--fast-math and --compile-option change nothing on the CPU");
+        result_note(state->context->result,
+                    "--fast-math and --compile-option change nothing on the CPU");
+}
+
+static void build_oracle(void *verifier)
+{
+    verification_prepare(verifier);
+}
+
+/* A failure is kept, since the checker may yet find its cause. */
+static void launch(run_state *state)
+{
+    worker *runner = &state->context->device;
+    ww_status status = job_build_run(state->tested, runner);
+    status_keep(&state->launched, loaded_job_advise_on_fault(&state->kernel, status));
+    state->startup_ns = runner->startup_ns;
+    if (status != WW_OK)
+        state->tested->run.facts = (trial_facts){.resources = {-1, -1, -1, -1},
+                                                 .resident_blocks = -1,
+                                                 .load_ns = NAN,
+                                                 .allocate_ns = NAN};
+}
+
+/* Fails as the launch did, unless the findings say all there is to say. */
+static ww_status check_for_bugs(run_state *state)
+{
+    command_context *context = state->context;
+    ww_status status = state->launched.status;
+    if (status == WW_OK || status == WW_ERROR_FAULT)
+        state->is_out_of_bounds = quick_check_run(&state->quick, context, &state->kernel, false);
+    if (status != WW_OK)
+        WW_TRY(
+            quick_check_judge_failure(context->result, status, status_message(&state->launched)));
+    state->is_out_of_bounds |= trial_has_strays(&state->tested->run);
     return WW_OK;
 }
 
-static ww_status launch_first(run_state *state)
+/* Timing launches it again, so this cannot wait. */
+static void describe_first_launch(run_state *state)
 {
-    worker *runner = &state->context->device;
-    WW_TRY(loaded_job_make_build(&state->kernel, &runner->device, &state->tested));
-    WW_TRY(loaded_job_fill(&state->kernel));
-    return job_build_run(state->tested, runner);
+    trial *first = &state->tested->run;
+    outputs_describe(&state->kernel, first, state->context->result);
+    page_data_add_arrays(&state->kernel, first, state->context->result);
+    costs_count(&state->costs, first);
 }
 
-static bool launch_or_prepare_check(void *shared, size_t task, size_t thread)
+static ww_status verify(run_state *state)
 {
-    (void)thread;
-    run_state *state = shared;
-    if (task == 0) {
-        state->launch_status = loaded_job_advise_on_fault(&state->kernel, launch_first(state));
-        text_add(&state->launch_error, ww_last_error());
-    } else {
-        verification_prepare(state->check);
-    }
-    return true;
+    command_context *context = state->context;
+    json_t *described;
+    context_progress(context, "checking the result");
+    WW_TRY(verification_judge(state->verifier, &state->kernel, state->tested, NULL, &described));
+    if (result_has_failed(context->result))
+        check_withhold_pass(described);
+    result_set(context->result, "check", described);
+    return WW_OK;
 }
 
 /* CUPTI is last, because it slows launches from then on. */
@@ -94,10 +126,33 @@ static ww_status compare_clocks(run_state *state)
     return WW_OK;
 }
 
+static ww_status time_kernel(run_state *state)
+{
+    command_context *context = state->context;
+    trial *timed = &state->tested->run;
+    costs_get_ceilings(&state->costs, context);
+    context_progress(context, "timing");
+    if (settings_find(&state->kernel.words, OPTION_CLOCKS))
+        WW_TRY(compare_clocks(state));
+    WW_TRY(trial_sample(&timed, 1, &state->plan, &state->timing));
+    result_note_lines(context->result, state->timing.facts.warnings);
+    return WW_OK;
+}
+
+static void advise(run_state *state)
+{
+    launch_findings_add(&state->kernel, &state->tested->run, state->timing.facts.time_ns.median,
+                        &state->costs, state->context->result);
+    if (settings_find(&state->kernel.words, OPTION_BLOCK_CLOCKS))
+        launch_findings_add_block_clocks(state->context, &state->tested->work);
+}
+
 static ww_status time_reference(run_state *state)
 {
+    if (state->verifier->kind != ORACLE_REFERENCE)
+        return WW_OK;
     sampling_plan plan = {WW_CLOCK_HOST, state->plan.cache, 0, reference_time_s, true, 0};
-    trial *reference = &state->check->oracle->run;
+    trial *reference = &state->verifier->oracle->run;
     ww_timing timing = {0};
     context_progress(state->context, "timing the reference");
     ww_status status = trial_sample(&reference, 1, &plan, &timing);
@@ -109,7 +164,7 @@ static ww_status time_reference(run_state *state)
             copies_ns = NAN;
         result_set(state->context->result, "reference",
                    json_pack("{s:o, s:o, s:o, s:o}", "name",
-                             result_string(state->check->rules.reference), "time",
+                             result_string(state->verifier->rules.reference), "time",
                              describe_timing(&timing), "speedup",
                              result_figure(host_ns / kernel_ns), "speedup_with_copies",
                              result_figure(host_ns / (kernel_ns + copies_ns))));
@@ -118,36 +173,12 @@ static ww_status time_reference(run_state *state)
     return status;
 }
 
-static ww_status check_and_time(run_state *state)
-{
-    command_context *context = state->context;
-    trial *timed = &state->tested->run;
-    json_t *described;
-    context_progress(context, "checking the result");
-    WW_TRY(
-        legacy_verification_judge(state->check, &state->kernel, state->tested, NULL, &described));
-    if (result_has_failed(context->result))
-        check_withhold_pass(described);
-    result_set(context->result, "check", described);
-    costs_get_ceilings(&state->costs, context);
-    context_progress(context, "timing");
-    if (settings_find(&state->kernel.words, OPTION_CLOCKS))
-        WW_TRY(compare_clocks(state));
-    WW_TRY(trial_sample(&timed, 1, &state->plan, &state->timing));
-    result_note_lines(context->result, state->timing.facts.warnings);
-    launch_findings_add(&state->kernel, timed, state->timing.facts.time_ns.median, &state->costs,
-                        context->result);
-    if (settings_find(&state->kernel.words, OPTION_BLOCK_CLOCKS))
-        launch_findings_add_block_clocks(context, &state->tested->work);
-    return state->check->kind == ORACLE_REFERENCE ? time_reference(state) : WW_OK;
-}
-
-static void describe_times(run_state *state, double startup_ns)
+static void describe_times(run_state *state)
 {
     const trial *timed = &state->tested->run;
     double median_ns = state->timing.samples_ns.count ? state->timing.facts.time_ns.median : NAN;
     json_t *phases = json_object();
-    result_set(phases, "startup", result_figure(startup_ns));
+    result_set(phases, "startup", result_figure(state->startup_ns));
     result_set(phases, "compile", result_figure(state->kernel.compile_ns + timed->facts.load_ns));
     result_set(phases, "allocate", result_figure(timed->facts.allocate_ns));
     result_set(phases, "upload", result_figure(state->costs.upload_ns));
@@ -165,36 +196,38 @@ static void describe_times(run_state *state, double startup_ns)
 static ww_status run(run_state *state, const settings *typed)
 {
     command_context *context = state->context;
-    WW_TRY(prepare(state, typed));
-    context_progress(context, "running once");
-    parallel_for(2, launch_or_prepare_check, state);
-    bool has_run = state->launch_status == WW_OK || state->launch_status == WW_ERROR_FAULT;
-    bool has_strays =
-        has_run && legacy_quick_check_run(&state->quick, context, &state->kernel, false);
-    if (state->launch_status != WW_OK)
-        WW_TRY(legacy_quick_check_judge_failure(context->result, state->launch_status,
-                                                text_string(&state->launch_error)));
+    const device_info *device = &context->device.device;
+    loaded_job *kernel = &state->kernel;
 
-    trial *first = &state->tested->run;
-    if (state->launch_status != WW_OK)
-        first->facts = (trial_facts){.resources = {-1, -1, -1, -1},
-                                     .resident_blocks = -1,
-                                     .load_ns = NAN,
-                                     .allocate_ns = NAN};
-    double startup_ns = context->device.startup_ns;
-    outputs_describe(&state->kernel, first, context->result);
-    page_data_add_arrays(&state->kernel, first, context->result);
-    costs_count(&state->costs, first);
-    has_strays |= trial_has_strays(first);
-    if (has_strays)
+    WW_TRY(step_load(typed, kernel));
+    WW_TRY(context_choose_device(context, &kernel->words));
+    context_progress(context, "compiling");
+    WW_TRY(step_compile(kernel, device, &state->quick));
+    WW_TRY(step_bind(kernel, device, &state->quick));
+    WW_TRY(plan_measurements(state));
+    describe_job(state);
+
+    context_progress(context, "running once");
+    background_start(&state->oracle_build, build_oracle, state->verifier);
+    WW_TRY(loaded_job_make_build(kernel, device, &state->tested));
+    WW_TRY(loaded_job_fill(kernel));
+    launch(state);
+    background_wait(&state->oracle_build);
+
+    WW_TRY(check_for_bugs(state));
+    describe_first_launch(state);
+    if (state->is_out_of_bounds) {
         result_set(context->result, "check", describe_unchecked("the kernel goes out of bounds"));
-    else
-        WW_TRY(check_and_time(state));
-    describe_times(state, startup_ns);
-    if (has_strays || !settings_find(&state->kernel.words, OPTION_SAVE))
+        describe_times(state);
         return WW_OK;
-    context->is_complete = true;
-    return outputs_save(&state->kernel, first);
+    }
+
+    WW_TRY(verify(state));
+    WW_TRY(time_kernel(state));
+    advise(state);
+    WW_TRY(time_reference(state));
+    describe_times(state);
+    return outputs_save(context, kernel, &state->tested->run);
 }
 
 static ww_status run_once(command_context *context, const settings *typed)
@@ -204,10 +237,11 @@ static ww_status run_once(command_context *context, const settings *typed)
         return FAIL_MEMORY();
     state->context = context;
     ww_status status = run(state, typed);
+    background_wait(&state->oracle_build);
     timing_release(&state->timing);
-    text_free(&state->launch_error);
+    status_free(&state->launched);
     checker_free(&state->quick.tool);
-    verification_free(state->check);
+    verification_free(state->verifier);
     job_build_free(state->tested);
     loaded_job_free(&state->kernel);
     free(state);

@@ -2,6 +2,7 @@
 #include "commands/tune/tune.h"
 
 #include "base/thread_pool.h"
+#include "commands/steps.h"
 #include "job/bind/overrides.h"
 
 #include <math.h>
@@ -130,7 +131,7 @@ static ww_status check_names_are_used(const tuning *state)
 static void describe_search(tuning *state)
 {
     json_t *result = state->context.result;
-    loaded_job_describe(&state->baseline.kernel, result);
+    step_describe(&state->context, &state->baseline.kernel);
     json_t *names = json_object();
     for (size_t i = 0; i < state->choices.axis_count; i++) {
         const axis *along = &state->choices.axes[i];
@@ -222,9 +223,7 @@ static ww_status vary_capture(tuning *state)
 static ww_status prepare(tuning *state, const settings *typed)
 {
     command_context *context = &state->context;
-    const char *path;
-    WW_TRY(loaded_job_path(typed, &path));
-    WW_TRY(loaded_job_read(path, typed, &state->given));
+    WW_TRY(step_load(typed, &state->given));
     WW_TRY(shard_read(typed, &state->own));
     WW_TRY(shard_choose_device(&state->given.words));
     WW_TRY(context_choose_device(context, &state->given.words));
