@@ -2,7 +2,7 @@
 set(library_folders base nvidia source backend/cpu backend/cuda runtime vector measure)
 set(workflow_folders options data job job/bind job/import trial load check check/observers verify
     advice commands commands/page commands/run commands/compare commands/explain commands/tune
-    report api)
+    report report/text api)
 
 function(list_sources result)
     list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)

@@ -1,7 +1,7 @@
 /* The screen of `profile`. */
 #include "base/list.h"
 #include "options/settings.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The screen of `check`. */
-#include "report/screen.h"
+#include "report/text/screen.h"
 
 static void write_coverage(screen *view, const json_t *coverage)
 {

@@ -1,5 +1,5 @@
 /* The lines that several screens share: the job, its check and its time. */
-#include "report/screen.h"
+#include "report/text/screen.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The screens of `run --list` and `run --compile-only`. */
-#include "report/table.h"
+#include "report/text/table.h"
 
 static void screen_kernel(screen *view, const json_t *kernel)
 {

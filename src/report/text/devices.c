@@ -1,5 +1,5 @@
 /* The screen of `devices`. */
-#include "report/screen.h"
+#include "report/text/screen.h"
 
 static void write_ceilings(screen *view, const json_t *ceilings)
 {

@@ -1,6 +1,6 @@
 /* The screen of `run`. */
 #include "base/list.h"
-#include "report/screen.h"
+#include "report/text/screen.h"
 
 #include <math.h>
 

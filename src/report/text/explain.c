@@ -1,6 +1,6 @@
 /* The screen of `explain`. */
 #include "job/import/compiled.h"
-#include "report/screen.h"
+#include "report/text/screen.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Tables whose columns fit their cells. */
-#include "report/table.h"
+#include "report/text/table.h"
 
 #include "base/list.h"
 

@@ -1,5 +1,5 @@
 /* Laying out a screen of labelled lines. */
-#include "report/screen.h"
+#include "report/text/screen.h"
 
 #include <string.h>
 

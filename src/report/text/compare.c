@@ -1,5 +1,5 @@
 /* The screen of `compare`, and those of sweeps. */
-#include "report/table.h"
+#include "report/text/table.h"
 
 #include <math.h>
 

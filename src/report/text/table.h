@@ -2,7 +2,7 @@
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
 
-#include "report/screen.h"
+#include "report/text/screen.h"
 
 enum { MOST_COLUMNS = 8 };
 

@@ -1,6 +1,6 @@
 /* The screen of `tune`. */
 #include "base/list.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 #include <string.h>
 
