@@ -1,7 +1,10 @@
 /* The public result, whose views are written when they are first asked for. */
 #include "api/api.h"
 #include "commands/run/inspect.h"
-#include "report/report.h"
+#include "report/csv.h"
+#include "report/html.h"
+#include "report/json.h"
+#include "report/text/screens.h"
 
 #include <math.h>
 

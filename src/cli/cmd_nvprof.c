@@ -5,7 +5,7 @@
 #include "profile/record/name_pattern.h"
 #include "profile/store/sources.h"
 #include "profile/store/totals.h"
-#include "report/report.h"
+#include "report/escape.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,7 +2,11 @@
 #include "base/own_folder.h"
 #include "cli/cli.h"
 #include "commands/destinations.h"
-#include "report/report.h"
+#include "report/csv.h"
+#include "report/escape.h"
+#include "report/html.h"
+#include "report/json.h"
+#include "report/text/screens.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The terminal: colour, progress, errors and interrupts. */
 #include "base/process.h"
 #include "cli/cli.h"
-#include "report/report.h"
+#include "report/escape.h"
 
 #include <errno.h>
 #include <signal.h>

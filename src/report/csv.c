@@ -1,5 +1,8 @@
 /* A result as a CSV table. */
-#include "report/report.h"
+#include "report/csv.h"
+
+#include "report/escape.h"
+#include "report/text/screens.h"
 
 #include <string.h>
 

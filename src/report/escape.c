@@ -1,5 +1,5 @@
 /* Users' text made harmless to a terminal. */
-#include "report/report.h"
+#include "report/escape.h"
 
 #include <string.h>
 

@@ -1,8 +1,10 @@
 /* A result as one HTML page: the files of html/, and the result as data for their script. */
+#include "report/html.h"
+
 #include "base/list.h"
 #include "base/secrets.h"
 #include "measure/statistics.h"
-#include "report/report.h"
+#include "report/text/screens.h"
 
 #include <string.h>
 

@@ -1,6 +1,8 @@
 /* A result as JSON, and a tuning result in T4, the format that Kernel Tuner reads and writes. */
+#include "report/json.h"
+
 #include "base/list.h"
-#include "report/report.h"
+#include "report/escape.h"
 
 #include <time.h>
 

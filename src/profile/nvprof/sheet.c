@@ -1,7 +1,8 @@
 /* nvprof's tables, as text or CSV, and its ways of writing a number. */
 #include "profile/nvprof/sheet.h"
 
-#include "report/report.h"
+#include "report/csv.h"
+#include "report/escape.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The screen of `check`. */
-#include "report/text/screen.h"
+#include "report/text/parts.h"
 
 static void write_coverage(screen *view, const json_t *coverage)
 {
@@ -28,7 +28,7 @@ static void write_unseen(screen *view, const json_t *unseen)
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
-void screen_check_result(screen *view, const json_t *result)
+static void write_check(screen *view, const json_t *result)
 {
     screen_heading(view, result);
     screen_job(view, result);
@@ -47,3 +47,5 @@ void screen_check_result(screen *view, const json_t *result)
         write_unseen(view, result_at(result, "coverage.unseen"));
     screen_findings(view, result);
 }
+
+const result_screen check_screen = {"check", write_check};

@@ -68,7 +68,7 @@ static void write_library(screen *view, const json_t *library)
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
-void screen_devices(screen *view, const json_t *result)
+static void write_devices(screen *view, const json_t *result)
 {
     const json_t *devices = result_at(result, "devices");
     for (size_t i = 0; i < json_array_size(devices); i++)
@@ -78,3 +78,5 @@ void screen_devices(screen *view, const json_t *result)
     for (size_t i = 0; i < json_array_size(libraries); i++)
         write_library(view, json_array_get(libraries, i));
 }
+
+const result_screen devices_screen = {"devices", write_devices};

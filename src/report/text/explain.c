@@ -1,6 +1,8 @@
 /* The screen of `explain`. */
+#include "report/text/explain.h"
+
 #include "job/import/compiled.h"
-#include "report/text/screen.h"
+#include "report/text/parts.h"
 
 #include <math.h>
 
@@ -169,7 +171,7 @@ static void write_outcome(screen *view, const json_t *result)
                      : "No findings. Fixes were not measured: that takes a GPU.");
 }
 
-void screen_explain(screen *view, const json_t *result)
+static void write_explain(screen *view, const json_t *result)
 {
     screen_heading(view, result);
     screen_job(view, result);
@@ -184,8 +186,7 @@ void screen_explained_kernel(screen *view, const json_t *entry)
                  result_string_at(entry, view->is_full ? "kernel" : "short_name"));
     if (result_at(entry, "refused")) {
         screen_print(view, STYLE_WARN, " is not explained\n");
-        screen_label(view, "because");
-        screen_paragraph(view, STYLE_PLAIN, result_string_at(entry, "refused"));
+        screen_labelled_paragraph(view, "because", STYLE_PLAIN, result_string_at(entry, "refused"));
         return;
     }
     screen_print(view, STYLE_PLAIN, ", replayed from %s with the program's data and result\n\n",
@@ -194,3 +195,5 @@ void screen_explained_kernel(screen *view, const json_t *entry)
     write_outcome(view, entry);
     screen_notes(view, entry);
 }
+
+const result_screen explain_screen = {"explain", write_explain};

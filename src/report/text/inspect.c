@@ -1,7 +1,7 @@
 /* The screens of `run --list` and `run --compile-only`. */
-#include "report/text/table.h"
+#include "report/text/screen.h"
 
-static void screen_kernel(screen *view, const json_t *kernel)
+static void write_kernel(screen *view, const json_t *kernel)
 {
     const char *name = result_string_at(kernel, "name");
     screen_print(view, STYLE_DIM, "%s:%.0f: ", result_string_at(kernel, "file"),
@@ -18,11 +18,11 @@ static void screen_kernel(screen *view, const json_t *kernel)
     }
 }
 
-void screen_kernel_list(screen *view, const json_t *result)
+static void write_list(screen *view, const json_t *result)
 {
     const json_t *kernels = result_at(result, "kernels");
     for (size_t i = 0; i < json_array_size(kernels); i++)
-        screen_kernel(view, json_array_get(kernels, i));
+        write_kernel(view, json_array_get(kernels, i));
 }
 
 static void add_bytes(table *grid, const json_t *build, const char *key)
@@ -31,15 +31,13 @@ static void add_bytes(table *grid, const json_t *build, const char *key)
                result_at(build, key) ? units_bytes(result_figure_at(build, key)).text : "");
 }
 
-void screen_builds(screen *view, const json_t *result)
+static void write_builds(screen *view, const json_t *result)
 {
     bool is_host = !result_at(result, "device.architecture");
     screen_print(view, STYLE_BOLD, "%s", result_string_at(result, "file"));
     screen_print(view, STYLE_PLAIN, ", compiled for %s\n\n",
                  is_host ? "the CPU" : result_string_at(result, "device.architecture"));
-    table grid = {.column_count = 6};
-    string_list_extend(&grid.cells, (const char *[]){"kernel", "status", "registers", "shared",
-                                                     "local", "spilled", NULL});
+    table grid = TABLE("kernel", "status", "registers", "shared", "local", "spilled");
     const json_t *builds = result_at(result, "builds");
     for (size_t i = 0; i < json_array_size(builds); i++) {
         const json_t *build = json_array_get(builds, i);
@@ -59,3 +57,6 @@ void screen_builds(screen *view, const json_t *result)
         screen_print(view, STYLE_PLAIN, "%s\n", result_string_at(build, "message"));
     }
 }
+
+const result_screen list_screen = {"list", write_list};
+const result_screen builds_screen = {"compile-only", write_builds};

@@ -1,10 +1,69 @@
-/* The lines that several screens share: the job, its check and its time. */
-#include "report/text/screen.h"
+/* The lines that several screens share: the job, its verdict, its time and its findings. */
+#include "report/text/parts.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { LONGEST_LIST = 48 };
+
+void screen_findings(screen *view, const json_t *result)
+{
+    const json_t *findings = result_at(result, "findings");
+    bool has_advice = false;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        const char *severity = result_string_at(found, "severity");
+        screen_print(view, STYLE_PLAIN, "%s  ", i == 0 ? "\n" : "");
+        screen_print(view, string_equal(severity, "error") ? STYLE_BAD : STYLE_WARN, "%s",
+                     severity);
+        screen_tab(view, SCREEN_INDENT);
+        if (result_at(found, "line") && !string_starts(result_string_at(found, "message"), "line "))
+            screen_print(view, STYLE_BOLD, "%s:%.0f: ", result_string_at(found, "file"),
+                         result_figure_at(found, "line"));
+        screen_paragraph(view, STYLE_PLAIN, result_string_at(found, "message"));
+        has_advice |= string_equal(severity, "advice");
+    }
+    if (has_advice) {
+        screen_labelled_paragraph(view, "", STYLE_DIM,
+                                  "`warpwatch explain` measures what fixes would gain");
+    }
+}
+
+void screen_notes(screen *view, const json_t *result)
+{
+    const json_t *notes = result_at(result, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        screen_print(view, STYLE_PLAIN, "%s", i == 0 ? "\n" : "");
+        screen_labelled_paragraph(view, "note", STYLE_PLAIN,
+                                  json_string_value(json_array_get(notes, i)));
+    }
+}
+
+void screen_heading(screen *view, const json_t *result)
+{
+    screen_print(view, STYLE_BOLD, "%s", result_string_at(result, "kernel"));
+    screen_print(view, STYLE_PLAIN, " in %s, on %s", result_string_at(result, "file"),
+                 result_string_at(result, "device.name"));
+    if (string_equal(result_string_at(result, "device.kind"), "cpu"))
+        screen_print(view, STYLE_PLAIN, " (the CPU, %.0f threads)",
+                     result_figure_at(result, "device.multiprocessors"));
+    screen_print(view, STYLE_PLAIN, "\n\n");
+}
+
+quantity screen_extents(const json_t *extents)
+{
+    long long values[3];
+    for (size_t axis = 0; axis < 3; axis++)
+        values[axis] = json_integer_value(json_array_get(extents, axis));
+    quantity shown;
+    if (values[2] > 1)
+        FORMAT(shown.text, "%lld x %lld x %lld", values[0], values[1], values[2]);
+    else if (values[1] > 1)
+        FORMAT(shown.text, "%lld x %lld", values[0], values[1]);
+    else
+        FORMAT(shown.text, "%lld", values[0]);
+    return shown;
+}
 
 void screen_datum(screen *view, const char *type_name, const json_t *datum)
 {
@@ -115,9 +174,8 @@ static void write_basis(screen *view, const json_t *result)
         screen_print(view, STYLE_PLAIN, ", in a sample of %.0f of %.0f blocks", checked, blocks);
     screen_print(view, STYLE_PLAIN, "\n");
     if (!result_has_mismatch(result)) {
-        screen_label(view, "");
-        screen_paragraph(
-            view, STYLE_DIM,
+        screen_labelled_paragraph(
+            view, "", STYLE_DIM,
             "evidence against races and undefined behaviour, not of a right algorithm");
     }
 }
@@ -136,16 +194,14 @@ void screen_check(screen *view, const json_t *result)
     if (result_at(result, "check.wide_values") && !result_has_mismatch(result)) {
         text also = {0};
         text_printf(&also, "also with %s", result_string_at(result, "check.wide_values"));
-        screen_label(view, "");
-        screen_paragraph(view, STYLE_DIM, text_string(&also));
+        screen_labelled_paragraph(view, "", STYLE_DIM, text_string(&also));
         text_free(&also);
     }
     const json_t *outputs = result_at(result, "check.outputs");
     for (size_t i = 0; i < json_array_size(outputs); i++) {
         const char *message = result_string_at(json_array_get(outputs, i), "message");
         if (*message) {
-            screen_label(view, "");
-            screen_paragraph(view, STYLE_PLAIN, message);
+            screen_labelled_paragraph(view, "", STYLE_PLAIN, message);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* The screen of `profile`. */
 #include "base/list.h"
 #include "options/settings.h"
-#include "report/text/table.h"
+#include "report/text/explain.h"
 
 #include <math.h>
 #include <string.h>
@@ -196,9 +196,8 @@ static void write_table(screen *view, size_t which, const json_t *rows)
     size_t row_count = json_array_size(rows);
     if (row_count < tables[which].fewest_rows)
         return;
-    table grid = {.has_figures_first = true};
-    for (; tables[which].headings[grid.column_count]; grid.column_count++)
-        TABLE_CELL(&grid, "%s", tables[which].headings[grid.column_count]);
+    table grid = table_create(tables[which].headings);
+    grid.has_figures_first = true;
     size_t shown = view->is_full ? row_count : smaller(row_count, SHORT_TABLE_ROWS);
     for (size_t i = 0; i < shown; i++)
         tables[which].add_row(&grid, json_array_get(rows, i), view->is_full);
@@ -230,10 +229,8 @@ static void write_finding(screen *view, const json_t *row, const json_t *result)
                      units_share(FIGURE("stake_ns") / wall_ns).text);
     screen_print(view, STYLE_DIM, "%s\n",
                  is_merged && !is_error ? " (in the mean run; the evidence is of all)" : "");
-    screen_label(view, "  evidence");
-    screen_paragraph(view, STYLE_PLAIN, result_string_at(row, "message"));
-    screen_label(view, "  remedy");
-    screen_paragraph(view, STYLE_PLAIN, result_string_at(row, "remedy"));
+    screen_labelled_paragraph(view, "  evidence", STYLE_PLAIN, result_string_at(row, "message"));
+    screen_labelled_paragraph(view, "  remedy", STYLE_PLAIN, result_string_at(row, "remedy"));
 }
 
 static void write_capture(screen *view, const json_t *saved)
@@ -248,7 +245,7 @@ static void write_capture(screen *view, const json_t *saved)
     text_free(&folder);
 }
 
-void screen_profile(screen *view, const json_t *result)
+static void write_profile(screen *view, const json_t *result)
 {
     write_heading(view, result);
     write_phases(view, result);
@@ -265,3 +262,5 @@ void screen_profile(screen *view, const json_t *result)
     if (result_at(result, "capture"))
         write_capture(view, result_at(result, "capture"));
 }
+
+const result_screen profile_screen = {"profile", write_profile};

@@ -1,6 +1,7 @@
 /* The screen of `run`. */
 #include "base/list.h"
-#include "report/text/screen.h"
+#include "report/text/parts.h"
+#include "report/text/sweep.h"
 
 #include <math.h>
 
@@ -15,8 +16,8 @@ static void write_written(screen *view, const json_t *written)
         text_printf(&shares, "%s%s of %s", i ? ", " : "", units_share(share).text,
                     result_string_at(array, "name"));
     }
-    screen_label(view, "written");
-    screen_paragraph(view, STYLE_PLAIN, shares.size ? shares.data : "no array changed");
+    screen_labelled_paragraph(view, "written", STYLE_PLAIN,
+                              shares.size ? shares.data : "no array changed");
     text_free(&shares);
 }
 
@@ -172,9 +173,8 @@ static void write_clocks(screen *view, const json_t *result)
         screen_print(view, STYLE_PLAIN, "%s%s",
                      isnan(median_ns) ? "-" : units_fine_time(median_ns).text, i % 2 ? "\n" : "");
     }
-    screen_label(view, "");
-    screen_paragraph(
-        view, STYLE_DIM,
+    screen_labelled_paragraph(
+        view, "", STYLE_DIM,
         string_equal(result_string_at(result, "device.kind"), "cpu")
             ? "Events and CUPTI need a GPU. A warm cache still holds the last launch's data."
             : "The host clock adds the launch and the wait. Events have their measured "
@@ -200,7 +200,7 @@ static void write_printed(screen *view, const json_t *array)
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
-void screen_run(screen *view, const json_t *result)
+static void write_run(screen *view, const json_t *result)
 {
     if (result_at(result, "sweep")) {
         screen_run_sweep(view, result);
@@ -227,3 +227,5 @@ void screen_run(screen *view, const json_t *result)
     for (size_t i = 0; i < json_array_size(printed); i++)
         write_printed(view, json_array_get(printed, i));
 }
+
+const result_screen run_screen = {"run", write_run};

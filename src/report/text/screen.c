@@ -1,7 +1,12 @@
-/* Laying out a screen of labelled lines. */
+/* Laying out a screen: labelled lines, prose and tables. */
 #include "report/text/screen.h"
 
+#include "base/list.h"
+#include "report/escape.h"
+
 #include <string.h>
+
+enum { COLUMN_GAP = 3 };
 
 void screen_print(screen *view, style look, const char *format, ...)
 {
@@ -64,87 +69,73 @@ void screen_paragraph(screen *view, style look, const char *prose)
     }
 }
 
-void screen_findings(screen *view, const json_t *result)
+void screen_labelled_paragraph(screen *view, const char *label, style look, const char *prose)
 {
-    const json_t *findings = result_at(result, "findings");
-    bool has_advice = false;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *found = json_array_get(findings, i);
-        const char *severity = result_string_at(found, "severity");
-        screen_print(view, STYLE_PLAIN, "%s  ", i == 0 ? "\n" : "");
-        screen_print(view, string_equal(severity, "error") ? STYLE_BAD : STYLE_WARN, "%s",
-                     severity);
-        screen_tab(view, SCREEN_INDENT);
-        if (result_at(found, "line") && !string_starts(result_string_at(found, "message"), "line "))
-            screen_print(view, STYLE_BOLD, "%s:%.0f: ", result_string_at(found, "file"),
-                         result_figure_at(found, "line"));
-        screen_paragraph(view, STYLE_PLAIN, result_string_at(found, "message"));
-        has_advice |= string_equal(severity, "advice");
+    screen_label(view, label);
+    screen_paragraph(view, look, prose);
+}
+
+table table_create(const char *const *headings)
+{
+    table grid = {0};
+    string_list_extend(&grid.cells, headings);
+    grid.column_count = grid.cells.count;
+    return grid;
+}
+
+void table_add_value(table *grid, const json_t *value)
+{
+    text shown = {0};
+    result_write_value(value, &shown);
+    TABLE_CELL(grid, "%s", text_string(&shown));
+    text_free(&shown);
+}
+
+static size_t width_of(const char *cell)
+{
+    size_t width = 0;
+    for (; *cell; cell++)
+        width += (*cell & 0xc0) != 0x80;
+    return width;
+}
+
+/* A name with a line end in it could otherwise pass for another row. */
+static void escape_cells(string_list *cells)
+{
+    string_list escaped = {0};
+    text cell = {0};
+    for (size_t i = 0; i < cells->count; i++) {
+        text_clear(&cell);
+        report_add_escaped_line(&cell, cells->items[i]);
+        string_list_add(&escaped, "%s", text_string(&cell));
     }
-    if (has_advice) {
-        screen_label(view, "");
-        screen_paragraph(view, STYLE_DIM, "`warpwatch explain` measures what fixes would gain");
+    text_free(&cell);
+    string_list_free(cells);
+    *cells = escaped;
+}
+
+void screen_table(screen *view, table *grid)
+{
+    escape_cells(&grid->cells);
+    size_t widths[MOST_COLUMNS] = {0};
+    size_t column_count = larger(grid->column_count, 1);
+    for (size_t i = column_count; i < grid->cells.count; i++)
+        widths[i % column_count] = larger(widths[i % column_count], width_of(grid->cells.items[i]));
+    size_t start = 0;
+    for (size_t i = 0; i < grid->cells.count; i++) {
+        size_t column = i % column_count;
+        const char *cell = grid->cells.items[i];
+        start = column == 0 ? 2 : start;
+        size_t width = larger(widths[column], width_of(grid->cells.items[column]));
+        bool is_figure = grid->has_figures_first && column + 1 < column_count;
+        if (widths[column] > 0 && *cell) {
+            screen_tab(view, start + (is_figure ? width - width_of(cell) : 0));
+            screen_print(view, i < column_count ? STYLE_DIM : STYLE_PLAIN, "%s", cell);
+        }
+        if (widths[column] > 0)
+            start += width + COLUMN_GAP;
+        if (column + 1 == column_count)
+            screen_print(view, STYLE_PLAIN, "\n");
     }
-}
-
-void screen_notes(screen *view, const json_t *result)
-{
-    const json_t *notes = result_at(result, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++) {
-        screen_print(view, STYLE_PLAIN, "%s", i == 0 ? "\n" : "");
-        screen_label(view, "note");
-        screen_paragraph(view, STYLE_PLAIN, json_string_value(json_array_get(notes, i)));
-    }
-}
-
-void screen_heading(screen *view, const json_t *result)
-{
-    screen_print(view, STYLE_BOLD, "%s", result_string_at(result, "kernel"));
-    screen_print(view, STYLE_PLAIN, " in %s, on %s", result_string_at(result, "file"),
-                 result_string_at(result, "device.name"));
-    if (string_equal(result_string_at(result, "device.kind"), "cpu"))
-        screen_print(view, STYLE_PLAIN, " (the CPU, %.0f threads)",
-                     result_figure_at(result, "device.multiprocessors"));
-    screen_print(view, STYLE_PLAIN, "\n\n");
-}
-
-quantity screen_extents(const json_t *extents)
-{
-    long long values[3];
-    for (size_t axis = 0; axis < 3; axis++)
-        values[axis] = json_integer_value(json_array_get(extents, axis));
-    quantity shown;
-    if (values[2] > 1)
-        FORMAT(shown.text, "%lld x %lld x %lld", values[0], values[1], values[2]);
-    else if (values[1] > 1)
-        FORMAT(shown.text, "%lld x %lld", values[0], values[1]);
-    else
-        FORMAT(shown.text, "%lld", values[0]);
-    return shown;
-}
-
-const char *report_view_name(const json_t *result)
-{
-    return result_string_at(result, result_at(result, "mode") ? "mode" : "kind");
-}
-
-void report_text(const json_t *result, bool has_colour, bool is_full, text *output)
-{
-    static const struct {
-        const char *kind;
-        void (*write)(screen *view, const json_t *result);
-    } views[] = {{"run", screen_run},
-                 {"check", screen_check_result},
-                 {"explain", screen_explain},
-                 {"tune", screen_tune},
-                 {"compare", screen_compare},
-                 {"profile", screen_profile},
-                 {"devices", screen_devices},
-                 {"list", screen_kernel_list},
-                 {"compile-only", screen_builds}};
-    screen view = {output, has_colour, is_full, 0};
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (string_equal(views[i].kind, report_view_name(result)))
-            views[i].write(&view, result);
-    screen_notes(&view, result);
+    string_list_free(&grid->cells);
 }

@@ -1,13 +1,13 @@
-/* Laying out a screen of labelled lines. */
+/* Laying out a screen: labelled lines, prose and tables. */
 #ifndef REPORT_SCREEN_H
 #define REPORT_SCREEN_H
 
+#include "base/result.h"
 #include "base/units.h"
-#include "report/report.h"
 
 typedef enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARN, STYLE_BAD } style;
 
-enum { SCREEN_WIDTH = 100, SCREEN_INDENT = 13 };
+enum { SCREEN_WIDTH = 100, SCREEN_INDENT = 13, MOST_COLUMNS = 8 };
 
 typedef struct screen {
     text *output;
@@ -15,6 +15,12 @@ typedef struct screen {
     bool is_full;
     size_t column;
 } screen;
+
+/* The screen of one kind of result, which is a file of this folder and a row in screens.c. */
+typedef struct result_screen {
+    const char *name;
+    void (*write)(screen *view, const json_t *result);
+} result_screen;
 
 void screen_print(screen *view, style look, const char *format, ...) PRINTF_LIKE(3);
 
@@ -26,34 +32,23 @@ void screen_label(screen *view, const char *label);
 
 /* Prints prose from the current column, wrapped at the indent, and ends the line. */
 void screen_paragraph(screen *view, style look, const char *prose);
+void screen_labelled_paragraph(screen *view, const char *label, style look, const char *prose);
 
-/* The parts that every command's screen shares. */
-void screen_findings(screen *view, const json_t *result);
-void screen_notes(screen *view, const json_t *result);
-void screen_heading(screen *view, const json_t *result);
-/* As in "16 x 16". */
-quantity screen_extents(const json_t *extents);
+typedef struct table {
+    size_t column_count;
+    bool has_figures_first; /* all columns but the last are aligned to the right */
+    string_list cells;
+} table;
 
-const char *screen_clock_name(const char *clock);
-void screen_datum(screen *view, const char *type_name, const json_t *datum);
-void screen_arguments(screen *view, const json_t *arguments);
-void screen_launch(screen *view, const json_t *launch);
-/* The launch and the arguments. */
-void screen_job(screen *view, const json_t *result);
-void screen_check(screen *view, const json_t *result);
-void screen_time(screen *view, const json_t *time);
+/* Starts with its row of headings, which end with NULL. */
+table table_create(const char *const *headings);
+#define TABLE(...) table_create((const char *[]){__VA_ARGS__, NULL})
+#define TABLE_CELL(grid, ...) string_list_add(&(grid)->cells, __VA_ARGS__)
 
-/* One for each kind of result. */
-void screen_check_result(screen *view, const json_t *result);
-void screen_explain(screen *view, const json_t *result);
-void screen_explained_kernel(screen *view, const json_t *entry);
-void screen_tune(screen *view, const json_t *result);
-void screen_compare(screen *view, const json_t *result);
-void screen_run_sweep(screen *view, const json_t *result);
-void screen_kernel_list(screen *view, const json_t *result);
-void screen_builds(screen *view, const json_t *result);
-void screen_run(screen *view, const json_t *result);
-void screen_profile(screen *view, const json_t *result);
-void screen_devices(screen *view, const json_t *result);
+/* A number or a string of the result, as it would be typed. */
+void table_add_value(table *grid, const json_t *value);
+
+/* Prints and frees it. A column with nothing under its heading is left out. */
+void screen_table(screen *view, table *grid);
 
 #endif

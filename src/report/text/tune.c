@@ -1,6 +1,6 @@
 /* The screen of `tune`. */
 #include "base/list.h"
-#include "report/text/table.h"
+#include "report/text/parts.h"
 
 #include <string.h>
 
@@ -22,8 +22,7 @@ static void write_ranking(screen *view, const json_t *result)
     const json_t *trials = result_at(result, "trials");
     double fastest_ns = result_figure_at(json_array_get(trials, 0), "median_ns");
     const char *first_label = result_at(result, "best") ? "best" : "";
-    table grid = {.column_count = 3};
-    string_list_extend(&grid.cells, (const char *[]){"time", "", "configuration", NULL});
+    table grid = TABLE("time", "", "configuration");
     for (size_t i = 0; i < smaller(json_array_size(trials), MOST_SHOWN); i++) {
         const json_t *trial = json_array_get(trials, i);
         if (!string_equal(result_string_at(trial, "status"), "ok"))
@@ -81,7 +80,7 @@ static void write_basis(screen *view, const json_t *result)
     text_free(&config);
 }
 
-void screen_tune(screen *view, const json_t *result)
+static void write_tune(screen *view, const json_t *result)
 {
     static const char *const failures[] = {"mismatch", "unchecked", "compile",
                                            "launch",   "fault",     "timeout"};
@@ -114,3 +113,5 @@ void screen_tune(screen *view, const json_t *result)
     }
     screen_findings(view, result);
 }
+
+const result_screen tune_screen = {"tune", write_tune};

@@ -1,0 +1,23 @@
+/* The lines that several screens share. */
+#ifndef REPORT_TEXT_PARTS_H
+#define REPORT_TEXT_PARTS_H
+
+#include "report/text/screen.h"
+
+void screen_heading(screen *view, const json_t *result);
+void screen_launch(screen *view, const json_t *launch);
+void screen_arguments(screen *view, const json_t *arguments);
+/* The launches, each with its arguments. */
+void screen_job(screen *view, const json_t *result);
+/* How the outputs were verified, and the verdict. */
+void screen_check(screen *view, const json_t *result);
+void screen_time(screen *view, const json_t *time);
+void screen_findings(screen *view, const json_t *result);
+void screen_notes(screen *view, const json_t *result);
+
+void screen_datum(screen *view, const char *type_name, const json_t *datum);
+/* As in "16 x 16". */
+quantity screen_extents(const json_t *extents);
+const char *screen_clock_name(const char *clock);
+
+#endif
