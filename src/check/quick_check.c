@@ -26,10 +26,11 @@ static bool is_wanted(quick_check *quick, const loaded_job *kernel)
     return !is_declined && !kernel->is_compiled;
 }
 
-static void build_first_kernel(void *argument)
+static ww_status build_first_kernel(void *argument)
 {
     quick_check *quick = argument;
     refuse_unless(quick, checker_compile_first(quick->request, quick->architecture, &quick->tool));
+    return WW_OK;
 }
 
 void quick_check_start_build(quick_check *quick, const loaded_job *kernel,

@@ -3,7 +3,7 @@
 #ifndef CHECK_QUICK_CHECK_H
 #define CHECK_QUICK_CHECK_H
 
-#include "base/background.h"
+#include "base/thread_pool.h"
 #include "check/findings.h"
 #include "load/loaded_job.h"
 
@@ -15,10 +15,10 @@ typedef struct quick_check {
     bool is_built;
     const compile_request *request;
     int architecture;
-    background building; /* of the first kernel */
+    background_step building; /* of the first kernel */
 } quick_check;
 
-/* Starts `building`, which needs no bound job. The caller waits for it. */
+/* Starts `building`, which needs no bound job. The caller joins it. */
 void quick_check_start_build(quick_check *quick, const loaded_job *kernel,
                              const device_info *device);
 /* Builds the later kernels of the job, once it is bound. */

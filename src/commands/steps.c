@@ -14,7 +14,7 @@ ww_status step_compile(loaded_job *loaded, const device_info *device, quick_chec
 {
     quick_check_start_build(quick, loaded, device);
     ww_status status = loaded_job_compile(loaded, device);
-    background_wait(&quick->building);
+    background_join(&quick->building);
     return status;
 }
 

@@ -17,7 +17,7 @@ typedef struct run_state {
     sampling_plan plan;
     launch_costs costs;
     verification *verifier;
-    background oracle_build;
+    background_step oracle_build;
     quick_check quick;
     job_build *tested;
     kept_status launched;
@@ -46,9 +46,10 @@ static void describe_job(run_state *state)
                     "--fast-math and --compile-option change nothing on the CPU");
 }
 
-static void build_oracle(void *verifier)
+static ww_status build_oracle(void *verifier)
 {
     verification_prepare(verifier);
+    return WW_OK;
 }
 
 /* A failure is kept, since the checker may yet find its cause. */
@@ -212,7 +213,7 @@ static ww_status run(run_state *state, const settings *typed)
     WW_TRY(loaded_job_make_build(kernel, device, &state->tested));
     WW_TRY(loaded_job_fill(kernel));
     launch(state);
-    background_wait(&state->oracle_build);
+    background_join(&state->oracle_build);
 
     WW_TRY(check_for_bugs(state));
     describe_first_launch(state);
@@ -237,7 +238,7 @@ static ww_status run_once(command_context *context, const settings *typed)
         return FAIL_MEMORY();
     state->context = context;
     ww_status status = run(state, typed);
-    background_wait(&state->oracle_build);
+    background_join(&state->oracle_build);
     timing_release(&state->timing);
     status_free(&state->launched);
     checker_free(&state->quick.tool);
