@@ -50,9 +50,9 @@ typedef enum memory_space {
     SPACE_COUNT
 } memory_space;
 
-static inline bool space_is_shared(memory_space space)
+static inline bool space_is_shared(memory_space asked)
 {
-    return space == SPACE_STATIC_SHARED || space == SPACE_DYNAMIC_SHARED;
+    return asked == SPACE_STATIC_SHARED || asked == SPACE_DYNAMIC_SHARED;
 }
 
 /* An array, as the kernel sees it. */

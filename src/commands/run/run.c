@@ -72,10 +72,11 @@ static ww_status check_for_bugs(run_state *state)
     command_context *context = state->context;
     ww_status status = state->launched.status;
     if (status == WW_OK || status == WW_ERROR_FAULT)
-        state->is_out_of_bounds = quick_check_run(&state->quick, context, &state->kernel, false);
+        state->is_out_of_bounds =
+            legacy_quick_check_run(&state->quick, context, &state->kernel, false);
     if (status != WW_OK)
-        WW_TRY(
-            quick_check_judge_failure(context->result, status, status_message(&state->launched)));
+        WW_TRY(legacy_quick_check_judge_failure(context->result, status,
+                                                status_message(&state->launched)));
     state->is_out_of_bounds |= trial_has_strays(&state->tested->run);
     return WW_OK;
 }
@@ -94,7 +95,8 @@ static ww_status verify(run_state *state)
     command_context *context = state->context;
     json_t *described;
     context_progress(context, "checking the result");
-    WW_TRY(verification_judge(state->verifier, &state->kernel, state->tested, NULL, &described));
+    WW_TRY(legacy_verification_judge(state->verifier, &state->kernel, state->tested, NULL,
+                                     &described));
     if (result_has_failed(context->result))
         check_withhold_pass(described);
     result_set(context->result, "check", described);
