@@ -2,7 +2,7 @@
 #include "api/api.h"
 #include "base/file.h"
 #include "base/options_struct.h"
-#include "commands/destinations.h"
+#include "load/destinations.h"
 #include "commands/run/inspect.h"
 #include "source/source.h"
 

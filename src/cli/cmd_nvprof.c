@@ -1,6 +1,6 @@
 /* `warpwatch nvprof`: nvprof's banners and exit codes around its tables. */
 #include "cli/cli.h"
-#include "commands/destinations.h"
+#include "load/destinations.h"
 #include "profile/nvprof/nvprof.h"
 #include "profile/record/name_pattern.h"
 #include "profile/store/sources.h"

@@ -2,7 +2,7 @@
 #include "base/launcher.h"
 #include "base/own_folder.h"
 #include "cli/cli.h"
-#include "commands/destinations.h"
+#include "load/destinations.h"
 #include "profile/analyse/lanes.h"
 #include "profile/analyse/summary.h"
 #include "profile/record/name_pattern.h"

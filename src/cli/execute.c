@@ -1,7 +1,7 @@
 /* What every command does around its workflow: help, and the views of the result. */
 #include "base/own_folder.h"
 #include "cli/cli.h"
-#include "commands/destinations.h"
+#include "load/destinations.h"
 #include "report/csv.h"
 #include "report/escape.h"
 #include "report/html.h"

@@ -1,7 +1,7 @@
 /* The files that a job reads, which no result may replace. */
 #include "load/input_files.h"
 
-#include "commands/destinations.h"
+#include "load/destinations.h"
 #include "job/bind/sequence.h"
 #include "options/expression.h"
 #include "options/recipe.h"

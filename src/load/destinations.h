@@ -1,6 +1,6 @@
 /* The files that results are to go to, and what they must not replace. */
-#ifndef COMMANDS_DESTINATIONS_H
-#define COMMANDS_DESTINATIONS_H
+#ifndef LOAD_DESTINATIONS_H
+#define LOAD_DESTINATIONS_H
 
 #include "options/settings.h"
 

@@ -1,6 +1,6 @@
 /* Checking where results are to go, before any work is done. An option whose FILE was forgotten
  * takes the next word, which is then nobody's input, so a file is also judged by what it is. */
-#include "commands/destinations.h"
+#include "load/destinations.h"
 
 #include "commands/compare/entries.h"
 
