@@ -1,6 +1,5 @@
 /* The job that calls a host function on another job's buffers. */
 #include "job/job.h"
-#include "options/settings.h"
 
 #include <string.h>
 

@@ -3,8 +3,13 @@
 
 #include "base/cache.h"
 #include "base/units.h"
-#include "job/bind/sequence.h"
+#include "job/bind/describe.h"
+#include "job/bind/validate.h"
+#include "job/import/capture_request.h"
+#include "job/import/capture_types.h"
 #include "job/import/compiled.h"
+#include "job/import/compiled_types.h"
+#include "job/import/machine_code.h"
 #include "load/sizes.h"
 #include "source/diagnostics.h"
 #include "source/spaces.h"
@@ -34,62 +39,64 @@ static ww_status check_memory(const job_layout *layout, const device_info *devic
 /* The file's own definition is replaced, but a header's cannot be. */
 static ww_status check_sets_took_effect(const loaded_job *built)
 {
-    for (const setting *each = NULL; (each = settings_next(&built->words, OPTION_SET, each));) {
+    for (const setting *each = built->options.sets; each; each = each->next) {
         char warning[NAME_BYTES];
-        int length = (int)strcspn(each->value, "=");
-        FORMAT(warning, OVERRIDDEN_FORMAT, length, each->value);
+        FORMAT(warning, OVERRIDDEN_FORMAT, (int)strlen(each->name), each->name);
         if (strstr(text_string(&built->images[0]->notes), warning))
-            return FAIL(WW_ERROR_ARGUMENT,
-                        "a header defines %.*s, so it cannot be set\n  put #ifndef %.*s around "
-                        "that definition",
-                        length, each->value, length, each->value);
+            return FAIL(
+                WW_ERROR_ARGUMENT,
+                "a header defines %s, so it cannot be set\n  put #ifndef %s around that definition",
+                each->name, each->name);
     }
     return WW_OK;
 }
 
 static ww_status read_launches(loaded_job *read)
 {
-    read->specs[0] = (launch_spec){.words = &read->words};
+    read->specs[0] = (launch_spec){.options = &read->options};
     read->launch_count = 1;
-    for (const setting *each = NULL; (each = settings_next(&read->words, OPTION_THEN, each));) {
+    for (const setting *each = read->options.later_launches; each; each = each->next) {
         if (read->launch_count == MOST_LAUNCHES)
             return FAIL(WW_ERROR_ARGUMENT,
                         "a job has at most %d launches, which --iterations can repeat",
                         MOST_LAUNCHES);
-        settings *words = &read->launch_words[read->launch_count];
-        settings_free(words);
-        WW_TRY(sequence_read_launch(each, &read->words, words));
-        read->specs[read->launch_count++] = (launch_spec){.words = words, .origin = each};
+        if (each->refusal)
+            return setting_blame(each, FAIL(WW_ERROR_ARGUMENT, "%s", each->refusal));
+        read->specs[read->launch_count++] = (launch_spec){.options = each->later, .origin = each};
     }
     return WW_OK;
 }
 
 static ww_status check_compiled_can_run(const loaded_job *asked, const device_info *device)
 {
-    static const option source_options[] = {OPTION_DEFINE, OPTION_INCLUDE, OPTION_FAST_MATH,
-                                            OPTION_COMPILE_OPTION, OPTION_REFERENCE};
+    const command_request *options = &asked->options;
+    const struct {
+        option which;
+        bool is_given;
+    } for_source[] = {{OPTION_DEFINE, options->defines},
+                      {OPTION_INCLUDE, options->include_folders},
+                      {OPTION_FAST_MATH, options->fast_math},
+                      {OPTION_COMPILE_OPTION, options->compile_options},
+                      {OPTION_REFERENCE, options->reference}};
     if (!backend_for(device)->import)
         return FAIL(WW_ERROR_UNSUPPORTED,
                     "%s is compiled code, which needs a GPU: the CPU runs source only\n"
                     "  give the .cu file%s; `warpwatch devices` shows whether there is a GPU",
                     asked->path, asked->captured ? " with --source" : "");
-    for (size_t i = 0; i < COUNT_OF(source_options); i++)
-        if (settings_find(&asked->words, source_options[i]))
+    for (size_t i = 0; i < COUNT_OF(for_source); i++)
+        if (for_source[i].is_given)
             return FAIL(WW_ERROR_ARGUMENT, "%s needs source, and %s is compiled code",
-                        option_table[source_options[i]].spelling, asked->path);
+                        option_table[for_source[i].which].spelling, asked->path);
     return WW_OK;
 }
 
 static ww_status type_compiled_parameters(loaded_job *built)
 {
     for (size_t i = 0; i < built->launch_count; i++) {
-        const settings *words[] = {built->specs[i].words, &built->words};
-        const settings *types[] = {&built->argument_types[i], &built->argument_types[0]};
-        ww_status status = compiled_take_types(i == 0 ? &built->words : &built->launch_words[i],
-                                               &built->argument_types[i]);
-        if (status == WW_OK)
-            status = compiled_apply_types(words, types, &built->images[i]->signature);
-        WW_TRY(setting_blame(built->specs[i].origin, status));
+        const setting *then = built->specs[i].origin;
+        command_request *own = then ? then->later : &built->options;
+        WW_TRY(setting_blame(
+            then, compiled_read_types(own, &built->options, &built->images[i]->signature)));
     }
     return WW_OK;
 }
@@ -103,7 +110,7 @@ ww_status loaded_job_compile(loaded_job *compiled, const device_info *device)
     for (size_t i = 0; i < compiled->launch_count; i++) {
         launch_spec *spec = &compiled->specs[i];
         compile_request request = compiled->request;
-        request.source.name = settings_value(spec->words, OPTION_KERNEL);
+        request.source.name = spec->options->launch.kernel;
         image_free(compiled->images[i]);
         compiled->images[i] = NULL;
         WW_TRY(setting_blame(spec->origin,
@@ -138,14 +145,14 @@ static ww_status bind_capture(loaded_job *built, const device_info *device)
         if (string_ends(built->path, ".cubin"))
             WW_TRY(machine_code_read_variables(text_span(&built->original), signature));
     }
-    WW_TRY(capture_add_arguments(built->captured, signature, &built->words));
+    WW_TRY(capture_add_arguments(built->captured, signature, &built->options));
     WW_TRY(binding_create(built->specs, 1, built->path, &built->bound));
     WW_TRY(capture_arrange(built->captured, built->bound));
     return shape_check(&built->bound->layout.launches[0].shape, device, signature, NULL);
 }
 
-static ww_status bind_words(loaded_job *built, const device_info *device,
-                            const kernel_image *checked)
+static ww_status bind_request(loaded_job *built, const device_info *device,
+                              const kernel_image *checked)
 {
     if (built->is_compiled)
         WW_TRY(type_compiled_parameters(built));
@@ -155,7 +162,7 @@ static ww_status bind_words(loaded_job *built, const device_info *device,
 ww_status loaded_job_bind(loaded_job *bound, const device_info *device, const kernel_image *checked)
 {
     WW_TRY(check_sets_took_effect(bound));
-    WW_TRY(bound->captured ? bind_capture(bound, device) : bind_words(bound, device, checked));
+    WW_TRY(bound->captured ? bind_capture(bound, device) : bind_request(bound, device, checked));
     bound->work.layout = bound->bound->layout;
     bound->work.inputs = &bound->inputs;
     return check_memory(&bound->work.layout, device);
@@ -183,7 +190,7 @@ ww_status loaded_job_fill(loaded_job *filled)
     return binding_make_inputs(filled->bound, &filled->inputs);
 }
 
-static json_t *identify(const loaded_job *described)
+uint64_t loaded_job_inputs_hash(const loaded_job *described)
 {
     const job_layout *layout = &described->work.layout;
     cache_key key = {0};
@@ -204,11 +211,16 @@ static json_t *identify(const loaded_job *described)
         cache_key_add(&key, source->given.bytes.data, source->given.bytes.size);
     }
     cache_key_add(&key, &described->bound->seed, sizeof described->bound->seed);
+    return key.words[0];
+}
+
+static json_t *identify(const loaded_job *described)
+{
     cache_key code = {0};
     cache_key_add(&code, described->source.data, described->source.size);
     return json_pack(
         "{s:o, s:o, s:o, s:o, s:b}", "source_hash", result_printf("%016" PRIx64, code.words[0]),
-        "inputs_hash", result_printf("%016" PRIx64, key.words[0]), "defines",
+        "inputs_hash", result_printf("%016" PRIx64, loaded_job_inputs_hash(described)), "defines",
         result_strings(&described->defines), "compile_options",
         result_strings(&described->nvrtc_options), "fast_math", described->request.fast_math);
 }
@@ -237,10 +249,9 @@ void loaded_job_describe(const loaded_job *described, json_t *result)
         describe_remarks(text_span(&described->images[i]->notes), result);
 }
 
-static ww_status read_seconds(const loaded_job *asked, option which, double *seconds)
+static ww_status read_seconds(const loaded_job *asked, const setting *given, double *seconds)
 {
-    WW_TRY(binding_real_option(asked->bound, which, seconds));
-    const setting *given = settings_find(&asked->words, which);
+    WW_TRY(binding_real(asked->bound, given, seconds));
     if (given && *seconds == 0)
         return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be above zero"));
     return WW_OK;
@@ -249,20 +260,20 @@ static ww_status read_seconds(const loaded_job *asked, option which, double *sec
 ww_status loaded_job_read_timing(const loaded_job *asked, worker *runner, sampling_plan *plan)
 {
     *plan = (sampling_plan){.clock = WW_CLOCK_CUPTI};
-    WW_TRY(read_seconds(asked, OPTION_TIMEOUT, &runner->timeout_s));
-    WW_TRY(read_seconds(asked, OPTION_MAX_TIME, &plan->max_time_s));
+    WW_TRY(read_seconds(asked, asked->options.timeout, &runner->timeout_s));
+    WW_TRY(read_seconds(asked, asked->options.max_time, &plan->max_time_s));
 
     uint64_t samples = 0;
-    WW_TRY(binding_count_option(asked->bound, OPTION_SAMPLES, MOST_SAMPLES, &samples));
-    const setting *given = settings_find(&asked->words, OPTION_SAMPLES);
+    const setting *given = asked->options.samples;
+    WW_TRY(scope_count(asked->bound->scopes, given, MOST_SAMPLES, &samples));
     if (given && samples == 0)
         return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be at least 1"));
     plan->samples = samples;
 
-    given = settings_find(&asked->words, OPTION_CACHE);
-    if (given && string_equal(given->value, "warm"))
-        plan->cache = WW_CACHE_WARM;
-    else if (given && !string_equal(given->value, "cold"))
+    given = asked->options.cache;
+    if (given && given->choice == NO_CHOICE)
         return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "it must be cold or warm"));
+    static const ww_cache caches[] = {WW_CACHE_COLD, WW_CACHE_WARM};
+    plan->cache = caches[given ? given->choice : 0];
     return WW_OK;
 }

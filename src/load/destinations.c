@@ -2,7 +2,9 @@
  * takes the next word, which is then nobody's input, so a file is also judged by what it is. */
 #include "load/destinations.h"
 
-#include "commands/compare/entries.h"
+#include "base/file.h"
+#include "job/import/capture.h"
+#include "options/parser.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -111,7 +113,7 @@ bool word_names_file(const char *word, const char *path)
                                         access(path, F_OK) == 0 && file_is_same(equals + 1, path));
 }
 
-static bool words_name(const settings *words, const char *path)
+static bool words_name(const command_request *words, const char *path)
 {
     for (const setting *each = words->items; each < words->items + words->count; each++) {
         bool names_file = each->which == OPTION_OPERAND || each->which == OPTION_INPUT ||
@@ -123,9 +125,9 @@ static bool words_name(const settings *words, const char *path)
 }
 
 /* A tuning folder has a folder for each search. */
-static bool is_kept_trial(const settings *typed, const char *path)
+static bool is_kept_trial(const command_request *typed, const char *path)
 {
-    const char *results = settings_value(typed, OPTION_RESULTS);
+    const char *results = typed->results_folder;
     char target[PATH_MAX];
     char search[PATH_MAX];
     char above[PATH_MAX];
@@ -136,45 +138,45 @@ static bool is_kept_trial(const settings *typed, const char *path)
     return file_exists(search, "search.json") && file_is_same(above, results);
 }
 
-/* What a job reads besides is known only with its source: see inputs.c. */
-static bool is_input(const settings *typed, unsigned place, const char *path)
+/* What a job reads besides is known only with its source: see input_files.c. */
+static bool is_input(const command_request *typed, unsigned place, const char *path)
 {
     bool is_read = words_name(typed, path) || is_kept_trial(typed, path);
-    for (const setting *each = NULL;
-         place == FOR_COMPARE && (each = settings_next(typed, OPTION_OPERAND, each));) {
-        settings own = {0};
-        is_read |= entry_parse(each->value, &own) == WW_OK && words_name(&own, path);
-        settings_free(&own);
+    for (const setting *each = typed->operands; place == FOR_COMPARE && each; each = each->next) {
+        command_request own = {0};
+        is_read |= request_parse_entry(each->value, &own) == WW_OK && words_name(&own, path);
+        request_free(&own);
     }
     return is_read;
 }
 
-const char *destination_of(const settings *typed, const setting *each)
+const char *destination_of(const setting *each)
 {
     if (each->which == OPTION_SAVE)
-        return setting_assigned(each);
+        return each->assigned;
     bool is_file = each->which < OPTION_ARGUMENT && option_table[each->which].value_name &&
                    string_equal(option_table[each->which].value_name, "FILE");
-    return is_file && settings_find(typed, each->which) == each ? each->value : NULL;
+    return is_file && !each->is_overridden ? each->value : NULL;
 }
 
-static bool is_taken_by_another(const settings *typed, const setting *writer, const char *path)
+static bool is_taken_by_another(const command_request *typed, const setting *writer,
+                                const char *path)
 {
     for (const setting *other = typed->items; other < typed->items + typed->count; other++) {
-        const char *written = other == writer ? NULL : destination_of(typed, other);
+        const char *written = other == writer ? NULL : destination_of(other);
         if (written && file_is_same(written, path) && !string_equal(path, "/dev/null"))
             return true;
     }
-    const char *new_capture = settings_value(typed, OPTION_TO);
+    const char *new_capture = typed->capture_folder;
     char folder[PATH_MAX];
     file_folder(path, folder);
     return new_capture && has_name_of_capture_part(path) && file_is_same(new_capture, folder);
 }
 
-ww_status destinations_check(const settings *typed, unsigned place)
+ww_status destinations_check(const command_request *typed, unsigned place)
 {
     for (const setting *each = typed->items; each < typed->items + typed->count; each++) {
-        const char *path = destination_of(typed, each);
+        const char *path = destination_of(each);
         if (path && is_taken_by_another(typed, each, path))
             return FAIL(WW_ERROR_ARGUMENT, "two results cannot both go to %s", path);
         if (!path || string_equal(path, "-"))

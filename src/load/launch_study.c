@@ -1,6 +1,7 @@
 /* A bound launch, described for the size rules. */
 #include "load/launch_study.h"
 
+#include "job/bind/buffers.h"
 #include "source/sizes.h"
 
 #include <string.h>
@@ -78,10 +79,9 @@ void study_describe_launch(const launch_scope *scope, size_study *study)
     study->launch.shape = launch->shape;
     memcpy(study->launch.parameters, launch->parameters.bytes, signature->parameter_bytes);
     study->count = scope->count;
-    study->has_grid = scope_option(scope, OPTION_GRID) != NULL;
-    study->has_threads =
-        settings_find(scope->words, OPTION_COUNT) ||
-        (settings_find(bound->words, OPTION_COUNT) && scope->count == bound->count);
+    study->has_grid = scope_grid(scope) != NULL;
+    study->has_threads = scope->options->launch.count ||
+                         (bound->options->launch.count && scope->count == bound->count);
     for (size_t i = 0; i < signature->slot_count; i++) {
         const parameter *slot = &signature->slots[i];
         study->takes_count[i] =

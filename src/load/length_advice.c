@@ -1,4 +1,5 @@
 /* What to say when a kernel leaves an array whose length was a guess. */
+#include "job/bind/buffers.h"
 #include "load/sizes.h"
 
 #include <string.h>

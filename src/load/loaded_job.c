@@ -2,6 +2,7 @@
 #include "load/loaded_job.h"
 
 #include "job/bind/overrides.h"
+#include "job/import/capture_request.h"
 #include "job/import/compiled.h"
 #include "load/input_files.h"
 #include "load/sizes.h"
@@ -12,16 +13,15 @@
 
 enum { COMPILED_LIMIT_BYTES = 64 << 20 };
 
-ww_status loaded_job_path(const settings *typed, const char **path)
+ww_status loaded_job_path(const command_request *typed, const char **path)
 {
-    const setting *file = settings_next(typed, OPTION_OPERAND, NULL);
+    const setting *file = typed->operands;
     if (!file)
         return FAIL(WW_ERROR_ARGUMENT, "name a .cu file; --help shows how");
-    const setting *extra = settings_next(typed, OPTION_OPERAND, file);
-    if (extra)
+    if (file->next)
         return FAIL(WW_ERROR_ARGUMENT,
-                    "`%s` is neither an option nor NAME=VALUE, and the file is %s", extra->value,
-                    file->value);
+                    "`%s` is neither an option nor NAME=VALUE, and the file is %s",
+                    file->next->value, file->value);
     *path = file->value;
     return WW_OK;
 }
@@ -55,71 +55,66 @@ static ww_status sort_compile_options(command_request *asked)
     return status;
 }
 
-static ww_status make_request(loaded_job *read)
+static ww_status make_compile_request(loaded_job *read)
 {
-    WW_TRY(sort_compile_options(&read->words));
+    WW_TRY(sort_compile_options(&read->options));
     /* The command line's folders are searched before the recipe's. */
     for (int is_from_recipe = 0; is_from_recipe < 2; is_from_recipe++) {
-        for (const setting *each = NULL;
-             (each = settings_next(&read->words, OPTION_INCLUDE, each));) {
+        for (const setting *each = read->options.include_folders; each; each = each->next) {
             char folder[PATH_MAX];
             setting_path(each, read->path, each->value, folder);
             if (each->is_from_recipe == is_from_recipe)
                 string_list_add(&read->include_folders, "%s", folder);
         }
     }
-    for (size_t i = 0; i < read->words.count; i++) {
-        const setting *each = &read->words.items[i];
-        if (each->which == OPTION_COMPILE_OPTION)
-            string_list_add(&read->nvrtc_options, "%s", each->value);
-        else if (each->which == OPTION_DEFINE && settings_is_in_force(&read->words, each))
-            string_list_add(&read->defines, "%s", each->value);
-    }
+    for (const setting *each = read->options.compile_options; each; each = each->next)
+        string_list_add(&read->nvrtc_options, "%s", each->value);
+    for (const setting *each = read->options.defines; each; each = each->next)
+        string_list_add(&read->defines, "%s", each->value);
     read->request = (compile_request){
         .source = {.path = read->path,
                    .contents = text_span(&read->source),
-                   .name = settings_value(&read->words, OPTION_KERNEL),
+                   .name = read->options.launch.kernel,
                    .defines = string_list_view(&read->defines),
                    .include_folders = string_list_view(&read->include_folders)},
         .nvrtc_options = string_list_view(&read->nvrtc_options),
-        .fast_math = settings_find(&read->words, OPTION_FAST_MATH) != NULL,
+        .fast_math = read->options.fast_math,
     };
     bool has_failed =
         read->defines.failed || read->include_folders.failed || read->nvrtc_options.failed;
     return has_failed ? FAIL_MEMORY() : WW_OK;
 }
 
-static void free_words(loaded_job *freed)
+static void free_options(loaded_job *freed)
 {
     string_list_free(&freed->defines);
     string_list_free(&freed->include_folders);
     string_list_free(&freed->nvrtc_options);
-    settings_free(&freed->words);
+    request_free(&freed->options);
     capture_recipe_free(&freed->recipe);
 }
 
-static ww_status merge_words(loaded_job *read, const settings *typed)
+static ww_status merge_options(loaded_job *read, const command_request *typed)
 {
-    free_words(read);
+    free_options(read);
     if (read->captured) {
-        WW_TRY(capture_add_launch_words(read->captured, !read->is_compiled, &read->words));
+        WW_TRY(capture_add_launch(read->captured, !read->is_compiled, &read->options));
         if (!read->is_compiled)
-            WW_TRY(capture_recipe_read(read->path, text_span(&read->original), typed, &read->words,
-                                       &read->recipe));
-        WW_TRY(settings_extend(&read->words, typed));
-        return make_request(read);
+            WW_TRY(capture_recipe_read(read->path, text_span(&read->original), typed,
+                                       &read->options, &read->recipe));
+        WW_TRY(request_overlay(&read->options, typed));
+        return make_compile_request(read);
     }
-    bool has_recipe = !read->is_compiled && !settings_find(typed, OPTION_WHOLE_LAUNCH);
+    bool has_recipe = !read->is_compiled && !typed->is_whole_launch;
     WW_TRY(recipe_merge(read->path, has_recipe ? text_span(&read->original) : string_span(""),
-                        typed, &read->words));
-    return make_request(read);
+                        typed, &read->options));
+    return make_compile_request(read);
 }
 
 /* Otherwise a sweep of n would time the same work under every label. */
-static ww_status refuse_idle_count(const loaded_job *read, const settings *given)
+static ww_status refuse_idle_count(const loaded_job *read, const command_request *given)
 {
-    if (read->captured && settings_find(given, OPTION_COUNT) &&
-        !settings_find(&read->typed, OPTION_GRID))
+    if (read->captured && given->launch.count && !read->typed.launch.grid)
         return FAIL(WW_ERROR_ARGUMENT,
                     "a capture has its own launch and arrays, so another n would change nothing\n"
                     "  give --grid too, or a parameter's value, or a length as in NAME=zeros@1000");
@@ -132,48 +127,50 @@ static ww_status interpret(loaded_job *read)
     read->is_compiled = path_is_compiled(read->path);
     text_append(&read->source, read->original.data, read->original.size);
     WW_TRY(text_status(&read->original));
-    WW_TRY(merge_words(read, &read->typed));
-    if (!settings_find(&read->words, OPTION_SET))
+    WW_TRY(merge_options(read, &read->typed));
+    if (!read->options.sets)
         return text_status(&read->source);
-    settings all = {0};
-    settings extra = {0};
+    command_request all = {0};
+    command_request extra = {0};
     text edited = {0};
     source_input input = read->request.source;
     if (read->is_compiled)
         input.contents = string_span("");
-    ww_status status = overrides_translate(&input, &read->words, &extra, &edited);
+    ww_status status = overrides_translate(&input, &read->options, &extra, &edited);
     text_free(read->is_compiled ? &edited : &read->source);
     if (!read->is_compiled)
         read->source = edited;
-    if (status == WW_OK && settings_find_named(&read->words, OPTION_SET, "n") &&
-        !settings_find_named(&extra, OPTION_ARGUMENT, "n"))
+    if (status == WW_OK && setting_named(read->options.sets, "n") &&
+        !setting_named(extra.launch.arguments, "n"))
         status = refuse_idle_count(read, &extra);
     if (status == WW_OK)
-        status = settings_extend(&all, &read->typed);
+        status = request_overlay(&all, &read->typed);
     if (status == WW_OK)
-        status = settings_extend(&all, &extra);
+        status = request_overlay(&all, &extra);
     if (status == WW_OK)
-        status = merge_words(read, &all);
-    settings_free(&extra);
-    settings_free(&all);
+        status = merge_options(read, &all);
+    if (status == WW_OK)
+        status = overrides_name_later_kernels(&read->options);
+    request_free(&extra);
+    request_free(&all);
     return status;
 }
 
-ww_status loaded_job_derive(const loaded_job *base, byte_span source, const settings *extra,
+ww_status loaded_job_derive(const loaded_job *base, byte_span source, const command_request *extra,
                             loaded_job *derived)
 {
     *derived = (loaded_job){.captured = capture_retain(base->captured), .sizes = base->sizes};
     FORMAT(derived->path, "%s", base->path);
     text_append(&derived->original, source.data, source.size);
-    WW_TRY(settings_extend(&derived->typed, &base->typed));
-    WW_TRY(settings_extend(&derived->typed, extra));
+    WW_TRY(request_overlay(&derived->typed, &base->typed));
+    WW_TRY(request_overlay(&derived->typed, extra));
     return interpret(derived);
 }
 
-static ww_status read_capture(const char *folder, const settings *typed, loaded_job *read)
+static ww_status read_capture(const char *folder, const command_request *typed, loaded_job *read)
 {
     WW_TRY(capture_load(folder, &read->captured));
-    const char *source = settings_value(typed, OPTION_SOURCE);
+    const char *source = typed->source_path;
     if (source) {
         FORMAT(read->path, "%s", source);
         WW_TRY(file_read(source, SOURCE_LIMIT_BYTES, &read->original));
@@ -181,20 +178,20 @@ static ww_status read_capture(const char *folder, const settings *typed, loaded_
         FORMAT(read->path, "%s%s" CAPTURE_CUBIN, folder, string_ends(folder, "/") ? "" : "/");
         text_append(&read->original, read->captured->cubin.data, read->captured->cubin.size);
     }
-    WW_TRY(settings_extend(&read->typed, typed));
+    WW_TRY(request_overlay(&read->typed, typed));
     WW_TRY(refuse_idle_count(read, typed));
     WW_TRY(interpret(read));
-    return inputs_check_kept(read);
+    return inputs_check_kept(&read->options, &read->request.source);
 }
 
-ww_status loaded_job_read(const char *path, const settings *typed, loaded_job *read)
+ww_status loaded_job_read(const char *path, const command_request *typed, loaded_job *read)
 {
     *read = (loaded_job){.owns_sizes = true};
     WW_TRY(shared_sizes_create(&read->sizes));
-    const setting *file = settings_find(typed, OPTION_OPERAND);
+    const setting *file = typed->operands;
     if (!setting_is_held(file) && path_is_capture(path))
         return read_capture(path, typed, read);
-    if (settings_find(typed, OPTION_SOURCE))
+    if (typed->source_path)
         return FAIL(WW_ERROR_ARGUMENT, "--source is for a capture, and %s is not a folder", path);
     if (string_ends(path, ".py"))
         return FAIL(WW_ERROR_ARGUMENT,
@@ -207,9 +204,9 @@ ww_status loaded_job_read(const char *path, const settings *typed, loaded_job *r
         WW_TRY(file_read(path, path_is_compiled(path) ? COMPILED_LIMIT_BYTES : SOURCE_LIMIT_BYTES,
                          &read->original));
     FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
-    WW_TRY(settings_extend(&read->typed, typed));
+    WW_TRY(request_overlay(&read->typed, typed));
     WW_TRY(interpret(read));
-    return inputs_check_kept(read);
+    return inputs_check_kept(&read->options, &read->request.source);
 }
 
 void loaded_job_free(loaded_job *freed)
@@ -219,13 +216,10 @@ void loaded_job_free(loaded_job *freed)
     if (freed->owns_sizes)
         shared_sizes_free(freed->sizes);
     capture_release(freed->captured);
-    for (size_t i = 0; i < MOST_LAUNCHES; i++) {
+    for (size_t i = 0; i < MOST_LAUNCHES; i++)
         image_free(freed->images[i]);
-        settings_free(&freed->launch_words[i]);
-        settings_free(&freed->argument_types[i]);
-    }
-    free_words(freed);
-    settings_free(&freed->typed);
+    free_options(freed);
+    request_free(&freed->typed);
     text_free(&freed->original);
     text_free(&freed->source);
     *freed = (loaded_job){0};

@@ -2,8 +2,10 @@
 #ifndef LOAD_LOADED_JOB_H
 #define LOAD_LOADED_JOB_H
 
+#include "job/bind/binding.h"
 #include "job/import/capture.h"
 #include "job/import/capture_recipe.h"
+#include "options/settings.h"
 #include "trial/context.h"
 #include "trial/job_build.h"
 
@@ -26,8 +28,7 @@ typedef struct loaded_job {
     compile_request request;
 
     size_t launch_count;
-    settings launch_words[MOST_LAUNCHES];   /* those of each --then, from index 1 */
-    settings argument_types[MOST_LAUNCHES]; /* for compiled code */
+
     launch_spec specs[MOST_LAUNCHES];
     kernel_image *images[MOST_LAUNCHES];
     double compile_ns;
@@ -39,14 +40,14 @@ typedef struct loaded_job {
 } loaded_job;
 
 /* The one operand among the typed words, which is the file. */
-ww_status loaded_job_path(const settings *typed, const char **path);
+ww_status loaded_job_path(const command_request *typed, const char **path);
 
 /* Reads the file and its recipe, or a capture and any --source.
  * The caller frees *read, also on failure. */
-ww_status loaded_job_read(const char *path, const settings *typed, loaded_job *read);
+ww_status loaded_job_read(const char *path, const command_request *typed, loaded_job *read);
 /* The same for another text of the base's file, under the base's typed words and then `extra`.
  * The base must outlive the use of it. */
-ww_status loaded_job_derive(const loaded_job *base, byte_span source, const settings *extra,
+ww_status loaded_job_derive(const loaded_job *base, byte_span source, const command_request *extra,
                             loaded_job *derived);
 void loaded_job_free(loaded_job *freed);
 
@@ -64,11 +65,14 @@ ww_status loaded_job_bind(loaded_job *bound, const device_info *device,
 /* Compiles and binds. */
 ww_status loaded_job_build(loaded_job *built, const device_info *device);
 
-/* The side that runs its job, with a build of its own where the device gains by one. */
+/* The build that runs its job, compiled anew where the device gains by one. */
 ww_status loaded_job_make_build(loaded_job *built, const device_info *device, job_build **made);
 
 /* Makes the inputs, which completes the job. */
 ww_status loaded_job_fill(loaded_job *filled);
+
+/* Identifies the arguments, the arrays and the repeats of one that is bound. */
+uint64_t loaded_job_inputs_hash(const loaded_job *asked);
 
 /* Adds the kernel, file, launch and arguments, and a hash that identifies the job. */
 void loaded_job_describe(const loaded_job *described, json_t *result);

@@ -84,7 +84,7 @@ static ww_status settle_dimensions(settling *state, size_t launch)
     const launch_scope *scope = scope_of(state, launch);
     kernel_traits *traits = &state->kernel->images[launch]->signature.traits;
     if ((traits->indexes_threads_in_2d || traits->indexes_blocks_in_2d) &&
-        !(settings_find(scope->words, OPTION_BLOCK) && settings_find(scope->words, OPTION_GRID))) {
+        !(scope->options->launch.block && scope->options->launch.grid)) {
         size_study_dimensions(study_of(state, launch), traits);
         /* A later launch takes the job's shape by these. */
         if (launch > 0)

@@ -14,7 +14,7 @@ ww_status variant_settle(variant *made, ww_status status)
 }
 
 static ww_status build(variant *made, const loaded_job *base, byte_span source,
-                       const settings *extra, const device_info *device)
+                       const command_request *extra, const device_info *device)
 {
     WW_TRY(process_check_not_stopped());
     WW_TRY(loaded_job_derive(base, source, extra, &made->kernel));
@@ -22,8 +22,8 @@ static ww_status build(variant *made, const loaded_job *base, byte_span source,
     return loaded_job_make_build(&made->kernel, device, &made->built);
 }
 
-void variant_build(variant *made, const loaded_job *base, byte_span source, const settings *extra,
-                   const device_info *device)
+void variant_build(variant *made, const loaded_job *base, byte_span source,
+                   const command_request *extra, const device_info *device)
 {
     variant_settle(made, build(made, base, source, extra, device));
 }

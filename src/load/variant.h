@@ -15,8 +15,8 @@ typedef struct variant {
 
 /* Compiles and binds `source` under the base's words and then `extra`. The outcome is kept in the
  * variant. */
-void variant_build(variant *made, const loaded_job *base, byte_span source, const settings *extra,
-                   const device_info *device);
+void variant_build(variant *made, const loaded_job *base, byte_span source,
+                   const command_request *extra, const device_info *device);
 
 /* Keeps a failure and its message in the variant. Returns `status`. */
 ww_status variant_settle(variant *made, ww_status status);

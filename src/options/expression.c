@@ -269,6 +269,11 @@ ww_status expression_count(byte_span expression, division mode, const name_scope
 {
     number value;
     WW_TRY(expression_evaluate(expression, mode, names, &value));
+    return number_to_count(value, limit, count);
+}
+
+ww_status number_to_count(number value, uint64_t limit, uint64_t *count)
+{
     if (!element_fits(WW_TYPE_UINT64, value) || value > limit)
         return FAIL(WW_ERROR_ARGUMENT, "%.20Lg is not a whole number from 0 to %llu", value,
                     (unsigned long long)limit);

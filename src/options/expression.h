@@ -24,6 +24,7 @@ bool expression_is_constant(const char *expression);
 /* A whole number from 0 to `limit`. */
 ww_status expression_count(byte_span expression, division mode, const name_scope *names,
                            uint64_t limit, uint64_t *count);
+ww_status number_to_count(number value, uint64_t limit, uint64_t *count);
 
 /* A value that fits `type`. */
 ww_status expression_element(byte_span expression, ww_type type, const name_scope *names,

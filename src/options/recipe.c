@@ -2,6 +2,7 @@
 #include "options/recipe.h"
 
 #include "options/expression.h"
+#include "options/parser.h"
 #include "source/comments.h"
 #include "source/signature.h"
 
@@ -19,27 +20,23 @@ void setting_path(const setting *origin, const char *source_path, const char *wr
 }
 
 /* A line's -k goes before its other words, so that it heads them. */
-static ww_status read_line(byte_span line, settings *recipe)
+static ww_status read_line(byte_span line, command_request *recipe)
 {
-    string_list words = {0};
-    size_t first = recipe->count;
-    ww_status status = words_split(line, &words);
-    if (status == WW_OK)
-        status = settings_parse(recipe, string_list_view(&words), IN_RECIPES);
-    string_list_free(&words);
-    for (size_t i = first; i < recipe->count; i++) {
-        setting moved = recipe->items[i];
-        if (moved.which == OPTION_KERNEL) {
-            memmove(&recipe->items[first + 1], &recipe->items[first], (i - first) * sizeof moved);
-            recipe->items[first] = moved;
-        }
-    }
+    command_request parsed = {0};
+    ww_status status = request_parse_line(&parsed, line, IN_RECIPES);
+    for (size_t i = parsed.count; status == WW_OK && i > 0; i--)
+        if (parsed.items[i - 1].which == OPTION_KERNEL)
+            status = request_add_setting(recipe, &parsed.items[i - 1]);
+    for (size_t i = 0; status == WW_OK && i < parsed.count; i++)
+        if (parsed.items[i].which != OPTION_KERNEL)
+            status = request_add_setting(recipe, &parsed.items[i]);
+    request_free(&parsed);
     return status;
 }
 
 typedef struct recipe_reader {
     const char *path;
-    settings *recipe;
+    command_request *recipe;
 } recipe_reader;
 
 static ww_status read_numbered_line(byte_span words, int line, void *context)
@@ -59,64 +56,57 @@ static bool same_kernel(const char *first, const char *second)
 }
 
 /* The typed kernel, or the only one that the recipe names. */
-static const char *chosen_kernel(const settings *recipe, const settings *typed)
+static const char *chosen_kernel(const command_request *recipe, const command_request *typed)
 {
-    const char *chosen = settings_value(typed, OPTION_KERNEL);
-    if (chosen)
-        return chosen;
-    chosen = settings_value(recipe, OPTION_KERNEL);
-    for (const setting *each = NULL; chosen && (each = settings_next(recipe, OPTION_KERNEL, each));)
-        if (!same_kernel(each->value, chosen))
+    if (typed->launch.kernel)
+        return typed->launch.kernel;
+    for (const setting *each = recipe->items; each < recipe->items + recipe->count; each++)
+        if (each->which == OPTION_KERNEL && !same_kernel(each->value, recipe->launch.kernel))
             return NULL;
-    return chosen;
+    return recipe->launch.kernel;
 }
 
-static bool sets_size(const setting *candidate)
+static bool gives_size(const command_request *asked)
 {
-    char name[8];
-    setting_name(candidate, name, sizeof name);
-    return candidate->which == OPTION_ARGUMENT && is_size_name(name);
-}
-
-static bool is_constant_count(const setting *candidate)
-{
-    return candidate->which == OPTION_COUNT && expression_is_constant(candidate->value);
-}
-
-static bool asks_for_check(option which)
-{
-    return which == OPTION_REFERENCE || which == OPTION_EXPECT;
-}
-
-/* The command line also wins where it says the same thing another way. */
-static bool is_overruled(const settings *recipe, const setting *from_recipe, const settings *typed)
-{
-    /* A recipe that gives both, as in `n=512 -n n*n`, means two things by them. */
-    bool has_size = false;
-    for (size_t i = 0; i < recipe->count; i++)
-        has_size |= sets_size(&recipe->items[i]);
-    bool has_one_length = !(has_size && settings_find(recipe, OPTION_COUNT));
-    for (size_t i = 0; i < typed->count; i++) {
-        const setting *winner = &typed->items[i];
-        if (has_one_length && ((winner->which == OPTION_COUNT && sets_size(from_recipe)) ||
-                               (sets_size(winner) && is_constant_count(from_recipe))))
+    for (const setting *each = asked->launch.arguments; each; each = each->next)
+        if (is_size_name(each->name))
             return true;
-        if (winner->which == from_recipe->which &&
-            (winner->which == OPTION_THEN || winner->which == OPTION_SWAP))
-            return true;
-        if (winner->which == OPTION_TRY &&
-            (from_recipe->which == OPTION_TRY || from_recipe->which == OPTION_WHERE))
-            return true;
-        if (asks_for_check(winner->which) && winner->which != from_recipe->which &&
-            (asks_for_check(from_recipe->which) || from_recipe->which == OPTION_NO_CHECK))
-            return true;
-    }
     return false;
 }
 
-ww_status recipe_merge(const char *path, byte_span source, const settings *typed, settings *merged)
+/* The command line also wins where it says the same thing another way. */
+static bool is_overruled(const command_request *recipe, const setting *from_recipe,
+                         const command_request *typed)
 {
-    settings recipe = {0};
+    /* A recipe that gives both, as in `n=512 -n n*n`, means two things by them. */
+    bool has_one_length = !(gives_size(recipe) && recipe->launch.count);
+    switch (from_recipe->which) {
+    case OPTION_ARGUMENT:
+        return has_one_length && typed->launch.count && is_size_name(from_recipe->name);
+    case OPTION_COUNT:
+        return has_one_length && gives_size(typed) && expression_is_constant(from_recipe->value);
+    case OPTION_THEN:
+        return typed->later_launches;
+    case OPTION_SWAP:
+        return typed->swaps;
+    case OPTION_TRY:
+    case OPTION_WHERE:
+        return typed->tried;
+    case OPTION_REFERENCE:
+        return typed->expected;
+    case OPTION_EXPECT:
+        return typed->reference;
+    case OPTION_NO_CHECK:
+        return typed->expected || typed->reference;
+    default:
+        return false;
+    }
+}
+
+ww_status recipe_merge(const char *path, byte_span source, const command_request *typed,
+                       command_request *merged)
+{
+    command_request recipe = {0};
     recipe_reader reader = {path, &recipe};
     ww_status status = comments_read_recipe(source, path, read_numbered_line, &reader);
     const char *kernel = chosen_kernel(&recipe, typed);
@@ -126,10 +116,10 @@ ww_status recipe_merge(const char *path, byte_span source, const settings *typed
         if (each->which == OPTION_KERNEL)
             applies = kernel && same_kernel(each->value, kernel);
         if (applies && !is_overruled(&recipe, each, typed))
-            status = settings_add(merged, each->which, each->value, true);
+            status = request_add_setting(merged, each);
     }
     if (status == WW_OK)
-        status = settings_extend(merged, typed);
-    settings_free(&recipe);
+        status = request_overlay(merged, typed);
+    request_free(&recipe);
     return status;
 }

@@ -92,23 +92,43 @@ static int find_choice(const setting *given)
     return NO_CHOICE;
 }
 
+static void free_setting(setting *freed)
+{
+    if (freed->later)
+        request_free(freed->later);
+    free(freed->later);
+    free(freed->refusal);
+    free(freed->value);
+    free(freed->name);
+}
+
+/* The caller frees *copy, also on failure. */
+static ww_status copy_setting(const setting *original, setting *copy)
+{
+    size_t name_length = strcspn(original->value, "=");
+    *copy = *original;
+    copy->value = strdup(original->value);
+    copy->name = strndup(original->value, name_length);
+    copy->refusal = original->refusal ? strdup(original->refusal) : NULL;
+    copy->later = original->later ? calloc(1, sizeof *copy->later) : NULL;
+    if (!copy->value || !copy->name || (original->refusal && !copy->refusal) ||
+        (original->later && !copy->later))
+        return FAIL_MEMORY();
+    copy->assigned = copy->value + name_length + (copy->value[name_length] == '=');
+    copy->choice = find_choice(copy);
+    return original->later ? request_overlay(copy->later, original->later) : WW_OK;
+}
+
 ww_status request_add_setting(command_request *asked, const setting *added)
 {
-    setting copy = *added;
-    size_t name_length = strcspn(added->value, "=");
     size_t capacity = asked->capacity;
-    copy.value = strdup(added->value);
-    copy.name = strndup(added->value, name_length);
-    if (!copy.value || !copy.name || LIST_PUSH(asked, copy) != WW_OK) {
-        free(copy.value);
-        free(copy.name);
-        return FAIL_MEMORY();
+    setting copy;
+    if (copy_setting(added, &copy) != WW_OK || LIST_PUSH(asked, copy) != WW_OK) {
+        free_setting(&copy);
+        return WW_ERROR_MEMORY;
     }
-    setting *kept = &asked->items[asked->count - 1];
-    kept->assigned = kept->value + name_length + (kept->value[name_length] == '=');
-    kept->choice = find_choice(kept);
     if (asked->capacity == capacity)
-        fill_field(asked, kept);
+        fill_field(asked, &asked->items[asked->count - 1]);
     else
         fill_fields_again(asked);
     return WW_OK;
@@ -133,7 +153,7 @@ ww_status request_add_format(command_request *asked, option which, const char *f
     return status;
 }
 
-static ww_status add_numbers(command_request *asked, setting added)
+ww_status request_add_numbers(command_request *asked, setting added)
 {
     char shown[3 * ELEMENT_TEXT_BYTES] = "";
     for (size_t i = 0; i < added.number_count; i++)
@@ -145,7 +165,8 @@ static ww_status add_numbers(command_request *asked, setting added)
 
 ww_status request_add_number(command_request *asked, option which, uint64_t value)
 {
-    return add_numbers(asked, (setting){.which = which, .number_count = 1, .numbers = {value}});
+    return request_add_numbers(asked,
+                               (setting){.which = which, .number_count = 1, .numbers = {value}});
 }
 
 ww_status request_add_extents(command_request *asked, option block_or_grid,
@@ -157,7 +178,7 @@ ww_status request_add_extents(command_request *asked, option block_or_grid,
         if (extents[axis] > 1)
             added.number_count = axis + 1;
     }
-    return add_numbers(asked, added);
+    return request_add_numbers(asked, added);
 }
 
 ww_status request_overlay(command_request *asked, const command_request *over)
@@ -178,10 +199,8 @@ void request_shorten_name(command_request *asked, setting *renamed, size_t lengt
 
 void request_free(command_request *asked)
 {
-    for (size_t i = 0; i < asked->count; i++) {
-        free(asked->items[i].value);
-        free(asked->items[i].name);
-    }
+    for (size_t i = 0; i < asked->count; i++)
+        free_setting(&asked->items[i]);
     free(asked->items);
     *asked = (command_request){0};
 }
@@ -209,6 +228,15 @@ ww_status setting_blame(const setting *cause, ww_status status)
         cause->which < OPTION_ARGUMENT ? option_table[cause->which].spelling : "";
     return FAIL(status, "%s%s%.200s%s: %s", spelling, *spelling ? " " : "", cause->value,
                 cause->is_from_recipe ? " (in the recipe)" : "", ww_last_error());
+}
+
+void text_add_elements(text *list, array_view values)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        char shown[ELEMENT_TEXT_BYTES];
+        element_format(values.type, element_get(values.type, values.data, i), shown);
+        text_printf(list, "%s%s", i ? "," : "", shown);
+    }
 }
 
 void text_add_shell_word(text *command, const char *word)

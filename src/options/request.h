@@ -22,6 +22,12 @@ typedef struct setting {
     uint64_t numbers[3];
     array_view held; /* borrowed; its data is NULL for text */
 
+    /* Of a --then: its launch, or why that cannot be read, which matters only if it is to run. */
+    struct command_request *later;
+    char *refusal;
+
+    ww_type declared_type; /* of an argument of compiled code; WW_TYPE_BYTES for none */
+
     /* The request works these out. */
     char *name;           /* what precedes the first `=`, or the whole value */
     const char *assigned; /* what follows it; "" if there is none */
@@ -103,11 +109,13 @@ typedef struct command_request {
     bool explains, shows_all;
 } command_request;
 
-/* Each adds one setting, which overrides an earlier one of its option or name. */
+/* Each adds a copy of one setting, which overrides an earlier one of its option or name. */
 ww_status request_add_setting(command_request *asked, const setting *added);
 ww_status request_add(command_request *asked, option which, const char *value);
 ww_status request_add_format(command_request *asked, option which, const char *format, ...)
     PRINTF_LIKE(3);
+/* `added` has numbers, and its value is written from them. */
+ww_status request_add_numbers(command_request *asked, setting added);
 ww_status request_add_number(command_request *asked, option which, uint64_t value);
 ww_status request_add_extents(command_request *asked, option block_or_grid,
                               const uint32_t extents[3]);
@@ -133,6 +141,9 @@ bool setting_is_of_job(const setting *asked);
 
 /* Puts the setting as typed before the message of a failure. `cause` may be NULL. */
 ww_status setting_blame(const setting *cause, ww_status status);
+
+/* Appends the values as an argument would list them. */
+void text_add_elements(text *list, array_view values);
 
 /* Append words for the user to copy, each after a space and quoted if a shell needs that. A
  * request's are those that are not from a recipe. */

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/random.h"
 #include "job/bind/binding.h"
+#include "options/settings.h"
 #include "support.h"
 
 static fix_catalogue catalogue;
@@ -21,7 +22,7 @@ static void apply(const char *source, const char *const *words, combination chos
     assert_ok(device_find("cpu", &device, NULL));
     assert_ok(settings_parse(&typed, words, FOR_EXPLAIN));
     assert_ok(image_compile(&device, &request, &image));
-    assert_ok(binding_create(&(launch_spec){.signature = &image->signature, .words = &typed}, 1,
+    assert_ok(binding_create(&(launch_spec){.signature = &image->signature, .options = &typed}, 1,
                              "k.cu", &bound));
     job work = {.layout = bound->layout, .images = {image}};
     fixes_find((fix_target){request.source, &typed, &work, &device, 32}, &catalogue);

@@ -1,6 +1,7 @@
 /* The searches of `explain` and `tune`, on made-up timings. */
 #include "advice/fix_search.h"
 #include "commands/tune/tune_search.h"
+#include "options/parser.h"
 #include "support.h"
 
 /* Form 2 of the shape is the fastest, but it is wrong. The literals and fast math gain only
@@ -69,11 +70,11 @@ TEST(fast_math_is_never_the_same_output_though_every_trial_had_the_same_bytes)
 
 static space read_space(const char *const *words)
 {
-    settings typed = {0};
+    command_request typed = {0};
     space read;
-    assert_ok(settings_parse(&typed, words, FOR_TUNE));
+    assert_ok(request_parse(&typed, words, FOR_TUNE));
     assert_ok(space_read(&typed, OPTION_TRY, &read));
-    settings_free(&typed);
+    request_free(&typed);
     return read;
 }
 

@@ -2,6 +2,7 @@
 #include "data/fill.h"
 #include "fuzz.h"
 #include "job/bind/space.h"
+#include "options/parser.h"
 #include "options/recipe.h"
 
 enum { FILL_COUNT = 5 };
@@ -31,38 +32,38 @@ static void read_value(const char *written, ww_type type)
         MUST_HOLD(count <= UINT32_MAX);
 }
 
-static void read_settings(const settings *words, ww_type type)
+static void read_settings(const command_request *words, ww_type type)
 {
     for (size_t i = 0; i < words->count; i++) {
         const setting *each = &words->items[i];
-        read_value(each->which == OPTION_ARGUMENT ? setting_assigned(each) : each->value, type);
+        read_value(each->which == OPTION_ARGUMENT ? each->assigned : each->value, type);
     }
     space tried = {0};
-    if (settings_find(words, OPTION_TRY) && succeeded(space_read(words, OPTION_TRY, &tried)))
+    if (words->tried && succeeded(space_read(words, OPTION_TRY, &tried)))
         MUST_HOLD(tried.allowed_count <= tried.size);
     space_free(&tried);
     text command = {0};
-    settings_write_typed(words, &command);
+    request_write(words, &command);
     text_free(&command);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     string_list words = {0};
-    settings typed = {0};
+    command_request typed = {0};
     if (succeeded(words_split((byte_span){data, size}, &words)))
-        succeeded(settings_parse(&typed, string_list_view(&words), FOR_JOBS));
+        succeeded(request_parse(&typed, string_list_view(&words), FOR_JOBS));
 
     text source = {0};
     text_add(&source, "// warpwatch: ");
     text_append(&source, data, size);
-    settings merged = {0};
+    command_request merged = {0};
     bool has_recipe = succeeded(recipe_merge("fuzz.cu", text_span(&source), &typed, &merged));
     read_settings(has_recipe ? &merged : &typed, type_for_size(size));
 
-    settings_free(&merged);
+    request_free(&merged);
     text_free(&source);
-    settings_free(&typed);
+    request_free(&typed);
     string_list_free(&words);
     return 0;
 }

@@ -1,6 +1,7 @@
 /* Numbers, fills, option words and recipes. */
 #include "choices.h"
 #include "data/fill.h"
+#include "options/parser.h"
 #include "options/recipe.h"
 #include "support.h"
 
@@ -91,13 +92,13 @@ TEST(fills_that_leave_their_type_are_refused)
     assert_fails(make("zeros:1", WW_TYPE_UINT8, bytes, 1), WW_ERROR_ARGUMENT, "as zeros");
 }
 
-static ww_status merge(const char *source, const char *const *words, settings *merged)
+static ww_status merge(const char *source, const char *const *words, command_request *merged)
 {
-    settings typed = {0};
-    settings_free(merged);
-    assert_ok(settings_parse(&typed, words, FOR_RUN));
+    command_request typed = {0};
+    request_free(merged);
+    assert_ok(request_parse(&typed, words, FOR_RUN));
     ww_status status = recipe_merge("k.cu", string_span(source), &typed, merged);
-    settings_free(&typed);
+    request_free(&typed);
     return status;
 }
 
@@ -107,16 +108,16 @@ TEST(a_recipe_serves_its_own_kernel_and_yields_to_the_command_line)
                          "// warpwatch: --block 32 -k 'first<int, 2>'\n"
                          "const char *s = \"// warpwatch: nonsense\";\n"
                          "// warpwatch: -k second --block 64\n";
-    settings merged = {0};
+    command_request merged = {0};
     assert_ok(
         merge(source, (const char *[]){"-kfirst<float,1>", "--seed=4", "-n", "9", NULL}, &merged));
-    assert_string_equal(settings_value(&merged, OPTION_KERNEL), "first<float,1>");
-    assert_string_equal(settings_value(&merged, OPTION_BLOCK), "32");
-    assert_string_equal(settings_value(&merged, OPTION_SEED), "4");
-    assert_null(settings_find(&merged, OPTION_ARGUMENT));
+    assert_string_equal(merged.launch.kernel, "first<float,1>");
+    assert_string_equal(merged.launch.block->value, "32");
+    assert_string_equal(merged.seed->value, "4");
+    assert_null(merged.launch.arguments);
     assert_ok(merge(source, (const char *[]){NULL}, &merged));
-    assert_null(settings_find(&merged, OPTION_KERNEL));
-    settings_free(&merged);
+    assert_null(merged.launch.kernel);
+    request_free(&merged);
 }
 
 TEST(a_recipe_cannot_write_files_or_steer_the_compiler)
@@ -124,13 +125,13 @@ TEST(a_recipe_cannot_write_files_or_steer_the_compiler)
     const char *const sources[] = {"\n// warpwatch: --save c=c.npy", "\n// warpwatch: --json out",
                                    "\n// warpwatch: --csv out",
                                    "\n// warpwatch: --compile-option -G"};
-    settings merged = {0};
+    command_request merged = {0};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         assert_fails(merge(sources[i], (const char *[]){NULL}, &merged), WW_ERROR_ARGUMENT,
                      "command line only");
         assert_contains(ww_last_error(), "k.cu:2");
     }
-    settings_free(&merged);
+    request_free(&merged);
 }
 
 TEST(nan_equals_nothing_and_overflow_is_refused)
@@ -299,7 +300,7 @@ TEST(any_words_survive_quoting_and_splitting)
 TEST(any_recipe_gives_settings_that_it_may_hold_or_a_message)
 {
     static const char *const pieces[] = {"n=5", "x=iota@4", "-k", "f<1>", "'", "=", "--", "-", "7"};
-    settings merged = {0};
+    command_request merged = {0};
     for (size_t round = 0; round < ROUNDS; round++) {
         text source = {0};
         text_add(&source, "// warpwatch:");
@@ -316,7 +317,7 @@ TEST(any_recipe_gives_settings_that_it_may_hold_or_a_message)
         }
         text_free(&source);
     }
-    settings_free(&merged);
+    request_free(&merged);
 }
 
 int main(void)

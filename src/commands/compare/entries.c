@@ -2,94 +2,41 @@
  * and arrays by name, else by position, unless their own words say otherwise. */
 #include "commands/compare/entries.h"
 
-#include "options/recipe.h"
+#include "options/parser.h"
 
 #include <string.h>
-#include <unistd.h>
-
-/* A path may hold spaces and colons, so it is the longest start of the entry that exists. */
-static size_t measure_path(const char *written)
-{
-    for (size_t length = strlen(written); length > 0; length--) {
-        char path[PATH_MAX];
-        bool can_end = written[length] == '\0' || strchr(": \t", written[length]);
-        if (can_end && FORMAT(path, "%.*s", (int)length, written) && access(path, F_OK) == 0)
-            return length;
-    }
-    /* There is none, and the message should name the one that was meant. */
-    size_t before_options =
-        strstr(written, " -") ? (size_t)(strstr(written, " -") - written) : strlen(written);
-    for (const char *ending = written; (ending = strstr(ending, ".cu")); ending++) {
-        size_t length = (size_t)(ending - written) + strlen(".cu");
-        if (length <= before_options && (!written[length] || strchr(": \t", written[length])))
-            return length;
-    }
-    return strcspn(written, ": \t");
-}
-
-/* Template arguments may hold spaces. */
-static size_t measure_kernel(const char *name)
-{
-    size_t length = 0;
-    for (int depth = 0; name[length] && (depth > 0 || !strchr(" \t", name[length])); length++)
-        depth += (name[length] == '<') - (name[length] == '>');
-    return length;
-}
-
-ww_status entry_parse(const char *written, settings *own)
-{
-    size_t length = measure_path(written);
-    WW_TRY(settings_add_format(own, OPTION_OPERAND, "%.*s", (int)length, written));
-    const char *rest = written + length;
-    if (*rest == ':') {
-        length = measure_kernel(++rest);
-        WW_TRY(settings_add_format(own, OPTION_KERNEL, "%.*s", (int)length, rest));
-        rest += length;
-    }
-
-    string_list words = {0};
-    ww_status status = words_split(string_span(rest), &words);
-    if (status == WW_OK)
-        status = settings_parse(own, string_list_view(&words), IN_ENTRIES);
-    string_list_free(&words);
-    return status;
-}
 
 /* The words that all entries share. Given a loaded job, only the arguments that it takes. */
-static ww_status add_common_words(const settings *typed, const loaded_job *taker, settings *words)
+static ww_status add_common_options(const command_request *typed, const loaded_job *taker,
+                                    command_request *options)
 {
     for (size_t i = 0; i < typed->count; i++) {
         const setting *each = &typed->items[i];
-        char name[NAME_BYTES];
-        setting_name(each, name, sizeof name);
+
         bool is_taken =
-            each->which != OPTION_ARGUMENT || (taker && loaded_job_takes_name(taker, name));
+            each->which != OPTION_ARGUMENT || (taker && loaded_job_takes_name(taker, each->name));
         if (each->which != OPTION_OPERAND && is_taken)
-            WW_TRY(settings_add(words, each->which, each->value, false));
+            WW_TRY(request_add_setting(options, each));
     }
     return WW_OK;
 }
 
 /* A source for the first entry's capture also takes the values that replace captured ones there. */
-static ww_status take_as_source(const char *path, const compare_entry *first, settings *own)
+static ww_status take_as_source(const char *path, const compare_entry *first, command_request *own)
 {
-    WW_TRY(settings_add(own, OPTION_SOURCE, path, false));
-    for (const setting *each = NULL; (each = settings_next(&first->own, OPTION_ARGUMENT, each));) {
-        char name[NAME_BYTES];
-        setting_name(each, name, sizeof name);
-        if (settings_is_in_force(&first->own, each) &&
-            !settings_find_named(own, OPTION_ARGUMENT, name))
-            WW_TRY(settings_add(own, OPTION_ARGUMENT, each->value, false));
-    }
+    WW_TRY(request_add(own, OPTION_SOURCE, path));
+    for (const setting *each = first->own.launch.arguments; each; each = each->next)
+        if (!setting_named(own->launch.arguments, each->name))
+            WW_TRY(request_add_setting(own, each));
     return WW_OK;
 }
 
-ww_status entry_read(const char *written, const settings *typed, const compare_entry *first,
+ww_status entry_read(const char *written, const command_request *typed, const compare_entry *first,
                      compare_entry *entry)
 {
     entry->name = written;
     const char *path;
-    WW_TRY(entry_parse(written, &entry->own));
+    WW_TRY(request_parse_entry(written, &entry->own));
     WW_TRY(loaded_job_path(&entry->own, &path));
     if (first->read.captured && !path_is_capture(path)) {
         WW_TRY(take_as_source(path, first, &entry->own));
@@ -97,13 +44,13 @@ ww_status entry_read(const char *written, const settings *typed, const compare_e
     } else if (entry != first && !first->read.captured && path_is_capture(path)) {
         return FAIL(WW_ERROR_ARGUMENT, "put the capture %s first: the others take its data", path);
     }
-    settings words = {0};
-    ww_status status = add_common_words(typed, NULL, &words);
+    command_request options = {0};
+    ww_status status = add_common_options(typed, NULL, &options);
     if (status == WW_OK)
-        status = settings_extend(&words, &entry->own);
+        status = request_overlay(&options, &entry->own);
     if (status == WW_OK)
-        status = loaded_job_read(path, &words, &entry->read);
-    settings_free(&words);
+        status = loaded_job_read(path, &options, &entry->read);
+    request_free(&options);
     return status;
 }
 
@@ -111,7 +58,7 @@ void entry_free(compare_entry *entry)
 {
     variant_free(&entry->bound);
     loaded_job_free(&entry->read);
-    settings_free(&entry->own);
+    request_free(&entry->own);
 }
 
 static const kernel_signature *signature_of(const compare_entry *entry)
@@ -120,17 +67,15 @@ static const kernel_signature *signature_of(const compare_entry *entry)
 }
 
 static ww_status check_arguments_are_taken(const compare_entry *entries, size_t count,
-                                           const settings *typed)
+                                           const command_request *typed)
 {
-    for (const setting *each = NULL; (each = settings_next(typed, OPTION_ARGUMENT, each));) {
-        char name[NAME_BYTES];
-        setting_name(each, name, sizeof name);
-        bool is_taken = false;
+    for (const setting *each = typed->items; each < typed->items + typed->count; each++) {
+        bool is_taken = each->which != OPTION_ARGUMENT;
         for (size_t i = 0; i < count; i++)
-            is_taken |= loaded_job_takes_name(&entries[i].read, name);
+            is_taken |= loaded_job_takes_name(&entries[i].read, each->name);
         if (!is_taken)
-            return setting_blame(each,
-                                 FAIL(WW_ERROR_ARGUMENT, "no entry has a parameter `%s`", name));
+            return setting_blame(
+                each, FAIL(WW_ERROR_ARGUMENT, "no entry has a parameter `%s`", each->name));
     }
     return WW_OK;
 }
@@ -154,14 +99,14 @@ static const parameter *leader_of(const compare_entry *first, const compare_entr
     const parameter *follower = &signature_of(entry)->slots[index];
     const parameter *leader = counterpart(first, entry, index);
     if (!leader || entry->read.captured || leader->is_pointer != follower->is_pointer ||
-        settings_find_named(&entry->own, OPTION_ARGUMENT, follower->name))
+        setting_named(entry->own.launch.arguments, follower->name))
         return NULL;
     return leader;
 }
 
 /* An array gets its length now and its contents later; one that is already taken is an alias. */
 static ww_status follow_array(const compare_entry *first, const compare_entry *entry, size_t index,
-                              settings *words)
+                              command_request *options)
 {
     const job_layout *layout = &first->bound.kernel.work.layout;
     const parameter *follower = &signature_of(entry)->slots[index];
@@ -175,44 +120,38 @@ static ww_status follow_array(const compare_entry *first, const compare_entry *e
         const parameter *earlier = leader_of(first, entry, i);
         if (earlier && earlier->is_pointer &&
             launch_buffer_of(&layout->launches[0], earlier) == buffer)
-            return settings_add_format(words, OPTION_ARGUMENT, "%s=same:%s", follower->name,
-                                       signature_of(entry)->slots[i].name);
+            return request_add_format(options, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s",
+                                      follower->name, signature_of(entry)->slots[i].name);
     }
-    return settings_add_format(words, OPTION_ARGUMENT, "%s=zeros@%zu", follower->name,
-                               divide_up(layout->buffers[buffer].count, follower->lanes));
+    return request_add_format(options, OPTION_ARGUMENT, "%s=zeros@%zu", follower->name,
+                              divide_up(layout->buffers[buffer].count, follower->lanes));
 }
 
 static ww_status follow_scalar(const job_layout *layout, const parameter *leader,
-                               const parameter *follower, settings *words)
+                               const parameter *follower, command_request *options)
 {
     text value = {0};
-    for (size_t lane = 0; lane < leader->lanes; lane++) {
-        char shown[ELEMENT_TEXT_BYTES];
-        element_format(leader->type,
-                       element_get(leader->type,
-                                   layout->launches[0].parameters.bytes + leader->offset_bytes,
-                                   lane),
-                       shown);
-        text_join(&value, ",", shown);
-    }
+    const void *slot = layout->launches[0].parameters.bytes + leader->offset_bytes;
+    text_add_elements(&value, (array_view){leader->type, leader->lanes, slot});
     ww_status status =
-        settings_add_format(words, OPTION_ARGUMENT, "%s=%s", follower->name, text_string(&value));
+        request_add_format(options, OPTION_ARGUMENT, "%s=%s", follower->name, text_string(&value));
     text_free(&value);
     return status;
 }
 
 static ww_status follow_first(const compare_entry *first, const compare_entry *entry,
-                              settings *words)
+                              command_request *options)
 {
     const loaded_job *led = &first->bound.kernel;
-    WW_TRY(settings_add_format(words, OPTION_COUNT, "%zu", led->bound->count));
-    WW_TRY(settings_add_format(words, OPTION_SEED, "%llu", (unsigned long long)led->bound->seed));
+    WW_TRY(request_add_number(options, OPTION_COUNT, led->bound->count));
+    WW_TRY(request_add_number(options, OPTION_SEED, led->bound->seed));
     for (size_t i = 0; i < signature_of(entry)->slot_count; i++) {
         const parameter *leader = leader_of(first, entry, i);
         if (leader && leader->is_pointer)
-            WW_TRY(follow_array(first, entry, i, words));
+            WW_TRY(follow_array(first, entry, i, options));
         else if (leader)
-            WW_TRY(follow_scalar(&led->work.layout, leader, &signature_of(entry)->slots[i], words));
+            WW_TRY(
+                follow_scalar(&led->work.layout, leader, &signature_of(entry)->slots[i], options));
     }
     return WW_OK;
 }
@@ -221,7 +160,7 @@ static void take_contents(const job *led, const job_buffer *leader, const compar
                           const job_buffer *follower)
 {
     if (leader->type == follower->type && follower->field_count == 0 &&
-        !settings_find_named(&entry->own, OPTION_ARGUMENT, follower->name))
+        !setting_named(entry->own.launch.arguments, follower->name))
         memcpy(entry->bound.kernel.work.inputs->data + follower->offset_bytes,
                led->inputs->data + leader->offset_bytes,
                smaller(buffer_bytes(leader), buffer_bytes(follower)));
@@ -266,22 +205,22 @@ static void pair_buffers(const compare_entry *first, compare_entry *entry)
     }
 }
 
-static ww_status bind_entry(compare_entry *first, compare_entry *entry, const settings *typed,
-                            const device_info *device)
+static ww_status bind_entry(compare_entry *first, compare_entry *entry,
+                            const command_request *typed, const device_info *device)
 {
-    settings words = {0};
-    ww_status status = add_common_words(typed, &entry->read, &words);
+    command_request options = {0};
+    ww_status status = add_common_options(typed, &entry->read, &options);
     if (status == WW_OK && entry != first)
-        status = follow_first(first, entry, &words);
+        status = follow_first(first, entry, &options);
     if (status == WW_OK)
-        status = settings_extend(&words, &entry->own);
-    settings_free(&entry->read.typed);
+        status = request_overlay(&options, &entry->own);
+    request_free(&entry->read.typed);
     if (status == WW_OK) {
-        variant_build(&entry->bound, &entry->read, text_span(&entry->read.original), &words,
+        variant_build(&entry->bound, &entry->read, text_span(&entry->read.original), &options,
                       device);
         status = entry->bound.status;
     }
-    settings_free(&words);
+    request_free(&options);
     WW_TRY(status);
     WW_TRY(loaded_job_fill(&entry->bound.kernel));
     pair_buffers(first, entry);
@@ -293,7 +232,7 @@ static ww_status blame(const compare_entry *entry, ww_status status)
     return status == WW_OK ? WW_OK : FAIL(status, "%s: %s", entry->name, ww_last_error());
 }
 
-ww_status entries_prepare(compare_entry *entries, size_t count, const settings *typed,
+ww_status entries_prepare(compare_entry *entries, size_t count, const command_request *typed,
                           const device_info *device)
 {
     for (size_t i = 0; i < count; i++)

@@ -6,24 +6,21 @@
 
 /* Zeroed is empty. It must not be moved once read. */
 typedef struct compare_entry {
-    const char *name; /* as typed */
-    settings own;     /* the words inside it, with its kernel and its file */
-    loaded_job read;  /* compiled, to tell its signature, but not bound */
+    const char *name;    /* as typed */
+    command_request own; /* the words inside it, with its kernel and its file */
+    loaded_job read;     /* compiled, to tell its signature, but not bound */
     variant bound;
     size_t partners[MOST_BUFFERS]; /* its buffer for each of the first entry's, or SIZE_MAX */
 } compare_entry;
 
-/* Appends the settings of `FILE[:KERNEL] [WORD...]`, with the file as an operand. */
-ww_status entry_parse(const char *written, settings *own);
-
 /* Reads an entry and its file. After a first entry that is a capture, a file is a source for
  * that capture. The caller frees *entry, also on failure. */
-ww_status entry_read(const char *written, const settings *typed, const compare_entry *first,
+ww_status entry_read(const char *written, const command_request *typed, const compare_entry *first,
                      compare_entry *entry);
 void entry_free(compare_entry *entry);
 
 /* Compiles and binds all of them, and makes their inputs. */
-ww_status entries_prepare(compare_entry *entries, size_t count, const settings *typed,
+ww_status entries_prepare(compare_entry *entries, size_t count, const command_request *typed,
                           const device_info *device);
 
 #endif

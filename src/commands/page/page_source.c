@@ -101,7 +101,7 @@ json_t *page_source_describe(const loaded_job *described, int architecture)
     if (!shown.is_shown)
         return json_null();
     for (size_t i = 0; i < described->launch_count; i++) {
-        input.name = settings_value(described->specs[i].words, OPTION_KERNEL);
+        input.name = described->work.kernel_names[i];
         show_reached(&input, architecture, &shown);
     }
     const kernel_signature *signature = &described->images[0]->signature;

@@ -115,7 +115,7 @@ static ww_status read_held(const array_request *request, array_source *source)
 bool array_source_has_fields(const setting *origin, const char *source_path)
 {
     char path[PATH_MAX];
-    setting_path(origin, source_path, setting_assigned(origin), path);
+    setting_path(origin, source_path, origin->assigned, path);
     text contents = {0};
     bool has_fields = has_ending(path, ".npy") &&
                       file_read(path, host_memory_available_bytes() / 4, &contents) == WW_OK &&
@@ -155,7 +155,7 @@ ww_status array_source_read(const array_request *request, array_source *source)
     *source = (array_source){.given.type = request->type};
     if (setting_is_held(request->origin))
         return read_held(request, source);
-    const char *description = setting_assigned(request->origin);
+    const char *description = request->origin->assigned;
     if (array_source_is_file(description))
         return read_file(request, description, &source->given);
 

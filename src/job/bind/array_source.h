@@ -4,7 +4,7 @@
 
 #include "data/data.h"
 #include "data/fill.h"
-#include "options/settings.h"
+#include "options/request.h"
 
 /* Starts the description of an array that is another one. */
 #define ALIAS_PREFIX "same:"

@@ -1,7 +1,10 @@
-/* Binding the user's words to kernels' signatures, which gives a job. */
+/* Binding a request to kernels' signatures, which gives a job. */
 #include "job/bind/binding.h"
 
+#include "job/bind/buffers.h"
+#include "job/bind/pointers.h"
 #include "job/bind/sequence.h"
+#include "job/bind/validate.h"
 #include "source/sizes.h"
 
 #include <string.h>
@@ -58,13 +61,13 @@ static ww_status pack_scalars(launch_scope *scope)
 ww_status scope_check_shape(const launch_scope *scope)
 {
     const kernel_signature *signature = scope->signature;
-    if ((signature->traits.indexes_threads_in_2d && !scope_option(scope, OPTION_BLOCK)) ||
-        (signature->traits.indexes_blocks_in_2d && !scope_option(scope, OPTION_GRID)))
+    if ((signature->traits.indexes_threads_in_2d && !scope_block(scope)) ||
+        (signature->traits.indexes_blocks_in_2d && !scope_grid(scope)))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s indexes in more than one dimension, so its launch shape cannot be guessed\n"
                     "  give one, as in --block 16,16 --grid 1024/16,768/16",
                     signature->name);
-    if (scope_option(scope, OPTION_GRID))
+    if (scope_grid(scope))
         return WW_OK;
     return size_check_block(scope->bound->layout.launches[scope->index].shape.block,
                             signature->name, &signature->traits);
@@ -73,16 +76,16 @@ ww_status scope_check_shape(const launch_scope *scope)
 static ww_status choose_shape(launch_scope *scope)
 {
     const kernel_signature *signature = scope->signature;
-    if (signature->traits.uses_dynamic_shared && !scope_option(scope, OPTION_SHARED))
+    if (signature->traits.uses_dynamic_shared && !scope_shared(scope))
         return FAIL(WW_ERROR_ARGUMENT,
                     "%s uses extern __shared__ memory, whose size cannot be guessed\n"
                     "  give it in bytes, as in --shared 4*block",
                     signature->name);
     launch_shape *shape = &scope->bound->layout.launches[scope->index].shape;
     uint64_t shared_bytes = 0;
-    WW_TRY(scope_extents(scope, OPTION_BLOCK, shape->block));
-    WW_TRY(scope_extents(scope, OPTION_GRID, shape->grid));
-    WW_TRY(scope_count_option(scope, OPTION_SHARED, UINT32_MAX, &shared_bytes));
+    WW_TRY(scope_block_extents(scope, shape->block));
+    WW_TRY(scope_grid_extents(scope, shape->grid));
+    WW_TRY(scope_count(scope, scope_shared(scope), UINT32_MAX, &shared_bytes));
     shape->shared_bytes = shared_bytes;
     return WW_OK;
 }
@@ -98,7 +101,7 @@ static ww_status bind_launch(launch_scope *scope)
     scope->is_finding_count = false;
     WW_TRY(scope_find_count(scope, &scope->count));
     scope->has_count = true;
-    WW_TRY(binding_count_option(bound, OPTION_SEED, INT64_MAX, &bound->seed));
+    WW_TRY(scope_count(bound->scopes, bound->options->seed, INT64_MAX, &bound->seed));
     WW_TRY(pack_scalars(scope));
     WW_TRY(binding_size_buffers(bound, first_buffer));
     return choose_shape(scope);
@@ -108,7 +111,7 @@ static ww_status bind(binding *bound, const launch_spec *specs)
 {
     size_t launch_count = bound->layout.launch_count;
     for (size_t i = 0; i < launch_count; i++)
-        WW_TRY(setting_blame(specs[i].origin, wishes_check_names(specs, launch_count, i)));
+        WW_TRY(setting_blame(specs[i].origin, specs_check_names(specs, launch_count, i)));
     for (size_t i = 0; i < launch_count; i++)
         WW_TRY(setting_blame(specs[i].origin, bind_launch(&bound->scopes[i])));
     bound->count = bound->scopes[0].count;
@@ -125,9 +128,9 @@ ww_status binding_create(const launch_spec *specs, size_t launch_count, const ch
         created->scopes[i] = (launch_scope){.bound = created,
                                             .index = i,
                                             .signature = specs[i].signature,
-                                            .words = specs[i].words,
+                                            .options = specs[i].options,
                                             .names = {scope_look_up, &created->scopes[i]}};
-    created->words = specs[0].words;
+    created->options = specs[0].options;
     created->source_path = source_path;
     if (specs[0].learned)
         created->learned = *specs[0].learned;

@@ -1,5 +1,8 @@
 /* A binding as part of a result: the launch, and every argument with its guesses marked. */
-#include "job/bind/binding.h"
+#include "job/bind/describe.h"
+
+#include "job/bind/buffers.h"
+#include "job/bind/scope.h"
 
 static json_t *describe_extents(const uint32_t extents[3])
 {
@@ -33,7 +36,7 @@ static void describe_scalar(const launch_scope *scope, const parameter *scalar, 
     const job_launch *launch = &scope->bound->layout.launches[scope->index];
     const void *slot = launch->parameters.bytes + scalar->offset_bytes;
     json_t *value = scalar->lanes > 1
-                        ? result_string(setting_assigned(given))
+                        ? result_string(given->assigned)
                         : result_datum(scalar->type, element_get(scalar->type, slot, 0));
     add_argument(arguments, scalar->name, scalar->type, json_null(), value, !given);
 }
@@ -47,7 +50,7 @@ static void describe_buffer(const binding *bound, size_t whole, json_t *argument
         const job_buffer *buffer = &bound->layout.buffers[i];
         const setting *given = bound->origins[i].given;
         add_argument(arguments, buffer->name, buffer->type, json_integer((json_int_t)buffer->count),
-                     given ? result_string(setting_assigned(given)) : describe_contents(bound, i),
+                     given ? result_string(given->assigned) : describe_contents(bound, i),
                      !given && !buffer->is_variable);
         json_t *added = json_array_get(arguments, json_array_size(arguments) - 1);
         text_data_describe(&bound->sources[i].given, added);
@@ -123,8 +126,8 @@ json_t *describe_launch_shape(const launch_shape *shape)
 static json_t *describe_shape(const launch_scope *scope)
 {
     json_t *described = describe_launch_shape(&scope->bound->layout.launches[scope->index].shape);
-    result_set(described, "grid_guessed", json_boolean(!scope_option(scope, OPTION_GRID)));
-    result_set(described, "block_guessed", json_boolean(!scope_option(scope, OPTION_BLOCK)));
+    result_set(described, "grid_guessed", json_boolean(!scope_grid(scope)));
+    result_set(described, "block_guessed", json_boolean(!scope_block(scope)));
     return described;
 }
 

@@ -1,7 +1,6 @@
 /* --set NAME=VALUE, which is also how a tuned or swept name takes effect. */
 #include "job/bind/overrides.h"
 
-#include "job/bind/sequence.h"
 #include "job/import/compiled.h"
 #include "options/expression.h"
 #include "source/edits.h"
@@ -12,8 +11,8 @@
 #include <string.h>
 
 typedef struct translation {
-    const settings *words;
-    settings *extra;
+    const command_request *options;
+    command_request *extra;
     source_slice slice;         /* made without the names, so that they are still words in it */
     string_list argument_names; /* the parameters and variables of every launch */
     text later_kernels;         /* the names of those after the first */
@@ -22,17 +21,17 @@ typedef struct translation {
     edit_list edits;
 } translation;
 
-static const char *latest(const translation *state, option which)
+static const char *current_kernel(const translation *state)
 {
-    const char *value = settings_value(state->extra, which);
-    return value ? value : settings_value(state->words, which);
+    const char *substituted = state->extra->launch.kernel;
+    return substituted ? substituted : state->options->launch.kernel;
 }
 
-static ww_status add_text(translation *state, option which, text *value)
+static ww_status add_text(command_request *asked, option which, text *value)
 {
     ww_status status = text_status(value);
     if (status == WW_OK)
-        status = settings_add(state->extra, which, text_string(value), false);
+        status = request_add(asked, which, text_string(value));
     text_free(value);
     return status;
 }
@@ -40,8 +39,12 @@ static ww_status add_text(translation *state, option which, text *value)
 /* The other dimensions stay as they were written. */
 static ww_status set_extent(translation *state, option which, int axis, const char *value)
 {
-    const char *current = latest(state, which);
-    byte_span rest = current ? string_span(current) : (byte_span){0};
+    const asked_launch *set = &state->extra->launch;
+    const asked_launch *given = &state->options->launch;
+    const setting *current = which == OPTION_BLOCK ? set->block : set->grid;
+    if (!current)
+        current = which == OPTION_BLOCK ? given->block : given->grid;
+    byte_span rest = current ? string_span(current->value) : (byte_span){0};
     text extents = {0};
     for (int i = 0; i <= axis || rest.data; i++) {
         byte_span extent = rest.data ? span_take(&rest, ',') : string_span("1");
@@ -49,15 +52,31 @@ static ww_status set_extent(translation *state, option which, int axis, const ch
             extent = string_span(value);
         text_printf(&extents, "%s%.*s", i ? "," : "", (int)extent.size, (const char *)extent.data);
     }
-    return add_text(state, which, &extents);
+    return add_text(state->extra, which, &extents);
 }
 
-static ww_status set_template_argument(translation *state, const char *name, const char *value)
+/* Names the kernel with the set value in place of the name among its template arguments. */
+static ww_status set_template_argument(const char *kernel, const setting *set,
+                                       command_request *asked)
 {
+    edit_list edits = {.source = string_span(kernel)};
+    token whole = {.start = kernel + strcspn(kernel, "<")};
+    whole.length = strlen(whole.start);
+    for (token word = {0}; token_next_word(&whole, &word);)
+        if (token_is(&word, set->name))
+            edits_add(&edits, word.start, word.length, "%s", set->assigned);
     text named = {0};
-    named.failed =
-        kernel_name_substitute(latest(state, OPTION_KERNEL), name, value, &named) != WW_OK;
-    return add_text(state, OPTION_KERNEL, &named);
+    named.failed = edits_apply(&edits, &named) != WW_OK;
+    edits_free(&edits);
+    return add_text(asked, OPTION_KERNEL, &named);
+}
+
+ww_status overrides_name_later_kernels(command_request *options)
+{
+    for (const setting *then = options->later_launches; then; then = then->next)
+        for (const setting *set = options->sets; set && then->later; set = set->next)
+            WW_TRY(set_template_argument(then->later->launch.kernel, set, then->later));
+    return WW_OK;
 }
 
 /* What follows `#define NAME`; NULL for any other directive. */
@@ -184,33 +203,34 @@ static bool headers_mention(const translation *state, const char *name)
     return is_found;
 }
 
-static bool words_mention(const settings *words, const char *name)
+static bool options_mention(const command_request *options, const char *name)
 {
-    for (size_t i = 0; i < words->count; i++) {
-        const setting *each = &words->items[i];
+    for (size_t i = 0; i < options->count; i++) {
+        const setting *each = &options->items[i];
         bool is_named = each->which == OPTION_ARGUMENT || each->which == OPTION_DEFINE;
         bool is_option =
             each->which < OPTION_ARGUMENT && each->which != OPTION_SET && setting_is_of_job(each);
         if ((is_named || is_option) &&
-            span_has_word(string_span(is_named ? setting_assigned(each) : each->value), name))
+            span_has_word(string_span(is_named ? each->assigned : each->value), name))
             return true;
     }
     return false;
 }
 
-static ww_status set_in_code(translation *state, const setting *given, const char *name)
+static ww_status set_in_code(translation *state, const setting *given)
 {
-    const char *value = setting_assigned(given);
-    const char *kernel = latest(state, OPTION_KERNEL);
+    const char *name = given->name;
+    const char *value = given->assigned;
+    const char *kernel = current_kernel(state);
     bool is_in_code = code_mentions(&state->original, name) || headers_mention(state, name);
-    if (!is_in_code && !words_mention(state->words, name))
+    if (!is_in_code && !options_mention(state->options, name))
         return FAIL(WW_ERROR_ARGUMENT,
                     "nothing uses `%s`: it is not a launch dimension, a parameter, a template "
                     "argument, a macro or a constant of the file, or a name in an option",
                     name);
     bool is_argument = kernel && span_has_word(string_span(kernel), name);
     if (is_argument)
-        WW_TRY(set_template_argument(state, name, value));
+        WW_TRY(set_template_argument(kernel, given, state->extra));
     is_argument |= span_has_word(text_span(&state->later_kernels), name);
     replace_defines(state, name, value);
     /* Where the file declares the name itself, a macro of that name would break it. */
@@ -222,7 +242,7 @@ static ww_status set_in_code(translation *state, const setting *given, const cha
                                   "`%s` is a template parameter, so it takes effect only through "
                                   "the kernel's name, as in -k 'kernel<%s>'",
                                   name, name);
-    return settings_add(state->extra, OPTION_DEFINE, given->value, false);
+    return request_add(state->extra, OPTION_DEFINE, given->value);
 }
 
 static bool is_the_size(const translation *state, const char *name)
@@ -247,29 +267,26 @@ static ww_status translate(translation *state, const setting *given)
         {"grid", OPTION_GRID, -1},    {"grid.x", OPTION_GRID, 0},    {"grid.y", OPTION_GRID, 1},
         {"grid.z", OPTION_GRID, 2},
     };
-    char name[NAME_BYTES];
-    setting_name(given, name, sizeof name);
+    const char *name = given->name;
     char root[NAME_BYTES];
     FORMAT(root, "%.*s", (int)strcspn(name, state->is_compiled ? "._" : "."), name);
     if (string_list_has(&state->argument_names, root)) {
         /* A size that changes takes a fixed -n with it. */
-        const char *count = settings_value(state->words, OPTION_COUNT);
-        if (is_the_size(state, name) && count && expression_is_constant(count))
-            WW_TRY(settings_add(state->extra, OPTION_COUNT, setting_assigned(given), false));
-        return settings_add(state->extra, OPTION_ARGUMENT, given->value, false);
+        const setting *count = state->options->launch.count;
+        if (is_the_size(state, name) && count && expression_is_constant(count->value))
+            WW_TRY(request_add(state->extra, OPTION_COUNT, given->assigned));
+        return request_add(state->extra, OPTION_ARGUMENT, given->value);
     }
     for (size_t i = 0; i < COUNT_OF(launch_names); i++) {
         if (!string_equal(name, launch_names[i].name))
             continue;
         if (launch_names[i].axis < 0)
-            return settings_add(state->extra, launch_names[i].which, setting_assigned(given),
-                                false);
-        return set_extent(state, launch_names[i].which, launch_names[i].axis,
-                          setting_assigned(given));
+            return request_add(state->extra, launch_names[i].which, given->assigned);
+        return set_extent(state, launch_names[i].which, launch_names[i].axis, given->assigned);
     }
     if (string_equal(name, "iterations") && !code_mentions(&state->original, name))
-        return settings_add(state->extra, OPTION_ITERATIONS, setting_assigned(given), false);
-    return set_in_code(state, given, name);
+        return request_add(state->extra, OPTION_ITERATIONS, given->assigned);
+    return set_in_code(state, given);
 }
 
 /* A file that cannot be read without its macros is taken to have no such parameter. */
@@ -285,40 +302,35 @@ static void note_argument_names(translation *state, const source_input *input, s
     free(signature);
 }
 
-/* A --then that cannot be read is refused later, with its reason. */
-static void note_later_launch(translation *state, source_input input, const setting *then)
+static void note_later_launch(translation *state, source_input input, const char *kernel)
 {
-    settings words = {0};
-    if (sequence_read_launch(then, &(settings){0}, &words) == WW_OK) {
-        input.name = settings_value(&words, OPTION_KERNEL);
-        text_join(&state->later_kernels, " ", input.name);
-        source_slice slice;
-        note_argument_names(state, &input, &slice);
-        slice_free(&slice);
-    }
-    settings_free(&words);
+    input.name = kernel;
+    text_join(&state->later_kernels, " ", kernel);
+    source_slice slice;
+    note_argument_names(state, &input, &slice);
+    slice_free(&slice);
 }
 
-ww_status overrides_translate(const source_input *input, const settings *words, settings *extra,
-                              text *edited)
+ww_status overrides_translate(const source_input *input, const command_request *options,
+                              command_request *extra, text *edited)
 {
     translation *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    state->words = words;
+    state->options = options;
     state->extra = extra;
     state->edits.source = input->contents;
     note_argument_names(state, input, &state->slice);
     state->is_compiled = path_is_compiled(input->path);
     for (int i = 0; state->is_compiled && i < MOST_PARAMETERS; i++)
         string_list_add(&state->argument_names, "arg%d", i);
-    for (const setting *each = NULL; (each = settings_next(words, OPTION_THEN, each));)
-        note_later_launch(state, *input, each);
+    for (const setting *each = options->later_launches; each; each = each->next)
+        if (each->later)
+            note_later_launch(state, *input, each->later->launch.kernel);
     ww_status status = tokens_read_repaired(input->contents, input->path, &state->original);
-    for (const setting *each = NULL;
-         status == WW_OK && (each = settings_next(words, OPTION_SET, each));)
-        if (settings_is_in_force(words, each))
-            status = translate(state, each);
+    for (const setting *each = options->sets; status == WW_OK && each; each = each->next)
+
+        status = translate(state, each);
     if (status == WW_OK)
         status = edits_apply(&state->edits, edited);
     edits_free(&state->edits);

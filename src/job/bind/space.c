@@ -1,7 +1,7 @@
 /* A space of configurations. */
 #include "job/bind/space.h"
 
-#include "job/bind/binding.h"
+#include "job/bind/binding_types.h"
 
 #include <math.h>
 #include <string.h>
@@ -70,7 +70,7 @@ static ww_status add_axis(space *read, const setting *given)
     if (read->axis_count == MOST_AXES)
         return FAIL(WW_ERROR_ARGUMENT, "at most %d names can vary", MOST_AXES);
     axis *added = &read->axes[read->axis_count++];
-    setting_name(given, added->name, sizeof added->name);
+    FORMAT(added->name, "%s", given->name);
     if (!added->name[0])
         return FAIL(WW_ERROR_ARGUMENT, "the name is missing");
     for (const axis *other = read->axes; other < added; other++) {
@@ -80,7 +80,7 @@ static ww_status add_axis(space *read, const setting *given)
             strncmp(other->name, added->name, length) == 0)
             return FAIL(WW_ERROR_ARGUMENT, "`%s` varies already", other->name);
     }
-    WW_TRY(read_values(setting_assigned(given), &added->values));
+    WW_TRY(read_values(given->assigned, &added->values));
     added->stride = read->size;
     read->size *= added->values.count;
     if (read->size > MOST_CONFIGURATIONS)
@@ -98,7 +98,7 @@ const char *space_value(const space *asked, size_t configuration, size_t axis_in
 typedef struct condition_scope {
     name_scope names;
     const space *within;
-    const settings *words;
+    const command_request *options;
     size_t configuration;
     int depth;
 } condition_scope;
@@ -108,23 +108,26 @@ static const char *written_value(const condition_scope *scope, const char *name)
     for (size_t i = 0; i < scope->within->axis_count; i++)
         if (string_equal(scope->within->axes[i].name, name))
             return space_value(scope->within, scope->configuration, i);
-    static const option named[] = {OPTION_SET, OPTION_ARGUMENT, OPTION_DEFINE};
+    const setting *named[] = {scope->options->sets, scope->options->launch.arguments,
+                              scope->options->defines};
     for (size_t i = 0; i < COUNT_OF(named); i++) {
-        const setting *given = settings_find_named(scope->words, named[i], name);
+        const setting *given = setting_named(named[i], name);
         if (given)
-            return setting_assigned(given);
+            return given->assigned;
     }
     if (string_equal(name, "block"))
         return "block.x*block.y*block.z";
-    return string_equal(name, "n") ? settings_value(scope->words, OPTION_COUNT) : NULL;
+    const setting *count = scope->options->launch.count;
+    return count && string_equal(name, "n") ? count->value : NULL;
 }
 
 static byte_span written_extent(const condition_scope *scope, char axis_name)
 {
     const char *whole = written_value(scope, "block");
+    const setting *block = scope->options->launch.block;
     if (string_starts(whole, "block.x"))
-        whole = settings_value(scope->words, OPTION_BLOCK);
-    byte_span rest = string_span(whole ? whole : "256");
+        whole = block ? block->value : "256";
+    byte_span rest = string_span(whole);
     for (char each = 'x'; each < axis_name && rest.data; each++)
         span_take(&rest, ',');
     return rest.data ? span_take(&rest, ',') : string_span("1");
@@ -150,8 +153,7 @@ static ww_status look_up(void *context, const char *name, number *value)
 static ww_status decide(condition_scope *scope, bool *is_allowed)
 {
     *is_allowed = true;
-    for (const setting *each = NULL;
-         *is_allowed && (each = settings_next(scope->words, OPTION_WHERE, each));) {
+    for (const setting *each = scope->options->conditions; *is_allowed && each; each = each->next) {
         number value;
         WW_TRY(setting_blame(each, expression_evaluate(string_span(each->value), DIVIDE_DOWN,
                                                        &scope->names, &value)));
@@ -160,16 +162,16 @@ static ww_status decide(condition_scope *scope, bool *is_allowed)
     return WW_OK;
 }
 
-ww_status space_read(const settings *words, option which, space *read)
+ww_status space_read(const command_request *words, option which, space *read)
 {
     *read = (space){.size = 1};
-    for (const setting *each = NULL; (each = settings_next(words, which, each));)
-        if (settings_is_in_force(words, each))
-            WW_TRY(setting_blame(each, add_axis(read, each)));
+    for (const setting *each = which == OPTION_TRY ? words->tried : words->swept; each;
+         each = each->next)
+        WW_TRY(setting_blame(each, add_axis(read, each)));
     read->is_allowed = calloc(read->size, sizeof(bool));
     if (!read->is_allowed)
         return FAIL_MEMORY();
-    condition_scope scope = {.names = {look_up, &scope}, .within = read, .words = words};
+    condition_scope scope = {.names = {look_up, &scope}, .within = read, .options = words};
     for (; scope.configuration < read->size; scope.configuration++) {
         bool *is_allowed = &read->is_allowed[scope.configuration];
         *is_allowed = true;
@@ -190,10 +192,10 @@ void space_free(space *freed)
     *freed = (space){0};
 }
 
-ww_status space_add_settings(const space *asked, size_t configuration, settings *words)
+ww_status space_add_settings(const space *asked, size_t configuration, command_request *words)
 {
     for (size_t i = 0; i < asked->axis_count; i++)
-        WW_TRY(settings_add_format(words, OPTION_SET, "%s=%s", asked->axes[i].name,
-                                   space_value(asked, configuration, i)));
+        WW_TRY(request_add_format(words, OPTION_SET, "%s=%s", asked->axes[i].name,
+                                  space_value(asked, configuration, i)));
     return WW_OK;
 }

@@ -3,7 +3,7 @@
 #ifndef JOB_BIND_SPACE_H
 #define JOB_BIND_SPACE_H
 
-#include "options/settings.h"
+#include "options/request.h"
 
 #include <stdint.h>
 
@@ -25,7 +25,7 @@ typedef struct space {
 } space;
 
 /* Reads the settings of `which`, and every --where. The caller frees *read, also on failure. */
-ww_status space_read(const settings *words, option which, space *read);
+ww_status space_read(const command_request *words, option which, space *read);
 void space_free(space *freed);
 
 static inline size_t space_position(const space *asked, size_t configuration, size_t axis_index)
@@ -37,6 +37,6 @@ static inline size_t space_position(const space *asked, size_t configuration, si
 const char *space_value(const space *asked, size_t configuration, size_t axis_index);
 
 /* Appends a --set for each name. */
-ww_status space_add_settings(const space *asked, size_t configuration, settings *words);
+ww_status space_add_settings(const space *asked, size_t configuration, command_request *words);
 
 #endif

@@ -1,5 +1,8 @@
 /* The fields of an array or a variable of structs, each as a buffer with words of its own. */
-#include "job/bind/binding.h"
+#include "job/bind/struct_buffers.h"
+
+#include "job/bind/buffers.h"
+#include "job/bind/scope.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +12,7 @@ static const number inexact_from = 0x1p53L;
 
 static bool is_fill(const setting *given)
 {
-    byte_span description = string_span(setting_assigned(given));
+    byte_span description = string_span(given->assigned);
     return fill_is_named(span_take(&description, '@'));
 }
 
@@ -150,30 +153,4 @@ ww_status binding_add_fields(launch_scope *scope, const parameter *owner, size_t
     /* Of the whole's own source, only the length is used. */
     return buffers[whole].is_variable ? WW_OK
                                       : binding_read_source(bound, whole, owner, word, NULL);
-}
-
-ww_status binding_count_structs(binding *bound, size_t whole, size_t *count)
-{
-    const job_buffer *buffer = &bound->layout.buffers[whole];
-    if (buffer->is_variable) {
-        *count = bound->lanes[whole] / buffer->struct_bytes;
-        return WW_OK;
-    }
-    /* The first that has a length of its own decides, and the others must then agree. */
-    size_t decider = whole + buffer->field_count;
-    while (decider > whole && !array_source_has_count(&bound->sources[decider]))
-        decider--;
-    if (array_source_has_count(&bound->sources[whole]))
-        decider = whole;
-    scoped_word word = bound->origins[decider];
-    size_t guessed;
-    size_t elements;
-    WW_TRY(binding_guess_length(bound, whole, &guessed));
-    WW_TRY(setting_blame(word.given,
-                         array_source_count(&bound->sources[decider], bound->lanes[decider],
-                                            guessed, &word.scope->names, &elements)));
-    *count = elements / bound->lanes[decider];
-    array_source whole_size = array_source_default(WW_TYPE_BYTES);
-    return setting_blame(
-        word.given, array_source_count(&whole_size, buffer->struct_bytes, *count, NULL, &elements));
 }

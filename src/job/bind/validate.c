@@ -1,5 +1,7 @@
 /* What is wrong with a launch's words: unknown names, missing values, and types without words. */
-#include "job/bind/binding.h"
+#include "job/bind/validate.h"
+
+#include "job/bind/scope.h"
 #include "source/sizes.h"
 
 #include <string.h>
@@ -33,10 +35,10 @@ static void list_names(const launch_spec *spec, string_list *names)
     for (size_t i = 0; i < signature->slot_count; i++) {
         parameter slot = signature->slots[i];
         list_with_fields(signature, &slot, names);
-        const setting *given = settings_find_named(spec->words, OPTION_ARGUMENT, slot.name);
+        const setting *given = setting_named(spec->options->launch.arguments, slot.name);
         if (!spec->origin || !slot.is_pointer || !given)
             continue;
-        FORMAT(slot.name, "%s", setting_assigned(given));
+        FORMAT(slot.name, "%s", given->assigned);
         list_with_fields(signature, &slot, names);
     }
     for (size_t i = 0; i < signature->variable_count; i++)
@@ -69,8 +71,9 @@ static bool explain_fields(const char *name, const string_list *known)
 }
 
 static ww_status fail_unknown(const kernel_signature *signature, const setting *given,
-                              const char *name, const string_list *known)
+                              const string_list *known)
 {
+    const char *name = given->name;
     const char *nearest = string_nearest(name, known);
     char root[NAME_BYTES];
     FORMAT(root, "%.*s", (int)strcspn(name, "."), name);
@@ -92,19 +95,18 @@ static ww_status fail_unknown(const kernel_signature *signature, const setting *
     return fail_with_signature(signature, "");
 }
 
-ww_status wishes_check_names(const launch_spec *specs, size_t launch_count, size_t index)
+ww_status specs_check_names(const launch_spec *specs, size_t launch_count, size_t index)
 {
     /* The first launch's words are the job's, and so may be meant for any launch. */
     string_list known = {0};
     for (size_t i = index; i < (index == 0 ? launch_count : index + 1); i++)
         list_names(&specs[i], &known);
     ww_status status = string_list_status(&known);
-    for (const setting *each = NULL;
-         status == WW_OK && (each = settings_next(specs[index].words, OPTION_ARGUMENT, each));) {
-        char name[NAME_BYTES];
-        setting_name(each, name, sizeof name);
-        if (!string_list_has(&known, name))
-            status = fail_unknown(specs[index].signature, each, name, &known);
+    const command_request *asked = specs[index].options;
+    for (size_t i = 0; status == WW_OK && i < asked->count; i++) {
+        const setting *each = &asked->items[i];
+        if (each->which == OPTION_ARGUMENT && !string_list_has(&known, each->name))
+            status = fail_unknown(specs[index].signature, each, &known);
     }
     string_list_free(&known);
     return status;
@@ -115,7 +117,7 @@ static ww_status check_scalars_are_given(const launch_scope *scope)
     text missing = {0};
     text advice = {0};
     text_add(&advice, "\n  for example: warpwatch run");
-    settings_write_typed(scope->bound->words, &advice);
+    request_write(scope->bound->options, &advice);
     for (size_t i = 0; i < scope->signature->slot_count; i++) {
         const parameter *scalar = &scope->signature->slots[i];
         if (scalar->is_pointer || scope_argument(scope, scalar->name).given ||
@@ -140,14 +142,13 @@ static ww_status check_scalars_are_given(const launch_scope *scope)
 static bool is_taken_as_bytes(const launch_scope *scope, const parameter *pointer)
 {
     const setting *given = scope_argument(scope, pointer->name).given;
-    if (given && string_starts(setting_assigned(given), ALIAS_PREFIX) &&
-        setting_is_held(
-            scope_argument(scope, setting_assigned(given) + strlen(ALIAS_PREFIX)).given))
+    if (given && string_starts(given->assigned, ALIAS_PREFIX) &&
+        setting_is_held(scope_argument(scope, given->assigned + strlen(ALIAS_PREFIX)).given))
         return true;
     return pointer->is_pointer &&
-           ((given && string_starts(setting_assigned(given), "zeros")) ||
-            layout_find_buffer(&scope->bound->layout,
-                               given ? setting_assigned(given) : pointer->name) != SIZE_MAX);
+           ((given && string_starts(given->assigned, "zeros")) ||
+            layout_find_buffer(&scope->bound->layout, given ? given->assigned : pointer->name) !=
+                SIZE_MAX);
 }
 
 static ww_status check_types_have_words(const launch_scope *scope)

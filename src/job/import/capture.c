@@ -1,8 +1,9 @@
-/* Reading and writing a capture's folder. */
+/* A capture: reading and writing its folder, and finding its pointers. */
 #include "job/import/capture.h"
 
 #include "base/demangle.h"
 #include "base/units.h"
+#include "job/bind/describe.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -218,6 +219,42 @@ void capture_release(capture *released)
     }
     text_free(&released->cubin);
     free(released);
+}
+
+const captured_pointer *capture_pointer_at(const capture *given, size_t parameter_index,
+                                           size_t position_bytes)
+{
+    for (size_t i = 0; i < given->launch.pointer_count; i++) {
+        const captured_pointer *each = &given->launch.pointers[i];
+        if (each->parameter == parameter_index && each->position_bytes == position_bytes)
+            return each;
+    }
+    return NULL;
+}
+
+size_t capture_array_bytes(const capture *given, const captured_pointer *pointer)
+{
+    size_t end = given->launch.allocations[pointer->allocation].size_bytes;
+    for (size_t i = 0; i < given->launch.pointer_count; i++) {
+        const captured_pointer *other = &given->launch.pointers[i];
+        if (other->allocation == pointer->allocation && other->offset_bytes > pointer->offset_bytes)
+            end = smaller(end, other->offset_bytes);
+    }
+    return end - pointer->offset_bytes;
+}
+
+ww_status capture_check_parameters(const capture *given, const kernel_signature *signature)
+{
+    const captured_launch *launch = &given->launch;
+    if (signature->parameter_count != launch->parameter_count)
+        return FAIL(WW_ERROR_ARGUMENT, "%s takes %zu parameters, and the captured launch has %zu",
+                    signature->name, signature->parameter_count, launch->parameter_count);
+    for (size_t i = 0; i < launch->parameter_count; i++)
+        if (signature->parameters[i].size_bytes != launch->parameters[i].size_bytes)
+            return FAIL(WW_ERROR_ARGUMENT, "`%s` of %s has %zu bytes, and the captured one has %zu",
+                        signature->parameters[i].name, signature->name,
+                        signature->parameters[i].size_bytes, launch->parameters[i].size_bytes);
+    return WW_OK;
 }
 
 static json_t *describe_parameters(const captured_launch *launch)

@@ -3,9 +3,9 @@
 #ifndef JOB_IMPORT_CAPTURE_H
 #define JOB_IMPORT_CAPTURE_H
 
-#include "job/bind/binding.h"
 #include "job/import/captured_launch.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #define CAPTURE_MANIFEST "capture.json"
@@ -43,20 +43,8 @@ static inline const char *capture_after(const capture *asked, size_t allocation)
                                          : asked->before[allocation].data;
 }
 
-/* From capture_words.c. Both add words that any others override, as a recipe's do. The first gives
- * the kernel and the shape, in which another block size keeps the number of threads. */
-ww_status capture_add_launch_words(const capture *given, bool is_for_source, settings *words);
-ww_status capture_add_arguments(const capture *given, const kernel_signature *signature,
-                                settings *words);
-
 /* Whether a kernel's parameters have the captured ones' sizes. */
 ww_status capture_check_parameters(const capture *given, const kernel_signature *signature);
-
-/* Lays out the bound arrays as they lay in the program, and notes what they held afterwards. */
-ww_status capture_arrange(const capture *given, binding *bound);
-
-/* From capture_types.c: gives compiled code the parameters that the capture shows. */
-ww_status capture_type_parameters(const capture *given, kernel_signature *signature);
 
 /* The captured pointer at a position in a parameter, or NULL. */
 const captured_pointer *capture_pointer_at(const capture *given, size_t parameter_index,

@@ -18,55 +18,62 @@ static bool is_shape(option which)
 }
 
 static ww_status merge_for_kernel(const char *path, byte_span source, const char *kernel,
-                                  const settings *typed, settings *merged)
+                                  const command_request *typed, command_request *merged)
 {
-    settings asked = {0};
-    ww_status status = settings_add(&asked, OPTION_KERNEL, kernel, false);
+    command_request asked = {0};
+    ww_status status = request_add(&asked, OPTION_KERNEL, kernel);
     if (status == WW_OK)
-        status = settings_extend(&asked, typed);
+        status = request_overlay(&asked, typed);
     if (status == WW_OK)
         status = recipe_merge(path, source, &asked, merged);
-    settings_free(&asked);
+    request_free(&asked);
     return status;
+}
+
+static bool recipe_names_kernel(const command_request *merged)
+{
+    const setting *first = merged->items;
+    while (first->which != OPTION_KERNEL)
+        first++;
+    return first->is_from_recipe;
 }
 
 /* A capture has its kernel's full name, and a recipe may leave the namespaces out. */
 static ww_status merge(const char *path, byte_span source, const char *kernel,
-                       const settings *typed, settings *merged)
+                       const command_request *typed, command_request *merged)
 {
     for (;;) {
         WW_TRY(merge_for_kernel(path, source, kernel, typed, merged));
         const char *scope_end = strstr(kernel, "::");
-        bool is_named = settings_next(merged, OPTION_KERNEL, NULL)->is_from_recipe;
-        if (is_named || !scope_end || scope_end > kernel + strcspn(kernel, "<"))
+        if (recipe_names_kernel(merged) || !scope_end || scope_end > kernel + strcspn(kernel, "<"))
             return WW_OK;
         kernel = scope_end + strlen("::");
-        settings_free(merged);
+        request_free(merged);
     }
 }
 
 /* Where a word of the recipe is to be listed; NULL if it would have had no effect anyway. */
-static text *list_for(const settings *merged, const setting *word, capture_recipe *sorted)
+static text *list_for(const command_request *merged, const setting *word, capture_recipe *sorted)
 {
     if (word->which == OPTION_KERNEL) {
         /* It has chosen these lines, and says more only by its template arguments. */
         const char *arguments = strchr(word->value, '<');
-        bool says_more =
-            arguments && !string_ends(settings_value(merged, OPTION_KERNEL), arguments);
+        bool says_more = arguments && !string_ends(merged->launch.kernel, arguments);
         return says_more ? &sorted->others : NULL;
     }
     if (is_shape(word->which))
-        return settings_find(merged, word->which) == word ? &sorted->shape : NULL;
-    if (!settings_is_in_force(merged, word))
-        return NULL;
+        return word->is_overridden ? NULL : &sorted->shape;
+    for (const setting *later = word + 1; later < merged->items + merged->count; later++)
+        if (later->which == word->which && string_equal(later->name, word->name))
+            return NULL;
     return is_compile_option(word->which) ? &sorted->compile_options : &sorted->others;
 }
 
-ww_status capture_recipe_read(const char *path, byte_span source, const settings *typed,
-                              settings *words, capture_recipe *sorted)
+ww_status capture_recipe_read(const char *path, byte_span source, const command_request *typed,
+                              command_request *options, capture_recipe *sorted)
 {
-    settings merged = {0};
-    ww_status status = merge(path, source, settings_value(words, OPTION_KERNEL), typed, &merged);
+    command_request merged = {0};
+    ww_status status = merge(path, source, options->launch.kernel, typed, &merged);
     for (size_t i = 0; status == WW_OK && i < merged.count; i++) {
         const setting *each = &merged.items[i];
         if (!each->is_from_recipe)
@@ -77,9 +84,9 @@ ww_status capture_recipe_read(const char *path, byte_span source, const settings
             status = text_status(list);
         }
         if (status == WW_OK && is_compile_option(each->which))
-            status = settings_add(words, each->which, each->value, true);
+            status = request_add_setting(options, each);
     }
-    settings_free(&merged);
+    request_free(&merged);
     return status;
 }
 

@@ -3,7 +3,7 @@
 #define JOB_IMPORT_CAPTURE_RECIPE_H
 
 #include "base/result.h"
-#include "options/settings.h"
+#include "options/request.h"
 
 /* The recipe's words, each after a space and as a shell takes them. Zeroed is empty. */
 typedef struct capture_recipe {
@@ -12,10 +12,10 @@ typedef struct capture_recipe {
     text others;          /* and so do these */
 } capture_recipe;
 
-/* Appends the recipe's compile options to `words`, which are the capture's. The caller frees
+/* Adds the recipe's compile options to `options`, which are the capture's. The caller frees
  * *sorted, also on failure. */
-ww_status capture_recipe_read(const char *path, byte_span source, const settings *typed,
-                              settings *words, capture_recipe *sorted);
+ww_status capture_recipe_read(const char *path, byte_span source, const command_request *typed,
+                              command_request *options, capture_recipe *sorted);
 void capture_recipe_free(capture_recipe *freed);
 
 /* Notes what counted, what did not, and how to make it count. */

@@ -1,76 +1,73 @@
-/* A capture as the words of a job, whose values are the capture's own bytes. */
+/* A capture as a request, whose values are the capture's own bytes. */
+#include "job/import/capture_request.h"
+
 #include "base/demangle.h"
-#include "job/import/capture.h"
+#include "job/bind/buffers.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define CAPTURED_WORDS "captured"
 
-static ww_status add_word(settings *words, option which, text *value, array_view held)
+/* Frees `value`. */
+static ww_status add_setting(command_request *options, option which, text *value, array_view held)
 {
+    setting added = {
+        .which = which, .is_from_recipe = true, .value = (char *)text_string(value), .held = held};
     ww_status status = text_status(value);
     if (status == WW_OK)
-        status = settings_add(words, which, text_string(value), true);
-    if (status == WW_OK)
-        words->items[words->count - 1].held = held;
+        status = request_add_setting(options, &added);
     text_free(value);
     return status;
 }
 
-static ww_status add_formatted(settings *words, option which, const char *format, ...)
-    PRINTF_LIKE(3);
-
-static ww_status add_formatted(settings *words, option which, const char *format, ...)
+static ww_status add_argument(command_request *options, const parameter *slot, const char *shown,
+                              array_view held)
 {
     text value = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&value, format, arguments);
-    va_end(arguments);
-    return add_word(words, which, &value, (array_view){0});
+    text_printf(&value, "%s=%s", slot->name, shown);
+    return add_setting(options, OPTION_ARGUMENT, &value, held);
 }
 
-static ww_status add_kernel(const capture *given, bool is_for_source, settings *words)
+static ww_status add_kernel(const capture *given, bool is_for_source, command_request *options)
 {
     static const char unnamed[] = "(anonymous namespace)::";
-    if (!is_for_source)
-        return add_formatted(words, OPTION_KERNEL, "%s", given->launch.symbol);
     text name = {0};
-    demangle_function_name(given->launch.symbol, &name);
+    if (is_for_source)
+        demangle_function_name(given->launch.symbol, &name);
+    else
+        text_add(&name, given->launch.symbol);
     for (char *found; name.data && (found = strstr(name.data, unnamed));)
         memmove(found, found + strlen(unnamed), strlen(found + strlen(unnamed)) + 1);
-    return add_word(words, OPTION_KERNEL, &name, (array_view){0});
+    return add_setting(options, OPTION_KERNEL, &name, (array_view){0});
 }
 
-ww_status capture_add_launch_words(const capture *given, bool is_for_source, settings *words)
+static ww_status add_numbers(command_request *options, option which, size_t count,
+                             const uint64_t numbers[3])
+{
+    setting added = {.which = which, .is_from_recipe = true, .number_count = count};
+    memcpy(added.numbers, numbers, sizeof added.numbers);
+    return request_add_numbers(options, added);
+}
+
+ww_status capture_add_launch(const capture *given, bool is_for_source, command_request *options)
 {
     const launch_shape *shape = &given->launch.shape;
+    uint64_t block[3];
     uint64_t threads[3];
-    for (int axis = 0; axis < 3; axis++)
-        threads[axis] = (uint64_t)shape->grid[axis] * shape->block[axis];
-    WW_TRY(add_kernel(given, is_for_source, words));
-    WW_TRY(add_formatted(words, OPTION_COUNT, "%" PRIu64, threads[0] * threads[1] * threads[2]));
-    WW_TRY(add_formatted(words, OPTION_BLOCK, "%u,%u,%u", shape->block[0], shape->block[1],
-                         shape->block[2]));
-    WW_TRY(add_formatted(words, OPTION_GRID,
-                         "%" PRIu64 "/block.x,%" PRIu64 "/block.y,%" PRIu64 "/block.z", threads[0],
-                         threads[1], threads[2]));
-    return add_formatted(words, OPTION_SHARED, "%zu", shape->shared_bytes);
-}
-
-ww_status capture_check_parameters(const capture *given, const kernel_signature *signature)
-{
-    const captured_launch *launch = &given->launch;
-    if (signature->parameter_count != launch->parameter_count)
-        return FAIL(WW_ERROR_ARGUMENT, "%s takes %zu parameters, and the captured launch has %zu",
-                    signature->name, signature->parameter_count, launch->parameter_count);
-    for (size_t i = 0; i < launch->parameter_count; i++)
-        if (signature->parameters[i].size_bytes != launch->parameters[i].size_bytes)
-            return FAIL(WW_ERROR_ARGUMENT, "`%s` of %s has %zu bytes, and the captured one has %zu",
-                        signature->parameters[i].name, signature->name,
-                        signature->parameters[i].size_bytes, launch->parameters[i].size_bytes);
-    return WW_OK;
+    for (int axis = 0; axis < 3; axis++) {
+        block[axis] = shape->block[axis];
+        threads[axis] = shape->grid[axis] * block[axis];
+    }
+    WW_TRY(add_kernel(given, is_for_source, options));
+    WW_TRY(
+        add_numbers(options, OPTION_COUNT, 1, (uint64_t[3]){threads[0] * threads[1] * threads[2]}));
+    WW_TRY(add_numbers(options, OPTION_BLOCK, 3, block));
+    text grid = {0};
+    text_printf(&grid, "%" PRIu64 "/block.x,%" PRIu64 "/block.y,%" PRIu64 "/block.z", threads[0],
+                threads[1], threads[2]);
+    WW_TRY(add_setting(options, OPTION_GRID, &grid, (array_view){0}));
+    return add_numbers(options, OPTION_SHARED, 1, (uint64_t[3]){shape->shared_bytes});
 }
 
 /* What the capture has for one of a signature's slots. */
@@ -98,24 +95,23 @@ static bool is_null(captured_value value)
     return memcmp(value.bytes, &(void *){NULL}, sizeof(void *)) == 0;
 }
 
-static ww_status add_scalar(const parameter *slot, captured_value value, settings *words)
+static ww_status add_scalar(const parameter *slot, captured_value value, command_request *options)
 {
     if (value.pointer)
         return FAIL(WW_ERROR_UNSUPPORTED,
                     "the program passed an address in `%s`, and a source can take one only as a "
                     "plain pointer, not in an array, a union or an integer",
                     slot->name);
-    text word = {0};
-    text_printf(&word, "%s=", slot->name);
+
     any_element element;
     char shown[ELEMENT_TEXT_BYTES] = CAPTURED_WORDS;
     if (slot->lanes == 1 && slot->type != WW_TYPE_BYTES) {
         memcpy(&element, value.bytes, slot->size_bytes);
         element_format(slot->type, element_get(slot->type, &element, 0), shown);
     }
-    text_add(&word, shown);
+
     size_t count = slot->size_bytes / element_info(slot->type)->size_bytes;
-    return add_word(words, OPTION_ARGUMENT, &word, (array_view){slot->type, count, value.bytes});
+    return add_argument(options, slot, shown, (array_view){slot->type, count, value.bytes});
 }
 
 static bool have_same_elements(const parameter *one, const parameter *other)
@@ -143,18 +139,20 @@ static const parameter *find_owner(const capture *given, const kernel_signature 
 }
 
 static ww_status add_array(const capture *given, const kernel_signature *signature,
-                           const parameter *slot, captured_value value, settings *words)
+                           const parameter *slot, captured_value value, command_request *options)
 {
     const captured_pointer *pointer = value.pointer;
     if (!pointer && !is_null(value))
         return FAIL(WW_ERROR_UNSUPPORTED, "`%s` did not point into the GPU's memory", slot->name);
     const parameter *owner = pointer ? find_owner(given, signature, pointer) : slot;
-    if (owner != slot && have_same_elements(owner, slot))
-        return add_formatted(words, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s", slot->name,
-                             owner->name);
+    if (owner != slot && have_same_elements(owner, slot)) {
+        char alias[NAME_BYTES];
+        FORMAT(alias, ALIAS_PREFIX "%s", owner->name);
+        return add_argument(options, slot, alias, (array_view){0});
+    }
     /* A pointer of another type has no elements of its own, while the owner is there to hold them.
      */
-    const setting *owners_word = settings_find_named(words, OPTION_ARGUMENT, owner->name);
+    const setting *owners_word = setting_named(options->launch.arguments, owner->name);
     bool has_elements = owner == slot || (owners_word && !setting_is_held(owners_word));
     array_view held = {WW_TYPE_BYTES, 0, value.bytes};
     if (pointer && has_elements) {
@@ -163,21 +161,19 @@ static ww_status add_array(const capture *given, const kernel_signature *signatu
         held.data = given->before[pointer->allocation].data + pointer->offset_bytes;
         held.count = capture_array_bytes(given, pointer) / larger(item_bytes, 1) * item_bytes;
     }
-    text word = {0};
-    text_printf(&word, "%s=%s", slot->name, pointer ? CAPTURED_WORDS : "null");
-    return add_word(words, OPTION_ARGUMENT, &word, held);
+    return add_argument(options, slot, pointer ? CAPTURED_WORDS : "null", held);
 }
 
 ww_status capture_add_arguments(const capture *given, const kernel_signature *signature,
-                                settings *words)
+                                command_request *options)
 {
     WW_TRY(capture_check_parameters(given, signature));
     for (size_t i = 0; i < signature->slot_count; i++) {
         const parameter *slot = &signature->slots[i];
         captured_value value = value_of(given, signature, slot);
-        if (!settings_find_named(words, OPTION_ARGUMENT, slot->name))
-            WW_TRY(slot->is_pointer ? add_array(given, signature, slot, value, words)
-                                    : add_scalar(slot, value, words));
+        if (!setting_named(options->launch.arguments, slot->name))
+            WW_TRY(slot->is_pointer ? add_array(given, signature, slot, value, options)
+                                    : add_scalar(slot, value, options));
     }
     return WW_OK;
 }
@@ -218,7 +214,7 @@ ww_status capture_arrange(const capture *given, binding *bound)
     const kernel_signature *signature = bound->scopes[0].signature;
     for (size_t i = 0; i < signature->slot_count; i++) {
         const parameter *slot = &signature->slots[i];
-        const setting *word = settings_find_named(bound->words, OPTION_ARGUMENT, slot->name);
+        const setting *word = setting_named(bound->options->launch.arguments, slot->name);
         if (!slot->is_pointer || !setting_is_held(word))
             continue;
         const captured_pointer *pointer = value_of(given, signature, slot).pointer;

@@ -1,33 +1,11 @@
 /* The parameters of a captured kernel that has no source. Which of them are pointers is known, and
  * types are judged from the values. A wrong type changes only how a value is shown and compared. */
-#include "job/import/capture.h"
+#include "job/import/capture_types.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { SAMPLED_BYTES = 4096 };
-
-const captured_pointer *capture_pointer_at(const capture *given, size_t parameter_index,
-                                           size_t position_bytes)
-{
-    for (size_t i = 0; i < given->launch.pointer_count; i++) {
-        const captured_pointer *each = &given->launch.pointers[i];
-        if (each->parameter == parameter_index && each->position_bytes == position_bytes)
-            return each;
-    }
-    return NULL;
-}
-
-size_t capture_array_bytes(const capture *given, const captured_pointer *pointer)
-{
-    size_t end = given->launch.allocations[pointer->allocation].size_bytes;
-    for (size_t i = 0; i < given->launch.pointer_count; i++) {
-        const captured_pointer *other = &given->launch.pointers[i];
-        if (other->allocation == pointer->allocation && other->offset_bytes > pointer->offset_bytes)
-            end = smaller(end, other->offset_bytes);
-    }
-    return end - pointer->offset_bytes;
-}
 
 /* The share of the values that are not zero which have an everyday size. Integers read as floats
  * are minute or NaN, and the low half of a double is anything. -1 if all are zero. */

@@ -2,6 +2,8 @@
 #include "job/import/compiled.h"
 
 #include "base/elf_image.h"
+#include "job/import/machine_code.h"
+#include "source/tokens.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
-/* The types that words such as `arg0:f32=uniform` give to the parameters of compiled code. */
-#include "job/import/compiled.h"
+/* The types that arguments such as `arg0:f32=uniform` give to the parameters of compiled code. */
+#include "job/import/compiled_types.h"
+
+#include "job/bind/array_source.h"
 
 #include <string.h>
 
@@ -19,31 +21,28 @@ static ww_type type_named(const char *name)
     return element_type_named(name);
 }
 
-ww_status compiled_take_types(settings *words, settings *types)
+static ww_status take_types(command_request *options)
 {
-    for (size_t i = 0; i < words->count; i++) {
-        setting *each = &words->items[i];
-        char *colon = each->value + strcspn(each->value, ":=");
-        if (each->which != OPTION_ARGUMENT || *colon != ':')
+    for (setting *each = options->items; each < options->items + options->count; each++) {
+        const char *colon = strchr(each->name, ':');
+        if (each->which != OPTION_ARGUMENT || !colon)
             continue;
-        char *equals = strchr(colon, '=');
-        char type[NAME_BYTES];
-        FORMAT(type, "%.*s", (int)(equals - colon - 1), colon + 1);
-        if (type_named(type) == WW_TYPE_BYTES)
+        each->declared_type = type_named(colon + 1);
+        if (each->declared_type == WW_TYPE_BYTES)
             return setting_blame(each, FAIL(WW_ERROR_ARGUMENT,
                                             "the types are f16, bf16, f32, f64, i8 to i64, u8 to "
                                             "u64, and bool"));
-        WW_TRY(settings_add_format(types, OPTION_ARGUMENT, "%.*s=%s", (int)(colon - each->value),
-                                   each->value, type));
-        request_shorten_name(words, each, (size_t)(colon - each->value));
+        request_shorten_name(options, each, (size_t)(colon - each->name));
     }
     return WW_OK;
 }
 
-static const setting *find_either(const settings *const pair[2], const char *name)
+/* A type outlasts the value that it came with. */
+static void find_declared_type(const command_request *options, parameter *typed)
 {
-    const setting *own = settings_find_named(pair[0], OPTION_ARGUMENT, name);
-    return own ? own : settings_find_named(pair[1], OPTION_ARGUMENT, name);
+    for (const setting *each = options->items; each < options->items + options->count; each++)
+        if (each->declared_type != WW_TYPE_BYTES && string_equal(each->name, typed->name))
+            typed->type = each->declared_type;
 }
 
 /* Eight bytes are a pointer, unless they are given one number of that size. */
@@ -56,11 +55,9 @@ static bool is_array(const parameter *typed, const char *value, const kernel_sig
            fill_is_named(rest) || array_source_is_file(value) || signature_find(signature, value);
 }
 
-static ww_status apply_type(const setting *given, const setting *type, kernel_signature *signature,
-                            parameter *typed)
+static ww_status apply_type(const setting *given, kernel_signature *signature, parameter *typed)
 {
-    if (type)
-        typed->type = type_named(setting_assigned(type));
+
     if (!given || typed->type == WW_TYPE_BYTES) {
         text description = {0};
         signature_describe(signature, &description);
@@ -74,7 +71,7 @@ static ww_status apply_type(const setting *given, const setting *type, kernel_si
         return WW_ERROR_ARGUMENT;
     }
     size_t element_bytes = element_info(typed->type)->size_bytes;
-    typed->is_pointer = typed->is_passed_on = is_array(typed, setting_assigned(given), signature);
+    typed->is_pointer = typed->is_passed_on = is_array(typed, given->assigned, signature);
     if (!typed->is_pointer && typed->size_bytes % element_bytes != 0)
         return setting_blame(given, FAIL(WW_ERROR_ARGUMENT, "`%s` takes %zu bytes, and %s has %zu",
                                          typed->name, typed->size_bytes,
@@ -83,13 +80,18 @@ static ww_status apply_type(const setting *given, const setting *type, kernel_si
     return WW_OK;
 }
 
-ww_status compiled_apply_types(const settings *const words[2], const settings *const types[2],
-                               kernel_signature *signature)
+ww_status compiled_read_types(command_request *own, const command_request *of_job,
+                              kernel_signature *signature)
 {
+    WW_TRY(take_types(own));
     for (size_t i = 0; i < signature->slot_count; i++) {
         parameter *typed = &signature->slots[i];
-        WW_TRY(apply_type(find_either(words, typed->name), find_either(types, typed->name),
-                          signature, typed));
+        find_declared_type(of_job, typed);
+        find_declared_type(own, typed);
+        const setting *given = setting_named(own->launch.arguments, typed->name);
+        if (!given)
+            given = setting_named(of_job->launch.arguments, typed->name);
+        WW_TRY(apply_type(given, signature, typed));
         typed->is_untyped = false;
         signature->parameters[i] = *typed;
     }

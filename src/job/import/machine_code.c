@@ -1,6 +1,7 @@
 /* What a cubin tells of a kernel besides its parameters. */
+#include "job/import/machine_code.h"
+
 #include "base/elf_image.h"
-#include "job/import/compiled.h"
 
 #include <elf.h>
 #include <string.h>

@@ -1,0 +1,20 @@
+/* A job's buffers: adding one, reading its contents, and giving it a length. */
+#ifndef JOB_BIND_BUFFERS_H
+#define JOB_BIND_BUFFERS_H
+
+#include "job/bind/binding_types.h"
+
+/* Adds a buffer with default contents. */
+ww_status binding_push_buffer(launch_scope *scope, const parameter *owner, const char *name);
+ww_status binding_read_source(binding *bound, size_t index, const parameter *owner,
+                              scoped_word word, const char *field);
+
+/* Lengths wait for the count, which the added buffers may decide. */
+ww_status binding_size_buffers(binding *bound, size_t first);
+
+/* Whether an array, or one of its fields, has a length of its own. */
+bool binding_has_length(const binding *bound, size_t whole);
+/* NULL if nothing was learned of it. */
+const learned_length *binding_learned_length(const binding *bound, size_t whole);
+
+#endif
