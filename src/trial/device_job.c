@@ -1,6 +1,7 @@
 /* A job set up on a device: its buffers and variables, its launches, and resets. */
 #include "trial/device_job.h"
 
+#include "base/thread_pool.h"
 #include "job/structs.h"
 
 #include <math.h>
@@ -102,11 +103,28 @@ static ww_status copy_variables(device_job *placed_job, const device_launch *lau
     return WW_OK;
 }
 
-/* Maps a snapshot's pages ahead of a copy, so that the copy's time is the copy's alone. */
-static void touch_pages(char *data, size_t size_bytes, bool will_write)
+enum { POPULATE_READ = 22, POPULATE_WRITE = 23, POPULATED_PART_BYTES = 8 << 20 };
+
+typedef struct page_range {
+    char *data;
+    size_t size_bytes;
+    int advice;
+} page_range;
+
+static bool touch_part(void *context, size_t task, size_t thread)
 {
-    enum { POPULATE_READ = 22, POPULATE_WRITE = 23 };
-    madvise(data, size_bytes, will_write ? POPULATE_WRITE : POPULATE_READ);
+    (void)thread;
+    const page_range *range = context;
+    size_t offset = task * POPULATED_PART_BYTES;
+    madvise(range->data + offset, smaller(POPULATED_PART_BYTES, range->size_bytes - offset),
+            range->advice);
+    return true;
+}
+
+/* Maps a snapshot's pages ahead of a copy, so that the copy's time is the copy's alone. */
+static void touch_pages(page_range range)
+{
+    parallel_for(divide_up(range.size_bytes, POPULATED_PART_BYTES), touch_part, &range);
 }
 
 static ww_status upload(device_job *placed_job, size_t index)
@@ -125,7 +143,7 @@ static ww_status upload(device_job *placed_job, size_t index)
                 structs_unpack_field(buffer, &buffer[i], &placed_job->inputs);
     }
     structs_pack(buffer, &placed_job->inputs);
-    touch_pages(input, buffer_bytes(buffer), false);
+    touch_pages((page_range){input, buffer_bytes(buffer), POPULATE_READ});
     int64_t start_ns = ww_host_time_ns();
     WW_TRY(device_copy(placed_job->device, contents, input, buffer_bytes(buffer)));
     placed_job->facts.buffers[index].upload_ns = nanoseconds_since(start_ns);
@@ -266,7 +284,7 @@ static ww_status download(device_job *placed_job, size_t index, const char *cont
     const job_buffer *buffer = &placed_job->layout.buffers[index];
     buffer_facts *facts = &placed_job->facts.buffers[index];
     char *output = outputs->data + buffer->offset_bytes;
-    touch_pages(output, buffer_bytes(buffer), true);
+    touch_pages((page_range){output, buffer_bytes(buffer), POPULATE_WRITE});
     int64_t start_ns = ww_host_time_ns();
     WW_TRY(device_copy(placed_job->device, output, contents, buffer_bytes(buffer)));
     facts->download_ns = nanoseconds_since(start_ns);

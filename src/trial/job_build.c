@@ -82,12 +82,18 @@ static void quote_output(const text *printed)
               (int)strlen(start) - string_ends(start, "\n"), start);
 }
 
-ww_status job_build_run(job_build *ran, worker *runner)
+ww_status job_build_start(job_build *ran, worker *runner)
 {
     block_sampling sampling = {.block_limit = ran->block_limit};
     trial_end(&ran->run);
-    ww_status status =
-        trial_begin(runner, &ran->work, ran->block_limit ? &sampling : NULL, &ran->run);
+    return trial_start(runner, &ran->work, ran->block_limit ? &sampling : NULL, &ran->run);
+}
+
+ww_status job_build_run(job_build *ran, worker *runner)
+{
+    if (!ran->run.is_running)
+        WW_TRY(job_build_start(ran, runner));
+    ww_status status = trial_wait(&ran->run);
     if (status != WW_OK && ran->run.printed.size > 0)
         quote_output(&ran->run.printed);
     return status;

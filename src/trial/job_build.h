@@ -22,6 +22,9 @@ bool job_build_should_specialise(const job_build *asked, const device_info *devi
 /* Gives the side its own images, from its request as it now stands. */
 ww_status job_build_compile(job_build *compiled, const device_info *device);
 
+/* Starts the run that job_build_run() then waits for. */
+ww_status job_build_start(job_build *ran, worker *runner);
+
 /* Runs the job once. A failure's message includes what the kernel printed. */
 ww_status job_build_run(job_build *ran, worker *runner);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static ww_status exchange_begin(trial *begun, const block_sampling *sampling, int printed)
+static ww_status send_job(trial *begun, const block_sampling *sampling)
 {
     worker *runner = begun->runner;
     const job *work = begun->work;
@@ -31,9 +31,15 @@ static ww_status exchange_begin(trial *begun, const block_sampling *sampling, in
     }
     was_sent = was_sent && channel_send_descriptor(channel, work->inputs->descriptor) &&
                channel_send_descriptor(channel, begun->outputs.descriptor) &&
-               channel_send_descriptor(channel, printed);
-    WW_TRY(worker_await_reply(runner, was_sent));
-    if (!channel_receive(channel, &begun->facts, sizeof begun->facts))
+               channel_send_descriptor(channel, begun->printing.descriptor);
+    return was_sent ? WW_OK : worker_fail_lost(runner);
+}
+
+static ww_status receive_facts(trial *begun)
+{
+    worker *runner = begun->runner;
+    WW_TRY(worker_await_reply(runner, true));
+    if (!channel_receive(runner->channel, &begun->facts, sizeof begun->facts))
         return worker_fail_lost(runner);
     begun->generation = runner->generation;
     return WW_OK;
@@ -52,21 +58,34 @@ static ww_status read_undefined(trial *begun, ww_status status)
     return status;
 }
 
-ww_status trial_begin(worker *runner, const job *work, const block_sampling *sampling, trial *begun)
+ww_status trial_start(worker *runner, const job *work, const block_sampling *sampling, trial *begun)
 {
     *begun = (trial){.runner = runner, .work = work};
     WW_TRY(shared_memory_create(work->layout.snapshot_bytes + UNDEFINED_BYTES, &begun->outputs));
-    shared_memory printed;
-    WW_TRY(shared_memory_create(PRINTED_LIMIT_BYTES, &printed));
+    WW_TRY(shared_memory_create(PRINTED_LIMIT_BYTES, &begun->printing));
     /* So that an endless kernel that prints cannot fill the host's memory. */
-    fcntl(printed.descriptor, F_ADD_SEALS, F_SEAL_GROW);
+    fcntl(begun->printing.descriptor, F_ADD_SEALS, F_SEAL_GROW);
+    WW_TRY(send_job(begun, sampling));
+    begun->is_running = true;
+    return WW_OK;
+}
 
-    ww_status status = exchange_begin(begun, sampling, printed.descriptor);
-    off_t size = lseek(printed.descriptor, 0, SEEK_CUR);
+ww_status trial_wait(trial *begun)
+{
+    begun->is_running = false;
+    ww_status status = receive_facts(begun);
+    shared_memory *printing = &begun->printing;
+    off_t size = lseek(printing->descriptor, 0, SEEK_CUR);
     if (size > 0)
-        text_append(&begun->printed, printed.data, smaller((size_t)size, printed.size_bytes));
-    shared_memory_free(&printed);
+        text_append(&begun->printed, printing->data, smaller((size_t)size, printing->size_bytes));
+    shared_memory_free(printing);
     return read_undefined(begun, status);
+}
+
+ww_status trial_begin(worker *runner, const job *work, const block_sampling *sampling, trial *begun)
+{
+    WW_TRY(trial_start(runner, work, sampling, begun));
+    return trial_wait(begun);
 }
 
 static bool is_loaded(const trial *asked)
@@ -86,7 +105,11 @@ void trial_unload(trial *unloaded)
 
 void trial_end(trial *ended)
 {
+    if (ended->is_running)
+        worker_stop(ended->runner);
+    ended->is_running = false;
     trial_unload(ended);
+    shared_memory_free(&ended->printing);
     shared_memory_free(&ended->outputs);
     text_free(&ended->printed);
 }

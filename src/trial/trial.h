@@ -40,7 +40,9 @@ typedef struct trial {
     const job *work;
     unsigned generation; /* of the worker that holds it; 0 if none does */
     trial_facts facts;
+    bool is_running; /* started, and not yet waited for */
     shared_memory outputs;
+    shared_memory printing;             /* while it runs */
     size_t change_counts[MOST_BUFFERS]; /* 0 until counted */
     text printed;                       /* by the first launch, also if it faulted */
 } trial;
@@ -50,6 +52,12 @@ typedef struct trial {
  * which the caller ends, also on failure. */
 ww_status trial_begin(worker *runner, const job *work, const block_sampling *sampling,
                       trial *begun);
+
+/* The same in two halves, between which the worker takes no other request. Ending a trial that
+ * was not waited for stops its worker. */
+ww_status trial_start(worker *runner, const job *work, const block_sampling *sampling,
+                      trial *begun);
+ww_status trial_wait(trial *begun);
 
 /* Frees its place on the device, and keeps what it found. It is loaded again if sampled. */
 void trial_unload(trial *unloaded);

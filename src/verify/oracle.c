@@ -1,4 +1,5 @@
 /* Building and running what a kernel is checked against: the CPU, or a host reference. */
+#include "base/thread_pool.h"
 #include "base/units.h"
 #include "verify/verify.h"
 
@@ -25,13 +26,42 @@ static ww_status build(verification *check)
                                  checked->bound->count, &oracle->work.layout, &check->guesses);
 }
 
+static ww_status build_and_start_worker(verification *check)
+{
+    WW_TRY(build(check));
+    worker *cpu;
+    return check->context->device.device.is_host ? WW_OK : context_cpu_worker(check->context, &cpu);
+}
+
 void verification_prepare(verification *check)
 {
     if (check->kind == ORACLE_NONE || check->kind == ORACLE_BASELINE)
         return;
-    check->oracle_status = build(check);
+    check->oracle_status = build_and_start_worker(check);
     if (check->oracle_status != WW_OK)
         text_add(&check->reason, ww_last_error());
+}
+
+/* A worker writes structs and the initial values of variables into the inputs that it is given. */
+bool oracle_can_overlap(const verification *check)
+{
+    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
+        if (check->work->layout.buffers[i].field_count > 0 ||
+            check->work->layout.buffers[i].keeps_initialiser)
+            return false;
+    return check->kind != ORACLE_BASELINE && !check->context->device.device.is_host;
+}
+
+/* Only a reference, which takes one core: the checker and a kernel on the CPU run against the
+ * clock. */
+void verification_start(verification *check)
+{
+    enum { FEWEST_CORES = 4 };
+    worker *cpu;
+    if (check->kind == ORACLE_REFERENCE && check->oracle_status == WW_OK &&
+        oracle_can_overlap(check) && host_thread_count() >= FEWEST_CORES &&
+        context_cpu_worker(check->context, &cpu) == WW_OK)
+        job_build_start(check->oracle, cpu);
 }
 
 /* A block's writes stand alone only if no other block adds to them or waits for them. */

@@ -2,6 +2,7 @@
 #include "verify/rerun.h"
 
 #include "base/random.h"
+#include "base/thread_pool.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -19,15 +20,31 @@ ww_status rerun_prepare(const job_build *base, rerun *again)
     return WW_OK;
 }
 
-ww_status rerun_copy_inputs(rerun *again)
+ww_status rerun_copy_inputs_except(rerun *again, const bool *is_replaced)
 {
     job *work = &again->moved->work;
     /* Its inputs, its outputs, and on a host its arrays. */
     if (3.0 * (double)work->layout.snapshot_bytes > (double)host_memory_available_bytes())
         return FAIL(WW_ERROR_MEMORY, "the host has too little memory for another run");
-    WW_TRY(shared_memory_copy(work->inputs, 0, &again->inputs));
+    const shared_memory *original = work->inputs;
+    WW_TRY(shared_memory_create(original->size_bytes, &again->inputs));
+    size_t done = 0;
+    for (size_t i = 0; is_replaced && i < work->layout.buffer_count; i++) {
+        const job_buffer *buffer = &work->layout.buffers[i];
+        if (!is_replaced[i] || buffer->offset_bytes < done)
+            continue;
+        parallel_copy(again->inputs.data + done, original->data + done,
+                      buffer->offset_bytes - done);
+        done = buffer->offset_bytes + buffer_bytes(buffer);
+    }
+    parallel_copy(again->inputs.data + done, original->data + done, original->size_bytes - done);
     work->inputs = &again->inputs;
     return WW_OK;
+}
+
+ww_status rerun_copy_inputs(rerun *again)
+{
+    return rerun_copy_inputs_except(again, NULL);
 }
 
 typedef struct changing {

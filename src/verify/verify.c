@@ -245,6 +245,8 @@ ww_status verification_judge(verification *check, const loaded_job *kernel, job_
         if (partners ||
             job_find_buffer(&tested->work, layout->buffers[i].name, &check->partners[i]) != WW_OK)
             check->partners[i] = partners ? partners[i] : SIZE_MAX;
+    if (check->oracle && check->oracle->run.is_running)
+        wide_check_prepare(check);
     WW_TRY(oracle_run(check));
     if (find_obstacle(check, outcome))
         return WW_OK;

@@ -80,8 +80,12 @@ ww_status verification_create(command_context *context, const loaded_job *checke
                               job_build *baseline, verification **created);
 void verification_free(verification *freed);
 
-/* Compiles the oracle. It touches no worker, so it may run beside the first launch. */
+/* Compiles the oracle. It leaves the device's worker alone, so it may run beside the first launch.
+ */
 void verification_prepare(verification *check);
+
+/* Optional, after that and the first launch: starts the oracle if it can run beside other steps. */
+void verification_start(verification *check);
 
 /* Runs the oracle if it has not run, and compares `tested`, a side of `kernel` that has run.
  * `partners` pairs the buffers, with SIZE_MAX for none; NULL pairs them by name. The caller frees
@@ -116,6 +120,8 @@ void check_withhold_pass(json_t *described);
 
 /* From oracle.c. A CPU that cannot run the kernel leaves the kind ORACLE_NONE and a reason. */
 ww_status oracle_run(verification *check);
+/* Whether it may run while the device or the checker uses the same inputs. */
+bool oracle_can_overlap(const verification *check);
 /* Whether the outputs of some of its blocks can be compared without the rest. */
 bool oracle_can_be_sampled(const verification *check);
 
@@ -138,5 +144,7 @@ ww_status stale_outputs_probe(verification *check);
 
 /* From wide_check.c: repeats the check on wide values, and replaces *described if they mismatch. */
 ww_status wide_check_run(verification *check, verification_outcome *concluded);
+/* Makes the first wide inputs ahead of that, where there is room to spare. */
+void wide_check_prepare(verification *check);
 
 #endif

@@ -1,6 +1,7 @@
 /* The check again on wide values. Nobody asked for them, and they may be beyond what the kernel is
  * for, so only a plain difference between two sound runs counts against it. */
 #include "base/process.h"
+#include "base/thread_pool.h"
 #include "check/quick_check.h"
 #include "verify/verify.h"
 
@@ -34,10 +35,15 @@ static bool shares_contents(const verification *check, size_t buffer)
 
 static ww_status write_values(const verification *check, bool is_tested, int bound, rerun *again)
 {
-    WW_TRY(rerun_copy_inputs(again));
+    size_t count = check->work->layout.buffer_count;
+    bool is_widened[MOST_BUFFERS] = {false};
+    for (size_t i = 0; i < count; i++)
+        is_widened[i] =
+            wide_values_suit(check->checked, i) && (!is_tested || shares_contents(check, i));
+    WW_TRY(rerun_copy_inputs_except(again, is_tested ? NULL : is_widened));
     const job_buffer *buffers = again->moved->work.layout.buffers;
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
-        if (wide_values_suit(check->checked, i) && (!is_tested || shares_contents(check, i)))
+    for (size_t i = 0; i < count; i++)
+        if (is_widened[i])
             WW_TRY(wide_values_write(check->checked, i, bound,
                                      &buffers[is_tested ? check->partners[i] : i], &again->inputs));
     return WW_OK;
@@ -55,23 +61,23 @@ static uint64_t choose_block_limit(const verification *check)
     return (uint64_t)ceil((double)blocks * cpu_budget_ns / facts->first_launch_ns);
 }
 
-static ww_status run_oracle(const verification *check, int bound, rerun *again)
-{
-    WW_TRY(rerun_prepare(check->oracle, again));
-    again->moved->block_limit = choose_block_limit(check);
-    WW_TRY(write_values(check, false, bound, again));
-    return rerun_launch_briefly(again, check->oracle);
-}
+typedef struct tested_run {
+    const verification *check;
+    const shared_memory *oracle_inputs;
+    int bound;
+    rerun again;
+} tested_run;
 
-static ww_status run_tested(const verification *check, const verification *wide, int bound,
-                            rerun *again)
+static ww_status run_tested(void *context)
 {
-    WW_TRY(rerun_prepare(check->tested, again));
+    tested_run *run = context;
+    const verification *check = run->check;
+    WW_TRY(rerun_prepare(check->tested, &run->again));
     if (check->tested->work.inputs == check->work->inputs)
-        again->moved->work.inputs = wide->work->inputs;
+        run->again.moved->work.inputs = run->oracle_inputs;
     else
-        WW_TRY(write_values(check, true, bound, again));
-    return rerun_launch_briefly(again, check->tested);
+        WW_TRY(write_values(check, true, run->bound, &run->again));
+    return rerun_launch_briefly(&run->again, check->tested);
 }
 
 static void keep_first_line(const char *message, text *kept)
@@ -89,7 +95,7 @@ static void copy_rules(const expectations *given, expectations *rules)
             rules->outputs[i] = (output_rule){.is_ignored = true};
 }
 
-/* If the oracle cannot run, the check has none, and a reason. */
+/* Where its inputs cannot be made, it has a reason and no oracle. */
 static ww_status create_wide_check(const verification *check, int bound, verification **created)
 {
     verification *wide = *created = calloc(1, sizeof *wide);
@@ -101,13 +107,10 @@ static ww_status create_wide_check(const verification *check, int bound, verific
     wide->is_widened = true;
     wide->probes_oracle_only = check->probes_oracle_only;
     copy_rules(&check->rules, &wide->rules);
-    ww_status status = run_oracle(check, bound, &wide->wide_oracle);
-    if (rerun_settle(&wide->wide_oracle, status) != WW_OK) {
-        bool is_reference = check->kind == ORACLE_REFERENCE;
-        if (is_reference && (status == WW_ERROR_FAULT || status == WW_ERROR_TIMEOUT))
-            text_add(&wide->reason, "the reference faults or does not end");
-        else
-            keep_first_line(ww_last_error(), &wide->reason);
+    if (rerun_prepare(check->oracle, &wide->wide_oracle) != WW_OK ||
+        write_values(check, false, bound, &wide->wide_oracle) != WW_OK) {
+        keep_first_line(ww_last_error(), &wide->reason);
+        rerun_free(&wide->wide_oracle);
         return WW_OK;
     }
     wide->oracle = wide->wide_oracle.moved;
@@ -115,6 +118,36 @@ static ww_status create_wide_check(const verification *check, int bound, verific
     wide->wide_work.inputs = &wide->wide_oracle.inputs;
     wide->work = &wide->wide_work;
     return WW_OK;
+}
+
+/* If it fails, `wide` is left with a reason and no oracle. */
+static void run_oracle(const verification *check, verification *wide)
+{
+    wide->has_run_oracle = true;
+    wide->oracle->block_limit = choose_block_limit(check);
+    ww_status status = rerun_launch_briefly(&wide->wide_oracle, check->oracle);
+    if (status == WW_OK)
+        return;
+    if (check->kind == ORACLE_REFERENCE && (status == WW_ERROR_FAULT || status == WW_ERROR_TIMEOUT))
+        text_add(&wide->reason, "the reference faults or does not end");
+    else
+        keep_first_line(ww_last_error(), &wide->reason);
+    wide->oracle = NULL;
+}
+
+/* Returns how the tested job's run went; where the oracle fails, it may not have run. */
+static ww_status run_both(const verification *check, verification *wide, tested_run *run)
+{
+    if (!wide->oracle || wide->has_run_oracle)
+        return wide->oracle ? run_tested(run) : WW_OK;
+    if (!oracle_can_overlap(check)) {
+        run_oracle(check, wide);
+        return wide->oracle ? run_tested(run) : WW_OK;
+    }
+    background_step step;
+    background_start(&step, run_tested, run);
+    run_oracle(check, wide);
+    return background_join(&step);
 }
 
 /* A read out of bounds need not fault, and gives each side other values. */
@@ -187,20 +220,20 @@ static ww_status try_range(verification *check, size_t range, wide_outcome *outc
     if (!check->widened[range])
         WW_TRY(create_wide_check(check, bounds[range], &check->widened[range]));
     verification *wide = check->widened[range];
+    tested_run run = {check, &wide->wide_oracle.inputs, bounds[range], {0}};
+    bool has_run = run_both(check, wide, &run) == WW_OK;
+    ww_status status = WW_OK;
     if (!wide->oracle) {
         text_add(&outcome->obstacle, text_string(&wide->reason));
-        return WW_OK;
-    }
-    rerun again = {0};
-    ww_status status = WW_OK;
-    if (run_tested(check, wide, bounds[range], &again) == WW_OK) {
-        wide->tested = again.moved;
+        rerun_free(&wide->wide_oracle);
+    } else if (!has_run) {
+        keep_first_line(ww_last_error(), &outcome->obstacle);
+    } else {
+        wide->tested = run.again.moved;
         status = compare_sides(check, wide, outcome);
         wide->tested = NULL;
-    } else {
-        keep_first_line(ww_last_error(), &outcome->obstacle);
     }
-    rerun_free(&again);
+    rerun_free(&run.again);
     return status;
 }
 
@@ -227,6 +260,18 @@ static bool compares_with_oracle(const verification *check)
             !check->rules.outputs[i].expected_data && !check->rules.outputs[i].is_ignored)
             return true;
     return false;
+}
+
+void wide_check_prepare(verification *check)
+{
+    enum { SPARE_SNAPSHOTS = 8 };
+    size_t spare_bytes = host_memory_available_bytes() / SPARE_SNAPSHOTS;
+    text words = {0};
+    wide_values_spell(check->checked, bounds[0], &words);
+    if (words.size > 0 && compares_with_oracle(check) &&
+        check->work->layout.snapshot_bytes < spare_bytes)
+        create_wide_check(check, bounds[0], &check->widened[0]);
+    text_free(&words);
 }
 
 ww_status wide_check_run(verification *check, verification_outcome *concluded)

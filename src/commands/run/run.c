@@ -216,6 +216,8 @@ static ww_status run(run_state *state, const settings *typed)
     WW_TRY(loaded_job_fill(kernel));
     launch(state);
     background_join(&state->oracle_build);
+    if (state->launched.status == WW_OK)
+        verification_start(state->verifier);
 
     WW_TRY(check_for_bugs(state));
     describe_first_launch(state);
@@ -241,6 +243,8 @@ static ww_status run_once(command_context *context, const settings *typed)
     state->context = context;
     ww_status status = run(state, typed);
     background_join(&state->oracle_build);
+    if (state->launched.status == WW_OK)
+        verification_start(state->verifier);
     timing_release(&state->timing);
     status_free(&state->launched);
     checker_free(&state->quick.tool);
