@@ -55,7 +55,7 @@ def test_nvprof_knows_the_options_that_its_help_names():
 
 
 def test_every_option_is_in_the_manual():
-    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/**/*.md"))
     options = set().union(*(options_of(command) for command in COMMANDS if command != "nvprof"))
     assert [each for each in options if not re.search(rf"[` \[]{each}(?![\w-])", manual)] == []
 

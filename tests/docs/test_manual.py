@@ -1,12 +1,14 @@
 """The README and docs/: links resolve, commands parse, and fenced blocks run.
 
 A page's blocks run in order, in a folder that holds the examples. `sh` is a script, `console` has
-commands after `$` with their output, `python` is a program, and `c` is included by the file of the
-page's name in around/. A comment above a block can say, with semicolons between:
+commands after `$` with their output, `python` is a program, and `pycon` is a session for doctest.
+A comment above a block can say, with semicolons between:
 
     needs: gpu, cupy    skip it without these: gpu, nvrtc, agent, a program or a module
     file: NAME          it is that file, for later blocks
     from: NAME          it quotes that example
+    inside: NAME        it is C, which that program of around/ includes
+    recorded: NAME      it quotes the report on that profile of tests/fixtures/
     status: N           it exits with N
     same output         it prints what is shown, but for `...`
 """
@@ -26,9 +28,12 @@ import pytest
 
 from support import BUILD, EXAMPLES, PROGRAM, ROOT, warpwatch
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 FENCE = re.compile(r"^(?:<!-- ([^\n]*) -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 AROUND = Path(__file__).parent / "around"
+PROFILES = ROOT / "tests" / "fixtures" / "profile-1"
+DIRECTIONS = {"needs", "file", "from", "inside", "recorded", "status", "same output"}
+TYPED = re.compile(r"(?m)^\$ (.*)\n")
 
 
 @dataclass
@@ -40,12 +45,17 @@ class Block:
     says: dict
 
 
+def name_of(page):
+    """A guide and a page of the reference may have the same file name."""
+    return "-".join(page.relative_to(ROOT).with_suffix("").parts).removeprefix("docs-")
+
+
 def blocks_of(page):
     source = page.read_text()
     for found in FENCE.finditer(source):
         says = dict(each.partition(": ")[::2] for each in (found[1] or "").split("; ") if each)
-        assert set(says) <= {"needs", "file", "from", "status", "same output"}, found[1]
-        if says or found[2] in ("sh", "console", "python", "c"):
+        assert set(says) <= DIRECTIONS, found[1]
+        if says or found[2] in ("sh", "console", "python", "pycon", "c"):
             yield Block(page, source.count("\n", 0, found.start()) + 1, found[2], found[3], says)
 
 
@@ -53,9 +63,9 @@ BLOCKS = [block for page in PAGES for block in blocks_of(page)]
 
 
 def assert_quotes(quotation, whole):
-    """The parts between lines of `...` stand in `whole`, in order, however they are wrapped."""
+    """The parts between `...` at line starts stand in `whole`, in order, however wrapped."""
     rest = " ".join(whole.split())
-    for part in re.split(r"(?m)^ *\.\.\.$", quotation):
+    for part in re.split(r"(?m)^ *\.\.\.", quotation):
         words = " ".join(part.split())
         assert words in rest
         rest = rest[rest.index(words) + len(words) :]
@@ -98,7 +108,7 @@ class Reader:
 
     def follow_up_to(self, last):
         """Earlier blocks may make files for this one, so any that no test has run go first."""
-        folder = self.folder / last.page.stem
+        folder = self.folder / name_of(last.page)
         if not folder.exists():
             shutil.copytree(EXAMPLES, folder)
             (folder / "examples").symlink_to(EXAMPLES)
@@ -120,20 +130,25 @@ class Reader:
             (folder / block.says["file"]).write_text(block.text)
         elif "from" in block.says:
             assert_quotes(block.text, (EXAMPLES / block.says["from"]).read_text())
+        elif "recorded" in block.says:
+            report = self.run(folder, PROGRAM, "profile", "-i", PROFILES / block.says["recorded"])
+            assert_quotes(TYPED.sub("", block.text), report.stdout)
         elif block.language == "python":
             self.run(folder, sys.executable, "-c", block.text)
+        elif block.language == "pycon":
+            (folder / "session.txt").write_text(block.text)
+            self.run(folder, sys.executable, "-m", "doctest", "session.txt")
         elif block.language == "c":
             (folder / "block.inc").write_text(block.text)
-            source = AROUND / f"{block.page.stem}.c"
+            source = AROUND / block.says["inside"]
             options = ["-Wall", "-Werror", "-I.", "-I", ROOT / "include", "-L", BUILD / "lib"]
             self.run(folder, "cc", source, *options, "-lwarpwatch", "-o", "block")
             assert self.run(folder, "./block").stderr == ""
         else:
-            typed = re.compile(r"(?m)^\$ (.*)\n")
-            script = block.text if block.language == "sh" else "\n".join(typed.findall(block.text))
+            script = block.text if block.language == "sh" else "\n".join(TYPED.findall(block.text))
             done = self.run(folder, "bash", "-ec", script, status=int(block.says.get("status", 0)))
             if "same output" in block.says:
-                assert_quotes(typed.sub("", block.text), done.stdout)
+                assert_quotes(TYPED.sub("", block.text), done.stdout)
 
 
 @pytest.fixture(scope="module")
@@ -143,8 +158,8 @@ def reader(tmp_path_factory, machine, has_gpu):
 
 
 def as_case(block):
-    group = pytest.mark.xdist_group(f"manual-{block.page.stem}")
-    return pytest.param(block, id=f"{block.page.name}:{block.line}", marks=group)
+    group = pytest.mark.xdist_group(f"manual-{name_of(block.page)}")
+    return pytest.param(block, id=f"{name_of(block.page)}:{block.line}", marks=group)
 
 
 @pytest.mark.parametrize("block", [as_case(block) for block in BLOCKS])
@@ -156,7 +171,7 @@ def test_block(block, reader, request):
     reader.follow_up_to(block)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_commands_outside_blocks_parse(page):
     """These name the reader's own files, so they cannot run. A synopsis has brackets."""
     prose = FENCE.sub("", page.read_text()).replace("\\\n", "")
@@ -179,7 +194,7 @@ def links_of(page):
         yield (page.parent / path).resolve() if path else page, anchor
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_resolve(page):
     broken = [
         f"{target.name}#{anchor}"

@@ -1,5 +1,5 @@
-/* A capture: one launch of another program with its memory, as a folder. docs/capture.md describes
- * the format. */
+/* A capture: one launch of another program with its memory, as a folder.
+ * docs/reference/formats.md describes the format. */
 #ifndef JOB_IMPORT_CAPTURE_H
 #define JOB_IMPORT_CAPTURE_H
 

@@ -1,4 +1,4 @@
--- The stored format of a profile. docs/profile-format.md describes it.
+-- The stored format of a profile. docs/reference/formats.md describes it.
 
 -- name: create
 PRAGMA application_id = 0x57575046;

@@ -1,4 +1,4 @@
-/* Runs the fragment of docs/vectors.md, and checks what it wrote. */
+/* Runs the C guide's map, and checks what it wrote. */
 #include "saxpy.h"
 
 int main(void)

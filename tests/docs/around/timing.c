@@ -1,4 +1,4 @@
-/* Calls the functions of docs/library.md. */
+/* Calls the C guide's functions that time a launch. */
 #include "saxpy.h"
 
 #include "block.inc"

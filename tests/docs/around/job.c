@@ -1,4 +1,4 @@
-/* Runs the fragment of docs/jobs.md, which reports a failure on standard error. */
+/* Runs the C guide's job, which reports a failure on standard error. */
 #include "saxpy.h"
 
 int main(void)
