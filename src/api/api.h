@@ -31,10 +31,10 @@ void held_free(held_settings *all);
 locale_t use_plain_locale(void);
 
 /* From hosting.c: runs a workflow so that it and the calling program do not disturb each other. */
-ww_status workflow_run_hosted(workflow work, const settings *typed, const ww_job_options *options,
-                              json_t **document);
+ww_status workflow_run_hosted(const workflow *work, const settings *typed,
+                              const ww_job_options *options, command_result *result);
 
 /* From result.c. Takes the document's reference, also on failure. */
-ww_status result_publish(json_t *document, ww_result **result);
+ww_status result_publish(command_result finished, ww_result **result);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/options_struct.h"
 #include "load/destinations.h"
-#include "commands/run/inspect.h"
 #include "source/source.h"
 
 #include <string.h>
@@ -11,11 +10,11 @@
 static const struct {
     const char *name;
     unsigned place;
-    workflow work;
-} commands[] = {{"run", FOR_RUN, workflow_run},
-                {"check", FOR_CHECK, workflow_check},
-                {"tune", FOR_TUNE, workflow_tune},
-                {"explain", FOR_EXPLAIN, workflow_explain}};
+    const workflow *work;
+} commands[] = {{"run", FOR_RUN, &run_workflow},
+                {"check", FOR_CHECK, &check_workflow},
+                {"tune", FOR_TUNE, &tune_workflow},
+                {"explain", FOR_EXPLAIN, &explain_workflow}};
 
 /* With `source` NULL, the job reads the file at `path`. */
 static ww_status create(const char *path, const char *source, ww_job **job)
@@ -122,15 +121,13 @@ ww_status ww_job_run(const ww_job *job, const char *command, const char *const *
                     "a job's commands are run, check, tune and explain, not `%s`", command);
 
     settings typed = {0};
-    json_t *document = NULL;
+    command_result finished;
     ww_status status = gather_words(job, words, commands[chosen].place, &typed);
-    if (status == WW_OK) {
-        workflow work = inspect_is_asked(&typed) ? workflow_inspect : commands[chosen].work;
-        status = workflow_run_hosted(work, &typed, &known, &document);
-    }
+    if (status == WW_OK)
+        status = workflow_run_hosted(commands[chosen].work, &typed, &known, &finished);
     ww_result *published = NULL;
     if (status == WW_OK)
-        status = result_publish(document, &published);
+        status = result_publish(finished, &published);
     if (status == WW_OK && page_path(&typed))
         status = write_page(published, page_path(&typed));
     settings_free(&typed);

@@ -1,6 +1,5 @@
 /* The public result, whose views are written when they are first asked for. */
 #include "api/api.h"
-#include "commands/run/inspect.h"
 #include "report/csv.h"
 #include "report/html.h"
 #include "report/json.h"
@@ -22,17 +21,19 @@ static void (*const writers[])(const json_t *document, text *output) = {
 
 struct ww_result {
     json_t *document;
+    bool has_passed;
     text views[COUNT_OF(writers)];
 };
 
-ww_status result_publish(json_t *document, ww_result **result)
+ww_status result_publish(command_result finished, ww_result **result)
 {
     ww_result *created = calloc(1, sizeof *created);
     if (!created) {
-        json_decref(document);
+        json_decref(finished.document);
         return FAIL_MEMORY();
     }
-    created->document = document;
+    created->document = finished.document;
+    created->has_passed = finished.outcome == COMMAND_PASSED;
     *result = created;
     return WW_OK;
 }
@@ -61,7 +62,7 @@ double ww_result_figure(const ww_result *result, const char *path)
 
 int ww_result_passed(const ww_result *result)
 {
-    return result && !result_has_failed(result->document) && !inspect_has_failed(result->document);
+    return result && result->has_passed;
 }
 
 void ww_result_free(ww_result *result)

@@ -13,13 +13,13 @@
 enum { STACK_BYTES = 16 << 20, POLL_NS = 50000000, SECOND_NS = 1000000000 };
 
 typedef struct hosted_work {
-    workflow work;
+    const workflow *work;
     const settings *typed;
     process_family family;
     sem_t has_ended;
     ww_status status;
     text error; /* a message belongs to the thread that failed */
-    json_t *document;
+    command_result result;
 } hosted_work;
 
 static locale_t plain_locale;
@@ -85,8 +85,8 @@ static void *do_work(void *argument)
     char program[PATH_MAX];
     hosted->status = find_worker(program);
     if (hosted->status == WW_OK)
-        hosted->status =
-            hosted->work(&(workflow_host){program, NULL}, hosted->typed, &hosted->document);
+        hosted->status = workflow_execute(hosted->work, &(workflow_host){program, NULL},
+                                          hosted->typed, &hosted->result);
     if (hosted->status != WW_OK)
         text_add(&hosted->error, ww_last_error());
     sem_post(&hosted->has_ended);
@@ -146,17 +146,17 @@ static ww_status check_children_can_be_awaited(void)
     return WW_OK;
 }
 
-ww_status workflow_run_hosted(workflow work, const settings *typed, const ww_job_options *options,
-                              json_t **document)
+ww_status workflow_run_hosted(const workflow *work, const settings *typed,
+                              const ww_job_options *options, command_result *result)
 {
     WW_TRY(check_children_can_be_awaited());
     hosted_work hosted = {.work = work, .typed = typed, .family.lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&hosted.has_ended, 0, 0);
     ww_status status = supervise(&hosted, options);
     if (status == WW_OK)
-        *document = hosted.document;
+        *result = hosted.result;
     else
-        json_decref(hosted.document);
+        json_decref(hosted.result.document);
     sem_destroy(&hosted.has_ended);
     text_free(&hosted.error);
     return status;

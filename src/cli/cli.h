@@ -13,9 +13,8 @@ typedef struct command {
     const char *details; /* for its --help, before the options */
     const char *examples;
     unsigned place; /* which options it takes */
-    workflow work;
-    int (*judge)(const json_t *result); /* the exit status; NULL for 1 where a check failed */
-    int (*execute)(settings *typed);    /* in place of `work`; returns the exit status */
+    const workflow *work;
+    int (*execute)(settings *typed); /* in place of `work`; returns the exit status */
 } command;
 
 extern const command run_command;

@@ -14,5 +14,5 @@ const command check_command = {
     .examples = "  warpwatch check add.cu -n 1000\n"
                 "  warpwatch check reduce.cu --block 128 --shared 4*block\n",
     .place = FOR_CHECK,
-    .work = workflow_check,
+    .work = &check_workflow,
 };

@@ -14,5 +14,5 @@ const command compare_command = {
                 "  warpwatch compare old.cu new.cu --sweep n=1Ki..16Mi\n"
                 "  warpwatch compare old.json new.json --fail-slower 5%\n",
     .place = FOR_COMPARE,
-    .work = workflow_compare,
+    .work = &compare_workflow,
 };

@@ -11,5 +11,5 @@ const command devices_command = {
     .examples = "  warpwatch devices\n"
                 "  warpwatch devices --refresh --json -\n",
     .place = FOR_DEVICES,
-    .work = workflow_devices,
+    .work = &devices_workflow,
 };

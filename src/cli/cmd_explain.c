@@ -12,5 +12,5 @@ const command explain_command = {
     .examples = "  warpwatch explain lyapunov.cu --block 1\n"
                 "  warpwatch explain lyapunov.cu --patch fixes.diff --allow-rounding\n",
     .place = FOR_EXPLAIN,
-    .work = workflow_explain,
+    .work = &explain_workflow,
 };

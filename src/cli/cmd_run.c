@@ -1,18 +1,5 @@
 /* `warpwatch run`. */
 #include "cli/cli.h"
-#include "commands/run/inspect.h"
-
-enum { EXIT_DOES_NOT_COMPILE = 3 };
-
-static ww_status run_or_inspect(const workflow_host *host, const settings *typed, json_t **result)
-{
-    return (inspect_is_asked(typed) ? workflow_inspect : workflow_run)(host, typed, result);
-}
-
-static int judge(const json_t *result)
-{
-    return inspect_has_failed(result) ? EXIT_DOES_NOT_COMPILE : result_has_failed(result);
-}
 
 const command run_command = {
     .name = "run",
@@ -37,6 +24,5 @@ const command run_command = {
                 "  warpwatch run add.cu a=iota b=ones -n 8 --print c\n"
                 "  warpwatch run blur.cu in=photo.npy w=640 h=480 --block 16,16 --grid w/16,h/16\n",
     .place = FOR_RUN,
-    .work = run_or_inspect,
-    .judge = judge,
+    .work = &run_workflow,
 };

@@ -16,5 +16,5 @@ const command tune_command = {
                 "  mpirun -n 4 warpwatch tune matrix_product.cu --results out\n"
                 "  warpwatch tune --results out\n",
     .place = FOR_TUNE,
-    .work = workflow_tune,
+    .work = &tune_workflow,
 };

@@ -78,15 +78,15 @@ static ww_status work_and_show(const command *chosen, const settings *typed, int
     char program[PATH_MAX];
     own_path(program);
     workflow_host host = {program, terminal_progress};
-    json_t *result = NULL;
-    ww_status status = chosen->work(&host, typed, &result);
-    if (!result)
+    command_result result;
+    ww_status status = workflow_execute(chosen->work, &host, typed, &result);
+    if (!result.document)
         return status;
-    *exit_status = chosen->judge ? chosen->judge(result) : result_has_failed(result);
+    *exit_status = (int)result.outcome;
     if (status != WW_OK)
         *exit_status = terminal_fail(status);
-    status = command_show(typed, result, false);
-    json_decref(result);
+    status = command_show(typed, result.document, false);
+    json_decref(result.document);
     return status;
 }
 

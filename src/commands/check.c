@@ -1,4 +1,5 @@
 /* `check`: run a job under the checker, and report its bugs. */
+#include "commands/commands.h"
 #include "commands/steps.h"
 #include "load/sizes.h"
 
@@ -23,73 +24,100 @@ static void describe_coverage(const defect_log *log, json_t *result)
     uint64_t blocks = 0;
     for (size_t i = 0; i < log->layout.launch_count; i++)
         blocks += shape_blocks(&log->layout.launches[i].shape) * log->layout.iterations;
-    uint64_t checked = log->blocks_checked;
     result_set(result, "coverage",
-               json_pack("{s:I, s:I, s:I, s:I}", "blocks_checked", (json_int_t)checked, "blocks",
-                         (json_int_t)blocks, "launches_begun", (json_int_t)log->steps_begun,
-                         "launches", (json_int_t)layout_step_count(&log->layout)));
-    result_set(result_at(result, "coverage"), "unseen", list_unseen(log));
+               json_pack("{s:I, s:I, s:I, s:I, s:o}", "blocks_checked",
+                         (json_int_t)log->blocks_checked, "blocks", (json_int_t)blocks,
+                         "launches_begun", (json_int_t)log->steps_begun, "launches",
+                         (json_int_t)layout_step_count(&log->layout), "unseen", list_unseen(log)));
 }
 
-static ww_status check(command_context *context, const settings *typed, loaded_job *kernel,
-                       checker *ran)
+static ww_status require_source(const loaded_job *kernel, const char *path)
+{
+    if (!kernel->is_compiled)
+        return WW_OK;
+    return FAIL(WW_ERROR_ARGUMENT, "%s is compiled code, and the checker needs a kernel's source%s",
+                path, kernel->captured ? ", which --source gives" : "");
+}
+
+static ww_status build_checked(command_context *context, loaded_job *kernel)
 {
     device_info host;
-    WW_TRY(step_load(typed, kernel));
-    if (kernel->is_compiled)
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is compiled code, and the checker needs a kernel's source%s",
-                    settings_value(typed, OPTION_OPERAND),
-                    kernel->captured ? ", which --source gives" : "");
     WW_TRY(cpu_backend.describe(0, &host));
     result_set(context->result, "device", describe_device(&host));
     context_progress(context, "compiling");
     kernel->request.is_checked = true;
     WW_TRY(loaded_job_build(kernel, &host));
-    WW_TRY(checker_require_bounds(&kernel->work));
-    worker clock = {.timeout_s = DEFAULT_TIMEOUT_S};
+    return checker_require_bounds(&kernel->work);
+}
+
+static ww_status read_limits(const loaded_job *kernel, check_limits *limits)
+{
+    worker timed = {.timeout_s = DEFAULT_TIMEOUT_S};
     sampling_plan plan;
-    WW_TRY(loaded_job_read_timing(kernel, &clock, &plan));
+    WW_TRY(loaded_job_read_timing(kernel, &timed, &plan));
+    *limits = (check_limits){false, plan.max_time_s > 0 ? plan.max_time_s : default_budget_s,
+                             timed.timeout_s};
+    return WW_OK;
+}
+
+static void note_idle_options(const command_request *typed, finding_list *findings)
+{
+    if (typed->device && string_starts(typed->device, "cuda"))
+        findings_note(findings, "`check` always runs on the CPU");
+    if (typed->expected || typed->reference)
+        findings_note(findings, "`check` compares no outputs; `run` does");
+}
+
+/* A check that ends early fails the command only if it found no bug, which may well be why. */
+static ww_status report(command_context *context, const loaded_job *kernel, const checker *ran,
+                        ww_status status)
+{
+    kept_status ending = {0};
+    status_keep(&ending, status);
+    check_report found = {0};
+    checker_report(ran, &kernel->request.source, true, &found);
+    check_report_publish(&found, context);
+    loaded_job_advise_on_findings(kernel, &context->findings);
+    if (status != WW_OK && context_has_failed(context)) {
+        findings_note(&context->findings, "the check ended early: %s", status_message(&ending));
+        status_keep(&ending, WW_OK);
+    }
+    status = status_raise(&ending);
+    status_free(&ending);
+    return status;
+}
+
+static ww_status check(command_context *context, const command_request *typed, loaded_job *kernel,
+                       checker *ran)
+{
+    check_limits limits;
+    WW_TRY(step_load(typed, kernel));
+    WW_TRY(require_source(kernel, typed->operands->value));
+    WW_TRY(build_checked(context, kernel));
+    WW_TRY(read_limits(kernel, &limits));
     step_describe(context, kernel);
-    const char *device = settings_value(typed, OPTION_DEVICE);
-    if (device && string_starts(device, "cuda"))
-        result_note(context->result, "`check` always runs on the CPU");
-    if (settings_find(typed, OPTION_EXPECT) || settings_find(typed, OPTION_REFERENCE))
-        result_note(context->result, "`check` compares no outputs; `run` does");
+    note_idle_options(typed, &context->findings);
     checker_take_images(ran, kernel->images);
     WW_TRY(loaded_job_fill(kernel));
 
     context_progress(context, "checking");
-    check_limits limits = {false, plan.max_time_s > 0 ? plan.max_time_s : default_budget_s,
-                           clock.timeout_s};
     ww_status status = checker_run(ran, context->host->worker_program, &kernel->work, &limits);
-    json_t *failure = result_string(ww_last_error());
-    legacy_checker_add_findings(ran, &kernel->request.source, true, context->result);
-    legacy_loaded_job_advise_on_findings(kernel, context->result);
-    /* The bug may well be why it ended so. */
-    if (status != WW_OK && result_has_failed(context->result)) {
-        result_note(context->result, "the check ended early: %s", json_string_value(failure));
-        status = WW_OK;
-    }
-    if (status == WW_OK)
-        describe_coverage(ran->log, context->result);
-    else
-        set_error("%s", json_string_value(failure));
-    json_decref(failure);
+    WW_TRY(report(context, kernel, ran, status));
+    describe_coverage(ran->log, context->result);
+    return WW_OK;
+}
+
+static ww_status check_once(command_context *context, const command_request *typed)
+{
+    loaded_job *kernel = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return FAIL_MEMORY();
+    checker ran = {0};
+    ww_status status = check(context, typed, kernel, &ran);
+    checker_free(&ran);
+    loaded_job_free(kernel);
+    free(kernel);
     return status;
 }
 
-ww_status workflow_check(const workflow_host *host, const settings *typed, json_t **result)
-{
-    command_context context;
-    loaded_job *kernel = calloc(1, sizeof *kernel);
-    checker ran = {0};
-    ww_status status = context_create(host, "check", &context);
-    if (status == WW_OK)
-        status = kernel ? check(&context, typed, kernel, &ran) : FAIL_MEMORY();
-    checker_free(&ran);
-    if (kernel)
-        loaded_job_free(kernel);
-    free(kernel);
-    return context_finish(&context, status, result);
-}
+const workflow check_workflow = {"check", check_once};

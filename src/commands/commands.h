@@ -1,4 +1,4 @@
-/* The commands. Each builds one result value, which the caller frees. */
+/* The commands that work on kernels and devices, for the command line and the library alike. */
 #ifndef COMMANDS_COMMANDS_H
 #define COMMANDS_COMMANDS_H
 
@@ -11,16 +11,34 @@ typedef struct workflow_host {
     void (*progress)(const char *activity); /* may be NULL */
 } workflow_host;
 
-/* Where all was measured but a file could not be written, there is both a failure and a result. */
-typedef ww_status (*workflow)(const workflow_host *host, const settings *typed, json_t **result);
+struct command_context;
 
-ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result);
-ww_status workflow_check(const workflow_host *host, const settings *typed, json_t **result);
-ww_status workflow_explain(const workflow_host *host, const settings *typed, json_t **result);
+/* A command: the kind of its result, and the work that fills in the context. */
+typedef struct workflow {
+    const char *kind;
+    ww_status (*work)(struct command_context *context, const command_request *typed);
+} workflow;
+
+extern const workflow run_workflow, check_workflow, explain_workflow, tune_workflow,
+    compare_workflow, devices_workflow;
+
+/* Each is also an exit status. */
+typedef enum command_outcome {
+    COMMAND_PASSED = 0,
+    COMMAND_FAILED = 1, /* a bug, a mismatch or a regression */
+    COMMAND_DID_NOT_COMPILE = 3
+} command_outcome;
+
+typedef struct command_result {
+    json_t *document; /* the caller frees it */
+    command_outcome outcome;
+} command_result;
+
+/* A failure leaves no document, unless all was measured and only a file could not be written. */
+ww_status workflow_execute(const workflow *chosen, const workflow_host *host,
+                           const command_request *typed, command_result *result);
+
 /* Its `identical` or `fastest` where nothing was measured, or nothing is offered. */
 json_t *describe_no_gain(double median_ns);
-ww_status workflow_tune(const workflow_host *host, const settings *typed, json_t **result);
-ww_status workflow_compare(const workflow_host *host, const settings *typed, json_t **result);
-ww_status workflow_devices(const workflow_host *host, const settings *typed, json_t **result);
 
 #endif

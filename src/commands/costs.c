@@ -18,9 +18,9 @@ ww_status costs_read(const loaded_job *asked, launch_costs *costs)
     for (size_t i = 0; i < asked->work.layout.buffer_count; i++)
         if (asked->work.layout.buffers[i].type == WW_TYPE_FLOAT64)
             costs->arithmetic = CEILING_FLOAT64;
-    WW_TRY(binding_real_option(asked->bound, OPTION_BYTES, &costs->bytes));
+    WW_TRY(binding_real(asked->bound, asked->options.bytes, &costs->bytes));
     costs->bytes_are_estimated = isnan(costs->bytes);
-    return binding_real_option(asked->bound, OPTION_FLOPS, &costs->flops);
+    return binding_real(asked->bound, asked->options.flops, &costs->flops);
 }
 
 typedef struct buffer_use {
@@ -108,7 +108,7 @@ static double ceiling_or_unknown(command_context *context, ceiling which)
     double value;
     if (worker_get_ceiling(&context->device, which, false, &value) == WW_OK)
         return value;
-    result_note(context->result, "the device's ceiling is unknown: %s", ww_last_error());
+    findings_note(&context->findings, "the device's ceiling is unknown: %s", ww_last_error());
     return NAN;
 }
 
@@ -137,13 +137,14 @@ static void explain_excess(const launch_costs *costs, double median_ns, command_
 {
     bool is_small = is_near_cache_size(costs, &context->device.device);
     if (costs_have_doubtful_rate(costs, median_ns, &context->device.device))
-        result_note(context->result,
-                    "the rate is above the ceiling, so the kernel probably %stouches fewer bytes "
-                    "than were counted: state them with --bytes",
-                    is_small ? "finds its data in the cache, or " : "");
+        findings_note(&context->findings,
+                      "the rate is above the ceiling, so the kernel probably %stouches fewer bytes "
+                      "than were counted: state them with --bytes",
+                      is_small ? "finds its data in the cache, or " : "");
     else if (is_small && costs->bytes / median_ns * 1e9 > costs->memory_ceiling)
-        result_note(context->result, "the rate is above the ceiling, probably because data this "
-                                     "small is partly in the cache when the kernel ends");
+        findings_note(&context->findings,
+                      "the rate is above the ceiling, probably because data this "
+                      "small is partly in the cache when the kernel ends");
 }
 
 void costs_describe_rates(const launch_costs *costs, double median_ns, command_context *context)

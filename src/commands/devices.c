@@ -1,10 +1,10 @@
 /* `devices`: what there is to run on, what it can do, and which tools were found. */
+#include "commands/commands.h"
 #include "nvidia/nvidia.h"
 #include "source/host_compiler.h"
 #include "trial/context.h"
 
 #include <math.h>
-#include <string.h>
 
 static json_t *measure_ceilings(command_context *context, bool is_fresh)
 {
@@ -12,15 +12,15 @@ static json_t *measure_ceilings(command_context *context, bool is_fresh)
     for (ceiling which = 0; which < CEILING_COUNT; which++) {
         double value = NAN;
         if (worker_get_ceiling(&context->device, which, is_fresh, &value) != WW_OK)
-            result_note(context->result, "%s could not be measured: %.*s",
-                        context->device.device.name, (int)strcspn(ww_last_error(), "\n"),
-                        ww_last_error());
+            findings_note(&context->findings, "%s could not be measured: %.*s",
+                          context->device.device.name, FIRST_LINE(ww_last_error()));
         result_set(ceilings, ceiling_key(which), result_figure(value));
     }
     return ceilings;
 }
 
-static ww_status add_device(command_context *context, const char *name, bool is_fresh)
+static ww_status add_device(command_context *context, const char *name, bool is_fresh,
+                            json_t *devices)
 {
     context_progress(context, "measuring the devices");
     WW_TRY(worker_start(context->host->worker_program, name, &context->device));
@@ -33,7 +33,7 @@ static ww_status add_device(command_context *context, const char *name, bool is_
     result_set(described, "max_block_threads", json_integer(info->max_block_threads));
     result_set(described, "max_shared_bytes", json_integer(info->max_shared_bytes));
     result_set(described, "ceilings", measure_ceilings(context, is_fresh));
-    json_array_append_new(result_at(context->result, "devices"), described);
+    json_array_append_new(devices, described);
     worker_stop(&context->device);
     return WW_OK;
 }
@@ -75,29 +75,22 @@ static json_t *describe_libraries(void)
     return libraries;
 }
 
-static ww_status list_devices(command_context *context, const settings *typed)
+static ww_status list_devices(command_context *context, const command_request *typed)
 {
-    for (size_t i = 0; i < typed->count; i++)
-        if (typed->items[i].which >= OPTION_ARGUMENT)
-            return FAIL(WW_ERROR_ARGUMENT, "devices takes no `%s`", typed->items[i].value);
-    bool is_fresh = settings_find(typed, OPTION_REFRESH) != NULL;
-    result_set(context->result, "devices", json_array());
+    const setting *extra = typed->operands ? typed->operands : typed->launch.arguments;
+    if (extra)
+        return FAIL(WW_ERROR_ARGUMENT, "devices takes no `%s`", extra->value);
+    json_t *devices = json_array();
+    result_set(context->result, "devices", devices);
     int gpu_count = ww_cuda_device_count();
     for (int index = 0; index < gpu_count; index++) {
         char name[32];
         FORMAT(name, "cuda:%d", index);
-        WW_TRY(add_device(context, name, is_fresh));
+        WW_TRY(add_device(context, name, typed->refreshes, devices));
     }
-    WW_TRY(add_device(context, "cpu", is_fresh));
+    WW_TRY(add_device(context, "cpu", typed->refreshes, devices));
     result_set(context->result, "libraries", describe_libraries());
     return WW_OK;
 }
 
-ww_status workflow_devices(const workflow_host *host, const settings *typed, json_t **result)
-{
-    command_context context;
-    ww_status status = context_create(host, "devices", &context);
-    if (status == WW_OK)
-        status = list_devices(&context, typed);
-    return context_finish(&context, status, result);
-}
+const workflow devices_workflow = {"devices", list_devices};

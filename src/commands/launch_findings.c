@@ -105,7 +105,7 @@ void launch_findings_add_block_clocks(command_context *context, const job *work)
     json_t *described = json_null();
     stamping *stamped = calloc(1, sizeof *stamped);
     if ((stamped ? measure_blocks(context, work, stamped, &described) : FAIL_MEMORY()) != WW_OK)
-        result_note(context->result, "--block-clocks was not measured: %s", ww_last_error());
+        findings_note(&context->findings, "--block-clocks was not measured: %s", ww_last_error());
     result_set(context->result, "block_clocks", described);
     if (stamped) {
         trial_end(&stamped->run);

@@ -3,7 +3,7 @@
 
 #include "commands/page/page_data.h"
 
-ww_status step_load(const settings *typed, loaded_job *loaded)
+ww_status step_load(const command_request *typed, loaded_job *loaded)
 {
     const char *path;
     WW_TRY(loaded_job_path(typed, &path));

@@ -5,7 +5,7 @@
 #include "check/quick_check.h"
 
 /* Reads the one file that is named, and its recipe. The caller frees *loaded, also on failure. */
-ww_status step_load(const settings *typed, loaded_job *loaded);
+ww_status step_load(const command_request *typed, loaded_job *loaded);
 
 /* Compiles for the device, and for the checker on another thread meanwhile. */
 ww_status step_compile(loaded_job *loaded, const device_info *device, quick_check *quick);

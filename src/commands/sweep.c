@@ -3,121 +3,129 @@
 
 #include "job/bind/space.h"
 
-/* The whole takes on each point's notes, and the first mismatch. */
-static void absorb(json_t *whole, json_t *point)
+typedef struct sweep_state {
+    const char *kind;
+    sweep_work work;
+    space values;
+    json_t *points;
+    finding_list *findings; /* of each point */
+    json_t *mismatch;       /* the `check` of the first point that has one */
+} sweep_state;
+
+static bool are_equal_or_absent(const char *first, const char *second)
 {
-    static const char *const shared_keys[] = {"kernel", "file", "device"};
-    for (size_t i = 0; i < COUNT_OF(shared_keys); i++)
-        json_object_set(whole, shared_keys[i], json_object_get(point, shared_keys[i]));
-    result_take_notes(whole, point);
-    if (!result_at(whole, "check") && result_has_mismatch(point))
-        json_object_set(whole, "check", result_at(point, "check"));
-    json_array_append(result_at(whole, "sweep.points"), point);
+    return first && second ? string_equal(first, second) : first == second;
 }
 
 /* A bug's message names threads and elements, which change with the swept value. */
-static bool has_like_finding(const json_t *result, const json_t *found)
+static bool has_like_finding(const finding_list *list, size_t count, const finding *found)
 {
-    const json_t *findings = result_at(result, "findings");
-    static const char *const keys[] = {"rule",       "severity", "file", "line",
-                                       "other_line", "array",    "entry"};
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        bool is_like = true;
-        for (size_t j = 0; is_like && j < COUNT_OF(keys); j++) {
-            const json_t *own = result_at(found, keys[j]);
-            const json_t *other = result_at(json_array_get(findings, i), keys[j]);
-            is_like = own == other || json_equal(own, other);
-        }
-        if (is_like)
+    for (const finding *other = list->items; other < list->items + count; other++)
+        if (string_equal(found->rule, other->rule) && found->severity == other->severity &&
+            found->line == other->line && found->other_line == other->other_line &&
+            are_equal_or_absent(found->file, other->file) &&
+            are_equal_or_absent(found->array, other->array) &&
+            are_equal_or_absent(found->entry, other->entry))
             return true;
-    }
     return false;
 }
 
-static json_t *place_finding(const json_t *points, const space *values, size_t first, json_t *found)
+static void add_placed_finding(const sweep_state *state, size_t point, const finding *found,
+                               finding_list *whole)
 {
     size_t later_count = 0;
-    for (size_t i = first + 1; i < json_array_size(points); i++)
-        later_count += has_like_finding(json_array_get(points, i), found);
-    text message = {0};
-    text_printf(&message, "at %s=%s", values->axes[0].name, space_value(values, first, 0));
+    for (size_t i = point + 1; i < state->values.size; i++)
+        later_count += has_like_finding(&state->findings[i], state->findings[i].count, found);
+    char more[32] = "";
     if (later_count > 0)
-        text_printf(&message, " and %zu more", later_count);
-    text_printf(&message, ", %s", result_string_at(found, "message"));
-    json_t *placed = json_copy(found);
-    result_set(placed, "message", result_string(text_string(&message)));
-    text_free(&message);
-    return placed;
+        FORMAT(more, " and %zu more", later_count);
+    findings_add(whole, *found, "at %s=%s%s, %s", state->values.axes[0].name,
+                 space_value(&state->values, point, 0), more, found->message);
 }
 
 /* Each error and warning comes from the first point that has it. */
-static void gather_findings(json_t *whole, const space *values)
+static void gather_findings(const sweep_state *state, finding_list *whole)
 {
-    const json_t *points = result_at(whole, "sweep.points");
-    for (size_t i = 0; i < json_array_size(points); i++) {
-        const json_t *findings = result_at(json_array_get(points, i), "findings");
-        json_t *fresh = json_array();
-        for (size_t j = 0; j < json_array_size(findings); j++) {
-            json_t *found = json_array_get(findings, j);
-            if (!finding_is_advice(found) && !has_like_finding(whole, found))
-                json_array_append_new(fresh, place_finding(points, values, i, found));
-        }
-        json_array_extend(result_at(whole, "findings"), fresh);
-        json_decref(fresh);
+    for (size_t point = 0; point < state->values.size; point++) {
+        const finding_list *own = &state->findings[point];
+        size_t earlier_count = whole->count;
+        for (size_t i = 0; i < own->count; i++)
+            if (own->items[i].severity != SEVERITY_ADVICE &&
+                !has_like_finding(whole, earlier_count, &own->items[i]))
+                add_placed_finding(state, point, &own->items[i], whole);
+        findings_add_notes(whole, own);
     }
 }
 
-static ww_status take_point(command_context *context, bench_work work, const settings *typed,
-                            const space *values, size_t index)
+/* The point has the context to itself meanwhile. */
+static ww_status take_point(sweep_state *state, command_context *context,
+                            const command_request *typed, size_t index)
 {
+    const char *value = space_value(&state->values, index, 0);
     json_t *whole = context->result;
-    settings words = {0};
-    context->result = result_create(result_string_at(whole, "kind"));
-    result_set(context->result, "value", describe_value(space_value(values, index, 0)));
-    ww_status status = settings_extend(&words, typed);
+    json_t *point = result_create(state->kind);
+    result_set(point, "value", describe_value(value));
+    json_array_append_new(state->points, point);
+
+    context->result = point;
+    context->has_mismatch = false;
+    command_request asked = {0};
+    ww_status status = request_overlay(&asked, typed);
     if (status == WW_OK)
-        status = space_add_settings(values, index, &words);
+        status = space_add_settings(&state->values, index, &asked);
     if (status == WW_OK)
-        status = work(context, &words);
-    if (status == WW_OK)
-        absorb(whole, context->result);
-    else
-        set_error("at %s=%s: %s", values->axes[0].name, space_value(values, index, 0),
-                  ww_last_error());
-    json_decref(context->result);
+        status = state->work(context, &asked);
+    request_free(&asked);
+    findings_read(&context->findings, point); /* legacy_ */
+    state->findings[index] = context->findings;
+    context->findings = (finding_list){0};
     context->result = whole;
-    settings_free(&words);
-    return status;
+    if (status != WW_OK)
+        return FAIL(status, "at %s=%s: %s", state->values.axes[0].name, value, ww_last_error());
+
+    static const char *const shared_keys[] = {"kernel", "file", "device"};
+    for (size_t i = 0; i < COUNT_OF(shared_keys); i++)
+        json_object_set(whole, shared_keys[i], json_object_get(point, shared_keys[i]));
+    if (context->has_mismatch && !state->mismatch)
+        state->mismatch = result_at(point, "check");
+    json_object_set(whole, "check", state->mismatch);
+    return findings_describe(&state->findings[index], point);
 }
 
-static ww_status sweep(command_context *context, bench_work work, const settings *typed,
-                       space *values)
+static ww_status take_points(sweep_state *state, command_context *context,
+                             const command_request *typed)
 {
+    space *values = &state->values;
     WW_TRY(space_read(typed, OPTION_SWEEP, values));
     if (values->axis_count > 1)
         return FAIL(WW_ERROR_ARGUMENT, "--sweep varies one name; `tune --try` varies several");
-    if (settings_find(typed, OPTION_SAVE))
+    if (typed->saved)
         return FAIL(WW_ERROR_ARGUMENT, "--save needs one run, and --sweep makes many");
-    for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
+    for (const setting *each = typed->operands; each; each = each->next)
         if (string_equal(each->value, "-"))
             return FAIL(WW_ERROR_ARGUMENT, "--sweep needs a file, not standard input");
+    state->findings = calloc(values->size, sizeof *state->findings);
+    if (!state->findings)
+        return FAIL_MEMORY();
+    state->points = json_array();
     result_set(context->result, "sweep",
-               json_pack("{s:o, s:[]}", "name", result_string(values->axes[0].name), "points"));
+               json_pack("{s:o, s:o}", "name", result_string(values->axes[0].name), "points",
+                         state->points));
     for (size_t i = 0; i < values->size; i++)
-        WW_TRY(take_point(context, work, typed, values, i));
-    gather_findings(context->result, values);
+        WW_TRY(take_point(state, context, typed, i));
+    gather_findings(state, &context->findings);
+    context->has_mismatch = state->mismatch != NULL;
     return WW_OK;
 }
 
-ww_status sweep_or_once(const workflow_host *host, const char *kind, bench_work work,
-                        const settings *typed, json_t **result)
+ww_status sweep(command_context *context, const char *kind, sweep_work work,
+                const command_request *typed)
 {
-    command_context context;
-    space values = {0};
-    ww_status status = context_create(host, kind, &context);
-    if (status == WW_OK)
-        status = settings_find(typed, OPTION_SWEEP) ? sweep(&context, work, typed, &values)
-                                                    : work(&context, typed);
-    space_free(&values);
-    return context_finish(&context, status, result);
+    sweep_state state = {.kind = kind, .work = work};
+    ww_status status = take_points(&state, context, typed);
+    for (size_t i = 0; state.findings && i < state.values.size; i++)
+        findings_free(&state.findings[i]);
+    free(state.findings);
+    space_free(&state.values);
+    return status;
 }

@@ -4,11 +4,10 @@
 
 #include "trial/context.h"
 
-/* Fills bench->result from the typed words. */
-typedef ww_status (*bench_work)(command_context *context, const settings *typed);
+typedef ww_status (*sweep_work)(command_context *context, const command_request *typed);
 
-/* A whole command. With --sweep the result has `sweep`, whose points are results of `work`. */
-ww_status sweep_or_once(const workflow_host *host, const char *kind, bench_work work,
-                        const settings *typed, json_t **result);
+/* Adds `sweep`, whose points are results of that kind from `work`. */
+ww_status sweep(command_context *context, const char *kind, sweep_work work,
+                const command_request *typed);
 
 #endif

@@ -10,7 +10,8 @@ typedef struct command_context {
     json_t *result; /* written, and never read to decide anything */
     finding_list findings;
     bool has_mismatch;
-    bool is_complete; /* the result lacks nothing, whatever fails from here on */
+    bool has_failed_build; /* of one kernel among several */
+    bool is_complete;      /* the result lacks nothing, whatever fails from here on */
     worker device;
     worker checker; /* on the CPU, beside a GPU; started when first needed */
 } command_context;

@@ -1,270 +1,243 @@
-/* `compare`: kernels side by side on the same inputs, or two saved runs. */
+/* `compare`: kernels side by side on the same inputs, or saved runs. */
 #include "check/quick_check.h"
+#include "commands/commands.h"
 #include "commands/compare/entries.h"
-#include "commands/sweep.h"
+#include "commands/compare/saved_run.h"
 #include "verify/verify.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A 95% interval takes six rounds. */
 enum { MOST_ENTRIES = 32, FEWEST_ROUNDS = 6 };
 
-typedef struct contest {
-    size_t count;
-    compare_entry entries[MOST_ENTRIES];
-    json_t *checks[MOST_ENTRIES];
-    bool has_bug[MOST_ENTRIES];
-    ww_timing timings[MOST_ENTRIES];
-    verification *check;
-    bool has_strays; /* and so nothing is run */
-} contest;
+static const summary ratio_to_itself = {1, 1, 1, 1};
 
-static json_t *add_entry(json_t *result, const char *name, json_t *time, summary ratio)
+typedef struct compare_state {
+    command_context *context;
+    size_t count;
+    const char *names[MOST_ENTRIES];
+    summary ratios[MOST_ENTRIES]; /* of each one's time to the first's */
+    json_t *described;            /* the result's `entries` */
+
+    saved_run saved[MOST_ENTRIES];
+
+    /* For entries that are kernels. */
+    compare_entry entries[MOST_ENTRIES];
+    bool has_bug[MOST_ENTRIES];
+    bool is_out_of_bounds; /* one of them is, and so none is launched */
+    verification *verifier;
+    verification_outcome outcomes[MOST_ENTRIES];
+    ww_timing timings[MOST_ENTRIES];
+} compare_state;
+
+/* Takes the reference of `time`. */
+static json_t *describe_entry(compare_state *state, size_t index, double median_ns, json_t *time)
 {
+    summary ratio = state->ratios[index];
     json_t *entry =
-        json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:o}", "name", result_string(name), "median_ns",
-                  result_figure(result_figure_at(time, "median_ns")), "ratio",
-                  result_figure(ratio.median), "ratio_low", result_figure(ratio.low), "ratio_high",
-                  result_figure(ratio.high), "verdict", ratio_verdict(ratio), "time", time);
-    json_array_append_new(result_at(result, "entries"), entry);
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:o}", "name", result_string(state->names[index]),
+                  "median_ns", result_figure(median_ns), "ratio", result_figure(ratio.median),
+                  "ratio_low", result_figure(ratio.low), "ratio_high", result_figure(ratio.high),
+                  "verdict", ratio_verdict(ratio), "time", time);
+    json_array_append_new(state->described, entry);
     return entry;
 }
 
-static void take_bugs(json_t *result, const char *name, const json_t *report)
+static void take_bugs(compare_state *state, size_t index, const finding_list *own)
 {
-    const json_t *findings = result_at(report, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        json_t *found = json_array_get(findings, i);
-        if (finding_is_advice(found))
-            continue;
-        result_set(found, "entry", result_string(name));
-        result_set(
-            found, "message",
-            result_printf("in the entry `%s`, %s", name, result_string_at(found, "message")));
-        json_array_append(result_at(result, "findings"), found);
+    for (size_t i = 0; i < own->count; i++) {
+        finding found = own->items[i];
+        found.entry = state->names[index];
+        if (found.severity != SEVERITY_ADVICE)
+            findings_add(&state->context->findings, found, "in the entry `%s`, %s", found.entry,
+                         found.message);
     }
 }
 
-static ww_status load_run(const char *path, json_t **run)
+static ww_status compare_saved_runs(compare_state *state)
 {
-    text contents = {0};
-    json_error_t error;
-    ww_status status = file_read(path, 1 << 30, &contents);
-    size_t mark = utf8_mark_size(text_string(&contents), contents.size);
-    *run = status == WW_OK
-               ? json_loadb(text_string(&contents) + mark, contents.size - mark, 0, &error)
-               : NULL;
-    text_free(&contents);
-    WW_TRY(status);
-    if (!*run)
-        return FAIL(WW_ERROR_FILE, "%s:%d: not JSON: %s", path, error.line, error.text);
-    if (result_figure_at(*run, "format") > RESULT_FORMAT)
-        return FAIL(WW_ERROR_FILE, "%s is from a later warpwatch", path);
-    if (!string_equal(result_string_at(*run, "kind"), "run") ||
-        !(result_figure_at(*run, "time.median_ns") > 0))
-        return FAIL(WW_ERROR_FILE,
-                    "%s holds no time: it must come from `warpwatch run --json`, with no --sweep",
-                    path);
-    return WW_OK;
-}
-
-static summary saved_time(const json_t *run)
-{
-    return (summary){result_figure_at(run, "time.median_ns"), result_figure_at(run, "time.low_ns"),
-                     result_figure_at(run, "time.high_ns"),
-                     result_figure_at(run, "time.confidence")};
-}
-
-static void add_saved_entry(json_t *result, const char *path, const json_t *first,
-                            const json_t *run)
-{
-    static const char *const conditions[][2] = {{"device.name", "device"},
-                                                {"job.inputs_hash", "inputs"},
-                                                {"time.clock", "clock"},
-                                                {"time.cache", "cache state"}};
-    for (size_t i = 0; i < COUNT_OF(conditions); i++)
-        if (!string_equal(result_string_at(first, conditions[i][0]),
-                          result_string_at(run, conditions[i][0])))
-            result_note(result,
-                        "the runs differ in their %s, so the ratio is not the kernels' alone",
-                        conditions[i][1]);
-    summary ratio =
-        run == first ? (summary){1, 1, 1, 1} : ratio_unpaired(saved_time(run), saved_time(first));
-    json_t *entry = add_entry(result, path, json_incref(result_at(run, "time")), ratio);
-    json_object_set(entry, "check", result_at(run, "check"));
-    /* The later runs may be what mends the first. */
-    if (run == first)
-        return;
-    if (result_has_mismatch(run))
-        json_object_set(result, "check", result_at(run, "check"));
-    take_bugs(result, path, run);
-}
-
-static ww_status compare_saved(json_t *result, const settings *typed)
-{
-    json_t *first = NULL;
-    ww_status status = WW_OK;
-    for (const setting *each = NULL;
-         status == WW_OK && (each = settings_next(typed, OPTION_OPERAND, each));) {
-        json_t *run;
-        status = load_run(each->value, &run);
-        if (!first)
-            first = json_incref(run);
-        if (status == WW_OK)
-            add_saved_entry(result, each->value, first, run);
-        json_decref(run);
-    }
-    json_decref(first);
-    return status;
-}
-
-/* Builds of one capture may name and type its arrays differently, so each is held by itself to what
- * the program got. */
-static ww_status judge_entry(command_context *context, const contest *state, compare_entry *entry,
-                             json_t **described)
-{
-    if (entry == state->entries || !entry->read.captured || !state->check->rules.has_expectations)
-        return legacy_verification_judge(state->check, &entry->bound.kernel, entry->bound.built,
-                                         entry->partners, described);
-    verification *own;
-    WW_TRY(verification_create(context, &entry->bound.kernel, NULL, &own));
-    verification_prepare(own);
-    ww_status status =
-        legacy_verification_judge(own, &entry->bound.kernel, entry->bound.built, NULL, described);
-    verification_free(own);
-    return status;
-}
-
-static ww_status check_entries(command_context *context, contest *state)
-{
-    compare_entry *first = &state->entries[0];
-    WW_TRY(verification_create(context, &first->bound.kernel, first->bound.built, &state->check));
-    verification_prepare(state->check);
+    command_context *context = state->context;
+    const saved_run *first = &state->saved[0];
     for (size_t i = 0; i < state->count; i++) {
-        compare_entry *entry = &state->entries[i];
-        if (i == 0 && state->check->kind == ORACLE_BASELINE)
-            state->checks[i] = describe_unchecked("the others are checked against it");
-        else
-            WW_TRY(judge_entry(context, state, entry, &state->checks[i]));
-        if (state->has_bug[i])
-            check_withhold_pass(state->checks[i]);
-        bool is_wrong = string_equal(result_string_at(state->checks[i], "verdict"), "mismatch");
-        bool is_empty = result_at(state->checks[i], "is_empty") != NULL;
-        bool has_empty = result_at(context->result, "check.is_empty") != NULL;
-        if (!result_has_mismatch(context->result) &&
-            (is_wrong || (!has_empty && (is_empty || i == 1))))
-            json_object_set(context->result, "check", state->checks[i]);
+        saved_run *run = &state->saved[i];
+        WW_TRY(saved_run_read(state->names[i], run));
+        saved_runs_note_differences(first, run, &context->findings);
+        state->ratios[i] = i == 0 ? ratio_to_itself : ratio_unpaired(run->time_ns, first->time_ns);
+        json_t *entry = describe_entry(state, i, run->time_ns.median, json_incref(run->time));
+        json_object_set(entry, "check", run->check);
+        /* The later runs may be what mends the first. */
+        if (i == 0)
+            continue;
+        if (run->has_mismatch)
+            json_object_set(context->result, "check", run->check);
+        context->has_mismatch |= run->has_mismatch;
+        take_bugs(state, i, &run->findings);
     }
     return WW_OK;
 }
 
 /* Equal outputs are no proof: dropping a barrier or a guard often changes none. */
-static ww_status check_accesses(command_context *context, contest *state)
+static ww_status check_for_bugs(compare_state *state)
 {
     const loaded_job *kernels[MOST_ENTRIES];
-    json_t *reports[MOST_ENTRIES];
+    check_report reports[MOST_ENTRIES];
     for (size_t i = 0; i < state->count; i++)
         kernels[i] = &state->entries[i].bound.kernel;
-    WW_TRY(legacy_quick_check_several(context, kernels, state->count, reports));
+    WW_TRY(quick_check_several(state->context, kernels, state->count, reports));
     for (size_t i = 0; i < state->count; i++) {
-        state->has_strays |= json_is_true(result_at(reports[i], "has_strays"));
-        state->has_bug[i] = result_has_failed(reports[i]);
-        take_bugs(context->result, state->entries[i].name, reports[i]);
-        result_take_notes(context->result, reports[i]);
-        json_decref(reports[i]);
+        state->is_out_of_bounds |= reports[i].has_strays;
+        state->has_bug[i] = findings_have_error(&reports[i].findings);
+        take_bugs(state, i, &reports[i].findings);
+        findings_add_notes(&state->context->findings, &reports[i].findings);
+        findings_free(&reports[i].findings);
     }
     return WW_OK;
 }
 
-static ww_status describe_entries(const contest *state, json_t *result)
+static void leave_unmeasured(compare_state *state)
 {
-    const ww_timing *first = &state->timings[0];
     for (size_t i = 0; i < state->count; i++) {
-        const ww_timing *timing = &state->timings[i];
-        summary ratio = {1, 1, 1, 1};
-        if (state->has_strays)
-            ratio = (summary){NAN, NAN, NAN, 0};
-        else if (i > 0)
-            WW_TRY(ratio_paired(timing->samples_ns.items, first->samples_ns.items,
-                                first->samples_ns.count, &ratio));
-        json_t *entry = add_entry(result, state->entries[i].name, describe_timing(timing), ratio);
-        json_t *described = result_create("run");
-        loaded_job_describe(&state->entries[i].bound.kernel, described);
-        json_object_set(entry, "kernel", result_at(described, "kernel"));
-        json_object_set(entry, "launch", result_at(described, "launch"));
-        json_object_set(entry, "check", state->checks[i]);
-        if (i == 0)
-            json_object_set(result, "arguments", result_at(described, "arguments"));
-        result_take_notes(result, described);
-        json_array_extend(result_at(result, "findings"), result_at(described, "findings"));
-        json_decref(described);
-        result_note_lines(result, timing->facts.warnings);
+        outcome_set(&state->outcomes[i], VERDICT_UNCHECKED, "an entry goes out of bounds");
+        state->ratios[i] = (summary){NAN, NAN, NAN, 0};
+    }
+    outcome_report(&state->outcomes[0], state->context);
+    findings_note(&state->context->findings, "nothing is timed where an entry goes out of bounds");
+}
+
+static ww_status launch(compare_state *state)
+{
+    for (size_t i = 0; i < state->count; i++) {
+        ww_status status = variant_run(&state->entries[i].bound, NULL, &state->context->device);
+        if (status != WW_OK)
+            return FAIL(status, "%s: %s", state->names[i], ww_last_error());
     }
     return WW_OK;
 }
 
-static void leave_unrun(command_context *context, contest *state)
+/* Builds of one capture may name and type its arrays differently, so each is verified by itself
+ * against what the program got. */
+static ww_status verify_entry(compare_state *state, size_t index)
 {
-    for (size_t i = 0; i < state->count; i++)
-        state->checks[i] = describe_unchecked("an entry goes out of bounds");
-    json_object_set(context->result, "check", state->checks[0]);
-    result_note(context->result, "nothing is timed where an entry goes out of bounds");
-}
-
-static ww_status run_entries(command_context *context, contest *state, const sampling_plan *plan)
-{
-    trial *trials[MOST_ENTRIES];
-    for (size_t i = 0; i < state->count; i++) {
-        variant *bound = &state->entries[i].bound;
-        if (variant_run(bound, NULL, &context->device) != WW_OK)
-            return FAIL(bound->status, "%s: %s", state->entries[i].name,
-                        text_string(&bound->error));
-        trials[i] = &bound->built->run;
+    compare_entry *entry = &state->entries[index];
+    variant *bound = &entry->bound;
+    verification_outcome *outcome = &state->outcomes[index];
+    if (index == 0 && state->verifier->kind == ORACLE_BASELINE) {
+        outcome_set(outcome, VERDICT_UNCHECKED, "the others are checked against it");
+        return WW_OK;
     }
-    WW_TRY(check_entries(context, state));
-    context_progress(context, "timing");
-    return trial_sample(trials, state->count, plan, state->timings);
-}
-
-static ww_status compare_kernels(command_context *context, const settings *typed, contest *state)
-{
-    for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each));)
-        WW_TRY(entry_read(each->value, typed, state->entries, &state->entries[state->count++]));
-    WW_TRY(context_choose_device(context, &state->entries[0].read.words));
-    context_progress(context, "compiling");
-    WW_TRY(entries_prepare(state->entries, state->count, typed, &context->device.device));
-    sampling_plan plan;
-    WW_TRY(loaded_job_read_timing(&state->entries[0].bound.kernel, &context->device, &plan));
-    plan.fewest_samples = FEWEST_ROUNDS;
-    WW_TRY(check_accesses(context, state));
-    if (state->has_strays)
-        leave_unrun(context, state);
-    else
-        WW_TRY(run_entries(context, state, &plan));
-    return describe_entries(state, context->result);
-}
-
-static ww_status compare_live(command_context *context, const settings *typed)
-{
-    contest *state = calloc(1, sizeof *state);
-    if (!state)
-        return FAIL_MEMORY();
-    ww_status status = compare_kernels(context, typed, state);
-    verification_free(state->check);
-    for (size_t i = 0; i < state->count; i++) {
-        json_decref(state->checks[i]);
-        timing_release(&state->timings[i]);
-        entry_free(&state->entries[i]);
-    }
-    free(state);
+    if (index == 0 || !entry->read.captured || !state->verifier->rules.has_expectations)
+        return verification_judge(state->verifier, &bound->kernel, bound->built, entry->partners,
+                                  outcome);
+    verification *own;
+    WW_TRY(verification_create(state->context, &bound->kernel, NULL, &own));
+    verification_prepare(own);
+    ww_status status = verification_judge(own, &bound->kernel, bound->built, NULL, outcome);
+    verification_free(own);
     return status;
 }
 
-/* Infinite if there is none. */
-static ww_status read_limit(const settings *typed, double *largest_ratio)
+/* The whole has the first mismatch, else the first empty outcome, else the second entry's. */
+static ww_status verify(compare_state *state)
 {
-    const setting *given = settings_find(typed, OPTION_FAIL_SLOWER);
+    variant *first = &state->entries[0].bound;
+    WW_TRY(verification_create(state->context, &first->kernel, first->built, &state->verifier));
+    verification_prepare(state->verifier);
+    for (size_t i = 0; i < state->count; i++) {
+        WW_TRY(verify_entry(state, i));
+        if (state->has_bug[i])
+            outcome_withhold_pass(&state->outcomes[i]);
+    }
+    const verification_outcome *whole = &state->outcomes[1];
+    for (size_t i = state->count; i-- > 0;) {
+        const verification_outcome *own = &state->outcomes[i];
+        if (own->verdict >= VERDICT_EMPTY && own->verdict >= whole->verdict)
+            whole = own;
+    }
+    outcome_report(whole, state->context);
+    return WW_OK;
+}
+
+static ww_status time_in_rounds(compare_state *state, sampling_plan *plan)
+{
+    trial *trials[MOST_ENTRIES];
+    for (size_t i = 0; i < state->count; i++)
+        trials[i] = &state->entries[i].bound.built->run;
+    context_progress(state->context, "timing");
+    plan->fewest_samples = FEWEST_ROUNDS;
+    WW_TRY(trial_sample(trials, state->count, plan, state->timings));
+    const ww_timing *first = &state->timings[0];
+    state->ratios[0] = ratio_to_itself;
+    for (size_t i = 1; i < state->count; i++)
+        WW_TRY(ratio_paired(state->timings[i].samples_ns.items, first->samples_ns.items,
+                            first->samples_ns.count, &state->ratios[i]));
+    return WW_OK;
+}
+
+static void describe_kernels(compare_state *state)
+{
+    command_context *context = state->context;
+    for (size_t i = 0; i < state->count; i++) {
+        const ww_timing *timing = &state->timings[i];
+        double median_ns = timing->samples_ns.count > 0 ? timing->facts.time_ns.median : NAN;
+        json_t *entry = describe_entry(state, i, median_ns, describe_timing(timing));
+        json_t *described = result_create("run");
+        loaded_job_describe(&state->entries[i].bound.kernel, described);
+        findings_read(&context->findings, described); /* legacy_ */
+        json_object_set(entry, "kernel", result_at(described, "kernel"));
+        json_object_set(entry, "launch", result_at(described, "launch"));
+        result_set(entry, "check", outcome_describe(&state->outcomes[i]));
+        if (i == 0)
+            json_object_set(context->result, "arguments", result_at(described, "arguments"));
+        json_decref(described);
+        findings_note_lines(&context->findings, timing->facts.warnings);
+    }
+}
+
+static ww_status compare_kernels(compare_state *state, const command_request *typed)
+{
+    command_context *context = state->context;
+    compare_entry *first = &state->entries[0];
+    sampling_plan plan;
+
+    for (size_t i = 0; i < state->count; i++)
+        WW_TRY(entry_read(state->names[i], typed, first, &state->entries[i]));
+    WW_TRY(context_choose_device(context, &first->read.options));
+    context_progress(context, "compiling");
+    WW_TRY(entries_prepare(state->entries, state->count, typed, &context->device.device));
+    WW_TRY(loaded_job_read_timing(&first->bound.kernel, &context->device, &plan));
+    WW_TRY(check_for_bugs(state));
+    if (state->is_out_of_bounds) {
+        leave_unmeasured(state);
+    } else {
+        WW_TRY(launch(state));
+        WW_TRY(verify(state));
+        WW_TRY(time_in_rounds(state, &plan));
+    }
+    describe_kernels(state);
+    return WW_OK;
+}
+
+static ww_status read_names(compare_state *state, const command_request *typed, bool *are_saved)
+{
+    size_t saved_count = 0;
+    const setting *each = typed->operands;
+    for (; each && state->count < MOST_ENTRIES; each = each->next) {
+        state->names[state->count++] = each->value;
+        saved_count += string_ends(each->value, ".json");
+    }
+    if (state->count < 2 || each)
+        return FAIL(WW_ERROR_ARGUMENT, "name from 2 to %d kernels, or saved runs; --help shows how",
+                    MOST_ENTRIES);
+    *are_saved = saved_count > 0;
+    if (*are_saved && (saved_count < state->count || typed->swept))
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "saved runs can only be compared with each other, as they are");
+    return WW_OK;
+}
+
+/* Infinite if there is none. */
+static ww_status read_limit(const setting *given, double *largest_ratio)
+{
     *largest_ratio = INFINITY;
     if (!given)
         return WW_OK;
@@ -278,41 +251,47 @@ static ww_status read_limit(const settings *typed, double *largest_ratio)
 }
 
 /* Noise must not fail a build, so the interval too has to say slower, if there is one. */
-static void find_regressions(json_t *result, double largest_ratio)
+static void find_regressions(compare_state *state, double largest_ratio)
 {
-    const json_t *entries = result_at(result, "entries");
-    for (size_t i = 1; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        double ratio = result_figure_at(entry, "ratio");
-        if (ratio > largest_ratio && !(result_figure_at(entry, "ratio_low") <= 1))
-            result_add_finding(result, finding_at("regression", SEVERITY_ERROR, NULL, 0),
-                               "%s is %.1f%% slower, and the limit is %g%%",
-                               result_string_at(entry, "name"), 100 * (ratio - 1),
-                               100 * (largest_ratio - 1));
+    for (size_t i = 1; i < state->count; i++) {
+        summary ratio = state->ratios[i];
+        if (isfinite(ratio.median) && ratio.median > largest_ratio && !(ratio.low <= 1))
+            findings_add(&state->context->findings,
+                         finding_at("regression", SEVERITY_ERROR, NULL, 0),
+                         "%s is %.1f%% slower, and the limit is %g%%", state->names[i],
+                         100 * (ratio.median - 1), 100 * (largest_ratio - 1));
     }
 }
 
-static ww_status compare(command_context *context, const settings *typed)
+static ww_status compare(compare_state *state, const command_request *typed)
 {
-    size_t count = 0;
-    size_t saved_count = 0;
-    for (const setting *each = NULL; (each = settings_next(typed, OPTION_OPERAND, each)); count++)
-        saved_count += string_ends(each->value, ".json");
-    if (count < 2 || count > MOST_ENTRIES)
-        return FAIL(WW_ERROR_ARGUMENT, "name from 2 to %d kernels, or saved runs; --help shows how",
-                    MOST_ENTRIES);
-    if (saved_count > 0 && (saved_count < count || settings_find(typed, OPTION_SWEEP)))
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "saved runs can only be compared with each other, as they are");
+    bool are_saved;
     double largest_ratio;
-    WW_TRY(read_limit(typed, &largest_ratio));
-    result_set(context->result, "entries", json_array());
-    WW_TRY(saved_count > 0 ? compare_saved(context->result, typed) : compare_live(context, typed));
-    find_regressions(context->result, largest_ratio);
+    WW_TRY(read_names(state, typed, &are_saved));
+    WW_TRY(read_limit(typed->fail_slower, &largest_ratio));
+    WW_TRY(are_saved ? compare_saved_runs(state) : compare_kernels(state, typed));
+    find_regressions(state, largest_ratio);
     return WW_OK;
 }
 
-ww_status workflow_compare(const workflow_host *host, const settings *typed, json_t **result)
+static ww_status compare_once(command_context *context, const command_request *typed)
 {
-    return sweep_or_once(host, "compare", compare, typed, result);
+    compare_state *state = calloc(1, sizeof *state);
+    if (!state)
+        return FAIL_MEMORY();
+    state->context = context;
+    state->described = json_array();
+    result_set(context->result, "entries", state->described);
+    ww_status status = compare(state, typed);
+    verification_free(state->verifier);
+    for (size_t i = 0; i < state->count; i++) {
+        saved_run_free(&state->saved[i]);
+        outcome_free(&state->outcomes[i]);
+        timing_release(&state->timings[i]);
+        entry_free(&state->entries[i]);
+    }
+    free(state);
+    return status;
 }
+
+const workflow compare_workflow = {"compare", compare_once};

@@ -19,10 +19,10 @@ static void describe_unmeasured(json_t *result)
 /* Bugs, and the access patterns that only the checker sees. */
 static ww_status check_accesses(explanation *state)
 {
-    context_progress(&state->context, "checking its accesses");
+    context_progress(state->context, "checking its accesses");
     ww_status status = state->quick.is_built ? loaded_job_fill(&state->given) : WW_OK;
     if (status == WW_OK)
-        legacy_quick_check_run(&state->quick, &state->context, &state->given, true);
+        legacy_quick_check_run(&state->quick, state->context, &state->given, true);
     shared_memory_free(&state->given.inputs);
     return status;
 }
@@ -36,17 +36,17 @@ static ww_status build(explanation *state, const device_info *device)
 /* A CPU's times say nothing of a GPU's, so nothing is run. */
 static ww_status explain_without_gpu(explanation *state)
 {
-    json_t *result = state->context.result;
-    device_info absent_gpu = state->context.device.device;
+    json_t *result = state->context->result;
+    device_info absent_gpu = state->context->device.device;
     FORMAT(absent_gpu.kind, "cuda");
     absent_gpu.architecture = NOMINAL_ARCHITECTURE;
     ww_status status = build(state, &absent_gpu);
     if (status == WW_ERROR_DEVICE) {
         result_note(result, "only the launch shape was examined, since the other rules need NVRTC");
-        status = build(state, &state->context.device.device);
+        status = build(state, &state->context->device.device);
     }
     WW_TRY(status);
-    step_describe(&state->context, &state->given);
+    step_describe(state->context, &state->given);
     WW_TRY(check_accesses(state));
     launch_findings_add_static(&state->given, result);
     describe_unmeasured(result);
@@ -62,12 +62,12 @@ static ww_status check_baseline(explanation *state)
         return WW_OK;
     verification *check;
     json_t *described;
-    WW_TRY(verification_create(&state->context, &state->baseline.kernel, NULL, &check));
+    WW_TRY(verification_create(state->context, &state->baseline.kernel, NULL, &check));
     verification_prepare(check);
     ww_status status = legacy_verification_judge(check, &state->baseline.kernel,
                                                  state->baseline.built, NULL, &described);
     if (status == WW_OK)
-        result_set(state->context.result, "check", described);
+        result_set(state->context->result, "check", described);
     verification_free(check);
     return status;
 }
@@ -84,11 +84,11 @@ static json_t *find_finding(const json_t *result, const char *rule)
 /* Pinned memory changes the copies and not the kernel, so it stands apart from the other fixes. */
 static void try_pinned_memory(explanation *state)
 {
-    json_t *found = find_finding(state->context.result, "copy-dominates");
+    json_t *found = find_finding(state->context->result, "copy-dominates");
     copy_times times;
     if (!found || costs_time_copies(&state->baseline.built->run, &times) != WW_OK)
         return;
-    result_set(state->context.result, "copies",
+    result_set(state->context->result, "copies",
                json_pack("{s:f, s:f, s:f}", "pageable_ns", times.pageable_ns, "pinned_ns",
                          times.pinned_ns, "pinning_ns", times.pinning_ns));
     result_set(found, "fix", json_string("pinned-memory"));
@@ -165,12 +165,12 @@ static ww_status write_patch(const explanation *state, const char *path)
         json_string_set(command, text_string(&words));
         text_free(&words);
     }
-    result_set(state->context.result, "patch",
+    result_set(state->context->result, "patch",
                json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(path), "empty",
                          diff.size == 0, "apply", describe_patch_command(&state->given, path),
                          "command", command));
     if (status != WW_OK)
-        json_object_del(state->context.result, "patch");
+        json_object_del(state->context->result, "patch");
     text_free(&diff);
     settings_free(&extra);
     edits_free(&edits);
@@ -179,7 +179,7 @@ static ww_status write_patch(const explanation *state, const char *path)
 
 static ww_status search_fixes(explanation *state)
 {
-    command_context *context = &state->context;
+    command_context *context = state->context;
     const trial *baseline = &state->baseline.built->run;
     source_input original = state->given.request.source;
     original.contents = text_span(&state->given.original);
@@ -207,7 +207,7 @@ static ww_status search_fixes(explanation *state)
 
 static ww_status explain(explanation *state, const settings *typed)
 {
-    command_context *context = &state->context;
+    command_context *context = state->context;
     const char *path;
     WW_TRY(loaded_job_path(typed, &path));
     const char *patch = settings_value(typed, OPTION_PATCH);
@@ -251,15 +251,13 @@ static ww_status explain(explanation *state, const settings *typed)
     return search_fixes(state);
 }
 
-ww_status workflow_explain(const workflow_host *host, const settings *typed, json_t **result)
+static ww_status explain_once(command_context *context, const command_request *typed)
 {
     explanation *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    ww_status status = context_create(host, "explain", &state->context);
-    if (status == WW_OK)
-        status = explain(state, typed);
-    status = context_finish(&state->context, status, result);
+    state->context = context;
+    ww_status status = explain(state, typed);
     checker_free(&state->quick.tool);
     free(state->tried.items);
     fix_search_free(&state->search);
@@ -274,3 +272,5 @@ ww_status workflow_explain(const workflow_host *host, const settings *typed, jso
     free(state);
     return status;
 }
+
+const workflow explain_workflow = {"explain", explain_once};

@@ -16,7 +16,7 @@ typedef struct tried_code {
 } tried_code;
 
 typedef struct explanation {
-    command_context context;
+    command_context *context;
     loaded_job given;
     quick_check quick;
     sampling_plan plan;

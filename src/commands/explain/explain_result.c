@@ -65,11 +65,11 @@ static ww_status hold_finals(finals *round)
         enter(round, without(search, search->fastest, which));
         enter(round, combination_with(search->identical, which, search->fastest.forms[which]));
     }
-    context_progress(&state->context, "timing the winners");
+    context_progress(state->context, "timing the winners");
     WW_TRY(trial_restore_as_first(trials[0]));
     explanation_build(state, round->entries + 1, round->count - 1, round->built + 1);
     for (size_t i = 1; i < round->count; i++) {
-        WW_TRY(variant_run(&round->built[i], &state->baseline.kernel, &state->context.device));
+        WW_TRY(variant_run(&round->built[i], &state->baseline.kernel, &state->context->device));
         trials[i] = &round->built[i].built->run;
     }
     return trial_sample(trials, round->count, &state->plan, round->timings);
@@ -95,7 +95,7 @@ static json_t *describe_fix(const finals *round, combination winner, fix which)
 {
     explanation *state = round->state;
     fix_description told = fixes_describe(&state->catalogue, winner, which);
-    const json_t *found = claim_findings(state->context.result, &told);
+    const json_t *found = claim_findings(state->context->result, &told);
     double line = found ? result_figure_at(found, "line") : told.line;
     json_t *described =
         json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", told.name, "problem",
@@ -177,7 +177,7 @@ static bool is_at_ceiling(const finals *round)
         fmax(costs->bytes / costs->memory_ceiling, costs->flops / costs->arithmetic_ceiling) /
         given_ns * 1e9;
     return share >= ceiling_share &&
-           !costs_have_doubtful_rate(costs, given_ns, &round->state->context.device.device) &&
+           !costs_have_doubtful_rate(costs, given_ns, &round->state->context->device.device) &&
            given_ns < gain_worth_having * time_of(round, round->state->search.fastest);
 }
 
@@ -185,7 +185,7 @@ static void conclude(finals *round)
 {
     explanation *state = round->state;
     fix_search *search = &state->search;
-    json_t *result = state->context.result;
+    json_t *result = state->context->result;
     double given_ns = time_of(round, (combination){0});
     bool has_nothing_to_gain = is_at_ceiling(round);
     /* The quick times chose the winners, and these have the last word. */
@@ -197,7 +197,7 @@ static void conclude(finals *round)
 
     result_set(result, "time", describe_timing(&round->timings[0]));
     result_note_lines(result, round->timings[0].facts.warnings);
-    costs_describe_rates(&state->costs, given_ns, &state->context);
+    costs_describe_rates(&state->costs, given_ns, state->context);
     result_set(result, "at_ceiling", json_boolean(has_nothing_to_gain));
     result_set(result, "combinations_tried", json_integer((json_int_t)search->known.count));
     result_set(result, "identical", describe_winner(round, search->identical));

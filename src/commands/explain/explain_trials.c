@@ -32,7 +32,7 @@ static ww_status build_one(const explanation *state, combination chosen, bool is
                                      (unsigned long long)(state->given.bound->seed ^ 1));
     if (status == WW_OK)
         variant_build(built, &state->given, text_span(&source), &extra,
-                      &state->context.device.device);
+                      &state->context->device.device);
     else
         variant_settle(built, status);
     text_free(&source);
@@ -81,7 +81,7 @@ static ww_status find_unsteady_outputs(explanation *state)
             continue;
         state->is_left_out[i] = first->work->images[0]->signature.traits.uses_clock &&
                                 !element_info(first->work->layout.buffers[i].type)->is_float;
-        result_note(state->context.result,
+        result_note(state->context->result,
                     state->is_left_out[i]
                         ? "`%s` depends on clock(), so it was not compared"
                         : "`%s` differs from run to run, so no fix can be shown to keep it",
@@ -123,7 +123,7 @@ static void try_wide_values(explanation *state)
     text words = {0};
     wide_values_spell(&state->baseline.kernel, WIDE_BOUND, &words);
     if (words.size > 0 && rerun_settle(&state->widened, run_widened(state)) != WW_OK)
-        result_note(state->context.result, "no fix was checked with %s, where %.*s", words.data,
+        result_note(state->context->result, "no fix was checked with %s, where %.*s", words.data,
                     (int)strcspn(ww_last_error(), "\n"), ww_last_error());
     text_free(&words);
 }
@@ -171,14 +171,14 @@ static void find_empty_outputs(explanation *state)
                         base->work.layout.buffers[i].name);
     state->is_empty = reason.size > 0;
     if (state->is_empty)
-        result_note(state->context.result, "no fix can be shown to keep the output, since %s",
+        result_note(state->context->result, "no fix can be shown to keep the output, since %s",
                     text_string(&reason));
     text_free(&reason);
 }
 
 ww_status explanation_run_baseline(explanation *state)
 {
-    worker *runner = &state->context.device;
+    worker *runner = &state->context->device;
     build_one(state, (combination){0}, false, &state->baseline);
     WW_TRY(variant_run(&state->baseline, NULL, runner));
     WW_TRY(find_unsteady_outputs(state));
@@ -192,7 +192,7 @@ ww_status explanation_run_baseline(explanation *state)
     find_empty_outputs(state);
     trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
     if (state->given.captured)
-        return variation_run(&state->baseline, &state->context.findings, &state->varied);
+        return variation_run(&state->baseline, &state->context->findings, &state->varied);
     return WW_OK;
 }
 
@@ -260,7 +260,7 @@ static bool shape_has_bug(explanation *state, const variant *tried, unsigned for
     if (form == 0 || state->is_shape_checked[form - 1])
         return form > 0 && state->has_shape_bug[form - 1];
     json_t *report = NULL;
-    legacy_quick_check_several(&state->context, &(const loaded_job *){&tried->kernel}, 1, &report);
+    legacy_quick_check_several(state->context, &(const loaded_job *){&tried->kernel}, 1, &report);
     state->is_shape_checked[form - 1] = true;
     state->has_shape_bug[form - 1] = result_has_failed(report);
     json_decref(report);
@@ -275,7 +275,7 @@ static void try_one(explanation *state, variant *tried, measured_combination *ou
     outcome->time_ns = INFINITY;
     if (tried->status != WW_OK ||
         !layouts_have_same_buffers(&base->work.layout, &tried->kernel.work.layout) ||
-        variant_run(tried, base, &state->context.device) != WW_OK)
+        variant_run(tried, base, &state->context->device) != WW_OK)
         return;
     fidelity output = judge(state, tried, outcome->which);
     if (output != FIDELITY_NONE && shape_has_bug(state, tried, outcome->which.forms[FIX_SHAPE]))
@@ -338,7 +338,7 @@ ww_status explanation_measure(void *shared, measured_combination *batch, size_t 
     for (size_t i = 0; i < count; i++) {
         char activity[64];
         FORMAT(activity, "trying fixes (%zu)", state->tried.count + 1);
-        context_progress(&state->context, activity);
+        context_progress(state->context, activity);
         cache_key key = key_of_code(&built[i]);
         if (!copy_twin(state, key, &batch[i]))
             try_one(state, &built[i], &batch[i]);

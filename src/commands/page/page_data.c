@@ -10,8 +10,7 @@ enum { MOST_PLOTS = 12, NARROWEST_IMAGE = 5 };
 
 void page_data_begin(const loaded_job *described, int architecture, json_t *result)
 {
-    if (!settings_find(&described->words, OPTION_HTML) ||
-        settings_find(&described->words, OPTION_SWEEP))
+    if (!described->options.html_path || described->options.swept)
         return;
     result_set(result, RESULT_PAGE_KEY, json_object());
     if (!described->is_compiled)
@@ -62,7 +61,7 @@ static json_t *describe_axis(const loaded_job *asked, const trial *finished, siz
     size_t ramp_count = 0;
     for (size_t i = 0; i < layout->buffer_count; i++) {
         const setting *given = asked->bound->origins[i].given;
-        if (given && string_starts(setting_assigned(given), "linspace:") &&
+        if (given && string_starts(given->assigned, "linspace:") &&
             layout->buffers[i].count == count && element_info(layout->buffers[i].type)->is_float &&
             !finished->facts.buffers[i].was_changed) {
             found = i;

@@ -3,7 +3,7 @@
 
 #include "advice/rules.h"
 #include "base/thread_pool.h"
-#include "load/loaded_job.h"
+#include "commands/steps.h"
 #include "runtime/runtime.h"
 #include "source/kernels.h"
 
@@ -11,24 +11,18 @@
 
 typedef struct build {
     const char *choice; /* as -k would name it */
-    ww_status status;
-    text message;
+    kept_status outcome;
     kernel_image *image;
 } build;
 
 typedef struct inspection {
+    command_context *context;
     loaded_job file;
     device_info target;
     string_list choices;
     build *builds; /* one for each choice */
-    json_t *result;
+    char first_name[NAME_BYTES];
 } inspection;
-
-bool inspect_is_asked(const settings *typed)
-{
-    return settings_find(typed, OPTION_LIST) || settings_find(typed, OPTION_COMPILE_ONLY) ||
-           settings_find(typed, OPTION_ARCH);
-}
 
 static ww_status read_architecture(const setting *given, int *architecture)
 {
@@ -44,33 +38,23 @@ static ww_status read_architecture(const setting *given, int *architecture)
 }
 
 /* Unless the CPU is asked for, the target is a GPU, whether or not one is there. */
-static ww_status choose_target(const settings *words, device_info *target)
+static ww_status choose_target(const command_request *asked, device_info *target)
 {
-    const char *name = settings_value(words, OPTION_DEVICE);
-    name = name ? name : getenv("WARPWATCH_DEVICE");
-    const setting *given = settings_find(words, OPTION_ARCH);
+    const char *name = asked->device ? asked->device : getenv("WARPWATCH_DEVICE");
+    const setting *given = asked->architecture;
     if (name && string_equal(name, "cpu"))
         return given ? FAIL(WW_ERROR_ARGUMENT, "--arch names a GPU, but the device is the CPU")
                      : device_find(name, target, NULL);
     *target = (device_info){.kind = "cuda", .architecture = NOMINAL_ARCHITECTURE};
     if (given)
         return read_architecture(given, &target->architecture);
-    if (settings_find(words, OPTION_LIST))
+    if (asked->lists_kernels)
         return WW_OK;
     device_info present;
     WW_TRY(device_find(name && string_equal(name, "cuda") ? "auto" : name, &present, NULL));
     if (!present.is_host)
         *target = present;
     return WW_OK;
-}
-
-static json_t *describe_group(const token *open)
-{
-    text spelt = {0};
-    tokens_spell((token_range){open, token_after_group(open)}, &spelt);
-    json_t *described = result_string(text_string(&spelt));
-    text_free(&spelt);
-    return described;
 }
 
 /* The words for -k that need nothing more from the user. */
@@ -95,16 +79,40 @@ static void find_choices(const item_list *list, const item *kernel, string_list 
     string_list_free(&instances);
 }
 
-static json_t *describe_kernel(const item_list *list, const item *kernel,
-                               const string_list *choices)
+static void spell_group(const token *open, text *spelt)
+{
+    if (open)
+        tokens_spell((token_range){open, token_after_group(open)}, spelt);
+}
+
+/* Also adds its choices to those that can be built. */
+static json_t *take_kernel(inspection *state, const item_list *list, const item *kernel)
 {
     char name[NAME_BYTES];
+    text header = {0}; /* of a template */
+    text parameters = {0};
+    string_list choices = {0};
     item_qualified_name(list, kernel, name);
-    const token *open = item_template_opening(kernel);
-    return json_pack("{s:o, s:o, s:o, s:o, s:i, s:o}", "name", result_string(name), "template",
-                     open ? describe_group(open) : json_null(), "parameters",
-                     describe_group(kernel->parameters), "file", result_string(kernel->name->file),
-                     "line", kernel->name->line, "choices", result_strings(choices));
+    spell_group(item_template_opening(kernel), &header);
+    spell_group(kernel->parameters, &parameters);
+    find_choices(list, kernel, &choices);
+
+    if (!state->first_name[0])
+        FORMAT(state->first_name, "%s", name);
+    string_list_extend(&state->choices, string_list_view(&choices));
+    if (choices.count == 0 && state->file.options.compiles_only)
+        findings_note(&state->context->findings,
+                      "%s was not built: it is a template %s, so give -k '%s<...>'", name,
+                      text_string(&header), name);
+    json_t *described =
+        json_pack("{s:o, s:o, s:o, s:o, s:i, s:o}", "name", result_string(name), "template",
+                  result_string(header.data), "parameters", result_string(text_string(&parameters)),
+                  "file", result_string(kernel->name->file), "line", kernel->name->line, "choices",
+                  result_strings(&choices));
+    string_list_free(&choices);
+    text_free(&parameters);
+    text_free(&header);
+    return described;
 }
 
 /* The specialisations of a template with no body are listed in its place. */
@@ -118,7 +126,7 @@ static bool is_listed(const item *function)
 static ww_status describe_kernels(inspection *state, const source_slice *slice)
 {
     json_t *kernels = json_array();
-    result_set(state->result, "kernels", kernels);
+    result_set(state->context->result, "kernels", kernels);
     for (size_t i = 0; i < slice->items.items.count; i++) {
         const item *kernel = &slice->items.items.items[i];
         if (!is_listed(kernel))
@@ -126,11 +134,7 @@ static ww_status describe_kernels(inspection *state, const source_slice *slice)
         if (json_array_size(kernels) == MOST_KERNELS)
             return FAIL(WW_ERROR_ARGUMENT, "%s has more kernels than the limit of %d for a list",
                         state->file.path, MOST_KERNELS);
-        string_list choices = {0};
-        find_choices(&slice->items, kernel, &choices);
-        json_array_append_new(kernels, describe_kernel(&slice->items, kernel, &choices));
-        string_list_extend(&state->choices, string_list_view(&choices));
-        string_list_free(&choices);
+        json_array_append_new(kernels, take_kernel(state, &slice->items, kernel));
     }
     if (json_array_size(kernels) == 0)
         return slice_fail_without_kernel(&state->file.request.source);
@@ -142,9 +146,9 @@ static ww_status list_kernels(inspection *state)
     int architecture = state->target.is_host ? CPU_ARCHITECTURE : state->target.architecture;
     source_slice slice;
     ww_status status = slice_read(&state->file.request.source, architecture, &slice);
+    findings_note_lines(&state->context->findings, text_string(&slice.source.warnings));
     if (status == WW_OK)
         status = describe_kernels(state, &slice);
-    result_note_lines(state->result, text_string(&slice.source.warnings));
     slice_free(&slice);
     return status;
 }
@@ -157,9 +161,7 @@ static bool build_one(void *shared, size_t task, size_t thread)
     made->choice = state->choices.items[task];
     compile_request request = state->file.request;
     request.source.name = *made->choice ? made->choice : NULL;
-    made->status = image_compile(&state->target, &request, &made->image);
-    if (made->status != WW_OK)
-        text_add(&made->message, ww_last_error());
+    status_keep(&made->outcome, image_compile(&state->target, &request, &made->image));
     return true;
 }
 
@@ -184,12 +186,12 @@ static json_t *describe_build(const build *made)
                                              {"local_bytes", "bytes stack frame"},
                                              {"spill_store_bytes", "bytes spill stores"},
                                              {"spill_load_bytes", "bytes spill loads"}};
-    const char *failure = made->status == WW_ERROR_UNSUPPORTED ? "unsupported" : "compile";
+    const char *failure = made->outcome.status == WW_ERROR_UNSUPPORTED ? "unsupported" : "compile";
     json_t *described = json_object();
     result_set(described, "kernel", result_string(made->choice));
     result_set(described, "status", result_string(made->image ? "ok" : failure));
     result_set(described, "message",
-               result_string(made->image ? NULL : text_string(&made->message)));
+               result_string(made->image ? NULL : status_message(&made->outcome)));
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         result_set(described, figures[i][0], describe_figure(made->image, figures[i][1]));
     return described;
@@ -203,36 +205,26 @@ static ww_status build_choices(inspection *state)
         return FAIL_MEMORY();
     parallel_for(state->choices.count, build_one, state);
     json_t *builds = json_array();
-    result_set(state->result, "builds", builds);
+    result_set(state->context->result, "builds", builds);
     for (size_t i = 0; i < state->choices.count; i++) {
         const build *made = &state->builds[i];
-        bool is_own = made->status == WW_ERROR_COMPILE || made->status == WW_ERROR_UNSUPPORTED;
-        if (made->status != WW_OK && (!is_own || state->file.request.source.name))
-            return FAIL(made->status, "%s", text_string(&made->message));
+        ww_status status = made->outcome.status;
+        bool is_own = status == WW_ERROR_COMPILE || status == WW_ERROR_UNSUPPORTED;
+        if (status != WW_OK && (!is_own || state->file.request.source.name))
+            return status_raise(&made->outcome);
         json_array_append_new(builds, describe_build(made));
+        state->context->has_failed_build |= !made->image;
         if (made->image)
-            result_note_lines(state->result, text_string(&made->image->notes));
+            findings_note_lines(&state->context->findings, text_string(&made->image->notes));
     }
     return WW_OK;
-}
-
-static void note_unbuilt_templates(json_t *result)
-{
-    const json_t *kernels = result_at(result, "kernels");
-    for (size_t i = 0; i < json_array_size(kernels); i++) {
-        const json_t *kernel = json_array_get(kernels, i);
-        const char *name = result_string_at(kernel, "name");
-        if (json_array_size(result_at(kernel, "choices")) == 0)
-            result_note(result, "%s was not built: it is a template %s, so give -k '%s<...>'", name,
-                        result_string_at(kernel, "template"), name);
-    }
 }
 
 static ww_status compile_kernels(inspection *state)
 {
     const device_info *target = &state->target;
     result_set(
-        state->result, "device",
+        state->context->result, "device",
         json_pack("{s:s, s:o, s:o}", "kind", target->kind, "name",
                   result_string(*target->name ? target->name : NULL), "architecture",
                   target->is_host ? json_null() : result_printf("sm_%d", target->architecture)));
@@ -242,62 +234,47 @@ static ww_status compile_kernels(inspection *state)
     else
         WW_TRY(list_kernels(state));
     /* With only templates, the first one's name draws the request for its arguments. */
-    const json_t *first = json_array_get(result_at(state->result, "kernels"), 0);
     if (state->choices.count == 0)
-        string_list_add(&state->choices, "%s", result_string_at(first, "name"));
+        string_list_add(&state->choices, "%s", state->first_name);
     WW_TRY(string_list_status(&state->choices));
-    note_unbuilt_templates(state->result);
     return build_choices(state);
 }
 
-static ww_status inspect(inspection *state, const settings *typed)
+static ww_status list_or_compile(inspection *state, const command_request *typed)
 {
-    bool is_list = settings_find(typed, OPTION_LIST) != NULL;
-    bool is_build = settings_find(typed, OPTION_COMPILE_ONLY) != NULL;
+    bool is_list = typed->lists_kernels;
+    bool is_build = typed->compiles_only;
     if (is_list && is_build)
         return FAIL(WW_ERROR_ARGUMENT, "give either --list or --compile-only");
     if (!is_list && !is_build)
         return FAIL(WW_ERROR_ARGUMENT, "--arch goes with --compile-only: a kernel that runs is "
                                        "built for its own device");
-    const char *path;
-    WW_TRY(loaded_job_path(typed, &path));
-    WW_TRY(loaded_job_read(path, typed, &state->file));
+    WW_TRY(step_load(typed, &state->file));
     if (state->file.is_compiled)
         return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is compiled already, and --list and --compile-only take source", path);
-    WW_TRY(choose_target(&state->file.words, &state->target));
-    result_set(state->result, "mode", result_string(is_list ? "list" : "compile-only"));
-    result_set(state->result, "file", result_string(state->file.path));
+                    "%s is compiled already, and --list and --compile-only take source",
+                    typed->operands->value);
+    WW_TRY(choose_target(&state->file.options, &state->target));
+    result_set(state->context->result, "mode", result_string(is_list ? "list" : "compile-only"));
+    result_set(state->context->result, "file", result_string(state->file.path));
     return is_list ? list_kernels(state) : compile_kernels(state);
 }
 
-ww_status workflow_inspect(const workflow_host *host, const settings *typed, json_t **result)
+ww_status inspect(command_context *context, const command_request *typed)
 {
     inspection *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    command_context context;
-    ww_status status = context_create(host, "run", &context);
-    state->result = context.result;
-    context_progress(&context, "reading the kernels");
-    if (status == WW_OK)
-        status = inspect(state, typed);
+    state->context = context;
+    context_progress(context, "reading the kernels");
+    ww_status status = list_or_compile(state, typed);
     for (size_t i = 0; state->builds && i < state->choices.count; i++) {
         image_free(state->builds[i].image);
-        text_free(&state->builds[i].message);
+        status_free(&state->builds[i].outcome);
     }
     free(state->builds);
     string_list_free(&state->choices);
     loaded_job_free(&state->file);
     free(state);
-    return context_finish(&context, status, result);
-}
-
-bool inspect_has_failed(const json_t *result)
-{
-    const json_t *builds = result_at(result, "builds");
-    for (size_t i = 0; i < json_array_size(builds); i++)
-        if (!string_equal(result_string_at(json_array_get(builds, i), "status"), "ok"))
-            return true;
-    return false;
+    return status;
 }

@@ -2,14 +2,8 @@
 #ifndef COMMANDS_RUN_INSPECT_H
 #define COMMANDS_RUN_INSPECT_H
 
-#include "commands/commands.h"
+#include "trial/context.h"
 
-/* Whether the words hold one of their options. */
-bool inspect_is_asked(const settings *typed);
-
-ww_status workflow_inspect(const workflow_host *host, const settings *typed, json_t **result);
-
-/* Whether one of several kernels did not build. */
-bool inspect_has_failed(const json_t *result);
+ww_status inspect(command_context *context, const command_request *typed);
 
 #endif

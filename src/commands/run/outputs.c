@@ -11,12 +11,12 @@ enum { MOST_PRINTED_VALUES = 65536 };
 
 ww_status outputs_check_requests(const loaded_job *asked)
 {
-    for (size_t i = 0; i < asked->words.count; i++) {
-        const setting *each = &asked->words.items[i];
-        size_t buffer;
-        if (each->which == OPTION_PRINT || each->which == OPTION_SAVE)
-            WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
-        if (each->which == OPTION_SAVE && !string_ends(each->value, ".npy"))
+    size_t buffer;
+    for (const setting *each = asked->options.printed; each; each = each->next)
+        WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
+    for (const setting *each = asked->options.saved; each; each = each->next) {
+        WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
+        if (!string_ends(each->value, ".npy"))
             return setting_blame(each, FAIL(WW_ERROR_ARGUMENT, "the file's name must end in .npy"));
     }
     return WW_OK;
@@ -24,14 +24,14 @@ ww_status outputs_check_requests(const loaded_job *asked)
 
 ww_status outputs_save(command_context *context, const loaded_job *asked, const trial *finished)
 {
-    for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_SAVE, each));) {
+    for (const setting *each = asked->options.saved; each; each = each->next) {
         context->is_complete = true;
         size_t buffer;
         WW_TRY(setting_find_buffer(each, &asked->work, &buffer));
         const job_buffer *saved = &asked->work.layout.buffers[buffer];
         array_view array = trial_output(finished, buffer);
-        WW_TRY(saved->field_count > 0 ? structs_save(setting_assigned(each), saved, array.data)
-                                      : npy_write(setting_assigned(each), array, &saved->shape));
+        WW_TRY(saved->field_count > 0 ? structs_save(each->assigned, saved, array.data)
+                                      : npy_write(each->assigned, array, &saved->shape));
     }
     return WW_OK;
 }
@@ -51,10 +51,9 @@ static json_t *describe_array(const char *name, array_view array)
 static json_t *describe_printed(const loaded_job *asked, const trial *finished)
 {
     json_t *printed = json_array();
-    for (const setting *each = NULL; (each = settings_next(&asked->words, OPTION_PRINT, each));) {
+    for (const setting *each = asked->options.printed; each; each = each->next) {
         size_t buffer;
-        if (!settings_is_in_force(&asked->words, each) ||
-            setting_find_buffer(each, &asked->work, &buffer) != WW_OK)
+        if (setting_find_buffer(each, &asked->work, &buffer) != WW_OK)
             continue;
         const job_buffer *whole = &asked->work.layout.buffers[buffer];
         if (whole->field_count == 0)
@@ -82,51 +81,51 @@ static json_t *describe_written(trial *finished)
     return written;
 }
 
-static bool is_reported(const json_t *result, const char *array)
+static bool is_reported(const finding_list *findings, const char *array)
 {
-    const json_t *findings = result_at(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (string_equal(result_string_at(json_array_get(findings, i), "array"), array))
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].array && string_equal(findings->items[i].array, array))
             return true;
     return false;
 }
 
-static void report_strays(const trial *finished, json_t *result)
+static void report_strays(const trial *finished, finding_list *findings)
 {
     const job *work = finished->work;
     const kernel_signature *signature = &work->images[0]->signature;
     for (size_t i = 0; i < work->layout.buffer_count; i++) {
         const buffer_facts *facts = &finished->facts.buffers[i];
         const job_buffer *buffer = &work->layout.buffers[i];
-        if (facts->stray_count == 0 || is_reported(result, buffer->name))
+        if (facts->stray_count == 0 || is_reported(findings, buffer->name))
             continue;
         text where = {0};
         text_printf(&where, "%s[%" PRId64 "]", buffer->name, facts->first_stray);
         if (facts->stray_count > 1)
             text_printf(&where, " to %s[%" PRId64 "]", buffer->name, facts->last_stray);
-        result_add_finding(result,
-                           finding_at("out-of-bounds", SEVERITY_ERROR, signature->file,
-                                      work->layout.launch_count > 1 ? 0 : signature->line),
-                           "%s wrote out of bounds, at %s, and `%s` has %zu elements\nguard the "
-                           "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
-                           work->layout.launch_count > 1 ? "a launch" : signature->name,
-                           text_string(&where), buffer->name,
-                           buffer_bytes(buffer) / buffer_item_bytes(buffer), buffer->name);
+        finding found = finding_at("out-of-bounds", SEVERITY_ERROR, signature->file,
+                                   work->layout.launch_count > 1 ? 0 : signature->line);
+        found.array = buffer->name;
+        found.has_index = true;
+        found.index = facts->first_stray;
+        findings_add(findings, found,
+                     "%s wrote out of bounds, at %s, and `%s` has %zu elements\nguard the "
+                     "index, as with if (i < n), or give a longer array with %s=FILL@COUNT",
+                     work->layout.launch_count > 1 ? "a launch" : signature->name,
+                     text_string(&where), buffer->name,
+                     buffer_bytes(buffer) / buffer_item_bytes(buffer), buffer->name);
         text_free(&where);
-        const json_t *findings = result_at(result, "findings");
-        json_t *added = json_array_get(findings, json_array_size(findings) - 1);
-        result_set(added, "array", result_string(buffer->name));
-        result_set(added, "index", json_integer(facts->first_stray));
     }
 }
 
-void outputs_describe(const loaded_job *asked, trial *finished, json_t *result)
+void outputs_describe(command_context *context, const loaded_job *asked, trial *finished)
 {
+    json_t *result = context->result;
     result_set(result, "written", describe_written(finished));
     result_set(result, "printed", describe_printed(asked, finished));
     result_set(result, "kernel_output", result_string(text_string(&finished->printed)));
     if (finished->printed.size > PRINTED_LIMIT_BYTES - BUFSIZ)
-        result_note(result, "the kernel's output was cut at %d MiB", PRINTED_LIMIT_BYTES >> 20);
-    report_strays(finished, result);
-    legacy_loaded_job_advise_on_findings(asked, result);
+        findings_note(&context->findings, "the kernel's output was cut at %d MiB",
+                      PRINTED_LIMIT_BYTES >> 20);
+    report_strays(finished, &context->findings);
+    loaded_job_advise_on_findings(asked, &context->findings);
 }

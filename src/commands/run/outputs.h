@@ -8,7 +8,7 @@
 ww_status outputs_check_requests(const loaded_job *asked);
 
 /* Adds `written`, `printed`, `kernel_output` and a finding for each array that was overrun. */
-void outputs_describe(const loaded_job *asked, trial *finished, json_t *result);
+void outputs_describe(command_context *context, const loaded_job *asked, trial *finished);
 
 /* The last step: the result is shown even if it fails. */
 ww_status outputs_save(command_context *context, const loaded_job *asked, const trial *finished);

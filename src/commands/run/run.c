@@ -1,9 +1,9 @@
 /* `run`: launch a kernel once, check it for bugs, verify its outputs, and time it. */
+#include "commands/commands.h"
 #include "commands/launch_findings.h"
 #include "commands/page/page_data.h"
 #include "commands/run/outputs.h"
 #include "commands/steps.h"
-#include "commands/sweep.h"
 #include "load/sizes.h"
 #include "verify/verify.h"
 
@@ -23,6 +23,7 @@ typedef struct run_state {
     kept_status launched;
     double startup_ns; /* of the worker that made the first launch */
     bool is_out_of_bounds;
+    verification_outcome outcome;
     ww_timing timing;
 } run_state;
 
@@ -42,8 +43,8 @@ static void describe_job(run_state *state)
     step_describe(state->context, kernel);
     if (state->context->device.device.is_host &&
         (kernel->nvrtc_options.count > 0 || kernel->request.fast_math))
-        result_note(state->context->result,
-                    "--fast-math and --compile-option change nothing on the CPU");
+        findings_note(&state->context->findings,
+                      "--fast-math and --compile-option change nothing on the CPU");
 }
 
 static ww_status build_oracle(void *verifier)
@@ -70,13 +71,10 @@ static void launch(run_state *state)
 static ww_status check_for_bugs(run_state *state)
 {
     command_context *context = state->context;
-    ww_status status = state->launched.status;
-    if (status == WW_OK || status == WW_ERROR_FAULT)
-        state->is_out_of_bounds =
-            legacy_quick_check_run(&state->quick, context, &state->kernel, false);
-    if (status != WW_OK)
-        WW_TRY(legacy_quick_check_judge_failure(context->result, status,
-                                                status_message(&state->launched)));
+    if (state->launched.status == WW_OK || state->launched.status == WW_ERROR_FAULT)
+        state->is_out_of_bounds = quick_check_run(&state->quick, context, &state->kernel, false);
+    if (state->launched.status != WW_OK)
+        WW_TRY(quick_check_judge_failure(&context->findings, status_raise(&state->launched)));
     state->is_out_of_bounds |= trial_has_strays(&state->tested->run);
     return WW_OK;
 }
@@ -85,7 +83,7 @@ static ww_status check_for_bugs(run_state *state)
 static void describe_first_launch(run_state *state)
 {
     trial *first = &state->tested->run;
-    outputs_describe(&state->kernel, first, state->context->result);
+    outputs_describe(state->context, &state->kernel, first);
     page_data_add_arrays(&state->kernel, first, state->context->result);
     costs_count(&state->costs, first);
 }
@@ -93,13 +91,12 @@ static void describe_first_launch(run_state *state)
 static ww_status verify(run_state *state)
 {
     command_context *context = state->context;
-    json_t *described;
     context_progress(context, "checking the result");
-    WW_TRY(legacy_verification_judge(state->verifier, &state->kernel, state->tested, NULL,
-                                     &described));
-    if (result_has_failed(context->result))
-        check_withhold_pass(described);
-    result_set(context->result, "check", described);
+    WW_TRY(
+        verification_judge(state->verifier, &state->kernel, state->tested, NULL, &state->outcome));
+    if (context_has_failed(context))
+        outcome_withhold_pass(&state->outcome);
+    outcome_report(&state->outcome, context);
     return WW_OK;
 }
 
@@ -135,10 +132,10 @@ static ww_status time_kernel(run_state *state)
     trial *timed = &state->tested->run;
     costs_get_ceilings(&state->costs, context);
     context_progress(context, "timing");
-    if (settings_find(&state->kernel.words, OPTION_CLOCKS))
+    if (state->kernel.options.shows_clocks)
         WW_TRY(compare_clocks(state));
     WW_TRY(trial_sample(&timed, 1, &state->plan, &state->timing));
-    result_note_lines(context->result, state->timing.facts.warnings);
+    findings_note_lines(&context->findings, state->timing.facts.warnings);
     return WW_OK;
 }
 
@@ -146,7 +143,7 @@ static void advise(run_state *state)
 {
     launch_findings_add(&state->kernel, &state->tested->run, state->timing.facts.time_ns.median,
                         &state->costs, state->context->result);
-    if (settings_find(&state->kernel.words, OPTION_BLOCK_CLOCKS))
+    if (state->kernel.options.shows_block_clocks)
         launch_findings_add_block_clocks(state->context, &state->tested->work);
 }
 
@@ -196,14 +193,14 @@ static void describe_times(run_state *state)
     costs_describe_rates(&state->costs, median_ns, state->context);
 }
 
-static ww_status run(run_state *state, const settings *typed)
+static ww_status run(run_state *state, const command_request *typed)
 {
     command_context *context = state->context;
     const device_info *device = &context->device.device;
     loaded_job *kernel = &state->kernel;
 
     WW_TRY(step_load(typed, kernel));
-    WW_TRY(context_choose_device(context, &kernel->words));
+    WW_TRY(context_choose_device(context, &kernel->options));
     context_progress(context, "compiling");
     WW_TRY(step_compile(kernel, device, &state->quick));
     WW_TRY(step_bind(kernel, device, &state->quick));
@@ -222,7 +219,8 @@ static ww_status run(run_state *state, const settings *typed)
     WW_TRY(check_for_bugs(state));
     describe_first_launch(state);
     if (state->is_out_of_bounds) {
-        result_set(context->result, "check", describe_unchecked("the kernel goes out of bounds"));
+        outcome_set(&state->outcome, VERDICT_UNCHECKED, "the kernel goes out of bounds");
+        outcome_report(&state->outcome, context);
         describe_times(state);
         return WW_OK;
     }
@@ -235,7 +233,7 @@ static ww_status run(run_state *state, const settings *typed)
     return outputs_save(context, kernel, &state->tested->run);
 }
 
-static ww_status run_once(command_context *context, const settings *typed)
+static ww_status run_once(command_context *context, const command_request *typed)
 {
     run_state *state = calloc(1, sizeof *state);
     if (!state)
@@ -246,6 +244,7 @@ static ww_status run_once(command_context *context, const settings *typed)
     if (state->launched.status == WW_OK)
         verification_start(state->verifier);
     timing_release(&state->timing);
+    outcome_free(&state->outcome);
     status_free(&state->launched);
     checker_free(&state->quick.tool);
     verification_free(state->verifier);
@@ -255,7 +254,4 @@ static ww_status run_once(command_context *context, const settings *typed)
     return status;
 }
 
-ww_status workflow_run(const workflow_host *host, const settings *typed, json_t **result)
-{
-    return sweep_or_once(host, "run", run_once, typed, result);
-}
+const workflow run_workflow = {"run", run_once};

@@ -21,7 +21,7 @@ static ww_status try_block_sizes(tuning *state)
 {
     settings *words = &state->given.words;
     settings *typed = &state->given.typed;
-    WW_TRY(loaded_job_build(&state->given, &state->context.device.device));
+    WW_TRY(loaded_job_build(&state->given, &state->context->device.device));
     const launch_shape *shape = &state->given.work.layout.launches[0].shape;
     bool is_tiled =
         shape_block_threads(shape) > shape->block[0] || shape_blocks(shape) > shape->grid[0];
@@ -44,7 +44,7 @@ static ww_status try_block_sizes(tuning *state)
 
 static ww_status run_locked(tuning *state)
 {
-    worker *runner = &state->context.device;
+    worker *runner = &state->context->device;
     if (state->baseline.status == WW_OK)
         WW_TRY(loaded_job_read_timing(&state->baseline.kernel, runner, &state->plan));
     int lock = device_lock(&runner->device);
@@ -68,7 +68,7 @@ static ww_status run_as_given(tuning *state)
         text_free(&value);
     }
     variant_build(&state->baseline, &state->given, text_span(&state->given.original), &own_values,
-                  &state->context.device.device);
+                  &state->context->device.device);
     settings_free(&own_values);
     return status == WW_OK ? run_locked(state) : status;
 }
@@ -78,7 +78,7 @@ static void note_missing_baseline(tuning *state, const char *obstacle)
     if (!settings_find(&state->given.words, OPTION_REFERENCE) &&
         !settings_find(&state->given.words, OPTION_EXPECT) &&
         !loaded_job_repeats_capture(&state->baseline.kernel))
-        result_note(state->context.result,
+        result_note(state->context->result,
                     "the job as given cannot run (%s), so the configurations are compared only "
                     "with each other",
                     obstacle);
@@ -89,7 +89,7 @@ static ww_status find_baseline(tuning *state)
 {
     variant *baseline = &state->baseline;
     if (run_as_given(state) == WW_OK) {
-        result_set(state->context.result, "baseline", json_object());
+        result_set(state->context->result, "baseline", json_object());
         return WW_OK;
     }
     char obstacle[PATH_MAX];
@@ -104,7 +104,7 @@ static ww_status find_baseline(tuning *state)
         tuning_build(state, &each, 1, baseline);
         status = run_locked(state);
         if (status == WW_OK) {
-            result_set(state->context.result, "baseline", tuning_describe_config(state, each));
+            result_set(state->context->result, "baseline", tuning_describe_config(state, each));
             note_missing_baseline(state, obstacle);
             return WW_OK;
         }
@@ -130,8 +130,8 @@ static ww_status check_names_are_used(const tuning *state)
 
 static void describe_search(tuning *state)
 {
-    json_t *result = state->context.result;
-    step_describe(&state->context, &state->baseline.kernel);
+    json_t *result = state->context->result;
+    step_describe(state->context, &state->baseline.kernel);
     json_t *names = json_object();
     for (size_t i = 0; i < state->choices.axis_count; i++) {
         const axis *along = &state->choices.axes[i];
@@ -156,8 +156,8 @@ static ww_status open_store(tuning *state, const char *directory)
     const loaded_job *base = &state->baseline.kernel;
     cache_key key = base->images[0]->headers_key;
     cache_key_add(&key, state->given.original.data, state->given.original.size);
-    cache_key_add_string(&key, state->context.device.device.name);
-    cache_key_add_string(&key, result_string_at(state->context.result, "job.inputs_hash"));
+    cache_key_add_string(&key, state->context->device.device.name);
+    cache_key_add_string(&key, result_string_at(state->context->result, "job.inputs_hash"));
     for (size_t i = 0; i < base->words.count; i++) {
         const setting *each = &base->words.items[i];
         if (setting_is_of_job(each) && each->which != OPTION_OPERAND &&
@@ -173,7 +173,7 @@ static ww_status open_store(tuning *state, const char *directory)
         cache_key_add(&key, expected.data,
                       expected.count * element_info(expected.type)->size_bytes);
     }
-    return tune_store_open(directory, &key, state->context.result, &state->choices, &state->store);
+    return tune_store_open(directory, &key, state->context->result, &state->choices, &state->store);
 }
 
 static ww_status resume(tuning *state)
@@ -214,15 +214,15 @@ static ww_status vary_capture(tuning *state)
 {
     if (!state->given.captured || state->check->rules.is_skipped)
         return WW_OK;
-    int lock = device_lock(&state->context.device.device);
-    ww_status status = variation_run(&state->baseline, &state->context.findings, &state->varied);
+    int lock = device_lock(&state->context->device.device);
+    ww_status status = variation_run(&state->baseline, &state->context->findings, &state->varied);
     device_unlock(lock);
     return status;
 }
 
 static ww_status prepare(tuning *state, const settings *typed)
 {
-    command_context *context = &state->context;
+    command_context *context = state->context;
     WW_TRY(step_load(typed, &state->given));
     WW_TRY(shard_read(typed, &state->own));
     WW_TRY(shard_choose_device(&state->given.words));
@@ -259,7 +259,7 @@ static ww_status merge(const char *directory, const settings *typed, json_t *res
 
 static ww_status tune(tuning *state, const settings *typed)
 {
-    json_t *result = state->context.result;
+    json_t *result = state->context->result;
     const char *directory = settings_value(typed, OPTION_RESULTS);
     if (directory && !settings_find(typed, OPTION_OPERAND))
         return merge(directory, typed, result);
@@ -286,17 +286,15 @@ static ww_status tune(tuning *state, const settings *typed)
     return tuning_hold_finals(state);
 }
 
-ww_status workflow_tune(const workflow_host *host, const settings *typed, json_t **result)
+static ww_status tune_once(command_context *context, const command_request *typed)
 {
     tuning *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    ww_status status = context_create(host, "tune", &state->context);
+    state->context = context;
+    ww_status status = tune(state, typed);
     if (status == WW_OK)
-        status = tune(state, typed);
-    if (status == WW_OK)
-        tune_summarise(state->context.result);
-    status = context_finish(&state->context, status, result);
+        tune_summarise(state->context->result);
     free(state->configurations.items);
     tune_search_free(&state->search);
     variation_free(&state->varied);
@@ -307,3 +305,5 @@ ww_status workflow_tune(const workflow_host *host, const settings *typed, json_t
     free(state);
     return status;
 }
+
+const workflow tune_workflow = {"tune", tune_once};

@@ -10,7 +10,7 @@
 #include "verify/verify.h"
 
 typedef struct tuning {
-    command_context context;
+    command_context *context;
     loaded_job given;
     space choices;
     shard own;

@@ -53,7 +53,7 @@ static ww_status check_for_bugs(tuning *state, final *held, json_t **reports)
         WW_TRY(variant_fill(each, &state->baseline.kernel));
         kernels[i] = &each->kernel;
     }
-    return legacy_quick_check_several(&state->context, kernels, held->count, reports);
+    return legacy_quick_check_several(state->context, kernels, held->count, reports);
 }
 
 static ww_status look_for_one_without_bug(tuning *state)
@@ -81,7 +81,7 @@ static ww_status look_for_one_without_bug(tuning *state)
 static ww_status check_baseline(tuning *state)
 {
     json_t *report;
-    WW_TRY(legacy_quick_check_several(&state->context,
+    WW_TRY(legacy_quick_check_several(state->context,
                                       &(const loaded_job *){&state->baseline.kernel}, 1, &report));
     state->is_baseline_checked = true;
     state->has_baseline_bug = result_has_failed(report);
@@ -91,9 +91,9 @@ static ww_status check_baseline(tuning *state)
                     state->has_one_without_bug
                         ? "and the best is chosen from the configurations without one"
                         : "so the configurations that have one too were kept");
-        json_array_extend(result_at(state->context.result, "findings"),
+        json_array_extend(result_at(state->context->result, "findings"),
                           result_at(report, "findings"));
-        result_take_notes(state->context.result, report);
+        result_take_notes(state->context->result, report);
     }
     if (state->has_baseline_bug && status == WW_OK)
         status = tune_store_put_bugs(&state->store, report);
@@ -142,7 +142,7 @@ static ww_status check_finalists(tuning *state, final *held)
     for (size_t i = 0; i < held->count; i++) {
         if (status == WW_OK)
             status = judge_finalist(state, held->configurations[i], reports[i]);
-        result_take_notes(state->context.result, reports[i]);
+        result_take_notes(state->context->result, reports[i]);
         json_decref(reports[i]);
     }
     return status;
@@ -152,7 +152,7 @@ static ww_status time_finalists(tuning *state, final *held)
 {
     trial *trials[MOST_FINALISTS];
     for (size_t i = 0; i < held->count; i++) {
-        WW_TRY(variant_run(&held->built[i], &state->baseline.kernel, &state->context.device));
+        WW_TRY(variant_run(&held->built[i], &state->baseline.kernel, &state->context->device));
         trials[i] = &held->built[i].built->run;
     }
     return trial_sample(trials, held->count, &state->plan, held->timings);
@@ -173,7 +173,7 @@ static ww_status store_finals(tuning *state, const final *held)
         WW_TRY(tune_search_record(&state->search, held->configurations[i],
                                   timing->facts.time_ns.median));
         result_set(described, "finalist", json_true());
-        result_note_lines(state->context.result, timing->facts.warnings);
+        result_note_lines(state->context->result, timing->facts.warnings);
         WW_TRY(tune_store_put(&state->store, described));
     }
     return WW_OK;
@@ -184,19 +184,19 @@ static ww_status hold(tuning *state, final *held, bool is_timed)
 {
     size_t ranked_count = state->search.ranking.count;
     choose_finalists(state, held);
-    context_progress(&state->context, "checking the finalists");
+    context_progress(state->context, "checking the finalists");
     if (check_finalists(state, held) != WW_OK)
-        result_note(state->context.result, "the finalists could not be checked for bugs: %s",
+        result_note(state->context->result, "the finalists could not be checked for bugs: %s",
                     ww_last_error());
     if (!is_timed || state->search.ranking.count < ranked_count)
         return WW_OK;
-    context_progress(&state->context, "timing the finalists");
-    int lock = device_lock(&state->context.device.device);
+    context_progress(state->context, "timing the finalists");
+    int lock = device_lock(&state->context->device.device);
     ww_status status = time_finalists(state, held);
     device_unlock(lock);
     if (status == WW_OK)
         return store_finals(state, held);
-    result_note(state->context.result, "the finalists could not be timed again: %s",
+    result_note(state->context->result, "the finalists could not be timed again: %s",
                 ww_last_error());
     return WW_OK;
 }

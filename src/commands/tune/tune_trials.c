@@ -28,7 +28,7 @@ static bool build_task(void *shared, size_t task, size_t thread)
     if (variant_settle(built, space_add_settings(&state->choices, work->configurations[task],
                                                  &extra)) == WW_OK)
         variant_build(built, &state->given, text_span(&state->given.original), &extra,
-                      &state->context.device.device);
+                      &state->context->device.device);
     settings_free(&extra);
     return true;
 }
@@ -113,7 +113,7 @@ static bool shape_fails_on_varied_data(const tuning *state, const job_build *tri
 
 static ww_status check_and_time(tuning *state, variant *tried, json_t *described, ww_timing *timing)
 {
-    if (variant_run(tried, &state->baseline.kernel, &state->context.device) != WW_OK)
+    if (variant_run(tried, &state->baseline.kernel, &state->context->device) != WW_OK)
         return WW_OK;
     json_t *check;
     WW_TRY(legacy_verification_judge(state->check, &tried->kernel, tried->built, NULL, &check));
@@ -143,12 +143,12 @@ static ww_status try_one(tuning *state, size_t configuration, variant *tried)
     char activity[64];
     FORMAT(activity, "trying %zu of %zu", json_array_size(state->trials) + 1,
            state->search.own_count);
-    context_progress(&state->context, activity);
+    context_progress(state->context, activity);
     json_t *described = json_pack("{s:o, s:s, s:n, s:n, s:f}", "config",
                                   tuning_describe_config(state, configuration), "status", "ok",
                                   "verdict", "message", "compile_ns", tried->kernel.compile_ns);
     ww_timing timing = {0};
-    int lock = device_lock(&state->context.device.device);
+    int lock = device_lock(&state->context->device.device);
     result_set(described, "started_s", json_real(calendar_seconds()));
     ww_status status = check_and_time(state, tried, described, &timing);
     result_set(described, "ended_s", json_real(calendar_seconds()));
@@ -180,7 +180,7 @@ ww_status tuning_try(tuning *state, const size_t *configurations, size_t count)
     variant *built = calloc(count, sizeof *built);
     if (!built)
         return FAIL_MEMORY();
-    context_progress(&state->context, "compiling");
+    context_progress(state->context, "compiling");
     tuning_build(state, configurations, count, built);
     ww_status status = WW_OK;
     for (size_t i = 0; i < count; i++) {

@@ -149,8 +149,10 @@ static ww_status explain_kernel(const workflow_host *host, const settings *typed
     if (source && add_proven_source(host, typed, words) != WW_OK)
         objection = result_printf("%s was not used: %s", source, ww_last_error());
     ww_status status = copy_options(typed, OPTION_HTML, words);
+    command_result result = {0};
     if (status == WW_OK)
-        status = workflow_explain(host, words, explained);
+        status = workflow_execute(&explain_workflow, host, words, &result);
+    *explained = result.document;
     if (status == WW_OK && objection)
         result_note(*explained, "%s", json_string_value(objection));
     /* The machine code was in a scratch folder. */

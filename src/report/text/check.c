@@ -34,10 +34,7 @@ static void write_check(screen *view, const json_t *result)
     screen_job(view, result);
     if (result_at(result, "coverage"))
         write_coverage(view, result_at(result, "coverage"));
-    const json_t *findings = result_at(result, "findings");
-    size_t bugs = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        bugs += string_equal(result_string_at(json_array_get(findings, i), "severity"), "error");
+    size_t bugs = count_errors(result);
     screen_label(view, "verdict");
     if (bugs > 0)
         screen_print(view, STYLE_BAD, "%zu bug%s\n", bugs, bugs == 1 ? "" : "s");

@@ -163,9 +163,10 @@ static void write_outcome(screen *view, const json_t *result)
         write_measured(view, result);
         return;
     }
+    bool is_wrong = shows_mismatch(result) || count_errors(result) > 0;
     write_open_findings(view, result, "\n  Findings, not measured\n");
     screen_print(view, STYLE_PLAIN, "\n  %s\n",
-                 result_has_failed(result) ? "No fix was tried, since the kernel is wrong as given."
+                 is_wrong ? "No fix was tried, since the kernel is wrong as given."
                  : json_array_size(result_at(result, "findings"))
                      ? "It takes a GPU to measure what their fixes gain."
                      : "No findings. Fixes were not measured: that takes a GPU.");

@@ -157,6 +157,20 @@ void screen_job(screen *view, const json_t *result)
     write_iterations(view, result);
 }
 
+bool shows_mismatch(const json_t *result)
+{
+    return string_equal(result_string_at(result, "check.verdict"), "mismatch");
+}
+
+size_t count_errors(const json_t *result)
+{
+    const json_t *findings = result_at(result, "findings");
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        count += string_equal(result_string_at(json_array_get(findings, i), "severity"), "error");
+    return count;
+}
+
 static void write_basis(screen *view, const json_t *result)
 {
     const char *against = result_string_at(result, "check.against");
@@ -173,7 +187,7 @@ static void write_basis(screen *view, const json_t *result)
     if (checked < blocks)
         screen_print(view, STYLE_PLAIN, ", in a sample of %.0f of %.0f blocks", checked, blocks);
     screen_print(view, STYLE_PLAIN, "\n");
-    if (!result_has_mismatch(result)) {
+    if (!shows_mismatch(result)) {
         screen_labelled_paragraph(
             view, "", STYLE_DIM,
             "evidence against races and undefined behaviour, not of a right algorithm");
@@ -191,7 +205,7 @@ void screen_check(screen *view, const json_t *result)
     }
     screen_print(view, string_equal(verdict, "mismatch") ? STYLE_BAD : STYLE_GOOD, "%s", verdict);
     write_basis(view, result);
-    if (result_at(result, "check.wide_values") && !result_has_mismatch(result)) {
+    if (result_at(result, "check.wide_values") && !shows_mismatch(result)) {
         text also = {0};
         text_printf(&also, "also with %s", result_string_at(result, "check.wide_values"));
         screen_labelled_paragraph(view, "", STYLE_DIM, text_string(&also));

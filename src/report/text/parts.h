@@ -19,5 +19,7 @@ void screen_datum(screen *view, const char *type_name, const json_t *datum);
 /* As in "16 x 16". */
 quantity screen_extents(const json_t *extents);
 const char *screen_clock_name(const char *clock);
+bool shows_mismatch(const json_t *result);
+size_t count_errors(const json_t *result);
 
 #endif

@@ -1,6 +1,6 @@
 /* The screen of `profile`. */
 #include "base/list.h"
-#include "options/settings.h"
+#include "options/request.h"
 #include "report/text/explain.h"
 
 #include <math.h>

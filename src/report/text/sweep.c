@@ -5,7 +5,7 @@
 
 void screen_failed_check(screen *view, const json_t *result)
 {
-    bool is_wrong = result_has_mismatch(result);
+    bool is_wrong = shows_mismatch(result);
     if (!is_wrong && !result_at(result, "check.is_empty"))
         return;
     screen_print(view, is_wrong ? STYLE_BAD : STYLE_WARN, "\n  %s",
