@@ -1,8 +1,7 @@
 /* The rules that read the PTX, and name the source line. */
-#include "advice/rules.h"
-#include "source/spaces.h"
+#include "advice/code_rules.h"
 
-#include <string.h>
+#include "source/spaces.h"
 
 enum { MOST_LINES_A_RULE = 3, LONGEST_QUOTE = 40 };
 
@@ -14,13 +13,13 @@ typedef struct site {
 } site;
 
 /* The PTX has absolute paths, and findings use the user's own. */
-static void site_open(const launch_facts *facts, const ptx_kernel *kernel,
+static void site_open(const launch_facts *facts,
                       const ptx_instruction *instruction, site *opened)
 {
     *opened = (site){.line = instruction->line};
     const char *path = facts->source->path;
     byte_span line = {0};
-    if (!ptx_file_name(kernel, instruction->file, opened->file) ||
+    if (!ptx_file_name(facts->code, instruction->file, opened->file) ||
         string_ends(opened->file, path) || file_is_same(opened->file, path)) {
         FORMAT(opened->file, "%s", path);
         line = span_line(facts->source->contents, opened->line);
@@ -28,25 +27,22 @@ static void site_open(const launch_facts *facts, const ptx_kernel *kernel,
     tokens_read(line, path, &opened->tokens);
 }
 
-static bool is_reported(const json_t *result, const char *rule, int line, size_t *rule_count)
+static finding at_site(finding found, const site *where)
 {
-    const json_t *findings = result_at(result, "findings");
-    bool is_found = false;
-    *rule_count = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *found = json_array_get(findings, i);
-        if (string_equal(result_string_at(found, "rule"), rule)) {
-            ++*rule_count;
-            is_found |= result_figure_at(found, "line") == line;
-        }
-    }
-    return is_found;
+    return finding_at(found.rule, found.severity, where->file, where->line);
 }
 
-static bool is_worth_reporting(const json_t *result, const char *rule, int line)
+static bool is_worth_reporting(const finding_list *findings, const char *rule, int line)
 {
-    size_t rule_count;
-    return !is_reported(result, rule, line, &rule_count) && rule_count < MOST_LINES_A_RULE;
+    size_t rule_count = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        if (!string_equal(findings->items[i].rule, rule))
+            continue;
+        if (line > 0 && findings->items[i].line == line)
+            return false;
+        rule_count++;
+    }
+    return rule_count < MOST_LINES_A_RULE;
 }
 
 /* As the line writes it, such as sum[i]. */
@@ -85,14 +81,13 @@ static bool loop_has(const ptx_kernel *kernel, const ptx_instruction *inside, co
     return false;
 }
 
-/* Stores come first, since they are what makes the loads necessary. */
-static void check_memory_in_loops(const launch_facts *facts, const ptx_kernel *kernel,
-                                  bool wants_stores, json_t *result)
+static void find_repeated(const launch_facts *facts, bool wants_stores, finding found, finding_list *findings)
 {
+    const ptx_kernel *kernel = facts->code;
     for (size_t i = 0; i < kernel->instructions.count; i++) {
         const ptx_instruction *each = &kernel->instructions.items[i];
         if (!repeats(kernel, each, wants_stores ? "st.global*" : "ld.global*") ||
-            !is_worth_reporting(result, "memory-in-loop", each->line) ||
+            !is_worth_reporting(findings, found.rule, each->line) ||
             loop_has(kernel, each, "bar* membar* fence* atom*", NULL) ||
             !loop_has(kernel, each, "st.global*", NULL))
             continue;
@@ -103,13 +98,19 @@ static void check_memory_in_loops(const launch_facts *facts, const ptx_kernel *k
                                                                             : "writes";
         site where;
         char quote[LONGEST_QUOTE];
-        site_open(facts, kernel, each, &where);
+        site_open(facts, each, &where);
         quote_element(&where, array ? array->name : "an array", quote);
-        result_add_finding(result,
-                           finding_at("memory-in-loop", SEVERITY_ADVICE, where.file, where.line),
+        findings_add(findings, at_site(found, &where),
                            "line %d %s %s at every step", where.line, verb, quote);
         tokens_free(&where.tokens);
     }
+}
+
+/* Stores come first, since they are what makes the loads necessary. */
+void find_memory_in_loops(const launch_facts *facts, finding found, finding_list *findings)
+{
+    find_repeated(facts, true, found, findings);
+    find_repeated(facts, false, found, findings);
 }
 
 bool token_is_double_literal(const token *literal)
@@ -122,12 +123,15 @@ bool token_is_double_literal(const token *literal)
     return is_real && strchr(".0123456789", literal->start[literal->length - 1]);
 }
 
-static bool takes_arrays_of(const kernel_signature *signature, ww_type type)
+bool arrays_are_single(const parameter *parameters, size_t count)
 {
-    for (size_t i = 0; i < signature->parameter_count; i++)
-        if (signature->parameters[i].is_pointer && signature->parameters[i].type == type)
-            return true;
-    return false;
+    bool has_floats = false;
+    for (const parameter *each = parameters; each < parameters + count; each++) {
+        if (each->is_pointer && each->type == WW_TYPE_FLOAT64)
+            return false;
+        has_floats |= each->is_pointer && each->type == WW_TYPE_FLOAT32;
+    }
+    return has_floats;
 }
 
 /* Whether the same statement rounds the result back to a float. */
@@ -142,71 +146,63 @@ static bool is_rounded_to_float(const ptx_kernel *kernel, const ptx_instruction 
     return false;
 }
 
-static void report_double(const launch_facts *facts, const site *where, json_t *result)
+static void report_double(const launch_facts *facts, const site *where, finding found, finding_list *findings)
 {
-    finding found = finding_at("double-in-float", SEVERITY_ADVICE, where->file, where->line);
     for (size_t i = 0; i < where->tokens.code.count; i++) {
         const token *word = &where->tokens.code.items[i];
         if (token_is(word, "double"))
             return;
         if (token_is_double_literal(word) || token_is(word, "M_*")) {
-            result_add_finding(result, found, "line %d: %.*s is a double", where->line,
+            findings_add(findings, found, "line %d: %.*s is a double", where->line,
                                (int)word->length, word->start);
             return;
         }
     }
     /* Where the source asks for doubles by name, they are meant. */
     if (!facts->signature->traits.names_double)
-        result_add_finding(result, found, "line %d computes in double precision", where->line);
+        findings_add(findings, found, "line %d computes in double precision", where->line);
 }
 
-static void check_doubles(const launch_facts *facts, const ptx_kernel *kernel, json_t *result)
+void find_doubles(const launch_facts *facts, finding found, finding_list *findings)
 {
+    const ptx_kernel *kernel = facts->code;
     const kernel_signature *signature = facts->signature;
-    if (takes_arrays_of(signature, WW_TYPE_FLOAT64) || !takes_arrays_of(signature, WW_TYPE_FLOAT32))
+    if (!arrays_are_single(signature->parameters, signature->parameter_count))
         return;
     for (size_t i = 0; i < kernel->instructions.count; i++) {
         const ptx_instruction *each = &kernel->instructions.items[i];
         if (!ptx_has_suffix(each, "f64") ||
             !token_is_any(&each->opcode, "add* sub* mul* fma* div* sqrt* rcp* rsqrt*") ||
-            !is_worth_reporting(result, "double-in-float", each->line) ||
+            !is_worth_reporting(findings, found.rule, each->line) ||
             (signature->traits.names_double && !is_rounded_to_float(kernel, each)))
             continue;
         site where;
-        site_open(facts, kernel, each, &where);
-        report_double(facts, &where, result);
+        site_open(facts, each, &where);
+        report_double(facts, &where, at_site(found, &where), findings);
         tokens_free(&where.tokens);
     }
 }
 
 /* The maths library and printf use local memory too, but never in the line's own array. */
-static void check_local_arrays(const launch_facts *facts, const ptx_kernel *kernel, json_t *result)
+void find_local_array(const launch_facts *facts, finding found, finding_list *findings)
 {
+    const ptx_kernel *kernel = facts->code;
     for (size_t i = 0; i < kernel->instructions.count; i++) {
         const ptx_instruction *each = &kernel->instructions.items[i];
         if (!token_is(&each->opcode, "ld.local*") || each->loop_last == 0)
             continue;
         site where;
-        site_open(facts, kernel, each, &where);
+        site_open(facts, each, &where);
         const token_array *code = &where.tokens.code;
         bool is_own =
             tokens_contain(code->items, code->items + code->count, "[") &&
             !tokens_contain(code->items, code->items + code->count, "sin* cos* tan* printf");
         if (is_own)
-            result_add_finding(
-                result, finding_at("local-array", SEVERITY_ADVICE, where.file, where.line),
+            findings_add(findings, at_site(found, &where),
                 "line %d indexes an array at run time, which keeps it out of registers",
                 where.line);
         tokens_free(&where.tokens);
         if (is_own)
             return;
     }
-}
-
-void code_rules_apply(const launch_facts *facts, const ptx_kernel *kernel, json_t *result)
-{
-    check_memory_in_loops(facts, kernel, true, result);
-    check_memory_in_loops(facts, kernel, false, result);
-    check_doubles(facts, kernel, result);
-    check_local_arrays(facts, kernel, result);
 }

@@ -1,17 +1,27 @@
 /* Timing a function that uses GPUs through any library: alone first, and then under CUPTI. */
-#include "measure/benchmark.h"
-
 #include "base/options_struct.h"
 #include "base/units.h"
+#include "measure/sampler.h"
 #include "measure/tracer.h"
 #include "nvidia/nvidia.h"
 
 #include <math.h>
+#include <warpwatch/benchmark.h>
 
 enum { MOST_TRACED_CALLS = 50 };
 
 static const double default_tracing_s = 0.5;
 static const double notable_overlap = 1.01;
+
+enum { BENCHMARK_PARTS = WW_BENCHMARK_COPIES + 1 };
+
+struct ww_benchmark {
+    ww_timing parts[BENCHMARK_PARTS];       /* with no samples where unknown */
+    size_t fewest_in_call[BENCHMARK_PARTS]; /* kernels or copies */
+    size_t most_in_call[BENCHMARK_PARTS];
+    text notes;
+    text view;
+};
 
 typedef struct session {
     ww_callback call;
@@ -209,6 +219,66 @@ static ww_status measure_gpu_work(session *run)
     return finish_traced_part(result, WW_BENCHMARK_COPIES, "copies", &totals);
 }
 
+static const struct {
+    const char *label;
+    const char *one;
+    const char *many;
+} wording[BENCHMARK_PARTS] = {
+    [WW_BENCHMARK_FIRST_CALL] = {"first call", NULL, NULL},
+    [WW_BENCHMARK_WALL] = {"wall time", NULL, NULL},
+    [WW_BENCHMARK_KERNELS] = {"kernel time", "kernel", "kernels"},
+    [WW_BENCHMARK_COPIES] = {"copy time", "copy or memset", "copies and memsets"},
+};
+
+static void describe_wall(const ww_timing *timing, text *view)
+{
+    size_t count = ww_timing_count(timing);
+    if (count == 1)
+        text_add(view, "   one call");
+    else
+        text_printf(view, "   median of %zu calls, within %s to %s", count,
+                    units_fine_time(ww_timing_low_ns(timing)).text,
+                    units_fine_time(ww_timing_high_ns(timing)).text);
+}
+
+static void describe_count(ww_benchmark *benchmark, ww_benchmark_part part)
+{
+    size_t fewest = benchmark->fewest_in_call[part];
+    size_t most = benchmark->most_in_call[part];
+    text_printf(&benchmark->view, "   %zu", fewest);
+    if (most != fewest)
+        text_printf(&benchmark->view, " to %zu", most);
+    text_printf(&benchmark->view, " %s a call", most == 1 ? wording[part].one : wording[part].many);
+}
+
+static void describe_part(ww_benchmark *benchmark, ww_benchmark_part part)
+{
+    enum { FIGURE_COLUMNS = 10 };
+    const ww_timing *timing = ww_benchmark_timing(benchmark, part);
+    quantity figure = timing ? units_fine_time(ww_timing_median_ns(timing)) : (quantity){"unknown"};
+    /* printf counts bytes, and this sign has two. */
+    int width = FIGURE_COLUMNS + (strstr(figure.text, "µ") != NULL);
+    text_printf(&benchmark->view, "%-12s%*s", wording[part].label, width, figure.text);
+    if (timing && part == WW_BENCHMARK_WALL)
+        describe_wall(timing, &benchmark->view);
+    if (timing && wording[part].one)
+        describe_count(benchmark, part);
+    text_add(&benchmark->view, "\n");
+}
+
+static ww_status write_view(ww_benchmark *benchmark)
+{
+    for (int part = 0; part < BENCHMARK_PARTS; part++)
+        describe_part(benchmark, (ww_benchmark_part)part);
+    WW_TRY(text_status(&benchmark->notes));
+    for (const char *line = text_string(&benchmark->notes); *line;) {
+        int length = (int)strcspn(line, "\n");
+        text_printf(&benchmark->view, "note: %.*s\n", length, line);
+        line += length + (line[length] == '\n');
+    }
+    return text_status(&benchmark->view);
+}
+
 static ww_status measure_parts(session *run)
 {
     WW_TRY(time_first_call(run));
@@ -218,7 +288,7 @@ static ww_status measure_parts(session *run)
         give_up_tracing(run, "the function used no GPU");
     if (run->trace)
         WW_TRY(measure_gpu_work(run));
-    return benchmark_describe(run->result);
+    return write_view(run->result);
 }
 
 ww_status ww_benchmark_run(ww_callback call, void *context, const ww_benchmark_options *options,
@@ -250,4 +320,20 @@ void ww_benchmark_free(ww_benchmark *benchmark)
     text_free(&benchmark->notes);
     text_free(&benchmark->view);
     free(benchmark);
+}
+
+const ww_timing *ww_benchmark_timing(const ww_benchmark *benchmark, ww_benchmark_part part)
+{
+    bool is_known = (unsigned)part < BENCHMARK_PARTS && benchmark->parts[part].samples_ns.count > 0;
+    return is_known ? &benchmark->parts[part] : NULL;
+}
+
+const char *ww_benchmark_notes(const ww_benchmark *benchmark)
+{
+    return text_string(&benchmark->notes);
+}
+
+const char *ww_benchmark_text(const ww_benchmark *benchmark)
+{
+    return text_string(&benchmark->view);
 }

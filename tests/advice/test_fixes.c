@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "base/random.h"
 #include "job/bind/binding.h"
-#include "options/settings.h"
+#include "options/parser.h"
 #include "support.h"
 
 static fix_catalogue catalogue;
@@ -14,32 +14,31 @@ static text edited;
 static void apply(const char *source, const char *const *words, combination chosen)
 {
     device_info device;
-    settings typed = {0};
-    settings extra = {0};
+    command_request typed = {0};
     kernel_image *image;
     binding *bound;
     compile_request request = {.source = {.path = "k.cu", .contents = string_span(source)}};
     assert_ok(device_find("cpu", &device, NULL));
-    assert_ok(settings_parse(&typed, words, FOR_EXPLAIN));
+    assert_ok(request_parse(&typed, words, FOR_EXPLAIN));
     assert_ok(image_compile(&device, &request, &image));
     assert_ok(binding_create(&(launch_spec){.signature = &image->signature, .options = &typed}, 1,
                              "k.cu", &bound));
     job work = {.layout = bound->layout, .images = {image}};
-    fixes_find((fix_target){request.source, &typed, &work, &device, 32}, &catalogue);
+    catalogue = (fix_catalogue){request.source, &typed, &work, &device, .registers = 32};
+    fixes_find(&catalogue);
 
-    edit_list edits = {.source = request.source.contents};
+    fix_changes changes;
     text_clear(&edited);
-    assert_ok(fixes_apply(&catalogue, chosen, &edits, &extra));
-    assert_ok(edits_apply(&edits, &edited));
+    assert_ok(fixes_apply(&catalogue, chosen, &changes));
+    assert_ok(edits_apply(&changes.edits, &edited));
     image_free(image);
     request.source.contents = text_span(&edited);
     assert_ok(image_compile(&device, &request, &image));
     image_free(image);
-    edits_free(&edits);
+    fix_changes_free(&changes);
     fixes_free(&catalogue);
     binding_free(bound);
-    settings_free(&extra);
-    settings_free(&typed);
+    request_free(&typed);
 }
 
 static const char *const no_words[] = {NULL};

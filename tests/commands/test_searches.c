@@ -1,5 +1,5 @@
 /* The searches of `explain` and `tune`, on made-up timings. */
-#include "advice/fix_search.h"
+#include "commands/explain/fix_search.h"
 #include "commands/tune/tune_search.h"
 #include "options/parser.h"
 #include "support.h"

@@ -1,16 +1,12 @@
 /* Searching the combinations of fixes. They interact: two that gain nothing alone can gain much
- * together, so the switches are tried in every combination, and the rest one at a time on top. */
-#include "advice/fix_search.h"
-
-#include <string.h>
+ * together. So the switches, which have one form, are tried in every combination, and the fixes
+ * with several forms one at a time on top. */
+#include "commands/explain/fix_search.h"
 
 enum { MOST_IN_BATCH = 64 };
 
 static const double least_gain = 1.04;
 static const double least_saving_ns = 200;
-
-static const fix switches[] = {FIX_RESTRICT, FIX_LITERALS, FIX_FUNCTIONS, FIX_FAST_MATH};
-static const fix dials[] = {FIX_UNROLL, FIX_BOUNDS, FIX_SHAPE};
 
 bool is_real_gain(double before_ns, double after_ns)
 {
@@ -30,7 +26,9 @@ bool combination_equal(combination first, combination second)
 
 combination combination_structure(combination whole)
 {
-    memset(whole.forms + FIX_LITERALS, 0, FIX_COUNT - FIX_LITERALS);
+    for (fix each = 0; each < FIX_COUNT; each++)
+        if (fix_table[each].effect != FIX_KEEPS_BYTES)
+            whole.forms[each] = 0;
     return whole;
 }
 
@@ -72,20 +70,20 @@ static ww_status measure(fix_search *search, batch *next)
     return WW_OK;
 }
 
-/* A change of rounding must not be able to hide a change of structure that alters the output. Fast
- * math flushes and approximates on inputs that no trial has, so it never keeps the bytes. */
-static bool qualifies(const fix_search *search, const measured_combination *asked, fidelity wanted)
-{
-    const measured_combination *structure =
-        asked ? fix_search_find(search, combination_structure(asked->which)) : NULL;
-    if (asked && asked->which.forms[FIX_FAST_MATH] && wanted == FIDELITY_IDENTICAL)
-        return false;
-    return structure && asked->output >= wanted && structure->output == FIDELITY_IDENTICAL;
-}
-
+/* A change of rounding must not be able to hide a change of structure that alters the output. */
 bool fix_search_qualifies(const fix_search *search, combination which, fidelity wanted)
 {
-    return qualifies(search, fix_search_find(search, which), wanted);
+    for (fix each = 0; each < FIX_COUNT && wanted == FIDELITY_IDENTICAL; each++)
+        if (which.forms[each] && fix_table[each].effect == FIX_APPROXIMATES)
+            return false;
+    const measured_combination *whole = fix_search_find(search, which);
+    const measured_combination *structure = fix_search_find(search, combination_structure(which));
+    return whole && structure && whole->output >= wanted && structure->output == FIDELITY_IDENTICAL;
+}
+
+static double time_of(const fix_search *search, combination measured)
+{
+    return fix_search_find(search, measured)->time_ns;
 }
 
 static combination best_known(const fix_search *search, fidelity wanted)
@@ -93,30 +91,45 @@ static combination best_known(const fix_search *search, fidelity wanted)
     const measured_combination *best = &search->known.items[0];
     for (size_t i = 1; i < search->known.count; i++) {
         const measured_combination *each = &search->known.items[i];
-        if (qualifies(search, each, wanted) && each->time_ns < best->time_ns)
+        if (each->time_ns < best->time_ns && fix_search_qualifies(search, each->which, wanted))
             best = each;
     }
     return best->which;
 }
 
-static ww_status turn_dial(fix_search *search, fix dial)
+static ww_status try_forms(fix_search *search, fix varied)
 {
     batch next = {0};
     for (fidelity wanted = FIDELITY_CLOSE; wanted <= FIDELITY_IDENTICAL; wanted++)
-        for (unsigned form = 0; form <= search->form_counts[dial]; form++)
-            want(search, combination_with(best_known(search, wanted), dial, form), &next);
+        for (unsigned form = 0; form <= search->form_counts[varied]; form++)
+            want(search, combination_with(best_known(search, wanted), varied, form), &next);
     return measure(search, &next);
 }
 
 static ww_status try_switches(fix_search *search)
 {
+    fix switches[FIX_COUNT];
+    unsigned count = 0;
+    for (fix each = 0; each < FIX_COUNT; each++)
+        if (!fix_table[each].has_several_forms && search->form_counts[each] > 0)
+            switches[count++] = each;
     batch next = {0};
-    for (unsigned mask = 0; mask < 1U << COUNT_OF(switches); mask++) {
-        combination which = best_known(search, FIDELITY_IDENTICAL);
-        for (size_t i = 0; i < COUNT_OF(switches); i++)
-            which.forms[switches[i]] = (mask >> i & 1) && search->form_counts[switches[i]] > 0;
+    combination which = best_known(search, FIDELITY_IDENTICAL);
+    for (unsigned mask = 0; mask < 1U << count; mask++) {
+        for (unsigned i = 0; i < count; i++)
+            which.forms[switches[i]] = mask >> i & 1;
         want(search, which, &next);
     }
+    return measure(search, &next);
+}
+
+/* Also without each of its fixes in turn. */
+static ww_status measure_with_parts(fix_search *search, combination whole)
+{
+    batch next = {0};
+    want(search, whole, &next);
+    for (fix each = 0; each < FIX_COUNT; each++)
+        want(search, combination_with(whole, each, 0), &next);
     return measure(search, &next);
 }
 
@@ -124,45 +137,35 @@ static ww_status try_switches(fix_search *search)
 static ww_status simplify(fix_search *search, fidelity wanted, combination *winner)
 {
     *winner = best_known(search, wanted);
-    double best_ns = fix_search_find(search, *winner)->time_ns;
+    double best_ns = time_of(search, *winner);
     for (;;) {
-        batch next = {0};
-        for (fix each = 0; each < FIX_COUNT; each++)
-            want(search, combination_with(*winner, each, 0), &next);
-        WW_TRY(measure(search, &next));
+        WW_TRY(measure_with_parts(search, *winner));
         const measured_combination *simpler = NULL;
         for (fix each = 0; each < FIX_COUNT; each++) {
-            const measured_combination *without =
-                fix_search_find(search, combination_with(*winner, each, 0));
-            if (winner->forms[each] && qualifies(search, without, wanted) &&
-                (!simpler || without->time_ns < simpler->time_ns))
-                simpler = without;
+            combination without = combination_with(*winner, each, 0);
+            if (winner->forms[each] && fix_search_qualifies(search, without, wanted) &&
+                (!simpler || time_of(search, without) < simpler->time_ns))
+                simpler = fix_search_find(search, without);
         }
-        double own_ns = fix_search_find(search, *winner)->time_ns;
-        if (!simpler ||
-            (is_real_gain(simpler->time_ns, best_ns) && is_real_gain(simpler->time_ns, own_ns)))
+        if (!simpler || (is_real_gain(simpler->time_ns, best_ns) &&
+                         is_real_gain(simpler->time_ns, time_of(search, *winner))))
             return WW_OK;
         *winner = simpler->which;
     }
 }
 
-/* The second winner builds on the first, wherever that costs nothing. */
+/* The second winner takes the first's forms, wherever that costs nothing. */
 static ww_status align_winners(fix_search *search)
 {
-    double best_ns = fix_search_find(search, search->fastest)->time_ns;
-    for (size_t i = 0; i < COUNT_OF(dials); i++) {
-        unsigned form = search->identical.forms[dials[i]];
-        if (form == 0 || search->fastest.forms[dials[i]] == 0)
+    double best_ns = time_of(search, search->fastest);
+    for (fix each = FIX_COUNT; each-- > 0;) {
+        unsigned form = search->identical.forms[each];
+        if (!fix_table[each].has_several_forms || form == 0 || search->fastest.forms[each] == 0)
             continue;
-        batch next = {0};
-        combination aligned = combination_with(search->fastest, dials[i], form);
-        want(search, aligned, &next);
-        for (fix each = 0; each < FIX_COUNT; each++)
-            want(search, combination_with(aligned, each, 0), &next);
-        WW_TRY(measure(search, &next));
-        const measured_combination *measured = fix_search_find(search, aligned);
-        if (qualifies(search, measured, FIDELITY_CLOSE) &&
-            !is_real_gain(measured->time_ns, best_ns))
+        combination aligned = combination_with(search->fastest, each, form);
+        WW_TRY(measure_with_parts(search, aligned));
+        if (fix_search_qualifies(search, aligned, FIDELITY_CLOSE) &&
+            !is_real_gain(time_of(search, aligned), best_ns))
             search->fastest = aligned;
     }
     return WW_OK;
@@ -172,17 +175,17 @@ ww_status fix_search_run(fix_search *search)
 {
     batch first = {.count = 1};
     WW_TRY(measure(search, &first));
-    /* The shape comes first, because a bad one makes every other trial slow. */
-    WW_TRY(turn_dial(search, FIX_SHAPE));
+    /* The shape comes first, because a bad one makes every other trial slow, and last again. */
+    WW_TRY(try_forms(search, FIX_SHAPE));
     WW_TRY(try_switches(search));
-    for (size_t i = 0; i < COUNT_OF(dials); i++)
-        WW_TRY(turn_dial(search, dials[i]));
+    for (fix each = FIX_COUNT; each-- > 0;)
+        if (fix_table[each].has_several_forms)
+            WW_TRY(try_forms(search, each));
     WW_TRY(try_switches(search));
     WW_TRY(simplify(search, FIDELITY_IDENTICAL, &search->identical));
     WW_TRY(simplify(search, FIDELITY_CLOSE, &search->fastest));
     WW_TRY(align_winners(search));
-    if (!is_real_gain(fix_search_find(search, search->identical)->time_ns,
-                      fix_search_find(search, search->fastest)->time_ns))
+    if (!is_real_gain(time_of(search, search->identical), time_of(search, search->fastest)))
         search->fastest = search->identical;
     return WW_OK;
 }

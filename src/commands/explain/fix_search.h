@@ -1,27 +1,8 @@
-/* Searching the combinations of fixes, and crediting each. Pure: a callback does the measuring. */
-#ifndef ADVICE_FIX_SEARCH_H
-#define ADVICE_FIX_SEARCH_H
+/* Searching the combinations of fixes. Pure: a callback does the measuring. */
+#ifndef COMMANDS_EXPLAIN_FIX_SEARCH_H
+#define COMMANDS_EXPLAIN_FIX_SEARCH_H
 
-#include "base/list.h"
-
-#include <stdbool.h>
-
-/* Those from FIX_LITERALS on change rounding on purpose. */
-typedef enum fix {
-    FIX_SHAPE,
-    FIX_RESTRICT,
-    FIX_BOUNDS,
-    FIX_UNROLL,
-    FIX_LITERALS,
-    FIX_FUNCTIONS,
-    FIX_FAST_MATH,
-    FIX_COUNT
-} fix;
-
-/* For each fix 0 if it is off, else which of its forms. Zeroed is the job as given. */
-typedef struct combination {
-    unsigned char forms[FIX_COUNT];
-} combination;
+#include "advice/fixes.h"
 
 typedef enum fidelity {
     FIDELITY_NONE, /* it failed, or its output is too far off */

@@ -1,9 +1,8 @@
 /* The figures that `explain` claims: the winners, each without each of its fixes, and the job as
  * given, all timed again side by side. */
-#include "commands/explain/explain.h"
+#include "commands/explain/winners.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_FINALISTS = 3 + 3 * FIX_COUNT, MOST_FINALS = 4 };
 
@@ -14,7 +13,8 @@ static const double ceiling_share = 0.8;
 static const double gain_worth_having = 1.15;
 
 typedef struct finals {
-    explanation *state;
+    fix_trials *trials;
+    const launch_costs *costs;
     size_t count;
     measured_combination entries[MOST_FINALISTS]; /* the job as given, and then the others */
     variant built[MOST_FINALISTS];                /* the others only */
@@ -32,7 +32,7 @@ static size_t place_of(const finals *round, combination which)
 /* One that is wrong or fails without a fix has no time, and so that fix has no figure. */
 static void enter(finals *round, combination which)
 {
-    const measured_combination *known = fix_search_find(&round->state->search, which);
+    const measured_combination *known = fix_search_find(&round->trials->search, which);
     if (known && known->output != FIDELITY_NONE && place_of(round, which) == round->count)
         round->entries[round->count++] = *known;
 }
@@ -52,11 +52,12 @@ static combination without(const fix_search *search, combination winner, fix whi
 
 /* Where arrays lie can change a time by a fifth. So all borrow those of the very first trial, which
  * were allocated as `run` allocates them. */
-static ww_status hold_finals(finals *round)
+static ww_status time_finalists(finals *round)
 {
-    explanation *state = round->state;
-    const fix_search *search = &state->search;
-    trial *trials[MOST_FINALISTS] = {&state->baseline.built->run};
+    fix_trials *trials = round->trials;
+    const fix_search *search = &trials->search;
+    variant *given = &trials->base->given;
+    trial *timed[MOST_FINALISTS] = {&given->built->run};
     round->entries[round->count++] = search->known.items[0];
     enter(round, search->identical);
     enter(round, search->fastest);
@@ -65,47 +66,40 @@ static ww_status hold_finals(finals *round)
         enter(round, without(search, search->fastest, which));
         enter(round, combination_with(search->identical, which, search->fastest.forms[which]));
     }
-    context_progress(state->context, "timing the winners");
-    WW_TRY(trial_restore_as_first(trials[0]));
-    explanation_build(state, round->entries + 1, round->count - 1, round->built + 1);
+    context_progress(trials->context, "timing the winners");
+    WW_TRY(trial_restore_as_first(timed[0]));
+    fix_trials_build(trials, round->entries + 1, round->count - 1, round->built + 1);
     for (size_t i = 1; i < round->count; i++) {
-        WW_TRY(variant_run(&round->built[i], &state->baseline.kernel, &state->context->device));
-        trials[i] = &round->built[i].built->run;
+        WW_TRY(variant_run(&round->built[i], &given->kernel, &trials->context->device));
+        timed[i] = &round->built[i].built->run;
     }
-    return trial_sample(trials, round->count, &state->plan, round->timings);
+    return trial_sample(timed, round->count, &trials->plan, round->timings);
 }
 
-/* The first finding that the fix answers; each of them learns of the fix. */
-static const json_t *claim_findings(json_t *result, const fix_description *told)
+static bool answers(fix which, const finding *found)
 {
-    const json_t *first = NULL;
-    const json_t *findings = result_at(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        json_t *found = json_array_get(findings, i);
-        const char *rule = result_string_at(found, "rule");
-        if (!token_is_any(&(token){.start = rule, .length = strlen(rule)}, told->rules))
-            continue;
-        result_set(found, "fix", json_string(told->name));
-        first = first ? first : found;
-    }
-    return first;
+    return token_is_any(&(token){.start = found->rule, .length = strlen(found->rule)}, fix_table[which].rules);
 }
 
 static json_t *describe_fix(const finals *round, combination winner, fix which)
 {
-    explanation *state = round->state;
-    fix_description told = fixes_describe(&state->catalogue, winner, which);
-    const json_t *found = claim_findings(state->context->result, &told);
-    double line = found ? result_figure_at(found, "line") : told.line;
+    const fix_search *search = &round->trials->search;
+    const finding_list *findings = &round->trials->context->findings;
+    const finding *found = NULL;
+    for (size_t i = 0; !found && i < findings->count; i++)
+        if (answers(which, &findings->items[i]))
+            found = &findings->items[i];
+    fix_description told = fixes_describe(&round->trials->catalogue, winner, which);
+    int line = found ? found->line : told.line;
     json_t *described =
-        json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", told.name, "problem",
-                  result_string(found ? result_string_at(found, "message") : told.problem),
+        json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", fix_table[which].name, "problem",
+                  result_string(found ? found->message : fix_table[which].problem),
                   "change", result_string(told.change), "line",
-                  line > 0 ? json_integer((json_int_t)line) : json_null(), "gain",
-                  result_figure(time_of(round, without(&state->search, winner, which)) /
+                  line > 0 ? json_integer(line) : json_null(), "gain",
+                  result_figure(time_of(round, without(search, winner, which)) /
                                 time_of(round, winner)));
 
-    combination identical = state->search.identical;
+    combination identical = search->identical;
     bool is_added = identical.forms[which] != winner.forms[which];
     double alone_ns = time_of(round, combination_with(identical, which, winner.forms[which]));
     result_set(described, "keeps_bytes", json_boolean(!is_added));
@@ -117,15 +111,16 @@ static json_t *describe_fix(const finals *round, combination winner, fix which)
 static json_t *describe_errors(const finals *round, combination winner)
 {
     const variant *tried = &round->built[place_of(round, winner)];
-    const trial *base = &round->state->baseline.built->run;
+    const baseline *base = round->trials->base;
+    const job_layout *layout = &base->given.built->work.layout;
     json_t *errors = json_array();
-    for (size_t i = 0; tried->built && i < base->work->layout.buffer_count; i++) {
-        if (round->state->is_left_out[i] || trial_outputs_equal(base, &tried->built->run, i))
+    for (size_t i = 0; tried->built && i < layout->buffer_count; i++) {
+        deviation apart;
+        if (!baseline_find_deviation(base, &base->given.built->run, &tried->built->run, i, &apart))
             continue;
-        deviation apart = explanation_deviation(round->state, tried, i);
         json_array_append_new(
             errors, json_pack("{s:o, s:o, s:o, s:o, s:I}", "name",
-                              result_string(base->work->layout.buffers[i].name), "identical_share",
+                              result_string(layout->buffers[i].name), "identical_share",
                               result_figure(apart.identical_share), "median_relative_error",
                               result_figure(apart.median_relative_error), "largest_error",
                               result_figure(apart.largest_error), "infinite_errors",
@@ -140,18 +135,16 @@ json_t *describe_no_gain(double median_ns)
                      "fixes", "median_ns", result_figure(median_ns), "errors", "options");
 }
 
-/* The words that go with the patched source. */
-static json_t *describe_options(const explanation *state, combination winner)
+/* Those that go with the patched source. */
+static json_t *describe_options(const fix_catalogue *catalogue, combination winner)
 {
-    edit_list edits = {.source = text_span(&state->given.original)};
-    settings extra = {0};
+    fix_changes changes;
     text words = {0};
-    fixes_apply(&state->catalogue, winner, &edits, &extra);
-    settings_write_typed(&extra, &words);
+    fixes_apply(catalogue, winner, &changes);
+    request_write(&changes.options, &words);
     json_t *described = result_string(words.size ? words.data + 1 : "");
     text_free(&words);
-    settings_free(&extra);
-    edits_free(&edits);
+    fix_changes_free(&changes);
     return described;
 }
 
@@ -162,32 +155,70 @@ static json_t *describe_winner(const finals *round, combination winner)
                result_figure(time_of(round, (combination){0}) / time_of(round, winner)));
     for (fix which = 0; which < FIX_COUNT; which++)
         if (winner.forms[which])
-            json_array_append_new(result_at(described, "fixes"),
+            json_array_append_new(json_object_get(described, "fixes"),
                                   describe_fix(round, winner, which));
     result_set(described, "errors", describe_errors(round, winner));
-    result_set(described, "options", describe_options(round->state, winner));
+    result_set(described, "options", describe_options(&round->trials->catalogue, winner));
     return described;
 }
 
 static bool is_at_ceiling(const finals *round)
 {
-    const launch_costs *costs = &round->state->costs;
+    const launch_costs *costs = round->costs;
     double given_ns = time_of(round, (combination){0});
     double share =
         fmax(costs->bytes / costs->memory_ceiling, costs->flops / costs->arithmetic_ceiling) /
         given_ns * 1e9;
     return share >= ceiling_share &&
-           !costs_have_doubtful_rate(costs, given_ns, &round->state->context->device.device) &&
-           given_ns < gain_worth_having * time_of(round, round->state->search.fastest);
+           !costs_have_doubtful_rate(costs, given_ns, &round->trials->context->device.device) &&
+           given_ns < gain_worth_having * time_of(round, round->trials->search.fastest);
 }
 
-static void conclude(finals *round)
+/* Pinned memory changes the copies and not the kernel, so it stands apart from the other fixes. */
+static bool time_pinned_memory(const fix_trials *trials)
 {
-    explanation *state = round->state;
-    fix_search *search = &state->search;
-    json_t *result = state->context->result;
+    copy_times times;
+    if (costs_time_copies(&trials->base->given.built->run, &times) != WW_OK)
+        return false;
+    result_set(trials->context->result, "copies",
+               json_pack("{s:f, s:f, s:f}", "pageable_ns", times.pageable_ns, "pinned_ns",
+                         times.pinned_ns, "pinning_ns", times.pinning_ns));
+    return true;
+}
+
+/* The name of the last of the winners' fixes that answers it, or NULL. */
+static const char *find_answer(const fix_trials *trials, const finding *found)
+{
+    if (string_equal(found->rule, "copy-dominates"))
+        return time_pinned_memory(trials) ? "pinned-memory" : NULL;
+    const combination winners[] = {trials->search.fastest, trials->search.identical};
+    for (size_t i = 0; i < COUNT_OF(winners); i++)
+        for (fix which = FIX_COUNT; which-- > 0;)
+            if (winners[i].forms[which] && answers(which, found))
+                return fix_table[which].name;
+    return NULL;
+}
+
+/* What was tried in vain is no advice, and neither is anything about a kernel at its ceiling. */
+static void review_findings(const fix_trials *trials, bool has_nothing_to_gain)
+{
+    finding_list *findings = &trials->context->findings;
+    for (size_t i = findings->count; i-- > 0;) {
+        const finding *found = &findings->items[i];
+        const char *answer = find_answer(trials, found);
+        if (answer)
+            result_set(found->details, "fix", json_string(answer));
+        else if (has_nothing_to_gain || string_equal(found->rule, "low-occupancy"))
+            findings_remove(findings, i);
+    }
+}
+
+static void describe_winners(finals *round, bool has_nothing_to_gain)
+{
+    fix_search *search = &round->trials->search;
+    command_context *context = round->trials->context;
+    json_t *result = context->result;
     double given_ns = time_of(round, (combination){0});
-    bool has_nothing_to_gain = is_at_ceiling(round);
     /* The quick times chose the winners, and these have the last word. */
     if (has_nothing_to_gain || !is_real_gain(given_ns, time_of(round, search->identical)))
         search->identical = (combination){0};
@@ -196,8 +227,8 @@ static void conclude(finals *round)
         search->fastest = search->identical;
 
     result_set(result, "time", describe_timing(&round->timings[0]));
-    result_note_lines(result, round->timings[0].facts.warnings);
-    costs_describe_rates(&state->costs, given_ns, state->context);
+    findings_note_lines(&context->findings, round->timings[0].facts.warnings);
+    costs_describe_rates(round->costs, given_ns, context);
     result_set(result, "at_ceiling", json_boolean(has_nothing_to_gain));
     result_set(result, "combinations_tried", json_integer((json_int_t)search->known.count));
     result_set(result, "identical", describe_winner(round, search->identical));
@@ -208,9 +239,9 @@ static void conclude(finals *round)
 static bool drop_idle_fix(const finals *round, combination *winner, fidelity wanted)
 {
     for (fix which = 0; which < FIX_COUNT; which++) {
-        combination simpler = without(&round->state->search, *winner, which);
+        combination simpler = without(&round->trials->search, *winner, which);
         if (winner->forms[which] && time_of(round, simpler) < idle_gain * time_of(round, *winner) &&
-            fix_search_qualifies(&round->state->search, simpler, wanted)) {
+            fix_search_qualifies(&round->trials->search, simpler, wanted)) {
             *winner = simpler;
             return true;
         }
@@ -229,26 +260,32 @@ static void clear_finals(finals *round)
 
 static ww_status settle_winners(finals *round)
 {
-    fix_search *search = &round->state->search;
-    for (int held = 1;; held++) {
-        WW_TRY(hold_finals(round));
-        if (held == MOST_FINALS || (!drop_idle_fix(round, &search->identical, FIDELITY_IDENTICAL) &&
+    fix_search *search = &round->trials->search;
+    for (int count = 1;; count++) {
+        WW_TRY(time_finalists(round));
+        if (count == MOST_FINALS || (!drop_idle_fix(round, &search->identical, FIDELITY_IDENTICAL) &&
                                     !drop_idle_fix(round, &search->fastest, FIDELITY_CLOSE)))
             return WW_OK;
         clear_finals(round);
     }
 }
 
-ww_status explanation_conclude(explanation *state)
+ww_status winners_confirm(fix_trials *trials, const launch_costs *costs, double *given_ns)
 {
     finals *round = calloc(1, sizeof *round);
     if (!round)
         return FAIL_MEMORY();
-    round->state = state;
+    round->trials = trials;
+    round->costs = costs;
     ww_status status = settle_winners(round);
-    if (status == WW_OK)
-        conclude(round);
+    bool has_nothing_to_gain = status == WW_OK && is_at_ceiling(round);
+    if (status == WW_OK) {
+        describe_winners(round, has_nothing_to_gain);
+        *given_ns = time_of(round, (combination){0});
+    }
     clear_finals(round);
     free(round);
+    if (status == WW_OK)
+        review_findings(trials, has_nothing_to_gain);
     return status;
 }

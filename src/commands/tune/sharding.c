@@ -41,13 +41,13 @@ static ww_status read_fraction(byte_span rest, shard *own)
     return WW_OK;
 }
 
-ww_status shard_read(const settings *words, shard *own)
+ww_status shard_read(const command_request *options, shard *own)
 {
-    const setting *given = settings_find(words, OPTION_SHARD);
+    const setting *given = options->shard;
     if (given)
         return setting_blame(given, read_fraction(string_span(given->value), own));
     *own = (shard){0, 1};
-    if (!settings_find(words, OPTION_RESULTS))
+    if (!options->results_folder)
         return WW_OK;
     shard rank = launcher_rank();
     shard task = shard_of_array();
@@ -55,19 +55,18 @@ ww_status shard_read(const settings *words, shard *own)
     return WW_OK;
 }
 
-ww_status shard_choose_device(settings *words)
+ww_status shard_choose_device(command_request *options)
 {
     static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                               "SLURM_LOCALID"};
-    const char *name = settings_value(words, OPTION_DEVICE);
-    name = name ? name : getenv("WARPWATCH_DEVICE");
+    const char *name = options->device ? options->device : getenv("WARPWATCH_DEVICE");
     if (name && *name && !string_equal(name, "auto") && !string_equal(name, "cuda"))
         return WW_OK;
     for (size_t i = 0; i < COUNT_OF(local_ranks); i++) {
         long rank = environment_number(local_ranks[i]);
         int gpu_count = rank > 0 ? ww_cuda_device_count() : 0;
         if (gpu_count > 0)
-            return settings_add_format(words, OPTION_DEVICE, "cuda:%ld", rank % gpu_count);
+            return request_add_format(options, OPTION_DEVICE, "cuda:%ld", rank % gpu_count);
     }
     return WW_OK;
 }

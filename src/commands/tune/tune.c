@@ -1,14 +1,13 @@
 /* `tune`: search a space of configurations for the fastest that is right. */
-#include "commands/tune/tune.h"
-
-#include "base/thread_pool.h"
+#include "commands/commands.h"
 #include "commands/steps.h"
+#include "commands/tune/sharding.h"
+#include "commands/tune/tune_finals.h"
 #include "job/bind/overrides.h"
 
-#include <math.h>
-#include <string.h>
+#include <inttypes.h>
 
-enum { LARGEST_BATCH = 64, MOST_BASELINE_TRIES = 16 };
+enum { MOST_BASELINE_TRIES = 16 };
 
 static const double default_budget_s = 60;
 
@@ -17,35 +16,57 @@ static const double hopeless_slowdown = 1000;
 static const double shortest_timeout_s = 5;
 
 /* With no --try: block sizes at the same number of threads. */
-static ww_status try_block_sizes(tuning *state)
+static ww_status try_block_sizes(loaded_job *given, const device_info *device)
 {
-    settings *words = &state->given.words;
-    settings *typed = &state->given.typed;
-    WW_TRY(loaded_job_build(&state->given, &state->context->device.device));
-    const launch_shape *shape = &state->given.work.layout.launches[0].shape;
+    WW_TRY(loaded_job_build(given, device));
+    const launch_shape *shape = &given->work.layout.launches[0].shape;
     bool is_tiled =
         shape_block_threads(shape) > shape->block[0] || shape_blocks(shape) > shape->grid[0];
-    const char *grid = settings_value(&state->given.words, OPTION_GRID);
-    static const char *const flat[] = {"--try", "block=32..1024", NULL};
-    static const char *const tiled[] = {
-        "--try",   "block.x=8..128",           "--try", "block.y=1..32",
-        "--where", "block>=32 && block<=1024", NULL};
-    WW_TRY(settings_parse(words, is_tiled ? tiled : flat, FOR_TUNE));
-    if (!grid || span_has_word(string_span(grid), "block"))
+    if (is_tiled) {
+        WW_TRY(request_add(&given->options, OPTION_TRY, "block.x=8..128"));
+        WW_TRY(request_add(&given->options, OPTION_TRY, "block.y=1..32"));
+        WW_TRY(request_add(&given->options, OPTION_WHERE, "block>=32 && block<=1024"));
+    } else {
+        WW_TRY(request_add(&given->options, OPTION_TRY, "block=32..1024"));
+    }
+    const setting *grid = given->options.launch.grid;
+    if (!grid || span_has_word(string_span(grid->value), "block"))
         return WW_OK;
-    WW_TRY(settings_add_format(typed, OPTION_COUNT, "%zu", state->given.bound->count));
+    WW_TRY(request_add_number(&given->typed, OPTION_COUNT, given->bound->count));
     unsigned long long width = (unsigned long long)shape->grid[0] * shape->block[0];
     if (!is_tiled)
-        return settings_add_format(typed, OPTION_GRID, "%llu/block", width);
-    return settings_add_format(typed, OPTION_GRID, "%llu/block.x,%llu/block.y,%u", width,
-                               (unsigned long long)shape->grid[1] * shape->block[1],
-                               shape->grid[2]);
+        return request_add_format(&given->typed, OPTION_GRID, "%llu/block", width);
+    return request_add_format(&given->typed, OPTION_GRID, "%llu/block.x,%llu/block.y,%u", width,
+                              (unsigned long long)shape->grid[1] * shape->block[1], shape->grid[2]);
+}
+
+/* A name that nothing uses is the user's mistake, not a failed configuration. */
+static ww_status check_names_are_used(const tuning *state)
+{
+    command_request extra = {0};
+    loaded_job *first = calloc(1, sizeof *first);
+    ww_status status = first ? space_add_settings(&state->choices, 0, &extra) : FAIL_MEMORY();
+    if (status == WW_OK) {
+        status = loaded_job_derive(&state->given, text_span(&state->given.original), &extra, first);
+        loaded_job_free(first);
+    }
+    free(first);
+    request_free(&extra);
+    return status;
+}
+
+static ww_status read_space(tuning *state)
+{
+    if (!state->given.options.tried)
+        WW_TRY(try_block_sizes(&state->given, &state->context->device.device));
+    WW_TRY(space_read(&state->given.options, OPTION_TRY, &state->choices));
+    return check_names_are_used(state);
 }
 
 static ww_status run_locked(tuning *state)
 {
     worker *runner = &state->context->device;
-    if (state->baseline.status == WW_OK)
+    if (state->baseline.outcome.status == WW_OK)
         WW_TRY(loaded_job_read_timing(&state->baseline.kernel, runner, &state->plan));
     int lock = device_lock(&runner->device);
     ww_status status = variant_run(&state->baseline, NULL, runner);
@@ -56,29 +77,29 @@ static ww_status run_locked(tuning *state)
 /* Options such as `--block TILE` need the value that the file gives a tried name. */
 static ww_status run_as_given(tuning *state)
 {
-    settings own_values = {0};
+    command_request own_values = {0};
     ww_status status = WW_OK;
     for (size_t i = 0; status == WW_OK && i < state->choices.axis_count; i++) {
         const char *name = state->choices.axes[i].name;
         text value = {0};
         overrides_find_own_value(text_span(&state->given.original), name, &value);
-        if (value.size > 0 && !settings_find_named(&state->given.words, OPTION_DEFINE, name) &&
-            !settings_find_named(&state->given.words, OPTION_SET, name))
-            status = settings_add_format(&own_values, OPTION_SET, "%s=%s", name, value.data);
+        if (value.size > 0 && !setting_named(state->given.options.defines, name) &&
+            !setting_named(state->given.options.sets, name))
+            status = request_add_format(&own_values, OPTION_SET, "%s=%s", name, value.data);
         text_free(&value);
     }
     variant_build(&state->baseline, &state->given, text_span(&state->given.original), &own_values,
                   &state->context->device.device);
-    settings_free(&own_values);
+    request_free(&own_values);
     return status == WW_OK ? run_locked(state) : status;
 }
 
 static void note_missing_baseline(tuning *state, const char *obstacle)
 {
-    if (!settings_find(&state->given.words, OPTION_REFERENCE) &&
-        !settings_find(&state->given.words, OPTION_EXPECT) &&
+    if (!state->given.options.reference &&
+        !state->given.options.expected &&
         !loaded_job_repeats_capture(&state->baseline.kernel))
-        result_note(state->context->result,
+        findings_note(&state->context->findings,
                     "the job as given cannot run (%s), so the configurations are compared only "
                     "with each other",
                     obstacle);
@@ -93,7 +114,7 @@ static ww_status find_baseline(tuning *state)
         return WW_OK;
     }
     char obstacle[PATH_MAX];
-    FORMAT(obstacle, "%.*s", (int)strcspn(ww_last_error(), "\n"), ww_last_error());
+    FORMAT(obstacle, "%.*s", FIRST_LINE(ww_last_error()));
     size_t tries = 0;
     ww_status status = WW_OK;
     for (size_t each = 0; each < state->choices.size && tries < MOST_BASELINE_TRIES; each++) {
@@ -105,6 +126,7 @@ static ww_status find_baseline(tuning *state)
         status = run_locked(state);
         if (status == WW_OK) {
             result_set(state->context->result, "baseline", tuning_describe_config(state, each));
+            state->records.has_arbitrary_baseline = true;
             note_missing_baseline(state, obstacle);
             return WW_OK;
         }
@@ -113,18 +135,20 @@ static ww_status find_baseline(tuning *state)
                 ww_last_error());
 }
 
-/* A name that nothing uses is the user's mistake, not a failed configuration. */
-static ww_status check_names_are_used(const tuning *state)
+static ww_status prepare_verifier(tuning *state)
 {
-    settings extra = {0};
-    loaded_job *first = calloc(1, sizeof *first);
-    ww_status status = first ? space_add_settings(&state->choices, 0, &extra) : FAIL_MEMORY();
-    if (status == WW_OK) {
-        status = loaded_job_derive(&state->given, text_span(&state->given.original), &extra, first);
-        loaded_job_free(first);
-    }
-    free(first);
-    settings_free(&extra);
+    command_context *context = state->context;
+    if (!state->given.options.timeout)
+        trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
+    WW_TRY(verification_create(context, &state->baseline.kernel, state->baseline.built,
+                               &state->verifier));
+    state->verifier->probes_oracle_only = true;
+    verification_prepare(state->verifier);
+    if (!state->given.captured || state->verifier->rules.is_skipped)
+        return WW_OK;
+    int lock = device_lock(&context->device.device);
+    ww_status status = variation_run(&state->baseline, &context->findings, &state->varied);
+    device_unlock(lock);
     return status;
 }
 
@@ -142,12 +166,16 @@ static void describe_search(tuning *state)
     }
     result_set(result, "space", names);
     result_set(result, "configurations", json_integer((json_int_t)state->choices.allowed_count));
-    const expectations *rules = &state->check->rules;
+    const expectations *rules = &state->verifier->rules;
     const char *against = rules->reference          ? "reference"
                           : rules->has_expectations ? "expect"
                                                     : "baseline";
     result_set(result, "against", result_string(rules->is_skipped ? NULL : against));
-    result_set(result, "command", describe_run_command(&state->given.typed, &(settings){0}));
+    json_t *command = describe_run_command(&state->given.typed, &(command_request){0});
+    result_set(result, "command", command);
+    state->records.command = json_string_value(command);
+    state->records.file = state->given.path;
+    state->records.has_arbitrary_baseline &= !rules->is_skipped && string_equal(against, "baseline");
 }
 
 /* What decides a trial's outcome, save its configuration: source, headers, job and device model. */
@@ -157,9 +185,11 @@ static ww_status open_store(tuning *state, const char *directory)
     cache_key key = base->images[0]->headers_key;
     cache_key_add(&key, state->given.original.data, state->given.original.size);
     cache_key_add_string(&key, state->context->device.device.name);
-    cache_key_add_string(&key, result_string_at(state->context->result, "job.inputs_hash"));
-    for (size_t i = 0; i < base->words.count; i++) {
-        const setting *each = &base->words.items[i];
+    char inputs_hash[32];
+    FORMAT(inputs_hash, "%016" PRIx64, loaded_job_inputs_hash(base));
+    cache_key_add_string(&key, inputs_hash);
+    for (size_t i = 0; i < base->options.count; i++) {
+        const setting *each = &base->options.items[i];
         if (setting_is_of_job(each) && each->which != OPTION_OPERAND &&
             each->which != OPTION_DEVICE) {
             /* By its spelling, since a new option changes the others' numbers. */
@@ -169,83 +199,64 @@ static ww_status open_store(tuning *state, const char *directory)
         }
     }
     for (size_t i = 0; i < MOST_BUFFERS; i++) {
-        array_view expected = state->check->rules.outputs[i].expected;
+        array_view expected = state->verifier->rules.outputs[i].expected;
         cache_key_add(&key, expected.data,
                       expected.count * element_info(expected.type)->size_bytes);
     }
-    return tune_store_open(directory, &key, state->context->result, &state->choices, &state->store);
+    return tune_store_open(directory, &key, state->context, &state->choices, &state->store);
 }
 
-static ww_status resume(tuning *state)
-{
-    for (size_t i = 0; i < state->search.own_count; i++) {
-        size_t configuration = state->search.shuffled[i];
-        json_t *config = tuning_describe_config(state, configuration);
-        json_t *stored = tune_store_get(&state->store, config);
-        json_decref(config);
-        if (stored)
-            WW_TRY(tuning_record(state, configuration, stored));
-    }
-    return WW_OK;
-}
-
-/* Goes through everything while the rest seems to fit the budget, and else stays near the best. */
-static ww_status search(tuning *state, double budget_s)
-{
-    int64_t start_ns = ww_host_time_ns();
-    size_t batch_size = smaller(LARGEST_BATCH, 2 * host_thread_count());
-    for (size_t tried = 0; state->search.open_count > 0;) {
-        double spent_s = (double)(ww_host_time_ns() - start_ns) / 1e9;
-        double affordable =
-            tried ? (budget_s - spent_s) / spent_s * (double)tried : (double)host_thread_count();
-        if (affordable < 1)
-            break;
-        size_t batch[LARGEST_BATCH];
-        bool is_local = affordable < (double)state->search.open_count;
-        size_t count = tune_search_next(&state->search, is_local,
-                                        (size_t)fmin(affordable, (double)batch_size), batch);
-        WW_TRY(tuning_try(state, batch, count));
-        tried += count;
-    }
-    return WW_OK;
-}
-
-static ww_status vary_capture(tuning *state)
-{
-    if (!state->given.captured || state->check->rules.is_skipped)
-        return WW_OK;
-    int lock = device_lock(&state->context->device.device);
-    ww_status status = variation_run(&state->baseline, &state->context->findings, &state->varied);
-    device_unlock(lock);
-    return status;
-}
-
-static ww_status prepare(tuning *state, const settings *typed)
+static ww_status take_share(tuning *state, shard own, const char *directory)
 {
     command_context *context = state->context;
-    WW_TRY(step_load(typed, &state->given));
-    WW_TRY(shard_read(typed, &state->own));
-    WW_TRY(shard_choose_device(&state->given.words));
-    WW_TRY(context_choose_device(context, &state->given.words));
-    context_progress(context, "compiling");
-    if (!settings_find(&state->given.words, OPTION_TRY))
-        WW_TRY(try_block_sizes(state));
-    WW_TRY(space_read(&state->given.words, OPTION_TRY, &state->choices));
-    WW_TRY(check_names_are_used(state));
-    WW_TRY(find_baseline(state));
-    if (!settings_find(&state->given.words, OPTION_TIMEOUT))
-        trial_shorten_timeout(&state->baseline.built->run, hopeless_slowdown, shortest_timeout_s);
-    WW_TRY(verification_create(context, &state->baseline.kernel, state->baseline.built,
-                               &state->check));
-    state->check->probes_oracle_only = true;
-    verification_prepare(state->check);
-    WW_TRY(vary_capture(state));
-    describe_search(state);
-    return tune_search_create(&state->choices, state->baseline.kernel.bound->seed, state->own.index,
-                              state->own.count, &state->search);
+    WW_TRY(tune_search_create(&state->choices, state->baseline.kernel.bound->seed, own.index,
+                              own.count, &state->search));
+    result_set(context->result, "trials", json_null());
+    result_set(context->result, "shard",
+               json_pack("{s:I, s:I, s:I}", "index", (json_int_t)own.index, "count",
+                         (json_int_t)own.count, "configurations",
+                         (json_int_t)state->search.own_count));
+    state->records.is_share = own.count > 1;
+    if (state->records.is_share)
+        findings_note(&context->findings,
+                      "this is one share of the search, so it names no best; `warpwatch tune "
+                      "--results %s` does, once all shares have run with that option",
+                      directory ? directory : "DIR");
+    return WW_OK;
 }
 
-static ww_status merge(const char *directory, const settings *typed, json_t *result)
+static ww_status tune(tuning *state, const command_request *typed)
+{
+    command_context *context = state->context;
+    loaded_job *given = &state->given;
+    shard own;
+    WW_TRY(step_load(typed, given));
+    WW_TRY(shard_read(typed, &own));
+    WW_TRY(shard_choose_device(&given->options));
+    WW_TRY(context_choose_device(context, &given->options));
+
+    context_progress(context, "compiling");
+    WW_TRY(read_space(state));
+    WW_TRY(find_baseline(state));
+    WW_TRY(prepare_verifier(state));
+    describe_search(state);
+
+    const loaded_job *base = &state->baseline.kernel;
+    double budget_s = default_budget_s;
+    WW_TRY(binding_real(base->bound, base->options.budget, &budget_s));
+    if (typed->results_folder)
+        WW_TRY(open_store(state, typed->results_folder));
+    WW_TRY(take_share(state, own, typed->results_folder));
+    WW_TRY(tuning_resume(state));
+    result_set(context->result, "resumed", json_integer((json_int_t)state->records.count));
+
+    WW_TRY(tuning_search(state, budget_s));
+    WW_TRY(tuning_hold_finals(state));
+    tune_records_sort(&state->records);
+    return WW_OK;
+}
+
+static ww_status merge(tuning *state, const command_request *typed)
 {
     for (size_t i = 0; i < typed->count; i++) {
         const setting *each = &typed->items[i];
@@ -254,51 +265,22 @@ static ww_status merge(const char *directory, const settings *typed, json_t *res
             return setting_blame(
                 each, FAIL(WW_ERROR_ARGUMENT, "with no file, tune only merges the stored trials"));
     }
-    return tune_store_merge(directory, result);
+    return tune_store_merge(typed->results_folder, state->context, &state->records);
 }
 
-static ww_status tune(tuning *state, const settings *typed)
-{
-    json_t *result = state->context->result;
-    const char *directory = settings_value(typed, OPTION_RESULTS);
-    if (directory && !settings_find(typed, OPTION_OPERAND))
-        return merge(directory, typed, result);
-
-    WW_TRY(prepare(state, typed));
-    double budget_s = default_budget_s;
-    WW_TRY(binding_real_option(state->baseline.kernel.bound, OPTION_BUDGET, &budget_s));
-    if (directory)
-        WW_TRY(open_store(state, directory));
-    state->trials = json_array();
-    result_set(result, "trials", state->trials);
-    result_set(result, "shard",
-               json_pack("{s:I, s:I, s:I}", "index", (json_int_t)state->own.index, "count",
-                         (json_int_t)state->own.count, "configurations",
-                         (json_int_t)state->search.own_count));
-    if (state->own.count > 1)
-        result_note(result,
-                    "this is one share of the search, so it names no best; `warpwatch tune "
-                    "--results %s` does, once all shares have run with that option",
-                    directory ? directory : "DIR");
-    WW_TRY(resume(state));
-    result_set(result, "resumed", json_integer((json_int_t)json_array_size(state->trials)));
-    WW_TRY(search(state, budget_s));
-    return tuning_hold_finals(state);
-}
-
-static ww_status tune_once(command_context *context, const command_request *typed)
+static ww_status tune_or_merge(command_context *context, const command_request *typed)
 {
     tuning *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
     state->context = context;
-    ww_status status = tune(state, typed);
+    ww_status status = typed->results_folder && !typed->operands ? merge(state, typed) : tune(state, typed);
     if (status == WW_OK)
-        tune_summarise(state->context->result);
-    free(state->configurations.items);
+        tune_records_report(&state->records, context);
+    tune_records_free(&state->records);
     tune_search_free(&state->search);
     variation_free(&state->varied);
-    verification_free(state->check);
+    verification_free(state->verifier);
     variant_free(&state->baseline);
     space_free(&state->choices);
     loaded_job_free(&state->given);
@@ -306,4 +288,4 @@ static ww_status tune_once(command_context *context, const command_request *type
     return status;
 }
 
-const workflow tune_workflow = {"tune", tune_once};
+const workflow tune_workflow = {"tune", tune_or_merge};

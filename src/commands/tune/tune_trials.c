@@ -1,11 +1,14 @@
-/* Trying configurations: each is built, checked and timed, or its failure is recorded. */
+/* Trying configurations: each is built, verified and timed, or its failure is recorded. */
+#include "commands/tune/tune_trials.h"
+
 #include "base/process.h"
 #include "base/thread_pool.h"
-#include "commands/tune/tune.h"
+#include "commands/tune/sharding.h"
 
 #include <math.h>
-#include <string.h>
 #include <time.h>
+
+enum { LARGEST_BATCH = 64 };
 
 /* A first glance cuts the clear losers, and those near the best get a closer look. */
 static const sampling_plan glance = {.samples = 2, .max_time_s = 0.005};
@@ -23,13 +26,13 @@ static bool build_task(void *shared, size_t task, size_t thread)
     (void)thread;
     const building *work = shared;
     const tuning *state = work->state;
-    settings extra = {0};
+    command_request extra = {0};
     variant *built = &work->built[task];
     if (variant_settle(built, space_add_settings(&state->choices, work->configurations[task],
                                                  &extra)) == WW_OK)
         variant_build(built, &state->given, text_span(&state->given.original), &extra,
                       &state->context->device.device);
-    settings_free(&extra);
+    request_free(&extra);
     return true;
 }
 
@@ -47,13 +50,26 @@ json_t *tuning_describe_config(const tuning *state, size_t configuration)
     return config;
 }
 
-ww_status tuning_record(tuning *state, size_t configuration, json_t *described)
+/* Takes the record. */
+static ww_status add_record(tuning *state, size_t configuration, tune_record *record)
 {
-    bool works = string_equal(result_string_at(described, "status"), "ok");
-    double time_ns = works ? result_figure_at(described, "median_ns") : NAN;
-    json_array_append_new(state->trials, described);
-    WW_TRY(LIST_PUSH(&state->configurations, configuration));
-    return tune_search_record(&state->search, configuration, time_ns);
+    record->configuration = configuration;
+    WW_TRY(tune_records_add(&state->records, record));
+    return tune_search_record(&state->search, configuration,
+                              record->status == TRIAL_OK ? record->median_ns : NAN);
+}
+
+ww_status tuning_resume(tuning *state)
+{
+    for (size_t i = 0; i < state->search.own_count; i++) {
+        json_t *config = tuning_describe_config(state, state->search.shuffled[i]);
+        tune_record record;
+        bool is_stored = tune_store_get(&state->store, config, &record);
+        json_decref(config);
+        if (is_stored)
+            WW_TRY(add_record(state, state->search.shuffled[i], &record));
+    }
+    return WW_OK;
 }
 
 static double calendar_seconds(void)
@@ -61,16 +77,6 @@ static double calendar_seconds(void)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-void tuning_set_time(json_t *described, const ww_timing *timing)
-{
-    static const char *const keys[] = {"median_ns",  "low_ns", "high_ns",
-                                       "samples_ns", "clock",  "cache"};
-    json_t *time = describe_timing(timing);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        json_object_set(described, keys[i], json_object_get(time, keys[i]));
-    json_decref(time);
 }
 
 static ww_status sample(const tuning *state, variant *tried, sampling_plan plan, ww_timing *timing)
@@ -82,21 +88,13 @@ static ww_status sample(const tuning *state, variant *tried, sampling_plan plan,
     return variant_settle(tried, trial_sample(&timed, 1, &plan, timing));
 }
 
-static const char *status_name(ww_status status)
+static trial_status status_of_failure(ww_status failure)
 {
-    switch (status) {
-    case WW_OK:
-        return "ok";
-    case WW_ERROR_COMPILE:
-    case WW_ERROR_UNSUPPORTED:
-        return "compile";
-    case WW_ERROR_FAULT:
-        return "fault";
-    case WW_ERROR_TIMEOUT:
-        return "timeout";
-    default:
-        return "launch";
-    }
+    if (failure == WW_ERROR_COMPILE || failure == WW_ERROR_UNSUPPORTED)
+        return TRIAL_COMPILE;
+    if (failure == WW_ERROR_FAULT)
+        return TRIAL_FAULT;
+    return failure == WW_ERROR_TIMEOUT ? TRIAL_TIMEOUT : TRIAL_LAUNCH;
 }
 
 /* The message says how. */
@@ -108,31 +106,35 @@ static bool shape_fails_on_varied_data(const tuning *state, const job_build *tri
     bool is_reshaped = memcmp(shape->block, given->block, sizeof given->block) != 0 ||
                        memcmp(shape->grid, given->grid, sizeof given->grid) != 0;
     return state->varied.baseline && is_reshaped && tried->work.inputs == base->work.inputs &&
-           !variation_holds_for(&state->varied, tried, &state->check->rules);
+           !variation_holds_for(&state->varied, tried, &state->verifier->rules);
 }
 
-static ww_status check_and_time(tuning *state, variant *tried, json_t *described, ww_timing *timing)
+static ww_status verify(tuning *state, variant *tried, tune_record *record)
+{
+    verification_outcome outcome = {0};
+    ww_status status =
+        verification_judge(state->verifier, &tried->kernel, tried->built, NULL, &outcome);
+    if (status == WW_OK && outcome.verdict == VERDICT_MATCH &&
+        shape_fails_on_varied_data(state, tried->built))
+        outcome_set(&outcome, VERDICT_MISMATCH, ww_last_error());
+    result_set(record->shown, "verdict", json_string(verdict_name(outcome.verdict)));
+    if (outcome.verdict == VERDICT_MISMATCH || outcome.verdict == VERDICT_EMPTY) {
+        record->status = outcome.verdict == VERDICT_EMPTY ? TRIAL_UNCHECKED : TRIAL_MISMATCH;
+        text_add(&record->message, text_string(&outcome.reason));
+    }
+    outcome_free(&outcome);
+    return status;
+}
+
+/* A failure of the variant's own is kept in it. */
+static ww_status verify_and_time(tuning *state, variant *tried, tune_record *record, ww_timing *timing)
 {
     if (variant_run(tried, &state->baseline.kernel, &state->context->device) != WW_OK)
         return WW_OK;
-    json_t *check;
-    WW_TRY(legacy_verification_judge(state->check, &tried->kernel, tried->built, NULL, &check));
-    if (string_equal(result_string_at(check, "verdict"), "match") &&
-        shape_fails_on_varied_data(state, tried->built)) {
-        result_set(check, "verdict", json_string("mismatch"));
-        result_set(check, "reason", result_string(ww_last_error()));
-    }
-    json_object_set(described, "verdict", result_at(check, "verdict"));
-    bool is_out = string_equal(result_string_at(check, "verdict"), "mismatch") ||
-                  result_at(check, "is_empty");
-    if (is_out) {
-        json_object_set(described, "status", result_at(check, "verdict"));
-        json_object_set(described, "message", result_at(check, "reason"));
-    }
-    json_decref(check);
+    WW_TRY(verify(state, tried, record));
     double best_ns =
         state->search.ranking.count ? state->search.ranking.items[0].time_ns : INFINITY;
-    if (!is_out && sample(state, tried, glance, timing) == WW_OK &&
+    if (record->status == TRIAL_OK && sample(state, tried, glance, timing) == WW_OK &&
         fmin(timing->facts.time_ns.low, timing->facts.time_ns.median) < clear_loss * best_ns)
         sample(state, tried, closer_look, timing);
     return WW_OK;
@@ -141,41 +143,41 @@ static ww_status check_and_time(tuning *state, variant *tried, json_t *described
 static ww_status try_one(tuning *state, size_t configuration, variant *tried)
 {
     char activity[64];
-    FORMAT(activity, "trying %zu of %zu", json_array_size(state->trials) + 1,
-           state->search.own_count);
+    FORMAT(activity, "trying %zu of %zu", state->records.count + 1, state->search.own_count);
     context_progress(state->context, activity);
-    json_t *described = json_pack("{s:o, s:s, s:n, s:n, s:f}", "config",
-                                  tuning_describe_config(state, configuration), "status", "ok",
-                                  "verdict", "message", "compile_ns", tried->kernel.compile_ns);
     ww_timing timing = {0};
     int lock = device_lock(&state->context->device.device);
-    result_set(described, "started_s", json_real(calendar_seconds()));
-    ww_status status = check_and_time(state, tried, described, &timing);
-    result_set(described, "ended_s", json_real(calendar_seconds()));
+    tune_record record = {.started_s = calendar_seconds()};
+    record.shown = json_pack("{s:o, s:n, s:n, s:n, s:f, s:f}", "config",
+                             tuning_describe_config(state, configuration), "status", "verdict",
+                             "message", "compile_ns", tried->kernel.compile_ns, "started_s", record.started_s);
+    ww_status status = verify_and_time(state, tried, &record, &timing);
+    result_set(record.shown, "ended_s", json_real(calendar_seconds()));
     device_unlock(lock);
 
-    if (tried->status != WW_OK) {
+    ww_status failure = tried->outcome.status;
+    if (failure != WW_OK) {
         timing_release(&timing);
-        result_set(described, "status", json_string(status_name(tried->status)));
-        result_set(described, "message", result_string(text_string(&tried->error)));
+        record.status = status_of_failure(failure);
+        text_add(&record.message, status_message(&tried->outcome));
     }
-    tuning_set_time(described, &timing);
+    tune_record_set_time(&record, &timing);
     timing_release(&timing);
     /* A lost device, a full disk or a stop is no property of the configuration, and must not be
      * stored as one. */
     if (status == WW_OK)
         status = process_check_not_stopped();
-    if (status == WW_OK && (tried->status == WW_ERROR_DEVICE || tried->status == WW_ERROR_FILE))
-        status = FAIL(tried->status, "%s", text_string(&tried->error));
+    if (status == WW_OK && (failure == WW_ERROR_DEVICE || failure == WW_ERROR_FILE))
+        status = status_raise(&tried->outcome);
     if (status == WW_OK)
-        status = tune_store_put(&state->store, described);
+        status = tune_store_put(&state->store, &record);
     if (status == WW_OK)
-        return tuning_record(state, configuration, described);
-    json_decref(described);
+        return add_record(state, configuration, &record);
+    tune_record_free(&record);
     return status;
 }
 
-ww_status tuning_try(tuning *state, const size_t *configurations, size_t count)
+static ww_status try_batch(tuning *state, const size_t *configurations, size_t count)
 {
     variant *built = calloc(count, sizeof *built);
     if (!built)
@@ -190,4 +192,25 @@ ww_status tuning_try(tuning *state, const size_t *configurations, size_t count)
     }
     free(built);
     return status;
+}
+
+/* Goes through everything while the rest seems to fit the budget, and else stays near the best. */
+ww_status tuning_search(tuning *state, double budget_s)
+{
+    int64_t start_ns = ww_host_time_ns();
+    size_t batch_size = smaller(LARGEST_BATCH, 2 * host_thread_count());
+    for (size_t tried = 0; state->search.open_count > 0;) {
+        double spent_s = (double)(ww_host_time_ns() - start_ns) / 1e9;
+        double affordable =
+            tried ? (budget_s - spent_s) / spent_s * (double)tried : (double)host_thread_count();
+        if (affordable < 1)
+            break;
+        size_t batch[LARGEST_BATCH];
+        bool is_local = affordable < (double)state->search.open_count;
+        size_t count = tune_search_next(&state->search, is_local,
+                                        (size_t)fmin(affordable, (double)batch_size), batch);
+        WW_TRY(try_batch(state, batch, count));
+        tried += count;
+    }
+    return WW_OK;
 }

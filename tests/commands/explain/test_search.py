@@ -1,4 +1,4 @@
-"""The whole search for fixes, with kernels on the CPU and the times that stand_in_gpu.c supplies."""
+"""The whole search for fixes, with kernels on the CPU and times from stand_in_gpu.c."""
 
 import json
 import os
@@ -29,9 +29,9 @@ GAINS = [
 
 def explain(gains, *words, ceiling=1e12):
     Path("k.cu").write_text(SOURCE)
+    job = ["k.cu", "n=128", "--block", "4", "--device", "cuda", *QUICK]
     done = subprocess.run(
-        [BUILD / "tests" / "stand_in_gpu", "explain", "k.cu", "--device", "cuda", *QUICK]
-        + ["n=128", "--block", "4", "--json", "-", *words],
+        [BUILD / "tests" / "stand_in_gpu", "explain", *job, "--json", "-", *words],
         env={**os.environ, "STAND_IN_GAINS": "\n".join(gains), "STAND_IN_CEILING": str(ceiling)},
         capture_output=True,
         text=True,

@@ -1,0 +1,28 @@
+/* What the rules know of a launch. */
+#ifndef ADVICE_LAUNCH_FACTS_H
+#define ADVICE_LAUNCH_FACTS_H
+
+#include "advice/ptx.h"
+#include "backend/backend.h"
+#include "base/findings.h"
+
+enum { REGISTER_FILE = 65536 };
+
+/* NaN, 0 and NULL stand for unknown, and a rule that needs such a fact says nothing. */
+typedef struct launch_facts {
+    const source_input *source;
+    const kernel_signature *signature;
+    const char *ptx;
+    const char *compiler_report;
+    launch_shape shape;
+    size_t count; /* the default array length */
+    int multiprocessors;
+    int registers;
+    int shared_bytes; /* static and dynamic */
+    double occupancy;
+    double kernel_ns;
+    double copies_ns;
+    const ptx_kernel *code; /* which rules_apply() reads from `ptx` */
+} launch_facts;
+
+#endif

@@ -1,0 +1,20 @@
+/* The fixes that edit a few tokens of the source, for the rows of fix_table. */
+#ifndef ADVICE_SOURCE_FIXES_H
+#define ADVICE_SOURCE_FIXES_H
+
+#include "advice/fix.h"
+
+unsigned propose_restrict(fix_catalogue *catalogue);
+void add_restrict(fix_changes *changes);
+
+unsigned propose_bounds(fix_catalogue *catalogue);
+void set_bounds(fix_changes *changes);
+
+unsigned propose_unrolling(fix_catalogue *catalogue);
+void unroll_loops(fix_changes *changes);
+
+unsigned propose_narrowing(fix_catalogue *catalogue);
+void narrow_literals(fix_changes *changes);
+void narrow_functions(fix_changes *changes);
+
+#endif

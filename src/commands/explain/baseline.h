@@ -1,0 +1,36 @@
+/* The job as given, and its outputs on several inputs, which every fix is compared with. */
+#ifndef COMMANDS_EXPLAIN_BASELINE_H
+#define COMMANDS_EXPLAIN_BASELINE_H
+
+#include "commands/explain/fix_search.h"
+#include "verify/rerun.h"
+#include "verify/variation.h"
+
+/* Zeroed is empty. The caller loads and binds the job of `given`, and reads the rules. */
+typedef struct baseline {
+    variant given;
+    expectations rules;
+    variant reseeded; /* the same on a second seed; unbuilt where no input is random */
+    variation varied; /* for a capture, in place of that */
+    rerun widened;    /* on wide values; empty where no float array is guessed, or it fails */
+    rerun poisoned;   /* with poison in the outputs that it does not read; empty for none */
+    bool is_empty;    /* its outputs prove nothing, so no fix can be shown to keep them */
+    bool is_left_out[MOST_BUFFERS];
+} baseline;
+
+/* Runs it on each of the inputs, and finds out which of its outputs can be compared. */
+ww_status baseline_run(baseline *base, command_context *context);
+void baseline_free(baseline *base);
+
+/* Builds another source for the same arrays, under `extra`, which it adds to. */
+void baseline_build_variant(const baseline *base, byte_span source, command_request *extra,
+                            const device_info *device, variant *built);
+
+/* The worst agreement, over all the inputs, of a build that has run on the given ones. */
+fidelity baseline_judge(const baseline *base, const job_build *tried, bool may_round);
+
+/* Whether two runs on the same inputs differ in an output that is compared, and if so how far. */
+bool baseline_find_deviation(const baseline *base, const trial *expected, const trial *tried,
+                             size_t buffer, deviation *apart);
+
+#endif
