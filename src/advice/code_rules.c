@@ -13,8 +13,7 @@ typedef struct site {
 } site;
 
 /* The PTX has absolute paths, and findings use the user's own. */
-static void site_open(const launch_facts *facts,
-                      const ptx_instruction *instruction, site *opened)
+static void site_open(const launch_facts *facts, const ptx_instruction *instruction, site *opened)
 {
     *opened = (site){.line = instruction->line};
     const char *path = facts->source->path;
@@ -81,7 +80,8 @@ static bool loop_has(const ptx_kernel *kernel, const ptx_instruction *inside, co
     return false;
 }
 
-static void find_repeated(const launch_facts *facts, bool wants_stores, finding found, finding_list *findings)
+static void find_repeated(const launch_facts *facts, bool wants_stores, finding found,
+                          finding_list *findings)
 {
     const ptx_kernel *kernel = facts->code;
     for (size_t i = 0; i < kernel->instructions.count; i++) {
@@ -100,8 +100,8 @@ static void find_repeated(const launch_facts *facts, bool wants_stores, finding 
         char quote[LONGEST_QUOTE];
         site_open(facts, each, &where);
         quote_element(&where, array ? array->name : "an array", quote);
-        findings_add(findings, at_site(found, &where),
-                           "line %d %s %s at every step", where.line, verb, quote);
+        findings_add(findings, at_site(found, &where), "line %d %s %s at every step", where.line,
+                     verb, quote);
         tokens_free(&where.tokens);
     }
 }
@@ -146,7 +146,8 @@ static bool is_rounded_to_float(const ptx_kernel *kernel, const ptx_instruction 
     return false;
 }
 
-static void report_double(const launch_facts *facts, const site *where, finding found, finding_list *findings)
+static void report_double(const launch_facts *facts, const site *where, finding found,
+                          finding_list *findings)
 {
     for (size_t i = 0; i < where->tokens.code.count; i++) {
         const token *word = &where->tokens.code.items[i];
@@ -154,7 +155,7 @@ static void report_double(const launch_facts *facts, const site *where, finding 
             return;
         if (token_is_double_literal(word) || token_is(word, "M_*")) {
             findings_add(findings, found, "line %d: %.*s is a double", where->line,
-                               (int)word->length, word->start);
+                         (int)word->length, word->start);
             return;
         }
     }
@@ -199,8 +200,8 @@ void find_local_array(const launch_facts *facts, finding found, finding_list *fi
             !tokens_contain(code->items, code->items + code->count, "sin* cos* tan* printf");
         if (is_own)
             findings_add(findings, at_site(found, &where),
-                "line %d indexes an array at run time, which keeps it out of registers",
-                where.line);
+                         "line %d indexes an array at run time, which keeps it out of registers",
+                         where.line);
         tokens_free(&where.tokens);
         if (is_own)
             return;

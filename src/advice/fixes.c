@@ -17,23 +17,32 @@ static ww_status add_fast_math(fix_changes *changes)
 }
 
 const fix_info fix_table[FIX_COUNT] = {
-    [FIX_SHAPE] = {"shape", "tiny-block partial-warp tiny-grid", "another launch shape suits the GPU better", FIX_KEEPS_BYTES, true, propose_shapes, NULL, change_shape},
-    [FIX_RESTRICT] = {"restrict", "memory-in-loop", "the compiler must assume that arrays overlap", FIX_KEEPS_BYTES, false, propose_restrict, add_restrict, NULL},
-    [FIX_BOUNDS] = {"launch-bounds", "register-spill low-occupancy", "another number of registers suits it better", FIX_KEEPS_BYTES, true, propose_bounds, set_bounds, NULL},
-    [FIX_UNROLL] = {"unroll", "local-array", "the loop does little in each step", FIX_KEEPS_BYTES, true, propose_unrolling, unroll_loops, NULL},
-    [FIX_LITERALS] = {"float-literals", "double-in-float", "a literal is a double", FIX_ROUNDS, false, propose_narrowing, narrow_literals, NULL},
-    [FIX_FUNCTIONS] = {"float-functions", "double-in-float", "a maths function works on doubles", FIX_ROUNDS, false, propose_narrowing, narrow_functions, NULL},
-    [FIX_FAST_MATH] = {"fast-math", "", "division and maths functions are exact, and slow", FIX_APPROXIMATES, false, propose_fast_math, NULL, add_fast_math},
+    [FIX_SHAPE] = {"shape", "tiny-block partial-warp tiny-grid",
+                   "another launch shape suits the GPU better", FIX_KEEPS_BYTES, true,
+                   propose_shapes, NULL, change_shape},
+    [FIX_RESTRICT] = {"restrict", "memory-in-loop", "the compiler must assume that arrays overlap",
+                      FIX_KEEPS_BYTES, false, propose_restrict, add_restrict, NULL},
+    [FIX_BOUNDS] = {"launch-bounds", "register-spill low-occupancy",
+                    "another number of registers suits it better", FIX_KEEPS_BYTES, true,
+                    propose_bounds, set_bounds, NULL},
+    [FIX_UNROLL] = {"unroll", "local-array", "the loop does little in each step", FIX_KEEPS_BYTES,
+                    true, propose_unrolling, unroll_loops, NULL},
+    [FIX_LITERALS] = {"float-literals", "double-in-float", "a literal is a double", FIX_ROUNDS,
+                      false, propose_narrowing, narrow_literals, NULL},
+    [FIX_FUNCTIONS] = {"float-functions", "double-in-float", "a maths function works on doubles",
+                       FIX_ROUNDS, false, propose_narrowing, narrow_functions, NULL},
+    [FIX_FAST_MATH] = {"fast-math", "", "division and maths functions are exact, and slow",
+                       FIX_APPROXIMATES, false, propose_fast_math, NULL, add_fast_math},
 };
 
 static fix_changes start_changes(const fix_catalogue *catalogue, combination chosen)
 {
     unsigned form = chosen.forms[FIX_SHAPE];
-    return (fix_changes){
-        .catalogue = catalogue,
-        .chosen = chosen,
-        .shape = form ? catalogue->shapes[form - 1] : catalogue->work->layout.launches[0].shape,
-        .edits = {.source = catalogue->source.contents}};
+    return (fix_changes){.catalogue = catalogue,
+                         .chosen = chosen,
+                         .shape = form ? catalogue->shapes[form - 1]
+                                       : catalogue->work->layout.launches[0].shape,
+                         .edits = {.source = catalogue->source.contents}};
 }
 
 static ww_status make_fix(const fix_info *row, fix_changes *changes)

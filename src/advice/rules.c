@@ -56,9 +56,8 @@ static void find_tiny_grid(const launch_facts *facts, finding found, finding_lis
     char idle[64] = "most of a GPU's";
     if (facts->multiprocessors)
         FORMAT(idle, "%d of %d", wanted - (int)blocks, wanted);
-    findings_add(findings, found,
-                       "a grid of %d block%s leaves %s multiprocessors idle", (int)blocks,
-                       blocks == 1 ? "" : "s", idle);
+    findings_add(findings, found, "a grid of %d block%s leaves %s multiprocessors idle",
+                 (int)blocks, blocks == 1 ? "" : "s", idle);
 }
 
 int compiler_report_figure(const char *report, const char *label)
@@ -76,9 +75,8 @@ static void find_spills(const launch_facts *facts, finding found, finding_list *
     int spilled_bytes = compiler_report_figure(facts->compiler_report, "bytes spill stores");
     if (spilled_bytes > 0)
         findings_add(findings, found,
-                           "%d registers are too few, so %d bytes a thread spill to memory",
-                           compiler_report_figure(facts->compiler_report, "registers"),
-                           spilled_bytes);
+                     "%d registers are too few, so %d bytes a thread spill to memory",
+                     compiler_report_figure(facts->compiler_report, "registers"), spilled_bytes);
 }
 
 static void find_low_occupancy(const launch_facts *facts, finding found, finding_list *findings)
@@ -92,7 +90,7 @@ static void find_low_occupancy(const launch_facts *facts, finding found, finding
     else
         FORMAT(cause, "%s of shared memory a block", units_bytes(facts->shared_bytes).text);
     findings_add(findings, found, "%s limit occupancy to %s", cause,
-                       units_share(facts->occupancy).text);
+                 units_share(facts->occupancy).text);
 }
 
 static void find_slow_copies(const launch_facts *facts, finding found, finding_list *findings)
@@ -100,9 +98,9 @@ static void find_slow_copies(const launch_facts *facts, finding found, finding_l
     found.line = 0;
     if (facts->copies_ns > brief_copies_ns && facts->copies_ns > 2 * facts->kernel_ns)
         findings_add(findings, found,
-                           "the copies take %s as long as the kernel: keep the arrays on the GPU "
-                           "between kernels, or copy from pinned memory",
-                           units_ratio(facts->copies_ns / facts->kernel_ns).text);
+                     "the copies take %s as long as the kernel: keep the arrays on the GPU "
+                     "between kernels, or copy from pinned memory",
+                     units_ratio(facts->copies_ns / facts->kernel_ns).text);
 }
 
 /* Machine code shows that there is such arithmetic, but not where. */
@@ -121,10 +119,12 @@ static void find_float64_arrays(const launch_facts *facts, finding found, findin
     text_free(&arrays);
 }
 
-static void find_doubles_in_machine_code(const launch_facts *facts, finding found, finding_list *findings)
+static void find_doubles_in_machine_code(const launch_facts *facts, finding found,
+                                         finding_list *findings)
 {
     const kernel_signature *signature = facts->signature;
-    if (signature->traits.computes_in_double && arrays_are_single(signature->slots, signature->slot_count))
+    if (signature->traits.computes_in_double &&
+        arrays_are_single(signature->slots, signature->slot_count))
         findings_add(findings, found,
                      "it has float64 arithmetic, and its arrays seem to hold float32: look "
                      "for a literal such as 1.0");
@@ -135,16 +135,11 @@ static const struct {
     const char *name;
     void (*find)(const launch_facts *facts, finding found, finding_list *findings);
 } rules[] = {
-    {"tiny-block", find_tiny_block},
-    {"partial-warp", find_partial_warp},
-    {"tiny-grid", find_tiny_grid},
-    {"memory-in-loop", find_memory_in_loops},
-    {"double-in-float", find_doubles},
-    {"local-array", find_local_array},
-    {"float64-array", find_float64_arrays},
-    {"double-in-float", find_doubles_in_machine_code},
-    {"register-spill", find_spills},
-    {"low-occupancy", find_low_occupancy},
+    {"tiny-block", find_tiny_block},        {"partial-warp", find_partial_warp},
+    {"tiny-grid", find_tiny_grid},          {"memory-in-loop", find_memory_in_loops},
+    {"double-in-float", find_doubles},      {"local-array", find_local_array},
+    {"float64-array", find_float64_arrays}, {"double-in-float", find_doubles_in_machine_code},
+    {"register-spill", find_spills},        {"low-occupancy", find_low_occupancy},
     {"copy-dominates", find_slow_copies},
 };
 

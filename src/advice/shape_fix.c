@@ -10,8 +10,9 @@ static bool may_grow(const fix_catalogue *catalogue)
 {
     const kernel_traits *traits = &catalogue->work->images[0]->signature.traits;
     const setting *shared = catalogue->options->launch.shared;
-    return !traits->uses_static_shared && (!traits->uses_dynamic_shared ||
-                                           (shared && span_has_word(string_span(shared->value), "block")));
+    return !traits->uses_static_shared &&
+           (!traits->uses_dynamic_shared ||
+            (shared && span_has_word(string_span(shared->value), "block")));
 }
 
 /* At the same number of threads in each dimension, rounded up to whole blocks. */
@@ -45,7 +46,8 @@ unsigned propose_shapes(fix_catalogue *catalogue)
     if (traits->reads_block_size) {
         size_t block_count = is_tiled ? COUNT_OF(tiled_blocks) : COUNT_OF(flat_blocks);
         for (size_t i = 0; i < block_count; i++)
-            count += reshape(catalogue, is_tiled ? tiled_blocks[i] : flat_blocks[i], &shapes[count]);
+            count +=
+                reshape(catalogue, is_tiled ? tiled_blocks[i] : flat_blocks[i], &shapes[count]);
     }
     /* One that asks for the grid's size may stride over it, and so suit a larger one. */
     for (uint32_t each = 4; traits->reads_grid_size && !is_tiled && each <= 32; each *= 8) {

@@ -39,7 +39,8 @@ void add_restrict(fix_changes *changes)
         /* `float x[]` is a pointer too. */
         bool is_array = after != word + 1;
         size_t length = is_array ? (size_t)(after[-1].start + 1 - word->start) : word->length;
-        edits_add(&changes->edits, word->start, length, "%s__restrict__ %s", is_array ? "*" : "", name);
+        edits_add(&changes->edits, word->start, length, "%s__restrict__ %s", is_array ? "*" : "",
+                  name);
         note_line(changes, word);
     }
     FORMAT(changes->told.change, "add __restrict__ (arrays must not overlap)");
@@ -72,7 +73,8 @@ void set_bounds(fix_changes *changes)
         old++;
     if (old < kernel->parameters) {
         const token *close = token_after_group(old + 1) - 1;
-        edits_add(&changes->edits, old->start, (size_t)(close->start + 1 - old->start), "%s", bounds);
+        edits_add(&changes->edits, old->start, (size_t)(close->start + 1 - old->start), "%s",
+                  bounds);
     } else {
         for (old = kernel->name; token_is(old - 1, "::");)
             old -= 2;
@@ -116,7 +118,8 @@ static void unroll_loop(fix_changes *changes, const token *loop, const char *wor
         edits_add(&changes->edits, old->start, (size_t)(word.start + 1 - old->start), "#pragma %s",
                   words);
     } else if (indent[-1] == '\n') {
-        edits_add(&changes->edits, indent, 0, "#pragma %s%s", words, edits_line_end(&changes->edits));
+        edits_add(&changes->edits, indent, 0, "#pragma %s%s", words,
+                  edits_line_end(&changes->edits));
     } else {
         edits_add(&changes->edits, loop->start, 0, "_Pragma(\"%s\") ", words);
     }
@@ -170,8 +173,8 @@ static void narrow_literal(fix_changes *changes, const token *word, int line)
     else
         edits_add(&changes->edits, word->start + word->length, 0, "f");
     if (changes->told.line == 0)
-        FORMAT(changes->told.change, "write %s%.*s%s", is_constant ? "(float)" : "", (int)word->length,
-               word->start, is_constant ? "" : "f");
+        FORMAT(changes->told.change, "write %s%.*s%s", is_constant ? "(float)" : "",
+               (int)word->length, word->start, is_constant ? "" : "f");
     else if (!string_ends(changes->told.change, "like"))
         string_format(changes->told.change + strlen(changes->told.change), 16, " and the like");
     note_line(changes, &(token){.line = line});
@@ -217,7 +220,8 @@ void narrow_functions(fix_changes *changes)
             continue;
         edits_add(&changes->edits, word->start + word->length, 0, "f");
         if (changes->told.line == 0)
-            FORMAT(changes->told.change, "write %.*sf and the like", (int)word->length, word->start);
+            FORMAT(changes->told.change, "write %.*sf and the like", (int)word->length,
+                   word->start);
         note_line(changes, word);
     }
 }

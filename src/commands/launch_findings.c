@@ -23,14 +23,14 @@ static launch_facts static_facts(const loaded_job *kernel)
                           .copies_ns = NAN};
 }
 
-void launch_findings_add_static(const loaded_job *kernel, json_t *result)
+void launch_findings_add_static(const loaded_job *kernel, finding_list *findings)
 {
     launch_facts facts = static_facts(kernel);
-    rules_apply(&facts, result);
+    rules_apply(facts, findings);
 }
 
 void launch_findings_add(const loaded_job *kernel, const trial *timed, double kernel_ns,
-                         const launch_costs *costs, json_t *result)
+                         const launch_costs *costs, finding_list *findings)
 {
     launch_facts facts = static_facts(kernel);
     const device_info *device = &timed->runner->device;
@@ -45,7 +45,7 @@ void launch_findings_add(const loaded_job *kernel, const trial *timed, double ke
         /* A program's own copies are in its profile. */
         facts.copies_ns = kernel->captured ? NAN : costs->upload_ns + costs->download_ns;
     }
-    rules_apply(&facts, result);
+    rules_apply(facts, findings);
 }
 
 typedef struct stamping {

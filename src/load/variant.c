@@ -4,15 +4,6 @@
 #include "base/process.h"
 #include "load/sizes.h"
 
-ww_status variant_settle(variant *made, ww_status status)
-{
-    made->status = status;
-    text_clear(&made->error);
-    if (status != WW_OK)
-        text_add(&made->error, ww_last_error());
-    return status;
-}
-
 static ww_status build(variant *made, const loaded_job *base, byte_span source,
                        const command_request *extra, const device_info *device)
 {
@@ -25,7 +16,7 @@ static ww_status build(variant *made, const loaded_job *base, byte_span source,
 void variant_build(variant *made, const loaded_job *base, byte_span source,
                    const command_request *extra, const device_info *device)
 {
-    variant_settle(made, build(made, base, source, extra, device));
+    status_keep(&made->outcome, build(made, base, source, extra, device));
 }
 
 ww_status variant_fill(variant *made, const loaded_job *lender)
@@ -48,16 +39,15 @@ static ww_status run(variant *made, const loaded_job *lender, worker *runner)
 
 ww_status variant_run(variant *made, const loaded_job *lender, worker *runner)
 {
-    if (made->status != WW_OK)
-        return FAIL(made->status, "%s", text_string(&made->error));
-    return variant_settle(made,
-                          loaded_job_advise_on_fault(&made->kernel, run(made, lender, runner)));
+    WW_TRY(status_raise(&made->outcome));
+    return status_keep(&made->outcome,
+                       loaded_job_advise_on_fault(&made->kernel, run(made, lender, runner)));
 }
 
 void variant_free(variant *freed)
 {
     job_build_free(freed->built);
     loaded_job_free(&freed->kernel);
-    text_free(&freed->error);
+    status_free(&freed->outcome);
     freed->built = NULL;
 }

@@ -9,17 +9,13 @@
 typedef struct variant {
     loaded_job kernel;
     job_build *built;
-    ww_status status;
-    text error; /* a message belongs to the thread that failed */
+    kept_status outcome;
 } variant;
 
 /* Compiles and binds `source` under the base's words and then `extra`. The outcome is kept in the
  * variant. */
 void variant_build(variant *made, const loaded_job *base, byte_span source,
                    const command_request *extra, const device_info *device);
-
-/* Keeps a failure and its message in the variant. Returns `status`. */
-ww_status variant_settle(variant *made, ww_status status);
 
 /* Gives a built one its inputs: the lender's, if they are what its own would be. `lender` may be
  * NULL. */

@@ -218,7 +218,7 @@ static ww_status bind_entry(compare_entry *first, compare_entry *entry,
     if (status == WW_OK) {
         variant_build(&entry->bound, &entry->read, text_span(&entry->read.original), &options,
                       device);
-        status = entry->bound.status;
+        status = entry->bound.outcome.status;
     }
     request_free(&options);
     WW_TRY(status);

@@ -20,7 +20,7 @@ void baseline_build_variant(const baseline *base, byte_span source, command_requ
     ww_status status = WW_OK;
     if (given->bound->count_origin != COUNT_GIVEN || given->options.launch.count)
         status = request_add_number(extra, OPTION_COUNT, given->bound->count);
-    if (variant_settle(built, status) == WW_OK)
+    if (status_keep(&built->outcome, status) == WW_OK)
         variant_build(built, given, source, extra, device);
 }
 
@@ -43,12 +43,12 @@ static ww_status find_unsteady_outputs(baseline *base, finding_list *findings)
         if (base->is_left_out[i] || trial_outputs_equal(first, &again, i))
             continue;
         base->is_left_out[i] = first->work->images[0]->signature.traits.uses_clock &&
-                                !element_info(first->work->layout.buffers[i].type)->is_float;
+                               !element_info(first->work->layout.buffers[i].type)->is_float;
         findings_note(findings,
-                    base->is_left_out[i]
-                        ? "`%s` depends on clock(), so it was not compared"
-                        : "`%s` differs from run to run, so no fix can be shown to keep it",
-                    name);
+                      base->is_left_out[i]
+                          ? "`%s` depends on clock(), so it was not compared"
+                          : "`%s` differs from run to run, so no fix can be shown to keep it",
+                      name);
     }
     trial_end(&again);
     return status;
@@ -87,7 +87,7 @@ static void try_wide_values(baseline *base, finding_list *findings)
     wide_values_spell(&base->given.kernel, WIDE_BOUND, &words);
     if (words.size > 0 && rerun_settle(&base->widened, run_widened(base)) != WW_OK)
         findings_note(findings, "no fix was checked with %s, where %.*s", words.data,
-                    FIRST_LINE(ww_last_error()));
+                      FIRST_LINE(ww_last_error()));
     text_free(&words);
 }
 
@@ -135,7 +135,7 @@ static void find_empty_outputs(baseline *base, finding_list *findings)
     base->is_empty = reason.size > 0;
     if (base->is_empty)
         findings_note(findings, "no fix can be shown to keep the output, since %s",
-                    text_string(&reason));
+                      text_string(&reason));
     text_free(&reason);
 }
 
@@ -144,7 +144,8 @@ static ww_status run_reseeded(baseline *base, worker *runner)
     const loaded_job *given = &base->given.kernel;
     command_request extra = {0};
     WW_TRY(request_add_number(&extra, OPTION_SEED, given->bound->seed ^ 1));
-    baseline_build_variant(base, text_span(&given->original), &extra, &runner->device, &base->reseeded);
+    baseline_build_variant(base, text_span(&given->original), &extra, &runner->device,
+                           &base->reseeded);
     request_free(&extra);
     WW_TRY(variant_run(&base->reseeded, NULL, runner));
     trial_unload(&base->reseeded.built->run);
@@ -224,8 +225,8 @@ fidelity baseline_judge(const baseline *base, const job_build *tried, bool may_r
     fidelity output =
         base->is_empty ? FIDELITY_NONE : compare_runs(base, &base->given.built->run, &tried->run);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        bool can_tell = output == FIDELITY_IDENTICAL || (output == FIDELITY_CLOSE && may_round &&
-                                                         others[i] == base->widened.moved);
+        bool can_tell = output == FIDELITY_IDENTICAL ||
+                        (output == FIDELITY_CLOSE && may_round && others[i] == base->widened.moved);
         if (!others[i] || !can_tell)
             continue;
         fidelity other = compare_on_inputs_of(base, others[i], tried);

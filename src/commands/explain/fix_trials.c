@@ -13,12 +13,14 @@ static bool is_as_given(combination which)
     return combination_equal(which, (combination){0});
 }
 
-/* The job as given keeps its images, and gets a trial of its own, whose arrays lie as a fix's do. */
+/* The job as given keeps its images, and gets a trial of its own, whose arrays lie as a fix's do.
+ */
 static void build_one(const fix_trials *trials, combination chosen, variant *built)
 {
     const job_build *given = trials->base->given.built;
     if (is_as_given(chosen)) {
-        variant_settle(built, job_build_create(&given->request, &given->work, &built->built));
+        status_keep(&built->outcome,
+                    job_build_create(&given->request, &given->work, &built->built));
         return;
     }
     fix_changes changes;
@@ -26,7 +28,7 @@ static void build_one(const fix_trials *trials, combination chosen, variant *bui
     ww_status status = fixes_apply(&trials->catalogue, chosen, &changes);
     if (status == WW_OK)
         status = edits_apply(&changes.edits, &source);
-    if (variant_settle(built, status) == WW_OK)
+    if (status_keep(&built->outcome, status) == WW_OK)
         baseline_build_variant(trials->base, text_span(&source), &changes.options,
                                &trials->context->device.device, built);
     text_free(&source);
@@ -57,7 +59,7 @@ static bool runs(const fix_trials *trials, variant *tried, combination which)
 {
     const loaded_job *given = &trials->base->given.kernel;
     worker *runner = &trials->context->device;
-    if (tried->status != WW_OK)
+    if (tried->outcome.status != WW_OK)
         return false;
     if (is_as_given(which))
         return job_build_run(tried->built, runner) == WW_OK;
@@ -108,7 +110,7 @@ static void try_one(fix_trials *trials, variant *tried, measured_combination *ou
 static cache_key key_of_code(const variant *built)
 {
     cache_key key = {0};
-    if (built->status != WW_OK)
+    if (built->outcome.status != WW_OK)
         return key;
     const job *work = &built->built->work;
     for (byte_span rest = text_span(&work->images[0]->ptx); rest.data;) {
@@ -171,7 +173,8 @@ ww_status fix_trials_search(fix_trials *trials)
     fixes_find(catalogue);
     if (!catalogue->slice.entry && !given->kernel.is_compiled)
         findings_note(&trials->context->findings,
-                      "the kernel's own text is not in %s, so no edit was tried", given->kernel.path);
+                      "the kernel's own text is not in %s, so no edit was tried",
+                      given->kernel.path);
     trials->search = (fix_search){.measure = measure_batch, .context = trials};
     memcpy(trials->search.form_counts, catalogue->form_counts, sizeof catalogue->form_counts);
     return fix_search_run(&trials->search);

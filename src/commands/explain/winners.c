@@ -78,7 +78,8 @@ static ww_status time_finalists(finals *round)
 
 static bool answers(fix which, const finding *found)
 {
-    return token_is_any(&(token){.start = found->rule, .length = strlen(found->rule)}, fix_table[which].rules);
+    return token_is_any(&(token){.start = found->rule, .length = strlen(found->rule)},
+                        fix_table[which].rules);
 }
 
 static json_t *describe_fix(const finals *round, combination winner, fix which)
@@ -91,13 +92,11 @@ static json_t *describe_fix(const finals *round, combination winner, fix which)
             found = &findings->items[i];
     fix_description told = fixes_describe(&round->trials->catalogue, winner, which);
     int line = found ? found->line : told.line;
-    json_t *described =
-        json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", fix_table[which].name, "problem",
-                  result_string(found ? found->message : fix_table[which].problem),
-                  "change", result_string(told.change), "line",
-                  line > 0 ? json_integer(line) : json_null(), "gain",
-                  result_figure(time_of(round, without(search, winner, which)) /
-                                time_of(round, winner)));
+    json_t *described = json_pack(
+        "{s:s, s:o, s:o, s:o, s:o}", "name", fix_table[which].name, "problem",
+        result_string(found ? found->message : fix_table[which].problem), "change",
+        result_string(told.change), "line", line > 0 ? json_integer(line) : json_null(), "gain",
+        result_figure(time_of(round, without(search, winner, which)) / time_of(round, winner)));
 
     combination identical = search->identical;
     bool is_added = identical.forms[which] != winner.forms[which];
@@ -119,12 +118,12 @@ static json_t *describe_errors(const finals *round, combination winner)
         if (!baseline_find_deviation(base, &base->given.built->run, &tried->built->run, i, &apart))
             continue;
         json_array_append_new(
-            errors, json_pack("{s:o, s:o, s:o, s:o, s:I}", "name",
-                              result_string(layout->buffers[i].name), "identical_share",
-                              result_figure(apart.identical_share), "median_relative_error",
-                              result_figure(apart.median_relative_error), "largest_error",
-                              result_figure(apart.largest_error), "infinite_errors",
-                              (json_int_t)apart.infinite_count));
+            errors,
+            json_pack("{s:o, s:o, s:o, s:o, s:I}", "name", result_string(layout->buffers[i].name),
+                      "identical_share", result_figure(apart.identical_share),
+                      "median_relative_error", result_figure(apart.median_relative_error),
+                      "largest_error", result_figure(apart.largest_error), "infinite_errors",
+                      (json_int_t)apart.infinite_count));
     }
     return errors;
 }
@@ -263,8 +262,9 @@ static ww_status settle_winners(finals *round)
     fix_search *search = &round->trials->search;
     for (int count = 1;; count++) {
         WW_TRY(time_finalists(round));
-        if (count == MOST_FINALS || (!drop_idle_fix(round, &search->identical, FIDELITY_IDENTICAL) &&
-                                    !drop_idle_fix(round, &search->fastest, FIDELITY_CLOSE)))
+        if (count == MOST_FINALS ||
+            (!drop_idle_fix(round, &search->identical, FIDELITY_IDENTICAL) &&
+             !drop_idle_fix(round, &search->fastest, FIDELITY_CLOSE)))
             return WW_OK;
         clear_finals(round);
     }

@@ -142,7 +142,7 @@ static ww_status time_kernel(run_state *state)
 static void advise(run_state *state)
 {
     launch_findings_add(&state->kernel, &state->tested->run, state->timing.facts.time_ns.median,
-                        &state->costs, state->context->result);
+                        &state->costs, &state->context->findings);
     if (state->kernel.options.shows_block_clocks)
         launch_findings_add_block_clocks(state->context, &state->tested->work);
 }

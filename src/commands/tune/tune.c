@@ -96,13 +96,12 @@ static ww_status run_as_given(tuning *state)
 
 static void note_missing_baseline(tuning *state, const char *obstacle)
 {
-    if (!state->given.options.reference &&
-        !state->given.options.expected &&
+    if (!state->given.options.reference && !state->given.options.expected &&
         !loaded_job_repeats_capture(&state->baseline.kernel))
         findings_note(&state->context->findings,
-                    "the job as given cannot run (%s), so the configurations are compared only "
-                    "with each other",
-                    obstacle);
+                      "the job as given cannot run (%s), so the configurations are compared only "
+                      "with each other",
+                      obstacle);
 }
 
 /* A file often does not compile without the names that are tried. */
@@ -175,7 +174,8 @@ static void describe_search(tuning *state)
     result_set(result, "command", command);
     state->records.command = json_string_value(command);
     state->records.file = state->given.path;
-    state->records.has_arbitrary_baseline &= !rules->is_skipped && string_equal(against, "baseline");
+    state->records.has_arbitrary_baseline &=
+        !rules->is_skipped && string_equal(against, "baseline");
 }
 
 /* What decides a trial's outcome, save its configuration: source, headers, job and device model. */
@@ -274,7 +274,8 @@ static ww_status tune_or_merge(command_context *context, const command_request *
     if (!state)
         return FAIL_MEMORY();
     state->context = context;
-    ww_status status = typed->results_folder && !typed->operands ? merge(state, typed) : tune(state, typed);
+    ww_status status =
+        typed->results_folder && !typed->operands ? merge(state, typed) : tune(state, typed);
     if (status == WW_OK)
         tune_records_report(&state->records, context);
     tune_records_free(&state->records);

@@ -208,7 +208,8 @@ static ww_status hold_final(finals *judging, group *finalists, bool is_timed)
     device_unlock(lock);
     if (status == WW_OK)
         return store_finalists(state, finalists);
-    findings_note(&context->findings, "the finalists could not be timed again: %s", ww_last_error());
+    findings_note(&context->findings, "the finalists could not be timed again: %s",
+                  ww_last_error());
     return WW_OK;
 }
 

@@ -140,7 +140,8 @@ void tune_records_report(const tune_records *records, command_context *context)
     } else if (first->status == TRIAL_OK) {
         result_set(context->result, "best", describe_best(first, records->command));
         if (first->warning.size > 0)
-            findings_note(findings, "the best configuration has a warning: %s", first->warning.data);
+            findings_note(findings, "the best configuration has a warning: %s",
+                          first->warning.data);
     } else if (unchecked) {
         findings_add(findings, failure, "no configuration was shown to be right: %s",
                      text_string(&unchecked->message));

@@ -54,7 +54,8 @@ static json_t *describe_allowed(const space *choices)
     return described;
 }
 
-ww_status tune_store_open(const char *directory, const cache_key *key, const command_context *context, const space *choices, tune_store *store)
+ww_status tune_store_open(const char *directory, const cache_key *key,
+                          const command_context *context, const space *choices, tune_store *store)
 {
     char path[PATH_MAX];
     FORMAT(store->folder, "%s/%016" PRIx64, directory, key->words[0]);
@@ -140,9 +141,10 @@ static ww_status find_latest(const char *directory, char latest[PATH_MAX], findi
     }
     string_list_free(&names);
     if (count > 1)
-        findings_note(findings,
-                    "%s holds %zu searches, of other sources, jobs or devices; this is the latest",
-                    directory, count);
+        findings_note(
+            findings,
+            "%s holds %zu searches, of other sources, jobs or devices; this is the latest",
+            directory, count);
     if (status == WW_OK && count == 0)
         return FAIL(WW_ERROR_FILE, "%s holds no results of `tune`", directory);
     return status;
@@ -206,8 +208,9 @@ static bool are_leaders_clean(const tune_records *sorted)
 static ww_status read_needed_document(const char *folder, const char *name, json_t **document)
 {
     *document = read_document(folder, name);
-    return *document ? WW_OK
-                     : FAIL(WW_ERROR_FILE, "%s/%s is damaged, or from a later warpwatch", folder, name);
+    return *document
+               ? WW_OK
+               : FAIL(WW_ERROR_FILE, "%s/%s is damaged, or from a later warpwatch", folder, name);
 }
 
 static ww_status merge_files(const char *folder, const string_list *names, const json_t *heading,
@@ -215,8 +218,10 @@ static ww_status merge_files(const char *folder, const string_list *names, const
 {
     bool are_bugs_placed = false;
     for (size_t i = 0; i < names->count; i++)
-        if (!string_equal(names->items[i], HEADING_FILE) && !string_equal(names->items[i], BUGS_FILE))
-            WW_TRY(merge_trial(folder, names->items[i], heading, findings, records, &are_bugs_placed));
+        if (!string_equal(names->items[i], HEADING_FILE) &&
+            !string_equal(names->items[i], BUGS_FILE))
+            WW_TRY(
+                merge_trial(folder, names->items[i], heading, findings, records, &are_bugs_placed));
     tune_records_sort(records);
     double configurations = result_figure_at(heading, "configurations");
     if ((double)records->count < configurations)

@@ -28,8 +28,8 @@ static bool build_task(void *shared, size_t task, size_t thread)
     const tuning *state = work->state;
     command_request extra = {0};
     variant *built = &work->built[task];
-    if (variant_settle(built, space_add_settings(&state->choices, work->configurations[task],
-                                                 &extra)) == WW_OK)
+    if (status_keep(&built->outcome, space_add_settings(&state->choices, work->configurations[task],
+                                                        &extra)) == WW_OK)
         variant_build(built, &state->given, text_span(&state->given.original), &extra,
                       &state->context->device.device);
     request_free(&extra);
@@ -85,7 +85,7 @@ static ww_status sample(const tuning *state, variant *tried, sampling_plan plan,
     plan.clock = state->plan.clock;
     plan.cache = state->plan.cache;
     timing_release(timing);
-    return variant_settle(tried, trial_sample(&timed, 1, &plan, timing));
+    return status_keep(&tried->outcome, trial_sample(&timed, 1, &plan, timing));
 }
 
 static trial_status status_of_failure(ww_status failure)
@@ -127,7 +127,8 @@ static ww_status verify(tuning *state, variant *tried, tune_record *record)
 }
 
 /* A failure of the variant's own is kept in it. */
-static ww_status verify_and_time(tuning *state, variant *tried, tune_record *record, ww_timing *timing)
+static ww_status verify_and_time(tuning *state, variant *tried, tune_record *record,
+                                 ww_timing *timing)
 {
     if (variant_run(tried, &state->baseline.kernel, &state->context->device) != WW_OK)
         return WW_OK;
@@ -148,9 +149,10 @@ static ww_status try_one(tuning *state, size_t configuration, variant *tried)
     ww_timing timing = {0};
     int lock = device_lock(&state->context->device.device);
     tune_record record = {.started_s = calendar_seconds()};
-    record.shown = json_pack("{s:o, s:n, s:n, s:n, s:f, s:f}", "config",
-                             tuning_describe_config(state, configuration), "status", "verdict",
-                             "message", "compile_ns", tried->kernel.compile_ns, "started_s", record.started_s);
+    record.shown =
+        json_pack("{s:o, s:n, s:n, s:n, s:f, s:f}", "config",
+                  tuning_describe_config(state, configuration), "status", "verdict", "message",
+                  "compile_ns", tried->kernel.compile_ns, "started_s", record.started_s);
     ww_status status = verify_and_time(state, tried, &record, &timing);
     result_set(record.shown, "ended_s", json_real(calendar_seconds()));
     device_unlock(lock);
