@@ -1,7 +1,7 @@
 /* What every command does around its own work. */
 #include "commands/commands.h"
 
-#include "commands/run/inspect.h"
+#include "commands/inspect.h"
 #include "commands/sweep.h"
 
 static ww_status work(const workflow *chosen, command_context *context,

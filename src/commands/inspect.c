@@ -1,5 +1,5 @@
 /* `run --list` and `run --compile-only`: looking at a file's kernels without running them. */
-#include "commands/run/inspect.h"
+#include "commands/inspect.h"
 
 #include "advice/rules.h"
 #include "base/thread_pool.h"

@@ -1,6 +1,6 @@
 /* `run --list` and `run --compile-only`: looking at a file's kernels without running them. */
-#ifndef COMMANDS_RUN_INSPECT_H
-#define COMMANDS_RUN_INSPECT_H
+#ifndef COMMANDS_INSPECT_H
+#define COMMANDS_INSPECT_H
 
 #include "trial/context.h"
 
