@@ -1,4 +1,4 @@
-// Plots of arrays, from the columns and cells that workflow/plots.c makes.
+// Plots of arrays, from the columns and cells that commands/page/plots.c makes.
 
 const levelDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const levelOf = (digit) => levelDigits.indexOf(digit) / (levelDigits.length - 1);

@@ -4,10 +4,10 @@
 
 static void add_ratio(table *grid, const json_t *entry)
 {
-    TABLE_CELL(grid, "%s", units_fine_ratio(result_figure_at(entry, "ratio")).text);
+    TABLE_CELL(grid, "%s", SHOWN(fine_ratio, entry, "ratio"));
     if (result_at(entry, "ratio_low"))
-        TABLE_CELL(grid, "%s to %s", units_fine_ratio(result_figure_at(entry, "ratio_low")).text,
-                   units_fine_ratio(result_figure_at(entry, "ratio_high")).text);
+        TABLE_CELL(grid, "%s to %s", SHOWN(fine_ratio, entry, "ratio_low"),
+                   SHOWN(fine_ratio, entry, "ratio_high"));
     else
         TABLE_CELL(grid, "unknown");
     TABLE_CELL(grid, "%s", result_string_at(entry, "verdict"));
@@ -21,7 +21,7 @@ static void add_entries(table *grid, const json_t *point)
         const char *check = result_string_at(entry, "check.verdict");
         table_add_value(grid, i == 0 ? result_at(point, "value") : NULL);
         TABLE_CELL(grid, "%s", result_string_at(entry, "name"));
-        TABLE_CELL(grid, "%s", units_fine_time(result_figure_at(entry, "median_ns")).text);
+        TABLE_CELL(grid, "%s", SHOWN(fine_time, entry, "median_ns"));
         if (!result_at(entry, "median_ns"))
             string_list_extend(&grid->cells, (const char *[]){"", "", "", NULL});
         else if (i > 0)

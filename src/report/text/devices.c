@@ -20,10 +20,8 @@ static void write_ceilings(screen *view, const json_t *ceilings)
         if (!result_at(ceilings, rates[i].key))
             continue;
         double value = result_figure_at(ceilings, rates[i].key);
-        screen_label(view, rates[i].label);
-        screen_print(view, STYLE_PLAIN, "%s",
-                     rates[i].unit ? units_rate(value, rates[i].unit).text
-                                   : units_time(value).text);
+        SCREEN_LINE(view, rates[i].label, STYLE_PLAIN, "%s",
+                    rates[i].unit ? units_rate(value, rates[i].unit).text : units_time(value).text);
         screen_tab(view, SCREEN_INDENT + 15);
         screen_print(view, STYLE_DIM, "%s\n", rates[i].method);
     }
@@ -45,12 +43,10 @@ static void write_device(screen *view, const json_t *device)
         screen_print(view, STYLE_PLAIN, "%.0f threads",
                      result_figure_at(device, "multiprocessors"));
     screen_print(view, STYLE_PLAIN, ", %s of memory, %s of cache\n",
-                 units_bytes(result_figure_at(device, "memory_bytes")).text,
-                 units_bytes(result_figure_at(device, "cache_bytes")).text);
-    screen_label(view, "a block");
-    screen_print(view, STYLE_PLAIN, "up to %.0f threads and %s of shared memory\n",
-                 result_figure_at(device, "max_block_threads"),
-                 units_bytes(result_figure_at(device, "max_shared_bytes")).text);
+                 SHOWN(bytes, device, "memory_bytes"), SHOWN(bytes, device, "cache_bytes"));
+    SCREEN_LINE(view, "a block", STYLE_PLAIN, "up to %.0f threads and %s of shared memory\n",
+                result_figure_at(device, "max_block_threads"),
+                SHOWN(bytes, device, "max_shared_bytes"));
     write_ceilings(view, result_at(device, "ceilings"));
     screen_print(view, STYLE_PLAIN, "\n");
 }

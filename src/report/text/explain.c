@@ -14,16 +14,14 @@ static void write_tier_heading(screen *view, const char *title, const json_t *ti
 {
     screen_print(view, STYLE_BOLD, "  %s", title);
     screen_tab(view, CHANGE_COLUMN);
-    screen_print(view, STYLE_GOOD, "%s faster",
-                 units_ratio(result_figure_at(tier, "speedup")).text);
-    screen_print(view, STYLE_PLAIN, ", %s\n",
-                 units_fine_time(result_figure_at(tier, "median_ns")).text);
+    screen_print(view, STYLE_GOOD, "%s faster", SHOWN(ratio, tier, "speedup"));
+    screen_print(view, STYLE_PLAIN, ", %s\n", SHOWN(fine_time, tier, "median_ns"));
 }
 
 static void write_fix(screen *view, const json_t *fix, bool has_company)
 {
     screen_print(view, STYLE_PLAIN, "    %s",
-                 result_at(fix, "gain") ? units_ratio(result_figure_at(fix, "gain")).text : "");
+                 result_at(fix, "gain") ? SHOWN(ratio, fix, "gain") : "");
     screen_tab(view, PROBLEM_COLUMN);
     screen_print(view, STYLE_PLAIN, "%s", result_string_at(fix, "problem"));
     if (view->column + 2 > CHANGE_COLUMN)
@@ -39,8 +37,7 @@ static void write_error(screen *view, const json_t *error)
 {
     screen_tab(view, PROBLEM_COLUMN);
     screen_print(view, STYLE_DIM, "%s: %s identical, median error %.1g, largest %.2g",
-                 result_string_at(error, "name"),
-                 units_share(result_figure_at(error, "identical_share")).text,
+                 result_string_at(error, "name"), SHOWN(share, error, "identical_share"),
                  result_figure_at(error, "median_relative_error"),
                  result_figure_at(error, "largest_error"));
     if (result_figure_at(error, "infinite_errors") > 0)
@@ -112,11 +109,10 @@ static void write_copies(screen *view, const json_t *copies)
     if (!copies)
         return;
     screen_print(view, STYLE_PLAIN, "\n");
-    screen_label(view, "copies");
-    screen_print(view, STYLE_PLAIN, "%s, or %s from pinned memory, which takes %s to pin once\n",
-                 units_time(result_figure_at(copies, "pageable_ns")).text,
-                 units_time(result_figure_at(copies, "pinned_ns")).text,
-                 units_time(result_figure_at(copies, "pinning_ns")).text);
+    SCREEN_LINE(view, "copies", STYLE_PLAIN,
+                "%s, or %s from pinned memory, which takes %s to pin once\n",
+                SHOWN(time, copies, "pageable_ns"), SHOWN(time, copies, "pinned_ns"),
+                SHOWN(time, copies, "pinning_ns"));
 }
 
 static void write_patch(screen *view, const json_t *result)
@@ -134,8 +130,7 @@ static void write_patch(screen *view, const json_t *result)
         result_string_at(result, result_at(result, "patch.apply") ? "patch.apply" : "patch.file"));
     if (!result_at(result, "patch.command"))
         return;
-    screen_label(view, "");
-    screen_print(view, STYLE_PLAIN, "%s\n", result_string_at(result, "patch.command"));
+    SCREEN_LINE(view, "", STYLE_PLAIN, "%s\n", result_string_at(result, "patch.command"));
 }
 
 static void write_measured(screen *view, const json_t *result)

@@ -27,8 +27,7 @@ static void write_list(screen *view, const json_t *result)
 
 static void add_bytes(table *grid, const json_t *build, const char *key)
 {
-    TABLE_CELL(grid, "%s",
-               result_at(build, key) ? units_bytes(result_figure_at(build, key)).text : "");
+    TABLE_CELL(grid, "%s", result_at(build, key) ? SHOWN(bytes, build, key) : "");
 }
 
 static void write_builds(screen *view, const json_t *result)

@@ -79,13 +79,12 @@ void screen_launch(screen *view, const json_t *launch)
 {
     quantity grid = screen_extents(result_at(launch, "grid"));
     quantity block = screen_extents(result_at(launch, "block"));
-    screen_label(view, "launch");
-    screen_print(view, STYLE_PLAIN, "%s block%s of %s thread%s", grid.text,
-                 string_equal(grid.text, "1") ? "" : "s", block.text,
-                 string_equal(block.text, "1") ? "" : "s");
+    SCREEN_LINE(view, "launch", STYLE_PLAIN, "%s block%s of %s thread%s", grid.text,
+                string_equal(grid.text, "1") ? "" : "s", block.text,
+                string_equal(block.text, "1") ? "" : "s");
     if (result_figure_at(launch, "shared_bytes") > 0)
         screen_print(view, STYLE_PLAIN, ", %s of dynamic shared memory",
-                     units_bytes(result_figure_at(launch, "shared_bytes")).text);
+                     SHOWN(bytes, launch, "shared_bytes"));
     bool guessed_grid = json_is_true(result_at(launch, "grid_guessed"));
     bool guessed_block = json_is_true(result_at(launch, "block_guessed"));
     if (guessed_grid || guessed_block)
@@ -102,8 +101,8 @@ void screen_arguments(screen *view, const json_t *arguments)
         const json_t *argument = json_array_get(arguments, i);
         const char *type_name = result_string_at(argument, "type");
         const char *words = result_string_at(argument, "value");
-        screen_label(view, i == 0 ? "arguments" : "");
-        screen_print(view, STYLE_PLAIN, "%s = ", result_string_at(argument, "name"));
+        SCREEN_LINE(view, i == 0 ? "arguments" : "", STYLE_PLAIN,
+                    "%s = ", result_string_at(argument, "name"));
         const char *cut = strlen(words) > LONGEST_LIST ? strchr(words + LONGEST_LIST, ',') : NULL;
         if (cut)
             screen_print(view, STYLE_PLAIN, "%.*s,...", (int)(cut - words), words);
@@ -130,8 +129,7 @@ static void write_iterations(screen *view, const json_t *result)
 {
     if (!(result_figure_at(result, "iterations") > 1))
         return;
-    screen_label(view, "iterations");
-    screen_print(view, STYLE_PLAIN, "%.0f", result_figure_at(result, "iterations"));
+    SCREEN_LINE(view, "iterations", STYLE_PLAIN, "%.0f", result_figure_at(result, "iterations"));
     const json_t *swaps = result_at(result, "swaps");
     for (size_t i = 0; i < json_array_size(swaps); i++) {
         const json_t *pair = json_array_get(swaps, i);
@@ -149,8 +147,7 @@ void screen_job(screen *view, const json_t *result)
     const json_t *later = result_at(result, "then");
     for (size_t i = 0; i < json_array_size(later); i++) {
         const json_t *each = json_array_get(later, i);
-        screen_label(view, "then");
-        screen_print(view, STYLE_BOLD, "%s\n", result_string_at(each, "kernel"));
+        SCREEN_LINE(view, "then", STYLE_BOLD, "%s\n", result_string_at(each, "kernel"));
         screen_launch(view, result_at(each, "launch"));
         screen_arguments(view, result_at(each, "arguments"));
     }
@@ -235,17 +232,15 @@ void screen_time(screen *view, const json_t *time)
         screen_print(view, STYLE_PLAIN, "not measured\n");
         return;
     }
-    screen_print(view, STYLE_BOLD, "%s", units_fine_time(result_figure_at(time, "median_ns")).text);
+    screen_print(view, STYLE_BOLD, "%s", SHOWN(fine_time, time, "median_ns"));
     if (count > 1)
         screen_print(view, STYLE_PLAIN, " median, %s to %s (%.0f%% interval)",
-                     units_fine_time(result_figure_at(time, "low_ns")).text,
-                     units_fine_time(result_figure_at(time, "high_ns")).text,
+                     SHOWN(fine_time, time, "low_ns"), SHOWN(fine_time, time, "high_ns"),
                      fmin(floor(100 * result_figure_at(time, "confidence")), 95));
     screen_print(view, STYLE_PLAIN, "\n");
-    screen_label(view, "");
-    screen_print(view, STYLE_DIM, "%.0f sample%s, %s, %s cache", count, count > 1 ? "s" : "",
-                 screen_clock_name(result_string_at(time, "clock")),
-                 result_string_at(time, "cache"));
+    SCREEN_LINE(view, "", STYLE_DIM, "%.0f sample%s, %s, %s cache", count, count > 1 ? "s" : "",
+                screen_clock_name(result_string_at(time, "clock")),
+                result_string_at(time, "cache"));
     if (result_at(time, "sm_clock_mhz"))
         screen_print(view, STYLE_DIM, ", GPU at %.0f MHz", result_figure_at(time, "sm_clock_mhz"));
     screen_print(view, STYLE_PLAIN, "\n");

@@ -9,7 +9,7 @@
 enum { SHORT_TABLE_ROWS = 12, BAR_WIDTH = 24, SHORT_COMMAND_BYTES = 200 };
 
 #define FIGURE(key) result_figure_at(row, key)
-#define TIME_CELL(key) TABLE_CELL(grid, "%s", units_time(FIGURE(key)).text)
+#define TIME_CELL(key) TABLE_CELL(grid, "%s", SHOWN(time, row, key))
 
 static void write_heading(screen *view, const json_t *result)
 {
@@ -30,8 +30,7 @@ static void write_heading(screen *view, const json_t *result)
 static void write_phase(screen *view, const char *label, double time_ns, double share,
                         const char *meaning)
 {
-    screen_label(view, label);
-    screen_print(view, STYLE_PLAIN, "%s", units_time(time_ns).text);
+    SCREEN_LINE(view, label, STYLE_PLAIN, "%s", units_time(time_ns).text);
     screen_tab(view, SCREEN_INDENT + 10);
     screen_print(view, STYLE_PLAIN, "%5.1f%% ", 100 * share);
     for (long i = 0; i < lround(fmin(share, 1) * BAR_WIDTH); i++)
@@ -61,8 +60,7 @@ static void write_phases(screen *view, const json_t *result)
         {"paused", "paused", "outside the profiler start and stop calls", false},
     };
     double wall_ns = result_figure_at(result, "wall_ns");
-    screen_label(view, "wall time");
-    screen_print(view, STYLE_BOLD, "%s", units_time(wall_ns).text);
+    SCREEN_LINE(view, "wall time", STYLE_BOLD, "%s", units_time(wall_ns).text);
     screen_print(view, STYLE_DIM, "%s\n",
                  json_array_size(result_at(result, "runs")) > 1 ? ", the mean of the runs" : "");
     for (size_t i = 0; i < COUNT_OF(phases); i++) {
@@ -113,7 +111,7 @@ static void add_copy(table *grid, const json_t *row, bool is_full)
                                                  {"PtoP", "GPU to GPU"}};
     (void)is_full;
     add_times(grid, row);
-    TABLE_CELL(grid, "%s", units_bytes(FIGURE("bytes")).text);
+    TABLE_CELL(grid, "%s", SHOWN(bytes, row, "bytes"));
     TABLE_CELL(grid, "%s", units_rate(FIGURE("bytes_per_s"), "B/s").text);
     const char *name = result_string_at(row, "name");
     for (size_t i = 0; i < COUNT_OF(spelled_out); i++)
@@ -129,7 +127,7 @@ static void add_call(table *grid, const json_t *row, bool is_full)
     TIME_CELL("max_ns");
     add_rare_count(grid, FIGURE("failed_calls"));
     TABLE_CELL(grid, FIGURE("startup_ns") > 0 ? "%s (%s of it is start-up)" : "%s",
-               result_string_at(row, "name"), units_time(FIGURE("startup_ns")).text);
+               result_string_at(row, "name"), SHOWN(time, row, "startup_ns"));
 }
 
 static void add_range(table *grid, const json_t *row, bool is_full)
@@ -210,11 +208,10 @@ static void write_table(screen *view, size_t which, const json_t *rows)
 static void write_imbalance(screen *view, const json_t *row)
 {
     screen_print(view, STYLE_PLAIN, "\n");
-    screen_label(view, "imbalance");
-    screen_print(view, STYLE_PLAIN,
-                 "kernels take %s to %s a rank; the slowest, rank %.0f, takes %s the mean\n",
-                 units_time(FIGURE("min_kernel_ns")).text, units_time(FIGURE("max_kernel_ns")).text,
-                 FIGURE("slowest_rank"), units_ratio(FIGURE("ratio")).text);
+    SCREEN_LINE(view, "imbalance", STYLE_PLAIN,
+                "kernels take %s to %s a rank; the slowest, rank %.0f, takes %s the mean\n",
+                SHOWN(time, row, "min_kernel_ns"), SHOWN(time, row, "max_kernel_ns"),
+                FIGURE("slowest_rank"), SHOWN(ratio, row, "ratio"));
 }
 
 static void write_finding(screen *view, const json_t *row, const json_t *result)
@@ -225,8 +222,7 @@ static void write_finding(screen *view, const json_t *row, const json_t *result)
     screen_print(view, is_error ? STYLE_BAD : STYLE_WARN, "\n  %s", result_string_at(row, "rule"));
     if (result_at(row, "stake_ns"))
         screen_print(view, STYLE_PLAIN, ": %s at stake, %s of the wall time",
-                     units_time(FIGURE("stake_ns")).text,
-                     units_share(FIGURE("stake_ns") / wall_ns).text);
+                     SHOWN(time, row, "stake_ns"), units_share(FIGURE("stake_ns") / wall_ns).text);
     screen_print(view, STYLE_DIM, "%s\n",
                  is_merged && !is_error ? " (in the mean run; the evidence is of all)" : "");
     screen_labelled_paragraph(view, "  evidence", STYLE_PLAIN, result_string_at(row, "message"));
@@ -238,10 +234,9 @@ static void write_capture(screen *view, const json_t *saved)
     text folder = {0};
     text_add_shell_word(&folder, result_string_at(saved, "folder"));
     screen_print(view, STYLE_PLAIN, "\n");
-    screen_label(view, "captured");
-    screen_print(view, STYLE_PLAIN, "one launch of %s\n", result_string_at(saved, "kernel"));
-    screen_label(view, "");
-    screen_print(view, STYLE_DIM, "warpwatch run%s [--source FILE.cu]\n", text_string(&folder));
+    SCREEN_LINE(view, "captured", STYLE_PLAIN, "one launch of %s\n",
+                result_string_at(saved, "kernel"));
+    SCREEN_LINE(view, "", STYLE_DIM, "warpwatch run%s [--source FILE.cu]\n", text_string(&folder));
     text_free(&folder);
 }
 

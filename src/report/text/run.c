@@ -27,19 +27,17 @@ static void write_time_basis(screen *view, const json_t *result)
         return;
     double launches = (double)(1 + json_array_size(result_at(result, "then"))) *
                       result_figure_at(result, "iterations");
-    screen_label(view, "");
-    screen_print(view, STYLE_DIM,
-                 string_equal(result_string_at(result, "time.clock"), "cupti")
-                     ? "the sum of %.0f kernels' times, without the gaps between them\n"
-                     : "%.0f launches, from the start of the first to the end of the last\n",
-                 launches);
+    SCREEN_LINE(view, "", STYLE_DIM,
+                string_equal(result_string_at(result, "time.clock"), "cupti")
+                    ? "the sum of %.0f kernels' times, without the gaps between them\n"
+                    : "%.0f launches, from the start of the first to the end of the last\n",
+                launches);
 }
 
 static void write_rate(screen *view, const char *label, double rate, double ceiling,
                        const char *unit)
 {
-    screen_label(view, label);
-    screen_print(view, STYLE_PLAIN, "%s", units_rate(rate, unit).text);
+    SCREEN_LINE(view, label, STYLE_PLAIN, "%s", units_rate(rate, unit).text);
     if (!isnan(ceiling))
         screen_print(view, STYLE_PLAIN, ", %s of the measured ceiling of %s",
                      units_share(rate / ceiling).text, units_rate(ceiling, unit).text);
@@ -50,8 +48,7 @@ static void write_rates(screen *view, const json_t *rates)
     if (result_figure_at(rates, "bytes_per_s") > 0) {
         write_rate(view, "memory", result_figure_at(rates, "bytes_per_s"),
                    result_figure_at(rates, "ceiling_bytes_per_s"), "B/s");
-        screen_print(view, STYLE_DIM, "  (%s%s)\n",
-                     units_bytes(result_figure_at(rates, "bytes")).text,
+        screen_print(view, STYLE_DIM, "  (%s%s)\n", SHOWN(bytes, rates, "bytes"),
                      json_is_true(result_at(rates, "bytes_estimated")) ? ", estimated" : "");
     }
     if (result_figure_at(rates, "flops_per_s") > 0) {
@@ -68,14 +65,12 @@ static void write_resources(screen *view, const json_t *result)
         return;
     double shared_bytes = result_figure_at(resources, "static_shared_bytes") +
                           result_figure_at(result, "launch.shared_bytes");
-    screen_label(view, "resources");
-    screen_print(view, STYLE_PLAIN, "%.0f registers, %s of shared memory, ",
-                 result_figure_at(resources, "registers"), units_bytes(shared_bytes).text);
+    SCREEN_LINE(view, "resources", STYLE_PLAIN, "%.0f registers, %s of shared memory, ",
+                result_figure_at(resources, "registers"), units_bytes(shared_bytes).text);
     if (result_figure_at(resources, "local_bytes") > 0)
         screen_print(view, STYLE_PLAIN, "%s of local memory, ",
-                     units_bytes(result_figure_at(resources, "local_bytes")).text);
-    screen_print(view, STYLE_PLAIN, "occupancy up to %s%s\n",
-                 units_share(result_figure_at(resources, "occupancy")).text,
+                     SHOWN(bytes, resources, "local_bytes"));
+    screen_print(view, STYLE_PLAIN, "occupancy up to %s%s\n", SHOWN(share, resources, "occupancy"),
                  json_array_size(result_at(result, "then")) > 0 ? ", in the first launch" : "");
 }
 
@@ -83,19 +78,15 @@ static void write_block_clocks(screen *view, const json_t *clocks)
 {
     if (!clocks)
         return;
-    screen_label(view, "a block");
-    screen_print(view, STYLE_PLAIN,
-                 "%.0f cycles on average, give or take %.0f; from %.0f to %.0f\n",
-                 result_figure_at(clocks, "mean_cycles"), result_figure_at(clocks, "sd_cycles"),
-                 result_figure_at(clocks, "min_cycles"), result_figure_at(clocks, "max_cycles"));
+    SCREEN_LINE(view, "a block", STYLE_PLAIN,
+                "%.0f cycles on average, give or take %.0f; from %.0f to %.0f\n",
+                result_figure_at(clocks, "mean_cycles"), result_figure_at(clocks, "sd_cycles"),
+                result_figure_at(clocks, "min_cycles"), result_figure_at(clocks, "max_cycles"));
     const json_t *loads = result_at(clocks, "multiprocessors");
-    screen_label(view, "balance");
-    screen_print(
-        view, STYLE_PLAIN,
-        "%.0f multiprocessors ran %.0f to %.0f blocks each, and were busy %s of the time\n",
-        result_figure_at(loads, "used"), result_figure_at(loads, "fewest_blocks"),
-        result_figure_at(loads, "most_blocks"),
-        units_share(result_figure_at(loads, "balance")).text);
+    SCREEN_LINE(view, "balance", STYLE_PLAIN,
+                "%.0f multiprocessors ran %.0f to %.0f blocks each, and were busy %s of the time\n",
+                result_figure_at(loads, "used"), result_figure_at(loads, "fewest_blocks"),
+                result_figure_at(loads, "most_blocks"), SHOWN(share, loads, "balance"));
 }
 
 static void write_speedup(screen *view, double speedup)
@@ -108,9 +99,8 @@ static void write_reference(screen *view, const json_t *reference)
 {
     if (!reference)
         return;
-    screen_label(view, "reference");
-    screen_print(view, STYLE_PLAIN, "%s on one CPU thread; the kernel is ",
-                 units_time(result_figure_at(reference, "time.median_ns")).text);
+    SCREEN_LINE(view, "reference", STYLE_PLAIN, "%s on one CPU thread; the kernel is ",
+                SHOWN(time, reference, "time.median_ns"));
     write_speedup(view, result_figure_at(reference, "speedup"));
     if (result_at(reference, "speedup_with_copies")) {
         screen_print(view, STYLE_PLAIN, ", and with its copies ");
@@ -144,8 +134,8 @@ static void write_phases(screen *view, const json_t *result)
     screen_print(view, STYLE_PLAIN, "\n  A whole call takes %s:\n", units_time(total_ns).text);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         double time_ns = result_figure_at(phases, keys[i]);
-        screen_label(view, i == 0 ? "start-up" : keys[i]);
-        screen_print(view, STYLE_PLAIN, "%s", units_time(time_ns).text);
+        SCREEN_LINE(view, i == 0 ? "start-up" : keys[i], STYLE_PLAIN, "%s",
+                    units_time(time_ns).text);
         screen_tab(view, BAR_COLUMN);
         write_bar(view, time_ns / longest_ns);
         if (string_equal(keys[i], "compile") && json_is_true(result_at(result, "compile_cached")))
@@ -161,8 +151,7 @@ static void write_clocks(screen *view, const json_t *result)
     if (!clocks)
         return;
     screen_print(view, STYLE_PLAIN, "\n  By each clock:\n");
-    screen_label(view, "");
-    screen_print(view, STYLE_DIM, "warm        cold\n");
+    SCREEN_LINE(view, "", STYLE_DIM, "warm        cold\n");
     for (size_t i = 0; i < json_array_size(clocks); i++) {
         const json_t *row = json_array_get(clocks, i);
         double median_ns = result_figure_at(row, "median_ns");

@@ -29,6 +29,10 @@ void screen_tab(screen *view, size_t column);
 
 /* Starts a line with a label, which may be "", and moves to the indent. */
 void screen_label(screen *view, const char *label);
+#define SCREEN_LINE(view, label, ...) (screen_label(view, label), screen_print(view, __VA_ARGS__))
+
+/* A figure of a result as a string, in the form of units_time(), units_bytes() or another. */
+#define SHOWN(unit, value, path) units_##unit(result_figure_at(value, path)).text
 
 /* Prints prose from the current column, wrapped at the indent, and ends the line. */
 void screen_paragraph(screen *view, style look, const char *prose);

@@ -56,8 +56,7 @@ static void write_failures(screen *view, const json_t *trials, const char *statu
     text example = {0};
     write_config(result_at(first, "config"), &example);
     text_printf(&example, ": %.*s", (int)strcspn(message, "\n"), message);
-    screen_label(view, status);
-    screen_print(view, STYLE_WARN, "%zu", count);
+    SCREEN_LINE(view, status, STYLE_WARN, "%zu", count);
     screen_print(view, STYLE_PLAIN, "%s", count > 1 ? ", such as " : ", ");
     screen_paragraph(view, STYLE_PLAIN, text_string(&example));
     text_free(&example);
@@ -88,9 +87,8 @@ static void write_tune(screen *view, const json_t *result)
     screen_heading(view, result);
     screen_arguments(view, result_at(result, "arguments"));
     write_basis(view, result);
-    screen_label(view, "tried");
-    screen_print(view, STYLE_PLAIN, "%zu of %.0f configurations", json_array_size(trials),
-                 result_figure_at(result, "configurations"));
+    SCREEN_LINE(view, "tried", STYLE_PLAIN, "%zu of %.0f configurations", json_array_size(trials),
+                result_figure_at(result, "configurations"));
     if (result_figure_at(result, "shard.count") > 1)
         screen_print(view, STYLE_PLAIN, ", as shard %.0f/%.0f",
                      result_figure_at(result, "shard.index"),
