@@ -1,4 +1,4 @@
-/* What can be said of a launch beyond its time: findings, and cycles a block. */
+/* Advice on a launch: the facts that the rules need, gathered from a job and its trial. */
 #ifndef COMMANDS_LAUNCH_FINDINGS_H
 #define COMMANDS_LAUNCH_FINDINGS_H
 
@@ -11,8 +11,5 @@ void launch_findings_add(const loaded_job *kernel, const trial *timed, double ke
 
 /* The same for a loaded job that was compiled and never run. */
 void launch_findings_add_static(const loaded_job *kernel, finding_list *findings);
-
-/* Launches a stamped copy once, and adds `block_clocks`, or null and a note. */
-void launch_findings_add_block_clocks(command_context *context, const job *work);
 
 #endif

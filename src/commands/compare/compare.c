@@ -104,16 +104,6 @@ static void leave_unmeasured(compare_state *state)
     findings_note(&state->context->findings, "nothing is timed where an entry goes out of bounds");
 }
 
-static ww_status launch(compare_state *state)
-{
-    for (size_t i = 0; i < state->count; i++) {
-        ww_status status = variant_run(&state->entries[i].bound, NULL, &state->context->device);
-        if (status != WW_OK)
-            return FAIL(status, "%s: %s", state->names[i], ww_last_error());
-    }
-    return WW_OK;
-}
-
 /* Builds of one capture may name and type its arrays differently, so each is verified by itself
  * against what the program got. */
 static ww_status verify_entry(compare_state *state, size_t index)
@@ -203,13 +193,14 @@ static ww_status compare_kernels(compare_state *state, const command_request *ty
         WW_TRY(entry_read(state->names[i], typed, first, &state->entries[i]));
     WW_TRY(context_choose_device(context, &first->read.options));
     context_progress(context, "compiling");
-    WW_TRY(entries_prepare(state->entries, state->count, typed, &context->device.device));
+    WW_TRY(entries_compile(state->entries, state->count, &context->device.device));
+    WW_TRY(entries_bind(state->entries, state->count, typed, &context->device.device));
     WW_TRY(loaded_job_read_timing(&first->bound.kernel, &context->device, &plan));
     WW_TRY(check_for_bugs(state));
     if (state->is_out_of_bounds) {
         leave_unmeasured(state);
     } else {
-        WW_TRY(launch(state));
+        WW_TRY(entries_launch(state->entries, state->count, &context->device));
         WW_TRY(verify(state));
         WW_TRY(time_in_rounds(state, &plan));
     }

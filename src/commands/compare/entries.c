@@ -1,18 +1,17 @@
 /* The entries of `compare`. The first is bound as `run` would bind it. The others take its scalars
- * and arrays by name, else by position, unless their own words say otherwise. */
+ * and arrays by name, else by position, unless their own options say otherwise. */
 #include "commands/compare/entries.h"
 
 #include "options/parser.h"
 
 #include <string.h>
 
-/* The words that all entries share. Given a loaded job, only the arguments that it takes. */
+/* The options that all entries share. Given a loaded job, only the arguments that it takes. */
 static ww_status add_common_options(const command_request *typed, const loaded_job *taker,
                                     command_request *options)
 {
     for (size_t i = 0; i < typed->count; i++) {
         const setting *each = &typed->items[i];
-
         bool is_taken =
             each->which != OPTION_ARGUMENT || (taker && loaded_job_takes_name(taker, each->name));
         if (each->which != OPTION_OPERAND && is_taken)
@@ -84,7 +83,7 @@ static ww_status check_arguments_are_taken(const compare_entry *entries, size_t 
 static const parameter *counterpart(const compare_entry *first, const compare_entry *entry,
                                     size_t index)
 {
-    /* Compiled code has its types only once it is bound, and so is bound by its own words. */
+    /* Compiled code has its types only once it is bound, and so is bound by its own options. */
     if (first->read.is_compiled || entry->read.is_compiled)
         return NULL;
     if (first->read.launch_count > 1 || entry->read.launch_count > 1)
@@ -232,13 +231,25 @@ static ww_status blame(const compare_entry *entry, ww_status status)
     return status == WW_OK ? WW_OK : FAIL(status, "%s: %s", entry->name, ww_last_error());
 }
 
-ww_status entries_prepare(compare_entry *entries, size_t count, const command_request *typed,
-                          const device_info *device)
+ww_status entries_compile(compare_entry *entries, size_t count, const device_info *device)
 {
     for (size_t i = 0; i < count; i++)
         WW_TRY(loaded_job_compile(&entries[i].read, device));
+    return WW_OK;
+}
+
+ww_status entries_bind(compare_entry *entries, size_t count, const command_request *typed,
+                       const device_info *device)
+{
     WW_TRY(check_arguments_are_taken(entries, count, typed));
     for (size_t i = 0; i < count; i++)
         WW_TRY(blame(&entries[i], bind_entry(entries, &entries[i], typed, device)));
+    return WW_OK;
+}
+
+ww_status entries_launch(compare_entry *entries, size_t count, worker *runner)
+{
+    for (size_t i = 0; i < count; i++)
+        WW_TRY(blame(&entries[i], variant_run(&entries[i].bound, NULL, runner)));
     return WW_OK;
 }

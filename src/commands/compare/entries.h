@@ -7,7 +7,7 @@
 /* Zeroed is empty. It must not be moved once read. */
 typedef struct compare_entry {
     const char *name;    /* as typed */
-    command_request own; /* the words inside it, with its kernel and its file */
+    command_request own; /* the options inside it, with its kernel and its file */
     loaded_job read;     /* compiled, to tell its signature, but not bound */
     variant bound;
     size_t partners[MOST_BUFFERS]; /* its buffer for each of the first entry's, or SIZE_MAX */
@@ -19,8 +19,13 @@ ww_status entry_read(const char *written, const command_request *typed, const co
                      compare_entry *entry);
 void entry_free(compare_entry *entry);
 
-/* Compiles and binds all of them, and makes their inputs. */
-ww_status entries_prepare(compare_entry *entries, size_t count, const command_request *typed,
-                          const device_info *device);
+ww_status entries_compile(compare_entry *entries, size_t count, const device_info *device);
+
+/* Binds them, and fills their inputs. */
+ww_status entries_bind(compare_entry *entries, size_t count, const command_request *typed,
+                       const device_info *device);
+
+/* Launches each once. A write out of bounds is a fault. */
+ww_status entries_launch(compare_entry *entries, size_t count, worker *runner);
 
 #endif

@@ -3,6 +3,7 @@
 #include "commands/launch_findings.h"
 #include "commands/page/page_data.h"
 #include "commands/run/outputs.h"
+#include "commands/run/stamped_launch.h"
 #include "commands/steps.h"
 #include "load/sizes.h"
 #include "verify/verify.h"
@@ -144,7 +145,7 @@ static void advise(run_state *state)
     launch_findings_add(&state->kernel, &state->tested->run, state->timing.facts.time_ns.median,
                         &state->costs, &state->context->findings);
     if (state->kernel.options.shows_block_clocks)
-        launch_findings_add_block_clocks(state->context, &state->tested->work);
+        stamped_launch_measure(state->context, &state->tested->work);
 }
 
 static ww_status time_reference(run_state *state)
