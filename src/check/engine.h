@@ -2,7 +2,7 @@
 #ifndef CHECK_ENGINE_H
 #define CHECK_ENGINE_H
 
-#include "check/watcher.h"
+#include "check/block_runner.h"
 
 /* Their `host` is a watcher. */
 extern const cpu_services engine_services;

@@ -2,7 +2,7 @@
 #ifndef CHECK_LOCATE_H
 #define CHECK_LOCATE_H
 
-#include "check/watcher.h"
+#include "check/block_runner.h"
 
 /* Completes an event that has its address, which is not on the thread's stack. Returns false for
  * memory that is not the kernel's concern, such as the prelude's. */

@@ -2,7 +2,7 @@
 #ifndef CHECK_OBSERVERS_OBSERVERS_H
 #define CHECK_OBSERVERS_OBSERVERS_H
 
-#include "check/watcher.h"
+#include "check/block_runner.h"
 
 /* What an unset local variable is filled with: a huge negative number in every type. */
 enum { UNSET_FILL = 0xfe };

@@ -1,4 +1,4 @@
-#include "check/watcher.h"
+#include "check/block_runner.h"
 
 void watcher_report(const watcher *watch, defect found)
 {
