@@ -1,3 +1,4 @@
+/* Who last wrote, read and updated each part of an array. */
 #include "check/access_history.h"
 
 #include <sys/mman.h>

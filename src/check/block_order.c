@@ -1,3 +1,4 @@
+/* The order in which a launch's blocks are checked. */
 #include "check/block_order.h"
 
 #include "backend/cpu/cpu_backend.h"

@@ -1,14 +1,14 @@
 /* What the engine and its observers know of the blocks that one host thread runs. */
-#ifndef CHECK_WATCHER_H
-#define CHECK_WATCHER_H
+#ifndef CHECK_BLOCK_RUNNER_H
+#define CHECK_BLOCK_RUNNER_H
 
 #include "check/memory_map.h"
 #include "check/ordering.h"
 
 enum { WIDEST_ACCESS_BYTES = 16, MOST_OBSERVERS = 8 };
 
-/* What all watchers of one launch share. */
-typedef struct watched_launch {
+/* What all runners of one launch share. */
+typedef struct checked_launch {
     defect_log *log;
     size_t index;
     uint64_t step;
@@ -20,7 +20,7 @@ typedef struct watched_launch {
     bool is_constant[MOST_BUFFERS];    /* every parameter that leads to the array is const */
     bool is_lock_step;
     unsigned char unset_fill; /* for the variable that a replay is about */
-} watched_launch;
+} checked_launch;
 
 typedef struct thread_state {
     int site;      /* of the barrier that it waits at */
@@ -51,27 +51,27 @@ typedef struct local_variable {
     uint32_t declaration; /* its code */
 } local_variable;
 
-typedef struct watcher watcher;
+typedef struct block_runner block_runner;
 
 /* A listener for the engine's events. Any function may be NULL. Each host thread has a `state` of
  * `state_bytes`, which starts zeroed. */
 typedef struct observer {
     size_t state_bytes;
     unsigned spaces; /* a bit for each memory_space whose accesses it hears of */
-    void (*begin_launch)(const watched_launch *launch);
-    void (*begin_block)(watcher *watch, void *state);
-    void (*end_block)(watcher *watch, void *state, bool is_stuck);
+    void (*begin_launch)(const checked_launch *launch);
+    void (*begin_block)(block_runner *runner, void *state);
+    void (*end_block)(block_runner *runner, void *state, bool is_stuck);
     /* Before the access. Returns whether later observers hear of it. */
-    bool (*access)(watcher *watch, void *state, const memory_event *event);
+    bool (*access)(block_runner *runner, void *state, const memory_event *event);
     /* After a write, an atomic or a volatile read, and before any other thread of the block runs.
      */
-    void (*access_done)(watcher *watch, void *state, const memory_event *event);
+    void (*access_done)(block_runner *runner, void *state, const memory_event *event);
     /* As the first thread leaves a barrier. */
-    void (*barrier)(watcher *watch, void *state, thread_access first);
-    void (*exchange)(watcher *watch, void *state, thread_access who, unsigned mask);
-    void (*exited_lane)(watcher *watch, void *state, thread_access who, unsigned lane);
-    void (*overrun)(watcher *watch, void *state, thread_access who, const cpu_overrun *found);
-    void (*declare)(watcher *watch, void *state, unsigned thread, local_variable declared);
+    void (*barrier)(block_runner *runner, void *state, thread_access first);
+    void (*exchange)(block_runner *runner, void *state, thread_access who, unsigned mask);
+    void (*exited_lane)(block_runner *runner, void *state, thread_access who, unsigned lane);
+    void (*overrun)(block_runner *runner, void *state, thread_access who, const cpu_overrun *found);
+    void (*declare)(block_runner *runner, void *state, unsigned thread, local_variable declared);
 } observer;
 
 typedef struct listener {
@@ -79,8 +79,8 @@ typedef struct listener {
     void *state;
 } listener;
 
-struct watcher {
-    const watched_launch *launch;
+struct block_runner {
+    const checked_launch *launch;
     fiber_set *fibers;
     ordering *order;
     uintptr_t shared_start;
@@ -109,9 +109,9 @@ struct watcher {
 #define DEVICE_SPACES (1U << SPACE_GLOBAL | 1U << SPACE_VARIABLE)
 
 /* Completes `found` with the launch and the block, and logs it. */
-void watcher_report(const watcher *watch, defect found);
+void runner_report(const block_runner *runner, defect found);
 
 /* Ends the running thread, which cannot go on. The block's others end when they next meet. */
-_Noreturn void watcher_stop_thread(watcher *watch);
+_Noreturn void runner_stop_thread(block_runner *runner);
 
 #endif

@@ -1,3 +1,4 @@
+/* A job inside the checker's process. */
 #include "check/checked_job.h"
 
 #include "check/kernel_text.h"
@@ -23,7 +24,7 @@ ww_status checked_job_load(defect_log *log, int inputs, checked_job *loaded)
         log->uses_heap |= loaded->modules[i].uses_heap;
     }
     WW_TRY(global_memory_create(&log->layout, inputs, &loaded->global));
-    return engine_create_watchers(log->replayed.step > 0, &loaded->watchers);
+    return engine_create_runners(log->replayed.step > 0, &loaded->runners);
 }
 
 /* Each launch has its own module, so variables travel through the job's buffers. */
@@ -61,18 +62,18 @@ static void bind_arrays(checked_job *running, const job_step *step, job_launch *
                sizeof array->start);
     }
     for (size_t i = 0; i < running->global.count; i++)
-        running->watched.is_constant[i] = true;
+        running->current.is_constant[i] = true;
     for (size_t i = 0; i < signature->slot_count; i++) {
         const parameter *pointer = &signature->slots[i];
         if (!pointer->is_pointer)
             continue;
         size_t holder = step->holders[launch_buffer_of(launch, pointer)];
-        running->watched.is_constant[holder] &= pointer->is_const;
+        running->current.is_constant[holder] &= pointer->is_const;
         if (pointer->type == WW_TYPE_BYTES || pointer->lanes < 2)
             continue;
         size_t vector_bytes = pointer->lanes * element_info(pointer->type)->size_bytes;
         running->global.arrays[holder].item_bytes = vector_bytes;
-        running->watched.vector_bytes[holder] = pointer->lanes == 3 ? 0 : vector_bytes;
+        running->current.vector_bytes[holder] = pointer->lanes == 3 ? 0 : vector_bytes;
     }
 }
 
@@ -84,8 +85,8 @@ ww_status checked_job_begin_step(checked_job *running, const job_step *step)
     for (size_t i = 0; i < module->shared.count; i++)
         if (module->shared.items[i].space == SPACE_DYNAMIC_SHARED)
             module->shared.items[i].size_bytes = launch->shape.shared_bytes;
-    running->watched =
-        (watched_launch){.log = log,
+    running->current =
+        (checked_launch){.log = log,
                          .index = step->launch,
                          .step = step->number,
                          .global = &running->global,
@@ -98,24 +99,24 @@ ww_status checked_job_begin_step(checked_job *running, const job_step *step)
                                 running->arguments);
     running->launch = cpu_launch_of(&launch->shape, running->arguments, &engine_services);
     for (size_t i = 0; i < host_thread_count(); i++)
-        WW_TRY(fibers_reserve(&running->watchers[i].fibers,
+        WW_TRY(fibers_reserve(&running->runners[i].fibers,
                               (unsigned)shape_block_threads(&launch->shape)));
     copy_variables(running, module, true);
-    engine_begin_launch(running->watchers, &running->watched);
+    engine_begin_launch(running->runners, &running->current);
     return WW_OK;
 }
 
 void checked_job_end_step(checked_job *running)
 {
-    copy_variables(running, running->watched.module, false);
+    copy_variables(running, running->current.module, false);
 }
 
 bool checked_job_run_block(checked_job *running, size_t thread, uint64_t block, int64_t deadline_ns)
 {
-    watcher *watch = &running->watchers[thread];
-    watch->shared_start = (uintptr_t)running->watched.module->find_shared();
-    watch->block = block;
-    watch->deadline_ns = deadline_ns;
-    running->functions[running->watched.index]->entry(&running->launch, watch, block, block + 1);
-    return !watch->is_out_of_time;
+    block_runner *runner = &running->runners[thread];
+    runner->shared_start = (uintptr_t)running->current.module->find_shared();
+    runner->block = block;
+    runner->deadline_ns = deadline_ns;
+    running->functions[running->current.index]->entry(&running->launch, runner, block, block + 1);
+    return !runner->is_out_of_time;
 }

@@ -13,9 +13,9 @@ typedef struct checked_job {
     module_memory modules[MOST_LAUNCHES];
     token_list texts[MOST_LAUNCHES];
     bool orders_blocks[MOST_LAUNCHES]; /* a block may wait for those before it */
-    watcher *watchers;                 /* one for each host thread */
+    block_runner *runners;             /* one for each host thread */
 
-    watched_launch watched;
+    checked_launch current;
     cpu_launch launch;
     void *arguments[MOST_PARAMETERS];
 } checked_job;

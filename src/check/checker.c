@@ -1,9 +1,10 @@
-/* The command's side of a check. */
+/* Building a job for the checker, and running the checker's process on it. */
 #include "check/checker.h"
 
 #include "base/process.h"
 #include "base/units.h"
 #include "check/replay.h"
+#include "check/serve.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -96,7 +97,7 @@ static ww_status judge_ending(const defect_log *log, int ending, const char *com
             units_time(1e9 * log->limits.timeout_s).text);
     if (WIFSIGNALED(ending))
         return FAIL(WW_ERROR_FAULT, "the kernel faulted (%s)%s%.*s", strsignal(WTERMSIG(ending)),
-                    *complaint ? "\n" : "", (int)strcspn(complaint, "\n"), complaint);
+                    *complaint ? "\n" : "", FIRST_LINE(complaint));
     if (ending != 0)
         return FAIL(WW_ERROR_DEVICE, "the checker's process could not start");
     return log->status == WW_OK ? WW_OK : FAIL(log->status, "%s", log->message);
@@ -168,11 +169,12 @@ ww_status checker_run(checker *ran, const char *program, const job *work,
                       const check_limits *limits)
 {
     WW_TRY(create_log(ran, work, limits));
-    ww_status status = run_process(ran, program, work);
-    char message[QUOTED_BYTES];
-    FORMAT(message, "%s", ww_last_error());
+    kept_status ending = {0};
+    status_keep(&ending, run_process(ran, program, work));
     judge_unset_reads(ran, program, work);
-    return status == WW_OK ? WW_OK : FAIL(status, "%s", message);
+    ww_status status = status_raise(&ending);
+    status_free(&ending);
+    return status;
 }
 
 void checker_free(checker *freed)

@@ -3,11 +3,7 @@
 #ifndef CHECK_CHECKER_H
 #define CHECK_CHECKER_H
 
-#include "base/result.h"
 #include "check/defect_log.h"
-
-/* The first argument with which the program runs as the checker. */
-#define CHECKER_COMMAND "--checker"
 
 /* Zeroed is empty. */
 typedef struct checker {
@@ -33,8 +29,5 @@ ww_status checker_run(checker *ran, const char *program, const job *work,
                       const check_limits *limits);
 
 void checker_free(checker *freed);
-
-/* The checker's side. Returns its exit status. */
-int checker_serve(void);
 
 #endif

@@ -16,8 +16,7 @@ typedef enum defect_kind {
 
     DEFECT_SHARED_RACE,
     DEFECT_GLOBAL_RACE,
-    DEFECT_SHARED_LANE_RACE, /* these two are within a warp, in code that is written for lock step
-                              */
+    DEFECT_SHARED_LANE_RACE, /* these two are within a warp, in code written for lock step */
     DEFECT_GLOBAL_LANE_RACE,
     DEFECT_UNWRITTEN,
     DEFECT_UNSET_LOCAL_READ, /* until a replay shows whether the value is used */

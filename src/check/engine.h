@@ -4,12 +4,12 @@
 
 #include "check/block_runner.h"
 
-/* Their `host` is a watcher. */
+/* Their `host` is a block_runner. */
 extern const cpu_services engine_services;
 
 /* One for each host thread. The process's end frees them. */
-ww_status engine_create_watchers(bool is_replay, watcher **watchers);
+ww_status engine_create_runners(bool is_replay, block_runner **runners);
 
-void engine_begin_launch(watcher *watchers, const watched_launch *launch);
+void engine_begin_launch(block_runner *runners, const checked_launch *launch);
 
 #endif

@@ -1,9 +1,8 @@
 /* The checker's defects as findings. */
 #include "check/findings.h"
 
+#include "check/grouping.h"
 #include "check/wording.h"
-
-#include <string.h>
 
 static int compare_groups(const void *first, const void *second)
 {
@@ -13,43 +12,6 @@ static int compare_groups(const void *first, const void *second)
     order = order ? order : (int)one->all.launch - (int)other->all.launch;
     order = order ? order : one->lines[0].line - other->lines[0].line;
     return order ? order : (int)one->all.first.code - (int)other->all.first.code;
-}
-
-/* The nulls stand where the finding's own fields are empty. */
-static json_t *describe_details(const defect *found, const launch_shape *shape)
-{
-    if (found->kind == DEFECT_TRAFFIC)
-        return json_pack("{s:n}", "array");
-    json_t *details =
-        json_pack("{s:n, s:n, s:o, s:o, s:I}", "array", "index", "thread",
-                  defect_coordinates(found->first.thread, shape->block), "block",
-                  defect_coordinates(found->block, shape->grid), "count", (json_int_t)found->count);
-    if (defect_is_race(found)) {
-        result_set(details, "other_line", json_integer(0));
-        result_set(details, "other_thread", defect_coordinates(found->second.thread, shape->block));
-        result_set(details, "other_block", defect_coordinates(found->other_block, shape->grid));
-    }
-    return details;
-}
-
-static void add_finding(const defect_log *log, const defect_group *group, const char *path,
-                        finding_list *findings)
-{
-    const defect *found = &group->all;
-    text message = {0};
-    finding described = defect_describe(group, log, &message);
-    const char *file = group->lines[0].file;
-    described.file = !described.line || string_equal(file, basename(path)) ? path : file;
-    described.array = found->array.name[0] ? found->array.name : NULL;
-    if (found->kind != DEFECT_TRAFFIC) {
-        described.has_index = described.array && !defect_is_of_scalar(found);
-        described.index = described.has_index ? defect_index(found, found->offset_bytes) : 0;
-        described.other_line = group->lines[1].line;
-    }
-    described.details = describe_details(found, &log->layout.launches[found->launch].shape);
-    findings_add(findings, described, "%s", text_string(&message));
-    json_decref(described.details);
-    text_free(&message);
 }
 
 static void add_allowed(const group_list *groups, check_report *report)
@@ -79,7 +41,7 @@ void checker_report(const checker *ran, const source_input *source, bool with_ad
     for (size_t i = 0; i < groups.count; i++) {
         report->has_strays |= defect_is_stray_access(groups.items[i].all.kind);
         if (!groups.items[i].is_allowed)
-            add_finding(ran->log, &groups.items[i], source->path, findings);
+            defect_add_finding(&groups.items[i], ran->log, source->path, findings);
     }
     if (ran->log && ran->log->has_more_defects)
         findings_note(findings, "there are more defects than are listed");

@@ -1,3 +1,4 @@
+/* From the checker's defects to bugs. */
 #include "check/grouping.h"
 
 #include "check/kernel_text.h"
@@ -22,26 +23,30 @@ static bool is_worth_advice(const defect *traffic)
            traffic->sectors >= traffic->needed_sectors + 4 * traffic->count;
 }
 
-static bool has_defect(const defect_log *log, defect_kind kind, size_t launch, uint32_t code)
+static bool has_defect(const defect_log *log, defect_kind kind)
 {
     for (const defect *each = log->defects; each < log->defects + log->defect_count; each++)
-        if (each->kind == kind &&
-            (code == 0 || (each->launch == launch && each->first.code == code)))
+        if (each->kind == kind)
             return true;
     return false;
 }
 
 static bool is_guess(const defect_log *log, size_t launch, thread_access read, thread_access other)
 {
-    return read.kind == CPU_READ && other.kind == CPU_ATOMIC && read.code > 0 &&
-           has_defect(log, DEFECT_FIRST_GUESS, launch, read.code);
+    if (read.kind != CPU_READ || other.kind != CPU_ATOMIC || read.code == 0)
+        return false;
+    for (const defect *each = log->defects; each < log->defects + log->defect_count; each++)
+        if (each->kind == DEFECT_FIRST_GUESS && each->launch == launch &&
+            each->first.code == read.code)
+            return true;
+    return false;
 }
 
 /* Two writes race only if their values differ, as those from unwritten shared memory do. */
 static bool may_follow_unwritten(const defect_log *log, const defect *found)
 {
     return found->kind == DEFECT_GLOBAL_RACE && found->first.kind == CPU_WRITE &&
-           found->second.kind == CPU_WRITE && has_defect(log, DEFECT_UNWRITTEN, 0, 0);
+           found->second.kind == CPU_WRITE && has_defect(log, DEFECT_UNWRITTEN);
 }
 
 /* What follows from a value that was never set is that bug again. */
@@ -51,7 +56,7 @@ static bool is_worth_telling(const defect_log *log, const defect *found, bool wi
         return false;
     if (found->kind == DEFECT_UNSET_LOCAL_USED || found->kind == DEFECT_UNSET_LOCAL_READ)
         return true;
-    if (found->follows_unset_read && has_defect(log, DEFECT_UNSET_LOCAL_USED, 0, 0))
+    if (found->follows_unset_read && has_defect(log, DEFECT_UNSET_LOCAL_USED))
         return false;
     if (may_follow_unwritten(log, found))
         return false;

@@ -1,3 +1,4 @@
+/* What the checker learns from the text of the compiled code. */
 #include "check/kernel_text.h"
 
 #include "backend/cpu/cpu_backend.h"

@@ -1,3 +1,4 @@
+/* Which array an address belongs to. */
 #include "check/locate.h"
 
 #include <sys/mman.h>
@@ -20,13 +21,13 @@ static bool is_mapped(uintptr_t address)
 }
 
 /* Nothing that the kernel was given is here. An index of 32 bits reaches only so far. */
-static bool locate_elsewhere(const watcher *watch, uintptr_t address, memory_event *event)
+static bool locate_elsewhere(const block_runner *runner, uintptr_t address, memory_event *event)
 {
     static const region nowhere = {.space = SPACE_NONE};
-    const module_memory *module = watch->launch->module;
+    const module_memory *module = runner->launch->module;
     if (module->uses_heap && is_mapped(address))
         return false;
-    uintptr_t position = address - watch->shared_start;
+    uintptr_t position = address - runner->shared_start;
     const region *shared = region_nearest(&module->shared, position);
     const region *declared = region_nearest(&module->variables, address);
     size_t from_shared = shared ? region_distance(shared, position) : SIZE_MAX;
@@ -51,12 +52,12 @@ static bool locate_in_image(const module_memory *module, uintptr_t address, memo
            place_in(event, module->variables.items, declared, address);
 }
 
-bool locate_access(const watcher *watch, memory_event *event)
+bool locate_access(const block_runner *runner, memory_event *event)
 {
-    const module_memory *module = watch->launch->module;
-    const global_memory *global = watch->launch->global;
+    const module_memory *module = runner->launch->module;
+    const global_memory *global = runner->launch->global;
     uintptr_t address = (uintptr_t)event->address;
-    uintptr_t position = address - watch->shared_start;
+    uintptr_t position = address - runner->shared_start;
     const region *array = global_memory_find(global, address);
     /* Shared memory may lie just beyond the reservation. */
     size_t distance = array ? region_distance(array, address) : 0;
@@ -69,5 +70,5 @@ bool locate_access(const watcher *watch, memory_event *event)
         return false;
     if (address - module->image_start < module->image_bytes)
         return locate_in_image(module, address, event);
-    return locate_elsewhere(watch, address, event);
+    return locate_elsewhere(runner, address, event);
 }

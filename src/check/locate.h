@@ -6,6 +6,6 @@
 
 /* Completes an event that has its address, which is not on the thread's stack. Returns false for
  * memory that is not the kernel's concern, such as the prelude's. */
-bool locate_access(const watcher *watch, memory_event *event);
+bool locate_access(const block_runner *runner, memory_event *event);
 
 #endif

@@ -133,7 +133,7 @@ static ww_status add_other_variables(byte_span image, module_memory *memory)
     elf_symbol symbol;
     for (size_t i = 0; elf_read_symbol(&table, i, &symbol); i++) {
         if (symbol.type != STT_OBJECT || !symbol.is_defined || !string_starts(symbol.name, "_Z") ||
-            strstr(symbol.name, "N2ww") || memory->variables.count == MOST_WATCHED_VARIABLES)
+            strstr(symbol.name, "N2ww") || memory->variables.count == MOST_CHECKED_VARIABLES)
             continue;
         region array = {"", SPACE_VARIABLE, memory->image_start + symbol.value, symbol.size_bytes,
                         0};

@@ -32,7 +32,7 @@ static inline const region *global_memory_find(const global_memory *memory, uint
 
 typedef LIST(region) region_list;
 
-enum { MOST_WATCHED_VARIABLES = 2 * MOST_VARIABLES };
+enum { MOST_CHECKED_VARIABLES = 2 * MOST_VARIABLES };
 
 /* What a loaded image declares. */
 typedef struct module_memory {

@@ -1,9 +1,10 @@
-/* Which accesses of a block must come before which: by a thread's own order, by barriers and by
- * warp operations. Each host thread has a clock that ticks at each of those. */
+/* Which accesses must come before which: by a thread's own order, by barriers, by warp operations
+ * and by fences. Each host thread has a clock that ticks at each of those. */
 #ifndef CHECK_ORDERING_H
 #define CHECK_ORDERING_H
 
 #include "backend/backend.h"
+#include "backend/cpu/launch_abi.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -83,5 +84,35 @@ bool ordering_is_spent(const ordering *order);
 void ordering_begin_block(ordering *order, uint64_t block);
 void ordering_pass_barrier(ordering *order);
 void ordering_join_lanes(ordering *order, unsigned warp, unsigned lanes);
+
+/* Where a flag lies. Each block has its own shared memory. */
+typedef struct flag_place {
+    uintptr_t address;
+    bool is_shared;
+} flag_place;
+
+void fences_note_fence(ordering *order, unsigned thread, cpu_fence_scope scope);
+
+/* Before a write; a strong one is atomic or volatile. Returns whether it is a release, which is
+ * then the first access at the clock's time. */
+bool fences_release(ordering *order, unsigned thread, flag_place place, bool is_strong);
+
+/* At a read that is atomic or volatile. */
+void fences_acquire(ordering *order, unsigned thread, flag_place place);
+
+/* After an atomic changed a word of shared memory. Giving back a lock there needs no fence. */
+void fences_note_shared_change(ordering *order, unsigned thread, uintptr_t address, uint32_t before,
+                               uint32_t after);
+
+/* Whether the thread last acquired through this address. */
+bool fences_is_flag(const ordering *order, unsigned thread, uintptr_t address);
+
+/* Whether a release that the thread has acquired covers the access, or, with `may_be_release`, is
+ * that access. */
+bool fences_order_before(const ordering *order, stamp earlier, unsigned thread,
+                         bool may_be_release);
+
+/* The block that made an access of this launch. */
+uint64_t fences_block_of(const ordering *order, stamp made);
 
 #endif

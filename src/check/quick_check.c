@@ -11,16 +11,15 @@ static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 /* Keeps the first line of the thread's error as the reason. */
 static bool refuse_unless(quick_check *quick, ww_status status)
 {
-    const char *error = ww_last_error();
     if (status != WW_OK)
-        FORMAT(quick->refusal, "%.*s", (int)strcspn(error, "\n"), error);
+        FORMAT(quick->refusal, "%.*s", FIRST_LINE(ww_last_error()));
     return status == WW_OK;
 }
 
 /* The result's `check` reports --no-check already. */
 static bool is_wanted(quick_check *quick, const loaded_job *kernel)
 {
-    bool is_declined = settings_find(&kernel->words, OPTION_NO_CHECK) != NULL;
+    bool is_declined = kernel->options.skips_check;
     FORMAT(quick->refusal, "%s",
            kernel->is_compiled && !is_declined ? "the checker needs a kernel's source" : "");
     return !is_declined && !kernel->is_compiled;
@@ -58,10 +57,9 @@ void quick_check_finish_build(quick_check *quick, const loaded_job *kernel)
 /* A fault or a time-out is for the real launch to report. */
 static void note_what_was_left(const defect_log *log, ww_status status, finding_list *findings)
 {
-    const char *error = ww_last_error();
     if (status != WW_OK && status != WW_ERROR_TIMEOUT)
-        findings_note(findings, "the check for bugs ended early: %.*s", (int)strcspn(error, "\n"),
-                      error);
+        findings_note(findings, "the check for bugs ended early: %.*s",
+                      FIRST_LINE(ww_last_error()));
     else if (log->blocks_checked == 0)
         findings_note(findings,
                       "there was no time to check a whole block for bugs; `warpwatch check` "

@@ -1,3 +1,4 @@
+/* Whether the value of an unset local variable matters. */
 #include "check/replay.h"
 
 #include "base/process.h"
@@ -26,19 +27,19 @@ static bool run_with_fill(checked_job *running, size_t fill, int64_t deadline_ns
 {
     defect_log *log = running->log;
     replay *replayed = &log->replayed;
-    bool needs_all = running->orders_blocks[running->watched.index];
-    uint64_t count = shape_blocks(&log->layout.launches[running->watched.index].shape);
+    bool needs_all = running->orders_blocks[running->current.index];
+    uint64_t count = shape_blocks(&log->layout.launches[running->current.index].shape);
     if (fill > 0 || !needs_all)
         count = fill > 0 ? replayed->blocks_run : 1;
-    running->watched.unset_fill = fills[fill];
-    running->watchers->write_digest = 0;
+    running->current.unset_fill = fills[fill];
+    running->runners->write_digest = 0;
     for (uint64_t i = 0; i < count; i++) {
         if (!checked_job_run_block(running, 0, needs_all ? i : replayed->block, deadline_ns))
             return false;
         if (fill == 0 && has_read_variable(log))
             replayed->blocks_run = count = i + 1;
     }
-    replayed->digests[fill] = running->watchers->write_digest;
+    replayed->digests[fill] = running->runners->write_digest;
     return true;
 }
 

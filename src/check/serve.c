@@ -1,7 +1,8 @@
 /* The checker's process: it runs as many of a job's blocks as its limits allow, and ends. */
+#include "check/serve.h"
+
 #include "base/process.h"
 #include "check/block_order.h"
-#include "check/checker.h"
 #include "check/replay.h"
 
 #include <math.h>
@@ -40,7 +41,7 @@ static bool check_block(void *context, size_t turn, size_t thread)
     if (!block_order_at(&state->order, turn, &block))
         return true;
     bool may_run_on = turn < FIRST_TURNS && log->steps_begun == 1 && limits->timeout_s > 0;
-    state->job.watchers[thread].logs_traffic = turn < TURNS_WITH_TRAFFIC;
+    state->job.runners[thread].logs_traffic = turn < TURNS_WITH_TRAFFIC;
     int64_t deadline_ns = time_after(state, may_run_on ? limits->timeout_s : limits->budget_s);
     bool has_ended = checked_job_run_block(&state->job, thread, block, deadline_ns);
     log->blocks_checked += has_ended;

@@ -1,3 +1,4 @@
+/* From offsets in a checked image to lines of the user's files. */
 #include "check/source_lines.h"
 
 #include "base/process.h"

@@ -15,6 +15,11 @@ typedef struct code_place {
 /* The user's own line for each offset. It needs addr2line. */
 void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);
 
+static inline bool code_places_equal(const code_place *first, const code_place *second)
+{
+    return first->line == second->line && string_equal(first->file, second->file);
+}
+
 static inline bool code_place_holds(const code_place *place, const token *word)
 {
     return word->line == place->line && string_equal(basename(word->file), place->file);

@@ -1,3 +1,4 @@
+/* Copies of a whole struct, of which only some fields are used. */
 #include "check/struct_copies.h"
 
 static token_range find_line(const token_list *tokens, const code_place *place)

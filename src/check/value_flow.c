@@ -1,3 +1,4 @@
+/* What the value of a flag or a ticket goes on to decide. */
 #include "check/value_flow.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* A defect in words. */
+/* A defect as a finding. */
 #include "check/wording.h"
 
 #include "base/units.h"
@@ -12,13 +12,13 @@ typedef struct phrase {
 static const char *const verbs[] = {
     [CPU_READ] = "reads", [CPU_WRITE] = "writes", [CPU_ATOMIC] = "updates"};
 
-typedef struct telling {
+typedef struct message_draft {
     const defect_group *group;
     const defect *found;
     const launch_shape *shape;
     bool is_partial;
     text *message;
-} telling;
+} message_draft;
 
 static void split_rank(uint64_t rank, const uint32_t extents[3], long long coordinates[3])
 {
@@ -28,7 +28,7 @@ static void split_rank(uint64_t rank, const uint32_t extents[3], long long coord
     }
 }
 
-json_t *defect_coordinates(uint64_t rank, const uint32_t extents[3])
+static json_t *defect_coordinates(uint64_t rank, const uint32_t extents[3])
 {
     long long at[3];
     split_rank(rank, extents, at);
@@ -49,12 +49,12 @@ static phrase name_rank(const char *what, uint64_t rank, const uint32_t extents[
     return name;
 }
 
-#define OTHER_THREAD(story)                                                                        \
-    name_rank("thread", (story)->found->second.thread, (story)->shape->block).text
+#define OTHER_THREAD(draft)                                                                        \
+    name_rank("thread", (draft)->found->second.thread, (draft)->shape->block).text
 
-static phrase other_place(const telling *story)
+static phrase other_place(const message_draft *draft)
 {
-    const code_place *lines = story->group->lines;
+    const code_place *lines = draft->group->lines;
     phrase place = {"elsewhere"};
     if (lines[1].line > 0 && !string_equal(lines[0].file, lines[1].file))
         FORMAT(place.text, "at %s:%d", lines[1].file, lines[1].line);
@@ -69,142 +69,143 @@ static int64_t item_bytes(const defect *found)
                            1);
 }
 
-long long defect_index(const defect *found, int64_t offset_bytes)
+static long long defect_index(const defect *found, int64_t offset_bytes)
 {
     int64_t size = item_bytes(found);
     return offset_bytes >= 0 ? offset_bytes / size : -1 - (-1 - offset_bytes) / size;
 }
 
-bool defect_is_of_scalar(const defect *found)
+/* Whether it is about a local variable that is read whole. */
+static bool defect_is_of_scalar(const defect *found)
 {
     return found->array.space == SPACE_LOCAL && found->access_bytes == found->array.size_bytes;
 }
 
-static void tell_access(const telling *story)
+static void tell_access(const message_draft *draft)
 {
-    const defect *found = story->found;
-    text_printf(story->message, " %s %s[%lld]", verbs[found->first.kind], found->array.name,
+    const defect *found = draft->found;
+    text_printf(draft->message, " %s %s[%lld]", verbs[found->first.kind], found->array.name,
                 defect_index(found, found->offset_bytes));
     if ((int64_t)found->access_bytes > item_bytes(found))
-        text_printf(story->message, " and on, %zu bytes in all", found->access_bytes);
+        text_printf(draft->message, " and on, %zu bytes in all", found->access_bytes);
 }
 
-static void tell_other_places(const telling *story)
+static void tell_other_places(const message_draft *draft)
 {
-    const defect_group *group = story->group;
+    const defect_group *group = draft->group;
     size_t told = 0;
     for (const code_place *place = group->places; place < group->places + group->place_count;
          place++) {
         if (code_places_equal(place, &group->lines[0]) ||
             code_places_equal(place, &group->lines[1]))
             continue;
-        text_add(story->message, told++ == 0 ? ", also at " : ", ");
+        text_add(draft->message, told++ == 0 ? ", also at " : ", ");
         if (string_equal(place->file, group->lines[0].file))
-            text_printf(story->message, "line %d", place->line);
+            text_printf(draft->message, "line %d", place->line);
         else
-            text_printf(story->message, "%s:%d", place->file, place->line);
+            text_printf(draft->message, "%s:%d", place->file, place->line);
     }
     for (size_t i = 1; i < group->array_count; i++)
-        text_printf(story->message, ", and in %s", group->arrays[i]);
+        text_printf(draft->message, ", and in %s", group->arrays[i]);
 }
 
-static void tell_repeats(const telling *story)
+static void tell_repeats(const message_draft *draft)
 {
-    if (story->found->count == 1)
+    if (draft->found->count == 1)
         return;
-    text_printf(story->message, " (%s%" PRIu64 " times", story->is_partial ? "at least " : "",
-                story->found->count);
-    tell_other_places(story);
-    text_add(story->message, ")");
+    text_printf(draft->message, " (%s%" PRIu64 " times", draft->is_partial ? "at least " : "",
+                draft->found->count);
+    tell_other_places(draft);
+    text_add(draft->message, ")");
 }
 
-static void advise_on_length(const telling *story, long long needed_bytes)
+static void advise_on_length(const message_draft *draft, long long needed_bytes)
 {
-    const defect *found = story->found;
-    uint64_t threads = shape_blocks(story->shape) * shape_block_threads(story->shape);
+    const defect *found = draft->found;
+    uint64_t threads = shape_blocks(draft->shape) * shape_block_threads(draft->shape);
     long long needed = defect_index(found, needed_bytes - 1) + 1;
     if (found->lowest_offset_bytes < 0)
-        text_add(story->message, "\nguard the index, which goes below 0");
+        text_add(draft->message, "\nguard the index, which goes below 0");
     else if (needed > UINT32_MAX - INT16_MAX && needed <= UINT32_MAX + 1LL)
-        text_add(story->message, "\nguard the index, which is unsigned and wraps below 0");
+        text_add(draft->message, "\nguard the index, which is unsigned and wraps below 0");
     else if (found->array.space == SPACE_DYNAMIC_SHARED)
-        text_printf(story->message, "\nit needs at least --shared %lld, or a guard on the index",
+        text_printf(draft->message, "\nit needs at least --shared %lld, or a guard on the index",
                     needed_bytes);
     else if (found->array.space != SPACE_GLOBAL)
-        text_printf(story->message,
+        text_printf(draft->message,
                     "\ndeclare at least %lld elements, launch smaller blocks, or guard the index",
                     needed);
     else if ((uint64_t)needed == threads)
-        text_printf(story->message,
+        text_printf(draft->message,
                     "\nthe launch has %" PRIu64 " threads: guard the last ones with "
                     "`if (i < n)`, or make the array that long with %s=uniform@%lld",
                     threads, found->array.name, needed);
     else
-        text_printf(story->message,
+        text_printf(draft->message,
                     "\nif the array is meant to be longer, give its length, as in "
                     "%s=uniform@%lld; otherwise guard the index",
                     found->array.name, needed);
 }
 
-static void tell_out_of_bounds(const telling *story)
+static void tell_out_of_bounds(const message_draft *draft)
 {
-    const defect *found = story->found;
+    const defect *found = draft->found;
     if (found->array.space == SPACE_NONE) {
-        text_printf(story->message, " %s address 0x%" PRIx64 ", which is in no array",
+        text_printf(draft->message, " %s address 0x%" PRIx64 ", which is in no array",
                     verbs[found->first.kind], (uint64_t)found->offset_bytes);
-        tell_repeats(story);
-        text_add(story->message,
+        tell_repeats(draft);
+        text_add(draft->message,
                  "\nthe pointer is null, was never set, or was read from made-up data");
         return;
     }
-    tell_access(story);
+    tell_access(draft);
     long long count = (long long)found->array.size_bytes / item_bytes(found);
     if (found->array.space == SPACE_DYNAMIC_SHARED)
-        text_printf(story->message, ", but the launch has %zu bytes of dynamic shared memory",
+        text_printf(draft->message, ", but the launch has %zu bytes of dynamic shared memory",
                     found->array.size_bytes);
     else
-        text_printf(story->message, ", but %s%s has %lld element%s",
+        text_printf(draft->message, ", but %s%s has %lld element%s",
                     found->array.space == SPACE_STATIC_SHARED ? "the shared array " : "",
                     found->array.name, count, count == 1 ? "" : "s");
-    tell_repeats(story);
+    tell_repeats(draft);
     if (found->lowest_offset_bytes != found->highest_offset_bytes)
-        text_printf(story->message, "; the stray indices go from %lld to %lld",
+        text_printf(draft->message, "; the stray indices go from %lld to %lld",
                     defect_index(found, found->lowest_offset_bytes),
                     defect_index(found, found->highest_offset_bytes));
-    advise_on_length(story, found->highest_offset_bytes + (long long)found->access_bytes);
+    advise_on_length(draft, found->highest_offset_bytes + (long long)found->access_bytes);
 }
 
-static void tell_misaligned(const telling *story)
+static void tell_misaligned(const message_draft *draft)
 {
-    const defect *found = story->found;
-    text_printf(story->message,
+    const defect *found = draft->found;
+    text_printf(draft->message,
                 " %s %zu bytes at byte %" PRId64 " of %s, which is not a multiple of %zu",
                 verbs[found->first.kind], found->access_bytes, found->offset_bytes,
                 found->array.name, found->access_bytes);
-    tell_repeats(story);
-    text_add(story->message, "\na GPU faults on this: cast to a wider type only at an index that "
+    tell_repeats(draft);
+    text_add(draft->message, "\na GPU faults on this: cast to a wider type only at an index that "
                              "is a multiple of its size");
 }
 
-static void tell_bad_subscript(const telling *story)
+static void tell_bad_subscript(const message_draft *draft)
 {
-    const defect *found = story->found;
+    const defect *found = draft->found;
     const char *name = found->array.name[0] ? found->array.name : "an array";
-    text_printf(story->message, " uses index %" PRId64 " in %s%s, which has %zu element%s",
+    text_printf(draft->message, " uses index %" PRId64 " in %s%s, which has %zu element%s",
                 found->offset_bytes, found->is_of_row ? "a row of " : "", name,
                 found->array.size_bytes, found->array.size_bytes == 1 ? "" : "s");
-    tell_repeats(story);
+    tell_repeats(draft);
     if (found->is_of_row)
-        text_add(story->message, "\nthat is in another row: guard the index, or widen the rows");
+        text_add(draft->message, "\nthat is in another row: guard the index, or widen the rows");
     else
-        text_add(story->message, "\nguard the index, or declare a longer array");
+        text_add(draft->message, "\nguard the index, or declare a longer array");
 }
 
-static void tell_local_overrun(const telling *story)
+static void tell_local_overrun(const message_draft *draft)
 {
-    text_add(story->message, " goes past the end of a local variable, through a pointer");
-    tell_repeats(story);
-    text_add(story->message, "\nguard the index, or declare a longer array");
+    text_add(draft->message, " goes past the end of a local variable, through a pointer");
+    tell_repeats(draft);
+    text_add(draft->message, "\nguard the index, or declare a longer array");
 }
 
 static const char *race_remedy(const defect *found)
@@ -228,118 +229,118 @@ static const char *race_remedy(const defect *found)
            "between them will do";
 }
 
-static void tell_race(const telling *story)
+static void tell_race(const message_draft *draft)
 {
-    const defect *found = story->found;
+    const defect *found = draft->found;
     bool is_of_block = found->other_block == found->block;
-    tell_access(story);
-    text_printf(story->message, ", which %s", OTHER_THREAD(story));
+    tell_access(draft);
+    text_printf(draft->message, ", which %s", OTHER_THREAD(draft));
     if (!is_of_block)
-        text_printf(story->message, " of %s",
-                    name_rank("block", found->other_block, story->shape->grid).text);
-    text_printf(story->message, " %s %s, with %s", verbs[found->second.kind],
-                other_place(story).text,
+        text_printf(draft->message, " of %s",
+                    name_rank("block", found->other_block, draft->shape->grid).text);
+    text_printf(draft->message, " %s %s, with %s", verbs[found->second.kind],
+                other_place(draft).text,
                 is_of_block ? "no barrier between them" : "nothing to order them");
-    tell_repeats(story);
-    text_printf(story->message, "\n%s", race_remedy(found));
+    tell_repeats(draft);
+    text_printf(draft->message, "\n%s", race_remedy(found));
     if (found->kind == DEFECT_GLOBAL_RACE)
-        text_add(story->message,
+        text_add(draft->message,
                  "\nif the race is meant, put `// warpwatch: allow global-race` on the line");
 }
 
-static void tell_unset_local(const telling *story)
+static void tell_unset_local(const message_draft *draft)
 {
-    const defect *found = story->found;
-    text_printf(story->message, " reads %s%s, which is declared %s and has not been set",
+    const defect *found = draft->found;
+    text_printf(draft->message, " reads %s%s, which is declared %s and has not been set",
                 defect_is_of_scalar(found) ? "" : "a part of ", found->array.name,
-                other_place(story).text);
-    tell_repeats(story);
-    text_add(story->message,
+                other_place(draft).text);
+    tell_repeats(draft);
+    text_add(draft->message,
              found->kind == DEFECT_UNSET_LOCAL_USED
                  ? "\nwhat the kernel writes depends on that value: give the variable a first one"
                  : "\nthe check could not tell whether that value is used: if it is, give the "
                    "variable a first one");
 }
 
-static void tell_unwritten(const telling *story)
+static void tell_unwritten(const message_draft *draft)
 {
-    tell_access(story);
-    text_add(story->message, ", which no thread of the block has written");
-    tell_repeats(story);
-    text_add(story->message,
+    tell_access(draft);
+    text_add(draft->message, ", which no thread of the block has written");
+    tell_repeats(draft);
+    text_add(draft->message,
              "\nshared memory starts with whatever was there: write every element that is "
              "read, then __syncthreads()");
 }
 
-static void tell_split_barrier(const telling *story)
+static void tell_split_barrier(const message_draft *draft)
 {
-    text_printf(story->message, " waits at this barrier while %s waits at another, %s",
-                OTHER_THREAD(story), other_place(story).text);
-    tell_repeats(story);
-    text_add(story->message,
+    text_printf(draft->message, " waits at this barrier while %s waits at another, %s",
+                OTHER_THREAD(draft), other_place(draft).text);
+    tell_repeats(draft);
+    text_add(draft->message,
              "\nall threads of a block must reach the same barrier: move it out of the "
              "branch or loop that they take differently");
 }
 
-static void tell_missed_barrier(const telling *story)
+static void tell_missed_barrier(const message_draft *draft)
 {
-    bool has_returned = story->found->kind == DEFECT_EARLY_RETURN;
-    text_printf(story->message, " waits at this barrier, but %s %s", OTHER_THREAD(story),
+    bool has_returned = draft->found->kind == DEFECT_EARLY_RETURN;
+    text_printf(draft->message, " waits at this barrier, but %s %s", OTHER_THREAD(draft),
                 has_returned ? "has returned" : "never reaches it");
-    tell_repeats(story);
-    text_add(story->message,
+    tell_repeats(draft);
+    text_add(draft->message,
              has_returned ? "\ntoday's GPUs do not wait for a thread that has returned, but CUDA "
                             "does not promise it: guard the work, not the barrier"
                           : "\nall threads of a block must reach it: move it out of the branch "
                             "or loop that they take differently");
 }
 
-static void tell_deadlock(const telling *story)
+static void tell_deadlock(const message_draft *draft)
 {
-    text_printf(story->message, " is deadlocked: its mask 0x%08x names %s, which waits %s",
-                story->found->mask, OTHER_THREAD(story), other_place(story).text);
-    tell_repeats(story);
-    text_add(story->message,
+    text_printf(draft->message, " is deadlocked: its mask 0x%08x names %s, which waits %s",
+                draft->found->mask, OTHER_THREAD(draft), other_place(draft).text);
+    tell_repeats(draft);
+    text_add(draft->message,
              "\nname only the lanes that come here, which __ballot_sync() before the branch gives");
 }
 
-static void tell_bad_mask(const telling *story)
+static void tell_bad_mask(const message_draft *draft)
 {
-    text_printf(story->message, " is not in the mask 0x%08x of its own warp operation",
-                story->found->mask);
-    tell_repeats(story);
-    text_add(story->message, "\nevery lane that makes the call must be in the mask");
+    text_printf(draft->message, " is not in the mask 0x%08x of its own warp operation",
+                draft->found->mask);
+    tell_repeats(draft);
+    text_add(draft->message, "\nevery lane that makes the call must be in the mask");
 }
 
-static void tell_exited_lane(const telling *story)
+static void tell_exited_lane(const message_draft *draft)
 {
-    text_printf(story->message,
+    text_printf(draft->message,
                 " shuffles from lane %u, which is in the mask but has exited or does not exist",
-                story->found->second.thread);
-    tell_repeats(story);
-    text_add(story->message,
+                draft->found->second.thread);
+    tell_repeats(draft);
+    text_add(draft->message,
              "\nthe value is undefined, and NaN on the CPU: if it is used, keep every lane "
              "running and give the spare ones a neutral value");
 }
 
-static void tell_traffic(const telling *story)
+static void tell_traffic(const message_draft *draft)
 {
-    const defect *found = story->found;
+    const defect *found = draft->found;
     double count = (double)found->count;
-    text_printf(story->message, "a warp %s %s in %.0f sectors of 32 bytes where %.0f would do",
+    text_printf(draft->message, "a warp %s %s in %.0f sectors of 32 bytes where %.0f would do",
                 verbs[found->first.kind], found->array.name, (double)found->sectors / count,
                 (double)found->needed_sectors / count);
     if (found->lowest_offset_bytes == found->highest_offset_bytes && found->offset_bytes > 0)
-        text_printf(story->message, ": neighbouring threads are %s apart",
+        text_printf(draft->message, ": neighbouring threads are %s apart",
                     units_bytes((double)found->offset_bytes).text);
-    text_add(story->message,
+    text_add(draft->message,
              "\nlet threadIdx.x step through neighbouring elements, or go through shared memory");
 }
 
 static const struct {
     const char *rule;
     finding_severity severity;
-    void (*tell)(const telling *story);
+    void (*tell)(const message_draft *draft);
 } kinds[] = {
     [DEFECT_OUT_OF_BOUNDS] = {"out-of-bounds", SEVERITY_ERROR, tell_out_of_bounds},
     [DEFECT_BAD_SUBSCRIPT] = {"out-of-bounds", SEVERITY_ERROR, tell_bad_subscript},
@@ -371,7 +372,7 @@ finding_severity defect_severity(defect_kind kind)
     return kinds[kind].severity;
 }
 
-finding defect_describe(const defect_group *group, const defect_log *log, text *message)
+static void write_message(const defect_group *group, const defect_log *log, text *message)
 {
     const defect *found = &group->all;
     const launch_shape *shape = &log->layout.launches[found->launch].shape;
@@ -382,7 +383,44 @@ finding defect_describe(const defect_group *group, const defect_log *log, text *
                     name_rank("thread", found->first.thread, shape->block).text,
                     name_rank("block", found->block, shape->grid).text);
     bool is_partial = log->blocks_checked < log->blocks_begun;
-    kinds[found->kind].tell(&(telling){group, found, shape, is_partial, message});
-    return finding_at(kinds[found->kind].rule, kinds[found->kind].severity, NULL,
-                      group->lines[0].line);
+    kinds[found->kind].tell(&(message_draft){group, found, shape, is_partial, message});
+}
+
+/* The nulls stand where the finding's own fields are empty. */
+static json_t *describe_details(const defect *found, const launch_shape *shape)
+{
+    if (found->kind == DEFECT_TRAFFIC)
+        return json_pack("{s:n}", "array");
+    json_t *details =
+        json_pack("{s:n, s:n, s:o, s:o, s:I}", "array", "index", "thread",
+                  defect_coordinates(found->first.thread, shape->block), "block",
+                  defect_coordinates(found->block, shape->grid), "count", (json_int_t)found->count);
+    if (defect_is_race(found)) {
+        result_set(details, "other_line", json_integer(0));
+        result_set(details, "other_thread", defect_coordinates(found->second.thread, shape->block));
+        result_set(details, "other_block", defect_coordinates(found->other_block, shape->grid));
+    }
+    return details;
+}
+
+void defect_add_finding(const defect_group *group, const defect_log *log, const char *path,
+                        finding_list *findings)
+{
+    const defect *found = &group->all;
+    text message = {0};
+    write_message(group, log, &message);
+    finding described = finding_at(defect_rule(found->kind), defect_severity(found->kind), path,
+                                   group->lines[0].line);
+    if (described.line && !string_equal(group->lines[0].file, basename(path)))
+        described.file = group->lines[0].file;
+    described.array = found->array.name[0] ? found->array.name : NULL;
+    if (found->kind != DEFECT_TRAFFIC) {
+        described.has_index = described.array && !defect_is_of_scalar(found);
+        described.index = described.has_index ? defect_index(found, found->offset_bytes) : 0;
+        described.other_line = group->lines[1].line;
+    }
+    described.details = describe_details(found, &log->layout.launches[found->launch].shape);
+    findings_add(findings, described, "%s", text_string(&message));
+    json_decref(described.details);
+    text_free(&message);
 }

@@ -1,7 +1,7 @@
 /* Choosing the command. */
-#include "check/checker.h"
+#include "check/serve.h"
 #include "cli/cli.h"
-#include "trial/worker.h"
+#include "trial/serve.h"
 
 #include <stdio.h>
 #include <string.h>

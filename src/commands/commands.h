@@ -4,14 +4,7 @@
 
 #include "base/result.h"
 #include "options/settings.h"
-
-/* What a workflow needs from the program that runs it. */
-typedef struct workflow_host {
-    const char *worker_program;             /* answers to WORKER_COMMAND */
-    void (*progress)(const char *activity); /* may be NULL */
-} workflow_host;
-
-struct command_context;
+#include "trial/workflow_host.h"
 
 /* A command: the kind of its result, and the work that fills in the context. */
 typedef struct workflow {

@@ -1,6 +1,7 @@
 /* --sweep: a command's work once for each value of one name, on the same workers. */
 #include "commands/sweep.h"
 
+#include "commands/parts.h"
 #include "job/bind/space.h"
 
 typedef struct sweep_state {

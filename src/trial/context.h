@@ -2,8 +2,10 @@
 #ifndef TRIAL_CONTEXT_H
 #define TRIAL_CONTEXT_H
 
-#include "commands/commands.h"
+#include "base/result.h"
+#include "options/request.h"
 #include "trial/trial.h"
+#include "trial/workflow_host.h"
 
 typedef struct command_context {
     const workflow_host *host;
@@ -13,7 +15,7 @@ typedef struct command_context {
     bool has_failed_build; /* of one kernel among several */
     bool is_complete;      /* the result lacks nothing, whatever fails from here on */
     worker device;
-    worker checker; /* on the CPU, beside a GPU; started when first needed */
+    worker cpu; /* beside a GPU; started when first needed */
 } command_context;
 
 /* The caller finishes *context, also on failure. */
@@ -31,21 +33,12 @@ static inline bool context_has_failed(const command_context *context)
 
 /* Starts the worker on the chosen device, unless it was started before, and adds `device` to the
  * result. */
-ww_status context_choose_device(command_context *context, const settings *words);
+ww_status context_choose_device(command_context *context, const command_request *asked);
 
 ww_status context_cpu_worker(command_context *context, worker **cpu);
 
 void context_progress(const command_context *context, const char *activity);
 
-/* The parts of results that several commands share. */
 json_t *describe_device(const device_info *info);
-json_t *describe_timing(const ww_timing *timing);
-
-/* The value of a tuned or swept name: an integer where it is written as one, and else its text. */
-json_t *describe_value(const char *written);
-
-/* The `warpwatch run` command for the typed words, less the options that `replaced` has. Null
- * where a program's memory holds part of the job, which no command can then repeat. */
-json_t *describe_run_command(const settings *typed, const settings *replaced);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef TRIAL_DEVICE_JOB_H
 #define TRIAL_DEVICE_JOB_H
 
-#include "trial/trial.h"
+#include "trial/protocol.h"
 
 /* All NULL for a field of a struct. */
 typedef struct device_buffer {
@@ -10,7 +10,7 @@ typedef struct device_buffer {
         *memory; /* with both guard zones; NULL for a variable. A region's first has all of it */
     bool has_guard[2];  /* before it, and after it */
     char *contents;     /* on the device; for a variable, in the first module that has it */
-    char *location;     /* what launches use: the contents, or another stage's equal ones */
+    char *location;     /* what launches use: the contents, or another job's equal ones */
     ww_array *pristine; /* a copy to restore it from; NULL where there is no room or no need */
 } device_buffer;
 
@@ -45,31 +45,24 @@ typedef struct device_job {
 } device_job;
 
 /* Loads the kernels, then allocates and uploads the buffers. */
-ww_status device_job_set_up(device_job *placed_job);
+ww_status device_job_set_up(device_job *work);
 
 /* Puts the step's addresses among its parameters, and launches. `sampling` may be NULL. */
-ww_status device_job_launch_step(device_job *placed_job, const job_step *step,
-                                 block_sampling *sampling);
+ww_status device_job_launch_step(device_job *work, const job_step *step, block_sampling *sampling);
 
 /* Finds what the job changed, downloads it, and inspects the guard zones. */
-ww_status device_job_collect(device_job *placed_job, const shared_memory *outputs);
+ww_status device_job_collect(device_job *work, const shared_memory *outputs);
 
 /* For the sampler: the whole job. The reset restores every buffer that the first run changed. */
-ww_status device_job_launch(void *placed_job);
-ww_status device_job_reset(device_job *placed_job);
+ww_status device_job_launch(void *work);
+ww_status device_job_reset(device_job *work);
 
 /* Makes launches use the lender's arrays where they hold the same, or with NULL only its own.
  * Neither may be dirty. */
-void device_job_borrow(device_job *placed_job, const device_job *lender);
+void device_job_borrow(device_job *work, const device_job *lender);
 
-ww_status device_job_time_copies(device_job *placed_job, const bool *is_uploaded,
-                                 copy_times *times);
+ww_status device_job_time_copies(device_job *work, const bool *is_uploaded, copy_times *times);
 
-void device_job_free(device_job *placed_job);
-
-/* From guards.c, for stage.c. `scratch` has room for a zone. */
-enum { GUARD_BYTES = 256 << 10 };
-ww_status device_job_place_guards(device_job *placed_job, size_t buffer);
-ww_status device_job_inspect_guards(device_job *placed_job, size_t buffer, char *scratch);
+void device_job_free(device_job *work);
 
 #endif

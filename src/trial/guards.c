@@ -1,6 +1,7 @@
 /* The zones around an array, in which writes out of bounds show. */
+#include "trial/guards.h"
+
 #include "base/random.h"
-#include "trial/device_job.h"
 
 #include <string.h>
 
@@ -30,23 +31,18 @@ static const char *guard_pattern(ww_type type, size_t zone)
 }
 
 /* Side 0 lies before the array, and side 1 after it. */
-static char *guard_zone(const device_job *placed_job, size_t buffer, int side)
+static char *guard_zone(guarded_array array, int side)
 {
-    char *contents = placed_job->buffers[buffer].contents;
-    return side == 0 ? contents - GUARD_BYTES
-                     : contents + buffer_bytes(&placed_job->layout.buffers[buffer]);
+    return side == 0 ? array.contents - GUARD_BYTES : array.contents + buffer_bytes(array.buffer);
 }
 
-ww_status device_job_place_guards(device_job *placed_job, size_t buffer)
+ww_status guards_place(guarded_array array)
 {
-    for (int side = 0; side < 2; side++) {
-        if (!placed_job->buffers[buffer].has_guard[side])
-            continue;
-        const char *pattern =
-            guard_pattern(placed_job->layout.buffers[buffer].type, 2 * buffer + side);
-        WW_TRY(device_copy(placed_job->device, guard_zone(placed_job, buffer, side), pattern,
-                           GUARD_BYTES));
-    }
+    for (int side = 0; side < 2; side++)
+        if (array.has_guard[side])
+            WW_TRY(device_copy(array.device, guard_zone(array, side),
+                               guard_pattern(array.buffer->type, 2 * array.number + side),
+                               GUARD_BYTES));
     return WW_OK;
 }
 
@@ -62,25 +58,20 @@ static void note_stray(const job_buffer *buffer, int64_t element, buffer_facts *
         facts->first_stray = index;
 }
 
-ww_status device_job_inspect_guards(device_job *placed_job, size_t buffer, char *scratch)
+ww_status guards_inspect(guarded_array array, char *scratch, buffer_facts *facts)
 {
-    const job_buffer *described = &placed_job->layout.buffers[buffer];
-    buffer_facts *facts = &placed_job->facts.buffers[buffer];
-    size_t size = element_info(described->type)->size_bytes;
+    size_t size = element_info(array.buffer->type)->size_bytes;
     for (int side = 0; side < 2; side++) {
-        if (!placed_job->buffers[buffer].has_guard[side])
+        if (!array.has_guard[side])
             continue;
-        const char *pattern = guard_pattern(described->type, 2 * buffer + side);
-        WW_TRY(device_copy(placed_job->device, scratch, guard_zone(placed_job, buffer, side),
-                           GUARD_BYTES));
+        const char *pattern = guard_pattern(array.buffer->type, 2 * array.number + side);
+        WW_TRY(device_copy(array.device, scratch, guard_zone(array, side), GUARD_BYTES));
         if (memcmp(scratch, pattern, GUARD_BYTES) == 0)
             continue;
-        int64_t base = side == 0 ? -(int64_t)(GUARD_BYTES / size) : (int64_t)described->count;
-        for (size_t i = 0; i < GUARD_BYTES / size; i++) {
-            if (memcmp(scratch + i * size, pattern + i * size, size) == 0)
-                continue;
-            note_stray(described, base + (int64_t)i, facts);
-        }
+        int64_t base = side == 0 ? -(int64_t)(GUARD_BYTES / size) : (int64_t)array.buffer->count;
+        for (size_t i = 0; i < GUARD_BYTES / size; i++)
+            if (memcmp(scratch + i * size, pattern + i * size, size) != 0)
+                note_stray(array.buffer, base + (int64_t)i, facts);
     }
     return WW_OK;
 }

@@ -1,4 +1,4 @@
-/* One side of a comparison: a build of some code, its job, and the trial of that job. */
+/* A build of some code, its job, and the trial of that job. */
 #include "trial/job_build.h"
 
 #include "job/import/compiled.h"

@@ -1,4 +1,4 @@
-/* One side of a comparison: a build of some code, its job, and the trial of that job. */
+/* A build of some code, its job, and the trial of that job. */
 #ifndef TRIAL_JOB_BUILD_H
 #define TRIAL_JOB_BUILD_H
 
@@ -19,7 +19,7 @@ void job_build_free(job_build *freed);
 /* Whether builds for exactly these launches are worth their time on the device. */
 bool job_build_should_specialise(const job_build *asked, const device_info *device);
 
-/* Gives the side its own images, from its request as it now stands. */
+/* Gives it its own images, from its request as it now stands. */
 ww_status job_build_compile(job_build *compiled, const device_info *device);
 
 /* Starts the run that job_build_run() then waits for. */

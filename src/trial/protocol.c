@@ -1,4 +1,4 @@
-/* Bytes and file descriptors over a socket. */
+/* Bytes and file descriptors over the socket between a command and its worker. */
 #include "trial/protocol.h"
 
 #include <errno.h>

@@ -3,8 +3,42 @@
 #ifndef TRIAL_PROTOCOL_H
 #define TRIAL_PROTOCOL_H
 
+#include "job/job.h"
 #include "measure/ceilings.h"
-#include "trial/trial.h"
+#include "measure/sampler.h"
+
+/* That one worker holds at once. */
+enum { MOST_TRIALS = 64 };
+enum { WHY_NOT_GPU_BYTES = 1024 };
+
+/* What the first launch did to a buffer. */
+typedef struct buffer_facts {
+    bool was_changed;
+    double upload_ns;
+    double download_ns;  /* 0 unless it was changed */
+    size_t stray_count;  /* elements written in its guard zones */
+    int64_t first_stray; /* as indices, negative before the start */
+    int64_t last_stray;
+} buffer_facts;
+
+typedef struct trial_facts {
+    size_t slot;
+    kernel_resources resources;
+    int resident_blocks; /* -1 if unknown */
+    double load_ns;
+    double allocate_ns;
+    double first_launch_ns; /* by the host clock */
+    bool has_overflowed;    /* some float did; known on a host only */
+    block_sampling sampling;
+    char undefined[UNDEFINED_BYTES]; /* as in launch_request; empty if all values are a GPU's */
+    buffer_facts buffers[MOST_BUFFERS];
+} trial_facts;
+
+typedef struct copy_times {
+    double pageable_ns;
+    double pinned_ns;
+    double pinning_ns;
+} copy_times;
 
 /* The worker first replies with its device_info and why it has no GPU, then with its start-up
  * time. Then it answers requests, until the socket closes. */
@@ -21,7 +55,7 @@ typedef enum request_kind {
     REQUEST_CEILING
 } request_kind;
 
-typedef struct request {
+typedef struct worker_request {
     request_kind kind;
     double timeout_s;
     int rounding_mode;
@@ -33,9 +67,9 @@ typedef struct request {
     ceiling which;
     bool is_fresh;
     bool is_uploaded[MOST_BUFFERS];
-} request;
+} worker_request;
 
-/* Each returns false if the other side has gone. */
+/* Each returns false if the other end has gone. */
 bool channel_send(int channel, const void *data, size_t size);
 bool channel_receive(int channel, void *data, size_t size);
 bool channel_send_span(int channel, byte_span bytes);

@@ -1,8 +1,9 @@
-/* The worker's side: answering requests on one device. */
+/* The worker's process: answering requests on one device. */
+#include "trial/serve.h"
+
 #include "base/process.h"
 #include "base/units.h"
 #include "trial/device_job.h"
-#include "trial/protocol.h"
 
 #include <fcntl.h>
 #include <fenv.h>
@@ -48,8 +49,8 @@ static bool reply(ww_status status)
 
 /* A sample of one launch's blocks would leave the next without its inputs, so a job of several
  * runs whole, and gives up as soon as it is clear that it would take more than its budget. */
-static ww_status check_budget(const request *asked, const job_layout *layout, const job_step *step,
-                              double spent_ns)
+static ww_status check_budget(const worker_request *asked, const job_layout *layout,
+                              const job_step *step, double spent_ns)
 {
     double whole_ns = spent_ns / (double)(step->iteration + 1) * (double)layout->iterations;
     if (!asked->is_sampled || asked->sampling.budget_ns == 0 ||
@@ -63,29 +64,29 @@ static ww_status check_budget(const request *asked, const job_layout *layout, co
 }
 
 /* Each launch is waited for, so that it has a time limit of its own and a fault has a culprit. */
-static ww_status launch_each(device_job *placed_job, request *asked)
+static ww_status launch_each(device_job *work, worker_request *asked)
 {
-    bool is_single = layout_step_count(&placed_job->layout) == 1;
+    bool is_single = layout_step_count(&work->layout) == 1;
     int64_t start_ns = ww_host_time_ns();
-    for (job_step step = {0}; layout_next_step(&placed_job->layout, &step);) {
+    for (job_step step = {0}; layout_next_step(&work->layout, &step);) {
         set_process_alarm(asked->timeout_s);
         ww_status status = device_job_launch_step(
-            placed_job, &step, asked->is_sampled && is_single ? &asked->sampling : NULL);
+            work, &step, asked->is_sampled && is_single ? &asked->sampling : NULL);
         if (status == WW_OK)
-            status = ww_device_synchronize(placed_job->device);
+            status = ww_device_synchronize(work->device);
         if (status != WW_OK && !is_single)
             set_error("%s\n  in %s, launch %" PRIu64 " of the job", ww_last_error(),
-                      placed_job->launches[step.launch].signature.name, step.number);
+                      work->launches[step.launch].signature.name, step.number);
         WW_TRY(status);
-        placed_job->facts.first_launch_ns = (double)(ww_host_time_ns() - start_ns);
-        WW_TRY(check_budget(asked, &placed_job->layout, &step, placed_job->facts.first_launch_ns));
+        work->facts.first_launch_ns = (double)(ww_host_time_ns() - start_ns);
+        WW_TRY(check_budget(asked, &work->layout, &step, work->facts.first_launch_ns));
     }
-    placed_job->facts.sampling = asked->sampling;
+    work->facts.sampling = asked->sampling;
     return WW_OK;
 }
 
 /* Only this run's printf and assertions reach the user. */
-static ww_status launch_first(device_job *placed_job, request *asked, int printed)
+static ww_status launch_first(device_job *work, worker_request *asked, int printed)
 {
     int output = dup(STDOUT_FILENO);
     int errors = dup(STDERR_FILENO);
@@ -93,10 +94,9 @@ static ww_status launch_first(device_job *placed_job, request *asked, int printe
     dup2(printed, STDERR_FILENO);
     feclearexcept(FE_OVERFLOW);
     fesetround(asked->rounding_mode);
-    ww_status status = launch_each(placed_job, asked);
+    ww_status status = launch_each(work, asked);
     fesetround(FE_TONEAREST);
-    placed_job->facts.has_overflowed =
-        placed_job->device->info.is_host && fetestexcept(FE_OVERFLOW);
+    work->facts.has_overflowed = work->device->info.is_host && fetestexcept(FE_OVERFLOW);
     set_process_alarm(0);
     fflush(stdout);
     clearerr(stdout);
@@ -108,31 +108,31 @@ static ww_status launch_first(device_job *placed_job, request *asked, int printe
 }
 
 /* Takes the descriptors of the inputs and the outputs. */
-static ww_status run_device_job(device_job *placed_job, request *asked, const int descriptors[3])
+static ww_status run_device_job(device_job *work, worker_request *asked, const int descriptors[3])
 {
     shared_memory outputs = {0};
-    size_t size_bytes = placed_job->layout.snapshot_bytes;
-    ww_status status = shared_memory_map(descriptors[0], size_bytes, &placed_job->inputs);
+    size_t size_bytes = work->layout.snapshot_bytes;
+    ww_status status = shared_memory_map(descriptors[0], size_bytes, &work->inputs);
     if (shared_memory_map(descriptors[1], size_bytes + UNDEFINED_BYTES, &outputs) != WW_OK)
         status = WW_ERROR_MEMORY;
     if (status == WW_OK)
-        status = device_job_set_up(placed_job);
+        status = device_job_set_up(work);
     if (status == WW_OK) {
-        placed_job->undefined = outputs.data + size_bytes;
-        status = launch_first(placed_job, asked, descriptors[2]);
-        placed_job->undefined = placed_job->facts.undefined;
+        work->undefined = outputs.data + size_bytes;
+        status = launch_first(work, asked, descriptors[2]);
+        work->undefined = work->facts.undefined;
     }
     if (status == WW_OK)
-        status = device_job_collect(placed_job, &outputs);
+        status = device_job_collect(work, &outputs);
     shared_memory_free(&outputs);
     return status;
 }
 
-static bool receive_stage(device_job *placed_job, int descriptors[3])
+static bool receive_job(device_job *work, int descriptors[3])
 {
-    bool is_whole = channel_receive(CHANNEL, &placed_job->layout, sizeof placed_job->layout);
-    for (size_t i = 0; is_whole && i < placed_job->layout.launch_count; i++) {
-        device_launch *launch = &placed_job->launches[i];
+    bool is_whole = channel_receive(CHANNEL, &work->layout, sizeof work->layout);
+    for (size_t i = 0; is_whole && i < work->layout.launch_count; i++) {
+        device_launch *launch = &work->launches[i];
         is_whole = channel_receive(CHANNEL, &launch->signature, sizeof launch->signature) &&
                    channel_receive_text(CHANNEL, &launch->binary);
     }
@@ -141,16 +141,16 @@ static bool receive_stage(device_job *placed_job, int descriptors[3])
            channel_receive_descriptor(CHANNEL, &descriptors[2]);
 }
 
-static bool serve_begin(server *state, request *asked)
+static bool serve_begin(server *state, worker_request *asked)
 {
-    device_job *placed_job = calloc(1, sizeof *placed_job);
+    device_job *work = calloc(1, sizeof *work);
     int descriptors[3];
-    if (!placed_job || !receive_stage(placed_job, descriptors)) {
-        device_job_free(placed_job);
+    if (!work || !receive_job(work, descriptors)) {
+        device_job_free(work);
         return false;
     }
-    placed_job->device = state->device;
-    ww_status status = run_device_job(placed_job, asked, descriptors);
+    work->device = state->device;
+    ww_status status = run_device_job(work, asked, descriptors);
     close(descriptors[2]);
 
     size_t slot = 0;
@@ -159,29 +159,29 @@ static bool serve_begin(server *state, request *asked)
     if (status == WW_OK && slot == MOST_TRIALS)
         status = FAIL(WW_ERROR_MEMORY, "a worker holds at most %d jobs", MOST_TRIALS);
     if (!reply(status)) {
-        device_job_free(placed_job);
+        device_job_free(work);
         return true;
     }
-    state->device_jobs[slot] = placed_job;
-    placed_job->facts.slot = slot;
-    return channel_send(CHANNEL, &placed_job->facts, sizeof placed_job->facts);
+    state->device_jobs[slot] = work;
+    work->facts.slot = slot;
+    return channel_send(CHANNEL, &work->facts, sizeof work->facts);
 }
 
-typedef struct guarded_stage {
-    device_job *placed_job;
+typedef struct sampled_job {
+    device_job *work;
     server *state;
-    const request *asked;
-} guarded_stage;
+    const worker_request *asked;
+} sampled_job;
 
 /* They share arrays, so each must find what any other changed restored. */
-static ww_status reset_all(server *state, const request *asked)
+static ww_status reset_all(server *state, const worker_request *asked)
 {
     for (size_t i = 0; i < asked->slot_count; i++)
         WW_TRY(device_job_reset(state->device_jobs[asked->slots[i]]));
     return WW_OK;
 }
 
-static ww_status share_arrays(server *state, const request *asked, bool is_sharing)
+static ww_status share_arrays(server *state, const worker_request *asked, bool is_sharing)
 {
     ww_status status = reset_all(state, asked);
     for (size_t i = 1; i < asked->slot_count; i++)
@@ -191,19 +191,19 @@ static ww_status share_arrays(server *state, const request *asked, bool is_shari
 }
 
 /* The alarm is set here because the launch itself is being timed. */
-static ww_status reset_guarded(void *context)
+static ww_status reset_sampled(void *context)
 {
-    const guarded_stage *guarded = context;
+    const sampled_job *sampled = context;
     set_process_alarm(0);
-    WW_TRY(reset_all(guarded->state, guarded->asked));
-    double launches = (double)layout_step_count(&guarded->placed_job->layout);
-    set_process_alarm(launches * guarded->asked->timeout_s + sample_allowance_s);
+    WW_TRY(reset_all(sampled->state, sampled->asked));
+    double launches = (double)layout_step_count(&sampled->work->layout);
+    set_process_alarm(launches * sampled->asked->timeout_s + sample_allowance_s);
     return WW_OK;
 }
 
-static ww_status launch_guarded(void *context)
+static ww_status launch_sampled(void *context)
 {
-    return device_job_launch(((guarded_stage *)context)->placed_job);
+    return device_job_launch(((sampled_job *)context)->work);
 }
 
 static void drop_stopwatch(server *state)
@@ -212,19 +212,19 @@ static void drop_stopwatch(server *state)
     state->watch = NULL;
 }
 
-static ww_status sample(server *state, const request *asked, ww_timing *timings)
+static ww_status sample(server *state, const worker_request *asked, ww_timing *timings)
 {
     if (state->watch_clock != asked->plan.clock)
         drop_stopwatch(state);
     state->watch_clock = asked->plan.clock;
     if (!state->watch)
         WW_TRY(stopwatch_create(state->device, asked->plan.clock, NULL, &state->watch));
-    guarded_stage guarded[MOST_TRIALS];
+    sampled_job sampled[MOST_TRIALS];
     timed_work works[MOST_TRIALS];
     for (size_t i = 0; i < asked->slot_count; i++) {
-        guarded[i] = (guarded_stage){state->device_jobs[asked->slots[i]], state, asked};
-        works[i] = (timed_work){launch_guarded, reset_guarded, &guarded[i],
-                                layout_step_count(&guarded[i].placed_job->layout)};
+        sampled[i] = (sampled_job){state->device_jobs[asked->slots[i]], state, asked};
+        works[i] = (timed_work){launch_sampled, reset_sampled, &sampled[i],
+                                layout_step_count(&sampled[i].work->layout)};
     }
     ww_status status = share_arrays(state, asked, true);
     if (status == WW_OK)
@@ -234,7 +234,7 @@ static ww_status sample(server *state, const request *asked, ww_timing *timings)
     return status != WW_OK ? status : ending;
 }
 
-static void serve_sample(server *state, const request *asked)
+static void serve_sample(server *state, const worker_request *asked)
 {
     ww_timing timings[MOST_TRIALS] = {0};
     bool has_answer = reply(sample(state, asked, timings));
@@ -247,7 +247,7 @@ static void serve_sample(server *state, const request *asked)
     }
 }
 
-static void serve_copies(server *state, const request *asked)
+static void serve_copies(server *state, const worker_request *asked)
 {
     copy_times times;
     if (reply(device_job_time_copies(state->device_jobs[asked->slots[0]], asked->is_uploaded,
@@ -255,7 +255,7 @@ static void serve_copies(server *state, const request *asked)
         channel_send(CHANNEL, &times, sizeof times);
 }
 
-static void serve_ceiling(server *state, const request *asked)
+static void serve_ceiling(server *state, const worker_request *asked)
 {
     double value;
     if (reply(ceiling_get(state->device, asked->which, asked->is_fresh, &value)))
@@ -264,7 +264,7 @@ static void serve_ceiling(server *state, const request *asked)
 
 static bool serve_request(server *state)
 {
-    request asked;
+    worker_request asked;
     if (!channel_receive(CHANNEL, &asked, sizeof asked))
         return false;
     switch (asked.kind) {
@@ -293,7 +293,7 @@ static bool open_device(const char *device_name, server *state)
     int64_t start_ns = ww_host_time_ns();
     device_info info;
     text reason = {0};
-    char why_not_gpu[sizeof((worker *)NULL)->why_not_gpu] = "";
+    char why_not_gpu[WHY_NOT_GPU_BYTES] = "";
     ww_status status = device_find(device_name, &info, &reason);
     FORMAT(why_not_gpu, "%s", text_string(&reason));
     text_free(&reason);

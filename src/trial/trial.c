@@ -1,8 +1,7 @@
-/* The command's side of a trial. */
+/* Asking a worker for a trial, and reading what it left. */
 #include "trial/trial.h"
 
-#include "trial/protocol.h"
-#include "verify/comparison.h"
+#include "trial/changes.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -14,9 +13,9 @@ static ww_status send_job(trial *begun, const block_sampling *sampling)
     worker *runner = begun->runner;
     const job *work = begun->work;
     WW_TRY(worker_make_ready(runner));
-    request sent = {.kind = REQUEST_BEGIN,
-                    .timeout_s = runner->timeout_s,
-                    .rounding_mode = runner->rounding_mode};
+    worker_request sent = {.kind = REQUEST_BEGIN,
+                           .timeout_s = runner->timeout_s,
+                           .rounding_mode = runner->rounding_mode};
     if (sampling) {
         sent.is_sampled = true;
         sent.sampling = *sampling;
@@ -97,7 +96,8 @@ static bool is_loaded(const trial *asked)
 void trial_unload(trial *unloaded)
 {
     if (is_loaded(unloaded)) {
-        request sent = {.kind = REQUEST_END, .slot_count = 1, .slots = {unloaded->facts.slot}};
+        worker_request sent = {
+            .kind = REQUEST_END, .slot_count = 1, .slots = {unloaded->facts.slot}};
         channel_send(unloaded->runner->channel, &sent, sizeof sent);
     }
     unloaded->generation = 0;
@@ -127,11 +127,16 @@ size_t trial_count_changes(trial *finished, size_t buffer)
     if (!finished->facts.buffers[buffer].was_changed ||
         work->layout.buffers[buffer].field_count > 0)
         return 0;
-    size_t *count = &finished->change_counts[buffer];
-    if (*count == 0)
-        *count = count_changed_elements(buffer_view(&work->layout.buffers[buffer], work->inputs),
-                                        trial_output(finished, buffer));
-    return *count;
+    if (finished->change_counts[buffer] > 0)
+        return finished->change_counts[buffer];
+    array_view before = buffer_view(&work->layout.buffers[buffer], work->inputs);
+    const void *after = trial_output(finished, buffer).data;
+    size_t size = element_info(before.type)->size_bytes;
+    size_t count = 0;
+    for (size_t i = 0; i < before.count; i++)
+        count += !is_same_at(before.data, after, i, size);
+    finished->change_counts[buffer] = count;
+    return count;
 }
 
 bool trial_outputs_equal(const trial *first, const trial *second, size_t buffer)
@@ -191,7 +196,7 @@ ww_status trial_time_copies(trial *timed, const bool is_uploaded[MOST_BUFFERS], 
     if (!is_loaded(timed))
         WW_TRY(load_again(timed));
     worker *runner = timed->runner;
-    request sent = {.kind = REQUEST_COPIES, .slot_count = 1, .slots = {timed->facts.slot}};
+    worker_request sent = {.kind = REQUEST_COPIES, .slot_count = 1, .slots = {timed->facts.slot}};
     memcpy(sent.is_uploaded, is_uploaded, sizeof sent.is_uploaded);
     WW_TRY(worker_await_reply(runner, channel_send(runner->channel, &sent, sizeof sent)));
     return channel_receive(runner->channel, times, sizeof *times) ? WW_OK
@@ -213,7 +218,7 @@ ww_status trial_sample(trial *const *trials, size_t count, const sampling_plan *
                        ww_timing *timings)
 {
     worker *runner = trials[0]->runner;
-    request sent = {
+    worker_request sent = {
         .kind = REQUEST_SAMPLE, .timeout_s = runner->timeout_s, .slot_count = count, .plan = *plan};
     sent.plan.has_run = true;
     for (size_t i = 0; i < count; i++) {

@@ -2,37 +2,9 @@
 #ifndef TRIAL_TRIAL_H
 #define TRIAL_TRIAL_H
 
-#include "job/job.h"
-#include "measure/sampler.h"
 #include "trial/worker.h"
 
-/* That one worker holds at once. */
-enum { MOST_TRIALS = 64 };
-enum { DEFAULT_TIMEOUT_S = 30, PRINTED_LIMIT_BYTES = 16 << 20 };
-
-/* What the first launch did to a buffer. */
-typedef struct buffer_facts {
-    bool was_changed;
-    double upload_ns;
-    double download_ns;  /* 0 unless it was changed */
-    size_t stray_count;  /* elements written in its guard zones */
-    int64_t first_stray; /* as indices, negative before the start */
-    int64_t last_stray;
-} buffer_facts;
-
-/* Plain data. */
-typedef struct trial_facts {
-    size_t slot;
-    kernel_resources resources;
-    int resident_blocks; /* -1 if unknown */
-    double load_ns;
-    double allocate_ns;
-    double first_launch_ns; /* by the host clock */
-    bool has_overflowed;    /* some float did; known on a host only */
-    block_sampling sampling;
-    char undefined[UNDEFINED_BYTES]; /* as in launch_request; empty if all values are a GPU's */
-    buffer_facts buffers[MOST_BUFFERS];
-} trial_facts;
+enum { PRINTED_LIMIT_BYTES = 16 << 20 };
 
 /* Zeroed is ended. */
 typedef struct trial {
@@ -84,12 +56,6 @@ bool trial_has_strays(const trial *finished);
 
 /* The most that the kernel's resources allow, from 0 to 1; NaN on a host. */
 double trial_occupancy(const trial *finished);
-
-typedef struct copy_times {
-    double pageable_ns;
-    double pinned_ns;
-    double pinning_ns;
-} copy_times;
 
 /* Times uploading the marked buffers and downloading the changed ones. */
 ww_status trial_time_copies(trial *timed, const bool is_uploaded[MOST_BUFFERS], copy_times *times);

@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "base/units.h"
-#include "trial/protocol.h"
+#include "trial/serve.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -133,7 +133,7 @@ ww_status worker_get_ceiling(worker *asked, ceiling which, bool is_fresh, double
     if (*value != 0 && !is_fresh)
         return WW_OK;
     WW_TRY(worker_make_ready(asked));
-    request sent = {.kind = REQUEST_CEILING, .which = which, .is_fresh = is_fresh};
+    worker_request sent = {.kind = REQUEST_CEILING, .which = which, .is_fresh = is_fresh};
     WW_TRY(worker_await_reply(asked, channel_send(asked->channel, &sent, sizeof sent)));
     if (!channel_receive(asked->channel, value, sizeof *value))
         return worker_fail_lost(asked);

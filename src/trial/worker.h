@@ -3,21 +3,20 @@
 #ifndef TRIAL_WORKER_H
 #define TRIAL_WORKER_H
 
-#include "measure/ceilings.h"
+#include "trial/protocol.h"
 
 #include <sys/types.h>
 
-/* The first argument with which the program runs as a worker. The device's name follows. */
-#define WORKER_COMMAND "--worker"
+enum { DEFAULT_TIMEOUT_S = 30 };
 
 /* Zeroed is stopped. */
 typedef struct worker {
     const char *program;
     device_info device;
-    char why_not_gpu[1024]; /* if "auto" chose the CPU */
-    double timeout_s;       /* for one launch */
-    int rounding_mode;      /* of <fenv.h>, for first launches on a host; 0 is to nearest */
-    double startup_ns;      /* of the driver and the context; known after the first request */
+    char why_not_gpu[WHY_NOT_GPU_BYTES]; /* if "auto" chose the CPU */
+    double timeout_s;                    /* for one launch */
+    int rounding_mode; /* of <fenv.h>, for first launches on a host; 0 is to nearest */
+    double startup_ns; /* of the driver and the context; known after the first request */
     double ceilings[CEILING_COUNT]; /* 0 until asked for; asking detaches the clock of samples */
     pid_t process;
     int channel;
@@ -41,8 +40,5 @@ ww_status worker_await_reply(worker *asked, bool was_sent);
 ww_status worker_fail_lost(worker *lost);
 
 ww_status worker_get_ceiling(worker *asked, ceiling which, bool is_fresh, double *value);
-
-/* The worker's side. Returns its exit status. */
-int worker_serve(const char *device_name);
 
 #endif

@@ -11,37 +11,6 @@ static const double lenient_rtol = 1e-4;
 static const double lenient_cancelling_share = 1e-3;
 static const double noise_factor = 4;
 
-static bool is_same(const void *first, const void *second, size_t index, size_t size)
-{
-    const char *left = (const char *)first + index * size;
-    const char *right = (const char *)second + index * size;
-    /* The usual size is spelled out so that the compiler inlines the comparison. */
-    return (size == 4 ? memcmp(left, right, 4) : memcmp(left, right, size)) == 0;
-}
-
-bool elements_are_same(ww_type type, const void *first, size_t one, const void *second,
-                       size_t other)
-{
-    size_t size = element_info(type)->size_bytes;
-    return is_same((const char *)first + one * size, (const char *)second + other * size, 0, size);
-}
-
-size_t count_changed_elements(array_view before, array_view after)
-{
-    size_t size = element_info(before.type)->size_bytes;
-    size_t changed = 0;
-    for (size_t i = 0; i < before.count; i++)
-        changed += !is_same(before.data, after.data, i, size);
-    return changed;
-}
-
-void mark_unchanged_elements(array_view before, array_view after, bool *marks)
-{
-    size_t size = element_info(before.type)->size_bytes;
-    for (size_t i = 0; i < before.count; i++)
-        marks[i] |= is_same(before.data, after.data, i, size);
-}
-
 /* Scaled by the largest value, whose square could overflow. Zeroed is empty. */
 typedef struct square_sum {
     double scale;
@@ -140,9 +109,9 @@ static void measure_sizes(array_view got, array_view expected, comparison_scope 
         elements_get_floats(expected.type, expected.data, first, batch, values);
         for (size_t i = first; i < first + batch; i++) {
             double magnitude = fabs(values[i - first]);
-            bool is_exact = is_same(got.data, expected.data, i, size);
+            bool is_exact = is_same_at(got.data, expected.data, i, size);
             if (!isfinite(magnitude) || (scope.is_skipped && scope.is_skipped[i]) ||
-                (is_exact && scope.before && is_same(scope.before, expected.data, i, size)))
+                (is_exact && scope.before && is_same_at(scope.before, expected.data, i, size)))
                 continue;
             add_square(&all, magnitude);
             if (!is_exact)
@@ -228,11 +197,11 @@ static ww_status judge(const judging *both, size_t index, comparison *result)
         result->first_index =
             comparison_has_plain_error(result) ? comparison_first_unexplained(result) : index;
         result->may_be_rounding = false;
-        result->suspects.count = 0;
+        result->differences.count = 0;
         return WW_OK;
     }
     bool may_cancel = error < allowed + both->cancelling_share * size_of_terms(both, index, error);
-    return LIST_PUSH(&result->suspects, ((suspect){index, error, allowed, 0, may_cancel}));
+    return LIST_PUSH(&result->differences, ((difference){index, error, allowed, 0, may_cancel}));
 }
 
 ww_status compare_arrays(array_view got, array_view expected, comparison_scope scope,
@@ -260,7 +229,7 @@ ww_status compare_arrays(array_view got, array_view expected, comparison_scope s
         if (scope.is_skipped && scope.is_skipped[i])
             continue;
         result->compared_count++;
-        if (is_same(got.data, expected.data, i, size))
+        if (is_same_at(got.data, expected.data, i, size))
             result->identical_count++;
         else
             WW_TRY(judge(&both, i, result));
@@ -277,7 +246,7 @@ bool is_all_nan(array_view array, comparison_scope scope)
     for (size_t i = 0; info->is_float && i < array.count; i++) {
         if (scope.is_skipped && scope.is_skipped[i])
             continue;
-        bool is_new = !scope.before || !is_same(scope.before, array.data, i, info->size_bytes);
+        bool is_new = !scope.before || !is_same_at(scope.before, array.data, i, info->size_bytes);
         double value = array_value(array, i);
         bool is_nan = isnan(value) || (scope.has_overflowed && isinf(value));
         if (is_new && !is_nan)
@@ -291,8 +260,51 @@ bool is_all_nan(array_view array, comparison_scope scope)
 
 void comparison_free(comparison *result)
 {
-    free(result->suspects.items);
+    free(result->differences.items);
     *result = (comparison){0};
+}
+
+/* A chaotic result moves by a random amount, which is now and then far below its error. So nearly
+ * all differences must move by a like amount, and the rest by a fair part of it. */
+static const double like_factor = 16;
+static const double straggler_factor = 1024;
+static const double straggler_share = 0.05;
+
+static bool moved_within(const difference *asked, double factor)
+{
+    return asked->error <= factor * asked->movement;
+}
+
+bool comparison_has_plain_error(const comparison *result)
+{
+    for (size_t i = 0; i < result->differences.count; i++) {
+        const difference *each = &result->differences.items[i];
+        if (!each->may_cancel && !moved_within(each, straggler_factor))
+            return true;
+    }
+    return result->differing_count > 0 && !result->may_be_rounding;
+}
+
+bool comparison_is_rounding(const comparison *result)
+{
+    size_t stragglers = 0;
+    for (size_t i = 0; i < result->differences.count; i++) {
+        if (!moved_within(&result->differences.items[i], straggler_factor))
+            return false;
+        stragglers += !moved_within(&result->differences.items[i], like_factor);
+    }
+    return result->may_be_rounding &&
+           (double)stragglers <= straggler_share * (double)result->differences.count;
+}
+
+size_t comparison_first_unexplained(const comparison *result)
+{
+    const double factors[] = {straggler_factor, like_factor};
+    for (size_t pass = 0; result->may_be_rounding && pass < COUNT_OF(factors); pass++)
+        for (size_t i = 0; i < result->differences.count; i++)
+            if (!moved_within(&result->differences.items[i], factors[pass]))
+                return result->differences.items[i].index;
+    return result->first_index;
 }
 
 /* The middle of a histogram whose bins are an eighth of a power of two wide, rounded up. */
@@ -312,8 +324,8 @@ deviation measure_deviation(array_view got, array_view expected, array_view befo
     size_t identical = 0;
     deviation apart = {0};
     for (size_t i = 0; i < got.count; i++) {
-        bool is_identical = is_same(got.data, expected.data, i, size);
-        if (is_identical && is_same(expected.data, before.data, i, size))
+        bool is_identical = is_same_at(got.data, expected.data, i, size);
+        if (is_identical && is_same_at(expected.data, before.data, i, size))
             continue;
         total++;
         identical += is_identical;

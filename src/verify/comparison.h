@@ -2,8 +2,8 @@
 #ifndef VERIFY_COMPARISON_H
 #define VERIFY_COMPARISON_H
 
-#include "base/element.h"
 #include "base/list.h"
+#include "trial/changes.h"
 
 #include <math.h>
 
@@ -29,7 +29,7 @@ typedef struct tolerance {
 } tolerance;
 
 /* An element beyond the tolerance. */
-typedef struct suspect {
+typedef struct difference {
     size_t index;
     double error;
     double allowed;
@@ -38,7 +38,7 @@ typedef struct suspect {
      * other values, masks and sentinels aside. That excuses nothing: only its own movement can show
      * that it is one. */
     bool may_cancel;
-} suspect;
+} difference;
 
 /* Zeroed is empty. */
 typedef struct comparison {
@@ -49,8 +49,8 @@ typedef struct comparison {
     double largest_error;
     double inexact_size; /* the root mean square of the expected values that were not met exactly */
     tolerance used;
-    bool may_be_rounding;   /* floats with no NaN on one side only; if lenient, integers too */
-    LIST(suspect) suspects; /* all that differ, while it may be rounding */
+    bool may_be_rounding; /* floats with no NaN on one side only; if lenient, integers too */
+    LIST(difference) differences; /* all that differ, while it may be rounding */
 } comparison;
 
 /* Zeroed is every element alike. */
@@ -74,49 +74,14 @@ void comparison_free(comparison *result);
 /* Whether a float array holds nothing but NaN, or was changed to nothing else. */
 bool is_all_nan(array_view array, comparison_scope scope);
 
-/* Whether two elements have the same bytes. */
-bool elements_are_same(ww_type type, const void *first, size_t one, const void *second,
-                       size_t other);
-
-/* From suspects.c. */
-
-bool comparison_may_cancel(const comparison *result);
-
-/* Widens the tolerance of each suspect that may cancel by `weight` times what it moved between two
- * runs, and drops those that then pass. Returns the largest error that was dropped; 0 for none. */
-double comparison_excuse_cancelling(comparison *result, array_view base, array_view moved,
-                                    double weight);
-
-/* Drops the suspects that moved by about their error between two runs on nearly the same inputs,
- * and so lie at a step. Returns whether there were any. */
-bool comparison_excuse_steps(comparison *result, array_view base, array_view moved);
-
-/* Widens the tolerance of each suspect that may cancel to `error`, and drops those that then pass.
- */
-void comparison_excuse_up_to(comparison *result, double error);
-
-/* Notes how far each suspect moved between two runs, times `weight`. Returns the largest of these
- * movements. */
-double comparison_add_movement(comparison *result, array_view base, array_view moved,
-                               double weight);
-
-/* Takes from each suspect's error the part that is the expected value's own. `precise` is the
- * same computation in a wider type. */
-void comparison_correct_expected(comparison *result, array_view got, array_view precise);
-
-/* Whether the suspects have been seen to move by amounts like their errors. */
+/* Whether the differences have been seen to move by amounts like their errors. */
 bool comparison_is_rounding(const comparison *result);
 
-/* Whether some suspect is wrong even if terms cancel. */
+/* Whether some difference is wrong even if terms cancel. */
 bool comparison_has_plain_error(const comparison *result);
 
-/* The first suspect that no movement accounts for, or else the first that differs. */
+/* The first difference that no movement accounts for, or else the first that differs. */
 size_t comparison_first_unexplained(const comparison *result);
-
-size_t count_changed_elements(array_view before, array_view after);
-
-/* Sets the marks of the elements that are the same in both, and leaves the others. */
-void mark_unchanged_elements(array_view before, array_view after, bool *marks);
 
 /* How far an output is from another, over the elements that either changed. */
 typedef struct deviation {

@@ -1,6 +1,8 @@
 /* A reference built again with double for float, which shows how far off it is itself. One that
- * does not compile or run so is no evidence, and no error. */
-#include "verify/verify.h"
+ * does not compile or run so shows nothing, and is no error. */
+#include "verify/double_reference.h"
+
+#include "verify/differences.h"
 
 #include <string.h>
 
@@ -138,19 +140,19 @@ static ww_status run_in_double(const job_build *reference, rerun *again)
     return rerun_launch(again, reference->run.runner);
 }
 
-void reference_probe_in_double(verification *check)
+void reference_probe_in_double(verification *state)
 {
-    rerun *again = &check->probes.in_double;
+    rerun *again = &state->probes.in_double;
     if (!again->was_tried)
-        rerun_settle(again, run_in_double(check->oracle, again));
-    for (size_t i = 0; again->moved && i < check->work->layout.buffer_count; i++) {
-        output_outcome *outcome = &check->outcomes[i];
-        if (!probes_concern(check, false, i) || comparison_is_rounding(&outcome->compared))
+        rerun_settle(again, run_in_double(state->oracle, again));
+    for (size_t i = 0; again->moved && i < state->work->layout.buffer_count; i++) {
+        output_outcome *outcome = &state->outcomes[i];
+        if (!probes_concern(state, false, i) || comparison_is_rounding(&outcome->compared))
             continue;
         any_element folded[2];
         comparison_correct_expected(
-            &outcome->compared, verification_view(check, &check->tested->run, true, i, &folded[0]),
-            verification_view(check, &again->moved->run, false, i, &folded[1]));
+            &outcome->compared, verification_view(state, &state->tested->run, true, i, &folded[0]),
+            verification_view(state, &again->moved->run, false, i, &folded[1]));
         outcome->is_reference_inexact = comparison_is_rounding(&outcome->compared);
     }
 }

@@ -1,30 +1,30 @@
-/* What the user asks of the check: expectations, tolerances, and outputs to fold or ignore. */
+/* What the user asks of a verification: expected values, tolerances, and outputs to fold or ignore.
+ */
 #include "verify/expectations.h"
 
 #include "base/units.h"
+
 #include <math.h>
 #include <string.h>
 
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer)
 {
-    char name[NAME_BYTES];
-    setting_name(named, name, sizeof name);
-    return setting_blame(named, job_find_buffer(searched, name, buffer));
+    return setting_blame(named, job_find_buffer(searched, named->name, buffer));
 }
 
 static ww_status read_fold(const setting *given, output_rule *rule)
 {
-    static const char *const names[] = {[FOLD_SUM] = "sum", [FOLD_MIN] = "min", [FOLD_MAX] = "max"};
-    for (rule->how = FOLD_SUM; rule->how <= FOLD_MAX; rule->how++)
-        if (string_equal(setting_assigned(given), names[rule->how]))
-            return WW_OK;
-    return FAIL(WW_ERROR_ARGUMENT, "the folds are sum, min and max");
+    static const fold folds[] = {FOLD_SUM, FOLD_MIN, FOLD_MAX};
+    if (given->choice == NO_CHOICE)
+        return FAIL(WW_ERROR_ARGUMENT, "the folds are sum, min and max");
+    rule->how = folds[given->choice];
+    return WW_OK;
 }
 
-static ww_status make_expected(const loaded_job *checked, const job_buffer *buffer,
+static ww_status make_expected(const loaded_job *kernel, const job_buffer *buffer,
                                array_source *source, output_rule *rule)
 {
-    const binding *bound = checked->bound;
+    const binding *bound = kernel->bound;
     size_t count;
     WW_TRY(array_source_count(source, 1, buffer->count, &bound->names, &count));
     if (count != buffer->count && (rule->how == FOLD_NONE || count > buffer->count))
@@ -42,61 +42,61 @@ static ww_status make_expected(const loaded_job *checked, const job_buffer *buff
     return WW_OK;
 }
 
-static ww_status read_expectation(const loaded_job *checked, const setting *given,
+static ww_status read_expectation(const loaded_job *kernel, const setting *given,
                                   const job_buffer *buffer, const char *field, output_rule *rule)
 {
-    array_request request = {given, checked->path,          folded_type(buffer->type, rule->how),
-                             NULL,  &checked->bound->names, field};
+    array_request request = {given, kernel->path,          folded_type(buffer->type, rule->how),
+                             NULL,  &kernel->bound->names, field};
     array_source source;
     ww_status status = array_source_read(&request, &source);
     if (status == WW_OK)
-        status = make_expected(checked, buffer, &source, rule);
+        status = make_expected(kernel, buffer, &source, rule);
     array_source_free(&source);
     return status;
 }
 
-static ww_status read_for_structs(const loaded_job *checked, const setting *given,
+static ww_status read_for_structs(const loaded_job *kernel, const setting *given,
                                   const job_buffer *whole, output_rule *rule)
 {
-    if (given->which != OPTION_EXPECT || !array_source_has_fields(given, checked->path))
+    if (given->which != OPTION_EXPECT || !array_source_has_fields(given, kernel->path))
         return FAIL(WW_ERROR_ARGUMENT,
                     "structs are compared field by field, so name one, such as %s", whole[1].name);
     for (size_t i = 1; i <= whole->field_count; i++)
-        WW_TRY(read_expectation(checked, given, &whole[i], whole[i].name + strlen(whole->name) + 1,
+        WW_TRY(read_expectation(kernel, given, &whole[i], whole[i].name + strlen(whole->name) + 1,
                                 &rule[i]));
     return WW_OK;
 }
 
-static ww_status read_all(const loaded_job *checked, option which, expectations *rules)
+static ww_status read_all(const loaded_job *kernel, const setting *list, expectations *rules)
 {
-    for (const setting *each = NULL; (each = settings_next(&checked->words, which, each));) {
-        if (!settings_is_in_force(&checked->words, each))
-            continue;
+    for (const setting *each = list; each; each = each->next) {
         size_t buffer;
-        WW_TRY(setting_find_buffer(each, &checked->work, &buffer));
+        WW_TRY(setting_find_buffer(each, &kernel->work, &buffer));
         output_rule *rule = &rules->outputs[buffer];
-        const job_buffer *named = &checked->work.layout.buffers[buffer];
-        if (which == OPTION_IGNORE)
+        const job_buffer *named = &kernel->work.layout.buffers[buffer];
+        if (each->which == OPTION_IGNORE)
             for (size_t i = 0; i <= named->field_count; i++)
                 rule[i].is_ignored = true;
         else if (named->field_count > 0)
-            WW_TRY(setting_blame(each, read_for_structs(checked, each, named, rule)));
-        else if (which == OPTION_FOLD)
+            WW_TRY(setting_blame(each, read_for_structs(kernel, each, named, rule)));
+        else if (each->which == OPTION_FOLD)
             WW_TRY(setting_blame(each, read_fold(each, rule)));
         else
-            WW_TRY(setting_blame(each, read_expectation(checked, each, named, NULL, rule)));
+            WW_TRY(setting_blame(each, read_expectation(kernel, each, named, NULL, rule)));
     }
     return WW_OK;
 }
 
-bool loaded_job_repeats_capture(const loaded_job *checked)
+bool loaded_job_repeats_capture(const loaded_job *kernel)
 {
-    static const option others[] = {OPTION_ARGUMENT, OPTION_ITERATIONS, OPTION_REFERENCE};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        for (const setting *each = NULL; (each = settings_next(&checked->words, others[i], each));)
-            if (!each->is_from_recipe)
-                return false;
-    return checked->captured != NULL;
+    for (size_t i = 0; i < kernel->options.count; i++) {
+        const setting *each = &kernel->options.items[i];
+        if (!each->is_from_recipe &&
+            (each->which == OPTION_ARGUMENT || each->which == OPTION_ITERATIONS ||
+             each->which == OPTION_REFERENCE))
+            return false;
+    }
+    return kernel->captured != NULL;
 }
 
 /* `after` holds the elements of an array, or the structs that a field is taken from. */
@@ -116,13 +116,13 @@ static ww_status expect_captured(const job_buffer *whole, const job_buffer *buff
     return WW_OK;
 }
 
-static ww_status read_captured_outputs(const loaded_job *checked, expectations *rules)
+static ww_status read_captured_outputs(const loaded_job *kernel, expectations *rules)
 {
-    const job_layout *layout = &checked->work.layout;
+    const job_layout *layout = &kernel->work.layout;
     rules->has_expectations = true;
     for (size_t i = 0; i < layout->buffer_count; i++) {
         size_t whole = layout_whole_of(layout, i);
-        const char *after = checked->bound->captured_outputs[whole];
+        const char *after = kernel->bound->captured_outputs[whole];
         if (after && layout->buffers[i].field_count == 0)
             WW_TRY(expect_captured(&layout->buffers[whole], &layout->buffers[i], after,
                                    &rules->outputs[i]));
@@ -130,33 +130,32 @@ static ww_status read_captured_outputs(const loaded_job *checked, expectations *
     return WW_OK;
 }
 
-ww_status expectations_read(const loaded_job *checked, expectations *rules)
+ww_status expectations_read(const loaded_job *kernel, expectations *rules)
 {
-    const settings *words = &checked->words;
-    *rules = (expectations){.is_skipped = settings_find(words, OPTION_NO_CHECK) != NULL,
-                            .allowed = {NAN, NAN}};
+    const command_request *asked = &kernel->options;
+    *rules = (expectations){.is_skipped = asked->skips_check, .allowed = {NAN, NAN}};
     if (rules->is_skipped)
         return WW_OK;
-    rules->reference = settings_value(words, OPTION_REFERENCE);
-    rules->has_expectations = settings_find(words, OPTION_EXPECT) != NULL;
-    rules->has_folds = settings_find(words, OPTION_FOLD) != NULL;
-    WW_TRY(binding_real_option(checked->bound, OPTION_RTOL, &rules->allowed.rtol));
-    WW_TRY(binding_real_option(checked->bound, OPTION_ATOL, &rules->allowed.atol));
-    WW_TRY(read_all(checked, OPTION_IGNORE, rules));
-    WW_TRY(read_all(checked, OPTION_FOLD, rules));
-    if (loaded_job_repeats_capture(checked))
-        WW_TRY(read_captured_outputs(checked, rules));
-    return read_all(checked, OPTION_EXPECT, rules);
+    rules->reference = asked->reference;
+    rules->has_expectations = asked->expected != NULL;
+    rules->has_folds = asked->folds != NULL;
+    WW_TRY(binding_real(kernel->bound, asked->rtol, &rules->allowed.rtol));
+    WW_TRY(binding_real(kernel->bound, asked->atol, &rules->allowed.atol));
+    WW_TRY(read_all(kernel, asked->ignored, rules));
+    WW_TRY(read_all(kernel, asked->folds, rules));
+    if (loaded_job_repeats_capture(kernel))
+        WW_TRY(read_captured_outputs(kernel, rules));
+    return read_all(kernel, asked->expected, rules);
 }
 
-void expectations_note_tables(const loaded_job *checked, const expectations *rules,
+void expectations_note_tables(const loaded_job *kernel, const expectations *rules,
                               finding_list *findings)
 {
-    for (size_t i = 0; i < checked->work.layout.buffer_count; i++) {
+    for (size_t i = 0; i < kernel->work.layout.buffer_count; i++) {
         size_t rows = rules->outputs[i].expected_rows;
         if (rows > 0)
             findings_note(findings, "the expected values of %s were read as %s",
-                          checked->work.layout.buffers[i].name,
+                          kernel->work.layout.buffers[i].name,
                           units_table(rows, rules->outputs[i].expected.count / rows).text);
     }
 }

@@ -1,4 +1,5 @@
-/* What the user asks of the check: expectations, tolerances, and outputs to fold or ignore. */
+/* What the user asks of a verification: expected values, tolerances, and outputs to fold or ignore.
+ */
 #ifndef VERIFY_EXPECTATIONS_H
 #define VERIFY_EXPECTATIONS_H
 
@@ -24,14 +25,14 @@ typedef struct expectations {
 } expectations;
 
 /* The caller frees *rules, also on failure. */
-ww_status expectations_read(const loaded_job *checked, expectations *rules);
+ww_status expectations_read(const loaded_job *kernel, expectations *rules);
 /* Notes the rows and columns of each text file that --expect names. */
-void expectations_note_tables(const loaded_job *checked, const expectations *rules,
+void expectations_note_tables(const loaded_job *kernel, const expectations *rules,
                               finding_list *findings);
 void expectations_free(expectations *rules);
 
 /* What the program got holds only for the program's own arguments. */
-bool loaded_job_repeats_capture(const loaded_job *checked);
+bool loaded_job_repeats_capture(const loaded_job *kernel);
 
 /* The buffer that a setting of the form NAME or NAME=... is about. */
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer);

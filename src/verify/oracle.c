@@ -1,79 +1,76 @@
-/* Building and running what a kernel is checked against: the CPU, or a host reference. */
+/* Building and running what a kernel's outputs should equal: the CPU, or a host reference. */
+#include "verify/oracle.h"
+
 #include "base/thread_pool.h"
 #include "base/units.h"
-#include "verify/verify.h"
 
 #include <math.h>
 #include <string.h>
 
 static const double cpu_budget_s = 2;
 
-static ww_status build(verification *check)
+static ww_status build(verification *state)
 {
-    const loaded_job *checked = check->checked;
+    const loaded_job *kernel = state->kernel;
     device_info cpu;
     WW_TRY(device_find("cpu", &cpu, NULL));
-    WW_TRY(job_build_create(&checked->request, &checked->work, &check->oracle));
-    job_build *oracle = check->oracle;
-    oracle->request.architecture = check->context->device.device.architecture;
-    if (check->kind == ORACLE_CPU)
+    WW_TRY(job_build_create(&kernel->request, &kernel->work, &state->oracle));
+    job_build *oracle = state->oracle;
+    oracle->request.architecture = state->context->device.device.architecture;
+    if (state->kind == ORACLE_CPU)
         return job_build_compile(oracle, &cpu);
-    oracle->request.source.name = check->rules.reference;
+    oracle->request.source.name = state->rules.reference;
     oracle->request.source.is_host_function = true;
     oracle->work.layout.launch_count = 1;
     WW_TRY(job_build_compile(oracle, &cpu));
-    return job_for_host_function(&checked->work, &oracle->own_images[0]->signature,
-                                 checked->bound->count, &oracle->work.layout, &check->guesses);
+    return job_for_host_function(&kernel->work, &oracle->own_images[0]->signature,
+                                 kernel->bound->count, &oracle->work.layout, &state->guesses);
 }
 
-static ww_status build_and_start_worker(verification *check)
+static ww_status build_and_start_worker(verification *state)
 {
-    WW_TRY(build(check));
+    WW_TRY(build(state));
     worker *cpu;
-    return check->context->device.device.is_host ? WW_OK : context_cpu_worker(check->context, &cpu);
+    return state->context->device.device.is_host ? WW_OK : context_cpu_worker(state->context, &cpu);
 }
 
-void verification_prepare(verification *check)
+void verification_prepare(verification *state)
 {
-    if (check->kind == ORACLE_NONE || check->kind == ORACLE_BASELINE)
-        return;
-    check->oracle_status = build_and_start_worker(check);
-    if (check->oracle_status != WW_OK)
-        text_add(&check->reason, ww_last_error());
+    if (state->kind == ORACLE_CPU || state->kind == ORACLE_REFERENCE)
+        status_keep(&state->oracle_build, build_and_start_worker(state));
 }
 
 /* A worker writes structs and the initial values of variables into the inputs that it is given. */
-bool oracle_can_overlap(const verification *check)
+bool oracle_can_overlap(const verification *state)
 {
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
-        if (check->work->layout.buffers[i].field_count > 0 ||
-            check->work->layout.buffers[i].keeps_initialiser)
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        if (state->work->layout.buffers[i].field_count > 0 ||
+            state->work->layout.buffers[i].keeps_initialiser)
             return false;
-    return check->kind != ORACLE_BASELINE && !check->context->device.device.is_host;
+    return state->kind != ORACLE_BASELINE && !state->context->device.device.is_host;
 }
 
-/* Only a reference, which takes one core: the checker and a kernel on the CPU run against the
- * clock. */
-void verification_start(verification *check)
+/* Only a reference, which needs one core. A kernel on the CPU would take the checker's too. */
+void verification_start(verification *state)
 {
     enum { FEWEST_CORES = 4 };
     worker *cpu;
-    if (check->kind == ORACLE_REFERENCE && check->oracle_status == WW_OK &&
-        oracle_can_overlap(check) && host_thread_count() >= FEWEST_CORES &&
-        context_cpu_worker(check->context, &cpu) == WW_OK)
-        job_build_start(check->oracle, cpu);
+    if (state->kind == ORACLE_REFERENCE && state->oracle_build.status == WW_OK &&
+        oracle_can_overlap(state) && host_thread_count() >= FEWEST_CORES &&
+        context_cpu_worker(state->context, &cpu) == WW_OK)
+        job_build_start(state->oracle, cpu);
 }
 
 /* A block's writes stand alone only if no other block adds to them or waits for them. */
-bool oracle_can_be_sampled(const verification *check)
+bool oracle_can_be_sampled(const verification *state)
 {
-    return !check->oracle->work.images[0]->signature.traits.blocks_may_communicate &&
-           !check->rules.has_folds;
+    return !state->oracle->work.images[0]->signature.traits.blocks_may_communicate &&
+           !state->rules.has_folds;
 }
 
-static ww_status run_on_cpu(verification *check, worker *cpu)
+static ww_status run_on_cpu(verification *state, worker *cpu)
 {
-    job_build *oracle = check->oracle;
+    job_build *oracle = state->oracle;
     if (2.0 * (double)oracle->work.layout.snapshot_bytes > (double)host_memory_available_bytes())
         return FAIL(WW_ERROR_MEMORY, "the host has too little memory to run it too");
     if (layout_step_count(&oracle->work.layout) > 1)
@@ -88,7 +85,7 @@ static ww_status run_on_cpu(verification *check, worker *cpu)
     uint64_t blocks_run = oracle->run.facts.sampling.blocks_run;
     if (blocks_run == blocks)
         return WW_OK;
-    if (oracle_can_be_sampled(check)) {
+    if (oracle_can_be_sampled(state)) {
         oracle->block_limit = blocks_run;
         return WW_OK;
     }
@@ -101,38 +98,36 @@ static ww_status run_on_cpu(verification *check, worker *cpu)
     return job_build_run(oracle, cpu);
 }
 
-static ww_status run(verification *check)
+static ww_status run(verification *state)
 {
-    if (check->oracle_status != WW_OK)
-        return FAIL(check->oracle_status, "%s", text_string(&check->reason));
-    findings_note_lines(&check->context->findings, text_string(&check->guesses));
+    WW_TRY(status_raise(&state->oracle_build));
+    findings_note_lines(&state->context->findings, text_string(&state->guesses));
     worker *cpu;
-    WW_TRY(context_cpu_worker(check->context, &cpu));
+    WW_TRY(context_cpu_worker(state->context, &cpu));
     ww_status status =
-        check->kind == ORACLE_CPU ? run_on_cpu(check, cpu) : job_build_run(check->oracle, cpu);
-    if (status == WW_OK && trial_has_strays(&check->oracle->run))
+        state->kind == ORACLE_CPU ? run_on_cpu(state, cpu) : job_build_run(state->oracle, cpu);
+    if (status == WW_OK && trial_has_strays(&state->oracle->run))
         status = FAIL(WW_ERROR_FAULT, "the kernel wrote outside its arrays");
     if (status != WW_ERROR_FAULT && status != WW_ERROR_TIMEOUT)
         return status;
     const char *message = ww_last_error();
     if (string_starts(message, "the kernel "))
-        set_error("the %s %s", check->kind == ORACLE_CPU ? "run on the CPU" : "reference",
+        set_error("the %s %s", state->kind == ORACLE_CPU ? "run on the CPU" : "reference",
                   message + strlen("the kernel "));
     return status;
 }
 
-ww_status oracle_run(verification *check)
+ww_status oracle_run(verification *state)
 {
-    if (check->kind == ORACLE_NONE || check->kind == ORACLE_BASELINE || check->has_run_oracle)
+    if (state->kind == ORACLE_NONE || state->kind == ORACLE_BASELINE || state->has_run_oracle)
         return WW_OK;
-    check->has_run_oracle = true;
-    ww_status status = run(check);
-    if (status == WW_OK || check->kind == ORACLE_REFERENCE)
+    state->has_run_oracle = true;
+    ww_status status = run(state);
+    if (status == WW_OK || state->kind == ORACLE_REFERENCE)
         return status;
-    text_clear(&check->reason);
     if (status == WW_ERROR_COMPILE || status == WW_ERROR_DEVICE)
-        text_add(&check->reason, "the CPU cannot run this kernel: ");
-    text_add(&check->reason, ww_last_error());
-    check->kind = ORACLE_NONE;
+        text_add(&state->reason, "the CPU cannot run this kernel: ");
+    text_add(&state->reason, ww_last_error());
+    state->kind = ORACLE_NONE;
     return WW_OK;
 }

@@ -1,4 +1,4 @@
-/* A side run again with one thing changed. */
+/* A build run again with one thing changed. */
 #include "verify/rerun.h"
 
 #include "base/random.h"

@@ -1,4 +1,4 @@
-/* A side run again with one thing changed. */
+/* A build run again with one thing changed. */
 #ifndef VERIFY_RERUN_H
 #define VERIFY_RERUN_H
 

@@ -1,6 +1,10 @@
-/* Accounting for differences. A probe runs one side again with one thing changed, and notes how
- * far the differing elements move. A probe that fails is no evidence, and no error. */
-#include "verify/verify.h"
+/* Accounting for differences. A probe runs one build again with one thing changed, and notes how
+ * far the differing elements move. A probe that fails shows nothing, and is no error. */
+#include "verify/rounding_probes.h"
+
+#include "verify/cancellation.h"
+#include "verify/differences.h"
+#include "verify/double_reference.h"
 
 #include <math.h>
 
@@ -31,36 +35,29 @@ static double nudge(const void *shared, double random, double unit)
     return (grows ? unit : -unit) * how->nudge_units;
 }
 
-bool probes_concern(const verification *check, bool is_tested, size_t buffer)
-{
-    return check->outcomes[buffer].compared.suspects.count > 0 &&
-           !check->outcomes[buffer].is_unsteady &&
-           (is_tested || !check->rules.outputs[buffer].expected_data);
-}
-
-static double reordering_allowance(const verification *check, const job_build *base,
+static double reordering_allowance(const verification *state, const job_build *base,
                                    const comparison *compared)
 {
     if (!job_uses_atomics(&base->work))
         return 0;
     /* On wide values a whole sum may cancel, and then its size says nothing of its terms'. */
-    return check->is_widened ? INFINITY : reordering_share * compared->inexact_size;
+    return state->is_widened ? INFINITY : reordering_share * compared->inexact_size;
 }
 
-static void note_movements(verification *check, bool is_tested, const job_build *moved, probe how)
+static void note_movements(verification *state, bool is_tested, const job_build *moved, probe how)
 {
-    const job_build *base = is_tested ? check->tested : check->oracle;
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
-        output_outcome *outcome = &check->outcomes[i];
-        if (!probes_concern(check, is_tested, i))
+    const job_build *base = verification_build(state, is_tested);
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++) {
+        output_outcome *outcome = &state->outcomes[i];
+        if (!probes_concern(state, is_tested, i))
             continue;
         any_element folded[2];
         double largest = comparison_add_movement(
-            &outcome->compared, verification_view(check, &base->run, is_tested, i, &folded[0]),
-            verification_view(check, &moved->run, is_tested, i, &folded[1]),
+            &outcome->compared, verification_view(state, &base->run, is_tested, i, &folded[0]),
+            verification_view(state, &moved->run, is_tested, i, &folded[1]),
             1 / fmax(how.nudge_units, 1));
         outcome->is_unsteady = !how.is_unfused && how.nudge_units == 0 &&
-                               largest > reordering_allowance(check, base, &outcome->compared);
+                               largest > reordering_allowance(state, base, &outcome->compared);
     }
 }
 
@@ -75,16 +72,15 @@ static ww_status run_moved(const job_build *base, probe how, rerun *again)
     return rerun_launch(again, base->run.runner);
 }
 
-static void run_probe(verification *check, bool is_tested, size_t index)
+static void run_probe(verification *state, bool is_tested, size_t index)
 {
     rerun passing = {0};
     rerun *again =
-        !is_tested && check->probes_oracle_only ? &check->probes.rounded[index] : &passing;
+        !is_tested && state->probes_oracle_only ? &state->probes.rounded[index] : &passing;
     if (!again->was_tried)
-        rerun_settle(again,
-                     run_moved(is_tested ? check->tested : check->oracle, probes[index], again));
+        rerun_settle(again, run_moved(verification_build(state, is_tested), probes[index], again));
     if (again->moved)
-        note_movements(check, is_tested, again->moved, probes[index]);
+        note_movements(state, is_tested, again->moved, probes[index]);
     rerun_free(&passing);
 }
 
@@ -93,11 +89,11 @@ static bool differs(const output_outcome *outcome)
     return outcome->compared.differing_count > 0;
 }
 
-/* Whether more evidence could still change an output's verdict. */
-static bool is_open(const verification *check)
+/* Whether more probes could still change an output's verdict. */
+static bool is_open(const verification *state)
 {
     for (size_t i = 0; i < MOST_BUFFERS; i++) {
-        const output_outcome *outcome = &check->outcomes[i];
+        const output_outcome *outcome = &state->outcomes[i];
         if (differs(outcome) && outcome->compared.may_be_rounding && !outcome->is_unsteady &&
             !comparison_is_rounding(&outcome->compared))
             return true;
@@ -105,77 +101,69 @@ static bool is_open(const verification *check)
     return false;
 }
 
-/* Whether the check would pass if the suspects that may cancel were shown to. */
-static bool turns_on_cancelling(const verification *check)
+/* Whether it would pass if the differences that may cancel were shown to. */
+static bool turns_on_cancelling(const verification *state)
 {
     for (size_t i = 0; i < MOST_BUFFERS; i++)
-        if (check->outcomes[i].is_unsteady ||
-            comparison_has_plain_error(&check->outcomes[i].compared))
+        if (state->outcomes[i].is_unsteady ||
+            comparison_has_plain_error(&state->outcomes[i].compared))
             return false;
-    return is_open(check);
+    return is_open(state);
 }
 
-/* A race would pass for movement in every other probe, so a side is first tried for one. */
-static void probe_steadiness_and_inputs(verification *check, bool is_tested)
+/* A race would pass for movement in every other probe, so a build is first tried for one. */
+static void probe_steadiness_and_inputs(verification *state, bool is_tested)
 {
-    run_probe(check, is_tested, 0);
-    cancellation_probe_inputs(check, is_tested);
+    run_probe(state, is_tested, 0);
+    cancellation_probe_inputs(state, is_tested);
 }
 
-static bool has_suspects(const verification *check)
-{
-    for (size_t i = 0; i < MOST_BUFFERS; i++)
-        if (probes_concern(check, true, i))
-            return true;
-    return false;
-}
-
-static void probe_arithmetic(verification *check, bool probes_oracle)
+static void probe_arithmetic(verification *state, bool probes_oracle)
 {
     if (probes_oracle)
-        cancellation_probe_arithmetic(check, false);
-    if (check->kind != ORACLE_CPU || !probes_oracle)
-        cancellation_probe_arithmetic(check, true);
-    cancellation_probe_constants(check, true);
-    if (probes_oracle && check->kind != ORACLE_CPU)
-        cancellation_probe_constants(check, false);
+        cancellation_probe_arithmetic(state, false);
+    if (state->kind != ORACLE_CPU || !probes_oracle)
+        cancellation_probe_arithmetic(state, true);
+    cancellation_probe_constants(state, true);
+    if (probes_oracle && state->kind != ORACLE_CPU)
+        cancellation_probe_constants(state, false);
 }
 
 /* The probes that need no build come first, and settle most cases. */
-void probe_rounding(verification *check)
+void probe_rounding(verification *state)
 {
-    if (!is_open(check))
+    if (!is_open(state))
         return;
-    context_progress(check->context, "looking into a difference");
+    context_progress(state->context, "looking into a difference");
     bool probes_oracle =
-        check->kind != ORACLE_NONE && check->oracle->run.facts.first_launch_ns < slow_oracle_ns;
+        state->kind != ORACLE_NONE && state->oracle->run.facts.first_launch_ns < slow_oracle_ns;
     bool probes_tested =
-        !(probes_oracle && check->probes_oracle_only) || check->rules.has_expectations;
+        !(probes_oracle && state->probes_oracle_only) || state->rules.has_expectations;
     if (probes_tested)
-        probe_steadiness_and_inputs(check, true);
-    if (probes_oracle && has_suspects(check))
-        probe_steadiness_and_inputs(check, false);
-    bool has_probed_arithmetic = turns_on_cancelling(check);
+        probe_steadiness_and_inputs(state, true);
+    if (probes_oracle && probes_concern_any(state, true))
+        probe_steadiness_and_inputs(state, false);
+    bool has_probed_arithmetic = turns_on_cancelling(state);
     if (has_probed_arithmetic)
-        probe_arithmetic(check, probes_oracle);
-    if (check->kind == ORACLE_REFERENCE && is_open(check))
-        reference_probe_in_double(check);
-    for (size_t i = 1; probes_tested && i < ROUNDING_PROBE_COUNT && is_open(check); i++)
-        run_probe(check, true, i);
-    for (size_t i = 1; probes_oracle && i < ROUNDING_PROBE_COUNT && is_open(check); i++)
-        run_probe(check, false, i);
-    if (!has_probed_arithmetic && turns_on_cancelling(check))
-        probe_arithmetic(check, probes_oracle);
+        probe_arithmetic(state, probes_oracle);
+    if (state->kind == ORACLE_REFERENCE && is_open(state))
+        reference_probe_in_double(state);
+    for (size_t i = 1; probes_tested && i < ROUNDING_PROBE_COUNT && is_open(state); i++)
+        run_probe(state, true, i);
+    for (size_t i = 1; probes_oracle && i < ROUNDING_PROBE_COUNT && is_open(state); i++)
+        run_probe(state, false, i);
+    if (!has_probed_arithmetic && turns_on_cancelling(state))
+        probe_arithmetic(state, probes_oracle);
 }
 
-static ww_status run_with_clock(verification *check, bool is_fast, job_build **ran)
+static ww_status run_with_clock(verification *state, bool is_fast, job_build **ran)
 {
     worker *cpu;
-    WW_TRY(context_cpu_worker(check->context, &cpu));
-    WW_TRY(job_build_create(&check->checked->request, check->work, ran));
-    (*ran)->request.architecture = check->context->device.device.architecture;
+    WW_TRY(context_cpu_worker(state->context, &cpu));
+    WW_TRY(job_build_create(&state->kernel->request, state->work, ran));
+    (*ran)->request.architecture = state->context->device.device.architecture;
     (*ran)->request.has_fast_clock = is_fast;
-    (*ran)->block_limit = check->kind == ORACLE_CPU ? check->oracle->block_limit : 0;
+    (*ran)->block_limit = state->kind == ORACLE_CPU ? state->oracle->block_limit : 0;
     WW_TRY(job_build_compile(*ran, &cpu->device));
     return job_build_run(*ran, cpu);
 }
@@ -199,17 +187,17 @@ static bool *find_clock_mask(const trial *usual, const trial *fast, size_t buffe
     return NULL;
 }
 
-void probe_clock(verification *check)
+void probe_clock(verification *state)
 {
     job_build *usual = NULL;
     job_build *fast = NULL;
-    check->has_probed_clock = true;
-    context_progress(check->context, "looking into a difference");
-    bool has_run = run_with_clock(check, false, &usual) == WW_OK &&
-                   run_with_clock(check, true, &fast) == WW_OK;
+    state->has_probed_clock = true;
+    context_progress(state->context, "looking into a difference");
+    bool has_run = run_with_clock(state, false, &usual) == WW_OK &&
+                   run_with_clock(state, true, &fast) == WW_OK;
     for (size_t i = 0; has_run && i < usual->work.layout.buffer_count; i++)
-        if (check->outcomes[i].is_compared && !check->rules.outputs[i].expected_data)
-            check->clock_masks[i] = find_clock_mask(&usual->run, &fast->run, i);
+        if (state->outcomes[i].is_compared && !state->rules.outputs[i].expected_data)
+            state->clock_masks[i] = find_clock_mask(&usual->run, &fast->run, i);
     job_build_free(usual);
     job_build_free(fast);
 }

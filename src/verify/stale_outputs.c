@@ -1,13 +1,13 @@
 /* Outputs that held the answer before the launch, where an element that is never written passes
  * every comparison. */
-#include "verify/verify.h"
+#include "verify/stale_outputs.h"
 
 #include <math.h>
 
 /* An answer that was computed elsewhere is this near to the kernel's. */
 static const double near_share = 0.01;
 
-/* The tested side's view of one output. */
+/* The tested build's view of one output. */
 typedef struct output_history {
     const job *work;
     size_t buffer;
@@ -88,27 +88,27 @@ static bool held_the_answer(const output_history *output, const poison_outcome *
 }
 
 /* NULL where nothing says which elements are to be written. */
-static const bool *written_by_oracle(verification *check, size_t buffer, size_t count)
+static const bool *written_by_oracle(verification *state, size_t buffer, size_t count)
 {
-    if (check->kind == ORACLE_CPU || !verification_oracle_covers(check, buffer) ||
-        check->work->layout.buffers[buffer].count != count)
+    if (state->kind == ORACLE_CPU || !verification_oracle_covers(state, buffer) ||
+        state->work->layout.buffers[buffer].count != count)
         return NULL;
-    poison_outcome *known = &check->probes.poisoned[buffer];
+    poison_outcome *known = &state->probes.poisoned[buffer];
     if (!known->was_tried)
-        poison_try(check->oracle, buffer, known);
+        poison_try(state->oracle, buffer, known);
     return known->is_written;
 }
 
 /* `is_missing` has room for a mark for each element. */
-static staleness judge_unwritten(verification *check, size_t buffer, const output_history *output,
+static staleness judge_unwritten(verification *state, size_t buffer, const output_history *output,
                                  const poison_outcome *tested, bool *is_missing)
 {
     size_t count = output->before.count;
     if (tested->written_count == count)
         return STALE_REWRITTEN;
     staleness innocent = tested->written_count > 0 ? STALE_REWRITTEN : STALE_NOT;
-    const bool *is_wanted = written_by_oracle(check, buffer, count);
-    bool is_expected = check->rules.outputs[buffer].expected_data != NULL;
+    const bool *is_wanted = written_by_oracle(state, buffer, count);
+    bool is_expected = state->rules.outputs[buffer].expected_data != NULL;
     if (!is_wanted && (!is_expected || !held_the_answer(output, tested)))
         return innocent;
     /* Work in place may well leave everything as it is. */
@@ -118,7 +118,7 @@ static staleness judge_unwritten(verification *check, size_t buffer, const outpu
         is_missing[i] = !tested->is_written[i] && (!is_wanted || is_wanted[i]);
     if (is_background(output, is_missing))
         return innocent;
-    output_outcome *outcome = &check->outcomes[buffer];
+    output_outcome *outcome = &state->outcomes[buffer];
     outcome->unwritten_count = count_marks(is_missing, count, &outcome->first_unwritten);
     if (tested->written_count == 0 && is_one_value(output->before)) {
         bool may_be_flags =
@@ -131,10 +131,10 @@ static staleness judge_unwritten(verification *check, size_t buffer, const outpu
     return is_wanted || stops_short ? STALE_MISSING : STALE_UNPROVEN;
 }
 
-static ww_status probe_output(verification *check, size_t buffer)
+static ww_status probe_output(verification *state, size_t buffer)
 {
-    const job_build *tested = check->tested;
-    size_t own = check->partners[buffer];
+    const job_build *tested = state->tested;
+    size_t own = state->partners[buffer];
     output_history output = {&tested->work, own,
                              buffer_view(&tested->work.layout.buffers[own], tested->work.inputs),
                              trial_output(&tested->run, own)};
@@ -146,27 +146,27 @@ static ww_status probe_output(verification *check, size_t buffer)
     if (!is_background(&output, marks))
         poison_try(tested, own, &poisoned);
     if (poisoned.is_written)
-        check->outcomes[buffer].stale = judge_unwritten(check, buffer, &output, &poisoned, marks);
+        state->outcomes[buffer].stale = judge_unwritten(state, buffer, &output, &poisoned, marks);
     poison_outcome_free(&poisoned);
     free(marks);
     return WW_OK;
 }
 
-static bool needs_probe(const verification *check, size_t buffer)
+static bool needs_probe(const verification *state, size_t buffer)
 {
-    const output_rule *rule = &check->rules.outputs[buffer];
-    size_t own = check->partners[buffer];
-    return own != SIZE_MAX && !rule->is_ignored && !check->clock_masks[buffer] &&
-           !check->outcomes[buffer].is_all_nan &&
-           (rule->expected_data || verification_oracle_covers(check, buffer)) &&
-           !fill_is_random(&check->checked->bound->sources[buffer].pattern) &&
-           poison_could_show(check->tested_kernel, &check->tested->work, own);
+    const output_rule *rule = &state->rules.outputs[buffer];
+    size_t own = state->partners[buffer];
+    return own != SIZE_MAX && !rule->is_ignored && !state->clock_masks[buffer] &&
+           !state->outcomes[buffer].is_all_nan &&
+           (rule->expected_data || verification_oracle_covers(state, buffer)) &&
+           !fill_is_random(&state->kernel->bound->sources[buffer].pattern) &&
+           poison_could_show(state->tested_kernel, &state->tested->work, own);
 }
 
-ww_status stale_outputs_probe(verification *check)
+ww_status stale_outputs_probe(verification *state)
 {
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
-        if (needs_probe(check, i))
-            WW_TRY(probe_output(check, i));
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        if (needs_probe(state, i))
+            WW_TRY(probe_output(state, i));
     return WW_OK;
 }

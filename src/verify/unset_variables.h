@@ -4,7 +4,7 @@
 
 #include "load/loaded_job.h"
 
-/* Whether a run of the loaded job had zeros for such a variable. If so, `reason` says what to give.
+/* Whether a run of the job had zeros for such a variable. If so, `reason` says what to give.
  */
 bool unset_variable_find(const loaded_job *kernel, const trial *finished, text *reason);
 

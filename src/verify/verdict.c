@@ -1,5 +1,5 @@
 /* From the outcomes of the comparisons to verdicts, messages and notes. */
-#include "verify/verify.h"
+#include "verify/verdict.h"
 
 static verdict verdict_of(const output_outcome *outcome)
 {
@@ -17,20 +17,20 @@ static verdict verdict_of(const output_outcome *outcome)
     return differs ? VERDICT_ROUNDING : VERDICT_MATCH;
 }
 
-verdict verification_verdict(const verification *check)
+verdict verification_verdict(const verification *state)
 {
     verdict worst = VERDICT_UNCHECKED;
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
-        if (verdict_of(&check->outcomes[i]) > worst)
-            worst = verdict_of(&check->outcomes[i]);
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        if (verdict_of(&state->outcomes[i]) > worst)
+            worst = verdict_of(&state->outcomes[i]);
     return worst;
 }
 
-static void describe_unwritten(const verification *check, size_t buffer, json_t *described,
+static void describe_unwritten(const verification *state, size_t buffer, json_t *described,
                                text *message)
 {
-    const output_outcome *outcome = &check->outcomes[buffer];
-    const job_buffer *output = &check->tested->work.layout.buffers[check->partners[buffer]];
+    const output_outcome *outcome = &state->outcomes[buffer];
+    const job_buffer *output = &state->tested->work.layout.buffers[state->partners[buffer]];
     result_set(described, "unwritten", json_integer((json_int_t)outcome->unwritten_count));
     text_printf(message,
                 "%s[%zu] is never written, and is right only because `%s` held the "
@@ -42,15 +42,15 @@ static void describe_unwritten(const verification *check, size_t buffer, json_t 
                     : ". If they are meant to stay, give other values in the rest");
 }
 
-static void describe_difference(const verification *check, size_t buffer, json_t *described,
+static void describe_difference(const verification *state, size_t buffer, json_t *described,
                                 text *message)
 {
-    const output_outcome *outcome = &check->outcomes[buffer];
+    const output_outcome *outcome = &state->outcomes[buffer];
     const comparison *compared = &outcome->compared;
-    const char *name = check->work->layout.buffers[buffer].name;
+    const char *name = state->work->layout.buffers[buffer].name;
     any_element folded[2];
-    array_view got = verification_view(check, &check->tested->run, true, buffer, &folded[0]);
-    array_view expected = verification_expected(check, buffer, &folded[1]);
+    array_view got = verification_view(state, &state->tested->run, true, buffer, &folded[0]);
+    array_view expected = verification_expected(state, buffer, &folded[1]);
     if (outcome->is_misshapen) {
         text_printf(message,
                     "%s is %s[%zu], expected %s[%zu]; partial results can be compared "
@@ -84,7 +84,7 @@ static void describe_difference(const verification *check, size_t buffer, json_t
                     "the rounding changes",
                     name, compared->differing_count, compared->compared_count,
                     compared->largest_error);
-    else if (check->rules.outputs[buffer].how != FOLD_NONE)
+    else if (state->rules.outputs[buffer].how != FOLD_NONE)
         text_printf(message, "%s folds to %s, expected %s", name, shown[0], shown[1]);
     else
         text_printf(message, "%s[%zu] is %s, expected %s; %zu of %zu differ", name, index, shown[0],
@@ -93,58 +93,58 @@ static void describe_difference(const verification *check, size_t buffer, json_t
         text_add(message, "; two runs differ too, so there is a race or the order is not fixed");
 }
 
-static bool holds_infinity(const verification *check, size_t buffer)
+static bool holds_infinity(const verification *state, size_t buffer)
 {
     any_element folded;
-    array_view got = verification_view(check, &check->tested->run, true, buffer, &folded);
+    array_view got = verification_view(state, &state->tested->run, true, buffer, &folded);
     for (size_t i = 0; i < got.count; i++)
         if (isinf(array_value(got, i)))
             return true;
     return false;
 }
 
-static json_t *describe_outcome(const verification *check, size_t buffer, text *message)
+static json_t *describe_outcome(const verification *state, size_t buffer, text *message)
 {
-    const output_outcome *outcome = &check->outcomes[buffer];
+    const output_outcome *outcome = &state->outcomes[buffer];
     const comparison *compared = &outcome->compared;
     json_t *described = json_pack("{s:o, s:s, s:I, s:I, s:I, s:o}", "name",
-                                  result_string(check->work->layout.buffers[buffer].name),
+                                  result_string(state->work->layout.buffers[buffer].name),
                                   "verdict", verdict_name(verdict_of(outcome)), "compared",
                                   (json_int_t)compared->compared_count, "identical",
                                   (json_int_t)compared->identical_count, "differing",
                                   (json_int_t)compared->differing_count, "largest_error",
                                   result_figure(compared->largest_error));
     if (outcome->stale >= STALE_UNPROVEN)
-        describe_unwritten(check, buffer, described, message);
+        describe_unwritten(state, buffer, described, message);
     else if (compared->differing_count > 0 || outcome->is_misshapen)
-        describe_difference(check, buffer, described, message);
+        describe_difference(state, buffer, described, message);
     else if (outcome->is_all_nan)
         text_printf(message,
                     "`%s` is all %s on both sides, which proves nothing: give inputs "
                     "in the kernel's range, or --ignore it",
-                    check->work->layout.buffers[buffer].name,
-                    holds_infinity(check, buffer) ? "infinite or NaN" : "NaN");
+                    state->work->layout.buffers[buffer].name,
+                    holds_infinity(state, buffer) ? "infinite or NaN" : "NaN");
     return described;
 }
 
-static void note_limits(const verification *check, size_t buffer)
+static void note_limits(const verification *state, size_t buffer)
 {
-    const char *name = check->work->layout.buffers[buffer].name;
-    const output_outcome *outcome = &check->outcomes[buffer];
+    const char *name = state->work->layout.buffers[buffer].name;
+    const output_outcome *outcome = &state->outcomes[buffer];
     const comparison *compared = &outcome->compared;
-    finding_list *findings = &check->context->findings;
-    if (check->clock_masks[buffer])
+    finding_list *findings = &state->context->findings;
+    if (state->clock_masks[buffer])
         findings_note(findings, "`%s` depends on clock(), so %s not compared", name,
                       outcome->is_compared ? "part of it was" : "it was");
-    else if (!outcome->is_compared && verification_was_written(check, buffer) &&
-             !check->rules.outputs[buffer].is_ignored)
+    else if (!outcome->is_compared && verification_was_written(state, buffer) &&
+             !state->rules.outputs[buffer].is_ignored)
         findings_note(findings, "`%s` was written, but there is nothing to compare it with", name);
-    if (check->partners[buffer] == SIZE_MAX && check->kind != ORACLE_NONE &&
-        check->oracle->run.facts.buffers[buffer].was_changed)
+    if (state->partners[buffer] == SIZE_MAX && state->kind != ORACLE_NONE &&
+        state->oracle->run.facts.buffers[buffer].was_changed)
         findings_note(
             findings,
             "`%s` was not compared with %s, which has no array of that name or in that place", name,
-            check->tested->work.images[0]->signature.name);
+            state->tested->work.images[0]->signature.name);
     if (outcome->stale == STALE_UNTOUCHED)
         findings_note(findings,
                       "`%s` held the answer already and is never written, so it was not compared",
@@ -158,84 +158,64 @@ static void note_limits(const verification *check, size_t buffer)
             name, compared->largest_error / compared->inexact_size);
 }
 
-json_t *describe_unchecked(const char *reason)
+static const char *against(const verification *state, size_t buffer)
 {
-    return json_pack("{s:s, s:n, s:o, s:[]}", "verdict", "unchecked", "against", "reason",
-                     result_string(reason), "outputs");
-}
-
-void check_withhold_pass(json_t *described)
-{
-    const char *name = result_string_at(described, "verdict");
-    if (!string_equal(name, "match") && !string_equal(name, "rounding"))
-        return;
-    verification_outcome outcome = {.verdict = VERDICT_MATCH};
-    outcome_withhold_pass(&outcome);
-    json_object_clear(described);
-    json_object_update_new(described, outcome_describe(&outcome));
-    outcome_free(&outcome);
-}
-
-static const char *against(const verification *check, size_t buffer)
-{
-    if (check->rules.outputs[buffer].expected_data)
+    if (state->rules.outputs[buffer].expected_data)
         return "expect";
     static const char *const names[] = {
         [ORACLE_CPU] = "cpu", [ORACLE_REFERENCE] = "reference", [ORACLE_BASELINE] = "baseline"};
-    return names[check->kind];
+    return names[state->kind];
 }
 
-static bool has_untouched_output(const verification *check)
+static bool has_untouched_output(const verification *state)
 {
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
-        if (check->outcomes[i].stale == STALE_UNTOUCHED)
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        if (state->outcomes[i].stale == STALE_UNTOUCHED)
             return true;
     return false;
 }
 
 /* The first of the worst outputs gives the whole its verdict and reason. */
-static json_t *conclude_output(const verification *check, size_t buffer, const char *values,
+static json_t *conclude_output(const verification *state, size_t buffer, const char *values,
                                verification_outcome *concluded)
 {
     text message = {0};
-    json_t *described = describe_outcome(check, buffer, &message);
-    text reason = {0};
-    if (message.size > 0) {
-        if (*values)
-            text_printf(&reason, "with %s, ", values);
-        text_add(&reason, message.data);
-        result_set(described, "message", result_string(text_string(&reason)));
-    }
-    verdict own = verdict_of(&check->outcomes[buffer]);
+    if (*values)
+        text_printf(&message, "with %s, ", values);
+    size_t prefix_bytes = message.size;
+    json_t *described = describe_outcome(state, buffer, &message);
+    const char *reason = message.size > prefix_bytes ? message.data : "";
+    if (*reason)
+        result_set(described, "message", result_string(reason));
+    verdict own = verdict_of(&state->outcomes[buffer]);
     if (own > concluded->verdict) {
-        outcome_set(concluded, own, text_string(&reason));
-        concluded->against = own == VERDICT_EMPTY ? NULL : against(check, buffer);
+        outcome_set(concluded, own, reason);
+        concluded->against = own == VERDICT_EMPTY ? NULL : against(state, buffer);
     }
     text_free(&message);
-    text_free(&reason);
     return described;
 }
 
-void verification_conclude(const verification *check, const char *values,
+void verification_conclude(const verification *state, const char *values,
                            verification_outcome *concluded)
 {
     outcome_set(concluded, VERDICT_UNCHECKED, "there is no output to compare");
     json_t *outputs = json_array();
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++) {
-        if (check->work->layout.buffers[i].field_count == 0 && !check->is_widened)
-            note_limits(check, i);
-        if (verdict_of(&check->outcomes[i]) != VERDICT_UNCHECKED)
-            json_array_append_new(outputs, conclude_output(check, i, values, concluded));
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++) {
+        if (state->work->layout.buffers[i].field_count == 0 && !state->is_widened)
+            note_limits(state, i);
+        if (verdict_of(&state->outcomes[i]) != VERDICT_UNCHECKED)
+            json_array_append_new(outputs, conclude_output(state, i, values, concluded));
     }
-    if (concluded->verdict == VERDICT_UNCHECKED && has_untouched_output(check))
+    if (concluded->verdict == VERDICT_UNCHECKED && has_untouched_output(state))
         outcome_set(concluded, VERDICT_EMPTY,
                     "the kernel writes nothing, and the outputs held the answer already");
     json_t *described = concluded->details = json_pack("{s:o}", "outputs", outputs);
-    if (check->kind == ORACLE_REFERENCE)
-        result_set(described, "reference", result_string(check->rules.reference));
-    if (check->kind == ORACLE_CPU) {
-        uint64_t blocks = shape_blocks(&check->tested->work.layout.launches[0].shape);
-        uint64_t limit = check->oracle->block_limit;
+    if (state->kind == ORACLE_REFERENCE)
+        result_set(described, "reference", result_string(state->rules.reference));
+    if (state->kind == ORACLE_CPU) {
+        uint64_t blocks = shape_blocks(&state->tested->work.layout.launches[0].shape);
+        uint64_t limit = state->oracle->block_limit;
         result_set(described, "blocks_checked", json_integer((json_int_t)(limit ? limit : blocks)));
         result_set(described, "blocks", json_integer((json_int_t)blocks));
     }

@@ -1,9 +1,14 @@
-/* The check again on wide values. Nobody asked for them, and they may be beyond what the kernel is
- * for, so only a plain difference between two sound runs counts against it. */
+/* The verification again on wide values. Nobody asked for them, and they may be beyond what the
+ * kernel is for, so only a plain difference between two sound runs counts against it. */
+#include "verify/wide_verification.h"
+
 #include "base/process.h"
 #include "base/thread_pool.h"
 #include "check/quick_check.h"
-#include "verify/verify.h"
+#include "verify/oracle.h"
+#include "verify/outputs.h"
+#include "verify/verdict.h"
+#include "verify/wide_values.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -16,45 +21,45 @@ static const int bounds[WIDE_RANGE_COUNT] = {WIDE_BOUND, 1};
 static const double cpu_budget_ns = 0.25e9;
 
 /* An entry's own words for an array stand. */
-static bool shares_contents(const verification *check, size_t buffer)
+static bool shares_contents(const verification *state, size_t buffer)
 {
-    size_t partner = check->partners[buffer];
+    size_t partner = state->partners[buffer];
     if (partner == SIZE_MAX)
         return false;
-    const job *work = &check->tested->work;
-    const job_buffer *theirs = &check->work->layout.buffers[buffer];
+    const job *work = &state->tested->work;
+    const job_buffer *theirs = &state->work->layout.buffers[buffer];
     const job_buffer *ours = &work->layout.buffers[partner];
     if (!element_info(ours->type)->is_float || ours->is_variable)
         return false;
-    return !check->tested_kernel->bound->origins[partner].given ||
+    return !state->tested_kernel->bound->origins[partner].given ||
            (ours->type == theirs->type &&
             memcmp(buffer_view(ours, work->inputs).data,
-                   buffer_view(theirs, check->work->inputs).data,
+                   buffer_view(theirs, state->work->inputs).data,
                    smaller(buffer_bytes(ours), buffer_bytes(theirs))) == 0);
 }
 
-static ww_status write_values(const verification *check, bool is_tested, int bound, rerun *again)
+static ww_status write_values(const verification *state, bool is_tested, int bound, rerun *again)
 {
-    size_t count = check->work->layout.buffer_count;
+    size_t count = state->work->layout.buffer_count;
     bool is_widened[MOST_BUFFERS] = {false};
     for (size_t i = 0; i < count; i++)
         is_widened[i] =
-            wide_values_suit(check->checked, i) && (!is_tested || shares_contents(check, i));
+            wide_values_suit(state->kernel, i) && (!is_tested || shares_contents(state, i));
     WW_TRY(rerun_copy_inputs_except(again, is_tested ? NULL : is_widened));
     const job_buffer *buffers = again->moved->work.layout.buffers;
     for (size_t i = 0; i < count; i++)
         if (is_widened[i])
-            WW_TRY(wide_values_write(check->checked, i, bound,
-                                     &buffers[is_tested ? check->partners[i] : i], &again->inputs));
+            WW_TRY(wide_values_write(state->kernel, i, bound,
+                                     &buffers[is_tested ? state->partners[i] : i], &again->inputs));
     return WW_OK;
 }
 
-static uint64_t choose_block_limit(const verification *check)
+static uint64_t choose_block_limit(const verification *state)
 {
-    const job_build *oracle = check->oracle;
+    const job_build *oracle = state->oracle;
     const trial_facts *facts = &oracle->run.facts;
-    if (check->kind != ORACLE_CPU || layout_step_count(&oracle->work.layout) > 1 ||
-        !oracle_can_be_sampled(check) || facts->first_launch_ns < cpu_budget_ns)
+    if (state->kind != ORACLE_CPU || layout_step_count(&oracle->work.layout) > 1 ||
+        !oracle_can_be_sampled(state) || facts->first_launch_ns < cpu_budget_ns)
         return oracle->block_limit;
     uint64_t blocks = oracle->block_limit ? oracle->block_limit
                                           : shape_blocks(&oracle->work.layout.launches[0].shape);
@@ -62,7 +67,7 @@ static uint64_t choose_block_limit(const verification *check)
 }
 
 typedef struct tested_run {
-    const verification *check;
+    const verification *state;
     const shared_memory *oracle_inputs;
     int bound;
     rerun again;
@@ -71,18 +76,13 @@ typedef struct tested_run {
 static ww_status run_tested(void *context)
 {
     tested_run *run = context;
-    const verification *check = run->check;
-    WW_TRY(rerun_prepare(check->tested, &run->again));
-    if (check->tested->work.inputs == check->work->inputs)
+    const verification *state = run->state;
+    WW_TRY(rerun_prepare(state->tested, &run->again));
+    if (state->tested->work.inputs == state->work->inputs)
         run->again.moved->work.inputs = run->oracle_inputs;
     else
-        WW_TRY(write_values(check, true, run->bound, &run->again));
-    return rerun_launch_briefly(&run->again, check->tested);
-}
-
-static void keep_first_line(const char *message, text *kept)
-{
-    text_printf(kept, "%.*s", (int)strcspn(message, "\n"), message);
+        WW_TRY(write_values(state, true, run->bound, &run->again));
+    return rerun_launch_briefly(&run->again, state->tested);
 }
 
 /* Expected values hold for the usual inputs alone. */
@@ -96,61 +96,61 @@ static void copy_rules(const expectations *given, expectations *rules)
 }
 
 /* Where its inputs cannot be made, it has a reason and no oracle. */
-static ww_status create_wide_check(const verification *check, int bound, verification **created)
+static ww_status create_wide(const verification *state, int bound, verification **created)
 {
     verification *wide = *created = calloc(1, sizeof *wide);
     if (!wide)
         return FAIL_MEMORY();
-    wide->context = check->context;
-    wide->checked = check->checked;
-    wide->kind = check->kind;
+    wide->context = state->context;
+    wide->kernel = state->kernel;
+    wide->kind = state->kind;
     wide->is_widened = true;
-    wide->probes_oracle_only = check->probes_oracle_only;
-    copy_rules(&check->rules, &wide->rules);
-    if (rerun_prepare(check->oracle, &wide->wide_oracle) != WW_OK ||
-        write_values(check, false, bound, &wide->wide_oracle) != WW_OK) {
-        keep_first_line(ww_last_error(), &wide->reason);
+    wide->probes_oracle_only = state->probes_oracle_only;
+    copy_rules(&state->rules, &wide->rules);
+    if (rerun_prepare(state->oracle, &wide->wide_oracle) != WW_OK ||
+        write_values(state, false, bound, &wide->wide_oracle) != WW_OK) {
+        text_printf(&wide->reason, "%.*s", FIRST_LINE(ww_last_error()));
         rerun_free(&wide->wide_oracle);
         return WW_OK;
     }
     wide->oracle = wide->wide_oracle.moved;
-    wide->wide_work = *check->work;
+    wide->wide_work = *state->work;
     wide->wide_work.inputs = &wide->wide_oracle.inputs;
     wide->work = &wide->wide_work;
     return WW_OK;
 }
 
 /* If it fails, `wide` is left with a reason and no oracle. */
-static void run_oracle(const verification *check, verification *wide)
+static void run_oracle(const verification *state, verification *wide)
 {
     wide->has_run_oracle = true;
-    wide->oracle->block_limit = choose_block_limit(check);
-    ww_status status = rerun_launch_briefly(&wide->wide_oracle, check->oracle);
+    wide->oracle->block_limit = choose_block_limit(state);
+    ww_status status = rerun_launch_briefly(&wide->wide_oracle, state->oracle);
     if (status == WW_OK)
         return;
-    if (check->kind == ORACLE_REFERENCE && (status == WW_ERROR_FAULT || status == WW_ERROR_TIMEOUT))
+    if (state->kind == ORACLE_REFERENCE && (status == WW_ERROR_FAULT || status == WW_ERROR_TIMEOUT))
         text_add(&wide->reason, "the reference faults or does not end");
     else
-        keep_first_line(ww_last_error(), &wide->reason);
+        text_printf(&wide->reason, "%.*s", FIRST_LINE(ww_last_error()));
     wide->oracle = NULL;
 }
 
 /* Returns how the tested job's run went; where the oracle fails, it may not have run. */
-static ww_status run_both(const verification *check, verification *wide, tested_run *run)
+static ww_status run_both(const verification *state, verification *wide, tested_run *run)
 {
-    if (!wide->oracle || wide->has_run_oracle)
-        return wide->oracle ? run_tested(run) : WW_OK;
-    if (!oracle_can_overlap(check)) {
-        run_oracle(check, wide);
+    bool needs_oracle = wide->oracle && !wide->has_run_oracle;
+    if (!needs_oracle || !oracle_can_overlap(state)) {
+        if (needs_oracle)
+            run_oracle(state, wide);
         return wide->oracle ? run_tested(run) : WW_OK;
     }
     background_step step;
     background_start(&step, run_tested, run);
-    run_oracle(check, wide);
+    run_oracle(state, wide);
     return background_join(&step);
 }
 
-/* A read out of bounds need not fault, and gives each side other values. */
+/* A read out of bounds need not fault, and gives each run other values. */
 static bool leaves_its_arrays(const verification *wide, const loaded_job *kernel,
                               const job_build *ran)
 {
@@ -191,18 +191,19 @@ typedef struct wide_outcome {
     verification_outcome mismatch; /* empty for none */
 } wide_outcome;
 
-static ww_status compare_sides(const verification *check, verification *wide, wide_outcome *outcome)
+static ww_status compare_runs(const verification *state, verification *wide, wide_outcome *outcome)
 {
-    memcpy(wide->partners, check->partners, sizeof wide->partners);
-    WW_TRY(verification_compare(wide));
+    memcpy(wide->partners, state->partners, sizeof wide->partners);
+    WW_TRY(outputs_compare(wide));
     if (verification_verdict(wide) != VERDICT_MISMATCH)
         return WW_OK;
     const char *undefined = wide->tested->run.facts.undefined;
-    keep_first_line(*undefined ? undefined : wide->oracle->run.facts.undefined, &outcome->obstacle);
+    undefined = *undefined ? undefined : wide->oracle->run.facts.undefined;
+    text_printf(&outcome->obstacle, "%.*s", FIRST_LINE(undefined));
     if (outcome->obstacle.size > 0)
         return WW_OK;
-    if (leaves_its_arrays(wide, check->tested_kernel, wide->tested) ||
-        (wide->kind == ORACLE_BASELINE && leaves_its_arrays(wide, check->checked, wide->oracle))) {
+    if (leaves_its_arrays(wide, state->tested_kernel, wide->tested) ||
+        (wide->kind == ORACLE_BASELINE && leaves_its_arrays(wide, state->kernel, wide->oracle))) {
         text_add(&outcome->obstacle, "the kernel goes out of bounds");
         return WW_OK;
     }
@@ -215,34 +216,34 @@ static ww_status compare_sides(const verification *check, verification *wide, wi
     return WW_OK;
 }
 
-static ww_status try_range(verification *check, size_t range, wide_outcome *outcome)
+static ww_status try_range(verification *state, size_t range, wide_outcome *outcome)
 {
-    if (!check->widened[range])
-        WW_TRY(create_wide_check(check, bounds[range], &check->widened[range]));
-    verification *wide = check->widened[range];
-    tested_run run = {check, &wide->wide_oracle.inputs, bounds[range], {0}};
-    bool has_run = run_both(check, wide, &run) == WW_OK;
+    if (!state->widened[range])
+        WW_TRY(create_wide(state, bounds[range], &state->widened[range]));
+    verification *wide = state->widened[range];
+    tested_run run = {state, &wide->wide_oracle.inputs, bounds[range], {0}};
+    bool has_run = run_both(state, wide, &run) == WW_OK;
     ww_status status = WW_OK;
     if (!wide->oracle) {
         text_add(&outcome->obstacle, text_string(&wide->reason));
         rerun_free(&wide->wide_oracle);
     } else if (!has_run) {
-        keep_first_line(ww_last_error(), &outcome->obstacle);
+        text_printf(&outcome->obstacle, "%.*s", FIRST_LINE(ww_last_error()));
     } else {
         wide->tested = run.again.moved;
-        status = compare_sides(check, wide, outcome);
+        status = compare_runs(state, wide, outcome);
         wide->tested = NULL;
     }
     rerun_free(&run.again);
     return status;
 }
 
-static void report(const verification *check, const wide_outcome *outcome,
+static void report(const verification *state, const wide_outcome *outcome,
                    verification_outcome *concluded)
 {
     const char *words = text_string(&outcome->words);
     if (outcome->obstacle.size > 0) {
-        findings_note(&check->context->findings, "nothing was compared with %s, where %s", words,
+        findings_note(&state->context->findings, "nothing was compared with %s, where %s", words,
                       text_string(&outcome->obstacle));
         return;
     }
@@ -253,39 +254,39 @@ static void report(const verification *check, const wide_outcome *outcome,
     result_set(concluded->details, "wide_values", result_string(words));
 }
 
-static bool compares_with_oracle(const verification *check)
+static bool compares_with_oracle(const verification *state)
 {
-    for (size_t i = 0; i < check->work->layout.buffer_count; i++)
-        if (verification_oracle_covers(check, i) && check->partners[i] != SIZE_MAX &&
-            !check->rules.outputs[i].expected_data && !check->rules.outputs[i].is_ignored)
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        if (verification_oracle_covers(state, i) && state->partners[i] != SIZE_MAX &&
+            !state->rules.outputs[i].expected_data && !state->rules.outputs[i].is_ignored)
             return true;
     return false;
 }
 
-void wide_check_prepare(verification *check)
+void wide_verification_prepare(verification *state)
 {
     enum { SPARE_SNAPSHOTS = 8 };
     size_t spare_bytes = host_memory_available_bytes() / SPARE_SNAPSHOTS;
     text words = {0};
-    wide_values_spell(check->checked, bounds[0], &words);
-    if (words.size > 0 && compares_with_oracle(check) &&
-        check->work->layout.snapshot_bytes < spare_bytes)
-        create_wide_check(check, bounds[0], &check->widened[0]);
+    wide_values_spell(state->kernel, bounds[0], &words);
+    if (words.size > 0 && compares_with_oracle(state) &&
+        state->work->layout.snapshot_bytes < spare_bytes)
+        create_wide(state, bounds[0], &state->widened[0]);
     text_free(&words);
 }
 
-ww_status wide_check_run(verification *check, verification_outcome *concluded)
+ww_status wide_verification_run(verification *state, verification_outcome *concluded)
 {
-    bool goes_on = compares_with_oracle(check);
+    bool goes_on = compares_with_oracle(state);
     ww_status status = WW_OK;
     for (size_t range = 0; status == WW_OK && goes_on && range < WIDE_RANGE_COUNT; range++) {
         wide_outcome outcome = {0};
-        wide_values_spell(check->checked, bounds[range], &outcome.words);
+        wide_values_spell(state->kernel, bounds[range], &outcome.words);
         if (outcome.words.size == 0)
             break;
-        status = try_range(check, range, &outcome);
+        status = try_range(state, range, &outcome);
         if (status == WW_OK)
-            report(check, &outcome, concluded);
+            report(state, &outcome, concluded);
         goes_on = outcome.overflows;
         text_free(&outcome.words);
         text_free(&outcome.obstacle);

@@ -1,6 +1,6 @@
 /* The rules for comparing outputs. */
 #include "support.h"
-#include "verify/comparison.h"
+#include "verify/differences.h"
 
 #define FLOATS(...)                                                                                \
     ((array_view){WW_TYPE_FLOAT32, COUNT_OF(((float[]){__VA_ARGS__})), (float[]){__VA_ARGS__}})

@@ -1,14 +1,14 @@
 /* Each access against its array's bounds and its own alignment. */
 #include "check/observers/observers.h"
 
-static inline bool is_aligned(const watcher *watch, const memory_event *event)
+static inline bool is_aligned(const block_runner *runner, const memory_event *event)
 {
     uintptr_t position = event->array->start + event->offset_bytes;
     if (event->may_be_unaligned || (position & (event->size_bytes - 1)) == 0)
         return true;
     /* A struct of two doubles is one access too, but needs only their alignment. */
     size_t item_bytes = event->array->item_bytes;
-    return watch->launch->log->signatures[watch->launch->index].members.has_structs &&
+    return runner->launch->log->signatures[runner->launch->index].members.has_structs &&
            (item_bytes == 0 || item_bytes >= sizeof(double)) && position % sizeof(double) == 0;
 }
 
@@ -24,26 +24,26 @@ static bool make_harmless(const memory_event *event)
     return array->space == SPACE_GLOBAL && global_memory_open(position, event->size_bytes);
 }
 
-static __attribute__((noinline)) void report(watcher *watch, const memory_event *event,
+static __attribute__((noinline)) void report(block_runner *runner, const memory_event *event,
                                              bool is_inside)
 {
-    watcher_report(watch, (defect){is_inside ? DEFECT_MISALIGNED : DEFECT_OUT_OF_BOUNDS,
+    runner_report(runner, (defect){is_inside ? DEFECT_MISALIGNED : DEFECT_OUT_OF_BOUNDS,
                                    .array = *event->array, .first = event->access,
                                    .offset_bytes = (int64_t)event->offset_bytes,
                                    .access_bytes = event->size_bytes});
-    if (!is_aligned(watch, event) || !make_harmless(event))
-        watcher_stop_thread(watch);
+    if (!is_aligned(runner, event) || !make_harmless(event))
+        runner_stop_thread(runner);
 }
 
-static bool on_access(watcher *watch, void *state, const memory_event *event)
+static bool on_access(block_runner *runner, void *state, const memory_event *event)
 {
     (void)state;
     size_t array_bytes = event->array->size_bytes;
     bool is_inside = event->offset_bytes <= array_bytes &&
                      event->size_bytes <= array_bytes - event->offset_bytes;
-    if (is_inside && is_aligned(watch, event))
+    if (is_inside && is_aligned(runner, event))
         return true;
-    report(watch, event, is_inside);
+    report(runner, event, is_inside);
     return false;
 }
 

@@ -5,7 +5,6 @@
  * the others, so of two that overlap in time at least one sees the other. */
 #include "check/access_history.h"
 #include "check/access_sites.h"
-#include "check/fences.h"
 #include "check/observers/observers.h"
 
 #include <sched.h>
@@ -20,7 +19,7 @@ enum { RECENT_READS = 4, REPEATED_WRITES = 1 << 16 };
 /* What all host threads share. */
 static struct {
     access_history arrays[MOST_BUFFERS];
-    access_history variables[MOST_LAUNCHES][MOST_WATCHED_VARIABLES];
+    access_history variables[MOST_LAUNCHES][MOST_CHECKED_VARIABLES];
 
     /* Of the launch in hand. */
     access_sites sites;
@@ -65,7 +64,7 @@ typedef struct race_state {
 
 /* An access while it is judged. */
 typedef struct judged_access {
-    watcher *watch;
+    block_runner *runner;
     race_state *state;
     const memory_event *event;
     access_history *history;
@@ -75,7 +74,7 @@ typedef struct judged_access {
     stamp own;
 } judged_access;
 
-static void begin_launch(const watched_launch *launch)
+static void begin_launch(const checked_launch *launch)
 {
     for (size_t i = 0; i < launch->global->count; i++) {
         common.arrays[i].size_bytes = launch->global->arrays[i].size_bytes;
@@ -93,10 +92,10 @@ static void begin_launch(const watched_launch *launch)
         tokens_contain(code->items, code->items + code->count, "atomicCAS* atomicMin* atomicMax*");
 }
 
-static void begin_block(watcher *watch, void *own_state)
+static void begin_block(block_runner *runner, void *own_state)
 {
     race_state *state = own_state;
-    while (state->shared.count < watch->launch->module->shared.count)
+    while (state->shared.count < runner->launch->module->shared.count)
         if (LIST_PUSH(&state->shared, (access_history){.size_bytes = CPU_MAX_SHARED_BYTES}) !=
             WW_OK)
             abort();
@@ -107,7 +106,7 @@ static unsigned site_of(stamp made)
     return (made >> 1) % MOST_ACCESS_SITES;
 }
 
-static __attribute__((noinline)) void report_race(watcher *watch, const race_state *state,
+static __attribute__((noinline)) void report_race(block_runner *runner, const race_state *state,
                                                   const memory_event *event, stamp rival,
                                                   cpu_access kind)
 {
@@ -117,26 +116,27 @@ static __attribute__((noinline)) void report_race(watcher *watch, const race_sta
     const recent_accesses *recent = &state->recent[event->access.thread];
     bool is_reset = event->access.kind == CPU_WRITE && kind == CPU_ATOMIC &&
                     recent->atomic == event->address &&
-                    recent->atomic_time >= watch->order->block_start;
+                    recent->atomic_time >= runner->order->block_start;
     other.code = is_reset ? recent->atomic_code : other.code;
-    bool is_of_block = ordering_is_of_block(watch->order, rival);
-    bool is_of_lanes = watch->launch->is_lock_step && is_of_block &&
+    bool is_of_block = ordering_is_of_block(runner->order, rival);
+    bool is_of_lanes = runner->launch->is_lock_step && is_of_block &&
                        other.thread / WARP_THREADS == event->access.thread / WARP_THREADS;
     defect_kind race = is_of_lanes ? DEFECT_GLOBAL_LANE_RACE : DEFECT_GLOBAL_RACE;
     if (space_is_shared(event->array->space))
         race = is_of_lanes ? DEFECT_SHARED_LANE_RACE : DEFECT_SHARED_RACE;
-    watcher_report(
-        watch,
+    runner_report(
+        runner,
         (defect){race, .array = *event->array, .first = event->access, .second = other,
                  .is_reset = is_reset,
-                 .other_block = is_of_block ? watch->block : fences_block_of(watch->order, rival),
+                 .other_block = is_of_block ? runner->block : fences_block_of(runner->order, rival),
                  .offset_bytes = (int64_t)event->offset_bytes, .access_bytes = event->size_bytes});
 }
 
 static inline bool is_unordered_in_block(const judged_access *judged, stamp earlier)
 {
     return stamp_time(earlier) >= judged->oldest_time &&
-           !ordering_precedes_in_block(judged->watch->order, earlier, judged->event->access.thread);
+           !ordering_precedes_in_block(judged->runner->order, earlier,
+                                       judged->event->access.thread);
 }
 
 static stamp *repeated_write_at(race_state *state, const unsigned char *address, unsigned width)
@@ -149,7 +149,7 @@ static __attribute__((noinline)) bool is_excused(const judged_access *judged, st
                                                  cpu_access kind)
 {
     const memory_event *event = judged->event;
-    ordering *order = judged->watch->order;
+    ordering *order = judged->runner->order;
     thread_access now = event->access;
     bool is_strong_read = now.kind == CPU_ATOMIC || (now.kind == CPU_READ && now.is_volatile);
     bool was_strong_read =
@@ -242,7 +242,7 @@ static inline bool record_reader(const judged_access *judged, history_cell *cell
         return first == judged->own || replace_stamp(judged, cell, first, judged->own);
     history_cell *plane = history_plane(judged->history, judged->width, use + 1);
     if (!plane) {
-        judged->watch->launch->log->lacks_race_memory = true;
+        judged->runner->launch->log->lacks_race_memory = true;
         return true;
     }
     stamp second = plane[index];
@@ -259,7 +259,7 @@ static inline void record(const judged_access *judged, history_use use)
     size_t first = event->offset_bytes >> judged->width;
     size_t count = plane ? event->size_bytes >> judged->width : 0;
     if (!plane)
-        judged->watch->launch->log->lacks_race_memory = true;
+        judged->runner->launch->log->lacks_race_memory = true;
     if (use == USE_WRITE) {
         judged->state->writer = judged->own;
         judged->state->first_cell = plane ? plane + first : NULL;
@@ -295,7 +295,7 @@ static inline bool compare_with_plane(const judged_access *judged, unsigned plan
         if (event->access.kind == CPU_WRITE && kind == CPU_READ)
             judged->state->rival_reader = earlier;
         else
-            report_race(judged->watch, judged->state, event, earlier, kind);
+            report_race(judged->runner, judged->state, event, earlier, kind);
         return true;
     }
     return false;
@@ -326,10 +326,10 @@ static inline void compare_with_history(const judged_access *judged)
 }
 
 /* A read that an atomicCAS, atomicMin or atomicMax repeats is only a guess, wherever it is made. */
-static void note_guesses(watcher *watch, recent_accesses *recent, const memory_event *event)
+static void note_guesses(block_runner *runner, recent_accesses *recent, const memory_event *event)
 {
-    if (recent->last_barrier != watch->order->last_barrier) {
-        recent->last_barrier = watch->order->last_barrier;
+    if (recent->last_barrier != runner->order->last_barrier) {
+        recent->last_barrier = runner->order->last_barrier;
         recent->read_count = 0;
     }
     if (event->access.kind == CPU_READ) {
@@ -343,19 +343,19 @@ static void note_guesses(watcher *watch, recent_accesses *recent, const memory_e
             continue;
         unsigned site = access_site_number(&common.sites, recent->readers[i]);
         if (!common.is_guess[site] && !atomic_exchange(&common.is_guess[site], true))
-            watcher_report(watch, (defect){DEFECT_FIRST_GUESS, .first = recent->readers[i]});
+            runner_report(runner, (defect){DEFECT_FIRST_GUESS, .first = recent->readers[i]});
     }
 }
 
 /* NULL for a read of a const array that nothing has written, which needs no history. */
-static access_history *history_of(const watcher *watch, race_state *state,
+static access_history *history_of(const block_runner *runner, race_state *state,
                                   const memory_event *event)
 {
     size_t array = event->array_number;
     if (space_is_shared(event->array->space))
         return &state->shared.items[array];
     if (event->array->space == SPACE_VARIABLE)
-        return &common.variables[watch->launch->index][array];
+        return &common.variables[runner->launch->index][array];
     if (common.is_written[array])
         return &common.arrays[array];
     if (event->access.kind == CPU_READ)
@@ -364,19 +364,19 @@ static access_history *history_of(const watcher *watch, race_state *state,
     return &common.arrays[array];
 }
 
-static bool on_access(watcher *watch, void *own_state, const memory_event *event)
+static bool on_access(block_runner *runner, void *own_state, const memory_event *event)
 {
     static const history_use uses[] = {
         [CPU_READ] = USE_READ, [CPU_WRITE] = USE_WRITE, [CPU_ATOMIC] = USE_ATOMIC};
     race_state *state = own_state;
-    access_history *history = history_of(watch, state, event);
+    access_history *history = history_of(runner, state, event);
     if (!history)
         return true;
-    const ordering *order = watch->order;
+    const ordering *order = runner->order;
     thread_access access = event->access;
     bool is_shared = space_is_shared(event->array->space);
     stamp site = access_site_number(&common.sites, access);
-    judged_access judged = {watch,
+    judged_access judged = {runner,
                             state,
                             event,
                             history,
@@ -387,7 +387,7 @@ static bool on_access(watcher *watch, void *own_state, const memory_event *event
     if (access.has_block_scope && !is_shared && !common.has_block_scope)
         common.has_block_scope = true;
     if (common.has_comparing_atomics)
-        note_guesses(watch, &state->recent[access.thread], event);
+        note_guesses(runner, &state->recent[access.thread], event);
     record(&judged, uses[access.kind]);
     compare_with_history(&judged);
     if (access.kind == CPU_ATOMIC) {
@@ -400,7 +400,7 @@ static bool on_access(watcher *watch, void *own_state, const memory_event *event
 
 /* Threads may all store one value. The cell then keeps the first of them, whose write is the one
  * that a reader could miss. */
-static void on_access_done(watcher *watch, void *own_state, const memory_event *event)
+static void on_access_done(block_runner *runner, void *own_state, const memory_event *event)
 {
     race_state *state = own_state;
     if (event->access.kind != CPU_WRITE)
@@ -421,9 +421,9 @@ static void on_access_done(watcher *watch, void *own_state, const memory_event *
         atomic_store_explicit(cell, *cell & ~(stamp)IS_PENDING, memory_order_release);
     /* The reader may yet be excused, by what the text says of it. */
     if (state->rival_reader && (rival_writer || state->contested.count == 0))
-        report_race(watch, state, event, state->rival_reader, CPU_READ);
+        report_race(runner, state, event, state->rival_reader, CPU_READ);
     if (rival_writer)
-        report_race(watch, state, event, rival_writer, CPU_WRITE);
+        report_race(runner, state, event, rival_writer, CPU_WRITE);
     state->contested.count = 0;
     state->rival_reader = 0;
 }

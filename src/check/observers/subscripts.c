@@ -39,7 +39,7 @@ static size_t count_dimensions(const char *type)
 
 /* Taking an address reads nothing, and `tile[0][i]` is a common way to go through all the rows.
  * An access that leaves a whole shared array or variable is for the observer of bounds. */
-static void describe_site(const watched_launch *launch, const cpu_overrun *found,
+static void describe_site(const checked_launch *launch, const cpu_overrun *found,
                           subscript_site *site)
 {
     subscripts written;
@@ -62,24 +62,25 @@ static void describe_site(const watched_launch *launch, const cpu_overrun *found
     site->array.item_bytes = 1;
 }
 
-static void on_overrun(watcher *watch, void *state, thread_access who, const cpu_overrun *found)
+static void on_overrun(block_runner *runner, void *state, thread_access who,
+                       const cpu_overrun *found)
 {
     if (!found->array_type) {
-        if (!fibers_own_address(watch->fibers, found->address))
+        if (!fibers_own_address(runner->fibers, found->address))
             return;
-        watcher_report(watch, (defect){DEFECT_LOCAL_OVERRUN, .first = who});
-        watcher_stop_thread(watch);
+        runner_report(runner, (defect){DEFECT_LOCAL_OVERRUN, .first = who});
+        runner_stop_thread(runner);
     }
     subscript_site *site = &((subscript_sites *)state)->sites[who.code % REMEMBERED_SITES];
-    if (site->step != watch->launch->step || site->code != who.code) {
-        *site = (subscript_site){.step = watch->launch->step, .code = who.code};
-        describe_site(watch->launch, found, site);
+    if (site->step != runner->launch->step || site->code != who.code) {
+        *site = (subscript_site){.step = runner->launch->step, .code = who.code};
+        describe_site(runner->launch, found, site);
     }
     if (site->array.space == SPACE_NONE)
         return;
-    watcher_report(watch, (defect){DEFECT_BAD_SUBSCRIPT, .array = site->array, .first = who,
+    runner_report(runner, (defect){DEFECT_BAD_SUBSCRIPT, .array = site->array, .first = who,
                                    .offset_bytes = found->index, .is_of_row = site->is_of_row});
-    watcher_stop_thread(watch);
+    runner_stop_thread(runner);
 }
 
 const observer subscripts_observer = {.state_bytes = sizeof(subscript_sites),

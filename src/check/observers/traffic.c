@@ -28,15 +28,15 @@ static access_site *find_site(traffic_log *log, const region *array, size_t size
     return &log->sites[log->site_count++];
 }
 
-static bool on_access(watcher *watch, void *state, const memory_event *event)
+static bool on_access(block_runner *runner, void *state, const memory_event *event)
 {
     thread_access who = event->access;
-    if (!watch->logs_traffic || who.thread >= WARP_THREADS || who.kind == CPU_ATOMIC)
+    if (!runner->logs_traffic || who.thread >= WARP_THREADS || who.kind == CPU_ATOMIC)
         return true;
     const region *array = event->array;
     uintptr_t address = (uintptr_t)event->address;
     size_t size = event->size_bytes;
-    size_t vector_bytes = watch->launch->vector_bytes[event->array_number];
+    size_t vector_bytes = runner->launch->vector_bytes[event->array_number];
     if (size < vector_bytes) {
         address -= (address - array->start) % vector_bytes;
         size = vector_bytes;
@@ -59,7 +59,7 @@ static size_t count_distinct(const uintptr_t *addresses, size_t count, size_t un
     return distinct;
 }
 
-static void report_request(const watcher *watch, const access_site *site, unsigned request)
+static void report_request(const block_runner *runner, const access_site *site, unsigned request)
 {
     uintptr_t addresses[WARP_THREADS];
     size_t count = 0;
@@ -71,20 +71,20 @@ static void report_request(const watcher *watch, const access_site *site, unsign
     size_t sectors =
         count_distinct(addresses, count, SECTOR_BYTES) * divide_up(site->size_bytes, SECTOR_BYTES);
     size_t needed = divide_up(count_distinct(addresses, count, 1) * site->size_bytes, SECTOR_BYTES);
-    watcher_report(watch,
-                   (defect){DEFECT_TRAFFIC, .array = *site->array, .first = site->who,
-                            .offset_bytes = count > 1 ? (int64_t)(addresses[1] - addresses[0]) : 0,
-                            .access_bytes = site->size_bytes, .sectors = sectors,
-                            .needed_sectors = needed});
+    runner_report(runner,
+                  (defect){DEFECT_TRAFFIC, .array = *site->array, .first = site->who,
+                           .offset_bytes = count > 1 ? (int64_t)(addresses[1] - addresses[0]) : 0,
+                           .access_bytes = site->size_bytes, .sectors = sectors,
+                           .needed_sectors = needed});
 }
 
-static void end_block(watcher *watch, void *state, bool is_stuck)
+static void end_block(block_runner *runner, void *state, bool is_stuck)
 {
     (void)is_stuck;
     traffic_log *log = state;
     for (size_t i = 0; i < log->site_count; i++)
         for (unsigned request = 0; request < REQUESTS_KEPT; request++)
-            report_request(watch, &log->sites[i], request);
+            report_request(runner, &log->sites[i], request);
     log->site_count = 0;
 }
 

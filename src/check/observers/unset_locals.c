@@ -17,13 +17,13 @@ typedef struct declared_locals {
     thread_variables threads[MOST_THREADS];
 } declared_locals;
 
-static void begin_block(watcher *watch, void *state)
+static void begin_block(block_runner *runner, void *state)
 {
     declared_locals *locals = state;
-    for (size_t i = 0; locals->step != watch->launch->step && i < MOST_THREADS; i++)
+    for (size_t i = 0; locals->step != runner->launch->step && i < MOST_THREADS; i++)
         if (locals->threads[i].count > 0)
             locals->threads[i].count = 0;
-    locals->step = watch->launch->step;
+    locals->step = runner->launch->step;
 }
 
 static bool holds(const local_variable *declared, const unsigned char *address)
@@ -32,7 +32,7 @@ static bool holds(const local_variable *declared, const unsigned char *address)
 }
 
 /* In a replay, the other variables are zero, which does the least harm. */
-static unsigned char fill_of(const watched_launch *launch, const local_variable *declared)
+static unsigned char fill_of(const checked_launch *launch, const local_variable *declared)
 {
     const replay *replayed = &launch->log->replayed;
     if (replayed->step != launch->step)
@@ -41,9 +41,9 @@ static unsigned char fill_of(const watched_launch *launch, const local_variable 
 }
 
 /* A variable replaces those that lay where it does. */
-static void on_declare(watcher *watch, void *state, unsigned thread, local_variable declared)
+static void on_declare(block_runner *runner, void *state, unsigned thread, local_variable declared)
 {
-    memset(declared.address, fill_of(watch->launch, &declared), declared.size_bytes);
+    memset(declared.address, fill_of(runner->launch, &declared), declared.size_bytes);
     thread_variables *own = &((declared_locals *)state)->threads[thread];
     size_t kept = 0;
     for (const local_variable *old = own->variables; old < own->variables + own->count; old++)
@@ -72,7 +72,7 @@ static const unsigned char *find_unset_part(const memory_event *read, size_t par
 }
 
 /* A struct that is read whole may have padding or spare fields, so all of it must be unset. */
-static bool on_access(watcher *watch, void *state, const memory_event *event)
+static bool on_access(block_runner *runner, void *state, const memory_event *event)
 {
     if (event->access.kind == CPU_WRITE ||
         !find_unset_part(event, smaller(event->size_bytes, sizeof(uint32_t))))
@@ -93,8 +93,8 @@ static bool on_access(watcher *watch, void *state, const memory_event *event)
                         .offset_bytes = unset - each->address,
                         .access_bytes = part_bytes};
         FORMAT(found.array.name, "%s", each->name);
-        watcher_report(watch, found);
-        watch->has_unset_read = true;
+        runner_report(runner, found);
+        runner->has_unset_read = true;
     }
     return true;
 }

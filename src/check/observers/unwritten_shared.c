@@ -7,10 +7,10 @@ typedef struct written_bytes {
     LIST(unsigned char *) arrays; /* for each shared array, a flag for each byte */
 } written_bytes;
 
-static void begin_block(watcher *watch, void *state)
+static void begin_block(block_runner *runner, void *state)
 {
     written_bytes *written = state;
-    const region_list *shared = &watch->launch->module->shared;
+    const region_list *shared = &runner->launch->module->shared;
     for (size_t i = 0; i < shared->count; i++) {
         if (i == written->arrays.count &&
             (LIST_PUSH(&written->arrays, malloc(CPU_MAX_SHARED_BYTES)) != WW_OK ||
@@ -22,15 +22,15 @@ static void begin_block(watcher *watch, void *state)
 
 /* A struct that is read whole may have padding or fields that nothing wrote, so a read counts as
  * unwritten only if all of it is. */
-static bool on_access(watcher *watch, void *state, const memory_event *event)
+static bool on_access(block_runner *runner, void *state, const memory_event *event)
 {
     const written_bytes *written = state;
     unsigned char *flags = written->arrays.items[event->array_number] + event->offset_bytes;
     if (event->access.kind != CPU_WRITE && !*flags && !memchr(flags, true, event->size_bytes))
-        watcher_report(watch,
-                       (defect){DEFECT_UNWRITTEN, .array = *event->array, .first = event->access,
-                                .offset_bytes = (int64_t)event->offset_bytes,
-                                .access_bytes = event->size_bytes});
+        runner_report(runner,
+                      (defect){DEFECT_UNWRITTEN, .array = *event->array, .first = event->access,
+                               .offset_bytes = (int64_t)event->offset_bytes,
+                               .access_bytes = event->size_bytes});
     if (event->access.kind != CPU_READ)
         memset(flags, true, event->size_bytes);
     return true;

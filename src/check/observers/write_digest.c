@@ -2,14 +2,14 @@
 #include "base/cache.h"
 #include "check/observers/observers.h"
 
-static void on_access_done(watcher *watch, void *state, const memory_event *event)
+static void on_access_done(block_runner *runner, void *state, const memory_event *event)
 {
     (void)state;
     if (event->access.kind == CPU_READ)
         return;
-    cache_key digest = {{watch->write_digest, (uintptr_t)event->address}};
+    cache_key digest = {{runner->write_digest, (uintptr_t)event->address}};
     cache_key_add(&digest, event->address, event->size_bytes);
-    watch->write_digest = digest.words[0];
+    runner->write_digest = digest.words[0];
 }
 
 const observer write_digest_observer = {.spaces = DEVICE_SPACES, .access_done = on_access_done};

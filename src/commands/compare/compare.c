@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "commands/compare/entries.h"
 #include "commands/compare/saved_run.h"
+#include "commands/parts.h"
 #include "verify/verify.h"
 
 #include <math.h>

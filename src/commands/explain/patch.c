@@ -1,6 +1,8 @@
 /* --patch: a combination of fixes as a diff of the user's file. */
 #include "commands/explain/patch.h"
 
+#include "commands/parts.h"
+
 /* The options go into a recipe at the file's end. A capture's shape suits its own data alone, so it
  * goes into the command instead. */
 static void add_recipe(const loaded_job *given, fix_changes *changes)

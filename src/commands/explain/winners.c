@@ -2,6 +2,8 @@
  * given, all timed again side by side. */
 #include "commands/explain/winners.h"
 
+#include "commands/parts.h"
+
 #include <math.h>
 
 enum { MOST_FINALISTS = 3 + 3 * FIX_COUNT, MOST_FINALS = 4 };

@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "commands/launch_findings.h"
 #include "commands/page/page_data.h"
+#include "commands/parts.h"
 #include "commands/run/outputs.h"
 #include "commands/run/stamped_launch.h"
 #include "commands/steps.h"

@@ -1,5 +1,6 @@
 /* `tune`: search a space of configurations for the fastest that is right. */
 #include "commands/commands.h"
+#include "commands/parts.h"
 #include "commands/steps.h"
 #include "commands/tune/sharding.h"
 #include "commands/tune/tune_finals.h"

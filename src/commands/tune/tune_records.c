@@ -1,6 +1,8 @@
 /* What became of each configuration that was tried, and which of them is the best. */
 #include "commands/tune/tune_records.h"
 
+#include "commands/parts.h"
+
 #include <math.h>
 
 static const char *const status_names[] = {

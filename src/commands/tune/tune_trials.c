@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "base/thread_pool.h"
+#include "commands/parts.h"
 #include "commands/tune/sharding.h"
 
 #include <math.h>

@@ -1,0 +1,66 @@
+/* The parts of results that several commands share. */
+#include "commands/parts.h"
+
+json_t *describe_value(const char *written)
+{
+    json_t *value = json_loads(written, JSON_DECODE_ANY, NULL);
+    text again = {0};
+    result_write_value(value, &again);
+    bool is_exact = json_is_number(value) && string_equal(text_string(&again), written);
+    text_free(&again);
+    if (is_exact)
+        return value;
+    json_decref(value);
+    return result_string(written);
+}
+
+static bool has_option(const command_request *asked, option which)
+{
+    for (size_t i = 0; i < asked->count; i++)
+        if (asked->items[i].which == which)
+            return true;
+    return false;
+}
+
+json_t *describe_run_command(const command_request *typed, const command_request *replaced)
+{
+    for (size_t i = 0; i < typed->count; i++)
+        if (setting_is_held(&typed->items[i]))
+            return json_null();
+    text command = {0};
+    text_add(&command, "warpwatch run");
+    for (size_t i = 0; i < typed->count; i++) {
+        setting *each = &typed->items[i];
+        if (setting_is_of_job(each) && !each->is_from_recipe && !has_option(replaced, each->which))
+            setting_write(each, &command);
+    }
+    json_t *described = result_string(text_string(&command));
+    text_free(&command);
+    return described;
+}
+
+json_t *describe_timing(const ww_timing *timing)
+{
+    const timing_facts *facts = &timing->facts;
+    size_t count = timing->samples_ns.count;
+    json_t *described = json_object();
+    const struct {
+        const char *key;
+        double value;
+    } figures[] = {
+        {"median_ns", facts->time_ns.median}, {"low_ns", facts->time_ns.low},
+        {"high_ns", facts->time_ns.high},     {"confidence", facts->time_ns.confidence},
+        {"sm_clock_mhz", facts->megahertz},
+    };
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        result_set(described, figures[i].key,
+                   count ? result_figure(figures[i].value) : json_null());
+    result_set(described, "samples", json_integer((json_int_t)count));
+    result_set(described, "clock", result_string(count ? clock_name(facts->clock) : NULL));
+    result_set(described, "cache", result_string(count ? cache_name(facts->cache) : NULL));
+    json_t *samples = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(samples, json_real(timing->samples_ns.items[i]));
+    result_set(described, "samples_ns", samples);
+    return described;
+}

@@ -1,0 +1,12 @@
+/* Runs that show whether differences come from rounding, or from the clock. */
+#ifndef VERIFY_ROUNDING_PROBES_H
+#define VERIFY_ROUNDING_PROBES_H
+
+#include "verify/verification.h"
+
+/* Fills in `clock_masks`. */
+void probe_clock(verification *state);
+/* Notes how far the differences move, and drops those that it explains. */
+void probe_rounding(verification *state);
+
+#endif

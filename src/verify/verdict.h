@@ -1,0 +1,15 @@
+/* From the comparisons of the outputs to a verdict, messages and notes. */
+#ifndef VERIFY_VERDICT_H
+#define VERIFY_VERDICT_H
+
+#include "verify/outcome.h"
+#include "verify/verification.h"
+
+/* The worst of the outputs' verdicts. */
+verdict verification_verdict(const verification *state);
+
+/* `values` is empty, or names the inputs that stood in for the job's own. */
+void verification_conclude(const verification *state, const char *values,
+                           verification_outcome *concluded);
+
+#endif

@@ -1,0 +1,14 @@
+/* The verification again, on wide values. */
+#ifndef VERIFY_WIDE_VERIFICATION_H
+#define VERIFY_WIDE_VERIFICATION_H
+
+#include "verify/outcome.h"
+#include "verify/verification.h"
+
+/* Optional: makes the first wide inputs early, where there is memory to spare. */
+void wide_verification_prepare(verification *state);
+
+/* Replaces the outcome if these values give a mismatch. */
+ww_status wide_verification_run(verification *state, verification_outcome *concluded);
+
+#endif
