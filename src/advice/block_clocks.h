@@ -3,7 +3,7 @@
 #define ADVICE_BLOCK_CLOCKS_H
 
 #include "base/result.h"
-#include "source/signature.h"
+#include "source/signature/signature.h"
 
 /* One for each block, zeroed before the launch. As in stamp_exit.ptx. */
 typedef struct block_stamp {

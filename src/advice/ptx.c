@@ -1,8 +1,8 @@
 /* Reading PTX as NVRTC writes it: one statement a line, save for calls. */
 #include "advice/ptx.h"
 
-#include "source/diagnostics.h"
 #include "source/file_names.h"
+#include "source/preprocess/diagnostics.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef ADVICE_PTX_H
 #define ADVICE_PTX_H
 
-#include "source/signature.h"
+#include "source/signature/signature.h"
 
 enum { PTX_MOST_OPERANDS = 4 };
 

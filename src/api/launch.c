@@ -2,8 +2,8 @@
 #include "api/api.h"
 #include "base/options_struct.h"
 #include "job/bind/array_source.h"
-#include "runtime/default_grid.h"
 #include "runtime/host_arrays.h"
+#include "runtime/sizes/default_grid.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef BACKEND_BACKEND_H
 #define BACKEND_BACKEND_H
 
-#include "source/signature.h"
+#include "source/signature/signature.h"
 
 enum { WARP_THREADS = 32, DEFAULT_BLOCK_THREADS = 256 };
 

@@ -1,7 +1,7 @@
 /* The order in which a launch's blocks are checked. */
 #include "check/block_order.h"
 
-#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/function.h"
 
 static bool is_leading(const block_order *order, uint64_t block)
 {

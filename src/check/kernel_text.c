@@ -1,9 +1,9 @@
 /* What the checker learns from the text of the compiled code. */
 #include "check/kernel_text.h"
 
-#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/function.h"
 #include "base/elf_image.h"
-#include "source/diagnostics.h"
+#include "source/preprocess/diagnostics.h"
 
 #include <string.h>
 

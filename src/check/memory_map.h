@@ -3,7 +3,7 @@
 #ifndef CHECK_MEMORY_MAP_H
 #define CHECK_MEMORY_MAP_H
 
-#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/function.h"
 #include "base/result.h"
 #include "check/defect_log.h"
 

@@ -2,7 +2,7 @@
 #include "check/source_lines.h"
 
 #include "base/process.h"
-#include "source/diagnostics.h"
+#include "source/preprocess/diagnostics.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CHECK_SOURCE_LINES_H
 #define CHECK_SOURCE_LINES_H
 
-#include "source/signature.h"
+#include "source/signature/signature.h"
 #include "source/tokens.h"
 
 #include <string.h>

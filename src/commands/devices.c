@@ -1,7 +1,7 @@
 /* `devices`: what there is to run on, what it can do, and which tools were found. */
 #include "commands/commands.h"
 #include "nvidia/nvidia.h"
-#include "source/host_compiler.h"
+#include "source/preprocess/host_compiler.h"
 #include "trial/context.h"
 
 #include <math.h>

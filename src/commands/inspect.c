@@ -5,7 +5,7 @@
 #include "base/thread_pool.h"
 #include "commands/steps.h"
 #include "runtime/runtime.h"
-#include "source/kernels.h"
+#include "source/slice/kernels.h"
 
 #include <string.h>
 

@@ -11,7 +11,7 @@
 #include "job/import/compiled_types.h"
 #include "job/import/machine_code.h"
 #include "load/sizes.h"
-#include "source/diagnostics.h"
+#include "source/preprocess/diagnostics.h"
 #include "source/spaces.h"
 
 #include <inttypes.h>

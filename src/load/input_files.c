@@ -5,7 +5,7 @@
 #include "job/import/compiled.h"
 #include "load/destinations.h"
 #include "options/recipe.h"
-#include "source/slice.h"
+#include "source/slice/slice.h"
 
 #include <string.h>
 #include <unistd.h>

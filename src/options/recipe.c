@@ -4,7 +4,7 @@
 #include "options/expression.h"
 #include "options/parser.h"
 #include "source/comments.h"
-#include "source/signature.h"
+#include "source/signature/signature.h"
 
 #include <string.h>
 

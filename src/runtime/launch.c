@@ -1,8 +1,8 @@
 /* Choosing a launch's shape, checking it against the device's limits, and launching. */
 #include "base/options_struct.h"
-#include "runtime/default_grid.h"
 #include "runtime/host_arrays.h"
-#include "source/sizes.h"
+#include "runtime/sizes/default_grid.h"
+#include "source/signature/sizes.h"
 
 enum { BRIEF_NS = 100000, BRIEF_THREADS = 65536, RETRY_COST_NS = 1000 };
 

@@ -1,5 +1,5 @@
 /* What the tokens of a map's or a reduction's code tell. */
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 #include "source/floor_division.h"
 

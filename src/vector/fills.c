@@ -1,5 +1,5 @@
 /* Fills and copies. A fill is a map, and its integers are computed modulo 2^64. */
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 #include <math.h>
 

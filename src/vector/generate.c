@@ -1,6 +1,6 @@
 /* Writing the source of a map or a reduction around the user's code. */
-#include "source/diagnostics.h"
-#include "vector/vector.h"
+#include "source/preprocess/diagnostics.h"
+#include "vector/programs.h"
 
 extern const char embedded_elementwise[];
 extern const char embedded_identity_check[];

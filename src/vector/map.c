@@ -1,5 +1,5 @@
 /* Maps. */
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 /* As in map_entry.cuh. */
 enum { COUNT, PACK_COUNT, RESULT };

@@ -1,6 +1,6 @@
 /* Checking the operands of a map or a reduction, and packing them for its kernel. */
 #include "base/options_struct.h"
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* A device's compiled maps and reductions. Finding one takes no lock and allocates nothing. */
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Reductions, and the numbers that they give. */
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Whether every path through code ends in a `return`. Falling off the end of a function that has a
  * value is undefined, and compilers only warn. */
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 static bool read_statement(const token **cursor);
 

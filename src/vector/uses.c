@@ -1,5 +1,5 @@
 /* How code uses its operands: which it writes, reads first or ignores. */
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Maps and reductions as NVRTC compiles them, which needs no GPU. */
 #include "nvidia/nvidia.h"
 #include "support.h"
-#include "vector/vector.h"
+#include "vector/programs.h"
 
 /* `identity` is NULL, or that of a custom reduction. */
 static ww_type type_of_result(const char *code, bool is_reduction, const char *identity)

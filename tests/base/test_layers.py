@@ -31,7 +31,7 @@ def test_a_folder_uses_only_those_before_it():
 
 def test_only_the_checker_reaches_behind_the_back_ends_table():
     users = {
-        user.split("/")[0] for user, header in includes('"') if re.match(r"backend/\w+/", header)
+        user.split("/")[0] for user, header in includes('"') if re.match(r"backend/(cpu|cuda)/", header)
     }
     assert users == {"backend", "check"}
 

@@ -1,6 +1,6 @@
 /* Source files, through the tokens, the items, the reach of a kernel and the written slice. */
 #include "fuzz.h"
-#include "source/signature.h"
+#include "source/signature/signature.h"
 
 static void slice_kernel(byte_span contents, const char *name)
 {

@@ -1,6 +1,6 @@
 /* What the front end keeps of a file, and what it reads from the tokens. */
 #include "base/random.h"
-#include "source/signature.h"
+#include "source/signature/signature.h"
 #include "support.h"
 
 static text code;

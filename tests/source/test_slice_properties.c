@@ -1,7 +1,7 @@
 /* Seeded properties of the slicer, and its limits. */
 #include "base/random.h"
 #include "source/repair.h"
-#include "source/slice.h"
+#include "source/slice/slice.h"
 #include "support.h"
 
 #include <warpwatch/warpwatch.h>

@@ -1,5 +1,5 @@
 /* The CPU as a device: its properties, memory and events, and the back end's function table. */
-#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/function.h"
 #include "backend/cpu/launch_abi.h"
 #include "base/shared_memory.h"
 

@@ -1,5 +1,5 @@
 /* Loading a compiled kernel into this process, and spreading its blocks over the cores. */
-#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/function.h"
 #include "backend/cpu/fault_trap.h"
 #include "backend/cpu/launch_abi.h"
 

@@ -1,5 +1,5 @@
 /* Describing a conversion or a shift whose result C++ leaves undefined, for undefined.cuh. */
-#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/function.h"
 
 #include <string.h>
 

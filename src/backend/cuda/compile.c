@@ -1,10 +1,10 @@
 /* Compiling a slice with NVRTC, through the disk cache. */
-#include "backend/cuda/cuda_backend.h"
+#include "backend/cuda/context.h"
 #include "base/cache.h"
 #include "nvidia/nvrtc_library.h"
-#include "source/diagnostics.h"
 #include "source/file_names.h"
-#include "source/launch_bounds.h"
+#include "source/preprocess/diagnostics.h"
+#include "source/signature/launch_bounds.h"
 
 #include <stdlib.h>
 #include <string.h>

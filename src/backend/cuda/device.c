@@ -1,5 +1,5 @@
 /* The CUDA back end's devices, memory, streams and events, and its function table. */
-#include "backend/cuda/cuda_backend.h"
+#include "backend/cuda/context.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Loading and launching kernels on a GPU. */
-#include "backend/cuda/cuda_backend.h"
+#include "backend/cuda/context.h"
 
 #include <stdlib.h>
 

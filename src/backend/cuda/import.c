@@ -1,5 +1,5 @@
 /* Taking in PTX or a cubin that was compiled elsewhere. */
-#include "backend/cuda/cuda_backend.h"
+#include "backend/cuda/context.h"
 #include "base/elf_image.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The source that a page holds: what its kernels reach, and nothing else of the file. */
 #include "commands/page/page_source.h"
 
+#include "source/slice/written.h"
 #include "source/spaces.h"
-#include "source/written.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "job/bind/pointers.h"
 #include "job/bind/sequence.h"
 #include "job/bind/validate.h"
-#include "source/sizes.h"
+#include "source/signature/sizes.h"
 
 #include <string.h>
 

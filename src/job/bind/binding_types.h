@@ -4,7 +4,7 @@
 
 #include "job/bind/array_source.h"
 #include "job/job.h"
-#include "runtime/size_rules.h"
+#include "runtime/sizes/study.h"
 
 enum { DEEPEST_NAME = 16 };
 

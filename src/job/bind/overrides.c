@@ -5,8 +5,8 @@
 #include "options/expression.h"
 #include "source/edits.h"
 #include "source/repair.h"
-#include "source/signature.h"
-#include "source/sizes.h"
+#include "source/signature/signature.h"
+#include "source/signature/sizes.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "job/bind/scope.h"
 
 #include "options/settings.h"
-#include "source/sizes.h"
+#include "source/signature/sizes.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "job/bind/validate.h"
 
 #include "job/bind/scope.h"
-#include "source/sizes.h"
+#include "source/signature/sizes.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define JOB_IMPORT_COMPILED_TYPES_H
 
 #include "options/request.h"
-#include "source/signature.h"
+#include "source/signature/signature.h"
 
 /* Moves each type from an argument's name into its `declared_type`, and gives the parameters their
  * types. The launch's own arguments come before the job's, whose types must have been read. */

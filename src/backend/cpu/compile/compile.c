@@ -1,0 +1,224 @@
+/* Compiling a slice with the host compiler, through the disk cache. */
+#include "backend/cpu/compile/instrumentation.h"
+#include "backend/cpu/function.h"
+#include "base/cache.h"
+#include "base/elf_image.h"
+#include "base/process.h"
+#include "source/preprocess/diagnostics.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <string.h>
+
+/* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. A
+ * plain variable with an initialiser, as in `volatile float sum = 0`, is the thread's own. */
+static bool needs_lock_step(const compile_request *request, const source_slice *slice)
+{
+    const token *word = slice->tokens.code.items + 1;
+    for (; !request->source.is_host_function && word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || !token_is(word, "volatile") || token_is(word + 1, "("))
+            continue;
+        const token *end = word;
+        while (end->kind == TOKEN_WORD)
+            end++;
+        if (!token_is(end, "=") || token_is_any(word - 1, "__device__ __managed__"))
+            return true;
+    }
+    return false;
+}
+
+/* The handler is in entry.cuh. */
+static void add_division_guard(const host_compiler *compiler, string_list *arguments)
+{
+    string_list_add(arguments, "-DWW_GUARDS_DIVISION");
+    string_list_add(arguments, "-fsanitize=integer-divide-by-zero");
+    string_list_add(arguments, "-fno-sanitize-recover=integer-divide-by-zero");
+    if (compiler->is_clang)
+        return;
+    /* Under -fwrapv, g++ checks only the least integer over -1, which traps too. */
+    string_list_add(arguments, "-fsanitize=signed-integer-overflow");
+    string_list_add(arguments, "-fno-sanitize-recover=signed-integer-overflow");
+}
+
+static void add_arguments(const host_compiler *compiler, const compile_request *request,
+                          bool is_lock_step, string_list *arguments)
+{
+    /* CUDA code puns types and wraps integers freely. undefined.cuh has the sanitizers' handlers.
+     */
+    static const char *const common[] = {"-std=c++17",
+                                         "-O3",
+                                         "-march=native",
+                                         "-fPIC",
+                                         "-shared",
+                                         "-pipe",
+                                         "-w",
+                                         "-Wno-narrowing",
+                                         "-fno-strict-aliasing",
+                                         "-fwrapv",
+                                         "-fno-math-errno",
+                                         "-fno-trapping-math",
+                                         "-fno-stack-protector",
+                                         "-fsanitize=shift-exponent,float-cast-overflow",
+                                         "-fvisibility=hidden",
+                                         "-fdiagnostics-color=never",
+                                         "-Wl,-z,defs",
+                                         "-o",
+                                         PROCESS_EXTRA_PATH,
+                                         "-xc++",
+                                         "-",
+                                         NULL};
+    static const char *const for_kernels[] = {
+        "-nostdinc", "-nostdlib", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
+        "-lm",       "-lc",       "-lgcc",           NULL};
+    /* g++'s usual libraries, less the sanitizer's own, which may not be installed. */
+    static const char *const for_host_functions[] = {"-nodefaultlibs", "-lstdc++", "-lm", "-lc",
+                                                     "-lgcc_s",        "-lgcc",    NULL};
+    string_list_add(arguments, "%s", compiler->path);
+    string_list_extend(arguments, common);
+    string_list_add(arguments, "-ffp-contract=%s", request->is_unfused ? "off" : "fast");
+    /* With unique symbols, g++'s libraries could never be unloaded. */
+    if (!compiler->is_clang)
+        string_list_add(arguments, "-fno-gnu-unique");
+    else
+        string_list_add(arguments, "-fno-sanitize-link-runtime");
+    /* Earlier versions of g++ never take a loop to be finite. */
+    if (compiler->major_version >= 10)
+        string_list_add(arguments, "-fno-finite-loops");
+    if (!request->source.is_host_function)
+        string_list_extend(arguments, for_kernels);
+    else if (!compiler->is_clang)
+        string_list_extend(arguments, for_host_functions);
+    if (request->guards_division)
+        add_division_guard(compiler, arguments);
+    if (is_lock_step || request->is_checked)
+        instrumentation_add_arguments(compiler, request->is_checked, is_lock_step, arguments);
+}
+
+static cache_key make_key(const host_compiler *compiler, const string_list *arguments,
+                          const text *code)
+{
+    cache_key key = {0};
+    cache_key_add(&key, code->data, code->size);
+    cache_key_add_list(&key, arguments);
+    cache_key_add_file_identity(&key, compiler->path);
+    char model[128];
+    text features = {0};
+    cpu_identify(model, sizeof model, &features);
+    cache_key_add_string(&key, model);
+    cache_key_add_string(&key, text_string(&features));
+    text_free(&features);
+    return key;
+}
+
+/* The compiler's exit status does not tell a full disk from a mistake in the kernel. */
+static ww_status check_room(const char *log)
+{
+    static const int causes[] = {ENOSPC, EDQUOT};
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (strstr(log, strerror(causes[i])))
+            return FAIL(WW_ERROR_FILE,
+                        "the compiler cannot write to %s: %s\n  TMPDIR chooses another place",
+                        file_temporary_folder(), strerror(causes[i]));
+    return WW_OK;
+}
+
+/* Those of cpu_mark_casts() and cpu_mark_shifts(). */
+static bool has_marks(const source_slice *slice)
+{
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+        if (word->is_kept && word->after && token_is_any(word, "( ) < > ="))
+            return true;
+    return false;
+}
+
+static ww_status run_compiler(string_list *arguments, const text *code, const source_input *source,
+                              const source_slice *slice, text *binary)
+{
+    process_result result;
+    ww_status status = process_run(arguments, text_span(code), &result);
+    /* A mark may be what failed. And a true mistake is best told of in the user's own code. */
+    if (status == WW_OK && !result.succeeded && has_marks(slice)) {
+        process_result_free(&result);
+        string_list_add(arguments, "-DWW_HOST_OPERATORS");
+        status = process_run(arguments, text_span(code), &result);
+    }
+    if (status == WW_OK && !result.succeeded)
+        status = check_room(text_string(&result.errors));
+    if (status == WW_OK && !result.succeeded) {
+        status = cpu_refuse_missing_feature(slice, text_string(&result.errors));
+        if (status == WW_OK)
+            status = diagnostics_fail(source, text_string(&result.errors));
+    }
+    if (status == WW_OK) {
+        *binary = result.extra;
+        result.extra = (text){0};
+    }
+    process_result_free(&result);
+    return status;
+}
+
+/* All but the prelude's thread-local objects are __shared__. */
+static size_t static_shared_bytes(byte_span binary)
+{
+    static const char *const own_names[] = {"N2ww",     "ww_",      "threadIdx",
+                                            "blockIdx", "blockDim", "gridDim"};
+    size_t total_bytes = 0;
+    elf_symbol_table table = elf_find_symbols(binary);
+    elf_symbol symbol;
+    for (size_t i = 0; elf_read_symbol(&table, i, &symbol); i++) {
+        bool is_shared = symbol.type == STT_TLS;
+        for (size_t j = 0; is_shared && j < COUNT_OF(own_names); j++)
+            is_shared = !strstr(symbol.name, own_names[j]);
+        total_bytes += is_shared ? symbol.size_bytes : 0;
+    }
+    return total_bytes;
+}
+
+static ww_status compile_slice(const host_compiler *compiler, const compile_request *request,
+                               source_slice *slice, kernel_image *image)
+{
+    kernel_signature *signature = &image->signature;
+    WW_TRY(signature_read_tokens(slice, signature));
+    for (size_t i = 0; i < signature->variable_count; i++)
+        FORMAT(signature->variables[i].symbol, "ww_variable_%zu", i);
+
+    text code = {0};
+    string_list arguments = {0};
+    bool is_lock_step = needs_lock_step(request, slice);
+    if (is_lock_step)
+        text_add(&image->notes,
+                 "the kernel uses volatile memory, so the CPU runs each warp in lock "
+                 "step, which is slow\n");
+    add_arguments(compiler, request, is_lock_step, &arguments);
+    ww_status status = cpu_write_program(request, slice, signature, is_lock_step, &code);
+    if (status == WW_OK) {
+        cache_key key = make_key(compiler, &arguments, &code);
+        text *const parts[] = {&image->binary};
+        image->was_cached = cache_read(&key, parts, COUNT_OF(parts));
+        if (!image->was_cached)
+            status = run_compiler(&arguments, &code, &request->source, slice, &image->binary);
+        if (!image->was_cached && status == WW_OK)
+            cache_write(&key, parts, COUNT_OF(parts));
+    }
+    if (status == WW_OK)
+        status = diagnostics_check_static_shared(static_shared_bytes(text_span(&image->binary)));
+    string_list_free(&arguments);
+    text_free(&code);
+    return status;
+}
+
+ww_status cpu_compile(const compile_request *request, kernel_image *image)
+{
+    host_compiler compiler;
+    WW_TRY(host_compiler_find(&compiler));
+    WW_TRY(host_compiler_check_version(&compiler));
+    int architecture = request->architecture ? request->architecture : CPU_ARCHITECTURE;
+    source_slice slice;
+    ww_status status = slice_create(&request->source, architecture, &slice);
+    text_add(&image->notes, text_string(&slice.source.warnings));
+    image->headers_key = preprocessed_headers_key(&slice.source);
+    if (status == WW_OK)
+        status = compile_slice(&compiler, request, &slice, image);
+    slice_free(&slice);
+    return status;
+}

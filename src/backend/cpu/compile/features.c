@@ -1,0 +1,256 @@
+/* The CUDA features that a kernel uses: which parts of the prelude it needs, and what is refused.
+ */
+#include "backend/cpu/function.h"
+
+#include <string.h>
+
+extern const char embedded_allocation[];
+extern const char embedded_atomics[];
+extern const char embedded_bfloat16[];
+extern const char embedded_branch_filter[];
+extern const char embedded_complex_maths[];
+extern const char embedded_constants[];
+extern const char embedded_counters[];
+extern const char embedded_float16[];
+extern const char embedded_gpu_operators[];
+extern const char embedded_group_algorithms[];
+extern const char embedded_groups[];
+extern const char embedded_host_maths_names[];
+extern const char embedded_integer_maths[];
+extern const char embedded_language[];
+extern const char embedded_late_alignment[];
+extern const char embedded_maths[];
+extern const char embedded_maths_tools[];
+extern const char embedded_memory_hints[];
+extern const char embedded_packed_maths[];
+extern const char embedded_pipelines[];
+extern const char embedded_random[];
+extern const char embedded_rounded_maths[];
+extern const char embedded_rounding[];
+extern const char embedded_short_float[];
+extern const char embedded_special_maths[];
+extern const char embedded_standard_maths[];
+extern const char embedded_std_names[];
+extern const char embedded_threads[];
+extern const char embedded_types[];
+extern const char embedded_undefined[];
+extern const char embedded_warp[];
+
+#define GROUP_WORDS                                                                                \
+    "this_thread_block this_grid this_thread thread_block thread_block_tile thread_group "         \
+    "grid_group coalesced_threads coalesced_group"
+#define WARP_WORDS                                                                                 \
+    "__shfl* __ballot* __any_sync __all_sync __uni_sync __syncwarp __activemask __match_* "        \
+    "__reduce_* " GROUP_WORDS
+#define PIPELINE_WORDS "make_pipeline aligned_size_t arrive_and_wait arrive"
+#define FLOAT16_WORDS                                                                              \
+    "half half2 nv_half* __nv_half* __half* __float2half* __floats2half* __float22half* "          \
+    "__double2half __int2half* __uint2half* __short2half* __ushort2half* __ll2half* __ull2half* "  \
+    "__short_as_half __ushort_as_half make_half2"
+#define BFLOAT16_WORDS                                                                             \
+    "nv_bfloat16* __nv_bfloat16* __bfloat16* __float2bfloat16* __floats2bfloat16* "                \
+    "__float22bfloat16* __double2bfloat16 __int2bfloat16* __uint2bfloat16* __short2bfloat16* "     \
+    "__ushort2bfloat16* __ll2bfloat16* __ull2bfloat16* __short_as_bfloat16 __ushort_as_bfloat16 "  \
+    "make_bfloat162"
+#define ROUNDED_WORDS                                                                              \
+    "__fadd_* __fsub_* __fmul_* __fdiv_* __frcp_* __fsqrt_* __frsqrt_* __fma* __dadd_* __dsub_* "  \
+    "__dmul_* __ddiv_* __drcp_* __dsqrt_* __float2int* __float2uint* __float2ll* __float2ull* "    \
+    "__double2* __int2* __uint2* __ll2* __ull2*"
+
+#define PACKED_WORDS "__v* __dp4a __dp2a_*"
+#define SPECIAL_WORDS                                                                              \
+    "erfinv* erfcinv* erfcx* normcdfinv* rhypot* norm normf norm3d* norm4d* rnorm*"
+#define COMPLEX_WORDS                                                                              \
+    "cuComplex* cuFloatComplex cuDoubleComplex make_cuComplex make_cuFloatComplex "                \
+    "make_cuDoubleComplex cuCadd* cuCsub* cuCmul* cuCdiv* cuCabs* cuCfma* cuConj* cuCreal* "       \
+    "cuCimag*"
+#define ROUNDING_WORDS ROUNDED_WORDS " " FLOAT16_WORDS " " BFLOAT16_WORDS
+/* Those of maths.cuh and integer_maths.cuh, and of the parts that build on them. */
+#define CUDA_MATHS_WORDS                                                                           \
+    "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif sincospi sincospif "     \
+    "umin "                                                                                        \
+    "umax llmin llmax ullmin ullmax fdividef __exp* __log* __sin* __cosf __tan* __powf "           \
+    "__fdividef "                                                                                  \
+    "__saturatef __isnanf __isinff __finitef __float_as_* __int_as_* __uint_as_* __double_as_* "   \
+    "__longlong_as_* __hiloint2double __popc* __clz* __ffs* __mul* __umul* __hadd __rhadd "        \
+    "__uhadd "                                                                                     \
+    "__urhadd __sad __usad __brev* __byte_perm __funnelshift_* __fns " PACKED_WORDS                \
+    " " SPECIAL_WORDS " " COMPLEX_WORDS " " ROUNDING_WORDS
+
+enum { FOR_KERNELS = 1, FOR_HOSTS = 2, FOR_BOTH = FOR_KERNELS | FOR_HOSTS };
+
+/* In the order in which they build on each other. A part with words is written only for a slice
+ * that has one of them, because all of them together take several times as long to compile. */
+static const struct {
+    const char *code;
+    int users;
+    const char *words;
+} prelude_parts[] = {
+    {embedded_types, FOR_KERNELS, NULL},
+    {embedded_language, FOR_BOTH, NULL},
+    {embedded_threads, FOR_KERNELS, NULL},
+    {embedded_branch_filter, FOR_KERNELS, "volatile"},
+    {embedded_undefined, FOR_BOTH, NULL},
+    {embedded_atomics, FOR_KERNELS, "atomic*"},
+    {embedded_maths_tools, FOR_BOTH, NULL},
+    {embedded_gpu_operators, FOR_KERNELS, NULL},
+    {embedded_standard_maths, FOR_KERNELS, NULL},
+    {embedded_maths, FOR_KERNELS, NULL},
+    {embedded_integer_maths, FOR_KERNELS, NULL},
+    {embedded_host_maths_names, FOR_HOSTS, CUDA_MATHS_WORDS},
+    {embedded_maths, FOR_HOSTS, CUDA_MATHS_WORDS},
+    {embedded_integer_maths, FOR_HOSTS, CUDA_MATHS_WORDS},
+    {embedded_packed_maths, FOR_BOTH, PACKED_WORDS},
+    {embedded_special_maths, FOR_BOTH, SPECIAL_WORDS},
+    {embedded_complex_maths, FOR_BOTH, COMPLEX_WORDS},
+    {embedded_constants, FOR_BOTH, "CUDART_*"},
+    {embedded_memory_hints, FOR_KERNELS,
+     "__ldc* __ldlu __stc* __stw* __pipeline_* " PIPELINE_WORDS " " GROUP_WORDS},
+    {embedded_counters, FOR_KERNELS, PIPELINE_WORDS " " GROUP_WORDS},
+    {embedded_pipelines, FOR_KERNELS, PIPELINE_WORDS},
+    {embedded_allocation, FOR_KERNELS, "new delete virtual"},
+    {embedded_random, FOR_KERNELS, "curand*"},
+    {embedded_warp, FOR_KERNELS, WARP_WORDS},
+    {embedded_groups, FOR_KERNELS, GROUP_WORDS},
+    {embedded_group_algorithms, FOR_KERNELS, GROUP_WORDS},
+    {embedded_rounding, FOR_BOTH, ROUNDING_WORDS},
+    {embedded_rounded_maths, FOR_BOTH, ROUNDED_WORDS},
+    {embedded_float16, FOR_BOTH, FLOAT16_WORDS},
+    {embedded_short_float, FOR_BOTH, FLOAT16_WORDS},
+    {embedded_bfloat16, FOR_BOTH, BFLOAT16_WORDS},
+    {embedded_short_float, FOR_BOTH, BFLOAT16_WORDS},
+    {embedded_std_names, FOR_KERNELS, NULL},
+};
+
+/* A feature is missing if the compiler's log has the `sign`, or, with no sign, blames a word. */
+static const struct {
+    const char *words;
+    const char *feature;
+    const char *sign;
+} missing_features[] = {
+    {"this_grid grid_group", "a barrier across the grid", "ww_grid_barrier"},
+    {"make_pipeline tiled_partition",
+     "the checker on a pipeline with roles, or a wide tile's barrier", "ww_unchecked_waiting"},
+    {"barrier make_pipeline", "a split barrier, or one that is not a block's",
+     "ww_partial_barrier"},
+    {"this_cluster cluster_group __cluster*", "thread block clusters", NULL},
+    {"reduce_update_async reduce_store_async inclusive_scan_update exclusive_scan_update "
+     "barrier_arrive barrier_wait",
+     "this part of cooperative groups", NULL},
+    {"wmma", "tensor cores (wmma)", NULL},
+    {"__nv_fp8* __nv_fp6* __nv_fp4*", "floating-point types of 8 bits or fewer", NULL},
+    {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* cudaExtent",
+     "textures", NULL},
+    {"curandStatePhilox* curandStateMRG* curandStateMtgp* curandStateScrambled* curand_log_normal* "
+     "curand_poisson* curand_discrete*",
+     "this part of cuRAND", NULL},
+    {"curand_normal*", "normal values of a Sobol sequence", "curandStateSobol"},
+    {"cub thrust cuda BlockReduce BlockScan BlockLoad BlockStore BlockRadixSort WarpReduce "
+     "WarpScan",
+     "CUB, Thrust or libcu++", NULL},
+    {"cuda", "this part of libcu++", "cuda::std"},
+    {"cudaMalloc cudaFree cudaMem* cudaStream* cudaEvent* cudaGraph* cudaDevice* cudaGet* "
+     "cudaError* cudaPeek* cudaLaunch* cudaGridDependency* cudaTrigger*",
+     "the CUDA runtime inside a kernel", NULL},
+    {"CUDART_*", "this constant of math_constants.h", NULL},
+    {"__builtin_* __nv_atomic* __cvta_* __is* __mbarrier_* __barrier_* __pm* __prof_trigger "
+     "__brkpt __f* __hcmadd __v* "
+     "cyl_bessel_* j0f "
+     "j1f jnf y0f y1f ynf",
+     "this intrinsic", NULL},
+};
+
+ww_status cpu_refuse(const token *word, const char *feature)
+{
+    return FAIL(WW_ERROR_UNSUPPORTED, "%s:%d: the CPU cannot run %s (`%.*s`)", word->file,
+                word->line, feature, (int)word->length, word->start);
+}
+
+/* The log is asked because `cub` and `texture` are also common names of variables. A compiler
+ * quotes the word that it does not know, perhaps after its scope, in marks that depend on the
+ * locale. */
+static bool is_blamed(const token *word, const char *log)
+{
+    static const char *const marks[][2] = {{"'", "'"}, {"‘", "’"}, {"::", "'"}, {"::", "’"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        char quoted[NAME_BYTES];
+        FORMAT(quoted, "%s%.*s%s", marks[i][0], (int)word->length, word->start, marks[i][1]);
+        if (strstr(log, quoted))
+            return true;
+    }
+    return false;
+}
+
+static bool is_missing(size_t row, const token *word, const char *log)
+{
+    const char *sign = missing_features[row].sign;
+    return token_is_any(word, missing_features[row].words) &&
+           (sign ? strstr(log, sign) != NULL : is_blamed(word, log));
+}
+
+ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
+{
+    const token_array *code = &slice->tokens.code;
+    for (const token *word = code->items + 1; word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || token_is_any(word, "__host__ __forceinline__"))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(missing_features); i++)
+            if (is_missing(i, word, log))
+                return cpu_refuse(word, missing_features[i].feature);
+        if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
+            return cpu_refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
+                              "launches from inside a kernel");
+    }
+    return WW_OK;
+}
+
+bool cpu_threads_meet(const source_slice *slice)
+{
+    return slice_find(slice, "__syncthreads* arrive_and_wait " WARP_WORDS) != NULL;
+}
+
+/* A file may have its own `struct cuComplex`, or an `int half`. */
+static bool is_declared_at(const source_slice *slice, const token *word)
+{
+    if (token_is_any(word - 1, "struct class"))
+        return token_is_any(word + 1, "{ :");
+    return token_is(word, "half") && token_is_any(word - 1, "int unsigned size_t float") &&
+           !string_list_has(&slice->source.absent_headers, "cuda_fp16.h");
+}
+
+static bool uses_words(const source_slice *slice, const char *words)
+{
+    const token *own = NULL;
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || word->kind != TOKEN_WORD || !token_is_any(word, words))
+            continue;
+        /* Host code often has its own, written for compilers that lack CUDA's. */
+        if (slice->is_for_host && items_declare(&slice->items, word))
+            continue;
+        if (is_declared_at(slice, word))
+            own = word;
+        if (!own || token_compare(own, word) != 0)
+            return true;
+    }
+    return slice_arguments_contain(slice, words);
+}
+
+static bool has_late_alignment(const source_slice *slice)
+{
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+        if (word->is_kept && token_is(word, "alignas") &&
+            token_is_any(word - 1, "__shared__ static const volatile"))
+            return true;
+    return false;
+}
+
+void cpu_write_features(const source_slice *slice, text *code)
+{
+    int user = slice->is_for_host ? FOR_HOSTS : FOR_KERNELS;
+    for (size_t i = 0; i < COUNT_OF(prelude_parts); i++)
+        if ((prelude_parts[i].users & user) &&
+            (!prelude_parts[i].words || uses_words(slice, prelude_parts[i].words)))
+            text_add(code, prelude_parts[i].code);
+    if (has_late_alignment(slice))
+        text_add(code, embedded_late_alignment);
+}

@@ -1,0 +1,168 @@
+/* What a kernel takes and does. Types come from the compiler, and names from the tokens. */
+#ifndef SOURCE_SIGNATURE_SIGNATURE_H
+#define SOURCE_SIGNATURE_SIGNATURE_H
+
+#include "base/element.h"
+#include "source/slice/slice.h"
+
+enum {
+    MOST_PARAMETERS = 128,
+    MOST_VARIABLES = 64,
+    MOST_FIELDS = 256,
+    MOST_SLOTS = MOST_PARAMETERS + MOST_FIELDS,
+    PARAMETER_LIMIT_BYTES = 32768,
+    PARAMETER_NAME_BYTES = 64,
+    SYMBOL_BYTES = 2048
+};
+
+/* A parameter, a __device__ or __constant__ variable, or a field of a struct. */
+typedef struct parameter {
+    char name[PARAMETER_NAME_BYTES];
+    ww_type type; /* of its elements, or of those it points to; WW_TYPE_BYTES for a struct */
+    size_t lanes; /* elements in one value: 4 for a float4, and for a pointer to one */
+    size_t offset_bytes;
+    size_t size_bytes;
+    bool is_pointer;
+    bool is_const;   /* points to const */
+    bool is_untyped; /* only its size is known */
+    /* What the kernel's own text does with a pointer. */
+    bool is_read;
+    bool is_passed_on; /* cast, offset or given to a function, and so possibly read */
+    bool is_written;
+    /* If all its uses are `x[i]` with one guard `i < n`: 1 + the index of the parameter n. */
+    size_t guard;
+    /* For structs in memory, which a pointer leads to or a variable holds. */
+    size_t struct_bytes; /* 0 for anything else */
+    size_t first_field;  /* in the signature's `fields` */
+    size_t field_count;  /* 0 if there is an obstacle */
+    size_t obstacle;     /* where `obstacles` says why a struct has no fields; 0 for none */
+} parameter;
+
+typedef struct variable {
+    parameter value;
+    char symbol[NAME_BYTES];
+    bool has_initialiser;
+    bool is_constant_memory;
+    bool is_set_by_host; /* the kernel reads it, and only code that does not run with it sets it */
+} variable;
+
+typedef struct kernel_traits {
+    /* Of source, these two say only that it may, until the kernel has been watched. */
+    bool indexes_threads_in_2d;
+    bool indexes_blocks_in_2d;
+    bool uses_dynamic_shared;
+    bool uses_static_shared;
+    bool reads_block_size;
+    bool reads_grid_size;
+    bool names_double;
+    bool computes_in_double; /* known of machine code only */
+    bool uses_atomics;
+    bool uses_clock;
+    bool has_hidden_state;       /* variables that are not among the signature's */
+    bool blocks_may_communicate; /* atomics, fences or volatile */
+} kernel_traits;
+
+/* What the tokens suggest as the data members of any struct. */
+typedef struct member_names {
+    bool has_structs;
+    size_t count;
+    struct {
+        char name[PARAMETER_NAME_BYTES];
+        bool may_be_hidden; /* somewhere it is a bit-field, or not public */
+    } items[MOST_FIELDS];
+} member_names;
+
+/* Plain data. */
+typedef struct kernel_signature {
+    char name[NAME_BYTES];
+    char symbol[SYMBOL_BYTES];
+    char file[PATH_MAX];
+    int line;
+    kernel_traits traits;
+    int max_block_threads; /* by its __launch_bounds__; 0 for no limit */
+    size_t parameter_count;
+    size_t parameter_bytes;
+    parameter parameters[MOST_PARAMETERS];
+    size_t variable_count;
+    variable variables[MOST_VARIABLES];
+    /* What takes a value in a launch: the parameters, with the fields of a struct that is passed
+     * by value in its place, named as in `step.dt`. */
+    size_t slot_count;
+    parameter slots[MOST_SLOTS];
+    /* Of structs in memory, with names and offsets within one struct, in the order of offsets. */
+    size_t field_count;
+    parameter fields[MOST_FIELDS];
+    char obstacles[4096]; /* strings, one after another */
+    size_t obstacles_size;
+    member_names members;
+} kernel_signature;
+
+static inline bool parameter_is_integer(const parameter *asked)
+{
+    return !asked->is_pointer && asked->lanes == 1 && asked->type != WW_TYPE_BYTES &&
+           !element_info(asked->type)->is_float;
+}
+
+/* What the address in a pointer parameter must be a multiple of, as far as its type tells. */
+static inline size_t parameter_pointee_alignment(const parameter *pointer)
+{
+    size_t lanes = pointer->lanes == 2 || pointer->lanes == 4 ? pointer->lanes : 1;
+    return smaller(
+        16, pointer->type == WW_TYPE_BYTES ? 1 : lanes * element_info(pointer->type)->size_bytes);
+}
+
+/* Whether an integer parameter of this name says how many elements there are. */
+bool is_size_name(const char *name);
+
+/* The address of each parameter among the packed ones. */
+static inline void signature_locate_parameters(const kernel_signature *signature,
+                                               const unsigned char *packed, void **addresses)
+{
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        addresses[i] = (void *)(packed + signature->parameters[i].offset_bytes);
+}
+
+/* Whether this is the `extern` of `extern __shared__`. */
+bool token_declares_dynamic_shared(const token *word);
+
+/* Fills in what the tokens tell: names, traits and place. */
+ww_status signature_read_tokens(const source_slice *slice, kernel_signature *signature);
+
+/* Appends the code that makes the compiler put the types into the image. */
+void signature_write_table(const kernel_signature *signature, text *code);
+
+/* Whether an image holds that table. */
+bool signature_is_in(byte_span image);
+
+/* Fills in the types from the image. Parameters that have no name become arg0, arg1... */
+ww_status signature_read_table(byte_span image, kernel_signature *signature);
+
+/* Sets the name and the symbol to those of the one kernel among `symbols` that `name` fits, as a
+ * symbol or demangled. NULL fits any. */
+ww_status signature_choose_symbol(const string_list *symbols, const char *name,
+                                  kernel_signature *signature);
+
+/* A slot or a parameter, or a variable, by name; NULL if there is none. */
+const parameter *signature_find(const kernel_signature *signature, const char *name);
+const variable *signature_find_variable(const kernel_signature *signature, const char *name);
+
+/* The leader's slot for the follower's slot `index`: the one of the same name, or else
+ * the one in the same place, unless the follower has that name elsewhere. NULL if there is none. */
+const parameter *signature_counterpart(const kernel_signature *leader,
+                                       const kernel_signature *follower, size_t index);
+
+/* Append declarations, such as `const float *x` and `orbit(int n, float *x)`. */
+void parameter_describe(const parameter *described, text *description);
+void signature_describe(const kernel_signature *signature, text *description);
+
+/* For the signature's own files. The row is as in signature_table.cuh. */
+typedef struct table_row {
+    uint64_t size_bytes, alignment_bytes, is_pointer, is_const, type, lanes;
+} table_row;
+void signature_apply_row(kernel_signature *signature, table_row row, parameter *described);
+void signature_add_obstacle(kernel_signature *signature, parameter *obstructed, const char *reason);
+void signature_read_members(const source_slice *slice, member_names *members);
+void signature_write_fields(const kernel_signature *signature, text *code);
+void signature_read_fields(byte_span image, kernel_signature *signature);
+
+#endif

@@ -1,0 +1,130 @@
+/* Where a slice meets the names of the standard library and of CUDA's. */
+#include "source/slice/kernels.h"
+#include "source/slice/slice.h"
+
+extern const char embedded_library_types[];
+extern const char embedded_std_limits[];
+extern const char embedded_std_traits[];
+extern const char embedded_std_utility[];
+
+#define RENAMING_PREFIX "ww_kernel_"
+
+static const struct {
+    const char *words;
+    const char *code;
+    bool is_by_name; /* it declares only the names that are used */
+} std_parts[] = {
+    {"integral_constant bool_constant true_type false_type void_t enable_if* conditional* remove_* "
+     "decay* declval underlying_type* common_type* make_signed* make_unsigned* is_* move forward",
+     embedded_std_traits, false},
+    {"numeric_limits", embedded_std_limits, false},
+    {"min max clamp swap pair make_pair array", embedded_std_utility, true},
+};
+
+/* Each of these may also end in f. */
+static const char global_functions[] =
+    "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clock copysign cos cosh cospi erf erfc "
+    "erfcinv erfcx erfinv exp exp10 exp2 expm1 fabs fdim fdivide floor fma fmax fmin fmod free "
+    "frexp "
+    "hypot ilogb isfinite isinf isnan j0 j1 jn labs ldexp lgamma llabs llmax llmin llrint llround "
+    "log log10 log1p log2 logb lrint lround malloc max memcpy memset min modf nan nearbyint "
+    "nextafter "
+    "norm norm3d norm4d normcdf normcdfinv pow printf rcbrt remainder remquo rhypot rint rnorm "
+    "round "
+    "rsqrt saturate scalbn signbit sin sincos sincospi sinh sinpi sqrt tan tanh tgamma trunc umax "
+    "umin y0 y1 yn atomicAdd atomicAnd atomicCAS atomicDec atomicExch atomicInc atomicMax "
+    "atomicMin "
+    "atomicOr atomicSub atomicXor";
+
+static bool is_global_function(const token *word)
+{
+    token stem = *word;
+    stem.length -= stem.start[stem.length - 1] == 'f';
+    return token_is_any(word, global_functions) || token_is_any(&stem, global_functions);
+}
+
+static bool is_qualified_by_std(const token *word)
+{
+    return token_is(word - 1, "::") && token_is(word - 2, "std") &&
+           !(token_is(word - 3, "::") && token_is(word - 4, "cuda"));
+}
+
+static bool is_using_std(const source_slice *slice)
+{
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+        if (word->is_kept && token_is(word, "std") && token_is(word - 1, "namespace"))
+            return true;
+    return false;
+}
+
+static bool may_be_of_std(const source_slice *slice, const token *word, bool sees_std)
+{
+    return is_qualified_by_std(word) ||
+           (sees_std && !token_is_any(word - 1, ":: . ->") && !items_declare(&slice->items, word));
+}
+
+void slice_write_library_parts(const source_slice *slice, text *code)
+{
+    const token *type =
+        slice_find(slice, "CUdeviceptr CUtexObject CUsurfObject cufft* u_char u_short u_int* "
+                          "u_long int_least* uint_least* int_fast* uint_fast* intmax_t uintmax_t");
+    if (type && !items_declare(&slice->items, type))
+        text_add(code, embedded_library_types);
+    bool sees_std = is_using_std(slice);
+    for (size_t i = 0; i < COUNT_OF(std_parts); i++) {
+        bool is_used = false;
+        for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+            if (!word->is_kept || !may_be_of_std(slice, word, sees_std) ||
+                !token_is_any(word, std_parts[i].words))
+                continue;
+            is_used = true;
+            if (std_parts[i].is_by_name)
+                text_printf(code, "#define WW_STD_%.*s\n", (int)word->length, word->start);
+        }
+        text_add(code, is_used ? std_parts[i].code : "");
+    }
+}
+
+static bool is_name_taken(const source_slice *slice)
+{
+    const item *entry = slice->entry;
+    for (size_t i = 0; i < slice->items.items.count; i++) {
+        const item *other = &slice->items.items.items[i];
+        if (other->first->is_kept && items_share_name(&slice->items, other, entry) &&
+            !slice_item_is_entry(slice, other))
+            return true;
+    }
+    return !*slice->items.scopes.items[entry->scope] && is_global_function(entry->name);
+}
+
+/* std_names.cuh has the common functions, for files that define one of the same name. */
+static void redirect_std_function(const source_slice *slice, token *word)
+{
+    if (token_is_any(word, "min max")) {
+        word->before = "ww_";
+    } else if (is_global_function(word) && !items_declare(&slice->items, word)) {
+        word[-2].replacement = " ";
+        if (token_is(word - 3, "::"))
+            word[-3].replacement = "";
+    }
+}
+
+/* The address of an overloaded function cannot be taken, so such a kernel gets its own name. */
+void slice_settle_names(source_slice *slice)
+{
+    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+        if (word->is_kept && word->kind == TOKEN_WORD && is_qualified_by_std(word))
+            redirect_std_function(slice, word);
+    slice->is_renamed = is_name_taken(slice);
+    for (size_t i = 0; slice->is_renamed && i < slice->items.items.count; i++)
+        if (slice_item_is_entry(slice, &slice->items.items.items[i]))
+            slice->items.items.items[i].name->before = RENAMING_PREFIX;
+}
+
+void slice_write_renaming(const source_slice *slice, text *code)
+{
+    const token *name = slice->entry->name;
+    if (slice->is_renamed)
+        text_printf(code, "\n#define %.*s " RENAMING_PREFIX "%.*s", (int)name->length, name->start,
+                    (int)name->length, name->start);
+}
