@@ -25,7 +25,7 @@ list(APPEND workflow_sources base/findings.c base/result.c)
 if(HAS_CUDA)
     list(REMOVE_ITEM library_sources nvidia/absent.c backend/cuda/absent.c)
 else()
-    list(FILTER library_sources EXCLUDE REGEX "^backend/cuda/|^nvidia/(driver|nvrtc_library).c")
+    list(FILTER library_sources EXCLUDE REGEX "^backend/cuda/|^nvidia/(driver|nvidia|nvrtc_library).c")
     list(APPEND library_sources backend/cuda/absent.c)
 endif()
 if(HAS_CUDA AND CUPTI_INCLUDE_DIR)
@@ -34,7 +34,8 @@ else()
     list(FILTER library_sources EXCLUDE REGEX "^nvidia/cupti_(library|records|timing).c")
 endif()
 
-# Adds to the list `sources` a C string for each file that matches one of the patterns.
+# Adds to the list `sources` a C string for each file that matches one of the patterns, and declares
+# them in <embedded.h> of the folder named after that list.
 function(embed_files sources)
     file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${ARGN})
     foreach(input ${inputs})
@@ -44,7 +45,9 @@ function(embed_files sources)
         add_custom_command(OUTPUT ${output} DEPENDS ${input} ${script} VERBATIM
             COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DNAME=${name} -DOUTPUT=${output} -P ${script})
         list(APPEND ${sources} ${output})
+        string(APPEND declarations "extern const char embedded_${name}[];\n")
     endforeach()
+    file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${sources}/embedded.h CONTENT "${declarations}")
     set(${sources} ${${sources}} PARENT_SCOPE)
 endfunction()
 
@@ -60,6 +63,7 @@ set(system_libraries m ${CMAKE_DL_LIBS} pthread)
 
 add_library(library_objects OBJECT ${library_sources})
 target_include_directories(library_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(library_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/library_sources)
 target_compile_definitions(library_objects PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(library_objects PRIVATE dependency::xxhash PUBLIC ${system_libraries})
 if(HAS_CUDA)

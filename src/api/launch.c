@@ -2,6 +2,7 @@
 #include "api/api.h"
 #include "base/options_struct.h"
 #include "job/bind/array_source.h"
+#include "runtime/arguments.h"
 #include "runtime/host_arrays.h"
 #include "runtime/sizes/default_grid.h"
 

@@ -2,7 +2,7 @@
 #include "api/api.h"
 #include "base/shared_memory.h"
 #include "base/units.h"
-#include "runtime/runtime.h"
+#include "runtime/kernel.h"
 
 #include <string.h>
 

@@ -23,6 +23,10 @@ ww_status list_reserve(void *items_address, size_t *capacity, size_t wanted, siz
          ? ((list)->items[(list)->count++] = (value), WW_OK)                                       \
          : WW_ERROR_MEMORY)
 
+/* Points `each` at the items in turn. The list must not grow meanwhile. */
+#define FOR_EACH(type, each, list) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                \
+    for (type *each = (list).items; (each) && (each) < (list).items + (list).count; (each)++)
+
 static inline size_t smaller(size_t first, size_t second)
 {
     return first < second ? first : second;

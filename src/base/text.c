@@ -86,7 +86,7 @@ void text_free(text *target)
     *target = (text){0};
 }
 
-void string_list_add(string_list *list, const char *format, ...)
+const char *string_list_add(string_list *list, const char *format, ...)
 {
     char *formatted = NULL;
     va_list arguments;
@@ -101,6 +101,7 @@ void string_list_add(string_list *list, const char *format, ...)
         list->failed = true;
     if (list->items)
         list->items[list->count] = NULL;
+    return added ? formatted : NULL;
 }
 
 void string_list_extend(string_list *list, const char *const *strings)

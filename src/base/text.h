@@ -42,7 +42,8 @@ typedef struct string_list {
     bool failed;
 } string_list;
 
-void string_list_add(string_list *list, const char *format, ...) PRINTF_LIKE(2);
+/* Returns the list's copy, or NULL on failure. */
+const char *string_list_add(string_list *list, const char *format, ...) PRINTF_LIKE(2);
 /* `strings` ends with NULL, or is NULL. */
 void string_list_extend(string_list *list, const char *const *strings);
 bool string_list_has(const string_list *list, const char *string);

@@ -238,7 +238,7 @@ void background_start(background_step *step, ww_status (*run)(void *context), vo
                               .context = context,
                               .locale = uselocale((locale_t)0),
                               .family = process_family_of_thread()};
-    step->has_thread = start_thread(&step->thread, run_step, step);
+    step->has_thread = host_thread_count() > 1 && start_thread(&step->thread, run_step, step);
     if (!step->has_thread)
         run_step(step);
 }

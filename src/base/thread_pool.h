@@ -39,8 +39,8 @@ typedef struct background_step {
     kept_status outcome;
 } background_step;
 
-/* Starts `run` on another thread, with the caller's locale and process family. If no thread can
- * be had, it runs here. The step must stay in place until it is joined. */
+/* Starts `run` on another thread, with the caller's locale and process family. With one core, or
+ * no thread to be had, it runs here. The step must stay in place until it is joined. */
 void background_start(background_step *step, ww_status (*run)(void *context), void *context);
 
 /* Waits for the step, and leaves it zeroed. Returns its status; only a failure changes this

@@ -1,5 +1,6 @@
 /* `devices`: what there is to run on, what it can do, and which tools were found. */
 #include "commands/commands.h"
+#include "nvidia/cupti_timing.h"
 #include "nvidia/nvidia.h"
 #include "source/preprocess/host_compiler.h"
 #include "trial/context.h"

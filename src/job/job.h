@@ -4,7 +4,8 @@
 
 #include "base/shared_memory.h"
 #include "data/data.h"
-#include "runtime/runtime.h"
+#include "runtime/arguments.h"
+#include "runtime/kernel.h"
 
 enum { MOST_BUFFERS = 320, MOST_LAUNCHES = 16, MOST_SWAPS = 16, MOST_ITERATIONS = 100000 };
 

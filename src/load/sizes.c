@@ -3,6 +3,8 @@
 #include "load/sizes.h"
 
 #include "load/launch_study.h"
+#include "runtime/sizes/grid.h"
+#include "runtime/sizes/lengths.h"
 
 #include <pthread.h>
 #include <string.h>

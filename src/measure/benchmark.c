@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "measure/sampler.h"
 #include "measure/tracer.h"
-#include "nvidia/nvidia.h"
+#include "nvidia/cupti_timing.h"
 
 #include <math.h>
 #include <warpwatch/benchmark.h>

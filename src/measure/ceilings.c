@@ -4,6 +4,7 @@
 #include "base/cache.h"
 #include "measure/probe.h"
 #include "measure/stopwatch.h"
+#include "runtime/pool.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MEASURE_CEILINGS_H
 #define MEASURE_CEILINGS_H
 
-#include "runtime/runtime.h"
+#include "runtime/kernel.h"
 
 typedef enum ceiling {
     CEILING_MEMORY,   /* bytes read plus written a second, in a copy */

@@ -2,7 +2,7 @@
 #ifndef MEASURE_PROBE_H
 #define MEASURE_PROBE_H
 
-#include "runtime/runtime.h"
+#include "runtime/kernel.h"
 
 /* Threads that each move one uint4. */
 enum { PROBE_THREAD_BYTES = 16, PROBE_BLOCK_BYTES = PROBE_THREAD_BYTES * DEFAULT_BLOCK_THREADS };

@@ -4,7 +4,7 @@
 #include "measure/kernel_log.h"
 #include "measure/probe.h"
 #include "measure/statistics.h"
-#include "nvidia/nvidia.h"
+#include "nvidia/cupti_timing.h"
 
 #include <math.h>
 

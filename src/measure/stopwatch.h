@@ -2,7 +2,7 @@
 #ifndef MEASURE_STOPWATCH_H
 #define MEASURE_STOPWATCH_H
 
-#include "runtime/runtime.h"
+#include "runtime/kernel.h"
 
 typedef struct stopwatch stopwatch;
 

@@ -2,7 +2,7 @@
 #include "measure/tracer.h"
 
 #include "base/list.h"
-#include "nvidia/nvidia.h"
+#include "nvidia/cupti_timing.h"
 
 #include <pthread.h>
 

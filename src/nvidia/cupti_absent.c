@@ -1,5 +1,5 @@
 /* Stands in for CUPTI in a build made without its header. */
-#include "nvidia/nvidia.h"
+#include "nvidia/cupti_timing.h"
 
 #define REASON "this warpwatch was built without CUPTI's header"
 

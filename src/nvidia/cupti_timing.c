@@ -1,6 +1,7 @@
 /* Timing this process's kernels and copies with CUPTI. */
+#include "nvidia/cupti_timing.h"
+
 #include "nvidia/cupti_library.h"
-#include "nvidia/nvidia.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -6,8 +6,8 @@
 #include <pthread.h>
 
 driver_table driver;
+library_report driver_library;
 
-static library_report found;
 static ww_status load_status;
 
 static ww_status open_driver(void)
@@ -20,13 +20,13 @@ static ww_status open_driver(void)
     };
     void *library;
     WW_TRY(driver_open_library(&library));
-    WW_TRY(library_bind(library, symbols, COUNT_OF(symbols), &driver, found.path));
+    WW_TRY(library_bind(library, symbols, COUNT_OF(symbols), &driver, driver_library.path));
     WW_TRY(driver_check(driver.init(0), "start the NVIDIA driver"));
     WW_TRY(driver_check(driver.driver_version(&driver.version), "read the driver's version"));
-    FORMAT(found.version, "%d.%d", driver.version / 1000, driver.version % 1000 / 10);
+    FORMAT(driver_library.version, "%d.%d", driver.version / 1000, driver.version % 1000 / 10);
     if (driver.version / 1000 < OLDEST_CUDA_MAJOR)
         return FAIL(WW_ERROR_DEVICE, "the NVIDIA driver is for CUDA %s, and warpwatch needs %d.0",
-                    found.version, OLDEST_CUDA_MAJOR);
+                    driver_library.version, OLDEST_CUDA_MAJOR);
     return WW_OK;
 }
 
@@ -34,20 +34,14 @@ static void load_once(void)
 {
     load_status = open_driver();
     if (load_status != WW_OK)
-        FORMAT(found.problem, "%s", ww_last_error());
+        FORMAT(driver_library.problem, "%s", ww_last_error());
 }
 
 ww_status driver_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_once);
-    return load_status == WW_OK ? WW_OK : FAIL(WW_ERROR_DEVICE, "%s", found.problem);
-}
-
-void driver_report(library_report *report)
-{
-    driver_load();
-    *report = found;
+    return load_status == WW_OK ? WW_OK : FAIL(WW_ERROR_DEVICE, "%s", driver_library.problem);
 }
 
 static ww_status classify(CUresult result)

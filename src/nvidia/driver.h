@@ -2,7 +2,7 @@
 #ifndef NVIDIA_DRIVER_H
 #define NVIDIA_DRIVER_H
 
-#include "nvidia/nvidia.h"
+#include "nvidia/library.h"
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
@@ -78,8 +78,9 @@ typedef struct driver_table {
     int version;                            /* 13000 for CUDA 13.0 */
 } driver_table;
 
-/* Filled once, by the first driver_load() to succeed. */
+/* Filled once, by the first driver_load(). */
 extern driver_table driver;
+extern library_report driver_library;
 
 ww_status driver_load(void);
 

@@ -2,7 +2,6 @@
 #include "nvidia/nvrtc_library.h"
 
 #include "base/list.h"
-#include "nvidia/driver_presence.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -200,27 +199,6 @@ ww_status nvrtc_load(int driver_version, int architecture, const nvrtc_library *
     ww_status status = find_or_choose(library_newest_major(driver_version), architecture, nvrtc);
     pthread_mutex_unlock(&lock);
     return status;
-}
-
-int nvrtc_version(int architecture)
-{
-    int driver_version = driver_installed_version();
-    if (driver_version / 1000 < OLDEST_CUDA_MAJOR)
-        driver_version = 0;
-    const nvrtc_library *nvrtc;
-    return nvrtc_load(driver_version, architecture, &nvrtc) == WW_OK ? nvrtc->version : 0;
-}
-
-void nvrtc_report(int driver_version, int architecture, library_report *report)
-{
-    *report = (library_report){0};
-    const nvrtc_library *nvrtc;
-    if (nvrtc_load(driver_version, architecture, &nvrtc) != WW_OK) {
-        FORMAT(report->problem, "%s", ww_last_error());
-        return;
-    }
-    FORMAT(report->path, "%s", nvrtc->path);
-    FORMAT(report->version, "%d.%d", nvrtc->version / 1000, nvrtc->version % 1000 / 10);
 }
 
 void nvrtc_add_include_options(const nvrtc_library *nvrtc, string_list *options)

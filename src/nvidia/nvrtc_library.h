@@ -2,7 +2,7 @@
 #ifndef NVIDIA_NVRTC_LIBRARY_H
 #define NVIDIA_NVRTC_LIBRARY_H
 
-#include "nvidia/nvidia.h"
+#include "nvidia/library.h"
 
 #include <nvrtc.h>
 

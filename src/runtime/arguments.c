@@ -1,5 +1,5 @@
 /* A launch's arguments, checked against the kernel's signature and packed. */
-#include "runtime/runtime.h"
+#include "runtime/arguments.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
 /* Typed arrays: their memory, slices, resizing and copies. */
+#include "runtime/pool.h"
 #include "runtime/runtime.h"
+#include "runtime/staging.h"
 
 #include <string.h>
 
@@ -46,23 +48,6 @@ ww_status ww_array_wrap_host(ww_device *device, ww_type type, size_t count, void
 void ww_array_protect(ww_array *array)
 {
     array->transfer = WW_TRANSFER_CONST;
-}
-
-bool arrays_overlap(const ww_array *first, const ww_array *second)
-{
-    uintptr_t first_start = (uintptr_t)first->pointer;
-    uintptr_t second_start = (uintptr_t)second->pointer;
-    return first->count > 0 && second->count > 0 &&
-           first_start < second_start + array_bytes(second) &&
-           second_start < first_start + array_bytes(first);
-}
-
-ww_status array_check_change(const ww_array *array, const char *verb)
-{
-    if (array_is_input_only(array))
-        return FAIL(WW_ERROR_ARGUMENT, "cannot %s an array that is %s", verb,
-                    array->transfer == WW_TRANSFER_CONST ? "read-only" : "only an input");
-    return WW_OK;
 }
 
 /* Hands over an array that has been set up, or frees one that could not be. */

@@ -1,5 +1,6 @@
-/* Compiling, loading and exporting kernels. */
+/* The public functions that compile, load and export kernels. */
 #include "base/options_struct.h"
+#include "runtime/kernel.h"
 #include "runtime/sizes/default_grid.h"
 #include "source/preprocess/diagnostics.h"
 #include "source/spaces.h"
@@ -11,75 +12,6 @@ enum { IMAGE_LIMIT_BYTES = 1 << 30 };
 /* The name that a source given as a string has in messages. */
 #define STRING_SOURCE_PATH "source.cu"
 
-void image_free(kernel_image *image)
-{
-    if (!image)
-        return;
-    text_free(&image->binary);
-    text_free(&image->ptx);
-    text_free(&image->notes);
-    text_free(&image->report);
-    free(image);
-}
-
-ww_status image_compile(const device_info *info, const compile_request *request,
-                        kernel_image **image)
-{
-    kernel_image *compiled = calloc(1, sizeof *compiled);
-    if (!compiled)
-        return FAIL_MEMORY();
-    compile_request aimed = *request;
-    aimed.driver_version = info->driver_version;
-    if (info->architecture != 0)
-        aimed.architecture = info->architecture;
-
-    ww_status status = backend_for(info)->compile(&aimed, compiled);
-    if (status == WW_ERROR_COMPILE && compiled->notes.size > 0)
-        set_error("%s\nnote: %.*s", ww_last_error(), (int)compiled->notes.size - 1,
-                  compiled->notes.data);
-    if (status == WW_OK)
-        status = text_status(&compiled->binary);
-    if (status == WW_OK)
-        status = signature_read_table(text_span(&compiled->binary), &compiled->signature);
-    /* Compiled code has lost the indices that it does not use. */
-    if (status == WW_OK && compiled->ptx.size > 0) {
-        kernel_traits *traits = &compiled->signature.traits;
-        const char *ptx = text_string(&compiled->ptx);
-        traits->indexes_threads_in_2d &= strstr(ptx, "%tid.y") || strstr(ptx, "%tid.z");
-        traits->indexes_blocks_in_2d &= strstr(ptx, "%ctaid.y") || strstr(ptx, "%ctaid.z");
-    }
-    if (status == WW_OK)
-        *image = compiled;
-    else
-        image_free(compiled);
-    return status;
-}
-
-ww_status kernel_load_in_place(ww_device *device, byte_span binary,
-                               const kernel_signature *signature, ww_kernel *kernel)
-{
-    kernel->device = device;
-    kernel->signature = *signature;
-    return device->backend->load(device->state, binary, &kernel->signature, &kernel->function,
-                                 &kernel->resources);
-}
-
-ww_status kernel_load(ww_device *device, byte_span binary, const kernel_signature *signature,
-                      ww_kernel **kernel)
-{
-    ww_kernel *loaded = calloc(1, sizeof *loaded);
-    if (!loaded)
-        return FAIL_MEMORY();
-    ww_status status = kernel_load_in_place(device, binary, signature, loaded);
-    if (status != WW_OK) {
-        free(loaded);
-        return status;
-    }
-    device_retain(device);
-    *kernel = loaded;
-    return WW_OK;
-}
-
 void ww_kernel_free(ww_kernel *kernel)
 {
     if (!kernel)
@@ -89,33 +21,6 @@ void ww_kernel_free(ww_kernel *kernel)
     grid_memory_free(kernel->grid_memory);
     text_free(&kernel->warnings);
     free(kernel);
-}
-
-const char *ww_kernel_warnings(const ww_kernel *kernel)
-{
-    return text_string(&kernel->warnings);
-}
-
-const char *ww_kernel_name(const ww_kernel *kernel)
-{
-    return kernel->signature.name;
-}
-
-size_t ww_kernel_parameter_count(const ww_kernel *kernel)
-{
-    return kernel->signature.parameter_count;
-}
-
-const char *ww_kernel_parameter_name(const ww_kernel *kernel, size_t index)
-{
-    const kernel_signature *signature = &kernel->signature;
-    return index < signature->parameter_count ? signature->parameters[index].name : NULL;
-}
-
-ww_type ww_kernel_parameter_type(const ww_kernel *kernel, size_t index)
-{
-    const kernel_signature *signature = &kernel->signature;
-    return index < signature->parameter_count ? signature->parameters[index].type : WW_TYPE_BYTES;
 }
 
 /* With `source` NULL, the file at `path` is read. `memory` may be NULL; the caller frees *memory,

@@ -1,6 +1,9 @@
 /* Choosing, opening and describing devices. */
+#include "runtime/device.h"
+
 #include "nvidia/driver_presence.h"
-#include "runtime/runtime.h"
+#include "runtime/pool.h"
+#include "runtime/staging.h"
 
 #include <string.h>
 
@@ -46,6 +49,66 @@ ww_status device_find(const char *name, device_info *info, text *why_not_gpu)
     return FAIL(WW_ERROR_ARGUMENT, "`%s` is not a device: use auto, cpu, cuda or cuda:N", name);
 }
 
+/* The open devices stay usable in a forked child, where no other thread is left to undo a lock. */
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static ww_device *open_devices;
+
+/* No thread holds these for long, and so the child gets whole lists at no cost. */
+static void lock_all(void)
+{
+    pthread_mutex_lock(&list_lock);
+    for (ww_device *device = open_devices; device; device = device->next_open) {
+        pthread_mutex_lock(&device->pool.lock);
+        pthread_mutex_lock(&device->staging.lock);
+    }
+}
+
+static void unlock_all(void)
+{
+    for (ww_device *device = open_devices; device; device = device->next_open) {
+        pthread_mutex_unlock(&device->staging.lock);
+        pthread_mutex_unlock(&device->pool.lock);
+    }
+    pthread_mutex_unlock(&list_lock);
+}
+
+/* A fork does not wait for a copy or a kernel, which may itself be waiting for the forking thread.
+ */
+static void start_child(void)
+{
+    for (ww_device *device = open_devices; device; device = device->next_open) {
+        pthread_mutex_init(&device->staging.copy_lock, NULL);
+        if (device->backend->after_fork)
+            device->backend->after_fork(device->state);
+    }
+    unlock_all();
+}
+
+static void install_handlers(void)
+{
+    pthread_atfork(lock_all, unlock_all, start_child);
+}
+
+static void forks_add_device(ww_device *device)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handlers);
+    pthread_mutex_lock(&list_lock);
+    device->next_open = open_devices;
+    open_devices = device;
+    pthread_mutex_unlock(&list_lock);
+}
+
+static void forks_remove_device(ww_device *device)
+{
+    pthread_mutex_lock(&list_lock);
+    ww_device **link = &open_devices;
+    while (*link != device)
+        link = &(*link)->next_open;
+    *link = device->next_open;
+    pthread_mutex_unlock(&list_lock);
+}
+
 ww_status device_open(const device_info *info, ww_device **device)
 {
     ww_device *opened = calloc(1, sizeof *opened);
@@ -83,12 +146,6 @@ ww_status ww_device_open(const char *name, ww_device **device)
 const char *ww_device_fallback_reason(const ww_device *device)
 {
     return device->fallback_reason.data;
-}
-
-ww_device *device_retain(ww_device *device)
-{
-    atomic_fetch_add(&device->reference_count, 1);
-    return device;
 }
 
 void ww_device_close(ww_device *device)
@@ -149,12 +206,4 @@ ww_status ww_device_release_idle_memory(ww_device *device)
     ww_status status = ww_device_synchronize(device);
     pool_drain(device);
     return status;
-}
-
-ww_status device_copy(ww_device *device, void *target, const void *source, size_t size_bytes)
-{
-    if (size_bytes == 0)
-        return WW_OK;
-    WW_TRY(device->backend->copy(device->state, target, source, size_bytes, NULL));
-    return stream_wait(device, NULL);
 }

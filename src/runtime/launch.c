@@ -1,52 +1,12 @@
-/* Choosing a launch's shape, checking it against the device's limits, and launching. */
+/* The public launch: choosing its shape, and bringing in any host arrays. */
 #include "base/options_struct.h"
+#include "runtime/arguments.h"
 #include "runtime/host_arrays.h"
+#include "runtime/kernel.h"
 #include "runtime/sizes/default_grid.h"
 #include "source/signature/sizes.h"
 
 enum { BRIEF_NS = 100000, BRIEF_THREADS = 65536, RETRY_COST_NS = 1000 };
-
-ww_status shape_check(const launch_shape *shape, const device_info *info,
-                      const kernel_signature *signature, const kernel_resources *resources)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        if (shape->block[axis] < 1 || shape->block[axis] > (uint32_t)info->max_block[axis])
-            return FAIL(WW_ERROR_ARGUMENT, "the block has %u threads in %c; the limit is 1 to %d",
-                        shape->block[axis], "xyz"[axis], info -> max_block[axis]);
-        if (shape->grid[axis] < 1 || shape->grid[axis] > (uint32_t)info->max_grid[axis])
-            return FAIL(WW_ERROR_ARGUMENT, "the grid has %u blocks in %c; the limit is 1 to %d",
-                        shape->grid[axis], "xyz"[axis], info -> max_grid[axis]);
-    }
-    int threads = (int)shape_block_threads(shape);
-    if (threads > info->max_block_threads)
-        return FAIL(WW_ERROR_ARGUMENT, "a block of %d threads is too large; the limit is %d",
-                    threads, info->max_block_threads);
-    if (signature->max_block_threads > 0 && threads > signature->max_block_threads)
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "a block of %d threads is too large for this kernel: its __launch_bounds__ "
-                    "limit it to %d",
-                    threads, signature->max_block_threads);
-    if (resources && resources->max_block_threads > 0 && threads > resources->max_block_threads)
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "a block of %d threads is too large for this kernel: its %d registers a thread "
-                    "or its __launch_bounds__ limit it to %d",
-                    threads, resources->registers, resources->max_block_threads);
-    int static_bytes = 0;
-    if (resources && resources->static_shared_bytes > 0)
-        static_bytes = resources->static_shared_bytes;
-    if (shape->shared_bytes > (size_t)(info->max_shared_bytes - static_bytes))
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "%zu bytes of dynamic shared memory are too many; the limit is %d",
-                    shape->shared_bytes, info->max_shared_bytes - static_bytes);
-    return WW_OK;
-}
-
-ww_status kernel_launch(ww_kernel *kernel, const launch_request *request)
-{
-    ww_device *device = kernel->device;
-    WW_TRY(shape_check(request->shape, &device->info, &kernel->signature, &kernel->resources));
-    return device->backend->launch(device->state, kernel->function, request);
-}
 
 static uint32_t or_default(uint32_t value, uint32_t fallback)
 {

@@ -1,5 +1,32 @@
-/* The layout of what a kernel's parameter holds or points to. */
+/* The public functions that describe a kernel and its parameters. */
 #include "runtime/runtime.h"
+
+const char *ww_kernel_warnings(const ww_kernel *kernel)
+{
+    return text_string(&kernel->warnings);
+}
+
+const char *ww_kernel_name(const ww_kernel *kernel)
+{
+    return kernel->signature.name;
+}
+
+size_t ww_kernel_parameter_count(const ww_kernel *kernel)
+{
+    return kernel->signature.parameter_count;
+}
+
+const char *ww_kernel_parameter_name(const ww_kernel *kernel, size_t index)
+{
+    const kernel_signature *signature = &kernel->signature;
+    return index < signature->parameter_count ? signature->parameters[index].name : NULL;
+}
+
+ww_type ww_kernel_parameter_type(const ww_kernel *kernel, size_t index)
+{
+    const kernel_signature *signature = &kernel->signature;
+    return index < signature->parameter_count ? signature->parameters[index].type : WW_TYPE_BYTES;
+}
 
 size_t ww_kernel_parameter_size(const ww_kernel *kernel, size_t index)
 {

@@ -1,6 +1,7 @@
 /* Device memory kept for reuse. */
+#include "runtime/pool.h"
+
 #include "base/units.h"
-#include "runtime/runtime.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,22 +2,7 @@
 #ifndef RUNTIME_POOL_H
 #define RUNTIME_POOL_H
 
-#include "base/list.h"
-
-#include <pthread.h>
-#include <warpwatch/device.h>
-
-typedef struct pool_block {
-    void *pointer;
-    size_t size_bytes;
-    bool is_fenced; /* from the back end's allocate_fenced() */
-} pool_block;
-
-typedef struct memory_pool {
-    pthread_mutex_t lock;
-    LIST(pool_block) idle; /* oldest first */
-    size_t idle_bytes;
-} memory_pool;
+#include "runtime/runtime.h"
 
 /* Rounds *size_bytes up to the size really taken, which pool_give() needs back. */
 ww_status pool_take(ww_device *device, size_t *size_bytes, void **pointer);

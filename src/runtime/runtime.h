@@ -1,13 +1,40 @@
-/* The runtime's objects, as the layers above it see them. */
+/* The runtime's objects, and the operations on them that all of its units need. */
 #ifndef RUNTIME_RUNTIME_H
 #define RUNTIME_RUNTIME_H
 
 #include "backend/backend.h"
-#include "runtime/pool.h"
-#include "runtime/staging.h"
+#include "base/thread_pool.h"
 
 #include <stdatomic.h>
 #include <warpwatch/warpwatch.h>
+
+typedef struct pool_block {
+    void *pointer;
+    size_t size_bytes;
+    bool is_fenced; /* from the back end's allocate_fenced() */
+} pool_block;
+
+typedef struct memory_pool {
+    pthread_mutex_t lock;
+    LIST(pool_block) idle; /* oldest first */
+    size_t idle_bytes;
+} memory_pool;
+
+enum { MAPPED_BLOCK_BYTES = 128 << 10, STAGING_CHUNKS = 2 };
+
+/* Zeroed is empty, but for the locks. Each part is pinned when it is first needed. */
+typedef struct staging {
+    pthread_mutex_t lock;
+    LIST(void *) idle_blocks;
+    LIST(byte_span) pinned; /* what ww_pinned_allocate() has given out */
+
+    pthread_mutex_t copy_lock;
+    char *ring; /* holds small uploads until the device has taken them */
+    size_t ring_used_bytes;
+    char *chunks;
+    void *chunk_events[STAGING_CHUNKS];
+    thread_pool *copiers;
+} staging;
 
 struct ww_device {
     const backend *backend;
@@ -21,7 +48,7 @@ struct ww_device {
     void (*free_vectors)(ww_device *device);
     atomic_int reference_count;
     atomic_int stream_count;
-    ww_device *next_open; /* for forks.c */
+    ww_device *next_open; /* in the list of those that a fork must unlock */
 };
 
 struct ww_stream {
@@ -44,6 +71,13 @@ struct ww_array {
 static inline size_t array_bytes(const ww_array *array)
 {
     return array->count * element_info(array->type)->size_bytes;
+}
+
+/* Of what the kernel indexes, when it is given the array as `wanted`. */
+static inline size_t array_item_bytes(const ww_array *array, const parameter *wanted)
+{
+    bool is_void = wanted->type == WW_TYPE_BYTES && wanted->lanes <= 1 && wanted->struct_bytes == 0;
+    return is_void ? element_info(array->type)->size_bytes : parameter_item_bytes(wanted);
 }
 
 bool arrays_overlap(const ww_array *first, const ww_array *second);
@@ -69,17 +103,7 @@ struct ww_kernel {
     atomic_llong launches_before_retry;
 };
 
-const backend *backend_for(const device_info *info);
-
-/* Chooses as ww_device_open() does, without opening. When "auto" finds no GPU, `why_not_gpu`
- * gets the reason; it may be NULL. */
-ww_status device_find(const char *name, device_info *info, text *why_not_gpu);
-ww_status device_open(const device_info *info, ww_device **device);
 ww_device *device_retain(ww_device *device);
-
-/* From adding until removal, a forked child finds the device unlocked. */
-void forks_add_device(ww_device *device);
-void forks_remove_device(ww_device *device);
 
 /* Two handles of one device share its context, and so its memory and streams. */
 static inline bool device_is_same(const ww_device *first, const ww_device *second)
@@ -95,43 +119,5 @@ ww_status stream_check(const ww_stream *stream, const ww_device *device);
 
 /* Waits for the stream, or with NULL for the default one. */
 ww_status stream_wait(ww_device *device, const ww_stream *stream);
-
-/* Compiles for a device, which need not be open. The caller frees *image. */
-ww_status image_compile(const device_info *info, const compile_request *request,
-                        kernel_image **image);
-void image_free(kernel_image *image);
-
-/* The caller frees *kernel. */
-ww_status kernel_load(ww_device *device, byte_span binary, const kernel_signature *signature,
-                      ww_kernel **kernel);
-
-/* The same, into memory that is zeroed and for a kernel that does not keep its device alive. */
-ww_status kernel_load_in_place(ww_device *device, byte_span binary,
-                               const kernel_signature *signature, ww_kernel *kernel);
-
-/* Checks a shape against a device's limits and, unless `resources` is NULL, a kernel's. */
-ww_status shape_check(const launch_shape *shape, const device_info *info,
-                      const kernel_signature *signature, const kernel_resources *resources);
-
-/* Launches with parameters that are already packed. */
-ww_status kernel_launch(ww_kernel *kernel, const launch_request *request);
-
-/* Parameters are packed in one of these, which suits any type's alignment. */
-typedef struct parameter_block {
-    _Alignas(16) unsigned char bytes[PARAMETER_LIMIT_BYTES];
-} parameter_block;
-
-/* Checks arguments against the kernel's signature. A host array's address is the host's. */
-ww_status arguments_pack(const ww_kernel *kernel, const ww_argument *arguments, size_t count,
-                         unsigned char *packed);
-
-/* The same for one number. On failure the message says what was given. */
-bool argument_pack_number(const parameter *wanted, ww_argument argument, void *slot);
-
-/* NULL for any other kind of argument. */
-const ww_array *argument_array(ww_argument argument);
-
-/* False for any other kind of argument. */
-bool argument_number(ww_argument argument, number *value);
 
 #endif

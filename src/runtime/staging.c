@@ -1,7 +1,9 @@
-/* Copies of pageable host memory, through pinned memory of our own. The driver stages them with one
- * thread, which is several times slower than the link. */
+/* Pinned host memory: the user's, the blocks that carry tiny arrays, and that through which
+ * pageable memory is copied. The driver stages it with one thread, several times slower than the
+ * link. */
+#include "runtime/staging.h"
+
 #include "base/streaming.h"
-#include "runtime/runtime.h"
 
 #include <string.h>
 
@@ -21,21 +23,86 @@ void staging_create(ww_device *device)
 
 void staging_free(ww_device *device)
 {
-    staging *stage = &device->staging;
+    staging *pins = &device->staging;
     const backend *calls = device->backend;
-    for (size_t i = 0; i < stage->idle_blocks.count; i++)
-        calls->release_pinned(device->state, stage->idle_blocks.items[i]);
-    for (size_t i = 0; i < STAGING_CHUNKS && stage->chunk_events[i]; i++)
-        calls->event_destroy(device->state, stage->chunk_events[i]);
-    if (stage->ring)
-        calls->release_pinned(device->state, stage->ring);
-    if (stage->chunks)
-        calls->release_pinned(device->state, stage->chunks);
-    thread_pool_free(stage->copiers);
-    free(stage->idle_blocks.items);
-    free(stage->pinned.items);
-    pthread_mutex_destroy(&stage->lock);
-    pthread_mutex_destroy(&stage->copy_lock);
+    for (size_t i = 0; i < pins->idle_blocks.count; i++)
+        calls->release_pinned(device->state, pins->idle_blocks.items[i]);
+    for (size_t i = 0; i < STAGING_CHUNKS && pins->chunk_events[i]; i++)
+        calls->event_destroy(device->state, pins->chunk_events[i]);
+    if (pins->ring)
+        calls->release_pinned(device->state, pins->ring);
+    if (pins->chunks)
+        calls->release_pinned(device->state, pins->chunks);
+    thread_pool_free(pins->copiers);
+    free(pins->idle_blocks.items);
+    free(pins->pinned.items);
+    pthread_mutex_destroy(&pins->lock);
+    pthread_mutex_destroy(&pins->copy_lock);
+}
+
+ww_status ww_pinned_allocate(ww_device *device, size_t size_bytes, void **memory)
+{
+    REQUIRE(device);
+    REQUIRE(memory);
+    WW_TRY(device->backend->allocate_pinned(device->state, larger(size_bytes, 1), memory));
+    device_retain(device);
+    staging *pins = &device->staging;
+    pthread_mutex_lock(&pins->lock);
+    ww_status status = LIST_PUSH(&pins->pinned, ((byte_span){*memory, size_bytes}));
+    pthread_mutex_unlock(&pins->lock);
+    if (status != WW_OK)
+        ww_pinned_free(device, *memory);
+    return status;
+}
+
+void ww_pinned_free(ww_device *device, void *memory)
+{
+    if (!memory)
+        return;
+    staging *pins = &device->staging;
+    pthread_mutex_lock(&pins->lock);
+    for (size_t i = 0; i < pins->pinned.count; i++)
+        if (pins->pinned.items[i].data == memory)
+            pins->pinned.items[i] = pins->pinned.items[--pins->pinned.count];
+    pthread_mutex_unlock(&pins->lock);
+    device->backend->release_pinned(device->state, memory);
+    ww_device_close(device);
+}
+
+bool host_memory_is_pinned(ww_device *device, const void *memory, size_t size_bytes)
+{
+    bool is_pinned = false;
+    staging *pins = &device->staging;
+    pthread_mutex_lock(&pins->lock);
+    for (size_t i = 0; !is_pinned && i < pins->pinned.count; i++) {
+        byte_span pinned = pins->pinned.items[i];
+        uintptr_t offset = (uintptr_t)memory - (uintptr_t)pinned.data;
+        is_pinned = offset <= pinned.size && size_bytes <= pinned.size - offset;
+    }
+    pthread_mutex_unlock(&pins->lock);
+    return is_pinned;
+}
+
+ww_status mapped_take(ww_device *device, void **block)
+{
+    staging *pins = &device->staging;
+    pthread_mutex_lock(&pins->lock);
+    size_t *count = &pins->idle_blocks.count;
+    *block = *count > 0 ? pins->idle_blocks.items[--*count] : NULL;
+    pthread_mutex_unlock(&pins->lock);
+    if (*block)
+        return WW_OK;
+    return device->backend->allocate_pinned(device->state, MAPPED_BLOCK_BYTES, block);
+}
+
+void mapped_give(ww_device *device, void *block)
+{
+    staging *pins = &device->staging;
+    pthread_mutex_lock(&pins->lock);
+    bool is_kept = LIST_PUSH(&pins->idle_blocks, block) == WW_OK;
+    pthread_mutex_unlock(&pins->lock);
+    if (!is_kept)
+        device->backend->release_pinned(device->state, block);
 }
 
 static ww_status pin_once(ww_device *device, size_t size_bytes, char **memory)
@@ -51,27 +118,27 @@ static ww_status pin_once(ww_device *device, size_t size_bytes, char **memory)
 static ww_status upload_small(ww_device *device, char *target, const char *source,
                               size_t size_bytes)
 {
-    staging *stage = &device->staging;
-    WW_TRY(pin_once(device, RING_BYTES, &stage->ring));
-    if (stage->ring_used_bytes + size_bytes > RING_BYTES) {
+    staging *pins = &device->staging;
+    WW_TRY(pin_once(device, RING_BYTES, &pins->ring));
+    if (pins->ring_used_bytes + size_bytes > RING_BYTES) {
         WW_TRY(stream_wait(device, NULL));
-        stage->ring_used_bytes = 0;
+        pins->ring_used_bytes = 0;
     }
-    char *slot = stage->ring + stage->ring_used_bytes;
-    stage->ring_used_bytes += round_up(size_bytes, RING_STEP_BYTES);
+    char *slot = pins->ring + pins->ring_used_bytes;
+    pins->ring_used_bytes += round_up(size_bytes, RING_STEP_BYTES);
     memcpy(slot, source, size_bytes);
     return device->backend->copy(device->state, target, slot, size_bytes, NULL);
 }
 
 static ww_status prepare_chunks(ww_device *device)
 {
-    staging *stage = &device->staging;
+    staging *pins = &device->staging;
     for (size_t i = 0; i < STAGING_CHUNKS; i++)
-        if (!stage->chunk_events[i])
-            WW_TRY(device->backend->event_create(device->state, &stage->chunk_events[i]));
-    if (!stage->copiers)
-        WW_TRY(thread_pool_create(&stage->copiers));
-    return pin_once(device, (size_t)STAGING_CHUNKS * CHUNK_BYTES, &stage->chunks);
+        if (!pins->chunk_events[i])
+            WW_TRY(device->backend->event_create(device->state, &pins->chunk_events[i]));
+    if (!pins->copiers)
+        WW_TRY(thread_pool_create(&pins->copiers));
+    return pin_once(device, (size_t)STAGING_CHUNKS * CHUNK_BYTES, &pins->chunks);
 }
 
 /* One piece of a large copy, and the chunk that it goes through. */
@@ -82,12 +149,12 @@ typedef struct piece {
     void *event; /* the device is done with the chunk */
 } piece;
 
-static piece piece_at(const staging *stage, size_t index, size_t total_bytes)
+static piece piece_at(const staging *pins, size_t index, size_t total_bytes)
 {
     size_t offset_bytes = index * CHUNK_BYTES;
     size_t slot = index % STAGING_CHUNKS;
     return (piece){offset_bytes, smaller(CHUNK_BYTES, total_bytes - offset_bytes),
-                   stage->chunks + slot * CHUNK_BYTES, stage->chunk_events[slot]};
+                   pins->chunks + slot * CHUNK_BYTES, pins->chunk_events[slot]};
 }
 
 static ww_status queue_piece(ww_device *device, piece part, void *target, const void *source)
@@ -99,12 +166,12 @@ static ww_status queue_piece(ww_device *device, piece part, void *target, const 
 static ww_status upload_large(ww_device *device, char *target, const char *source,
                               size_t size_bytes)
 {
-    staging *stage = &device->staging;
+    staging *pins = &device->staging;
     WW_TRY(prepare_chunks(device));
     for (size_t i = 0; i < divide_up(size_bytes, CHUNK_BYTES); i++) {
-        piece part = piece_at(stage, i, size_bytes);
+        piece part = piece_at(pins, i, size_bytes);
         WW_TRY(device->backend->event_wait(device->state, part.event));
-        thread_pool_copy(stage->copiers, streaming_copy, part.chunk, source + part.offset_bytes,
+        thread_pool_copy(pins->copiers, streaming_copy, part.chunk, source + part.offset_bytes,
                          part.size_bytes, PART_BYTES);
         WW_TRY(queue_piece(device, part, target + part.offset_bytes, part.chunk));
     }
@@ -114,18 +181,18 @@ static ww_status upload_large(ww_device *device, char *target, const char *sourc
 static ww_status download_large(ww_device *device, char *target, const char *source,
                                 size_t size_bytes)
 {
-    staging *stage = &device->staging;
+    staging *pins = &device->staging;
     WW_TRY(prepare_chunks(device));
     size_t count = divide_up(size_bytes, CHUNK_BYTES);
     size_t queued = 0;
     for (size_t i = 0; i < count; i++) {
         for (; queued < smaller(count, i + STAGING_CHUNKS); queued++) {
-            piece ahead = piece_at(stage, queued, size_bytes);
+            piece ahead = piece_at(pins, queued, size_bytes);
             WW_TRY(queue_piece(device, ahead, ahead.chunk, source + ahead.offset_bytes));
         }
-        piece part = piece_at(stage, i, size_bytes);
+        piece part = piece_at(pins, i, size_bytes);
         WW_TRY(device->backend->event_wait(device->state, part.event));
-        thread_pool_copy(stage->copiers, streaming_copy, target + part.offset_bytes, part.chunk,
+        thread_pool_copy(pins->copiers, streaming_copy, target + part.offset_bytes, part.chunk,
                          part.size_bytes, PART_BYTES);
     }
     return WW_OK;

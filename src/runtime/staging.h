@@ -2,28 +2,7 @@
 #ifndef RUNTIME_STAGING_H
 #define RUNTIME_STAGING_H
 
-#include "base/list.h"
-#include "base/text.h"
-#include "base/thread_pool.h"
-
-#include <pthread.h>
-#include <warpwatch/device.h>
-
-enum { MAPPED_BLOCK_BYTES = 128 << 10, STAGING_CHUNKS = 2 };
-
-/* Zeroed is empty, but for the locks. Each part is pinned when it is first needed. */
-typedef struct staging {
-    pthread_mutex_t lock;
-    LIST(void *) idle_blocks;
-    LIST(byte_span) pinned; /* what ww_pinned_allocate() has given out */
-
-    pthread_mutex_t copy_lock;
-    char *ring; /* holds small uploads until the device has taken them */
-    size_t ring_used_bytes;
-    char *chunks;
-    void *chunk_events[STAGING_CHUNKS];
-    thread_pool *copiers;
-} staging;
+#include "runtime/runtime.h"
 
 void staging_create(ww_device *device);
 void staging_free(ww_device *device);

@@ -44,20 +44,6 @@ void ww_stream_free(ww_stream *stream)
     free(stream);
 }
 
-ww_status stream_check(const ww_stream *stream, const ww_device *device)
-{
-    if (stream && !device_is_same(stream->device, device))
-        return FAIL(WW_ERROR_ARGUMENT, "the stream belongs to another device");
-    return WW_OK;
-}
-
-ww_status stream_wait(ww_device *device, const ww_stream *stream)
-{
-    if (!device->backend->stream_synchronize)
-        return WW_OK;
-    return device->backend->stream_synchronize(device->state, ww_stream_handle(stream));
-}
-
 ww_status ww_stream_synchronize(ww_stream *stream)
 {
     REQUIRE(stream);

@@ -316,9 +316,9 @@ bool names_match(const name_index *names, size_t position, const token *word)
     return position < names->count && token_compare(names->items[position].name, word) == 0;
 }
 
-bool items_declare(const item_list *list, const token *word)
+bool names_contain(const name_index *names, const token *word)
 {
-    return names_match(&list->names, names_find(&list->names, word), word);
+    return names_match(names, names_find(names, word), word);
 }
 
 ww_status items_split(token_list *tokens, item_list *list)

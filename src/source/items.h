@@ -39,6 +39,7 @@ void names_sort(name_index *names);
 /* Where the word's first declaration would be among sorted names; its others follow it. */
 size_t names_find(const name_index *names, const token *word);
 bool names_match(const name_index *names, size_t position, const token *word);
+bool names_contain(const name_index *names, const token *word);
 
 typedef struct item_list {
     LIST(item) items;
@@ -59,8 +60,6 @@ bool item_is_marked(const item *declaration, const char *words);
 
 /* Whether the word seems to name a parameter or a local variable of the function. */
 bool item_declares_inside(const item *function, const token *word);
-
-bool items_declare(const item_list *list, const token *word);
 
 /* Whether the namespace is declared in the file. */
 bool items_have_namespace(const item_list *list, const token *name);

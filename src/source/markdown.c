@@ -170,8 +170,7 @@ static bool is_cpp(const token *language)
     FORMAT(name, "%.*s", (int)language->length, language->start);
     for (char *letter = name; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
-    token lowered = {.start = name, .length = strlen(name)};
-    return !*name || token_is_any(&lowered, "c cc cpp* c++* cxx cu cuh cuda* h hpp hip");
+    return !*name || string_is_any(name, "c cc cpp* c++* cxx cu cuh cuda* h hpp hip");
 }
 
 /* A fence with no partner has an empty block. */

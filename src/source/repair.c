@@ -89,8 +89,7 @@ static size_t cell_line_length(const char *line)
 /* A cell's other lines are Python or the shell, where `# ` starts a comment. */
 static void blank_cell_comments(text *source, const token_list *tokens)
 {
-    for (size_t i = 0; i < tokens->directives.count; i++) {
-        const token *each = &tokens->directives.items[i];
+    FOR_EACH (const token, each, tokens->directives) {
         token word = {0};
         token_next_word(each, &word);
         if (token_is(each, "# *") &&
@@ -133,8 +132,7 @@ static int blank_cell_lines(text *source, const token_list *tokens)
 static int blank_cell_marks(text *source, const token_list *tokens)
 {
     int first_line = 0;
-    for (size_t i = 0; i < tokens->directives.count; i++) {
-        const token *each = &tokens->directives.items[i];
+    FOR_EACH (const token, each, tokens->directives) {
         const char *mark = each->start + 1 + strspn(each->start + 1, " ");
         if (*mark != '@' && !string_starts(mark, "%%") && prompt_length(mark) == 0)
             continue;
@@ -211,8 +209,7 @@ static bool is_utf8(const char *bytes, size_t size)
 static int blank_false_backslashes(text *source, const token_list *tokens)
 {
     int first_line = 0;
-    for (size_t i = 0; i < tokens->comments.count; i++) {
-        const token *comment = &tokens->comments.items[i];
+    FOR_EACH (const token, comment, tokens->comments) {
         char *last = place_of(source, comment) + comment->length - 1;
         while (isspace((unsigned char)*last))
             last--;

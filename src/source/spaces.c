@@ -103,3 +103,13 @@ byte_span span_line(byte_span whole, int number)
             return (byte_span){0};
     return line;
 }
+
+bool are_same_but_for_spaces(const char *first, const char *second)
+{
+    for (;; first++, second++) {
+        first += strspn(first, " \t");
+        second += strspn(second, " \t");
+        if (*first != *second || !*first)
+            return *first == *second;
+    }
+}

@@ -10,6 +10,8 @@ size_t odd_space_length(const char *bytes, size_t size);
 /* Appends the bytes with a plain space for each odd one, and nothing for those of no width. */
 void text_append_plain(text *target, byte_span bytes);
 
+bool are_same_but_for_spaces(const char *first, const char *second);
+
 /* Puts spaces in place of all but the line ends. */
 void blank_keeping_lines(char *start, const char *end);
 

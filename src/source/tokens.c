@@ -184,13 +184,11 @@ ww_status tokens_read(byte_span contents, const char *path, token_list *tokens)
     string_list_add(&tokens->files, "%s", path);
     WW_TRY(string_list_status(&tokens->files));
     const char *start = contents.size ? contents.data : "";
-    scanner state = {start + utf8_mark_size(start, contents.size),
-                     start + contents.size,
-                     tokens->files.items[0],
-                     1,
-                     true,
-                     0,
-                     {0}};
+    scanner state = {.cursor = start + utf8_mark_size(start, contents.size),
+                     .end = start + contents.size,
+                     .file = tokens->files.items[0],
+                     .line = 1,
+                     .is_line_start = true};
     WW_TRY(LIST_PUSH(&tokens->code, ((token){.start = start, .file = state.file})));
 
     while (state.cursor < state.end) {
@@ -250,11 +248,31 @@ bool token_is_any(const token *candidate, const char *patterns)
     return false;
 }
 
+bool string_is_any(const char *string, const char *patterns)
+{
+    return token_is_any(&(token){.start = string, .length = strlen(string)}, patterns);
+}
+
 int token_compare(const token *first, const token *second)
 {
     if (first->length != second->length)
         return first->length < second->length ? -1 : 1;
     return memcmp(first->start, second->start, first->length);
+}
+
+bool token_is_doubled(const token *mark, const char *patterns)
+{
+    return token_is_any(mark, patterns) && token_compare(mark, mark + 1) == 0 &&
+           mark[1].start == mark->start + 1;
+}
+
+bool token_starts_assignment(const token *mark)
+{
+    if (token_is_doubled(mark, "< >"))
+        return token_is(mark + 2, "=");
+    if (token_is_any(mark, "+ - * / % | & ^"))
+        return token_is(mark + 1, "=") || token_is_doubled(mark, "+ -");
+    return token_is(mark, "=") && !token_is(mark + 1, "=");
 }
 
 token *token_after_group(const token *open)
@@ -281,17 +299,21 @@ token *token_after_group(const token *open)
     return cursor;
 }
 
+token *token_seek(const token *cursor, const char *enders, const char *openers)
+{
+    while (cursor->kind != TOKEN_END && !token_is_any(cursor, enders))
+        cursor = token_is_any(cursor, openers) ? token_after_group(cursor) : cursor + 1;
+    return (token *)cursor;
+}
+
 bool token_next_element(const token *open, token_range *element)
 {
     const token *cursor = element->end ? element->end : open;
     if (cursor != open && !token_is(cursor, ","))
         return false;
     const char *enders = token_is(open, "<") ? ", ; ) >" : ", ; )";
-    element->first = ++cursor;
-    while (cursor->kind != TOKEN_END && !token_is_any(cursor, enders))
-        cursor = token_is_any(cursor, "( [ { <") ? token_after_group(cursor) : cursor + 1;
-    element->end = cursor;
-    return cursor > element->first;
+    *element = (token_range){cursor + 1, token_seek(cursor + 1, enders, "( [ { <")};
+    return element->end > element->first;
 }
 
 bool token_follows_space(const token *next)

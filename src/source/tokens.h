@@ -48,10 +48,20 @@ void tokens_free(token_list *tokens);
 bool token_is(const token *candidate, const char *pattern);
 /* `patterns` is separated by spaces. */
 bool token_is_any(const token *candidate, const char *patterns);
+bool string_is_any(const char *string, const char *patterns);
 int token_compare(const token *first, const token *second);
+
+/* Each mark of an operator is a token. Whether the same mark follows at once, as in `<<`. */
+bool token_is_doubled(const token *mark, const char *patterns);
+/* Whether `=`, `+=`, `<<=`, `++` or their like starts here. */
+bool token_starts_assignment(const token *mark);
 
 /* The token after the bracket that closes `open`, one of ( [ { <, or the TOKEN_END. */
 token *token_after_group(const token *open);
+
+/* The first token from `cursor` on that matches `enders`, or the TOKEN_END. The groups that
+ * `openers` start are passed over. */
+token *token_seek(const token *cursor, const char *enders, const char *openers);
 
 typedef struct token_range {
     const token *first;

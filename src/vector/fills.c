@@ -1,9 +1,8 @@
 /* Fills and copies. A fill is a map, and its integers are computed modulo 2^64. */
-#include "vector/programs.h"
+#include "runtime/arguments.h"
 
+#include <embedded.h>
 #include <math.h>
-
-extern const char embedded_fill_values[];
 
 static ww_status fill(const ww_array *array, const char *code, const ww_operand *operands,
                       size_t operand_count)

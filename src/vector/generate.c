@@ -1,13 +1,9 @@
 /* Writing the source of a map or a reduction around the user's code. */
-#include "source/preprocess/diagnostics.h"
-#include "vector/programs.h"
+#include "vector/generate.h"
 
-extern const char embedded_elementwise[];
-extern const char embedded_identity_check[];
-extern const char embedded_map_entry[];
-extern const char embedded_map_kernel[];
-extern const char embedded_reduce_entry[];
-extern const char embedded_reduce_kernel[];
+#include "source/preprocess/diagnostics.h"
+
+#include <embedded.h>
 
 /* As in the two entries. */
 enum { MAP_PARAMETERS = 3, REDUCE_PARAMETERS = 5 };

@@ -1,6 +1,7 @@
-/* Checking the operands of a map or a reduction, and packing them for its kernel. */
+/* Checking the operands of a map or a reduction. */
+#include "vector/operands.h"
+
 #include "base/options_struct.h"
-#include "vector/programs.h"
 
 #include <string.h>
 
@@ -70,80 +71,4 @@ ww_status call_read(ww_device *device, const char *code, const ww_operand *opera
     if (!first_name)
         return FAIL(WW_ERROR_ARGUMENT, "there is no vector among the operands, and so no length");
     return WW_OK;
-}
-
-/* A thread loads all of its elements before it stores any, so only an exact match is safe. */
-static ww_status check_output(const vector_call *call, const code_traits *traits, size_t index)
-{
-    const operand *output = &call->operands[index];
-    const ww_array *written = argument_array(output->value);
-    if (written->transfer == WW_TRANSFER_OUT && traits->is_updated[index])
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "`%s` is marked as an output only, but the code reads its old value\n"
-                    "  pass it unmarked, so that it is copied in too, or assign to it first",
-                    output->name);
-    for (size_t i = 0; i < call->operand_count; i++) {
-        const operand *other = &call->operands[i];
-        const ww_array *array = argument_array(other->value);
-        if (i == index || !other->is_vector || !arrays_overlap(written, array))
-            continue;
-        if (traits->is_written[i])
-            return FAIL(WW_ERROR_ARGUMENT, "the outputs `%s` and `%s` overlap", output->name,
-                        other->name);
-        if (written->pointer != array->pointer || array_bytes(written) != array_bytes(array))
-            return FAIL(WW_ERROR_ARGUMENT,
-                        "the output `%s` partly overlaps `%s`, so the result would depend on the "
-                        "order of elements\n  copy one of them first",
-                        output->name, other->name);
-    }
-    return WW_OK;
-}
-
-static ww_status pack_operand(const vector_call *call, size_t index, vector_launch *launch)
-{
-    const vector_program *program = launch->program;
-    const operand *given = &call->operands[index];
-    const parameter *wanted = &program->kernel.signature.parameters[program->first_operand + index];
-    if (!given->is_vector) {
-        if (!argument_pack_number(wanted, given->value,
-                                  launch->packed.bytes + wanted->offset_bytes))
-            return FAIL(WW_ERROR_ARGUMENT, "`%s` is %s, but was given %s", given->name,
-                        element_info(given->type)->name, ww_last_error());
-        return WW_OK;
-    }
-    const ww_array *array = argument_array(given->value);
-    if (program->traits.is_written[index])
-        WW_TRY(check_output(call, &program->traits, index));
-    size_t pack_bytes = program->division.lanes * element_info(array->type)->size_bytes;
-    /* A host array's stand-in is at least as well aligned as the array. */
-    launch->is_aligned &= (uintptr_t)array->pointer % smaller(pack_bytes, 16) == 0;
-    launch_set(launch, program->first_operand + index, &array->pointer);
-    host_visit_add(&launch->visit, array, wanted, true);
-    return array_check_use(array, wanted, given->name);
-}
-
-ww_status launch_prepare(const vector_call *call, vector_launch *launch)
-{
-    WW_TRY(program_find(call, &launch->program));
-    launch->is_aligned = true;
-    host_visit_begin(&launch->visit, false);
-    for (size_t i = 0; i < call->operand_count; i++)
-        WW_TRY(pack_operand(call, i, launch));
-    return WW_OK;
-}
-
-void launch_set(vector_launch *launch, size_t index, const void *value)
-{
-    const parameter *slot = &launch->program->kernel.signature.parameters[index];
-    memcpy(launch->packed.bytes + slot->offset_bytes, value, slot->size_bytes);
-}
-
-ww_status launch_finish(vector_launch *launch, size_t block_count)
-{
-    vector_program *program = launch->program;
-    if (block_count > INT32_MAX)
-        return FAIL(WW_ERROR_ARGUMENT, "the vectors need more blocks than a grid holds");
-    launch_shape shape = {.grid = {(uint32_t)block_count, 1, 1},
-                          .block = {(uint32_t)program->division.block_threads, 1, 1}};
-    return host_visit_launch(&launch->visit, &program->kernel, &shape, launch->packed.bytes, NULL);
 }

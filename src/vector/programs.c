@@ -1,6 +1,10 @@
 /* A device's compiled maps and reductions. Finding one takes no lock and allocates nothing. */
 #include "vector/programs.h"
 
+#include "runtime/kernel.h"
+#include "runtime/pool.h"
+#include "runtime/staging.h"
+
 #include <string.h>
 
 enum {
@@ -139,6 +143,45 @@ static void explain_compile_error(const vector_call *call)
     text_free(&message);
 }
 
+/* As in identity_check.cuh. */
+enum { IS_SOUND, DOES_NOT_FIT, IS_NOT_NEUTRAL };
+
+/* A negative count, the first parameter, asks the kernel for its verdict, in place of a result. */
+static ww_status judge_identity(ww_device *device, vector_program *program, uint8_t *verdict)
+{
+    void *block;
+    WW_TRY(mapped_take(device, &block));
+    vector_launch launch = {.program = program};
+    launch_set(&launch, 0, &(int64_t){-1});
+    launch_set(&launch, program->first_operand - 1, &block);
+    ww_status status = launch_finish(&launch, 1);
+    if (status == WW_OK)
+        status = stream_wait(device, NULL);
+    if (status == WW_OK)
+        *verdict = *(uint8_t *)block;
+    mapped_give(device, block);
+    return status;
+}
+
+/* Runs a new custom reduction once, to refuse a wrong identity. */
+static ww_status reduction_check_identity(const vector_call *call, vector_program *program)
+{
+    uint8_t verdict;
+    WW_TRY(judge_identity(call->device, program, &verdict));
+    if (verdict == DOES_NOT_FIT)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "the identity %s does not fit %s, the type of the code's value\n"
+                    "  give one that does, or widen the value, as in int64_t(a) or double(a)",
+                    call->options.identity, element_info(program_result(program)->type)->name);
+    if (verdict == IS_NOT_NEUTRAL)
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "%s is not an identity of `%s`: it changes what it is combined with\n"
+                    "  give the value that changes nothing, and combine a starting value with the "
+                    "result afterwards",
+                    call->options.identity, call->options.combine);
+    return WW_OK;
+}
+
 static ww_status compile(const vector_call *call, vector_program *program)
 {
     WW_TRY(code_read(call, &program->traits));
@@ -186,7 +229,7 @@ static cache_key key_of(const vector_call *call)
 }
 
 /* Threads that ask for a new program together each compile it, and the copies do no harm. */
-ww_status program_find(const vector_call *call, vector_program **program)
+static ww_status program_find(const vector_call *call, vector_program **program)
 {
     ww_device *device = call->device;
     if (!device->vectors)
@@ -212,4 +255,80 @@ ww_status program_find(const vector_call *call, vector_program **program)
     while (!atomic_compare_exchange_weak(bucket, &compiled->next, compiled));
     *program = compiled;
     return WW_OK;
+}
+
+/* A thread loads all of its elements before it stores any, so only an exact match is safe. */
+static ww_status check_output(const vector_call *call, const code_traits *traits, size_t index)
+{
+    const operand *output = &call->operands[index];
+    const ww_array *written = argument_array(output->value);
+    if (written->transfer == WW_TRANSFER_OUT && traits->is_updated[index])
+        return FAIL(WW_ERROR_ARGUMENT,
+                    "`%s` is marked as an output only, but the code reads its old value\n"
+                    "  pass it unmarked, so that it is copied in too, or assign to it first",
+                    output->name);
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const operand *other = &call->operands[i];
+        const ww_array *array = argument_array(other->value);
+        if (i == index || !other->is_vector || !arrays_overlap(written, array))
+            continue;
+        if (traits->is_written[i])
+            return FAIL(WW_ERROR_ARGUMENT, "the outputs `%s` and `%s` overlap", output->name,
+                        other->name);
+        if (written->pointer != array->pointer || array_bytes(written) != array_bytes(array))
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "the output `%s` partly overlaps `%s`, so the result would depend on the "
+                        "order of elements\n  copy one of them first",
+                        output->name, other->name);
+    }
+    return WW_OK;
+}
+
+static ww_status pack_operand(const vector_call *call, size_t index, vector_launch *launch)
+{
+    const vector_program *program = launch->program;
+    const operand *given = &call->operands[index];
+    const parameter *wanted = &program->kernel.signature.parameters[program->first_operand + index];
+    if (!given->is_vector) {
+        if (!argument_pack_number(wanted, given->value,
+                                  launch->packed.bytes + wanted->offset_bytes))
+            return FAIL(WW_ERROR_ARGUMENT, "`%s` is %s, but was given %s", given->name,
+                        element_info(given->type)->name, ww_last_error());
+        return WW_OK;
+    }
+    const ww_array *array = argument_array(given->value);
+    if (program->traits.is_written[index])
+        WW_TRY(check_output(call, &program->traits, index));
+    size_t pack_bytes = program->division.lanes * element_info(array->type)->size_bytes;
+    /* A host array's stand-in is at least as well aligned as the array. */
+    launch->is_aligned &= (uintptr_t)array->pointer % smaller(pack_bytes, 16) == 0;
+    launch_set(launch, program->first_operand + index, &array->pointer);
+    host_visit_add(&launch->visit, array, wanted, true);
+    return array_check_use(array, wanted, given->name);
+}
+
+ww_status launch_prepare(const vector_call *call, vector_launch *launch)
+{
+    WW_TRY(program_find(call, &launch->program));
+    launch->is_aligned = true;
+    host_visit_begin(&launch->visit, false);
+    for (size_t i = 0; i < call->operand_count; i++)
+        WW_TRY(pack_operand(call, i, launch));
+    return WW_OK;
+}
+
+void launch_set(vector_launch *launch, size_t index, const void *value)
+{
+    const parameter *slot = &launch->program->kernel.signature.parameters[index];
+    memcpy(launch->packed.bytes + slot->offset_bytes, value, slot->size_bytes);
+}
+
+ww_status launch_finish(vector_launch *launch, size_t block_count)
+{
+    vector_program *program = launch->program;
+    if (block_count > INT32_MAX)
+        return FAIL(WW_ERROR_ARGUMENT, "the vectors need more blocks than a grid holds");
+    launch_shape shape = {.grid = {(uint32_t)block_count, 1, 1},
+                          .block = {(uint32_t)program->division.block_threads, 1, 1}};
+    return host_visit_launch(&launch->visit, &program->kernel, &shape, launch->packed.bytes, NULL);
 }

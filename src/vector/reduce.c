@@ -1,4 +1,5 @@
 /* Reductions, and the numbers that they give. */
+#include "runtime/staging.h"
 #include "vector/programs.h"
 
 #include <math.h>
@@ -6,9 +7,6 @@
 
 /* As in reduce_entry.cuh. */
 enum { COUNT, BLOCK_TILES, IS_ALIGNED, SCRATCH, RESULT };
-
-/* As in identity_check.cuh. */
-enum { IS_SOUND, DOES_NOT_FIT, IS_NOT_NEUTRAL };
 
 /* More blocks even out the load, and fewer spend less on their own results. */
 enum { WAVES = 2, HOST_BLOCKS = 1024, HOST_LEAST_BLOCK_TILES = 256 };
@@ -78,41 +76,6 @@ static ww_status run_to_host(const vector_call *call, vector_launch *launch, voi
         memcpy(result, block, element_info(program_result(launch->program)->type)->size_bytes);
     mapped_give(call->device, block);
     return status;
-}
-
-/* A negative count asks the kernel for its verdict, in place of a result. */
-static ww_status judge_identity(ww_device *device, vector_program *program, uint8_t *verdict)
-{
-    void *block;
-    WW_TRY(mapped_take(device, &block));
-    vector_launch launch = {.program = program};
-    launch_set(&launch, COUNT, &(int64_t){-1});
-    launch_set(&launch, RESULT, &block);
-    ww_status status = launch_finish(&launch, 1);
-    if (status == WW_OK)
-        status = stream_wait(device, NULL);
-    if (status == WW_OK)
-        *verdict = *(uint8_t *)block;
-    mapped_give(device, block);
-    return status;
-}
-
-ww_status reduction_check_identity(const vector_call *call, vector_program *program)
-{
-    uint8_t verdict;
-    WW_TRY(judge_identity(call->device, program, &verdict));
-    if (verdict == DOES_NOT_FIT)
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "the identity %s does not fit %s, the type of the code's value\n"
-                    "  give one that does, or widen the value, as in int64_t(a) or double(a)",
-                    call->options.identity, element_info(program_result(program)->type)->name);
-    if (verdict == IS_NOT_NEUTRAL)
-        return FAIL(WW_ERROR_ARGUMENT,
-                    "%s is not an identity of `%s`: it changes what it is combined with\n"
-                    "  give the value that changes nothing, and combine a starting value with the "
-                    "result afterwards",
-                    call->options.identity, call->options.combine);
-    return WW_OK;
 }
 
 ww_status ww_reduce(ww_device *device, ww_reduction reduction, const char *code,

@@ -1,5 +1,6 @@
 /* Maps and reductions as NVRTC compiles them, which needs no GPU. */
 #include "nvidia/nvidia.h"
+#include "runtime/kernel.h"
 #include "support.h"
 #include "vector/programs.h"
 

@@ -1,6 +1,8 @@
 /* Source files, through the tokens, the items, the reach of a kernel and the written slice. */
 #include "fuzz.h"
+#include "source/signature/from_tokens.h"
 #include "source/signature/signature.h"
+#include "source/slice/write.h"
 
 static void slice_kernel(byte_span contents, const char *name)
 {

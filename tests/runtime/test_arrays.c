@@ -1,6 +1,6 @@
 /* Slices, resizing, copies and arrays in host memory, on the device that the first argument
  * names. */
-#include "runtime/runtime.h"
+#include "runtime/kernel.h"
 #include "support.h"
 
 static ww_device *device;

@@ -1,6 +1,8 @@
 /* What the front end keeps of a file, and what it reads from the tokens. */
 #include "base/random.h"
+#include "source/signature/from_tokens.h"
 #include "source/signature/signature.h"
+#include "source/slice/write.h"
 #include "support.h"
 
 static text code;

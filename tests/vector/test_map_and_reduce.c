@@ -1,6 +1,6 @@
 /* Maps and reductions, on the device that the first argument names. */
 #include "base/random.h"
-#include "runtime/runtime.h"
+#include "runtime/kernel.h"
 #include "support.h"
 
 static ww_device *device;

@@ -1,6 +1,6 @@
 /* The CPU as a device: its properties, memory and events, and the back end's function table. */
+#include "backend/cpu/compile/compile.h"
 #include "backend/cpu/function.h"
-#include "backend/cpu/launch_abi.h"
 #include "base/shared_memory.h"
 
 #include <stdio.h>
@@ -21,26 +21,6 @@ static ww_status count(int *device_count)
 {
     *device_count = 1;
     return WW_OK;
-}
-
-void cpu_identify(char *name, size_t name_size, text *features)
-{
-    string_format(name, name_size, "CPU");
-    FILE *facts = fopen("/proc/cpuinfo", "re");
-    if (!facts)
-        return;
-    char *line = NULL;
-    size_t capacity = 0;
-    /* The first processor's lines end at an empty one. */
-    while (getline(&line, &capacity, facts) > 1) {
-        const char *value = strstr(line, ": ");
-        if (value && string_starts(line, "model name"))
-            string_format(name, name_size, "%.*s", (int)strcspn(value + 2, "\n"), value + 2);
-        if (string_starts(line, "flags") || string_starts(line, "Features"))
-            text_add(features, line);
-    }
-    free(line);
-    fclose(facts);
 }
 
 /* The kernel knows the cache that a core really shares. On some processors sysconf() adds up those

@@ -1,7 +1,8 @@
 /* Loading a compiled kernel into this process, and spreading its blocks over the cores. */
 #include "backend/cpu/function.h"
+
 #include "backend/cpu/fault_trap.h"
-#include "backend/cpu/launch_abi.h"
+#include "backend/cpu/undefined.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* Describing a conversion or a shift whose result C++ leaves undefined, for undefined.cuh. */
-#include "backend/cpu/function.h"
+#include "backend/cpu/undefined.h"
 
 #include <string.h>
 

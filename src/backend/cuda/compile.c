@@ -1,17 +1,17 @@
 /* Compiling a slice with NVRTC, through the disk cache. */
-#include "backend/cuda/context.h"
-#include "base/cache.h"
+#include "backend/cuda/compile.h"
+
 #include "nvidia/nvrtc_library.h"
 #include "source/file_names.h"
 #include "source/preprocess/diagnostics.h"
+#include "source/signature/from_image.h"
+#include "source/signature/from_tokens.h"
 #include "source/signature/launch_bounds.h"
+#include "source/slice/write.h"
 
+#include <embedded.h>
 #include <stdlib.h>
 #include <string.h>
-
-extern const char embedded_nvrtc_prelude[];
-extern const char embedded_types[];
-extern const char embedded_std_names[];
 
 /* From here on NVRTC has a cache of its own, whose hits lack the assembler's report. */
 enum { FIRST_CACHING_NVRTC = 12090 };
@@ -184,8 +184,8 @@ static ww_status explain_failure(const program *unit, const source_input *source
     ww_status status = fetch(unit, unit->nvrtc->nvrtcGetProgramLogSize,
                              unit->nvrtc->nvrtcGetProgramLog, true, &log);
     if (status == WW_OK && result == NVRTC_ERROR_INVALID_OPTION)
-        status = FAIL(WW_ERROR_ARGUMENT, "bad compiler option: %.*s",
-                      (int)strcspn(text_string(&log), "\n"), text_string(&log));
+        status =
+            FAIL(WW_ERROR_ARGUMENT, "bad compiler option: %.*s", FIRST_LINE(text_string(&log)));
     else if (status == WW_OK)
         status = diagnostics_check_static_shared(reported_shared_bytes(text_string(&log)));
     if (status == WW_OK)

@@ -35,8 +35,4 @@ void reach_block_run(const block_place *place, reach_effort effort, block_trace 
 /* The arrays get their first values back. */
 void reach_block_reset_arrays(void);
 
-/* From reach_search.c: fills in the answer as it goes, since the process may be ended at any time.
- */
-void reach_search(const reach_launch *launch, reach_question question, reach_answer *answer);
-
 #endif

@@ -1,5 +1,4 @@
-/* Learning how far a kernel reaches into its arrays, by running some blocks of its checked build on
- * the CPU. They run in a child process, on arrays that have no end and are nobody's. */
+/* What can be asked about how far a kernel reaches into its arrays, and the answers. */
 #ifndef BACKEND_REACH_QUESTION_H
 #define BACKEND_REACH_QUESTION_H
 
@@ -66,9 +65,5 @@ typedef struct reach_answer {
     bool uses_blocks_in_2d;
     array_reach arrays[MOST_PARAMETERS];
 } reach_answer;
-
-/* Runs the image, which was compiled for the CPU with `is_checked`. */
-ww_status reach_measure(const kernel_image *checked, const reach_launch *launch,
-                        reach_question question, reach_answer *answer);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "job/bind/array_source.h"
 #include "job/job.h"
+#include "runtime/sizes/count.h"
+#include "runtime/sizes/lengths.h"
 #include "runtime/sizes/study.h"
 
 enum { DEEPEST_NAME = 16 };

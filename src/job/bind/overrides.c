@@ -5,6 +5,7 @@
 #include "options/expression.h"
 #include "source/edits.h"
 #include "source/repair.h"
+#include "source/signature/from_tokens.h"
 #include "source/signature/signature.h"
 #include "source/signature/sizes.h"
 

@@ -3,6 +3,7 @@
 
 #include "base/elf_image.h"
 #include "job/import/machine_code.h"
+#include "runtime/kernel.h"
 #include "source/tokens.h"
 
 #include <string.h>

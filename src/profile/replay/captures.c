@@ -4,6 +4,7 @@
 #include "profile/record/capture_spool.h"
 #include "profile/replay/explaining.h"
 #include "profile/replay/replay.h"
+#include "runtime/device.h"
 #include "runtime/runtime.h"
 
 #include <dirent.h>

@@ -1,6 +1,7 @@
 /* Which given array sets the count: one into which the kernel's reach grows with the count. The
  * kernel runs at two small counts, on made-up values, so the data never decides. */
-#include "runtime/sizes/study.h"
+#include "runtime/sizes/count.h"
+
 #include "source/signature/sizes.h"
 
 #include <math.h>

@@ -2,6 +2,10 @@
 #include "runtime/sizes/default_grid.h"
 
 #include "base/random.h"
+#include "runtime/arguments.h"
+#include "runtime/kernel.h"
+#include "runtime/sizes/count.h"
+#include "runtime/sizes/grid.h"
 #include "runtime/sizes/study.h"
 #include "source/signature/sizes.h"
 
@@ -82,13 +86,6 @@ void grid_memory_free(grid_memory *memory)
     free(memory);
 }
 
-static size_t length_of(const parameter *wanted, const ww_array *array)
-{
-    if (wanted->type == WW_TYPE_BYTES && wanted->lanes <= 1 && wanted->struct_bytes == 0)
-        return array->count;
-    return array_bytes(array) / pointer_item_bytes(wanted);
-}
-
 static ww_status read_call(const kernel_signature *signature, const ww_argument *arguments,
                            direct_call *call)
 {
@@ -101,7 +98,7 @@ static ww_status read_call(const kernel_signature *signature, const ww_argument 
         const ww_array *array = argument_array(arguments[i]);
         if (parameter_is_integer(wanted) && is_size_name(wanted->name))
             size_choice_add(&sizes, wanted, integer_argument(wanted, call->packed));
-        call->lengths[i] = array ? length_of(wanted, array) : 0;
+        call->lengths[i] = array ? array_bytes(array) / array_item_bytes(array, wanted) : 0;
         call->threads = larger(call->threads, call->lengths[i]);
         has_array |= array != NULL;
     }

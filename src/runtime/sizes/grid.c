@@ -1,5 +1,5 @@
 /* Whether the default grid, a thread for each of the count, does all of a kernel's work. */
-#include "runtime/sizes/study.h"
+#include "runtime/sizes/grid.h"
 
 enum { MOST_DIVISORS = 16, MOST_BLOCK_THREADS = 1024, BORDER_ROWS = 2 };
 

@@ -1,15 +1,10 @@
 /* A launch whose sizes are in question, and the build by which it is watched. */
 #include "runtime/sizes/study.h"
-#include "runtime/runtime.h"
+
+#include "backend/reach/search.h"
+#include "runtime/kernel.h"
 
 #include <string.h>
-
-size_t pointer_item_bytes(const parameter *pointer)
-{
-    if (pointer->struct_bytes > 0)
-        return pointer->struct_bytes;
-    return larger(pointer->lanes, 1) * element_info(pointer->type)->size_bytes;
-}
 
 number integer_argument(const parameter *scalar, const unsigned char *parameters)
 {
@@ -41,7 +36,7 @@ ww_status size_study_create(const kernel_signature *signature, const compile_req
         const parameter *slot = &signature->slots[i];
         if (slot->is_pointer)
             launch->arrays[launch->array_count++] =
-                (reach_array){.pointer = slot, .item_bytes = pointer_item_bytes(slot)};
+                (reach_array){.pointer = slot, .item_bytes = parameter_item_bytes(slot)};
     }
     *study = created;
     return WW_OK;
@@ -88,7 +83,7 @@ bool size_study_watch(size_study *study, const reach_launch *launch, reach_quest
     if (status == WW_OK)
         status = reach_measure(study->checked, launch, question, answer);
     if (status != WW_OK)
-        FORMAT(study->obstacle, "%.*s", (int)strcspn(ww_last_error(), "\n"), ww_last_error());
+        FORMAT(study->obstacle, "%.*s", FIRST_LINE(ww_last_error()));
     return status == WW_OK;
 }
 

@@ -2,32 +2,29 @@
  * headers that it cannot find, and a second runs with an empty file for each. */
 #include "source/preprocess/preprocess.h"
 
+#include "base/process.h"
+#include "nvidia/nvidia.h"
 #include "source/file_names.h"
 #include "source/floor_division.h"
-#include "source/preprocess/bounded_run.h"
-#include "source/preprocess/diagnostics.h"
-#include "source/preprocess/version_macros.h"
 #include "source/tokens.h"
 
+#include <embedded.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
-
-extern const char embedded_macros[];
+#include <warpwatch/warpwatch.h>
 
 /* Deep enough that an include of "../../x.h" stays inside the scratch folder. */
 #define DEEP_FOLDER "/a/a/a/a/a/a/a/a"
 enum { MOST_PARENT_STEPS = 8 };
 
-static bool is_named_in(const char *name, const char *patterns)
-{
-    token whole = {.start = name, .length = strlen(name)};
-    return token_is_any(&whole, patterns);
-}
-
 bool header_is_standard(const char *name)
 {
     return !strpbrk(name, "./") ||
-           is_named_in(
+           string_is_any(
                name, "assert.h complex.h ctype.h errno.h fcntl.h fenv.h float.h getopt.h "
                      "inttypes.h limits.h malloc.h math.h memory.h omp.h pthread.h "
                      "signal.h stdalign.h stdarg.h stdatomic.h stdbool.h stddef.h stdint.h stdio.h "
@@ -37,7 +34,7 @@ bool header_is_standard(const char *name)
 /* People call their own headers cuda_utils.h and device_config.h, so a prefix does not tell. */
 static bool header_is_toolkit(const char *name)
 {
-    return is_named_in(
+    return string_is_any(
         name, "cuda.h cuda/* cuda_runtime* cuda_fp* cuda_bf16* cuda_pipeline* cuda_awbarrier* "
               "cuda_device_runtime_api.h cuda_profiler_api.h cuda_occupancy.h cuda_gl_interop.h "
               "cuda_texture_types.h cuda_surface_types.h cudaProfiler.h cudaTypedefs.h cudaGL.h "
@@ -46,6 +43,58 @@ static bool header_is_toolkit(const char *name)
               "device_atomic_functions.h device_double_functions.h driver_types.h "
               "driver_functions.h mma.h math_constants.h math_functions.h vector_types.h "
               "vector_functions.h builtin_types.h sm_* nvtx* nvToolsExt* nccl.h crt/*");
+}
+
+enum { VERSION_WITHOUT_NVRTC = NEWEST_CUDA_MAJOR * 1000 };
+
+/* Every macro that gives CUDA's version has this in its name. */
+#define COMMON_PART "_VER"
+
+/* Without folders to search, a name in angle brackets is never a header of the user's. */
+static bool has_quoted_include(byte_span contents)
+{
+    const char *end = (const char *)contents.data + contents.size;
+    for (const char *rest = contents.data;
+         (rest = memmem(rest, (size_t)(end - rest), "include", strlen("include")));) {
+        rest += strlen("include");
+        while (rest < end && (*rest == ' ' || *rest == '\t'))
+            rest++;
+        if (rest < end && *rest != '<')
+            return true;
+    }
+    return false;
+}
+
+/* Loading NVRTC takes some milliseconds, which most sources for the CPU are spared. */
+static bool may_ask_for_version(const source_input *input)
+{
+    for (const char *const *define = input->defines; define && *define; define++)
+        if (strstr(*define, COMMON_PART))
+            return true;
+    if (input->contents.size == 0)
+        return false;
+    return (input->include_folders && input->include_folders[0]) ||
+           memmem(input->contents.data, input->contents.size, COMMON_PART, strlen(COMMON_PART)) ||
+           has_quoted_include(input->contents);
+}
+
+/* CUDART_VERSION and its like. The version is the input's, or else that of the NVRTC which would
+ * compile for the architecture, so that the CPU takes the branches that a GPU would. */
+static void add_version_macros(const source_input *input, int architecture, string_list *options)
+{
+    int version = input->cuda_version;
+    if (version == 0 && may_ask_for_version(input))
+        version = nvrtc_version(architecture);
+    if (version == 0)
+        version = VERSION_WITHOUT_NVRTC;
+    int major = version / 1000;
+    int minor = version % 1000 / 10;
+    string_list_add(options, "-DCUDART_VERSION=%d", version);
+    string_list_add(options, "-DCUDA_VERSION=%d", version);
+    string_list_add(options, "-D__CUDACC_VER_MAJOR__=%d", major);
+    string_list_add(options, "-D__CUDACC_VER_MINOR__=%d", minor);
+    string_list_add(options, "-D__CUDA_API_VER_MAJOR__=%d", major);
+    string_list_add(options, "-D__CUDA_API_VER_MINOR__=%d", minor);
 }
 
 static void add_arguments(const host_compiler *compiler, const source_input *input,
@@ -62,7 +111,7 @@ static void add_arguments(const host_compiler *compiler, const source_input *inp
                                         NULL};
     string_list_add(arguments, "%s", compiler->path);
     string_list_extend(arguments, fixed);
-    version_macros_add_options(input, architecture, arguments);
+    add_version_macros(input, architecture, arguments);
     if (!input->is_host_function)
         string_list_add(arguments, "-D__CUDA_ARCH__=%d0", architecture);
     for (const char *const *define = input->defines; define && *define; define++)
@@ -129,18 +178,82 @@ static void read_dependencies(const char *rule, string_list *names)
     text_free(&name);
 }
 
+enum { LONGEST_RUN_S = 20, CHUNK_BYTES = 1 << 16 };
+
+static ww_status read_to_end(int descriptor, const char *path, text *output)
+{
+    int64_t deadline_ns = ww_host_time_ns() + LONGEST_RUN_S * INT64_C(1000000000);
+    char chunk[CHUNK_BYTES];
+    while (output->size <= EXPANSION_LIMIT_BYTES) {
+        int64_t left_ms = (deadline_ns - ww_host_time_ns()) / 1000000;
+        if (left_ms <= 0)
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "preprocessing %s takes longer than the limit of %d s\n  look for macros "
+                        "or includes that multiply",
+                        path, LONGEST_RUN_S);
+        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, (int)left_ms) <= 0)
+            continue;
+        ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof chunk));
+        if (size < 0)
+            return FAIL(WW_ERROR_FILE, "cannot read the preprocessor's output: %s",
+                        strerror(errno));
+        if (size == 0)
+            return WW_OK;
+        text_append(output, chunk, (size_t)size);
+        WW_TRY(text_status(output));
+    }
+    return FAIL(WW_ERROR_ARGUMENT,
+                "%s, with its headers and macros, is larger than the limit of %d MiB", path,
+                EXPANSION_LIMIT_BYTES >> 20);
+}
+
+static ww_status collect(pid_t child, int output, int errors, const char *path,
+                         process_result *result)
+{
+    ww_status status = read_to_end(output, path, &result->output);
+    siginfo_t ignored;
+    if (status == WW_OK)
+        TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)child, &ignored, WEXITED | WNOWAIT));
+    int ending = process_end(child);
+    WW_TRY(status);
+    result->succeeded = WIFEXITED(ending) && WEXITSTATUS(ending) == 0;
+    lseek(errors, 0, SEEK_SET);
+    return file_read_descriptor(errors, "the preprocessor's messages", EXPANSION_LIMIT_BYTES,
+                                &result->errors);
+}
+
+/* As process_run(), but within limits of output and time: a few lines of macros can keep the
+ * preprocessor busy for ever. `path` is for the message. */
 static ww_status run_pass(const string_list *common, const char *const *mode, const char *path,
                           process_result *result)
 {
+    *result = (process_result){0};
+    int errors;
+    WW_TRY(memory_file_create((byte_span){0}, &errors));
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        close(errors);
+        return FAIL(WW_ERROR_FILE, "cannot make a pipe: %s", strerror(errno));
+    }
     string_list arguments = {.failed = common->failed};
     string_list_extend(&arguments, string_list_view(common));
     string_list_extend(&arguments, mode);
-    ww_status status = bounded_run(&arguments, path, result);
+    pid_t child;
+    const int channels[] = {errors, ends[1], errors, errors};
+    ww_status status = string_list_status(&arguments);
+    if (status == WW_OK)
+        status = process_spawn(string_list_view(&arguments), channels, &child);
     string_list_free(&arguments);
+    close(ends[1]);
+    if (status == WW_OK)
+        status = collect(child, ends[0], errors, path, result);
+    close(ends[0]);
+    close(errors);
     return status;
 }
 
-/* The list holds found headers too. An empty twin of one is harmless, as it is searched last. */
+/* The list holds found headers too. An empty stand-in for one is harmless, as it is searched last.
+ */
 static ww_status create_absent_headers(const string_list *arguments, const char *path,
                                        const char *scratch, preprocessed *output)
 {

@@ -1,10 +1,17 @@
-/* The fields of structs, from the table that the compiler leaves in an image. */
-#include "base/elf_image.h"
-#include "source/signature/signature.h"
+/* The types of parameters and variables, and the fields of structs, from the tables that the
+ * compiler leaves in an image. */
+#include "source/signature/from_image.h"
 
+#include "base/elf_image.h"
+#include "source/signature/launch_bounds.h"
+
+#include <embedded.h>
 #include <string.h>
 
-extern const char embedded_signature_fields[];
+/* As in signature_table.cuh. */
+typedef struct table_row {
+    uint64_t size_bytes, alignment_bytes, is_pointer, is_const, type, lanes;
+} table_row;
 
 /* As in signature_fields.cuh. A struct's members follow its row, one level deeper. */
 enum { PLAIN_ROW, HIDDEN_ROW, EMPTY_ROW };
@@ -27,7 +34,7 @@ typedef struct field_walk {
     char obstacle[2 * NAME_BYTES];
 } field_walk;
 
-void signature_write_fields(const kernel_signature *signature, text *code)
+static void write_fields(const kernel_signature *signature, text *code)
 {
     const member_names *members = &signature->members;
     if (!members->has_structs)
@@ -43,6 +50,39 @@ void signature_write_fields(const kernel_signature *signature, text *code)
     for (size_t i = 0; i < signature->variable_count; i++)
         text_printf(code, ", decltype(::%s)", signature->variables[i].value.name);
     text_add(code, ">::type>::type ww_fields_v1 = {};\n}\n");
+}
+
+void signature_write_table(const kernel_signature *signature, text *code)
+{
+    text_add(code, embedded_signature_table);
+    text_printf(code, "typedef decltype(&::%s) ww_entry_type;\n", signature->name);
+    text_add(code, "extern \"C\" {\n"
+                   "WW_TABLE decltype(ww::parameters_of(ww_entry_type())) ww_parameters_v1 = {};\n"
+                   "WW_TABLE ww::table<");
+    for (size_t i = 0; i < signature->variable_count; i++)
+        text_printf(code, "%sdecltype(::%s)", i ? ", " : "", signature->variables[i].value.name);
+    text_add(code, "> ww_variables_v1 = {};\n}\n");
+    write_fields(signature, code);
+}
+
+static void add_obstacle(kernel_signature *signature, parameter *obstructed, const char *reason)
+{
+    /* Place 0 stands for none, and the last byte is kept for an empty reason. */
+    size_t place = smaller(signature->obstacles_size + 1, sizeof signature->obstacles - 1);
+    string_format(signature->obstacles + place, sizeof signature->obstacles - place, "%s", reason);
+    signature->obstacles_size = place + strlen(reason);
+    obstructed->obstacle = place;
+}
+
+static void apply_row(kernel_signature *signature, table_row row, parameter *described)
+{
+    described->type = (ww_type)row.type;
+    described->lanes = larger(row.lanes, 1);
+    if (row.lanes == 0)
+        add_obstacle(signature, described, "it points to a function or to an incomplete type");
+    described->size_bytes = row.size_bytes;
+    described->is_pointer = row.is_pointer;
+    described->is_const = row.is_pointer && row.is_const;
 }
 
 /* Past the end, a row that describes no struct. */
@@ -133,7 +173,7 @@ static bool add_leaf(field_walk *walk, size_t index, const char *name, size_t of
     parameter *leaf = (walk->is_by_value ? signature->slots : signature->fields) + (*count)++;
     *leaf = (parameter){.offset_bytes = offset_bytes, .is_passed_on = row.is_pointer};
     FORMAT(leaf->name, "%s", walk->is_by_value ? name : name + walk->root_length + 1);
-    signature_apply_row(signature, row, leaf);
+    apply_row(signature, row, leaf);
     if (row.is_pointer)
         describe_memory(walk->table, index, leaf);
     return true;
@@ -186,7 +226,7 @@ static void describe_memory(const field_table *table, size_t row, parameter *own
     field_walk walk = {.table = table, .root_length = strlen(owner->name)};
     if (!add_struct(&walk, row, owner->name, 0)) {
         signature->field_count = owner->first_field;
-        signature_add_obstacle(signature, owner, walk.obstacle);
+        add_obstacle(signature, owner, walk.obstacle);
     }
     owner->field_count = signature->field_count - owner->first_field;
 }
@@ -201,13 +241,13 @@ static void add_slots(const field_table *table, size_t row, parameter *given)
         field_walk walk = {.table = table, .is_by_value = true};
         if (add_struct(&walk, row, given->name, given->offset_bytes))
             return;
-        signature_add_obstacle(signature, given, walk.obstacle);
+        add_obstacle(signature, given, walk.obstacle);
     }
     signature->slots[first_slot] = *given;
     signature->slot_count = first_slot + 1;
 }
 
-void signature_read_fields(byte_span image, kernel_signature *signature)
+static void read_fields(byte_span image, kernel_signature *signature)
 {
     field_table table = {.signature = signature};
     if (signature->members.has_structs && elf_find_data(image, "ww_fields_v1", &table.rows) &&
@@ -219,4 +259,68 @@ void signature_read_fields(byte_span image, kernel_signature *signature)
         add_slots(&table, row, &signature->parameters[i]);
     for (size_t i = 0; i < signature->variable_count; i++, row = row_after(&table, row))
         describe_memory(&table, row, &signature->variables[i].value);
+}
+
+static table_row read_row(byte_span table, size_t index)
+{
+    table_row row;
+    memcpy(&row, (const char *)table.data + (index + 1) * sizeof row, sizeof row);
+    return row;
+}
+
+static bool find_table(byte_span image, const char *symbol, byte_span *table, size_t *count)
+{
+    if (!elf_find_data(image, symbol, table) || table->size < sizeof(table_row))
+        return false;
+    *count = table->size / sizeof(table_row) - 1;
+    for (size_t i = 0; i < *count; i++) {
+        table_row row = read_row(*table, i);
+        if (row.type >= ELEMENT_TYPE_COUNT || row.alignment_bytes == 0 ||
+            row.size_bytes > UINT32_MAX || row.alignment_bytes > UINT32_MAX)
+            return false;
+    }
+    return true;
+}
+
+bool signature_is_in(byte_span image)
+{
+    byte_span table;
+    return elf_find_data(image, "ww_parameters_v1", &table);
+}
+
+ww_status signature_read_table(byte_span image, kernel_signature *signature)
+{
+    byte_span table;
+    size_t count;
+    if (!find_table(image, "ww_parameters_v1", &table, &count) || count > MOST_PARAMETERS)
+        return FAIL(WW_ERROR_COMPILE, "the image of %s holds no readable signature",
+                    signature->name);
+    /* A parameter pack, or `(void)`: the names do not line up with the types. */
+    if (count != signature->parameter_count)
+        memset(signature->parameters, 0, sizeof signature->parameters);
+    signature->parameter_count = count;
+
+    size_t offset = 0;
+    for (size_t i = 0; i < count; i++) {
+        parameter *described = &signature->parameters[i];
+        table_row row = read_row(table, i);
+        apply_row(signature, row, described);
+        described->offset_bytes = round_up(offset, row.alignment_bytes);
+        offset = described->offset_bytes + row.size_bytes;
+        if (!described->name[0]) {
+            FORMAT(described->name, "arg%zu", i);
+            described->is_passed_on = true;
+        }
+    }
+    signature->parameter_bytes = offset;
+    if (offset > PARAMETER_LIMIT_BYTES)
+        return FAIL(WW_ERROR_UNSUPPORTED, "the parameters of %s take %zu bytes; the limit is %d",
+                    signature->name, offset, PARAMETER_LIMIT_BYTES);
+
+    if (find_table(image, "ww_variables_v1", &table, &count))
+        for (size_t i = 0; i < smaller(count, signature->variable_count); i++)
+            apply_row(signature, read_row(table, i), &signature->variables[i].value);
+    read_fields(image, signature);
+    signature->max_block_threads = launch_bounds_read(image);
+    return WW_OK;
 }

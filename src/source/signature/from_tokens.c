@@ -1,6 +1,6 @@
-/* What a kernel's tokens tell: the names of its parameters and variables, and its traits. */
-#include "source/signature/signature.h"
-#include "source/signature/variable_use.h"
+/* What a kernel's tokens tell: the names of its parameters, variables and members, and its traits.
+ */
+#include "source/signature/from_tokens.h"
 
 #include <string.h>
 
@@ -130,6 +130,74 @@ static ww_status read_parameters(const item *kernel, kernel_signature *signature
     return WW_OK;
 }
 
+/* Who uses a __device__ or __constant__ variable, as far as its mentions tell. */
+typedef struct variable_use {
+    bool is_used; /* by what the kernel reaches, as are writes */
+    bool is_written;
+    bool is_set_elsewhere; /* by host code or by another kernel */
+} variable_use;
+
+static bool is_mention(const item *user, const token *word, const token *name)
+{
+    return word != name && token_compare(word, name) == 0 && !token_is_any(word - 1, ". ->") &&
+           (token_is(word - 1, "::") || !item_declares_inside(user, word));
+}
+
+/* The token before the name and its namespaces. */
+static const token *before_name(const item *user, const token *word)
+{
+    const token *before = word - 1;
+    while (before > user->first && token_is(before, "::"))
+        before -= before - 1 > user->first && before[-1].kind == TOKEN_WORD ? 2 : 1;
+    return before;
+}
+
+/* The token after the name, its subscripts and its fields. */
+static const token *after_place(const token *word)
+{
+    const token *after = word + 1;
+    while (token_is(after, "[") || (token_is(after, ".") && after[1].kind == TOKEN_WORD))
+        after = token_is(after, "[") ? token_after_group(after) : after + 2;
+    return after;
+}
+
+static bool is_write(const item *user, const token *word)
+{
+    const token *before = before_name(user, word);
+    if (token_starts_assignment(after_place(word)) ||
+        (before > user->first && token_is_doubled(before - 1, "+ -")))
+        return true;
+    while (before > user->first && token_is_any(before, "& ("))
+        before--;
+    return token_is(before, "atomic*");
+}
+
+static bool is_given_to_runtime(const item *user, const token *word)
+{
+    for (const token *call = user->first; call < word; call++)
+        if (token_is_any(call, "cudaMemcpyToSymbol* cudaGetSymbolAddress") &&
+            token_is(call + 1, "(") && word < token_after_group(call + 1))
+            return true;
+    return false;
+}
+
+static variable_use variable_find_use(const source_slice *slice, const token *name)
+{
+    /* Without the preprocessor, any macro may mention it. */
+    variable_use use = {.is_used = slice->is_as_is};
+    FOR_EACH (const item, user, slice->items.items) {
+        for (const token *word = user->first; word < user->end; word++) {
+            if (!is_mention(user, word, name))
+                continue;
+            bool writes = user->kind != ITEM_VARIABLE && is_write(user, word);
+            use.is_used |= word->is_kept;
+            use.is_written |= word->is_kept && writes;
+            use.is_set_elsewhere |= !word->is_kept && (writes || is_given_to_runtime(user, word));
+        }
+    }
+    return use;
+}
+
 static ww_status read_variables(const source_slice *slice, kernel_signature *signature)
 {
     const item_list *list = &slice->items;
@@ -160,19 +228,14 @@ static ww_status read_variables(const source_slice *slice, kernel_signature *sig
 
 bool token_declares_dynamic_shared(const token *word)
 {
-    if (!token_is(word, "extern"))
-        return false;
-    const token *end = word;
-    while (end->kind != TOKEN_END && !token_is_any(end, "; { ["))
-        end++;
-    return tokens_contain(word - 1, end, "__shared__");
+    return token_is(word, "extern") &&
+           tokens_contain(word - 1, token_seek(word, "; { [", ""), "__shared__");
 }
 
 /* A static variable in a function, or a variable template. */
 static bool has_hidden_state(const item_list *list)
 {
-    for (size_t i = 0; i < list->items.count; i++) {
-        const item *each = &list->items.items[i];
+    FOR_EACH (const item, each, list->items) {
         if (each->kind == ITEM_VARIABLE && each->first->is_kept &&
             item_is_marked(each, "template") && item_is_marked(each, "__device__ __managed__") &&
             !item_is_marked(each, "const constexpr"))
@@ -223,6 +286,100 @@ static kernel_traits read_traits(const source_slice *slice)
     return traits;
 }
 
+#define TYPE_KEYWORDS "struct class union"
+#define ACCESS_KEYWORDS "public private protected"
+
+/* The `{` of the definition that starts at `keyword`, or NULL where it starts none. */
+static const token *find_body(const token *keyword)
+{
+    bool has_bases = false;
+    for (const token *cursor = keyword + 1; cursor->kind != TOKEN_END;) {
+        has_bases |= token_is(cursor, ":");
+        if (token_is(cursor, "{"))
+            return cursor;
+        if (token_is_any(cursor, "< [") ||
+            (token_is(cursor, "(") && token_is_any(cursor - 1, "alignas __align__ __attribute__")))
+            cursor = token_after_group(cursor);
+        else if (cursor->kind == TOKEN_WORD || token_is_any(cursor, has_bases ? ": :: ," : "::"))
+            cursor++;
+        else
+            break;
+    }
+    return NULL;
+}
+
+static bool may_name_member(const token *word)
+{
+    return word->kind == TOKEN_WORD && word->is_kept &&
+           token_is_any(word + 1, "; , [ = { : alignas __align__ __attribute__") &&
+           (word[-1].kind == TOKEN_WORD || token_is_any(word - 1, "* & > , }")) &&
+           !token_is_any(word - 1, TYPE_KEYWORDS " " ACCESS_KEYWORDS " enum") &&
+           !token_is_any(word, TYPE_KEYWORDS
+                         " " ACCESS_KEYWORDS " __* operator enum const constexpr volatile "
+                         "mutable noexcept override final try inline static alignas void bool "
+                         "char short int long signed unsigned float double auto");
+}
+
+/* Names that find no room are left out, and their structs are then refused for the gaps. */
+static void add_member(const token *word, bool may_be_hidden, member_names *members)
+{
+    size_t i = 0;
+    while (i < members->count && !token_is(word, members->items[i].name))
+        i++;
+    if (i == MOST_FIELDS || word->length >= PARAMETER_NAME_BYTES)
+        return;
+    FORMAT(members->items[i].name, "%.*s", (int)word->length, word->start);
+    members->items[i].may_be_hidden |= may_be_hidden;
+    members->count = larger(members->count, i + 1);
+}
+
+static const token *skip_until(const token *cursor, const token *end, const char *marks)
+{
+    while (cursor < end && !token_is_any(cursor, marks))
+        cursor = token_is_any(cursor, "( [ {") ? token_after_group(cursor) : cursor + 1;
+    return cursor;
+}
+
+static void read_body(const token *body, bool is_private, member_names *members)
+{
+    const token *end = token_after_group(body) - 1;
+    bool declares_data = true;
+    for (const token *cursor = body + 1; cursor < end;) {
+        if (token_is_any(cursor, ACCESS_KEYWORDS) && token_is(cursor + 1, ":"))
+            is_private = !token_is(cursor, "public");
+        if (token_is_any(cursor, "; {"))
+            declares_data = true;
+        if (token_is_any(cursor, "static typedef using friend"))
+            declares_data = false;
+        if (declares_data && may_name_member(cursor))
+            add_member(cursor, is_private || token_is(cursor + 1, ":"), members);
+        if (token_is(cursor, "operator"))
+            cursor = skip_until(cursor, end, "( ;");
+        else if (token_is(cursor, "="))
+            cursor = skip_until(cursor, end, ", ;");
+        else if (token_is_any(cursor, "( [ { <"))
+            cursor = token_after_group(cursor);
+        else
+            cursor++;
+    }
+}
+
+/* The names that may be data members of the slice's structs. The compiler says which are. */
+static void signature_read_members(const source_slice *slice, member_names *members)
+{
+    /* A macro could pass for a name, and what a virtual base holds has no fixed offset. */
+    if (slice->is_as_is || slice_find(slice, "virtual"))
+        return;
+    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (!word->is_kept || !token_is_any(word, TYPE_KEYWORDS) || token_is(word - 1, "enum"))
+            continue;
+        const token *body = find_body(word);
+        members->has_structs |= body != NULL;
+        if (body)
+            read_body(body, token_is(word, "class"), members);
+    }
+}
+
 ww_status signature_read_tokens(const source_slice *slice, kernel_signature *signature)
 {
     memset(signature, 0, sizeof *signature);
@@ -233,13 +390,4 @@ ww_status signature_read_tokens(const source_slice *slice, kernel_signature *sig
     signature_read_members(slice, &signature->members);
     WW_TRY(read_parameters(slice->entry, signature));
     return read_variables(slice, signature);
-}
-
-bool is_size_name(const char *name)
-{
-    static const char *const names[] = {"n", "N", "size", "count", "len"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_equal(name, names[i]))
-            return true;
-    return false;
 }

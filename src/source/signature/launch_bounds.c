@@ -1,13 +1,12 @@
 /* The largest block that a kernel's __launch_bounds__ allow. Each declaration of the kernel gets a
- * twin, in its namespace and with its template parameters, that returns the limit. */
+ * function, in its namespace and with its template parameters, that returns the limit. */
 #include "source/signature/launch_bounds.h"
 
 #include "base/elf_image.h"
 #include "source/slice/kernels.h"
 
+#include <embedded.h>
 #include <string.h>
-
-extern const char embedded_launch_bounds[];
 
 #define LIMIT_SYMBOL "ww_block_limit_v1"
 
@@ -29,8 +28,7 @@ static bool declares_kernel(const source_slice *slice, const item *declaration)
 
 static bool has_bounds(const source_slice *slice)
 {
-    for (size_t i = 0; i < slice->items.items.count; i++) {
-        const item *declaration = &slice->items.items.items[i];
+    FOR_EACH (const item, declaration, slice->items.items) {
         if (declares_kernel(slice, declaration) && find_bounds(declaration).first)
             return true;
     }
@@ -67,13 +65,12 @@ static void write_head(const item *declaration, text *code)
     text_add(code, " __device__ constexpr int ww_limit()");
 }
 
-static void write_twins(const source_slice *slice, text *code)
+static void write_limit_functions(const source_slice *slice, text *code)
 {
     bool is_defined = false;
     text_add(code, "template <class Instance> __device__ constexpr int ww_own_limit(Instance, int "
                    "inherited) { return inherited; }\n");
-    for (size_t i = 0; i < slice->items.items.count; i++) {
-        const item *declaration = &slice->items.items.items[i];
+    FOR_EACH (const item, declaration, slice->items.items) {
         if (!declares_kernel(slice, declaration))
             continue;
         token_range bounds = find_bounds(declaration);
@@ -109,7 +106,7 @@ void launch_bounds_write(const source_slice *slice, text *code)
     const char *name = slice->name;
     for (const char *end; (end = strstr(name, "::")) && end < arguments; name = end + 2, depth++)
         text_printf(code, "namespace %.*s {\n", (int)(end - name), name);
-    write_twins(slice, code);
+    write_limit_functions(slice, code);
     for (; depth > 0; depth--)
         text_add(code, "}\n");
 

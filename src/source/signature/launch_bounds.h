@@ -3,7 +3,7 @@
 #ifndef SOURCE_SIGNATURE_LAUNCH_BOUNDS_H
 #define SOURCE_SIGNATURE_LAUNCH_BOUNDS_H
 
-#include "source/slice/slice.h"
+#include "source/slice/source_slice.h"
 
 /* Appends the code for that, which follows the signature's table. */
 void launch_bounds_write(const source_slice *slice, text *code);

@@ -1,19 +1,8 @@
-/* Choosing a kernel among the symbols of compiled code. */
+/* Finding things in a signature, choosing its symbol, and describing it. */
 #include "source/signature/signature.h"
+
 #include "base/demangle.h"
-
-#include <string.h>
-
-/* Equal but for spaces, which demanglers place as they like. */
-static bool same_name(const char *first, const char *second)
-{
-    for (;; first++, second++) {
-        first += strspn(first, " ");
-        second += strspn(second, " ");
-        if (*first != *second || !*first)
-            return *first == *second;
-    }
-}
+#include "source/spaces.h"
 
 ww_status signature_choose_symbol(const string_list *symbols, const char *name,
                                   kernel_signature *signature)
@@ -25,7 +14,7 @@ ww_status signature_choose_symbol(const string_list *symbols, const char *name,
         demangle_function_name(symbols->items[i], &readable);
         text_join(&listed, ", ", text_string(&readable));
         if (!name || string_equal(name, symbols->items[i]) ||
-            same_name(name, text_string(&readable))) {
+            are_same_but_for_spaces(name, text_string(&readable))) {
             match_count++;
             FORMAT(signature->symbol, "%s", symbols->items[i]);
             FORMAT(signature->name, "%s", text_string(&readable));
@@ -42,4 +31,69 @@ ww_status signature_choose_symbol(const string_list *symbols, const char *name,
                       symbols->count ? text_string(&listed) : "none");
     text_free(&listed);
     return status;
+}
+
+const parameter *signature_find(const kernel_signature *signature, const char *name)
+{
+    for (size_t i = 0; i < signature->slot_count; i++)
+        if (string_equal(signature->slots[i].name, name))
+            return &signature->slots[i];
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        if (string_equal(signature->parameters[i].name, name))
+            return &signature->parameters[i];
+    return NULL;
+}
+
+const variable *signature_find_variable(const kernel_signature *signature, const char *name)
+{
+    for (size_t i = 0; i < signature->variable_count; i++)
+        if (string_equal(signature->variables[i].value.name, name))
+            return &signature->variables[i];
+    return NULL;
+}
+
+const parameter *signature_counterpart(const kernel_signature *leader,
+                                       const kernel_signature *follower, size_t index)
+{
+    const parameter *named = signature_find(leader, follower->slots[index].name);
+    if (named || index >= leader->slot_count)
+        return named;
+    const parameter *placed = &leader->slots[index];
+    return signature_find(follower, placed->name) ? NULL : placed;
+}
+
+void parameter_describe(const parameter *described, text *description)
+{
+    if (described->is_untyped) {
+        text_printf(description, "%s (%zu bytes)", described->name, described->size_bytes);
+        return;
+    }
+    text_add(description, described->is_const ? "const " : "");
+    if (described->type == WW_TYPE_BYTES && described->lanes > 1)
+        text_printf(description, "<%zu bytes>", described->lanes);
+    else if (described->lanes > 1)
+        text_printf(description, "%s[%zu]", element_info(described->type)->c_name,
+                    described->lanes);
+    else
+        text_add(description, element_info(described->type)->c_name);
+    text_printf(description, " %s%s", described->is_pointer ? "*" : "", described->name);
+}
+
+void signature_describe(const kernel_signature *signature, text *description)
+{
+    text_printf(description, "%s(", signature->name);
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        text_add(description, i ? ", " : "");
+        parameter_describe(&signature->parameters[i], description);
+    }
+    text_add(description, ")");
+}
+
+bool is_size_name(const char *name)
+{
+    static const char *const names[] = {"n", "N", "size", "count", "len"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_equal(name, names[i]))
+            return true;
+    return false;
 }

@@ -111,6 +111,14 @@ static inline size_t parameter_pointee_alignment(const parameter *pointer)
         16, pointer->type == WW_TYPE_BYTES ? 1 : lanes * element_info(pointer->type)->size_bytes);
 }
 
+/* What a pointer's lengths count: a vector or a struct, where it points to one. */
+static inline size_t parameter_item_bytes(const parameter *pointer)
+{
+    if (pointer->struct_bytes > 0)
+        return pointer->struct_bytes;
+    return larger(pointer->lanes, 1) * element_info(pointer->type)->size_bytes;
+}
+
 /* Whether an integer parameter of this name says how many elements there are. */
 bool is_size_name(const char *name);
 
@@ -121,21 +129,6 @@ static inline void signature_locate_parameters(const kernel_signature *signature
     for (size_t i = 0; i < signature->parameter_count; i++)
         addresses[i] = (void *)(packed + signature->parameters[i].offset_bytes);
 }
-
-/* Whether this is the `extern` of `extern __shared__`. */
-bool token_declares_dynamic_shared(const token *word);
-
-/* Fills in what the tokens tell: names, traits and place. */
-ww_status signature_read_tokens(const source_slice *slice, kernel_signature *signature);
-
-/* Appends the code that makes the compiler put the types into the image. */
-void signature_write_table(const kernel_signature *signature, text *code);
-
-/* Whether an image holds that table. */
-bool signature_is_in(byte_span image);
-
-/* Fills in the types from the image. Parameters that have no name become arg0, arg1... */
-ww_status signature_read_table(byte_span image, kernel_signature *signature);
 
 /* Sets the name and the symbol to those of the one kernel among `symbols` that `name` fits, as a
  * symbol or demangled. NULL fits any. */
@@ -154,15 +147,5 @@ const parameter *signature_counterpart(const kernel_signature *leader,
 /* Append declarations, such as `const float *x` and `orbit(int n, float *x)`. */
 void parameter_describe(const parameter *described, text *description);
 void signature_describe(const kernel_signature *signature, text *description);
-
-/* For the signature's own files. The row is as in signature_table.cuh. */
-typedef struct table_row {
-    uint64_t size_bytes, alignment_bytes, is_pointer, is_const, type, lanes;
-} table_row;
-void signature_apply_row(kernel_signature *signature, table_row row, parameter *described);
-void signature_add_obstacle(kernel_signature *signature, parameter *obstructed, const char *reason);
-void signature_read_members(const source_slice *slice, member_names *members);
-void signature_write_fields(const kernel_signature *signature, text *code);
-void signature_read_fields(byte_span image, kernel_signature *signature);
 
 #endif

@@ -6,8 +6,7 @@
 bool is_main_size_name(const char *name)
 {
     const char *dot = strrchr(name, '.');
-    const char *own = dot ? dot + 1 : name;
-    return string_equal(own, "n") || string_equal(own, "N");
+    return string_is_any(dot ? dot + 1 : name, "n N");
 }
 
 bool signature_is_size(const kernel_signature *signature, const parameter *scalar)

@@ -1,6 +1,7 @@
 /* Conditions that a missing header may have been meant to decide. Such a header counts as empty, so
  * an `#if` on one of its macros would choose the kernel's code in silence. */
-#include "source/preprocess/diagnostics.h"
+#include "source/slice/conditions.h"
+
 #include "source/slice/written.h"
 
 #include <string.h>
@@ -118,8 +119,7 @@ static ww_status mark_conditionals(review *state)
 {
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
-        for (size_t i = 0; i < state->conditionals.count; i++) {
-            conditional *span = &state->conditionals.items[i];
+        FOR_EACH (conditional, span, state->conditionals) {
             if (span->is_reached || !holds_reached(state, span))
                 continue;
             span->is_reached = has_grown = true;
@@ -238,8 +238,7 @@ static ww_status review_conditionals(review *state, const source_input *input)
     for (size_t i = 0; i < state->written.files.count; i++)
         WW_TRY(find_conditionals(state, &state->written.files.items[i].tokens));
     WW_TRY(mark_conditionals(state));
-    for (size_t i = 0; i < state->conditionals.count; i++) {
-        const conditional *span = &state->conditionals.items[i];
+    FOR_EACH (const conditional, span, state->conditionals) {
         for (token *each = NULL; span->is_reached && (each = next_condition(span, each));) {
             WW_TRY(refuse_values(state, input, each));
             WW_TRY(warn_of_tests(state, span, each));

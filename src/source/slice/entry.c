@@ -1,23 +1,25 @@
 /* Choosing the kernel or host function that a slice starts from. */
+#include "source/slice/entry.h"
+
 #include "source/slice/kernels.h"
-#include "source/slice/slice.h"
+#include "source/slice/templates.h"
 
 #include <string.h>
 
 enum { MOST_LISTED = 40 };
 
 /* The parts of a word such as `image::scale<4>(float *, int)`. */
-typedef struct wish {
+typedef struct entry_name {
     const char *whole;
     token_list tokens;
     text name;
     text template_arguments;
     const token *parameters; /* the `(`, or NULL */
-} wish;
+} entry_name;
 
-static ww_status read_wish(const char *given, wish *wanted)
+static ww_status read_entry_name(const char *given, entry_name *wanted)
 {
-    *wanted = (wish){.whole = given};
+    *wanted = (entry_name){.whole = given};
     WW_TRY(tokens_read(string_span(given), "", &wanted->tokens));
     const token *cursor = wanted->tokens.code.items + 1;
     cursor += token_is(cursor, "::");
@@ -43,7 +45,7 @@ static ww_status read_wish(const char *given, wish *wanted)
     return WW_OK;
 }
 
-static void wish_free(wish *wanted)
+static void entry_name_free(entry_name *wanted)
 {
     tokens_free(&wanted->tokens);
     text_free(&wanted->name);
@@ -59,7 +61,7 @@ static int match_name(const char *name, const char *wanted)
 }
 
 /* 0 if it does not fit. The name counts most, then the parameters, then being a template. */
-static int match_quality(const item_list *list, const item *function, const wish *wanted)
+static int match_quality(const item_list *list, const item *function, const entry_name *wanted)
 {
     char name[NAME_BYTES];
     item_qualified_name(list, function, name);
@@ -75,12 +77,11 @@ static int match_quality(const item_list *list, const item *function, const wish
 }
 
 /* Lists those that fit at least so well. Returns their number. */
-static size_t list_choices(const source_input *input, const item_list *list, const wish *wanted,
-                           int quality, string_list *choices)
+static size_t list_choices(const source_input *input, const item_list *list,
+                           const entry_name *wanted, int quality, string_list *choices)
 {
     size_t count = 0;
-    for (size_t i = 0; i < list->items.count; i++) {
-        const item *function = &list->items.items[i];
+    FOR_EACH (const item, function, list->items) {
         if (!item_defines_entry(function, input->is_host_function) ||
             match_quality(list, function, wanted) < quality || count++ >= MOST_LISTED)
             continue;
@@ -105,7 +106,7 @@ ww_status slice_fail_without_kernel(const source_input *input)
 
 /* `best` is the quality that several share, or 0 if none fits. */
 static ww_status fail_to_choose(const source_input *input, const item_list *list,
-                                const wish *wanted, int best)
+                                const entry_name *wanted, int best)
 {
     const char *kind = input->is_host_function ? "host function" : "kernel";
     string_list names = {0};
@@ -139,12 +140,12 @@ static ww_status fail_to_choose(const source_input *input, const item_list *list
     return WW_ERROR_ARGUMENT;
 }
 
-static ww_status find_entry(const source_input *input, const wish *wanted, source_slice *slice)
+static ww_status find_entry(const source_input *input, const entry_name *wanted,
+                            source_slice *slice)
 {
     size_t match_count = 0;
     int best = 0;
-    for (size_t i = 0; i < slice->items.items.count; i++) {
-        const item *function = &slice->items.items.items[i];
+    FOR_EACH (const item, function, slice->items.items) {
         if (!item_defines_entry(function, input->is_host_function))
             continue;
         int quality = match_quality(&slice->items, function, wanted);
@@ -198,7 +199,7 @@ static ww_status choose_specialisation(const source_slice *slice, const char *na
     return status;
 }
 
-static ww_status name_entry(wish *wanted, source_slice *slice)
+static ww_status name_entry(entry_name *wanted, source_slice *slice)
 {
     char name[NAME_BYTES];
     item_qualified_name(&slice->items, slice->entry, name);
@@ -223,30 +224,12 @@ static ww_status name_entry(wish *wanted, source_slice *slice)
 
 ww_status slice_choose_entry(const source_input *input, source_slice *slice)
 {
-    wish wanted;
-    ww_status status = read_wish(input->name ? input->name : "", &wanted);
+    entry_name wanted;
+    ww_status status = read_entry_name(input->name ? input->name : "", &wanted);
     if (status == WW_OK)
         status = find_entry(input, &wanted, slice);
     if (status == WW_OK)
         status = name_entry(&wanted, slice);
-    wish_free(&wanted);
+    entry_name_free(&wanted);
     return status;
-}
-
-/* Another overload, even a mere prototype, would make the entry's address ambiguous. */
-bool slice_item_is_entry(const source_slice *slice, const item *declaration)
-{
-    const item *entry = slice->entry->primary ? slice->entry->primary : slice->entry;
-    if (declaration == entry || declaration == slice->entry)
-        return true;
-    if (!items_share_name(&slice->items, declaration, entry) ||
-        item_is_marked(declaration, "__global__") != item_is_marked(entry, "__global__"))
-        return false;
-    const token *open = item_template_opening(declaration);
-    if (token_is(declaration->first, "template") && (!open || token_is(open + 1, ">")))
-        return open && declaration->body && item_template_opening(entry) && entry == slice->entry;
-    if (declaration->body || !open != !item_template_opening(entry))
-        return false;
-    int match = item_match_parameters(entry, declaration->parameters);
-    return match == 2 || (!slice->is_overloaded && (match == 1 || open));
 }

@@ -3,6 +3,13 @@
 
 #define RESTRICTIONS "__restrict* __grid_constant__"
 
+bool item_is_specialisation(const item *function)
+{
+    const token *open = item_template_opening(function);
+    return function->kind == ITEM_FUNCTION &&
+           (token_is(function->parameters - 1, ">") || (open && token_is(open + 1, ">")));
+}
+
 bool item_defines_entry(const item *function, bool wants_host)
 {
     return function->kind == ITEM_FUNCTION && (function->body || function->is_specialised) &&
@@ -39,8 +46,7 @@ bool items_share_name(const item_list *list, const item *first, const item *seco
 bool item_is_overloaded(const item_list *list, const item *function)
 {
     bool is_host = !item_is_marked(function, "__global__");
-    for (size_t i = 0; i < list->items.count; i++) {
-        const item *other = &list->items.items[i];
+    FOR_EACH (const item, other, list->items) {
         if (other != function && items_share_name(list, function, other) &&
             item_defines_entry(other, is_host))
             return true;

@@ -10,6 +10,8 @@ enum { MOST_INSTANCES = 8, MOST_KERNELS = 1024 };
  * specialisations, so it counts even if only they have bodies. */
 bool item_defines_entry(const item *function, bool wants_host);
 
+bool item_is_specialisation(const item *function);
+
 /* With its namespaces, and without template arguments. */
 void item_qualified_name(const item_list *list, const item *function, char name[NAME_BYTES]);
 
@@ -40,20 +42,5 @@ bool item_keeps_parameter_names(const item *function, const item *earlier);
 /* Appends the word for -k that chooses it. `arguments` is "" or as in "<int, 64>". */
 void item_write_choice(const item_list *list, const item *function, const char *arguments,
                        text *choice);
-
-/* From instances.c. Adds the first MOST_INSTANCES argument lists, as in "<int, 64>", that the file
- * itself gives a template. Arguments that a launch deduces are not found. Each explicit
- * specialisation is added too, and for a template with no body nothing else is. */
-void item_find_instances(const item_list *list, const item *function, string_list *instances);
-
-/* From specialisations.c. */
-bool item_is_specialisation(const item *function);
-void items_link_specialisations(item_list *list);
-/* Appends its arguments, as in "<int, 64>", deducing those that it leaves out. Returns false if
- * they cannot be told. */
-bool specialisation_write_arguments(const item *special, text *arguments);
-/* The one whose arguments are spelt so, or NULL. */
-const item *item_find_specialisation(const item_list *list, const item *primary,
-                                     const char *arguments);
 
 #endif

@@ -1,6 +1,6 @@
 /* Marking what the entry reaches by name. Names are not resolved, so all of a name's overloads
  * stay; what only the host could compile never does. */
-#include "source/slice/slice.h"
+#include "source/slice/marking.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,6 @@ enum { DEEPEST_MEMBER = 8 };
 
 typedef struct search {
     source_slice *slice;
-    bool is_for_host;
     LIST(size_t) pending; /* items that are kept, and whose words are still to follow */
     bool *is_followed;    /* for each of the declared names */
     name_index macros;    /* of the directives that define or undefine one */
@@ -34,7 +33,7 @@ static bool is_usable(const search *state, const item *declaration, const token 
         return false;
     if (declaration->kind == ITEM_TYPE) /* The preludes have these. */
         return !token_is_any(word, "int8_t int64_t uint64_t size_t clock_t ulong");
-    if (state->is_for_host)
+    if (state->slice->is_for_host)
         return !token_is(word, "main");
     if (declaration->kind == ITEM_FUNCTION)
         return item_is_marked(declaration, DEVICE_FUNCTION_MARKS);
@@ -101,10 +100,10 @@ static void keep_item(search *state, size_t index)
         return;
     set_kept(declaration->first, declaration->end, true);
     replace_needless_words(declaration);
-    if (!state->is_for_host && declaration->kind == ITEM_TYPE && declaration->body &&
+    if (!state->slice->is_for_host && declaration->kind == ITEM_TYPE && declaration->body &&
         !item_is_marked(declaration, "enum"))
         drop_host_members(declaration, 0);
-    if (!state->is_for_host && declaration->kind == ITEM_VARIABLE)
+    if (!state->slice->is_for_host && declaration->kind == ITEM_VARIABLE)
         make_constexpr(declaration);
     if (LIST_PUSH(&state->pending, index) != WW_OK)
         state->status = WW_ERROR_MEMORY;
@@ -265,14 +264,13 @@ static void keep_all_directives(search *state)
 static void keep_using_directives(const search *state)
 {
     const item_list *list = &state->slice->items;
-    for (size_t i = 0; i < list->items.count; i++) {
-        const item *directive = &list->items.items[i];
+    FOR_EACH (const item, directive, list->items) {
         if (directive->kind != ITEM_USING_NAMESPACE)
             continue;
         const token *name = directive->end - 2;
         bool is_declared =
             token_is(name, "std") ||
-            (!state->is_for_host && token_is_any(name, "cooperative_groups cub nvcuda"));
+            (!state->slice->is_for_host && token_is_any(name, "cooperative_groups cub nvcuda"));
         if (is_declared || items_have_namespace(list, name))
             set_kept(directive->first, directive->end, true);
     }
@@ -296,7 +294,7 @@ static void mark_reached(search *state)
 
 ww_status slice_mark_reached(source_slice *slice)
 {
-    search state = {.slice = slice, .is_for_host = slice->is_for_host};
+    search state = {.slice = slice};
     state.is_followed = calloc(slice->items.names.count + 1, sizeof(bool));
     state.status = state.is_followed ? index_macros(&state) : FAIL_MEMORY();
     if (state.status == WW_OK)

@@ -1,10 +1,144 @@
-/* The arguments that a file gives its own templates. A launch names local constants and the
- * parameters of the function around it, so these are replaced until the list stands alone. */
-#include "source/slice/kernels.h"
+/* The instances and explicit specialisations that a file gives its function templates. */
+#include "source/slice/templates.h"
+
+#include "source/spaces.h"
+
+#include <string.h>
+
+static size_t count_elements(const token *open)
+{
+    size_t count = 0;
+    for (token_range each = {0}; token_next_element(open, &each);)
+        count++;
+    return count;
+}
+
+static bool is_primary_of(const item_list *list, const item *candidate, const item *special)
+{
+    return items_share_name(list, candidate, special) && item_template_opening(candidate) &&
+           !item_is_specialisation(candidate) &&
+           count_elements(candidate->parameters) == count_elements(special->parameters);
+}
+
+/* The template's definition, or else its first declaration. */
+static item *find_primary(const item_list *list, const item *special)
+{
+    item *primary = NULL;
+    const name_index *names = &list->names;
+    for (size_t i = names_find(names, special->name); names_match(names, i, special->name); i++) {
+        item *each = &list->items.items[names->items[i].item];
+        if (is_primary_of(list, each, special) &&
+            (!primary || (!primary->body && (each->body || each < primary))))
+            primary = each;
+    }
+    return primary;
+}
+
+void items_link_specialisations(item_list *list)
+{
+    FOR_EACH (item, special, list->items) {
+        item *primary =
+            special->body && item_is_specialisation(special) ? find_primary(list, special) : NULL;
+        special->primary = primary;
+        if (primary)
+            primary->is_specialised = true;
+    }
+}
+
+/* What stands in the place of `name`, as `float` does for T in `T *` and `float *`. */
+static bool match_pattern(token_range pattern, token_range type, const token *name, text *argument)
+{
+    while (pattern.first < pattern.end && type.first < type.end &&
+           token_compare(pattern.first, name) != 0 &&
+           token_compare(pattern.first, type.first) == 0) {
+        pattern.first++;
+        type.first++;
+    }
+    if (pattern.first == pattern.end || token_compare(pattern.first, name) != 0 ||
+        type.end - type.first < pattern.end - pattern.first)
+        return false;
+    while (pattern.end > pattern.first + 1)
+        if (token_compare(--pattern.end, --type.end) != 0)
+            return false;
+    tokens_spell(type, argument);
+    return true;
+}
+
+static bool deduce_from_lists(const token *patterns, const token *types, const token *name,
+                              text *argument)
+{
+    token_range type = {0};
+    for (token_range pattern = {0};
+         token_next_element(patterns, &pattern) && token_next_element(types, &type);)
+        if (match_pattern(pattern, type, name, argument))
+            return true;
+    return false;
+}
+
+static bool deduce(const item *special, const token *name, text *argument)
+{
+    text spelt[2] = {{0}};
+    token_list tokens[2] = {0};
+    item_write_parameter_types(special->primary, &spelt[0]);
+    item_write_parameter_types(special, &spelt[1]);
+    bool is_deduced =
+        tokens_read(text_span(&spelt[0]), "", &tokens[0]) == WW_OK &&
+        tokens_read(text_span(&spelt[1]), "", &tokens[1]) == WW_OK &&
+        deduce_from_lists(tokens[0].code.items + 1, tokens[1].code.items + 1, name, argument);
+    for (size_t i = 0; i < COUNT_OF(spelt); i++) {
+        tokens_free(&tokens[i]);
+        text_free(&spelt[i]);
+    }
+    return is_deduced;
+}
+
+bool specialisation_write_arguments(const item *special, text *arguments)
+{
+    const token *open = special->name + 1;
+    bool is_given = token_is(open, "<");
+    token_range given = {0};
+    const char *separator = "<";
+    const token *parameters = item_template_opening(special->primary);
+    for (token_range each = {0}; token_next_element(parameters, &each); separator = ", ") {
+        is_given = is_given && token_next_element(open, &given);
+        text argument = {0};
+        if (is_given)
+            tokens_spell(given, &argument);
+        bool is_known = is_given || deduce(special, template_parameter_name(each), &argument);
+        text_printf(arguments, "%s%s", is_known ? separator : "", text_string(&argument));
+        text_free(&argument);
+        if (!is_known && !tokens_contain(each.first, each.end, "= ."))
+            return false;
+        if (!is_known)
+            break;
+    }
+    while (is_given && token_next_element(open, &given)) {
+        text_add(arguments, ", ");
+        tokens_spell(given, arguments);
+    }
+    text_add(arguments, *separator == '<' ? "<>" : ">");
+    return true;
+}
+
+const item *item_find_specialisation(const item_list *list, const item *primary,
+                                     const char *arguments)
+{
+    const item *found = NULL;
+    for (size_t i = 0; primary->is_specialised && !found && i < list->items.count; i++) {
+        const item *special = &list->items.items[i];
+        text own = {0};
+        if (special->primary == primary && specialisation_write_arguments(special, &own) &&
+            are_same_but_for_spaces(text_string(&own), arguments))
+            found = special;
+        text_free(&own);
+    }
+    return found;
+}
 
 enum { DEEPEST_CALLER = 3, MOST_REPLACEMENTS = 64, MOST_USES = 256 };
 
-/* One place where a template is named. */
+/* One place where a template is named. A launch names local constants and the parameters of the
+ * function around it, so these are replaced until its arguments stand alone. */
 typedef struct use {
     const item *caller;
     const token *caller_arguments; /* the `<` of one instance of the caller, or NULL */
@@ -124,14 +258,6 @@ static void add_use(search *state, const item *caller, const token *open, int de
     string_list_free(&outer);
 }
 
-static size_t count_elements(const token *open)
-{
-    size_t count = 0;
-    for (token_range each = {0}; token_next_element(open, &each);)
-        count++;
-    return count;
-}
-
 static bool gives_arguments(const item *function, const token *open)
 {
     if (!token_is(open, "<") || token_is(open + 1, "<") || token_is_any(open - 2, ". ->"))
@@ -157,8 +283,7 @@ static const token *templated_name(const item *function)
 static void find_instances(search *state, const item *function, int depth, string_list *instances)
 {
     const token *name = templated_name(function);
-    for (size_t i = 0; i < state->list->items.count; i++) {
-        const item *caller = &state->list->items.items[i];
+    FOR_EACH (const item, caller, state->list->items) {
         if (caller == function)
             continue;
         for (const token *word = caller->first; word < caller->end; word++) {

@@ -1,11 +1,10 @@
-/* Where a slice meets the names of the standard library and of CUDA's. */
-#include "source/slice/kernels.h"
-#include "source/slice/slice.h"
+/* Writing a slice out, with the parts of the standard library that it names. */
+#include "source/slice/write.h"
 
-extern const char embedded_library_types[];
-extern const char embedded_std_limits[];
-extern const char embedded_std_traits[];
-extern const char embedded_std_utility[];
+#include "source/file_names.h"
+#include "source/slice/kernels.h"
+
+#include <embedded.h>
 
 #define RENAMING_PREFIX "ww_kernel_"
 
@@ -25,16 +24,12 @@ static const struct {
 static const char global_functions[] =
     "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clock copysign cos cosh cospi erf erfc "
     "erfcinv erfcx erfinv exp exp10 exp2 expm1 fabs fdim fdivide floor fma fmax fmin fmod free "
-    "frexp "
-    "hypot ilogb isfinite isinf isnan j0 j1 jn labs ldexp lgamma llabs llmax llmin llrint llround "
-    "log log10 log1p log2 logb lrint lround malloc max memcpy memset min modf nan nearbyint "
-    "nextafter "
-    "norm norm3d norm4d normcdf normcdfinv pow printf rcbrt remainder remquo rhypot rint rnorm "
-    "round "
-    "rsqrt saturate scalbn signbit sin sincos sincospi sinh sinpi sqrt tan tanh tgamma trunc umax "
-    "umin y0 y1 yn atomicAdd atomicAnd atomicCAS atomicDec atomicExch atomicInc atomicMax "
-    "atomicMin "
-    "atomicOr atomicSub atomicXor";
+    "frexp hypot ilogb isfinite isinf isnan j0 j1 jn labs ldexp lgamma llabs llmax llmin llrint "
+    "llround log log10 log1p log2 logb lrint lround malloc max memcpy memset min modf nan "
+    "nearbyint nextafter norm norm3d norm4d normcdf normcdfinv pow printf rcbrt remainder remquo "
+    "rhypot rint rnorm round rsqrt saturate scalbn signbit sin sincos sincospi sinh sinpi sqrt "
+    "tan tanh tgamma trunc umax umin y0 y1 yn atomicAdd atomicAnd atomicCAS atomicDec atomicExch "
+    "atomicInc atomicMax atomicMin atomicOr atomicSub atomicXor";
 
 static bool is_global_function(const token *word)
 {
@@ -59,16 +54,16 @@ static bool is_using_std(const source_slice *slice)
 
 static bool may_be_of_std(const source_slice *slice, const token *word, bool sees_std)
 {
-    return is_qualified_by_std(word) ||
-           (sees_std && !token_is_any(word - 1, ":: . ->") && !items_declare(&slice->items, word));
+    return is_qualified_by_std(word) || (sees_std && !token_is_any(word - 1, ":: . ->") &&
+                                         !names_contain(&slice->items.names, word));
 }
 
-void slice_write_library_parts(const source_slice *slice, text *code)
+static void write_library_parts(const source_slice *slice, text *code)
 {
     const token *type =
         slice_find(slice, "CUdeviceptr CUtexObject CUsurfObject cufft* u_char u_short u_int* "
                           "u_long int_least* uint_least* int_fast* uint_fast* intmax_t uintmax_t");
-    if (type && !items_declare(&slice->items, type))
+    if (type && !names_contain(&slice->items.names, type))
         text_add(code, embedded_library_types);
     bool sees_std = is_using_std(slice);
     for (size_t i = 0; i < COUNT_OF(std_parts); i++) {
@@ -88,8 +83,7 @@ void slice_write_library_parts(const source_slice *slice, text *code)
 static bool is_name_taken(const source_slice *slice)
 {
     const item *entry = slice->entry;
-    for (size_t i = 0; i < slice->items.items.count; i++) {
-        const item *other = &slice->items.items.items[i];
+    FOR_EACH (const item, other, slice->items.items) {
         if (other->first->is_kept && items_share_name(&slice->items, other, entry) &&
             !slice_item_is_entry(slice, other))
             return true;
@@ -102,7 +96,7 @@ static void redirect_std_function(const source_slice *slice, token *word)
 {
     if (token_is_any(word, "min max")) {
         word->before = "ww_";
-    } else if (is_global_function(word) && !items_declare(&slice->items, word)) {
+    } else if (is_global_function(word) && !names_contain(&slice->items.names, word)) {
         word[-2].replacement = " ";
         if (token_is(word - 3, "::"))
             word[-3].replacement = "";
@@ -121,10 +115,90 @@ void slice_settle_names(source_slice *slice)
             slice->items.items.items[i].name->before = RENAMING_PREFIX;
 }
 
-void slice_write_renaming(const source_slice *slice, text *code)
+typedef struct writer {
+    text *code;
+    bool is_for_nvrtc;
+    const char *file;
+    int line;
+    const token *previous;
+} writer;
+
+static void write_line_marker(const writer *out, int line, const char *file)
 {
+    text name = {0};
+    if (out->is_for_nvrtc)
+        file_name_write_for_nvrtc(file, &name);
+    else
+        text_add(&name, file);
+    text_printf(out->code, "\n#line %d ", line);
+    text_add_literal(out->code, text_string(&name));
+    text_add(out->code, "\n");
+    text_free(&name);
+}
+
+static void move_to(writer *out, const token *next)
+{
+    bool follows_closely =
+        out->previous && out->previous->start + out->previous->length == next->start;
+    bool needs_own_line =
+        next->kind == TOKEN_DIRECTIVE || (out->previous && out->previous->kind == TOKEN_DIRECTIVE);
+    if (next->file != out->file || next->line < out->line + needs_own_line) {
+        write_line_marker(out, next->line > 0 ? next->line : 1, next->file);
+        out->file = next->file;
+        out->line = next->line;
+    } else if (next->line == out->line && !follows_closely) {
+        text_add(out->code, " ");
+    }
+    for (; out->line < next->line; out->line++)
+        text_add(out->code, "\n");
+}
+
+static void write_token(writer *out, const token *next)
+{
+    if (!next->is_kept)
+        return;
+    move_to(out, next);
+    if (next->before)
+        text_add(out->code, next->before);
+    if (next->replacement)
+        text_add(out->code, next->replacement);
+    else
+        text_append(out->code, next->start, next->length);
+    if (next->after)
+        text_add(out->code, next->after);
+    for (size_t i = 0; i < next->length; i++)
+        out->line += next->start[i] == '\n';
+    out->previous = next;
+}
+
+static void write_slice(const source_slice *slice, bool is_for_nvrtc, text *code)
+{
+    if (!slice->is_for_host)
+        write_library_parts(slice, code);
+    if (slice->is_as_is)
+        text_add(code, embedded_macros);
+    writer out = {.code = code, .is_for_nvrtc = is_for_nvrtc};
+    const token_array *directives = &slice->tokens.directives;
+    size_t directive = 0;
+    FOR_EACH (const token, next, slice->tokens.code) {
+        for (; directive < directives->count && directives->items[directive].start < next->start;
+             directive++)
+            write_token(&out, &directives->items[directive]);
+        write_token(&out, next);
+    }
     const token *name = slice->entry->name;
     if (slice->is_renamed)
         text_printf(code, "\n#define %.*s " RENAMING_PREFIX "%.*s", (int)name->length, name->start,
                     (int)name->length, name->start);
+    write_line_marker(&out, 1, GENERATED_FILE);
+}
+
+void slice_write(const source_slice *slice, text *code)
+{
+    write_slice(slice, false, code);
+}
+
+void slice_write_for_nvrtc(const source_slice *slice, text *code)
+{
+    write_slice(slice, true, code);
 }

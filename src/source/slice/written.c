@@ -38,8 +38,7 @@ static bool is_only_a_namesake(const item_list *list, const item *variable)
     if (variable->kind != ITEM_VARIABLE || item_is_marked(variable, "__device__ __constant__"))
         return false;
     bool has_namesake = false;
-    for (size_t i = 0; i < list->items.count; i++) {
-        const item *user = &list->items.items[i];
+    FOR_EACH (const item, user, list->items) {
         for (const token *word = user->first;
              user != variable && user->first->is_kept && word < user->end; word++) {
             if (token_compare(word, variable->name) != 0 || token_is_any(word - 1, ". ->"))
@@ -56,8 +55,7 @@ static bool is_only_a_namesake(const item_list *list, const item *variable)
 static void assign_roles(marking *state)
 {
     const source_slice *slice = state->written->slice;
-    for (size_t i = 0; i < slice->items.items.count; i++) {
-        const item *each = &slice->items.items.items[i];
+    FOR_EACH (const item, each, slice->items.items) {
         bool counts = each->first->is_kept && (state->written->doubt == DOUBT_IS_REACHED ||
                                                !is_only_a_namesake(&slice->items, each));
         for (const token *part = each->first; part < each->end; part++) {
@@ -163,8 +161,7 @@ static void mark_code(const marking *state, token_list *tokens)
 
 static void mark_comments(const marking *state, token_list *tokens)
 {
-    for (size_t i = 0; i < tokens->comments.count; i++) {
-        token *comment = &tokens->comments.items[i];
+    FOR_EACH (token, comment, tokens->comments) {
         const line_run *run = find_run(state, comment);
         if (!run || run->first->line != comment->line)
             comment->is_kept = is_inside(state, run);
@@ -240,8 +237,7 @@ static ww_status mark_file(const marking *state, token_list *tokens, token_queue
 {
     mark_code(state, tokens);
     mark_comments(state, tokens);
-    for (size_t i = 0; i < tokens->directives.count; i++) {
-        token *directive = &tokens->directives.items[i];
+    FOR_EACH (token, directive, tokens->directives) {
         if (directive->is_kept || !is_inside(state, find_run(state, directive)))
             continue;
         directive->is_kept = true;

@@ -2,7 +2,7 @@
 #ifndef SOURCE_SLICE_WRITTEN_H
 #define SOURCE_SLICE_WRITTEN_H
 
-#include "source/slice/slice.h"
+#include "source/slice/source_slice.h"
 
 typedef struct written_file {
     text contents;

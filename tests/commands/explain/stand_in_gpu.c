@@ -5,7 +5,7 @@
  * of each line whose words all occur in its source, or among `fast-math`, `block=N;` and, if it is
  * timed with no other, `alone`. STAND_IN_CEILING is the memory's speed in bytes a second. */
 #include "options/expression.h"
-#include "runtime/runtime.h"
+#include "runtime/kernel.h"
 #include "source/spaces.h"
 #include "trial/trial.h"
 

@@ -60,13 +60,6 @@ static token *find_declarator_end(token *word)
     return word;
 }
 
-static token *find_statement_end(token *word)
-{
-    while (word->kind != TOKEN_END && !token_is_any(word, "; }"))
-        word = token_is_any(word, "( [ {") ? token_after_group(word) : word + 1;
-    return word;
-}
-
 static const token *find_mention(const token *name, const token *first, const token *end)
 {
     for (const token *word = first; word < end && word->kind != TOKEN_END; word++)
@@ -80,7 +73,7 @@ static bool is_assigned_at_once(const token *name, token *statement)
 {
     while (statement->kind != TOKEN_END && !token_is(statement, "}")) {
         token *first = token_is(statement, "for") ? statement + 2 : statement;
-        token *end = find_statement_end(first);
+        token *end = token_seek(first, "; }", "( [ {");
         if (token_compare(first, name) == 0 && token_is(first + 1, "=") &&
             !token_is(first + 2, "="))
             return !find_mention(name, first + 1, end);
@@ -97,7 +90,7 @@ static bool is_assigned_at_once(const token *name, token *statement)
 static void declare_in_statement(token *first, bool is_in_for, string_list *kept)
 {
     first = skip_attributes(first);
-    token *last = find_statement_end(first);
+    token *last = token_seek(first, "; }", "( [ {");
     if (first->kind != TOKEN_WORD || !token_is(last, ";"))
         return;
     text calls = {0};
@@ -119,11 +112,9 @@ static void declare_in_statement(token *first, bool is_in_for, string_list *kept
                         name->start, is_in_for ? "" : ";");
         word = token_is_any(word, ", ; = ( {") ? find_declarator_end(word) : NULL;
     }
-    if (calls.size > 0) {
-        string_list_add(kept, "%s", text_string(&calls));
-        if (!kept->failed)
-            *(is_in_for ? &last->before : &last->after) = kept->items[kept->count - 1];
-    }
+    if (calls.size > 0)
+        *(is_in_for ? &last->before : &last->after) =
+            string_list_add(kept, "%s", text_string(&calls));
     text_free(&calls);
 }
 
@@ -160,10 +151,8 @@ static void mark_empty_constructor(const token *head, token *word, string_list *
         if (!name || !token_is_any(name + 1, "{ : final") ||
             tokens_contain(head, brace, "namespace"))
             continue;
-        string_list_add(kept, " typedef %.*s ww_leaves_members_unset;", (int)name->length,
-                        name->start);
-        if (!kept->failed)
-            word[4].after = kept->items[kept->count - 1];
+        word[4].after = string_list_add(kept, " typedef %.*s ww_leaves_members_unset;",
+                                        (int)name->length, name->start);
         return;
     }
 }

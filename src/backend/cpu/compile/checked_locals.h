@@ -2,7 +2,7 @@
 #ifndef BACKEND_CPU_COMPILE_CHECKED_LOCALS_H
 #define BACKEND_CPU_COMPILE_CHECKED_LOCALS_H
 
-#include "source/slice/slice.h"
+#include "source/slice/source_slice.h"
 
 /* Puts a call of ww::declare() after each. The strings that the tokens then point to are added to
  * `kept`. */

@@ -1,13 +1,16 @@
 /* Compiling a slice with the host compiler, through the disk cache. */
-#include "backend/cpu/compile/instrumentation.h"
-#include "backend/cpu/function.h"
-#include "base/cache.h"
+#include "backend/cpu/compile/compile.h"
+
+#include "backend/cpu/compile/features.h"
+#include "backend/cpu/compile/program.h"
 #include "base/elf_image.h"
 #include "base/process.h"
 #include "source/preprocess/diagnostics.h"
+#include "source/signature/from_tokens.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. A
@@ -38,6 +41,52 @@ static void add_division_guard(const host_compiler *compiler, string_list *argum
     /* Under -fwrapv, g++ checks only the least integer over -1, which traps too. */
     string_list_add(arguments, "-fsanitize=signed-integer-overflow");
     string_list_add(arguments, "-fno-sanitize-recover=signed-integer-overflow");
+}
+
+static void add_volatile_hooks(const host_compiler *compiler, string_list *arguments)
+{
+    enum { FIRST_VERSION = 11 }; /* of both compilers */
+    if (compiler->major_version < FIRST_VERSION)
+        string_list_add(arguments, "-DWW_ANY_MAY_BE_VOLATILE");
+    else if (compiler->is_clang)
+        string_list_extend(arguments,
+                           (const char *[]){"-mllvm", "-tsan-distinguish-volatile", NULL});
+    else
+        string_list_add(arguments, "--param=tsan-distinguish-volatile=1");
+}
+
+/* Makes the kernel call the hooks of hooks.cuh. Lock step needs the code in the order of its
+ * source. The checker needs each access to stay whole and where it was written. */
+static void add_instrumentation(const host_compiler *compiler, bool is_checked, bool is_lock_step,
+                                string_list *arguments)
+{
+    static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
+                                         "-fno-optimize-sibling-calls", NULL};
+    static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
+    static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
+                                              "-Wl,--sort-section=alignment", NULL};
+    static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im", "-fno-lifetime-dse",
+                                          "-fno-aggressive-loop-optimizations", NULL};
+    /* Before version 16, clang copies structs with the C library's functions, and no hook. Before
+     * 14, it hooks atomics even in functions that are to be unseen. */
+    static const char *const for_clang[] = {"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+                                            "-mllvm",
+                                            "-tsan-instrument-read-before-write",
+                                            "-mllvm",
+                                            "-tsan-instrument-atomics=0",
+                                            NULL};
+    string_list_add(arguments, "-O1");
+    string_list_extend(arguments, always);
+    string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
+    if (!compiler->is_clang && compiler->major_version >= 11)
+        string_list_add(arguments, "--param=tsan-instrument-func-entry-exit=0");
+    string_list_extend(arguments, is_lock_step ? for_lock_step : NULL);
+    string_list_extend(arguments, is_checked ? for_checker : NULL);
+    if (is_lock_step)
+        add_volatile_hooks(compiler, arguments);
+    if (is_checked)
+        string_list_add(arguments, compiler->is_clang ? "-fsanitize=array-bounds"
+                                                      : "-fsanitize=bounds,object-size");
 }
 
 static void add_arguments(const host_compiler *compiler, const compile_request *request,
@@ -91,7 +140,27 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
     if (request->guards_division)
         add_division_guard(compiler, arguments);
     if (is_lock_step || request->is_checked)
-        instrumentation_add_arguments(compiler, request->is_checked, is_lock_step, arguments);
+        add_instrumentation(compiler, request->is_checked, is_lock_step, arguments);
+}
+
+void cpu_identify(char *name, size_t name_size, text *features)
+{
+    string_format(name, name_size, "CPU");
+    FILE *facts = fopen("/proc/cpuinfo", "re");
+    if (!facts)
+        return;
+    char *line = NULL;
+    size_t capacity = 0;
+    /* The first processor's lines end at an empty one. */
+    while (getline(&line, &capacity, facts) > 1) {
+        const char *value = strstr(line, ": ");
+        if (value && string_starts(line, "model name"))
+            string_format(name, name_size, "%.*s", (int)strcspn(value + 2, "\n"), value + 2);
+        if (string_starts(line, "flags") || string_starts(line, "Features"))
+            text_add(features, line);
+    }
+    free(line);
+    fclose(facts);
 }
 
 static cache_key make_key(const host_compiler *compiler, const string_list *arguments,
@@ -122,7 +191,7 @@ static ww_status check_room(const char *log)
     return WW_OK;
 }
 
-/* Those of cpu_mark_casts() and cpu_mark_shifts(). */
+/* Those of cpu_mark_operators(). */
 static bool has_marks(const source_slice *slice)
 {
     for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)

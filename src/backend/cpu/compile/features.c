@@ -1,40 +1,10 @@
 /* The CUDA features that a kernel uses: which parts of the prelude it needs, and what is refused.
  */
-#include "backend/cpu/function.h"
+#include "backend/cpu/compile/features.h"
 
+#include <ctype.h>
+#include <embedded.h>
 #include <string.h>
-
-extern const char embedded_allocation[];
-extern const char embedded_atomics[];
-extern const char embedded_bfloat16[];
-extern const char embedded_branch_filter[];
-extern const char embedded_complex_maths[];
-extern const char embedded_constants[];
-extern const char embedded_counters[];
-extern const char embedded_float16[];
-extern const char embedded_gpu_operators[];
-extern const char embedded_group_algorithms[];
-extern const char embedded_groups[];
-extern const char embedded_host_maths_names[];
-extern const char embedded_integer_maths[];
-extern const char embedded_language[];
-extern const char embedded_late_alignment[];
-extern const char embedded_maths[];
-extern const char embedded_maths_tools[];
-extern const char embedded_memory_hints[];
-extern const char embedded_packed_maths[];
-extern const char embedded_pipelines[];
-extern const char embedded_random[];
-extern const char embedded_rounded_maths[];
-extern const char embedded_rounding[];
-extern const char embedded_short_float[];
-extern const char embedded_special_maths[];
-extern const char embedded_standard_maths[];
-extern const char embedded_std_names[];
-extern const char embedded_threads[];
-extern const char embedded_types[];
-extern const char embedded_undefined[];
-extern const char embedded_warp[];
 
 #define GROUP_WORDS                                                                                \
     "this_thread_block this_grid this_thread thread_block thread_block_tile thread_group "         \
@@ -160,7 +130,7 @@ static const struct {
      "this intrinsic", NULL},
 };
 
-ww_status cpu_refuse(const token *word, const char *feature)
+static ww_status refuse(const token *word, const char *feature)
 {
     return FAIL(WW_ERROR_UNSUPPORTED, "%s:%d: the CPU cannot run %s (`%.*s`)", word->file,
                 word->line, feature, (int)word->length, word->start);
@@ -196,10 +166,10 @@ ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
             continue;
         for (size_t i = 0; i < COUNT_OF(missing_features); i++)
             if (is_missing(i, word, log))
-                return cpu_refuse(word, missing_features[i].feature);
+                return refuse(word, missing_features[i].feature);
         if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
-            return cpu_refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
-                              "launches from inside a kernel");
+            return refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
+                          "launches from inside a kernel");
     }
     return WW_OK;
 }
@@ -225,7 +195,7 @@ static bool uses_words(const source_slice *slice, const char *words)
         if (!word->is_kept || word->kind != TOKEN_WORD || !token_is_any(word, words))
             continue;
         /* Host code often has its own, written for compilers that lack CUDA's. */
-        if (slice->is_for_host && items_declare(&slice->items, word))
+        if (slice->is_for_host && names_contain(&slice->items.names, word))
             continue;
         if (is_declared_at(slice, word))
             own = word;
@@ -253,4 +223,62 @@ void cpu_write_features(const source_slice *slice, text *code)
             text_add(code, prelude_parts[i].code);
     if (has_late_alignment(slice))
         text_add(code, embedded_late_alignment);
+}
+
+/* Of inline PTX, the CPU runs the one idiom that CUDA C has no other spelling for: reading a lane's
+ * number or mask. */
+#define LANE "(ww::thread_rank() % 32)"
+
+static const char *const registers[][2] = {
+    {"laneid", ") = " LANE},
+    {"lanemask_eq", ") = 1u << " LANE},
+    {"lanemask_lt", ") = (1u << " LANE ") - 1"},
+    {"lanemask_le", ") = (2u << " LANE ") - 1"},
+    {"lanemask_ge", ") = ~0u << " LANE},
+    {"lanemask_gt", ") = ~1u << " LANE},
+};
+
+/* What closes the assignment that stands for the instruction in this string, or NULL. */
+static const char *translate_instruction(const token *string)
+{
+    char packed[64];
+    size_t length = 0;
+    for (size_t i = 0; i < string->length && length + 1 < sizeof packed; i++)
+        if (!isspace((unsigned char)string->start[i]))
+            packed[length++] = string->start[i];
+    packed[length] = '\0';
+    for (size_t i = 0; i < COUNT_OF(registers); i++) {
+        char doubled[64];
+        char single[64];
+        FORMAT(doubled, "\"mov.u32%%0,%%%%%s;\"", registers[i][0]);
+        FORMAT(single, "\"mov.u32%%0,%%%s;\"", registers[i][0]);
+        if (string_equal(packed, doubled) || string_equal(packed, single))
+            return registers[i][1];
+    }
+    return NULL;
+}
+
+/* asm("mov.u32 %0, %%laneid;" : "=r"(lane)) becomes ((lane) = ...). */
+static bool rewrite_instruction(token *keyword)
+{
+    token *open = keyword + 1 + token_is_any(keyword + 1, "volatile __volatile__");
+    if (!token_is(open, "(") || open[1].kind != TOKEN_STRING || !token_is(open + 2, ":") ||
+        !token_is(open + 3, "\"=r\"") || !token_is(open + 4, "("))
+        return false;
+    token *after_operand = token_after_group(open + 4);
+    const char *assignment = translate_instruction(open + 1);
+    if (!assignment || !token_is(after_operand, ")"))
+        return false;
+    for (token *word = keyword; word < open + 4; word++)
+        word->replacement = word == open ? "(" : "";
+    after_operand[-1].replacement = assignment;
+    return true;
+}
+
+ww_status cpu_rewrite_assembly(source_slice *slice)
+{
+    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+        if (word->is_kept && token_is_any(word, "asm __asm __asm__") && !rewrite_instruction(word))
+            return refuse(word, "inline PTX");
+    return WW_OK;
 }

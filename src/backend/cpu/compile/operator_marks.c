@@ -1,7 +1,7 @@
-/* Marking a kernel's conversions to integers with the macros of gpu_operators.cuh. Tokens cannot
- * show them all. One that is missed is still caught by undefined.cuh, and a wrong mark does not
- * compile. */
-#include "backend/cpu/function.h"
+/* Marking a kernel's shifts, and its conversions to integers, with the macros of gpu_operators.cuh.
+ * Tokens cannot show them all. One that is missed is still caught by undefined.cuh, and a wrong
+ * mark does not compile. */
+#include "backend/cpu/compile/operator_marks.h"
 
 #include <string.h>
 
@@ -18,6 +18,16 @@ typedef struct marking {
     string_list *kept;
 } marking;
 
+/* An assertion's message quotes its condition, so that gets no marks. Returns the token after a
+ * whole assertion, and any other as it is. */
+static token *skip_assertion(token *word)
+{
+    if (!token_is(word, "assert") || !token_is(word + 1, "("))
+        return word;
+    token *next = token_after_group(word + 1);
+    return next->kind == TOKEN_END ? word : next;
+}
+
 static ww_status find_aliases(const source_slice *slice, name_index *aliases)
 {
     bool is_in_typedef = false;
@@ -33,14 +43,9 @@ static ww_status find_aliases(const source_slice *slice, name_index *aliases)
     return WW_OK;
 }
 
-static bool is_among(const name_index *names, const token *word)
-{
-    return word->kind == TOKEN_WORD && names_match(names, names_find(names, word), word);
-}
-
 static bool may_be_integer(const marking *state, const token *word)
 {
-    return token_is_any(word, INTEGER_WORDS) || is_among(&state->aliases, word);
+    return token_is_any(word, INTEGER_WORDS) || names_contain(&state->aliases, word);
 }
 
 static bool is_qualified_name(token_range name)
@@ -59,11 +64,9 @@ static void mark_cast(marking *state, token_range type, token *place, token *clo
         return;
     text spelt = {0};
     tokens_spell(type, &spelt);
-    string_list_add(state->kept, " WW_CAST(%s)%s", text_string(&spelt), close ? "(" : " ");
+    place->after =
+        string_list_add(state->kept, " WW_CAST(%s)%s", text_string(&spelt), close ? "(" : " ");
     text_free(&spelt);
-    if (state->kept->failed)
-        return;
-    place->after = state->kept->items[state->kept->count - 1];
     if (close)
         close->before = ")";
 }
@@ -102,7 +105,7 @@ static const token *functional_cast_type(const marking *state, const token *open
     return is_in_expression && operand.end == close ? type : NULL;
 }
 
-static void mark_casts(marking *state, token *word)
+static void mark_any_cast(marking *state, token *word)
 {
     if (token_is(word, "static_cast") && token_is(word + 1, "<")) {
         token *open = token_after_group(word + 1);
@@ -147,7 +150,7 @@ static bool may_be_real(const marking *state, const token *word)
         if (word->kind == TOKEN_NUMBER
                 ? memchr(word->start, '.', word->length) != NULL
                 : token_is_any(word, REAL_WORDS) ||
-                      (is_among(&state->reals, word) && !token_is(word - 1, ".")))
+                      (names_contain(&state->reals, word) && !token_is(word - 1, ".")))
             return true;
     }
     return false;
@@ -165,7 +168,7 @@ static bool is_parameter(const token *name)
 /* The commonest implicit conversions: `int bin = x * scale` and `y[i] = x[i] * 255`. */
 static void mark_assignment(marking *state, token *name)
 {
-    if (!is_among(&state->integers, name) || token_is_any(name - 1, "* & . -> :: auto") ||
+    if (!names_contain(&state->integers, name) || token_is_any(name - 1, "* & . -> :: auto") ||
         (token_is(name - 1, "const") && token_is(name - 2, "auto")))
         return;
     text target = {0};
@@ -174,14 +177,12 @@ static void mark_assignment(marking *state, token *name)
     for (; token_is(sign, "["); sign = token_after_group(sign))
         text_add(&target, "[0]");
     if (token_is(sign, "=") && !token_is(sign + 1, "=") && !sign->after && !sign->replacement &&
-        !is_parameter(name) && may_be_real(state, sign + 1)) {
-        string_list_add(state->kept, " WW_ASSIGN(%s) ", text_string(&target));
-        sign->after = state->kept->failed ? NULL : state->kept->items[state->kept->count - 1];
-    }
+        !is_parameter(name) && may_be_real(state, sign + 1))
+        sign->after = string_list_add(state->kept, " WW_ASSIGN(%s) ", text_string(&target));
     text_free(&target);
 }
 
-ww_status cpu_mark_casts(source_slice *slice, string_list *kept)
+static ww_status mark_casts(source_slice *slice, string_list *kept)
 {
     marking state = {.kept = kept};
     ww_status status = find_aliases(slice, &state.aliases);
@@ -190,12 +191,84 @@ ww_status cpu_mark_casts(source_slice *slice, string_list *kept)
     for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
         if (status != WW_OK || !word->is_kept)
             continue;
-        word = cpu_skip_assertion(word);
-        mark_casts(&state, word);
+        word = skip_assertion(word);
+        mark_any_cast(&state, word);
         mark_assignment(&state, word);
     }
     free(state.aliases.items);
     free(state.integers.items);
     free(state.reals.items);
+    return status;
+}
+
+static bool is_joined_to(const token *first, const char *second)
+{
+    return token_is(first + 1, second) && first[1].start == first->start + 1;
+}
+
+/* The last character of the shift's operator that starts at `first`. */
+static token *operator_end(token *first)
+{
+    return is_joined_to(first + 1, "=") ? first + 2 : first + 1;
+}
+
+static bool has_variable_count(token *first)
+{
+    const token *count = operator_end(first) + 1;
+    return count->kind != TOKEN_NUMBER || token_is_any(count + 1, "+ - * / %");
+}
+
+typedef LIST(token *) token_places;
+
+/* Lists the first character of each shift by a variable count. `>>` is no shift where two `<` are
+ * open within the same brackets. Finds none if the code has shift operators of its own. */
+static ww_status find_shifts(const source_slice *slice, token_places *shifts)
+{
+    int open_angles[DEEPEST_BRACKETS + 1] = {0};
+    size_t depth = 0;
+    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        word = skip_assertion(word);
+        if (!word->is_kept || word->kind != TOKEN_MARK)
+            continue;
+        if (token_is_doubled(word, "< >") && token_is(word - 1, "operator")) {
+            shifts->count = 0;
+            break;
+        }
+        if (token_is_doubled(word, "< >") && (token_is(word, "<") || open_angles[depth] < 2)) {
+            if (has_variable_count(word))
+                WW_TRY(LIST_PUSH(shifts, word));
+            word = operator_end(word);
+        } else if (token_is_any(word, "( [ {") && depth < DEEPEST_BRACKETS) {
+            open_angles[++depth] = 0;
+        } else if (token_is_any(word, ") ] }") && depth > 0) {
+            depth--;
+        } else if (token_is_any(word, "; ?")) {
+            open_angles[depth] = 0;
+        } else if (token_is(word, "<") && !is_joined_to(word, "=")) {
+            open_angles[depth]++;
+        } else if (token_is(word, ">") && open_angles[depth] > 0) {
+            open_angles[depth]--;
+        }
+    }
+    return WW_OK;
+}
+
+ww_status cpu_mark_operators(source_slice *slice, string_list *kept)
+{
+    WW_TRY(mark_casts(slice, kept));
+    token_places shifts = {0};
+    ww_status status = find_shifts(slice, &shifts);
+    bool may_rotate = false;
+    for (size_t i = 1; i < shifts.count; i++)
+        may_rotate |= *shifts.items[i]->start != *shifts.items[0]->start;
+    for (size_t i = 0; i < shifts.count; i++) {
+        token *first = shifts.items[i];
+        token *last = operator_end(first);
+        if (!last->after && !last->replacement)
+            last->after =
+                string_list_add(kept, " %s(%.*s) ", may_rotate ? "WW_ROTATING_SHIFT" : "WW_SHIFT",
+                                (int)(last - first + 1), first->start);
+    }
+    free(shifts.items);
     return status == WW_OK ? string_list_status(kept) : status;
 }

@@ -1,16 +1,20 @@
 /* Turning a slice into a program for the host compiler. */
-#include "backend/cpu/function.h"
-#include "source/preprocess/diagnostics.h"
-#include "source/signature/launch_bounds.h"
+#include "backend/cpu/compile/program.h"
 
+#include "backend/cpu/compile/checked_locals.h"
+#include "backend/cpu/compile/features.h"
+#include "backend/cpu/compile/operator_marks.h"
+#include "backend/cpu/function.h"
+#include "source/file_names.h"
+#include "source/preprocess/diagnostics.h"
+#include "source/signature/from_image.h"
+#include "source/signature/from_tokens.h"
+#include "source/signature/launch_bounds.h"
+#include "source/slice/write.h"
+
+#include <embedded.h>
 #include <inttypes.h>
 #include <string.h>
-
-extern const char embedded_checked[];
-extern const char embedded_entry[];
-extern const char embedded_hooks[];
-extern const char embedded_host_prelude[];
-extern const char embedded_launch_abi[];
 
 enum { FAST_CLOCK_RATE = 1009 };
 
@@ -20,7 +24,7 @@ static void rewrite_dynamic_shared(token *keyword)
     keyword->replacement = "static";
     token *cursor = keyword;
     for (; cursor->kind != TOKEN_END && !token_is(cursor, ";"); cursor++) {
-        if (token_is(cursor, "__align__") || token_is_any(cursor, "alignas __attribute__")) {
+        if (token_is_any(cursor, "__align__ alignas __attribute__")) {
             for (const token *end = token_after_group(cursor + 1); cursor < end; cursor++)
                 cursor->replacement = "";
             cursor--;
@@ -49,10 +53,62 @@ static void rewrite_tokens(source_slice *slice, bool uses_fibers)
     }
 }
 
-static ww_status mark_operators(source_slice *slice, string_list *kept)
+/* The image's symbols give a shared array's size, and through these its elements' too. */
+static void note_item_sizes(token *word, string_list *kept)
 {
-    WW_TRY(cpu_mark_casts(slice, kept));
-    return cpu_mark_shifts(slice, kept);
+    text notes = {0};
+    while (word->kind != TOKEN_END && !token_is(word, ";")) {
+        if (word->kind == TOKEN_WORD && token_is(word + 1, "["))
+            text_printf(&notes,
+                        " __attribute__((used)) static thread_local char " CPU_ITEM_PREFIX
+                        "%.*s[ww::item_bytes<decltype(%.*s)>];",
+                        (int)word->length, word->start, (int)word->length, word->start);
+        word = token_is_any(word, "( [ < {") ? token_after_group(word) : word + 1;
+    }
+    if (word->kind != TOKEN_END)
+        word->after = string_list_add(kept, "%s", text_string(&notes));
+    text_free(&notes);
+}
+
+/* The strings that the tokens then point to are added to `kept`. */
+static void rewrite_for_checker(source_slice *slice, string_list *kept)
+{
+    for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (word->is_kept && token_is(word, "__shared__"))
+            note_item_sizes(word, kept);
+        if (token_is(word, "return") && token_is(word + 1, ";"))
+            word->after = " ww::leave()";
+        if (token_is_any(word, "__device__ __constant__ __managed__") && !token_is(word - 1, "]") &&
+            !tokens_contain(word, token_seek(word, "; = [ {", ""),
+                            "( ) operator __shared__ extern"))
+            word->after = " WW_APART";
+    }
+    checked_locals_declare(slice, kept);
+}
+
+static void write_dynamic_shared_name(const source_slice *slice, text *code)
+{
+    const token *word = slice->tokens.code.items + 1;
+    while (word->kind != TOKEN_END && !(word->is_kept && token_declares_dynamic_shared(word)))
+        word++;
+    while (word->kind != TOKEN_END && !token_is(word + 1, "["))
+        word++;
+    if (word->kind != TOKEN_END)
+        text_printf(code,
+                    "extern \"C\" WW_EXPORT const char " CPU_DYNAMIC_SHARED_NAME "[] = \"%.*s\";\n",
+                    (int)word->length, word->start);
+}
+
+static void write_checked_slice(const source_slice *slice, text *code)
+{
+    text written = {0};
+    slice_write(slice, &written);
+    text_add(code, text_string(&written));
+    text_add(code, "extern \"C\" WW_EXPORT const char " CPU_CHECKED_CODE_NAME "[] = ");
+    text_add_literal(code, text_string(&written));
+    text_add(code, ";\n");
+    write_dynamic_shared_name(slice, code);
+    text_free(&written);
 }
 
 static void write_constants(const launch_constants *constants, text *code)
@@ -131,10 +187,10 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
     rewrite_tokens(slice, uses_fibers);
     string_list insertions = {0};
     if (request->is_checked)
-        cpu_rewrite_for_checker(slice, &insertions);
-    ww_status status = slice->is_for_host ? WW_OK : mark_operators(slice, &insertions);
+        rewrite_for_checker(slice, &insertions);
+    ww_status status = slice->is_for_host ? WW_OK : cpu_mark_operators(slice, &insertions);
     if (request->is_checked)
-        cpu_write_checked_slice(slice, code);
+        write_checked_slice(slice, code);
     else
         slice_write(slice, code);
     string_list_free(&insertions);

@@ -1,0 +1,12 @@
+/* Compiling a kernel with the host compiler. */
+#ifndef BACKEND_CPU_COMPILE_COMPILE_H
+#define BACKEND_CPU_COMPILE_COMPILE_H
+
+#include "backend/backend.h"
+
+ww_status cpu_compile(const compile_request *request, kernel_image *image);
+
+/* The processor's model and features: what -march=native depends on. */
+void cpu_identify(char *name, size_t name_size, text *features);
+
+#endif

@@ -1,0 +1,19 @@
+/* The CUDA features that a kernel uses, and those that the CPU lacks. */
+#ifndef BACKEND_CPU_COMPILE_FEATURES_H
+#define BACKEND_CPU_COMPILE_FEATURES_H
+
+#include "source/slice/source_slice.h"
+
+/* Whether the kernel has barriers or warp operations, and so needs fibers. */
+bool cpu_threads_meet(const source_slice *slice);
+
+/* Appends the parts of the prelude that the slice needs. */
+void cpu_write_features(const source_slice *slice, text *code);
+
+/* Translates what inline PTX it can, and refuses the rest. */
+ww_status cpu_rewrite_assembly(source_slice *slice);
+
+/* After a failed compile: refuses by name a CUDA feature that the log shows to be the cause. */
+ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log);
+
+#endif

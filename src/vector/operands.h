@@ -1,0 +1,32 @@
+/* The checked arguments of a map or a reduction. */
+#ifndef VECTOR_OPERANDS_H
+#define VECTOR_OPERANDS_H
+
+#include "runtime/arguments.h"
+
+enum { MOST_OPERANDS = 100 };
+
+/* What a ww_operand holds. */
+typedef struct operand {
+    const char *name;
+    ww_argument value;
+    ww_type type;
+    bool is_vector;
+} operand;
+
+/* One call of ww_map() or ww_reduce(), with its arguments checked. */
+typedef struct vector_call {
+    ww_device *device;
+    const char *code;
+    ww_vector_options options;
+    bool is_reduction;
+    ww_reduction reduction;
+    size_t length; /* of every vector */
+    size_t operand_count;
+    operand operands[MOST_OPERANDS];
+} vector_call;
+
+ww_status call_read(ww_device *device, const char *code, const ww_operand *operands,
+                    size_t operand_count, const ww_vector_options *options, vector_call *call);
+
+#endif
