@@ -243,8 +243,6 @@ static ww_status run_once(command_context *context, const command_request *typed
     state->context = context;
     ww_status status = run(state, typed);
     background_join(&state->oracle_build);
-    if (state->launched.status == WW_OK)
-        verification_start(state->verifier);
     timing_release(&state->timing);
     outcome_free(&state->outcome);
     status_free(&state->launched);
