@@ -1,9 +1,13 @@
 /* `warpwatch nvprof`: nvprof's banners and exit codes around its tables. */
+#include "base/list.h"
 #include "cli/cli.h"
 #include "load/destinations.h"
-#include "profile/nvprof/nvprof.h"
+#include "profile/nvprof/summaries.h"
+#include "profile/nvprof/traces.h"
 #include "profile/record/name_pattern.h"
-#include "profile/store/sources.h"
+#include "profile/store/nvprof_files.h"
+#include "profile/store/saved.h"
+#include "profile/store/spools.h"
 #include "profile/store/totals.h"
 #include "report/escape.h"
 
@@ -13,12 +17,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+typedef struct profiled_process {
+    int64_t id;
+    int64_t pid;
+    char *command;
+    double untimed_count;
+    bool uses_cuda;
+} profiled_process;
+
 typedef struct session {
     nvprof_options options;
     recording run;
     string_list started_logs;
     string_list exported;
-    size_t process_count;
+    LIST(profiled_process) processes;
+    size_t reported_count;
     bool has_timed_out;
     bool has_failed;
     nvprof_report report;
@@ -80,37 +93,38 @@ static ww_status print_note(sqlite3_stmt *row, void *report)
     return WW_OK;
 }
 
-static ww_status print_tables(session *state, const json_t *process)
+static ww_status print_tables(session *state, const profiled_process *process)
 {
     nvprof_report *report = &state->report;
-    if (result_figure_at(process, "untimed") > 0) {
+    if (process->untimed_count > 0) {
         nvprof_banner(report, "Warning: Found %.0f invalid records in the result.",
-                      result_figure_at(process, "untimed"));
+                      process->untimed_count);
         nvprof_banner(report, "Warning: That work had not finished when a kernel faulted or the "
                               "process ended, or CUPTI lost its times.");
     }
     if (!(state->options.switches & (NVPROF_SUMMARIES | NVPROF_TRACES)))
         return WW_OK;
     if (!state->options.import_file)
-        nvprof_banner(report, "Profiling application: %s", result_string_at(process, "command"));
+        nvprof_banner(report, "Profiling application: %s", process->command);
     nvprof_banner(report, "Profiling result:");
     return state->options.switches & NVPROF_TRACES ? nvprof_print_trace(report)
                                                    : nvprof_print_summaries(report);
 }
 
-static ww_status export_process(session *state, const json_t *process, text *path, text *name)
+static ww_status export_process(session *state, const profiled_process *process, text *path,
+                                text *name)
 {
     const nvprof_options *options = &state->options;
     nvprof_report *report = &state->report;
     WW_TRY(name_pattern_expand(options->export_file, report->pid, 0, 0, path));
     /* A process that started another program has a record of each. */
     if (string_list_has(&state->exported, text_string(path)))
-        text_printf(path, ".%zu", state->process_count);
+        text_printf(path, ".%zu", state->reported_count);
     string_list_add(&state->exported, "%s", text_string(path));
     if (options->process_name)
         WW_TRY(name_pattern_expand(options->process_name, report->pid, 0, 0, name));
     else
-        text_add(name, result_string_at(process, "command"));
+        text_add(name, process->command);
     if (nvprof_export(report->profile, report->process, text_string(name), text_string(path)) !=
         WW_OK)
         return FAIL(WW_ERROR_FILE, "can't write %s: %s", text_string(path), ww_last_error());
@@ -120,20 +134,20 @@ static ww_status export_process(session *state, const json_t *process, text *pat
     return WW_OK;
 }
 
-static ww_status report_process(session *state, const json_t *process)
+static ww_status report_process(session *state, const profiled_process *process)
 {
     nvprof_report *report = &state->report;
     bool is_live = !state->options.import_file;
-    if (is_live && !result_integer_at(process, "uses_cuda"))
+    if (is_live && !process->uses_cuda)
         return WW_OK;
-    state->process_count++;
-    report->process = result_integer_at(process, "id");
-    open_log(state, is_live ? result_integer_at(process, "pid") : 0);
+    state->reported_count++;
+    report->process = process->id;
+    open_log(state, is_live ? process->pid : 0);
     if (!is_quiet(state)) {
         /* On standard error the agent has printed this, when CUDA started. */
         if (is_live && state->options.log_file)
             nvprof_banner(report, "NVPROF is profiling process %lld, command: %s", report->pid,
-                          result_string_at(process, "command"));
+                          process->command);
         if (state->has_timed_out)
             nvprof_banner(report, "Execution timeout, stopping the application...");
         WW_TRY(store_visit(report->profile, "nvprof_notes",
@@ -159,16 +173,30 @@ static ww_status fill(store *profile, void *context)
     return store_run(profile, "nvprof_prepare", NULL);
 }
 
+static ww_status add_process(sqlite3_stmt *row, void *context)
+{
+    session *state = context;
+    profiled_process process = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), NULL,
+                                row_figure(row, "untimed"), row_figure(row, "uses_cuda") > 0};
+    WW_TRY(LIST_PUSH(&state->processes, process));
+    char *copy = strdup(row_string(row, "command"));
+    state->processes.items[state->processes.count - 1].command = copy;
+    return copy ? WW_OK : FAIL_MEMORY();
+}
+
 static ww_status report_all(session *state)
 {
     terminal_handle_signals();
-    json_t *processes = json_array();
     ww_status status = store_fill(fill, state, &state->report.profile);
+    /* All are read first, since SQLite detaches no export while a query is open. */
     if (status == WW_OK)
-        status = store_rows(state->report.profile, "nvprof_processes", NULL, processes);
-    for (size_t i = 0; status == WW_OK && i < json_array_size(processes); i++)
-        status = report_process(state, json_array_get(processes, i));
-    json_decref(processes);
+        status = store_visit(state->report.profile, "nvprof_processes", NULL, add_process, state);
+    for (size_t i = 0; i < state->processes.count; i++) {
+        if (status == WW_OK)
+            status = report_process(state, &state->processes.items[i]);
+        free(state->processes.items[i].command);
+    }
+    free(state->processes.items);
     store_close(state->report.profile);
     return status;
 }
@@ -234,7 +262,7 @@ static nvprof_exit judge_ending(session *state)
     int ending = state->run.ending;
     if (state->run.problem[0] && !is_quiet(state))
         GENERAL(state, "Warning: %s", state->run.problem);
-    if (ending == 0 && state->process_count == 0 && !is_quiet(state))
+    if (ending == 0 && state->reported_count == 0 && !is_quiet(state))
         GENERAL(state, "Warning: No profile data collected.");
     if (WIFSIGNALED(ending) && !state->has_timed_out) {
         GENERAL(state, "Error: Application received signal %d", WTERMSIG(ending));

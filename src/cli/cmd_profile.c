@@ -5,9 +5,11 @@
 #include "load/destinations.h"
 #include "profile/analyse/lanes.h"
 #include "profile/analyse/summary.h"
+#include "profile/export/chrome_trace.h"
 #include "profile/record/name_pattern.h"
 #include "profile/replay/explaining.h"
-#include "profile/store/sources.h"
+#include "profile/store/saved.h"
+#include "profile/store/spools.h"
 
 #include <signal.h>
 #include <string.h>
@@ -15,57 +17,81 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const option outputs[] = {OPTION_OUTPUT, OPTION_TRACE, OPTION_JSON, OPTION_CSV, OPTION_HTML};
-
 typedef struct profiling {
-    settings *typed;
-    recording *run; /* NULL when saved files are read */
+    command_request *asked;
+    bool is_live; /* a program runs, rather than saved files being read */
+    string_list arguments;
+    recording run;
+    store *profile;
     json_t *result;
-    bool has_failed;
+    finding_list findings;
+    int exit_status;
 } profiling;
 
 /* The ranks of a job would overwrite each other's files. */
-static ww_status name_for_process(setting *output, bool is_live)
+static ww_status name_for_process(profiling *task, option output, const char *given)
 {
+    if (!given)
+        return WW_OK;
     shard rank = launcher_rank();
-    const char *given = output->value;
     text name = {0};
     text pattern = {0};
     bool is_unique = strstr(given, "%r") || strstr(given, "%p") || strstr(given, "%q");
-    if (is_live && rank.count > 1 && !is_unique && !file_is_stream(given)) {
+    if (task->is_live && rank.count > 1 && !is_unique && !file_is_stream(given)) {
         const char *extension = strrchr(basename(given), '.');
         extension = extension ? extension : given + strlen(given);
         text_printf(&pattern, "%.*s.%%r%s", (int)(extension - given), given, extension);
     }
     ww_status status = name_pattern_expand(pattern.size ? pattern.data : given, getpid(), 'r',
                                            (long long)rank.index, &name);
+    task->run.frees_output |= output != OPTION_TO && string_equal(text_string(&name), "-");
+    if (status == WW_OK && !string_equal(text_string(&name), given))
+        status = request_add(task->asked, output, text_string(&name));
     text_free(&pattern);
-    free(output->value);
-    output->value = name.data;
-    return status == WW_OK ? text_status(&name) : status;
+    text_free(&name);
+    return status;
 }
 
-static ww_status prepare_outputs(settings *typed, bool is_live, bool *uses_standard_output)
+static ww_status prepare_outputs(profiling *task)
 {
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        setting *output = (setting *)settings_find(typed, outputs[i]);
-        if (!output)
-            continue;
-        WW_TRY(name_for_process(output, is_live));
-        if (outputs[i] == OPTION_OUTPUT && string_equal(output->value, "-"))
-            return FAIL(WW_ERROR_ARGUMENT, "-o needs a file: SQLite cannot go to standard output");
-        *uses_standard_output |= string_equal(output->value, "-");
-    }
-    return destinations_check(typed, FOR_PROFILE);
+    const command_request *asked = task->asked;
+    if (task->is_live)
+        WW_TRY(name_for_process(task, OPTION_TO, asked->capture_folder));
+    WW_TRY(name_for_process(task, OPTION_OUTPUT, asked->profile_path));
+    if (task->run.frees_output)
+        return FAIL(WW_ERROR_ARGUMENT, "-o needs a file: SQLite cannot go to standard output");
+    WW_TRY(name_for_process(task, OPTION_TRACE, asked->trace_path));
+    WW_TRY(name_for_process(task, OPTION_JSON, asked->json_path));
+    WW_TRY(name_for_process(task, OPTION_CSV, asked->csv_path));
+    WW_TRY(name_for_process(task, OPTION_HTML, asked->html_path));
+    return destinations_check(asked, FOR_PROFILE);
 }
 
-static ww_status load_files(store *profile, const settings *typed)
+static ww_status prepare_program(profiling *task)
 {
-    const setting *end = typed->items + typed->count;
-    for (const setting *each = typed->items; each < end; each++) {
+    enum { START_OFF = 1 };
+    const setting *from_start = task->asked->from_start;
+    if (!task->asked->operands)
+        return FAIL(WW_ERROR_ARGUMENT, "name a program to run, or a saved profile with -i");
+    if (from_start && from_start->choice == NO_CHOICE)
+        return FAIL(WW_ERROR_ARGUMENT, "--from-start is `on` or `off`, not `%s`",
+                    from_start->value);
+    for (const setting *word = task->asked->operands; word; word = word->next)
+        string_list_add(&task->arguments, "%s", word->value);
+    task->run = (recording){
+        string_list_view(&task->arguments), {.flags = AGENT_TRACES_ALL}, .follows_children = true};
+    if (from_start && from_start->choice == START_OFF)
+        task->run.settings.flags |= AGENT_STARTS_PAUSED | AGENT_OBEYS_STOP;
+    return string_list_status(&task->arguments);
+}
+
+/* In the order given, with -i or without. */
+static ww_status load_files(store *profile, const command_request *asked)
+{
+    for (const setting *each = asked->items; each < asked->items + asked->count; each++) {
         if (each->which != OPTION_INPUT && each->which != OPTION_OPERAND)
             continue;
-        for (const setting *earlier = typed->items; earlier < each; earlier++)
+        for (const setting *earlier = asked->items; earlier < each; earlier++)
             if ((earlier->which == OPTION_INPUT || earlier->which == OPTION_OPERAND) &&
                 file_is_same(earlier->value, each->value))
                 return FAIL(WW_ERROR_ARGUMENT, "%s is given twice", each->value);
@@ -74,78 +100,64 @@ static ww_status load_files(store *profile, const settings *typed)
     return WW_OK;
 }
 
-static ww_status summarise(store *profile, void *context)
+/* An output that cannot be made does not cost the others. */
+static void go_on_after(profiling *task, ww_status status)
+{
+    if (status != WW_OK)
+        task->exit_status = terminal_fail(WW_ERROR_FILE);
+}
+
+/* It starts afresh, since it is called again if the disk was full. */
+static ww_status load_and_summarise(store *profile, void *context)
 {
     profiling *task = context;
-    bool has_timed_out = false;
-    WW_TRY(task->run ? spools_load(profile, task->run, &has_timed_out)
-                     : load_files(profile, task->typed));
-    /* At once, so that an interrupted summary does not cost the recording. */
-    const char *saved = settings_value(task->typed, OPTION_OUTPUT);
-    task->has_failed = saved && store_save(profile, saved) != WW_OK && terminal_fail(WW_ERROR_FILE);
     json_decref(task->result);
-    WW_TRY(summary_make(profile, &task->result));
-    return settings_find(task->typed, OPTION_HTML) ? lanes_describe(profile, task->result) : WW_OK;
+    findings_free(&task->findings);
+    task->result = result_create("profile");
+    task->exit_status = 0;
+    bool has_timed_out = false;
+    WW_TRY(task->is_live ? spools_load(profile, &task->run, &has_timed_out)
+                         : load_files(profile, task->asked));
+    /* At once, so that an interrupted summary does not cost the recording. */
+    if (task->asked->profile_path)
+        go_on_after(task, store_save(profile, task->asked->profile_path));
+    WW_TRY(summary_make(profile, task->result, &task->findings));
+    return task->asked->html_path ? lanes_describe(profile, task->result) : WW_OK;
 }
 
-/* Returns whether a capture that was asked for is missing. */
-static bool replay_launches(const profiling *task)
+static void replay_launches(profiling *task)
 {
-    char program[PATH_MAX];
-    own_path(program);
-    workflow_host host = {program, terminal_progress};
-    bool has_failed = settings_find(task->typed, OPTION_CAPTURE) &&
-                      explaining_save(&host, task->typed, task->run, task->result) != WW_OK &&
-                      terminal_fail(WW_ERROR_ARGUMENT);
-    if (settings_find(task->typed, OPTION_EXPLAIN))
-        explaining_add(&host, task->typed, task->run, task->result);
-    return has_failed;
+    char worker_program[PATH_MAX];
+    own_path(worker_program);
+    workflow_host host = {worker_program, terminal_progress};
+    recorded_program program = {&host,         task->asked,  &task->run,
+                                task->profile, task->result, &task->findings};
+    if (task->asked->captured_kernel)
+        go_on_after(task, explaining_save(&program));
+    if (task->asked->explains)
+        go_on_after(task, explaining_add(&program));
 }
 
-/* An output that cannot be written does not cost the others. Returns the exit status. */
-static int report_on(settings *typed, recording *run)
+static ww_status profile_and_report(profiling *task)
 {
-    terminal_handle_signals();
-    if (run)
+    const command_request *asked = task->asked;
+    if (task->is_live)
+        WW_TRY(prepare_program(task));
+    WW_TRY(prepare_outputs(task));
+    WW_TRY(explaining_prepare(asked, task->is_live ? &task->run : NULL));
+    /* The program inherits this process's signal dispositions, so ours wait until it has ended. */
+    if (task->is_live) {
+        WW_TRY(recording_make(&task->run));
         signal(SIGPIPE, SIG_IGN);
-    profiling task = {typed, run, NULL, false};
-    store *profile;
-    ww_status status = store_fill(summarise, &task, &profile);
-    if (status == WW_OK)
-        task.has_failed |= replay_launches(&task);
-    int exit_status = status != WW_OK ? terminal_fail(status) : task.has_failed ? 2 : 0;
-    const char *trace = settings_value(typed, OPTION_TRACE);
-    if (status == WW_OK && command_show(typed, task.result, run != NULL) != WW_OK)
-        exit_status = terminal_fail(WW_ERROR_FILE);
-    if (status == WW_OK && trace && trace_write(profile, trace) != WW_OK)
-        exit_status = terminal_fail(WW_ERROR_FILE);
-    json_decref(task.result);
-    store_close(profile);
-    return exit_status;
-}
-
-static ww_status read_start(const settings *typed, int64_t *flags)
-{
-    const char *choice = settings_value(typed, OPTION_FROM_START);
-    *flags = AGENT_TRACES_ALL;
-    if (choice && string_equal(choice, "off"))
-        *flags |= AGENT_STARTS_PAUSED | AGENT_OBEYS_STOP;
-    else if (choice && !string_equal(choice, "on"))
-        return FAIL(WW_ERROR_ARGUMENT, "--from-start is `on` or `off`, not `%s`", choice);
+    }
+    terminal_handle_signals();
+    WW_TRY(store_fill(load_and_summarise, task, &task->profile));
+    replay_launches(task);
+    WW_TRY(findings_describe(&task->findings, task->result));
+    go_on_after(task, command_show(asked, task->result, task->is_live));
+    if (asked->trace_path)
+        go_on_after(task, chrome_trace_write(task->profile, asked->trace_path));
     return WW_OK;
-}
-
-static ww_status record(settings *typed, recording *run)
-{
-    if (!run->arguments[0])
-        return FAIL(WW_ERROR_ARGUMENT, "name a program to run, or a saved profile with -i");
-    WW_TRY(read_start(typed, &run->settings.flags));
-    setting *folder = (setting *)settings_find(typed, OPTION_TO);
-    if (folder)
-        WW_TRY(name_for_process(folder, true));
-    WW_TRY(prepare_outputs(typed, true, &run->frees_output));
-    WW_TRY(explaining_prepare(typed, run));
-    return recording_make(run);
 }
 
 static int end_as_the_program_did(int ending)
@@ -158,29 +170,17 @@ static int end_as_the_program_did(int ending)
     return 128 + WTERMSIG(ending);
 }
 
-static int profile_program(settings *typed)
+static int execute_profile(command_request *asked)
 {
-    string_list arguments = {0};
-    for (const setting *word = NULL; (word = settings_next(typed, OPTION_OPERAND, word));)
-        string_list_add(&arguments, "%s", word->value);
-    recording run = {.arguments = string_list_view(&arguments), .follows_children = true};
-    /* The program inherits this process's signal dispositions, so ours wait until it has ended. */
-    ww_status status = record(typed, &run);
-    int failure = status == WW_OK ? report_on(typed, &run) : terminal_fail(status);
-    recording_free(&run);
-    string_list_free(&arguments);
-    return run.ending != 0 ? end_as_the_program_did(run.ending) : failure;
-}
-
-static int execute_profile(settings *typed)
-{
-    if (!settings_find(typed, OPTION_INPUT))
-        return profile_program(typed);
-    bool uses_standard_output = false;
-    ww_status status = prepare_outputs(typed, false, &uses_standard_output);
-    if (status == WW_OK)
-        status = explaining_prepare(typed, NULL);
-    return status == WW_OK ? report_on(typed, NULL) : terminal_fail(status);
+    profiling task = {asked, .is_live = !asked->saved_profiles};
+    ww_status status = profile_and_report(&task);
+    int exit_status = status == WW_OK ? task.exit_status : terminal_fail(status);
+    findings_free(&task.findings);
+    json_decref(task.result);
+    store_close(task.profile);
+    recording_free(&task.run);
+    string_list_free(&task.arguments);
+    return task.run.ending != 0 ? end_as_the_program_did(task.run.ending) : exit_status;
 }
 
 const command profile_command = {

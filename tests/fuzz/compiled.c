@@ -4,7 +4,8 @@
 #include "base/demangle.h"
 #include "base/secrets.h"
 #include "fuzz.h"
-#include "profile/nvprof/nvprof.h"
+#include "job/import/machine_code.h"
+#include "profile/nvprof/names.h"
 
 /* NULL if the file is refused. */
 static kernel_image *read_image(const char *path, byte_span contents)

@@ -19,7 +19,8 @@ int LLVMFuzzerInitialize(const int *count, char ***words)
     for (size_t i = 0; *count > 1 && i < COUNT_OF(targets); i++)
         if (string_equal((*words)[1], targets[i].option))
             chosen = &targets[i];
-    if (chosen)
+    /* An input may name the file "-". */
+    if (chosen && freopen("/dev/null", "r", stdin))
         return 0;
     fputs("The first argument is one of these:\n", stderr);
     for (size_t i = 0; i < COUNT_OF(targets); i++)

@@ -59,6 +59,9 @@ void fuzz_slicer(byte_span input)
 /* A log quotes the user's lines and file names. */
 void fuzz_compiler_log(byte_span input)
 {
+    /* The named files are read, and must be in this folder. */
+    if (strchr(input.data, '/'))
+        return;
     source_input source = {.path = "fuzz.cu",
                            .contents = string_span("#define N 4\n\tint y = z; // \\\nfloat x\n")};
     MUST_HOLD(!succeeded(diagnostics_fail(&source, input.data)));

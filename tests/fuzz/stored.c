@@ -4,7 +4,7 @@
 #include "fuzz.h"
 #include "job/import/capture.h"
 #include "profile/analyse/summary.h"
-#include "profile/store/sources.h"
+#include "profile/store/spools.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -104,20 +104,27 @@ void fuzz_saved_profile(byte_span input)
     nvprof_execute(WORDS("-i", "fuzz.db", "--print-gpu-trace", "--print-api-trace"));
 }
 
-/* The profiled program can damage what the agent writes. */
-void fuzz_spool(byte_span input)
+static ww_status summarise_spool(store *profile, void *result)
 {
-    put_file("1-spool", input);
     recording run = {.arguments = WORDS("program"),
                      .folder = ".",
                      .start_ns = 1700000000000000000,
                      .wall_ns = 1000000000};
-    store *profile;
-    MUST_HOLD(store_open(true, &profile) == WW_OK);
     bool has_timed_out = false;
-    json_t *result = NULL;
-    if (succeeded(spools_load(profile, &run, &has_timed_out)))
-        succeeded(summary_make(profile, &result));
-    json_decref(result);
+    WW_TRY(spools_load(profile, &run, &has_timed_out));
+    finding_list findings = {0};
+    ww_status status = summary_make(profile, result, &findings);
+    findings_free(&findings);
+    return status;
+}
+
+/* The profiled program can damage what the agent writes. */
+void fuzz_spool(byte_span input)
+{
+    put_file("1-spool", input);
+    json_t *result = json_object();
+    store *profile;
+    succeeded(store_fill(summarise_spool, result, &profile));
     store_close(profile);
+    json_decref(result);
 }

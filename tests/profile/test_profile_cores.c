@@ -2,7 +2,7 @@
 #include "base/demangle.h"
 #include "base/random.h"
 #include "profile/analyse/loop_kernels.h"
-#include "profile/nvprof/sheet.h"
+#include "profile/nvprof/names.h"
 #include "profile/store/cuda_names.h"
 #include "support.h"
 
@@ -12,16 +12,16 @@
 TEST(a_loop_is_found_after_any_prologue)
 {
     for (uint64_t seed = 0; seed < 200; seed++) {
-        sequence_finder finder = {0};
-        size_t length = 1 + random_bits(seed, 0) % LONGEST_SEQUENCE;
-        int32_t body[LONGEST_SEQUENCE] = {100};
+        loop_kernels finder = {0};
+        size_t length = 1 + random_bits(seed, 0) % LONGEST_LOOP;
+        int32_t body[LONGEST_LOOP] = {100};
         for (size_t i = 1; i < length; i++)
             body[i] = 1 + (int32_t)(random_bits(seed, i) % 5);
         for (size_t i = 0; i < seed % 7; i++)
-            sequence_add(&finder, 200 + (int32_t)i);
+            loop_kernels_add(&finder, 200 + (int32_t)i);
         for (size_t i = 0; i < 10 * length; i++)
-            sequence_add(&finder, body[i % length]);
-        sequence_add(&finder, 300);
+            loop_kernels_add(&finder, body[i % length]);
+        loop_kernels_add(&finder, 300);
         assert_int_equal(finder.length, length);
         assert_int_equal(finder.covered, 10 * length);
         assert_memory_equal(finder.names, body, length * sizeof *body);

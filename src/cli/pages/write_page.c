@@ -1,7 +1,7 @@
 /* `write_page TEMPLATE OUTPUT`, a tool of the build. It copies the template, and replaces each line
  * such as @OPTIONS@ with what the tables of commands and options say. */
 #include "cli/cli.h"
-#include "profile/nvprof/nvprof.h"
+#include "profile/nvprof/options.h"
 
 #include <string.h>
 

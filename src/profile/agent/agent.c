@@ -1,63 +1,38 @@
 /* The agent's life in a process: its start, and forks. */
-#include "profile/agent/capture.h"
+#include "profile/agent/agent.h"
 
 #include "base/file.h"
 #include "base/launcher.h"
 #include "base/secrets.h"
 #include "nvidia/cupti_library.h"
+#include "profile/agent/callbacks.h"
+#include "profile/agent/capture.h"
+#include "profile/agent/flusher.h"
+#include "profile/agent/spool.h"
+#include "profile/agent/tracing.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-#include <warpwatch/stream.h>
-
-agent_settings agent;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_prepared;
 static bool is_recording;
 static bool has_cuda;
-static bool is_stale_copy;
-static atomic_bool is_paused_now;
 static text command_line;
-
-int64_t agent_time_ns(void)
-{
-    return ww_host_time_ns() - agent.origin_ns;
-}
-
-bool agent_is_stale_copy(void)
-{
-    return is_stale_copy;
-}
-
-bool agent_is_paused(void)
-{
-    return is_paused_now;
-}
-
-void agent_set_paused(bool is_paused)
-{
-    if (atomic_exchange(&is_paused_now, is_paused) == is_paused)
-        return;
-    SPOOL_PUT(RECORD_PAUSE, NULL, agent_time_ns(), is_paused);
-    if (tracing_enable(!is_paused) != WW_OK)
-        spool_note(true, "%s", ww_last_error());
-}
 
 static void before_fork(void)
 {
-    if (has_cuda && !is_stale_copy)
+    if (has_cuda && !agent_is_stale_copy)
         flusher_hold();
 }
 
 static void after_fork_in_parent(void)
 {
-    if (!has_cuda || is_stale_copy)
+    if (!has_cuda || agent_is_stale_copy)
         return;
     flusher_release();
     static atomic_flag is_noted = ATOMIC_FLAG_INIT;
@@ -72,8 +47,8 @@ static void after_fork_in_child(void)
 {
     spool_forget();
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    is_stale_copy = has_cuda;
-    is_prepared = is_stale_copy;
+    agent_is_stale_copy = has_cuda;
+    is_prepared = agent_is_stale_copy;
     is_recording = false;
 }
 
@@ -124,8 +99,8 @@ static void describe_process(void)
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     spool_put(RECORD_HOST, NULL, 0, host);
-    is_paused_now = (agent.flags & AGENT_STARTS_PAUSED) != 0;
-    if (is_paused_now)
+    agent_is_paused = (agent.flags & AGENT_STARTS_PAUSED) != 0;
+    if (agent_is_paused)
         SPOOL_PUT(RECORD_PAUSE, NULL, 0, true);
     spool_flush(SPOOL_OPEN);
 }

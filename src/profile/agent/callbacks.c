@@ -1,13 +1,14 @@
 /* Watching the few CUDA calls about which the activity records say too little. */
+#include "profile/agent/callbacks.h"
+
 #include "profile/agent/capture.h"
+#include "profile/agent/cupti_faults.h"
+#include "profile/agent/modules.h"
+#include "profile/agent/spool.h"
+#include "profile/agent/tracing.h"
+#include "profile/agent/uploads.h"
 
-#include "nvidia/cupti_library.h"
-#include "profile/agent/graph_notes.h"
-#include "profile/agent/reloads.h"
-
-#include <cupti.h>
 #include <fnmatch.h>
-#include <stdatomic.h>
 
 enum { MOST_FUNCTIONS = 2048, REAL_CONTEXT_NS = 1000000 };
 
@@ -20,7 +21,7 @@ static __typeof__(cuPointerGetAttributes) *read_pointer_attributes;
 
 static bool has_returned(const CUpti_CallbackData *call)
 {
-    return call->callbackSite == CUPTI_API_EXIT && !agent_is_paused();
+    return call->callbackSite == CUPTI_API_EXIT && !agent_is_paused;
 }
 
 static bool has_succeeded(const CUpti_CallbackData *call)
@@ -40,7 +41,7 @@ static void on_context(const CUpti_CallbackData *call)
 
 static void on_launch(const CUpti_CallbackData *call)
 {
-    reloads_on_launch(call);
+    faults_on_launch(call);
     if (has_succeeded(call)) {
         tracing_expect(call->correlationId);
     } else if (has_returned(call) && call->symbolName) {
@@ -97,13 +98,13 @@ static void on_wait(const CUpti_CallbackData *call)
 static void on_profiler_start(const CUpti_CallbackData *call)
 {
     if (call->callbackSite == CUPTI_API_EXIT)
-        agent_set_paused(false);
+        tracing_set_paused(false);
 }
 
 static void on_profiler_stop(const CUpti_CallbackData *call)
 {
     if (call->callbackSite == CUPTI_API_ENTER && (agent.flags & AGENT_OBEYS_STOP))
-        agent_set_paused(true);
+        tracing_set_paused(true);
 }
 
 /* By name, because each version of CUDA adds variants. The runtime calls the driver's. */
@@ -116,10 +117,10 @@ static const struct {
     {"cuCtxCreate*", on_context, 0},
     {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_launch, 0},
     {"?(__)cudaLaunch@(Kernel|KernelExC|CooperativeKernel)?(_*)", on_launch, 0},
-    {"cuLaunch?(Grid|GridAsync)", reloads_on_launch, 0},
-    {"cuGraphLaunch?(_ptsz)", graph_notes_on_launch, 0},
-    {"cuGraphConditionalHandleCreate*", graph_notes_on_condition, 0},
-    {"cuGraphExecKernelNodeSetParams*", graph_notes_on_update, 0},
+    {"cuLaunch?(Grid|GridAsync)", faults_on_launch, 0},
+    {"cuGraphLaunch?(_ptsz)", faults_on_graph_launch, 0},
+    {"cuGraphConditionalHandleCreate*", faults_on_graph_condition, 0},
+    {"cuGraphExecKernelNodeSetParams*", faults_on_graph_update, 0},
     {"cuMemAlloc_v2", on_allocation, 0},
     {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy, 0},
     {"cu@(@(Ctx|Stream|Event)Synchronize|MemcpyDtoH)*", on_wait, 0},
@@ -154,7 +155,7 @@ static void on_resource(CUpti_CallbackId event, const CUpti_ResourceData *resour
     if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED)
         modules_on_image(resource->resourceDescriptor);
     else if (event == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
-        reloads_on_unload();
+        faults_on_unload();
     else if (event == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED)
         spool_put_span(SPAN_STARTUP, driver_start_ns, agent_time_ns());
 }
@@ -163,7 +164,7 @@ static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_C
                               const void *details)
 {
     (void)unused;
-    if (agent_is_stale_copy())
+    if (agent_is_stale_copy)
         return;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         on_resource(function, details);
@@ -203,7 +204,7 @@ ww_status callbacks_start(void)
     if (agent.flags & AGENT_CAPTURES)
         WW_TRY(CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                           CUPTI_CBID_RESOURCE_MODULE_LOADED));
-    WW_TRY(reloads_watch(subscriber));
+    WW_TRY(faults_watch_unloads(subscriber));
     watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers);
     watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers);
     return CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,

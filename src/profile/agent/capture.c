@@ -5,6 +5,10 @@
  * costliest kernels so far are kept, and a kernel whose launches add up earns its place later. */
 #include "profile/agent/capture.h"
 
+#include "profile/agent/modules.h"
+#include "profile/agent/snapshot.h"
+#include "profile/agent/spool.h"
+
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -300,7 +304,7 @@ static void before_launch(const CUpti_CallbackData *call)
 
 void capture_on_launch(const CUpti_CallbackData *call)
 {
-    if (call->callbackSite == CUPTI_API_ENTER && folder[0] && !is_capturing && !agent_is_paused()) {
+    if (call->callbackSite == CUPTI_API_ENTER && folder[0] && !is_capturing && !agent_is_paused) {
         before_launch(call);
     } else if (call->callbackSite == CUPTI_API_EXIT && is_capturing) {
         int64_t start_ns = agent_time_ns();

@@ -1,6 +1,9 @@
 /* The thread that keeps the spool up to date. It also does the last flush, so that a program that
  * exits while it holds one of CUPTI's locks is delayed, but does not hang. */
-#include "profile/agent/agent.h"
+#include "profile/agent/flusher.h"
+
+#include "profile/agent/spool.h"
+#include "profile/agent/tracing.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -84,7 +87,7 @@ static void *keep_flushing(void *unused)
 
 static void finish_at_exit(void)
 {
-    if (agent_is_stale_copy())
+    if (agent_is_stale_copy)
         return;
     sem_post(&exit_began);
     wait_for(&spool_closed, EXIT_WAIT_MS);

@@ -1,5 +1,5 @@
 /* Keeping the machine code that the program loads, which CUPTI shows only while it is loaded. */
-#include "profile/agent/capture.h"
+#include "profile/agent/modules.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* NVTX's ranges and marks. They go straight to the spool, so they need neither CUPTI nor CUDA. */
 #include "profile/agent/agent.h"
+#include "profile/agent/spool.h"
 
 #include <pthread.h>
 #include <search.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static void *intern(const char *string)
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static void *strings;
     char *copy = strdup(string ? string : "");
-    if (!copy || agent_is_stale_copy())
+    if (!copy || agent_is_stale_copy)
         return copy;
     pthread_mutex_lock(&lock);
     char **found = tsearch(copy, &strings, (int (*)(const void *, const void *))strcmp);
@@ -63,7 +63,7 @@ static const char *name_of(const nvtxEventAttributes_t *event, wide_name *storag
 static void put_start(const void *domain, const char *name, range_kind kind, int64_t key)
 {
     enum { DOMAIN_POSITION = 3 };
-    if (!agent_prepare() || agent_is_paused())
+    if (!agent_prepare() || agent_is_paused)
         return;
     /* CUPTI knows a thread by the low half of its pthread_t. */
     int64_t values[] = {agent_time_ns(), (uint32_t)pthread_self(), key, 0, kind};

@@ -1,8 +1,9 @@
 /* Reading a launch's parameters and memory through the driver, from inside its callback. */
-#include "nvidia/cupti_library.h"
-#include "profile/agent/capture.h"
+#include "profile/agent/snapshot.h"
 
-#include <stdatomic.h>
+#include "nvidia/cupti_library.h"
+#include "profile/agent/state.h"
+
 #include <string.h>
 #include <unistd.h>
 

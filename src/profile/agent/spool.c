@@ -1,5 +1,5 @@
 /* Writing a process's records to its spool. */
-#include "profile/agent/agent.h"
+#include "profile/agent/spool.h"
 
 #include "base/file.h"
 

@@ -1,13 +1,13 @@
 /* Taking activity records from CUPTI to the spool. */
-#include "profile/agent/capture.h"
+#include "profile/agent/tracing.h"
 
 #include "base/list.h"
 #include "nvidia/cupti_library.h"
 #include "nvidia/cupti_records.h"
+#include "profile/agent/snapshot.h"
+#include "profile/agent/spool.h"
 
-#include <stdatomic.h>
 #include <string.h>
-#include <warpwatch/stream.h>
 
 /* CUPTI keeps a buffer while one record in it is unfinished, and a crash loses what it keeps. So a
  * buffer is sized to fill in about this time. */
@@ -145,7 +145,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
                                  size_t used)
 {
     (void)size;
-    if (agent_is_stale_copy())
+    if (agent_is_stale_copy)
         return;
     cupti_decode(buffer, used, put_activity);
     free(buffer);
@@ -160,7 +160,7 @@ static uint64_t CUPTIAPI read_clock(void)
     return (uint64_t)ww_host_time_ns();
 }
 
-ww_status tracing_enable(bool is_on)
+static ww_status tracing_enable(bool is_on)
 {
     bool is_serial = agent.flags & AGENT_SERIALISES_KERNELS;
     const struct {
@@ -194,7 +194,16 @@ ww_status tracing_start(void)
     WW_TRY(CUPTI_CALL(cuptiActivityRegisterTimestampCallback, read_clock));
     WW_TRY(CUPTI_CALL(cuptiActivityRegisterCallbacks, provide_buffer, take_buffer));
     WW_TRY(CUPTI_CALL(cuptiActivityEnable, CUPTI_ACTIVITY_KIND_DEVICE));
-    return agent_is_paused() ? WW_OK : tracing_enable(true);
+    return agent_is_paused ? WW_OK : tracing_enable(true);
+}
+
+void tracing_set_paused(bool is_paused)
+{
+    if (atomic_exchange(&agent_is_paused, is_paused) == is_paused)
+        return;
+    SPOOL_PUT(RECORD_PAUSE, NULL, agent_time_ns(), is_paused);
+    if (tracing_enable(!is_paused) != WW_OK)
+        spool_note(true, "%s", ww_last_error());
 }
 
 void tracing_expect(uint32_t correlation)

@@ -1,10 +1,11 @@
 /* Recognising a host array that is uploaded again with the same bytes. Hashing every upload whole
  * would distort the copies' times, so an array is known by a sample of it. The whole is hashed only
  * when a sample returns: the first few times, and then at intervals. */
-#include "profile/agent/agent.h"
+#include "profile/agent/uploads.h"
 
 #include "base/list.h"
 #include "base/random.h"
+#include "profile/agent/spool.h"
 
 #include <pthread.h>
 

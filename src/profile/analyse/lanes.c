@@ -3,7 +3,6 @@
 #include "profile/analyse/lanes.h"
 
 #include "base/list.h"
-#include "profile/analyse/summary.h"
 
 #include <string.h>
 
@@ -24,7 +23,7 @@ static const struct {
 } kinds[] = {[LANE_SPANS] = {"spans", "lane_span_name"},
              [LANE_RANGES] = {"ranges", "lane_range_name"},
              [LANE_CALLS] = {"calls", "name_of"},
-             [LANE_KERNELS] = {"kernels", "name_of"},
+             [LANE_KERNELS] = {"kernels", "lane_kernel_name"},
              [LANE_COPIES] = {"copies", "lane_copy_name"}};
 
 /* The last two are a thread and a depth, or a device and a stream. */
@@ -201,12 +200,7 @@ static ww_status place_label(drawing *state, lane_kind kind, int64_t label, json
     ww_status status =
         store_visit(state->profile, kinds[kind].label_query,
                     json_pack("{s:I}", "name", (json_int_t)label), read_text, &found);
-    json_t *row = json_pack("{s:o}", "symbol", result_string(text_string(&found)));
-    if (kind == LANE_KERNELS)
-        kernel_row_add_names(row);
-    json_t *name =
-        result_printf("%.*s", LONGEST_NAME_BYTES,
-                      result_string_at(row, kind == LANE_KERNELS ? "short_name" : "symbol"));
+    json_t *name = result_printf("%.*s", LONGEST_NAME_BYTES, text_string(&found));
     if (!json_object_get(state->places, json_string_value(name))) {
         result_set(state->places, json_string_value(name),
                    json_integer((json_int_t)json_array_size(state->names)));
@@ -214,7 +208,6 @@ static ww_status place_label(drawing *state, lane_kind kind, int64_t label, json
     }
     *place = json_object_get(state->places, json_string_value(name));
     json_decref(name);
-    json_decref(row);
     text_free(&found);
     return status;
 }
@@ -246,11 +239,10 @@ static ww_status describe_slices(drawing *state, const lane *shown, double offse
 
 static ww_status describe_lane(drawing *state, const lane *shown, json_t *lanes)
 {
-    json_t *process = json_array();
+    json_t *row = json_object();
     ww_status status =
-        store_rows(state->profile, "lane_process",
-                   json_pack("{s:I}", "process", (json_int_t)shown->key[KEY_PROCESS]), process);
-    const json_t *row = json_array_get(process, 0);
+        store_columns(state->profile, "lane_process",
+                      json_pack("{s:I}", "process", (json_int_t)shown->key[KEY_PROCESS]), row);
     double offset_ns = time_between(result_integer_at(row, "start_ns"), shown->origin_ns);
     json_t *described =
         json_pack("{s:I, s:O?, s:O?, s:s, s:I, s:I, s:f, s:[]}", "process",
@@ -258,7 +250,7 @@ static ww_status describe_lane(drawing *state, const lane *shown, json_t *lanes)
                   result_at(row, "rank"), "kind", kinds[shown->key[KEY_KIND]].name, "owner",
                   (json_int_t)shown->key[KEY_OWNER], "part", (json_int_t)shown->key[KEY_PART],
                   "grain_ns", shown->grain_ns, "slices");
-    json_decref(process);
+    json_decref(row);
     if (status == WW_OK)
         status = describe_slices(state, shown, offset_ns, result_at(described, "slices"));
     json_array_append_new(lanes, described);

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-static int32_t extend_streaks(sequence_finder *finder, int32_t name)
+static int32_t extend_streaks(loop_kernels *finder, int32_t name)
 {
     int32_t most_covered = 0;
-    for (int32_t i = 0; i < LONGEST_SEQUENCE; i++) {
+    for (int32_t i = 0; i < LONGEST_LOOP; i++) {
         int32_t streak = finder->recent[i] == name ? finder->streaks[i] + 1 : 0;
         int32_t covered = streak > i ? streak + i + 1 : 0;
         finder->streaks[i] = streak;
@@ -15,7 +15,7 @@ static int32_t extend_streaks(sequence_finder *finder, int32_t name)
     return most_covered;
 }
 
-void sequence_add(sequence_finder *finder, int32_t name)
+void loop_kernels_add(loop_kernels *finder, int32_t name)
 {
     size_t covered = (size_t)extend_streaks(finder, name);
     memmove(finder->recent + 1, finder->recent, sizeof finder->recent - sizeof name);

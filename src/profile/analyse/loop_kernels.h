@@ -5,21 +5,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { LONGEST_SEQUENCE = 128 };
+enum { LONGEST_LOOP = 128 };
 
 /* Zeroed has seen nothing. */
-typedef struct sequence_finder {
-    int32_t recent[LONGEST_SEQUENCE];  /* the newest first */
-    int32_t streaks[LONGEST_SEQUENCE]; /* [i]: how long each has equalled the one i + 1 before */
+typedef struct loop_kernels {
+    int32_t recent[LONGEST_LOOP];  /* the newest first */
+    int32_t streaks[LONGEST_LOOP]; /* [i]: how long each has equalled the one i + 1 before */
 
-    /* The shortest sequence whose repeats cover the longest stretch; none until one has repeated.
-     */
-    int32_t names[LONGEST_SEQUENCE];
+    /* The shortest loop whose repeats cover the longest stretch; none until one has repeated. */
+    int32_t names[LONGEST_LOOP];
     size_t length;
     size_t covered;
-} sequence_finder;
+} loop_kernels;
 
 /* `name` is above 0. */
-void sequence_add(sequence_finder *finder, int32_t name);
+void loop_kernels_add(loop_kernels *finder, int32_t name);
 
 #endif

@@ -4,8 +4,6 @@
 #include "base/list.h"
 #include "profile/record/spool_format.h"
 
-#include <math.h>
-
 /* The first five are the span kinds. */
 typedef enum event_kind {
     EVENT_STARTUP,
@@ -47,6 +45,7 @@ typedef struct event {
 } event;
 
 typedef struct run_state {
+    int64_t id;
     int64_t now_ns;
     int64_t end_ns;
     int64_t until_ns[PHASE_COUNT];
@@ -67,16 +66,15 @@ typedef struct process_state {
     bool has_freed;
     event copy_call;
     int64_t kernels_before_call_ns;
-    sequence_finder sequence;
+    loop_kernels loop;
     LIST(bool) has_launched; /* by name */
 } process_state;
 
-typedef struct sweep {
-    const json_t *runs;
-    run_state *run_states;
+typedef struct phase_pass {
+    LIST(run_state) runs;
     LIST(process_state) processes; /* in the order of their ids */
-    timeline *found;
-} sweep;
+    profile_phases *found;
+} phase_pass;
 
 static int64_t earlier(int64_t first, int64_t second)
 {
@@ -88,7 +86,7 @@ static int64_t later(int64_t first, int64_t second)
     return first > second ? first : second;
 }
 
-static void advance(run_state *run, int64_t time_ns, timeline *found)
+static void advance(run_state *run, int64_t time_ns, profile_phases *found)
 {
     time_ns = earlier(time_ns, run->end_ns);
     while (run->now_ns < time_ns) {
@@ -105,7 +103,7 @@ static void advance(run_state *run, int64_t time_ns, timeline *found)
     }
 }
 
-static void reassign_idle(int64_t time_ns, phase cause, timeline *found)
+static void reassign_idle(int64_t time_ns, phase cause, profile_phases *found)
 {
     found->phases_ns[PHASE_IDLE] -= (double)time_ns;
     found->phases_ns[cause] += (double)time_ns;
@@ -116,7 +114,8 @@ static int64_t kernels_before(const process_state *process, int64_t time_ns)
     return process->kernels_ns - later(process->kernels_until_ns - time_ns, 0);
 }
 
-static ww_status note_first_launch(process_state *process, const event *kernel, timeline *found)
+static ww_status note_first_launch(process_state *process, const event *kernel,
+                                   profile_phases *found)
 {
     size_t name = (size_t)kernel->detail % MOST_NAMES;
     while (process->has_launched.count <= name)
@@ -139,12 +138,12 @@ static ww_status note_first_launch(process_state *process, const event *kernel, 
     return WW_OK;
 }
 
-static ww_status take_kernel(process_state *process, const event *kernel, timeline *found)
+static ww_status take_kernel(process_state *process, const event *kernel, profile_phases *found)
 {
     int64_t duration_ns = kernel->end_ns - kernel->start_ns;
     int64_t gap_ns = later(kernel->start_ns - process->work_until_ns, 0);
     if (kernel->kind == EVENT_KERNEL && duration_ns < SMALL_KERNEL_NS) {
-        sequence_add(&process->sequence, (int32_t)kernel->detail);
+        loop_kernels_add(&process->loop, (int32_t)kernel->detail);
         if (gap_ns < LAUNCH_GAP_NS && !process->is_chain_broken) {
             found->small_launches.count++;
             found->small_launches.kernel_ns += (double)duration_ns;
@@ -158,7 +157,7 @@ static ww_status take_kernel(process_state *process, const event *kernel, timeli
     return note_first_launch(process, kernel, found);
 }
 
-static void take_copy(process_state *process, const event *copy, timeline *found)
+static void take_copy(process_state *process, const event *copy, profile_phases *found)
 {
     const event *call = &process->copy_call;
     if (call->detail != copy->detail || call->end_ns < copy->start_ns)
@@ -180,7 +179,7 @@ static void take_copy(process_state *process, const event *copy, timeline *found
     process->copy_call = (event){0};
 }
 
-static ww_status take_in_process(process_state *process, const event *next, timeline *found)
+static ww_status take_in_process(process_state *process, const event *next, profile_phases *found)
 {
     switch (next->kind) {
     case EVENT_KERNEL:
@@ -216,7 +215,7 @@ static int compare_ids(const void *id, const void *process)
 
 static ww_status take_event(sqlite3_stmt *row, void *context)
 {
-    sweep *state = context;
+    phase_pass *state = context;
     event next = {(event_kind)sqlite3_column_int(row, 1), sqlite3_column_int64(row, 0),
                   sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3),
                   sqlite3_column_int64(row, 4)};
@@ -246,47 +245,54 @@ static ww_status take_event(sqlite3_stmt *row, void *context)
     return WW_OK;
 }
 
-static ww_status add_process(sqlite3_stmt *row, void *context)
+static ww_status add_run(sqlite3_stmt *row, void *context)
 {
-    sweep *state = context;
-    for (size_t i = 0; i < json_array_size(state->runs); i++)
-        if (result_integer_at(json_array_get(state->runs, i), "id") == sqlite3_column_int64(row, 1))
-            return LIST_PUSH(&state->processes, ((process_state){.id = sqlite3_column_int64(row, 0),
-                                                                 .run = &state->run_states[i]}));
-    return FAIL(WW_ERROR_FILE, "the profile is damaged: a process belongs to no run");
+    phase_pass *state = context;
+    run_state run = {sqlite3_column_int64(row, 0), .now_ns = sqlite3_column_int64(row, 2),
+                     .end_ns = sqlite3_column_int64(row, 3)};
+    state->found->run_count++;
+    state->found->wall_ns += (double)(run.end_ns - run.now_ns);
+    return LIST_PUSH(&state->runs, run);
 }
 
-static ww_status sweep_all(store *profile, sweep *state)
+static ww_status add_process(sqlite3_stmt *row, void *context)
 {
-    timeline *found = state->found;
-    for (size_t i = 0; i < found->run_count; i++) {
-        run_state *run = &state->run_states[i];
-        run->now_ns = result_integer_at(json_array_get(state->runs, i), "start_ns");
-        run->end_ns = result_integer_at(json_array_get(state->runs, i), "end_ns");
-        found->wall_ns += (double)(run->end_ns - run->now_ns);
-    }
-    WW_TRY(store_visit(profile, "timeline_processes", NULL, add_process, state));
-    WW_TRY(store_visit(profile, "timeline", NULL, take_event, state));
-    for (size_t i = 0; i < found->run_count; i++) {
-        run_state *run = &state->run_states[i];
+    phase_pass *state = context;
+    process_state process = {.id = sqlite3_column_int64(row, 0)};
+    for (size_t i = 0; i < state->runs.count; i++)
+        if (state->runs.items[i].id == sqlite3_column_int64(row, 1))
+            process.run = &state->runs.items[i];
+    if (!process.run)
+        return FAIL(WW_ERROR_FILE, "the profile is damaged: a process belongs to no run");
+    return LIST_PUSH(&state->processes, process);
+}
+
+static ww_status read_events(store *profile, phase_pass *state)
+{
+    profile_phases *found = state->found;
+    WW_TRY(store_visit(profile, "runs", NULL, add_run, state));
+    WW_TRY(store_visit(profile, "phase_processes", NULL, add_process, state));
+    WW_TRY(store_visit(profile, "phase_events", NULL, take_event, state));
+    for (size_t i = 0; i < state->runs.count; i++) {
+        run_state *run = &state->runs.items[i];
         advance(run, run->end_ns, found);
         if (run->has_exit_record)
             reassign_idle(run->silent_ns, PHASE_EXIT, found);
     }
     for (size_t i = 0; i < state->processes.count; i++)
-        if (state->processes.items[i].sequence.covered > found->small_launches.sequence.covered)
-            found->small_launches.sequence = state->processes.items[i].sequence;
+        if (state->processes.items[i].loop.covered > found->small_launches.loop.covered)
+            found->small_launches.loop = state->processes.items[i].loop;
     return WW_OK;
 }
 
-ww_status timeline_measure(store *profile, const json_t *runs, timeline *found)
+ww_status phases_measure(store *profile, profile_phases *found)
 {
-    *found = (timeline){.run_count = json_array_size(runs)};
-    sweep state = {runs, calloc(found->run_count + 1, sizeof(run_state)), .found = found};
-    ww_status status = state.run_states ? sweep_all(profile, &state) : FAIL_MEMORY();
+    *found = (profile_phases){0};
+    phase_pass state = {.found = found};
+    ww_status status = read_events(profile, &state);
     for (size_t i = 0; i < state.processes.count; i++)
         free(state.processes.items[i].has_launched.items);
     free(state.processes.items);
-    free(state.run_states);
+    free(state.runs.items);
     return status;
 }

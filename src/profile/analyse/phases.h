@@ -23,7 +23,7 @@ typedef enum phase {
 } phase;
 
 /* Sums over every run in the profile. */
-typedef struct timeline {
+typedef struct profile_phases {
     size_t run_count;
     double wall_ns;
     double phases_ns[PHASE_COUNT];
@@ -32,7 +32,7 @@ typedef struct timeline {
         size_t count;
         double kernel_ns;
         double gap_ns; /* the GPU waited this long for them */
-        sequence_finder sequence;
+        loop_kernels loop;
     } small_launches;
 
     struct {
@@ -58,9 +58,9 @@ typedef struct timeline {
         double longest_kernel_ns;
         int64_t longest_name;
     } first_launches;
-} timeline;
+} profile_phases;
 
 /* Needs the store's totals. */
-ww_status timeline_measure(store *profile, const json_t *runs, timeline *found);
+ww_status phases_measure(store *profile, profile_phases *found);
 
 #endif

@@ -1,7 +1,9 @@
 /* The findings of a profile. Each has evidence, a remedy, and the time at stake: the most that the
  * remedy could save, or for `waiting-call` the time that is charged to the wrong thing. */
+#include "profile/analyse/rules.h"
+
+#include "base/list.h"
 #include "base/units.h"
-#include "profile/analyse/summary.h"
 #include "profile/store/cuda_names.h"
 
 #include <math.h>
@@ -9,295 +11,282 @@
 /* Below these, a cost is not worth a change to the program. */
 #define NOTABLE_SHARE 0.1
 enum { NOTABLE_NS = 500000, MANY_LAUNCHES = 500, MANY_ALLOCATIONS = 20, SLOW_START_NS = 50000000 };
-enum { NAMED_IN_SEQUENCE = 12 };
+enum { NAMED_IN_LOOP = 12 };
 
-typedef struct inquiry {
-    store *profile;
-    const timeline *times;
-    json_t *result;
-    double busy_ns; /* the GPU's own, so that one slow allocation hides nothing */
-    const char *rule;
+typedef struct judging judging;
+
+/* A rule judges each row of its query; with none, it starts from empty evidence. */
+typedef struct profile_rule {
+    const char *name;
+    const char *query;
+    ww_status (*judge)(judging *state);
     const char *remedy;
-} inquiry;
+} profile_rule;
 
-#define FIGURE(key) result_figure_at(evidence, key)
+struct judging {
+    store *profile;
+    const profile_phases *times;
+    finding_list *findings;
+    LIST(double) stakes_ns; /* of the findings */
+    const profile_rule *rule;
+    sqlite3_stmt *row;
+    json_t *evidence; /* to show: the row's columns, and what the rule adds */
+};
 
-static bool is_notable(const inquiry *case_file, double stake_ns)
+#define FIGURE(column) row_figure(state->row, column)
+
+/* Against the GPU's own time, so that one slow allocation hides nothing. */
+static bool is_notable(const judging *state, double stake_ns)
 {
-    return stake_ns >= NOTABLE_NS && stake_ns >= NOTABLE_SHARE * case_file->busy_ns;
+    const double *phases_ns = state->times->phases_ns;
+    return stake_ns >= NOTABLE_NS &&
+           stake_ns >= NOTABLE_SHARE * (phases_ns[PHASE_KERNELS] + phases_ns[PHASE_COPIES]);
 }
 
-/* Takes the references. A stake that is NaN is a failure, which goes first. */
-static void report(const inquiry *case_file, double stake_ns, json_t *evidence, json_t *message)
+/* An infinite stake is a failure. */
+PRINTF_LIKE(3) static ww_status report(judging *state, double stake_ns, const char *format, ...)
 {
-    json_t *findings = result_at(case_file->result, "findings");
-    size_t last = json_array_size(findings);
-    result_add_finding(
-        case_file->result,
-        finding_at(case_file->rule, isnan(stake_ns) ? SEVERITY_ERROR : SEVERITY_ADVICE, NULL, 0),
-        "%s", json_string_value(message));
-    json_decref(message);
-    json_t *found = json_array_get(findings, last);
-    stake_ns /= (double)case_file->times->run_count;
-    result_set(found, "stake_ns", result_figure(stake_ns));
-    result_set(found, "remedy", json_string(case_file->remedy));
-    result_set(found, "evidence", evidence);
+    stake_ns /= (double)state->times->run_count;
+    WW_TRY(LIST_PUSH(&state->stakes_ns, stake_ns));
+    text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    finding found = {state->rule->name, isinf(stake_ns) ? SEVERITY_ERROR : SEVERITY_ADVICE,
+                     .details =
+                         json_pack("{s:o, s:s, s:O}", "stake_ns", result_figure(stake_ns), "remedy",
+                                   state->rule->remedy, "evidence", state->evidence)};
+    findings_add(state->findings, found, "%s", text_string(&message));
+    json_decref(found.details);
+    text_free(&message);
+    if (state->findings->failed)
+        return FAIL_MEMORY();
 
-    size_t place = 0;
-    while (place < last && !(result_figure_at(json_array_get(findings, place), "stake_ns") <
-                             (isnan(stake_ns) ? INFINITY : stake_ns)))
-        place++;
-    json_array_insert(findings, place, found);
-    json_array_remove(findings, last + 1);
-}
-
-static void report_row(const inquiry *case_file, double stake_ns, json_t *evidence, json_t *message)
-{
-    report(case_file, stake_ns, json_incref(evidence), message);
-}
-
-static ww_status set_symbol(sqlite3_stmt *row, void *evidence)
-{
-    result_set(evidence, "symbol", result_string(row_text(row, 0)));
-    kernel_row_add_names(evidence);
-    return WW_OK;
-}
-
-static ww_status add_kernel(const inquiry *case_file, json_int_t name, json_t *evidence)
-{
-    return store_visit(case_file->profile, "name_of", json_pack("{s:I}", "name", name), set_symbol,
-                       evidence);
-}
-
-static ww_status judge_failure(const inquiry *case_file, json_t *evidence)
-{
-    const char *call = result_string_at(evidence, "call");
-    cuda_name error = cuda_error_name(call, (int)FIGURE("result"));
-    result_set(evidence, "error", json_string(error.text));
-    if (result_at(evidence, "symbol"))
-        kernel_row_add_names(evidence);
-    const char *kernel = result_string_at(evidence, "short_name");
-    json_t *fact =
-        result_printf("%s%s%s failed with %s (%.0f time%s)", call, *kernel ? " of " : "", kernel,
-                      error.text, FIGURE("calls"), FIGURE("calls") == 1 ? "" : "s");
-    bool is_ignored = FIGURE("is_ignored") > 0;
-    json_object_del(evidence, "is_ignored");
-    if (is_ignored)
-        report_row(case_file, NAN, evidence,
-                   result_printf("%s; the program went on, and never asked CUDA for the error",
-                                 json_string_value(fact)));
-    else
-        result_note(case_file->result, "%s", json_string_value(fact));
-    json_decref(fact);
-    return WW_OK;
-}
-
-static ww_status judge_tiny_block(const inquiry *case_file, json_t *evidence)
-{
-    kernel_row_add_names(evidence);
-    report_row(case_file, FIGURE("total_ns"), evidence,
-               result_printf("%s runs in blocks of %.0f thread%s (%.0f of them), so %.0f of each "
-                             "warp's 32 lanes do nothing; it takes %s",
-                             result_string_at(evidence, "short_name"), FIGURE("threads"),
-                             FIGURE("threads") == 1 ? "" : "s", FIGURE("blocks"),
-                             32 - FIGURE("threads"), units_time(FIGURE("total_ns")).text));
-    return WW_OK;
-}
-
-static ww_status describe_sequence(const inquiry *case_file, json_t *names, text *description)
-{
-    const sequence_finder *sequence = &case_file->times->small_launches.sequence;
-    if (sequence->length == 0 || sequence->covered < 3 * sequence->length)
-        return WW_OK;
-    text_printf(description,
-                ". This sequence of %zu kernel%s repeats %zu times: ", sequence->length,
-                sequence->length == 1 ? "" : "s", sequence->covered / sequence->length);
-    ww_status status = WW_OK;
-    json_t *kernel = json_object();
-    for (size_t i = 0; status == WW_OK && i < sequence->length; i++) {
-        status = add_kernel(case_file, sequence->names[i], kernel);
-        json_array_append(names, result_at(kernel, "name"));
-        if (i <= NAMED_IN_SEQUENCE)
-            text_printf(description, "%s%s", i ? ", " : "",
-                        i < NAMED_IN_SEQUENCE ? result_string_at(kernel, "short_name") : "...");
+    finding *ranked = state->findings->items;
+    double *stakes_ns = state->stakes_ns.items;
+    size_t place = state->findings->count - 1;
+    for (found = ranked[place]; place > 0 && stakes_ns[place - 1] < stake_ns; place--) {
+        ranked[place] = ranked[place - 1];
+        stakes_ns[place] = stakes_ns[place - 1];
     }
-    json_decref(kernel);
+    ranked[place] = found;
+    stakes_ns[place] = stake_ns;
+    return WW_OK;
+}
+
+/* Sets `symbol`, `name` and `short_name`: of the kernel whose symbol is there, or else by its id.
+ */
+static ww_status name_kernel(const judging *state, json_int_t id, json_t *named)
+{
+    json_t *key = json_pack("{s:O?, s:I}", "symbol", result_at(named, "symbol"), "id", id);
+    return store_columns(state->profile, "kernel_names", key, named);
+}
+
+static ww_status judge_failure(judging *state)
+{
+    const char *call = row_string(state->row, "call");
+    cuda_name error = cuda_error_name(call, sqlite3_column_int(state->row, 1));
+    result_set(state->evidence, "error", json_string(error.text));
+    json_object_del(state->evidence, "is_ignored");
+    WW_TRY(name_kernel(state, 0, state->evidence));
+    const char *kernel = result_string_at(state->evidence, "short_name");
+    text fact = {0};
+    text_printf(&fact, "%s%s%s failed with %s (%.0f time%s)", call, *kernel ? " of " : "", kernel,
+                error.text, FIGURE("calls"), FIGURE("calls") == 1 ? "" : "s");
+    ww_status status = WW_OK;
+    if (FIGURE("is_ignored") > 0)
+        status =
+            report(state, INFINITY, "%s; the program went on, and never asked CUDA for the error",
+                   text_string(&fact));
+    else
+        findings_note(state->findings, "%s", text_string(&fact));
+    text_free(&fact);
     return status;
 }
 
-static ww_status judge_launches(const inquiry *case_file, json_t *evidence)
+static ww_status judge_tiny_block(judging *state)
 {
-    size_t count = case_file->times->small_launches.count;
-    double kernel_ns = case_file->times->small_launches.kernel_ns;
-    double gap_ns = case_file->times->small_launches.gap_ns;
-    if (count < MANY_LAUNCHES * case_file->times->run_count || gap_ns < kernel_ns / 4 ||
-        !is_notable(case_file, gap_ns))
+    WW_TRY(name_kernel(state, 0, state->evidence));
+    return report(state, FIGURE("total_ns"),
+                  "%s runs in blocks of %.0f thread%s (%.0f of them), so %.0f of each "
+                  "warp's 32 lanes do nothing; it takes %s",
+                  result_string_at(state->evidence, "short_name"), FIGURE("threads"),
+                  FIGURE("threads") == 1 ? "" : "s", FIGURE("blocks"), 32 - FIGURE("threads"),
+                  units_time(FIGURE("total_ns")).text);
+}
+
+static ww_status describe_loop(const judging *state, text *description)
+{
+    json_t *names = json_array();
+    result_set(state->evidence, "sequence", names);
+    const loop_kernels *loop = &state->times->small_launches.loop;
+    if (loop->length == 0 || loop->covered < 3 * loop->length)
         return WW_OK;
-    result_set(evidence, "calls", json_integer((json_int_t)count));
-    result_set(evidence, "kernel_ns", result_figure(kernel_ns));
-    result_set(evidence, "gap_ns", result_figure(gap_ns));
-    result_set(evidence, "sequence", json_array());
-    text sequence = {0};
-    ww_status status = describe_sequence(case_file, result_at(evidence, "sequence"), &sequence);
-    report_row(case_file, gap_ns + kernel_ns, evidence,
-               result_printf("%zu small kernels run for %s each, and the GPU waits %s for each "
-                             "launch%s",
-                             count, units_time(kernel_ns / (double)count).text,
-                             units_time(gap_ns / (double)count).text, text_string(&sequence)));
-    text_free(&sequence);
+    text_printf(description, ". This sequence of %zu kernel%s repeats %zu times: ", loop->length,
+                loop->length == 1 ? "" : "s", loop->covered / loop->length);
+    ww_status status = WW_OK;
+    for (size_t i = 0; status == WW_OK && i < loop->length; i++) {
+        json_t *kernel = json_object();
+        status = name_kernel(state, loop->names[i], kernel);
+        json_array_append(names, result_at(kernel, "name"));
+        if (i <= NAMED_IN_LOOP)
+            text_printf(description, "%s%s", i ? ", " : "",
+                        i < NAMED_IN_LOOP ? result_string_at(kernel, "short_name") : "...");
+        json_decref(kernel);
+    }
     return status;
 }
 
-static ww_status judge_repeats(const inquiry *case_file, json_t *evidence)
+static ww_status judge_launches(judging *state)
 {
-    if (!is_notable(case_file, FIGURE("total_ns")))
+    size_t count = state->times->small_launches.count;
+    double kernel_ns = state->times->small_launches.kernel_ns;
+    double gap_ns = state->times->small_launches.gap_ns;
+    if (count < MANY_LAUNCHES * state->times->run_count || gap_ns < kernel_ns / 4 ||
+        !is_notable(state, gap_ns))
+        return WW_OK;
+    result_set(state->evidence, "calls", json_integer((json_int_t)count));
+    result_set(state->evidence, "kernel_ns", result_figure(kernel_ns));
+    result_set(state->evidence, "gap_ns", result_figure(gap_ns));
+    text loop = {0};
+    ww_status status = describe_loop(state, &loop);
+    if (status == WW_OK)
+        status = report(state, gap_ns + kernel_ns,
+                        "%zu small kernels run for %s each, and the GPU waits %s for each launch%s",
+                        count, units_time(kernel_ns / (double)count).text,
+                        units_time(gap_ns / (double)count).text, text_string(&loop));
+    text_free(&loop);
+    return status;
+}
+
+static ww_status judge_repeats(judging *state)
+{
+    if (!is_notable(state, FIGURE("total_ns")))
         return WW_OK;
     char arrays[64] = "host array is";
     if (FIGURE("arrays") > 1)
         FORMAT(arrays, "%.0f host arrays are each", FIGURE("arrays"));
-    report_row(
-        case_file, FIGURE("total_ns"), evidence,
-        result_printf("the same %s uploaded %.0f times with the same bytes (some compared in "
-                      "full, the rest by a sample): %s a call",
-                      arrays, FIGURE("uploads"), units_bytes(FIGURE("bytes_per_call")).text));
-    return WW_OK;
+    return report(state, FIGURE("total_ns"),
+                  "the same %s uploaded %.0f times with the same bytes (some compared in "
+                  "full, the rest by a sample): %s a call",
+                  arrays, FIGURE("uploads"), units_bytes(FIGURE("bytes_per_call")).text);
 }
 
-static ww_status set_usual_size(sqlite3_stmt *row, void *evidence)
+static ww_status judge_allocation(judging *state)
 {
-    result_set(evidence, "usual_bytes", json_integer(sqlite3_column_int64(row, 0)));
-    return WW_OK;
-}
-
-static ww_status judge_allocation(const inquiry *case_file, json_t *evidence)
-{
-    size_t cycles = case_file->times->allocation.cycles;
-    size_t calls = case_file->times->allocation.calls;
-    double total_ns = case_file->times->phases_ns[PHASE_ALLOCATION];
-    if (cycles < MANY_ALLOCATIONS * case_file->times->run_count || !is_notable(case_file, total_ns))
+    size_t cycles = state->times->allocation.cycles;
+    size_t calls = state->times->allocation.calls;
+    double total_ns = state->times->phases_ns[PHASE_ALLOCATION];
+    if (cycles < MANY_ALLOCATIONS * state->times->run_count || !is_notable(state, total_ns))
         return WW_OK;
-    result_set(evidence, "cycles", json_integer((json_int_t)cycles));
-    result_set(evidence, "calls", json_integer((json_int_t)calls));
-    WW_TRY(store_visit(case_file->profile, "usual_allocation", NULL, set_usual_size, evidence));
+    result_set(state->evidence, "cycles", json_integer((json_int_t)cycles));
+    result_set(state->evidence, "calls", json_integer((json_int_t)calls));
+    int64_t usual_bytes;
+    WW_TRY(store_number(state->profile, "usual_allocation", NULL, &usual_bytes));
     char size[64] = "";
-    if (result_at(evidence, "usual_bytes"))
-        FORMAT(size, ", most often %s", units_bytes(FIGURE("usual_bytes")).text);
-    report_row(case_file, total_ns, evidence,
-               result_printf("memory is freed and allocated again %zu times%s; the %zu calls keep "
-                             "the GPU waiting for %s, against %s of kernels",
-                             cycles, size, calls, units_time(total_ns).text,
-                             units_time(case_file->times->phases_ns[PHASE_KERNELS]).text));
-    return WW_OK;
+    if (usual_bytes > 0) {
+        result_set(state->evidence, "usual_bytes", json_integer(usual_bytes));
+        FORMAT(size, ", most often %s", units_bytes((double)usual_bytes).text);
+    }
+    return report(state, total_ns,
+                  "memory is freed and allocated again %zu times%s; the %zu calls keep "
+                  "the GPU waiting for %s, against %s of kernels",
+                  cycles, size, calls, units_time(total_ns).text,
+                  units_time(state->times->phases_ns[PHASE_KERNELS]).text);
 }
 
 /* A copy that overlaps a kernel costs nothing. */
-static double exposed_copy_ns(const inquiry *case_file, const json_t *evidence)
+static double exposed_copy_ns(const judging *state)
 {
-    return fmin(FIGURE("total_ns"), case_file->times->phases_ns[PHASE_COPIES]);
+    return fmin(FIGURE("total_ns"), state->times->phases_ns[PHASE_COPIES]);
 }
 
-static ww_status judge_copies(const inquiry *case_file, json_t *evidence)
+static ww_status judge_copies(judging *state)
 {
-    double copy_ns = exposed_copy_ns(case_file, evidence);
-    double kernel_ns = case_file->times->phases_ns[PHASE_KERNELS];
-    if (kernel_ns > 0 && copy_ns > kernel_ns && is_notable(case_file, copy_ns))
-        report_row(case_file, copy_ns, evidence,
-                   result_printf("copying %s between host and GPU takes %s, %s as long as the "
-                                 "kernels (%s)",
-                                 units_bytes(FIGURE("bytes")).text, units_time(copy_ns).text,
-                                 units_ratio(copy_ns / kernel_ns).text,
-                                 units_time(kernel_ns).text));
-    return WW_OK;
-}
-
-static ww_status judge_pageable(const inquiry *case_file, json_t *evidence)
-{
-    double copy_ns = exposed_copy_ns(case_file, evidence);
-    if (is_notable(case_file, copy_ns))
-        report_row(case_file, copy_ns, evidence,
-                   result_printf("%s go to or from pageable memory, at %s, in %.0f large cop%s",
-                                 units_bytes(FIGURE("bytes")).text,
-                                 units_rate(FIGURE("bytes_per_s"), "B/s").text, FIGURE("calls"),
-                                 FIGURE("calls") == 1 ? "y" : "ies"));
-    return WW_OK;
-}
-
-static ww_status judge_first_launches(const inquiry *case_file, json_t *evidence)
-{
-    const timeline *times = case_file->times;
-    double total_ns = times->first_launches.total_ns;
-    if (total_ns < SLOW_START_NS * (double)times->run_count || !is_notable(case_file, total_ns))
+    double copy_ns = exposed_copy_ns(state);
+    double kernel_ns = state->times->phases_ns[PHASE_KERNELS];
+    if (kernel_ns <= 0 || copy_ns <= kernel_ns || !is_notable(state, copy_ns))
         return WW_OK;
-    WW_TRY(add_kernel(case_file, times->first_launches.longest_name, evidence));
+    return report(state, copy_ns,
+                  "copying %s between host and GPU takes %s, %s as long as the kernels (%s)",
+                  units_bytes(FIGURE("bytes")).text, units_time(copy_ns).text,
+                  units_ratio(copy_ns / kernel_ns).text, units_time(kernel_ns).text);
+}
+
+static ww_status judge_pageable(judging *state)
+{
+    double copy_ns = exposed_copy_ns(state);
+    if (!is_notable(state, copy_ns))
+        return WW_OK;
+    return report(state, copy_ns, "%s go to or from pageable memory, at %s, in %.0f large cop%s",
+                  units_bytes(FIGURE("bytes")).text, units_rate(FIGURE("bytes_per_s"), "B/s").text,
+                  FIGURE("calls"), FIGURE("calls") == 1 ? "y" : "ies");
+}
+
+static ww_status judge_first_launches(judging *state)
+{
+    const profile_phases *times = state->times;
+    double total_ns = times->first_launches.total_ns;
+    if (total_ns < SLOW_START_NS * (double)times->run_count || !is_notable(state, total_ns))
+        return WW_OK;
+    WW_TRY(name_kernel(state, times->first_launches.longest_name, state->evidence));
     double compile_ns = times->first_launches.longest_compile_ns;
     double loading_ns = times->first_launches.longest_ns - compile_ns;
-    result_set(evidence, "compile_ns", result_figure(compile_ns));
-    result_set(evidence, "loading_ns", result_figure(loading_ns));
-    text message = {0};
-    text_printf(&message, "the first launch of %s waits for ",
-                result_string_at(evidence, "short_name"));
+    result_set(state->evidence, "compile_ns", result_figure(compile_ns));
+    result_set(state->evidence, "loading_ns", result_figure(loading_ns));
+    char compiling[160] = "";
     if (compile_ns > 0)
-        text_printf(
-            &message,
+        FORMAT(
+            compiling,
             "%s of host work (compilation, unless the program did something else just then) and ",
             units_time(compile_ns).text);
-    text_printf(&message, "%s of module loading, then runs for %s", units_time(loading_ns).text,
-                units_time(times->first_launches.longest_kernel_ns).text);
+    char others[128] = "";
     if (times->first_launches.count > 1)
-        text_printf(&message, "; %zu first launches wait %s in all", times->first_launches.count,
-                    units_time(total_ns).text);
-    report_row(case_file, total_ns, evidence, result_string(text_string(&message)));
-    text_free(&message);
-    return WW_OK;
+        FORMAT(others, "; %zu first launches wait %s in all", times->first_launches.count,
+               units_time(total_ns).text);
+    return report(state, total_ns,
+                  "the first launch of %s waits for %s%s of module loading, then runs for %s%s",
+                  result_string_at(state->evidence, "short_name"), compiling,
+                  units_time(loading_ns).text,
+                  units_time(times->first_launches.longest_kernel_ns).text, others);
 }
 
-static ww_status set_call(sqlite3_stmt *row, void *evidence)
+static ww_status judge_waiting(judging *state)
 {
-    result_set(evidence, "call", result_string(row_text(row, 0)));
-    return WW_OK;
-}
-
-static ww_status judge_waiting(const inquiry *case_file, json_t *evidence)
-{
-    const timeline *times = case_file->times;
+    const profile_phases *times = state->times;
+    size_t count = times->waiting_copies.count;
     double wait_ns = times->waiting_copies.wait_ns;
-    if (!is_notable(case_file, wait_ns))
+    double call_ns = times->waiting_copies.call_ns;
+    double copy_ns = times->waiting_copies.copy_ns;
+    if (!is_notable(state, wait_ns))
         return WW_OK;
     json_t *longest =
         json_pack("{s:I, s:I}", "process", (json_int_t)times->waiting_copies.longest_process,
                   "correlation", (json_int_t)times->waiting_copies.longest_correlation);
-    WW_TRY(store_visit(case_file->profile, "call_named", longest, set_call, evidence));
-    result_set(evidence, "calls", json_integer((json_int_t)times->waiting_copies.count));
-    result_set(evidence, "call_ns", result_figure(times->waiting_copies.call_ns));
-    result_set(evidence, "copy_ns", result_figure(times->waiting_copies.copy_ns));
-    report_row(case_file, wait_ns, evidence,
-               result_printf("%s looks slow (%s in %zu call%s), but copies for only %s: for %s it "
-                             "waits for earlier kernels",
-                             result_string_at(evidence, "call"), units_time(FIGURE("call_ns")).text,
-                             times->waiting_copies.count,
-                             times->waiting_copies.count == 1 ? "" : "s",
-                             units_time(FIGURE("copy_ns")).text, units_time(wait_ns).text));
-    return WW_OK;
+    WW_TRY(store_columns(state->profile, "call_named", longest, state->evidence));
+    result_set(state->evidence, "calls", json_integer((json_int_t)count));
+    result_set(state->evidence, "call_ns", result_figure(call_ns));
+    result_set(state->evidence, "copy_ns", result_figure(copy_ns));
+    return report(state, wait_ns,
+                  "%s looks slow (%s in %zu call%s), but copies for only %s: for %s it "
+                  "waits for earlier kernels",
+                  result_string_at(state->evidence, "call"), units_time(call_ns).text, count,
+                  count == 1 ? "" : "s", units_time(copy_ns).text, units_time(wait_ns).text);
 }
 
-static ww_status judge_imbalance(const inquiry *case_file, json_t *evidence)
+static ww_status judge_imbalance(judging *state)
 {
     double excess_ns = FIGURE("max_kernel_ns") - FIGURE("mean_kernel_ns");
-    if (excess_ns >= NOTABLE_NS && FIGURE("ratio") >= 1 + NOTABLE_SHARE)
-        report_row(case_file, excess_ns * (double)case_file->times->run_count, evidence,
-                   result_printf("rank %.0f runs kernels for %s, %s the mean of the %.0f ranks",
-                                 FIGURE("slowest_rank"), units_time(FIGURE("max_kernel_ns")).text,
-                                 units_ratio(FIGURE("ratio")).text, FIGURE("ranks")));
-    return WW_OK;
+    if (!(excess_ns >= NOTABLE_NS && FIGURE("ratio") >= 1 + NOTABLE_SHARE))
+        return WW_OK;
+    return report(state, excess_ns * (double)state->times->run_count,
+                  "rank %.0f runs kernels for %s, %s the mean of the %.0f ranks",
+                  FIGURE("slowest_rank"), units_time(FIGURE("max_kernel_ns")).text,
+                  units_ratio(FIGURE("ratio")).text, FIGURE("ranks"));
 }
 
-/* A rule judges each row of its query; with none, it starts from empty evidence. */
-static const struct {
-    const char *name;
-    const char *query;
-    ww_status (*judge)(const inquiry *case_file, json_t *evidence);
-    const char *remedy;
-} rules[] = {
+static const profile_rule rules[] = {
     {"failed-call", "failures", judge_failure,
      "check each call's result, and cudaGetLastError() after each launch: this work was not done"},
     {"tiny-block", "tiny_blocks", judge_tiny_block,
@@ -327,29 +316,24 @@ static const struct {
      "divide the work more evenly: the other ranks wait for this one"},
 };
 
-static ww_status judge_rows(inquiry *case_file, size_t rule, json_t *rows)
+static ww_status judge_row(sqlite3_stmt *row, void *context)
 {
-    case_file->rule = rules[rule].name;
-    case_file->remedy = rules[rule].remedy;
-    if (rules[rule].query)
-        WW_TRY(store_rows(case_file->profile, rules[rule].query, NULL, rows));
-    else
-        json_array_append_new(rows, json_object());
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        WW_TRY(rules[rule].judge(case_file, json_array_get(rows, i)));
-    return WW_OK;
+    judging *state = context;
+    state->row = row;
+    state->evidence = row ? row_object(row) : json_object();
+    ww_status status = state->rule->judge(state);
+    json_decref(state->evidence);
+    return status;
 }
 
-ww_status profile_rules_apply(store *profile, const timeline *times, json_t *result)
+ww_status profile_rules_apply(store *profile, const profile_phases *times, finding_list *findings)
 {
-    const double *phases_ns = times->phases_ns;
-    inquiry case_file = {profile, times, result,
-                         .busy_ns = phases_ns[PHASE_KERNELS] + phases_ns[PHASE_COPIES]};
+    judging state = {profile, times, .findings = findings};
     ww_status status = WW_OK;
-    for (size_t rule = 0; status == WW_OK && rule < COUNT_OF(rules); rule++) {
-        json_t *rows = json_array();
-        status = judge_rows(&case_file, rule, rows);
-        json_decref(rows);
-    }
+    for (state.rule = rules; status == WW_OK && state.rule < rules + COUNT_OF(rules); state.rule++)
+        status = state.rule->query
+                     ? store_visit(profile, state.rule->query, NULL, judge_row, &state)
+                     : judge_row(NULL, &state);
+    free(state.stakes_ns.items);
     return status;
 }

@@ -1,7 +1,8 @@
 /* A profile as a Chrome trace, written as it is read. */
+#include "profile/export/chrome_trace.h"
+
 #include "base/demangle.h"
 #include "base/file.h"
-#include "profile/analyse/summary.h"
 #include "profile/record/spool_format.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 /* Slices on one track must nest, so work that overlaps on a stream takes further lanes. */
 enum { MOST_LANES = 64, FIRST_GPU_TRACK = 100000 };
 
-typedef struct tracer {
+typedef struct trace_writer {
     store *profile;
     FILE *file;
     int64_t origin_ns;
@@ -23,7 +24,7 @@ typedef struct tracer {
     long long first_track;
     size_t lane_count;
     int64_t lanes_until_ns[MOST_LANES];
-} tracer;
+} trace_writer;
 
 static void write_string(FILE *file, const char *string)
 {
@@ -32,7 +33,7 @@ static void write_string(FILE *file, const char *string)
     json_decref(value);
 }
 
-static void write_time(const tracer *state, const char *key, int64_t time_ns)
+static void write_time(const trace_writer *state, const char *key, int64_t time_ns)
 {
     time_ns = time_ns > 0 ? time_ns : 0;
     fprintf(state->file, ",\"%s\":%lld.%03lld", key, (long long)(time_ns / 1000),
@@ -40,7 +41,7 @@ static void write_time(const tracer *state, const char *key, int64_t time_ns)
 }
 
 /* The caller closes the event. Each row starts with its process. */
-static void open_event(tracer *state, sqlite3_stmt *row, const char *type, long long track,
+static void open_event(trace_writer *state, sqlite3_stmt *row, const char *type, long long track,
                        const char *name)
 {
     fprintf(state->file, "%s{\"ph\":\"%s\",\"pid\":%lld,\"tid\":%lld,\"name\":",
@@ -48,7 +49,7 @@ static void open_event(tracer *state, sqlite3_stmt *row, const char *type, long 
     write_string(state->file, name);
 }
 
-static void name_track(tracer *state, sqlite3_stmt *row, const char *what, long long track,
+static void name_track(trace_writer *state, sqlite3_stmt *row, const char *what, long long track,
                        const char *name)
 {
     open_event(state, row, "M", track, what);
@@ -58,8 +59,8 @@ static void name_track(tracer *state, sqlite3_stmt *row, const char *what, long 
 }
 
 /* The row's start and end follow its process. The caller closes "args" and the event. */
-static void open_slice(tracer *state, sqlite3_stmt *row, long long track, const char *category,
-                       const char *name)
+static void open_slice(trace_writer *state, sqlite3_stmt *row, long long track,
+                       const char *category, const char *name)
 {
     open_event(state, row, "X", track, name);
     write_time(state, "ts", sqlite3_column_int64(row, 1) - state->origin_ns);
@@ -68,7 +69,7 @@ static void open_slice(tracer *state, sqlite3_stmt *row, long long track, const 
 }
 
 /* The arrow from a call to its work. */
-static void write_flow(tracer *state, sqlite3_stmt *row, const char *type, long long track)
+static void write_flow(trace_writer *state, sqlite3_stmt *row, const char *type, long long track)
 {
     open_event(state, row, type, track, "launch");
     write_time(state, "ts", sqlite3_column_int64(row, 1) - state->origin_ns);
@@ -85,7 +86,7 @@ static ww_status write_process(sqlite3_stmt *row, void *context)
     return WW_OK;
 }
 
-static long long track_of_work(tracer *state, sqlite3_stmt *row)
+static long long track_of_work(trace_writer *state, sqlite3_stmt *row)
 {
     int64_t stream[] = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 4),
                         sqlite3_column_int64(row, 5)};
@@ -109,7 +110,7 @@ static long long track_of_work(tracer *state, sqlite3_stmt *row)
     return track;
 }
 
-static const char *name_of_kernel(tracer *state, const char *symbol)
+static const char *name_of_kernel(trace_writer *state, const char *symbol)
 {
     if (!json_object_get(state->kernel_names, symbol)) {
         text name = {0};
@@ -122,7 +123,7 @@ static const char *name_of_kernel(tracer *state, const char *symbol)
 
 static ww_status write_work(sqlite3_stmt *row, void *context)
 {
-    tracer *state = context;
+    trace_writer *state = context;
     long long track = track_of_work(state, row);
     if (row_is_null(row, 7)) {
         open_slice(state, row, track, "kernel", name_of_kernel(state, row_text(row, 6)));
@@ -140,7 +141,7 @@ static ww_status write_work(sqlite3_stmt *row, void *context)
     return WW_OK;
 }
 
-static long long track_of_thread(tracer *state, sqlite3_stmt *row)
+static long long track_of_thread(trace_writer *state, sqlite3_stmt *row)
 {
     char key[64];
     FORMAT(key, "%lld thread %lld", sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 4));
@@ -155,7 +156,7 @@ static long long track_of_thread(tracer *state, sqlite3_stmt *row)
 
 static ww_status write_call(sqlite3_stmt *row, void *context)
 {
-    tracer *state = context;
+    trace_writer *state = context;
     long long track = track_of_thread(state, row);
     open_slice(state, row, track, "api", row_text(row, 5));
     fprintf(state->file, "\"result\":%d}}", sqlite3_column_int(row, 6));
@@ -167,7 +168,7 @@ static ww_status write_call(sqlite3_stmt *row, void *context)
 /* Only the default domain's pushed ranges are sure to nest with each other. */
 static ww_status write_range(sqlite3_stmt *row, void *context)
 {
-    tracer *state = context;
+    trace_writer *state = context;
     long long track = track_of_thread(state, row);
     int kind = sqlite3_column_int(row, 3);
     if (kind == RANGE_MARK || (kind == RANGE_PUSHED && !*row_text(row, 6))) {
@@ -186,7 +187,7 @@ static ww_status write_range(sqlite3_stmt *row, void *context)
     return WW_OK;
 }
 
-static ww_status write_events(tracer *state)
+static ww_status write_events(trace_writer *state)
 {
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", state->file);
     WW_TRY(store_number(state->profile, "trace_origin", NULL, &state->origin_ns));
@@ -204,8 +205,8 @@ static ww_status write_to(const char *path, void *profile)
     FILE *file = path ? fopen(path, "ae") : stdout;
     if (!file)
         return FAIL(WW_ERROR_FILE, "%s", strerror(errno));
-    tracer state = {profile, file, .kernel_names = json_object(), .threads = json_object(),
-                    .first_track = FIRST_GPU_TRACK};
+    trace_writer state = {profile, file, .kernel_names = json_object(), .threads = json_object(),
+                          .first_track = FIRST_GPU_TRACK};
     ww_status status = write_events(&state);
     json_decref(state.kernel_names);
     json_decref(state.threads);
@@ -214,7 +215,7 @@ static ww_status write_to(const char *path, void *profile)
     return status;
 }
 
-ww_status trace_write(store *profile, const char *path)
+ww_status chrome_trace_write(store *profile, const char *path)
 {
     ww_status status = string_equal(path, "-") ? write_to(NULL, profile)
                                                : file_write_with(path, write_to, profile);

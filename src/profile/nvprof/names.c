@@ -1,6 +1,7 @@
 /* Kernels' signatures in NVIDIA's spelling, from those of the C++ library's demangler. */
+#include "profile/nvprof/names.h"
+
 #include "base/demangle.h"
-#include "profile/nvprof/nvprof.h"
 
 #include <ctype.h>
 #include <string.h>

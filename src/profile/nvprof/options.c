@@ -1,9 +1,11 @@
 /* nvprof's command line. */
+#include "profile/nvprof/options.h"
+
 #include "base/file.h"
-#include "profile/nvprof/nvprof.h"
 #include "profile/record/name_pattern.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,11 +1,8 @@
-/* nvprof's options, tables and files, so that what was written for it keeps working. */
-#ifndef PROFILE_NVPROF_NVPROF_H
-#define PROFILE_NVPROF_NVPROF_H
+/* nvprof's command line and exit codes, so that what was written for it keeps working. */
+#ifndef PROFILE_NVPROF_OPTIONS_H
+#define PROFILE_NVPROF_OPTIONS_H
 
 #include "profile/record/spool_format.h"
-#include "profile/store/store.h"
-
-#include <stdio.h>
 
 #define NVPROF_GENERAL "======== "
 
@@ -60,30 +57,5 @@ typedef struct nvprof_options {
 nvprof_exit nvprof_parse(const char *const *words, nvprof_options *options);
 agent_settings nvprof_agent_settings(const nvprof_options *options);
 void nvprof_show_help(void);
-
-/* One process's part of the output. */
-typedef struct nvprof_report {
-    store *profile;
-    const nvprof_options *options;
-    FILE *file;
-    char prefix[32]; /* of banners */
-    json_int_t process;
-    long long pid;
-    bool has_ranges;
-    json_t *kernel_names; /* by symbol; a cache */
-} nvprof_report;
-
-/* Both need the store's totals. */
-ww_status nvprof_print_summaries(nvprof_report *report);
-ww_status nvprof_print_trace(nvprof_report *report);
-
-void nvprof_banner(const nvprof_report *report, const char *format, ...) PRINTF_LIKE(2);
-
-/* A kernel's signature as NVIDIA's demangler spells it. The report owns the string. */
-const char *nvprof_kernel_name(const nvprof_report *report, const char *symbol);
-
-/* Adds the file that is attached as `other`. */
-ww_status nvprof_import(store *profile, const char *name);
-ww_status nvprof_export(store *profile, json_int_t process, const char *name, const char *path);
 
 #endif

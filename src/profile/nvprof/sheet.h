@@ -2,7 +2,24 @@
 #ifndef PROFILE_NVPROF_SHEET_H
 #define PROFILE_NVPROF_SHEET_H
 
-#include "profile/nvprof/nvprof.h"
+#include "profile/nvprof/options.h"
+#include "profile/store/store.h"
+
+#include <stdio.h>
+
+/* One process's part of the output. */
+typedef struct nvprof_report {
+    store *profile;
+    const nvprof_options *options;
+    FILE *file;
+    char prefix[32]; /* of banners */
+    json_int_t process;
+    long long pid;
+    bool has_ranges;
+    json_t *kernel_names; /* by symbol; a cache */
+} nvprof_report;
+
+void nvprof_banner(const nvprof_report *report, const char *format, ...) PRINTF_LIKE(2);
 
 typedef enum cell_kind {
     CELL_TEXT,

@@ -1,5 +1,7 @@
 /* nvprof's summaries: of the process, of each GPU, and of each NVTX range. */
-#include "profile/nvprof/sheet.h"
+#include "profile/nvprof/summaries.h"
+
+#include "profile/nvprof/names.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
 /* nvprof's traces: a row for each event, in the order of time. */
-#include "profile/nvprof/sheet.h"
+#include "profile/nvprof/traces.h"
+
+#include "profile/nvprof/names.h"
 #include "profile/record/name_pattern.h"
 
 #include <math.h>

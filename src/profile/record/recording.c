@@ -36,7 +36,7 @@ static ww_status find_agent(char path[PATH_MAX])
 
 /* The witness is a child that is asked whether it too received a signal: if so the signal was sent
  * to the whole process group, as Ctrl-C is, and the program has it already. */
-static void bear_witness(int line)
+static void answer_as_witness(int line)
 {
     sigset_t signals;
     sigfillset(&signals);
@@ -63,7 +63,7 @@ static ww_status start_witness(recording *run)
     run->witness = fork();
     if (run->witness == 0) {
         close(line[0]);
-        bear_witness(line[1]);
+        answer_as_witness(line[1]);
     }
     close(line[1]);
     run->witness_line = line[0];
@@ -198,7 +198,8 @@ ww_status recording_make(recording *run)
 
 void recording_free(recording *run)
 {
-    file_remove_tree(run->folder);
+    if (run->folder[0])
+        file_remove_tree(run->folder);
     if (run->witness > 0) {
         close(run->witness_line);
         waitpid(run->witness, NULL, 0);

@@ -1,11 +1,10 @@
 /* Turning the agent's spooled launches into captures. */
+#include "profile/replay/captures.h"
+
 #include "base/elf_image.h"
 #include "job/import/capture.h"
 #include "profile/record/capture_spool.h"
-#include "profile/replay/explaining.h"
-#include "profile/replay/replay.h"
 #include "runtime/device.h"
-#include "runtime/runtime.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -39,18 +38,17 @@ static void consider(const char *name, const char *file, const char *symbol, cho
 }
 
 /* As a warm-up does. */
-static bool falls_short(const choice *chosen, const json_t *kernel)
+static bool falls_short(const choice *chosen, const profiled_kernel *kernel)
 {
-    return UNLIKE_RATIO * (chosen->spooled.duration_ns + unseen_ns) <
-           result_figure_at(kernel, "mean_ns");
+    return UNLIKE_RATIO * (chosen->spooled.duration_ns + unseen_ns) < kernel->mean_ns;
 }
 
-static ww_status choose(const json_t *kernel, choice *best)
+static ww_status choose(const profiled_kernel *kernel, choice *best)
 {
     DIR *listing = opendir(best->captures_folder);
     if (!listing)
         return FAIL(WW_ERROR_UNSUPPORTED, "nothing could be captured; the notes say why");
-    const char *symbol = result_string_at(kernel, "symbol");
+    const char *symbol = kernel->symbol;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         consider(entry->d_name, LAUNCH_FILE, symbol, best);
         consider(entry->d_name, OBSTACLE_FILE, symbol, best);
@@ -60,7 +58,7 @@ static ww_status choose(const json_t *kernel, choice *best)
         return FAIL(WW_ERROR_UNSUPPORTED, "%s", best->obstacle);
     if (best->folder[0])
         return WW_OK;
-    if (result_integer_at(kernel, "graph_calls") == result_integer_at(kernel, "calls"))
+    if (kernel->is_only_in_graphs)
         return FAIL(WW_ERROR_UNSUPPORTED, "it ran only inside CUDA graphs, where it cannot be "
                                           "captured: launch it once directly");
     return FAIL(WW_ERROR_UNSUPPORTED,
@@ -70,7 +68,7 @@ static ww_status choose(const json_t *kernel, choice *best)
                 MOST_KEPT, symbol);
 }
 
-static ww_status add_device(const choice *chosen, settings *words)
+static ww_status add_device(const choice *chosen, command_request *replayed)
 {
     char identity[2 * UUID_BYTES + 1];
     for (size_t i = 0; i < UUID_BYTES; i++)
@@ -81,7 +79,7 @@ static ww_status add_device(const choice *chosen, settings *words)
         FORMAT(name, "cuda:%d", index);
         WW_TRY(device_find(name, &info, NULL));
         if (string_equal(info.identity, identity))
-            return settings_add(words, OPTION_DEVICE, name, false);
+            return request_add(replayed, OPTION_DEVICE, name);
     }
     return FAIL(WW_ERROR_DEVICE, "it ran on a GPU that warpwatch does not see: give both the same "
                                  "CUDA_VISIBLE_DEVICES");
@@ -114,25 +112,26 @@ static ww_status complete_folder(const choice *chosen)
     return status;
 }
 
-static ww_status prove(const workflow_host *host, const json_t *kernel, const char *destination,
-                       choice *chosen, settings *words)
+static ww_status prove(const workflow_host *host, const profiled_kernel *kernel,
+                       const char *destination, choice *chosen, command_request *replayed)
 {
     WW_TRY(choose(kernel, chosen));
     WW_TRY(complete_folder(chosen));
-    WW_TRY(settings_add(words, OPTION_OPERAND, chosen->folder, false));
-    WW_TRY(add_device(chosen, words));
-    return replay_prove(host, words, chosen->spooled.passes_texture,
+    WW_TRY(request_add(replayed, OPTION_OPERAND, chosen->folder));
+    WW_TRY(add_device(chosen, replayed));
+    return replay_prove(host, replayed, chosen->spooled.passes_texture,
                         destination ? destination : chosen->folder);
 }
 
-ww_status captures_prove(const workflow_host *host, const recording *run, const json_t *kernel,
-                         const char *destination, settings *words, bool *is_short)
+ww_status captures_prove(const workflow_host *host, const recording *run,
+                         const profiled_kernel *kernel, const char *destination,
+                         command_request *replayed, bool *is_short)
 {
     choice *chosen = calloc(1, sizeof *chosen);
     if (!chosen)
         return FAIL_MEMORY();
     FORMAT(chosen->captures_folder, "%s/" CAPTURES_FOLDER, run->folder);
-    ww_status status = prove(host, kernel, destination, chosen, words);
+    ww_status status = prove(host, kernel, destination, chosen, replayed);
     if (is_short)
         *is_short = falls_short(chosen, kernel);
     free(chosen);

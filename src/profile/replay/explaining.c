@@ -3,8 +3,9 @@
 
 #include "base/list.h"
 #include "base/units.h"
+#include "commands/explain/explain.h"
 #include "options/expression.h"
-#include "profile/replay/replay.h"
+#include "profile/replay/captures.h"
 #include "source/source.h"
 
 #include <ctype.h>
@@ -17,17 +18,11 @@ enum { MOST_EXPLAINED = 3, DEFAULT_LIMIT_BYTES = 1 << 30 };
 
 static const double notable_share = 0.05;
 
-/* These say how to build the source. */
-static const option source_options[] = {OPTION_SOURCE, OPTION_DEFINE, OPTION_INCLUDE,
-                                        OPTION_FAST_MATH};
-
-static ww_status check_needs(const settings *typed, option given, bool has_companion,
-                             const char *companion)
-{
-    if (settings_find(typed, given) && !has_companion)
-        return FAIL(WW_ERROR_ARGUMENT, "%s needs %s", option_table[given].spelling, companion);
-    return WW_OK;
-}
+/* The costliest first. */
+typedef struct kernel_list {
+    LIST(profiled_kernel) kernels;
+    string_list strings;
+} kernel_list;
 
 static ww_status check_destination(const char *folder)
 {
@@ -50,23 +45,32 @@ static ww_status check_destination(const char *folder)
     return file_check_writable(path);
 }
 
-static ww_status check_options(const settings *typed, const recording *run)
+static ww_status check_options(const command_request *asked, const recording *run)
 {
-    bool explains = settings_find(typed, OPTION_EXPLAIN);
-    bool captures = settings_find(typed, OPTION_CAPTURE);
-    const char *source = settings_value(typed, OPTION_SOURCE);
-    const char *folder = settings_value(typed, OPTION_TO);
-    WW_TRY(
-        check_needs(typed, OPTION_EXPLAIN, run, "a program to run: a saved profile holds no data"));
-    WW_TRY(check_needs(typed, OPTION_CAPTURE, run && folder, "a program to run, and --to DIR"));
-    WW_TRY(check_needs(typed, OPTION_TO, captures, "--capture KERNEL"));
-    WW_TRY(
-        check_needs(typed, OPTION_CAPTURE_LIMIT, explains || captures, "--explain or --capture"));
-    WW_TRY(check_needs(typed, OPTION_SOURCE, explains || captures, "--explain or --capture"));
-    for (size_t i = 0; i < COUNT_OF(source_options); i++)
-        WW_TRY(check_needs(typed, source_options[i], source, "--source FILE.cu"));
-    if (folder)
-        WW_TRY(check_destination(folder));
+    const char *source = asked->source_path;
+    bool captures = asked->explains || asked->captured_kernel;
+    const struct {
+        option given;
+        bool is_alone;
+        const char *companion;
+    } needs[] = {
+        {OPTION_EXPLAIN, asked->explains && !run,
+         "a program to run: a saved profile holds no data"},
+        {OPTION_CAPTURE, asked->captured_kernel && !(run && asked->capture_folder),
+         "a program to run, and --to DIR"},
+        {OPTION_TO, asked->capture_folder && !asked->captured_kernel, "--capture KERNEL"},
+        {OPTION_CAPTURE_LIMIT, asked->capture_limit && !captures, "--explain or --capture"},
+        {OPTION_SOURCE, source && !captures, "--explain or --capture"},
+        {OPTION_DEFINE, asked->defines && !source, "--source FILE.cu"},
+        {OPTION_INCLUDE, asked->include_folders && !source, "--source FILE.cu"},
+        {OPTION_FAST_MATH, asked->fast_math && !source, "--source FILE.cu"},
+    };
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (needs[i].is_alone)
+            return FAIL(WW_ERROR_ARGUMENT, "%s needs %s", option_table[needs[i].given].spelling,
+                        needs[i].companion);
+    if (asked->capture_folder)
+        WW_TRY(check_destination(asked->capture_folder));
     if (source && file_is_stream(source))
         return FAIL(WW_ERROR_ARGUMENT, "--source needs a file");
     text contents = {0};
@@ -85,141 +89,173 @@ static void write_bare_name(const char *name, char *bare, size_t size)
     string_format(bare, size, "%.*s", (int)(end - start), start);
 }
 
-ww_status explaining_prepare(const settings *typed, recording *run)
+ww_status explaining_prepare(const command_request *asked, recording *run)
 {
-    WW_TRY(check_options(typed, run));
+    WW_TRY(check_options(asked, run));
     if (!run)
         return WW_OK;
     uint64_t limit_bytes = DEFAULT_LIMIT_BYTES;
-    const char *limit = settings_value(typed, OPTION_CAPTURE_LIMIT);
+    const char *limit = asked->capture_limit ? asked->capture_limit->value : NULL;
     if (limit &&
         expression_count(string_span(limit), DIVIDE_DOWN, NULL, INT64_MAX, &limit_bytes) != WW_OK)
         return FAIL(WW_ERROR_ARGUMENT, "--capture-limit %s: %s", limit, ww_last_error());
     run->settings.capture_limit_bytes = (int64_t)limit_bytes;
-    const char *wanted = settings_value(typed, OPTION_CAPTURE);
-    if (wanted) {
-        write_bare_name(wanted, run->wanted_kernel, sizeof run->wanted_kernel);
+    if (asked->captured_kernel) {
+        write_bare_name(asked->captured_kernel, run->wanted_kernel, sizeof run->wanted_kernel);
         run->settings.flags |= AGENT_CAPTURES_WANTED;
     }
-    if (settings_find(typed, OPTION_EXPLAIN))
+    if (asked->explains)
         run->settings.flags |= AGENT_CAPTURES_COSTLIEST;
     return WW_OK;
 }
 
-static ww_status copy_options(const settings *typed, option which, settings *words)
+static ww_status add_kernel(sqlite3_stmt *row, void *context)
 {
-    for (const setting *each = NULL; (each = settings_next(typed, which, each));)
-        WW_TRY(settings_add(words, which, each->value, false));
-    return WW_OK;
+    kernel_list *list = context;
+    string_list_extend(&list->strings,
+                       (const char *[]){row_string(row, "symbol"), row_string(row, "name"),
+                                        row_string(row, "short_name"), NULL});
+    WW_TRY(string_list_status(&list->strings));
+    char **names = list->strings.items + list->strings.count - 3;
+    profiled_kernel kernel = {names[0],
+                              names[1],
+                              names[2],
+                              row_figure(row, "total_ns"),
+                              row_figure(row, "mean_ns"),
+                              row_figure(row, "graph_calls") == row_figure(row, "calls")};
+    return LIST_PUSH(&list->kernels, kernel);
+}
+
+static ww_status with_kernels(const recorded_program *program,
+                              ww_status (*use)(const recorded_program *program,
+                                               const kernel_list *list))
+{
+    kernel_list list = {0};
+    ww_status status = store_visit(program->profile, "kernels", NULL, add_kernel, &list);
+    if (status == WW_OK)
+        status = use(program, &list);
+    free(list.kernels.items);
+    string_list_free(&list.strings);
+    return status;
 }
 
 /* The source stands for the kernel only if it gives the program's bytes too. */
-static ww_status add_proven_source(const workflow_host *host, const settings *typed,
-                                   settings *words)
+static ww_status prove_source(const recorded_program *program, const command_request *captured,
+                              command_request *replayed)
 {
-    size_t count = words->count;
-    ww_status status = WW_OK;
-    for (size_t i = 0; status == WW_OK && i < COUNT_OF(source_options); i++)
-        status = copy_options(typed, source_options[i], words);
-    if (status == WW_OK)
-        status = replay_prove(host, words, false, NULL);
-    while (status != WW_OK && words->count > count)
-        free(words->items[--words->count].value);
-    return status;
+    const command_request *asked = program->asked;
+    WW_TRY(request_overlay(replayed, captured));
+    WW_TRY(request_add(replayed, OPTION_SOURCE, asked->source_path));
+    for (const setting *each = asked->defines; each; each = each->next)
+        WW_TRY(request_add_setting(replayed, each));
+    for (const setting *each = asked->include_folders; each; each = each->next)
+        WW_TRY(request_add_setting(replayed, each));
+    if (asked->fast_math)
+        WW_TRY(request_add(replayed, OPTION_FAST_MATH, ""));
+    return replay_prove(program->host, replayed, false, NULL);
 }
 
-static void note_if_unlike(const json_t *kernel, json_t *explained)
+static ww_status explain_capture(const recorded_program *program, const profiled_kernel *kernel,
+                                 command_request *captured, command_context *context)
 {
-    double mean_ns = result_figure_at(kernel, "mean_ns");
-    double ratio = result_figure_at(explained, "time.median_ns") / mean_ns;
+    const command_request *asked = program->asked;
+    command_request with_source = {0};
+    kept_status objection = {0};
+    bool has_source =
+        asked->source_path &&
+        status_keep(&objection, prove_source(program, captured, &with_source)) == WW_OK;
+    command_request *replayed = has_source ? &with_source : captured;
+    ww_status status =
+        asked->html_path ? request_add(replayed, OPTION_HTML, asked->html_path) : WW_OK;
+    if (status == WW_OK)
+        status = explain_workflow.work(context, replayed);
+    double median_ns = result_figure_at(context->result, "time.median_ns");
+
+    finding_list *findings = &context->findings;
+    if (objection.status != WW_OK)
+        findings_note(findings, "%s was not used: %s", asked->source_path,
+                      status_message(&objection));
+    double ratio = median_ns / kernel->mean_ns;
     if (ratio > UNLIKE_RATIO || ratio < 1 / UNLIKE_RATIO)
-        result_note(explained,
-                    "in the program a launch took %s on average: the captured one differs, or ran "
-                    "with a warmer cache or beside other work, so the program may gain less",
-                    units_time(mean_ns).text);
-}
-
-static ww_status explain_kernel(const workflow_host *host, const settings *typed,
-                                const recording *run, const json_t *kernel, settings *words,
-                                json_t **explained)
-{
-    WW_TRY(captures_prove(host, run, kernel, NULL, words, NULL));
-    const char *source = settings_value(typed, OPTION_SOURCE);
-    json_t *objection = NULL;
-    if (source && add_proven_source(host, typed, words) != WW_OK)
-        objection = result_printf("%s was not used: %s", source, ww_last_error());
-    ww_status status = copy_options(typed, OPTION_HTML, words);
-    command_result result = {0};
-    if (status == WW_OK)
-        status = workflow_execute(&explain_workflow, host, words, &result);
-    *explained = result.document;
-    if (status == WW_OK && objection)
-        result_note(*explained, "%s", json_string_value(objection));
+        findings_note(
+            findings,
+            "in the program a launch took %s on average: the captured one differs, or ran "
+            "with a warmer cache or beside other work, so the program may gain less",
+            units_time(kernel->mean_ns).text);
     /* The machine code was in a scratch folder. */
-    if (status == WW_OK && (objection || !source)) {
-        result_set(*explained, "file", json_null());
-        const json_t *findings = result_at(*explained, "findings");
-        for (size_t i = 0; i < json_array_size(findings); i++)
-            result_set(json_array_get(findings, i), "file", json_null());
+    if (!has_source) {
+        result_set(context->result, "file", json_null());
+        for (size_t i = 0; i < findings->count; i++)
+            findings->items[i].file = NULL;
     }
-    json_decref(objection);
+    status_free(&objection);
+    request_free(&with_source);
     return status;
 }
 
-static json_t *describe_kernel(const workflow_host *host, const settings *typed,
-                               const recording *run, const json_t *kernel)
+static json_t *describe_kernel(const recorded_program *program, const profiled_kernel *kernel)
 {
-    settings words = {0};
+    command_request captured = {0};
+    command_context context;
+    ww_status status = context_create(program->host, "explain", &context);
+    if (status == WW_OK)
+        status = captures_prove(program->host, program->run, kernel, NULL, &captured, NULL);
+    if (status == WW_OK)
+        status = explain_capture(program, kernel, &captured, &context);
     json_t *explained = NULL;
-    if (explain_kernel(host, typed, run, kernel, &words, &explained) == WW_OK) {
+    if (context_finish(&context, status, &explained) == WW_OK) {
         result_set(explained, "refused", json_null());
-        note_if_unlike(kernel, explained);
     } else {
+        json_decref(explained);
         explained =
             json_pack("{s:o, s:[], s:[], s:b, s:o, s:o}", "refused", result_string(ww_last_error()),
                       "findings", "notes", "measured", false, "identical", describe_no_gain(NAN),
                       "fastest", describe_no_gain(NAN));
     }
-    settings_free(&words);
-    json_object_set(explained, "kernel", result_at(kernel, "name"));
-    json_object_set(explained, "short_name", result_at(kernel, "short_name"));
+    request_free(&captured);
+    result_set(explained, "kernel", result_string(kernel->name));
+    result_set(explained, "short_name", result_string(kernel->short_name));
     return explained;
 }
 
-static void note_cost_of_capturing(json_t *result)
+static void note_cost_of_capturing(finding_list *findings)
 {
-    result_note(result, "capturing waits for launches and copies their memory, which lengthens the "
-                        "wall time and the launch calls");
+    findings_note(findings,
+                  "capturing waits for launches and copies their memory, which lengthens the "
+                  "wall time and the launch calls");
 }
 
-void explaining_add(const workflow_host *host, const settings *typed, const recording *run,
-                    json_t *result)
+static ww_status explain_costliest(const recorded_program *program, const kernel_list *list)
 {
-    const json_t *kernels = result_at(result, "kernels");
+    const profiled_kernel *kernels = list->kernels.items;
     double all_ns = 0;
-    for (size_t i = 0; i < json_array_size(kernels); i++)
-        all_ns += fmax(result_figure_at(json_array_get(kernels, i), "total_ns"), 0);
+    for (size_t i = 0; i < list->kernels.count; i++)
+        all_ns += fmax(kernels[i].total_ns, 0);
     json_t *explained = json_array();
-    for (size_t i = 0; i < smaller(json_array_size(kernels), MOST_EXPLAINED); i++) {
-        const json_t *kernel = json_array_get(kernels, i);
-        if (i == 0 || result_figure_at(kernel, "total_ns") >= notable_share * all_ns)
-            json_array_append_new(explained, describe_kernel(host, typed, run, kernel));
-    }
-    result_set(result, "explained", explained);
-    if (json_array_size(kernels) == 0)
-        result_note(result, "no kernel was recorded, so there is none to explain");
+    for (size_t i = 0; i < smaller(list->kernels.count, MOST_EXPLAINED); i++)
+        if (i == 0 || kernels[i].total_ns >= notable_share * all_ns)
+            json_array_append_new(explained, describe_kernel(program, &kernels[i]));
+    result_set(program->result, "explained", explained);
+    if (list->kernels.count == 0)
+        findings_note(program->findings, "no kernel was recorded, so there is none to explain");
     else
-        note_cost_of_capturing(result);
+        note_cost_of_capturing(program->findings);
+    return WW_OK;
+}
+
+ww_status explaining_add(const recorded_program *program)
+{
+    return with_kernels(program, explain_costliest);
 }
 
 typedef enum name_fit { FIT_NONE, FIT_IN_PART, FIT_IN_FULL } name_fit;
 
-static name_fit fit_of(const char *wanted, const json_t *kernel)
+static name_fit fit_of(const char *wanted, const profiled_kernel *kernel)
 {
-    const char *name = result_string_at(kernel, "name");
-    if (string_equal(wanted, name) || string_equal(wanted, result_string_at(kernel, "symbol")))
+    const char *name = kernel->name;
+    if (string_equal(wanted, name) || string_equal(wanted, kernel->symbol))
         return FIT_IN_FULL;
-    if (string_equal(wanted, result_string_at(kernel, "short_name")))
+    if (string_equal(wanted, kernel->short_name))
         return FIT_IN_PART;
     size_t length = strlen(wanted);
     for (const char *start = name; start <= name + strcspn(name, "<"); start++)
@@ -229,65 +265,72 @@ static name_fit fit_of(const char *wanted, const json_t *kernel)
     return FIT_NONE;
 }
 
-/* The costliest kernel that the name fits, in full if any does. */
-static ww_status find_wanted(const char *wanted, json_t *result, const json_t **found)
+/* The costliest kernel that the name fits, in full if any does; or NULL, with a message. */
+static const profiled_kernel *find_wanted(const char *wanted, const kernel_list *list,
+                                          finding_list *findings)
 {
-    const json_t *kernels = result_at(result, "kernels");
+    const profiled_kernel *found = NULL;
     string_list names = {0};
     name_fit best = FIT_NONE;
     size_t fitting_count = 0;
-    for (size_t i = 0; i < json_array_size(kernels); i++) {
-        const json_t *kernel = json_array_get(kernels, i);
+    for (size_t i = 0; i < list->kernels.count; i++) {
+        const profiled_kernel *kernel = &list->kernels.items[i];
         char bare[WANTED_KERNEL_BYTES];
-        write_bare_name(result_string_at(kernel, "name"), bare, sizeof bare);
+        write_bare_name(kernel->name, bare, sizeof bare);
         string_list_add(&names, "%s", bare);
         name_fit fit = fit_of(wanted, kernel);
         if (fit > best) {
             best = fit;
-            *found = kernel;
+            found = kernel;
             fitting_count = 0;
         }
         fitting_count += fit == best && fit != FIT_NONE;
     }
     const char *nearest = string_nearest(wanted, &names);
-    if (fitting_count == 0)
+    if (!found)
         set_error("the program launched no kernel of that name%s%s%s",
                   nearest ? "; did you mean `" : "", nearest ? nearest : "", nearest ? "`?" : "");
     if (fitting_count > 1)
-        result_note(result, "`%s` fits %zu kernels, and the costliest was taken", wanted,
-                    fitting_count);
+        findings_note(findings, "`%s` fits %zu kernels, and the costliest was taken", wanted,
+                      fitting_count);
     string_list_free(&names);
-    return fitting_count > 0 ? WW_OK : WW_ERROR_ARGUMENT;
+    return found;
 }
 
-ww_status explaining_save(const workflow_host *host, const settings *typed, const recording *run,
-                          json_t *result)
+static ww_status save_wanted(const recorded_program *program, const kernel_list *list)
 {
-    const char *wanted = settings_value(typed, OPTION_CAPTURE);
-    const char *folder = settings_value(typed, OPTION_TO);
-    const char *source = settings_value(typed, OPTION_SOURCE);
-    const json_t *kernel = NULL;
-    settings words = {0};
+    const command_request *asked = program->asked;
+    const profiled_kernel *kernel = find_wanted(asked->captured_kernel, list, program->findings);
+    command_request captured = {0};
+    command_request with_source = {0};
     bool is_short = false;
-    result_set(result, "capture", json_null());
-    ww_status status = find_wanted(wanted, result, &kernel);
-    if (status == WW_OK)
-        status = captures_prove(host, run, kernel, folder, &words, &is_short);
-    if (status == WW_OK && source && !settings_find(typed, OPTION_EXPLAIN) &&
-        add_proven_source(host, typed, &words) != WW_OK)
-        result_note(result, "%s does not stand for the kernel: %s", source, ww_last_error());
-    settings_free(&words);
+    ww_status status = WW_ERROR_ARGUMENT;
+    if (kernel)
+        status = captures_prove(program->host, program->run, kernel, asked->capture_folder,
+                                &captured, &is_short);
+    if (status == WW_OK && asked->source_path && !asked->explains &&
+        prove_source(program, &captured, &with_source) != WW_OK)
+        findings_note(program->findings, "%s does not stand for the kernel: %s", asked->source_path,
+                      ww_last_error());
+    request_free(&with_source);
+    request_free(&captured);
     if (status != WW_OK)
         return FAIL(status, "`%s` was not captured: %s",
-                    kernel ? result_string_at(kernel, "name") : wanted, ww_last_error());
-    result_set(result, "capture",
-               json_pack("{s:O, s:o}", "kernel", result_at(kernel, "name"), "folder",
-                         result_string(folder)));
+                    kernel ? kernel->name : asked->captured_kernel, ww_last_error());
+    result_set(program->result, "capture",
+               json_pack("{s:o, s:o}", "kernel", result_string(kernel->name), "folder",
+                         result_string(asked->capture_folder)));
     if (is_short)
-        result_note(result,
-                    "the captured launch seemed far shorter than the kernel's mean of %s, "
-                    "so it may be a warm-up",
-                    units_time(result_figure_at(kernel, "mean_ns")).text);
-    note_cost_of_capturing(result);
+        findings_note(program->findings,
+                      "the captured launch seemed far shorter than the kernel's mean of %s, "
+                      "so it may be a warm-up",
+                      units_time(kernel->mean_ns).text);
+    note_cost_of_capturing(program->findings);
     return WW_OK;
+}
+
+ww_status explaining_save(const recorded_program *program)
+{
+    result_set(program->result, "capture", json_null());
+    return with_kernels(program, save_wanted);
 }

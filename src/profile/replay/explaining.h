@@ -2,27 +2,29 @@
 #ifndef PROFILE_REPLAY_EXPLAINING_H
 #define PROFILE_REPLAY_EXPLAINING_H
 
+#include "base/findings.h"
 #include "commands/commands.h"
 #include "profile/record/recording.h"
+#include "profile/store/store.h"
 
-/* Between the times of launches that do not stand for each other. */
-#define UNLIKE_RATIO 2.0
+/* Checks --explain, --capture and their companions, and tells the agent. `run` is NULL where no
+ * program runs. */
+ww_status explaining_prepare(const command_request *asked, recording *run);
 
-/* Checks --explain, --capture and their companions, and tells the agent. */
-ww_status explaining_prepare(const settings *typed, recording *run);
-
-/* For --explain: adds `explained` to a profile's result. */
-void explaining_add(const workflow_host *host, const settings *typed, const recording *run,
-                    json_t *result);
+/* A recording that has been summarised. Everything is borrowed. */
+typedef struct recorded_program {
+    const workflow_host *host;
+    const command_request *asked;
+    const recording *run;
+    store *profile;
+    json_t *result;
+    finding_list *findings;
+} recorded_program;
 
 /* For --capture: saves the launch, and adds `capture` to the result. */
-ww_status explaining_save(const workflow_host *host, const settings *typed, const recording *run,
-                          json_t *result);
+ww_status explaining_save(const recorded_program *program);
 
-/* From captures.c: proves the best capture of a row of `kernels`, and saves it to `destination`, or
- * with NULL where it is. `words` gets its folder and its GPU. A failure's message is the reason.
- * `is_short` may be NULL, and tells whether the launch was far shorter than the kernel's mean. */
-ww_status captures_prove(const workflow_host *host, const recording *run, const json_t *kernel,
-                         const char *destination, settings *words, bool *is_short);
+/* For --explain: adds `explained` to the result. */
+ww_status explaining_add(const recorded_program *program);
 
 #endif

@@ -190,12 +190,12 @@ static ww_status poison_and_save(replay *state, const char *folder)
         state, "the launch changed none of its arrays, so nothing can be verified", false);
 }
 
-static ww_status prove(replay *state, const settings *typed, const char *proven_folder)
+static ww_status prove(replay *state, const command_request *replayed, const char *proven_folder)
 {
     const char *path;
-    WW_TRY(loaded_job_path(typed, &path));
-    WW_TRY(loaded_job_read(path, typed, &state->kernel));
-    WW_TRY(context_choose_device(&state->context, &state->kernel.words));
+    WW_TRY(loaded_job_path(replayed, &path));
+    WW_TRY(loaded_job_read(path, replayed, &state->kernel));
+    WW_TRY(context_choose_device(&state->context, &state->kernel.options));
     context_progress(&state->context, "replaying the launch");
     WW_TRY(loaded_job_build(&state->kernel, &state->context.device.device));
     WW_TRY(expectations_read(&state->kernel, &state->rules));
@@ -204,8 +204,8 @@ static ww_status prove(replay *state, const settings *typed, const char *proven_
     return proven_folder ? poison_and_save(state, proven_folder) : WW_OK;
 }
 
-ww_status replay_prove(const workflow_host *host, const settings *typed, bool passes_texture,
-                       const char *proven_folder)
+ww_status replay_prove(const workflow_host *host, const command_request *replayed,
+                       bool passes_texture, const char *proven_folder)
 {
     replay *state = calloc(1, sizeof *state);
     if (!state)
@@ -213,7 +213,7 @@ ww_status replay_prove(const workflow_host *host, const settings *typed, bool pa
     state->passes_texture = passes_texture;
     ww_status status = context_create(host, "replay", &state->context);
     if (status == WW_OK)
-        status = prove(state, typed, proven_folder);
+        status = prove(state, replayed, proven_folder);
     json_t *unused = NULL;
     status = context_finish(&state->context, status, &unused);
     json_decref(unused);

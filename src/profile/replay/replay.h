@@ -4,10 +4,10 @@
 
 #include "commands/commands.h"
 
-/* Runs the capture that the words name, once, and fails with the reason unless that gives every
+/* Runs the capture that the request names, once, and fails with the reason unless that gives every
  * byte that the program got. With a `proven_folder`, it then saves the capture there, changed so
  * that a kernel which leaves an output unwritten cannot pass. */
-ww_status replay_prove(const workflow_host *host, const settings *typed, bool passes_texture,
-                       const char *proven_folder);
+ww_status replay_prove(const workflow_host *host, const command_request *replayed,
+                       bool passes_texture, const char *proven_folder);
 
 #endif

@@ -1,13 +1,13 @@
 -- Records in the order of time.
 
--- name: timeline_processes
+-- name: phase_processes
 SELECT id, run FROM processes;
 
 -- name: name_of
 SELECT text FROM names WHERE id = :name;
 
--- name: timeline
--- The second column is timeline.c's event_kind.
+-- name: phase_events
+-- The second column is phases.c's event_kind.
 SELECT start_ns, CASE WHEN graph THEN 6 ELSE 5 END, end_ns, process, name
 FROM kernels WHERE end_ns NOT NULL
 UNION ALL

@@ -1,5 +1,11 @@
 -- Evidence for the rules. Column names are the keys of a finding's `evidence`.
 
+-- name: kernel_names
+-- Of the kernel with that symbol, or else with that id.
+SELECT symbol, demangled(symbol) AS name, shortened(demangled(symbol)) AS short_name
+FROM (SELECT coalesce(:symbol, (SELECT text FROM names WHERE id = :id)) AS symbol)
+WHERE symbol NOT NULL;
+
 -- name: tiny_blocks
 -- One short launch of a single thread is housekeeping.
 SELECT text AS symbol, threads, max(max_blocks) AS blocks, sum(calls) AS calls,
@@ -38,10 +44,10 @@ FROM (SELECT *, count(*) OVER (PARTITION BY process, bytes) AS alike FROM arrays
 WHERE uploads >= max(4, alike) GROUP BY uploads ORDER BY total_ns DESC LIMIT 3;
 
 -- name: usual_allocation
-SELECT bytes, count(*) AS calls FROM allocations GROUP BY bytes ORDER BY calls DESC, bytes LIMIT 1;
+SELECT bytes FROM allocations GROUP BY bytes ORDER BY count(*) DESC, bytes LIMIT 1;
 
 -- name: call_named
-SELECT text FROM calls JOIN names ON names.id = name
+SELECT text AS call FROM calls JOIN names ON names.id = name
 WHERE process = :process AND correlation = :correlation ORDER BY start_ns LIMIT 1;
 
 -- name: failures

@@ -18,6 +18,9 @@ SELECT pid, rank, start_ns FROM processes JOIN runs ON runs.id = run WHERE proce
 SELECT CASE domain WHEN '' THEN name ELSE domain || ': ' || name END
 FROM ranges WHERE rowid = :name;
 
+-- name: lane_kernel_name
+SELECT shortened(demangled(text)) FROM names WHERE id = :name;
+
 -- name: lane_copy_name
 SELECT name FROM directions WHERE direction = :name;
 

@@ -20,6 +20,7 @@ SELECT (SELECT coalesce(max(id), 0) FROM main.runs) AS runs,
        (SELECT coalesce(max(id), 0) FROM main.processes) AS processes;
 
 -- name: merge
+-- Other programs and earlier releases saved commands with their secrets.
 INSERT OR IGNORE INTO main.names (text) SELECT text FROM other.names ORDER BY id;
 CREATE TEMP TABLE renamed (old INTEGER PRIMARY KEY, new INTEGER);
 INSERT INTO renamed SELECT theirs.id, ours.id

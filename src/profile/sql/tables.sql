@@ -9,9 +9,10 @@ SELECT names.text AS symbol, sum(calls) AS calls,
        total(total_ns) / nullif(sum(timed), 0) AS mean_ns, min(min_ns) AS min_ns,
        max(max_ns) AS max_ns, min(min_blocks) AS min_blocks, max(max_blocks) AS max_blocks,
        min(threads) AS min_threads, max(threads) AS max_threads, sum(graph_calls) AS graph_calls,
-       sum(calls - timed) AS untimed_calls
-FROM kernel_totals JOIN names ON names.id = name
-GROUP BY name ORDER BY total_ns DESC, symbol;
+       sum(calls - timed) AS untimed_calls, demangled(names.text) AS name,
+       shortened(demangled(names.text)) AS short_name
+FROM kernel_totals JOIN names ON names.id = kernel_totals.name
+GROUP BY kernel_totals.name ORDER BY total_ns DESC, symbol;
 
 -- name: copies
 SELECT coalesce(directions.name, 'Unknown') AS name, lower(memories.name) AS memory,
@@ -51,11 +52,21 @@ FROM ranges WHERE kind != 2 AND end_ns NOT NULL
 GROUP BY domain, name ORDER BY total_ns DESC, name LIMIT :limit;
 
 -- name: kernels_without_call
-SELECT (SELECT coalesce(sum(timed), 0) FROM kernel_totals)
-    - (SELECT count(*) FROM (SELECT record FROM requests WHERE record > 0 GROUP BY record));
+SELECT 'CUPTI tied ' || missed || ' of the kernels to no launch call, so they are in no NVTX '
+       || 'range''s GPU time'
+FROM (SELECT (SELECT coalesce(sum(timed), 0) FROM kernel_totals)
+          - (SELECT count(*) FROM (SELECT record FROM requests WHERE record > 0 GROUP BY record))
+          AS missed)
+WHERE missed > 0;
 
 -- name: unclosed_ranges
-SELECT count(*) FROM ranges WHERE end_ns IS NULL;
+SELECT count(*) || ' NVTX range' || CASE count(*) WHEN 1 THEN ' was' ELSE 's were' END
+       || ' never closed, and not counted'
+FROM ranges WHERE end_ns IS NULL GROUP BY end_ns;
+
+-- name: has_records
+SELECT EXISTS (SELECT * FROM call_totals) OR EXISTS (SELECT * FROM kernel_totals)
+    OR EXISTS (SELECT * FROM copy_totals);
 
 -- name: streams
 SELECT pid, device, devices.name AS device_name, stream, sum(kernels) AS kernels,
@@ -110,8 +121,7 @@ FROM processes;
 -- name: notes
 SELECT CASE WHEN pid IS NULL THEN '' ELSE 'process ' || pid || ': ' END || text AS text
 FROM notes LEFT JOIN processes ON processes.id = process ORDER BY notes.rowid;
-
--- name: merge_notes
+-- Of several files.
 SELECT 'rank ' || rank || ' is in ' || count(DISTINCT run) || ' of the files, which are '
        || 'probably of different jobs; no imbalance is shown'
 FROM processes WHERE rank NOT NULL GROUP BY rank HAVING count(DISTINCT run) > 1
@@ -124,3 +134,8 @@ UNION ALL
 SELECT coalesce('rank ' || (SELECT min(rank) FROM processes WHERE run = runs.id), command)
        || coalesce(' was ended by signal ' || signal, ' exited with status ' || exit_status)
 FROM runs WHERE (exit_status OR signal) AND (SELECT count(*) FROM runs) > 1;
+SELECT untimed || ' of the ' || kind || ' had not finished when a kernel faulted or the process '
+       || 'ended, or CUPTI lost their times; they are counted, but have no time'
+FROM (SELECT sum(calls - timed) AS untimed, 'kernels' AS kind FROM kernel_totals
+      UNION ALL SELECT sum(calls - timed), 'copies' FROM copy_totals)
+WHERE untimed > 0;

@@ -1,6 +1,7 @@
 /* Reading and writing nvprof's SQLite files. */
+#include "profile/store/nvprof_files.h"
+
 #include "base/file.h"
-#include "profile/nvprof/nvprof.h"
 #include "profile/store/cuda_names.h"
 
 #include <string.h>

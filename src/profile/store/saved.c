@@ -1,9 +1,11 @@
 /* Reading saved profiles into a store. */
-#include "base/secrets.h"
-#include "profile/nvprof/nvprof.h"
-#include "profile/store/sources.h"
+#include "profile/store/saved.h"
+
+#include "profile/store/nvprof_files.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,26 +27,12 @@ static ww_status add_fact(sqlite3_stmt *row, void *context)
 
 static ww_status merge(store *profile)
 {
-    json_t *offsets = json_array();
-    ww_status status = store_rows(profile, "offsets", NULL, offsets);
+    json_t *offsets = json_object();
+    ww_status status = store_columns(profile, "offsets", NULL, offsets);
     if (status == WW_OK)
-        status = store_run(profile, "merge", json_incref(json_array_get(offsets, 0)));
+        status = store_run(profile, "merge", json_incref(offsets));
     json_decref(offsets);
     return status;
-}
-
-/* For SQL. Other programs and earlier releases saved commands whole. */
-static void mask_command(sqlite3_context *call, int count, sqlite3_value **arguments)
-{
-    (void)count;
-    const char *command = (const char *)sqlite3_value_text(arguments[0]);
-    if (!command)
-        return;
-    text masked = {0};
-    secrets_mask_text(command, &masked);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's constant */
-    sqlite3_result_text(call, text_string(&masked), -1, SQLITE_TRANSIENT);
-    text_free(&masked);
 }
 
 static ww_status load_attached(store *profile, const char *path, off_t size_bytes)
@@ -57,8 +45,6 @@ static ww_status load_attached(store *profile, const char *path, off_t size_byte
     if (is_ours && file.facts[FORMAT_VERSION] != STORE_FORMAT)
         return FAIL(WW_ERROR_FILE, "it has format %lld, and this warpwatch reads format %d",
                     (long long)file.facts[FORMAT_VERSION], STORE_FORMAT);
-    sqlite3_create_function(store_connection(profile), "masked", 1, SQLITE_UTF8, NULL, mask_command,
-                            NULL, NULL);
     WW_TRY(store_run(profile, "begin", NULL));
     WW_TRY(is_ours ? merge(profile) : nvprof_import(profile, path));
     return store_run(profile, "commit", NULL);
@@ -94,17 +80,4 @@ ww_status saved_load(store *profile, const char *path)
 {
     ww_status status = load_file(profile, path);
     return status == WW_OK ? WW_OK : FAIL(status, "cannot read %s: %s", path, ww_last_error());
-}
-
-ww_status store_fill(ww_status (*fill)(store *profile, void *context), void *context,
-                     store **filled)
-{
-    ww_status status = store_open(false, filled);
-    if (status == WW_OK)
-        status = fill(*filled, context);
-    if (status == WW_OK || !store_is_full(*filled))
-        return status;
-    store_close(*filled);
-    WW_TRY(store_open(true, filled));
-    return fill(*filled, context);
 }

@@ -1,9 +1,8 @@
 /* Reading the agents' spools into a store. */
-#include "base/list.h"
+#include "profile/store/spools.h"
+
 #include "base/secrets.h"
-#include "base/units.h"
 #include "profile/store/cuda_names.h"
-#include "profile/store/sources.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,10 +1,13 @@
 /* A profile in SQLite. */
 #include "profile/store/store.h"
 
+#include "base/demangle.h"
 #include "base/file.h"
 #include "base/list.h"
+#include "base/secrets.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 extern const char embedded_schema[], embedded_merging[], embedded_totals[], embedded_tables[],
@@ -36,7 +39,30 @@ static ww_status check(store *profile, int code)
                 sqlite3_errmsg(profile->connection));
 }
 
-ww_status store_open(bool is_in_memory, store **opened)
+typedef struct text_function {
+    const char *name;
+    void (*write)(const char *given, text *made);
+} text_function;
+
+/* Statements may call these. Each makes NULL of NULL. */
+static const text_function text_functions[] = {{"masked", secrets_mask_text},
+                                               {"demangled", demangle_function_name},
+                                               {"shortened", demangle_shorten}};
+
+static void call_text_function(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *given = (const char *)sqlite3_value_text(arguments[0]);
+    if (!given)
+        return;
+    text made = {0};
+    ((const text_function *)sqlite3_user_data(call))->write(given, &made);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's constant */
+    sqlite3_result_text(call, text_string(&made), -1, SQLITE_TRANSIENT);
+    text_free(&made);
+}
+
+static ww_status open_store(bool is_in_memory, store **opened)
 {
     /* Statistics take a lock at each allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
@@ -47,6 +73,10 @@ ww_status store_open(bool is_in_memory, store **opened)
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     const char *name = is_in_memory ? ":memory:" : "";
     WW_TRY(check(profile, sqlite3_open_v2(name, &profile->connection, flags, NULL)));
+    for (const text_function *each = text_functions;
+         each < text_functions + COUNT_OF(text_functions); each++)
+        sqlite3_create_function(profile->connection, each->name, 1, SQLITE_UTF8, (void *)each,
+                                call_text_function, NULL, NULL);
     if (is_in_memory)
         WW_TRY(store_run(profile, "keep_in_memory", NULL));
     WW_TRY(store_run(profile, "prepare", NULL));
@@ -69,9 +99,17 @@ sqlite3 *store_connection(store *profile)
     return profile->connection;
 }
 
-bool store_is_full(const store *profile)
+ww_status store_fill(ww_status (*fill)(store *profile, void *context), void *context,
+                     store **filled)
 {
-    return profile && profile->is_full;
+    ww_status status = open_store(false, filled);
+    if (status == WW_OK)
+        status = fill(*filled, context);
+    if (status == WW_OK || !*filled || !(*filled)->is_full)
+        return status;
+    store_close(*filled);
+    WW_TRY(open_store(true, filled));
+    return fill(*filled, context);
 }
 
 static ww_status copy_to(const char *path, void *connection)
@@ -204,6 +242,25 @@ bool row_is_null(sqlite3_stmt *row, int column)
     return sqlite3_column_type(row, column) == SQLITE_NULL;
 }
 
+static int find_column(sqlite3_stmt *row, const char *name)
+{
+    int column = 0;
+    while (!string_equal(sqlite3_column_name(row, column), name))
+        column++;
+    return column;
+}
+
+const char *row_string(sqlite3_stmt *row, const char *name)
+{
+    return row_text(row, find_column(row, name));
+}
+
+double row_figure(sqlite3_stmt *row, const char *name)
+{
+    int column = find_column(row, name);
+    return row_is_null(row, column) ? NAN : sqlite3_column_double(row, column);
+}
+
 json_t *row_object(sqlite3_stmt *row)
 {
     json_t *object = json_object();
@@ -226,6 +283,16 @@ static ww_status append_row(sqlite3_stmt *row, void *rows)
 ww_status store_rows(store *profile, const char *name, json_t *parameters, json_t *rows)
 {
     return store_visit(profile, name, parameters, append_row, rows);
+}
+
+static ww_status set_columns(sqlite3_stmt *row, void *object)
+{
+    return json_object_update_new(object, row_object(row)) == 0 ? WW_OK : FAIL_MEMORY();
+}
+
+ww_status store_columns(store *profile, const char *name, json_t *parameters, json_t *object)
+{
+    return store_visit(profile, name, parameters, set_columns, object);
 }
 
 static ww_status keep_number(sqlite3_stmt *row, void *value)

@@ -10,13 +10,12 @@ enum { STORE_APPLICATION_ID = 0x57575046, STORE_FORMAT = 1 };
 
 typedef struct store store;
 
-/* An empty profile. Unless it is kept in memory, it spills to a private file that has no name. */
-ww_status store_open(bool is_in_memory, store **opened);
+/* Calls `fill` on a new store, which spills to a private file that has no name; again on one in
+ * memory, if the disk has no room for the first. The caller closes *filled, also on failure. */
+ww_status store_fill(ww_status (*fill)(store *profile, void *context), void *context,
+                     store **filled);
 void store_close(store *profile);
 sqlite3 *store_connection(store *profile);
-
-/* Whether the last failure was for lack of room on the disk. */
-bool store_is_full(const store *profile);
 
 ww_status store_save(store *profile, const char *path);
 
@@ -26,13 +25,16 @@ ww_status store_attach(store *profile, const char *path, const char *mode);
 typedef ww_status (*row_visitor)(sqlite3_stmt *row, void *context);
 
 /* Runs the statements under `name`, calling `visit`, unless it is NULL, on each row. `parameters`
- * is NULL or an object, whose reference this takes; so do the three below. */
+ * is NULL or an object, whose reference this takes; so do the four below. */
 ww_status store_visit(store *profile, const char *name, json_t *parameters, row_visitor visit,
                       void *context);
 ww_status store_run(store *profile, const char *name, json_t *parameters);
 
 /* Appends each row to a list, as an object keyed by its columns' names. */
 ww_status store_rows(store *profile, const char *name, json_t *parameters, json_t *rows);
+
+/* Sets the columns of its last row in `object`, which stays as it is if there is none. */
+ww_status store_columns(store *profile, const char *name, json_t *parameters, json_t *object);
 
 /* The first column of the last row; 0 if there is none. */
 ww_status store_number(store *profile, const char *name, json_t *parameters, int64_t *value);
@@ -41,6 +43,10 @@ ww_status store_number(store *profile, const char *name, json_t *parameters, int
 const char *row_text(sqlite3_stmt *row, int column);
 bool row_is_null(sqlite3_stmt *row, int column);
 json_t *row_object(sqlite3_stmt *row);
+
+/* By the name of a column that the row has. NULL is "" or NaN. */
+const char *row_string(sqlite3_stmt *row, const char *name);
+double row_figure(sqlite3_stmt *row, const char *name);
 
 #define STORE_NULL INT64_MIN
 

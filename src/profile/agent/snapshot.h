@@ -1,0 +1,33 @@
+/* Reading one launch through the driver. A failure's message is the obstacle. */
+#ifndef PROFILE_AGENT_SNAPSHOT_H
+#define PROFILE_AGENT_SNAPSHOT_H
+
+#include "profile/record/capture_spool.h"
+
+#include <cupti.h>
+
+typedef struct launch_call {
+    CUfunction function; /* or a CUkernel */
+    CUstream stream;
+    launch_shape shape;
+    void **arguments;
+    void **extra;
+    const char *obstacle;
+} launch_call;
+
+ww_status snapshot_start(void);
+launch_call snapshot_read_call(const CUpti_CallbackData *call);
+
+/* Waits for a limited time: what is queued might itself be waiting for this launch. */
+ww_status snapshot_wait(CUstream stream);
+
+/* Reads the parameters, and finds what they point into. */
+ww_status snapshot_describe(const launch_call *asked, spooled_launch *captured, CUmodule *module);
+
+/* Copies the allocations one after another into *memory, which the caller frees. */
+ww_status snapshot_copy(CUcontext context, const captured_launch *launch, char **memory);
+
+/* Whether a stream, as CUPTI numbers them, carried those copies. */
+bool snapshot_used_stream(uint32_t stream);
+
+#endif
