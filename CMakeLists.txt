@@ -7,7 +7,7 @@ option(WARPWATCH_TESTS "Build the C tests" OFF)
 option(WARPWATCH_BENCHMARKS "Build the benchmarks' programs" OFF)
 option(WARPWATCH_WERROR "Make warnings errors" OFF)
 option(WARPWATCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(WARPWATCH_FUZZ "Build the libFuzzer targets, with clang and the sanitizers" OFF)
+option(WARPWATCH_FUZZ "The same with clang, and the fuzzer too" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)

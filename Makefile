@@ -3,17 +3,18 @@ BUILD ?= build
 PYTHON ?= .venv/bin/python
 CMAKE ?= $(or $(shell command -v cmake),.venv/bin/cmake)
 CMAKE_FLAGS ?=
+FUZZ_SECONDS ?= 90
 PREFIX ?= $(HOME)/.local
 
 TOOLS = $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
 BUILD_TOOLS = $(filter .venv/%,$(CMAKE))
 # The extension is built for the stable ABI, so any interpreter's headers serve the others.
 INTERPRETER = $(abspath $(or $(shell command -v $(PYTHON)),$(shell command -v python3)))
-RUN_TESTS = cd $(BUILD) && "$(abspath $(dir $(CMAKE)))/ctest" --output-on-failure
+RUN_TESTS = cd $(BUILD) && "$(abspath $(dir $(CMAKE)))/ctest" --output-on-failure $(CTEST_FLAGS)
 export WARPWATCH_BUILD = $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test c-test gpu-test bench lint install clean
+.PHONY: all demo test c-test gpu-test fuzz bench lint install clean
 
 all: $(BUILD_TOOLS)
 	$(CMAKE) -S . -B $(BUILD) $(if $(INTERPRETER),"-DPython_EXECUTABLE=$(INTERPRETER)") $(CMAKE_FLAGS) $(EXTRAS)
@@ -33,6 +34,11 @@ test: c-test $(TOOLS)
 # The same tests, of which those that need a GPU now fail where there is none.
 gpu-test: export WARPWATCH_REQUIRE_GPU = 1
 gpu-test: test
+
+# The long run of each fuzz target.
+fuzz:
+	$(MAKE) c-test BUILD=build-fuzz CTEST_FLAGS="-R fuzz_$(ONLY)" CMAKE_FLAGS="-DCMAKE_C_COMPILER=clang \
+		-DWARPWATCH_FUZZ=ON -DWARPWATCH_FUZZ_SECONDS=$(FUZZ_SECONDS)"
 
 bench: EXTRAS += -DWARPWATCH_BENCHMARKS=ON
 bench: all $(TOOLS)

@@ -93,6 +93,8 @@ def from_git(place, interpreter):
 
     # The wheel that pip builds on the way stays under TMPDIR, and saves a second build.
     options = ["--no-clean"]
+    # Optimising would take most of the time, and the other tests run optimised code.
+    options.append("--config-settings=cmake.args=-DCMAKE_C_FLAGS_RELEASE=-DNDEBUG")
     building = place / "work of pip"
     building.mkdir()
     if MODE == "offline" and (BUILD / "unpacked").exists():
