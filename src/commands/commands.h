@@ -31,7 +31,4 @@ typedef struct command_result {
 ww_status workflow_execute(const workflow *chosen, const workflow_host *host,
                            const command_request *typed, command_result *result);
 
-/* Its `identical` or `fastest` where nothing was measured, or nothing is offered. */
-json_t *describe_no_gain(double median_ns);
-
 #endif

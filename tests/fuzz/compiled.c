@@ -6,6 +6,8 @@
 #include "fuzz.h"
 #include "job/import/machine_code.h"
 #include "profile/nvprof/names.h"
+#include "runtime/kernel.h"
+#include "source/signature/from_image.h"
 
 /* NULL if the file is refused. */
 static kernel_image *read_image(const char *path, byte_span contents)

@@ -1,9 +1,11 @@
 /* Fuzz targets for the source front end. No preprocessor or compiler is started. */
 #include "fuzz.h"
 #include "source/comments.h"
-#include "source/diagnostics.h"
+#include "source/preprocess/diagnostics.h"
 #include "source/repair.h"
-#include "source/signature.h"
+#include "source/signature/from_tokens.h"
+#include "source/slice/slice.h"
+#include "source/slice/write.h"
 
 #include <string.h>
 

@@ -89,8 +89,8 @@ void fuzz_tuning_folder(byte_span input)
                       : strstr(input.data, "\"config\"") ? 1
                                                          : 2;
     put_file(names[replaced], input);
-    execute(&tune_command, WORDS("--merge", "."));
-    execute(&tune_command, WORDS("--merge", ".", VIEWS, "--t4", "view.t4.json"));
+    execute(&tune_command, WORDS("--results", "."));
+    execute(&tune_command, WORDS("--results", ".", VIEWS, "--t4", "view.t4.json"));
     unlink("view.t4.json");
 }
 

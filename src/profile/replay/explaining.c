@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "base/units.h"
 #include "commands/explain/explain.h"
+#include "commands/explain/winners.h"
 #include "options/expression.h"
 #include "profile/replay/captures.h"
 #include "source/source.h"
@@ -167,9 +168,9 @@ static ww_status explain_capture(const recorded_program *program, const profiled
     command_request *replayed = has_source ? &with_source : captured;
     ww_status status =
         asked->html_path ? request_add(replayed, OPTION_HTML, asked->html_path) : WW_OK;
+    double median_ns = NAN;
     if (status == WW_OK)
-        status = explain_workflow.work(context, replayed);
-    double median_ns = result_figure_at(context->result, "time.median_ns");
+        status = explain_job(context, replayed, &median_ns);
 
     finding_list *findings = &context->findings;
     if (objection.status != WW_OK)
