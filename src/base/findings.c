@@ -11,10 +11,8 @@ static const char *const severity_names[] = {
 
 static const char *keep(finding_list *list, const char *string)
 {
-    if (!string)
-        return NULL;
-    string_list_add(&list->strings, "%s", string);
-    return list->strings.failed ? "" : list->strings.items[list->strings.count - 1];
+    const char *kept = string ? string_list_add(&list->strings, "%s", string) : NULL;
+    return string && !kept ? "" : kept;
 }
 
 static const char *keep_formatted(finding_list *list, const char *format, va_list arguments)

@@ -62,14 +62,3 @@ void check_report_publish(check_report *report, command_context *context)
     findings_extend(&context->findings, &report->findings);
     findings_free(&report->findings);
 }
-
-bool legacy_checker_add_findings(const checker *ran, const source_input *source, bool with_advice,
-                                 json_t *result)
-{
-    check_report report = {0};
-    checker_report(ran, source, with_advice, &report);
-    if (report.allowed_races > 0)
-        result_set(result, "allowed_races", json_integer((json_int_t)report.allowed_races));
-    legacy_flush(&report.findings, result);
-    return report.has_strays;
-}

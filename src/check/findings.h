@@ -19,7 +19,4 @@ void checker_report(const checker *ran, const source_input *source, bool with_ad
 /* Moves the report's findings and notes to the command's. */
 void check_report_publish(check_report *report, command_context *context);
 
-bool legacy_checker_add_findings(const checker *ran, const source_input *source, bool with_advice,
-                                 json_t *result);
-
 #endif

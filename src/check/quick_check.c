@@ -4,11 +4,9 @@
 #include "base/thread_pool.h"
 #include "load/sizes.h"
 
-#include <string.h>
-
 static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 
-/* Keeps the first line of the thread's error as the reason. */
+/* Keeps the first line of a failure's message as the reason. */
 static bool refuse_unless(quick_check *quick, ww_status status)
 {
     if (status != WW_OK)
@@ -17,12 +15,14 @@ static bool refuse_unless(quick_check *quick, ww_status status)
 }
 
 /* The result's `check` reports --no-check already. */
-static bool is_wanted(quick_check *quick, const loaded_job *kernel)
+static void plan_build(quick_check *quick, const loaded_job *kernel, const device_info *device)
 {
     bool is_declined = kernel->options.skips_check;
     FORMAT(quick->refusal, "%s",
            kernel->is_compiled && !is_declined ? "the checker needs a kernel's source" : "");
-    return !is_declined && !kernel->is_compiled;
+    quick->is_wanted = !is_declined && !kernel->is_compiled;
+    quick->request = &kernel->request;
+    quick->architecture = device->architecture;
 }
 
 static ww_status build_first_kernel(void *argument)
@@ -35,23 +35,16 @@ static ww_status build_first_kernel(void *argument)
 void quick_check_start_build(quick_check *quick, const loaded_job *kernel,
                              const device_info *device)
 {
-    quick->request = &kernel->request;
-    quick->architecture = device->architecture;
-    quick->is_wanted = is_wanted(quick, kernel);
+    plan_build(quick, kernel, device);
     if (quick->is_wanted && !quick->tool.images[0])
         background_start(&quick->building, build_first_kernel, quick);
 }
 
-static bool build_checker(quick_check *quick, const loaded_job *kernel, int architecture)
-{
-    return refuse_unless(
-        quick, checker_compile(&kernel->request, architecture, &kernel->work, &quick->tool));
-}
-
 void quick_check_finish_build(quick_check *quick, const loaded_job *kernel)
 {
-    quick->is_built =
-        quick->is_wanted && !quick->refusal[0] && build_checker(quick, kernel, quick->architecture);
+    quick->is_built = quick->is_wanted && !quick->refusal[0] &&
+                      refuse_unless(quick, checker_compile(&kernel->request, quick->architecture,
+                                                           &kernel->work, &quick->tool));
 }
 
 /* A fault or a time-out is for the real launch to report. */
@@ -107,10 +100,8 @@ static bool build_one(void *shared, size_t task, size_t thread)
 {
     (void)thread;
     const several *all = shared;
-    const loaded_job *kernel = all->kernels[task];
-    quick_check *quick = &all->checks[task];
-    quick->is_built =
-        is_wanted(quick, kernel) && build_checker(quick, kernel, all->device->architecture);
+    plan_build(&all->checks[task], all->kernels[task], all->device);
+    quick_check_finish_build(&all->checks[task], all->kernels[task]);
     return true;
 }
 
@@ -139,52 +130,5 @@ ww_status quick_check_judge_failure(const finding_list *findings, ww_status stat
     const finding *error = findings_of_severity(findings, SEVERITY_ERROR);
     if (error)
         set_error("%s\n%s:%d: %s", ww_last_error(), error->file, error->line, error->message);
-    return status;
-}
-
-bool legacy_quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
-                            bool with_advice)
-{
-    bool has_strays = quick_check_run(quick, context, kernel, with_advice);
-    legacy_flush(&context->findings, context->result);
-    return has_strays;
-}
-
-ww_status legacy_quick_check_several(const command_context *context,
-                                     const loaded_job *const *kernels, size_t count,
-                                     json_t **reports)
-{
-    check_report *typed = calloc(count, sizeof *typed);
-    ww_status status = typed ? quick_check_several(context, kernels, count, typed) : FAIL_MEMORY();
-    for (size_t i = 0; status == WW_OK && i < count; i++) {
-        reports[i] = result_create("check");
-        legacy_flush(&typed[i].findings, reports[i]);
-        result_set(reports[i], "has_strays", json_boolean(typed[i].has_strays));
-    }
-    free(typed);
-    return status;
-}
-
-json_t *legacy_quick_check_first(const json_t *report, const char *level)
-{
-    const json_t *findings = result_at(report, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *found = json_array_get(findings, i);
-        if (string_equal(result_string_at(found, "severity"), level))
-            return result_printf("%s:%lld: %s", result_string_at(found, "file"),
-                                 (long long)result_integer_at(found, "line"),
-                                 result_string_at(found, "message"));
-    }
-    return NULL;
-}
-
-ww_status legacy_quick_check_judge_failure(const json_t *result, ww_status status,
-                                           const char *message)
-{
-    finding_list findings = {0};
-    findings_read(&findings, result);
-    set_error("%s", message);
-    status = quick_check_judge_failure(&findings, status);
-    findings_free(&findings);
     return status;
 }

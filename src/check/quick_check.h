@@ -38,13 +38,4 @@ ww_status quick_check_several(const command_context *context, const loaded_job *
  * likewise, and quotes the first error. */
 ww_status quick_check_judge_failure(const finding_list *findings, ww_status status);
 
-bool legacy_quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
-                            bool with_advice);
-ww_status legacy_quick_check_several(const command_context *context,
-                                     const loaded_job *const *kernels, size_t count,
-                                     json_t **reports);
-json_t *legacy_quick_check_first(const json_t *report, const char *level);
-ww_status legacy_quick_check_judge_failure(const json_t *result, ww_status status,
-                                           const char *message);
-
 #endif

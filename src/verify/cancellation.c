@@ -114,8 +114,8 @@ void cancellation_probe_inputs(verification *state, bool is_tested)
             !is_tested && state->probes_oracle_only ? &state->probes.shifted[probe] : &passing;
         if (!again->was_tried)
             rerun_settle(again, run_shifted(base, share, probe, again));
-        bool has_helped = excuse_by_shift(state, is_tested, base, again->moved, share);
-        has_helped |= excuse_steps(state, is_tested, base, again->moved);
+        bool has_helped = excuse_by_shift(state, is_tested, base, again->build, share);
+        has_helped |= excuse_steps(state, is_tested, base, again->build);
         fruitless_count = has_helped ? 0 : fruitless_count + 1;
         rerun_free(&passing);
     }
@@ -125,7 +125,7 @@ void cancellation_probe_inputs(verification *state, bool is_tested)
 static ww_status run_directed(verification *state, const job_build *base, size_t probe, rerun *runs)
 {
     static const int modes[DIRECTED_PROBE_COUNT] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    const job_build *repeated = probe == 0 ? base : runs[0].moved;
+    const job_build *repeated = probe == 0 ? base : runs[0].build;
     if (!repeated)
         return WW_ERROR_UNSUPPORTED;
     WW_TRY(rerun_prepare(repeated, &runs[probe]));
@@ -139,8 +139,8 @@ static void excuse_by_rounding(verification *state, bool is_tested, size_t buffe
     size_t count = compared->differing_count;
     double largest = 0;
     for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++) {
-        const job_build *next = runs[(i + 1) % DIRECTED_PROBE_COUNT].moved;
-        largest = fmax(largest, excuse_output(state, is_tested, buffer, runs[i].moved, next, 1));
+        const job_build *next = runs[(i + 1) % DIRECTED_PROBE_COUNT].build;
+        largest = fmax(largest, excuse_output(state, is_tested, buffer, runs[i].build, next, 1));
     }
     if ((double)compared->differing_count <= unmoved_share * (double)count)
         comparison_excuse_up_to(compared, largest);
@@ -191,6 +191,6 @@ void cancellation_probe_constants(verification *state, bool is_tested)
     rerun *again = !is_tested && state->probes_oracle_only ? &state->probes.constants : &passing;
     if (!again->was_tried)
         rerun_settle(again, run_with_shifted_constants(base, again));
-    excuse_by_shift(state, is_tested, base, again->moved, constant_share);
+    excuse_by_shift(state, is_tested, base, again->build, constant_share);
     rerun_free(&passing);
 }

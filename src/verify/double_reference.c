@@ -133,10 +133,10 @@ static ww_status convert_inputs(const job *narrow, job *wide, shared_memory *inp
 static ww_status run_in_double(const job_build *reference, rerun *again)
 {
     WW_TRY(rerun_prepare(reference, again));
-    job_build *moved = again->moved;
+    job_build *build = again->build;
     WW_TRY(rerun_edit_source(again, widen_token, &reference->run.runner->device));
-    WW_TRY(pass_arguments(&reference->work, &moved->work));
-    WW_TRY(convert_inputs(&reference->work, &moved->work, &again->inputs));
+    WW_TRY(pass_arguments(&reference->work, &build->work));
+    WW_TRY(convert_inputs(&reference->work, &build->work, &again->inputs));
     return rerun_launch(again, reference->run.runner);
 }
 
@@ -145,14 +145,14 @@ void reference_probe_in_double(verification *state)
     rerun *again = &state->probes.in_double;
     if (!again->was_tried)
         rerun_settle(again, run_in_double(state->oracle, again));
-    for (size_t i = 0; again->moved && i < state->work->layout.buffer_count; i++) {
+    for (size_t i = 0; again->build && i < state->work->layout.buffer_count; i++) {
         output_outcome *outcome = &state->outcomes[i];
         if (!probes_concern(state, false, i) || comparison_is_rounding(&outcome->compared))
             continue;
         any_element folded[2];
         comparison_correct_expected(
             &outcome->compared, verification_view(state, &state->tested->run, true, i, &folded[0]),
-            verification_view(state, &again->moved->run, false, i, &folded[1]));
+            verification_view(state, &again->build->run, false, i, &folded[1]));
         outcome->is_reference_inexact = comparison_is_rounding(&outcome->compared);
     }
 }

@@ -109,8 +109,8 @@ static void find_written(const job_build *base, size_t buffer, const rerun *agai
     if (!marks)
         return;
     mark_unchanged_elements(buffer_view(described, &again->inputs),
-                            trial_output(&again->moved->run, buffer), marks);
-    if (!had_no_effect(&base->run, &again->moved->run, buffer, marks)) {
+                            trial_output(&again->build->run, buffer), marks);
+    if (!had_no_effect(&base->run, &again->build->run, buffer, marks)) {
         free(marks);
         return;
     }

@@ -15,14 +15,14 @@ static const double shortest_timeout_s = 2;
 
 ww_status rerun_prepare(const job_build *base, rerun *again)
 {
-    WW_TRY(job_build_create(&base->request, &base->work, &again->moved));
-    again->moved->block_limit = base->block_limit;
+    WW_TRY(job_build_create(&base->request, &base->work, &again->build));
+    again->build->block_limit = base->block_limit;
     return WW_OK;
 }
 
 ww_status rerun_copy_inputs_except(rerun *again, const bool *is_replaced)
 {
-    job *work = &again->moved->work;
+    job *work = &again->build->work;
     /* Its inputs, its outputs, and on a host its arrays. */
     if (3.0 * (double)work->layout.snapshot_bytes > (double)host_memory_available_bytes())
         return FAIL(WW_ERROR_MEMORY, "the host has too little memory for another run");
@@ -78,7 +78,7 @@ ww_status rerun_change_floats(rerun *again, float_change change, const void *sha
 {
     WW_TRY(rerun_copy_inputs(again));
     changing how = {change, shared, seed};
-    job *work = &again->moved->work;
+    job *work = &again->build->work;
     job_layout *layout = &work->layout;
     for (size_t i = 0; i < layout->buffer_count; i++) {
         const job_buffer *buffer = &layout->buffers[i];
@@ -116,7 +116,7 @@ static ww_status edit_tokens(byte_span code, token_editor edit_token, edit_list 
 
 ww_status rerun_edit_source(rerun *again, token_editor edit_token, const device_info *device)
 {
-    source_input *source = &again->moved->request.source;
+    source_input *source = &again->build->request.source;
     edit_list edits = {.source = source->contents};
     ww_status status = edit_tokens(source->contents, edit_token, &edits);
     if (status == WW_OK && edits.edits.count == 0)
@@ -126,14 +126,14 @@ ww_status rerun_edit_source(rerun *again, token_editor edit_token, const device_
     edits_free(&edits);
     WW_TRY(status);
     source->contents = text_span(&again->source);
-    return job_build_compile(again->moved, device);
+    return job_build_compile(again->build, device);
 }
 
 ww_status rerun_launch(rerun *again, worker *runner)
 {
-    WW_TRY(job_build_run(again->moved, runner));
-    trial_unload(&again->moved->run);
-    if (trial_has_strays(&again->moved->run))
+    WW_TRY(job_build_run(again->build, runner));
+    trial_unload(&again->build->run);
+    if (trial_has_strays(&again->build->run))
         return FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds");
     return WW_OK;
 }
@@ -148,15 +148,15 @@ ww_status rerun_launch_briefly(rerun *again, const job_build *base)
     return status;
 }
 
-static ww_status build_and_sample(job_build *moved, const device_info *gpu, worker *cpu)
+static ww_status build_and_sample(job_build *build, const device_info *gpu, worker *cpu)
 {
-    moved->request.architecture = gpu->architecture;
-    WW_TRY(job_build_compile(moved, &cpu->device));
+    build->request.architecture = gpu->architecture;
+    WW_TRY(job_build_compile(build, &cpu->device));
     block_sampling sampling = {.budget_ns =
                                    (int64_t)(fmin(cpu_budget_s, cpu->timeout_s / 2) * 1e9)};
-    WW_TRY(trial_begin(cpu, &moved->work, &sampling, &moved->run));
-    trial_unload(&moved->run);
-    moved->block_limit = moved->run.facts.sampling.blocks_run;
+    WW_TRY(trial_begin(cpu, &build->work, &sampling, &build->run));
+    trial_unload(&build->run);
+    build->block_limit = build->run.facts.sampling.blocks_run;
     return WW_OK;
 }
 
@@ -168,7 +168,7 @@ ww_status rerun_launch_on_cpu(rerun *again, const job_build *base, command_conte
     WW_TRY(context_cpu_worker(context, &cpu));
     cpu->rounding_mode = rounding_mode;
     ww_status status =
-        device->is_host ? rerun_launch(again, cpu) : build_and_sample(again->moved, device, cpu);
+        device->is_host ? rerun_launch(again, cpu) : build_and_sample(again->build, device, cpu);
     cpu->rounding_mode = FE_TONEAREST;
     return status;
 }
@@ -183,7 +183,7 @@ ww_status rerun_settle(rerun *again, ww_status status)
 
 void rerun_free(rerun *freed)
 {
-    job_build_free(freed->moved);
+    job_build_free(freed->build);
     shared_memory_free(&freed->inputs);
     text_free(&freed->source);
     *freed = (rerun){0};

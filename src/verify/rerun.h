@@ -9,12 +9,12 @@
 /* Zeroed is not yet tried. It must not be moved once prepared. */
 typedef struct rerun {
     bool was_tried;
-    job_build *moved; /* NULL if it failed */
+    job_build *build; /* NULL if it failed */
     shared_memory inputs;
     text source; /* if it is built from another than its base */
 } rerun;
 
-/* Makes `moved` a copy of the base, with its images and inputs borrowed. The caller frees *again,
+/* Makes `build` a copy of the base, with its images and inputs borrowed. The caller frees *again,
  * also on failure. */
 ww_status rerun_prepare(const job_build *base, rerun *again);
 

@@ -61,12 +61,12 @@ static void note_movements(verification *state, bool is_tested, const job_build 
     }
 }
 
-static ww_status run_moved(const job_build *base, probe how, rerun *again)
+static ww_status run_changed(const job_build *base, probe how, rerun *again)
 {
     WW_TRY(rerun_prepare(base, again));
-    again->moved->request.is_unfused = how.is_unfused;
+    again->build->request.is_unfused = how.is_unfused;
     if (how.is_unfused)
-        WW_TRY(job_build_compile(again->moved, &base->run.runner->device));
+        WW_TRY(job_build_compile(again->build, &base->run.runner->device));
     if (how.nudge_units > 0)
         WW_TRY(rerun_change_floats(again, nudge, &how, 0));
     return rerun_launch(again, base->run.runner);
@@ -78,9 +78,10 @@ static void run_probe(verification *state, bool is_tested, size_t index)
     rerun *again =
         !is_tested && state->probes_oracle_only ? &state->probes.rounded[index] : &passing;
     if (!again->was_tried)
-        rerun_settle(again, run_moved(verification_build(state, is_tested), probes[index], again));
-    if (again->moved)
-        note_movements(state, is_tested, again->moved, probes[index]);
+        rerun_settle(again,
+                     run_changed(verification_build(state, is_tested), probes[index], again));
+    if (again->build)
+        note_movements(state, is_tested, again->build, probes[index]);
     rerun_free(&passing);
 }
 

@@ -65,7 +65,7 @@ static void vary_integers(ww_type type, char *data, size_t count, zero_treatment
     vary_zeros(type, data + padding * item_bytes, count - padding, how, seed);
 }
 
-static ww_status run_varied(const job_build *original, zero_treatment how, variation *varied)
+static ww_status run_varied(const job_build *original, zero_treatment how, rerun *varied)
 {
     const job_layout *layout = &original->work.layout;
     WW_TRY(shared_memory_copy(original->work.inputs, 0, &varied->inputs));
@@ -79,16 +79,12 @@ static ww_status run_varied(const job_build *original, zero_treatment how, varia
         else
             vary_integers(buffer->type, data, buffer->count, how, i);
     }
-    WW_TRY(job_build_create(&original->request, &original->work, &varied->baseline));
-    varied->baseline->work.inputs = &varied->inputs;
-    WW_TRY(job_build_run(varied->baseline, original->run.runner));
-    trial_unload(&varied->baseline->run);
-    if (trial_has_strays(&varied->baseline->run))
-        return FAIL(WW_ERROR_FAULT, "the kernel wrote out of bounds");
-    return WW_OK;
+    WW_TRY(rerun_prepare(original, varied));
+    varied->build->work.inputs = &varied->inputs;
+    return rerun_launch(varied, original->run.runner);
 }
 
-ww_status variation_run(const variant *original, finding_list *findings, variation *varied)
+ww_status variation_run(const variant *original, finding_list *findings, rerun *varied)
 {
     zero_treatment boldest =
         original->kernel.is_compiled ? ZEROS_TO_FLOATS : ZEROS_TO_SMALL_INTEGERS;
@@ -96,19 +92,12 @@ ww_status variation_run(const variant *original, finding_list *findings, variati
         ww_status status = run_varied(original->built, (zero_treatment)how, varied);
         if (status != WW_ERROR_FAULT && status != WW_ERROR_TIMEOUT)
             return status;
-        variation_free(varied);
+        rerun_free(varied);
     }
     findings_note(findings,
                   "the kernel fails on varied data, so changes were checked on the captured "
                   "data alone");
     return WW_OK;
-}
-
-void variation_free(variation *freed)
-{
-    job_build_free(freed->baseline);
-    shared_memory_free(&freed->inputs);
-    *freed = (variation){0};
 }
 
 static ww_status compare_output(const trial *baseline, const trial *tried, size_t buffer,
@@ -132,12 +121,12 @@ static ww_status compare_output(const trial *baseline, const trial *tried, size_
     return status;
 }
 
-bool variation_holds_for(const variation *varied, const job_build *tried, const expectations *rules)
+bool variation_holds_for(const rerun *varied, const job_build *tried, const expectations *rules)
 {
-    const trial *baseline = &varied->baseline->run;
+    const trial *baseline = &varied->build->run;
     job work;
     trial run;
-    ww_status status = job_build_run_like(tried, varied->baseline, &work, &run);
+    ww_status status = job_build_run_like(tried, varied->build, &work, &run);
     for (size_t i = 0; status == WW_OK && i < work.layout.buffer_count; i++)
         if (!rules->outputs[i].is_ignored && rules->outputs[i].how == FOLD_NONE)
             status = compare_output(baseline, &run, i, rules->allowed);

@@ -5,20 +5,14 @@
 
 #include "load/variant.h"
 #include "verify/expectations.h"
+#include "verify/rerun.h"
 
-/* Zeroed is empty. It must not be moved once run. */
-typedef struct variation {
-    shared_memory inputs;
-    job_build *baseline; /* on those inputs; NULL if it runs on none that were tried */
-} variation;
-
-/* `original` has run. If it fails on every variation, it adds a note. */
-ww_status variation_run(const variant *original, finding_list *findings, variation *varied);
-void variation_free(variation *freed);
+/* `original` has run. If it fails on every variation, it adds a note, and *varied has no build. The
+ * caller frees *varied. */
+ww_status variation_run(const variant *original, finding_list *findings, rerun *varied);
 
 /* Whether a job with the baseline's buffers gives nearly its outputs there. The message says why
  * not. */
-bool variation_holds_for(const variation *varied, const job_build *tried,
-                         const expectations *rules);
+bool variation_holds_for(const rerun *varied, const job_build *tried, const expectations *rules);
 
 #endif

@@ -116,31 +116,3 @@ ww_status verification_judge(verification *state, const loaded_job *kernel, job_
     verification_conclude(state, "", outcome);
     return outcome->verdict == VERDICT_MISMATCH ? WW_OK : wide_verification_run(state, outcome);
 }
-
-ww_status legacy_verification_judge(verification *state, const loaded_job *kernel,
-                                    job_build *tested, const size_t *partners, json_t **described)
-{
-    verification_outcome outcome = {0};
-    ww_status status = verification_judge(state, kernel, tested, partners, &outcome);
-    *described = status == WW_OK ? outcome_describe(&outcome) : NULL;
-    outcome_free(&outcome);
-    return status;
-}
-
-json_t *describe_unchecked(const char *reason)
-{
-    return json_pack("{s:s, s:n, s:o, s:[]}", "verdict", "unchecked", "against", "reason",
-                     result_string(reason), "outputs");
-}
-
-void check_withhold_pass(json_t *described)
-{
-    const char *name = result_string_at(described, "verdict");
-    if (!string_equal(name, "match") && !string_equal(name, "rounding"))
-        return;
-    verification_outcome outcome = {.verdict = VERDICT_MATCH};
-    outcome_withhold_pass(&outcome);
-    json_object_clear(described);
-    json_object_update_new(described, outcome_describe(&outcome));
-    outcome_free(&outcome);
-}

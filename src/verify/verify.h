@@ -17,13 +17,4 @@ void verification_free(verification *freed);
 ww_status verification_judge(verification *state, const loaded_job *kernel, job_build *tested,
                              const size_t *partners, verification_outcome *outcome);
 
-ww_status legacy_verification_judge(verification *state, const loaded_job *kernel,
-                                    job_build *tested, const size_t *partners, json_t **described);
-
-/* A `check` that says why there was none. */
-json_t *describe_unchecked(const char *reason);
-
-/* For a kernel in which the checker found an error: a pass becomes such a check. */
-void check_withhold_pass(json_t *described);
-
 #endif

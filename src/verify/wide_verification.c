@@ -46,7 +46,7 @@ static ww_status write_values(const verification *state, bool is_tested, int bou
         is_widened[i] =
             wide_values_suit(state->kernel, i) && (!is_tested || shares_contents(state, i));
     WW_TRY(rerun_copy_inputs_except(again, is_tested ? NULL : is_widened));
-    const job_buffer *buffers = again->moved->work.layout.buffers;
+    const job_buffer *buffers = again->build->work.layout.buffers;
     for (size_t i = 0; i < count; i++)
         if (is_widened[i])
             WW_TRY(wide_values_write(state->kernel, i, bound,
@@ -79,7 +79,7 @@ static ww_status run_tested(void *context)
     const verification *state = run->state;
     WW_TRY(rerun_prepare(state->tested, &run->again));
     if (state->tested->work.inputs == state->work->inputs)
-        run->again.moved->work.inputs = run->oracle_inputs;
+        run->again.build->work.inputs = run->oracle_inputs;
     else
         WW_TRY(write_values(state, true, run->bound, &run->again));
     return rerun_launch_briefly(&run->again, state->tested);
@@ -113,7 +113,7 @@ static ww_status create_wide(const verification *state, int bound, verification 
         rerun_free(&wide->wide_oracle);
         return WW_OK;
     }
-    wide->oracle = wide->wide_oracle.moved;
+    wide->oracle = wide->wide_oracle.build;
     wide->wide_work = *state->work;
     wide->wide_work.inputs = &wide->wide_oracle.inputs;
     wide->work = &wide->wide_work;
@@ -154,15 +154,15 @@ static ww_status run_both(const verification *state, verification *wide, tested_
 static bool leaves_its_arrays(const verification *wide, const loaded_job *kernel,
                               const job_build *ran)
 {
-    loaded_job *moved = malloc(sizeof *moved);
-    if (!moved)
+    loaded_job *copy = malloc(sizeof *copy);
+    if (!copy)
         return false;
-    *moved = *kernel;
-    moved->work.inputs = ran->work.inputs;
+    *copy = *kernel;
+    copy->work.inputs = ran->work.inputs;
     check_report report = {0};
-    quick_check_several(wide->context, &(const loaded_job *){moved}, 1, &report);
+    quick_check_several(wide->context, &(const loaded_job *){copy}, 1, &report);
     findings_free(&report.findings);
-    free(moved);
+    free(copy);
     return report.has_strays;
 }
 
@@ -175,7 +175,7 @@ static bool has_overflowed(const verification *wide, const job_build *ran)
     rerun again = {0};
     bool is_known = rerun_prepare(ran, &again) == WW_OK &&
                     rerun_launch_on_cpu(&again, ran, wide->context, FE_TONEAREST) == WW_OK;
-    bool is_found = is_known && again.moved->run.facts.has_overflowed;
+    bool is_found = is_known && again.build->run.facts.has_overflowed;
     rerun_free(&again);
     for (size_t i = 0; !is_known && i < wide->work->layout.buffer_count; i++)
         is_found |= element_info(wide->work->layout.buffers[i].type)->is_float &&
@@ -188,7 +188,7 @@ typedef struct wide_outcome {
     text words;
     text obstacle; /* why these values show nothing; empty if they do */
     bool overflows;
-    verification_outcome mismatch; /* empty for none */
+    verification_outcome *concluded; /* which a mismatch replaces */
 } wide_outcome;
 
 static ww_status compare_runs(const verification *state, verification *wide, wide_outcome *outcome)
@@ -212,7 +212,7 @@ static ww_status compare_runs(const verification *state, verification *wide, wid
     if (outcome->overflows)
         text_add(&outcome->obstacle, "a value overflows");
     else
-        verification_conclude(wide, text_string(&outcome->words), &outcome->mismatch);
+        verification_conclude(wide, text_string(&outcome->words), outcome->concluded);
     return WW_OK;
 }
 
@@ -230,7 +230,7 @@ static ww_status try_range(verification *state, size_t range, wide_outcome *outc
     } else if (!has_run) {
         text_printf(&outcome->obstacle, "%.*s", FIRST_LINE(ww_last_error()));
     } else {
-        wide->tested = run.again.moved;
+        wide->tested = run.again.build;
         status = compare_runs(state, wide, outcome);
         wide->tested = NULL;
     }
@@ -238,20 +238,14 @@ static ww_status try_range(verification *state, size_t range, wide_outcome *outc
     return status;
 }
 
-static void report(const verification *state, const wide_outcome *outcome,
-                   verification_outcome *concluded)
+static void report(const verification *state, const wide_outcome *outcome)
 {
     const char *words = text_string(&outcome->words);
-    if (outcome->obstacle.size > 0) {
+    if (outcome->obstacle.size > 0)
         findings_note(&state->context->findings, "nothing was compared with %s, where %s", words,
                       text_string(&outcome->obstacle));
-        return;
-    }
-    if (outcome->mismatch.verdict == VERDICT_MISMATCH) {
-        outcome_free(concluded);
-        *concluded = outcome->mismatch;
-    }
-    result_set(concluded->details, "wide_values", result_string(words));
+    else
+        result_set(outcome->concluded->details, "wide_values", result_string(words));
 }
 
 static bool compares_with_oracle(const verification *state)
@@ -280,13 +274,13 @@ ww_status wide_verification_run(verification *state, verification_outcome *concl
     bool goes_on = compares_with_oracle(state);
     ww_status status = WW_OK;
     for (size_t range = 0; status == WW_OK && goes_on && range < WIDE_RANGE_COUNT; range++) {
-        wide_outcome outcome = {0};
+        wide_outcome outcome = {.concluded = concluded};
         wide_values_spell(state->kernel, bounds[range], &outcome.words);
         if (outcome.words.size == 0)
             break;
         status = try_range(state, range, &outcome);
         if (status == WW_OK)
-            report(state, &outcome, concluded);
+            report(state, &outcome);
         goes_on = outcome.overflows;
         text_free(&outcome.words);
         text_free(&outcome.obstacle);

@@ -61,8 +61,8 @@ static ww_status run_twice(const baseline *base, rerun *again)
     WW_TRY(rerun_launch_briefly(again, given));
     job work;
     trial second;
-    ww_status status = job_build_run_like(given, again->moved, &work, &second);
-    if (status == WW_OK && !outputs_are_identical(base, &again->moved->run, &second))
+    ww_status status = job_build_run_like(given, again->build, &work, &second);
+    if (status == WW_OK && !outputs_are_identical(base, &again->build->run, &second))
         status = FAIL(WW_ERROR_FAULT, "its output differs from run to run");
     trial_end(&second);
     return status;
@@ -103,14 +103,14 @@ static ww_status run_poisoned(baseline *base)
         poison_try(given, i, &outcome);
         bool is_output = outcome.written_count > 0;
         poison_outcome_free(&outcome);
-        if (is_output && !again->moved) {
+        if (is_output && !again->build) {
             WW_TRY(rerun_prepare(given, again));
             WW_TRY(rerun_copy_inputs(again));
         }
         if (is_output)
             poison_write(&given->run, i, &again->inputs);
     }
-    return again->moved ? run_twice(base, again) : WW_OK;
+    return again->build ? run_twice(base, again) : WW_OK;
 }
 
 static bool is_nan_throughout(const job_build *ran, size_t buffer)
@@ -124,7 +124,7 @@ static bool is_nan_throughout(const job_build *ran, size_t buffer)
 static void find_empty_outputs(baseline *base, finding_list *findings)
 {
     const job_build *given = base->given.built;
-    const job_build *widened = base->widened.moved;
+    const job_build *widened = base->widened.build;
     text reason = {0};
     unset_variable_find(&base->given.kernel, &given->run, &reason);
     for (size_t i = 0; reason.size == 0 && i < given->work.layout.buffer_count; i++)
@@ -173,7 +173,7 @@ void baseline_free(baseline *base)
 {
     rerun_free(&base->widened);
     rerun_free(&base->poisoned);
-    variation_free(&base->varied);
+    rerun_free(&base->varied);
     variant_free(&base->reseeded);
     expectations_free(&base->rules);
     variant_free(&base->given);
@@ -220,13 +220,13 @@ static fidelity compare_on_inputs_of(const baseline *base, const job_build *expe
  * change the bytes only wide values can tell more. */
 fidelity baseline_judge(const baseline *base, const job_build *tried, bool may_round)
 {
-    const job_build *others[] = {base->widened.moved, base->reseeded.built, base->varied.baseline,
-                                 base->poisoned.moved};
+    const job_build *others[] = {base->widened.build, base->reseeded.built, base->varied.build,
+                                 base->poisoned.build};
     fidelity output =
         base->is_empty ? FIDELITY_NONE : compare_runs(base, &base->given.built->run, &tried->run);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         bool can_tell = output == FIDELITY_IDENTICAL ||
-                        (output == FIDELITY_CLOSE && may_round && others[i] == base->widened.moved);
+                        (output == FIDELITY_CLOSE && may_round && others[i] == base->widened.build);
         if (!others[i] || !can_tell)
             continue;
         fidelity other = compare_on_inputs_of(base, others[i], tried);

@@ -11,7 +11,7 @@ typedef struct baseline {
     variant given;
     expectations rules;
     variant reseeded; /* the same on a second seed; unbuilt where no input is random */
-    variation varied; /* for a capture, in place of that */
+    rerun varied;     /* for a capture, in place of that */
     rerun widened;    /* on wide values; empty where no float array is guessed, or it fails */
     rerun poisoned;   /* with poison in the outputs that it does not read; empty for none */
     bool is_empty;    /* its outputs prove nothing, so no fix can be shown to keep them */

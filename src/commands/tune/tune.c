@@ -281,7 +281,7 @@ static ww_status tune_or_merge(command_context *context, const command_request *
         tune_records_report(&state->records, context);
     tune_records_free(&state->records);
     tune_search_free(&state->search);
-    variation_free(&state->varied);
+    rerun_free(&state->varied);
     verification_free(state->verifier);
     variant_free(&state->baseline);
     space_free(&state->choices);

@@ -106,7 +106,7 @@ static bool shape_fails_on_varied_data(const tuning *state, const job_build *tri
     const launch_shape *given = &base->work.layout.launches[0].shape;
     bool is_reshaped = memcmp(shape->block, given->block, sizeof given->block) != 0 ||
                        memcmp(shape->grid, given->grid, sizeof given->grid) != 0;
-    return state->varied.baseline && is_reshaped && tried->work.inputs == base->work.inputs &&
+    return state->varied.build && is_reshaped && tried->work.inputs == base->work.inputs &&
            !variation_holds_for(&state->varied, tried, &state->verifier->rules);
 }
 

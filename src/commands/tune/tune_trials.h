@@ -13,7 +13,7 @@ typedef struct tuning {
     space choices;
     variant baseline; /* the job as given, or else the first configuration that runs */
     verification *verifier;
-    variation varied; /* of a capture */
+    rerun varied; /* of a capture */
     sampling_plan plan;
     tune_store store;
     tune_search search;
