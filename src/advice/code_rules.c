@@ -84,8 +84,7 @@ static void find_repeated(const launch_facts *facts, bool wants_stores, finding 
                           finding_list *findings)
 {
     const ptx_kernel *kernel = facts->code;
-    for (size_t i = 0; i < kernel->instructions.count; i++) {
-        const ptx_instruction *each = &kernel->instructions.items[i];
+    FOR_EACH (const ptx_instruction, each, kernel->instructions) {
         if (!repeats(kernel, each, wants_stores ? "st.global*" : "ld.global*") ||
             !is_worth_reporting(findings, found.rule, each->line) ||
             loop_has(kernel, each, "bar* membar* fence* atom*", NULL) ||
@@ -137,8 +136,7 @@ bool arrays_are_single(const parameter *parameters, size_t count)
 /* Whether the same statement rounds the result back to a float. */
 static bool is_rounded_to_float(const ptx_kernel *kernel, const ptx_instruction *arithmetic)
 {
-    for (size_t i = 0; i < kernel->instructions.count; i++) {
-        const ptx_instruction *each = &kernel->instructions.items[i];
+    FOR_EACH (const ptx_instruction, each, kernel->instructions) {
         if (each->line == arithmetic->line && each->loop_last == arithmetic->loop_last &&
             token_is(&each->opcode, "cvt.rn.f32.f64"))
             return true;
@@ -149,8 +147,7 @@ static bool is_rounded_to_float(const ptx_kernel *kernel, const ptx_instruction 
 static void report_double(const launch_facts *facts, const site *where, finding found,
                           finding_list *findings)
 {
-    for (size_t i = 0; i < where->tokens.code.count; i++) {
-        const token *word = &where->tokens.code.items[i];
+    FOR_EACH (const token, word, where->tokens.code) {
         if (token_is(word, "double"))
             return;
         if (token_is_double_literal(word) || token_is(word, "M_*")) {
@@ -170,8 +167,7 @@ void find_doubles(const launch_facts *facts, finding found, finding_list *findin
     const kernel_signature *signature = facts->signature;
     if (!arrays_are_single(signature->parameters, signature->parameter_count))
         return;
-    for (size_t i = 0; i < kernel->instructions.count; i++) {
-        const ptx_instruction *each = &kernel->instructions.items[i];
+    FOR_EACH (const ptx_instruction, each, kernel->instructions) {
         if (!ptx_has_suffix(each, "f64") ||
             !token_is_any(&each->opcode, "add* sub* mul* fma* div* sqrt* rcp* rsqrt*") ||
             !is_worth_reporting(findings, found.rule, each->line) ||
@@ -188,8 +184,7 @@ void find_doubles(const launch_facts *facts, finding found, finding_list *findin
 void find_local_array(const launch_facts *facts, finding found, finding_list *findings)
 {
     const ptx_kernel *kernel = facts->code;
-    for (size_t i = 0; i < kernel->instructions.count; i++) {
-        const ptx_instruction *each = &kernel->instructions.items[i];
+    FOR_EACH (const ptx_instruction, each, kernel->instructions) {
         if (!token_is(&each->opcode, "ld.local*") || each->loop_last == 0)
             continue;
         site where;

@@ -25,8 +25,7 @@ typedef struct combination {
     unsigned char forms[FIX_COUNT];
 } combination;
 
-/* The forms of each fix that suit one job. The caller fills in the first five, which are borrowed.
- */
+/* The forms of each fix that suit one job. The caller lends it the first five fields. */
 typedef struct fix_catalogue {
     source_input source; /* the user's original bytes */
     const command_request *options;

@@ -61,7 +61,7 @@ static void read_location(const ptx_kernel *kernel, const char *numbers, place *
 
 static ptx_instruction read_instruction(const char *cursor, const place *current)
 {
-    ptx_instruction read = {.start = cursor, .file = current->file, .line = current->line};
+    ptx_instruction read = {.file = current->file, .line = current->line};
     read.is_predicated = *cursor == '@';
     if (read.is_predicated)
         cursor = skip_blanks(cursor + strcspn(cursor, " \t\n"));
@@ -78,14 +78,16 @@ static ptx_instruction read_instruction(const char *cursor, const place *current
     return read;
 }
 
-static size_t find_label(const ptx_kernel *kernel, const token *name)
+static void find_targets(ptx_kernel *kernel)
 {
-    size_t i = 0;
-    while (i < kernel->instructions.count &&
-           !(kernel->instructions.items[i].is_label &&
-             token_compare(&kernel->instructions.items[i].opcode, name) == 0))
-        i++;
-    return i;
+    ptx_instruction *all = kernel->instructions.items;
+    FOR_EACH (ptx_instruction, branch, kernel->instructions) {
+        branch->is_branch = token_is(&branch->opcode, "bra*");
+        while (branch->is_branch && branch->target < kernel->instructions.count &&
+               !(all[branch->target].is_label &&
+                 token_compare(&all[branch->target].opcode, &branch->operands[0]) == 0))
+            branch->target++;
+    }
 }
 
 /* A jump backwards closes a loop only if the code that it goes to leads to it again. */
@@ -99,13 +101,9 @@ static bool leads_to(const ptx_kernel *kernel, size_t first, size_t last)
         }
         /* The next block may still be reached by an earlier conditional branch. */
         size_t next = last + 1;
-        for (size_t j = first; j <= i; j++) {
-            const ptx_instruction *branch = &kernel->instructions.items[j];
-            size_t target =
-                token_is(&branch->opcode, "bra*") ? find_label(kernel, &branch->operands[0]) : 0;
-            if (target > i)
-                next = smaller(next, target);
-        }
+        for (size_t j = first; j <= i; j++)
+            if (kernel->instructions.items[j].target > i)
+                next = smaller(next, kernel->instructions.items[j].target);
         if (next > last)
             return false;
         i = next;
@@ -117,10 +115,8 @@ static void mark_loops(ptx_kernel *kernel)
 {
     ptx_instruction *all = kernel->instructions.items;
     for (size_t last = 0; last < kernel->instructions.count; last++) {
-        if (!token_is(&all[last].opcode, "bra*"))
-            continue;
-        size_t first = find_label(kernel, &all[last].operands[0]);
-        if (first >= last || !leads_to(kernel, first, last))
+        size_t first = all[last].target;
+        if (!all[last].is_branch || first >= last || !leads_to(kernel, first, last))
             continue;
         /* Inner loops close first. A second jump to the same label extends its loop. */
         for (size_t i = first; i <= last; i++) {
@@ -160,6 +156,7 @@ ww_status ptx_read(const char *module, const char *symbol, ptx_kernel *kernel)
         cursor += length;
     }
     kernel->body_end = cursor;
+    find_targets(kernel);
     mark_loops(kernel);
     return WW_OK;
 }
@@ -212,9 +209,7 @@ bool ptx_is_conditional(const ptx_kernel *kernel, const ptx_instruction *inside)
 {
     size_t own = (size_t)(inside - kernel->instructions.items);
     for (size_t i = inside->loop_first; i < own; i++) {
-        const ptx_instruction *each = &kernel->instructions.items[i];
-        size_t target =
-            token_is(&each->opcode, "bra*") ? find_label(kernel, &each->operands[0]) : 0;
+        size_t target = kernel->instructions.items[i].target;
         if (target > own && target <= inside->loop_last)
             return true;
     }

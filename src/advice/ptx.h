@@ -8,12 +8,13 @@ enum { PTX_MOST_OPERANDS = 4 };
 
 /* Everything points into the PTX. */
 typedef struct ptx_instruction {
-    const char *start; /* at its predicate, if it has one */
-    token opcode;      /* with its suffixes, as in ld.global.f32; a label's name */
+    token opcode; /* with its suffixes, as in ld.global.f32; a label's name */
     token operands[PTX_MOST_OPERANDS];
     bool is_label;
     bool is_predicated;
-    int file; /* the number of a .file directive */
+    bool is_branch;
+    size_t target; /* the index of a branch's label; else 0 */
+    int file;      /* the number of a .file directive */
     int line;
     /* The innermost loop that holds it, as indices of instructions; both 0 outside any. */
     size_t loop_first;

@@ -93,8 +93,7 @@ static const token *end_of_statement(const token *first)
 
 static const token *pragma_before(const source_slice *slice, const token *loop)
 {
-    for (size_t i = 0; i < slice->tokens.directives.count; i++) {
-        const token *directive = &slice->tokens.directives.items[i];
+    FOR_EACH (const token, directive, slice->tokens.directives) {
         if (directive->start > loop[-1].start && directive->start < loop->start &&
             memmem(directive->start, directive->length, "unroll", strlen("unroll")))
             return directive;

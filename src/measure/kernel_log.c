@@ -16,8 +16,7 @@ void kernel_log_add(void *context, const activity *record)
 static const logged_kernel *find_gate(const kernel_log *log, uint32_t correlation)
 {
     const logged_kernel *gate = NULL;
-    for (size_t i = 0; i < log->kernels.count; i++) {
-        const logged_kernel *each = &log->kernels.items[i];
+    FOR_EACH (const logged_kernel, each, log->kernels) {
         if (each->correlation == correlation && (!gate || each->start_ns < gate->start_ns))
             gate = each;
     }

@@ -24,12 +24,29 @@ void baseline_build_variant(const baseline *base, byte_span source, command_requ
         variant_build(built, given, source, extra, device);
 }
 
-static bool outputs_are_identical(const baseline *base, const trial *first, const trial *second)
+bool baseline_find_deviation(const baseline *base, const trial *expected, const trial *tried,
+                             size_t buffer, deviation *apart)
 {
-    for (size_t i = 0; i < first->work->layout.buffer_count; i++)
-        if (!base->is_left_out[i] && !trial_outputs_equal(first, second, i))
-            return false;
+    if (base->is_left_out[buffer] || trial_outputs_equal(expected, tried, buffer))
+        return false;
+    const job *work = expected->work;
+    *apart = measure_deviation(trial_output(tried, buffer), trial_output(expected, buffer),
+                               buffer_view(&work->layout.buffers[buffer], work->inputs));
     return true;
+}
+
+static fidelity compare_runs(const baseline *base, const trial *expected, const trial *tried)
+{
+    fidelity output = FIDELITY_IDENTICAL;
+    for (size_t i = 0; i < expected->work->layout.buffer_count; i++) {
+        deviation apart;
+        if (!baseline_find_deviation(base, expected, tried, i, &apart))
+            continue;
+        if (!(apart.median_relative_error <= largest_median_error) || apart.lone_nan_count > 0)
+            return FIDELITY_NONE;
+        output = FIDELITY_CLOSE;
+    }
+    return output;
 }
 
 static ww_status find_unsteady_outputs(baseline *base, finding_list *findings)
@@ -62,7 +79,7 @@ static ww_status run_twice(const baseline *base, rerun *again)
     job work;
     trial second;
     ww_status status = job_build_run_like(given, again->build, &work, &second);
-    if (status == WW_OK && !outputs_are_identical(base, &again->build->run, &second))
+    if (status == WW_OK && compare_runs(base, &again->build->run, &second) != FIDELITY_IDENTICAL)
         status = FAIL(WW_ERROR_FAULT, "its output differs from run to run");
     trial_end(&second);
     return status;
@@ -177,31 +194,6 @@ void baseline_free(baseline *base)
     variant_free(&base->reseeded);
     expectations_free(&base->rules);
     variant_free(&base->given);
-}
-
-bool baseline_find_deviation(const baseline *base, const trial *expected, const trial *tried,
-                             size_t buffer, deviation *apart)
-{
-    if (base->is_left_out[buffer] || trial_outputs_equal(expected, tried, buffer))
-        return false;
-    const job *work = expected->work;
-    *apart = measure_deviation(trial_output(tried, buffer), trial_output(expected, buffer),
-                               buffer_view(&work->layout.buffers[buffer], work->inputs));
-    return true;
-}
-
-static fidelity compare_runs(const baseline *base, const trial *expected, const trial *tried)
-{
-    fidelity output = FIDELITY_IDENTICAL;
-    for (size_t i = 0; i < expected->work->layout.buffer_count; i++) {
-        deviation apart;
-        if (!baseline_find_deviation(base, expected, tried, i, &apart))
-            continue;
-        if (!(apart.median_relative_error <= largest_median_error) || apart.lone_nan_count > 0)
-            return FIDELITY_NONE;
-        output = FIDELITY_CLOSE;
-    }
-    return output;
 }
 
 static fidelity compare_on_inputs_of(const baseline *base, const job_build *expected,

@@ -126,8 +126,7 @@ static cache_key key_of_code(const variant *built)
 
 static bool copy_twin(const fix_trials *trials, cache_key key, measured_combination *outcome)
 {
-    for (size_t i = 0; i < trials->tried.count; i++) {
-        const tried_code *twin = &trials->tried.items[i];
+    FOR_EACH (const tried_code, twin, trials->tried) {
         if (memcmp(&twin->key, &key, sizeof key) == 0) {
             outcome->output = twin->outcome.output;
             outcome->time_ns = twin->outcome.time_ns;

@@ -189,8 +189,7 @@ static ww_status open_store(tuning *state, const char *directory)
     char inputs_hash[32];
     FORMAT(inputs_hash, "%016" PRIx64, loaded_job_inputs_hash(base));
     cache_key_add_string(&key, inputs_hash);
-    for (size_t i = 0; i < base->options.count; i++) {
-        const setting *each = &base->options.items[i];
+    FOR_EACH (const setting, each, base->options) {
         if (setting_is_of_job(each) && each->which != OPTION_OPERAND &&
             each->which != OPTION_DEVICE) {
             /* By its spelling, since a new option changes the others' numbers. */
@@ -259,8 +258,7 @@ static ww_status tune(tuning *state, const command_request *typed)
 
 static ww_status merge(tuning *state, const command_request *typed)
 {
-    for (size_t i = 0; i < typed->count; i++) {
-        const setting *each = &typed->items[i];
+    FOR_EACH (const setting, each, *typed) {
         if (each->which == OPTION_TRY || each->which == OPTION_WHERE ||
             each->which == OPTION_ARGUMENT)
             return setting_blame(

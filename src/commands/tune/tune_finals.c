@@ -165,8 +165,7 @@ static ww_status time_finalists(tuning *state, group *finalists)
 /* Finalists from an earlier run lose that rank, unless they are chosen again. */
 static ww_status store_finalists(tuning *state, const group *finalists)
 {
-    for (size_t i = 0; i < state->records.count; i++) {
-        tune_record *record = &state->records.items[i];
+    FOR_EACH (tune_record, record, state->records) {
         if (record->is_finalist) {
             record->is_finalist = false;
             WW_TRY(tune_store_put(&state->store, record));

@@ -197,8 +197,7 @@ static ww_status merge_trial(const char *folder, const char *name, const json_t 
 /* Only finalists were checked. */
 static bool are_leaders_clean(const tune_records *sorted)
 {
-    for (size_t i = 0; i < sorted->count; i++) {
-        const tune_record *each = &sorted->items[i];
+    FOR_EACH (const tune_record, each, *sorted) {
         if ((each->is_finalist && each->bug.size > 0) || tune_record_was_struck_out(each))
             return false;
     }

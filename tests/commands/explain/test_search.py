@@ -10,11 +10,13 @@ import pytest
 
 from support import BUILD, INDEX, QUICK, result_of
 
-SOURCE = f"""__global__ void k(int n, const float *x, float *y)
+# The recipe has two sizes, which every fix has to be run with.
+SOURCE = f"""// warpwatch: n=128 count=3
+__global__ void k(int n, int count, const float *x, float *y)
 {{
     {INDEX}
     if (blockDim.x == 32) __trap();
-    if (i < n) y[i] = x[i] * 0.1 + (blockDim.x == 128);
+    if (i < n) y[i] = x[i] * 0.1 + (blockDim.x == 128) + (count != 3);
 }}
 """
 # Blocks of 32 fault, and those of 128 give another output. The bounds gain less than noise.
@@ -29,7 +31,7 @@ GAINS = [
 
 def explain(gains, *words, ceiling=1e12):
     Path("k.cu").write_text(SOURCE)
-    job = ["k.cu", "n=128", "--block", "4", "--device", "cuda", *QUICK]
+    job = ["k.cu", "--block", "4", "--device", "cuda", *QUICK]
     done = subprocess.run(
         [BUILD / "tests" / "stand_in_gpu", "explain", *job, "--json", "-", *words],
         env={**os.environ, "STAND_IN_GAINS": "\n".join(gains), "STAND_IN_CEILING": str(ceiling)},
