@@ -16,7 +16,7 @@ PyMODINIT_FUNC PyInit__core(void)
         return NULL;
     int result = PyModule_AddStringConstant(module, "version", ww_version());
     for (size_t i = 0; result == 0 && i < COUNT_OF(parts); i++)
-        result = parts[i] ? parts[i](module) : 0;
+        result = parts[i](module);
     if (result < 0)
         Py_CLEAR(module);
     return module;

@@ -1,8 +1,12 @@
 /* The public job: its source, its expectations, and the words that run it. */
-#include "api/api.h"
+#include "api/job.h"
+
+#include "api/result.h"
+#include "api/workflow_thread.h"
 #include "base/file.h"
 #include "base/options_struct.h"
 #include "load/destinations.h"
+#include "options/parser.h"
 #include "source/source.h"
 
 #include <string.h>
@@ -22,9 +26,10 @@ static ww_status create(const char *path, const char *source, ww_job **job)
     ww_job *created = calloc(1, sizeof *created);
     if (!created)
         return FAIL_MEMORY();
-    ww_status status = source ? held_add(&created->given, OPTION_OPERAND, path,
-                                         (array_view){WW_TYPE_BYTES, strlen(source), source})
-                              : settings_add(&created->given.words, OPTION_OPERAND, path, false);
+    ww_status status =
+        source ? memory_arguments_add(&created->given, OPTION_OPERAND, path,
+                                      (array_view){WW_TYPE_BYTES, strlen(source), source})
+               : request_add(&created->given.options, OPTION_OPERAND, path);
     if (status == WW_OK)
         *job = created;
     else
@@ -61,8 +66,8 @@ void ww_job_free(ww_job *job)
 {
     if (!job)
         return;
-    held_free(&job->given);
-    held_free(&job->launch);
+    memory_arguments_free(&job->given);
+    memory_arguments_free(&job->launch);
     free(job);
 }
 
@@ -71,13 +76,13 @@ ww_status ww_job_expect(ww_job *job, const char *name, const ww_array *values)
     REQUIRE(job);
     REQUIRE(name);
     REQUIRE(values);
-    return held_add_array(&job->given, OPTION_EXPECT, name, values);
+    return memory_arguments_add_array(&job->given, OPTION_EXPECT, name, values);
 }
 
 /* NULL unless a page is to be written. */
-static const char *page_path(const settings *typed)
+static const char *page_path(const command_request *typed)
 {
-    const char *path = settings_value(typed, OPTION_HTML);
+    const char *path = typed->html_path;
     return path && !string_equal(path, "-") ? path : NULL;
 }
 
@@ -89,19 +94,26 @@ static ww_status write_page(ww_result *result, const char *path)
     return file_write(path, &page, 1);
 }
 
-static ww_status gather_words(const ww_job *job, const char *const *words, unsigned place,
-                              settings *typed)
+static ww_status make_request(const ww_job *job, const char *const *words, unsigned place,
+                              command_request *typed)
 {
-    static const option of_the_screen[] = {OPTION_JSON, OPTION_CSV, OPTION_T4, OPTION_HELP};
-    WW_TRY(settings_extend(typed, &job->given.words));
-    WW_TRY(settings_extend(typed, &job->launch.words));
+
+    WW_TRY(request_overlay(typed, &job->given.options));
+    WW_TRY(request_overlay(typed, &job->launch.options));
     if (words)
-        WW_TRY(settings_parse(typed, words, place));
+        WW_TRY(request_parse(typed, words, place));
+    const struct {
+        option which;
+        bool is_given;
+    } of_the_screen[] = {{OPTION_JSON, typed->json_path},
+                         {OPTION_CSV, typed->csv_path},
+                         {OPTION_T4, typed->t4_path},
+                         {OPTION_HELP, typed->shows_help}};
     for (size_t i = 0; i < COUNT_OF(of_the_screen); i++)
-        if (settings_find(typed, of_the_screen[i]))
+        if (of_the_screen[i].is_given)
             return FAIL(WW_ERROR_ARGUMENT,
                         "%s is for the command line only; here the result has the views",
-                        option_table[of_the_screen[i]].spelling);
+                        option_table[of_the_screen[i].which].spelling);
     return destinations_check(typed, place);
 }
 
@@ -120,9 +132,9 @@ ww_status ww_job_run(const ww_job *job, const char *command, const char *const *
         return FAIL(WW_ERROR_ARGUMENT,
                     "a job's commands are run, check, tune and explain, not `%s`", command);
 
-    settings typed = {0};
+    command_request typed = {0};
     command_result finished;
-    ww_status status = gather_words(job, words, commands[chosen].place, &typed);
+    ww_status status = make_request(job, words, commands[chosen].place, &typed);
     if (status == WW_OK)
         status = workflow_run_hosted(commands[chosen].work, &typed, &known, &finished);
     ww_result *published = NULL;
@@ -130,7 +142,7 @@ ww_status ww_job_run(const ww_job *job, const char *command, const char *const *
         status = result_publish(finished, &published);
     if (status == WW_OK && page_path(&typed))
         status = write_page(published, page_path(&typed));
-    settings_free(&typed);
+    request_free(&typed);
     if (status == WW_OK)
         *result = published;
     else

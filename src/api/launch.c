@@ -1,5 +1,6 @@
-/* A launch from a program, as the settings that would describe it. */
-#include "api/api.h"
+/* A launch from a program, as a request. */
+#include "api/job.h"
+#include "api/workflow_thread.h"
 #include "base/options_struct.h"
 #include "job/bind/array_source.h"
 #include "runtime/arguments.h"
@@ -12,61 +13,53 @@ typedef struct launch_copy {
     const kernel_signature *signature;
     const ww_argument *arguments;
     parameter_block packed;
-    held_settings made;
+    memory_arguments made;
 } launch_copy;
 
-static ww_status add_extents(settings *words, option which, const uint32_t extents[3])
+static ww_status add_extents(command_request *asked, option which, const uint32_t extents[3])
 {
-    text written = {0};
-    size_t rank = extents[2] > 1 ? 3 : extents[1] > 1 ? 2 : extents[0] || extents[1] || extents[2];
-    for (size_t axis = 0; axis < rank; axis++)
-        text_printf(&written, "%s%zu", axis ? "," : "", larger(extents[axis], 1));
-    ww_status status = text_status(&written);
-    if (status == WW_OK && rank > 0)
-        status = settings_add(words, which, text_string(&written), false);
-    text_free(&written);
-    return status;
+    bool is_given = extents[0] || extents[1] || extents[2];
+    return is_given ? request_add_extents(asked, which, extents) : WW_OK;
 }
 
 static ww_status add_shape(launch_copy *copy, const ww_kernel *kernel,
                            const ww_launch_options *options)
 {
-    settings *words = &copy->made.words;
-    WW_TRY(add_extents(words, OPTION_BLOCK, options->block));
-    WW_TRY(add_extents(words, OPTION_GRID, options->grid));
+    command_request *asked = &copy->made.options;
+    WW_TRY(add_extents(asked, OPTION_BLOCK, options->block));
+    WW_TRY(add_extents(asked, OPTION_GRID, options->grid));
     if (options->shared_bytes > 0)
-        WW_TRY(settings_add_format(words, OPTION_SHARED, "%zu", options->shared_bytes));
+        WW_TRY(request_add_number(asked, OPTION_SHARED, options->shared_bytes));
     /* Where the arguments imply no number of threads, the words of a run may still give a shape. */
     size_t implied;
     bool implies_none =
         arguments_count_threads(kernel, copy->arguments, copy->packed.bytes, &implied) == WW_OK &&
         implied == 0;
     /* Without a count, a negative size would be taken for one. */
-    if (settings_find(words, OPTION_GRID))
-        return implies_none ? settings_add(words, OPTION_COUNT, "0", false) : WW_OK;
+    if (asked->launch.grid)
+        return implies_none ? request_add_number(asked, OPTION_COUNT, 0) : WW_OK;
     if (options->threads == WW_THREADS_AUTO)
         return implies_none ? FAIL(WW_ERROR_ARGUMENT,
                                    "%s() would run no threads for these arguments: give it a grid",
                                    copy->signature->name)
                             : WW_OK;
-    return settings_add_format(words, OPTION_COUNT, "%zu", options->threads);
+    return request_add_number(asked, OPTION_COUNT, options->threads);
 }
 
-/* The words are for expressions and the screen. The launch gets the very bytes. */
+/* The text is for the screen. The launch gets the very bytes. */
 static ww_status add_scalar(launch_copy *copy, const parameter *scalar)
 {
     array_view value = {scalar->type, scalar->size_bytes / element_info(scalar->type)->size_bytes,
                         copy->packed.bytes + scalar->offset_bytes};
     text word = {0};
-    text_printf(&word, "%s=%s", scalar->name, scalar->type == WW_TYPE_BYTES ? HELD_WORDS : "");
-    for (size_t lane = 0; scalar->type != WW_TYPE_BYTES && lane < scalar->lanes; lane++) {
-        char formatted[ELEMENT_TEXT_BYTES];
-        element_format(scalar->type, element_get(scalar->type, value.data, lane), formatted);
-        text_printf(&word, "%s%s", lane ? "," : "", formatted);
-    }
+    text_printf(&word, "%s=", scalar->name);
+    if (scalar->type == WW_TYPE_BYTES)
+        text_add(&word, HELD_WORDS);
+    else
+        text_add_elements(&word, (array_view){scalar->type, scalar->lanes, value.data});
     ww_status status = text_status(&word);
     if (status == WW_OK)
-        status = held_add(&copy->made, OPTION_ARGUMENT, text_string(&word), value);
+        status = memory_arguments_add(&copy->made, OPTION_ARGUMENT, text_string(&word), value);
     text_free(&word);
     return status;
 }
@@ -134,11 +127,11 @@ static ww_status add_array(launch_copy *copy, size_t index)
     const parameter *twin;
     WW_TRY(find_twin(copy, index, &twin));
     if (twin)
-        return settings_add_format(&copy->made.words, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s",
-                                   pointer->name, twin->name);
+        return request_add_format(&copy->made.options, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s",
+                                  pointer->name, twin->name);
     if (is_only_output(copy, array))
-        return held_add_poison(&copy->made, OPTION_ARGUMENT, pointer->name, array);
-    return held_add_array(&copy->made, OPTION_ARGUMENT, pointer->name, array);
+        return memory_arguments_add_poison(&copy->made, pointer->name, array);
+    return memory_arguments_add_array(&copy->made, OPTION_ARGUMENT, pointer->name, array);
 }
 
 static ww_status add_slot(launch_copy *copy, const parameter *slot)
@@ -162,16 +155,16 @@ static ww_status add_slot(launch_copy *copy, const parameter *slot)
 static ww_status copy_launch(launch_copy *copy, const ww_kernel *kernel,
                              const ww_launch_options *options, size_t argument_count)
 {
-    settings *words = &copy->made.words;
+    command_request *asked = &copy->made.options;
     const device_info *device = &kernel->device->info;
     WW_TRY(stream_check(options->stream, kernel->device));
     WW_TRY(arguments_pack(kernel, copy->arguments, argument_count, copy->packed.bytes));
     WW_TRY(add_shape(copy, kernel, options));
-    WW_TRY(settings_add(words, OPTION_WHOLE_LAUNCH, "", false));
-    WW_TRY(settings_add(words, OPTION_KERNEL, copy->signature->name, false));
+    WW_TRY(request_add(asked, OPTION_WHOLE_LAUNCH, ""));
+    WW_TRY(request_add(asked, OPTION_KERNEL, copy->signature->name));
     WW_TRY(device->is_host
-               ? settings_add(words, OPTION_DEVICE, device->kind, false)
-               : settings_add_format(words, OPTION_DEVICE, "%s:%d", device->kind, device->index));
+               ? request_add(asked, OPTION_DEVICE, device->kind)
+               : request_add_format(asked, OPTION_DEVICE, "%s:%d", device->kind, device->index));
     WW_TRY(stream_wait(kernel->device, options->stream));
     for (size_t i = 0; i < copy->signature->slot_count; i++)
         WW_TRY(add_slot(copy, &copy->signature->slots[i]));
@@ -189,7 +182,7 @@ ww_status ww_job_set_launch(ww_job *job, const ww_kernel *kernel, const ww_launc
     locale_t earlier = use_plain_locale();
     ww_status status = copy_launch(&copy, kernel, &known, argument_count);
     uselocale(earlier);
-    held_free(status == WW_OK ? &job->launch : &copy.made);
+    memory_arguments_free(status == WW_OK ? &job->launch : &copy.made);
     if (status == WW_OK)
         job->launch = copy.made;
     return status;

@@ -1,5 +1,7 @@
 /* The public result, whose views are written when they are first asked for. */
-#include "api/api.h"
+#include "api/result.h"
+
+#include "api/workflow_thread.h"
 #include "report/csv.h"
 #include "report/html.h"
 #include "report/json.h"

@@ -1,6 +1,7 @@
 /* Running a workflow inside someone else's program. It gets a thread of its own, with a known
- * stack and locale and no signals, while the caller's thread listens for a wish to stop. */
-#include "api/api.h"
+ * stack and locale and no signals, while the caller's thread asks whether to stop. */
+#include "api/workflow_thread.h"
+
 #include "base/own_folder.h"
 #include "base/process.h"
 
@@ -14,11 +15,10 @@ enum { STACK_BYTES = 16 << 20, POLL_NS = 50000000, SECOND_NS = 1000000000 };
 
 typedef struct hosted_work {
     const workflow *work;
-    const settings *typed;
+    const command_request *typed;
     process_family family;
     sem_t has_ended;
-    ww_status status;
-    text error; /* a message belongs to the thread that failed */
+    kept_status outcome;
     command_result result;
 } hosted_work;
 
@@ -83,12 +83,11 @@ static void *do_work(void *argument)
     use_plain_locale();
     process_family_join(&hosted->family);
     char program[PATH_MAX];
-    hosted->status = find_worker(program);
-    if (hosted->status == WW_OK)
-        hosted->status = workflow_execute(hosted->work, &(workflow_host){program, NULL},
-                                          hosted->typed, &hosted->result);
-    if (hosted->status != WW_OK)
-        text_add(&hosted->error, ww_last_error());
+    ww_status status = find_worker(program);
+    if (status == WW_OK)
+        status = workflow_execute(hosted->work, &(workflow_host){program, NULL}, hosted->typed,
+                                  &hosted->result);
+    status_keep(&hosted->outcome, status);
     sem_post(&hosted->has_ended);
     return NULL;
 }
@@ -130,8 +129,7 @@ static ww_status supervise(hosted_work *hosted, const ww_job_options *options)
     pthread_join(thread, NULL);
     if (is_stopped)
         return FAIL(WW_ERROR_STOPPED, "the job was stopped");
-    return hosted->status == WW_OK ? WW_OK
-                                   : FAIL(hosted->status, "%s", text_string(&hosted->error));
+    return status_raise(&hosted->outcome);
 }
 
 /* How a child ended tells a fault from a time-out, and both from success. */
@@ -146,7 +144,7 @@ static ww_status check_children_can_be_awaited(void)
     return WW_OK;
 }
 
-ww_status workflow_run_hosted(const workflow *work, const settings *typed,
+ww_status workflow_run_hosted(const workflow *work, const command_request *typed,
                               const ww_job_options *options, command_result *result)
 {
     WW_TRY(check_children_can_be_awaited());
@@ -158,6 +156,6 @@ ww_status workflow_run_hosted(const workflow *work, const settings *typed,
     else
         json_decref(hosted.result.document);
     sem_destroy(&hosted.has_ended);
-    text_free(&hosted.error);
+    status_free(&hosted.outcome);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "check/replay.h"
 #include "check/serve.h"
+#include "runtime/kernel.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "check/quick_check.h"
 
 #include "base/thread_pool.h"
-#include "load/sizes.h"
+#include "load/length_advice.h"
 
 static const check_limits limits = {.is_quick = true, .budget_s = 0.1};
 

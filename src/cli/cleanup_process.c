@@ -1,7 +1,8 @@
-/* The janitor: a child that removes the command's temporary files when the command has gone,
+/* A child that removes the command's temporary files when the command has gone,
  * however it went. Nothing inside a process can do that after SIGKILL. */
+#include "cli/cleanup_process.h"
+
 #include "base/file.h"
-#include "cli/cli.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,6 +1,8 @@
 /* `warpwatch nvprof`: nvprof's banners and exit codes around its tables. */
+#include "cli/cmd_nvprof.h"
+
 #include "base/list.h"
-#include "cli/cli.h"
+#include "cli/terminal.h"
 #include "load/destinations.h"
 #include "profile/nvprof/summaries.h"
 #include "profile/nvprof/traces.h"

@@ -1,7 +1,10 @@
 /* `warpwatch profile`. */
+#include "cli/cmd_profile.h"
+
 #include "base/launcher.h"
 #include "base/own_folder.h"
-#include "cli/cli.h"
+#include "cli/execute.h"
+#include "cli/terminal.h"
 #include "load/destinations.h"
 #include "profile/analyse/lanes.h"
 #include "profile/analyse/summary.h"

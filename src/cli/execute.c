@@ -1,7 +1,10 @@
 /* What every command does around its workflow: help, and the views of the result. */
+#include "cli/execute.h"
+
 #include "base/own_folder.h"
-#include "cli/cli.h"
+#include "cli/terminal.h"
 #include "load/destinations.h"
+#include "options/parser.h"
 #include "report/csv.h"
 #include "report/escape.h"
 #include "report/html.h"
@@ -10,14 +13,6 @@
 
 #include <stdio.h>
 #include <unistd.h>
-
-static const struct {
-    option which;
-    void (*write)(const json_t *result, text *output);
-} file_views[] = {{OPTION_JSON, report_json},
-                  {OPTION_CSV, report_csv},
-                  {OPTION_T4, report_t4},
-                  {OPTION_HTML, report_html}};
 
 static void show_help(const command *chosen)
 {
@@ -33,44 +28,54 @@ static void show_help(const command *chosen)
     printf("\nExamples:\n%s", chosen->examples);
 }
 
-/* The screen comes first, so that a file that cannot be written loses no figure. */
-ww_status command_show(const settings *typed, const json_t *result, bool is_beside_program)
+static bool is_standard_output(const char *path)
 {
-    const char *trace = settings_value(typed, OPTION_TRACE);
-    bool has_screen = !trace || !string_equal(trace, "-");
-    for (size_t i = 0; i < COUNT_OF(file_views); i++) {
-        const char *path = settings_value(typed, file_views[i].which);
-        has_screen &= !path || !string_equal(path, "-");
-    }
+    return path && string_equal(path, "-");
+}
+
+/* The screen comes first, so that a file that cannot be written loses no figure. */
+ww_status command_show(const command_request *typed, const json_t *result, bool is_beside_program)
+{
+    const struct {
+        const char *path;
+        void (*write)(const json_t *result, text *output);
+    } file_views[] = {{typed->json_path, report_json},
+                      {typed->csv_path, report_csv},
+                      {typed->t4_path, report_t4},
+                      {typed->html_path, report_html}};
+    bool has_screen = !is_standard_output(typed->trace_path);
+    for (size_t i = 0; i < COUNT_OF(file_views); i++)
+        has_screen &= !is_standard_output(file_views[i].path);
     text output = {0};
     ww_status status = WW_OK;
-    bool is_full = settings_find(typed, OPTION_FULL);
+
     if (is_beside_program) {
         text_add(&output, "\n");
-        report_text(result, terminal_has_colour(STDERR_FILENO), is_full, &output);
+        report_text(result, terminal_has_colour(STDERR_FILENO), typed->shows_all, &output);
         file_write_descriptor(STDERR_FILENO, output.data, output.size);
     } else if (has_screen) {
-        report_text(result, terminal_has_colour(STDOUT_FILENO), is_full, &output);
+        report_text(result, terminal_has_colour(STDOUT_FILENO), typed->shows_all, &output);
         status = terminal_write(&output);
     } else {
         report_add_escaped(&output, result_string_at(result, "kernel_output"));
         fputs(text_string(&output), stderr);
     }
     for (size_t i = 0; i < COUNT_OF(file_views); i++) {
-        const char *path = settings_value(typed, file_views[i].which);
+        const char *path = file_views[i].path;
         if (!path)
             continue;
         text_clear(&output);
         file_views[i].write(result, &output);
         ww_status written =
-            string_equal(path, "-") ? terminal_write(&output) : file_write_text(path, &output);
+            is_standard_output(path) ? terminal_write(&output) : file_write_text(path, &output);
         status = written != WW_OK ? written : status;
     }
     text_free(&output);
     return status;
 }
 
-static ww_status work_and_show(const command *chosen, const settings *typed, int *exit_status)
+static ww_status work_and_show(const command *chosen, const command_request *typed,
+                               int *exit_status)
 {
     /* A mistake here should not cost the whole measurement. */
     WW_TRY(destinations_check(typed, chosen->place));
@@ -92,15 +97,15 @@ static ww_status work_and_show(const command *chosen, const settings *typed, int
 
 int command_execute(const command *chosen, const char *const *words)
 {
-    settings typed = {0};
+    command_request typed = {0};
     int exit_status = 0;
-    ww_status status = settings_parse(&typed, words, chosen->place);
-    if (status == WW_OK && settings_find(&typed, OPTION_HELP))
+    ww_status status = request_parse(&typed, words, chosen->place);
+    if (status == WW_OK && typed.shows_help)
         show_help(chosen);
     else if (status == WW_OK && chosen->execute)
         exit_status = chosen->execute(&typed);
     else if (status == WW_OK)
         status = work_and_show(chosen, &typed, &exit_status);
-    settings_free(&typed);
+    request_free(&typed);
     return status == WW_OK ? exit_status : terminal_fail(status);
 }

@@ -1,6 +1,10 @@
 /* Choosing the command. */
 #include "check/serve.h"
-#include "cli/cli.h"
+#include "cli/cleanup_process.h"
+#include "cli/cmd_nvprof.h"
+#include "cli/commands.h"
+#include "cli/execute.h"
+#include "cli/terminal.h"
 #include "trial/serve.h"
 
 #include <stdio.h>
@@ -27,10 +31,8 @@ static int execute_named(const char *name, const char *const *words)
 {
     if (string_equal(name, "nvprof"))
         return nvprof_execute(words);
-    for (const command *const *each = commands; *each; each++)
-        if (string_equal(name, (*each)->name))
-            return command_execute(*each, words);
-    return fail_unknown(name);
+    const command *chosen = command_named(name);
+    return chosen ? command_execute(chosen, words) : fail_unknown(name);
 }
 
 int main(int argument_count, char **arguments)

@@ -1,11 +1,13 @@
 /* The terminal: colour, progress, errors and interrupts. */
+#include "cli/terminal.h"
+
 #include "base/process.h"
-#include "cli/cli.h"
 #include "report/escape.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -1,7 +1,8 @@
 /* `check`: run a job under the checker, and report its bugs. */
 #include "commands/commands.h"
 #include "commands/steps.h"
-#include "load/sizes.h"
+#include "load/compile_and_bind.h"
+#include "load/length_advice.h"
 
 static const double default_budget_s = 10;
 

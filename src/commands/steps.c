@@ -2,6 +2,8 @@
 #include "commands/steps.h"
 
 #include "commands/page/page_data.h"
+#include "load/compile_and_bind.h"
+#include "load/job_description.h"
 
 ww_status step_load(const command_request *typed, loaded_job *loaded)
 {
@@ -28,6 +30,6 @@ ww_status step_bind(loaded_job *loaded, const device_info *device, quick_check *
 void step_describe(command_context *context, const loaded_job *loaded)
 {
     int architecture = context->device.device.architecture;
-    loaded_job_describe(loaded, context->result);
+    loaded_job_describe(loaded, context->result, &context->findings);
     page_data_begin(loaded, architecture > 0 ? architecture : CPU_ARCHITECTURE, context->result);
 }

@@ -1,12 +1,12 @@
 /* NumPy's .npy format, versions 1 to 3. */
+#include "data/npy.h"
+
 #include "base/file.h"
 #include "base/list.h"
-#include "data/data.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#define MAGIC "\x93NUMPY"
 enum { MAGIC_BYTES = 6, HEADER_LIMIT_BYTES = 65536, HEADER_ALIGNMENT_BYTES = 64 };
 
 typedef struct npy_layout {
@@ -115,9 +115,25 @@ static ww_status check_signature(byte_span file, const char *name)
                     name);
     if (file.size == 0)
         return damaged(name, "it is empty");
-    if (memcmp(file.data, MAGIC, smaller(file.size, MAGIC_BYTES)) != 0)
+    if (memcmp(file.data, NPY_MAGIC, smaller(file.size, MAGIC_BYTES)) != 0)
         return damaged(name, "it does not start as numpy.save() writes it");
     return file.size < MAGIC_BYTES + 6 ? damaged(name, "its header is cut short") : WW_OK;
+}
+
+bool npy_split(byte_span file, byte_span *header, byte_span *elements)
+{
+    const char *bytes = file.data;
+    if (file.size < MAGIC_BYTES + 6 || memcmp(bytes, NPY_MAGIC, MAGIC_BYTES) != 0)
+        return false;
+    size_t length_bytes = bytes[MAGIC_BYTES] == 1 ? 2 : 4;
+    size_t start = MAGIC_BYTES + 2 + length_bytes;
+    size_t length = 0;
+    memcpy(&length, bytes + MAGIC_BYTES + 2, length_bytes);
+    if (length > file.size - start)
+        return false;
+    *header = (byte_span){bytes + start, length};
+    *elements = (byte_span){bytes + start + length, file.size - start - length};
+    return true;
 }
 
 /* Leaves the elements in *file. */
@@ -125,20 +141,16 @@ static ww_status read_header(byte_span *file, const char *name, host_array *arra
                              npy_layout *layout)
 {
     WW_TRY(check_signature(*file, name));
-    const unsigned char *bytes = file->data;
-    int version = bytes[MAGIC_BYTES];
+    int version = ((const unsigned char *)file->data)[MAGIC_BYTES];
     if (version < 1 || version > 3)
         return damaged(name, "its version is unknown");
-    size_t start = MAGIC_BYTES + (version == 1 ? 4 : 6);
-    size_t length = 0;
-    memcpy(&length, bytes + MAGIC_BYTES + 2, start - MAGIC_BYTES - 2);
-    if (length > file->size - start)
+    byte_span stored;
+    if (!npy_split(*file, &stored, file))
         return damaged(name, "its header is cut short");
 
     /* Only a list of fields makes a header longer, and its start is enough to refuse it. */
     char header[HEADER_LIMIT_BYTES];
-    FORMAT(header, "%.*s", (int)smaller(length, sizeof header), (const char *)bytes + start);
-    *file = (byte_span){bytes + start + length, file->size - start - length};
+    FORMAT(header, "%.*s", (int)smaller(stored.size, sizeof header), (const char *)stored.data);
     WW_TRY(read_type(header, name, array, layout));
     const char *order = header_value(header, "fortran_order");
     layout->is_column_major = string_starts(order, "True");
@@ -182,7 +194,7 @@ ww_status npy_parse(byte_span file, const char *name, host_array *array)
         return FAIL(WW_ERROR_FILE, "%s is cut short: it holds %zu of its %zu elements", name,
                     file.size / size, array->count);
     size_t used = array->count * size;
-    if (starts_with((byte_span){(const char *)file.data + used, file.size - used}, MAGIC))
+    if (starts_with((byte_span){(const char *)file.data + used, file.size - used}, NPY_MAGIC))
         return FAIL(WW_ERROR_FILE, "%s holds several arrays\n  save each in its own file", name);
     if (file.size > used)
         return damaged(name, "it is longer than its shape says");
@@ -196,6 +208,23 @@ ww_status npy_parse(byte_span file, const char *name, host_array *array)
     return WW_OK;
 }
 
+ww_status npy_write_parts(const char *path, int version, text *header, byte_span elements)
+{
+    char start[MAGIC_BYTES + 2] = NPY_MAGIC;
+    start[MAGIC_BYTES] = (char)version;
+    size_t length_bytes = version == 1 ? 2 : 4;
+    size_t used_bytes = sizeof start + length_bytes + header->size + 1;
+    text_printf(header, "%*s\n", (int)(round_up(used_bytes, HEADER_ALIGNMENT_BYTES) - used_bytes),
+                "");
+    byte_span parts[] = {
+        {start, sizeof start}, {&header->size, length_bytes}, text_span(header), elements};
+    ww_status status = text_status(header);
+    if (status == WW_OK)
+        status = file_write(path, parts, COUNT_OF(parts));
+    text_free(header);
+    return status;
+}
+
 static ww_status write_native(const char *path, array_view array, const array_shape *shape)
 {
     const element_type *info = element_info(array.type);
@@ -205,20 +234,8 @@ static ww_status write_native(const char *path, array_view array, const array_sh
     for (size_t axis = 0; axis < larger(shape->rank, 1); axis++)
         text_printf(&header, "%zu,", shape->rank ? shape->extents[axis] : array.count);
     text_add(&header, "), }");
-    unsigned char start[] = MAGIC "\x01\x00..";
-    size_t start_bytes = sizeof start - 1;
-    size_t length = round_up(start_bytes + header.size + 1, HEADER_ALIGNMENT_BYTES) - start_bytes;
-    text_printf(&header, "%*s\n", (int)(length - header.size - 1), "");
-    start[start_bytes - 2] = length & 0xff;
-    start[start_bytes - 1] = length >> 8;
-
-    byte_span parts[] = {
-        {start, start_bytes}, text_span(&header), {array.data, array.count * info->size_bytes}};
-    ww_status status = text_status(&header);
-    if (status == WW_OK)
-        status = file_write(path, parts, COUNT_OF(parts));
-    text_free(&header);
-    return status;
+    return npy_write_parts(path, 1, &header,
+                           (byte_span){array.data, array.count * info->size_bytes});
 }
 
 ww_status npy_write(const char *path, array_view array, const array_shape *shape)

@@ -2,13 +2,13 @@
 #include "data/npy_fields.h"
 
 #include "base/list.h"
+#include "data/npy.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#define MAGIC "\x93NUMPY"
 #define FIELDS_START "{'descr': ["
-enum { MAGIC_BYTES = 6, DEEPEST_FIELD = 8, FIELD_NAME_BYTES = 256, RECORD_LIMIT_BYTES = 1 << 30 };
+enum { DEEPEST_FIELD = 8, FIELD_NAME_BYTES = 256, RECORD_LIMIT_BYTES = 1 << 30 };
 
 typedef struct field_search {
     const char *cursor; /* in the header */
@@ -22,27 +22,11 @@ typedef struct field_search {
     size_t lanes;
 } field_search;
 
-static bool split_file(byte_span file, byte_span *header, byte_span *records)
-{
-    const char *bytes = file.data;
-    if (file.size < MAGIC_BYTES + 6 || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
-        return false;
-    size_t length_bytes = bytes[MAGIC_BYTES] == 1 ? 2 : 4;
-    size_t start = MAGIC_BYTES + 2 + length_bytes;
-    size_t length = 0;
-    memcpy(&length, bytes + MAGIC_BYTES + 2, length_bytes);
-    if (length > file.size - start)
-        return false;
-    *header = (byte_span){bytes + start, length};
-    *records = (byte_span){bytes + start + length, file.size - start - length};
-    return true;
-}
-
 bool npy_has_fields(byte_span file)
 {
     byte_span header;
     byte_span records;
-    return split_file(file, &header, &records) && header.size > strlen(FIELDS_START) &&
+    return npy_split(file, &header, &records) && header.size > strlen(FIELDS_START) &&
            memcmp(header.data, FIELDS_START, strlen(FIELDS_START)) == 0;
 }
 
@@ -143,7 +127,7 @@ static ww_status cut_field(field_search *search, byte_span records, const char *
         FORMAT(lanes, "%zu", search->lanes);
     FORMAT(header, "{'descr': '%s', 'fortran_order': False, 'shape': (%zu,%s)}", search->code,
            count, lanes);
-    text_printf(plain, MAGIC "%c%c%c%c%s", 1, 0, (int)strlen(header), 0, header);
+    text_printf(plain, NPY_MAGIC "%c%c%c%c%s", 1, 0, (int)strlen(header), 0, header);
     for (size_t i = 0; i < count; i++)
         text_append(plain,
                     (const char *)records.data + i * search->record_bytes + search->offset_bytes,
@@ -155,7 +139,7 @@ ww_status npy_parse_field(byte_span file, const char *name, const char *field, h
 {
     byte_span stored_header = {0};
     byte_span records = {0};
-    split_file(file, &stored_header, &records);
+    npy_split(file, &stored_header, &records);
     text header = {0};
     text plain = {0};
     text_append(&header, stored_header.data, stored_header.size);

@@ -2,7 +2,7 @@
 #ifndef DATA_NPY_FIELDS_H
 #define DATA_NPY_FIELDS_H
 
-#include "data/data.h"
+#include "data/npy.h"
 
 bool npy_has_fields(byte_span file);
 

@@ -1,5 +1,6 @@
 /* Numbers in text, as people and spreadsheets save them. What could be read two ways is refused. */
-#include "data/data.h"
+#include "data/text_data.h"
+
 #include "options/expression.h"
 #include "source/tokens.h"
 
@@ -291,12 +292,4 @@ ww_status text_data_parse(byte_span file, const char *name, host_array *array)
         array->shape = (array_shape){2, {read.row_count, read.first.number_count}};
     array->row_count = read.row_count;
     return text_status(&array->bytes);
-}
-
-void text_data_describe(const host_array *array, json_t *described)
-{
-    if (array->row_count == 0)
-        return;
-    result_set(described, "rows", json_integer((json_int_t)array->row_count));
-    result_set(described, "columns", json_integer((json_int_t)(array->count / array->row_count)));
 }

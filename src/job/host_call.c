@@ -1,5 +1,5 @@
 /* The job that calls a host function on another job's buffers. */
-#include "job/job.h"
+#include "job/host_call.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define JOB_JOB_H
 
 #include "base/shared_memory.h"
-#include "data/data.h"
+#include "data/host_array.h"
 #include "runtime/arguments.h"
 #include "runtime/kernel.h"
 
@@ -128,12 +128,5 @@ bool job_uses_atomics(const job *asked);
 
 /* What a back end may build into an image for this launch alone. */
 launch_constants job_constants(const job *fixed, size_t launch);
-
-/* From host_call.c: the layout that calls a host function on a job's buffers. Parameters are
- * matched by name, else by position in the first launch; a size parameter that has no match takes
- * `default_count`. The function stands for one iteration, unless it has a parameter `iterations`.
- * Each match by position adds a line to `guesses`. */
-ww_status job_for_host_function(const job *kernels, const kernel_signature *function,
-                                size_t default_count, job_layout *layout, text *guesses);
 
 #endif

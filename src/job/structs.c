@@ -1,6 +1,8 @@
 /* Structs in a snapshot: between the device's layout and a column for each field. */
 #include "job/structs.h"
 
+#include "data/npy.h"
+
 #include <string.h>
 
 static size_t field_bytes(const job_buffer *field)
@@ -62,25 +64,14 @@ static ww_status describe_fields(const job_buffer *whole, text *header)
 
 ww_status structs_save(const char *path, const job_buffer *whole, const void *data)
 {
-    /* Version 3, whose header is UTF-8 as a field's name may be. */
-    static const char magic[] = "\x93NUMPY\x03\x00";
-    enum { MAGIC_BYTES = sizeof magic - 1, ALIGNMENT_BYTES = 64 };
     text header = {0};
     text_add(&header, "{'descr': [");
     ww_status status = describe_fields(whole, &header);
     text_printf(&header, "], 'fortran_order': False, 'shape': (%zu,), }",
                 whole->count / whole->struct_bytes);
-    size_t used_bytes = MAGIC_BYTES + sizeof(uint32_t) + header.size + 1;
-    text_printf(&header, "%*s\n", (int)(round_up(used_bytes, ALIGNMENT_BYTES) - used_bytes), "");
-    uint32_t header_bytes = (uint32_t)header.size;
-    byte_span parts[] = {{magic, MAGIC_BYTES},
-                         {&header_bytes, sizeof header_bytes},
-                         text_span(&header),
-                         {data, whole->count}};
+    /* Version 3 has its header in UTF-8, as a field's name may be. */
     if (status == WW_OK)
-        status = text_status(&header);
-    if (status == WW_OK)
-        status = file_write(path, parts, COUNT_OF(parts));
+        status = npy_write_parts(path, 3, &header, (byte_span){data, whole->count});
     text_free(&header);
     return status;
 }

@@ -1,7 +1,6 @@
-/* Making the job of a loaded job that has been read: its images, its inputs and its description. */
-#include "load/loaded_job.h"
+/* Making the job of a loaded job that has been read: its images, its binding and its inputs. */
+#include "load/compile_and_bind.h"
 
-#include "base/cache.h"
 #include "base/units.h"
 #include "job/bind/describe.h"
 #include "job/bind/validate.h"
@@ -11,10 +10,9 @@
 #include "job/import/compiled_types.h"
 #include "job/import/machine_code.h"
 #include "load/sizes.h"
-#include "source/preprocess/diagnostics.h"
+
 #include "source/spaces.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* The host holds the inputs and the outputs, and when it is the device, the arrays too. */
@@ -188,65 +186,6 @@ ww_status loaded_job_make_build(loaded_job *built, const device_info *device, jo
 ww_status loaded_job_fill(loaded_job *filled)
 {
     return binding_make_inputs(filled->bound, &filled->inputs);
-}
-
-uint64_t loaded_job_inputs_hash(const loaded_job *described)
-{
-    const job_layout *layout = &described->work.layout;
-    cache_key key = {0};
-    for (size_t i = 0; i < layout->launch_count; i++)
-        cache_key_add(&key, layout->launches[i].parameters.bytes,
-                      described->images[i]->signature.parameter_bytes);
-    if (layout->iterations > 1) {
-        cache_key_add(&key, &layout->iterations, sizeof layout->iterations);
-        cache_key_add(&key, layout->swaps, layout->swap_count * sizeof layout->swaps[0]);
-    }
-    for (size_t i = 0; i < layout->buffer_count; i++) {
-        const job_buffer *buffer = &layout->buffers[i];
-        const array_source *source = &described->bound->sources[i];
-        cache_key_add_string(&key, buffer->name);
-        cache_key_add_string(&key, element_info(buffer->type)->name);
-        cache_key_add(&key, &buffer->count, sizeof buffer->count);
-        cache_key_add(&key, source->fill_words.data, source->fill_words.size);
-        cache_key_add(&key, source->given.bytes.data, source->given.bytes.size);
-    }
-    cache_key_add(&key, &described->bound->seed, sizeof described->bound->seed);
-    return key.words[0];
-}
-
-static json_t *identify(const loaded_job *described)
-{
-    cache_key code = {0};
-    cache_key_add(&code, described->source.data, described->source.size);
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:b}", "source_hash", result_printf("%016" PRIx64, code.words[0]),
-        "inputs_hash", result_printf("%016" PRIx64, loaded_job_inputs_hash(described)), "defines",
-        result_strings(&described->defines), "compile_options",
-        result_strings(&described->nvrtc_options), "fast_math", described->request.fast_math);
-}
-
-static void describe_remarks(byte_span remarks, json_t *result)
-{
-    for (byte_span line = {0}; span_next_line(remarks, &line);) {
-        source_warning warning;
-        if (diagnostics_read_warning(line, &warning))
-            result_add_finding(
-                result, finding_at("missing-header", SEVERITY_WARNING, warning.file, warning.line),
-                "%.*s", (int)warning.message.size, (const char *)warning.message.data);
-        else
-            result_note(result, "%.*s", (int)line.size, (const char *)line.data);
-    }
-}
-
-void loaded_job_describe(const loaded_job *described, json_t *result)
-{
-    result_set(result, "kernel", result_string(described->images[0]->signature.name));
-    result_set(result, "file", result_string(described->path));
-    result_set(result, "job", identify(described));
-    binding_describe(described->bound, result);
-    capture_recipe_describe(&described->recipe, described->path, result);
-    for (size_t i = 0; i < described->launch_count; i++)
-        describe_remarks(text_span(&described->images[i]->notes), result);
 }
 
 static ww_status read_seconds(const loaded_job *asked, const setting *given, double *seconds)

@@ -1,6 +1,6 @@
 /* What to say when a kernel leaves an array whose length was a guess. */
+#include "load/length_advice.h"
 #include "job/bind/buffers.h"
-#include "load/sizes.h"
 
 #include <string.h>
 
@@ -13,12 +13,24 @@ static bool is_guessed(const binding *bound, size_t buffer)
            !binding_has_length(bound, buffer);
 }
 
+/* A length that holds all that the job was seen to touch of a buffer, if its guessed one does not;
+ * else 0. */
+static size_t sufficient_length(const loaded_job *asked, size_t buffer)
+{
+    const job_buffer *whole = &asked->bound->layout.buffers[buffer];
+    size_t length = asked->sizes->sufficient_lengths[buffer];
+    size_t item_bytes = whole->struct_bytes
+                            ? whole->struct_bytes
+                            : asked->bound->lanes[buffer] * buffer_item_bytes(whole);
+    return length * item_bytes > buffer_bytes(whole) ? length : 0;
+}
+
 /* They keep each array's fill, and fix a count that the new lengths would otherwise set. */
 static void write_sufficient_words(const loaded_job *asked, text *words)
 {
     const binding *bound = asked->bound;
     for (size_t i = 0; i < bound->layout.buffer_count; i++) {
-        size_t length = is_guessed(bound, i) ? loaded_job_sufficient_length(asked, i) : 0;
+        size_t length = is_guessed(bound, i) ? sufficient_length(asked, i) : 0;
         byte_span fill_words = bound->sources[i].fill_words;
         if (length > 0)
             text_printf(words, "%s%s=%.*s@%zu", words->size ? " " : "",
@@ -42,7 +54,7 @@ static bool is_one_for_each_thread(const job_layout *layout, size_t length)
 static void advise(const loaded_job *checked, size_t buffer, const char *message, text *advice)
 {
     const char *name = checked->bound->layout.buffers[buffer].name;
-    size_t length = loaded_job_sufficient_length(checked, buffer);
+    size_t length = sufficient_length(checked, buffer);
     if (length == 0) {
         text_printf(advice, "%s\nthe length of `%s` was a guess", message, name);
         return;
@@ -75,15 +87,6 @@ void loaded_job_advise_on_findings(const loaded_job *checked, finding_list *find
         found->is_length_guessed = true;
         text_free(&advice);
     }
-}
-
-void legacy_loaded_job_advise_on_findings(const loaded_job *checked, json_t *result)
-{
-    finding_list findings = {0};
-    findings_read(&findings, result);
-    loaded_job_advise_on_findings(checked, &findings);
-    findings_describe(&findings, result);
-    findings_free(&findings);
 }
 
 ww_status loaded_job_advise_on_fault(const loaded_job *faulted, ww_status status)

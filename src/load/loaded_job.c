@@ -1,11 +1,11 @@
-/* Reading a file and its words, which is the first step on their way to a job. */
+/* Reading a file and its recipe, or a capture, which is the first step on the way to a job. */
 #include "load/loaded_job.h"
 
 #include "job/bind/overrides.h"
 #include "job/import/capture_request.h"
 #include "job/import/compiled.h"
 #include "load/input_files.h"
-#include "load/sizes.h"
+
 #include "options/recipe.h"
 
 #include <string.h>
@@ -121,7 +121,7 @@ static ww_status refuse_idle_count(const loaded_job *read, const command_request
     return WW_OK;
 }
 
-/* What a --set means depends on the kernel, which the other words choose. */
+/* What a --set means depends on the kernel, which the other options choose. */
 static ww_status interpret(loaded_job *read)
 {
     read->is_compiled = path_is_compiled(read->path);
@@ -187,7 +187,10 @@ static ww_status read_capture(const char *folder, const command_request *typed, 
 ww_status loaded_job_read(const char *path, const command_request *typed, loaded_job *read)
 {
     *read = (loaded_job){.owns_sizes = true};
-    WW_TRY(shared_sizes_create(&read->sizes));
+    read->sizes = calloc(1, sizeof *read->sizes);
+    if (!read->sizes)
+        return FAIL_MEMORY();
+    read->sizes->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     const setting *file = typed->operands;
     if (!setting_is_held(file) && path_is_capture(path))
         return read_capture(path, typed, read);
@@ -214,7 +217,7 @@ void loaded_job_free(loaded_job *freed)
     shared_memory_free(&freed->inputs);
     binding_free(freed->bound);
     if (freed->owns_sizes)
-        shared_sizes_free(freed->sizes);
+        free(freed->sizes);
     capture_release(freed->captured);
     for (size_t i = 0; i < MOST_LAUNCHES; i++)
         image_free(freed->images[i]);

@@ -1,4 +1,4 @@
-/* A file and its words, on their way to a job. */
+/* A file and the options for it, on their way to a job. */
 #ifndef LOAD_LOADED_JOB_H
 #define LOAD_LOADED_JOB_H
 
@@ -8,6 +8,18 @@
 #include "options/settings.h"
 #include "trial/context.h"
 #include "trial/job_build.h"
+
+#include <pthread.h>
+
+/* What a loaded job and those derived from it share. The first of them to be bound learns it, so
+ * that all have arrays of the same lengths and no other needs watching. */
+typedef struct shared_sizes {
+    pthread_mutex_t lock;
+    bool is_settled;
+    learned_sizes learned;
+    kernel_traits traits[MOST_LAUNCHES];
+    size_t sufficient_lengths[MOST_BUFFERS];
+} shared_sizes;
 
 /* Zeroed is empty. It must not be moved once read. */
 typedef struct loaded_job {
@@ -32,52 +44,23 @@ typedef struct loaded_job {
     launch_spec specs[MOST_LAUNCHES];
     kernel_image *images[MOST_LAUNCHES];
     double compile_ns;
-    struct shared_sizes *sizes; /* its own, or those of the loaded job that it is derived from */
+    shared_sizes *sizes; /* its own, or those of the loaded job that it is derived from */
     bool owns_sizes;
     binding *bound;
     shared_memory inputs;
     job work;
 } loaded_job;
 
-/* The one operand among the typed words, which is the file. */
+/* The one operand among the typed options, which is the file. */
 ww_status loaded_job_path(const command_request *typed, const char **path);
 
 /* Reads the file and its recipe, or a capture and any --source.
  * The caller frees *read, also on failure. */
 ww_status loaded_job_read(const char *path, const command_request *typed, loaded_job *read);
-/* The same for another text of the base's file, under the base's typed words and then `extra`.
+/* The same for another text of the base's file, under the base's typed options and then `extra`.
  * The base must outlive the use of it. */
 ww_status loaded_job_derive(const loaded_job *base, byte_span source, const command_request *extra,
                             loaded_job *derived);
 void loaded_job_free(loaded_job *freed);
-
-/* Makes the images, in place of any that it has. */
-ww_status loaded_job_compile(loaded_job *compiled, const device_info *device);
-
-/* Whether NAME=... means something to one of its launches. It must be compiled. */
-bool loaded_job_takes_name(const loaded_job *asked, const char *name);
-
-/* Binds one that is compiled, and refuses a job that the device cannot hold. `checked` is the first
- * kernel's build for the checker, if the caller has one, or NULL. */
-ww_status loaded_job_bind(loaded_job *bound, const device_info *device,
-                          const kernel_image *checked);
-
-/* Compiles and binds. */
-ww_status loaded_job_build(loaded_job *built, const device_info *device);
-
-/* The build that runs its job, compiled anew where the device gains by one. */
-ww_status loaded_job_make_build(loaded_job *built, const device_info *device, job_build **made);
-
-/* Makes the inputs, which completes the job. */
-ww_status loaded_job_fill(loaded_job *filled);
-
-/* Identifies the arguments, the arrays and the repeats of one that is bound. */
-uint64_t loaded_job_inputs_hash(const loaded_job *asked);
-
-/* Adds the kernel, file, launch and arguments, and a hash that identifies the job. */
-void loaded_job_describe(const loaded_job *described, json_t *result);
-
-/* Reads --timeout into the worker, and --cache, --samples and --max-time into the plan. */
-ww_status loaded_job_read_timing(const loaded_job *asked, worker *runner, sampling_plan *plan);
 
 #endif

@@ -6,16 +6,7 @@
 #include "runtime/sizes/grid.h"
 #include "runtime/sizes/lengths.h"
 
-#include <pthread.h>
 #include <string.h>
-
-typedef struct shared_sizes {
-    pthread_mutex_t lock;
-    bool is_settled;
-    learned_sizes learned;
-    kernel_traits traits[MOST_LAUNCHES];
-    size_t sufficient_lengths[MOST_BUFFERS];
-} shared_sizes;
 
 typedef struct settling {
     loaded_job *kernel;
@@ -25,32 +16,6 @@ typedef struct settling {
     compile_request requests[MOST_LAUNCHES];
     size_study *studies[MOST_LAUNCHES];
 } settling;
-
-ww_status shared_sizes_create(shared_sizes **sizes)
-{
-    *sizes = calloc(1, sizeof **sizes);
-    if (!*sizes)
-        return FAIL_MEMORY();
-    pthread_mutex_init(&(*sizes)->lock, NULL);
-    return WW_OK;
-}
-
-void shared_sizes_free(shared_sizes *sizes)
-{
-    if (sizes)
-        pthread_mutex_destroy(&sizes->lock);
-    free(sizes);
-}
-
-size_t loaded_job_sufficient_length(const loaded_job *asked, size_t buffer)
-{
-    const job_buffer *whole = &asked->bound->layout.buffers[buffer];
-    size_t length = asked->sizes->sufficient_lengths[buffer];
-    size_t item_bytes = whole->struct_bytes
-                            ? whole->struct_bytes
-                            : asked->bound->lanes[buffer] * buffer_item_bytes(whole);
-    return length * item_bytes > buffer_bytes(whole) ? length : 0;
-}
 
 static ww_status bind(loaded_job *kernel)
 {

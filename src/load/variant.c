@@ -2,7 +2,8 @@
 #include "load/variant.h"
 
 #include "base/process.h"
-#include "load/sizes.h"
+#include "load/compile_and_bind.h"
+#include "load/length_advice.h"
 
 static ww_status build(variant *made, const loaded_job *base, byte_span source,
                        const command_request *extra, const device_info *device)

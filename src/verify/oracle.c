@@ -3,6 +3,7 @@
 
 #include "base/thread_pool.h"
 #include "base/units.h"
+#include "job/host_call.h"
 
 #include <math.h>
 #include <string.h>

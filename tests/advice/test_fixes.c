@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "job/bind/binding.h"
 #include "options/parser.h"
+#include "runtime/kernel.h"
 #include "support.h"
 
 static fix_catalogue catalogue;

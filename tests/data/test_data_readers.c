@@ -1,6 +1,7 @@
 /* The readers of numbers in text and of .npy files. */
 #include "choices.h"
-#include "data/data.h"
+#include "data/npy.h"
+#include "data/text_data.h"
 #include "support.h"
 
 TEST(numbers_in_text_read_alike_however_they_are_laid_out)

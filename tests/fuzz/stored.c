@@ -1,6 +1,8 @@
 /* Fuzz targets for the files that warpwatch stores and reads again. They work in a scratch folder,
  * where the input takes the place of one file. Most run the whole command, with all its views. */
-#include "cli/cli.h"
+#include "cli/cmd_nvprof.h"
+#include "cli/commands.h"
+#include "cli/execute.h"
 #include "fuzz.h"
 #include "job/import/capture.h"
 #include "profile/analyse/summary.h"
@@ -38,9 +40,9 @@ static void put_fixture(const char *folder, const char *name)
     text_free(&contents);
 }
 
-static void execute(const command *chosen, const char *const *words)
+static void execute(const char *name, const char *const *words)
 {
-    int exit_status = command_execute(chosen, words);
+    int exit_status = command_execute(command_named(name), words);
     MUST_HOLD(exit_status >= 0 && exit_status <= 2);
     unlink("view.csv");
     unlink("view.html");
@@ -74,8 +76,8 @@ void fuzz_saved_result(byte_span input)
     if (!scratch[0])
         put_fixture(".", "run-1.json");
     put_file("fuzz.json", input);
-    execute(&compare_command, WORDS("fuzz.json", "run-1.json"));
-    execute(&compare_command, WORDS("run-1.json", "fuzz.json", VIEWS));
+    execute("compare", WORDS("fuzz.json", "run-1.json"));
+    execute("compare", WORDS("run-1.json", "fuzz.json", VIEWS));
 }
 
 void fuzz_tuning_folder(byte_span input)
@@ -89,8 +91,8 @@ void fuzz_tuning_folder(byte_span input)
                       : strstr(input.data, "\"config\"") ? 1
                                                          : 2;
     put_file(names[replaced], input);
-    execute(&tune_command, WORDS("--results", "."));
-    execute(&tune_command, WORDS("--results", ".", VIEWS, "--t4", "view.t4.json"));
+    execute("tune", WORDS("--results", "."));
+    execute("tune", WORDS("--results", ".", VIEWS, "--t4", "view.t4.json"));
     unlink("view.t4.json");
 }
 
@@ -98,8 +100,7 @@ void fuzz_tuning_folder(byte_span input)
 void fuzz_saved_profile(byte_span input)
 {
     put_file("fuzz.db", input);
-    execute(&profile_command,
-            WORDS("-i", "fuzz.db", "--trace", "/dev/null", "--html", "view.html"));
+    execute("profile", WORDS("-i", "fuzz.db", "--trace", "/dev/null", "--html", "view.html"));
     nvprof_execute(WORDS("-i", "fuzz.db"));
     nvprof_execute(WORDS("-i", "fuzz.db", "--print-gpu-trace", "--print-api-trace"));
 }

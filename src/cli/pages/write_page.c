@@ -1,6 +1,6 @@
 /* `write_page TEMPLATE OUTPUT`, a tool of the build. It copies the template, and replaces each line
  * such as @OPTIONS@ with what the tables of commands and options say. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "profile/nvprof/options.h"
 
 #include <string.h>

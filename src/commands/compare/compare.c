@@ -4,6 +4,8 @@
 #include "commands/compare/entries.h"
 #include "commands/compare/saved_run.h"
 #include "commands/parts.h"
+#include "load/compile_and_bind.h"
+#include "load/job_description.h"
 #include "verify/verify.h"
 
 #include <math.h>
@@ -172,8 +174,7 @@ static void describe_kernels(compare_state *state)
         double median_ns = timing->samples_ns.count > 0 ? timing->facts.time_ns.median : NAN;
         json_t *entry = describe_entry(state, i, median_ns, describe_timing(timing));
         json_t *described = result_create("run");
-        loaded_job_describe(&state->entries[i].bound.kernel, described);
-        findings_read(&context->findings, described); /* legacy_ */
+        loaded_job_describe(&state->entries[i].bound.kernel, described, &context->findings);
         json_object_set(entry, "kernel", result_at(described, "kernel"));
         json_object_set(entry, "launch", result_at(described, "launch"));
         result_set(entry, "check", outcome_describe(&state->outcomes[i]));

@@ -2,6 +2,7 @@
  * and arrays by name, else by position, unless their own options say otherwise. */
 #include "commands/compare/entries.h"
 
+#include "load/compile_and_bind.h"
 #include "options/parser.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 /* Running the job as given, and judging the outputs of fixes by it. */
 #include "commands/explain/baseline.h"
 
+#include "load/compile_and_bind.h"
 #include "verify/poison.h"
 #include "verify/unset_variables.h"
 #include "verify/wide_values.h"

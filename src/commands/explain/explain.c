@@ -6,6 +6,7 @@
 #include "commands/explain/winners.h"
 #include "commands/launch_findings.h"
 #include "commands/steps.h"
+#include "load/compile_and_bind.h"
 #include "verify/verify.h"
 
 #include <math.h>

@@ -1,8 +1,9 @@
 /* What the first launch left: arrays to show or save, printed text, and stray writes. */
 #include "commands/run/outputs.h"
 
+#include "data/npy.h"
 #include "job/structs.h"
-#include "load/sizes.h"
+#include "load/length_advice.h"
 #include "verify/expectations.h"
 
 #include <inttypes.h>

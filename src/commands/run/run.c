@@ -6,7 +6,8 @@
 #include "commands/run/outputs.h"
 #include "commands/run/stamped_launch.h"
 #include "commands/steps.h"
-#include "load/sizes.h"
+#include "load/compile_and_bind.h"
+#include "load/length_advice.h"
 #include "verify/verify.h"
 
 #include <math.h>

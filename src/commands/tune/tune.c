@@ -5,6 +5,8 @@
 #include "commands/tune/sharding.h"
 #include "commands/tune/tune_finals.h"
 #include "job/bind/overrides.h"
+#include "load/compile_and_bind.h"
+#include "load/job_description.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,9 @@
 #include "base/cache.h"
 #include "base/random.h"
 #include "base/shared_memory.h"
+#include "data/npy.h"
 #include "data/npy_fields.h"
+#include "data/text_data.h"
 #include "options/recipe.h"
 
 #include <ctype.h>

@@ -2,8 +2,8 @@
 #ifndef JOB_BIND_ARRAY_SOURCE_H
 #define JOB_BIND_ARRAY_SOURCE_H
 
-#include "data/data.h"
 #include "data/fill.h"
+#include "data/host_array.h"
 #include "options/request.h"
 
 /* Starts the description of an array that is another one. */

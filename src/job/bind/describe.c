@@ -1,6 +1,7 @@
 /* A binding as part of a result: the launch, and every argument with its guesses marked. */
 #include "job/bind/describe.h"
 
+#include "base/result.h"
 #include "job/bind/buffers.h"
 #include "job/bind/scope.h"
 
@@ -53,7 +54,11 @@ static void describe_buffer(const binding *bound, size_t whole, json_t *argument
                      given ? result_string(given->assigned) : describe_contents(bound, i),
                      !given && !buffer->is_variable);
         json_t *added = json_array_get(arguments, json_array_size(arguments) - 1);
-        text_data_describe(&bound->sources[i].given, added);
+        const host_array *read = &bound->sources[i].given;
+        if (read->row_count > 0) {
+            result_set(added, "rows", json_integer((json_int_t)read->row_count));
+            result_set(added, "columns", json_integer((json_int_t)(read->count / read->row_count)));
+        }
         if (learned)
             result_set(added, "count_from", result_string(learned->product));
     }
@@ -87,7 +92,7 @@ static bool is_never_set(const job_buffer *whole)
     return true;
 }
 
-static json_t *describe_arguments(const launch_scope *scope, bool *is_shown, json_t *result)
+static json_t *describe_arguments(const launch_scope *scope, bool *is_shown, finding_list *findings)
 {
     const job_layout *layout = &scope->bound->layout;
     json_t *arguments = json_array();
@@ -108,10 +113,11 @@ static json_t *describe_arguments(const launch_scope *scope, bool *is_shown, jso
         is_shown[index] = true;
         if (is_never_set(buffer) && declared->is_set_by_host && declared->is_constant_memory &&
             !declared->has_initialiser)
-            result_note(result,
-                        "__constant__ `%s` is all zeros, since the host code that sets it does not "
-                        "run: give it as %s=...",
-                        buffer->name, buffer[buffer->field_count > 0].name);
+            findings_note(
+                findings,
+                "__constant__ `%s` is all zeros, since the host code that sets it does not "
+                "run: give it as %s=...",
+                buffer->name, buffer[buffer->field_count > 0].name);
     }
     return arguments;
 }
@@ -141,11 +147,11 @@ static json_t *describe_swaps(const job_layout *layout)
     return swaps;
 }
 
-void binding_describe(const binding *bound, json_t *result)
+void binding_describe(const binding *bound, json_t *result, finding_list *findings)
 {
     bool is_shown[MOST_BUFFERS] = {false};
     result_set(result, "launch", describe_shape(&bound->scopes[0]));
-    result_set(result, "arguments", describe_arguments(&bound->scopes[0], is_shown, result));
+    result_set(result, "arguments", describe_arguments(&bound->scopes[0], is_shown, findings));
     result_set(result, "seed", json_integer((json_int_t)bound->seed));
     if (layout_step_count(&bound->layout) == 1)
         return;
@@ -155,7 +161,7 @@ void binding_describe(const binding *bound, json_t *result)
         json_array_append_new(later, json_pack("{s:o, s:o, s:o}", "kernel",
                                                result_string(scope->signature->name), "launch",
                                                describe_shape(scope), "arguments",
-                                               describe_arguments(scope, is_shown, result)));
+                                               describe_arguments(scope, is_shown, findings)));
     }
     result_set(result, "then", later);
     result_set(result, "iterations", json_integer((json_int_t)bound->layout.iterations));

@@ -2,6 +2,7 @@
 #include "job/import/capture.h"
 
 #include "base/demangle.h"
+#include "base/result.h"
 #include "base/units.h"
 #include "job/bind/describe.h"
 

@@ -97,19 +97,19 @@ void capture_recipe_free(capture_recipe *freed)
     text_free(&freed->others);
 }
 
-void capture_recipe_describe(const capture_recipe *sorted, const char *path, json_t *result)
+void capture_recipe_describe(const capture_recipe *sorted, const char *path, finding_list *findings)
 {
     if (sorted->compile_options.size > 0)
-        result_note(result, "%s is compiled with its recipe's%s", path,
-                    text_string(&sorted->compile_options));
+        findings_note(findings, "%s is compiled with its recipe's%s", path,
+                      text_string(&sorted->compile_options));
     const char *shape = text_string(&sorted->shape);
     if (*shape)
-        result_note(
-            result,
+        findings_note(
+            findings,
             "the recipe of %s has%s, but the captured launch is kept; to time that shape "
             "on a saved capture, add%s to the command, or to this file's entry in `compare`",
             path, shape, shape);
     if (sorted->others.size > 0)
-        result_note(result, "with a capture, these words of the recipe of %s are not used:%s", path,
-                    text_string(&sorted->others));
+        findings_note(findings, "with a capture, these words of the recipe of %s are not used:%s",
+                      path, text_string(&sorted->others));
 }

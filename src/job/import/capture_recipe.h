@@ -2,7 +2,7 @@
 #ifndef JOB_IMPORT_CAPTURE_RECIPE_H
 #define JOB_IMPORT_CAPTURE_RECIPE_H
 
-#include "base/result.h"
+#include "base/findings.h"
 #include "options/request.h"
 
 /* The recipe's words, each after a space and as a shell takes them. Zeroed is empty. */
@@ -19,6 +19,7 @@ ww_status capture_recipe_read(const char *path, byte_span source, const command_
 void capture_recipe_free(capture_recipe *freed);
 
 /* Notes what counted, what did not, and how to make it count. */
-void capture_recipe_describe(const capture_recipe *sorted, const char *path, json_t *result);
+void capture_recipe_describe(const capture_recipe *sorted, const char *path,
+                             finding_list *findings);
 
 #endif

@@ -1,6 +1,7 @@
 /* Proving that a capture can stand for the launch that it was made from. */
 #include "profile/replay/replay.h"
 
+#include "load/compile_and_bind.h"
 #include "verify/expectations.h"
 
 #include <string.h>

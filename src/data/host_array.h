@@ -1,11 +1,12 @@
-/* Arrays in files: NumPy's .npy, and numbers in text. */
-#ifndef DATA_DATA_H
-#define DATA_DATA_H
+/* An array in the host's memory, as read from a file or a list. */
+#ifndef DATA_HOST_ARRAY_H
+#define DATA_HOST_ARRAY_H
 
-#include "base/result.h"
+#include "base/element.h"
+#include "base/text.h"
 
 /* As many dimensions as NumPy allows. */
-enum { MOST_DIMENSIONS = 64, TEXT_DATA_LIMIT_BYTES = 256 << 20 };
+enum { MOST_DIMENSIONS = 64 };
 
 /* Rank 0 stands for flat. */
 typedef struct array_shape {
@@ -22,16 +23,6 @@ typedef struct host_array {
     size_t row_count; /* of a text file; else 0 */
     bool is_complex;  /* the file's values were: each is two elements, along a last axis */
 } host_array;
-
-/* `name` is for messages. The caller frees array->bytes, also on failure. */
-ww_status npy_parse(byte_span file, const char *name, host_array *array);
-ww_status npy_write(const char *path, array_view array, const array_shape *shape);
-
-/* Reads rows of numbers as array->type, which the caller sets. */
-ww_status text_data_parse(byte_span file, const char *name, host_array *array);
-
-/* Adds `rows` and `columns` to the description of an array that came from a text file. */
-void text_data_describe(const host_array *array, json_t *described);
 
 /* Appends a value, which must fit the array's type. */
 static inline void host_array_append(host_array *array, number value)

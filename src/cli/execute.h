@@ -1,0 +1,26 @@
+/* What every command does around its workflow. */
+#ifndef CLI_EXECUTE_H
+#define CLI_EXECUTE_H
+
+#include "commands/commands.h"
+
+typedef struct command {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *details; /* for its --help, before the options */
+    const char *examples;
+    unsigned place; /* which options it takes */
+    const workflow *work;
+    int (*execute)(command_request *typed); /* in place of `work`; returns the exit status */
+} command;
+
+/* Parses the words after the command's name, runs it and shows the result. Returns the exit
+ * status. */
+int command_execute(const command *chosen, const char *const *words);
+
+/* Shows the screen, and writes the files that were asked for. Beside a program, whose standard
+ * output is its own, the screen goes to standard error. */
+ww_status command_show(const command_request *typed, const json_t *result, bool is_beside_program);
+
+#endif
