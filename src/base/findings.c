@@ -2,7 +2,6 @@
 #include "base/findings.h"
 
 #include "base/list.h"
-#include "base/result.h"
 
 #include <string.h>
 

@@ -2,10 +2,7 @@
 #ifndef BASE_FINDINGS_H
 #define BASE_FINDINGS_H
 
-#include "base/text.h"
-
-#include <jansson.h>
-#include <stdint.h>
+#include "base/result.h"
 
 /* Worst first. An error fails the command. */
 typedef enum finding_severity {

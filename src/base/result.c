@@ -32,21 +32,15 @@ json_t *result_string(const char *string)
     return value;
 }
 
-static json_t *format_string(const char *format, va_list arguments)
-{
-    text formatted = {0};
-    text_vprintf(&formatted, format, arguments);
-    json_t *value = result_string(text_string(&formatted));
-    text_free(&formatted);
-    return value;
-}
-
 json_t *result_printf(const char *format, ...)
 {
+    text formatted = {0};
     va_list arguments;
     va_start(arguments, format);
-    json_t *value = format_string(format, arguments);
+    text_vprintf(&formatted, format, arguments);
     va_end(arguments);
+    json_t *value = result_string(text_string(&formatted));
+    text_free(&formatted);
     return value;
 }
 
@@ -75,63 +69,6 @@ json_t *result_datum(ww_type type, number value)
 void result_set(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new(object, key, value);
-}
-
-static void append_once(json_t *list, json_t *value)
-{
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (json_equal(json_array_get(list, i), value))
-            return;
-    json_array_append(list, value);
-}
-
-void result_note(json_t *result, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    json_t *note = format_string(format, arguments);
-    va_end(arguments);
-    append_once(json_object_get(result, "notes"), note);
-    json_decref(note);
-}
-
-void result_note_lines(json_t *result, const char *lines)
-{
-    while (*lines) {
-        size_t length = strcspn(lines, "\n");
-        if (length > 0)
-            result_note(result, "%.*s", (int)length, lines);
-        lines += length + (lines[length] == '\n');
-    }
-}
-
-void result_take_notes(json_t *result, const json_t *other)
-{
-    const json_t *notes = result_at(other, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        result_note(result, "%s", json_string_value(json_array_get(notes, i)));
-}
-
-void result_add_finding(json_t *result, finding found, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    json_t *message = format_string(format, arguments);
-    va_end(arguments);
-    finding_list list = {0};
-    findings_add(&list, found, "%s", json_string_value(message));
-    json_decref(message);
-    legacy_flush(&list, result);
-}
-
-void legacy_flush(finding_list *list, json_t *result)
-{
-    json_t *described = json_object();
-    findings_describe(list, described);
-    json_array_extend(result_at(result, "findings"), result_at(described, "findings"));
-    result_take_notes(result, described);
-    json_decref(described);
-    findings_free(list);
 }
 
 json_t *result_at(const json_t *value, const char *path)
@@ -175,23 +112,4 @@ void result_write_value(const json_t *value, text *output)
         text_printf(output, "%.15g", json_real_value(value));
     else if (json_is_boolean(value))
         text_add(output, json_is_true(value) ? "true" : "false");
-}
-
-bool finding_is_advice(const json_t *found)
-{
-    return string_equal(result_string_at(found, "severity"), "advice");
-}
-
-bool result_has_mismatch(const json_t *result)
-{
-    return string_equal(result_string_at(result, "check.verdict"), "mismatch");
-}
-
-bool result_has_failed(const json_t *result)
-{
-    const json_t *findings = result_at(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (string_equal(result_string_at(json_array_get(findings, i), "severity"), "error"))
-            return true;
-    return result_has_mismatch(result);
 }

@@ -3,7 +3,7 @@
 #define BASE_RESULT_H
 
 #include "base/element.h"
-#include "base/findings.h"
+#include "base/text.h"
 
 #include <jansson.h>
 
@@ -19,7 +19,7 @@ static inline json_t *result_page(const json_t *result)
     return json_object_get(result, RESULT_PAGE_KEY);
 }
 
-/* A document with its format version and kind, and empty lists of findings and notes. */
+/* A document with its format version and kind, and places for the findings and notes. */
 json_t *result_create(const char *kind);
 
 /* Bytes that are not UTF-8 become U+FFFD. NULL is null. */
@@ -37,17 +37,6 @@ json_t *result_datum(ww_type type, number value);
 /* Stores `value`, taking its reference. */
 void result_set(json_t *object, const char *key, json_t *value);
 
-/* Adds a remark once, however often it is made. */
-void result_note(json_t *result, const char *format, ...) PRINTF_LIKE(2);
-/* Adds each line of `lines` as a note. */
-void result_note_lines(json_t *result, const char *lines);
-
-void result_take_notes(json_t *result, const json_t *other);
-
-/* Appends the list to those of the document, and frees it. */
-void legacy_flush(finding_list *list, json_t *result);
-void result_add_finding(json_t *result, finding found, const char *format, ...) PRINTF_LIKE(3);
-
 /* Read a path such as "time.median_ns". What is absent is NULL, "", NaN or 0. */
 json_t *result_at(const json_t *value, const char *path);
 const char *result_string_at(const json_t *value, const char *path);
@@ -56,13 +45,5 @@ json_int_t result_integer_at(const json_t *value, const char *path);
 
 /* Appends a number, a truth value or a string as it would be typed; nothing for anything else. */
 void result_write_value(const json_t *value, text *output);
-
-bool result_has_mismatch(const json_t *result);
-
-/* Rather than an error or a warning. */
-bool finding_is_advice(const json_t *found);
-
-/* Whether a check in the result failed, which is exit status 1. */
-bool result_has_failed(const json_t *result);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CHECK_WORDING_H
 #define CHECK_WORDING_H
 
-#include "base/result.h"
+#include "base/findings.h"
 #include "check/defect_group.h"
 
 const char *defect_rule(defect_kind kind);

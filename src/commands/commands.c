@@ -21,7 +21,7 @@ ww_status workflow_execute(const workflow *chosen, const workflow_host *host,
     ww_status status = context_create(host, chosen->kind, &context);
     if (status == WW_OK)
         status = work(chosen, &context, typed);
-    bool has_failed = context_has_failed(&context) || result_has_failed(context.result);
+    bool has_failed = context_has_failed(&context);
     *result = (command_result){.outcome = has_failed ? COMMAND_FAILED : COMMAND_PASSED};
     if (context.has_failed_build)
         result->outcome = COMMAND_DID_NOT_COMPILE;

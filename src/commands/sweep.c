@@ -77,7 +77,6 @@ static ww_status take_point(sweep_state *state, command_context *context,
     if (status == WW_OK)
         status = state->work(context, &asked);
     request_free(&asked);
-    findings_read(&context->findings, point); /* legacy_ */
     state->findings[index] = context->findings;
     context->findings = (finding_list){0};
     context->result = whole;

@@ -12,11 +12,15 @@ ww_status context_finish(command_context *context, ww_status status, json_t **re
     worker_stop(&context->cpu);
     worker_stop(&context->device);
     context_progress(context, NULL);
-    legacy_flush(&context->findings, context->result);
-    if (status == WW_OK || context->is_complete)
-        *result = context->result;
-    else
+    bool has_result = status == WW_OK || context->is_complete;
+    ww_status described =
+        has_result ? findings_describe(&context->findings, context->result) : status;
+    findings_free(&context->findings);
+    if (described != WW_OK) {
         json_decref(context->result);
+        return described;
+    }
+    *result = context->result;
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TRIAL_CONTEXT_H
 #define TRIAL_CONTEXT_H
 
-#include "base/result.h"
+#include "base/findings.h"
 #include "options/request.h"
 #include "trial/trial.h"
 #include "trial/workflow_host.h"

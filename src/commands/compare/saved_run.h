@@ -2,7 +2,7 @@
 #ifndef COMMANDS_COMPARE_SAVED_RUN_H
 #define COMMANDS_COMPARE_SAVED_RUN_H
 
-#include "base/result.h"
+#include "base/findings.h"
 #include "measure/statistics.h"
 
 enum { CONDITION_COUNT = 4 };
