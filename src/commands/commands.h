@@ -3,7 +3,7 @@
 #define COMMANDS_COMMANDS_H
 
 #include "base/result.h"
-#include "options/settings.h"
+#include "options/request.h"
 #include "trial/workflow_host.h"
 
 /* A command: the kind of its result, and the work that fills in the context. */

@@ -96,7 +96,7 @@ static ww_status take_points(sweep_state *state, command_context *context,
                              const command_request *typed)
 {
     space *values = &state->values;
-    WW_TRY(space_read(typed, OPTION_SWEEP, values));
+    WW_TRY(space_read(typed, typed->swept, values));
     if (values->axis_count > 1)
         return FAIL(WW_ERROR_ARGUMENT, "--sweep varies one name; `tune --try` varies several");
     if (typed->saved)

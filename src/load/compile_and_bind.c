@@ -10,7 +10,6 @@
 #include "job/import/compiled_types.h"
 #include "job/import/machine_code.h"
 #include "load/sizes.h"
-
 #include "source/spaces.h"
 
 #include <string.h>

@@ -5,7 +5,6 @@
 #include "job/import/capture_request.h"
 #include "job/import/compiled.h"
 #include "load/input_files.h"
-
 #include "options/recipe.h"
 
 #include <string.h>

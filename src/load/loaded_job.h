@@ -5,7 +5,6 @@
 #include "job/bind/binding.h"
 #include "job/import/capture.h"
 #include "job/import/capture_recipe.h"
-#include "options/settings.h"
 #include "trial/context.h"
 #include "trial/job_build.h"
 
@@ -29,18 +28,14 @@ typedef struct loaded_job {
     text original;
     text source; /* with the changes that --set makes */
     command_request typed;
-    union {
-        command_request options; /* the recipe, overlaid with what was typed */
-        command_request words;
-    };
-    capture_recipe recipe; /* empty unless it is a source for a capture */
+    command_request options; /* the recipe, overlaid with what was typed */
+    capture_recipe recipe;   /* empty unless it is a source for a capture */
     string_list defines;
     string_list include_folders;
     string_list nvrtc_options;
     compile_request request;
 
     size_t launch_count;
-
     launch_spec specs[MOST_LAUNCHES];
     kernel_image *images[MOST_LAUNCHES];
     double compile_ns;

@@ -1,4 +1,4 @@
-/* Settling what a job's words leave open. The job is bound on the plainest guesses, and again
+/* Settling what a job's options leave open. The job is bound on the plainest guesses, and again
  * whenever watching a kernel has shown a better one. */
 #include "load/sizes.h"
 

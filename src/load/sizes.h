@@ -1,5 +1,5 @@
-/* Settling what a job's words leave open: which array sets the count, how long guessed arrays are,
- * and whether the default launch will do. */
+/* Settling what a job's options leave open: which array sets the count, how long guessed arrays
+ * are, and whether the default launch will do. */
 #ifndef LOAD_SIZES_H
 #define LOAD_SIZES_H
 

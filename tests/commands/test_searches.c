@@ -73,7 +73,7 @@ static space read_space(const char *const *words)
     command_request typed = {0};
     space read;
     assert_ok(request_parse(&typed, words, FOR_TUNE));
-    assert_ok(space_read(&typed, OPTION_TRY, &read));
+    assert_ok(space_read(&typed, typed.tried, &read));
     request_free(&typed);
     return read;
 }

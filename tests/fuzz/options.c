@@ -8,7 +8,7 @@
 static void read_request(const command_request *asked)
 {
     space tried = {0};
-    if (asked->tried && succeeded(space_read(asked, OPTION_TRY, &tried)))
+    if (asked->tried && succeeded(space_read(asked, asked->tried, &tried)))
         MUST_HOLD(tried.allowed_count <= tried.size);
     space_free(&tried);
     text command = {0};

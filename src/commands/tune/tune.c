@@ -62,7 +62,7 @@ static ww_status read_space(tuning *state)
 {
     if (!state->given.options.tried)
         WW_TRY(try_block_sizes(&state->given, &state->context->device.device));
-    WW_TRY(space_read(&state->given.options, OPTION_TRY, &state->choices));
+    WW_TRY(space_read(&state->given.options, state->given.options.tried, &state->choices));
     return check_names_are_used(state);
 }
 

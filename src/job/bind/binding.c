@@ -12,7 +12,7 @@
 /* A vector or an array that is passed by value takes a list or a fill. */
 static ww_status read_lanes(const launch_scope *scope, const parameter *vector, void *slot)
 {
-    scoped_word word = scope_argument(scope, vector->name);
+    scoped_setting word = scope_argument(scope, vector->name);
     const name_scope *names = &word.scope->names;
     array_request request = {word.given, scope->bound->source_path, vector->type, NULL, names,
                              NULL};

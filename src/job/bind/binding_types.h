@@ -38,8 +38,8 @@ typedef struct launch_spec {
     const learned_sizes *learned;   /* the job's, in the first; may be NULL */
 } launch_spec;
 
-/* Where one launch's words are evaluated. Names in expressions are evaluated when they are asked
- * for, so the order of words never matters. */
+/* Where one launch's settings are evaluated. Names in expressions are evaluated when they are asked
+ * for, so the order of settings never matters. */
 typedef struct launch_scope {
     struct binding *bound;
     size_t index;
@@ -54,11 +54,11 @@ typedef struct launch_scope {
     size_t count; /* what -n is, or stands for */
 } launch_scope;
 
-/* A word, and the scope that gives its names their values. */
-typedef struct scoped_word {
+/* A setting, and the scope that gives its names their values. */
+typedef struct scoped_setting {
     const setting *given; /* NULL if there is none */
     launch_scope *scope;
-} scoped_word;
+} scoped_setting;
 
 /* It must not be moved once bound. */
 typedef struct binding {
@@ -74,7 +74,7 @@ typedef struct binding {
     job_layout layout;
     array_source sources[MOST_BUFFERS];
     size_t lanes[MOST_BUFFERS];
-    scoped_word origins[MOST_BUFFERS];          /* no word where the contents are a guess */
+    scoped_setting origins[MOST_BUFFERS];       /* no setting where the contents are a guess */
     const char *captured_outputs[MOST_BUFFERS]; /* what a program got there; else NULL */
 } binding;
 

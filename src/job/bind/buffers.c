@@ -16,7 +16,7 @@ ww_status binding_push_buffer(launch_scope *scope, const parameter *owner, const
                            .field_count = owner->field_count,
                            .struct_bytes = owner->struct_bytes};
     bound->lanes[index] = owner->lanes;
-    bound->origins[index] = (scoped_word){NULL, scope};
+    bound->origins[index] = (scoped_setting){NULL, scope};
     bound->sources[index] = array_source_default(owner->type);
     if (!FORMAT(buffer->name, "%s", name))
         return FAIL(WW_ERROR_UNSUPPORTED, "the name `%s` is longer than %d bytes", name,
@@ -25,7 +25,7 @@ ww_status binding_push_buffer(launch_scope *scope, const parameter *owner, const
 }
 
 ww_status binding_read_source(binding *bound, size_t index, const parameter *owner,
-                              scoped_word word, const char *field)
+                              scoped_setting word, const char *field)
 {
     bound->origins[index] = word;
     bound->layout.buffers[index].keeps_initialiser = false;
@@ -124,7 +124,7 @@ static ww_status count_structs(binding *bound, size_t whole, size_t *count)
         decider--;
     if (array_source_has_count(&bound->sources[whole]))
         decider = whole;
-    scoped_word word = bound->origins[decider];
+    scoped_setting word = bound->origins[decider];
     size_t guessed;
     size_t elements;
     WW_TRY(guess_length(bound, whole, &guessed));

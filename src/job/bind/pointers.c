@@ -19,7 +19,7 @@ static ww_status add_buffer(launch_scope *scope, const parameter *owner, const c
     bound->layout.buffers[index].keeps_initialiser = is_variable;
     if (owner->field_count > 0)
         return binding_add_fields(scope, owner, index);
-    scoped_word word = scope_argument(scope, name);
+    scoped_setting word = scope_argument(scope, name);
     return word.given ? binding_read_source(bound, index, owner, word, NULL) : WW_OK;
 }
 
@@ -61,7 +61,7 @@ static ww_status follow_words(const launch_scope *scope, const parameter *pointe
 {
     *target = (array_target){.name = pointer->name};
     for (size_t steps = 0; steps <= scope->signature->slot_count; steps++) {
-        scoped_word word = scope_argument(scope, target->name);
+        scoped_setting word = scope_argument(scope, target->name);
         /* The job's word for an array that exists has had its effect. */
         if (!word.given || (word.scope != scope && find_array(scope, target->name) != SIZE_MAX))
             return WW_OK;

@@ -1,7 +1,6 @@
 /* Evaluating a launch's settings. Names, the shape and the count may each depend on the others. */
 #include "job/bind/scope.h"
 
-#include "options/settings.h"
 #include "source/signature/sizes.h"
 
 #include <math.h>
@@ -11,13 +10,13 @@
 
 enum { DEFAULT_COUNT = 1 << 20 };
 
-scoped_word scope_argument(const launch_scope *scope, const char *name)
+scoped_setting scope_argument(const launch_scope *scope, const char *name)
 {
     launch_scope *scopes = scope->bound->scopes;
     const setting *own = setting_named(scope->options->launch.arguments, name);
     if (own)
-        return (scoped_word){own, &scopes[scope->index]};
-    return (scoped_word){setting_named(scopes[0].options->launch.arguments, name), &scopes[0]};
+        return (scoped_setting){own, &scopes[scope->index]};
+    return (scoped_setting){setting_named(scopes[0].options->launch.arguments, name), &scopes[0]};
 }
 
 const setting *scope_block(const launch_scope *scope)
@@ -53,11 +52,6 @@ ww_status scope_count(const launch_scope *scope, const setting *given, uint64_t 
         return setting_blame(given, number_to_count(given->numbers[0], limit, value));
     return setting_blame(given, expression_count(string_span(given->value), DIVIDE_DOWN,
                                                  &scope->names, limit, value));
-}
-
-ww_status binding_real_option(binding *bound, option which, double *value)
-{
-    return binding_real(bound, settings_find(bound->options, which), value);
 }
 
 ww_status binding_real(const binding *bound, const setting *given, double *value)
@@ -96,7 +90,7 @@ static ww_status read_scalar(const setting *given, const parameter *scalar,
 
 ww_status scope_scalar(launch_scope *scope, const parameter *scalar, number *value)
 {
-    scoped_word word = scope_argument(scope, scalar->name);
+    scoped_setting word = scope_argument(scope, scalar->name);
     if (word.given && !scope_takes_own_count(scope, scalar))
         return read_scalar(word.given, scalar, word.scope, value);
     size_t count;

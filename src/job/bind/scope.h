@@ -5,7 +5,7 @@
 #include "job/bind/binding_types.h"
 
 /* A launch's setting is its own, or else the job's. */
-scoped_word scope_argument(const launch_scope *scope, const char *name);
+scoped_setting scope_argument(const launch_scope *scope, const char *name);
 /* A later launch takes the job's shape only where it is of a kind that its kernel asks for. */
 const setting *scope_block(const launch_scope *scope);
 const setting *scope_grid(const launch_scope *scope);
@@ -27,7 +27,6 @@ ww_status scope_find_count(launch_scope *scope, size_t *count);
 ww_status scope_count(const launch_scope *scope, const setting *given, uint64_t limit,
                       uint64_t *value);
 ww_status binding_real(const binding *bound, const setting *given, double *value);
-ww_status binding_real_option(binding *bound, option which, double *value);
 
 /* Adds the command's remedy to a refusal of the default grid. */
 ww_status fail_for_want_of_grid(const launch_scope *scope);

@@ -94,7 +94,7 @@ const char *space_value(const space *asked, size_t configuration, size_t axis_in
     return asked->axes[axis_index].values.items[space_position(asked, configuration, axis_index)];
 }
 
-/* A condition is decided before anything is compiled, so it sees the words and not a binding. */
+/* A condition is decided before anything is compiled, so it sees the settings and not a binding. */
 typedef struct condition_scope {
     name_scope names;
     const space *within;
@@ -162,21 +162,18 @@ static ww_status decide(condition_scope *scope, bool *is_allowed)
     return WW_OK;
 }
 
-ww_status space_read(const command_request *words, option which, space *read)
+ww_status space_read(const command_request *options, const setting *varied, space *read)
 {
     *read = (space){.size = 1};
-    for (const setting *each = which == OPTION_TRY ? words->tried : words->swept; each;
-         each = each->next)
+    for (const setting *each = varied; each; each = each->next)
         WW_TRY(setting_blame(each, add_axis(read, each)));
     read->is_allowed = calloc(read->size, sizeof(bool));
     if (!read->is_allowed)
         return FAIL_MEMORY();
-    condition_scope scope = {.names = {look_up, &scope}, .within = read, .options = words};
+    condition_scope scope = {.names = {look_up, &scope}, .within = read, .options = options};
     for (; scope.configuration < read->size; scope.configuration++) {
         bool *is_allowed = &read->is_allowed[scope.configuration];
-        *is_allowed = true;
-        if (which == OPTION_TRY)
-            WW_TRY(decide(&scope, is_allowed));
+        WW_TRY(decide(&scope, is_allowed));
         read->allowed_count += *is_allowed;
     }
     if (read->allowed_count == 0)
@@ -192,10 +189,10 @@ void space_free(space *freed)
     *freed = (space){0};
 }
 
-ww_status space_add_settings(const space *asked, size_t configuration, command_request *words)
+ww_status space_add_settings(const space *asked, size_t configuration, command_request *options)
 {
     for (size_t i = 0; i < asked->axis_count; i++)
-        WW_TRY(request_add_format(words, OPTION_SET, "%s=%s", asked->axes[i].name,
+        WW_TRY(request_add_format(options, OPTION_SET, "%s=%s", asked->axes[i].name,
                                   space_value(asked, configuration, i)));
     return WW_OK;
 }

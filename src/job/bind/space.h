@@ -24,8 +24,9 @@ typedef struct space {
     size_t allowed_count;
 } space;
 
-/* Reads the settings of `which`, and every --where. The caller frees *read, also on failure. */
-ww_status space_read(const command_request *words, option which, space *read);
+/* Reads `varied`, which is the options' --try or --sweep, and every --where. The caller frees
+ * *read, also on failure. */
+ww_status space_read(const command_request *options, const setting *varied, space *read);
 void space_free(space *freed);
 
 static inline size_t space_position(const space *asked, size_t configuration, size_t axis_index)
@@ -37,6 +38,6 @@ static inline size_t space_position(const space *asked, size_t configuration, si
 const char *space_value(const space *asked, size_t configuration, size_t axis_index);
 
 /* Appends a --set for each name. */
-ww_status space_add_settings(const space *asked, size_t configuration, command_request *words);
+ww_status space_add_settings(const space *asked, size_t configuration, command_request *options);
 
 #endif

@@ -22,7 +22,7 @@ static ww_status read_field(launch_scope *scope, const parameter *field, size_t 
     const job_buffer *buffers = scope->bound->layout.buffers;
     char name[PARAMETER_NAME_BYTES];
     FORMAT(name, "%s", buffers[index].name);
-    scoped_word word = scope_argument(scope, name);
+    scoped_setting word = scope_argument(scope, name);
     while (!word.given && !string_equal(name, buffers[whole].name)) {
         *strrchr(name, '.') = '\0';
         word = scope_argument(scope, name);
@@ -58,7 +58,7 @@ static ww_status take_columns(const host_array *rows, size_t width, size_t colum
 }
 
 /* A list or a file for the whole holds the fields in order, one struct after another. */
-static ww_status deal_rows(binding *bound, size_t whole, scoped_word word)
+static ww_status deal_rows(binding *bound, size_t whole, scoped_setting word)
 {
     job_buffer *buffers = bound->layout.buffers;
     size_t last = whole + buffers[whole].field_count;
@@ -90,7 +90,7 @@ static ww_status deal_rows(binding *bound, size_t whole, scoped_word word)
 }
 
 /* A program's array holds the structs as the kernel lays them out. */
-static ww_status deal_held(binding *bound, size_t whole, scoped_word word)
+static ww_status deal_held(binding *bound, size_t whole, scoped_setting word)
 {
     job_buffer *buffers = bound->layout.buffers;
     array_view held = word.given->held;
@@ -115,7 +115,7 @@ static ww_status deal_held(binding *bound, size_t whole, scoped_word word)
 }
 
 static ww_status read_structured(launch_scope *scope, const parameter *owner, size_t whole,
-                                 scoped_word word)
+                                 scoped_setting word)
 {
     for (size_t i = 0; i < owner->field_count; i++) {
         const parameter *field = &scope->signature->fields[owner->first_field + i];
@@ -141,7 +141,7 @@ ww_status binding_add_fields(launch_scope *scope, const parameter *owner, size_t
         added->field_lanes = field->lanes;
         WW_TRY(read_field(scope, field, whole + 1 + i, whole));
     }
-    scoped_word word = scope_argument(scope, buffers[whole].name);
+    scoped_setting word = scope_argument(scope, buffers[whole].name);
     if (!word.given)
         return WW_OK;
     if (setting_is_held(word.given))

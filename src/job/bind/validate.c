@@ -1,4 +1,5 @@
-/* What is wrong with a launch's words: unknown names, missing values, and types without words. */
+/* What is wrong with a launch's arguments: unknown names, missing values, and types that no
+ * argument can describe. */
 #include "job/bind/validate.h"
 
 #include "job/bind/scope.h"
