@@ -5,7 +5,6 @@
 #include "base/file.h"
 
 enum { OLDEST_CUDA_MAJOR = 12, NEWEST_CUDA_MAJOR = 13 };
-enum { CUDA_MAJOR_COUNT = NEWEST_CUDA_MAJOR - OLDEST_CUDA_MAJOR + 1 };
 
 /* What `devices` shows of one library. */
 typedef struct library_report {

@@ -66,9 +66,10 @@ ww_status ww_array_create(ww_device *device, ww_type type, size_t count, ww_arra
     REQUIRE(array);
     ww_array *created;
     WW_TRY(ww_array_wrap(device, type, count, NULL, &created));
-    size_t size_bytes = array_bytes(created);
-    ww_status status = pool_take(device, &size_bytes, &created->pointer);
-    created->pooled_bytes = status == WW_OK ? size_bytes : 0;
+    pool_block block = {.size_bytes = array_bytes(created)};
+    ww_status status = pool_take(device, &block);
+    created->pointer = block.pointer;
+    created->pooled_bytes = status == WW_OK ? block.size_bytes : 0;
     return finish(status, created, array);
 }
 
@@ -104,7 +105,7 @@ void ww_array_free(ww_array *array)
     if (!array || atomic_fetch_sub(&array->reference_count, 1) > 1)
         return;
     if (array->pooled_bytes > 0)
-        pool_give(array->device, array->pointer, array->pooled_bytes);
+        pool_give(array->device, (pool_block){array->pointer, array->pooled_bytes, false});
     ww_array_free(array->whole);
     ww_device_close(array->device);
     free(array);
@@ -145,17 +146,16 @@ ww_status ww_array_reserve(ww_array *array, size_t capacity)
                     ww_array_capacity(array));
     WW_TRY(check_count(array->type, capacity));
     ww_device *device = array->device;
-    size_t size_bytes = capacity * element_info(array->type)->size_bytes;
-    void *moved;
-    WW_TRY(pool_take(device, &size_bytes, &moved));
-    ww_status status = device_copy(device, moved, array->pointer, array_bytes(array));
+    pool_block moved = {.size_bytes = capacity * element_info(array->type)->size_bytes};
+    WW_TRY(pool_take(device, &moved));
+    ww_status status = device_copy(device, moved.pointer, array->pointer, array_bytes(array));
     if (status != WW_OK) {
-        pool_give(device, moved, size_bytes);
+        pool_give(device, moved);
         return status;
     }
-    pool_give(device, array->pointer, array->pooled_bytes);
-    array->pointer = moved;
-    array->pooled_bytes = size_bytes;
+    pool_give(device, (pool_block){array->pointer, array->pooled_bytes, false});
+    array->pointer = moved.pointer;
+    array->pooled_bytes = moved.size_bytes;
     return WW_OK;
 }
 

@@ -5,8 +5,6 @@
 #include "source/preprocess/diagnostics.h"
 #include "source/spaces.h"
 
-#include <string.h>
-
 enum { IMAGE_LIMIT_BYTES = 1 << 30 };
 
 /* The name that a source given as a string has in messages. */
@@ -68,12 +66,12 @@ static ww_status load_for_calls(ww_device *device, ww_status status, kernel_imag
 {
     if (status == WW_OK)
         status = kernel_load(device, text_span(&image->binary), &image->signature, kernel);
-    if (status == WW_OK)
+    if (status == WW_OK) {
         (*kernel)->grid_memory = memory;
-    else
-        grid_memory_free(memory);
-    if (status == WW_OK)
         keep_warnings(text_span(&image->notes), *kernel);
+    } else {
+        grid_memory_free(memory);
+    }
     image_free(image);
     return status;
 }

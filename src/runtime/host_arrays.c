@@ -114,13 +114,6 @@ static bool is_usable_in_place(const transfer *work, run uses)
            host_memory_is_pinned(work->device, uses.first->array->pointer, uses.size_bytes);
 }
 
-static ww_status take_pooled(ww_device *device, host_use *owner, pool_block wanted)
-{
-    WW_TRY(pool_take_block(device, &wanted));
-    owner->pooled = wanted;
-    return WW_OK;
-}
-
 /* Within a run the distances are fixed, so the host's alignment is the one that suits all. */
 static size_t lead_bytes_of(run uses)
 {
@@ -132,8 +125,8 @@ static ww_status place_between_fences(transfer *work, run uses, char **start)
 {
     size_t lead_bytes = lead_bytes_of(uses);
     size_t size_bytes = round_up(lead_bytes + uses.size_bytes, WIDEST_ACCESS_BYTES);
-    WW_TRY(take_pooled(work->device, uses.first,
-                       (pool_block){.size_bytes = size_bytes, .is_fenced = true}));
+    uses.first->pooled = (pool_block){.size_bytes = size_bytes, .is_fenced = true};
+    WW_TRY(pool_take(work->device, &uses.first->pooled));
     char *block = uses.first->pooled.pointer;
     char *fence = block + uses.first->pooled.size_bytes;
     *start = fence - size_bytes + lead_bytes;
@@ -160,7 +153,8 @@ static ww_status place_without_fences(transfer *work, run uses, char **start)
     if (is_mapped) {
         WW_TRY(take_room(work->device, &work->tiny_arrays, size_bytes, &memory));
     } else {
-        WW_TRY(take_pooled(work->device, uses.first, (pool_block){.size_bytes = size_bytes}));
+        uses.first->pooled.size_bytes = size_bytes;
+        WW_TRY(pool_take(work->device, &uses.first->pooled));
         memory = uses.first->pooled.pointer;
     }
     for (host_use *use = uses.first; use < uses.end; use++)
@@ -255,7 +249,7 @@ static void release(const transfer *work)
 {
     for (size_t i = 0; i < work->visit->count; i++)
         if (work->visit->uses[i].pooled.pointer)
-            pool_give_block(work->device, work->visit->uses[i].pooled);
+            pool_give(work->device, work->visit->uses[i].pooled);
     if (work->tiny_arrays.block)
         mapped_give(work->device, work->tiny_arrays.block);
     if (work->guard_views.block)

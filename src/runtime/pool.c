@@ -88,7 +88,7 @@ static ww_status fail_to_allocate(ww_device *device, size_t size_bytes)
                 units_bytes((double)free_bytes).text);
 }
 
-ww_status pool_take_block(ww_device *device, pool_block *block)
+ww_status pool_take(ww_device *device, pool_block *block)
 {
     if (block->size_bytes > device->info.memory_bytes)
         return fail_to_allocate(device, block->size_bytes);
@@ -106,16 +106,7 @@ ww_status pool_take_block(ww_device *device, pool_block *block)
     return status == WW_ERROR_MEMORY ? fail_to_allocate(device, block->size_bytes) : status;
 }
 
-ww_status pool_take(ww_device *device, size_t *size_bytes, void **pointer)
-{
-    pool_block block = {.size_bytes = *size_bytes};
-    WW_TRY(pool_take_block(device, &block));
-    *size_bytes = block.size_bytes;
-    *pointer = block.pointer;
-    return WW_OK;
-}
-
-void pool_give_block(ww_device *device, pool_block block)
+void pool_give(ww_device *device, pool_block block)
 {
     /* The next owner's work follows this one's only if there is a single stream. */
     if (device->stream_count > 0)
@@ -132,11 +123,6 @@ void pool_give_block(ww_device *device, pool_block block)
         release(device, block);
     if (is_overfull)
         evict(device, limit_bytes);
-}
-
-void pool_give(ww_device *device, void *pointer, size_t size_bytes)
-{
-    pool_give_block(device, (pool_block){.pointer = pointer, .size_bytes = size_bytes});
 }
 
 void pool_drain(ww_device *device)

@@ -1,8 +1,6 @@
 /* Splitting tokens into declarations. */
 #include "source/items.h"
 
-#include <string.h>
-
 enum { DEEPEST_NAMESPACE = 64, MOST_NAMESPACES = 4096, MOST_ITEMS = 100000 };
 
 /* Words whose parentheses are not a function's parameters. */

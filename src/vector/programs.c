@@ -23,8 +23,7 @@ enum {
 
 typedef struct vector_state {
     _Atomic(vector_program *) buckets[BUCKETS];
-    void *scratch;
-    size_t scratch_bytes;
+    pool_block scratch;
 } vector_state;
 
 static void program_free(vector_program *program)
@@ -42,8 +41,8 @@ static void state_free(ww_device *device, vector_state *state)
             state->buckets[i] = program->next;
             program_free(program);
         }
-    if (state->scratch)
-        pool_give(device, state->scratch, state->scratch_bytes);
+    if (state->scratch.pointer)
+        pool_give(device, state->scratch);
     free(state);
 }
 
@@ -57,10 +56,10 @@ static ww_status create_state(ww_device *device)
     vector_state *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
-    state->scratch_bytes = (size_t)(1 + MOST_REDUCING_BLOCKS) * SLOT_BYTES;
-    ww_status status = pool_take(device, &state->scratch_bytes, &state->scratch);
+    state->scratch.size_bytes = (size_t)(1 + MOST_REDUCING_BLOCKS) * SLOT_BYTES;
+    ww_status status = pool_take(device, &state->scratch);
     if (status == WW_OK)
-        status = device->backend->set_bytes(device->state, state->scratch, 0, SLOT_BYTES);
+        status = device->backend->set_bytes(device->state, state->scratch.pointer, 0, SLOT_BYTES);
     vector_state *none = NULL;
     if (status == WW_OK && atomic_compare_exchange_strong(&device->vectors, &none, state))
         device->free_vectors = free_vectors;
@@ -71,7 +70,7 @@ static ww_status create_state(ww_device *device)
 
 void *reduction_scratch(ww_device *device)
 {
-    return ((vector_state *)device->vectors)->scratch;
+    return ((vector_state *)device->vectors)->scratch.pointer;
 }
 
 static work_division divide_work(const vector_call *call, const code_traits *traits)

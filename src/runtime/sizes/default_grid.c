@@ -21,8 +21,7 @@ typedef struct known_size {
 
 /* It only grows, and takes no lock, so any thread may launch and any may fork. */
 typedef struct grid_memory {
-    bool has_source;
-    compile_request request;
+    compile_request request; /* zeroed for compiled code */
     text contents;
     string_list names; /* the path and the kernel's name */
     string_list defines;
@@ -56,7 +55,6 @@ ww_status grid_memory_create(const compile_request *request, grid_memory **memor
     if (made->contents.failed || made->names.failed || made->defines.failed ||
         made->include_folders.failed)
         return FAIL_MEMORY();
-    made->has_source = true;
     made->request.architecture = request->architecture;
     made->request.source =
         (source_input){.path = made->names.items[0],
@@ -217,8 +215,9 @@ static ww_status look(direct_call *call)
     grid_memory *memory = kernel->grid_memory;
     WW_TRY(shape_check(call->shape, &kernel->device->info, &kernel->signature, &kernel->resources));
     size_study *study;
-    WW_TRY(size_study_create(&kernel->signature, memory->has_source ? &memory->request : NULL,
-                             call->packed, &study));
+    WW_TRY(size_study_create(&kernel->signature,
+                             memory->request.source.path ? &memory->request : NULL, call->packed,
+                             &study));
     study->checked = memory->checked;
     const char *obstacle = memory->obstacle;
     FORMAT(study->obstacle, "%s", obstacle ? obstacle : "");

@@ -60,9 +60,8 @@ static bool is_called(const token_list *tokens, const char *name)
 /* An unknown type makes the name that it declares unknown too. */
 static bool is_local(const item_list *list, const token *word)
 {
-    for (size_t i = 0; i < list->items.count; i++)
-        if (item_is_marked(&list->items.items[i], "__global__ __device__") &&
-            item_declares_inside(&list->items.items[i], word))
+    FOR_EACH (const item, each, list->items)
+        if (item_is_marked(each, "__global__ __device__") && item_declares_inside(each, word))
             return true;
     return false;
 }
@@ -86,7 +85,7 @@ static void explain_declared(const item *declaration, const char *name, text *re
 static void explain_unknown(byte_span file, const char *name, text *remedy)
 {
     token word = {.start = name, .length = strlen(name)};
-    if (token_is_any(&word, "__shfl __shfl_up __shfl_down __shfl_xor __ballot __any __all")) {
+    if (string_is_any(name, "__shfl __shfl_up __shfl_down __shfl_xor __ballot __any __all")) {
         text_printf(remedy,
                     "today's GPUs have no %s: write %s_sync(0xffffffff, ...), where the mask names "
                     "the lanes that take part",

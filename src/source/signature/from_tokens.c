@@ -333,13 +333,6 @@ static void add_member(const token *word, bool may_be_hidden, member_names *memb
     members->count = larger(members->count, i + 1);
 }
 
-static const token *skip_until(const token *cursor, const token *end, const char *marks)
-{
-    while (cursor < end && !token_is_any(cursor, marks))
-        cursor = token_is_any(cursor, "( [ {") ? token_after_group(cursor) : cursor + 1;
-    return cursor;
-}
-
 static void read_body(const token *body, bool is_private, member_names *members)
 {
     const token *end = token_after_group(body) - 1;
@@ -354,9 +347,9 @@ static void read_body(const token *body, bool is_private, member_names *members)
         if (declares_data && may_name_member(cursor))
             add_member(cursor, is_private || token_is(cursor + 1, ":"), members);
         if (token_is(cursor, "operator"))
-            cursor = skip_until(cursor, end, "( ;");
+            cursor = token_seek(cursor, "( ; }", "[ {");
         else if (token_is(cursor, "="))
-            cursor = skip_until(cursor, end, ", ;");
+            cursor = token_seek(cursor, ", ; }", "( [ {");
         else if (token_is_any(cursor, "( [ { <"))
             cursor = token_after_group(cursor);
         else

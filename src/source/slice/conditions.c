@@ -168,9 +168,7 @@ static ww_status refuse_values(const review *state, const source_input *input,
     int last_line = condition->line;
     for (size_t i = 0; i < condition->length; i++)
         last_line += condition->start[i] == '\n';
-    const undefined_list *uses = &state->slice->source.undefined;
-    for (size_t i = 0; i < uses->count; i++) {
-        const undefined_use *use = &uses->items[i];
+    FOR_EACH (const undefined_use, use, state->slice->source.undefined) {
         const char *name = use->name;
         if (use->line < condition->line || use->line > last_line ||
             !string_equal(use->file, condition->file) ||

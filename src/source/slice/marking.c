@@ -12,11 +12,11 @@ enum { DEEPEST_MEMBER = 8 };
 
 typedef struct search {
     source_slice *slice;
-    LIST(size_t) pending; /* items that are kept, and whose words are still to follow */
-    bool *is_followed;    /* for each of the declared names */
-    name_index macros;    /* of the directives that define or undefine one */
+    LIST(const item *) pending; /* items that are kept, and whose words are still to follow */
+    bool *is_followed;          /* for each of the declared names */
+    name_index macros;          /* of the directives that define or undefine one */
     token *macro_names;
-    LIST(size_t) unexpanded; /* kept directives whose words are still to follow */
+    LIST(const token *) unexpanded; /* kept directives whose words are still to follow */
     ww_status status;
 } search;
 
@@ -93,9 +93,8 @@ static void replace_needless_words(const item *declaration)
     }
 }
 
-static void keep_item(search *state, size_t index)
+static void keep_item(search *state, const item *declaration)
 {
-    const item *declaration = &state->slice->items.items.items[index];
     if (declaration->first->is_kept)
         return;
     set_kept(declaration->first, declaration->end, true);
@@ -105,7 +104,7 @@ static void keep_item(search *state, size_t index)
         drop_host_members(declaration, 0);
     if (!state->slice->is_for_host && declaration->kind == ITEM_VARIABLE)
         make_constexpr(declaration);
-    if (LIST_PUSH(&state->pending, index) != WW_OK)
+    if (LIST_PUSH(&state->pending, declaration) != WW_OK)
         state->status = WW_ERROR_MEMORY;
 }
 
@@ -128,22 +127,20 @@ static void follow_word(search *state, const token *word, const item *user)
     bool is_member = user && token_is_any(word - 1, ". ->");
     state->is_followed[first] = true;
     for (size_t i = first; names_match(&list->names, i, word); i++) {
-        size_t index = list->names.items[i].item;
-        const item *declaration = &list->items.items[index];
+        const item *declaration = &list->items.items[list->names.items[i].item];
         if (!is_usable(state, declaration, word))
             continue;
         if (declaration->kind == ITEM_VARIABLE && (is_member || is_hidden(declaration, user, word)))
             state->is_followed[first] = false;
         else
-            keep_item(state, index);
+            keep_item(state, declaration);
     }
 }
 
 static void follow_pending(search *state)
 {
     while (state->pending.count > 0) {
-        size_t index = state->pending.items[--state->pending.count];
-        const item *declaration = &state->slice->items.items.items[index];
+        const item *declaration = state->pending.items[--state->pending.count];
         for (const token *cursor = declaration->first; cursor < declaration->end; cursor++)
             if (cursor->is_kept && cursor->kind == TOKEN_WORD)
                 follow_word(state, cursor, declaration);
@@ -176,9 +173,9 @@ static void follow_everything(search *state)
 {
     while (state->pending.count > 0) {
         follow_pending(state);
-        for (size_t i = 0; i < state->slice->items.items.count; i++)
-            if (is_needed_operator(state, &state->slice->items.items.items[i]))
-                keep_item(state, i);
+        FOR_EACH (const item, each, state->slice->items.items)
+            if (is_needed_operator(state, each))
+                keep_item(state, each);
     }
 }
 
@@ -207,7 +204,7 @@ static void keep_macro(search *state, const token *word)
         if (directive->is_kept)
             return;
         directive->is_kept = true;
-        if (LIST_PUSH(&state->unexpanded, macros->items[i].item) != WW_OK)
+        if (LIST_PUSH(&state->unexpanded, directive) != WW_OK)
             state->status = WW_ERROR_MEMORY;
     }
 }
@@ -223,17 +220,14 @@ static void follow_unexpanded(search *state, const token *whole)
         }
         if (state->unexpanded.count == 0)
             return;
-        size_t index = state->unexpanded.items[--state->unexpanded.count];
-        whole = &state->slice->tokens.directives.items[index];
+        whole = state->unexpanded.items[--state->unexpanded.count];
     }
 }
 
 static void keep_pragmas(search *state)
 {
     const token *next = state->slice->tokens.code.items + 1;
-    token_array *directives = &state->slice->tokens.directives;
-    for (size_t i = 0; i < directives->count; i++) {
-        token *directive = &directives->items[i];
+    FOR_EACH (token, directive, state->slice->tokens.directives) {
         while (next->kind != TOKEN_END && next->start < directive->start)
             next++;
         bool is_packing = memmem(directive->start, directive->length, " pack", 5) != NULL;
@@ -248,9 +242,7 @@ static void keep_pragmas(search *state)
 /* Pragmas stay or go with the code around them. */
 static void keep_all_directives(search *state)
 {
-    token_array *directives = &state->slice->tokens.directives;
-    for (size_t i = 0; i < directives->count; i++) {
-        token *directive = &directives->items[i];
+    FOR_EACH (token, directive, state->slice->tokens.directives) {
         token word = {0};
         token_next_word(directive, &word);
         bool is_system_include =
@@ -279,9 +271,9 @@ static void keep_using_directives(const search *state)
 static void mark_reached(search *state)
 {
     const source_slice *slice = state->slice;
-    for (size_t i = 0; i < slice->items.items.count; i++)
-        if (slice_item_is_entry(slice, &slice->items.items.items[i]))
-            keep_item(state, i);
+    FOR_EACH (const item, each, slice->items.items)
+        if (slice_item_is_entry(slice, each))
+            keep_item(state, each);
     if (slice->is_as_is)
         keep_all_directives(state);
     const char *arguments = slice->name + strcspn(slice->name, "<");

@@ -13,10 +13,9 @@ void slice_free(source_slice *slice)
 
 const token *slice_find(const source_slice *slice, const char *patterns)
 {
-    const token_array *code = &slice->tokens.code;
-    for (size_t i = 0; i < code->count; i++)
-        if (code->items[i].is_kept && token_is_any(&code->items[i], patterns))
-            return &code->items[i];
+    FOR_EACH (const token, each, slice->tokens.code)
+        if (each->is_kept && token_is_any(each, patterns))
+            return each;
     return NULL;
 }
 

@@ -3,8 +3,6 @@
 
 #include "source/spaces.h"
 
-#include <string.h>
-
 static size_t count_elements(const token *open)
 {
     size_t count = 0;

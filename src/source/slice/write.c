@@ -110,9 +110,9 @@ void slice_settle_names(source_slice *slice)
         if (word->is_kept && word->kind == TOKEN_WORD && is_qualified_by_std(word))
             redirect_std_function(slice, word);
     slice->is_renamed = is_name_taken(slice);
-    for (size_t i = 0; slice->is_renamed && i < slice->items.items.count; i++)
-        if (slice_item_is_entry(slice, &slice->items.items.items[i]))
-            slice->items.items.items[i].name->before = RENAMING_PREFIX;
+    FOR_EACH (const item, each, slice->items.items)
+        if (slice->is_renamed && slice_item_is_entry(slice, each))
+            each->name->before = RENAMING_PREFIX;
 }
 
 typedef struct writer {

@@ -175,9 +175,9 @@ static void mark_comments(const marking *state, token_list *tokens)
 static bool took_effect(const source_slice *slice, const token *directive)
 {
     const token *last = slice->entry->end - 1;
-    for (size_t i = 0; i < slice->items.items.count; i++)
-        if (slice->items.items.items[i].first->is_kept)
-            last = slice->items.items.items[i].end - 1;
+    FOR_EACH (const item, each, slice->items.items)
+        if (each->first->is_kept)
+            last = each->end - 1;
     const token_array *obeyed = &slice->tokens.directives;
     for (size_t i = 0; i < obeyed->count && obeyed->items[i].start < last->start; i++)
         if (compare_places(&obeyed->items[i], directive) == 0)

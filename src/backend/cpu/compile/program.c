@@ -141,8 +141,12 @@ static void write_host_prelude(const source_slice *slice, text *code)
     cpu_write_features(slice, code);
 }
 
-static void write_kernel_prelude(const compile_request *request, bool uses_fibers, text *code)
+static void write_kernel_prelude(const compile_request *request, const source_slice *slice,
+                                 bool uses_fibers, bool is_lock_step, text *code)
 {
+    bool is_instrumented = is_lock_step || request->is_checked;
+    text_add(code, is_instrumented ? "#define WW_INSTRUMENTED\n" : "");
+    text_add(code, is_lock_step ? "#define WW_LOCK_STEP\n" : "");
     if (request->is_checked)
         text_add(code, "#define WW_CHECKED\n#line 1 \"" GENERATED_FILE "\"\n");
     if (uses_fibers)
@@ -150,6 +154,9 @@ static void write_kernel_prelude(const compile_request *request, bool uses_fiber
     else if (request->constants)
         write_constants(request->constants, code);
     text_printf(code, "#define WW_CLOCK_RATE %d\n", request->has_fast_clock ? FAST_CLOCK_RATE : 1);
+    cpu_write_features(slice, code);
+    text_add(code, is_instrumented ? embedded_hooks : "");
+    text_add(code, request->is_checked ? embedded_checked : "");
 }
 
 static void write_entry(const kernel_signature *signature, bool uses_fibers, text *code)
@@ -170,19 +177,13 @@ static void write_entry(const kernel_signature *signature, bool uses_fibers, tex
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
                             const kernel_signature *signature, bool is_lock_step, text *code)
 {
-    bool is_instrumented = is_lock_step || request->is_checked;
-    bool uses_fibers = is_instrumented || cpu_threads_meet(slice);
+    bool uses_fibers = is_lock_step || request->is_checked || cpu_threads_meet(slice);
     text_add(code, embedded_launch_abi);
     if (request->source.is_host_function) {
         write_host_prelude(slice, code);
     } else {
         WW_TRY(cpu_rewrite_assembly(slice));
-        text_add(code, is_instrumented ? "#define WW_INSTRUMENTED\n" : "");
-        text_add(code, is_lock_step ? "#define WW_LOCK_STEP\n" : "");
-        write_kernel_prelude(request, uses_fibers, code);
-        cpu_write_features(slice, code);
-        text_add(code, is_instrumented ? embedded_hooks : "");
-        text_add(code, request->is_checked ? embedded_checked : "");
+        write_kernel_prelude(request, slice, uses_fibers, is_lock_step, code);
     }
     rewrite_tokens(slice, uses_fibers);
     string_list insertions = {0};
