@@ -1,5 +1,6 @@
-"""The folders of src/ keep to the order that the architecture page gives."""
+"""The folders and units of src/ keep to the rules that the architecture page gives."""
 
+import graphlib
 import re
 
 from support import ROOT
@@ -7,12 +8,31 @@ from support import ROOT
 SOURCES = ROOT / "src"
 PAGE = (ROOT / "docs" / "architecture.md").read_text()
 LAYERS = re.findall(r"^\| `(\w+)` \|", PAGE.split("| Folder |")[1].split("\n\n")[0], re.M)
+CODE = {str(path.relative_to(SOURCES)): path.read_text() for path in SOURCES.rglob("*.[ch]")}
+
+# The system and NVIDIA's libraries call these, and so no header of ours declares them.
+ENTRY_POINTS = {"main", "InitializeInjection", "InitializeInjectionNvtx2"}
+# Each is built in place of another unit, and has its header.
+ALTERNATIVES = {
+    "nvidia/absent.c": "nvidia/nvidia.h",
+    "nvidia/cupti_absent.c": "nvidia/cupti_timing.h",
+}
+# Tests of something other than a folder of src/.
+OTHER_TESTS = {"bench", "docs", "fuzz", "package", "python", "stress"}
 
 
 def includes(opening):
-    for path in SOURCES.rglob("*.[ch]"):
-        for header in re.findall(f'^#include {opening}([^">]+)', path.read_text(), re.M):
-            yield str(path.relative_to(SOURCES)), header
+    for path, code in CODE.items():
+        for header in re.findall(f'^#include {opening}([^">]+)', code, re.M):
+            yield path, header
+
+
+def exported(code):
+    """The functions that are not static. Only a function's brace starts a line."""
+    heads = re.findall(r"^\w[^;{}#/]*\)(?=\n\{)", code, re.M)
+    return [
+        re.search(r"(\w+)\(", head)[1] for head in heads if "static " not in head.split("\n")[0]
+    ]
 
 
 def layer(path):
@@ -29,9 +49,49 @@ def test_a_folder_uses_only_those_before_it():
     assert [(user, header) for user, header in uses if layer(header) > layer(user)] == []
 
 
+def test_no_units_include_each_other_in_a_circle():
+    units = graphlib.TopologicalSorter()
+    for user, header in includes('"'):
+        if user[:-2] != header[:-2]:
+            units.add(user[:-2], header[:-2])
+    assert len(list(units.static_order())) > len(LAYERS)
+
+
+def test_a_unit_declares_its_functions_in_its_own_header_or_a_public_one():
+    public = "".join(path.read_text() for path in (ROOT / "include").rglob("*.h"))
+    everywhere = ENTRY_POINTS | set(re.findall(r"(\w+)\(", public))
+    functions = [
+        (path, name) for path in CODE if path.endswith(".c") for name in exported(CODE[path])
+    ]
+    assert ("base/text.c", "text_append") in functions
+    misplaced = [
+        (path, name)
+        for path, name in functions
+        if name not in everywhere
+        and not re.search(rf"\b{name}\(", CODE.get(ALTERNATIVES.get(path, path[:-1] + "h"), ""))
+    ]
+    assert misplaced == []
+
+
+def test_a_file_starts_with_a_comment_that_names_its_job():
+    openings = {".c": "/* ", ".h": "/* ", ".cuh": "// "}
+    files = [path for path in SOURCES.rglob("*") if path.suffix in openings]
+    assert [path for path in files if not path.read_text().startswith(openings[path.suffix])] == []
+
+
+def test_the_folders_of_tests_mirror_those_of_the_source():
+    tests = ROOT / "tests"
+    files = [*tests.rglob("test_*.py"), *tests.rglob("test_*.c")]
+    folders = {str(path.parent.relative_to(tests)) for path in files}
+    assert "base" in folders
+    assert {folder for folder in folders if not (SOURCES / folder).is_dir()} <= OTHER_TESTS
+
+
 def test_only_the_checker_reaches_behind_the_back_ends_table():
     users = {
-        user.split("/")[0] for user, header in includes('"') if re.match(r"backend/(cpu|cuda)/", header)
+        user.split("/")[0]
+        for user, header in includes('"')
+        if re.match(r"backend/(cpu|cuda)/", header)
     }
     assert users == {"backend", "check"}
 
