@@ -12,7 +12,7 @@ import pytest
 from support import BUILD, ROOT
 
 NVIDIA = ROOT / "src" / "nvidia"
-SOURCES = ROOT / "tests" / "backend" / "mock"
+SOURCES = ROOT / "tests" / "nvidia" / "mock"
 
 
 def header_folder(variable):
