@@ -28,8 +28,8 @@ def includes(opening):
 
 
 def exported(code):
-    """The functions that are not static. Only a function's brace starts a line."""
-    heads = re.findall(r"^\w[^;{}#/]*\)(?=\n\{)", code, re.M)
+    """The functions that are not static, nor made by a macro. Their braces start a line."""
+    heads = re.findall(r"^(?![A-Z_]+\()\w[^;{}#/]*\)(?=\n\{)", code, re.M)
     return [
         re.search(r"(\w+)\(", head)[1] for head in heads if "static " not in head.split("\n")[0]
     ]
