@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ADD, result_of, warpwatch
+from support import ADD, ROOT, result_of, warpwatch
 
 PROGRAM = """namespace image {
 __global__ void flip(const int *__restrict__ in,  // a comment
@@ -74,7 +74,7 @@ def test_each_kernel_is_built_for_a_gpu_that_is_not_there(nvrtc):
 
 
 def test_spills_are_reported(nvrtc):
-    path = Path(__file__).parents[2] / "kernels" / "slow" / "starved_registers.cu"
+    path = ROOT / "tests" / "kernels" / "slow" / "starved_registers.cu"
     (build,) = result_of("run", "--compile-only", "--arch", "sm_90", path)["builds"]
     assert build["spill_store_bytes"] > 0
     assert build["local_bytes"] > 0
