@@ -21,8 +21,7 @@ typedef struct filling {
 } filling;
 
 struct fill_kind {
-    const char *name;
-    const char *usage;
+    const char *usage; /* starts with its name */
     size_t parameter_count;
     bool has_defaults;
     number defaults[2];
@@ -141,43 +140,25 @@ static ww_status check_normal(const fill *parsed, size_t count)
 }
 
 static const fill_kind kinds[] = {
-    {"zeros", "zeros", 0, true, {0, 0}, false, check_first, constant_float, constant_integer},
-    {"ones", "ones", 0, true, {1, 0}, false, check_first, constant_float, constant_integer},
-    {"full", "full:V", 1, false, {0, 0}, false, check_first, constant_float, constant_integer},
-    {"iota", "iota[:START:STEP]", 2, true, {0, 1}, false, check_iota, iota_float, iota_integer},
-    {"linspace",
-     "linspace:A:B",
-     2,
-     false,
-     {0, 0},
-     false,
-     check_linspace,
-     linspace_float,
-     linspace_integer},
-    {"uniform",
-     "uniform[:A:B]",
-     2,
-     true,
-     {0, 1},
-     true,
-     check_uniform,
-     uniform_float,
-     uniform_integer},
-    {"normal",
-     "normal[:MEAN:SD]",
-     2,
-     true,
-     {0, 1},
-     true,
-     check_normal,
-     normal_float,
-     normal_integer},
+    {"zeros", 0, true, {0, 0}, false, check_first, constant_float, constant_integer},
+    {"ones", 0, true, {1, 0}, false, check_first, constant_float, constant_integer},
+    {"full:V", 1, false, {0, 0}, false, check_first, constant_float, constant_integer},
+    {"iota[:START:STEP]", 2, true, {0, 1}, false, check_iota, iota_float, iota_integer},
+    {"linspace:A:B", 2, false, {0, 0}, false, check_linspace, linspace_float, linspace_integer},
+    {"uniform[:A:B]", 2, true, {0, 1}, true, check_uniform, uniform_float, uniform_integer},
+    {"normal[:MEAN:SD]", 2, true, {0, 1}, true, check_normal, normal_float, normal_integer},
 };
+
+static byte_span name_of(const fill_kind *kind)
+{
+    return (byte_span){kind->usage, strcspn(kind->usage, "[:")};
+}
 
 static const fill_kind *find_kind(byte_span name)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (name.size == strlen(kinds[i].name) && memcmp(name.data, kinds[i].name, name.size) == 0)
+        if (name.size == name_of(&kinds[i]).size &&
+            memcmp(name.data, kinds[i].usage, name.size) == 0)
             return &kinds[i];
     return NULL;
 }
@@ -190,7 +171,7 @@ bool fill_is_named(byte_span description)
 void fill_list_names(string_list *names)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        string_list_add(names, "%s", kinds[i].name);
+        string_list_add(names, "%.*s", (int)name_of(&kinds[i]).size, kinds[i].usage);
 }
 
 bool fill_is_random(const fill *asked)

@@ -8,7 +8,6 @@
 #include "job/import/capture_types.h"
 #include "job/import/compiled.h"
 #include "job/import/compiled_types.h"
-#include "job/import/machine_code.h"
 #include "load/sizes.h"
 #include "source/spaces.h"
 
@@ -140,7 +139,7 @@ static ww_status bind_capture(loaded_job *built, const device_info *device)
     if (built->is_compiled) {
         WW_TRY(capture_type_parameters(built->captured, signature));
         if (string_ends(built->path, ".cubin"))
-            WW_TRY(machine_code_read_variables(text_span(&built->original), signature));
+            WW_TRY(compiled_read_variables(text_span(&built->original), signature));
     }
     WW_TRY(capture_add_arguments(built->captured, signature, &built->options));
     WW_TRY(binding_create(built->specs, 1, built->path, &built->bound));

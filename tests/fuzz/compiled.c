@@ -4,7 +4,6 @@
 #include "base/demangle.h"
 #include "base/secrets.h"
 #include "fuzz.h"
-#include "job/import/machine_code.h"
 #include "profile/nvprof/names.h"
 #include "runtime/kernel.h"
 #include "source/signature/from_image.h"
@@ -54,7 +53,7 @@ void fuzz_cubin(byte_span input)
     kernel_image *image = read_image("fuzz.cubin", input);
     if (!image)
         return;
-    succeeded(machine_code_read_variables(input, &image->signature));
+    succeeded(compiled_read_variables(input, &image->signature));
     if (signature_is_in(input))
         succeeded(signature_read_table(input, &image->signature));
     image_free(image);

@@ -11,4 +11,7 @@ bool path_is_compiled(const char *path);
  * *image. */
 ww_status compiled_read(const source_input *input, kernel_image **image);
 
+/* For a whole cubin and a signature that has its symbol. Variables are read as bytes. */
+ww_status compiled_read_variables(byte_span cubin, kernel_signature *signature);
+
 #endif
