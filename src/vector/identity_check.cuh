@@ -2,7 +2,7 @@
 #define WW_CHECKS_IDENTITY
 namespace ww_vectors {
 
-// As in reduce.c.
+// As in programs.c.
 enum identity_verdict : unsigned char { is_sound, does_not_fit, is_not_neutral };
 
 // A float may be rounded, but not to infinity.

@@ -72,7 +72,7 @@ template <cell Name, class T> struct hidden<Name, T, true> {
         int name;                                                                                  \
     };
 
-// As in signature_fields.c.
+// As in from_image.c.
 enum { plain_row, hidden_row, empty_row, deepest_struct = 8 };
 
 template <class T, cell Depth, cell Name, cell Offset, bool FollowsPointers> struct rows_of;

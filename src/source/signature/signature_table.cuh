@@ -77,7 +77,7 @@ template <class T> struct value<T *__restrict__> : value<T *> {};
 template <class T> struct value<T *const> : value<T *> {};
 template <class T> struct value<T *const __restrict__> : value<T *> {};
 
-// As in signature.h.
+// As in from_image.c.
 struct row {
     unsigned long size_bytes, alignment_bytes, is_pointer, is_const, type, lanes;
 };

@@ -1,4 +1,4 @@
-// Casts and shifts that give a GPU's values where C++ gives none. cast_marks.c and shift_marks.c put
+// Casts and shifts that give a GPU's values where C++ gives none. operator_marks.c puts
 // the macros into the kernel, each where it changes no grouping:
 //
 //     (int)x       (int) WW_CAST(int) x

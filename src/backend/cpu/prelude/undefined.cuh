@@ -2,7 +2,7 @@
 // undefined, in place of a sanitizer's. They pass it to undefined.c, which costs less to compile than
 // describing it here would, and the code goes on.
 extern "C" {
-// As in cpu_function, and in cpu_backend.h.
+// As in cpu_function, and in undefined.h.
 WW_EXPORT char *ww_undefined;
 WW_EXPORT void (*ww_describe_undefined)(char *, const void *place, const void *bits, bool is_shift,
                                         bool is_host_function);
