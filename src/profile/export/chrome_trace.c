@@ -73,8 +73,9 @@ static void write_flow(trace_writer *state, sqlite3_stmt *row, const char *type,
 {
     open_event(state, row, type, track, "launch");
     write_time(state, "ts", sqlite3_column_int64(row, 1) - state->origin_ns);
-    fprintf(state->file, ",\"cat\":\"launch\",\"bp\":\"e\",\"id\":%lld}",
-            sqlite3_column_int64(row, 0) << 32 | sqlite3_column_int64(row, 3));
+    fprintf(state->file, ",\"cat\":\"launch\",\"bp\":\"e\",\"id\":%llu}",
+            (sqlite3_uint64)sqlite3_column_int64(row, 0) << 32 |
+                (sqlite3_uint64)sqlite3_column_int64(row, 3));
 }
 
 static ww_status write_process(sqlite3_stmt *row, void *context)

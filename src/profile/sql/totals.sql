@@ -1,6 +1,17 @@
 -- Totals from which the tables and most rules are read. Adding each row to its total takes one
 -- pass, where GROUP BY would sort every record.
 
+-- name: has_impossible_times
+-- Within these bounds, which reach the year 2112, the difference of two times fits in 64 bits.
+SELECT EXISTS (
+    SELECT * FROM (SELECT start_ns, end_ns FROM runs UNION ALL SELECT start_ns, end_ns FROM spans
+                   UNION ALL SELECT start_ns, end_ns FROM kernels
+                   UNION ALL SELECT start_ns, end_ns FROM copies
+                   UNION ALL SELECT start_ns, end_ns FROM calls
+                   UNION ALL SELECT start_ns, end_ns FROM ranges)
+    WHERE start_ns NOT BETWEEN -4500000000000000000 AND 4500000000000000000
+        OR end_ns NOT BETWEEN -4500000000000000000 AND 4500000000000000000);
+
 -- name: make_totals
 CREATE TEMP TABLE kernel_totals (
     process, name, threads, device, stream, calls, timed, total_ns, min_ns, max_ns, graph_calls,

@@ -132,6 +132,12 @@ static void prefer_launch_name(reader *state, int64_t *kernel)
     json_object_del(state->launch_names, key.text);
 }
 
+/* A damaged time may wrap, and is then refused with the totals. */
+static int64_t since_1970(const reader *state, int64_t time_ns)
+{
+    return (int64_t)((uint64_t)state->run->start_ns + (uint64_t)time_ns);
+}
+
 static ww_status add_row(reader *state, record_kind kind, const int64_t *values, size_t count)
 {
     int64_t row[1 + MOST_VALUES] = {state->process};
@@ -141,8 +147,8 @@ static ww_status add_row(reader *state, record_kind kind, const int64_t *values,
         bool is_untimed = row[2] == 0 && kind <= RECORD_COPY;
         if (row[2] == 0 && !is_untimed) /* a call that had not returned */
             return WW_OK;
-        row[1] = is_untimed ? STORE_NULL : row[1] + state->run->start_ns;
-        row[2] = is_untimed ? STORE_NULL : row[2] + state->run->start_ns;
+        row[1] = is_untimed ? STORE_NULL : since_1970(state, row[1]);
+        row[2] = is_untimed ? STORE_NULL : since_1970(state, row[2]);
     }
     if (row_kinds[kind].name_position >= 0)
         WW_TRY(resolve_name(state, kind == RECORD_CALL, &row[1 + row_kinds[kind].name_position]));
@@ -188,7 +194,7 @@ static ww_status add_device(const reader *state, const record *found)
 
 static ww_status start_range(reader *state, const record *found)
 {
-    json_int_t start_ns = found->values[0] + state->run->start_ns;
+    json_int_t start_ns = since_1970(state, found->values[0]);
     json_t *range = json_pack("{s:I, s:I, s:I, s:I, s:o, s:o}", "process",
                               (json_int_t)state->process, "start_ns", start_ns, "thread",
                               (json_int_t)found->values[1], "kind", (json_int_t)found->values[4],
@@ -210,7 +216,7 @@ static ww_status end_range(reader *state, const record *found)
     if (!range)
         return WW_OK;
     json_object_del(state->open_ranges, key.text);
-    result_set(range, "end_ns", json_integer(found->values[0] + state->run->start_ns));
+    result_set(range, "end_ns", json_integer(since_1970(state, found->values[0])));
     return store_run(state->profile, "add_range", range);
 }
 
@@ -236,6 +242,7 @@ static ww_status take_record(reader *state, const record *found)
     case RECORD_PROCESS:
         return add_process(state, found);
     case RECORD_HOST:
+        json_decref(state->host);
         state->host = result_string(found->text);
         return WW_OK;
     case RECORD_NAME:

@@ -23,6 +23,11 @@ typedef struct gathering {
     call_total slots[SLOTS];
 } gathering;
 
+static ww_status fail_impossible_times(void)
+{
+    return FAIL(WW_ERROR_FILE, "the profile is damaged: its records have impossible times");
+}
+
 static ww_status write_back(store *profile, const call_total *total)
 {
     if (total->calls == 0)
@@ -50,7 +55,8 @@ static ww_status add_call(sqlite3_stmt *row, void *context)
         *total = (call_total){process, name, result, .min_ns = duration_ns, .first_ns = start_ns};
     }
     total->calls++;
-    total->total_ns += duration_ns;
+    if (__builtin_add_overflow(total->total_ns, duration_ns, &total->total_ns))
+        return fail_impossible_times();
     total->min_ns = duration_ns < total->min_ns ? duration_ns : total->min_ns;
     total->max_ns = duration_ns > total->max_ns ? duration_ns : total->max_ns;
     total->last_ns = start_ns;
@@ -72,9 +78,12 @@ static ww_status total_calls(store *profile)
 
 ww_status totals_make(store *profile, bool by_name, bool *has_ranges)
 {
+    int64_t has_any;
+    WW_TRY(store_number(profile, "has_impossible_times", NULL, &has_any));
+    if (has_any)
+        return fail_impossible_times();
     WW_TRY(store_run(profile, "make_totals", NULL));
     WW_TRY(total_calls(profile));
-    int64_t has_any;
     WW_TRY(store_number(profile, "has_ranges", NULL, &has_any));
     *has_ranges = has_any;
     if (!has_any)

@@ -137,6 +137,8 @@ def write_part(path, end):
         (lambda path: write_changed(path, "PRAGMA user_version = 2"), "it has format 2"),
         (lambda path: write_changed(path, "DELETE FROM names"), "damaged"),
         (lambda path: write_changed(path, "DELETE FROM processes"), "damaged"),
+        (lambda path: write_changed(path, "UPDATE calls SET start_ns = 1"), "impossible times"),
+        (lambda path: write_changed(path, "UPDATE kernels SET end_ns = 9e18"), "impossible times"),
     ],
 )
 def test_a_bad_file_gets_a_clear_error(write, message):
