@@ -29,6 +29,10 @@ foreach(source ${sources})
     endif()
 endforeach()
 
+if(WARPWATCH_SANITIZE OR WARPWATCH_FUZZ)
+    target_compile_definitions(test_launches PRIVATE WARPWATCH_SANITIZED)
+endif()
+
 # The longest starts first, so that the others run beside it.
 set_tests_properties(test_map_and_reduce_on_cpu PROPERTIES COST 30)
 

@@ -18,7 +18,7 @@ static void add_allowed(const group_list *groups, check_report *report)
 {
     text places = {0};
     size_t count = 0;
-    for (const defect_group *group = groups->items; group < groups->items + groups->count; group++)
+    FOR_EACH (const defect_group, group, *groups)
         if (group->is_allowed)
             text_printf(&places, "%s%s at %s:%d", count++ > 0 ? ", " : "", group->all.array.name,
                         group->lines[0].file, group->lines[0].line);

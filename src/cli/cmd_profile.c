@@ -91,7 +91,7 @@ static ww_status prepare_program(profiling *task)
 /* In the order given, with -i or without. */
 static ww_status load_files(store *profile, const command_request *asked)
 {
-    for (const setting *each = asked->items; each < asked->items + asked->count; each++) {
+    FOR_EACH (const setting, each, *asked) {
         if (each->which != OPTION_INPUT && each->which != OPTION_OPERAND)
             continue;
         for (const setting *earlier = asked->items; earlier < each; earlier++)

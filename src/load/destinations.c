@@ -115,7 +115,7 @@ bool word_names_file(const char *word, const char *path)
 
 static bool words_name(const command_request *words, const char *path)
 {
-    for (const setting *each = words->items; each < words->items + words->count; each++) {
+    FOR_EACH (const setting, each, *words) {
         bool names_file = each->which == OPTION_OPERAND || each->which == OPTION_INPUT ||
                           each->which == OPTION_SOURCE;
         if (names_file && word_names_file(each->value, path))
@@ -162,7 +162,7 @@ const char *destination_of(const setting *each)
 static bool is_taken_by_another(const command_request *typed, const setting *writer,
                                 const char *path)
 {
-    for (const setting *other = typed->items; other < typed->items + typed->count; other++) {
+    FOR_EACH (const setting, other, *typed) {
         const char *written = other == writer ? NULL : destination_of(other);
         if (written && file_is_same(written, path) && !string_equal(path, "/dev/null"))
             return true;
@@ -175,7 +175,7 @@ static bool is_taken_by_another(const command_request *typed, const setting *wri
 
 ww_status destinations_check(const command_request *typed, unsigned place)
 {
-    for (const setting *each = typed->items; each < typed->items + typed->count; each++) {
+    FOR_EACH (const setting, each, *typed) {
         const char *path = destination_of(each);
         if (path && is_taken_by_another(typed, each, path))
             return FAIL(WW_ERROR_ARGUMENT, "two results cannot both go to %s", path);

@@ -73,7 +73,7 @@ static ww_status refuse(const overwrite *planned, const char *role)
 
 static ww_status check_settings(const overwrite *planned, const command_request *asked)
 {
-    for (const setting *each = asked->items; each < asked->items + asked->count; each++) {
+    FOR_EACH (const setting, each, *asked) {
         if (!reads_path(planned, each) || may_update(planned, each))
             continue;
         text role = {0};
@@ -106,7 +106,7 @@ static ww_status check_sources(const overwrite *planned)
 
 ww_status inputs_check_kept(const command_request *options, const source_input *source)
 {
-    for (const setting *each = options->items; each < options->items + options->count; each++) {
+    FOR_EACH (const setting, each, *options) {
         overwrite planned = {options, source, each, destination_of(each)};
         if (!planned.path || file_is_stream(planned.path) || access(planned.path, F_OK) != 0)
             continue;

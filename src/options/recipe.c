@@ -60,7 +60,7 @@ static const char *chosen_kernel(const command_request *recipe, const command_re
 {
     if (typed->launch.kernel)
         return typed->launch.kernel;
-    for (const setting *each = recipe->items; each < recipe->items + recipe->count; each++)
+    FOR_EACH (const setting, each, *recipe)
         if (each->which == OPTION_KERNEL && !same_kernel(each->value, recipe->launch.kernel))
             return NULL;
     return recipe->launch.kernel;

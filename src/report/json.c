@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "report/escape.h"
 
+#include <math.h>
 #include <time.h>
 
 /* Jansson passes whole characters. It escapes only the controls of ASCII, and the output may be a
@@ -64,10 +65,12 @@ static json_t *t4_result(const json_t *trial)
 {
     const char *status = result_string_at(trial, "status");
     bool works = string_equal(status, "ok");
-    char timestamp[32];
+    char timestamp[48] = "";
     struct tm calendar;
-    time_t started = (time_t)json_number_value(result_at(trial, "started_s"));
-    strftime(timestamp, sizeof timestamp, "%Y-%m-%d %H:%M:%S+00:00", gmtime_r(&started, &calendar));
+    /* A stored trial may hold a time that no calendar has. */
+    double started_s = json_number_value(result_at(trial, "started_s"));
+    if (fabs(started_s) < 0x1p62 && gmtime_r(&(time_t){(time_t)started_s}, &calendar))
+        strftime(timestamp, sizeof timestamp, "%Y-%m-%d %H:%M:%S+00:00", &calendar);
 
     json_t *runtimes = json_array();
     const json_t *samples = result_at(trial, "samples_ns");

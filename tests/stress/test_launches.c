@@ -8,7 +8,7 @@ enum { COUNT = 100000, WARM_UP = 5000, LENGTH = 64 };
 
 /* The smallest leak, of one allocation a call, is 3 MB. AddressSanitizer holds on to freed memory,
  * and finds leaks itself. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef WARPWATCH_SANITIZED
 static const long allowed_bytes = LONG_MAX;
 #else
 static const long allowed_bytes = 1 << 20;

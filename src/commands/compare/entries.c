@@ -69,7 +69,7 @@ static const kernel_signature *signature_of(const compare_entry *entry)
 static ww_status check_arguments_are_taken(const compare_entry *entries, size_t count,
                                            const command_request *typed)
 {
-    for (const setting *each = typed->items; each < typed->items + typed->count; each++) {
+    FOR_EACH (const setting, each, *typed) {
         bool is_taken = each->which != OPTION_ARGUMENT;
         for (size_t i = 0; i < count; i++)
             is_taken |= loaded_job_takes_name(&entries[i].read, each->name);

@@ -23,7 +23,7 @@ static ww_type type_named(const char *name)
 
 static ww_status take_types(command_request *options)
 {
-    for (setting *each = options->items; each < options->items + options->count; each++) {
+    FOR_EACH (setting, each, *options) {
         const char *colon = strchr(each->name, ':');
         if (each->which != OPTION_ARGUMENT || !colon)
             continue;
@@ -40,7 +40,7 @@ static ww_status take_types(command_request *options)
 /* A type outlasts the value that it came with. */
 static void find_declared_type(const command_request *options, parameter *typed)
 {
-    for (const setting *each = options->items; each < options->items + options->count; each++)
+    FOR_EACH (const setting, each, *options)
         if (each->declared_type != WW_TYPE_BYTES && string_equal(each->name, typed->name))
             typed->type = each->declared_type;
 }
