@@ -1,6 +1,5 @@
 /* Seeded choices for property tests: the same on every run. */
-#ifndef TESTS_JOB_CHOICES_H
-#define TESTS_JOB_CHOICES_H
+#pragma once
 
 #include "base/random.h"
 #include "base/status.h"
@@ -17,5 +16,3 @@ static inline size_t choose(size_t count)
 }
 
 #define ONE_OF(array) ((array)[choose(COUNT_OF(array))])
-
-#endif

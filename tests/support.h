@@ -1,6 +1,5 @@
 /* Shared by the C tests. */
-#ifndef TESTS_SUPPORT_H
-#define TESTS_SUPPORT_H
+#pragma once
 
 /* cmocka.h needs these first. */
 #include <setjmp.h>
@@ -57,5 +56,3 @@ void write_file(const char *folder, const char *name, const char *contents, char
 
 /* How many this process has open. */
 int descriptor_count(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The Array type, whose Python subclass adds the conveniences. */
-#ifndef PYTHON_ARRAY_H
-#define PYTHON_ARRAY_H
+#pragma once
 
 #include "device.h"
 
@@ -83,5 +82,3 @@ bool pinned_contains(const void *address);
 
 /* Notes that host memory goes to the device, and warns once if it does so for nothing. */
 int upload_note(const char *name, const void *data, size_t size_bytes);
-
-#endif

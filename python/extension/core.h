@@ -1,7 +1,6 @@
 /* What the extension's files share. Every function needs the GIL, and one that fails returns NULL
  * or -1 with an exception set. */
-#ifndef PYTHON_CORE_H
-#define PYTHON_CORE_H
+#pragma once
 
 #include <Python.h>
 #include <stdbool.h>
@@ -79,5 +78,3 @@ int kernel_add_to_module(PyObject *module);
 int vector_add_to_module(PyObject *module);
 int job_add_to_module(PyObject *module);
 int benchmark_add_to_module(PyObject *module);
-
-#endif

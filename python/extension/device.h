@@ -1,6 +1,5 @@
 /* The Device type. */
-#ifndef PYTHON_DEVICE_H
-#define PYTHON_DEVICE_H
+#pragma once
 
 #include "core.h"
 
@@ -33,5 +32,3 @@ device_object *device_from_index(bool is_gpu, int index);
 
 /* Fails for a device that this process cannot use. */
 int device_check(const device_object *device);
-
-#endif

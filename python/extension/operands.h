@@ -1,6 +1,5 @@
 /* The values of one call of a kernel, a map or a reduction, as C takes them. */
-#ifndef PYTHON_OPERANDS_H
-#define PYTHON_OPERANDS_H
+#pragma once
 
 #include "array.h"
 
@@ -70,5 +69,3 @@ int operands_release(operand_list *list, bool has_waited);
 
 /* Converts a Python int or float, or anything with __index__ or __float__. */
 int number_convert(const char *name, PyObject *object, operand *item);
-
-#endif

@@ -1,6 +1,5 @@
 /* Cycles a block, for any kernel: stamps added to its PTX, and their statistics. */
-#ifndef ADVICE_BLOCK_CLOCKS_H
-#define ADVICE_BLOCK_CLOCKS_H
+#pragma once
 
 #include "base/result.h"
 #include "source/signature/signature.h"
@@ -18,5 +17,3 @@ ww_status block_clocks_instrument(const char *module, const kernel_signature *si
                                   text *stamped);
 
 ww_status block_clocks_describe(const block_stamp *stamps, size_t count, json_t **described);
-
-#endif

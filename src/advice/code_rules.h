@@ -1,6 +1,5 @@
 /* The rules that read the PTX and name the source line, for the table in rules.c. */
-#ifndef ADVICE_CODE_RULES_H
-#define ADVICE_CODE_RULES_H
+#pragma once
 
 #include "advice/launch_facts.h"
 
@@ -11,5 +10,3 @@ void find_local_array(const launch_facts *facts, finding found, finding_list *fi
 /* Whether some are arrays of floats, and none of doubles. */
 bool arrays_are_single(const parameter *parameters, size_t count);
 bool token_is_double_literal(const token *literal);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a fix works on, and what it produces. */
-#ifndef ADVICE_FIX_H
-#define ADVICE_FIX_H
+#pragma once
 
 #include "job/job.h"
 #include "options/request.h"
@@ -53,5 +52,3 @@ typedef struct fix_changes {
     command_request options;
     fix_description told; /* by the fix that is being made */
 } fix_changes;
-
-#endif

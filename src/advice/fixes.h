@@ -1,6 +1,5 @@
 /* Fixes: the changes to a job's source and options that might make it faster. */
-#ifndef ADVICE_FIXES_H
-#define ADVICE_FIXES_H
+#pragma once
 
 #include "advice/fix.h"
 
@@ -33,5 +32,3 @@ ww_status fixes_apply(const fix_catalogue *catalogue, combination chosen, fix_ch
 void fix_changes_free(fix_changes *changes);
 
 fix_description fixes_describe(const fix_catalogue *catalogue, combination chosen, fix which);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the rules know of a launch. */
-#ifndef ADVICE_LAUNCH_FACTS_H
-#define ADVICE_LAUNCH_FACTS_H
+#pragma once
 
 #include "advice/ptx.h"
 #include "backend/backend.h"
@@ -24,5 +23,3 @@ typedef struct launch_facts {
     double copies_ns;
     const ptx_kernel *code; /* which rules_apply() reads from `ptx` */
 } launch_facts;
-
-#endif

@@ -1,6 +1,5 @@
 /* A kernel's PTX as a list of instructions, with their source lines and loops. */
-#ifndef ADVICE_PTX_H
-#define ADVICE_PTX_H
+#pragma once
 
 #include "source/signature/signature.h"
 
@@ -52,5 +51,3 @@ const parameter *ptx_trace_pointer(const ptx_kernel *kernel, const kernel_signat
 
 /* False if the module does not name that file. */
 bool ptx_file_name(const ptx_kernel *kernel, int file, char path[PATH_MAX]);
-
-#endif

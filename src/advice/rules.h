@@ -1,6 +1,5 @@
 /* Rules: from what is known of a launch to findings. Pure: data in, data out. */
-#ifndef ADVICE_RULES_H
-#define ADVICE_RULES_H
+#pragma once
 
 #include "advice/launch_facts.h"
 
@@ -9,5 +8,3 @@ void rules_apply(launch_facts facts, finding_list *findings);
 
 /* A figure from the assembler's report, such as the one before "registers"; -1 if it is absent. */
 int compiler_report_figure(const char *report, const char *label);
-
-#endif

@@ -1,6 +1,5 @@
 /* The fixes that edit a few tokens of the source, for the rows of fix_table. */
-#ifndef ADVICE_SOURCE_FIXES_H
-#define ADVICE_SOURCE_FIXES_H
+#pragma once
 
 #include "advice/fix.h"
 
@@ -16,5 +15,3 @@ void unroll_loops(fix_changes *changes);
 unsigned propose_narrowing(fix_catalogue *catalogue);
 void narrow_literals(fix_changes *changes);
 void narrow_functions(fix_changes *changes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The public job, as this folder sees it. */
-#ifndef API_JOB_H
-#define API_JOB_H
+#pragma once
 
 #include "api/memory_arguments.h"
 
@@ -10,5 +9,3 @@ struct ww_job {
     memory_arguments given; /* the source and the expectations */
     memory_arguments launch;
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Settings whose values are copies of a program's memory. */
-#ifndef API_MEMORY_ARGUMENTS_H
-#define API_MEMORY_ARGUMENTS_H
+#pragma once
 
 #include "options/request.h"
 
@@ -19,5 +18,3 @@ ww_status memory_arguments_add_array(memory_arguments *all, option which, const 
 ww_status memory_arguments_add_poison(memory_arguments *all, const char *name,
                                       const ww_array *array);
 void memory_arguments_free(memory_arguments *all);
-
-#endif

@@ -1,6 +1,5 @@
 /* The public result, as this folder sees it. */
-#ifndef API_RESULT_H
-#define API_RESULT_H
+#pragma once
 
 #include "commands/commands.h"
 
@@ -8,5 +7,3 @@
 
 /* Takes the document's reference, also on failure. */
 ww_status result_publish(command_result finished, ww_result **result);
-
-#endif

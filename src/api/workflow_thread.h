@@ -1,6 +1,5 @@
 /* Running a workflow inside someone else's program. */
-#ifndef API_WORKFLOW_THREAD_H
-#define API_WORKFLOW_THREAD_H
+#pragma once
 
 #include "commands/commands.h"
 
@@ -14,5 +13,3 @@ locale_t use_plain_locale(void);
 /* Runs it so that it and the calling program do not disturb each other. */
 ww_status workflow_run_hosted(const workflow *work, const command_request *typed,
                               const ww_job_options *options, command_result *result);
-
-#endif

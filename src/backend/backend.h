@@ -1,6 +1,5 @@
 /* The seam between warpwatch and a kind of device. Arguments are checked above it. */
-#ifndef BACKEND_BACKEND_H
-#define BACKEND_BACKEND_H
+#pragma once
 
 #include "source/signature/signature.h"
 
@@ -184,5 +183,3 @@ typedef struct backend {
 
 extern const backend cpu_backend;
 extern const backend cuda_backend;
-
-#endif

@@ -1,6 +1,5 @@
 /* The disk cache. It is only ever a speed-up: a missing, damaged or unwritable entry is a miss. */
-#ifndef BASE_CACHE_H
-#define BASE_CACHE_H
+#pragma once
 
 #include "base/file.h"
 
@@ -21,5 +20,3 @@ void cache_key_add_file_identity(cache_key *key, const char *path);
 /* An entry is `count` parts, at most 8. A hit appends each to its text. */
 bool cache_read(const cache_key *key, text *const *parts, size_t count);
 void cache_write(const cache_key *key, text *const *parts, size_t count);
-
-#endif

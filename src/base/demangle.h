@@ -1,6 +1,5 @@
 /* C++ symbols as their authors wrote them. */
-#ifndef BASE_DEMANGLE_H
-#define BASE_DEMANGLE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -13,5 +12,3 @@ bool demangle_declaration(const char *symbol, text *declaration);
 
 /* Makes a long name readable, in an empty text. */
 void demangle_shorten(const char *name, text *result);
-
-#endif

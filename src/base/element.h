@@ -1,6 +1,5 @@
 /* The element types of arrays, and conversions to and from them. */
-#ifndef BASE_ELEMENT_H
-#define BASE_ELEMENT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -73,5 +72,3 @@ void element_format(ww_type type, number value, char formatted[ELEMENT_TEXT_BYTE
 
 /* The byte that fills an output at first, so that an element which is not written shows. */
 unsigned char element_poison_byte(ww_type type);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reading symbols from an ELF image in memory: a cubin or a host library. */
-#ifndef BASE_ELF_IMAGE_H
-#define BASE_ELF_IMAGE_H
+#pragma once
 
 #include "base/file.h"
 
@@ -36,5 +35,3 @@ bool elf_read_symbol(const elf_symbol_table *table, size_t index, elf_symbol *sy
 
 /* Adds the symbol of each kernel in a cubin. */
 void elf_list_kernels(byte_span image, string_list *symbols);
-
-#endif

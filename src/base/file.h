@@ -1,6 +1,5 @@
 /* Reading and writing whole files. */
-#ifndef BASE_FILE_H
-#define BASE_FILE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -56,5 +55,3 @@ typedef struct temporary_notice {
 /* Sends a notice on the socket before each partial file or scratch folder is made, and another
  * when it has gone. */
 void file_announce_temporaries(int line);
-
-#endif

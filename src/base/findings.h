@@ -1,6 +1,5 @@
 /* What a command found and what it remarks on. Both become JSON once, when the command ends. */
-#ifndef BASE_FINDINGS_H
-#define BASE_FINDINGS_H
+#pragma once
 
 #include "base/result.h"
 
@@ -71,5 +70,3 @@ ww_status findings_describe(const finding_list *list, json_t *document);
 
 /* Adds those of a stored document. */
 void findings_read(finding_list *list, const json_t *document);
-
-#endif

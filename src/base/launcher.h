@@ -1,6 +1,5 @@
 /* What mpirun or srun says about this process. */
-#ifndef BASE_LAUNCHER_H
-#define BASE_LAUNCHER_H
+#pragma once
 
 #include <stddef.h>
 
@@ -14,5 +13,3 @@ shard launcher_rank(void);
 
 /* -1 if the variable is not set. */
 long environment_number(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Growing arrays, and arithmetic on sizes. */
-#ifndef BASE_LIST_H
-#define BASE_LIST_H
+#pragma once
 
 #include "base/status.h"
 
@@ -46,5 +45,3 @@ static inline size_t round_up(size_t value, size_t multiple)
 {
     return divide_up(value, multiple) * multiple;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Reading a public options struct, which starts with its own size. */
-#ifndef BASE_OPTIONS_STRUCT_H
-#define BASE_OPTIONS_STRUCT_H
+#pragma once
 
 #include "base/status.h"
 
@@ -10,5 +9,3 @@
  * NULL. A struct from a newer header is accepted while its added fields are zero. */
 ww_status options_struct_read(const void *given, const char *type_name, void *known,
                               size_t known_bytes);
-
-#endif

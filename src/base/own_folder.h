@@ -1,6 +1,5 @@
 /* Where this code lies, so that a moved tree finds its other parts. */
-#ifndef BASE_OWN_FOLDER_H
-#define BASE_OWN_FOLDER_H
+#pragma once
 
 #include "base/file.h"
 
@@ -12,5 +11,3 @@ bool own_folder(char folder[PATH_MAX]);
 
 /* Appends a path so that glob() takes it literally. */
 void text_add_glob_literal(text *pattern, const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* Child processes, always spawned from an argument list. */
-#ifndef BASE_PROCESS_H
-#define BASE_PROCESS_H
+#pragma once
 
 #include "base/file.h"
 
@@ -60,5 +59,3 @@ void process_result_free(process_result *result);
 
 /* Looks `name` up on PATH, unless it holds a slash. */
 bool process_find_program(const char *name, char path[PATH_MAX]);
-
-#endif

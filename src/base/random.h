@@ -1,7 +1,6 @@
 /* Random numbers that depend on a seed and a position alone, so that they are the same on every
  * device and however the work is divided. */
-#ifndef BASE_RANDOM_H
-#define BASE_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -19,5 +18,3 @@ static inline double random_fraction(uint64_t seed, uint64_t position)
 {
     return (double)(int64_t)(random_bits(seed, position) >> 11) * 0x1p-53;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The result value: one JSON document a command, of which text and CSV are views. */
-#ifndef BASE_RESULT_H
-#define BASE_RESULT_H
+#pragma once
 
 #include "base/element.h"
 #include "base/text.h"
@@ -45,5 +44,3 @@ json_int_t result_integer_at(const json_t *value, const char *path);
 
 /* Appends a number, a truth value or a string as it would be typed; nothing for anything else. */
 void result_write_value(const json_t *value, text *output);
-
-#endif

@@ -1,6 +1,5 @@
 /* Hiding the values of arguments that are named like a token, a key, a secret or a password. */
-#ifndef BASE_SECRETS_H
-#define BASE_SECRETS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -15,5 +14,3 @@ void secrets_mask_text(const char *given, text *masked);
 
 /* The same for a program's words, which end with NULL. Spaces join them. */
 void secrets_mask_words(const char *const *words, text *masked);
-
-#endif

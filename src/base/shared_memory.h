@@ -1,6 +1,5 @@
 /* Host memory that is a file, so that another process can map it. */
-#ifndef BASE_SHARED_MEMORY_H
-#define BASE_SHARED_MEMORY_H
+#pragma once
 
 #include "base/file.h"
 
@@ -23,5 +22,3 @@ void shared_memory_free(shared_memory *memory);
 
 /* What the host can still give without swapping, within this process's control group. */
 size_t host_memory_available_bytes(void);
-
-#endif

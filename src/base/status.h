@@ -1,6 +1,5 @@
 /* Failing with a message. */
-#ifndef BASE_STATUS_H
-#define BASE_STATUS_H
+#pragma once
 
 #include <string.h>
 #include <warpwatch/status.h>
@@ -49,5 +48,3 @@ ww_status status_raise(const kept_status *kept);
 /* Empty for WW_OK. */
 const char *status_message(const kept_status *kept);
 void status_free(kept_status *kept);
-
-#endif

@@ -1,6 +1,5 @@
 /* Growing byte strings, lists of strings, and small string helpers. */
-#ifndef BASE_TEXT_H
-#define BASE_TEXT_H
+#pragma once
 
 #include "base/status.h"
 
@@ -68,5 +67,3 @@ size_t utf8_length(const char *bytes, size_t size);
 
 /* The size of the UTF-8 byte order mark that `bytes` starts with: 3 or 0. */
 size_t utf8_mark_size(const char *bytes, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* Spreading independent tasks over the host's cores. */
-#ifndef BASE_THREAD_POOL_H
-#define BASE_THREAD_POOL_H
+#pragma once
 
 #include "base/status.h"
 
@@ -55,5 +54,3 @@ void thread_pool_copy(thread_pool *pool, byte_copier copy, void *target, const v
 
 /* For a target that is new memory, whose page faults cost more than the copy. */
 void parallel_copy(void *target, const void *source, size_t size_bytes);
-
-#endif

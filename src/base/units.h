@@ -1,6 +1,5 @@
 /* Figures as people read them: three significant digits and a unit. */
-#ifndef BASE_UNITS_H
-#define BASE_UNITS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -22,5 +21,3 @@ quantity units_share(double share);
 
 /* As in "2 rows of 3 columns". */
 quantity units_table(size_t row_count, size_t column_count);
-
-#endif

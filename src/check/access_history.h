@@ -1,8 +1,7 @@
 /* Who last wrote, read and updated each part of an array. An access is kept in cells of 1, 2 or 4
  * bytes, the widest that it fills. Each width and use has a plane of stamps, which takes memory
  * only where it is written. */
-#ifndef CHECK_ACCESS_HISTORY_H
-#define CHECK_ACCESS_HISTORY_H
+#pragma once
 
 #include "check/ordering.h"
 
@@ -53,5 +52,3 @@ static inline history_cell *history_plane(access_history *history, unsigned widt
         return history->planes[plane_number];
     return history_add_plane(history, plane_number);
 }
-
-#endif

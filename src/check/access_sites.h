@@ -1,6 +1,5 @@
 /* Numbers for the places in the code that make accesses, small enough to go in a stamp. */
-#ifndef CHECK_ACCESS_SITES_H
-#define CHECK_ACCESS_SITES_H
+#pragma once
 
 #include "check/defect_log.h"
 
@@ -34,5 +33,3 @@ static inline thread_access access_at_site(const access_sites *sites, unsigned s
     uint32_t key = sites->keys[site];
     return (thread_access){.code = key >> 2, .is_volatile = key & 1, .has_block_scope = key & 2};
 }
-
-#endif

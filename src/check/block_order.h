@@ -1,6 +1,5 @@
 /* The order in which a launch's blocks are checked, so that the first few say the most. */
-#ifndef CHECK_BLOCK_ORDER_H
-#define CHECK_BLOCK_ORDER_H
+#pragma once
 
 #include "backend/backend.h"
 
@@ -24,5 +23,3 @@ static inline uint64_t block_order_turns(const block_order *order)
 
 /* False for a turn whose block has had an earlier one. */
 bool block_order_at(const block_order *order, uint64_t turn, uint64_t *block);
-
-#endif

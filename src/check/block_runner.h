@@ -1,6 +1,5 @@
 /* What the engine and its observers know of the blocks that one host thread runs. */
-#ifndef CHECK_BLOCK_RUNNER_H
-#define CHECK_BLOCK_RUNNER_H
+#pragma once
 
 #include "check/memory_map.h"
 #include "check/ordering.h"
@@ -113,5 +112,3 @@ void runner_report(const block_runner *runner, defect found);
 
 /* Ends the running thread, which cannot go on. The block's others end when they next meet. */
 _Noreturn void runner_stop_thread(block_runner *runner);
-
-#endif

@@ -1,7 +1,6 @@
 /* A job inside the checker's process: its modules, its arrays, and the launch in hand. That process
  * frees nothing. */
-#ifndef CHECK_CHECKED_JOB_H
-#define CHECK_CHECKED_JOB_H
+#pragma once
 
 #include "check/engine.h"
 
@@ -29,5 +28,3 @@ void checked_job_end_step(checked_job *running);
 /* On host thread `thread`. Returns whether the block ended before the deadline. */
 bool checked_job_run_block(checked_job *running, size_t thread, uint64_t block,
                            int64_t deadline_ns);
-
-#endif

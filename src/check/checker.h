@@ -1,7 +1,6 @@
 /* Finding a kernel's bugs on the CPU: its builds are instrumented, and run in a process of their
  * own that sees every access. */
-#ifndef CHECK_CHECKER_H
-#define CHECK_CHECKER_H
+#pragma once
 
 #include "check/defect_log.h"
 
@@ -29,5 +28,3 @@ ww_status checker_run(checker *ran, const char *program, const job *work,
                       const check_limits *limits);
 
 void checker_free(checker *freed);
-
-#endif

@@ -1,6 +1,5 @@
 /* The checker's defects that are one bug, however many lines it touches. */
-#ifndef CHECK_DEFECT_GROUP_H
-#define CHECK_DEFECT_GROUP_H
+#pragma once
 
 #include "check/defect_log.h"
 #include "check/source_lines.h"
@@ -16,5 +15,3 @@ typedef struct defect_group {
     size_t array_count; /* likewise */
     char arrays[MOST_GROUP_ARRAYS][PARAMETER_NAME_BYTES];
 } defect_group;
-
-#endif

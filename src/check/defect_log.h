@@ -1,7 +1,6 @@
 /* What the command and the checker's process share. The checker writes each defect here as it finds
  * it, so none is lost if the kernel then brings that process down. */
-#ifndef CHECK_DEFECT_LOG_H
-#define CHECK_DEFECT_LOG_H
+#pragma once
 
 #include "backend/cpu/launch_abi.h"
 #include "job/job.h"
@@ -145,5 +144,3 @@ void defect_merge(defect *known, const defect *found);
 
 /* Adds one occurrence. Any thread may call this. */
 void defect_log_add(defect_log *log, defect *found);
-
-#endif

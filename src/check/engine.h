@@ -1,6 +1,5 @@
 /* Runs a block's threads, keeps their order, and tells the observers what they do. */
-#ifndef CHECK_ENGINE_H
-#define CHECK_ENGINE_H
+#pragma once
 
 #include "check/block_runner.h"
 
@@ -11,5 +10,3 @@ extern const cpu_services engine_services;
 ww_status engine_create_runners(bool is_replay, block_runner **runners);
 
 void engine_begin_launch(block_runner *runners, const checked_launch *launch);
-
-#endif

@@ -1,6 +1,5 @@
 /* The checker's defects as findings. */
-#ifndef CHECK_FINDINGS_H
-#define CHECK_FINDINGS_H
+#pragma once
 
 #include "check/checker.h"
 #include "trial/context.h"
@@ -18,5 +17,3 @@ void checker_report(const checker *ran, const source_input *source, bool with_ad
 
 /* Moves the report's findings and notes to the command's. */
 void check_report_publish(check_report *report, command_context *context);
-
-#endif

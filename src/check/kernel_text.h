@@ -1,6 +1,5 @@
 /* What the checker learns from the text of the code that was compiled. */
-#ifndef CHECK_KERNEL_TEXT_H
-#define CHECK_KERNEL_TEXT_H
+#pragma once
 
 #include "source/tokens.h"
 
@@ -21,5 +20,3 @@ bool kernel_text_find_subscripts(const token_list *tokens, const char *file, uns
 
 /* The path of the file with this name, or NULL. */
 const char *kernel_text_find_file(const token_list *tokens, const char *file);
-
-#endif

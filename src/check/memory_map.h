@@ -1,7 +1,6 @@
 /* Where a checked kernel's memory lies. Arrays are so far apart that any stray address shows which
  * of them it strayed from. */
-#ifndef CHECK_MEMORY_MAP_H
-#define CHECK_MEMORY_MAP_H
+#pragma once
 
 #include "backend/cpu/function.h"
 #include "base/result.h"
@@ -57,5 +56,3 @@ const region *region_nearest(const region_list *regions, uintptr_t address);
 
 /* 0 for an address inside it. */
 size_t region_distance(const region *array, uintptr_t address);
-
-#endif

@@ -1,7 +1,6 @@
 /* Which accesses must come before which: by a thread's own order, by barriers, by warp operations
  * and by fences. Each host thread has a clock that ticks at each of those. */
-#ifndef CHECK_ORDERING_H
-#define CHECK_ORDERING_H
+#pragma once
 
 #include "backend/backend.h"
 #include "backend/cpu/launch_abi.h"
@@ -114,5 +113,3 @@ bool fences_order_before(const ordering *order, stamp earlier, unsigned thread,
 
 /* The block that made an access of this launch. */
 uint64_t fences_block_of(const ordering *order, stamp made);
-
-#endif

@@ -1,7 +1,6 @@
 /* The checker on a job's first and last blocks and their neighbours, before the job is timed. What
  * the CPU cannot run goes unchecked, with a note and no error. */
-#ifndef CHECK_QUICK_CHECK_H
-#define CHECK_QUICK_CHECK_H
+#pragma once
 
 #include "base/thread_pool.h"
 #include "check/findings.h"
@@ -37,5 +36,3 @@ ww_status quick_check_several(const command_context *context, const loaded_job *
  * trace the fault to an array that is too short, and so say all there is to say. Otherwise it fails
  * likewise, and quotes the first error. */
 ww_status quick_check_judge_failure(const finding_list *findings, ww_status status);
-
-#endif

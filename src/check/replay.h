@@ -1,7 +1,6 @@
 /* Whether the value of an unset local variable matters. Right kernels read such values too, as when
  * every lane passes one to a shuffle that takes only lane 0's. */
-#ifndef CHECK_REPLAY_H
-#define CHECK_REPLAY_H
+#pragma once
 
 #include "check/checked_job.h"
 
@@ -10,5 +9,3 @@ void replay_run(checked_job *running, int64_t deadline_ns);
 
 /* What a replay has shown about the read: one of the DEFECT_UNSET_LOCAL kinds. */
 defect_kind replay_judge(const replay *replayed);
-
-#endif

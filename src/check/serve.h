@@ -1,11 +1,8 @@
 /* The checker's process. */
-#ifndef CHECK_SERVE_H
-#define CHECK_SERVE_H
+#pragma once
 
 /* The first argument with which the program runs as the checker. */
 #define CHECKER_COMMAND "--checker"
 
 /* Returns its exit status. */
 int checker_serve(void);
-
-#endif

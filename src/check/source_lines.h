@@ -1,6 +1,5 @@
 /* From offsets in a checked image to lines of the user's files. */
-#ifndef CHECK_SOURCE_LINES_H
-#define CHECK_SOURCE_LINES_H
+#pragma once
 
 #include "source/signature/signature.h"
 #include "source/tokens.h"
@@ -24,5 +23,3 @@ static inline bool code_place_holds(const code_place *place, const token *word)
 {
     return word->line == place->line && string_equal(basename(word->file), place->file);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Copies of a whole struct, of which only some fields are used. */
-#ifndef CHECK_STRUCT_COPIES_H
-#define CHECK_STRUCT_COPIES_H
+#pragma once
 
 #include "check/source_lines.h"
 
@@ -8,5 +7,3 @@
  * `bodies[i].speed += pull;`, and the copy's uses all name other fields. */
 bool struct_copy_ignores_write(const token_list *tokens, const code_place *read,
                                const code_place *write);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the value of a flag or a ticket goes on to decide, as far as a kernel's text shows. */
-#ifndef CHECK_VALUE_FLOW_H
-#define CHECK_VALUE_FLOW_H
+#pragma once
 
 #include "check/source_lines.h"
 
@@ -12,5 +11,3 @@ bool value_flow_tests_ticket_at(const token_list *tokens, const code_place *plac
 
 /* Whether a block may wait for another, or take over its results. */
 bool value_flow_orders_blocks(const token_list *tokens);
-
-#endif

@@ -1,6 +1,5 @@
 /* A defect as a finding: what happened, to which thread and array, and the remedy. */
-#ifndef CHECK_WORDING_H
-#define CHECK_WORDING_H
+#pragma once
 
 #include "base/findings.h"
 #include "check/defect_group.h"
@@ -11,5 +10,3 @@ finding_severity defect_severity(defect_kind kind);
 /* `path` is that of the source that was checked. */
 void defect_add_finding(const defect_group *group, const defect_log *log, const char *path,
                         finding_list *findings);
-
-#endif

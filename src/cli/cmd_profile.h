@@ -1,9 +1,6 @@
 /* `warpwatch profile`. */
-#ifndef CLI_CMD_PROFILE_H
-#define CLI_CMD_PROFILE_H
+#pragma once
 
 #include "cli/execute.h"
 
 extern const command profile_command;
-
-#endif

@@ -1,6 +1,5 @@
 /* The list of commands. */
-#ifndef CLI_COMMANDS_H
-#define CLI_COMMANDS_H
+#pragma once
 
 #include "cli/execute.h"
 
@@ -13,5 +12,3 @@ extern const char overall_examples[];
 /* NULL if there is none. */
 const command *command_named(const char *name);
 void commands_show_usage(FILE *stream);
-
-#endif

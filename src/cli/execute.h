@@ -1,6 +1,5 @@
 /* What every command does around its workflow. */
-#ifndef CLI_EXECUTE_H
-#define CLI_EXECUTE_H
+#pragma once
 
 #include "commands/commands.h"
 
@@ -22,5 +21,3 @@ int command_execute(const command *chosen, const char *const *words);
 /* Shows the screen, and writes the files that were asked for. Beside a program, whose standard
  * output is its own, the screen goes to standard error. */
 ww_status command_show(const command_request *typed, const json_t *result, bool is_beside_program);
-
-#endif

@@ -1,6 +1,5 @@
 /* The terminal: colour, progress, errors and interrupts. */
-#ifndef CLI_TERMINAL_H
-#define CLI_TERMINAL_H
+#pragma once
 
 #include "base/text.h"
 
@@ -15,5 +14,3 @@ ww_status terminal_write(const text *output);
 
 /* Makes an interrupt end the workers and compilers too. */
 void terminal_handle_signals(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The commands that work on kernels and devices, for the command line and the library alike. */
-#ifndef COMMANDS_COMMANDS_H
-#define COMMANDS_COMMANDS_H
+#pragma once
 
 #include "base/result.h"
 #include "options/request.h"
@@ -30,5 +29,3 @@ typedef struct command_result {
 /* A failure leaves no document, unless all was measured and only a file could not be written. */
 ww_status workflow_execute(const workflow *chosen, const workflow_host *host,
                            const command_request *typed, command_result *result);
-
-#endif

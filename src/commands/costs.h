@@ -1,6 +1,5 @@
 /* What a launch costs besides its time: bytes, copies and resources. */
-#ifndef COMMANDS_COSTS_H
-#define COMMANDS_COSTS_H
+#pragma once
 
 #include "load/loaded_job.h"
 
@@ -36,5 +35,3 @@ bool costs_have_doubtful_rate(const launch_costs *costs, double median_ns,
 void costs_describe_rates(const launch_costs *costs, double median_ns, command_context *context);
 
 json_t *describe_resources(const trial *finished);
-
-#endif

@@ -1,9 +1,6 @@
 /* `run --list` and `run --compile-only`: looking at a file's kernels without running them. */
-#ifndef COMMANDS_INSPECT_H
-#define COMMANDS_INSPECT_H
+#pragma once
 
 #include "trial/context.h"
 
 ww_status inspect(command_context *context, const command_request *typed);
-
-#endif

@@ -1,6 +1,5 @@
 /* Advice on a launch: the facts that the rules need, gathered from a job and its trial. */
-#ifndef COMMANDS_LAUNCH_FINDINGS_H
-#define COMMANDS_LAUNCH_FINDINGS_H
+#pragma once
 
 #include "commands/costs.h"
 
@@ -11,5 +10,3 @@ void launch_findings_add(const loaded_job *kernel, const trial *timed, double ke
 
 /* The same for a loaded job that was compiled and never run. */
 void launch_findings_add_static(const loaded_job *kernel, finding_list *findings);
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of results that several commands share. */
-#ifndef COMMANDS_PARTS_H
-#define COMMANDS_PARTS_H
+#pragma once
 
 #include "base/result.h"
 #include "measure/sampler.h"
@@ -14,5 +13,3 @@ json_t *describe_value(const char *written);
 /* The `warpwatch run` command for the typed words, less the options that `replaced` has. Null
  * where a program's memory holds part of the job, which no command can then repeat. */
 json_t *describe_run_command(const command_request *typed, const command_request *replaced);
-
-#endif

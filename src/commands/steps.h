@@ -1,6 +1,5 @@
 /* The first steps of the commands that take a job, in their order. */
-#ifndef COMMANDS_STEPS_H
-#define COMMANDS_STEPS_H
+#pragma once
 
 #include "check/quick_check.h"
 
@@ -15,5 +14,3 @@ ww_status step_bind(loaded_job *loaded, const device_info *device, quick_check *
 
 /* Adds the job to the result, with its source if a page was asked for. */
 void step_describe(command_context *context, const loaded_job *loaded);
-
-#endif

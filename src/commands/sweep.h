@@ -1,6 +1,5 @@
 /* --sweep: a command's work once for each value of one name, on the same workers. */
-#ifndef COMMANDS_SWEEP_H
-#define COMMANDS_SWEEP_H
+#pragma once
 
 #include "trial/context.h"
 
@@ -9,5 +8,3 @@ typedef ww_status (*sweep_work)(command_context *context, const command_request 
 /* Adds `sweep`, whose points are results of that kind from `work`. */
 ww_status sweep(command_context *context, const char *kind, sweep_work work,
                 const command_request *typed);
-
-#endif

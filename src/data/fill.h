@@ -1,6 +1,5 @@
 /* Fills: arrays described by a word, such as `uniform:0.1:0.9`. */
-#ifndef DATA_FILL_H
-#define DATA_FILL_H
+#pragma once
 
 #include "options/expression.h"
 
@@ -26,5 +25,3 @@ bool fill_is_random(const fill *asked);
 
 /* Element i depends only on the seed and i. */
 void fill_write(const fill *source, uint64_t seed, void *data, size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* An array in the host's memory, as read from a file or a list. */
-#ifndef DATA_HOST_ARRAY_H
-#define DATA_HOST_ARRAY_H
+#pragma once
 
 #include "base/element.h"
 #include "base/text.h"
@@ -32,5 +31,3 @@ static inline void host_array_append(host_array *array, number value)
     text_append(&array->bytes, &element, element_info(array->type)->size_bytes);
     array->count++;
 }
-
-#endif

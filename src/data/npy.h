@@ -1,6 +1,5 @@
 /* NumPy's .npy format. */
-#ifndef DATA_NPY_H
-#define DATA_NPY_H
+#pragma once
 
 #include "data/host_array.h"
 
@@ -13,5 +12,3 @@ ww_status npy_write(const char *path, array_view array, const array_shape *shape
 /* The parts of a file, for other dtypes than plain numbers. Writing pads and frees the header. */
 bool npy_split(byte_span file, byte_span *header, byte_span *elements);
 ww_status npy_write_parts(const char *path, int version, text *header, byte_span elements);
-
-#endif

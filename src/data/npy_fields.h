@@ -1,6 +1,5 @@
 /* NumPy's structured arrays, read a field at a time. */
-#ifndef DATA_NPY_FIELDS_H
-#define DATA_NPY_FIELDS_H
+#pragma once
 
 #include "data/npy.h"
 
@@ -8,5 +7,3 @@ bool npy_has_fields(byte_span file);
 
 /* As npy_parse(), for one field of a file that has fields. An inner struct's is `outer.inner`. */
 ww_status npy_parse_field(byte_span file, const char *name, const char *field, host_array *array);
-
-#endif

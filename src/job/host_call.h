@@ -1,6 +1,5 @@
 /* The layout that calls a host function on another job's buffers. */
-#ifndef JOB_HOST_CALL_H
-#define JOB_HOST_CALL_H
+#pragma once
 
 #include "job/job.h"
 
@@ -10,5 +9,3 @@
  * Each match by position adds a line to `guesses`. */
 ww_status job_for_host_function(const job *kernels, const kernel_signature *function,
                                 size_t default_count, job_layout *layout, text *guesses);
-
-#endif

@@ -1,6 +1,5 @@
 /* A job: plain data, enough to repeat some launches on any device. */
-#ifndef JOB_JOB_H
-#define JOB_JOB_H
+#pragma once
 
 #include "base/shared_memory.h"
 #include "data/host_array.h"
@@ -128,5 +127,3 @@ bool job_uses_atomics(const job *asked);
 
 /* What a back end may build into an image for this launch alone. */
 launch_constants job_constants(const job *fixed, size_t launch);
-
-#endif

@@ -1,6 +1,5 @@
 /* Structs in a snapshot: between the device's layout and a column for each field. */
-#ifndef JOB_STRUCTS_H
-#define JOB_STRUCTS_H
+#pragma once
 
 #include "job/job.h"
 
@@ -11,5 +10,3 @@ void structs_unpack_field(const job_buffer *whole, const job_buffer *field,
 
 /* Writes a .npy file of a structured type, whose fields have their offsets and their names. */
 ww_status structs_save(const char *path, const job_buffer *whole, const void *data);
-
-#endif

@@ -1,6 +1,5 @@
 /* Making the job of a loaded job that has been read: its images, its binding and its inputs. */
-#ifndef LOAD_COMPILE_AND_BIND_H
-#define LOAD_COMPILE_AND_BIND_H
+#pragma once
 
 #include "load/loaded_job.h"
 #include "trial/job_build.h"
@@ -27,5 +26,3 @@ ww_status loaded_job_fill(loaded_job *filled);
 
 /* Reads --timeout into the worker, and --cache, --samples and --max-time into the plan. */
 ww_status loaded_job_read_timing(const loaded_job *asked, worker *runner, sampling_plan *plan);
-
-#endif

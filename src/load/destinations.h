@@ -1,6 +1,5 @@
 /* The files that results are to go to, and what they must not replace. */
-#ifndef LOAD_DESTINATIONS_H
-#define LOAD_DESTINATIONS_H
+#pragma once
 
 #include "options/request.h"
 
@@ -17,5 +16,3 @@ const char *destination_of(const setting *each);
 /* Refuses to let an option replace code, a part of a capture, or data in another format than the
  * one that `writer` has. `spelling` is for the message. */
 ww_status destination_check_replaceable(const char *path, option writer, const char *spelling);
-
-#endif

@@ -1,6 +1,5 @@
 /* A loaded job as part of a result. */
-#ifndef LOAD_JOB_DESCRIPTION_H
-#define LOAD_JOB_DESCRIPTION_H
+#pragma once
 
 #include "load/loaded_job.h"
 
@@ -9,5 +8,3 @@ uint64_t loaded_job_inputs_hash(const loaded_job *asked);
 
 /* Adds the kernel, file, launch and arguments, and a hash that identifies the job. */
 void loaded_job_describe(const loaded_job *described, json_t *result, finding_list *findings);
-
-#endif

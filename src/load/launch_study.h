@@ -1,6 +1,5 @@
 /* A bound launch, described for the size rules. */
-#ifndef LOAD_LAUNCH_STUDY_H
-#define LOAD_LAUNCH_STUDY_H
+#pragma once
 
 #include "job/bind/binding.h"
 
@@ -13,5 +12,3 @@ bool study_take_greatest_floats(const launch_scope *scope, size_study *study);
 
 /* The buffer that one of the study's arrays is. */
 size_t study_buffer_of(const launch_scope *scope, const size_study *study, size_t array);
-
-#endif

@@ -1,6 +1,5 @@
 /* What to say when a kernel leaves an array whose length was a guess. */
-#ifndef LOAD_LENGTH_ADVICE_H
-#define LOAD_LENGTH_ADVICE_H
+#pragma once
 
 #include "load/loaded_job.h"
 
@@ -10,5 +9,3 @@ void loaded_job_advise_on_findings(const loaded_job *checked, finding_list *find
 
 /* Adds the same to the message of a WW_ERROR_FAULT. Returns `status`. */
 ww_status loaded_job_advise_on_fault(const loaded_job *faulted, ww_status status);
-
-#endif

@@ -1,6 +1,5 @@
 /* A file and the options for it, on their way to a job. */
-#ifndef LOAD_LOADED_JOB_H
-#define LOAD_LOADED_JOB_H
+#pragma once
 
 #include "job/bind/binding.h"
 #include "job/import/capture.h"
@@ -57,5 +56,3 @@ ww_status loaded_job_read(const char *path, const command_request *typed, loaded
 ww_status loaded_job_derive(const loaded_job *base, byte_span source, const command_request *extra,
                             loaded_job *derived);
 void loaded_job_free(loaded_job *freed);
-
-#endif

@@ -1,7 +1,6 @@
 /* Settling what a job's options leave open: which array sets the count, how long guessed arrays
  * are, and whether the default launch will do. */
-#ifndef LOAD_SIZES_H
-#define LOAD_SIZES_H
+#pragma once
 
 #include "load/loaded_job.h"
 
@@ -9,5 +8,3 @@
  * checker, if the caller has one, or NULL. */
 ww_status loaded_job_settle_sizes(loaded_job *settled, const device_info *device,
                                   const kernel_image *checked);
-
-#endif

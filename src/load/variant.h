@@ -1,6 +1,5 @@
 /* A variant of a loaded job: built on any thread, then run and checked on the command's. */
-#ifndef LOAD_VARIANT_H
-#define LOAD_VARIANT_H
+#pragma once
 
 #include "load/loaded_job.h"
 #include "trial/job_build.h"
@@ -26,5 +25,3 @@ ww_status variant_fill(variant *made, const loaded_job *lender);
 ww_status variant_run(variant *made, const loaded_job *lender, worker *runner);
 
 void variant_free(variant *freed);
-
-#endif

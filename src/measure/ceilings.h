@@ -1,6 +1,5 @@
 /* The best that a device can do: measured once, then read from the disk cache. */
-#ifndef MEASURE_CEILINGS_H
-#define MEASURE_CEILINGS_H
+#pragma once
 
 #include "runtime/kernel.h"
 
@@ -20,5 +19,3 @@ const char *ceiling_key(ceiling which);
 /* With `is_fresh` it is measured again. NaN where the device has no such thing, or where an
  * attached tool would falsify it. */
 ww_status ceiling_get(ww_device *device, ceiling which, bool is_fresh, double *value);
-
-#endif

@@ -1,6 +1,5 @@
 /* CUPTI's records of one sample's kernels, and the time that they give. */
-#ifndef MEASURE_KERNEL_LOG_H
-#define MEASURE_KERNEL_LOG_H
+#pragma once
 
 #include "base/list.h"
 #include "nvidia/cupti_records.h"
@@ -31,5 +30,3 @@ ww_status kernel_log_time(kernel_log *log, uint32_t gate_correlation, uint64_t k
                           double *elapsed_ns);
 
 void kernel_log_free(kernel_log *log);
-
-#endif

@@ -1,6 +1,5 @@
 /* Compiling and launching the kernels of probes.cuh. */
-#ifndef MEASURE_PROBE_H
-#define MEASURE_PROBE_H
+#pragma once
 
 #include "runtime/kernel.h"
 
@@ -17,5 +16,3 @@ ww_status probe_launch(ww_kernel *kernel, size_t threads, ww_stream *stream,
 /* A buffer of whole probe blocks, written by the probe `writer`. The caller frees *buffer. */
 ww_status probe_create_buffer(ww_device *device, size_t size_bytes, const char *writer,
                               ww_array **buffer);
-
-#endif

@@ -1,6 +1,5 @@
 /* Warming up, and sampling until the median is known well enough. */
-#ifndef MEASURE_SAMPLER_H
-#define MEASURE_SAMPLER_H
+#pragma once
 
 #include "measure/statistics.h"
 #include "measure/stopwatch.h"
@@ -40,5 +39,3 @@ void timing_release(ww_timing *timing);
 
 /* Refuses limits that a caller of the library gave and a plan cannot have. */
 ww_status sampling_check(size_t samples, double max_time_s);
-
-#endif

@@ -1,6 +1,5 @@
 /* Medians and their intervals, with no assumption about the distribution. */
-#ifndef MEASURE_STATISTICS_H
-#define MEASURE_STATISTICS_H
+#pragma once
 
 #include "base/status.h"
 
@@ -26,5 +25,3 @@ summary ratio_unpaired(summary value, summary base);
 /* For a ratio of times: "faster" or "slower" if its interval is wholly beyond 1%, "same" if it is
  * wholly within 2% and not beyond 1%, and else "unclear". */
 const char *ratio_verdict(summary ratio);
-
-#endif

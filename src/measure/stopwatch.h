@@ -1,6 +1,5 @@
 /* Taking one sample of some work: reset, flush, gate, and read a clock. */
-#ifndef MEASURE_STOPWATCH_H
-#define MEASURE_STOPWATCH_H
+#pragma once
 
 #include "runtime/kernel.h"
 
@@ -38,5 +37,3 @@ bool stopwatch_is_hindered(const stopwatch *watch);
 
 const char *clock_name(ww_clock clock);
 const char *cache_name(ww_cache cache);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the whole process does on its GPUs, by CUPTI: which contexts it uses, and for how long. */
-#ifndef MEASURE_TRACER_H
-#define MEASURE_TRACER_H
+#pragma once
 
 #include "nvidia/contexts.h"
 
@@ -31,5 +30,3 @@ ww_status tracer_record(tracer *trace);
 
 /* The work since the last time. Fails if any of it went unrecorded. */
 ww_status tracer_collect(tracer *trace, traced_work *work);
-
-#endif

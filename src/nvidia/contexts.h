@@ -1,6 +1,5 @@
 /* Waiting for the CUDA contexts that other libraries use, without starting or changing any. */
-#ifndef NVIDIA_CONTEXTS_H
-#define NVIDIA_CONTEXTS_H
+#pragma once
 
 #include "nvidia/library.h"
 
@@ -45,5 +44,3 @@ typedef struct context_census {
 /* Waits for the visible contexts and for `others`, which may be NULL. */
 ww_status contexts_wait(const borrowed_driver *borrowed, const context_set *others,
                         context_census *census);
-
-#endif

@@ -1,6 +1,5 @@
 /* CUPTI, loaded at run time. */
-#ifndef NVIDIA_CUPTI_LIBRARY_H
-#define NVIDIA_CUPTI_LIBRARY_H
+#pragma once
 
 #include "nvidia/library.h"
 
@@ -44,5 +43,3 @@ ww_status cupti_check(CUptiResult result);
 /* The same, with the function's name added to an unexpected failure. */
 ww_status cupti_check_call(CUptiResult result, const char *function);
 #define CUPTI_CALL(function, ...) cupti_check_call(cupti.function(__VA_ARGS__), #function)
-
-#endif

@@ -1,6 +1,5 @@
 /* The one decoder of CUPTI's activity records. */
-#ifndef NVIDIA_CUPTI_RECORDS_H
-#define NVIDIA_CUPTI_RECORDS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -61,5 +60,3 @@ static inline bool activity_times_are_valid(uint64_t start_ns, uint64_t end_ns)
 
 /* Calls `visit` for each record in the buffer that is of one of these kinds. */
 void cupti_decode(uint8_t *buffer, size_t used_bytes, void (*visit)(const activity *record));
-
-#endif

@@ -1,7 +1,6 @@
 /* Timing this process's kernels and copies with CUPTI. In a build without its header,
  * cupti_absent.c answers. */
-#ifndef NVIDIA_CUPTI_TIMING_H
-#define NVIDIA_CUPTI_TIMING_H
+#pragma once
 
 #include "nvidia/cupti_records.h"
 #include "nvidia/library.h"
@@ -46,5 +45,3 @@ ww_status cupti_flush(void);
 
 /* The records that were dropped since cupti_start(). */
 size_t cupti_dropped_count(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The CUDA driver, loaded at run time. */
-#ifndef NVIDIA_DRIVER_H
-#define NVIDIA_DRIVER_H
+#pragma once
 
 #include "nvidia/library.h"
 
@@ -86,5 +85,3 @@ ww_status driver_load(void);
 
 /* Turns the driver's answer into a status and a message. `action` completes "cannot ...". */
 ww_status driver_check(CUresult result, const char *action);
-
-#endif

@@ -1,6 +1,5 @@
 /* What can be learnt of NVIDIA's driver without starting it, and without its headers. */
-#ifndef NVIDIA_DRIVER_PRESENCE_H
-#define NVIDIA_DRIVER_PRESENCE_H
+#pragma once
 
 #include "base/status.h"
 
@@ -15,5 +14,3 @@ int driver_installed_version(void);
 /* Whether a user of this machine would expect a GPU: it has a driver, working or not, and
  * CUDA_VISIBLE_DEVICES does not hide every GPU. */
 bool driver_is_expected_to_work(void);
-
-#endif

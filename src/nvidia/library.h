@@ -1,6 +1,5 @@
 /* Finding NVIDIA's libraries at run time. */
-#ifndef NVIDIA_LIBRARY_H
-#define NVIDIA_LIBRARY_H
+#pragma once
 
 #include "base/file.h"
 
@@ -45,5 +44,3 @@ void library_describe_places(const char *name, text *description);
 
 /* The newest CUDA major version that a driver can run; any, for driver version 0. */
 int library_newest_major(int driver_version);
-
-#endif

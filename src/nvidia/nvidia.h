@@ -1,7 +1,6 @@
 /* What can be asked of the driver and NVRTC without their headers. In a build without CUDA,
  * absent.c answers. */
-#ifndef NVIDIA_NVIDIA_H
-#define NVIDIA_NVIDIA_H
+#pragma once
 
 #include "nvidia/library.h"
 
@@ -11,5 +10,3 @@ void nvrtc_report(int driver_version, int architecture, library_report *report);
 /* The version of the NVRTC that this machine would compile with, as in 13000, or 0 if it has none.
  * This loads NVRTC, but does not start the driver. */
 int nvrtc_version(int architecture);
-
-#endif

@@ -1,6 +1,5 @@
 /* NVRTC, loaded at run time. */
-#ifndef NVIDIA_NVRTC_LIBRARY_H
-#define NVIDIA_NVRTC_LIBRARY_H
+#pragma once
 
 #include "nvidia/library.h"
 
@@ -40,5 +39,3 @@ ww_status nvrtc_load(int driver_version, int architecture, const nvrtc_library *
 
 /* Adds a -I option for each folder of toolkit headers that belongs with this NVRTC. */
 void nvrtc_add_include_options(const nvrtc_library *nvrtc, string_list *options);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers and arithmetic in arguments: `16Mi`, `2^24`, `rows*cols`. */
-#ifndef OPTIONS_EXPRESSION_H
-#define OPTIONS_EXPRESSION_H
+#pragma once
 
 #include "base/element.h"
 #include "base/text.h"
@@ -32,5 +31,3 @@ ww_status expression_element(byte_span expression, ww_type type, const name_scop
 
 /* Cuts *rest at its first `separator`. After the last piece, rest->data is NULL. */
 byte_span span_take(byte_span *rest, char separator);
-
-#endif

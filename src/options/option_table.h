@@ -1,6 +1,5 @@
 /* Every option: its spelling, its help, where it may stand, and the field that it fills. */
-#ifndef OPTIONS_OPTION_TABLE_H
-#define OPTIONS_OPTION_TABLE_H
+#pragma once
 
 /* Which commands take an option, and whether a recipe or an entry of `compare` may hold it. */
 enum {
@@ -69,7 +68,7 @@ enum {
       "check an output against a file or a list")                                                  \
     X(RTOL, rtol, VALUE, "--rtol", "X", JOB_WORD, "relative tolerance (default 1e-5 for float)")   \
     X(ATOL, atol, VALUE, "--atol", "X", JOB_WORD,                                                  \
-      "absolute tolerance (default: rtol times the RMS)")                                          \
+      "absolute tolerance (default: rtol times a typical size)")                                   \
     X(IGNORE, ignored, NAMED, "--ignore", "NAME", JOB_WORD, "leave an output out of the check")    \
     X(FOLD, folds, NAMED, "--fold", "NAME=sum|min|max", JOB_WORD,                                  \
       "reduce an output before the check")                                                         \
@@ -148,5 +147,3 @@ typedef struct option_info {
 } option_info;
 
 extern const option_info option_table[OPTION_ARGUMENT];
-
-#endif

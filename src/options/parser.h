@@ -1,6 +1,5 @@
 /* Reading words into a request. */
-#ifndef OPTIONS_PARSER_H
-#define OPTIONS_PARSER_H
+#pragma once
 
 #include "options/request.h"
 
@@ -13,5 +12,3 @@ ww_status words_split(byte_span line, string_list *words);
 
 /* Adds an entry of `compare`, which is `FILE[:KERNEL] [WORD...]`, with the file as an operand. */
 ww_status request_parse_entry(const char *written, command_request *own);
-
-#endif

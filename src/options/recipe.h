@@ -1,6 +1,5 @@
 /* Recipes: `// warpwatch: ...` comments that hold a file's own command line. */
-#ifndef OPTIONS_RECIPE_H
-#define OPTIONS_RECIPE_H
+#pragma once
 
 #include "options/request.h"
 
@@ -14,5 +13,3 @@ ww_status recipe_merge(const char *path, byte_span source, const command_request
 /* A path in a recipe starts from the source's folder, and a typed one from the current folder. */
 void setting_path(const setting *origin, const char *source_path, const char *written,
                   char path[PATH_MAX]);
-
-#endif

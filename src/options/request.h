@@ -1,6 +1,5 @@
 /* What a command is asked to do. The command line, recipes, captures, C and Python all fill one. */
-#ifndef OPTIONS_REQUEST_H
-#define OPTIONS_REQUEST_H
+#pragma once
 
 #include "base/element.h"
 #include "base/list.h"
@@ -150,5 +149,3 @@ void text_add_elements(text *list, array_view values);
 void text_add_shell_word(text *command, const char *word);
 void setting_write(const setting *written, text *command);
 void request_write(const command_request *asked, text *command);
-
-#endif

@@ -1,6 +1,5 @@
 /* A result as a CSV table. */
-#ifndef REPORT_CSV_H
-#define REPORT_CSV_H
+#pragma once
 
 #include "base/result.h"
 
@@ -8,5 +7,3 @@ void report_csv(const json_t *result, text *output);
 
 /* Appends text as a cell that no spreadsheet takes for a formula, and that is inert. */
 void report_add_csv_cell(text *output, const char *string, bool is_always_quoted);
-
-#endif

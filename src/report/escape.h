@@ -1,6 +1,5 @@
 /* Users' text made harmless to a terminal. */
-#ifndef REPORT_ESCAPE_H
-#define REPORT_ESCAPE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -12,5 +11,3 @@ bool report_is_steering(const char *character, size_t length, unsigned *code);
  * so that it cannot steer a terminal. The second also shows line ends and tabs, for a table. */
 void report_add_escaped(text *output, const char *string);
 void report_add_escaped_line(text *output, const char *string);
-
-#endif

@@ -1,9 +1,6 @@
 /* A result as one HTML page. */
-#ifndef REPORT_HTML_H
-#define REPORT_HTML_H
+#pragma once
 
 #include "base/result.h"
 
 void report_html(const json_t *result, text *output);
-
-#endif

@@ -1,10 +1,7 @@
 /* A result as JSON, and a tuning result in Kernel Tuner's T4 format. */
-#ifndef REPORT_JSON_H
-#define REPORT_JSON_H
+#pragma once
 
 #include "base/result.h"
 
 void report_json(const json_t *result, text *output);
 void report_t4(const json_t *result, text *output);
-
-#endif

@@ -1,6 +1,5 @@
 /* A launch's arguments, checked against the kernel's signature and packed. */
-#ifndef RUNTIME_ARGUMENTS_H
-#define RUNTIME_ARGUMENTS_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -21,5 +20,3 @@ const ww_array *argument_array(ww_argument argument);
 
 /* False for any other kind of argument. */
 bool argument_number(ww_argument argument, number *value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Choosing and opening a device. */
-#ifndef RUNTIME_DEVICE_H
-#define RUNTIME_DEVICE_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -10,5 +9,3 @@ const backend *backend_for(const device_info *info);
  * gets the reason; it may be NULL. */
 ww_status device_find(const char *name, device_info *info, text *why_not_gpu);
 ww_status device_open(const device_info *info, ww_device **device);
-
-#endif

@@ -1,6 +1,5 @@
 /* The bytes just before and after a host array's stand-in, in which a stray write shows. */
-#ifndef RUNTIME_GUARD_ZONES_H
-#define RUNTIME_GUARD_ZONES_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -18,5 +17,3 @@ ww_status guard_zone_fetch(ww_device *device, const guard_zone *zone);
 
 /* Once the fetch has ended: the place of the first byte that changed, or NULL. */
 const char *guard_zone_find_change(const guard_zone *zone, size_t ordinal);
-
-#endif

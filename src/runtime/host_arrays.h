@@ -1,6 +1,5 @@
 /* Bringing arrays in host memory to a device for one launch, and back. */
-#ifndef RUNTIME_HOST_ARRAYS_H
-#define RUNTIME_HOST_ARRAYS_H
+#pragma once
 
 #include "runtime/guard_zones.h"
 
@@ -38,5 +37,3 @@ void host_visit_add(host_visit *visit, const ww_array *array, const parameter *w
  * parameters, and afterwards waits and, unless the launch failed, copies them back. */
 ww_status host_visit_launch(host_visit *visit, ww_kernel *kernel, const launch_shape *shape,
                             unsigned char *packed, const ww_stream *stream);
-
-#endif

@@ -1,6 +1,5 @@
 /* Compiling an image, loading it as a kernel, and launching that. */
-#ifndef RUNTIME_KERNEL_H
-#define RUNTIME_KERNEL_H
+#pragma once
 
 #include "runtime/device.h"
 
@@ -28,5 +27,3 @@ static inline ww_status kernel_launch(ww_kernel *kernel, const launch_request *r
     WW_TRY(shape_check(request->shape, &device->info, &kernel->signature, &kernel->resources));
     return device->backend->launch(device->state, kernel->function, request);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Device memory kept for reuse, so that steady work never asks the driver for any. */
-#ifndef RUNTIME_POOL_H
-#define RUNTIME_POOL_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -11,5 +10,3 @@ void pool_give(ww_device *device, pool_block block);
 
 /* Returns all idle memory to the device. */
 void pool_drain(ww_device *device);
-
-#endif

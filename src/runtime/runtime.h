@@ -1,6 +1,5 @@
 /* The runtime's objects, and the operations on them that all of its units need. */
-#ifndef RUNTIME_RUNTIME_H
-#define RUNTIME_RUNTIME_H
+#pragma once
 
 #include "backend/backend.h"
 #include "base/thread_pool.h"
@@ -119,5 +118,3 @@ ww_status stream_check(const ww_stream *stream, const ww_device *device);
 
 /* Waits for the stream, or with NULL for the default one. */
 ww_status stream_wait(ww_device *device, const ww_stream *stream);
-
-#endif

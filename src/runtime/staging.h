@@ -1,6 +1,5 @@
 /* Pinned memory through which a device's copies of ordinary host memory go. */
-#ifndef RUNTIME_STAGING_H
-#define RUNTIME_STAGING_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -17,5 +16,3 @@ bool host_memory_is_pinned(ww_device *device, const void *memory, size_t size_by
 /* Copies on the default stream. The host's memory is free for use on return. */
 ww_status staging_upload(ww_device *device, void *target, const void *source, size_t size_bytes);
 ww_status staging_download(ww_device *device, void *target, const void *source, size_t size_bytes);
-
-#endif

@@ -1,6 +1,5 @@
 /* Comments that speak to warpwatch: a file's recipe, and `warpwatch: allow RULE`. */
-#ifndef SOURCE_COMMENTS_H
-#define SOURCE_COMMENTS_H
+#pragma once
 
 #include "source/tokens.h"
 
@@ -14,5 +13,3 @@ ww_status comments_read_recipe(byte_span source, const char *path, recipe_line_r
 /* Whether a comment on this line of source says `warpwatch: allow RULE`. Commas separate several
  * rules, and a reason may follow. */
 bool source_line_allows(byte_span line, const char *rule);
-
-#endif

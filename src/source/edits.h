@@ -1,6 +1,5 @@
 /* Changes to a user's original bytes, applied in memory or written as a patch. */
-#ifndef SOURCE_EDITS_H
-#define SOURCE_EDITS_H
+#pragma once
 
 #include "source/tokens.h"
 
@@ -30,5 +29,3 @@ ww_status edits_apply(edit_list *list, text *edited);
 
 /* Appends a unified diff for `patch`; nothing if there are no edits. */
 ww_status edits_write_diff(edit_list *list, const char *path, text *diff);
-
-#endif

@@ -1,6 +1,5 @@
 /* Files' names on their way through a compiler and back. */
-#ifndef SOURCE_FILE_NAMES_H
-#define SOURCE_FILE_NAMES_H
+#pragma once
 
 #include "base/file.h"
 
@@ -15,5 +14,3 @@ void text_add_literal(text *target, const char *string);
 
 /* Appends what a literal holds. `inside` starts after its opening quote. */
 void text_add_decoded_literal(text *target, byte_span inside);
-
-#endif

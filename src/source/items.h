@@ -1,6 +1,5 @@
 /* Splitting tokens into declarations. Broken code gives odd items, never an error. */
-#ifndef SOURCE_ITEMS_H
-#define SOURCE_ITEMS_H
+#pragma once
 
 #include "source/tokens.h"
 
@@ -63,5 +62,3 @@ bool item_declares_inside(const item *function, const token *word);
 
 /* Whether the namespace is declared in the file. */
 bool items_have_namespace(const item_list *list, const token *name);
-
-#endif

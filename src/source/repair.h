@@ -1,6 +1,5 @@
 /* Undoing what copying from a web page, or a legacy encoding, does to source text. */
-#ifndef SOURCE_REPAIR_H
-#define SOURCE_REPAIR_H
+#pragma once
 
 #include "source/tokens.h"
 
@@ -10,5 +9,3 @@ ww_status source_repair(byte_span contents, const char *path, text *repaired, te
 
 /* As tokens_read() on the repaired text, but the tokens point into `contents`, for editing it. */
 ww_status tokens_read_repaired(byte_span contents, const char *path, token_list *tokens);
-
-#endif

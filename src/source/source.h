@@ -1,6 +1,5 @@
 /* What the front end is given. */
-#ifndef SOURCE_SOURCE_H
-#define SOURCE_SOURCE_H
+#pragma once
 
 #include "base/file.h"
 
@@ -23,5 +22,3 @@ typedef struct source_input {
     bool is_host_function; /* `name` is a host function, not a kernel */
     bool is_as_is;         /* skip the preprocessor, and keep the directives */
 } source_input;
-
-#endif

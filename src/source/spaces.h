@@ -1,6 +1,5 @@
 /* The spaces and line ends that editors, web pages and legacy encodings leave in text. */
-#ifndef SOURCE_SPACES_H
-#define SOURCE_SPACES_H
+#pragma once
 
 #include "base/text.h"
 
@@ -20,5 +19,3 @@ bool span_next_line(byte_span whole, byte_span *line);
 
 /* The line with this number, from 1, without its end. Its data is NULL if there is none. */
 byte_span span_line(byte_span whole, int number);
-
-#endif

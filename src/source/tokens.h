@@ -1,6 +1,5 @@
 /* Cutting C++ text into tokens. Text is bytes, and only size and depth can be errors. */
-#ifndef SOURCE_TOKENS_H
-#define SOURCE_TOKENS_H
+#pragma once
 
 #include "base/file.h"
 #include "base/list.h"
@@ -86,5 +85,3 @@ bool span_has_word(byte_span bytes, const char *word);
 
 /* Splits a #define into its name and all that follows it. False for any other directive. */
 bool token_read_define(const token *directive, token *name, byte_span *body);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which elements of an array a run changed, by their bytes. */
-#ifndef TRIAL_CHANGES_H
-#define TRIAL_CHANGES_H
+#pragma once
 
 #include "base/element.h"
 
@@ -29,5 +28,3 @@ static inline void mark_unchanged_elements(array_view before, array_view after, 
     for (size_t i = 0; i < before.count; i++)
         marks[i] |= is_same_at(before.data, after.data, i, size);
 }
-
-#endif

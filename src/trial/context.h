@@ -1,6 +1,5 @@
 /* What one command works with: its workers and its result. */
-#ifndef TRIAL_CONTEXT_H
-#define TRIAL_CONTEXT_H
+#pragma once
 
 #include "base/findings.h"
 #include "options/request.h"
@@ -40,5 +39,3 @@ ww_status context_cpu_worker(command_context *context, worker **cpu);
 void context_progress(const command_context *context, const char *activity);
 
 json_t *describe_device(const device_info *info);
-
-#endif

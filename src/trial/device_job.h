@@ -1,6 +1,5 @@
 /* A job set up on a device, inside the worker. */
-#ifndef TRIAL_DEVICE_JOB_H
-#define TRIAL_DEVICE_JOB_H
+#pragma once
 
 #include "trial/protocol.h"
 
@@ -64,5 +63,3 @@ void device_job_borrow(device_job *work, const device_job *lender);
 ww_status device_job_time_copies(device_job *work, const bool *is_uploaded, copy_times *times);
 
 void device_job_free(device_job *work);
-
-#endif

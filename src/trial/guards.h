@@ -1,6 +1,5 @@
 /* The zones around an array, in which writes out of bounds show. */
-#ifndef TRIAL_GUARDS_H
-#define TRIAL_GUARDS_H
+#pragma once
 
 #include "trial/protocol.h"
 
@@ -18,5 +17,3 @@ ww_status guards_place(guarded_array array);
 
 /* Adds the stray writes to `facts`. `scratch` has room for a zone. */
 ww_status guards_inspect(guarded_array array, char *scratch, buffer_facts *facts);
-
-#endif

@@ -1,6 +1,5 @@
 /* A build of some code, its job, and the trial of that job. */
-#ifndef TRIAL_JOB_BUILD_H
-#define TRIAL_JOB_BUILD_H
+#pragma once
 
 #include "trial/trial.h"
 
@@ -31,5 +30,3 @@ ww_status job_build_run(job_build *ran, worker *runner);
 /* Runs `tried` once on the device and the inputs of `other`, which has run. Writing out of bounds
  * is a fault. *work holds the job meanwhile, and the caller ends *run, also on failure. */
 ww_status job_build_run_like(const job_build *tried, const job_build *other, job *work, trial *run);
-
-#endif

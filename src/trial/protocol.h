@@ -1,7 +1,6 @@
 /* The private messages between a command and its worker. Both are the same build, so structs
  * travel as they are. A reply is a status and then either a message or the answer. */
-#ifndef TRIAL_PROTOCOL_H
-#define TRIAL_PROTOCOL_H
+#pragma once
 
 #include "job/job.h"
 #include "measure/ceilings.h"
@@ -76,5 +75,3 @@ bool channel_send_span(int channel, byte_span bytes);
 bool channel_receive_text(int channel, text *bytes);
 bool channel_send_descriptor(int channel, int descriptor);
 bool channel_receive_descriptor(int channel, int *descriptor);
-
-#endif

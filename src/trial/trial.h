@@ -1,6 +1,5 @@
 /* A trial: one job on one device, in a worker. */
-#ifndef TRIAL_TRIAL_H
-#define TRIAL_TRIAL_H
+#pragma once
 
 #include "trial/worker.h"
 
@@ -65,5 +64,3 @@ ww_status trial_time_copies(trial *timed, const bool is_uploaded[MOST_BUFFERS], 
  * by a percent or two. The caller releases the timings, also on failure. */
 ww_status trial_sample(trial *const *trials, size_t count, const sampling_plan *plan,
                        ww_timing *timings);
-
-#endif

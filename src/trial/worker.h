@@ -1,7 +1,6 @@
 /* The process in which trials run. A GPU fault ruins a context and a CPU fault ends a process, so
  * neither may be the command's own; and ending it frees the GPU from an endless kernel. */
-#ifndef TRIAL_WORKER_H
-#define TRIAL_WORKER_H
+#pragma once
 
 #include "trial/protocol.h"
 
@@ -40,5 +39,3 @@ ww_status worker_await_reply(worker *asked, bool was_sent);
 ww_status worker_fail_lost(worker *lost);
 
 ww_status worker_get_ceiling(worker *asked, ceiling which, bool is_fresh, double *value);
-
-#endif

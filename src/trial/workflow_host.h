@@ -1,6 +1,5 @@
 /* What a command needs from the program that runs it. */
-#ifndef TRIAL_WORKFLOW_HOST_H
-#define TRIAL_WORKFLOW_HOST_H
+#pragma once
 
 typedef struct workflow_host {
     const char *worker_program;             /* answers to WORKER_COMMAND */
@@ -8,5 +7,3 @@ typedef struct workflow_host {
 } workflow_host;
 
 struct command_context;
-
-#endif

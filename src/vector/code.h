@@ -1,6 +1,5 @@
 /* What the tokens of a map's or a reduction's code tell. */
-#ifndef VECTOR_CODE_H
-#define VECTOR_CODE_H
+#pragma once
 
 #include "vector/operands.h"
 
@@ -14,5 +13,3 @@ typedef struct code_traits {
 } code_traits;
 
 ww_status code_read(const vector_call *call, code_traits *traits);
-
-#endif

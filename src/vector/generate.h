@@ -1,6 +1,5 @@
 /* Writing the source of a map or a reduction around the user's code. */
-#ifndef VECTOR_GENERATE_H
-#define VECTOR_GENERATE_H
+#pragma once
 
 #include "vector/code.h"
 
@@ -14,5 +13,3 @@ typedef struct work_division {
 /* Returns the number of the kernel's own parameters. */
 size_t program_write(const vector_call *call, const code_traits *traits, work_division division,
                      text *source);
-
-#endif

@@ -1,6 +1,5 @@
 /* The checked arguments of a map or a reduction. */
-#ifndef VECTOR_OPERANDS_H
-#define VECTOR_OPERANDS_H
+#pragma once
 
 #include "runtime/arguments.h"
 
@@ -28,5 +27,3 @@ typedef struct vector_call {
 
 ww_status call_read(ww_device *device, const char *code, const ww_operand *operands,
                     size_t operand_count, const ww_vector_options *options, vector_call *call);
-
-#endif

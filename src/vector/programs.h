@@ -1,6 +1,5 @@
 /* A device's compiled maps and reductions, and launching one. */
-#ifndef VECTOR_PROGRAMS_H
-#define VECTOR_PROGRAMS_H
+#pragma once
 
 #include "runtime/host_arrays.h"
 #include "vector/generate.h"
@@ -38,5 +37,3 @@ enum { MOST_REDUCING_BLOCKS = 8192 };
 
 /* The device owns it. Reductions can share it because each is one kernel on the default stream. */
 void *reduction_scratch(ww_device *device);
-
-#endif

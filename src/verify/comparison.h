@@ -1,6 +1,5 @@
 /* Comparing an output with what it should be. Pure: data in, data out. */
-#ifndef VERIFY_COMPARISON_H
-#define VERIFY_COMPARISON_H
+#pragma once
 
 #include "base/list.h"
 #include "trial/changes.h"
@@ -101,5 +100,3 @@ ww_type folded_type(ww_type type, fold how);
 
 /* One element, held in *storage; or the array itself for FOLD_NONE. */
 array_view fold_array(array_view array, fold how, any_element *storage);
-
-#endif

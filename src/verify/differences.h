@@ -1,6 +1,5 @@
 /* Accounting for the elements that differ, by how they move in other runs. */
-#ifndef VERIFY_DIFFERENCES_H
-#define VERIFY_DIFFERENCES_H
+#pragma once
 
 #include "verify/comparison.h"
 
@@ -29,5 +28,3 @@ double comparison_add_movement(comparison *result, array_view base, array_view m
 /* Takes from each difference's error the part that is the expected value's own. `precise` is the
  * same computation in a wider type. */
 void comparison_correct_expected(comparison *result, array_view got, array_view precise);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the user asks of a verification: expected values, tolerances, and outputs to fold or ignore.
  */
-#ifndef VERIFY_EXPECTATIONS_H
-#define VERIFY_EXPECTATIONS_H
+#pragma once
 
 #include "load/loaded_job.h"
 #include "verify/comparison.h"
@@ -36,5 +35,3 @@ bool loaded_job_repeats_capture(const loaded_job *kernel);
 
 /* The buffer that a setting of the form NAME or NAME=... is about. */
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer);
-
-#endif

@@ -1,6 +1,5 @@
 /* Building and running what a kernel's outputs should equal: the CPU, or a host reference. */
-#ifndef VERIFY_ORACLE_H
-#define VERIFY_ORACLE_H
+#pragma once
 
 #include "verify/verification.h"
 
@@ -16,5 +15,3 @@ ww_status oracle_run(verification *state);
 bool oracle_can_overlap(const verification *state);
 /* Whether the outputs of some of its blocks can be compared without the rest. */
 bool oracle_can_be_sampled(const verification *state);
-
-#endif

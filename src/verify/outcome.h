@@ -1,6 +1,5 @@
 /* What a verification concludes, which is shown as a result's `check`. */
-#ifndef VERIFY_OUTCOME_H
-#define VERIFY_OUTCOME_H
+#pragma once
 
 #include "trial/context.h"
 
@@ -35,5 +34,3 @@ json_t *outcome_describe(const verification_outcome *outcome);
 void outcome_report(const verification_outcome *outcome, command_context *context);
 
 void outcome_free(verification_outcome *outcome);
-
-#endif

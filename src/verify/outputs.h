@@ -1,6 +1,5 @@
 /* Comparing each output with what it should be. */
-#ifndef VERIFY_OUTPUTS_H
-#define VERIFY_OUTPUTS_H
+#pragma once
 
 #include "verify/verification.h"
 
@@ -9,5 +8,3 @@ ww_status outputs_compare(verification *state);
 
 /* Then adds those that no run changed, but that the kernel writes when they start as poison. */
 ww_status outputs_compare_rewritten(verification *state);
-
-#endif

@@ -1,7 +1,6 @@
 /* Finding what a job writes of an array, by starting that array from poison. An element that is
  * written with the value it already had shows in no other way. */
-#ifndef VERIFY_POISON_H
-#define VERIFY_POISON_H
+#pragma once
 
 #include "load/loaded_job.h"
 #include "verify/rerun.h"
@@ -27,5 +26,3 @@ void poison_write(const trial *finished, size_t buffer, const shared_memory *inp
 /* Runs a build again with one buffer poisoned. The caller frees *outcome. */
 void poison_try(const job_build *base, size_t buffer, poison_outcome *outcome);
 void poison_outcome_free(poison_outcome *freed);
-
-#endif

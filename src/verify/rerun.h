@@ -1,6 +1,5 @@
 /* A build run again with one thing changed. */
-#ifndef VERIFY_RERUN_H
-#define VERIFY_RERUN_H
+#pragma once
 
 #include "source/edits.h"
 #include "trial/context.h"
@@ -51,5 +50,3 @@ ww_status rerun_launch_on_cpu(rerun *again, const job_build *base, command_conte
 ww_status rerun_settle(rerun *again, ww_status status);
 
 void rerun_free(rerun *freed);
-
-#endif

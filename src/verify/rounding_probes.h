@@ -1,6 +1,5 @@
 /* Runs that show whether differences come from rounding, or from the clock. */
-#ifndef VERIFY_ROUNDING_PROBES_H
-#define VERIFY_ROUNDING_PROBES_H
+#pragma once
 
 #include "verify/verification.h"
 
@@ -8,5 +7,3 @@
 void probe_clock(verification *state);
 /* Notes how far the differences move, and drops those that it explains. */
 void probe_rounding(verification *state);
-
-#endif

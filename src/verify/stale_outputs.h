@@ -1,10 +1,7 @@
 /* Outputs that held the answer before the launch. */
-#ifndef VERIFY_STALE_OUTPUTS_H
-#define VERIFY_STALE_OUTPUTS_H
+#pragma once
 
 #include "verify/verification.h"
 
 /* Sets `stale` in each outcome. */
 ww_status stale_outputs_probe(verification *state);
-
-#endif

@@ -1,11 +1,8 @@
 /* Variables that a kernel reads, and that only host code would have set. */
-#ifndef VERIFY_UNSET_VARIABLES_H
-#define VERIFY_UNSET_VARIABLES_H
+#pragma once
 
 #include "load/loaded_job.h"
 
 /* Whether a run of the job had zeros for such a variable. If so, `reason` says what to give.
  */
 bool unset_variable_find(const loaded_job *kernel, const trial *finished, text *reason);
-
-#endif

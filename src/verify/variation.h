@@ -1,7 +1,6 @@
 /* A captured launch, run again on varied data. A program's first launches often work on zeros and
  * ones, on which a wrong launch shape gives the right bytes. */
-#ifndef VERIFY_VARIATION_H
-#define VERIFY_VARIATION_H
+#pragma once
 
 #include "load/variant.h"
 #include "verify/expectations.h"
@@ -14,5 +13,3 @@ ww_status variation_run(const variant *original, finding_list *findings, rerun *
 /* Whether a job with the baseline's buffers gives nearly its outputs there. The message says why
  * not. */
 bool variation_holds_for(const rerun *varied, const job_build *tried, const expectations *rules);
-
-#endif

@@ -1,6 +1,5 @@
 /* From the comparisons of the outputs to a verdict, messages and notes. */
-#ifndef VERIFY_VERDICT_H
-#define VERIFY_VERDICT_H
+#pragma once
 
 #include "verify/outcome.h"
 #include "verify/verification.h"
@@ -11,5 +10,3 @@ verdict verification_verdict(const verification *state);
 /* `values` is empty, or names the inputs that stood in for the job's own. */
 void verification_conclude(const verification *state, const char *values,
                            verification_outcome *concluded);
-
-#endif

@@ -1,6 +1,5 @@
 /* The state that the steps of a verification share. */
-#ifndef VERIFY_VERIFICATION_H
-#define VERIFY_VERIFICATION_H
+#pragma once
 
 #include "verify/expectations.h"
 #include "verify/poison.h"
@@ -90,5 +89,3 @@ static inline const job_build *verification_build(const verification *state, boo
 /* Whether that build's runs say something about the differences in an output, or in any. */
 bool probes_concern(const verification *state, bool is_tested, size_t buffer);
 bool probes_concern_any(const verification *state, bool is_tested);
-
-#endif

@@ -1,6 +1,5 @@
 /* Verifying a kernel's outputs against the CPU, a host reference, a baseline or expected data. */
-#ifndef VERIFY_VERIFY_H
-#define VERIFY_VERIFY_H
+#pragma once
 
 #include "verify/oracle.h"
 #include "verify/outcome.h"
@@ -16,5 +15,3 @@ void verification_free(verification *freed);
  * *outcome, which starts empty. */
 ww_status verification_judge(verification *state, const loaded_job *kernel, job_build *tested,
                              const size_t *partners, verification_outcome *outcome);
-
-#endif

@@ -1,7 +1,6 @@
 /* Wide values for guessed float arrays. The usual guess, [0, 1), has no negative value and no large
  * one, so it takes only one branch of most kernels. */
-#ifndef VERIFY_WIDE_VALUES_H
-#define VERIFY_WIDE_VALUES_H
+#pragma once
 
 #include "load/loaded_job.h"
 
@@ -17,5 +16,3 @@ ww_status wide_values_write(const loaded_job *kernel, size_t named, int bound,
 
 /* Appends the words that give the job those values; nothing if no buffer gets them. */
 void wide_values_spell(const loaded_job *kernel, int bound, text *words);
-
-#endif

@@ -1,6 +1,5 @@
 /* The verification again, on wide values. */
-#ifndef VERIFY_WIDE_VERIFICATION_H
-#define VERIFY_WIDE_VERIFICATION_H
+#pragma once
 
 #include "verify/outcome.h"
 #include "verify/verification.h"
@@ -10,5 +9,3 @@ void wide_verification_prepare(verification *state);
 
 /* Replaces the outcome if these values give a mismatch. */
 ww_status wide_verification_run(verification *state, verification_outcome *concluded);
-
-#endif

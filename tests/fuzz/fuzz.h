@@ -1,6 +1,5 @@
 /* The fuzz targets, and what they share. */
-#ifndef TESTS_FUZZ_H
-#define TESTS_FUZZ_H
+#pragma once
 
 #include "base/element.h"
 #include "base/file.h"
@@ -57,5 +56,3 @@ static inline ww_type type_for_size(size_t size)
 {
     return (ww_type)(size % ELEMENT_TYPE_COUNT);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Turning a kernel's access to memory that is not there into a failed launch. */
-#ifndef BACKEND_CPU_FAULT_TRAP_H
-#define BACKEND_CPU_FAULT_TRAP_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -22,5 +21,3 @@ void fault_trap_close(fault_trap *trap);
 /* Returns false if the work was abandoned half way, or not begun, because it or another thread's
  * faulted. */
 bool fault_trap_run(fault_trap *trap, void (*work)(void *context), void *context);
-
-#endif

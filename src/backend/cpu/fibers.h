@@ -1,6 +1,5 @@
 /* The threads of one block as fibers on one host thread, so that they can wait for each other. */
-#ifndef BACKEND_CPU_FIBERS_H
-#define BACKEND_CPU_FIBERS_H
+#pragma once
 
 #include "backend/cpu/launch_abi.h"
 #include "base/status.h"
@@ -21,5 +20,3 @@ unsigned fibers_current(const fiber_set *set);
 bool fibers_own_address(const fiber_set *set, const void *address);
 _Noreturn void fibers_end_thread(fiber_set *set);
 _Noreturn void fibers_end_block(fiber_set *set);
-
-#endif

@@ -1,6 +1,5 @@
 /* A kernel that is loaded into this process, and launching it on the cores. */
-#ifndef BACKEND_CPU_FUNCTION_H
-#define BACKEND_CPU_FUNCTION_H
+#pragma once
 
 #include "backend/backend.h"
 #include "backend/cpu/fibers.h"
@@ -51,5 +50,3 @@ cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments,
 uint64_t spreading_stride(uint64_t count);
 
 ww_status cpu_launch_grid(void *device, void *function, const launch_request *request);
-
-#endif

@@ -1,6 +1,5 @@
 /* Describing a conversion or a shift whose result C++ leaves undefined. */
-#ifndef BACKEND_CPU_UNDEFINED_H
-#define BACKEND_CPU_UNDEFINED_H
+#pragma once
 
 #include "backend/backend.h"
 
@@ -8,5 +7,3 @@
  * `undefined`, unless that has been filled. */
 void cpu_describe_undefined(char *description, const void *place, const void *bits, bool is_shift,
                             bool is_host_function);
-
-#endif

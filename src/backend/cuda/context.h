@@ -1,6 +1,5 @@
 /* Calling the driver in a GPU's context. */
-#ifndef BACKEND_CUDA_CONTEXT_H
-#define BACKEND_CUDA_CONTEXT_H
+#pragma once
 
 #include "nvidia/driver.h"
 
@@ -26,5 +25,3 @@ static inline ww_status cuda_finish(CUresult result, const char *action)
 
 /* For calls that free. They fail only after a fault, whose message must not be replaced. */
 #define CUDA_RELEASE(device, call) (cuda_enter(device), (void)driver.call, cuda_leave())
-
-#endif

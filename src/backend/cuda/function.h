@@ -1,6 +1,5 @@
 /* The entries of the CUDA back end's table that import, load and launch kernels. */
-#ifndef BACKEND_CUDA_FUNCTION_H
-#define BACKEND_CUDA_FUNCTION_H
+#pragma once
 
 #include "backend/backend.h"
 
@@ -15,5 +14,3 @@ ww_status cuda_resident_blocks(void *device, void *function, const launch_shape 
                                int *blocks);
 ww_status cuda_graph_create(void *device, void *function, const launch_request *request, int count,
                             void **graph);
-
-#endif

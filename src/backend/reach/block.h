@@ -1,6 +1,5 @@
 /* In the process that measures a reach: running one block, and seeing what it touches. */
-#ifndef BACKEND_REACH_BLOCK_H
-#define BACKEND_REACH_BLOCK_H
+#pragma once
 
 #include "backend/cpu/function.h"
 #include "backend/reach/question.h"
@@ -34,5 +33,3 @@ void reach_block_run(const block_place *place, reach_effort effort, block_trace 
 
 /* The arrays get their first values back. */
 void reach_block_reset_arrays(void);
-
-#endif

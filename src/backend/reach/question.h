@@ -1,6 +1,5 @@
 /* What can be asked about how far a kernel reaches into its arrays, and the answers. */
-#ifndef BACKEND_REACH_QUESTION_H
-#define BACKEND_REACH_QUESTION_H
+#pragma once
 
 #include "backend/backend.h"
 
@@ -65,5 +64,3 @@ typedef struct reach_answer {
     bool uses_blocks_in_2d;
     array_reach arrays[MOST_PARAMETERS];
 } reach_answer;
-
-#endif

@@ -1,6 +1,5 @@
 /* The engine's observers, each of which is one file of this folder. */
-#ifndef CHECK_OBSERVERS_OBSERVERS_H
-#define CHECK_OBSERVERS_OBSERVERS_H
+#pragma once
 
 #include "check/block_runner.h"
 
@@ -15,5 +14,3 @@ extern const observer traffic_observer;
 extern const observer unset_locals_observer;
 extern const observer unwritten_shared_observer;
 extern const observer write_digest_observer;
-
-#endif

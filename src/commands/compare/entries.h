@@ -1,6 +1,5 @@
 /* The entries of `compare`: kernels, perhaps of different files, brought onto the same inputs. */
-#ifndef COMMANDS_COMPARE_ENTRIES_H
-#define COMMANDS_COMPARE_ENTRIES_H
+#pragma once
 
 #include "load/variant.h"
 
@@ -27,5 +26,3 @@ ww_status entries_bind(compare_entry *entries, size_t count, const command_reque
 
 /* Launches each once. A write out of bounds is a fault. */
 ww_status entries_launch(compare_entry *entries, size_t count, worker *runner);
-
-#endif

@@ -1,6 +1,5 @@
 /* A result of `run --json`, as `compare` reads it. */
-#ifndef COMMANDS_COMPARE_SAVED_RUN_H
-#define COMMANDS_COMPARE_SAVED_RUN_H
+#pragma once
 
 #include "base/findings.h"
 #include "measure/statistics.h"
@@ -24,5 +23,3 @@ void saved_run_free(saved_run *freed);
 /* Adds a note for each condition in which the two differ. */
 void saved_runs_note_differences(const saved_run *first, const saved_run *second,
                                  finding_list *findings);
-
-#endif

@@ -1,6 +1,5 @@
 /* The job as given, and its outputs on several inputs, which every fix is compared with. */
-#ifndef COMMANDS_EXPLAIN_BASELINE_H
-#define COMMANDS_EXPLAIN_BASELINE_H
+#pragma once
 
 #include "commands/explain/fix_search.h"
 #include "verify/rerun.h"
@@ -32,5 +31,3 @@ fidelity baseline_judge(const baseline *base, const job_build *tried, bool may_r
 /* Whether two runs on the same inputs differ in an output that is compared, and if so how far. */
 bool baseline_find_deviation(const baseline *base, const trial *expected, const trial *tried,
                              size_t buffer, deviation *apart);
-
-#endif

@@ -1,6 +1,5 @@
 /* Searching the combinations of fixes. Pure: a callback does the measuring. */
-#ifndef COMMANDS_EXPLAIN_FIX_SEARCH_H
-#define COMMANDS_EXPLAIN_FIX_SEARCH_H
+#pragma once
 
 #include "advice/fixes.h"
 
@@ -45,5 +44,3 @@ combination combination_with(combination base, fix changed, unsigned form);
 /* Without the fixes that change rounding. */
 combination combination_structure(combination whole);
 bool combination_equal(combination first, combination second);
-
-#endif

@@ -1,6 +1,5 @@
 /* Building, verifying and timing the combinations of fixes that the search asks for. */
-#ifndef COMMANDS_EXPLAIN_FIX_TRIALS_H
-#define COMMANDS_EXPLAIN_FIX_TRIALS_H
+#pragma once
 
 #include "commands/explain/baseline.h"
 
@@ -29,5 +28,3 @@ void fix_trials_free(fix_trials *trials);
 /* Builds in parallel. The caller frees each of `built`. */
 void fix_trials_build(const fix_trials *trials, const measured_combination *batch, size_t count,
                       variant *built);
-
-#endif

@@ -1,6 +1,5 @@
 /* --patch: a combination of fixes as a diff of the user's file. */
-#ifndef COMMANDS_EXPLAIN_PATCH_H
-#define COMMANDS_EXPLAIN_PATCH_H
+#pragma once
 
 #include "advice/fixes.h"
 #include "load/loaded_job.h"
@@ -8,5 +7,3 @@
 /* Writes the file that the job's options name, and adds `patch` to the result. */
 ww_status patch_write(const loaded_job *given, const fix_catalogue *catalogue, combination chosen,
                       json_t *result);
-
-#endif

@@ -1,6 +1,5 @@
 /* The figures that `explain` claims. */
-#ifndef COMMANDS_EXPLAIN_WINNERS_H
-#define COMMANDS_EXPLAIN_WINNERS_H
+#pragma once
 
 #include "commands/costs.h"
 #include "commands/explain/fix_trials.h"
@@ -12,5 +11,3 @@ ww_status winners_confirm(fix_trials *trials, const launch_costs *costs, double 
 
 /* A result's `identical` or `fastest` where nothing was measured, or nothing is offered. */
 json_t *describe_no_gain(double median_ns);
-
-#endif

@@ -1,6 +1,5 @@
 /* What only the HTML view needs of a job. Nothing is gathered without --html, or in a sweep. */
-#ifndef COMMANDS_PAGE_PAGE_DATA_H
-#define COMMANDS_PAGE_PAGE_DATA_H
+#pragma once
 
 #include "advice/block_clocks.h"
 #include "load/loaded_job.h"
@@ -12,5 +11,3 @@ void page_data_begin(const loaded_job *described, int architecture, json_t *resu
 void page_data_add_arrays(const loaded_job *asked, const trial *finished, json_t *result);
 
 void page_data_add_blocks(const block_stamp *stamps, size_t count, json_t *result);
-
-#endif

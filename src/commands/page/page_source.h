@@ -1,10 +1,7 @@
 /* The source that a page holds: what its kernels reach, and nothing else of the file. */
-#ifndef COMMANDS_PAGE_PAGE_SOURCE_H
-#define COMMANDS_PAGE_PAGE_SOURCE_H
+#pragma once
 
 #include "load/loaded_job.h"
 
 /* The loaded job must be compiled, from source. `architecture` sets __CUDA_ARCH__. */
 json_t *page_source_describe(const loaded_job *described, int architecture);
-
-#endif

@@ -1,6 +1,5 @@
 /* Arrays reduced to what a page can draw. */
-#ifndef COMMANDS_PAGE_PLOTS_H
-#define COMMANDS_PAGE_PLOTS_H
+#pragma once
 
 #include "base/result.h"
 
@@ -10,5 +9,3 @@ json_t *plot_columns(array_view array);
 
 /* Rectangles of a matrix as cells, each with the mean of its elements. NULL if memory runs out. */
 json_t *plot_image(array_view array, size_t row_length);
-
-#endif

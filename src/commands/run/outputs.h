@@ -1,6 +1,5 @@
 /* What the first launch left: arrays to show or save, printed text, and stray writes. */
-#ifndef COMMANDS_RUN_OUTPUTS_H
-#define COMMANDS_RUN_OUTPUTS_H
+#pragma once
 
 #include "load/loaded_job.h"
 
@@ -12,5 +11,3 @@ void outputs_describe(command_context *context, const loaded_job *asked, trial *
 
 /* The last step: the result is shown even if it fails. */
 ww_status outputs_save(command_context *context, const loaded_job *asked, const trial *finished);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sharing a search among processes, and a device among those on one machine. */
-#ifndef COMMANDS_TUNE_SHARDING_H
-#define COMMANDS_TUNE_SHARDING_H
+#pragma once
 
 #include "backend/backend.h"
 #include "base/launcher.h"
@@ -16,5 +15,3 @@ ww_status shard_choose_device(command_request *options);
 /* Waits until no other search is using the device. Returns what device_unlock() needs. */
 int device_lock(const device_info *device);
 void device_unlock(int lock);
-
-#endif

@@ -1,6 +1,5 @@
 /* What became of each configuration that was tried, and which of them is the best. */
-#ifndef COMMANDS_TUNE_TUNE_RECORDS_H
-#define COMMANDS_TUNE_TUNE_RECORDS_H
+#pragma once
 
 #include "trial/context.h"
 
@@ -68,5 +67,3 @@ void tune_records_sort(tune_records *records);
  * is none. One share of a search gets neither. */
 void tune_records_report(const tune_records *records, command_context *context);
 void tune_records_free(tune_records *records);
-
-#endif

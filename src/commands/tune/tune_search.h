@@ -1,6 +1,5 @@
 /* The order in which a space is searched. Pure: the caller measures, and says how. */
-#ifndef COMMANDS_TUNE_TUNE_SEARCH_H
-#define COMMANDS_TUNE_TUNE_SEARCH_H
+#pragma once
 
 #include "job/bind/space.h"
 
@@ -31,5 +30,3 @@ size_t tune_search_next(tune_search *search, bool is_local, size_t wanted, size_
 
 /* Closes a configuration, or corrects its time. A failed one has the time NaN. */
 ww_status tune_search_record(tune_search *search, size_t configuration, double time_ns);
-
-#endif

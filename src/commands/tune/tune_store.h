@@ -1,8 +1,7 @@
 /* The folder of --results: DIR/KEY/search.json describes a search, bugs.json its baseline's bugs,
  * and every other file beside them is one finished trial. Each is renamed into place, so processes
  * can share the folder. */
-#ifndef COMMANDS_TUNE_TUNE_STORE_H
-#define COMMANDS_TUNE_TUNE_STORE_H
+#pragma once
 
 #include "base/cache.h"
 #include "commands/tune/tune_records.h"
@@ -28,5 +27,3 @@ bool tune_store_get(const tune_store *store, const json_t *config, tune_record *
 /* Reads the folder's latest search: its heading and bugs into the result, and its trials, sorted.
  * The caller frees *records, also on failure. */
 ww_status tune_store_merge(const char *directory, command_context *context, tune_records *records);
-
-#endif

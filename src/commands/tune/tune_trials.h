@@ -1,6 +1,5 @@
 /* Trying configurations: each is built, verified and timed, or its failure is recorded. */
-#ifndef COMMANDS_TUNE_TUNE_TRIALS_H
-#define COMMANDS_TUNE_TUNE_TRIALS_H
+#pragma once
 
 #include "commands/tune/tune_search.h"
 #include "commands/tune/tune_store.h"
@@ -30,5 +29,3 @@ ww_status tuning_resume(tuning *state);
 
 /* Tries the others for as long as the budget lasts. A configuration's own failure is no error. */
 ww_status tuning_search(tuning *state, double budget_s);
-
-#endif

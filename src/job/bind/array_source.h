@@ -1,6 +1,5 @@
 /* Where an array's contents come from: a fill, a list, a file or a program's memory. */
-#ifndef JOB_BIND_ARRAY_SOURCE_H
-#define JOB_BIND_ARRAY_SOURCE_H
+#pragma once
 
 #include "data/fill.h"
 #include "data/host_array.h"
@@ -59,5 +58,3 @@ bool array_sources_equal(const array_source *first, const array_source *second);
 /* Arrays of different names get different random values from one seed. */
 void array_source_write(const array_source *source, uint64_t seed, const char *name, void *data,
                         size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Binding a request to kernels' signatures, which gives a job. */
-#ifndef JOB_BIND_BINDING_H
-#define JOB_BIND_BINDING_H
+#pragma once
 
 #include "job/bind/scope.h"
 
@@ -18,5 +17,3 @@ ww_status binding_make_inputs(const binding *bound, shared_memory *inputs);
 /* Whether one snapshot can serve both. */
 bool binding_has_same_inputs(const binding *first, const binding *second);
 bool binding_has_random_inputs(const binding *bound);
-
-#endif

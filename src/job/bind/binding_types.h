@@ -1,6 +1,5 @@
 /* A job as it is asked for and as it is bound: the types that the steps of binding share. */
-#ifndef JOB_BIND_BINDING_TYPES_H
-#define JOB_BIND_BINDING_TYPES_H
+#pragma once
 
 #include "job/bind/array_source.h"
 #include "job/job.h"
@@ -77,5 +76,3 @@ typedef struct binding {
     scoped_setting origins[MOST_BUFFERS];       /* no setting where the contents are a guess */
     const char *captured_outputs[MOST_BUFFERS]; /* what a program got there; else NULL */
 } binding;
-
-#endif

@@ -1,6 +1,5 @@
 /* A job's buffers: adding one, reading its contents, and giving it a length. */
-#ifndef JOB_BIND_BUFFERS_H
-#define JOB_BIND_BUFFERS_H
+#pragma once
 
 #include "job/bind/binding_types.h"
 
@@ -16,5 +15,3 @@ ww_status binding_size_buffers(binding *bound, size_t first);
 bool binding_has_length(const binding *bound, size_t whole);
 /* NULL if nothing was learned of it. */
 const learned_length *binding_learned_length(const binding *bound, size_t whole);
-
-#endif

@@ -1,6 +1,5 @@
 /* A binding as part of a result. */
-#ifndef JOB_BIND_DESCRIBE_H
-#define JOB_BIND_DESCRIBE_H
+#pragma once
 
 #include "base/findings.h"
 #include "job/bind/binding_types.h"
@@ -11,5 +10,3 @@ void binding_describe(const binding *bound, json_t *result, finding_list *findin
 
 /* The `grid`, `block` and `shared_bytes` of a `launch`. */
 json_t *describe_launch_shape(const launch_shape *shape);
-
-#endif

@@ -1,6 +1,5 @@
 /* --set NAME=VALUE, which is also how a tuned or swept name takes effect. */
-#ifndef JOB_BIND_OVERRIDES_H
-#define JOB_BIND_OVERRIDES_H
+#pragma once
 
 #include "options/request.h"
 #include "source/source.h"
@@ -16,5 +15,3 @@ ww_status overrides_name_later_kernels(command_request *options);
 
 /* Appends the value that the file itself first gives a macro or a constant, if it gives one. */
 void overrides_find_own_value(byte_span source, const char *name, text *value);
-
-#endif

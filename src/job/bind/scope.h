@@ -1,6 +1,5 @@
 /* Evaluating a launch's settings: its arguments, its shape, its count, and the names in them. */
-#ifndef JOB_BIND_SCOPE_H
-#define JOB_BIND_SCOPE_H
+#pragma once
 
 #include "job/bind/binding_types.h"
 
@@ -30,5 +29,3 @@ ww_status binding_real(const binding *bound, const setting *given, double *value
 
 /* Adds the command's remedy to a refusal of the default grid. */
 ww_status fail_for_want_of_grid(const launch_scope *scope);
-
-#endif

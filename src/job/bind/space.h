@@ -1,7 +1,6 @@
 /* A space of configurations: the values given to --try or --sweep, less those that --where rules
  * out. A configuration is a number whose digits pick each name's value. */
-#ifndef JOB_BIND_SPACE_H
-#define JOB_BIND_SPACE_H
+#pragma once
 
 #include "options/request.h"
 
@@ -39,5 +38,3 @@ const char *space_value(const space *asked, size_t configuration, size_t axis_in
 
 /* Appends a --set for each name. */
 ww_status space_add_settings(const space *asked, size_t configuration, command_request *options);
-
-#endif

@@ -1,6 +1,5 @@
 /* What is wrong with a launch's arguments, before any is evaluated. */
-#ifndef JOB_BIND_VALIDATE_H
-#define JOB_BIND_VALIDATE_H
+#pragma once
 
 #include "job/bind/binding_types.h"
 
@@ -10,5 +9,3 @@ bool spec_takes_name(const launch_spec *spec, const char *name);
 
 ww_status specs_check_names(const launch_spec *specs, size_t launch_count, size_t index);
 ww_status scope_check_parameters(const launch_scope *scope);
-
-#endif

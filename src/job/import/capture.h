@@ -1,7 +1,6 @@
 /* A capture: one launch of another program with its memory, as a folder.
  * docs/reference/formats.md describes the format. */
-#ifndef JOB_IMPORT_CAPTURE_H
-#define JOB_IMPORT_CAPTURE_H
+#pragma once
 
 #include "job/import/captured_launch.h"
 
@@ -52,5 +51,3 @@ const captured_pointer *capture_pointer_at(const capture *given, size_t paramete
 
 /* An array is taken to reach from its pointer to the next one in the allocation. */
 size_t capture_array_bytes(const capture *given, const captured_pointer *pointer);
-
-#endif

@@ -1,6 +1,5 @@
 /* What becomes of a source's recipe when the source stands for a captured kernel. */
-#ifndef JOB_IMPORT_CAPTURE_RECIPE_H
-#define JOB_IMPORT_CAPTURE_RECIPE_H
+#pragma once
 
 #include "base/findings.h"
 #include "options/request.h"
@@ -21,5 +20,3 @@ void capture_recipe_free(capture_recipe *freed);
 /* Notes what counted, what did not, and how to make it count. */
 void capture_recipe_describe(const capture_recipe *sorted, const char *path,
                              finding_list *findings);
-
-#endif

@@ -1,6 +1,5 @@
 /* A capture as a request, whose values are the capture's own bytes. */
-#ifndef JOB_IMPORT_CAPTURE_REQUEST_H
-#define JOB_IMPORT_CAPTURE_REQUEST_H
+#pragma once
 
 #include "job/bind/binding_types.h"
 #include "job/import/capture.h"
@@ -13,5 +12,3 @@ ww_status capture_add_arguments(const capture *given, const kernel_signature *si
 
 /* Lays out the bound arrays as they lay in the program, and notes what they held afterwards. */
 ww_status capture_arrange(const capture *given, binding *bound);
-
-#endif

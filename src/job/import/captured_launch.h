@@ -1,6 +1,5 @@
 /* One launch of another program, as plain data. The profiler's agent includes this too. */
-#ifndef JOB_IMPORT_CAPTURED_LAUNCH_H
-#define JOB_IMPORT_CAPTURED_LAUNCH_H
+#pragma once
 
 #include "backend/backend.h"
 
@@ -33,5 +32,3 @@ typedef struct captured_launch {
         size_t size_bytes;
     } allocations[MOST_PARAMETERS];
 } captured_launch;
-
-#endif

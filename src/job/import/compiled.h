@@ -1,6 +1,5 @@
 /* Kernels from PTX and cubin files, whose parameters have only sizes until the user types them. */
-#ifndef JOB_IMPORT_COMPILED_H
-#define JOB_IMPORT_COMPILED_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -13,5 +12,3 @@ ww_status compiled_read(const source_input *input, kernel_image **image);
 
 /* For a whole cubin and a signature that has its symbol. Variables are read as bytes. */
 ww_status compiled_read_variables(byte_span cubin, kernel_signature *signature);
-
-#endif

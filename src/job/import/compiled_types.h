@@ -1,6 +1,5 @@
 /* The types that arguments such as `arg0:f32=uniform` give to the parameters of compiled code. */
-#ifndef JOB_IMPORT_COMPILED_TYPES_H
-#define JOB_IMPORT_COMPILED_TYPES_H
+#pragma once
 
 #include "options/request.h"
 #include "source/signature/signature.h"
@@ -9,5 +8,3 @@
  * types. The launch's own arguments come before the job's, whose types must have been read. */
 ww_status compiled_read_types(command_request *own, const command_request *of_job,
                               kernel_signature *signature);
-
-#endif

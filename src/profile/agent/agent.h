@@ -1,7 +1,6 @@
 /* The library that the CUDA driver and NVTX load into a profiled process. It needs only the C
  * library and CUPTI. Whatever goes wrong in it costs records, never the program. */
-#ifndef PROFILE_AGENT_AGENT_H
-#define PROFILE_AGENT_AGENT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -9,5 +8,3 @@
 
 /* Reads the settings and makes the spool, once a process. Returns whether to record in it. */
 bool agent_prepare(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Choosing launches to capture, in CUPTI's callbacks. Capturing only reads the program's memory. */
-#ifndef PROFILE_AGENT_CAPTURE_H
-#define PROFILE_AGENT_CAPTURE_H
+#pragma once
 
 #include "base/status.h"
 
@@ -14,5 +13,3 @@ void capture_on_graph_end(const CUpti_CallbackData *call);
 
 /* Whether this thread is making CUDA calls of the agent's own. */
 bool capture_is_working(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Mending or noting, in CUPTI's callbacks, what it is known to get wrong. */
-#ifndef PROFILE_AGENT_CUPTI_FAULTS_H
-#define PROFILE_AGENT_CUPTI_FAULTS_H
+#pragma once
 
 #include "nvidia/cupti_library.h"
 
@@ -12,5 +11,3 @@ void faults_on_launch(const CUpti_CallbackData *call);
 void faults_on_graph_launch(const CUpti_CallbackData *call);
 void faults_on_graph_condition(const CUpti_CallbackData *call);
 void faults_on_graph_update(const CUpti_CallbackData *call);
-
-#endif

@@ -1,6 +1,5 @@
 /* A thread that keeps the spool up to date, and closes it at exit. */
-#ifndef PROFILE_AGENT_FLUSHER_H
-#define PROFILE_AGENT_FLUSHER_H
+#pragma once
 
 #include "base/status.h"
 
@@ -8,5 +7,3 @@ ww_status flusher_start(void);
 /* Around a fork, so that the child inherits none of CUPTI's locks from that thread. */
 void flusher_hold(void);
 void flusher_release(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The program's modules and textures, for captures. */
-#ifndef PROFILE_AGENT_MODULES_H
-#define PROFILE_AGENT_MODULES_H
+#pragma once
 
 #include "profile/record/capture_spool.h"
 
@@ -13,5 +12,3 @@ void modules_on_unload(const CUpti_CallbackData *call);
 void modules_on_texture(const CUpti_CallbackData *call);
 /* Fills in what is known of the launch's module and textures. `module` may be NULL. */
 void modules_identify(CUmodule module, spooled_launch *captured);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reading one launch through the driver. A failure's message is the obstacle. */
-#ifndef PROFILE_AGENT_SNAPSHOT_H
-#define PROFILE_AGENT_SNAPSHOT_H
+#pragma once
 
 #include "profile/record/capture_spool.h"
 
@@ -29,5 +28,3 @@ ww_status snapshot_copy(CUcontext context, const captured_launch *launch, char *
 
 /* Whether a stream, as CUPTI numbers them, carried those copies. */
 bool snapshot_used_stream(uint32_t stream);
-
-#endif

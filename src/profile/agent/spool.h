@@ -1,6 +1,5 @@
 /* Writing a process's records to its spool. Any thread may call these. */
-#ifndef PROFILE_AGENT_SPOOL_H
-#define PROFILE_AGENT_SPOOL_H
+#pragma once
 
 #include "profile/agent/state.h"
 
@@ -22,5 +21,3 @@ void spool_forget(void);
 #define SPOOL_PUT(kind, string, ...)                                                               \
     spool_put(kind, (const int64_t[]){__VA_ARGS__},                                                \
               sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t), string)
-
-#endif

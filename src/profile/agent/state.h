@@ -1,6 +1,5 @@
 /* What every part of the agent knows of its process. */
-#ifndef PROFILE_AGENT_STATE_H
-#define PROFILE_AGENT_STATE_H
+#pragma once
 
 #include "base/text.h"
 #include "profile/record/spool_format.h"
@@ -18,5 +17,3 @@ static inline int64_t agent_time_ns(void)
 {
     return ww_host_time_ns() - agent.origin_ns;
 }
-
-#endif

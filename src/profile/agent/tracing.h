@@ -1,6 +1,5 @@
 /* Taking activity records from CUPTI to the spool. */
-#ifndef PROFILE_AGENT_TRACING_H
-#define PROFILE_AGENT_TRACING_H
+#pragma once
 
 #include "profile/agent/state.h"
 
@@ -13,5 +12,3 @@ void tracing_after_fault(void);
 void tracing_finish(void);
 /* Says that a call with this id was made, and so should come to have a record. */
 void tracing_expect(uint32_t correlation);
-
-#endif

@@ -1,10 +1,7 @@
 /* The page's timeline: a profile's records as lanes of a bounded number of slices. */
-#ifndef PROFILE_ANALYSE_LANES_H
-#define PROFILE_ANALYSE_LANES_H
+#pragma once
 
 #include "profile/store/store.h"
 
 /* Gives the result its page data. */
 ww_status lanes_describe(store *profile, json_t *result);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finding the sequence of kernels that a loop repeats. */
-#ifndef PROFILE_ANALYSE_LOOP_KERNELS_H
-#define PROFILE_ANALYSE_LOOP_KERNELS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -20,5 +19,3 @@ typedef struct loop_kernels {
 
 /* `name` is above 0. */
 void loop_kernels_add(loop_kernels *finder, int32_t name);
-
-#endif

@@ -1,7 +1,6 @@
 /* One pass over a profile in the order of time: where the wall time went, and what only the order
  * of events can show. */
-#ifndef PROFILE_ANALYSE_PHASES_H
-#define PROFILE_ANALYSE_PHASES_H
+#pragma once
 
 #include "profile/analyse/loop_kernels.h"
 #include "profile/store/store.h"
@@ -62,5 +61,3 @@ typedef struct profile_phases {
 
 /* Needs the store's totals. */
 ww_status phases_measure(store *profile, profile_phases *found);
-
-#endif

@@ -1,6 +1,5 @@
 /* nvprof's command line and exit codes, so that what was written for it keeps working. */
-#ifndef PROFILE_NVPROF_OPTIONS_H
-#define PROFILE_NVPROF_OPTIONS_H
+#pragma once
 
 #include "profile/record/spool_format.h"
 
@@ -57,5 +56,3 @@ typedef struct nvprof_options {
 nvprof_exit nvprof_parse(const char *const *words, nvprof_options *options);
 agent_settings nvprof_agent_settings(const nvprof_options *options);
 void nvprof_show_help(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* nvprof's tables, as text or CSV, and its ways of writing a number. */
-#ifndef PROFILE_NVPROF_SHEET_H
-#define PROFILE_NVPROF_SHEET_H
+#pragma once
 
 #include "profile/nvprof/options.h"
 #include "profile/store/store.h"
@@ -67,5 +66,3 @@ bool sheet_has_units_row(const sheet *table);
 void sheet_add(sheet *table, const cell *cells);
 void sheet_begin(sheet *table);
 void sheet_end(sheet *table);
-
-#endif

@@ -4,8 +4,7 @@
  * Each launch has a LAUNCH_FOLDER, with its allocations under the names that a capture has, and
  * last of all a LAUNCH_FILE, which is a spooled_launch. So is OBSTACLE_FILE, for a like launch that
  * could not be captured. */
-#ifndef PROFILE_RECORD_CAPTURE_SPOOL_H
-#define PROFILE_RECORD_CAPTURE_SPOOL_H
+#pragma once
 
 #include "job/import/captured_launch.h"
 #include "profile/record/spool_format.h"
@@ -28,5 +27,3 @@ typedef struct spooled_launch {
     double duration_ns; /* by the host's clock */
     double cost_ns;     /* of all such launches until this was written */
 } spooled_launch;
-
-#endif

@@ -1,6 +1,5 @@
 /* Names with % escapes, so that each process of a job can have its own. */
-#ifndef PROFILE_RECORD_NAME_PATTERN_H
-#define PROFILE_RECORD_NAME_PATTERN_H
+#pragma once
 
 #include "base/text.h"
 
@@ -9,5 +8,3 @@
  * unknown escape, and with WW_ERROR_FILE on a variable that is not set. */
 ww_status name_pattern_expand(const char *pattern, long long pid, char letter, long long value,
                               text *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Running a program with the agent in it. */
-#ifndef PROFILE_RECORD_RECORDING_H
-#define PROFILE_RECORD_RECORDING_H
+#pragma once
 
 #include "base/file.h"
 #include "profile/record/spool_format.h"
@@ -33,5 +32,3 @@ ww_status recording_make(recording *run);
 
 /* Removes the spools. */
 void recording_free(recording *run);
-
-#endif

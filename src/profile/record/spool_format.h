@@ -3,8 +3,7 @@
  * A process writes one spool: a header, then records. A record is a kind, a count of values and the
  * size of a text, then those values and that text. Numbers take seven bits a byte, lowest first.
  * Times are the monotonic clock's, less the origin that the command chose. */
-#ifndef PROFILE_RECORD_SPOOL_FORMAT_H
-#define PROFILE_RECORD_SPOOL_FORMAT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -85,5 +84,3 @@ typedef enum range_kind { RANGE_PUSHED, RANGE_STARTED, RANGE_MARK } range_kind;
 
 /* A fill, among CUPTI's directions of a copy. */
 enum { DIRECTION_FILL = 255 };
-
-#endif

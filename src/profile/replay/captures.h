@@ -1,6 +1,5 @@
 /* Turning the agent's spooled launches into captures. */
-#ifndef PROFILE_REPLAY_CAPTURES_H
-#define PROFILE_REPLAY_CAPTURES_H
+#pragma once
 
 #include "profile/record/recording.h"
 #include "profile/replay/replay.h"
@@ -24,5 +23,3 @@ typedef struct profiled_kernel {
 ww_status captures_prove(const workflow_host *host, const recording *run,
                          const profiled_kernel *kernel, const char *destination,
                          command_request *replayed, bool *is_short);
-
-#endif

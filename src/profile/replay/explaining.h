@@ -1,6 +1,5 @@
 /* What `profile` does with the launches that the agent captured. */
-#ifndef PROFILE_REPLAY_EXPLAINING_H
-#define PROFILE_REPLAY_EXPLAINING_H
+#pragma once
 
 #include "base/findings.h"
 #include "commands/commands.h"
@@ -26,5 +25,3 @@ ww_status explaining_save(const recorded_program *program);
 
 /* For --explain: adds `explained` to the result. */
 ww_status explaining_add(const recorded_program *program);
-
-#endif

@@ -1,6 +1,5 @@
 /* Proving that a capture can stand for the launch that it was made from. */
-#ifndef PROFILE_REPLAY_REPLAY_H
-#define PROFILE_REPLAY_REPLAY_H
+#pragma once
 
 #include "commands/commands.h"
 
@@ -9,5 +8,3 @@
  * that a kernel which leaves an output unwritten cannot pass. */
 ww_status replay_prove(const workflow_host *host, const command_request *replayed,
                        bool passes_texture, const char *proven_folder);
-
-#endif

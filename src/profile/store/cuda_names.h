@@ -1,6 +1,5 @@
 /* The names of CUDA's calls and errors, which the build reads from NVIDIA's headers. */
-#ifndef PROFILE_STORE_CUDA_NAMES_H
-#define PROFILE_STORE_CUDA_NAMES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -24,5 +23,3 @@ cuda_name cuda_call_plain_name(const char *name);
 
 /* As in cudaErrorInvalidValue, or else "error 1". */
 cuda_name cuda_error_name(const char *call, int result);
-
-#endif

@@ -1,11 +1,8 @@
 /* Reading and writing nvprof's SQLite files. */
-#ifndef PROFILE_STORE_NVPROF_FILES_H
-#define PROFILE_STORE_NVPROF_FILES_H
+#pragma once
 
 #include "profile/store/store.h"
 
 /* Adds the file that is attached as `other`. */
 ww_status nvprof_import(store *profile, const char *name);
 ww_status nvprof_export(store *profile, json_int_t process, const char *name, const char *path);
-
-#endif

@@ -1,11 +1,8 @@
 /* Reading a recording's spools. */
-#ifndef PROFILE_STORE_SPOOLS_H
-#define PROFILE_STORE_SPOOLS_H
+#pragma once
 
 #include "profile/record/recording.h"
 #include "profile/store/store.h"
 
 /* *has_timed_out says whether an agent ended its process. */
 ww_status spools_load(store *profile, const recording *run, bool *has_timed_out);
-
-#endif

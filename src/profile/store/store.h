@@ -1,6 +1,5 @@
 /* A profile in SQLite. Its statements are the named parts of the files in sql/. */
-#ifndef PROFILE_STORE_STORE_H
-#define PROFILE_STORE_STORE_H
+#pragma once
 
 #include "base/result.h"
 
@@ -56,5 +55,3 @@ ww_status batch_open(store *profile, const char *table, size_t column_count, row
 ww_status batch_add(row_batch *batch, const int64_t *values);
 ww_status batch_flush(row_batch *batch);
 void batch_close(row_batch *batch);
-
-#endif

@@ -1,6 +1,5 @@
 /* The lines that several screens share. */
-#ifndef REPORT_TEXT_PARTS_H
-#define REPORT_TEXT_PARTS_H
+#pragma once
 
 #include "report/text/screen.h"
 
@@ -21,5 +20,3 @@ quantity screen_extents(const json_t *extents);
 const char *screen_clock_name(const char *clock);
 bool shows_mismatch(const json_t *result);
 size_t count_errors(const json_t *result);
-
-#endif

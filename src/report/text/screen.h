@@ -1,6 +1,5 @@
 /* Laying out a screen: labelled lines, prose and tables. */
-#ifndef REPORT_SCREEN_H
-#define REPORT_SCREEN_H
+#pragma once
 
 #include "base/result.h"
 #include "base/units.h"
@@ -54,5 +53,3 @@ void table_add_value(table *grid, const json_t *value);
 
 /* Prints and frees it. A column with nothing under its heading is left out. */
 void screen_table(screen *view, table *grid);
-
-#endif

@@ -1,6 +1,5 @@
 /* The screen of `run --sweep`, and the lines that `compare` shares with it. */
-#ifndef REPORT_TEXT_SWEEP_H
-#define REPORT_TEXT_SWEEP_H
+#pragma once
 
 #include "report/text/screen.h"
 
@@ -10,5 +9,3 @@ void screen_run_sweep(screen *view, const json_t *result);
 void screen_method(screen *view, const json_t *result);
 /* Why the outputs were wrong, or prove nothing, if they were. */
 void screen_failed_check(screen *view, const json_t *result);
-
-#endif

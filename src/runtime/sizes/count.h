@@ -1,6 +1,5 @@
 /* Which given array sets the count. */
-#ifndef RUNTIME_SIZES_COUNT_H
-#define RUNTIME_SIZES_COUNT_H
+#pragma once
 
 #include "runtime/sizes/study.h"
 
@@ -18,5 +17,3 @@ ww_status size_check_guessed_count(size_study *study);
 
 /* The greatest count whose length is no more than `length`. */
 size_t size_growth_invert(size_growth growth, size_t length);
-
-#endif

@@ -1,7 +1,6 @@
 /* The threads of a direct call that gives no grid. A kernel is watched once for each size that
  * leaves a doubt, and remembers the answer. */
-#ifndef RUNTIME_SIZES_DEFAULT_GRID_H
-#define RUNTIME_SIZES_DEFAULT_GRID_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -18,5 +17,3 @@ ww_status arguments_count_threads(const ww_kernel *kernel, const ww_argument *ar
 ww_status default_grid_threads(ww_kernel *kernel, const ww_argument *arguments,
                                const unsigned char *packed, const launch_shape *shape,
                                size_t *threads);
-
-#endif

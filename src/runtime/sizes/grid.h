@@ -1,6 +1,5 @@
 /* Whether the default grid does all of a kernel's work. */
-#ifndef RUNTIME_SIZES_GRID_H
-#define RUNTIME_SIZES_GRID_H
+#pragma once
 
 #include "runtime/sizes/study.h"
 
@@ -10,5 +9,3 @@ bool size_doubts_grid(const kernel_signature *signature, const unsigned char *pa
 
 /* Fails, with a message that ends in "so it needs a grid", unless the default grid will do. */
 ww_status size_check_grid(size_study *study);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether a guessed length or index takes a kernel out of an array, and which length would do. */
-#ifndef RUNTIME_SIZES_LENGTHS_H
-#define RUNTIME_SIZES_LENGTHS_H
+#pragma once
 
 #include "runtime/sizes/study.h"
 
@@ -27,5 +26,3 @@ typedef struct size_product {
 /* For each array, the product of integer arguments that its reach is, or is close to. `reach`
  * answers REACH_EXTENTS for the study's launch. */
 void size_find_products(size_study *study, const reach_answer *reach, size_product *products);
-
-#endif

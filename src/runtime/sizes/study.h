@@ -1,7 +1,6 @@
 /* A launch of which the count, the lengths of arrays or the grid are not given. Where the kernel's
  * text leaves a doubt, the rules in this folder watch it run. */
-#ifndef RUNTIME_SIZES_STUDY_H
-#define RUNTIME_SIZES_STUDY_H
+#pragma once
 
 #include "backend/reach/question.h"
 
@@ -42,5 +41,3 @@ bool pointer_stays_below(const kernel_signature *signature, const parameter *poi
 
 /* Clears what the traits suspect of y and z, and the running kernel does not bear out. */
 void size_study_dimensions(size_study *study, kernel_traits *traits);
-
-#endif

@@ -1,6 +1,5 @@
 /* Compilers' messages, retold with the user's own file, line and text. */
-#ifndef SOURCE_PREPROCESS_DIAGNOSTICS_H
-#define SOURCE_PREPROCESS_DIAGNOSTICS_H
+#pragma once
 
 #include "base/list.h"
 #include "source/source.h"
@@ -42,5 +41,3 @@ ww_status diagnostics_list_undefined(const char *log, undefined_list *uses);
 
 /* Fails if no GPU would build a kernel with that much static shared memory. */
 ww_status diagnostics_check_static_shared(size_t size_bytes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The host C++ compiler, which preprocesses every kernel and compiles those for the CPU. */
-#ifndef SOURCE_PREPROCESS_HOST_COMPILER_H
-#define SOURCE_PREPROCESS_HOST_COMPILER_H
+#pragma once
 
 #include "base/file.h"
 
@@ -16,5 +15,3 @@ ww_status host_compiler_find(host_compiler *compiler);
 
 /* Fails, saying what to install, if it is too old to build kernels for the CPU. */
 ww_status host_compiler_check_version(const host_compiler *compiler);
-
-#endif

@@ -1,6 +1,5 @@
 /* Running the host's preprocessor over a source, without its system headers. */
-#ifndef SOURCE_PREPROCESS_PREPROCESS_H
-#define SOURCE_PREPROCESS_PREPROCESS_H
+#pragma once
 
 #include "base/cache.h"
 #include "source/preprocess/diagnostics.h"
@@ -28,5 +27,3 @@ cache_key preprocessed_headers_key(const preprocessed *output);
 
 /* Whether a header belongs to the C or C++ library. */
 bool header_is_standard(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* What to do about a compiler's error. */
-#ifndef SOURCE_PREPROCESS_REMEDIES_H
-#define SOURCE_PREPROCESS_REMEDIES_H
+#pragma once
 
 #include "source/source.h"
 
@@ -10,5 +9,3 @@ void remedies_add(byte_span file, byte_span line, const char *message, string_li
 
 /* The same for a log that names no line, such as the assembler's. */
 void remedies_add_for_log(const char *log, string_list *remedies);
-
-#endif

@@ -1,6 +1,5 @@
 /* The part of a signature that the compiler tells, through tables in the image. */
-#ifndef SOURCE_SIGNATURE_FROM_IMAGE_H
-#define SOURCE_SIGNATURE_FROM_IMAGE_H
+#pragma once
 
 #include "source/signature/signature.h"
 
@@ -12,5 +11,3 @@ bool signature_is_in(byte_span image);
 
 /* Fills in the types from the image. Parameters that have no name become arg0, arg1... */
 ww_status signature_read_table(byte_span image, kernel_signature *signature);
-
-#endif

@@ -1,6 +1,5 @@
 /* The part of a signature that a kernel's tokens tell. */
-#ifndef SOURCE_SIGNATURE_FROM_TOKENS_H
-#define SOURCE_SIGNATURE_FROM_TOKENS_H
+#pragma once
 
 #include "source/signature/signature.h"
 
@@ -9,5 +8,3 @@ bool token_declares_dynamic_shared(const token *word);
 
 /* Fills in what the tokens tell: names, traits and place. */
 ww_status signature_read_tokens(const source_slice *slice, kernel_signature *signature);
-
-#endif

@@ -1,7 +1,6 @@
 /* The largest block that a kernel's __launch_bounds__ allow. The compiler works it out, as it may
  * depend on template arguments, and leaves it in the image. */
-#ifndef SOURCE_SIGNATURE_LAUNCH_BOUNDS_H
-#define SOURCE_SIGNATURE_LAUNCH_BOUNDS_H
+#pragma once
 
 #include "source/slice/source_slice.h"
 
@@ -10,5 +9,3 @@ void launch_bounds_write(const source_slice *slice, text *code);
 
 /* 0 if the kernel has no bounds. */
 int launch_bounds_read(byte_span image);
-
-#endif

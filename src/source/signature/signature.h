@@ -1,6 +1,5 @@
 /* What a kernel takes and does. Types come from the compiler, and names from the tokens. */
-#ifndef SOURCE_SIGNATURE_SIGNATURE_H
-#define SOURCE_SIGNATURE_SIGNATURE_H
+#pragma once
 
 #include "base/element.h"
 #include "source/slice/slice.h"
@@ -147,5 +146,3 @@ const parameter *signature_counterpart(const kernel_signature *leader,
 /* Append declarations, such as `const float *x` and `orbit(int n, float *x)`. */
 void parameter_describe(const parameter *described, text *description);
 void signature_describe(const kernel_signature *signature, text *description);
-
-#endif

@@ -1,6 +1,5 @@
 /* The rules by which the library and the command find a kernel's size among its parameters. */
-#ifndef SOURCE_SIGNATURE_SIZES_H
-#define SOURCE_SIGNATURE_SIZES_H
+#pragma once
 
 #include "source/signature/signature.h"
 
@@ -35,5 +34,3 @@ static inline ww_status size_check_block(const uint32_t block[3], const char *na
                 "grid can be guessed\n  give a grid too, or a block of one dimension",
                 name);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Choosing the kernel or host function that a slice starts from. */
-#ifndef SOURCE_SLICE_ENTRY_H
-#define SOURCE_SLICE_ENTRY_H
+#pragma once
 
 #include "source/slice/source_slice.h"
 
@@ -8,5 +7,3 @@ ww_status slice_choose_entry(const source_input *input, source_slice *slice);
 
 /* Says that the file defines no kernel. */
 ww_status slice_fail_without_kernel(const source_input *input);
-
-#endif

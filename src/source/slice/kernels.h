@@ -1,6 +1,5 @@
 /* The kernels that a file defines, as its tokens describe them. */
-#ifndef SOURCE_SLICE_KERNELS_H
-#define SOURCE_SLICE_KERNELS_H
+#pragma once
 
 #include "source/items.h"
 
@@ -42,5 +41,3 @@ bool item_keeps_parameter_names(const item *function, const item *earlier);
 /* Appends the word for -k that chooses it. `arguments` is "" or as in "<int, 64>". */
 void item_write_choice(const item_list *list, const item *function, const char *arguments,
                        text *choice);
-
-#endif

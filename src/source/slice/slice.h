@@ -1,6 +1,5 @@
 /* The front end: from a user's file to the code that one kernel needs. */
-#ifndef SOURCE_SLICE_SLICE_H
-#define SOURCE_SLICE_SLICE_H
+#pragma once
 
 #include "source/slice/source_slice.h"
 
@@ -11,5 +10,3 @@ ww_status slice_create(const source_input *input, int architecture, source_slice
 ww_status slice_reach(const source_input *input, int architecture, source_slice *slice);
 /* The first steps alone: there are items, but no entry. The caller frees *slice in any case. */
 ww_status slice_read(const source_input *input, int architecture, source_slice *slice);
-
-#endif

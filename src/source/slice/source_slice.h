@@ -1,6 +1,5 @@
 /* A file's tokens and declarations, with those that one kernel needs marked as kept. */
-#ifndef SOURCE_SLICE_SOURCE_SLICE_H
-#define SOURCE_SLICE_SOURCE_SLICE_H
+#pragma once
 
 #include "source/items.h"
 #include "source/preprocess/preprocess.h"
@@ -28,5 +27,3 @@ bool slice_arguments_contain(const source_slice *slice, const char *patterns);
 
 /* Whether the item declares or defines the slice's kernel. */
 bool slice_item_is_entry(const source_slice *slice, const item *declaration);
-
-#endif

@@ -1,6 +1,5 @@
 /* The instances and explicit specialisations that a file gives its function templates. */
-#ifndef SOURCE_SLICE_TEMPLATES_H
-#define SOURCE_SLICE_TEMPLATES_H
+#pragma once
 
 #include "source/slice/kernels.h"
 
@@ -19,5 +18,3 @@ bool specialisation_write_arguments(const item *special, text *arguments);
 /* The one whose arguments are spelt so, or NULL. */
 const item *item_find_specialisation(const item_list *list, const item *primary,
                                      const char *arguments);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writing a slice out for a compiler. */
-#ifndef SOURCE_SLICE_WRITE_H
-#define SOURCE_SLICE_WRITE_H
+#pragma once
 
 #include "source/slice/source_slice.h"
 
@@ -11,5 +10,3 @@ void slice_settle_names(source_slice *slice);
 void slice_write(const source_slice *slice, text *code);
 /* The same, with the files under the names that NVRTC needs. */
 void slice_write_for_nvrtc(const source_slice *slice, text *code);
-
-#endif

@@ -1,6 +1,5 @@
 /* A source as its author wrote it, before preprocessing, with what a slice reaches marked. */
-#ifndef SOURCE_SLICE_WRITTEN_H
-#define SOURCE_SLICE_WRITTEN_H
+#pragma once
 
 #include "source/slice/source_slice.h"
 
@@ -33,5 +32,3 @@ void written_free(written_source *written);
 
 /* Marks a directive, and the definitions of the macros that it uses. */
 ww_status written_keep(written_source *written, token *directive);
-
-#endif

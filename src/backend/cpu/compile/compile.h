@@ -1,6 +1,5 @@
 /* Compiling a kernel with the host compiler. */
-#ifndef BACKEND_CPU_COMPILE_COMPILE_H
-#define BACKEND_CPU_COMPILE_COMPILE_H
+#pragma once
 
 #include "backend/backend.h"
 
@@ -8,5 +7,3 @@ ww_status cpu_compile(const compile_request *request, kernel_image *image);
 
 /* The processor's model and features: what -march=native depends on. */
 void cpu_identify(char *name, size_t name_size, text *features);
-
-#endif

@@ -1,6 +1,5 @@
 /* The CUDA features that a kernel uses, and those that the CPU lacks. */
-#ifndef BACKEND_CPU_COMPILE_FEATURES_H
-#define BACKEND_CPU_COMPILE_FEATURES_H
+#pragma once
 
 #include "source/slice/source_slice.h"
 
@@ -15,5 +14,3 @@ ww_status cpu_rewrite_assembly(source_slice *slice);
 
 /* After a failed compile: refuses by name a CUDA feature that the log shows to be the cause. */
 ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log);
-
-#endif
