@@ -104,3 +104,11 @@ def test_nvidias_headers_stay_where_a_build_without_them_can_leave_them_out():
     }
     assert "nvidia" in users
     assert users <= {"nvidia", "backend/cuda", "profile/agent"}
+
+
+def test_every_path_on_the_page_exists():
+    paths = re.findall(r"`(\w+/[\w./]*)`", PAGE)
+    assert len(paths) > len(LAYERS)
+    assert [
+        path for path in paths if not (SOURCES / path).exists() and not (ROOT / path).exists()
+    ] == []
