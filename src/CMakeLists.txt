@@ -75,6 +75,7 @@ set_source_files_properties(backend/cpu/fibers.c PROPERTIES COMPILE_OPTIONS -fno
 
 add_library(workflow_objects OBJECT ${workflow_sources})
 target_include_directories(workflow_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(workflow_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/workflow_sources)
 target_link_libraries(workflow_objects PUBLIC dependency::jansson)
 file(RELATIVE_PATH commands ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(api/workflow_thread.c PROPERTIES

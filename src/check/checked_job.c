@@ -1,7 +1,6 @@
 /* A job inside the checker's process. */
 #include "check/checked_job.h"
 
-#include "check/kernel_text.h"
 #include "check/value_flow.h"
 
 #include <string.h>

@@ -3,7 +3,6 @@
 
 #include "base/process.h"
 #include "base/units.h"
-#include "check/replay.h"
 #include "check/serve.h"
 #include "runtime/kernel.h"
 
@@ -123,6 +122,16 @@ static ww_status run_process(const checker *ran, const char *program, const job 
     }
     shared_memory_free(&complaints);
     return status;
+}
+
+/* What a replay has shown about the read: one of the DEFECT_UNSET_LOCAL kinds. */
+static defect_kind replay_judge(const replay *replayed)
+{
+    for (size_t fill = 1; fill < replayed->fills_finished; fill++)
+        if (replayed->digests[fill] != replayed->digests[0])
+            return DEFECT_UNSET_LOCAL_USED;
+    return replayed->fills_finished == REPLAY_FILLS ? DEFECT_UNSET_LOCAL_UNUSED
+                                                    : DEFECT_UNSET_LOCAL_READ;
 }
 
 static defect_kind judge_by_replay(const checker *ran, const char *program, const job *work,

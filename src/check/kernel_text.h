@@ -1,7 +1,10 @@
-/* What the checker learns from the text of the code that was compiled. */
+/* What the checker learns from the text of the compiled code, and from its line table. */
 #pragma once
 
+#include "source/signature/signature.h"
 #include "source/tokens.h"
+
+#include <string.h>
 
 /* The tokens point into the image. The caller frees them, also on failure. */
 ww_status kernel_text_read(byte_span image, token_list *tokens);
@@ -20,3 +23,21 @@ bool kernel_text_find_subscripts(const token_list *tokens, const char *file, uns
 
 /* The path of the file with this name, or NULL. */
 const char *kernel_text_find_file(const token_list *tokens, const char *file);
+
+typedef struct code_place {
+    char file[NAME_BYTES]; /* without its folder */
+    int line;              /* 0 if unknown */
+} code_place;
+
+/* The user's own line for each offset. It needs addr2line. */
+void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);
+
+static inline bool code_places_equal(const code_place *first, const code_place *second)
+{
+    return first->line == second->line && string_equal(first->file, second->file);
+}
+
+static inline bool code_place_holds(const code_place *place, const token *word)
+{
+    return word->line == place->line && string_equal(basename(word->file), place->file);
+}

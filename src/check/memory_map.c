@@ -3,7 +3,6 @@
 
 #include "base/demangle.h"
 #include "base/elf_image.h"
-#include "source/tokens.h"
 
 #include <dlfcn.h>
 #include <elf.h>

@@ -5,8 +5,6 @@
  * order that a GPU guarantees is seen, and some that only held in this run. */
 #include "check/ordering.h"
 
-#include "base/list.h"
-
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>

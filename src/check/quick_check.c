@@ -1,7 +1,6 @@
 /* The checker on a few of a job's blocks. */
 #include "check/quick_check.h"
 
-#include "base/thread_pool.h"
 #include "load/length_advice.h"
 
 static const check_limits limits = {.is_quick = true, .budget_s = 0.1};

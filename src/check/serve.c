@@ -1,21 +1,69 @@
 /* The checker's process: it runs as many of a job's blocks as its limits allow, and ends. */
 #include "check/serve.h"
 
+#include "backend/backend.h"
+#include "backend/cpu/function.h"
 #include "base/process.h"
-#include "check/block_order.h"
-#include "check/replay.h"
+#include "check/checked_job.h"
+#include "check/observers/observers.h"
 
 #include <math.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { FIRST_TURNS = 2, TURNS_WITH_TRAFFIC = 8, MOST_QUICK_BLOCKS_BY_NUMBER = 64 };
 
 /* Of its budget, what a quick check spends on blocks after the leading ones. */
 static const double quick_share = 0.1;
+
+enum { MOST_LEADING_BLOCKS = 7 };
+
+/* So that the first few say the most, the grid's two ends come first, then their neighbours and the
+ * middle, and then the rest, evenly spread. With no leading blocks, all go by their number. */
+typedef struct block_order {
+    uint64_t block_count;
+    uint64_t stride;
+    size_t leading_count;
+    uint64_t leading[MOST_LEADING_BLOCKS];
+} block_order;
+
+static bool is_leading(const block_order *order, uint64_t block)
+{
+    for (size_t i = 0; i < order->leading_count; i++)
+        if (order->leading[i] == block)
+            return true;
+    return false;
+}
+
+static block_order block_order_create(const launch_shape *shape, bool is_by_number)
+{
+    uint64_t count = shape_blocks(shape);
+    block_order order = {.block_count = count,
+                         .stride = is_by_number ? 1 : spreading_stride(count)};
+    const uint64_t wanted[MOST_LEADING_BLOCKS] = {
+        0,         count - 1, 1, shape->grid[0], (uint64_t)shape->grid[0] * shape->grid[1],
+        count - 2, count / 2};
+    for (size_t i = 0; !is_by_number && i < COUNT_OF(wanted); i++)
+        if (wanted[i] < count && !is_leading(&order, wanted[i]))
+            order.leading[order.leading_count++] = wanted[i];
+    return order;
+}
+
+/* False for a turn whose block has had an earlier one. */
+static bool block_order_at(const block_order *order, uint64_t turn, uint64_t *block)
+{
+    if (turn < order->leading_count) {
+        *block = order->leading[turn];
+        return true;
+    }
+    *block = (uint64_t)((__extension__(unsigned __int128)(turn - order->leading_count)) *
+                        order->stride % order->block_count);
+    return !is_leading(order, *block);
+}
 
 typedef struct checking {
     checked_job job;
@@ -71,8 +119,8 @@ static void check_blocks(checking *state, const job_step *step)
     state->order = block_order_create(shape, orders_blocks && !state->is_sample);
     log->steps_begun++;
     log->blocks_begun += state->order.block_count;
-    uint64_t turns = orders_blocks && state->is_sample ? state->order.leading_count
-                                                       : block_order_turns(&state->order);
+    uint64_t turns = state->order.leading_count +
+                     (orders_blocks && state->is_sample ? 0 : state->order.block_count);
     uint64_t begun = thread_pool_run(state->pool, turns, check_block, state);
     if (orders_blocks && !log->limits.is_quick && begun < turns)
         check_last_block(state);
@@ -84,6 +132,67 @@ static bool may_go_on(const checking *state)
     const defect_log *log = state->job.log;
     return log->blocks_checked == log->blocks_begun && !log->has_stopped_thread &&
            ww_host_time_ns() < time_after(state, log->limits.budget_s);
+}
+
+/* A replay shows whether the value of an unset local variable matters. Right kernels read such
+ * values too, as when every lane passes one to a shuffle that takes only lane 0's. It is filled
+ * with zero, and huge values of either sign, so that a minimum or a maximum shows them too. */
+static const unsigned char fills[REPLAY_FILLS] = {UNSET_FILL, 0, 0x7e};
+
+static bool has_read_variable(const defect_log *log)
+{
+    for (const defect *each = log->defects; each < log->defects + log->defect_count; each++)
+        if (each->kind == DEFECT_UNSET_LOCAL_READ && each->step == log->replayed.step &&
+            each->second.code == log->replayed.declaration)
+            return true;
+    return false;
+}
+
+/* One host thread runs the blocks, so that nothing but the fill differs. Where blocks depend on
+ * each other, they run from the first. Returns false if the time ran out. */
+static bool run_with_fill(checked_job *running, size_t fill, int64_t deadline_ns)
+{
+    defect_log *log = running->log;
+    replay *replayed = &log->replayed;
+    bool needs_all = running->orders_blocks[running->current.index];
+    uint64_t count = shape_blocks(&log->layout.launches[running->current.index].shape);
+    if (fill > 0 || !needs_all)
+        count = fill > 0 ? replayed->blocks_run : 1;
+    running->current.unset_fill = fills[fill];
+    running->runners->write_digest = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        if (!checked_job_run_block(running, 0, needs_all ? i : replayed->block, deadline_ns))
+            return false;
+        if (fill == 0 && has_read_variable(log))
+            replayed->blocks_run = count = i + 1;
+    }
+    replayed->digests[fill] = running->runners->write_digest;
+    return true;
+}
+
+/* Each fill has a process of its own, so all start from the same memory. One that crashes leaves a
+ * digest like no other. */
+static void replay_run(checked_job *running, int64_t deadline_ns)
+{
+    enum { OUT_OF_TIME = 1 };
+    replay *replayed = &running->log->replayed;
+    for (size_t fill = 0; fill < REPLAY_FILLS; fill++) {
+        replayed->digests[fill] = fill + 1;
+        running->log->has_stopped_thread = false;
+        pid_t child = fork();
+        if (child == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            _exit(run_with_fill(running, fill, deadline_ns) ? 0 : OUT_OF_TIME);
+        }
+        int ending = child > 0 ? process_wait(child) : -1;
+        if (child < 0 || (WIFEXITED(ending) && WEXITSTATUS(ending) == OUT_OF_TIME))
+            return;
+        if (fill == 0 && replayed->blocks_run == 0 && has_read_variable(running->log))
+            replayed->blocks_run = 1;
+        if (replayed->blocks_run == 0)
+            return;
+        replayed->fills_finished++;
+    }
 }
 
 static ww_status check_job(checking *state, defect_log *log)

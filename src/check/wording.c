@@ -119,6 +119,12 @@ static void tell_repeats(const message_draft *draft)
     text_add(draft->message, ")");
 }
 
+static void conclude(const message_draft *draft, const char *remedy)
+{
+    tell_repeats(draft);
+    text_printf(draft->message, "\n%s", remedy);
+}
+
 static void advise_on_length(const message_draft *draft, long long needed_bytes)
 {
     const defect *found = draft->found;
@@ -153,9 +159,7 @@ static void tell_out_of_bounds(const message_draft *draft)
     if (found->array.space == SPACE_NONE) {
         text_printf(draft->message, " %s address 0x%" PRIx64 ", which is in no array",
                     verbs[found->first.kind], (uint64_t)found->offset_bytes);
-        tell_repeats(draft);
-        text_add(draft->message,
-                 "\nthe pointer is null, was never set, or was read from made-up data");
+        conclude(draft, "the pointer is null, was never set, or was read from made-up data");
         return;
     }
     tell_access(draft);
@@ -182,9 +186,8 @@ static void tell_misaligned(const message_draft *draft)
                 " %s %zu bytes at byte %" PRId64 " of %s, which is not a multiple of %zu",
                 verbs[found->first.kind], found->access_bytes, found->offset_bytes,
                 found->array.name, found->access_bytes);
-    tell_repeats(draft);
-    text_add(draft->message, "\na GPU faults on this: cast to a wider type only at an index that "
-                             "is a multiple of its size");
+    conclude(draft, "a GPU faults on this: cast to a wider type only at an index that "
+                    "is a multiple of its size");
 }
 
 static void tell_bad_subscript(const message_draft *draft)
@@ -194,18 +197,14 @@ static void tell_bad_subscript(const message_draft *draft)
     text_printf(draft->message, " uses index %" PRId64 " in %s%s, which has %zu element%s",
                 found->offset_bytes, found->is_of_row ? "a row of " : "", name,
                 found->array.size_bytes, found->array.size_bytes == 1 ? "" : "s");
-    tell_repeats(draft);
-    if (found->is_of_row)
-        text_add(draft->message, "\nthat is in another row: guard the index, or widen the rows");
-    else
-        text_add(draft->message, "\nguard the index, or declare a longer array");
+    conclude(draft, found->is_of_row ? "that is in another row: guard the index, or widen the rows"
+                                     : "guard the index, or declare a longer array");
 }
 
 static void tell_local_overrun(const message_draft *draft)
 {
     text_add(draft->message, " goes past the end of a local variable, through a pointer");
-    tell_repeats(draft);
-    text_add(draft->message, "\nguard the index, or declare a longer array");
+    conclude(draft, "guard the index, or declare a longer array");
 }
 
 static const char *race_remedy(const defect *found)
@@ -241,8 +240,7 @@ static void tell_race(const message_draft *draft)
     text_printf(draft->message, " %s %s, with %s", verbs[found->second.kind],
                 other_place(draft).text,
                 is_of_block ? "no barrier between them" : "nothing to order them");
-    tell_repeats(draft);
-    text_printf(draft->message, "\n%s", race_remedy(found));
+    conclude(draft, race_remedy(found));
     if (found->kind == DEFECT_GLOBAL_RACE)
         text_add(draft->message,
                  "\nif the race is meant, put `// warpwatch: allow global-race` on the line");
@@ -254,11 +252,10 @@ static void tell_unset_local(const message_draft *draft)
     text_printf(draft->message, " reads %s%s, which is declared %s and has not been set",
                 defect_is_of_scalar(found) ? "" : "a part of ", found->array.name,
                 other_place(draft).text);
-    tell_repeats(draft);
-    text_add(draft->message,
+    conclude(draft,
              found->kind == DEFECT_UNSET_LOCAL_USED
-                 ? "\nwhat the kernel writes depends on that value: give the variable a first one"
-                 : "\nthe check could not tell whether that value is used: if it is, give the "
+                 ? "what the kernel writes depends on that value: give the variable a first one"
+                 : "the check could not tell whether that value is used: if it is, give the "
                    "variable a first one");
 }
 
@@ -266,20 +263,16 @@ static void tell_unwritten(const message_draft *draft)
 {
     tell_access(draft);
     text_add(draft->message, ", which no thread of the block has written");
-    tell_repeats(draft);
-    text_add(draft->message,
-             "\nshared memory starts with whatever was there: write every element that is "
-             "read, then __syncthreads()");
+    conclude(draft, "shared memory starts with whatever was there: write every element that is "
+                    "read, then __syncthreads()");
 }
 
 static void tell_split_barrier(const message_draft *draft)
 {
     text_printf(draft->message, " waits at this barrier while %s waits at another, %s",
                 OTHER_THREAD(draft), other_place(draft).text);
-    tell_repeats(draft);
-    text_add(draft->message,
-             "\nall threads of a block must reach the same barrier: move it out of the "
-             "branch or loop that they take differently");
+    conclude(draft, "all threads of a block must reach the same barrier: move it out of the "
+                    "branch or loop that they take differently");
 }
 
 static void tell_missed_barrier(const message_draft *draft)
@@ -287,29 +280,26 @@ static void tell_missed_barrier(const message_draft *draft)
     bool has_returned = draft->found->kind == DEFECT_EARLY_RETURN;
     text_printf(draft->message, " waits at this barrier, but %s %s", OTHER_THREAD(draft),
                 has_returned ? "has returned" : "never reaches it");
-    tell_repeats(draft);
-    text_add(draft->message,
-             has_returned ? "\ntoday's GPUs do not wait for a thread that has returned, but CUDA "
-                            "does not promise it: guard the work, not the barrier"
-                          : "\nall threads of a block must reach it: move it out of the branch "
-                            "or loop that they take differently");
+    conclude(draft, has_returned
+                        ? "today's GPUs do not wait for a thread that has returned, but CUDA "
+                          "does not promise it: guard the work, not the barrier"
+                        : "all threads of a block must reach it: move it out of the branch "
+                          "or loop that they take differently");
 }
 
 static void tell_deadlock(const message_draft *draft)
 {
     text_printf(draft->message, " is deadlocked: its mask 0x%08x names %s, which waits %s",
                 draft->found->mask, OTHER_THREAD(draft), other_place(draft).text);
-    tell_repeats(draft);
-    text_add(draft->message,
-             "\nname only the lanes that come here, which __ballot_sync() before the branch gives");
+    conclude(draft,
+             "name only the lanes that come here, which __ballot_sync() before the branch gives");
 }
 
 static void tell_bad_mask(const message_draft *draft)
 {
     text_printf(draft->message, " is not in the mask 0x%08x of its own warp operation",
                 draft->found->mask);
-    tell_repeats(draft);
-    text_add(draft->message, "\nevery lane that makes the call must be in the mask");
+    conclude(draft, "every lane that makes the call must be in the mask");
 }
 
 static void tell_exited_lane(const message_draft *draft)
@@ -317,10 +307,8 @@ static void tell_exited_lane(const message_draft *draft)
     text_printf(draft->message,
                 " shuffles from lane %u, which is in the mask but has exited or does not exist",
                 draft->found->second.thread);
-    tell_repeats(draft);
-    text_add(draft->message,
-             "\nthe value is undefined, and NaN on the CPU: if it is used, keep every lane "
-             "running and give the spare ones a neutral value");
+    conclude(draft, "the value is undefined, and NaN on the CPU: if it is used, keep every lane "
+                    "running and give the spare ones a neutral value");
 }
 
 static void tell_traffic(const message_draft *draft)

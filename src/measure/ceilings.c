@@ -1,7 +1,6 @@
 /* The best that a device can do: measured once, then read from the disk cache. */
 #include "measure/ceilings.h"
 
-#include "base/cache.h"
 #include "measure/probe.h"
 #include "measure/stopwatch.h"
 #include "runtime/pool.h"
@@ -13,6 +12,7 @@ enum { TRIES = 7, LINK_BYTES = 32 << 20, LAUNCHES_A_TRY = 200, ARITHMETIC_ROUNDS
 
 /* One measurement's work, and all that it holds. */
 typedef struct exercise {
+    ceiling which;
     ww_device *device;
     ww_kernel *kernel;
     ww_array *arrays[2];
@@ -69,8 +69,9 @@ static ww_status prepare_memory(exercise *work)
     return WW_OK;
 }
 
-static ww_status prepare_arithmetic(exercise *work, ww_type type)
+static ww_status prepare_arithmetic(exercise *work)
 {
+    ww_type type = work->which == CEILING_FLOAT32 ? WW_TYPE_FLOAT32 : WW_TYPE_FLOAT64;
     const device_info *info = &work->device->info;
     /* A host's chains fill twelve 32-byte vector registers. */
     int chains = info->is_host ? (int)(384 / element_info(type)->size_bytes) : 16;
@@ -87,16 +88,6 @@ static ww_status prepare_arithmetic(exercise *work, ww_type type)
         (size_t)info->multiprocessors * DEFAULT_BLOCK_THREADS * (info->is_host ? 8 : 64);
     work->amount = 2.0 * (double)work->threads * chains * ARITHMETIC_ROUNDS;
     return WW_OK;
-}
-
-static ww_status prepare_float32(exercise *work)
-{
-    return prepare_arithmetic(work, WW_TYPE_FLOAT32);
-}
-
-static ww_status prepare_float64(exercise *work)
-{
-    return prepare_arithmetic(work, WW_TYPE_FLOAT64);
 }
 
 static ww_status prepare_link(exercise *work)
@@ -119,15 +110,13 @@ static const struct {
     ww_status (*prepare)(exercise *work);
     ww_callback launch;
     ww_clock clock;
-    bool needs_link;
 } ceilings[CEILING_COUNT] = {
-    [CEILING_MEMORY] = {"memory_bytes_per_s", prepare_memory, launch_kernel, WW_CLOCK_EVENTS,
-                        false},
-    [CEILING_FLOAT32] = {"float32_per_s", prepare_float32, launch_kernel, WW_CLOCK_EVENTS, false},
-    [CEILING_FLOAT64] = {"float64_per_s", prepare_float64, launch_kernel, WW_CLOCK_EVENTS, false},
-    [CEILING_UPLOAD] = {"upload_bytes_per_s", prepare_link, upload, WW_CLOCK_EVENTS, true},
-    [CEILING_DOWNLOAD] = {"download_bytes_per_s", prepare_link, download, WW_CLOCK_EVENTS, true},
-    [CEILING_LAUNCH] = {"launch_ns", prepare_launches, launch_many, WW_CLOCK_HOST, false},
+    [CEILING_MEMORY] = {"memory_bytes_per_s", prepare_memory, launch_kernel, WW_CLOCK_EVENTS},
+    [CEILING_FLOAT32] = {"float32_per_s", prepare_arithmetic, launch_kernel, WW_CLOCK_EVENTS},
+    [CEILING_FLOAT64] = {"float64_per_s", prepare_arithmetic, launch_kernel, WW_CLOCK_EVENTS},
+    [CEILING_UPLOAD] = {"upload_bytes_per_s", prepare_link, upload, WW_CLOCK_EVENTS},
+    [CEILING_DOWNLOAD] = {"download_bytes_per_s", prepare_link, download, WW_CLOCK_EVENTS},
+    [CEILING_LAUNCH] = {"launch_ns", prepare_launches, launch_many, WW_CLOCK_HOST},
 };
 
 const char *ceiling_key(ceiling which)
@@ -156,7 +145,7 @@ static ww_status time_best(ceiling which, exercise *work, double *value)
 
 static ww_status measure(ww_device *device, ceiling which, double *value)
 {
-    exercise work = {.device = device};
+    exercise work = {.which = which, .device = device};
     ww_status status = ceilings[which].prepare(&work);
     if (status == WW_OK)
         status = time_best(which, &work, value);
@@ -171,7 +160,7 @@ static ww_status measure(ww_device *device, ceiling which, double *value)
 ww_status ceiling_get(ww_device *device, ceiling which, bool is_fresh, double *value)
 {
     *value = NAN;
-    if (ceilings[which].needs_link && device->info.is_host)
+    if (ceilings[which].prepare == prepare_link && device->info.is_host)
         return WW_OK;
     text description = {0};
     text_printf(&description, "%s of %s (%s), driver %d, warpwatch %s", ceilings[which].key,

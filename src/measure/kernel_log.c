@@ -16,10 +16,9 @@ void kernel_log_add(void *context, const activity *record)
 static const logged_kernel *find_gate(const kernel_log *log, uint32_t correlation)
 {
     const logged_kernel *gate = NULL;
-    FOR_EACH (const logged_kernel, each, log->kernels) {
+    FOR_EACH (const logged_kernel, each, log->kernels)
         if (each->correlation == correlation && (!gate || each->start_ns < gate->start_ns))
             gate = each;
-    }
     return gate;
 }
 

@@ -1,7 +1,7 @@
 /* Compiling and launching the kernels of probes.cuh. */
 #include "measure/probe.h"
 
-extern const char embedded_probes[];
+#include <embedded.h>
 
 ww_status probe_load(ww_device *device, const char *name, ww_kernel **kernel)
 {

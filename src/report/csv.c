@@ -6,72 +6,48 @@
 
 #include <string.h>
 
-/* A column's heading, and its path in a row. A list of them ends with NULL. */
-typedef struct column {
-    const char *heading;
-    const char *path;
-} column;
+/* A path in a row, whose last part is the heading unless `as` gives one. NULL ends a list. */
+typedef const char *column;
 
-static const column run_columns[] = {{"kernel", "kernel"},
-                                     {"file", "file"},
-                                     {"device", "device.name"},
-                                     {"grid", "launch.grid"},
-                                     {"block", "launch.block"},
-                                     {"median_ns", "time.median_ns"},
-                                     {"low_ns", "time.low_ns"},
-                                     {"high_ns", "time.high_ns"},
-                                     {"samples", "time.samples"},
-                                     {"clock", "time.clock"},
-                                     {"cache", "time.cache"},
-                                     {"bytes_per_s", "rates.bytes_per_s"},
-                                     {"verdict", "check.verdict"},
-                                     {"against", "check.against"},
-                                     {"mean_cycles", "block_clocks.mean_cycles"},
-                                     {"speedup", "reference.speedup"},
-                                     {"speedup_with_copies", "reference.speedup_with_copies"},
-                                     {NULL, NULL}};
-
-static const column list_columns[] = {
-    {"name", "name"}, {"template", "template"}, {"parameters", "parameters"},
-    {"file", "file"}, {"line", "line"},         {NULL, NULL}};
-
-static const column build_columns[] = {{"kernel", "kernel"},
-                                       {"status", "status"},
-                                       {"registers", "registers"},
-                                       {"static_shared_bytes", "static_shared_bytes"},
-                                       {"local_bytes", "local_bytes"},
-                                       {"spill_store_bytes", "spill_store_bytes"},
-                                       {"spill_load_bytes", "spill_load_bytes"},
-                                       {"message", "message"},
-                                       {NULL, NULL}};
-
-static const column compare_columns[] = {{"name", "name"},
-                                         {"median_ns", "median_ns"},
-                                         {"ratio", "ratio"},
-                                         {"ratio_low", "ratio_low"},
-                                         {"ratio_high", "ratio_high"},
-                                         {"verdict", "verdict"},
-                                         {"check", "check.verdict"},
-                                         {NULL, NULL}};
-
-static const column tune_columns[] = {{"status", "status"},   {"median_ns", "median_ns"},
-                                      {"low_ns", "low_ns"},   {"high_ns", "high_ns"},
-                                      {"message", "message"}, {NULL, NULL}};
-
-static const column explain_columns[] = {
-    {"name", "name"},       {"line", "line"},     {"gain", "gain"}, {"keeps_bytes", "keeps_bytes"},
-    {"problem", "problem"}, {"change", "change"}, {NULL, NULL}};
-
-static const column finding_columns[] = {
-    {"rule", "rule"},   {"severity", "severity"}, {"file", "file"},       {"line", "line"},
-    {"array", "array"}, {"count", "count"},       {"message", "message"}, {NULL, NULL}};
-
-static const column profile_columns[] = {{"name", "name"},         {"calls", "calls"},
-                                         {"total_ns", "total_ns"}, {"mean_ns", "mean_ns"},
-                                         {"min_ns", "min_ns"},     {"max_ns", "max_ns"},
-                                         {"bytes", "bytes"},       {"bytes_per_s", "bytes_per_s"},
-                                         {"memory", "memory"},     {"domain", "domain"},
-                                         {"gpu_ns", "gpu_ns"},     {NULL, NULL}};
+static const column run_columns[] = {"kernel",
+                                     "file",
+                                     "device.name as device",
+                                     "launch.grid",
+                                     "launch.block",
+                                     "time.median_ns",
+                                     "time.low_ns",
+                                     "time.high_ns",
+                                     "time.samples",
+                                     "time.clock",
+                                     "time.cache",
+                                     "rates.bytes_per_s",
+                                     "check.verdict",
+                                     "check.against",
+                                     "block_clocks.mean_cycles",
+                                     "reference.speedup",
+                                     "reference.speedup_with_copies",
+                                     NULL};
+static const column list_columns[] = {"name", "template", "parameters", "file", "line", NULL};
+static const column build_columns[] = {"kernel",
+                                       "status",
+                                       "registers",
+                                       "static_shared_bytes",
+                                       "local_bytes",
+                                       "spill_store_bytes",
+                                       "spill_load_bytes",
+                                       "message",
+                                       NULL};
+static const column compare_columns[] = {
+    "name", "median_ns", "ratio", "ratio_low", "ratio_high", "verdict", "check.verdict as check",
+    NULL};
+static const column tune_columns[] = {"status", "median_ns", "low_ns", "high_ns", "message", NULL};
+static const column explain_columns[] = {"name",    "line",   "gain", "keeps_bytes",
+                                         "problem", "change", NULL};
+static const column finding_columns[] = {"rule",  "severity", "file",    "line",
+                                         "array", "count",    "message", NULL};
+static const column profile_columns[] = {"name",   "calls",  "total_ns", "mean_ns",
+                                         "min_ns", "max_ns", "bytes",    "bytes_per_s",
+                                         "memory", "domain", "gpu_ns",   NULL};
 
 static const struct {
     const char *kind;
@@ -115,13 +91,19 @@ static void write_cell(const json_t *value, text *output)
     }
 }
 
+static const char *heading_of(column described)
+{
+    const char *mark = strrchr(described, strchr(described, ' ') ? ' ' : '.');
+    return mark ? mark + 1 : described;
+}
+
 /* A name that a fixed column has too, such as `block`, is told from it by `prefix`. */
 static void write_varied_heading(const char *prefix, const char *name, const column *columns,
                                  text *output)
 {
-    while (columns->heading && !string_equal(columns->heading, name))
+    while (*columns && !string_equal(heading_of(*columns), name))
         columns++;
-    text_add(output, columns->heading ? prefix : "");
+    text_add(output, *columns ? prefix : "");
     report_add_csv_cell(output, name, false);
 }
 
@@ -146,12 +128,14 @@ static void write_row(const json_t *result, const json_t *point, const json_t *r
             write_varied_heading("config.", name, columns, output);
         text_add(output, ",");
     }
-    for (; columns->heading; columns++) {
+    for (; *columns; columns++) {
+        char path[64];
+        FORMAT(path, "%.*s", (int)strcspn(*columns, " "), *columns);
         if (row)
-            write_cell(result_at(row, columns->path), output);
+            write_cell(result_at(row, path), output);
         else
-            text_add(output, columns->heading);
-        text_add(output, columns[1].heading ? "," : "\n");
+            text_add(output, heading_of(*columns));
+        text_add(output, columns[1] ? "," : "\n");
     }
 }
 

@@ -14,12 +14,12 @@ bool report_is_steering(const char *character, size_t length, unsigned *code)
     return (is_control && *code != '\n' && *code != '\t') || turns_text;
 }
 
-void report_add_escaped(text *output, const char *string)
+static void add_escaped(text *output, const char *string, const char *also_shown)
 {
     for (size_t left = strlen(string); left > 0;) {
         size_t length = utf8_length(string, left);
         unsigned code = (unsigned char)*string;
-        if (length == 0 || report_is_steering(string, length, &code))
+        if (length == 0 || report_is_steering(string, length, &code) || strchr(also_shown, *string))
             text_printf(output, code > 0xff ? "\\u%04x" : "\\x%02x", code);
         else
             text_append(output, string, length);
@@ -29,16 +29,12 @@ void report_add_escaped(text *output, const char *string)
     }
 }
 
+void report_add_escaped(text *output, const char *string)
+{
+    add_escaped(output, string, "");
+}
+
 void report_add_escaped_line(text *output, const char *string)
 {
-    text escaped = {0};
-    report_add_escaped(&escaped, string);
-    for (const char *each = text_string(&escaped); *each; each++) {
-        if (*each == '\n' || *each == '\t')
-            text_printf(output, "\\x%02x", *each);
-        else
-            text_append(output, each, 1);
-    }
-    output->failed |= escaped.failed;
-    text_free(&escaped);
+    add_escaped(output, string, "\n\t");
 }

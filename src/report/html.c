@@ -6,21 +6,8 @@
 #include "measure/statistics.h"
 #include "report/text/screens.h"
 
+#include <embedded.h>
 #include <string.h>
-
-extern const char embedded_html_frame[];
-extern const char embedded_html_style[];
-extern const char embedded_html_parts[];
-extern const char embedded_html_charts[];
-extern const char embedded_html_arrays[];
-extern const char embedded_html_job[];
-extern const char embedded_html_run[];
-extern const char embedded_html_explain[];
-extern const char embedded_html_tune[];
-extern const char embedded_html_compare[];
-extern const char embedded_html_timeline[];
-extern const char embedded_html_profile[];
-extern const char embedded_html_main[];
 
 enum { MOST_SAMPLES_SHOWN = 2000, MOST_ROWS = 1000, MOST_TRIALS_SHOWN = 20000 };
 enum { LONGEST_STRING_BYTES = 1 << 16, LONGEST_SCREEN_BYTES = 1 << 18 };
@@ -105,14 +92,6 @@ static int append_data(const char *bytes, size_t size, void *output)
     return 0;
 }
 
-static void write_data(const json_t *result, text *output)
-{
-    json_t *shown = abridge((json_t *)result, "");
-    output->failed |=
-        json_dump_callback(shown, append_data, output, JSON_COMPACT | JSON_ENSURE_ASCII) != 0;
-    json_decref(shown);
-}
-
 static void write_screen(const json_t *result, text *output)
 {
     text screen = {0};
@@ -129,23 +108,6 @@ static void write_screen(const json_t *result, text *output)
     output->failed |= screen.failed;
     json_decref(shown);
     text_free(&screen);
-}
-
-static void write_style(const json_t *result, text *output)
-{
-    (void)result;
-    text_add(output, embedded_html_style);
-}
-
-static void write_script(const json_t *result, text *output)
-{
-    static const char *const scripts[] = {
-        embedded_html_parts,    embedded_html_charts,  embedded_html_arrays, embedded_html_job,
-        embedded_html_run,      embedded_html_explain, embedded_html_tune,   embedded_html_compare,
-        embedded_html_timeline, embedded_html_profile, embedded_html_main};
-    (void)result;
-    for (size_t i = 0; i < COUNT_OF(scripts); i++)
-        text_printf(output, "\n%s", scripts[i]);
 }
 
 static json_t *mask_string(const char *string)
@@ -180,24 +142,33 @@ static json_t *mask_secrets(json_t *value)
     return copy;
 }
 
+/* Appends the frame from `rest` up to the mark, and returns what follows that. */
+static const char *write_frame_until(const char *rest, const char *mark, text *output)
+{
+    const char *place = strstr(rest, mark);
+    text_append(output, rest, (size_t)(place - rest));
+    return place + strlen(mark);
+}
+
 void report_html(const json_t *result, text *output)
 {
-    /* In the order in which the frame has them. */
-    static const struct {
-        const char *mark;
-        void (*write)(const json_t *result, text *output);
-    } slots[] = {{"@style@", write_style},
-                 {"@screen@", write_screen},
-                 {"@data@", write_data},
-                 {"@script@", write_script}};
+    static const char *const scripts[] = {
+        embedded_html_parts,    embedded_html_charts,  embedded_html_arrays, embedded_html_job,
+        embedded_html_run,      embedded_html_explain, embedded_html_tune,   embedded_html_compare,
+        embedded_html_timeline, embedded_html_profile, embedded_html_main};
     json_t *masked = mask_secrets((json_t *)result);
-    const char *rest = embedded_html_frame;
-    for (size_t i = 0; i < COUNT_OF(slots); i++) {
-        const char *mark = strstr(rest, slots[i].mark);
-        text_append(output, rest, (size_t)(mark - rest));
-        slots[i].write(masked, output);
-        rest = mark + strlen(slots[i].mark);
-    }
+    json_t *shown = abridge(masked, "");
+    const char *rest = write_frame_until(embedded_html_frame, "@style@", output);
+    text_add(output, embedded_html_style);
+    rest = write_frame_until(rest, "@screen@", output);
+    write_screen(masked, output);
+    rest = write_frame_until(rest, "@data@", output);
+    output->failed |=
+        json_dump_callback(shown, append_data, output, JSON_COMPACT | JSON_ENSURE_ASCII) != 0;
+    rest = write_frame_until(rest, "@script@", output);
+    for (size_t i = 0; i < COUNT_OF(scripts); i++)
+        text_printf(output, "\n%s", scripts[i]);
     text_add(output, rest);
+    json_decref(shown);
     json_decref(masked);
 }

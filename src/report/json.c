@@ -50,15 +50,11 @@ void report_json(const json_t *result, text *output)
 
 static const char *invalidity_of(const char *status)
 {
-    static const char *const names[][2] = {{"ok", "correct"},
-                                           {"mismatch", "correctness"},
-                                           {"unchecked", "correctness"},
-                                           {"compile", "compile"},
-                                           {"timeout", "timeout"}};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_equal(status, names[i][0]))
-            return names[i][1];
-    return "runtime";
+    if (string_equal(status, "ok"))
+        return "correct";
+    if (string_equal(status, "mismatch") || string_equal(status, "unchecked"))
+        return "correctness";
+    return string_equal(status, "compile") || string_equal(status, "timeout") ? status : "runtime";
 }
 
 static json_t *t4_result(const json_t *trial)

@@ -1,6 +1,5 @@
 /* Typed arrays: their memory, slices, resizing and copies. */
 #include "runtime/pool.h"
-#include "runtime/runtime.h"
 #include "runtime/staging.h"
 
 #include <string.h>

@@ -1,7 +1,14 @@
 /* Bringing arrays in host memory to a device for one launch, and back. */
 #pragma once
 
-#include "runtime/guard_zones.h"
+#include "runtime/runtime.h"
+
+/* Bytes just before or after a stand-in, in which a stray write shows. Zeroed is no zone. */
+typedef struct guard_zone {
+    char *place; /* as the kernel sees it */
+    char *view;  /* as the host does: the same, or else pinned memory for a copy */
+    size_t size_bytes;
+} guard_zone;
 
 /* A pointer parameter that was given an array in host memory. */
 typedef struct host_use {

@@ -1,4 +1,4 @@
-/* Comments that speak to warpwatch: a file's recipe, and `warpwatch: allow RULE`. */
+/* Comments that are more than that: a file's recipe, `warpwatch: allow RULE`, and Python's `//`. */
 #pragma once
 
 #include "source/tokens.h"
@@ -13,3 +13,7 @@ ww_status comments_read_recipe(byte_span source, const char *path, recipe_line_r
 /* Whether a comment on this line of source says `warpwatch: allow RULE`. Commas separate several
  * rules, and a reason may follow. */
 bool source_line_allows(byte_span line, const char *rule);
+
+/* Refuses a `//` that stands between a value and what reads as a divisor, since C would drop the
+ * rest of the line. `context` holds the names that the code can use, besides its own. */
+ww_status floor_division_refuse(const char *code, const char *context);

@@ -1,7 +1,6 @@
 /* Changes to a user's original bytes, applied in memory or written as a patch. */
 #include "source/edits.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { CONTEXT_LINES = 3 };

@@ -10,12 +10,6 @@ static bool is_attribute(const token *word)
                               "__maxnreg__ __cluster_dims__ decltype noexcept __typeof__ throw");
 }
 
-static token *after_group_within(const token *open, token *limit)
-{
-    token *end = token_after_group(open);
-    return end < limit ? end : limit;
-}
-
 static token *start_of_line(token *cursor, const token *first)
 {
     while (cursor > first && cursor[-1].line == cursor->line && cursor[-1].file == cursor->file &&
@@ -81,7 +75,8 @@ static void read_head(item *found, token *limit)
             found->name = cursor;
             cursor = after_operator_name(cursor, limit);
         } else if (token_is(cursor, "<")) {
-            cursor = after_group_within(cursor, limit);
+            token *end = token_after_group(cursor);
+            cursor = end < limit ? end : limit;
         } else if (token_is(cursor, "[") || (token_is(cursor, "(") && is_attribute(cursor - 1))) {
             cursor = end_of_parentheses(cursor, limit);
         } else if (token_is(cursor, "(")) {

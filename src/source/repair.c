@@ -54,13 +54,11 @@ static int blank_odd_spaces(text *source, const token_list *tokens)
     const token_array *const arrays[] = {&tokens->code, &tokens->directives};
     int first_line = 0;
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
-        for (size_t j = 0; j < arrays[i]->count; j++) {
-            const token *each = &arrays[i]->items[j];
+        FOR_EACH (const token, each, *arrays[i])
             if (each->kind != TOKEN_STRING &&
                 blank_odd_spaces_in(place_of(source, each), each->start + each->length) &&
                 (first_line == 0 || each->line < first_line))
                 first_line = each->line;
-        }
     }
     return first_line;
 }
@@ -89,15 +87,11 @@ static size_t cell_line_length(const char *line)
 /* A cell's other lines are Python or the shell, where `# ` starts a comment. */
 static void blank_cell_comments(text *source, const token_list *tokens)
 {
-    FOR_EACH (const token, each, tokens->directives) {
-        token word = {0};
-        token_next_word(each, &word);
+    FOR_EACH (const token, each, tokens->directives)
         if (token_is(each, "# *") &&
-            !token_is_any(
-                &word,
-                "include* define undef if ifdef ifndef elif* else endif pragma line error warning"))
+            !directive_is(each, "include* define undef if ifdef ifndef elif* else endif "
+                                "pragma line error warning"))
             blank_keeping_lines(place_of(source, each), each->start + strcspn(each->start, "\n"));
-    }
 }
 
 /* No declaration starts with `%` or `!`. */
@@ -268,12 +262,9 @@ ww_status tokens_read_repaired(byte_span contents, const char *path, token_list 
     if (status == WW_OK)
         status = tokens_read(text_span(&repaired), path, tokens);
     token_array *const arrays[] = {&tokens->code, &tokens->directives, &tokens->comments};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
-        for (size_t j = 0; j < arrays[i]->count; j++) {
-            token *moved = &arrays[i]->items[j];
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        FOR_EACH (token, moved, *arrays[i])
             moved->start = (const char *)contents.data + (moved->start - repaired.data);
-        }
-    }
     text_free(&notes);
     text_free(&repaired);
     return status;

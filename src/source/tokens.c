@@ -360,11 +360,22 @@ bool span_has_word(byte_span bytes, const char *word)
     return false;
 }
 
-bool token_read_define(const token *directive, token *name, byte_span *body)
+bool directive_is(const token *directive, const char *words)
+{
+    token word = {0};
+    return token_next_word(directive, &word) && token_is_any(&word, words);
+}
+
+bool directive_names_macro(const token *directive, token *name)
 {
     *name = (token){0};
-    if (!token_next_word(directive, name) || !token_is(name, "define") ||
-        !token_next_word(directive, name))
+    return token_next_word(directive, name) && token_is_any(name, "define undef") &&
+           token_next_word(directive, name);
+}
+
+bool token_read_define(const token *directive, token *name, byte_span *body)
+{
+    if (!directive_is(directive, "define") || !directive_names_macro(directive, name))
         return false;
     const char *start = name->start + name->length;
     *body = (byte_span){start, directive->length - (size_t)(start - directive->start)};

@@ -83,5 +83,8 @@ bool token_next_word(const token *whole, token *word);
 
 bool span_has_word(byte_span bytes, const char *word);
 
+bool directive_is(const token *directive, const char *words);
+/* Whether it is a #define or an #undef, and of which name. */
+bool directive_names_macro(const token *directive, token *name);
 /* Splits a #define into its name and all that follows it. False for any other directive. */
 bool token_read_define(const token *directive, token *name, byte_span *body);

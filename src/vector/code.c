@@ -2,7 +2,7 @@
  * ignores, and whether it has a loop or a value. */
 #include "vector/code.h"
 
-#include "source/floor_division.h"
+#include "source/comments.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,6 @@
 /* Writing the source of a map or a reduction around the user's code. */
 #include "vector/generate.h"
 
-#include "source/preprocess/diagnostics.h"
-
 #include <embedded.h>
 
 /* As in the two entries. */

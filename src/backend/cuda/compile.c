@@ -3,7 +3,6 @@
 
 #include "nvidia/nvrtc_library.h"
 #include "source/file_names.h"
-#include "source/preprocess/diagnostics.h"
 #include "source/signature/from_image.h"
 #include "source/signature/from_tokens.h"
 #include "source/signature/launch_bounds.h"

@@ -36,8 +36,7 @@ typedef struct search {
     reach_question question;
     reach_answer *answer;
     LIST(visit) visits;
-    block_place
-        furthest[MOST_PARAMETERS]; /* for each array, the grid's block that reaches furthest */
+    block_place furthest[MOST_PARAMETERS]; /* in the grid, for each array */
 } search;
 
 static bool is_in_grid(const search *state, const block_place *place)
@@ -62,8 +61,7 @@ static void take_trace(search *state, const visit *made)
 /* Good until the next call. */
 static const block_trace *visit_block(search *state, const block_place *place)
 {
-    for (const visit *known = state->visits.items;
-         known < state->visits.items + state->visits.count; known++)
+    FOR_EACH (const visit, known, state->visits)
         if (memcmp(known->place.index, place->index, sizeof place->index) == 0 &&
             memcmp(known->place.shape.grid, place->shape.grid, sizeof place->shape.grid) == 0)
             return &known->trace;

@@ -4,7 +4,6 @@
  * Blocks run on several host threads at once. Each access is recorded before it is compared with
  * the others, so of two that overlap in time at least one sees the other. */
 #include "check/access_history.h"
-#include "check/access_sites.h"
 #include "check/observers/observers.h"
 
 #include <sched.h>
@@ -407,8 +406,7 @@ static void on_access_done(block_runner *runner, void *own_state, const memory_e
         return;
     unsigned width = history_width(event->offset_bytes, event->size_bytes);
     stamp rival_writer = 0;
-    for (size_t i = 0; i < state->contested.count; i++) {
-        const contested_part *part = &state->contested.items[i];
+    FOR_EACH (const contested_part, part, state->contested) {
         if (memcmp(part->before, part->address, part->size_bytes) == 0) {
             *repeated_write_at(state, part->address, width) = state->writer;
             continue;

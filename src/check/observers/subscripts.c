@@ -14,10 +14,6 @@ typedef struct subscript_site {
     bool is_of_row;
 } subscript_site;
 
-typedef struct subscript_sites {
-    subscript_site sites[REMEMBERED_SITES];
-} subscript_sites;
-
 static memory_space find_space(const module_memory *module, const char *name)
 {
     const region_list *lists[] = {&module->shared, &module->variables};
@@ -71,7 +67,7 @@ static void on_overrun(block_runner *runner, void *state, thread_access who,
         runner_report(runner, (defect){DEFECT_LOCAL_OVERRUN, .first = who});
         runner_stop_thread(runner);
     }
-    subscript_site *site = &((subscript_sites *)state)->sites[who.code % REMEMBERED_SITES];
+    subscript_site *site = (subscript_site *)state + who.code % REMEMBERED_SITES;
     if (site->step != runner->launch->step || site->code != who.code) {
         *site = (subscript_site){.step = runner->launch->step, .code = who.code};
         describe_site(runner->launch, found, site);
@@ -83,5 +79,5 @@ static void on_overrun(block_runner *runner, void *state, thread_access who,
     runner_stop_thread(runner);
 }
 
-const observer subscripts_observer = {.state_bytes = sizeof(subscript_sites),
+const observer subscripts_observer = {.state_bytes = REMEMBERED_SITES * sizeof(subscript_site),
                                       .overrun = on_overrun};

@@ -19,12 +19,11 @@ static void write_coverage(screen *view, const json_t *coverage)
     screen_print(view, STYLE_PLAIN, "; --max-time or a smaller -n gives more\n");
 }
 
-static void write_unseen(screen *view, const json_t *unseen)
+static void write_unseen(screen *view, const json_t *result)
 {
     screen_label(view, "not seen");
-    for (size_t i = 0; i < json_array_size(unseen); i++)
-        screen_print(view, STYLE_PLAIN, "%s%s", i > 0 ? "; " : "",
-                     json_string_value(json_array_get(unseen, i)));
+    FOR_EACH_AT (unseen, result, "coverage.unseen")
+        screen_print(view, STYLE_PLAIN, "%s%s", i > 0 ? "; " : "", json_string_value(unseen));
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
@@ -41,7 +40,7 @@ static void write_check(screen *view, const json_t *result)
     else
         screen_print(view, STYLE_GOOD, "no bug found, with these inputs and this launch\n");
     if (bugs == 0 && result_at(result, "coverage.unseen"))
-        write_unseen(view, result_at(result, "coverage.unseen"));
+        write_unseen(view, result);
     screen_findings(view, result);
 }
 

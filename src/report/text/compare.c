@@ -15,9 +15,7 @@ static void add_ratio(table *grid, const json_t *entry)
 
 static void add_entries(table *grid, const json_t *point)
 {
-    const json_t *entries = result_at(point, "entries");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
+    FOR_EACH_AT (entry, point, "entries") {
         const char *check = result_string_at(entry, "check.verdict");
         table_add_value(grid, i == 0 ? result_at(point, "value") : NULL);
         TABLE_CELL(grid, "%s", result_string_at(entry, "name"));
@@ -34,18 +32,17 @@ static void add_entries(table *grid, const json_t *point)
 
 static void write_compare(screen *view, const json_t *result)
 {
-    const json_t *points = result_at(result, "sweep.points");
     if (result_at(result, "device"))
         screen_print(view, STYLE_BOLD, "On %s\n\n", result_string_at(result, "device.name"));
     if (result_at(result, "arguments")) {
-        screen_arguments(view, result_at(result, "arguments"));
+        screen_arguments(view, result);
         screen_print(view, STYLE_PLAIN, "\n");
     }
     table grid = TABLE(result_string_at(result, "sweep.name"), "entry", "time", "ratio", "interval",
                        "verdict", "output");
     add_entries(&grid, result);
-    for (size_t i = 0; i < json_array_size(points); i++)
-        add_entries(&grid, json_array_get(points, i));
+    FOR_EACH_AT (point, result, "sweep.points")
+        add_entries(&grid, point);
     screen_table(view, &grid);
     screen_method(view, result);
     screen_failed_check(view, result);

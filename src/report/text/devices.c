@@ -66,13 +66,11 @@ static void write_library(screen *view, const json_t *library)
 
 static void write_devices(screen *view, const json_t *result)
 {
-    const json_t *devices = result_at(result, "devices");
-    for (size_t i = 0; i < json_array_size(devices); i++)
-        write_device(view, json_array_get(devices, i));
+    FOR_EACH_AT (device, result, "devices")
+        write_device(view, device);
     screen_print(view, STYLE_BOLD, "libraries\n");
-    const json_t *libraries = result_at(result, "libraries");
-    for (size_t i = 0; i < json_array_size(libraries); i++)
-        write_library(view, json_array_get(libraries, i));
+    FOR_EACH_AT (library, result, "libraries")
+        write_library(view, library);
 }
 
 const result_screen devices_screen = {"devices", write_devices};

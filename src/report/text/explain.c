@@ -48,22 +48,19 @@ static void write_error(screen *view, const json_t *error)
 
 static void write_tiers(screen *view, const json_t *result)
 {
-    const json_t *fixes = result_at(result, "identical.fixes");
-    if (json_array_size(fixes) > 0)
+    if (json_array_size(result_at(result, "identical.fixes")) > 0)
         write_tier_heading(view, "Same output, byte for byte", result_at(result, "identical"));
-    for (size_t i = 0; i < json_array_size(fixes); i++)
-        write_fix(view, json_array_get(fixes, i), false);
+    FOR_EACH_AT (fix, result, "identical.fixes")
+        write_fix(view, fix, false);
     if (json_equal(result_at(result, "identical"), result_at(result, "fastest")))
         return;
 
     write_tier_heading(view, "Different rounding", result_at(result, "fastest"));
-    fixes = result_at(result, "fastest.fixes");
-    for (size_t i = 0; i < json_array_size(fixes); i++)
-        if (!json_is_true(result_at(json_array_get(fixes, i), "keeps_bytes")))
-            write_fix(view, json_array_get(fixes, i), true);
-    const json_t *errors = result_at(result, "fastest.errors");
-    for (size_t i = 0; i < json_array_size(errors); i++)
-        write_error(view, json_array_get(errors, i));
+    FOR_EACH_AT (fix, result, "fastest.fixes")
+        if (!json_is_true(result_at(fix, "keeps_bytes")))
+            write_fix(view, fix, true);
+    FOR_EACH_AT (error, result, "fastest.errors")
+        write_error(view, error);
 }
 
 static void write_nothing_offered(screen *view, const json_t *result)
@@ -88,9 +85,7 @@ static void write_nothing_offered(screen *view, const json_t *result)
 
 static void write_open_findings(screen *view, const json_t *result, const char *title)
 {
-    const json_t *findings = result_at(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *found = json_array_get(findings, i);
+    FOR_EACH_AT (found, result, "findings") {
         if (result_at(found, "fix"))
             continue;
         screen_print(view, STYLE_BOLD, "%s", title);
@@ -128,9 +123,8 @@ static void write_patch(screen *view, const json_t *result)
     screen_print(
         view, STYLE_PLAIN, "%s\n",
         result_string_at(result, result_at(result, "patch.apply") ? "patch.apply" : "patch.file"));
-    if (!result_at(result, "patch.command"))
-        return;
-    SCREEN_LINE(view, "", STYLE_PLAIN, "%s\n", result_string_at(result, "patch.command"));
+    if (result_at(result, "patch.command"))
+        SCREEN_LINE(view, "", STYLE_PLAIN, "%s\n", result_string_at(result, "patch.command"));
 }
 
 static void write_measured(screen *view, const json_t *result)

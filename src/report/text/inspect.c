@@ -10,19 +10,15 @@ static void write_kernel(screen *view, const json_t *kernel)
         screen_print(view, STYLE_PLAIN, "template %s ", result_string_at(kernel, "template"));
     screen_print(view, STYLE_BOLD, "%s", name);
     screen_print(view, STYLE_PLAIN, "%s\n", result_string_at(kernel, "parameters"));
-    const json_t *choices = result_at(kernel, "choices");
-    for (size_t i = 0; i < json_array_size(choices); i++) {
-        const char *choice = json_string_value(json_array_get(choices, i));
-        if (!string_equal(choice, name))
-            screen_print(view, STYLE_DIM, "    -k '%s'\n", choice);
-    }
+    FOR_EACH_AT (choice, kernel, "choices")
+        if (!string_equal(json_string_value(choice), name))
+            screen_print(view, STYLE_DIM, "    -k '%s'\n", json_string_value(choice));
 }
 
 static void write_list(screen *view, const json_t *result)
 {
-    const json_t *kernels = result_at(result, "kernels");
-    for (size_t i = 0; i < json_array_size(kernels); i++)
-        write_kernel(view, json_array_get(kernels, i));
+    FOR_EACH_AT (kernel, result, "kernels")
+        write_kernel(view, kernel);
 }
 
 static void add_bytes(table *grid, const json_t *build, const char *key)
@@ -37,9 +33,7 @@ static void write_builds(screen *view, const json_t *result)
     screen_print(view, STYLE_PLAIN, ", compiled for %s\n\n",
                  is_host ? "the CPU" : result_string_at(result, "device.architecture"));
     table grid = TABLE("kernel", "status", "registers", "shared", "local", "spilled");
-    const json_t *builds = result_at(result, "builds");
-    for (size_t i = 0; i < json_array_size(builds); i++) {
-        const json_t *build = json_array_get(builds, i);
+    FOR_EACH_AT (build, result, "builds") {
         TABLE_CELL(&grid, "%s", result_string_at(build, "kernel"));
         TABLE_CELL(&grid, "%s", result_at(build, "message") ? "failed" : "ok");
         table_add_value(&grid, result_at(build, "registers"));
@@ -48,8 +42,7 @@ static void write_builds(screen *view, const json_t *result)
         add_bytes(&grid, build, "spill_store_bytes");
     }
     screen_table(view, &grid);
-    for (size_t i = 0; i < json_array_size(builds); i++) {
-        const json_t *build = json_array_get(builds, i);
+    FOR_EACH_AT (build, result, "builds") {
         if (!result_at(build, "message"))
             continue;
         screen_print(view, STYLE_BAD, "\n%s: ", result_string_at(build, "kernel"));

@@ -8,10 +8,8 @@ enum { LONGEST_LIST = 48 };
 
 void screen_findings(screen *view, const json_t *result)
 {
-    const json_t *findings = result_at(result, "findings");
     bool has_advice = false;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *found = json_array_get(findings, i);
+    FOR_EACH_AT (found, result, "findings") {
         const char *severity = result_string_at(found, "severity");
         screen_print(view, STYLE_PLAIN, "%s  ", i == 0 ? "\n" : "");
         screen_print(view, string_equal(severity, "error") ? STYLE_BAD : STYLE_WARN, "%s",
@@ -23,19 +21,16 @@ void screen_findings(screen *view, const json_t *result)
         screen_paragraph(view, STYLE_PLAIN, result_string_at(found, "message"));
         has_advice |= string_equal(severity, "advice");
     }
-    if (has_advice) {
+    if (has_advice)
         screen_labelled_paragraph(view, "", STYLE_DIM,
                                   "`warpwatch explain` measures what fixes would gain");
-    }
 }
 
 void screen_notes(screen *view, const json_t *result)
 {
-    const json_t *notes = result_at(result, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++) {
+    FOR_EACH_AT (note, result, "notes") {
         screen_print(view, STYLE_PLAIN, "%s", i == 0 ? "\n" : "");
-        screen_labelled_paragraph(view, "note", STYLE_PLAIN,
-                                  json_string_value(json_array_get(notes, i)));
+        screen_labelled_paragraph(view, "note", STYLE_PLAIN, json_string_value(note));
     }
 }
 
@@ -95,10 +90,9 @@ void screen_launch(screen *view, const json_t *launch)
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
-void screen_arguments(screen *view, const json_t *arguments)
+void screen_arguments(screen *view, const json_t *launched)
 {
-    for (size_t i = 0; i < json_array_size(arguments); i++) {
-        const json_t *argument = json_array_get(arguments, i);
+    FOR_EACH_AT (argument, launched, "arguments") {
         const char *type_name = result_string_at(argument, "type");
         const char *words = result_string_at(argument, "value");
         SCREEN_LINE(view, i == 0 ? "arguments" : "", STYLE_PLAIN,
@@ -130,9 +124,7 @@ static void write_iterations(screen *view, const json_t *result)
     if (!(result_figure_at(result, "iterations") > 1))
         return;
     SCREEN_LINE(view, "iterations", STYLE_PLAIN, "%.0f", result_figure_at(result, "iterations"));
-    const json_t *swaps = result_at(result, "swaps");
-    for (size_t i = 0; i < json_array_size(swaps); i++) {
-        const json_t *pair = json_array_get(swaps, i);
+    FOR_EACH_AT (pair, result, "swaps") {
         screen_print(view, STYLE_PLAIN, ", %s %s with %s", i ? "then" : "swapping",
                      json_string_value(json_array_get(pair, 0)),
                      json_string_value(json_array_get(pair, 1)));
@@ -143,13 +135,11 @@ static void write_iterations(screen *view, const json_t *result)
 void screen_job(screen *view, const json_t *result)
 {
     screen_launch(view, result_at(result, "launch"));
-    screen_arguments(view, result_at(result, "arguments"));
-    const json_t *later = result_at(result, "then");
-    for (size_t i = 0; i < json_array_size(later); i++) {
-        const json_t *each = json_array_get(later, i);
+    screen_arguments(view, result);
+    FOR_EACH_AT (each, result, "then") {
         SCREEN_LINE(view, "then", STYLE_BOLD, "%s\n", result_string_at(each, "kernel"));
         screen_launch(view, result_at(each, "launch"));
-        screen_arguments(view, result_at(each, "arguments"));
+        screen_arguments(view, each);
     }
     write_iterations(view, result);
 }
@@ -161,10 +151,9 @@ bool shows_mismatch(const json_t *result)
 
 size_t count_errors(const json_t *result)
 {
-    const json_t *findings = result_at(result, "findings");
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        count += string_equal(result_string_at(json_array_get(findings, i), "severity"), "error");
+    FOR_EACH_AT (found, result, "findings")
+        count += string_equal(result_string_at(found, "severity"), "error");
     return count;
 }
 
@@ -184,11 +173,10 @@ static void write_basis(screen *view, const json_t *result)
     if (checked < blocks)
         screen_print(view, STYLE_PLAIN, ", in a sample of %.0f of %.0f blocks", checked, blocks);
     screen_print(view, STYLE_PLAIN, "\n");
-    if (!shows_mismatch(result)) {
+    if (!shows_mismatch(result))
         screen_labelled_paragraph(
             view, "", STYLE_DIM,
             "evidence against races and undefined behaviour, not of a right algorithm");
-    }
 }
 
 void screen_check(screen *view, const json_t *result)
@@ -208,12 +196,10 @@ void screen_check(screen *view, const json_t *result)
         screen_labelled_paragraph(view, "", STYLE_DIM, text_string(&also));
         text_free(&also);
     }
-    const json_t *outputs = result_at(result, "check.outputs");
-    for (size_t i = 0; i < json_array_size(outputs); i++) {
-        const char *message = result_string_at(json_array_get(outputs, i), "message");
-        if (*message) {
+    FOR_EACH_AT (output, result, "check.outputs") {
+        const char *message = result_string_at(output, "message");
+        if (*message)
             screen_labelled_paragraph(view, "", STYLE_PLAIN, message);
-        }
     }
 }
 

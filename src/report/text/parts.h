@@ -5,7 +5,7 @@
 
 void screen_heading(screen *view, const json_t *result);
 void screen_launch(screen *view, const json_t *launch);
-void screen_arguments(screen *view, const json_t *arguments);
+void screen_arguments(screen *view, const json_t *launched);
 /* The launches, each with its arguments. */
 void screen_job(screen *view, const json_t *result);
 /* How the outputs were verified, and the verdict. */

@@ -94,22 +94,21 @@ static void add_times(table *grid, const json_t *row)
     TIME_CELL("mean_ns");
 }
 
-static void add_kernel(table *grid, const json_t *row, bool is_full)
+static void add_kernel(table *grid, const json_t *row)
 {
     add_times(grid, row);
     add_span(grid, FIGURE("min_blocks"), FIGURE("max_blocks"));
     add_span(grid, FIGURE("min_threads"), FIGURE("max_threads"));
     add_rare_count(grid, FIGURE("graph_calls"));
-    TABLE_CELL(grid, "%s", result_string_at(row, is_full ? "name" : "short_name"));
+    TABLE_CELL(grid, "%s", result_string_at(row, grid->is_full ? "name" : "short_name"));
 }
 
-static void add_copy(table *grid, const json_t *row, bool is_full)
+static void add_copy(table *grid, const json_t *row)
 {
     static const char *const spelled_out[][2] = {{"HtoD", "host to device"},
                                                  {"DtoH", "device to host"},
                                                  {"DtoD", "device to device"},
                                                  {"PtoP", "GPU to GPU"}};
-    (void)is_full;
     add_times(grid, row);
     TABLE_CELL(grid, "%s", SHOWN(bytes, row, "bytes"));
     TABLE_CELL(grid, "%s", units_rate(FIGURE("bytes_per_s"), "B/s").text);
@@ -120,9 +119,8 @@ static void add_copy(table *grid, const json_t *row, bool is_full)
     TABLE_CELL(grid, string_equal(memory, "device") ? "%s" : "%s, %s", name, memory);
 }
 
-static void add_call(table *grid, const json_t *row, bool is_full)
+static void add_call(table *grid, const json_t *row)
 {
-    (void)is_full;
     add_times(grid, row);
     TIME_CELL("max_ns");
     add_rare_count(grid, FIGURE("failed_calls"));
@@ -130,9 +128,8 @@ static void add_call(table *grid, const json_t *row, bool is_full)
                result_string_at(row, "name"), SHOWN(time, row, "startup_ns"));
 }
 
-static void add_range(table *grid, const json_t *row, bool is_full)
+static void add_range(table *grid, const json_t *row)
 {
-    (void)is_full;
     add_times(grid, row);
     TIME_CELL("gpu_ns");
     const char *domain = result_string_at(row, "domain");
@@ -147,34 +144,32 @@ static void add_work(table *grid, const json_t *row)
     TIME_CELL("copy_ns");
 }
 
-static void add_stream(table *grid, const json_t *row, bool is_full)
+static void add_stream(table *grid, const json_t *row)
 {
-    (void)is_full;
     add_work(grid, row);
     TABLE_CELL(grid, "%.0f on GPU %.0f, process %.0f", FIGURE("stream"), FIGURE("device"),
                FIGURE("pid"));
 }
 
-static void add_device(table *grid, const json_t *row, bool is_full)
+static void add_device(table *grid, const json_t *row)
 {
-    (void)is_full;
     add_work(grid, row);
     TABLE_CELL(grid, "%.0f: %s%s%s", FIGURE("device"), result_string_at(row, "name"),
                result_at(row, "host") ? " on " : "", result_string_at(row, "host"));
 }
 
-static void add_process(table *grid, const json_t *row, bool is_full)
+static void add_process(table *grid, const json_t *row)
 {
     add_work(grid, row);
     table_add_value(grid, result_at(row, "rank"));
-    TABLE_CELL(grid, "%.0f: %.*s", FIGURE("pid"), is_full ? INT32_MAX : 50,
+    TABLE_CELL(grid, "%.0f: %.*s", FIGURE("pid"), grid->is_full ? INT32_MAX : 50,
                result_string_at(row, "command"));
 }
 
 static const struct {
     const char *key;
     size_t fewest_rows; /* that are worth a table */
-    void (*add_row)(table *grid, const json_t *row, bool is_full);
+    void (*add_row)(table *grid, const json_t *row);
     const char *headings[MOST_COLUMNS];
 } tables[] = {
     {"kernels",
@@ -196,9 +191,10 @@ static void write_table(screen *view, size_t which, const json_t *rows)
         return;
     table grid = table_create(tables[which].headings);
     grid.has_figures_first = true;
+    grid.is_full = view->is_full;
     size_t shown = view->is_full ? row_count : smaller(row_count, SHORT_TABLE_ROWS);
     for (size_t i = 0; i < shown; i++)
-        tables[which].add_row(&grid, json_array_get(rows, i), view->is_full);
+        tables[which].add_row(&grid, json_array_get(rows, i));
     screen_print(view, STYLE_PLAIN, "\n");
     screen_table(view, &grid);
     if (shown < row_count)
@@ -248,12 +244,10 @@ static void write_profile(screen *view, const json_t *result)
         write_table(view, i, result_at(result, tables[i].key));
     if (result_at(result, "imbalance.ratio"))
         write_imbalance(view, result_at(result, "imbalance"));
-    const json_t *findings = result_at(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        write_finding(view, json_array_get(findings, i), result);
-    const json_t *explained = result_at(result, "explained");
-    for (size_t i = 0; i < json_array_size(explained); i++)
-        screen_explained_kernel(view, json_array_get(explained, i));
+    FOR_EACH_AT (found, result, "findings")
+        write_finding(view, found, result);
+    FOR_EACH_AT (entry, result, "explained")
+        screen_explained_kernel(view, entry);
     if (result_at(result, "capture"))
         write_capture(view, result_at(result, "capture"));
 }

@@ -7,11 +7,10 @@
 
 enum { BAR_COLUMN = SCREEN_INDENT + 10, BAR_WIDTH = 40, MOST_SHOWN_VALUES = 1024 };
 
-static void write_written(screen *view, const json_t *written)
+static void write_written(screen *view, const json_t *result)
 {
     text shares = {0};
-    for (size_t i = 0; i < json_array_size(written); i++) {
-        const json_t *array = json_array_get(written, i);
+    FOR_EACH_AT (array, result, "written") {
         double share = result_figure_at(array, "changed") / result_figure_at(array, "count");
         text_printf(&shares, "%s%s of %s", i ? ", " : "", units_share(share).text,
                     result_string_at(array, "name"));
@@ -147,13 +146,11 @@ static void write_phases(screen *view, const json_t *result)
 /* The rows come in pairs: warm, then cold. */
 static void write_clocks(screen *view, const json_t *result)
 {
-    const json_t *clocks = result_at(result, "clocks");
-    if (!clocks)
+    if (!result_at(result, "clocks"))
         return;
     screen_print(view, STYLE_PLAIN, "\n  By each clock:\n");
     SCREEN_LINE(view, "", STYLE_DIM, "warm        cold\n");
-    for (size_t i = 0; i < json_array_size(clocks); i++) {
-        const json_t *row = json_array_get(clocks, i);
+    FOR_EACH_AT (row, result, "clocks") {
         double median_ns = result_figure_at(row, "median_ns");
         if (i % 2 == 0)
             screen_label(view, screen_clock_name(result_string_at(row, "clock")));
@@ -200,7 +197,7 @@ static void write_run(screen *view, const json_t *result)
         screen_print(view, STYLE_PLAIN, "%s%s", output, string_ends(output, "\n") ? "\n" : "\n\n");
     screen_heading(view, result);
     screen_job(view, result);
-    write_written(view, result_at(result, "written"));
+    write_written(view, result);
     screen_check(view, result);
     screen_print(view, STYLE_PLAIN, "\n");
     screen_time(view, result_at(result, "time"));
@@ -212,9 +209,8 @@ static void write_run(screen *view, const json_t *result)
     write_phases(view, result);
     write_clocks(view, result);
     screen_findings(view, result);
-    const json_t *printed = result_at(result, "printed");
-    for (size_t i = 0; i < json_array_size(printed); i++)
-        write_printed(view, json_array_get(printed, i));
+    FOR_EACH_AT (array, result, "printed")
+        write_printed(view, array);
 }
 
 const result_screen run_screen = {"run", write_run};

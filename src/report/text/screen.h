@@ -30,6 +30,12 @@ void screen_tab(screen *view, size_t column);
 void screen_label(screen *view, const char *label);
 #define SCREEN_LINE(view, label, ...) (screen_label(view, label), screen_print(view, __VA_ARGS__))
 
+/* Points `each` at the items of the list at `path` in turn, and counts them in `i`. It is two
+ * loops, so `break` does not leave it. */
+#define FOR_EACH_AT(each, value, path)                                                             \
+    for (size_t i = 0; i < json_array_size(result_at(value, path)); i++)                           \
+        for (const json_t *each = json_array_get(result_at(value, path), i); each; each = NULL)
+
 /* A figure of a result as a string, in the form of units_time(), units_bytes() or another. */
 #define SHOWN(unit, value, path) units_##unit(result_figure_at(value, path)).text
 
@@ -40,6 +46,7 @@ void screen_labelled_paragraph(screen *view, const char *label, style look, cons
 typedef struct table {
     size_t column_count;
     bool has_figures_first; /* all columns but the last are aligned to the right */
+    bool is_full;           /* as for the screen: its names are not to be shortened */
     string_list cells;
 } table;
 

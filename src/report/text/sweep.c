@@ -96,12 +96,11 @@ static void write_crossover(screen *view, const json_t *result)
 
 void screen_run_sweep(screen *view, const json_t *result)
 {
-    const json_t *points = result_at(result, "sweep.points");
     screen_heading(view, result);
     table grid = TABLE(result_string_at(result, "sweep.name"), "launch", "time", "memory",
                        "cycles a block", "speed-up", "with copies", "check");
-    for (size_t i = 0; i < json_array_size(points); i++)
-        add_point(&grid, json_array_get(points, i));
+    FOR_EACH_AT (point, result, "sweep.points")
+        add_point(&grid, point);
     screen_table(view, &grid);
     screen_method(view, result);
     write_crossover(view, result);

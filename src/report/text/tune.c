@@ -40,14 +40,13 @@ static void write_ranking(screen *view, const json_t *result)
 }
 
 /* How many ended so, and the first of them. */
-static void write_failures(screen *view, const json_t *trials, const char *status)
+static void write_failures(screen *view, const json_t *result, const char *status)
 {
     const json_t *first = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(trials); i++)
-        if (string_equal(result_string_at(json_array_get(trials, i), "status"), status) &&
-            count++ == 0)
-            first = json_array_get(trials, i);
+    FOR_EACH_AT (trial, result, "trials")
+        if (string_equal(result_string_at(trial, "status"), status) && count++ == 0)
+            first = trial;
     if (count == 0)
         return;
     const char *message = result_string_at(first, "message");
@@ -85,7 +84,7 @@ static void write_tune(screen *view, const json_t *result)
                                            "launch",   "fault",     "timeout"};
     const json_t *trials = result_at(result, "trials");
     screen_heading(view, result);
-    screen_arguments(view, result_at(result, "arguments"));
+    screen_arguments(view, result);
     write_basis(view, result);
     SCREEN_LINE(view, "tried", STYLE_PLAIN, "%zu of %.0f configurations", json_array_size(trials),
                 result_figure_at(result, "configurations"));
@@ -100,7 +99,7 @@ static void write_tune(screen *view, const json_t *result)
                      result_figure_at(result, "resumed"));
     screen_print(view, STYLE_PLAIN, "\n");
     for (size_t i = 0; i < COUNT_OF(failures); i++)
-        write_failures(view, trials, failures[i]);
+        write_failures(view, result, failures[i]);
     if (string_equal(result_string_at(json_array_get(trials, 0), "status"), "ok")) {
         write_ranking(view, result);
         screen_print(view, STYLE_DIM, "  %s, %s cache\n",

@@ -6,7 +6,6 @@
 #include "runtime/kernel.h"
 #include "runtime/sizes/count.h"
 #include "runtime/sizes/grid.h"
-#include "runtime/sizes/study.h"
 #include "source/signature/sizes.h"
 
 #include <string.h>
@@ -242,8 +241,8 @@ static ww_status recall_or_look(direct_call *call)
     if (!learned)
         return FAIL_MEMORY();
     *learned = (known_size){*bucket, key, call->threads};
-    while (!atomic_compare_exchange_weak(bucket, &learned->next, learned)) {
-    }
+    while (!atomic_compare_exchange_weak(bucket, &learned->next, learned))
+        continue;
     return WW_OK;
 }
 

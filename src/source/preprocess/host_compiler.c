@@ -87,3 +87,9 @@ ww_status host_compiler_check_version(const host_compiler *compiler)
                 compiler->path, compiler->is_clang ? "clang" : "g++", compiler->major_version,
                 OLDEST_GCC, OLDEST_CLANG);
 }
+
+void host_compiler_add(string_list *arguments, const char *options)
+{
+    for (size_t length; (length = strcspn(options, " ")) > 0; options += length + !!options[length])
+        string_list_add(arguments, "%.*s", (int)length, options);
+}

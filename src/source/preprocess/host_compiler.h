@@ -15,3 +15,6 @@ ww_status host_compiler_find(host_compiler *compiler);
 
 /* Fails, saying what to install, if it is too old to build kernels for the CPU. */
 ww_status host_compiler_check_version(const host_compiler *compiler);
+
+/* Adds options of our own, which single spaces separate. */
+void host_compiler_add(string_list *arguments, const char *options);

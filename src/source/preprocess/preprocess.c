@@ -4,8 +4,8 @@
 
 #include "base/process.h"
 #include "nvidia/nvidia.h"
+#include "source/comments.h"
 #include "source/file_names.h"
-#include "source/floor_division.h"
 #include "source/tokens.h"
 
 #include <embedded.h>
@@ -100,17 +100,10 @@ static void add_version_macros(const source_input *input, int architecture, stri
 static void add_arguments(const host_compiler *compiler, const source_input *input,
                           int architecture, const char *scratch, string_list *arguments)
 {
-    static const char *const fixed[] = {"-x",
-                                        "c++",
-                                        "-std=c++17",
-                                        "-nostdinc",
-                                        "-Wfatal-errors",
-                                        "-fdiagnostics-color=never",
-                                        "-D__CUDACC__",
-                                        "-D__NVCC__",
-                                        NULL};
     string_list_add(arguments, "%s", compiler->path);
-    string_list_extend(arguments, fixed);
+    host_compiler_add(arguments,
+                      "-x c++ -std=c++17 -nostdinc -Wfatal-errors -fdiagnostics-color=never "
+                      "-D__CUDACC__ -D__NVCC__");
     add_version_macros(input, architecture, arguments);
     if (!input->is_host_function)
         string_list_add(arguments, "-D__CUDA_ARCH__=%d0", architecture);

@@ -28,10 +28,9 @@ static bool declares_kernel(const source_slice *slice, const item *declaration)
 
 static bool has_bounds(const source_slice *slice)
 {
-    FOR_EACH (const item, declaration, slice->items.items) {
+    FOR_EACH (const item, declaration, slice->items.items)
         if (declares_kernel(slice, declaration) && find_bounds(declaration).first)
             return true;
-    }
     return false;
 }
 

@@ -91,9 +91,5 @@ void signature_describe(const kernel_signature *signature, text *description)
 
 bool is_size_name(const char *name)
 {
-    static const char *const names[] = {"n", "N", "size", "count", "len"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_equal(name, names[i]))
-            return true;
-    return false;
+    return string_is_any(name, "n N size count len");
 }

@@ -28,12 +28,6 @@ typedef struct review {
     text missing;                   /* the headers' names */
 } review;
 
-static bool directive_is(const token *directive, const char *words)
-{
-    token word = {0};
-    return token_next_word(directive, &word) && token_is_any(&word, words);
-}
-
 static ww_status find_conditionals(review *state, token_list *tokens)
 {
     LIST(size_t) open = {0};
@@ -67,8 +61,8 @@ static const token *code_after(const token_list *tokens, const char *place)
 
 static bool has_kept(const token_array *tokens)
 {
-    for (size_t i = 0; i < tokens->count; i++)
-        if (tokens->items[i].is_kept)
+    FOR_EACH (const token, each, *tokens)
+        if (each->is_kept)
             return true;
     return false;
 }
@@ -153,9 +147,8 @@ static bool is_in_doubt(const source_slice *slice, const token *name, const char
         return false;
     const token_array *obeyed = &slice->tokens.directives;
     for (size_t i = 0; i < obeyed->count && obeyed->items[i].start < place; i++) {
-        token word = {0};
-        if (token_next_word(&obeyed->items[i], &word) && token_is_any(&word, "define undef") &&
-            token_next_word(&obeyed->items[i], &word) && token_compare(&word, name) == 0)
+        token word;
+        if (directive_names_macro(&obeyed->items[i], &word) && token_compare(&word, name) == 0)
             return false;
     }
     return true;

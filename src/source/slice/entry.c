@@ -1,7 +1,6 @@
 /* Choosing the kernel or host function that a slice starts from. */
 #include "source/slice/entry.h"
 
-#include "source/slice/kernels.h"
 #include "source/slice/templates.h"
 
 #include <string.h>
@@ -43,13 +42,6 @@ static ww_status read_entry_name(const char *given, entry_name *wanted)
                     "'scale(float *, int)'",
                     given);
     return WW_OK;
-}
-
-static void entry_name_free(entry_name *wanted)
-{
-    tokens_free(&wanted->tokens);
-    text_free(&wanted->name);
-    text_free(&wanted->template_arguments);
 }
 
 /* 2 for the full name, 1 for the name without some outer namespaces, 0 for another. */
@@ -230,6 +222,8 @@ ww_status slice_choose_entry(const source_input *input, source_slice *slice)
         status = find_entry(input, &wanted, slice);
     if (status == WW_OK)
         status = name_entry(&wanted, slice);
-    entry_name_free(&wanted);
+    tokens_free(&wanted.tokens);
+    text_free(&wanted.name);
+    text_free(&wanted.template_arguments);
     return status;
 }

@@ -46,11 +46,10 @@ bool items_share_name(const item_list *list, const item *first, const item *seco
 bool item_is_overloaded(const item_list *list, const item *function)
 {
     bool is_host = !item_is_marked(function, "__global__");
-    FOR_EACH (const item, other, list->items) {
+    FOR_EACH (const item, other, list->items)
         if (other != function && items_share_name(list, function, other) &&
             item_defines_entry(other, is_host))
             return true;
-    }
     return false;
 }
 

@@ -46,7 +46,7 @@ static bool is_qualified_by_std(const token *word)
 
 static bool is_using_std(const source_slice *slice)
 {
-    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
+    FOR_EACH (const token, word, slice->tokens.code)
         if (word->is_kept && token_is(word, "std") && token_is(word - 1, "namespace"))
             return true;
     return false;
@@ -83,11 +83,10 @@ static void write_library_parts(const source_slice *slice, text *code)
 static bool is_name_taken(const source_slice *slice)
 {
     const item *entry = slice->entry;
-    FOR_EACH (const item, other, slice->items.items) {
+    FOR_EACH (const item, other, slice->items.items)
         if (other->first->is_kept && items_share_name(&slice->items, other, entry) &&
             !slice_item_is_entry(slice, other))
             return true;
-    }
     return !*slice->items.scopes.items[entry->scope] && is_global_function(entry->name);
 }
 

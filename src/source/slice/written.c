@@ -4,10 +4,7 @@
 #include <string.h>
 
 /* The preprocessed tokens of one line. */
-typedef struct line_run {
-    const token *first;
-    const token *end;
-} line_run;
+typedef token_range line_run;
 
 typedef enum token_role {
     ROLE_FRAME, /* of a namespace */
@@ -260,9 +257,7 @@ static ww_status add_file(written_source *written, const char *path, const text 
     WW_TRY(tokens_read(text_span(&file->contents), path, &file->tokens));
     for (size_t i = 0; i < file->tokens.directives.count; i++) {
         written_macro macro = {.directive = &file->tokens.directives.items[i]};
-        if (token_next_word(macro.directive, &macro.name) &&
-            token_is_any(&macro.name, "define undef") &&
-            token_next_word(macro.directive, &macro.name))
+        if (directive_names_macro(macro.directive, &macro.name))
             WW_TRY(LIST_PUSH(&written->macros, macro));
     }
     return WW_OK;
@@ -313,9 +308,9 @@ ww_status written_read(const source_slice *slice, const char *path, written_doub
 
 void written_free(written_source *written)
 {
-    for (size_t i = 0; i < written->files.count; i++) {
-        tokens_free(&written->files.items[i].tokens);
-        text_free(&written->files.items[i].contents);
+    FOR_EACH (written_file, file, written->files) {
+        tokens_free(&file->tokens);
+        text_free(&file->contents);
     }
     free(written->files.items);
     free(written->macros.items);

@@ -5,7 +5,6 @@
 #include "backend/cpu/compile/program.h"
 #include "base/elf_image.h"
 #include "base/process.h"
-#include "source/preprocess/diagnostics.h"
 #include "source/signature/from_tokens.h"
 
 #include <elf.h>
@@ -33,14 +32,12 @@ static bool needs_lock_step(const compile_request *request, const source_slice *
 /* The handler is in entry.cuh. */
 static void add_division_guard(const host_compiler *compiler, string_list *arguments)
 {
-    string_list_add(arguments, "-DWW_GUARDS_DIVISION");
-    string_list_add(arguments, "-fsanitize=integer-divide-by-zero");
-    string_list_add(arguments, "-fno-sanitize-recover=integer-divide-by-zero");
-    if (compiler->is_clang)
-        return;
+    host_compiler_add(arguments, "-DWW_GUARDS_DIVISION -fsanitize=integer-divide-by-zero "
+                                 "-fno-sanitize-recover=integer-divide-by-zero");
     /* Under -fwrapv, g++ checks only the least integer over -1, which traps too. */
-    string_list_add(arguments, "-fsanitize=signed-integer-overflow");
-    string_list_add(arguments, "-fno-sanitize-recover=signed-integer-overflow");
+    if (!compiler->is_clang)
+        host_compiler_add(arguments, "-fsanitize=signed-integer-overflow "
+                                     "-fno-sanitize-recover=signed-integer-overflow");
 }
 
 static void add_volatile_hooks(const host_compiler *compiler, string_list *arguments)
@@ -49,8 +46,7 @@ static void add_volatile_hooks(const host_compiler *compiler, string_list *argum
     if (compiler->major_version < FIRST_VERSION)
         string_list_add(arguments, "-DWW_ANY_MAY_BE_VOLATILE");
     else if (compiler->is_clang)
-        string_list_extend(arguments,
-                           (const char *[]){"-mllvm", "-tsan-distinguish-volatile", NULL});
+        host_compiler_add(arguments, "-mllvm -tsan-distinguish-volatile");
     else
         string_list_add(arguments, "--param=tsan-distinguish-volatile=1");
 }
@@ -60,28 +56,24 @@ static void add_volatile_hooks(const host_compiler *compiler, string_list *argum
 static void add_instrumentation(const host_compiler *compiler, bool is_checked, bool is_lock_step,
                                 string_list *arguments)
 {
-    static const char *const always[] = {"-fsanitize=thread", "-fno-omit-frame-pointer",
-                                         "-fno-optimize-sibling-calls", NULL};
-    static const char *const for_lock_step[] = {"-O0", "-fsanitize-coverage=trace-pc", NULL};
-    static const char *const for_checker[] = {"-gdwarf-4", "-g1", "-fdata-sections",
-                                              "-Wl,--sort-section=alignment", NULL};
-    static const char *const for_gcc[] = {"-fno-tree-sra", "-fno-tree-loop-im", "-fno-lifetime-dse",
-                                          "-fno-aggressive-loop-optimizations", NULL};
+    static const char always[] =
+        "-fsanitize=thread -fno-omit-frame-pointer -fno-optimize-sibling-calls";
+    static const char for_lock_step[] = "-O0 -fsanitize-coverage=trace-pc";
+    static const char for_checker[] = "-gdwarf-4 -g1 -fdata-sections -Wl,--sort-section=alignment";
+    static const char for_gcc[] =
+        "-fno-tree-sra -fno-tree-loop-im -fno-lifetime-dse -fno-aggressive-loop-optimizations";
     /* Before version 16, clang copies structs with the C library's functions, and no hook. Before
      * 14, it hooks atomics even in functions that are to be unseen. */
-    static const char *const for_clang[] = {"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
-                                            "-mllvm",
-                                            "-tsan-instrument-read-before-write",
-                                            "-mllvm",
-                                            "-tsan-instrument-atomics=0",
-                                            NULL};
+    static const char for_clang[] =
+        "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset -mllvm "
+        "-tsan-instrument-read-before-write -mllvm -tsan-instrument-atomics=0";
     string_list_add(arguments, "-O1");
-    string_list_extend(arguments, always);
-    string_list_extend(arguments, compiler->is_clang ? for_clang : for_gcc);
+    host_compiler_add(arguments, always);
+    host_compiler_add(arguments, compiler->is_clang ? for_clang : for_gcc);
     if (!compiler->is_clang && compiler->major_version >= 11)
         string_list_add(arguments, "--param=tsan-instrument-func-entry-exit=0");
-    string_list_extend(arguments, is_lock_step ? for_lock_step : NULL);
-    string_list_extend(arguments, is_checked ? for_checker : NULL);
+    host_compiler_add(arguments, is_lock_step ? for_lock_step : "");
+    host_compiler_add(arguments, is_checked ? for_checker : "");
     if (is_lock_step)
         add_volatile_hooks(compiler, arguments);
     if (is_checked)
@@ -94,49 +86,28 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
 {
     /* CUDA code puns types and wraps integers freely. undefined.cuh has the sanitizers' handlers.
      */
-    static const char *const common[] = {"-std=c++17",
-                                         "-O3",
-                                         "-march=native",
-                                         "-fPIC",
-                                         "-shared",
-                                         "-pipe",
-                                         "-w",
-                                         "-Wno-narrowing",
-                                         "-fno-strict-aliasing",
-                                         "-fwrapv",
-                                         "-fno-math-errno",
-                                         "-fno-trapping-math",
-                                         "-fno-stack-protector",
-                                         "-fsanitize=shift-exponent,float-cast-overflow",
-                                         "-fvisibility=hidden",
-                                         "-fdiagnostics-color=never",
-                                         "-Wl,-z,defs",
-                                         "-o",
-                                         PROCESS_EXTRA_PATH,
-                                         "-xc++",
-                                         "-",
-                                         NULL};
-    static const char *const for_kernels[] = {
-        "-nostdinc", "-nostdlib", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
-        "-lm",       "-lc",       "-lgcc",           NULL};
+    static const char common[] =
+        "-std=c++17 -O3 -march=native -fPIC -shared -pipe -w -Wno-narrowing "
+        "-fno-strict-aliasing -fwrapv -fno-math-errno -fno-trapping-math -fno-stack-protector "
+        "-fsanitize=shift-exponent,float-cast-overflow -fvisibility=hidden "
+        "-fdiagnostics-color=never -Wl,-z,defs -o " PROCESS_EXTRA_PATH " -xc++ -";
+    static const char for_kernels[] =
+        "-nostdinc -nostdlib -fno-exceptions -fno-rtti -fno-threadsafe-statics -lm -lc -lgcc";
     /* g++'s usual libraries, less the sanitizer's own, which may not be installed. */
-    static const char *const for_host_functions[] = {"-nodefaultlibs", "-lstdc++", "-lm", "-lc",
-                                                     "-lgcc_s",        "-lgcc",    NULL};
+    static const char for_host_functions[] = "-nodefaultlibs -lstdc++ -lm -lc -lgcc_s -lgcc";
     string_list_add(arguments, "%s", compiler->path);
-    string_list_extend(arguments, common);
+    host_compiler_add(arguments, common);
     string_list_add(arguments, "-ffp-contract=%s", request->is_unfused ? "off" : "fast");
     /* With unique symbols, g++'s libraries could never be unloaded. */
-    if (!compiler->is_clang)
-        string_list_add(arguments, "-fno-gnu-unique");
-    else
-        string_list_add(arguments, "-fno-sanitize-link-runtime");
+    host_compiler_add(arguments,
+                      compiler->is_clang ? "-fno-sanitize-link-runtime" : "-fno-gnu-unique");
     /* Earlier versions of g++ never take a loop to be finite. */
     if (compiler->major_version >= 10)
         string_list_add(arguments, "-fno-finite-loops");
     if (!request->source.is_host_function)
-        string_list_extend(arguments, for_kernels);
+        host_compiler_add(arguments, for_kernels);
     else if (!compiler->is_clang)
-        string_list_extend(arguments, for_host_functions);
+        host_compiler_add(arguments, for_host_functions);
     if (request->guards_division)
         add_division_guard(compiler, arguments);
     if (is_lock_step || request->is_checked)
