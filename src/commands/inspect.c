@@ -5,8 +5,8 @@
 #include "base/thread_pool.h"
 #include "commands/steps.h"
 #include "runtime/runtime.h"
-#include "source/slice/entry.h"
 #include "source/slice/kernels.h"
+#include "source/slice/slice.h"
 #include "source/slice/templates.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
 #include "load/launch_study.h"
 
 #include "job/bind/buffers.h"
-#include "source/signature/sizes.h"
 
 #include <string.h>
 

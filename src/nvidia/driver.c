@@ -87,8 +87,7 @@ static const char *remedy(CUresult result)
         return "\n  libcuda.so.1 is the toolkit's stub: take its folder out of LD_LIBRARY_PATH";
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
         return "\n  the PTX is from a newer CUDA than the driver's: use a cubin, a newer driver, "
-               "or "
-               "an older toolkit (CUDA_HOME)";
+               "or an older toolkit (CUDA_HOME)";
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
         return "\n  compile it for this GPU's architecture, which `warpwatch devices` shows";
     default:

@@ -6,60 +6,47 @@
 
 #include <string.h>
 
-/* A path in a row, whose last part is the heading unless `as` gives one. NULL ends a list. */
-typedef const char *column;
-
-static const column run_columns[] = {"kernel",
-                                     "file",
-                                     "device.name as device",
-                                     "launch.grid",
-                                     "launch.block",
-                                     "time.median_ns",
-                                     "time.low_ns",
-                                     "time.high_ns",
-                                     "time.samples",
-                                     "time.clock",
-                                     "time.cache",
-                                     "rates.bytes_per_s",
-                                     "check.verdict",
-                                     "check.against",
-                                     "block_clocks.mean_cycles",
-                                     "reference.speedup",
-                                     "reference.speedup_with_copies",
-                                     NULL};
-static const column list_columns[] = {"name", "template", "parameters", "file", "line", NULL};
-static const column build_columns[] = {"kernel",
-                                       "status",
-                                       "registers",
-                                       "static_shared_bytes",
-                                       "local_bytes",
-                                       "spill_store_bytes",
-                                       "spill_load_bytes",
-                                       "message",
-                                       NULL};
-static const column compare_columns[] = {
-    "name", "median_ns", "ratio", "ratio_low", "ratio_high", "verdict", "check.verdict as check",
-    NULL};
-static const column tune_columns[] = {"status", "median_ns", "low_ns", "high_ns", "message", NULL};
-static const column explain_columns[] = {"name",    "line",   "gain", "keeps_bytes",
-                                         "problem", "change", NULL};
-static const column finding_columns[] = {"rule",  "severity", "file",    "line",
-                                         "array", "count",    "message", NULL};
-static const column profile_columns[] = {"name",   "calls",  "total_ns", "mean_ns",
-                                         "min_ns", "max_ns", "bytes",    "bytes_per_s",
-                                         "memory", "domain", "gpu_ns",   NULL};
-
+/* Spaces separate a table's columns. Each is a path in a row, whose last part is the heading unless
+ * one follows a colon. */
 static const struct {
     const char *kind;
     const char *rows; /* NULL where the result is its own one row */
-    const column *columns;
-} tables[] = {{"run", NULL, run_columns},
-              {"list", "kernels", list_columns},
-              {"compile-only", "builds", build_columns},
-              {"check", "findings", finding_columns},
-              {"compare", "entries", compare_columns},
-              {"tune", "trials", tune_columns},
-              {"explain", "fastest.fixes", explain_columns}};
+    const char *columns;
+} tables[] = {
+    {"run", NULL,
+     "kernel file device.name:device launch.grid launch.block time.median_ns time.low_ns "
+     "time.high_ns time.samples time.clock time.cache rates.bytes_per_s check.verdict "
+     "check.against block_clocks.mean_cycles reference.speedup reference.speedup_with_copies"},
+    {"list", "kernels", "name template parameters file line"},
+    {"compile-only", "builds",
+     "kernel status registers static_shared_bytes local_bytes spill_store_bytes spill_load_bytes "
+     "message"},
+    {"check", "findings", "rule severity file line array count message"},
+    {"compare", "entries", "name median_ns ratio ratio_low ratio_high verdict check.verdict:check"},
+    {"tune", "trials", "status median_ns low_ns high_ns message"},
+    {"explain", "fastest.fixes", "name line gain keeps_bytes problem change"},
+};
+
+static const char profile_columns[] =
+    "name calls total_ns mean_ns min_ns max_ns bytes bytes_per_s memory domain gpu_ns";
+
+typedef struct column {
+    char path[64];
+    const char *heading;
+} column;
+
+static bool read_column(const char **columns, column *read)
+{
+    int length = (int)strcspn(*columns, " ");
+    FORMAT(read->path, "%.*s", length, *columns);
+    *columns += length + ((*columns)[length] == ' ');
+    char *colon = strchr(read->path, ':');
+    const char *mark = colon ? colon : strrchr(read->path, '.');
+    read->heading = mark ? mark + 1 : read->path;
+    if (colon)
+        *colon = '\0';
+    return length > 0;
+}
 
 /* A spreadsheet would run a cell that starts like a formula, so an apostrophe goes before it. Some
  * trim a cell first, and some split at semicolons or tabs. */
@@ -91,25 +78,18 @@ static void write_cell(const json_t *value, text *output)
     }
 }
 
-static const char *heading_of(column described)
-{
-    const char *mark = strrchr(described, strchr(described, ' ') ? ' ' : '.');
-    return mark ? mark + 1 : described;
-}
-
 /* A name that a fixed column has too, such as `block`, is told from it by `prefix`. */
-static void write_varied_heading(const char *prefix, const char *name, const column *columns,
+static void write_varied_heading(const char *prefix, const char *name, const char *columns,
                                  text *output)
 {
-    while (*columns && !string_equal(heading_of(*columns), name))
-        columns++;
-    text_add(output, *columns ? prefix : "");
+    for (column each; read_column(&columns, &each);)
+        text_add(output, string_equal(each.heading, name) ? prefix : "");
     report_add_csv_cell(output, name, false);
 }
 
 /* The names that vary come first. With `row` NULL, this writes the headings. */
 static void write_row(const json_t *result, const json_t *point, const json_t *row,
-                      const column *columns, text *output)
+                      const char *columns, text *output)
 {
     if (result_at(result, "sweep")) {
         if (row)
@@ -128,14 +108,12 @@ static void write_row(const json_t *result, const json_t *point, const json_t *r
             write_varied_heading("config.", name, columns, output);
         text_add(output, ",");
     }
-    for (; *columns; columns++) {
-        char path[64];
-        FORMAT(path, "%.*s", (int)strcspn(*columns, " "), *columns);
+    for (column each; read_column(&columns, &each);) {
         if (row)
-            write_cell(result_at(row, path), output);
+            write_cell(result_at(row, each.path), output);
         else
-            text_add(output, heading_of(*columns));
-        text_add(output, columns[1] ? "," : "\n");
+            text_add(output, each.heading);
+        text_add(output, *columns ? "," : "\n");
     }
 }
 

@@ -4,7 +4,6 @@
 #include "runtime/host_arrays.h"
 #include "runtime/kernel.h"
 #include "runtime/sizes/default_grid.h"
-#include "source/signature/sizes.h"
 
 enum { BRIEF_NS = 100000, BRIEF_THREADS = 65536, RETRY_COST_NS = 1000 };
 

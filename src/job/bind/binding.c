@@ -4,7 +4,6 @@
 #include "job/bind/buffers.h"
 #include "job/bind/pointers.h"
 #include "job/bind/validate.h"
-#include "source/signature/sizes.h"
 
 #include <string.h>
 

@@ -6,8 +6,6 @@
 #include "source/edits.h"
 #include "source/repair.h"
 #include "source/signature/from_tokens.h"
-#include "source/signature/signature.h"
-#include "source/signature/sizes.h"
 
 #include <string.h>
 

@@ -1,8 +1,6 @@
 /* Evaluating a launch's settings. Names, the shape and the count may each depend on the others. */
 #include "job/bind/scope.h"
 
-#include "source/signature/sizes.h"
-
 #include <math.h>
 #include <string.h>
 

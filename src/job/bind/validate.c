@@ -3,7 +3,6 @@
 #include "job/bind/validate.h"
 
 #include "job/bind/scope.h"
-#include "source/signature/sizes.h"
 
 #include <string.h>
 

@@ -2,8 +2,6 @@
  * kernel runs at two small counts, on made-up values, so the data never decides. */
 #include "runtime/sizes/count.h"
 
-#include "source/signature/sizes.h"
-
 #include <math.h>
 
 /* In units of whole blocks, of 256 threads or more. The cube of 1280 still fits an int. */

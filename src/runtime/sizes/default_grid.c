@@ -6,7 +6,6 @@
 #include "runtime/kernel.h"
 #include "runtime/sizes/count.h"
 #include "runtime/sizes/grid.h"
-#include "source/signature/sizes.h"
 
 #include <string.h>
 

@@ -10,3 +10,6 @@ ww_status slice_create(const source_input *input, int architecture, source_slice
 ww_status slice_reach(const source_input *input, int architecture, source_slice *slice);
 /* The first steps alone: there are items, but no entry. The caller frees *slice in any case. */
 ww_status slice_read(const source_input *input, int architecture, source_slice *slice);
+
+/* Says that the file defines no kernel. */
+ww_status slice_fail_without_kernel(const source_input *input);
