@@ -11,13 +11,6 @@ static int is_interrupted(void *context)
     return has_raised;
 }
 
-static int check_status(ww_status status)
-{
-    if (status != WW_OK && !PyErr_Occurred())
-        core_raise(status);
-    return status == WW_OK ? 0 : -1;
-}
-
 static int set_launch(ww_job *job, PyObject *launch)
 {
     PyObject *kernel, *objects, *grid, *block, *shared;
@@ -33,7 +26,7 @@ static int set_launch(ww_job *job, PyObject *launch)
     ww_status status;
     WITHOUT_GIL(status,
                 ww_job_set_launch(job, handle, &options, arguments.values, arguments.count));
-    int outcome = check_status(status);
+    int outcome = core_check(status);
     return core_arguments_release(&arguments) < 0 ? -1 : outcome;
 }
 
@@ -50,11 +43,11 @@ static int add_expectation(ww_job *job, PyObject *expectation)
     ww_device *handle = core_device(device);
     ww_array *values = NULL;
     int outcome = -1;
-    if (handle && check_status(ww_array_wrap_host(handle, type, (size_t)count, elements.buf,
-                                                  WW_TRANSFER_IN, &values)) == 0) {
+    if (handle && core_check(ww_array_wrap_host(handle, type, (size_t)count, elements.buf,
+                                                WW_TRANSFER_IN, &values)) == 0) {
         ww_status status;
         WITHOUT_GIL(status, ww_job_expect(job, name, values));
-        outcome = check_status(status);
+        outcome = core_check(status);
     }
     ww_array_free(values);
     PyBuffer_Release(&elements);
@@ -65,10 +58,10 @@ static int add_expectation(ww_job *job, PyObject *expectation)
 static PyObject *describe_result(ww_result *result)
 {
     const char *screen, *json, *csv, *page;
-    if (check_status(ww_result_view(result, WW_VIEW_TEXT, &screen)) < 0 ||
-        check_status(ww_result_view(result, WW_VIEW_JSON, &json)) < 0 ||
-        check_status(ww_result_view(result, WW_VIEW_CSV, &csv)) < 0 ||
-        check_status(ww_result_view(result, WW_VIEW_HTML, &page)) < 0)
+    if (core_check(ww_result_view(result, WW_VIEW_TEXT, &screen)) < 0 ||
+        core_check(ww_result_view(result, WW_VIEW_JSON, &json)) < 0 ||
+        core_check(ww_result_view(result, WW_VIEW_CSV, &csv)) < 0 ||
+        core_check(ww_result_view(result, WW_VIEW_HTML, &page)) < 0)
         return NULL;
     return Py_BuildValue("Nyyyy", PyBool_FromLong(ww_result_passed(result)), screen, json, csv,
                          page);
@@ -89,7 +82,8 @@ static PyObject *run(const ww_job *job, const char *command, PyObject *words, bo
         ww_job_options options = {sizeof options, takes_signals ? is_interrupted : NULL, &thread};
         ww_status status = ww_job_run(job, command, strings, &options, &result);
         PyEval_RestoreThread(thread);
-        check_status(status);
+        if (!PyErr_Occurred())
+            core_check(status);
     }
     PyObject *described = result ? describe_result(result) : NULL;
     ww_result_free(result);
@@ -109,8 +103,8 @@ static PyObject *run_job(PyObject *module, PyObject *arguments)
         (text != Py_None && !PyArg_Parse(text, "y", &source)))
         return NULL;
     ww_job *job = NULL;
-    int outcome = check_status(source ? ww_job_create_as(source, path, &job)
-                                      : ww_job_create_file(path, &job));
+    int outcome =
+        core_check(source ? ww_job_create_as(source, path, &job) : ww_job_create_file(path, &job));
     if (outcome == 0)
         outcome = set_launch(job, launch);
     for (Py_ssize_t i = 0; outcome == 0 && i < PyTuple_Size(expectations); i++)

@@ -9,8 +9,6 @@
 #include "options/parser.h"
 #include "source/source.h"
 
-#include <string.h>
-
 static const struct {
     const char *name;
     unsigned place;
@@ -26,10 +24,11 @@ static ww_status create(const char *path, const char *source, ww_job **job)
     ww_job *created = calloc(1, sizeof *created);
     if (!created)
         return FAIL_MEMORY();
-    ww_status status =
-        source ? memory_arguments_add(&created->given, OPTION_OPERAND, path,
-                                      (array_view){WW_TYPE_BYTES, strlen(source), source})
-               : request_add(&created->given.options, OPTION_OPERAND, path);
+    setting file = {.which = OPTION_OPERAND, .value = (char *)path};
+    file.held = (array_view){WW_TYPE_BYTES, source ? strlen(source) : 0, source};
+    ww_status status = source ? memory_arguments_copy(&created->given, &file.held) : WW_OK;
+    if (status == WW_OK)
+        status = request_add_setting(&created->given.options, &file);
     if (status == WW_OK)
         *job = created;
     else
@@ -76,14 +75,7 @@ ww_status ww_job_expect(ww_job *job, const char *name, const ww_array *values)
     REQUIRE(job);
     REQUIRE(name);
     REQUIRE(values);
-    return memory_arguments_add_array(&job->given, OPTION_EXPECT, name, values);
-}
-
-/* NULL unless a page is to be written. */
-static const char *page_path(const command_request *typed)
-{
-    const char *path = typed->html_path;
-    return path && !string_equal(path, "-") ? path : NULL;
+    return memory_arguments_add_array(&job->given, OPTION_EXPECT, name, values, false);
 }
 
 static ww_status write_page(ww_result *result, const char *path)
@@ -97,7 +89,6 @@ static ww_status write_page(ww_result *result, const char *path)
 static ww_status make_request(const ww_job *job, const char *const *words, unsigned place,
                               command_request *typed)
 {
-
     WW_TRY(request_overlay(typed, &job->given.options));
     WW_TRY(request_overlay(typed, &job->launch.options));
     if (words)
@@ -140,8 +131,8 @@ ww_status ww_job_run(const ww_job *job, const char *command, const char *const *
     ww_result *published = NULL;
     if (status == WW_OK)
         status = result_publish(finished, &published);
-    if (status == WW_OK && page_path(&typed))
-        status = write_page(published, page_path(&typed));
+    if (status == WW_OK && typed.html_path && !string_equal(typed.html_path, "-"))
+        status = write_page(published, typed.html_path);
     request_free(&typed);
     if (status == WW_OK)
         *result = published;

@@ -51,17 +51,15 @@ static ww_status add_scalar(launch_copy *copy, const parameter *scalar)
 {
     array_view value = {scalar->type, scalar->size_bytes / element_info(scalar->type)->size_bytes,
                         copy->packed.bytes + scalar->offset_bytes};
+    WW_TRY(memory_arguments_copy(&copy->made, &value));
     text word = {0};
     text_printf(&word, "%s=", scalar->name);
     if (scalar->type == WW_TYPE_BYTES)
         text_add(&word, HELD_WORDS);
     else
         text_add_elements(&word, (array_view){scalar->type, scalar->lanes, value.data});
-    ww_status status = text_status(&word);
-    if (status == WW_OK)
-        status = memory_arguments_add(&copy->made, OPTION_ARGUMENT, text_string(&word), value);
-    text_free(&word);
-    return status;
+    setting added = {.which = OPTION_ARGUMENT, .held = value};
+    return request_add_text(&copy->made.options, added, &word);
 }
 
 typedef struct extent {
@@ -129,9 +127,8 @@ static ww_status add_array(launch_copy *copy, size_t index)
     if (twin)
         return request_add_format(&copy->made.options, OPTION_ARGUMENT, "%s=" ALIAS_PREFIX "%s",
                                   pointer->name, twin->name);
-    if (is_only_output(copy, array))
-        return memory_arguments_add_poison(&copy->made, pointer->name, array);
-    return memory_arguments_add_array(&copy->made, OPTION_ARGUMENT, pointer->name, array);
+    return memory_arguments_add_array(&copy->made, OPTION_ARGUMENT, pointer->name, array,
+                                      is_only_output(copy, array));
 }
 
 static ww_status add_slot(launch_copy *copy, const parameter *slot)

@@ -5,8 +5,6 @@
 #include "base/units.h"
 #include "runtime/kernel.h"
 
-#include <string.h>
-
 /* `all` owns *block. */
 static ww_status allocate(memory_arguments *all, ww_type type, size_t count, void **block)
 {
@@ -17,18 +15,16 @@ static ww_status allocate(memory_arguments *all, ww_type type, size_t count, voi
     return *block ? WW_OK : FAIL_MEMORY();
 }
 
-ww_status memory_arguments_add(memory_arguments *all, option which, const char *value,
-                               array_view data)
+ww_status memory_arguments_copy(memory_arguments *all, array_view *data)
 {
     void *block;
-    WW_TRY(allocate(all, data.type, data.count, &block));
-    data.data = memcpy(block, data.data, data.count * element_info(data.type)->size_bytes);
-    return request_add_setting(&all->options,
-                               &(setting){.which = which, .value = (char *)value, .held = data});
+    WW_TRY(allocate(all, data->type, data->count, &block));
+    data->data = memcpy(block, data->data, data->count * element_info(data->type)->size_bytes);
+    return WW_OK;
 }
 
-static ww_status add_array(memory_arguments *all, option which, const char *name,
-                           const ww_array *array, bool is_poison)
+ww_status memory_arguments_add_array(memory_arguments *all, option which, const char *name,
+                                     const ww_array *array, bool is_poison)
 {
     if (array_bytes(array) > host_memory_available_bytes())
         return FAIL(WW_ERROR_MEMORY, "too little host memory for a copy of `%s`, which takes %s",
@@ -44,18 +40,6 @@ static ww_status add_array(memory_arguments *all, option which, const char *name
         WW_TRY(ww_array_read(array, block, array->count));
     setting added = {.which = which, .value = value, .held = {array->type, array->count, block}};
     return request_add_setting(&all->options, &added);
-}
-
-ww_status memory_arguments_add_array(memory_arguments *all, option which, const char *name,
-                                     const ww_array *array)
-{
-    return add_array(all, which, name, array, false);
-}
-
-ww_status memory_arguments_add_poison(memory_arguments *all, const char *name,
-                                      const ww_array *array)
-{
-    return add_array(all, OPTION_ARGUMENT, name, array, true);
 }
 
 void memory_arguments_free(memory_arguments *all)

@@ -9,12 +9,9 @@ typedef struct memory_arguments {
     LIST(void *) blocks;
 } memory_arguments;
 
-/* Each adds a setting that holds a copy of the data. */
-ww_status memory_arguments_add(memory_arguments *all, option which, const char *value,
-                               array_view data);
+/* Points *data at a copy, which `all` owns. */
+ww_status memory_arguments_copy(memory_arguments *all, array_view *data);
+/* Adds a setting that holds a copy of the array, or as much poison: NaN, or a telling integer. */
 ww_status memory_arguments_add_array(memory_arguments *all, option which, const char *name,
-                                     const ww_array *array);
-/* Adds an argument of the array's type and length that holds poison: NaN, or a telling integer. */
-ww_status memory_arguments_add_poison(memory_arguments *all, const char *name,
-                                      const ww_array *array);
+                                     const ww_array *array, bool is_poison);
 void memory_arguments_free(memory_arguments *all);

@@ -6,7 +6,6 @@
 #include "base/thread_pool.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { BATCH = 1024, TASK_ELEMENTS = 256 * BATCH };
 
@@ -26,7 +25,7 @@ struct fill_kind {
     bool has_defaults;
     number defaults[2];
     bool is_random;
-    ww_status (*check)(const fill *parsed, size_t count);
+    ww_status (*check)(const fill *parsed);
     double (*make_float)(const filling *work, size_t index);
     number (*make_integer)(const filling *work, size_t index);
 };
@@ -94,55 +93,49 @@ static number normal_integer(const filling *work, size_t index)
     return fminl(fmaxl(rint(normal_float(work, index)), info->lowest), info->highest);
 }
 
-static ww_status check_first(const fill *parsed, size_t count)
+static ww_status check_both(const fill *parsed)
 {
-    (void)count;
-    return element_check_fits(parsed->type, parsed->first);
-}
-
-static ww_status check_both(const fill *parsed, size_t count)
-{
-    WW_TRY(check_first(parsed, count));
+    WW_TRY(element_check_fits(parsed->type, parsed->first));
     return element_check_fits(parsed->type, parsed->second);
 }
 
-static ww_status check_iota(const fill *parsed, size_t count)
+static ww_status check_iota(const fill *parsed)
 {
-    WW_TRY(check_first(parsed, count));
-    if (count < 2)
+    WW_TRY(element_check_fits(parsed->type, parsed->first));
+    if (parsed->count < 2)
         return WW_OK;
     WW_TRY(element_check_fits(parsed->type, parsed->first + parsed->second));
-    return element_check_fits(parsed->type, parsed->first + (number)(count - 1) * parsed->second);
+    number steps = (number)(parsed->count - 1);
+    return element_check_fits(parsed->type, parsed->first + steps * parsed->second);
 }
 
-static ww_status check_linspace(const fill *parsed, size_t count)
+static ww_status check_linspace(const fill *parsed)
 {
     if (!isfinite((double)(parsed->second - parsed->first)))
         return FAIL(WW_ERROR_ARGUMENT, "linspace:A:B needs finite bounds");
-    return check_both(parsed, count);
+    return check_both(parsed);
 }
 
-static ww_status check_uniform(const fill *parsed, size_t count)
+static ww_status check_uniform(const fill *parsed)
 {
     if (!(parsed->first < parsed->second) || !isfinite((double)(parsed->second - parsed->first)))
         return FAIL(WW_ERROR_ARGUMENT, "uniform:A:B needs finite bounds with A below B");
     fill reached = *parsed;
     reached.second -= element_info(parsed->type)->is_float ? 0 : 1;
-    return check_both(&reached, count);
+    return check_both(&reached);
 }
 
-static ww_status check_normal(const fill *parsed, size_t count)
+static ww_status check_normal(const fill *parsed)
 {
-    (void)count;
     if (!isfinite((double)parsed->first) || !isfinite((double)parsed->second) || parsed->second < 0)
         return FAIL(WW_ERROR_ARGUMENT, "normal:MEAN:SD needs finite values, and no negative SD");
     return WW_OK;
 }
 
 static const fill_kind kinds[] = {
-    {"zeros", 0, true, {0, 0}, false, check_first, constant_float, constant_integer},
-    {"ones", 0, true, {1, 0}, false, check_first, constant_float, constant_integer},
-    {"full:V", 1, false, {0, 0}, false, check_first, constant_float, constant_integer},
+    {"zeros", 0, true, {0, 0}, false, check_both, constant_float, constant_integer},
+    {"ones", 0, true, {1, 0}, false, check_both, constant_float, constant_integer},
+    {"full:V", 1, false, {0, 0}, false, check_both, constant_float, constant_integer},
     {"iota[:START:STEP]", 2, true, {0, 1}, false, check_iota, iota_float, iota_integer},
     {"linspace:A:B", 2, false, {0, 0}, false, check_linspace, linspace_float, linspace_integer},
     {"uniform[:A:B]", 2, true, {0, 1}, true, check_uniform, uniform_float, uniform_integer},
@@ -197,8 +190,8 @@ ww_status fill_parse(byte_span description, ww_type type, size_t count, size_t i
                                    &values[given]));
     if (description.data || (given != kind->parameter_count && (given > 0 || !kind->has_defaults)))
         return FAIL(WW_ERROR_ARGUMENT, "write this fill as %s", kind->usage);
-    *parsed = (fill){kind, type, values[0], values[1]};
-    return kind->check(parsed, count);
+    *parsed = (fill){kind, type, values[0], values[1], count};
+    return kind->check(parsed);
 }
 
 static bool fill_part(void *context, size_t task, size_t thread)

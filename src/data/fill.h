@@ -10,6 +10,7 @@ typedef struct fill {
     ww_type type;
     number first;
     number second;
+    size_t count; /* the elements that it was checked for */
 } fill;
 
 /* Whether the description starts with the name of a fill. */

@@ -9,6 +9,9 @@
 ww_status npy_parse(byte_span file, const char *name, host_array *array);
 ww_status npy_write(const char *path, array_view array, const array_shape *shape);
 
-/* The parts of a file, for other dtypes than plain numbers. Writing pads and frees the header. */
-bool npy_split(byte_span file, byte_span *header, byte_span *elements);
+/* As npy_parse(), for one field of a file that has fields. An inner struct's is `outer.inner`. */
+ww_status npy_parse_field(byte_span file, const char *name, const char *field, host_array *array);
+bool npy_has_fields(byte_span file);
+
+/* For other dtypes than plain numbers. It pads and frees the header. */
 ww_status npy_write_parts(const char *path, int version, text *header, byte_span elements);

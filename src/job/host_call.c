@@ -1,8 +1,6 @@
 /* The job that calls a host function on another job's buffers. */
 #include "job/host_call.h"
 
-#include <string.h>
-
 typedef struct host_call {
     const job *kernels;
     const kernel_signature *function;

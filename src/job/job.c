@@ -1,8 +1,6 @@
 /* Questions about a job, and the order of its launches. */
 #include "job/job.h"
 
-#include <string.h>
-
 bool layout_next_step(const job_layout *layout, job_step *step)
 {
     if (step->number == layout_step_count(layout))

@@ -3,8 +3,6 @@
 
 #include "data/npy.h"
 
-#include <string.h>
-
 static size_t field_bytes(const job_buffer *field)
 {
     return field->field_lanes * element_info(field->type)->size_bytes;

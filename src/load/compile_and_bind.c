@@ -5,13 +5,10 @@
 #include "job/bind/describe.h"
 #include "job/bind/validate.h"
 #include "job/import/capture_request.h"
-#include "job/import/capture_types.h"
 #include "job/import/compiled.h"
 #include "job/import/compiled_types.h"
 #include "load/sizes.h"
 #include "source/spaces.h"
-
-#include <string.h>
 
 /* The host holds the inputs and the outputs, and when it is the device, the arrays too. */
 static ww_status check_memory(const job_layout *layout, const device_info *device)
@@ -86,17 +83,6 @@ static ww_status check_compiled_can_run(const loaded_job *asked, const device_in
     return WW_OK;
 }
 
-static ww_status type_compiled_parameters(loaded_job *built)
-{
-    for (size_t i = 0; i < built->launch_count; i++) {
-        const setting *then = built->specs[i].origin;
-        command_request *own = then ? then->later : &built->options;
-        WW_TRY(setting_blame(
-            then, compiled_read_types(own, &built->options, &built->images[i]->signature)));
-    }
-    return WW_OK;
-}
-
 ww_status loaded_job_compile(loaded_job *compiled, const device_info *device)
 {
     WW_TRY(read_launches(compiled));
@@ -150,8 +136,12 @@ static ww_status bind_capture(loaded_job *built, const device_info *device)
 static ww_status bind_request(loaded_job *built, const device_info *device,
                               const kernel_image *checked)
 {
-    if (built->is_compiled)
-        WW_TRY(type_compiled_parameters(built));
+    for (size_t i = 0; built->is_compiled && i < built->launch_count; i++) {
+        const setting *then = built->specs[i].origin;
+        command_request *own = then ? then->later : &built->options;
+        WW_TRY(setting_blame(
+            then, compiled_read_types(own, &built->options, &built->images[i]->signature)));
+    }
     return loaded_job_settle_sizes(built, device, checked);
 }
 

@@ -2,7 +2,6 @@
 #include "load/job_description.h"
 
 #include "base/cache.h"
-#include "base/result.h"
 #include "job/bind/describe.h"
 #include "source/preprocess/diagnostics.h"
 #include "source/spaces.h"

@@ -1,8 +1,7 @@
 /* What to say when a kernel leaves an array whose length was a guess. */
 #include "load/length_advice.h"
-#include "job/bind/buffers.h"
 
-#include <string.h>
+#include "job/bind/buffers.h"
 
 /* An index above this is one below zero, as unsigned. */
 static const int64_t least_wrapped_index = (int64_t)UINT32_MAX - INT16_MAX;

@@ -4,10 +4,9 @@
 #include "job/bind/overrides.h"
 #include "job/import/capture_request.h"
 #include "job/import/compiled.h"
-#include "load/input_files.h"
+#include "load/destinations.h"
 #include "options/recipe.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum { COMPILED_LIMIT_BYTES = 64 << 20 };
@@ -177,22 +176,12 @@ static ww_status read_capture(const char *folder, const command_request *typed, 
         FORMAT(read->path, "%s%s" CAPTURE_CUBIN, folder, string_ends(folder, "/") ? "" : "/");
         text_append(&read->original, read->captured->cubin.data, read->captured->cubin.size);
     }
-    WW_TRY(request_overlay(&read->typed, typed));
-    WW_TRY(refuse_idle_count(read, typed));
-    WW_TRY(interpret(read));
-    return inputs_check_kept(&read->options, &read->request.source);
+    return refuse_idle_count(read, typed);
 }
 
-ww_status loaded_job_read(const char *path, const command_request *typed, loaded_job *read)
+static ww_status read_file(const char *path, const command_request *typed, loaded_job *read)
 {
-    *read = (loaded_job){.owns_sizes = true};
-    read->sizes = calloc(1, sizeof *read->sizes);
-    if (!read->sizes)
-        return FAIL_MEMORY();
-    read->sizes->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     const setting *file = typed->operands;
-    if (!setting_is_held(file) && path_is_capture(path))
-        return read_capture(path, typed, read);
     if (typed->source_path)
         return FAIL(WW_ERROR_ARGUMENT, "--source is for a capture, and %s is not a folder", path);
     if (string_ends(path, ".py"))
@@ -206,7 +195,18 @@ ww_status loaded_job_read(const char *path, const command_request *typed, loaded
         WW_TRY(file_read(path, path_is_compiled(path) ? COMPILED_LIMIT_BYTES : SOURCE_LIMIT_BYTES,
                          &read->original));
     FORMAT(read->path, "%s", string_equal(path, "-") ? "<stdin>" : path);
+    return WW_OK;
+}
+
+ww_status loaded_job_read(const char *path, const command_request *typed, loaded_job *read)
+{
+    *read = (loaded_job){.owns_sizes = true, .sizes = calloc(1, sizeof *read->sizes)};
+    if (!read->sizes)
+        return FAIL_MEMORY();
+    read->sizes->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     WW_TRY(request_overlay(&read->typed, typed));
+    bool is_capture = !setting_is_held(typed->operands) && path_is_capture(path);
+    WW_TRY(is_capture ? read_capture(path, typed, read) : read_file(path, typed, read));
     WW_TRY(interpret(read));
     return inputs_check_kept(&read->options, &read->request.source);
 }

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { LONGEST_BYTES = 512, DEEPEST = 64, MOST_LOOK_UPS = 10000 };
 

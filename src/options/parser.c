@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
 ww_status words_split(byte_span line, string_list *words)

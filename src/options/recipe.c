@@ -6,8 +6,6 @@
 #include "source/comments.h"
 #include "source/signature/signature.h"
 
-#include <string.h>
-
 void setting_path(const setting *origin, const char *source_path, const char *written,
                   char path[PATH_MAX])
 {

@@ -2,7 +2,6 @@
 #include "options/request.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef enum field_kind {
     FIELD_SWITCH,
@@ -139,6 +138,16 @@ ww_status request_add(command_request *asked, option which, const char *value)
     return request_add_setting(asked, &(setting){.which = which, .value = (char *)value});
 }
 
+ww_status request_add_text(command_request *asked, setting added, text *value)
+{
+    added.value = (char *)text_string(value);
+    ww_status status = text_status(value);
+    if (status == WW_OK)
+        status = request_add_setting(asked, &added);
+    text_free(value);
+    return status;
+}
+
 ww_status request_add_format(command_request *asked, option which, const char *format, ...)
 {
     text value = {0};
@@ -146,11 +155,7 @@ ww_status request_add_format(command_request *asked, option which, const char *f
     va_start(arguments, format);
     text_vprintf(&value, format, arguments);
     va_end(arguments);
-    ww_status status = text_status(&value);
-    if (status == WW_OK)
-        status = request_add(asked, which, text_string(&value));
-    text_free(&value);
-    return status;
+    return request_add_text(asked, (setting){.which = which}, &value);
 }
 
 ww_status request_add_numbers(command_request *asked, setting added)

@@ -113,6 +113,8 @@ ww_status request_add_setting(command_request *asked, const setting *added);
 ww_status request_add(command_request *asked, option which, const char *value);
 ww_status request_add_format(command_request *asked, option which, const char *format, ...)
     PRINTF_LIKE(3);
+/* `value` is what `added` gets, and is freed. */
+ww_status request_add_text(command_request *asked, setting added, text *value);
 /* `added` has numbers, and its value is written from them. */
 ww_status request_add_numbers(command_request *asked, setting added);
 ww_status request_add_number(command_request *asked, option which, uint64_t value);

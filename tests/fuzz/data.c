@@ -1,7 +1,6 @@
 /* Fuzz targets for arrays: .npy files, numbers in text, and expressions and fills. */
 #include "data/fill.h"
 #include "data/npy.h"
-#include "data/npy_fields.h"
 #include "data/text_data.h"
 #include "fuzz.h"
 

@@ -5,12 +5,10 @@
 #include "base/random.h"
 #include "base/shared_memory.h"
 #include "data/npy.h"
-#include "data/npy_fields.h"
 #include "data/text_data.h"
 #include "options/recipe.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <strings.h>
 
 /* Beyond any device's memory, and small enough that sizes in bytes cannot overflow. */

@@ -5,8 +5,6 @@
 #include "job/bind/pointers.h"
 #include "job/bind/validate.h"
 
-#include <string.h>
-
 /* A vector or an array that is passed by value takes a list or a fill. */
 static ww_status read_lanes(const launch_scope *scope, const parameter *vector, void *slot)
 {
@@ -92,7 +90,8 @@ static ww_status bind_launch(launch_scope *scope)
 {
     binding *bound = scope->bound;
     size_t first_buffer = bound->layout.buffer_count;
-    WW_TRY(scope_check_parameters(scope));
+    WW_TRY(scope_check_types(scope));
+    WW_TRY(scope_check_scalars_are_given(scope));
     /* A list may not use a count that arrays still to be read would decide. */
     scope->is_finding_count = true;
     WW_TRY(scope_add_buffers(scope));

@@ -5,8 +5,9 @@
 
 /* Adds a buffer with default contents. */
 ww_status binding_push_buffer(launch_scope *scope, const parameter *owner, const char *name);
-ww_status binding_read_source(binding *bound, size_t index, const parameter *owner,
-                              scoped_setting word, const char *field);
+/* Adds an array or a variable, and its fields, with the contents that the arguments give. */
+ww_status binding_add_buffer(launch_scope *scope, const parameter *owner, const char *name,
+                             bool is_variable);
 
 /* Lengths wait for the count, which the added buffers may decide. */
 ww_status binding_size_buffers(binding *bound, size_t first);

@@ -1,7 +1,6 @@
 /* A binding as part of a result: the launch, and every argument with its guesses marked. */
 #include "job/bind/describe.h"
 
-#include "base/result.h"
 #include "job/bind/buffers.h"
 #include "job/bind/scope.h"
 

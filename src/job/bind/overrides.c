@@ -7,8 +7,6 @@
 #include "source/repair.h"
 #include "source/signature/from_tokens.h"
 
-#include <string.h>
-
 typedef struct translation {
     const command_request *options;
     command_request *extra;
@@ -19,21 +17,6 @@ typedef struct translation {
     token_list original;
     edit_list edits;
 } translation;
-
-static const char *current_kernel(const translation *state)
-{
-    const char *substituted = state->extra->launch.kernel;
-    return substituted ? substituted : state->options->launch.kernel;
-}
-
-static ww_status add_text(command_request *asked, option which, text *value)
-{
-    ww_status status = text_status(value);
-    if (status == WW_OK)
-        status = request_add(asked, which, text_string(value));
-    text_free(value);
-    return status;
-}
 
 /* The other dimensions stay as they were written. */
 static ww_status set_extent(translation *state, option which, int axis, const char *value)
@@ -51,7 +34,7 @@ static ww_status set_extent(translation *state, option which, int axis, const ch
             extent = string_span(value);
         text_printf(&extents, "%s%.*s", i ? "," : "", (int)extent.size, (const char *)extent.data);
     }
-    return add_text(state->extra, which, &extents);
+    return request_add_text(state->extra, (setting){.which = which}, &extents);
 }
 
 /* Names the kernel with the set value in place of the name among its template arguments. */
@@ -67,7 +50,7 @@ static ww_status set_template_argument(const char *kernel, const setting *set,
     text named = {0};
     named.failed = edits_apply(&edits, &named) != WW_OK;
     edits_free(&edits);
-    return add_text(asked, OPTION_KERNEL, &named);
+    return request_add_text(asked, (setting){.which = OPTION_KERNEL}, &named);
 }
 
 ww_status overrides_name_later_kernels(command_request *options)
@@ -133,14 +116,6 @@ static byte_span outermost_initialiser(const token_list *tokens, const char *nam
         found_depth = depth;
     }
     return found;
-}
-
-static bool replace_constant(translation *state, const char *name, const char *value)
-{
-    byte_span initialiser = outermost_initialiser(&state->original, name);
-    if (initialiser.data)
-        edits_add(&state->edits, initialiser.data, initialiser.size, "%s", value);
-    return initialiser.data != NULL;
 }
 
 static bool is_template_parameter(const token_list *tokens, const char *name)
@@ -220,7 +195,8 @@ static ww_status set_in_code(translation *state, const setting *given)
 {
     const char *name = given->name;
     const char *value = given->assigned;
-    const char *kernel = current_kernel(state);
+    const char *substituted = state->extra->launch.kernel;
+    const char *kernel = substituted ? substituted : state->options->launch.kernel;
     bool is_in_code = code_mentions(&state->original, name) || headers_mention(state, name);
     if (!is_in_code && !options_mention(state->options, name))
         return FAIL(WW_ERROR_ARGUMENT,
@@ -233,8 +209,11 @@ static ww_status set_in_code(translation *state, const setting *given)
     is_argument |= span_has_word(text_span(&state->later_kernels), name);
     replace_defines(state, name, value);
     /* Where the file declares the name itself, a macro of that name would break it. */
-    if (replace_constant(state, name, value))
+    byte_span initialiser = outermost_initialiser(&state->original, name);
+    if (initialiser.data) {
+        edits_add(&state->edits, initialiser.data, initialiser.size, "%s", value);
         return WW_OK;
+    }
     if (is_template_parameter(&state->original, name))
         return is_argument ? WW_OK
                            : FAIL(WW_ERROR_ARGUMENT,
@@ -328,7 +307,6 @@ ww_status overrides_translate(const source_input *input, const command_request *
             note_later_launch(state, *input, each->later->launch.kernel);
     ww_status status = tokens_read_repaired(input->contents, input->path, &state->original);
     for (const setting *each = options->sets; status == WW_OK && each; each = each->next)
-
         status = translate(state, each);
     if (status == WW_OK)
         status = edits_apply(&state->edits, edited);

@@ -4,24 +4,8 @@
 
 #include "job/bind/buffers.h"
 #include "job/bind/scope.h"
-#include "job/bind/struct_buffers.h"
 
 #include <ctype.h>
-#include <string.h>
-
-static ww_status add_buffer(launch_scope *scope, const parameter *owner, const char *name,
-                            bool is_variable)
-{
-    binding *bound = scope->bound;
-    size_t index = bound->layout.buffer_count;
-    WW_TRY(binding_push_buffer(scope, owner, name));
-    bound->layout.buffers[index].is_variable = is_variable;
-    bound->layout.buffers[index].keeps_initialiser = is_variable;
-    if (owner->field_count > 0)
-        return binding_add_fields(scope, owner, index);
-    scoped_setting word = scope_argument(scope, name);
-    return word.given ? binding_read_source(bound, index, owner, word, NULL) : WW_OK;
-}
 
 /* Among the buffers, and then among the earlier launches' parameters. */
 static size_t find_array(const launch_scope *scope, const char *name)
@@ -109,9 +93,9 @@ static ww_status add_array(launch_scope *scope, const parameter *pointer, array_
 {
     const parameter *owner = signature_find(scope->signature, target.name);
     if (owner && owner->is_pointer)
-        return add_buffer(scope, owner, target.name, false);
+        return binding_add_buffer(scope, owner, target.name, false);
     if (scope->index > 0 && scope_argument(scope, target.name).given)
-        return add_buffer(scope, pointer, target.name, false);
+        return binding_add_buffer(scope, pointer, target.name, false);
     if (scope->index == 0)
         set_error("%s has no array `%s`", scope->signature->name, target.name);
     else
@@ -162,7 +146,7 @@ static ww_status bind_variable(launch_scope *scope, const parameter *value)
                                       : "a parameter has that name too: rename one");
     }
     if (buffer == SIZE_MAX)
-        return add_buffer(scope, value, value->name, true);
+        return binding_add_buffer(scope, value, value->name, true);
     return WW_OK;
 }
 

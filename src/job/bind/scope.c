@@ -2,7 +2,6 @@
 #include "job/bind/scope.h"
 
 #include <math.h>
-#include <string.h>
 
 #define PREVIOUS_PREFIX "previous."
 

@@ -4,7 +4,6 @@
 #include "job/bind/binding_types.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_VALUES = 10000 };
 
@@ -150,18 +149,6 @@ static ww_status look_up(void *context, const char *name, number *value)
     return status;
 }
 
-static ww_status decide(condition_scope *scope, bool *is_allowed)
-{
-    *is_allowed = true;
-    for (const setting *each = scope->options->conditions; *is_allowed && each; each = each->next) {
-        number value;
-        WW_TRY(setting_blame(each, expression_evaluate(string_span(each->value), DIVIDE_DOWN,
-                                                       &scope->names, &value)));
-        *is_allowed = value != 0;
-    }
-    return WW_OK;
-}
-
 ww_status space_read(const command_request *options, const setting *varied, space *read)
 {
     *read = (space){.size = 1};
@@ -172,9 +159,12 @@ ww_status space_read(const command_request *options, const setting *varied, spac
         return FAIL_MEMORY();
     condition_scope scope = {.names = {look_up, &scope}, .within = read, .options = options};
     for (; scope.configuration < read->size; scope.configuration++) {
-        bool *is_allowed = &read->is_allowed[scope.configuration];
-        WW_TRY(decide(&scope, is_allowed));
-        read->allowed_count += *is_allowed;
+        number holds = 1;
+        for (const setting *each = options->conditions; holds != 0 && each; each = each->next)
+            WW_TRY(setting_blame(each, expression_evaluate(string_span(each->value), DIVIDE_DOWN,
+                                                           &scope.names, &holds)));
+        read->is_allowed[scope.configuration] = holds != 0;
+        read->allowed_count += holds != 0;
     }
     if (read->allowed_count == 0)
         return FAIL(WW_ERROR_ARGUMENT, "--where rules out all %zu configurations", read->size);

@@ -4,8 +4,6 @@
 
 #include "job/bind/scope.h"
 
-#include <string.h>
-
 /* Adds the kernel's signature to the message. */
 static ww_status fail_with_signature(const kernel_signature *signature, const char *advice)
 {
@@ -112,7 +110,7 @@ ww_status specs_check_names(const launch_spec *specs, size_t launch_count, size_
     return status;
 }
 
-static ww_status check_scalars_are_given(const launch_scope *scope)
+ww_status scope_check_scalars_are_given(const launch_scope *scope)
 {
     text missing = {0};
     text advice = {0};
@@ -151,7 +149,7 @@ static bool is_taken_as_bytes(const launch_scope *scope, const parameter *pointe
                 SIZE_MAX);
 }
 
-static ww_status check_types_have_words(const launch_scope *scope)
+ww_status scope_check_types(const launch_scope *scope)
 {
     const kernel_signature *signature = scope->signature;
     for (size_t i = 0; i < signature->slot_count; i++) {
@@ -173,10 +171,4 @@ static ww_status check_types_have_words(const launch_scope *scope)
                     ww_last_error(), each->name);
     }
     return WW_OK;
-}
-
-ww_status scope_check_parameters(const launch_scope *scope)
-{
-    WW_TRY(check_types_have_words(scope));
-    return check_scalars_are_given(scope);
 }

@@ -8,4 +8,5 @@
 bool spec_takes_name(const launch_spec *spec, const char *name);
 
 ww_status specs_check_names(const launch_spec *specs, size_t launch_count, size_t index);
-ww_status scope_check_parameters(const launch_scope *scope);
+ww_status scope_check_types(const launch_scope *scope);
+ww_status scope_check_scalars_are_given(const launch_scope *scope);

@@ -5,16 +5,9 @@
 
 #include "options/recipe.h"
 
-#include <string.h>
-
 static bool is_compile_option(option which)
 {
     return which == OPTION_DEFINE || which == OPTION_INCLUDE || which == OPTION_FAST_MATH;
-}
-
-static bool is_shape(option which)
-{
-    return which == OPTION_BLOCK || which == OPTION_GRID || which == OPTION_SHARED;
 }
 
 static ww_status merge_for_kernel(const char *path, byte_span source, const char *kernel,
@@ -61,7 +54,7 @@ static text *list_for(const command_request *merged, const setting *word, captur
         bool says_more = arguments && !string_ends(merged->launch.kernel, arguments);
         return says_more ? &sorted->others : NULL;
     }
-    if (is_shape(word->which))
+    if (word->which == OPTION_BLOCK || word->which == OPTION_GRID || word->which == OPTION_SHARED)
         return word->is_overridden ? NULL : &sorted->shape;
     for (const setting *later = word + 1; later < merged->items + merged->count; later++)
         if (later->which == word->which && string_equal(later->name, word->name))

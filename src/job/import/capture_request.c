@@ -5,28 +5,16 @@
 #include "job/bind/buffers.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define CAPTURED_WORDS "captured"
-
-/* Frees `value`. */
-static ww_status add_setting(command_request *options, option which, text *value, array_view held)
-{
-    setting added = {
-        .which = which, .is_from_recipe = true, .value = (char *)text_string(value), .held = held};
-    ww_status status = text_status(value);
-    if (status == WW_OK)
-        status = request_add_setting(options, &added);
-    text_free(value);
-    return status;
-}
 
 static ww_status add_argument(command_request *options, const parameter *slot, const char *shown,
                               array_view held)
 {
     text value = {0};
     text_printf(&value, "%s=%s", slot->name, shown);
-    return add_setting(options, OPTION_ARGUMENT, &value, held);
+    setting added = {.which = OPTION_ARGUMENT, .is_from_recipe = true, .held = held};
+    return request_add_text(options, added, &value);
 }
 
 static ww_status add_kernel(const capture *given, bool is_for_source, command_request *options)
@@ -39,7 +27,8 @@ static ww_status add_kernel(const capture *given, bool is_for_source, command_re
         text_add(&name, given->launch.symbol);
     for (char *found; name.data && (found = strstr(name.data, unnamed));)
         memmove(found, found + strlen(unnamed), strlen(found + strlen(unnamed)) + 1);
-    return add_setting(options, OPTION_KERNEL, &name, (array_view){0});
+    return request_add_text(options, (setting){.which = OPTION_KERNEL, .is_from_recipe = true},
+                            &name);
 }
 
 static ww_status add_numbers(command_request *options, option which, size_t count,
@@ -66,7 +55,8 @@ ww_status capture_add_launch(const capture *given, bool is_for_source, command_r
     text grid = {0};
     text_printf(&grid, "%" PRIu64 "/block.x,%" PRIu64 "/block.y,%" PRIu64 "/block.z", threads[0],
                 threads[1], threads[2]);
-    WW_TRY(add_setting(options, OPTION_GRID, &grid, (array_view){0}));
+    WW_TRY(
+        request_add_text(options, (setting){.which = OPTION_GRID, .is_from_recipe = true}, &grid));
     return add_numbers(options, OPTION_SHARED, 1, (uint64_t[3]){shape->shared_bytes});
 }
 
@@ -90,11 +80,6 @@ static captured_value value_of(const capture *given, const kernel_signature *sig
     return value;
 }
 
-static bool is_null(captured_value value)
-{
-    return memcmp(value.bytes, &(void *){NULL}, sizeof(void *)) == 0;
-}
-
 static ww_status add_scalar(const parameter *slot, captured_value value, command_request *options)
 {
     if (value.pointer)
@@ -102,14 +87,12 @@ static ww_status add_scalar(const parameter *slot, captured_value value, command
                     "the program passed an address in `%s`, and a source can take one only as a "
                     "plain pointer, not in an array, a union or an integer",
                     slot->name);
-
     any_element element;
     char shown[ELEMENT_TEXT_BYTES] = CAPTURED_WORDS;
     if (slot->lanes == 1 && slot->type != WW_TYPE_BYTES) {
         memcpy(&element, value.bytes, slot->size_bytes);
         element_format(slot->type, element_get(slot->type, &element, 0), shown);
     }
-
     size_t count = slot->size_bytes / element_info(slot->type)->size_bytes;
     return add_argument(options, slot, shown, (array_view){slot->type, count, value.bytes});
 }
@@ -142,7 +125,7 @@ static ww_status add_array(const capture *given, const kernel_signature *signatu
                            const parameter *slot, captured_value value, command_request *options)
 {
     const captured_pointer *pointer = value.pointer;
-    if (!pointer && !is_null(value))
+    if (!pointer && memcmp(value.bytes, &(void *){NULL}, sizeof(void *)) != 0)
         return FAIL(WW_ERROR_UNSUPPORTED, "`%s` did not point into the GPU's memory", slot->name);
     const parameter *owner = pointer ? find_owner(given, signature, pointer) : slot;
     if (owner != slot && have_same_elements(owner, slot)) {

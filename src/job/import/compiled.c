@@ -122,14 +122,6 @@ static bool computes_in_double(byte_span cubin, const kernel_signature *signatur
     return false;
 }
 
-static void read_cubin_traits(byte_span cubin, kernel_signature *signature)
-{
-    byte_span section;
-    kernel_traits *traits = &signature->traits;
-    traits->computes_in_double = computes_in_double(cubin, signature);
-    traits->uses_static_shared = find_own_section(cubin, ".nv.shared.", signature, &section);
-}
-
 /* Strings, the maths library's tables and C++'s empty objects hold no state. */
 static bool is_users_variable(const elf_symbol *symbol)
 {
@@ -172,11 +164,13 @@ static ww_status read_cubin(const source_input *input, kernel_signature *signatu
     ww_status status = signature_choose_symbol(&symbols, input->name, signature);
     string_list_free(&symbols);
     WW_TRY(status);
-    read_cubin_traits(input->contents, signature);
     byte_span section;
-    signature->traits.has_hidden_state =
-        elf_find_section(input->contents, ".nv.global", &section) ||
-        elf_find_section(input->contents, ".nv.global.init", &section);
+    kernel_traits *traits = &signature->traits;
+    traits->computes_in_double = computes_in_double(input->contents, signature);
+    traits->uses_static_shared =
+        find_own_section(input->contents, ".nv.shared.", signature, &section);
+    traits->has_hidden_state = elf_find_section(input->contents, ".nv.global", &section) ||
+                               elf_find_section(input->contents, ".nv.global.init", &section);
     if (!find_own_section(input->contents, ".nv.info.", signature, &section))
         return FAIL(WW_ERROR_UNSUPPORTED, "%s does not record the parameters of %s", input->path,
                     signature->name);
