@@ -148,8 +148,8 @@ static PyObject *allocate(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     lifetime_collect(device);
     ww_array *handle;
-    ww_status status;
-    WITHOUT_GIL(status, ww_array_create(device->handle, layout.type, count_of(&layout), &handle));
+    ww_status status =
+        WITHOUT_GIL(ww_array_create(device->handle, layout.type, count_of(&layout), &handle));
     return status == WW_OK ? (PyObject *)array_create(device, handle, &layout) : core_raise(status);
 }
 
@@ -213,10 +213,8 @@ static PyObject *copy_with_host(array_object *self, PyObject *buffer, bool is_up
     int result = array_begin_use(self);
     if (result == 0) {
         size_t count = (size_t)(view.len / type_descriptions[self->layout.type].size_bytes);
-        ww_status status;
-        WITHOUT_GIL(status, is_upload ? ww_array_write(self->handle, view.buf, count)
-                                      : ww_array_read(self->handle, view.buf, count));
-        core_check(status);
+        core_check(WITHOUT_GIL(is_upload ? ww_array_write(self->handle, view.buf, count)
+                                         : ww_array_read(self->handle, view.buf, count)));
         result = array_end_use(self, !is_upload);
         lifetime_collect(self->device);
     }
@@ -308,7 +306,7 @@ static PyType_Spec specification = {
     "warpwatch._core.Array", sizeof(array_object), 0,
     Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
 
-static PyMethodDef functions[] = {
+PyMethodDef array_functions[] = {
     {"allocate", allocate, METH_VARARGS, NULL},
     {"borrow", borrow, METH_VARARGS, NULL},
     {0},
@@ -317,5 +315,5 @@ static PyMethodDef functions[] = {
 int array_add_to_module(PyObject *module)
 {
     array_type = core_add_type(module, &specification);
-    return array_type ? PyModule_AddFunctions(module, functions) : -1;
+    return array_type ? 0 : -1;
 }

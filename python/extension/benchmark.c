@@ -47,9 +47,8 @@ static PyObject *describe(const ww_benchmark *benchmark)
                          PyUnicode_DecodeFSDefault(ww_benchmark_text(benchmark)));
 }
 
-static PyObject *run_benchmark(PyObject *module, PyObject *arguments)
+static PyObject *run_benchmark(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    (void)module;
     callee target = {0};
     Py_ssize_t samples;
     ww_benchmark_options options = {.size = sizeof options, .prepare = prepare_call};
@@ -68,8 +67,4 @@ static PyObject *run_benchmark(PyObject *module, PyObject *arguments)
     return figures;
 }
 
-int benchmark_add_to_module(PyObject *module)
-{
-    static PyMethodDef functions[] = {{"run_benchmark", run_benchmark, METH_VARARGS, NULL}, {0}};
-    return PyModule_AddFunctions(module, functions);
-}
+PyMethodDef benchmark_functions[] = {{"run_benchmark", run_benchmark, METH_VARARGS, NULL}, {0}};

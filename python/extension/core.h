@@ -7,13 +7,14 @@
 #include <string.h>
 #include <warpwatch/warpwatch.h>
 
-/* Runs `call` without the GIL, and assigns its value to `result`. */
-#define WITHOUT_GIL(result, call)                                                                  \
-    do {                                                                                           \
+/* Runs `call` without the GIL, and yields its status. */
+#define WITHOUT_GIL(call)                                                                          \
+    __extension__({                                                                                \
         PyThreadState *saved_thread = PyEval_SaveThread();                                         \
-        (result) = (call);                                                                         \
+        ww_status call_status = (call);                                                            \
         PyEval_RestoreThread(saved_thread);                                                        \
-    } while (0)
+        call_status;                                                                               \
+    })
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -51,30 +52,22 @@ ww_kernel *core_kernel(PyObject *kernel);
 int core_launch_options(PyObject *grid, PyObject *block, PyObject *shared,
                         ww_launch_options *options);
 
-/* A call's arguments as C takes them. Only `count` and `values` are for other files. */
-typedef struct core_arguments {
-    size_t count;
-    ww_argument *values;
-    struct operand_list *operands;
-} core_arguments;
+/* Converts a tuple of arguments for a Kernel, into the list's `extra`. NumPy arrays become
+ * ww_array_wrap_host() arrays, and the default stream is made to follow other libraries' streams.
+ */
+struct operand_list *core_arguments_convert(PyObject *kernel, PyObject *tuple);
 
-/* Converts a tuple of arguments for a Kernel. NumPy arrays become ww_array_wrap_host() arrays, and
- * the default stream is made to follow other libraries' streams. After success, release them. */
-int core_arguments_convert(PyObject *kernel, PyObject *tuple, core_arguments *arguments);
+/* A list that ends with NULL, of texts that the tuple owns. The caller frees it. */
+const char **core_list_texts(PyObject *tuple);
 
-/* Other libraries' arrays stay alive, and their streams wait, until queued work has ended. */
-int core_arguments_release(core_arguments *arguments);
+/* The module's functions, by file. */
+extern PyMethodDef device_functions[], array_functions[], fills_functions[], dlpack_functions[],
+    lifetime_functions[], vector_functions[], job_functions[], benchmark_functions[];
 
-/* Each adds its file's types and functions to the module. */
+/* Each prepares its file, and adds its types to the module. */
 int errors_add_to_module(PyObject *module);
 int device_add_to_module(PyObject *module);
 int array_add_to_module(PyObject *module);
-int fills_add_to_module(PyObject *module);
-int dlpack_add_to_module(PyObject *module);
 int pinned_add_to_module(PyObject *module);
-int lifetime_add_to_module(PyObject *module);
 int operands_add_to_module(PyObject *module);
 int kernel_add_to_module(PyObject *module);
-int vector_add_to_module(PyObject *module);
-int job_add_to_module(PyObject *module);
-int benchmark_add_to_module(PyObject *module);

@@ -63,8 +63,7 @@ static int warn_of_fallback(const ww_device *handle)
 static device_object *open_device(const char *name)
 {
     ww_device *handle = NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_device_open(name, &handle));
+    ww_status status = WITHOUT_GIL(ww_device_open(name, &handle));
     if (status != WW_OK)
         return (device_object *)core_raise(status);
     if (warn_of_fallback(handle) < 0) {
@@ -168,8 +167,7 @@ static PyObject *release_idle_memory(device_object *self, PyObject *Py_UNUSED(ar
     /* Arrays that other libraries were given reach the pool only now. */
     if (lifetime_synchronize(self) < 0)
         return NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_device_release_idle_memory(self->handle));
+    ww_status status = WITHOUT_GIL(ww_device_release_idle_memory(self->handle));
     return status == WW_OK ? Py_NewRef(Py_None) : core_raise(status);
 }
 
@@ -216,7 +214,7 @@ static PyType_Slot slots[] = {
 static PyType_Spec specification = {"warpwatch.Device", sizeof(device_object), 0,
                                     Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
 
-static PyMethodDef functions[] = {
+PyMethodDef device_functions[] = {
     {"get_device", get_device, METH_VARARGS,
      "get_device(name=None, /)\n--\n\nThe device of this name, or else the default one."},
     {"set_device", set_device, METH_O,
@@ -231,5 +229,5 @@ int device_add_to_module(PyObject *module)
     if (!devices_by_name)
         return -1;
     pthread_atfork(NULL, NULL, mark_inherited);
-    return PyModule_AddFunctions(module, functions);
+    return 0;
 }

@@ -218,13 +218,8 @@ static PyObject *import_capsule(PyObject *Py_UNUSED(module), PyObject *arguments
     return array;
 }
 
-static PyMethodDef functions[] = {
+PyMethodDef dlpack_functions[] = {
     {"export_capsule", export_capsule, METH_VARARGS, NULL},
     {"import_capsule", import_capsule, METH_VARARGS, NULL},
     {0},
 };
-
-int dlpack_add_to_module(PyObject *module)
-{
-    return PyModule_AddFunctions(module, functions);
-}

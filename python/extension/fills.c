@@ -25,9 +25,7 @@ static PyObject *fill(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!O&", array_type, &array, convert_number, &value) ||
         array_begin_use(array) < 0)
         return NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_array_fill(array->handle, value));
-    return finish(array, status);
+    return finish(array, WITHOUT_GIL(ww_array_fill(array->handle, value)));
 }
 
 static PyObject *sequence(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -38,9 +36,7 @@ static PyObject *sequence(PyObject *Py_UNUSED(module), PyObject *arguments)
                           convert_number, &step) ||
         array_begin_use(array) < 0)
         return NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_array_sequence(array->handle, start, step));
-    return finish(array, status);
+    return finish(array, WITHOUT_GIL(ww_array_sequence(array->handle, start, step)));
 }
 
 static PyObject *linspace(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -50,9 +46,7 @@ static PyObject *linspace(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!dd", array_type, &array, &first, &last) ||
         array_begin_use(array) < 0)
         return NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_array_linspace(array->handle, first, last));
-    return finish(array, status);
+    return finish(array, WITHOUT_GIL(ww_array_linspace(array->handle, first, last)));
 }
 
 static PyObject *uniform(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -64,9 +58,7 @@ static PyObject *uniform(PyObject *Py_UNUSED(module), PyObject *arguments)
                           convert_number, &high, &seed) ||
         array_begin_use(array) < 0)
         return NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_array_uniform(array->handle, low, high, seed));
-    return finish(array, status);
+    return finish(array, WITHOUT_GIL(ww_array_uniform(array->handle, low, high, seed)));
 }
 
 static PyObject *normal(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -77,9 +69,7 @@ static PyObject *normal(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!ddK", array_type, &array, &mean, &deviation, &seed) ||
         array_begin_use(array) < 0)
         return NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_array_normal(array->handle, mean, deviation, seed));
-    return finish(array, status);
+    return finish(array, WITHOUT_GIL(ww_array_normal(array->handle, mean, deviation, seed)));
 }
 
 static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -88,15 +78,12 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!O!", array_type, &target, array_type, &source) ||
         array_begin_use(source) < 0)
         return NULL;
-    if (array_begin_use(target) == 0) {
-        ww_status status;
-        WITHOUT_GIL(status, ww_array_copy(target->handle, source->handle));
-        Py_XDECREF(finish(target, status));
-    }
+    if (array_begin_use(target) == 0)
+        Py_XDECREF(finish(target, WITHOUT_GIL(ww_array_copy(target->handle, source->handle))));
     return finish(source, WW_OK);
 }
 
-static PyMethodDef functions[] = {
+PyMethodDef fills_functions[] = {
     {"fill", fill, METH_VARARGS, NULL},
     {"sequence", sequence, METH_VARARGS, NULL},
     {"linspace", linspace, METH_VARARGS, NULL},
@@ -105,8 +92,3 @@ static PyMethodDef functions[] = {
     {"copy", copy, METH_VARARGS, NULL},
     {0},
 };
-
-int fills_add_to_module(PyObject *module)
-{
-    return PyModule_AddFunctions(module, functions);
-}

@@ -1,5 +1,5 @@
 /* Running a kernel's call as a job. */
-#include "core.h"
+#include "operands.h"
 
 /* `context` holds the state of the thread, which has let go of the GIL. */
 static int is_interrupted(void *context)
@@ -15,19 +15,17 @@ static int set_launch(ww_job *job, PyObject *launch)
 {
     PyObject *kernel, *objects, *grid, *block, *shared;
     ww_launch_options options;
-    core_arguments arguments;
     if (!PyArg_ParseTuple(launch, "OO!OOO", &kernel, &PyTuple_Type, &objects, &grid, &block,
                           &shared))
         return -1;
     ww_kernel *handle = core_kernel(kernel);
-    if (!handle || core_launch_options(grid, block, shared, &options) < 0 ||
-        core_arguments_convert(kernel, objects, &arguments) < 0)
+    if (!handle || core_launch_options(grid, block, shared, &options) < 0)
         return -1;
-    ww_status status;
-    WITHOUT_GIL(status,
-                ww_job_set_launch(job, handle, &options, arguments.values, arguments.count));
-    int outcome = core_check(status);
-    return core_arguments_release(&arguments) < 0 ? -1 : outcome;
+    operand_list *list = core_arguments_convert(kernel, objects);
+    if (!list)
+        return -1;
+    core_check(WITHOUT_GIL(ww_job_set_launch(job, handle, &options, list->extra, list->count)));
+    return operands_free(list, false);
 }
 
 /* `expectation` is a device, a name, a type, a count and the elements. */
@@ -44,11 +42,8 @@ static int add_expectation(ww_job *job, PyObject *expectation)
     ww_array *values = NULL;
     int outcome = -1;
     if (handle && core_check(ww_array_wrap_host(handle, type, (size_t)count, elements.buf,
-                                                WW_TRANSFER_IN, &values)) == 0) {
-        ww_status status;
-        WITHOUT_GIL(status, ww_job_expect(job, name, values));
-        outcome = core_check(status);
-    }
+                                                WW_TRANSFER_IN, &values)) == 0)
+        outcome = core_check(WITHOUT_GIL(ww_job_expect(job, name, values)));
     ww_array_free(values);
     PyBuffer_Release(&elements);
     return outcome;
@@ -69,31 +64,24 @@ static PyObject *describe_result(ww_result *result)
 
 static PyObject *run(const ww_job *job, const char *command, PyObject *words, bool takes_signals)
 {
-    Py_ssize_t count = PyTuple_Size(words);
-    const char **strings = PyMem_Calloc((size_t)count + 1, sizeof *strings);
+    const char **strings = core_list_texts(words);
     if (!strings)
-        return PyErr_NoMemory();
-    bool is_whole = true;
-    for (Py_ssize_t i = 0; is_whole && i < count; i++)
-        is_whole = PyArg_Parse(PyTuple_GetItem(words, i), "y", &strings[i]);
+        return NULL;
     ww_result *result = NULL;
-    if (is_whole) {
-        PyThreadState *thread = PyEval_SaveThread();
-        ww_job_options options = {sizeof options, takes_signals ? is_interrupted : NULL, &thread};
-        ww_status status = ww_job_run(job, command, strings, &options, &result);
-        PyEval_RestoreThread(thread);
-        if (!PyErr_Occurred())
-            core_check(status);
-    }
+    PyThreadState *thread = PyEval_SaveThread();
+    ww_job_options options = {sizeof options, takes_signals ? is_interrupted : NULL, &thread};
+    ww_status status = ww_job_run(job, command, strings, &options, &result);
+    PyEval_RestoreThread(thread);
+    if (!PyErr_Occurred())
+        core_check(status);
     PyObject *described = result ? describe_result(result) : NULL;
     ww_result_free(result);
     PyMem_Free(strings);
     return described;
 }
 
-static PyObject *run_job(PyObject *module, PyObject *arguments)
+static PyObject *run_job(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    (void)module;
     const char *source = NULL, *path, *command;
     int takes_signals;
     PyObject *text, *launch, *expectations, *words;
@@ -114,8 +102,4 @@ static PyObject *run_job(PyObject *module, PyObject *arguments)
     return described;
 }
 
-int job_add_to_module(PyObject *module)
-{
-    static PyMethodDef functions[] = {{"run_job", run_job, METH_VARARGS, NULL}, {0}};
-    return PyModule_AddFunctions(module, functions);
-}
+PyMethodDef job_functions[] = {{"run_job", run_job, METH_VARARGS, NULL}, {0}};

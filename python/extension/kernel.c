@@ -43,8 +43,7 @@ static void kernel_free(kernel_object *self)
     core_free_object((PyObject *)self);
 }
 
-/* A list that ends with NULL, of texts that the tuple owns. The caller frees it. */
-static const char **list_texts(PyObject *tuple)
+const char **core_list_texts(PyObject *tuple)
 {
     Py_ssize_t count = PyTuple_Size(tuple);
     const char **texts = count < 0 ? NULL : PyMem_Calloc((size_t)count + 1, sizeof *texts);
@@ -82,13 +81,11 @@ static PyObject *kernel_compile(kernel_object *self, PyObject *arguments)
         return NULL;
     const char **lists[3] = {NULL};
     for (size_t i = 0; i < COUNT_OF(lists) && !PyErr_Occurred(); i++)
-        lists[i] = list_texts(tuples[i]);
+        lists[i] = core_list_texts(tuples[i]);
     ww_kernel *handle = NULL;
     if (!PyErr_Occurred()) {
         ww_compile_options options = {sizeof options, lists[0], lists[1], lists[2], fast_math};
-        ww_status status;
-        WITHOUT_GIL(status, build(form, device->handle, text, name, &options, &handle));
-        core_check(status);
+        core_check(WITHOUT_GIL(build(form, device->handle, text, name, &options, &handle)));
     }
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         PyMem_Free((void *)lists[i]);
@@ -221,26 +218,17 @@ static int unpack(kernel_object *self, PyObject *tuple, PyObject **objects)
     return 0;
 }
 
-int core_arguments_convert(PyObject *kernel, PyObject *tuple, core_arguments *arguments)
+operand_list *core_arguments_convert(PyObject *kernel, PyObject *tuple)
 {
-    if (!core_kernel(kernel))
-        return -1;
     kernel_object *self = (kernel_object *)kernel;
     PyObject *objects[self->parameter_count + 1];
     if (unpack(self, tuple, objects) < 0)
-        return -1;
+        return NULL;
     operand_list *list = operands_create(self->parameter_count, sizeof(ww_argument));
-    if (!list || convert(self, objects, list) < 0) {
-        operands_free(list, true);
-        return -1;
-    }
-    *arguments = (core_arguments){list->count, list->extra, list};
-    return 0;
-}
-
-int core_arguments_release(core_arguments *arguments)
-{
-    return operands_free(arguments->operands, false);
+    if (list && convert(self, objects, list) == 0)
+        return list;
+    operands_free(list, true);
+    return NULL;
 }
 
 /* There is an object for each parameter. */
@@ -255,8 +243,8 @@ static PyObject *launch(kernel_object *self, PyObject *const *objects,
         operands_release(list, true);
         return NULL;
     }
-    ww_status status;
-    WITHOUT_GIL(status, ww_kernel_launch(self->handle, &options, list->extra, list->count));
+    ww_status status =
+        WITHOUT_GIL(ww_kernel_launch(self->handle, &options, list->extra, list->count));
     if (status == WW_ERROR_ARGUMENT && strstr(ww_last_error(), "is read-only"))
         core_refuse("%s\n  make the parameter a pointer to const, or pass a host array as "
                     "warpwatch.In(array)",

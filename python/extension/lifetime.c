@@ -56,9 +56,7 @@ int array_end_use(array_object *array, bool has_waited)
 /* A fault is not lost by this: the GPU reports it again at every later call. */
 static void wait_quietly(device_object *device)
 {
-    PyThreadState *saved_thread = PyEval_SaveThread();
-    ww_device_synchronize(device->handle);
-    PyEval_RestoreThread(saved_thread);
+    (void)WITHOUT_GIL(ww_device_synchronize(device->handle));
 }
 
 void lifetime_hold(device_object *device, PyObject *owner)
@@ -141,8 +139,7 @@ static ww_status wait_and_release(device_object *device)
     held->retired = NULL;
     held->unmarked = NULL;
     held->retired_count = held->retired_bytes = 0;
-    ww_status status;
-    WITHOUT_GIL(status, ww_device_synchronize(device->handle));
+    ww_status status = WITHOUT_GIL(ww_device_synchronize(device->handle));
     while (retired) {
         retired_array *next = retired->next;
         ww_array_free(retired->handle);
@@ -192,14 +189,9 @@ static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *arguments, P
     Py_RETURN_NONE;
 }
 
-static PyMethodDef functions[] = {
+PyMethodDef lifetime_functions[] = {
     {"synchronize", AS_METHOD(synchronize), METH_VARARGS | METH_KEYWORDS,
      "synchronize(device=None)\n--\n\n"
      "Waits for all work, reports a fault in any of it, and flushes the kernels' printf."},
     {0},
 };
-
-int lifetime_add_to_module(PyObject *module)
-{
-    return PyModule_AddFunctions(module, functions);
-}

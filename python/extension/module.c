@@ -4,10 +4,12 @@
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "warpwatch._core",
                                         .m_size = -1};
 
-static int (*const parts[])(PyObject *) = {
-    errors_add_to_module, device_add_to_module, array_add_to_module,    fills_add_to_module,
-    dlpack_add_to_module, pinned_add_to_module, lifetime_add_to_module, operands_add_to_module,
-    kernel_add_to_module, vector_add_to_module, job_add_to_module,      benchmark_add_to_module};
+static int (*const parts[])(PyObject *) = {errors_add_to_module,   device_add_to_module,
+                                           array_add_to_module,    pinned_add_to_module,
+                                           operands_add_to_module, kernel_add_to_module};
+static PyMethodDef *const functions[] = {device_functions, array_functions,    fills_functions,
+                                         dlpack_functions, lifetime_functions, vector_functions,
+                                         job_functions,    benchmark_functions};
 
 PyMODINIT_FUNC PyInit__core(void)
 {
@@ -17,6 +19,8 @@ PyMODINIT_FUNC PyInit__core(void)
     int result = PyModule_AddStringConstant(module, "version", ww_version());
     for (size_t i = 0; result == 0 && i < COUNT_OF(parts); i++)
         result = parts[i](module);
+    for (size_t i = 0; result == 0 && i < COUNT_OF(functions); i++)
+        result = PyModule_AddFunctions(module, functions[i]);
     if (result < 0)
         Py_CLEAR(module);
     return module;

@@ -30,8 +30,7 @@ static PyObject *pinned_create(PyTypeObject *type, PyObject *arguments,
     if (!device || device_check(device) < 0)
         return NULL;
     void *memory;
-    ww_status status;
-    WITHOUT_GIL(status, ww_pinned_allocate(device->handle, (size_t)size_bytes, &memory));
+    ww_status status = WITHOUT_GIL(ww_pinned_allocate(device->handle, (size_t)size_bytes, &memory));
     if (status != WW_OK)
         return core_raise(status);
     pinned_object *self = (pinned_object *)PyType_GenericAlloc(type, 0);

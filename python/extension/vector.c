@@ -150,9 +150,8 @@ static int prepare(vector_call *call, PyObject *code, PyObject *keywords, PyObje
 static PyObject *run_map(const vector_call *call)
 {
     ww_array *result = NULL;
-    ww_status status;
-    WITHOUT_GIL(status, ww_map(call->device->handle, call->code, call->list->extra,
-                               call->list->count, &call->options, &result));
+    ww_status status = WITHOUT_GIL(ww_map(call->device->handle, call->code, call->list->extra,
+                                          call->list->count, &call->options, &result));
     if (status != WW_OK)
         return core_raise(status);
     if (!result || !call->first_array)
@@ -214,9 +213,9 @@ static PyObject *run_reduce(vector_call *call)
         return NULL;
     }
     ww_number number;
-    ww_status status;
-    WITHOUT_GIL(status, ww_reduce(call->device->handle, (ww_reduction)reduction, call->code,
-                                  call->list->extra, call->list->count, &call->options, &number));
+    ww_status status =
+        WITHOUT_GIL(ww_reduce(call->device->handle, (ww_reduction)reduction, call->code,
+                              call->list->extra, call->list->count, &call->options, &number));
     return status == WW_OK ? to_numpy_scalar(number) : core_raise(status);
 }
 
@@ -235,7 +234,7 @@ static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *arguments, PyObje
     return result;
 }
 
-static PyMethodDef functions[] = {
+PyMethodDef vector_functions[] = {
     {"map", AS_METHOD(map), METH_VARARGS | METH_KEYWORDS,
      "map(code, /, *, device=None, preamble=None, fast_math=False, **operands)\n--\n\n"
      "Runs C code for each element of arrays of one shape. `i` is the element's index.\n\n"
@@ -249,8 +248,3 @@ static PyMethodDef functions[] = {
      "expression of `left` and `right`, which needs its `identity`."},
     {0},
 };
-
-int vector_add_to_module(PyObject *module)
-{
-    return PyModule_AddFunctions(module, functions);
-}
