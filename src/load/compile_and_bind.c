@@ -4,7 +4,6 @@
 #include "base/units.h"
 #include "job/bind/describe.h"
 #include "job/bind/validate.h"
-#include "job/import/capture_request.h"
 #include "job/import/compiled.h"
 #include "job/import/compiled_types.h"
 #include "load/sizes.h"

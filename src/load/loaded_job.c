@@ -2,7 +2,6 @@
 #include "load/loaded_job.h"
 
 #include "job/bind/overrides.h"
-#include "job/import/capture_request.h"
 #include "job/import/compiled.h"
 #include "load/destinations.h"
 #include "options/recipe.h"

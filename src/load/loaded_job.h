@@ -2,8 +2,7 @@
 #pragma once
 
 #include "job/bind/binding.h"
-#include "job/import/capture.h"
-#include "job/import/capture_recipe.h"
+#include "job/import/capture_request.h"
 #include "trial/context.h"
 #include "trial/job_build.h"
 

@@ -1,6 +1,7 @@
 /* A capture as a request, whose values are the capture's own bytes. */
 #pragma once
 
+#include "base/findings.h"
 #include "job/bind/binding_types.h"
 #include "job/import/capture.h"
 
@@ -12,3 +13,20 @@ ww_status capture_add_arguments(const capture *given, const kernel_signature *si
 
 /* Lays out the bound arrays as they lay in the program, and notes what they held afterwards. */
 ww_status capture_arrange(const capture *given, binding *bound);
+
+/* The recipe's words, each after a space and as a shell takes them. Zeroed is empty. */
+typedef struct capture_recipe {
+    text compile_options; /* these count */
+    text shape;           /* these give way to the capture, */
+    text others;          /* and so do these */
+} capture_recipe;
+
+/* Adds the recipe's compile options to `options`, which are the capture's. The caller frees
+ * *sorted, also on failure. */
+ww_status capture_recipe_read(const char *path, byte_span source, const command_request *typed,
+                              command_request *options, capture_recipe *sorted);
+void capture_recipe_free(capture_recipe *freed);
+
+/* Notes what counted, what did not, and how to make it count. */
+void capture_recipe_describe(const capture_recipe *sorted, const char *path,
+                             finding_list *findings);
