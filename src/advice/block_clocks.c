@@ -6,7 +6,6 @@
 #include "source/edits.h"
 
 #include <math.h>
-#include <string.h>
 
 extern const char embedded_stamp_entry[];
 extern const char embedded_stamp_exit[];

@@ -4,8 +4,6 @@
 #include "source/file_names.h"
 #include "source/preprocess/diagnostics.h"
 
-#include <string.h>
-
 enum { DEEPEST_TRACE = 12 };
 
 static token span_of(const char *start, size_t length)

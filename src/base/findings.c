@@ -3,8 +3,6 @@
 
 #include "base/list.h"
 
-#include <string.h>
-
 static const char *const severity_names[] = {
     [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_ADVICE] = "advice"};
 
@@ -104,14 +102,6 @@ void findings_free(finding_list *list)
     string_list_free(&list->notes);
     string_list_free(&list->strings);
     *list = (finding_list){0};
-}
-
-finding *findings_of_rule(const finding_list *list, const char *rule)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (string_equal(list->items[i].rule, rule))
-            return &list->items[i];
-    return NULL;
 }
 
 finding *findings_of_severity(const finding_list *list, finding_severity level)

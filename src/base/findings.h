@@ -56,8 +56,7 @@ void findings_add_notes(finding_list *list, const finding_list *other);
 void findings_extend(finding_list *list, const finding_list *other);
 void findings_free(finding_list *list);
 
-/* The first of its kind, or NULL. */
-finding *findings_of_rule(const finding_list *list, const char *rule);
+/* The first that has it, or NULL. */
 finding *findings_of_severity(const finding_list *list, finding_severity level);
 
 static inline bool findings_have_error(const finding_list *list)

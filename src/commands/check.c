@@ -79,11 +79,10 @@ static ww_status report(command_context *context, const loaded_job *kernel, cons
     checker_report(ran, &kernel->request.source, true, &found);
     check_report_publish(&found, context);
     loaded_job_advise_on_findings(kernel, &context->findings);
-    if (status != WW_OK && context_has_failed(context)) {
+    bool is_explained = status != WW_OK && context_has_failed(context);
+    if (is_explained)
         findings_note(&context->findings, "the check ended early: %s", status_message(&ending));
-        status_keep(&ending, WW_OK);
-    }
-    status = status_raise(&ending);
+    status = is_explained ? WW_OK : status_raise(&ending);
     status_free(&ending);
     return status;
 }

@@ -1,4 +1,4 @@
-/* What a launch costs besides its time: bytes, copies and resources. */
+/* What a launch costs besides its time: bytes and copies. */
 #include "commands/costs.h"
 
 #include <math.h>
@@ -162,18 +162,4 @@ void costs_describe_rates(const launch_costs *costs, double median_ns, command_c
                json_string(costs->arithmetic == CEILING_FLOAT64 ? "float64" : "float32"));
     result_set(context->result, "rates", rates);
     explain_excess(costs, median_ns, context);
-}
-
-static json_t *known_count(int count)
-{
-    return count < 0 ? json_null() : json_integer(count);
-}
-
-json_t *describe_resources(const trial *finished)
-{
-    const trial_facts *facts = &finished->facts;
-    return json_pack("{s:o, s:o, s:o, s:o}", "registers", known_count(facts->resources.registers),
-                     "static_shared_bytes", known_count(facts->resources.static_shared_bytes),
-                     "local_bytes", known_count(facts->resources.local_bytes), "occupancy",
-                     result_figure(trial_occupancy(finished)));
 }

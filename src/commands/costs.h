@@ -1,4 +1,4 @@
-/* What a launch costs besides its time: bytes, copies and resources. */
+/* What a launch costs besides its time: bytes and copies. */
 #pragma once
 
 #include "load/loaded_job.h"
@@ -33,5 +33,3 @@ bool costs_have_doubtful_rate(const launch_costs *costs, double median_ns,
 
 /* Adds `rates`. */
 void costs_describe_rates(const launch_costs *costs, double median_ns, command_context *context);
-
-json_t *describe_resources(const trial *finished);

@@ -4,15 +4,11 @@
 #include "advice/rules.h"
 #include "base/thread_pool.h"
 #include "commands/steps.h"
-#include "runtime/runtime.h"
 #include "source/slice/kernels.h"
 #include "source/slice/slice.h"
 #include "source/slice/templates.h"
 
-#include <string.h>
-
 typedef struct build {
-    const char *choice; /* as -k would name it */
     kept_status outcome;
     kernel_image *image;
 } build;
@@ -21,8 +17,9 @@ typedef struct inspection {
     command_context *context;
     loaded_job file;
     device_info target;
-    string_list choices;
-    build *builds; /* one for each choice */
+    string_list choices; /* as -k would name them */
+    build *builds;       /* one for each choice */
+    size_t kernel_count;
     char first_name[NAME_BYTES];
 } inspection;
 
@@ -99,7 +96,7 @@ static json_t *take_kernel(inspection *state, const item_list *list, const item 
     spell_group(kernel->parameters, &parameters);
     find_choices(list, kernel, &choices);
 
-    if (!state->first_name[0])
+    if (state->kernel_count++ == 0)
         FORMAT(state->first_name, "%s", name);
     string_list_extend(&state->choices, string_list_view(&choices));
     if (choices.count == 0 && state->file.options.compiles_only)
@@ -129,16 +126,15 @@ static ww_status describe_kernels(inspection *state, const source_slice *slice)
 {
     json_t *kernels = json_array();
     result_set(state->context->result, "kernels", kernels);
-    for (size_t i = 0; i < slice->items.items.count; i++) {
-        const item *kernel = &slice->items.items.items[i];
+    FOR_EACH (const item, kernel, slice->items.items) {
         if (!is_listed(kernel))
             continue;
-        if (json_array_size(kernels) == MOST_KERNELS)
+        if (state->kernel_count == MOST_KERNELS)
             return FAIL(WW_ERROR_ARGUMENT, "%s has more kernels than the limit of %d for a list",
                         state->file.path, MOST_KERNELS);
         json_array_append_new(kernels, take_kernel(state, &slice->items, kernel));
     }
-    if (json_array_size(kernels) == 0)
+    if (state->kernel_count == 0)
         return slice_fail_without_kernel(&state->file.request.source);
     return string_list_status(&state->choices);
 }
@@ -160,9 +156,8 @@ static bool build_one(void *shared, size_t task, size_t thread)
     (void)thread;
     const inspection *state = shared;
     build *made = &state->builds[task];
-    made->choice = state->choices.items[task];
     compile_request request = state->file.request;
-    request.source.name = *made->choice ? made->choice : NULL;
+    request.source.name = *state->choices.items[task] ? state->choices.items[task] : NULL;
     status_keep(&made->outcome, image_compile(&state->target, &request, &made->image));
     return true;
 }
@@ -181,7 +176,7 @@ static json_t *describe_figure(const kernel_image *image, const char *label)
     return json_integer(figure < 0 ? 0 : figure);
 }
 
-static json_t *describe_build(const build *made)
+static json_t *describe_build(const char *choice, const build *made)
 {
     static const char *const figures[][2] = {{"registers", "registers"},
                                              {"static_shared_bytes", "bytes smem"},
@@ -190,7 +185,7 @@ static json_t *describe_build(const build *made)
                                              {"spill_load_bytes", "bytes spill loads"}};
     const char *failure = made->outcome.status == WW_ERROR_UNSUPPORTED ? "unsupported" : "compile";
     json_t *described = json_object();
-    result_set(described, "kernel", result_string(made->choice));
+    result_set(described, "kernel", result_string(choice));
     result_set(described, "status", result_string(made->image ? "ok" : failure));
     result_set(described, "message",
                result_string(made->image ? NULL : status_message(&made->outcome)));
@@ -214,7 +209,7 @@ static ww_status build_choices(inspection *state)
         bool is_own = status == WW_ERROR_COMPILE || status == WW_ERROR_UNSUPPORTED;
         if (status != WW_OK && (!is_own || state->file.request.source.name))
             return status_raise(&made->outcome);
-        json_array_append_new(builds, describe_build(made));
+        json_array_append_new(builds, describe_build(state->choices.items[i], made));
         state->context->has_failed_build |= !made->image;
         if (made->image)
             findings_note_lines(&state->context->findings, text_string(&made->image->notes));

@@ -1,6 +1,8 @@
 /* The parts of results that several commands share. */
 #include "commands/parts.h"
 
+#include <math.h>
+
 json_t *describe_value(const char *written)
 {
     json_t *value = json_loads(written, JSON_DECODE_ANY, NULL);
@@ -22,39 +24,28 @@ static bool has_option(const command_request *asked, option which)
     return false;
 }
 
-json_t *describe_run_command(const command_request *typed, const command_request *replaced)
+void write_run_command(const command_request *typed, const command_request *replaced, text *command)
 {
     for (size_t i = 0; i < typed->count; i++)
         if (setting_is_held(&typed->items[i]))
-            return json_null();
-    text command = {0};
-    text_add(&command, "warpwatch run");
-    for (size_t i = 0; i < typed->count; i++) {
-        setting *each = &typed->items[i];
+            return;
+    text_add(command, "warpwatch run");
+    FOR_EACH (const setting, each, *typed)
         if (setting_is_of_job(each) && !each->is_from_recipe && !has_option(replaced, each->which))
-            setting_write(each, &command);
-    }
-    json_t *described = result_string(text_string(&command));
-    text_free(&command);
-    return described;
+            setting_write(each, command);
 }
 
 json_t *describe_timing(const ww_timing *timing)
 {
     const timing_facts *facts = &timing->facts;
     size_t count = timing->samples_ns.count;
+    summary time = count ? facts->time_ns : (summary){NAN, NAN, NAN, NAN};
     json_t *described = json_object();
-    const struct {
-        const char *key;
-        double value;
-    } figures[] = {
-        {"median_ns", facts->time_ns.median}, {"low_ns", facts->time_ns.low},
-        {"high_ns", facts->time_ns.high},     {"confidence", facts->time_ns.confidence},
-        {"sm_clock_mhz", facts->megahertz},
-    };
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        result_set(described, figures[i].key,
-                   count ? result_figure(figures[i].value) : json_null());
+    result_set(described, "median_ns", result_figure(time.median));
+    result_set(described, "low_ns", result_figure(time.low));
+    result_set(described, "high_ns", result_figure(time.high));
+    result_set(described, "confidence", result_figure(time.confidence));
+    result_set(described, "sm_clock_mhz", result_figure(count ? facts->megahertz : NAN));
     result_set(described, "samples", json_integer((json_int_t)count));
     result_set(described, "clock", result_string(count ? clock_name(facts->clock) : NULL));
     result_set(described, "cache", result_string(count ? cache_name(facts->cache) : NULL));

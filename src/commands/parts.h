@@ -10,6 +10,7 @@ json_t *describe_timing(const ww_timing *timing);
 /* The value of a tuned or swept name: an integer where it is written as one, and else its text. */
 json_t *describe_value(const char *written);
 
-/* The `warpwatch run` command for the typed words, less the options that `replaced` has. Null
- * where a program's memory holds part of the job, which no command can then repeat. */
-json_t *describe_run_command(const command_request *typed, const command_request *replaced);
+/* Appends the `warpwatch run` command for the typed words, less the options that `replaced` has.
+ * Nothing where a program's memory holds part of the job, which no command can then repeat. */
+void write_run_command(const command_request *typed, const command_request *replaced,
+                       text *command);

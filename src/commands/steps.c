@@ -1,9 +1,12 @@
-/* The first steps of the commands that take a job. */
+/* The steps that the commands which take a job share. */
 #include "commands/steps.h"
 
+#include "advice/rules.h"
 #include "commands/page/page_data.h"
 #include "load/compile_and_bind.h"
 #include "load/job_description.h"
+
+#include <math.h>
 
 ww_status step_load(const command_request *typed, loaded_job *loaded)
 {
@@ -12,16 +15,12 @@ ww_status step_load(const command_request *typed, loaded_job *loaded)
     return loaded_job_read(path, typed, loaded);
 }
 
-ww_status step_compile(loaded_job *loaded, const device_info *device, quick_check *quick)
+ww_status step_build(loaded_job *loaded, const device_info *device, quick_check *quick)
 {
     quick_check_start_build(quick, loaded, device);
     ww_status status = loaded_job_compile(loaded, device);
     background_join(&quick->building);
-    return status;
-}
-
-ww_status step_bind(loaded_job *loaded, const device_info *device, quick_check *quick)
-{
+    WW_TRY(status);
     WW_TRY(loaded_job_bind(loaded, device, quick->tool.images[0]));
     quick_check_finish_build(quick, loaded);
     return WW_OK;
@@ -32,4 +31,32 @@ void step_describe(command_context *context, const loaded_job *loaded)
     int architecture = context->device.device.architecture;
     loaded_job_describe(loaded, context->result, &context->findings);
     page_data_begin(loaded, architecture > 0 ? architecture : CPU_ARCHITECTURE, context->result);
+}
+
+void step_advise(command_context *context, const loaded_job *kernel, const trial *timed,
+                 double kernel_ns, const launch_costs *costs)
+{
+    const kernel_image *image = kernel->images[0];
+    const device_info *device = &context->device.device;
+    launch_facts facts = {.source = &kernel->request.source,
+                          .signature = &image->signature,
+                          .ptx = image->ptx.data,
+                          .compiler_report = image->report.data,
+                          .shape = kernel->work.layout.launches[0].shape,
+                          .count = kernel->bound->count,
+                          .occupancy = NAN,
+                          .kernel_ns = NAN,
+                          .copies_ns = NAN};
+    /* The time of several launches says nothing of any one of them. */
+    if (!device->is_host && layout_step_count(&kernel->work.layout) == 1) {
+        facts.multiprocessors = device->multiprocessors;
+        facts.registers = timed->facts.resources.registers;
+        facts.shared_bytes =
+            timed->facts.resources.static_shared_bytes + (int)facts.shape.shared_bytes;
+        facts.occupancy = trial_occupancy(timed);
+        facts.kernel_ns = kernel_ns;
+        /* A program's own copies are in its profile. */
+        facts.copies_ns = kernel->captured ? NAN : costs->upload_ns + costs->download_ns;
+    }
+    rules_apply(facts, &context->findings);
 }

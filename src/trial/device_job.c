@@ -6,7 +6,6 @@
 #include "trial/guards.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/mman.h>
 
 enum { COMPARED_CHUNK_BYTES = 4 << 20, WIDEST_ALIGNMENT_BYTES = 4096 };
@@ -173,11 +172,7 @@ static ww_status load_kernel(device_job *work, size_t index)
 }
 
 /* The worker does one thing at a time. */
-static char *scratch_memory(void)
-{
-    static _Alignas(double) char scratch[COMPARED_CHUNK_BYTES];
-    return scratch;
-}
+static _Alignas(double) char scratch[COMPARED_CHUNK_BYTES];
 
 static guarded_array guards_of(const device_job *work, size_t index)
 {
@@ -259,13 +254,6 @@ ww_status device_job_launch_step(device_job *work, const job_step *step, block_s
     return copy_variables(work, loaded, false, false);
 }
 
-ww_status device_job_launch(void *work)
-{
-    for (job_step step = {0}; layout_next_step(&((device_job *)work)->layout, &step);)
-        WW_TRY(device_job_launch_step(work, &step, NULL));
-    return WW_OK;
-}
-
 /* Few pointers are declared const, so outputs are found by looking. */
 static ww_status find_change(device_job *work, size_t index, const char *contents)
 {
@@ -276,8 +264,8 @@ static ww_status find_change(device_job *work, size_t index, const char *content
         size_t size = smaller(COMPARED_CHUNK_BYTES, buffer_bytes(buffer) - done);
         const char *found = contents + done;
         if (!work->device->info.is_host) {
-            WW_TRY(device_copy(work->device, scratch_memory(), found, size));
-            found = scratch_memory();
+            WW_TRY(device_copy(work->device, scratch, found, size));
+            found = scratch;
         }
         *was_changed = memcmp(found, work->inputs.data + buffer->offset_bytes + done, size) != 0;
     }
@@ -314,7 +302,7 @@ ww_status device_job_collect(device_job *work, const shared_memory *outputs)
         const char *contents = work->buffers[last.holders[i]].contents;
         if (!contents)
             continue;
-        WW_TRY(guards_inspect(guards_of(work, i), scratch_memory(), &work->facts.buffers[i]));
+        WW_TRY(guards_inspect(guards_of(work, i), scratch, &work->facts.buffers[i]));
         WW_TRY(find_change(work, i, contents));
         if (work->facts.buffers[i].was_changed)
             WW_TRY(download(work, i, contents, outputs));

@@ -52,8 +52,7 @@ ww_status device_job_launch_step(device_job *work, const job_step *step, block_s
 /* Finds what the job changed, downloads it, and inspects the guard zones. */
 ww_status device_job_collect(device_job *work, const shared_memory *outputs);
 
-/* For the sampler: the whole job. The reset restores every buffer that the first run changed. */
-ww_status device_job_launch(void *work);
+/* Restores every buffer that the first run changed. */
 ww_status device_job_reset(device_job *work);
 
 /* Makes launches use the lender's arrays where they hold the same, or with NULL only its own.

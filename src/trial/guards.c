@@ -3,8 +3,6 @@
 
 #include "base/random.h"
 
-#include <string.h>
-
 /* Every zone differs, so that copying one array's overhang to another's shows. Floats are of
  * modest size, so that adding to one or scaling it shows too, and nothing is zero. */
 static const char *guard_pattern(ww_type type, size_t zone)

@@ -3,8 +3,6 @@
 
 #include "job/import/compiled.h"
 
-#include <string.h>
-
 /* Smaller launches are over sooner than a second compile. */
 enum { SPECIALISED_FROM_THREADS = 1 << 16, QUOTED_OUTPUT_BYTES = 2048 };
 

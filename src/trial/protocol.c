@@ -2,7 +2,6 @@
 #include "trial/protocol.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

@@ -38,13 +38,13 @@ static void *follow_command(void *unused)
     _exit(0);
 }
 
-/* Returns whether the answer should follow. */
-static bool reply(ww_status status)
+/* Sends the status, and then its message or the answer. Returns whether the answer went. */
+static bool reply(ww_status status, const void *answer, size_t size_bytes)
 {
     channel_send(CHANNEL, &status, sizeof status);
     if (status != WW_OK)
         channel_send_span(CHANNEL, string_span(ww_last_error()));
-    return status == WW_OK;
+    return status == WW_OK && channel_send(CHANNEL, answer, size_bytes);
 }
 
 /* A sample of one launch's blocks would leave the next without its inputs, so a job of several
@@ -158,13 +158,12 @@ static bool serve_begin(server *state, worker_request *asked)
         slot++;
     if (status == WW_OK && slot == MOST_TRIALS)
         status = FAIL(WW_ERROR_MEMORY, "a worker holds at most %d jobs", MOST_TRIALS);
-    if (!reply(status)) {
-        device_job_free(work);
-        return true;
-    }
-    state->device_jobs[slot] = work;
     work->facts.slot = slot;
-    return channel_send(CHANNEL, &work->facts, sizeof work->facts);
+    if (reply(status, &work->facts, sizeof work->facts))
+        state->device_jobs[slot] = work;
+    else
+        device_job_free(work);
+    return true;
 }
 
 typedef struct sampled_job {
@@ -203,7 +202,10 @@ static ww_status reset_sampled(void *context)
 
 static ww_status launch_sampled(void *context)
 {
-    return device_job_launch(((sampled_job *)context)->work);
+    device_job *work = ((sampled_job *)context)->work;
+    for (job_step step = {0}; layout_next_step(&work->layout, &step);)
+        WW_TRY(device_job_launch_step(work, &step, NULL));
+    return WW_OK;
 }
 
 static void drop_stopwatch(server *state)
@@ -237,7 +239,7 @@ static ww_status sample(server *state, const worker_request *asked, ww_timing *t
 static void serve_sample(server *state, const worker_request *asked)
 {
     ww_timing timings[MOST_TRIALS] = {0};
-    bool has_answer = reply(sample(state, asked, timings));
+    bool has_answer = reply(sample(state, asked, timings), NULL, 0);
     for (size_t i = 0; i < asked->slot_count; i++) {
         ww_timing *timing = &timings[i];
         byte_span samples = {timing->samples_ns.items, timing->samples_ns.count * sizeof(double)};
@@ -247,24 +249,11 @@ static void serve_sample(server *state, const worker_request *asked)
     }
 }
 
-static void serve_copies(server *state, const worker_request *asked)
-{
-    copy_times times;
-    if (reply(device_job_time_copies(state->device_jobs[asked->slots[0]], asked->is_uploaded,
-                                     &times)))
-        channel_send(CHANNEL, &times, sizeof times);
-}
-
-static void serve_ceiling(server *state, const worker_request *asked)
-{
-    double value;
-    if (reply(ceiling_get(state->device, asked->which, asked->is_fresh, &value)))
-        channel_send(CHANNEL, &value, sizeof value);
-}
-
 static bool serve_request(server *state)
 {
     worker_request asked;
+    copy_times times;
+    double value;
     if (!channel_receive(CHANNEL, &asked, sizeof asked))
         return false;
     switch (asked.kind) {
@@ -278,11 +267,13 @@ static bool serve_request(server *state)
         state->device_jobs[asked.slots[0]] = NULL;
         break;
     case REQUEST_COPIES:
-        serve_copies(state, &asked);
+        reply(device_job_time_copies(state->device_jobs[asked.slots[0]], asked.is_uploaded, &times),
+              &times, sizeof times);
         break;
     case REQUEST_CEILING:
         drop_stopwatch(state);
-        serve_ceiling(state, &asked);
+        reply(ceiling_get(state->device, asked.which, asked.is_fresh, &value), &value,
+              sizeof value);
         break;
     }
     return true;
@@ -297,12 +288,12 @@ static bool open_device(const char *device_name, server *state)
     ww_status status = device_find(device_name, &info, &reason);
     FORMAT(why_not_gpu, "%s", text_string(&reason));
     text_free(&reason);
-    if (!reply(status) || !channel_send(CHANNEL, &info, sizeof info) ||
-        !channel_send(CHANNEL, why_not_gpu, sizeof why_not_gpu) ||
-        !reply(device_open(&info, &state->device)))
+    if (!reply(status, &info, sizeof info) ||
+        !channel_send(CHANNEL, why_not_gpu, sizeof why_not_gpu))
         return false;
+    status = device_open(&info, &state->device);
     double startup_ns = (double)(ww_host_time_ns() - start_ns);
-    return channel_send(CHANNEL, &startup_ns, sizeof startup_ns);
+    return reply(status, &startup_ns, sizeof startup_ns);
 }
 
 int worker_serve(const char *device_name)

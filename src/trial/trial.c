@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 static ww_status send_job(trial *begun, const block_sampling *sampling)
@@ -15,11 +14,10 @@ static ww_status send_job(trial *begun, const block_sampling *sampling)
     WW_TRY(worker_make_ready(runner));
     worker_request sent = {.kind = REQUEST_BEGIN,
                            .timeout_s = runner->timeout_s,
-                           .rounding_mode = runner->rounding_mode};
-    if (sampling) {
-        sent.is_sampled = true;
+                           .rounding_mode = runner->rounding_mode,
+                           .is_sampled = sampling != NULL};
+    if (sampling)
         sent.sampling = *sampling;
-    }
     int channel = runner->channel;
     bool was_sent = channel_send(channel, &sent, sizeof sent) &&
                     channel_send(channel, &work->layout, sizeof work->layout);
@@ -32,16 +30,6 @@ static ww_status send_job(trial *begun, const block_sampling *sampling)
                channel_send_descriptor(channel, begun->outputs.descriptor) &&
                channel_send_descriptor(channel, begun->printing.descriptor);
     return was_sent ? WW_OK : worker_fail_lost(runner);
-}
-
-static ww_status receive_facts(trial *begun)
-{
-    worker *runner = begun->runner;
-    WW_TRY(worker_await_reply(runner, true));
-    if (!channel_receive(runner->channel, &begun->facts, sizeof begun->facts))
-        return worker_fail_lost(runner);
-    begun->generation = runner->generation;
-    return WW_OK;
 }
 
 /* The worker leaves the description after the outputs, where it outlasts a crash. A value that a
@@ -72,7 +60,9 @@ ww_status trial_start(worker *runner, const job *work, const block_sampling *sam
 ww_status trial_wait(trial *begun)
 {
     begun->is_running = false;
-    ww_status status = receive_facts(begun);
+    ww_status status = worker_receive(begun->runner, true, &begun->facts, sizeof begun->facts);
+    if (status == WW_OK)
+        begun->generation = begun->runner->generation;
     shared_memory *printing = &begun->printing;
     off_t size = lseek(printing->descriptor, 0, SEEK_CUR);
     if (size > 0)
@@ -171,9 +161,11 @@ bool trial_has_strays(const trial *finished)
     return false;
 }
 
-/* The first launch's outputs and facts stay as they were. */
+/* Unless it is loaded. The first launch's outputs and facts stay as they were. */
 static ww_status load_again(trial *unloaded)
 {
+    if (is_loaded(unloaded))
+        return WW_OK;
     trial again;
     ww_status status = trial_begin(unloaded->runner, unloaded->work, NULL, &again);
     unloaded->generation = again.generation;
@@ -185,22 +177,19 @@ static ww_status load_again(trial *unloaded)
 
 ww_status trial_restore_as_first(trial *first)
 {
-    if (is_loaded(first))
-        return WW_OK;
-    worker_stop(first->runner);
+    if (!is_loaded(first))
+        worker_stop(first->runner);
     return load_again(first);
 }
 
 ww_status trial_time_copies(trial *timed, const bool is_uploaded[MOST_BUFFERS], copy_times *times)
 {
-    if (!is_loaded(timed))
-        WW_TRY(load_again(timed));
+    WW_TRY(load_again(timed));
     worker *runner = timed->runner;
     worker_request sent = {.kind = REQUEST_COPIES, .slot_count = 1, .slots = {timed->facts.slot}};
     memcpy(sent.is_uploaded, is_uploaded, sizeof sent.is_uploaded);
-    WW_TRY(worker_await_reply(runner, channel_send(runner->channel, &sent, sizeof sent)));
-    return channel_receive(runner->channel, times, sizeof *times) ? WW_OK
-                                                                  : worker_fail_lost(runner);
+    bool was_sent = channel_send(runner->channel, &sent, sizeof sent);
+    return worker_receive(runner, was_sent, times, sizeof *times);
 }
 
 static bool receive_timing(int channel, ww_timing *timing)
@@ -222,11 +211,10 @@ ww_status trial_sample(trial *const *trials, size_t count, const sampling_plan *
         .kind = REQUEST_SAMPLE, .timeout_s = runner->timeout_s, .slot_count = count, .plan = *plan};
     sent.plan.has_run = true;
     for (size_t i = 0; i < count; i++) {
-        if (!is_loaded(trials[i]))
-            WW_TRY(load_again(trials[i]));
+        WW_TRY(load_again(trials[i]));
         sent.slots[i] = trials[i]->facts.slot;
     }
-    WW_TRY(worker_await_reply(runner, channel_send(runner->channel, &sent, sizeof sent)));
+    WW_TRY(worker_receive(runner, channel_send(runner->channel, &sent, sizeof sent), NULL, 0));
     for (size_t i = 0; i < count; i++)
         if (!receive_timing(runner->channel, &timings[i]))
             return worker_fail_lost(runner);

@@ -2,18 +2,16 @@
 #include "trial/worker.h"
 
 #include "base/process.h"
-#include "base/units.h"
 #include "trial/serve.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static ww_status spawn(worker *started, const char *device_name)
+static ww_status launch(worker *started, const char *device_name)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -32,15 +30,8 @@ static ww_status spawn(worker *started, const char *device_name)
     }
     started->channel = ends[0];
     started->generation++;
-    return WW_OK;
-}
-
-static ww_status launch(worker *started, const char *device_name)
-{
-    WW_TRY(spawn(started, device_name));
-    WW_TRY(worker_await_reply(started, true));
-    if (!channel_receive(started->channel, &started->device, sizeof started->device) ||
-        !channel_receive(started->channel, started->why_not_gpu, sizeof started->why_not_gpu))
+    WW_TRY(worker_receive(started, true, &started->device, sizeof started->device));
+    if (!channel_receive(started->channel, started->why_not_gpu, sizeof started->why_not_gpu))
         return worker_fail_lost(started);
     return WW_OK;
 }
@@ -76,9 +67,9 @@ ww_status worker_make_ready(worker *asked)
     }
     if (asked->is_open)
         return WW_OK;
-    WW_TRY(worker_await_reply(asked, true));
-    asked->is_open = channel_receive(asked->channel, &asked->startup_ns, sizeof asked->startup_ns);
-    return asked->is_open ? WW_OK : worker_fail_lost(asked);
+    WW_TRY(worker_receive(asked, true, &asked->startup_ns, sizeof asked->startup_ns));
+    asked->is_open = true;
+    return WW_OK;
 }
 
 ww_status worker_fail_lost(worker *lost)
@@ -109,13 +100,27 @@ ww_status worker_fail_lost(worker *lost)
     return FAIL(status, "the worker exited with status %d", WEXITSTATUS(ending));
 }
 
-ww_status worker_await_reply(worker *asked, bool was_sent)
+ww_status worker_get_ceiling(worker *asked, ceiling which, bool is_fresh, double *value)
+{
+    *value = asked->ceilings[which];
+    if (*value != 0 && !is_fresh)
+        return WW_OK;
+    WW_TRY(worker_make_ready(asked));
+    worker_request sent = {.kind = REQUEST_CEILING, .which = which, .is_fresh = is_fresh};
+    bool was_sent = channel_send(asked->channel, &sent, sizeof sent);
+    WW_TRY(worker_receive(asked, was_sent, value, sizeof *value));
+    asked->ceilings[which] = *value;
+    return WW_OK;
+}
+
+ww_status worker_receive(worker *asked, bool was_sent, void *answer, size_t size_bytes)
 {
     ww_status status;
     if (!was_sent || !channel_receive(asked->channel, &status, sizeof status))
         return worker_fail_lost(asked);
     if (status == WW_OK)
-        return WW_OK;
+        return channel_receive(asked->channel, answer, size_bytes) ? WW_OK
+                                                                   : worker_fail_lost(asked);
     text message = {0};
     bool is_whole = channel_receive_text(asked->channel, &message);
     set_error("%s", text_string(&message));
@@ -125,18 +130,4 @@ ww_status worker_await_reply(worker *asked, bool was_sent)
     if (!asked->is_open || status == WW_ERROR_FAULT || status == WW_ERROR_TIMEOUT)
         worker_stop(asked);
     return status;
-}
-
-ww_status worker_get_ceiling(worker *asked, ceiling which, bool is_fresh, double *value)
-{
-    *value = asked->ceilings[which];
-    if (*value != 0 && !is_fresh)
-        return WW_OK;
-    WW_TRY(worker_make_ready(asked));
-    worker_request sent = {.kind = REQUEST_CEILING, .which = which, .is_fresh = is_fresh};
-    WW_TRY(worker_await_reply(asked, channel_send(asked->channel, &sent, sizeof sent)));
-    if (!channel_receive(asked->channel, value, sizeof *value))
-        return worker_fail_lost(asked);
-    asked->ceilings[which] = *value;
-    return WW_OK;
 }

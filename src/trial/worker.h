@@ -31,9 +31,8 @@ void worker_stop(worker *stopped);
 /* Call before each request: replaces a worker that has ended, and waits for its device. */
 ww_status worker_make_ready(worker *asked);
 
-/* Call after sending a request. On success the answer is next on the channel. After a fault the
- * process is ended. */
-ww_status worker_await_reply(worker *asked, bool was_sent);
+/* Call after sending a request: reads the answer's first bytes. After a fault the process ends. */
+ww_status worker_receive(worker *asked, bool was_sent, void *answer, size_t size_bytes);
 
 /* For a channel that broke: ends the process and says why it was lost. */
 ww_status worker_fail_lost(worker *lost);

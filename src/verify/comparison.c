@@ -2,8 +2,6 @@
 #include "verify/comparison.h"
 
 #include <float.h>
-#include <math.h>
-#include <string.h>
 
 enum { BATCH = 1024, BINS_AN_OCTAVE = 8, LOWEST_OCTAVE = -64, ERROR_BINS = 128 * BINS_AN_OCTAVE };
 
@@ -277,11 +275,9 @@ static bool moved_within(const difference *asked, double factor)
 
 bool comparison_has_plain_error(const comparison *result)
 {
-    for (size_t i = 0; i < result->differences.count; i++) {
-        const difference *each = &result->differences.items[i];
+    FOR_EACH (const difference, each, result->differences)
         if (!each->may_cancel && !moved_within(each, straggler_factor))
             return true;
-    }
     return result->differing_count > 0 && !result->may_be_rounding;
 }
 

@@ -9,6 +9,11 @@ bool comparison_may_cancel(const comparison *result)
     return false;
 }
 
+static double movement_at(array_view base, array_view moved, size_t index)
+{
+    return value_distance(array_value(base, index), array_value(moved, index));
+}
+
 static void keep_differences(comparison *result, size_t count)
 {
     result->differing_count -= result->differences.count - count;
@@ -22,14 +27,13 @@ double comparison_excuse_cancelling(comparison *result, array_view base, array_v
 {
     double largest = 0;
     size_t kept = 0;
-    for (size_t i = 0; i < result->differences.count; i++) {
-        difference each = result->differences.items[i];
-        double movement =
-            value_distance(array_value(base, each.index), array_value(moved, each.index));
-        if (each.may_cancel && isfinite(movement) && each.error <= each.allowed + weight * movement)
-            largest = fmax(largest, each.error);
+    FOR_EACH (difference, each, result->differences) {
+        double movement = movement_at(base, moved, each->index);
+        if (each->may_cancel && isfinite(movement) &&
+            each->error <= each->allowed + weight * movement)
+            largest = fmax(largest, each->error);
         else
-            result->differences.items[kept++] = each;
+            result->differences.items[kept++] = *each;
     }
     keep_differences(result, kept);
     return largest;
@@ -39,12 +43,9 @@ bool comparison_excuse_steps(comparison *result, array_view base, array_view mov
 {
     size_t count = result->differences.count;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        difference each = result->differences.items[i];
-        double movement =
-            value_distance(array_value(base, each.index), array_value(moved, each.index));
-        if (!(each.error <= 2 * movement))
-            result->differences.items[kept++] = each;
+    FOR_EACH (difference, each, result->differences) {
+        if (!(each->error <= 2 * movement_at(base, moved, each->index)))
+            result->differences.items[kept++] = *each;
     }
     keep_differences(result, kept);
     return kept < count;
@@ -53,10 +54,9 @@ bool comparison_excuse_steps(comparison *result, array_view base, array_view mov
 void comparison_excuse_up_to(comparison *result, double error)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < result->differences.count; i++) {
-        difference each = result->differences.items[i];
-        if (!each.may_cancel || each.error > error)
-            result->differences.items[kept++] = each;
+    FOR_EACH (difference, each, result->differences) {
+        if (!each->may_cancel || each->error > error)
+            result->differences.items[kept++] = *each;
     }
     keep_differences(result, kept);
 }
@@ -64,10 +64,8 @@ void comparison_excuse_up_to(comparison *result, double error)
 double comparison_add_movement(comparison *result, array_view base, array_view moved, double weight)
 {
     double largest = 0;
-    for (size_t i = 0; i < result->differences.count; i++) {
-        difference *each = &result->differences.items[i];
-        double movement = weight * value_distance(array_value(base, each->index),
-                                                  array_value(moved, each->index));
+    FOR_EACH (difference, each, result->differences) {
+        double movement = weight * movement_at(base, moved, each->index);
         each->movement = fmax(each->movement, movement);
         largest = fmax(largest, movement);
     }
@@ -76,8 +74,7 @@ double comparison_add_movement(comparison *result, array_view base, array_view m
 
 void comparison_correct_expected(comparison *result, array_view got, array_view precise)
 {
-    for (size_t i = 0; i < result->differences.count; i++) {
-        difference *each = &result->differences.items[i];
+    FOR_EACH (difference, each, result->differences) {
         double wanted = array_value(precise, each->index);
         double error = value_distance(array_value(got, each->index), wanted);
         if (!isfinite(wanted))

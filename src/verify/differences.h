@@ -6,8 +6,7 @@
 bool comparison_may_cancel(const comparison *result);
 
 /* Widens the tolerance of each difference that may cancel by `weight` times what it moved between
- * two runs, and drops those that then pass. Returns the largest error that was dropped; 0 for none.
- */
+ * two runs, and drops those that then pass. Returns the largest error dropped, or 0. */
 double comparison_excuse_cancelling(comparison *result, array_view base, array_view moved,
                                     double weight);
 
@@ -15,9 +14,7 @@ double comparison_excuse_cancelling(comparison *result, array_view base, array_v
  * and so lie at a step. Returns whether there were any. */
 bool comparison_excuse_steps(comparison *result, array_view base, array_view moved);
 
-/* Widens the tolerance of each difference that may cancel to `error`, and drops those that then
- * pass.
- */
+/* Drops the differences that may cancel and are no larger than `error`. */
 void comparison_excuse_up_to(comparison *result, double error);
 
 /* Notes how far each difference moved between two runs, times `weight`. Returns the largest of

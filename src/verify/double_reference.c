@@ -2,10 +2,6 @@
  * does not compile or run so shows nothing, and is no error. */
 #include "verify/double_reference.h"
 
-#include "verify/differences.h"
-
-#include <string.h>
-
 enum { BATCH = 1024, SNAPSHOT_ALIGNMENT_BYTES = 4096 };
 
 static bool is_float_literal(const token *word)
@@ -130,29 +126,9 @@ static ww_status convert_inputs(const job *narrow, job *wide, shared_memory *inp
     return WW_OK;
 }
 
-static ww_status run_in_double(const job_build *reference, rerun *again)
+ww_status reference_build_in_double(const job_build *reference, rerun *again)
 {
-    WW_TRY(rerun_prepare(reference, again));
-    job_build *build = again->build;
     WW_TRY(rerun_edit_source(again, widen_token, &reference->run.runner->device));
-    WW_TRY(pass_arguments(&reference->work, &build->work));
-    WW_TRY(convert_inputs(&reference->work, &build->work, &again->inputs));
-    return rerun_launch(again, reference->run.runner);
-}
-
-void reference_probe_in_double(verification *state)
-{
-    rerun *again = &state->probes.in_double;
-    if (!again->was_tried)
-        rerun_settle(again, run_in_double(state->oracle, again));
-    for (size_t i = 0; again->build && i < state->work->layout.buffer_count; i++) {
-        output_outcome *outcome = &state->outcomes[i];
-        if (!probes_concern(state, false, i) || comparison_is_rounding(&outcome->compared))
-            continue;
-        any_element folded[2];
-        comparison_correct_expected(
-            &outcome->compared, verification_view(state, &state->tested->run, true, i, &folded[0]),
-            verification_view(state, &again->build->run, false, i, &folded[1]));
-        outcome->is_reference_inexact = comparison_is_rounding(&outcome->compared);
-    }
+    WW_TRY(pass_arguments(&reference->work, &again->build->work));
+    return convert_inputs(&reference->work, &again->build->work, &again->inputs);
 }

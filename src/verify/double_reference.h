@@ -1,6 +1,7 @@
-/* Taking a reference's own rounding out of the differences. */
+/* A reference built again with double for float. */
 #pragma once
 
-#include "verify/verification.h"
+#include "verify/rerun.h"
 
-void reference_probe_in_double(verification *state);
+/* Changes the code, the arguments and the inputs of a prepared rerun of the reference. */
+ww_status reference_build_in_double(const job_build *reference, rerun *again);

@@ -1,11 +1,9 @@
-/* What the user asks of a verification: expected values, tolerances, and outputs to fold or ignore.
- */
+/* What a verification is asked: expected values, tolerances, and outputs to fold or ignore. */
 #include "verify/expectations.h"
 
 #include "base/units.h"
 
 #include <math.h>
-#include <string.h>
 
 ww_status setting_find_buffer(const setting *named, const job *searched, size_t *buffer)
 {

@@ -1,5 +1,4 @@
-/* What the user asks of a verification: expected values, tolerances, and outputs to fold or ignore.
- */
+/* What a verification is asked: expected values, tolerances, and outputs to fold or ignore. */
 #pragma once
 
 #include "load/loaded_job.h"

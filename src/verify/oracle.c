@@ -6,7 +6,6 @@
 #include "job/host_call.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double cpu_budget_s = 2;
 
@@ -28,17 +27,15 @@ static ww_status build(verification *state)
                                  kernel->bound->count, &oracle->work.layout, &state->guesses);
 }
 
-static ww_status build_and_start_worker(verification *state)
+ww_status verification_prepare(void *verifier)
 {
-    WW_TRY(build(state));
+    verification *state = verifier;
     worker *cpu;
-    return state->context->device.device.is_host ? WW_OK : context_cpu_worker(state->context, &cpu);
-}
-
-void verification_prepare(verification *state)
-{
-    if (state->kind == ORACLE_CPU || state->kind == ORACLE_REFERENCE)
-        status_keep(&state->oracle_build, build_and_start_worker(state));
+    if ((state->kind == ORACLE_CPU || state->kind == ORACLE_REFERENCE) &&
+        status_keep(&state->oracle_build, build(state)) == WW_OK &&
+        !state->context->device.device.is_host)
+        status_keep(&state->oracle_build, context_cpu_worker(state->context, &cpu));
+    return WW_OK;
 }
 
 /* A worker writes structs and the initial values of variables into the inputs that it is given. */

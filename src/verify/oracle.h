@@ -3,8 +3,8 @@
 
 #include "verify/verification.h"
 
-/* Compiles the oracle. It may run beside the first launch. */
-void verification_prepare(verification *state);
+/* Compiles the oracle. It may be a background step, and a failure waits for oracle_run(). */
+ww_status verification_prepare(void *verifier);
 
 /* Optional, after that and the first launch: starts the oracle if it can run beside other steps. */
 void verification_start(verification *state);

@@ -39,19 +39,6 @@ static ww_status find_skipped(const verification *state, size_t buffer, bool **i
     return WW_OK;
 }
 
-static const void *first_contents(const verification *state, size_t buffer)
-{
-    if (state->rules.outputs[buffer].how != FOLD_NONE)
-        return NULL;
-    return buffer_view(&state->work->layout.buffers[buffer], state->work->inputs).data;
-}
-
-static bool has_overflowed(const verification *state)
-{
-    return state->tested->run.facts.has_overflowed ||
-           (state->kind != ORACLE_NONE && state->oracle->run.facts.has_overflowed);
-}
-
 static ww_status compare_output(verification *state, size_t buffer)
 {
     any_element folded[2];
@@ -64,8 +51,11 @@ static ww_status compare_output(verification *state, size_t buffer)
     }
     bool *is_skipped;
     WW_TRY(find_skipped(state, buffer, &is_skipped));
-    comparison_scope scope = {is_skipped, first_contents(state, buffer), state->is_widened,
-                              has_overflowed(state)};
+    comparison_scope scope = {is_skipped, NULL, state->is_widened,
+                              state->tested->run.facts.has_overflowed};
+    scope.has_overflowed |= state->kind != ORACLE_NONE && state->oracle->run.facts.has_overflowed;
+    if (state->rules.outputs[buffer].how == FOLD_NONE)
+        scope.before = buffer_view(&state->work->layout.buffers[buffer], state->work->inputs).data;
     ww_status status =
         compare_arrays(got, expected, scope, state->rules.allowed, &outcome->compared);
     outcome->is_compared = !is_skipped || outcome->compared.compared_count > 0;
@@ -105,9 +95,10 @@ ww_status outputs_compare(verification *state)
 
 ww_status outputs_compare_rewritten(verification *state)
 {
-    WW_TRY(stale_outputs_probe(state));
-    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++) {
+        WW_TRY(stale_output_probe(state, i));
         if (state->outcomes[i].stale == STALE_REWRITTEN && !state->outcomes[i].is_compared)
             WW_TRY(compare_output(state, i));
+    }
     return WW_OK;
 }

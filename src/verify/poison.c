@@ -4,7 +4,6 @@
 #include "verify/comparison.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Both make finite floats, since a NaN would go through a sum unchanged and so seem unwritten. */
 enum { POISON_BYTE = 0xc3, OTHER_POISON_BYTE = 0x43 };
@@ -93,45 +92,33 @@ static bool had_no_effect(const trial *usual, const trial *poisoned, size_t buff
     return true;
 }
 
-static ww_status run_poisoned(const job_build *base, size_t buffer, rerun *again)
+static ww_status run_poisoned(const job_build *base, size_t buffer, rerun *again,
+                              bool *keeps_poison)
 {
     WW_TRY(rerun_prepare(base, again));
-    WW_TRY(rerun_copy_inputs(again));
+    WW_TRY(rerun_copy_inputs(again, NULL));
     poison_write(&base->run, buffer, &again->inputs);
-    return rerun_launch_briefly(again, base);
+    WW_TRY(rerun_launch_briefly(again, base));
+    mark_unchanged_elements(buffer_view(&base->work.layout.buffers[buffer], &again->inputs),
+                            trial_output(&again->build->run, buffer), keeps_poison);
+    return WW_OK;
 }
 
-static void find_written(const job_build *base, size_t buffer, const rerun *again,
-                         poison_outcome *outcome)
+poison_outcome poison_try(const job_build *base, size_t buffer)
 {
-    const job_buffer *described = &base->work.layout.buffers[buffer];
-    bool *marks = calloc(described->count + 1, sizeof *marks);
-    if (!marks)
-        return;
-    mark_unchanged_elements(buffer_view(described, &again->inputs),
-                            trial_output(&again->build->run, buffer), marks);
-    if (!had_no_effect(&base->run, &again->build->run, buffer, marks)) {
-        free(marks);
-        return;
-    }
-    for (size_t i = 0; i < described->count; i++) {
-        marks[i] = !marks[i];
-        outcome->written_count += marks[i];
-    }
-    outcome->is_written = marks;
-}
-
-void poison_try(const job_build *base, size_t buffer, poison_outcome *outcome)
-{
-    *outcome = (poison_outcome){.was_tried = true};
+    size_t count = base->work.layout.buffers[buffer].count;
+    poison_outcome outcome = {.was_tried = true};
     rerun again = {0};
-    if (run_poisoned(base, buffer, &again) == WW_OK)
-        find_written(base, buffer, &again, outcome);
+    bool *marks = calloc(count + 1, sizeof *marks);
+    if (marks && run_poisoned(base, buffer, &again, marks) == WW_OK &&
+        had_no_effect(&base->run, &again.build->run, buffer, marks))
+        outcome.is_written = marks;
+    else
+        free(marks);
+    for (size_t i = 0; outcome.is_written && i < count; i++) {
+        outcome.is_written[i] = !outcome.is_written[i];
+        outcome.written_count += outcome.is_written[i];
+    }
     rerun_free(&again);
-}
-
-void poison_outcome_free(poison_outcome *freed)
-{
-    free(freed->is_written);
-    *freed = (poison_outcome){0};
+    return outcome;
 }

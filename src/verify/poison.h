@@ -23,6 +23,5 @@ bool job_may_read(const job *work, size_t buffer);
 /* Writes over a buffer in a snapshot. No element is left equal to the finished run's output. */
 void poison_write(const trial *finished, size_t buffer, const shared_memory *inputs);
 
-/* Runs a build again with one buffer poisoned. The caller frees *outcome. */
-void poison_try(const job_build *base, size_t buffer, poison_outcome *outcome);
-void poison_outcome_free(poison_outcome *freed);
+/* Runs a build again with one buffer poisoned. The caller frees `is_written`. */
+poison_outcome poison_try(const job_build *base, size_t buffer);

@@ -20,7 +20,7 @@ ww_status rerun_prepare(const job_build *base, rerun *again)
     return WW_OK;
 }
 
-ww_status rerun_copy_inputs_except(rerun *again, const bool *is_replaced)
+ww_status rerun_copy_inputs(rerun *again, const bool *is_replaced)
 {
     job *work = &again->build->work;
     /* Its inputs, its outputs, and on a host its arrays. */
@@ -40,11 +40,6 @@ ww_status rerun_copy_inputs_except(rerun *again, const bool *is_replaced)
     parallel_copy(again->inputs.data + done, original->data + done, original->size_bytes - done);
     work->inputs = &again->inputs;
     return WW_OK;
-}
-
-ww_status rerun_copy_inputs(rerun *again)
-{
-    return rerun_copy_inputs_except(again, NULL);
 }
 
 typedef struct changing {
@@ -76,7 +71,7 @@ static void change_floats(const changing *how, size_t place, ww_type type, void 
 
 ww_status rerun_change_floats(rerun *again, float_change change, const void *shared, uint64_t seed)
 {
-    WW_TRY(rerun_copy_inputs(again));
+    WW_TRY(rerun_copy_inputs(again, NULL));
     changing how = {change, shared, seed};
     job *work = &again->build->work;
     job_layout *layout = &work->layout;

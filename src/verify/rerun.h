@@ -17,10 +17,8 @@ typedef struct rerun {
  * also on failure. */
 ww_status rerun_prepare(const job_build *base, rerun *again);
 
-/* Gives it a copy of those inputs, which the caller may change. */
-ww_status rerun_copy_inputs(rerun *again);
-/* The same without the buffers that the caller is about to fill. `is_replaced` may be NULL. */
-ww_status rerun_copy_inputs_except(rerun *again, const bool *is_replaced);
+/* Gives it a copy of those inputs, but for any buffers that the caller marks, and then fills. */
+ww_status rerun_copy_inputs(rerun *again, const bool *is_replaced);
 
 /* The share by which a value changes. `random` is its own, in [0, 1), and `unit` is the share that
  * moves a value of its type by about one unit in the last place. */

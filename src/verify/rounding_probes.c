@@ -2,22 +2,21 @@
  * far the differing elements move. A probe that fails shows nothing, and is no error. */
 #include "verify/rounding_probes.h"
 
-#include "verify/cancellation.h"
 #include "verify/differences.h"
 #include "verify/double_reference.h"
 
-#include <math.h>
+#include <fenv.h>
 
 /* Zeroed is the same run again, which comes first. */
-typedef struct probe {
+typedef struct nudging {
     bool is_unfused;
     int nudge_units; /* in the last place, of every float input */
     int direction;   /* 1 from zero, -1 towards it, 0 for each at random */
-} probe;
+} nudging;
 
 /* The first operation may round a nudge of one unit away, so larger ones follow. What they move
  * counts for that much less. */
-static const probe probes[ROUNDING_PROBE_COUNT] = {
+static const nudging nudgings[FIRST_SHIFT_PROBE] = {
     {false, 0, 0},  {true, 0, 0},  {false, 1, 0},  {false, 1, 1},
     {false, 1, -1}, {false, 5, 1}, {false, 5, -1},
 };
@@ -28,11 +27,97 @@ static const double slow_oracle_ns = 3e9;
 /* Reordered float atomics move a result by less than this share of its size. */
 static const double reordering_share = 0.01;
 
+enum { MOST_FRUITLESS_SHIFTS = 3, DIRECTED_PROBE_COUNT = PROBE_COUNT - FIRST_DIRECTED_PROBE };
+
+/* A random movement is often well below its usual size. */
+static const double movement_weight = 4;
+
+/* Some results are the same in every rounding mode, as cosf() is 1 for a tiny angle. So where
+ * nearly all differences are seen to cancel, this share of them may be as far off unseen. */
+static const double unmoved_share = 0.25;
+
+/* What a constant in the source is changed by. */
+static const double constant_share = 1e-5;
+
 static double nudge(const void *shared, double random, double unit)
 {
-    const probe *how = shared;
+    const nudging *how = shared;
     bool grows = how->direction == 0 ? random < 0.5 : how->direction > 0;
     return (grows ? unit : -unit) * how->nudge_units;
+}
+
+static double shift(const void *largest_share, double random, double unit)
+{
+    (void)unit;
+    return *(const double *)largest_share * (2 * random - 1);
+}
+
+/* Large enough to show in the job's coarsest type. */
+static double choose_share(const job_layout *layout)
+{
+    double share = 0;
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        share = fmax(share, element_info(layout->buffers[i].type)->default_rtol);
+    return share;
+}
+
+static void shift_constant(const token *word, edit_list *edits)
+{
+    bool is_fraction = word->kind == TOKEN_NUMBER && memchr(word->start, '.', word->length) &&
+                       fmod(strtod(word->start, NULL), 1) != 0;
+    if (is_fraction || token_is_any(word, "M_PI* CUDART_PI*"))
+        edits_add(edits, word->start, word->length, "(%.*s * (1 + %ef))", (int)word->length,
+                  word->start, constant_share);
+}
+
+static const job_build *build_of(const verification *state, bool is_tested)
+{
+    return is_tested ? state->tested : state->oracle;
+}
+
+static ww_status run_changed(const job_build *base, size_t probe, rerun *again)
+{
+    const device_info *device = &base->run.runner->device;
+    WW_TRY(rerun_prepare(base, again));
+    if (probe == DOUBLE_PROBE) {
+        WW_TRY(reference_build_in_double(base, again));
+    } else if (probe == CONSTANTS_PROBE) {
+        WW_TRY(rerun_edit_source(again, shift_constant, device));
+    } else if (probe >= FIRST_SHIFT_PROBE) {
+        double share = choose_share(&base->work.layout);
+        WW_TRY(rerun_change_floats(again, shift, &share, probe - FIRST_SHIFT_PROBE));
+    } else if (nudgings[probe].is_unfused) {
+        again->build->request.is_unfused = true;
+        WW_TRY(job_build_compile(again->build, device));
+    } else if (nudgings[probe].nudge_units > 0) {
+        WW_TRY(rerun_change_floats(again, nudge, &nudgings[probe], 0));
+    }
+    return rerun_launch(again, base->run.runner);
+}
+
+/* NULL if it fails. It lies in *passing, which the caller frees, unless it is to be kept. */
+static const job_build *run_probe(verification *state, bool is_tested, size_t probe, rerun *passing)
+{
+    rerun *again = !is_tested && state->probes_oracle_only ? &state->probes[probe] : passing;
+    if (!again->was_tried)
+        rerun_settle(again, run_changed(build_of(state, is_tested), probe, again));
+    return again->build;
+}
+
+/* Whether that build's runs say something about the differences in an output. */
+static bool probes_concern(const verification *state, bool is_tested, size_t buffer)
+{
+    return state->outcomes[buffer].compared.differences.count > 0 &&
+           !state->outcomes[buffer].is_unsteady &&
+           (is_tested || !state->rules.outputs[buffer].expected_data);
+}
+
+static bool probes_concern_any(const verification *state, bool is_tested)
+{
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        if (probes_concern(state, is_tested, i))
+            return true;
+    return false;
 }
 
 static double reordering_allowance(const verification *state, const job_build *base,
@@ -44,10 +129,12 @@ static double reordering_allowance(const verification *state, const job_build *b
     return state->is_widened ? INFINITY : reordering_share * compared->inexact_size;
 }
 
-static void note_movements(verification *state, bool is_tested, const job_build *moved, probe how)
+static void probe_movements(verification *state, bool is_tested, size_t probe)
 {
-    const job_build *base = verification_build(state, is_tested);
-    for (size_t i = 0; i < state->work->layout.buffer_count; i++) {
+    rerun passing = {0};
+    const job_build *base = build_of(state, is_tested);
+    const job_build *moved = run_probe(state, is_tested, probe, &passing);
+    for (size_t i = 0; moved && i < state->work->layout.buffer_count; i++) {
         output_outcome *outcome = &state->outcomes[i];
         if (!probes_concern(state, is_tested, i))
             continue;
@@ -55,39 +142,162 @@ static void note_movements(verification *state, bool is_tested, const job_build 
         double largest = comparison_add_movement(
             &outcome->compared, verification_view(state, &base->run, is_tested, i, &folded[0]),
             verification_view(state, &moved->run, is_tested, i, &folded[1]),
-            1 / fmax(how.nudge_units, 1));
-        outcome->is_unsteady = !how.is_unfused && how.nudge_units == 0 &&
-                               largest > reordering_allowance(state, base, &outcome->compared);
+            1 / fmax(nudgings[probe].nudge_units, 1));
+        outcome->is_unsteady =
+            probe == 0 && largest > reordering_allowance(state, base, &outcome->compared);
     }
-}
-
-static ww_status run_changed(const job_build *base, probe how, rerun *again)
-{
-    WW_TRY(rerun_prepare(base, again));
-    again->build->request.is_unfused = how.is_unfused;
-    if (how.is_unfused)
-        WW_TRY(job_build_compile(again->build, &base->run.runner->device));
-    if (how.nudge_units > 0)
-        WW_TRY(rerun_change_floats(again, nudge, &how, 0));
-    return rerun_launch(again, base->run.runner);
-}
-
-static void run_probe(verification *state, bool is_tested, size_t index)
-{
-    rerun passing = {0};
-    rerun *again =
-        !is_tested && state->probes_oracle_only ? &state->probes.rounded[index] : &passing;
-    if (!again->was_tried)
-        rerun_settle(again,
-                     run_changed(verification_build(state, is_tested), probes[index], again));
-    if (again->build)
-        note_movements(state, is_tested, again->build, probes[index]);
     rerun_free(&passing);
 }
 
-static bool differs(const output_outcome *outcome)
+/* An element may be the small difference of larger terms, and so have their rounding errors. Only
+ * the element itself can show that, by moving when those terms do. */
+static bool may_cancel(const verification *state, bool is_tested, size_t buffer)
 {
-    return outcome->compared.differing_count > 0;
+    return probes_concern(state, is_tested, buffer) &&
+           comparison_may_cancel(&state->outcomes[buffer].compared);
+}
+
+static bool any_may_cancel(const verification *state, bool is_tested)
+{
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        if (may_cancel(state, is_tested, i))
+            return true;
+    return false;
+}
+
+/* Returns the largest error that was dropped; 0 for none. */
+static double excuse_output(verification *state, bool is_tested, size_t buffer,
+                            const job_build *first, const job_build *second, double weight)
+{
+    if (!first || !second || !may_cancel(state, is_tested, buffer))
+        return 0;
+    any_element folded[2];
+    return comparison_excuse_cancelling(
+        &state->outcomes[buffer].compared,
+        verification_view(state, &first->run, is_tested, buffer, &folded[0]),
+        verification_view(state, &second->run, is_tested, buffer, &folded[1]),
+        movement_weight * weight);
+}
+
+/* Values differ by `share` between the runs, and the movement counts as if that were rtol. Returns
+ * whether a difference was dropped. */
+static bool excuse_by_shift(verification *state, bool is_tested, const job_build *shifted,
+                            double share)
+{
+    const job_build *base = build_of(state, is_tested);
+    bool has_helped = false;
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++) {
+        double weight = state->outcomes[i].compared.used.rtol / share;
+        has_helped |= excuse_output(state, is_tested, i, base, shifted, weight) > 0;
+    }
+    return has_helped;
+}
+
+/* On wide values sums come near zero, where rounding decides a test of their sign. */
+static bool excuse_steps(verification *state, bool is_tested, const job_build *base,
+                         const job_build *shifted)
+{
+    bool has_helped = false;
+    for (size_t i = 0; state->is_widened && shifted && i < state->work->layout.buffer_count; i++) {
+        any_element folded[2];
+        if (probes_concern(state, is_tested, i))
+            has_helped |= comparison_excuse_steps(
+                &state->outcomes[i].compared,
+                verification_view(state, &base->run, is_tested, i, &folded[0]),
+                verification_view(state, &shifted->run, is_tested, i, &folded[1]));
+    }
+    return has_helped;
+}
+
+/* An error is within the tolerance if changing the inputs by rtol moves the element as far. */
+static void probe_inputs(verification *state, bool is_tested)
+{
+    const job_build *base = build_of(state, is_tested);
+    double share = choose_share(&base->work.layout);
+    int fruitless_count = 0;
+    for (size_t probe = FIRST_SHIFT_PROBE;
+         probe < CONSTANTS_PROBE && fruitless_count < MOST_FRUITLESS_SHIFTS &&
+         (any_may_cancel(state, is_tested) ||
+          (state->is_widened && probes_concern_any(state, is_tested)));
+         probe++) {
+        rerun passing = {0};
+        const job_build *shifted = run_probe(state, is_tested, probe, &passing);
+        bool has_helped = excuse_by_shift(state, is_tested, shifted, share);
+        has_helped |= excuse_steps(state, is_tested, base, shifted);
+        fruitless_count = has_helped ? 0 : fruitless_count + 1;
+        rerun_free(&passing);
+    }
+}
+
+/* The later runs repeat the first, on the same blocks. */
+static ww_status run_directed(verification *state, const job_build *base, size_t probe, rerun *runs)
+{
+    static const int modes[DIRECTED_PROBE_COUNT] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    const job_build *repeated = probe == 0 ? base : runs[0].build;
+    if (!repeated)
+        return WW_ERROR_UNSUPPORTED;
+    WW_TRY(rerun_prepare(repeated, &runs[probe]));
+    return rerun_launch_on_cpu(&runs[probe], repeated, state->context, modes[probe]);
+}
+
+static void excuse_by_rounding(verification *state, bool is_tested, size_t buffer,
+                               const rerun *runs)
+{
+    comparison *compared = &state->outcomes[buffer].compared;
+    size_t count = compared->differing_count;
+    double largest = 0;
+    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++) {
+        const job_build *next = runs[(i + 1) % DIRECTED_PROBE_COUNT].build;
+        largest = fmax(largest, excuse_output(state, is_tested, buffer, runs[i].build, next, 1));
+    }
+    if ((double)compared->differing_count <= unmoved_share * (double)count)
+        comparison_excuse_up_to(compared, largest);
+}
+
+/* Terms that are no inputs, as in 1 + tanhf(x), move only when operations round another way. */
+static void probe_directions(verification *state, bool is_tested)
+{
+    if (!any_may_cancel(state, is_tested))
+        return;
+    rerun passing[DIRECTED_PROBE_COUNT] = {0};
+    rerun *runs =
+        !is_tested && state->probes_oracle_only ? &state->probes[FIRST_DIRECTED_PROBE] : passing;
+    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++)
+        if (!runs[i].was_tried)
+            rerun_settle(&runs[i], run_directed(state, build_of(state, is_tested), i, runs));
+    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+        excuse_by_rounding(state, is_tested, i, runs);
+    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++)
+        rerun_free(&passing[i]);
+}
+
+/* A constant was rounded before the run. The sine of the float nearest to pi is not 0, whichever
+ * way the run rounds. */
+static void probe_constants(verification *state, bool is_tested)
+{
+    rerun passing = {0};
+    if (any_may_cancel(state, is_tested))
+        excuse_by_shift(state, is_tested, run_probe(state, is_tested, CONSTANTS_PROBE, &passing),
+                        constant_share);
+    rerun_free(&passing);
+}
+
+/* Takes a reference's own rounding out of the differences. */
+static void probe_in_double(verification *state)
+{
+    rerun *again = &state->probes[DOUBLE_PROBE];
+    if (!again->was_tried)
+        rerun_settle(again, run_changed(state->oracle, DOUBLE_PROBE, again));
+    for (size_t i = 0; again->build && i < state->work->layout.buffer_count; i++) {
+        output_outcome *outcome = &state->outcomes[i];
+        if (!probes_concern(state, false, i) || comparison_is_rounding(&outcome->compared))
+            continue;
+        any_element folded[2];
+        comparison_correct_expected(
+            &outcome->compared, verification_view(state, &state->tested->run, true, i, &folded[0]),
+            verification_view(state, &again->build->run, false, i, &folded[1]));
+        outcome->is_reference_inexact = comparison_is_rounding(&outcome->compared);
+    }
 }
 
 /* Whether more probes could still change an output's verdict. */
@@ -95,8 +305,8 @@ static bool is_open(const verification *state)
 {
     for (size_t i = 0; i < MOST_BUFFERS; i++) {
         const output_outcome *outcome = &state->outcomes[i];
-        if (differs(outcome) && outcome->compared.may_be_rounding && !outcome->is_unsteady &&
-            !comparison_is_rounding(&outcome->compared))
+        if (outcome->compared.differing_count > 0 && outcome->compared.may_be_rounding &&
+            !outcome->is_unsteady && !comparison_is_rounding(&outcome->compared))
             return true;
     }
     return false;
@@ -115,19 +325,19 @@ static bool turns_on_cancelling(const verification *state)
 /* A race would pass for movement in every other probe, so a build is first tried for one. */
 static void probe_steadiness_and_inputs(verification *state, bool is_tested)
 {
-    run_probe(state, is_tested, 0);
-    cancellation_probe_inputs(state, is_tested);
+    probe_movements(state, is_tested, 0);
+    probe_inputs(state, is_tested);
 }
 
 static void probe_arithmetic(verification *state, bool probes_oracle)
 {
     if (probes_oracle)
-        cancellation_probe_arithmetic(state, false);
+        probe_directions(state, false);
     if (state->kind != ORACLE_CPU || !probes_oracle)
-        cancellation_probe_arithmetic(state, true);
-    cancellation_probe_constants(state, true);
+        probe_directions(state, true);
+    probe_constants(state, true);
     if (probes_oracle && state->kind != ORACLE_CPU)
-        cancellation_probe_constants(state, false);
+        probe_constants(state, false);
 }
 
 /* The probes that need no build come first, and settle most cases. */
@@ -148,11 +358,11 @@ void probe_rounding(verification *state)
     if (has_probed_arithmetic)
         probe_arithmetic(state, probes_oracle);
     if (state->kind == ORACLE_REFERENCE && is_open(state))
-        reference_probe_in_double(state);
-    for (size_t i = 1; probes_tested && i < ROUNDING_PROBE_COUNT && is_open(state); i++)
-        run_probe(state, true, i);
-    for (size_t i = 1; probes_oracle && i < ROUNDING_PROBE_COUNT && is_open(state); i++)
-        run_probe(state, false, i);
+        probe_in_double(state);
+    for (size_t i = 1; probes_tested && i < FIRST_SHIFT_PROBE && is_open(state); i++)
+        probe_movements(state, true, i);
+    for (size_t i = 1; probes_oracle && i < FIRST_SHIFT_PROBE && is_open(state); i++)
+        probe_movements(state, false, i);
     if (!has_probed_arithmetic && turns_on_cancelling(state))
         probe_arithmetic(state, probes_oracle);
 }

@@ -49,8 +49,7 @@ static size_t count_marks(const bool *marks, size_t count, size_t *first)
     return marked_count;
 }
 
-/* A background is zeros or ones, a value that several elements share, or a copy of another array.
- */
+/* A background is zeros, ones, a value that several elements share, or another array again. */
 static bool is_background(const output_history *output, const bool *marks)
 {
     array_view before = output->before;
@@ -93,9 +92,9 @@ static const bool *written_by_oracle(verification *state, size_t buffer, size_t 
     if (state->kind == ORACLE_CPU || !verification_oracle_covers(state, buffer) ||
         state->work->layout.buffers[buffer].count != count)
         return NULL;
-    poison_outcome *known = &state->probes.poisoned[buffer];
+    poison_outcome *known = &state->poisoned[buffer];
     if (!known->was_tried)
-        poison_try(state->oracle, buffer, known);
+        *known = poison_try(state->oracle, buffer);
     return known->is_written;
 }
 
@@ -131,27 +130,6 @@ static staleness judge_unwritten(verification *state, size_t buffer, const outpu
     return is_wanted || stops_short ? STALE_MISSING : STALE_UNPROVEN;
 }
 
-static ww_status probe_output(verification *state, size_t buffer)
-{
-    const job_build *tested = state->tested;
-    size_t own = state->partners[buffer];
-    output_history output = {&tested->work, own,
-                             buffer_view(&tested->work.layout.buffers[own], tested->work.inputs),
-                             trial_output(&tested->run, own)};
-    bool *marks = calloc(output.before.count + 1, sizeof *marks);
-    if (!marks)
-        return FAIL_MEMORY();
-    mark_unchanged_elements(output.before, output.after, marks);
-    poison_outcome poisoned = {0};
-    if (!is_background(&output, marks))
-        poison_try(tested, own, &poisoned);
-    if (poisoned.is_written)
-        state->outcomes[buffer].stale = judge_unwritten(state, buffer, &output, &poisoned, marks);
-    poison_outcome_free(&poisoned);
-    free(marks);
-    return WW_OK;
-}
-
 static bool needs_probe(const verification *state, size_t buffer)
 {
     const output_rule *rule = &state->rules.outputs[buffer];
@@ -163,10 +141,25 @@ static bool needs_probe(const verification *state, size_t buffer)
            poison_could_show(state->tested_kernel, &state->tested->work, own);
 }
 
-ww_status stale_outputs_probe(verification *state)
+ww_status stale_output_probe(verification *state, size_t buffer)
 {
-    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
-        if (needs_probe(state, i))
-            WW_TRY(probe_output(state, i));
+    if (!needs_probe(state, buffer))
+        return WW_OK;
+    const job_build *tested = state->tested;
+    size_t own = state->partners[buffer];
+    output_history output = {&tested->work, own,
+                             buffer_view(&tested->work.layout.buffers[own], tested->work.inputs),
+                             trial_output(&tested->run, own)};
+    bool *marks = calloc(output.before.count + 1, sizeof *marks);
+    if (!marks)
+        return FAIL_MEMORY();
+    mark_unchanged_elements(output.before, output.after, marks);
+    poison_outcome poisoned = {0};
+    if (!is_background(&output, marks))
+        poisoned = poison_try(tested, own);
+    if (poisoned.is_written)
+        state->outcomes[buffer].stale = judge_unwritten(state, buffer, &output, &poisoned, marks);
+    free(poisoned.is_written);
+    free(marks);
     return WW_OK;
 }

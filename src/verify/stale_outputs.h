@@ -3,5 +3,5 @@
 
 #include "verify/verification.h"
 
-/* Sets `stale` in each outcome. */
-ww_status stale_outputs_probe(verification *state);
+/* Sets `stale` in the output's outcome. */
+ww_status stale_output_probe(verification *state, size_t buffer);

@@ -1,6 +1,55 @@
 /* From the outcomes of the comparisons to verdicts, messages and notes. */
 #include "verify/verdict.h"
 
+const char *verdict_name(verdict named)
+{
+    static const char *const names[] = {[VERDICT_UNCHECKED] = "unchecked",
+                                        [VERDICT_MATCH] = "match",
+                                        [VERDICT_ROUNDING] = "rounding",
+                                        [VERDICT_EMPTY] = "unchecked",
+                                        [VERDICT_MISMATCH] = "mismatch"};
+    return names[named];
+}
+
+void outcome_set(verification_outcome *outcome, verdict given, const char *reason)
+{
+    outcome_free(outcome);
+    outcome->verdict = given;
+    text_add(&outcome->reason, reason);
+}
+
+void outcome_withhold_pass(verification_outcome *outcome)
+{
+    if (outcome->verdict == VERDICT_MATCH || outcome->verdict == VERDICT_ROUNDING)
+        outcome_set(outcome, VERDICT_EMPTY,
+                    "the outputs agree, but the kernel has a bug that can change them");
+}
+
+json_t *outcome_describe(const verification_outcome *outcome)
+{
+    const char *reason = outcome->reason.size > 0 ? outcome->reason.data : NULL;
+    json_t *described =
+        json_pack("{s:s, s:s?, s:o, s:[]}", "verdict", verdict_name(outcome->verdict), "against",
+                  outcome->against, "reason", result_string(reason), "outputs");
+    if (outcome->verdict == VERDICT_EMPTY)
+        result_set(described, "is_empty", json_true());
+    json_object_update(described, outcome->details);
+    return described;
+}
+
+void outcome_report(const verification_outcome *outcome, command_context *context)
+{
+    result_set(context->result, "check", outcome_describe(outcome));
+    context->has_mismatch = outcome->verdict == VERDICT_MISMATCH;
+}
+
+void outcome_free(verification_outcome *outcome)
+{
+    text_free(&outcome->reason);
+    json_decref(outcome->details);
+    *outcome = (verification_outcome){0};
+}
+
 static verdict verdict_of(const output_outcome *outcome)
 {
     if (outcome->is_misshapen || outcome->stale == STALE_MISSING)
@@ -72,18 +121,13 @@ static void describe_difference(const verification *state, size_t buffer, json_t
     char shown[2][ELEMENT_TEXT_BYTES];
     element_format(got.type, values[0], shown[0]);
     element_format(got.type, values[1], shown[1]);
-    if (is_rounding && outcome->is_reference_inexact)
-        text_printf(message,
-                    "%s: %zu of %zu differ, by up to %.2g; that is the reference's own rounding, "
-                    "and goes when it computes in double",
-                    name, compared->differing_count, compared->compared_count,
-                    compared->largest_error);
-    else if (is_rounding)
-        text_printf(message,
-                    "%s: %zu of %zu differ, by up to %.2g; they move alike when only "
-                    "the rounding changes",
-                    name, compared->differing_count, compared->compared_count,
-                    compared->largest_error);
+    if (is_rounding)
+        text_printf(
+            message, "%s: %zu of %zu differ, by up to %.2g; %s", name, compared->differing_count,
+            compared->compared_count, compared->largest_error,
+            outcome->is_reference_inexact
+                ? "that is the reference's own rounding, and goes when it computes in double"
+                : "they move alike when only the rounding changes");
     else if (state->rules.outputs[buffer].how != FOLD_NONE)
         text_printf(message, "%s folds to %s, expected %s", name, shown[0], shown[1]);
     else
@@ -167,14 +211,6 @@ static const char *against(const verification *state, size_t buffer)
     return names[state->kind];
 }
 
-static bool has_untouched_output(const verification *state)
-{
-    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
-        if (state->outcomes[i].stale == STALE_UNTOUCHED)
-            return true;
-    return false;
-}
-
 /* The first of the worst outputs gives the whole its verdict and reason. */
 static json_t *conclude_output(const verification *state, size_t buffer, const char *values,
                                verification_outcome *concluded)
@@ -201,13 +237,15 @@ void verification_conclude(const verification *state, const char *values,
 {
     outcome_set(concluded, VERDICT_UNCHECKED, "there is no output to compare");
     json_t *outputs = json_array();
+    bool has_untouched_output = false;
     for (size_t i = 0; i < state->work->layout.buffer_count; i++) {
+        has_untouched_output |= state->outcomes[i].stale == STALE_UNTOUCHED;
         if (state->work->layout.buffers[i].field_count == 0 && !state->is_widened)
             note_limits(state, i);
         if (verdict_of(&state->outcomes[i]) != VERDICT_UNCHECKED)
             json_array_append_new(outputs, conclude_output(state, i, values, concluded));
     }
-    if (concluded->verdict == VERDICT_UNCHECKED && has_untouched_output(state))
+    if (concluded->verdict == VERDICT_UNCHECKED && has_untouched_output)
         outcome_set(concluded, VERDICT_EMPTY,
                     "the kernel writes nothing, and the outputs held the answer already");
     json_t *described = concluded->details = json_pack("{s:o}", "outputs", outputs);

@@ -37,18 +37,3 @@ array_view verification_expected(const verification *state, size_t buffer, any_e
         return fold_array(rule->expected, rule->how, storage);
     return verification_view(state, &state->oracle->run, false, buffer, storage);
 }
-
-bool probes_concern(const verification *state, bool is_tested, size_t buffer)
-{
-    return state->outcomes[buffer].compared.differences.count > 0 &&
-           !state->outcomes[buffer].is_unsteady &&
-           (is_tested || !state->rules.outputs[buffer].expected_data);
-}
-
-bool probes_concern_any(const verification *state, bool is_tested)
-{
-    for (size_t i = 0; i < state->work->layout.buffer_count; i++)
-        if (probes_concern(state, is_tested, i))
-            return true;
-    return false;
-}

@@ -7,7 +7,14 @@
 /* What the outputs should equal, where no expected values say. */
 typedef enum oracle_kind { ORACLE_NONE, ORACLE_CPU, ORACLE_REFERENCE, ORACLE_BASELINE } oracle_kind;
 
-enum { ROUNDING_PROBE_COUNT = 7, SHIFT_PROBE_COUNT = 8, DIRECTED_PROBE_COUNT = 3 };
+/* The probes, by number: first those that nudge, of which probe 0 changes nothing. */
+enum {
+    FIRST_SHIFT_PROBE = 7,
+    CONSTANTS_PROBE = FIRST_SHIFT_PROBE + 8,
+    DOUBLE_PROBE,
+    FIRST_DIRECTED_PROBE,
+    PROBE_COUNT = FIRST_DIRECTED_PROBE + 3
+};
 
 /* What an output's first contents did for the tested kernel. */
 typedef enum staleness {
@@ -30,16 +37,6 @@ typedef struct output_outcome {
     comparison compared;
 } output_outcome;
 
-/* Runs of the oracle that serve every tested build. */
-typedef struct oracle_probes {
-    rerun rounded[ROUNDING_PROBE_COUNT];
-    rerun shifted[SHIFT_PROBE_COUNT];
-    rerun directed[DIRECTED_PROBE_COUNT];
-    rerun constants;
-    rerun in_double;
-    poison_outcome poisoned[MOST_BUFFERS];
-} oracle_probes;
-
 enum { WIDE_RANGE_COUNT = 2 };
 
 typedef struct verification {
@@ -52,7 +49,8 @@ typedef struct verification {
     bool has_run_oracle;
     /* For verifying many: only the oracle is probed, and its probes are kept. */
     bool probes_oracle_only;
-    oracle_probes probes;
+    rerun probes[PROBE_COUNT];             /* those of the oracle that serve every tested build */
+    poison_outcome poisoned[MOST_BUFFERS]; /* likewise */
     kept_status oracle_build;
     text reason;  /* why the oracle failed, or why there is none */
     text guesses; /* how a reference's parameters were matched, a line each */
@@ -79,13 +77,3 @@ array_view verification_view(const verification *state, const trial *ran, bool i
 array_view verification_expected(const verification *state, size_t buffer, any_element *storage);
 bool verification_was_written(const verification *state, size_t buffer);
 bool verification_oracle_covers(const verification *state, size_t buffer);
-
-/* The tested build, or else the oracle's. */
-static inline const job_build *verification_build(const verification *state, bool is_tested)
-{
-    return is_tested ? state->tested : state->oracle;
-}
-
-/* Whether that build's runs say something about the differences in an output, or in any. */
-bool probes_concern(const verification *state, bool is_tested, size_t buffer);
-bool probes_concern_any(const verification *state, bool is_tested);

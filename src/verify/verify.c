@@ -2,8 +2,6 @@
 #include "verify/verify.h"
 
 #include "verify/outputs.h"
-#include "verify/unset_variables.h"
-#include "verify/verdict.h"
 #include "verify/wide_verification.h"
 
 ww_status verification_create(command_context *context, const loaded_job *kernel,
@@ -40,20 +38,6 @@ ww_status verification_create(command_context *context, const loaded_job *kernel
     return WW_OK;
 }
 
-static void free_probes(oracle_probes *probes)
-{
-    for (size_t i = 0; i < ROUNDING_PROBE_COUNT; i++)
-        rerun_free(&probes->rounded[i]);
-    for (size_t i = 0; i < SHIFT_PROBE_COUNT; i++)
-        rerun_free(&probes->shifted[i]);
-    for (size_t i = 0; i < DIRECTED_PROBE_COUNT; i++)
-        rerun_free(&probes->directed[i]);
-    rerun_free(&probes->constants);
-    rerun_free(&probes->in_double);
-    for (size_t i = 0; i < MOST_BUFFERS; i++)
-        poison_outcome_free(&probes->poisoned[i]);
-}
-
 void verification_free(verification *freed)
 {
     if (!freed)
@@ -61,10 +45,12 @@ void verification_free(verification *freed)
     for (size_t i = 0; i < MOST_BUFFERS; i++) {
         comparison_free(&freed->outcomes[i].compared);
         free(freed->clock_masks[i]);
+        free(freed->poisoned[i].is_written);
     }
     for (size_t i = 0; i < WIDE_RANGE_COUNT; i++)
         verification_free(freed->widened[i]);
-    free_probes(&freed->probes);
+    for (size_t i = 0; i < PROBE_COUNT; i++)
+        rerun_free(&freed->probes[i]);
     rerun_free(&freed->wide_oracle);
     if (freed->kind != ORACLE_BASELINE && !freed->is_widened)
         job_build_free(freed->oracle);
@@ -73,6 +59,41 @@ void verification_free(verification *freed)
     text_free(&freed->reason);
     text_free(&freed->guesses);
     free(freed);
+}
+
+/* Whether it has its initial value, that is all zeros, and the run left it so. */
+static bool stays_zero(const trial *finished, size_t whole)
+{
+    const job_buffer *buffer = &finished->work->layout.buffers[whole];
+    for (size_t i = 0; i <= buffer->field_count; i++)
+        if (!buffer[i].keeps_initialiser)
+            return false;
+    const char *bytes = buffer_view(buffer, finished->work->inputs).data;
+    for (size_t i = 0; i < buffer_bytes(buffer); i++)
+        if (bytes[i] != 0)
+            return false;
+    return !finished->facts.buffers[whole].was_changed;
+}
+
+bool unset_variable_find(const loaded_job *kernel, const trial *finished, text *reason)
+{
+    const job *work = finished->work;
+    for (size_t launch = 0; !kernel->captured && launch < work->layout.launch_count; launch++) {
+        const kernel_signature *signature = &work->images[launch]->signature;
+        for (size_t i = 0; i < signature->variable_count; i++) {
+            const variable *declared = &signature->variables[i];
+            size_t index = layout_find_buffer(&work->layout, declared->value.name);
+            if (!declared->is_set_by_host || index == SIZE_MAX || !stays_zero(finished, index))
+                continue;
+            const job_buffer *buffer = &work->layout.buffers[index];
+            text_printf(reason,
+                        "the kernel reads `%s`, which only host code sets, so its outputs prove "
+                        "nothing: give it as %s=...",
+                        buffer->name, buffer[buffer->field_count > 0].name);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Sets the outcome of runs that no comparison could say anything about. */
@@ -115,4 +136,15 @@ ww_status verification_judge(verification *state, const loaded_job *kernel, job_
     }
     verification_conclude(state, "", outcome);
     return outcome->verdict == VERDICT_MISMATCH ? WW_OK : wide_verification_run(state, outcome);
+}
+
+ww_status verification_judge_once(command_context *context, const variant *tested,
+                                  verification_outcome *outcome)
+{
+    verification *state;
+    WW_TRY(verification_create(context, &tested->kernel, NULL, &state));
+    verification_prepare(state);
+    ww_status status = verification_judge(state, &tested->kernel, tested->built, NULL, outcome);
+    verification_free(state);
+    return status;
 }

@@ -5,7 +5,8 @@
 
 #define WIDE_FILL "uniform:-%d:%d"
 
-bool wide_values_suit(const loaded_job *kernel, size_t buffer)
+/* Whether a buffer of the job gets them: it holds floats, was not given, and may be read. */
+static bool wide_values_suit(const loaded_job *kernel, size_t buffer)
 {
     const job_buffer *described = &kernel->work.layout.buffers[buffer];
     return element_info(described->type)->is_float && !kernel->bound->origins[buffer].given &&
@@ -13,15 +14,27 @@ bool wide_values_suit(const loaded_job *kernel, size_t buffer)
            job_may_read(&kernel->work, buffer);
 }
 
-ww_status wide_values_write(const loaded_job *kernel, size_t named, int bound,
-                            const job_buffer *buffer, const shared_memory *inputs)
+ww_status wide_values_prepare(const loaded_job *kernel, int bound, const job_build *base,
+                              const size_t *partners, rerun *again)
 {
     char words[32];
     FORMAT(words, WIDE_FILL, bound, bound);
-    array_source source = {.given.type = buffer->type, .fill_words = string_span(words)};
-    WW_TRY(array_source_finish(&source, buffer->count, 0, NULL));
-    array_source_write(&source, kernel->bound->seed, kernel->work.layout.buffers[named].name,
-                       inputs->data + buffer->offset_bytes, buffer->count);
+    const job_layout *named = &kernel->work.layout;
+    bool is_replaced[MOST_BUFFERS] = {false};
+    for (size_t i = 0; !partners && i < named->buffer_count; i++)
+        is_replaced[i] = wide_values_suit(kernel, i);
+    WW_TRY(rerun_prepare(base, again));
+    WW_TRY(rerun_copy_inputs(again, is_replaced));
+    for (size_t i = 0; i < named->buffer_count; i++) {
+        size_t own = partners ? partners[i] : i;
+        if (own == SIZE_MAX || !wide_values_suit(kernel, i))
+            continue;
+        const job_buffer *buffer = &base->work.layout.buffers[own];
+        array_source source = {.given.type = buffer->type, .fill_words = string_span(words)};
+        WW_TRY(array_source_finish(&source, buffer->count, 0, NULL));
+        array_source_write(&source, kernel->bound->seed, named->buffers[i].name,
+                           again->inputs.data + buffer->offset_bytes, buffer->count);
+    }
     return WW_OK;
 }
 

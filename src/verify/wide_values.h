@@ -3,16 +3,15 @@
 #pragma once
 
 #include "load/loaded_job.h"
+#include "verify/rerun.h"
 
 /* The values lie from minus the bound up to it. */
 enum { WIDE_BOUND = 8 };
 
-/* Whether a buffer of the job gets them: it holds floats, was not given, and may be read. */
-bool wide_values_suit(const loaded_job *kernel, size_t buffer);
-
-/* Fills `buffer` in a snapshot as its word would fill the job's buffer `named`. */
-ww_status wide_values_write(const loaded_job *kernel, size_t named, int bound,
-                            const job_buffer *buffer, const shared_memory *inputs);
+/* Prepares a rerun of `base` with the values that the words would give the kernel's job. `partners`
+ * has the base's buffer for each of that job's, or SIZE_MAX; NULL if they are the same. */
+ww_status wide_values_prepare(const loaded_job *kernel, int bound, const job_build *base,
+                              const size_t *partners, rerun *again);
 
 /* Appends the words that give the job those values; nothing if no buffer gets them. */
 void wide_values_spell(const loaded_job *kernel, int bound, text *words);

@@ -7,12 +7,10 @@
 #include "check/quick_check.h"
 #include "verify/oracle.h"
 #include "verify/outputs.h"
-#include "verify/verdict.h"
 #include "verify/wide_values.h"
 
 #include <fenv.h>
 #include <math.h>
-#include <string.h>
 
 /* The second range is for a kernel that overflows in the first. */
 static const int bounds[WIDE_RANGE_COUNT] = {WIDE_BOUND, 1};
@@ -38,22 +36,6 @@ static bool shares_contents(const verification *state, size_t buffer)
                    smaller(buffer_bytes(ours), buffer_bytes(theirs))) == 0);
 }
 
-static ww_status write_values(const verification *state, bool is_tested, int bound, rerun *again)
-{
-    size_t count = state->work->layout.buffer_count;
-    bool is_widened[MOST_BUFFERS] = {false};
-    for (size_t i = 0; i < count; i++)
-        is_widened[i] =
-            wide_values_suit(state->kernel, i) && (!is_tested || shares_contents(state, i));
-    WW_TRY(rerun_copy_inputs_except(again, is_tested ? NULL : is_widened));
-    const job_buffer *buffers = again->build->work.layout.buffers;
-    for (size_t i = 0; i < count; i++)
-        if (is_widened[i])
-            WW_TRY(wide_values_write(state->kernel, i, bound,
-                                     &buffers[is_tested ? state->partners[i] : i], &again->inputs));
-    return WW_OK;
-}
-
 static uint64_t choose_block_limit(const verification *state)
 {
     const job_build *oracle = state->oracle;
@@ -77,22 +59,17 @@ static ww_status run_tested(void *context)
 {
     tested_run *run = context;
     const verification *state = run->state;
-    WW_TRY(rerun_prepare(state->tested, &run->again));
-    if (state->tested->work.inputs == state->work->inputs)
+    if (state->tested->work.inputs == state->work->inputs) {
+        WW_TRY(rerun_prepare(state->tested, &run->again));
         run->again.build->work.inputs = run->oracle_inputs;
-    else
-        WW_TRY(write_values(state, true, run->bound, &run->again));
+    } else {
+        size_t partners[MOST_BUFFERS];
+        for (size_t i = 0; i < state->work->layout.buffer_count; i++)
+            partners[i] = shares_contents(state, i) ? state->partners[i] : SIZE_MAX;
+        WW_TRY(
+            wide_values_prepare(state->kernel, run->bound, state->tested, partners, &run->again));
+    }
     return rerun_launch_briefly(&run->again, state->tested);
-}
-
-/* Expected values hold for the usual inputs alone. */
-static void copy_rules(const expectations *given, expectations *rules)
-{
-    *rules = *given;
-    rules->has_expectations = false;
-    for (size_t i = 0; i < MOST_BUFFERS; i++)
-        if (given->outputs[i].expected_data)
-            rules->outputs[i] = (output_rule){.is_ignored = true};
 }
 
 /* Where its inputs cannot be made, it has a reason and no oracle. */
@@ -106,9 +83,14 @@ static ww_status create_wide(const verification *state, int bound, verification 
     wide->kind = state->kind;
     wide->is_widened = true;
     wide->probes_oracle_only = state->probes_oracle_only;
-    copy_rules(&state->rules, &wide->rules);
-    if (rerun_prepare(state->oracle, &wide->wide_oracle) != WW_OK ||
-        write_values(state, false, bound, &wide->wide_oracle) != WW_OK) {
+    /* Expected values hold for the usual inputs alone. */
+    wide->rules = state->rules;
+    wide->rules.has_expectations = false;
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        if (state->rules.outputs[i].expected_data)
+            wide->rules.outputs[i] = (output_rule){.is_ignored = true};
+    if (wide_values_prepare(state->kernel, bound, state->oracle, NULL, &wide->wide_oracle) !=
+        WW_OK) {
         text_printf(&wide->reason, "%.*s", FIRST_LINE(ww_last_error()));
         rerun_free(&wide->wide_oracle);
         return WW_OK;
@@ -238,16 +220,6 @@ static ww_status try_range(verification *state, size_t range, wide_outcome *outc
     return status;
 }
 
-static void report(const verification *state, const wide_outcome *outcome)
-{
-    const char *words = text_string(&outcome->words);
-    if (outcome->obstacle.size > 0)
-        findings_note(&state->context->findings, "nothing was compared with %s, where %s", words,
-                      text_string(&outcome->obstacle));
-    else
-        result_set(outcome->concluded->details, "wide_values", result_string(words));
-}
-
 static bool compares_with_oracle(const verification *state)
 {
     for (size_t i = 0; i < state->work->layout.buffer_count; i++)
@@ -279,8 +251,11 @@ ww_status wide_verification_run(verification *state, verification_outcome *concl
         if (outcome.words.size == 0)
             break;
         status = try_range(state, range, &outcome);
-        if (status == WW_OK)
-            report(state, &outcome);
+        if (outcome.obstacle.size > 0)
+            findings_note(&state->context->findings, "nothing was compared with %s, where %s",
+                          outcome.words.data, outcome.obstacle.data);
+        else
+            result_set(concluded->details, "wide_values", result_string(outcome.words.data));
         goes_on = outcome.overflows;
         text_free(&outcome.words);
         text_free(&outcome.obstacle);

@@ -1,8 +1,7 @@
 /* The verification again, on wide values. */
 #pragma once
 
-#include "verify/outcome.h"
-#include "verify/verification.h"
+#include "verify/verdict.h"
 
 /* Optional: makes the first wide inputs early, where there is memory to spare. */
 void wide_verification_prepare(verification *state);

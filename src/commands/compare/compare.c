@@ -2,7 +2,6 @@
 #include "check/quick_check.h"
 #include "commands/commands.h"
 #include "commands/compare/entries.h"
-#include "commands/compare/saved_run.h"
 #include "commands/parts.h"
 #include "load/compile_and_bind.h"
 #include "load/job_description.h"
@@ -14,6 +13,25 @@
 enum { MOST_ENTRIES = 32, FEWEST_ROUNDS = 6 };
 
 static const summary ratio_to_itself = {1, 1, 1, 1};
+
+/* What a time depends on, besides the kernel. */
+static const struct {
+    const char *path;
+    const char *name;
+} conditions[] = {{"device.name", "device"},
+                  {"job.inputs_hash", "inputs"},
+                  {"time.clock", "clock"},
+                  {"time.cache", "cache state"}};
+
+/* A result of `run --json`. Zeroed is empty. */
+typedef struct saved_run {
+    summary time_ns;
+    bool has_mismatch;
+    finding_list findings;
+    const char *conditions[COUNT_OF(conditions)];
+    json_t *time, *check; /* only to be shown again */
+    json_t *document;     /* which holds them all */
+} saved_run;
 
 typedef struct compare_state {
     command_context *context;
@@ -57,14 +75,56 @@ static void take_bugs(compare_state *state, size_t index, const finding_list *ow
     }
 }
 
+static ww_status parse(const char *path, const text *contents, json_t **document)
+{
+    json_error_t error;
+    size_t mark = utf8_mark_size(text_string(contents), contents->size);
+    *document = json_loadb(text_string(contents) + mark, contents->size - mark, 0, &error);
+    if (!*document)
+        return FAIL(WW_ERROR_FILE, "%s:%d: not JSON: %s", path, error.line, error.text);
+    if (result_figure_at(*document, "format") > RESULT_FORMAT)
+        return FAIL(WW_ERROR_FILE, "%s is from a later warpwatch", path);
+    return WW_OK;
+}
+
+static ww_status read_saved_run(const char *path, saved_run *read)
+{
+    text contents = {0};
+    ww_status status = file_read(path, 1 << 30, &contents);
+    if (status == WW_OK)
+        status = parse(path, &contents, &read->document);
+    text_free(&contents);
+    WW_TRY(status);
+
+    const json_t *document = read->document;
+    read->time = result_at(document, "time");
+    read->check = result_at(document, "check");
+    read->time_ns = (summary){
+        result_figure_at(read->time, "median_ns"), result_figure_at(read->time, "low_ns"),
+        result_figure_at(read->time, "high_ns"), result_figure_at(read->time, "confidence")};
+    read->has_mismatch = string_equal(result_string_at(read->check, "verdict"), "mismatch");
+    findings_read(&read->findings, document);
+    for (size_t i = 0; i < COUNT_OF(conditions); i++)
+        read->conditions[i] = result_string_at(document, conditions[i].path);
+    if (!string_equal(result_string_at(document, "kind"), "run") || !(read->time_ns.median > 0))
+        return FAIL(WW_ERROR_FILE,
+                    "%s holds no time: it must come from `warpwatch run --json`, with no --sweep",
+                    path);
+    return WW_OK;
+}
+
 static ww_status compare_saved_runs(compare_state *state)
 {
     command_context *context = state->context;
     const saved_run *first = &state->saved[0];
     for (size_t i = 0; i < state->count; i++) {
         saved_run *run = &state->saved[i];
-        WW_TRY(saved_run_read(state->names[i], run));
-        saved_runs_note_differences(first, run, &context->findings);
+        WW_TRY(read_saved_run(state->names[i], run));
+        for (size_t j = 0; j < COUNT_OF(conditions); j++)
+            if (!string_equal(first->conditions[j], run->conditions[j]))
+                findings_note(&context->findings,
+                              "the runs differ in their %s, so the ratio is not the kernels' alone",
+                              conditions[j].name);
         state->ratios[i] = i == 0 ? ratio_to_itself : ratio_unpaired(run->time_ns, first->time_ns);
         json_t *entry = describe_entry(state, i, run->time_ns.median, json_incref(run->time));
         json_object_set(entry, "check", run->check);
@@ -121,12 +181,7 @@ static ww_status verify_entry(compare_state *state, size_t index)
     if (index == 0 || !entry->read.captured || !state->verifier->rules.has_expectations)
         return verification_judge(state->verifier, &bound->kernel, bound->built, entry->partners,
                                   outcome);
-    verification *own;
-    WW_TRY(verification_create(state->context, &bound->kernel, NULL, &own));
-    verification_prepare(own);
-    ww_status status = verification_judge(own, &bound->kernel, bound->built, NULL, outcome);
-    verification_free(own);
-    return status;
+    return verification_judge_once(state->context, bound, outcome);
 }
 
 /* The whole has the first mismatch, else the first empty outcome, else the second entry's. */
@@ -195,8 +250,7 @@ static ww_status compare_kernels(compare_state *state, const command_request *ty
         WW_TRY(entry_read(state->names[i], typed, first, &state->entries[i]));
     WW_TRY(context_choose_device(context, &first->read.options));
     context_progress(context, "compiling");
-    WW_TRY(entries_compile(state->entries, state->count, &context->device.device));
-    WW_TRY(entries_bind(state->entries, state->count, typed, &context->device.device));
+    WW_TRY(entries_build(state->entries, state->count, typed, &context->device.device));
     WW_TRY(loaded_job_read_timing(&first->bound.kernel, &context->device, &plan));
     WW_TRY(check_for_bugs(state));
     if (state->is_out_of_bounds) {
@@ -278,7 +332,8 @@ static ww_status compare_once(command_context *context, const command_request *t
     ww_status status = compare(state, typed);
     verification_free(state->verifier);
     for (size_t i = 0; i < state->count; i++) {
-        saved_run_free(&state->saved[i]);
+        findings_free(&state->saved[i].findings);
+        json_decref(state->saved[i].document);
         outcome_free(&state->outcomes[i]);
         timing_release(&state->timings[i]);
         entry_free(&state->entries[i]);

@@ -5,14 +5,11 @@
 #include "load/compile_and_bind.h"
 #include "options/parser.h"
 
-#include <string.h>
-
 /* The options that all entries share. Given a loaded job, only the arguments that it takes. */
 static ww_status add_common_options(const command_request *typed, const loaded_job *taker,
                                     command_request *options)
 {
-    for (size_t i = 0; i < typed->count; i++) {
-        const setting *each = &typed->items[i];
+    FOR_EACH (const setting, each, *typed) {
         bool is_taken =
             each->which != OPTION_ARGUMENT || (taker && loaded_job_takes_name(taker, each->name));
         if (each->which != OPTION_OPERAND && is_taken)
@@ -232,16 +229,11 @@ static ww_status blame(const compare_entry *entry, ww_status status)
     return status == WW_OK ? WW_OK : FAIL(status, "%s: %s", entry->name, ww_last_error());
 }
 
-ww_status entries_compile(compare_entry *entries, size_t count, const device_info *device)
+ww_status entries_build(compare_entry *entries, size_t count, const command_request *typed,
+                        const device_info *device)
 {
     for (size_t i = 0; i < count; i++)
         WW_TRY(loaded_job_compile(&entries[i].read, device));
-    return WW_OK;
-}
-
-ww_status entries_bind(compare_entry *entries, size_t count, const command_request *typed,
-                       const device_info *device)
-{
     WW_TRY(check_arguments_are_taken(entries, count, typed));
     for (size_t i = 0; i < count; i++)
         WW_TRY(blame(&entries[i], bind_entry(entries, &entries[i], typed, device)));

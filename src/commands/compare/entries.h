@@ -18,11 +18,9 @@ ww_status entry_read(const char *written, const command_request *typed, const co
                      compare_entry *entry);
 void entry_free(compare_entry *entry);
 
-ww_status entries_compile(compare_entry *entries, size_t count, const device_info *device);
-
-/* Binds them, and fills their inputs. */
-ww_status entries_bind(compare_entry *entries, size_t count, const command_request *typed,
-                       const device_info *device);
+/* Compiles and binds them, and fills their inputs. */
+ww_status entries_build(compare_entry *entries, size_t count, const command_request *typed,
+                        const device_info *device);
 
 /* Launches each once. A write out of bounds is a fault. */
 ww_status entries_launch(compare_entry *entries, size_t count, worker *runner);

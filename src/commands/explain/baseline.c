@@ -2,8 +2,7 @@
 #include "commands/explain/baseline.h"
 
 #include "load/compile_and_bind.h"
-#include "verify/poison.h"
-#include "verify/unset_variables.h"
+#include "verify/verify.h"
 #include "verify/wide_values.h"
 
 static const double largest_median_error = 1e-3;
@@ -72,38 +71,40 @@ static ww_status find_unsteady_outputs(baseline *base, finding_list *findings)
     return status;
 }
 
-/* Inputs on which the job as given does not repeat itself can show nothing about a fix. */
-static ww_status run_twice(const baseline *base, rerun *again)
+/* *output is left as it is if the run fails. */
+static ww_status compare_on_inputs_of(const baseline *base, const job_build *expected,
+                                      const job_build *tried, fidelity *output)
 {
-    const job_build *given = base->given.built;
-    WW_TRY(rerun_launch_briefly(again, given));
     job work;
-    trial second;
-    ww_status status = job_build_run_like(given, again->build, &work, &second);
-    if (status == WW_OK && compare_runs(base, &again->build->run, &second) != FIDELITY_IDENTICAL)
-        status = FAIL(WW_ERROR_FAULT, "its output differs from run to run");
-    trial_end(&second);
+    trial run;
+    ww_status status = job_build_run_like(tried, expected, &work, &run);
+    if (status == WW_OK)
+        *output = compare_runs(base, &expected->run, &run);
+    trial_end(&run);
     return status;
 }
 
-static ww_status run_widened(baseline *base)
+/* Inputs on which the job as given does not repeat itself can show nothing about a fix. */
+static ww_status run_twice(const baseline *base, rerun *again)
 {
-    const loaded_job *kernel = &base->given.kernel;
-    const job_layout *layout = &kernel->work.layout;
-    WW_TRY(rerun_prepare(base->given.built, &base->widened));
-    WW_TRY(rerun_copy_inputs(&base->widened));
-    for (size_t i = 0; i < layout->buffer_count; i++)
-        if (wide_values_suit(kernel, i))
-            WW_TRY(wide_values_write(kernel, i, WIDE_BOUND, &layout->buffers[i],
-                                     &base->widened.inputs));
-    return run_twice(base, &base->widened);
+    fidelity output = FIDELITY_NONE;
+    WW_TRY(rerun_launch_briefly(again, base->given.built));
+    WW_TRY(compare_on_inputs_of(base, again->build, base->given.built, &output));
+    return output == FIDELITY_IDENTICAL
+               ? WW_OK
+               : FAIL(WW_ERROR_FAULT, "its output differs from run to run");
 }
 
 static void try_wide_values(baseline *base, finding_list *findings)
 {
     text words = {0};
     wide_values_spell(&base->given.kernel, WIDE_BOUND, &words);
-    if (words.size > 0 && rerun_settle(&base->widened, run_widened(base)) != WW_OK)
+    if (words.size == 0)
+        return;
+    ww_status status = wide_values_prepare(&base->given.kernel, WIDE_BOUND, base->given.built, NULL,
+                                           &base->widened);
+    if (rerun_settle(&base->widened, status == WW_OK ? run_twice(base, &base->widened) : status) !=
+        WW_OK)
         findings_note(findings, "no fix was checked with %s, where %.*s", words.data,
                       FIRST_LINE(ww_last_error()));
     text_free(&words);
@@ -117,16 +118,15 @@ static ww_status run_poisoned(baseline *base)
     for (size_t i = 0; i < given->work.layout.buffer_count; i++) {
         if (base->is_left_out[i] || !poison_could_show(&base->given.kernel, &given->work, i))
             continue;
-        poison_outcome outcome;
-        poison_try(given, i, &outcome);
-        bool is_output = outcome.written_count > 0;
-        poison_outcome_free(&outcome);
-        if (is_output && !again->build) {
+        poison_outcome outcome = poison_try(given, i);
+        free(outcome.is_written);
+        if (outcome.written_count == 0)
+            continue;
+        if (!again->build) {
             WW_TRY(rerun_prepare(given, again));
-            WW_TRY(rerun_copy_inputs(again));
+            WW_TRY(rerun_copy_inputs(again, NULL));
         }
-        if (is_output)
-            poison_write(&given->run, i, &again->inputs);
+        poison_write(&given->run, i, &again->inputs);
     }
     return again->build ? run_twice(base, again) : WW_OK;
 }
@@ -197,18 +197,6 @@ void baseline_free(baseline *base)
     variant_free(&base->given);
 }
 
-static fidelity compare_on_inputs_of(const baseline *base, const job_build *expected,
-                                     const job_build *tried)
-{
-    job work;
-    trial run;
-    fidelity output = job_build_run_like(tried, expected, &work, &run) == WW_OK
-                          ? compare_runs(base, &expected->run, &run)
-                          : FIDELITY_NONE;
-    trial_end(&run);
-    return output;
-}
-
 /* A change of rounding rests on its structure, which is tried by itself, so once it is known to
  * change the bytes only wide values can tell more. */
 fidelity baseline_judge(const baseline *base, const job_build *tried, bool may_round)
@@ -222,7 +210,8 @@ fidelity baseline_judge(const baseline *base, const job_build *tried, bool may_r
                         (output == FIDELITY_CLOSE && may_round && others[i] == base->widened.build);
         if (!others[i] || !can_tell)
             continue;
-        fidelity other = compare_on_inputs_of(base, others[i], tried);
+        fidelity other = FIDELITY_NONE;
+        compare_on_inputs_of(base, others[i], tried, &other);
         output = other < output ? other : output;
     }
     return output == FIDELITY_CLOSE && !may_round ? FIDELITY_NONE : output;

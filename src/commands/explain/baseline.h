@@ -2,7 +2,6 @@
 #pragma once
 
 #include "commands/explain/fix_search.h"
-#include "verify/rerun.h"
 #include "verify/variation.h"
 
 /* Zeroed is empty. The caller loads and binds the job of `given`, and reads the rules. */

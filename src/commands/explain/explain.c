@@ -2,9 +2,8 @@
 #include "commands/explain/explain.h"
 
 #include "commands/commands.h"
-#include "commands/explain/patch.h"
 #include "commands/explain/winners.h"
-#include "commands/launch_findings.h"
+#include "commands/parts.h"
 #include "commands/steps.h"
 #include "load/compile_and_bind.h"
 #include "verify/verify.h"
@@ -33,12 +32,6 @@ static ww_status load(const command_request *typed, loaded_job *given)
     return WW_OK;
 }
 
-static ww_status build(explanation *state, loaded_job *given, const device_info *device)
-{
-    WW_TRY(step_compile(given, device, &state->quick));
-    return step_bind(given, device, &state->quick);
-}
-
 /* With no GPU the rules still read a GPU's code, if there is NVRTC to make it. */
 static ww_status build_for_gpu(explanation *state, loaded_job *given)
 {
@@ -53,16 +46,16 @@ static ww_status build_for_gpu(explanation *state, loaded_job *given)
         return FAIL(WW_ERROR_ARGUMENT, "--patch needs source, and %s is compiled code",
                     given->typed.operands->value);
     if (!device->is_host)
-        return build(state, given, device);
+        return step_build(given, device, &state->quick);
     device_info absent_gpu = *device;
     FORMAT(absent_gpu.kind, "cuda");
     absent_gpu.architecture = NOMINAL_ARCHITECTURE;
-    ww_status status = build(state, given, &absent_gpu);
+    ww_status status = step_build(given, &absent_gpu, &state->quick);
     if (status != WW_ERROR_DEVICE)
         return status;
     findings_note(&context->findings,
                   "only the launch shape was examined, since the other rules need NVRTC");
-    return build(state, given, device);
+    return step_build(given, device, &state->quick);
 }
 
 static ww_status read_measuring_options(explanation *state, const loaded_job *given)
@@ -87,16 +80,11 @@ static ww_status verify_baseline(baseline *base, command_context *context)
 {
     if (!base->rules.reference && !base->rules.has_expectations)
         return WW_OK;
-    verification *verifier;
     verification_outcome outcome = {0};
-    WW_TRY(verification_create(context, &base->given.kernel, NULL, &verifier));
-    verification_prepare(verifier);
-    ww_status status =
-        verification_judge(verifier, &base->given.kernel, base->given.built, NULL, &outcome);
+    ww_status status = verification_judge_once(context, &base->given, &outcome);
     if (status == WW_OK)
         outcome_report(&outcome, context);
     outcome_free(&outcome);
-    verification_free(verifier);
     return status;
 }
 
@@ -111,10 +99,73 @@ static ww_status claim_nothing(command_context *context)
 /* A CPU's times say nothing of a GPU's, so nothing is run. */
 static ww_status advise_without_gpu(command_context *context, const loaded_job *given)
 {
-    launch_findings_add_static(given, &context->findings);
+    step_advise(context, given, NULL, NAN, NULL);
     if (given->options.patch_path)
         findings_note(&context->findings, "no patch was written, since no fix was measured");
     return claim_nothing(context);
+}
+
+/* The options go into a recipe at the file's end. A capture's shape suits its own data alone, so it
+ * goes into the command instead. */
+static void add_recipe(const loaded_job *given, fix_changes *changes)
+{
+    const command_request *options = &changes->options;
+    if (given->captured ? !options->fast_math : options->count == 0)
+        return;
+    text words = {0};
+    if (given->options.launch.kernel) {
+        text_add(&words, " -k");
+        text_add_shell_word(&words, given->images[0]->signature.name);
+    }
+    if (given->captured)
+        text_add(&words, " --fast-math");
+    else
+        request_write(options, &words);
+    const char *end = given->original.data + given->original.size;
+    const char *line_end = edits_line_end(&changes->edits);
+    edits_add(&changes->edits, end, 0, "%s// warpwatch:%s%s", end[-1] == '\n' ? "" : line_end,
+              text_string(&words), line_end);
+    text_free(&words);
+}
+
+static json_t *describe_patch(const loaded_job *given, const command_request *options,
+                              bool is_empty)
+{
+    text apply = {0};
+    if (!setting_is_held(given->typed.operands)) {
+        text_add(&apply, "patch --binary");
+        text_add_shell_word(&apply, given->path);
+        text_add_shell_word(&apply, given->options.patch_path);
+    }
+    text run = {0};
+    write_run_command(&given->typed, options, &run);
+    if (given->captured && run.size > 0)
+        request_write(options, &run);
+    json_t *described =
+        json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(given->options.patch_path), "empty",
+                  is_empty, "apply", result_string(apply.data), "command", result_string(run.data));
+    text_free(&run);
+    text_free(&apply);
+    return described;
+}
+
+/* --patch: the fixes as a diff of the user's file. */
+static ww_status write_patch(const loaded_job *given, const fix_catalogue *catalogue,
+                             combination chosen, json_t *result)
+{
+    fix_changes changes;
+    text diff = {0};
+    ww_status status = fixes_apply(catalogue, chosen, &changes);
+    add_recipe(given, &changes);
+    if (status == WW_OK)
+        status = edits_write_diff(&changes.edits, given->path, &diff);
+    if (status == WW_OK)
+        status = file_write_text(given->options.patch_path, &diff);
+    if (status == WW_OK)
+        result_set(result, "patch", describe_patch(given, &changes.options, diff.size == 0));
+    text_free(&diff);
+    fix_changes_free(&changes);
+    return status;
 }
 
 static ww_status explain(explanation *state, const command_request *typed, double *median_ns)
@@ -144,14 +195,13 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
     costs_get_ceilings(&state->costs, context);
 
     WW_TRY(fix_trials_search(&state->trials));
-    launch_findings_add(given, first, search->known.items[0].time_ns, &state->costs,
-                        &context->findings);
+    step_advise(context, given, first, search->known.items[0].time_ns, &state->costs);
     WW_TRY(winners_confirm(&state->trials, &state->costs, median_ns));
     result_set(context->result, "measured", json_true());
     context->is_complete = true;
     if (!given->options.patch_path)
         return WW_OK;
-    return patch_write(given, &state->trials.catalogue,
+    return write_patch(given, &state->trials.catalogue,
                        given->options.allows_rounding ? search->fastest : search->identical,
                        context->result);
 }

@@ -13,39 +13,34 @@ static bool is_as_given(combination which)
     return combination_equal(which, (combination){0});
 }
 
-/* The job as given keeps its images, and gets a trial of its own, whose arrays lie as a fix's do.
- */
-static void build_one(const fix_trials *trials, combination chosen, variant *built)
-{
-    const job_build *given = trials->base->given.built;
-    if (is_as_given(chosen)) {
-        status_keep(&built->outcome,
-                    job_build_create(&given->request, &given->work, &built->built));
-        return;
-    }
-    fix_changes changes;
-    text source = {0};
-    ww_status status = fixes_apply(&trials->catalogue, chosen, &changes);
-    if (status == WW_OK)
-        status = edits_apply(&changes.edits, &source);
-    if (status_keep(&built->outcome, status) == WW_OK)
-        baseline_build_variant(trials->base, text_span(&source), &changes.options,
-                               &trials->context->device.device, built);
-    text_free(&source);
-    fix_changes_free(&changes);
-}
-
 typedef struct building {
     const fix_trials *trials;
     const measured_combination *batch;
     variant *built;
 } building;
 
+/* The job as given keeps its images, but gets its own trial, whose arrays lie as a fix's do. */
 static bool build_task(void *shared, size_t task, size_t thread)
 {
     (void)thread;
     const building *work = shared;
-    build_one(work->trials, work->batch[task].which, &work->built[task]);
+    const fix_trials *trials = work->trials;
+    const job_build *given = trials->base->given.built;
+    variant *built = &work->built[task];
+    if (is_as_given(work->batch[task].which)) {
+        status_keep(&built->outcome,
+                    job_build_create(&given->request, &given->work, &built->built));
+        return true;
+    }
+    fix_changes changes;
+    text source = {0};
+    if (status_keep(&built->outcome,
+                    fixes_apply(&trials->catalogue, work->batch[task].which, &changes)) == WW_OK &&
+        status_keep(&built->outcome, edits_apply(&changes.edits, &source)) == WW_OK)
+        baseline_build_variant(trials->base, text_span(&source), &changes.options,
+                               &trials->context->device.device, built);
+    text_free(&source);
+    fix_changes_free(&changes);
     return true;
 }
 

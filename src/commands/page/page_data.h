@@ -10,4 +10,5 @@ void page_data_begin(const loaded_job *described, int architecture, json_t *resu
 /* A plot of each array that the first run changed. */
 void page_data_add_arrays(const loaded_job *asked, const trial *finished, json_t *result);
 
-void page_data_add_blocks(const block_stamp *stamps, size_t count, json_t *result);
+void page_data_add_blocks(const loaded_job *asked, const block_stamp *stamps, size_t count,
+                          json_t *result);

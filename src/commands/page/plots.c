@@ -5,7 +5,6 @@
 #include "base/random.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_COLUMNS = 960, DENSITY_ROWS = 160, MOST_CELLS_A_SIDE = 400, LEVELS = 64 };
 

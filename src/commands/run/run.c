@@ -1,6 +1,5 @@
 /* `run`: launch a kernel once, check it for bugs, verify its outputs, and time it. */
 #include "commands/commands.h"
-#include "commands/launch_findings.h"
 #include "commands/page/page_data.h"
 #include "commands/parts.h"
 #include "commands/run/outputs.h"
@@ -48,12 +47,6 @@ static void describe_job(run_state *state)
         (kernel->nvrtc_options.count > 0 || kernel->request.fast_math))
         findings_note(&state->context->findings,
                       "--fast-math and --compile-option change nothing on the CPU");
-}
-
-static ww_status build_oracle(void *verifier)
-{
-    verification_prepare(verifier);
-    return WW_OK;
 }
 
 /* A failure is kept, since the checker may yet find its cause. */
@@ -142,14 +135,6 @@ static ww_status time_kernel(run_state *state)
     return WW_OK;
 }
 
-static void advise(run_state *state)
-{
-    launch_findings_add(&state->kernel, &state->tested->run, state->timing.facts.time_ns.median,
-                        &state->costs, &state->context->findings);
-    if (state->kernel.options.shows_block_clocks)
-        stamped_launch_measure(state->context, &state->tested->work);
-}
-
 static ww_status time_reference(run_state *state)
 {
     if (state->verifier->kind != ORACLE_REFERENCE)
@@ -174,6 +159,20 @@ static ww_status time_reference(run_state *state)
     }
     timing_release(&timing);
     return status;
+}
+
+static json_t *known_count(int count)
+{
+    return count < 0 ? json_null() : json_integer(count);
+}
+
+static json_t *describe_resources(const trial *finished)
+{
+    const trial_facts *facts = &finished->facts;
+    return json_pack("{s:o, s:o, s:o, s:o}", "registers", known_count(facts->resources.registers),
+                     "static_shared_bytes", known_count(facts->resources.static_shared_bytes),
+                     "local_bytes", known_count(facts->resources.local_bytes), "occupancy",
+                     result_figure(trial_occupancy(finished)));
 }
 
 static void describe_times(run_state *state)
@@ -205,13 +204,12 @@ static ww_status run(run_state *state, const command_request *typed)
     WW_TRY(step_load(typed, kernel));
     WW_TRY(context_choose_device(context, &kernel->options));
     context_progress(context, "compiling");
-    WW_TRY(step_compile(kernel, device, &state->quick));
-    WW_TRY(step_bind(kernel, device, &state->quick));
+    WW_TRY(step_build(kernel, device, &state->quick));
     WW_TRY(plan_measurements(state));
     describe_job(state);
 
     context_progress(context, "running once");
-    background_start(&state->oracle_build, build_oracle, state->verifier);
+    background_start(&state->oracle_build, verification_prepare, state->verifier);
     WW_TRY(loaded_job_make_build(kernel, device, &state->tested));
     WW_TRY(loaded_job_fill(kernel));
     launch(state);
@@ -230,7 +228,10 @@ static ww_status run(run_state *state, const command_request *typed)
 
     WW_TRY(verify(state));
     WW_TRY(time_kernel(state));
-    advise(state);
+    step_advise(context, kernel, &state->tested->run, state->timing.facts.time_ns.median,
+                &state->costs);
+    if (kernel->options.shows_block_clocks)
+        stamped_launch_measure(context, kernel, &state->tested->work);
     WW_TRY(time_reference(state));
     describe_times(state);
     return outputs_save(context, kernel, &state->tested->run);

@@ -41,8 +41,8 @@ static ww_status add_stamps(const job *work, stamping *stamped)
     return shared_memory_copy(work->inputs, layout->snapshot_bytes, &stamped->inputs);
 }
 
-static ww_status measure_blocks(command_context *context, const job *work, stamping *stamped,
-                                json_t **described)
+static ww_status measure_blocks(command_context *context, const loaded_job *kernel, const job *work,
+                                stamping *stamped, json_t **described)
 {
     if (context->device.device.is_host)
         return FAIL(WW_ERROR_UNSUPPORTED, "it needs a GPU");
@@ -53,15 +53,16 @@ static ww_status measure_blocks(command_context *context, const job *work, stamp
     array_view stamps = trial_output(&stamped->run, work->layout.buffer_count);
     size_t count = stamps.count / sizeof(block_stamp);
     WW_TRY(block_clocks_describe(stamps.data, count, described));
-    page_data_add_blocks(stamps.data, count, context->result);
+    page_data_add_blocks(kernel, stamps.data, count, context->result);
     return WW_OK;
 }
 
-void stamped_launch_measure(command_context *context, const job *work)
+void stamped_launch_measure(command_context *context, const loaded_job *kernel, const job *work)
 {
     json_t *described = json_null();
     stamping *stamped = calloc(1, sizeof *stamped);
-    if ((stamped ? measure_blocks(context, work, stamped, &described) : FAIL_MEMORY()) != WW_OK)
+    if ((stamped ? measure_blocks(context, kernel, work, stamped, &described) : FAIL_MEMORY()) !=
+        WW_OK)
         findings_note(&context->findings, "--block-clocks was not measured: %s", ww_last_error());
     result_set(context->result, "block_clocks", described);
     if (stamped) {

@@ -12,8 +12,7 @@
 
 enum { MOST_SHARDS = 1000000, LOCK_POLL_US = 1000 };
 
-/* The tasks of a list such as --array=1,2,7 cannot tell their places in it, so they share nothing.
- */
+/* The tasks of a list such as --array=1,2,7 cannot tell their places, so they share nothing. */
 static shard shard_of_array(void)
 {
     long count = environment_number("SLURM_ARRAY_TASK_COUNT");

@@ -43,27 +43,22 @@ static ww_status try_block_sizes(loaded_job *given, const device_info *device)
                               (unsigned long long)shape->grid[1] * shape->block[1], shape->grid[2]);
 }
 
-/* A name that nothing uses is the user's mistake, not a failed configuration. */
-static ww_status check_names_are_used(const tuning *state)
-{
-    command_request extra = {0};
-    loaded_job *first = calloc(1, sizeof *first);
-    ww_status status = first ? space_add_settings(&state->choices, 0, &extra) : FAIL_MEMORY();
-    if (status == WW_OK) {
-        status = loaded_job_derive(&state->given, text_span(&state->given.original), &extra, first);
-        loaded_job_free(first);
-    }
-    free(first);
-    request_free(&extra);
-    return status;
-}
-
 static ww_status read_space(tuning *state)
 {
-    if (!state->given.options.tried)
-        WW_TRY(try_block_sizes(&state->given, &state->context->device.device));
-    WW_TRY(space_read(&state->given.options, state->given.options.tried, &state->choices));
-    return check_names_are_used(state);
+    loaded_job *given = &state->given;
+    if (!given->options.tried)
+        WW_TRY(try_block_sizes(given, &state->context->device.device));
+    WW_TRY(space_read(&given->options, given->options.tried, &state->choices));
+
+    /* A name that nothing uses is the user's mistake, not a failed configuration. */
+    command_request extra = {0};
+    ww_status status = space_add_settings(&state->choices, 0, &extra);
+    if (status == WW_OK)
+        status =
+            loaded_job_derive(given, text_span(&given->original), &extra, &state->baseline.kernel);
+    variant_free(&state->baseline);
+    request_free(&extra);
+    return status;
 }
 
 static ww_status run_locked(tuning *state)
@@ -97,16 +92,6 @@ static ww_status run_as_given(tuning *state)
     return status == WW_OK ? run_locked(state) : status;
 }
 
-static void note_missing_baseline(tuning *state, const char *obstacle)
-{
-    if (!state->given.options.reference && !state->given.options.expected &&
-        !loaded_job_repeats_capture(&state->baseline.kernel))
-        findings_note(&state->context->findings,
-                      "the job as given cannot run (%s), so the configurations are compared only "
-                      "with each other",
-                      obstacle);
-}
-
 /* A file often does not compile without the names that are tried. */
 static ww_status find_baseline(tuning *state)
 {
@@ -126,12 +111,17 @@ static ww_status find_baseline(tuning *state)
         variant_free(baseline);
         tuning_build(state, &each, 1, baseline);
         status = run_locked(state);
-        if (status == WW_OK) {
-            result_set(state->context->result, "baseline", tuning_describe_config(state, each));
-            state->records.has_arbitrary_baseline = true;
-            note_missing_baseline(state, obstacle);
-            return WW_OK;
-        }
+        if (status != WW_OK)
+            continue;
+        result_set(state->context->result, "baseline", tuning_describe_config(state, each));
+        state->records.has_arbitrary_baseline = true;
+        if (!state->given.options.reference && !state->given.options.expected &&
+            !loaded_job_repeats_capture(&baseline->kernel))
+            findings_note(&state->context->findings,
+                          "the job as given cannot run (%s), so the configurations are compared "
+                          "only with each other",
+                          obstacle);
+        return WW_OK;
     }
     return FAIL(status, "neither the job as given nor its first configurations can run: %s",
                 ww_last_error());
@@ -173,9 +163,8 @@ static void describe_search(tuning *state)
                           : rules->has_expectations ? "expect"
                                                     : "baseline";
     result_set(result, "against", result_string(rules->is_skipped ? NULL : against));
-    json_t *command = describe_run_command(&state->given.typed, &(command_request){0});
-    result_set(result, "command", command);
-    state->records.command = json_string_value(command);
+    write_run_command(&state->given.typed, &(command_request){0}, &state->records.command);
+    result_set(result, "command", result_string(state->records.command.data));
     state->records.file = state->given.path;
     state->records.has_arbitrary_baseline &=
         !rules->is_skipped && string_equal(against, "baseline");

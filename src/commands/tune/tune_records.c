@@ -98,11 +98,11 @@ static const tune_record *find_status(const tune_records *records, trial_status 
     return NULL;
 }
 
-static json_t *describe_best(const tune_record *best, const char *run_command)
+static json_t *describe_best(const tune_record *best, const text *run_command)
 {
     json_t *config = json_object_get(best->shown, "config");
     text command = {0};
-    text_add(&command, run_command ? run_command : "");
+    text_add(&command, text_string(run_command));
     const char *name;
     json_t *value;
     json_object_foreach(config, name, value)
@@ -116,7 +116,7 @@ static json_t *describe_best(const tune_record *best, const char *run_command)
     }
     json_t *described =
         json_pack("{s:O, s:o, s:o}", "config", config, "median_ns", result_figure(best->median_ns),
-                  "command", result_string(run_command ? text_string(&command) : NULL));
+                  "command", result_string(run_command->size ? command.data : NULL));
     text_free(&command);
     return described;
 }
@@ -140,7 +140,7 @@ void tune_records_report(const tune_records *records, command_context *context)
                      "the configurations give different outputs, and nothing says which is "
                      "right: give --reference or --expect, or a default for each tried name");
     } else if (first->status == TRIAL_OK) {
-        result_set(context->result, "best", describe_best(first, records->command));
+        result_set(context->result, "best", describe_best(first, &records->command));
         if (first->warning.size > 0)
             findings_note(findings, "the best configuration has a warning: %s",
                           first->warning.data);
@@ -157,4 +157,5 @@ void tune_records_free(tune_records *records)
     for (size_t i = 0; i < records->count; i++)
         tune_record_free(&records->items[i]);
     free(records->items);
+    text_free(&records->command);
 }

@@ -30,14 +30,14 @@ typedef struct tune_record {
     finding_list checked; /* what the checker found then */
 } tune_record;
 
-/* Zeroed is empty. The strings are borrowed. */
+/* Zeroed is empty. `file` is borrowed. */
 typedef struct tune_records {
     tune_record *items;
     size_t count;
     size_t capacity;
     const char *file;
-    const char *command; /* that runs the job; NULL if none can */
-    bool is_share;       /* of a search that others take part in */
+    text command;  /* that runs the job; empty if none can */
+    bool is_share; /* of a search that others take part in */
     /* The job as given cannot run, so outputs are compared with the first configuration's. */
     bool has_arbitrary_baseline;
 } tune_records;

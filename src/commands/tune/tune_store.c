@@ -244,11 +244,11 @@ ww_status tune_store_merge(const char *directory, command_context *context, tune
     json_t *heading;
     WW_TRY(find_latest(directory, folder, &context->findings));
     WW_TRY(read_needed_document(folder, HEADING_FILE, &heading));
-    /* The result keeps the strings that the records borrow. */
+    /* The result keeps the string that the records borrow. */
     json_object_update_missing(context->result, heading);
     json_object_del(context->result, "allowed");
     records->file = result_string_at(heading, "file");
-    records->command = json_string_value(result_at(heading, "command"));
+    text_add(&records->command, result_string_at(heading, "command"));
     records->has_arbitrary_baseline =
         string_equal(result_string_at(heading, "against"), "baseline") &&
         json_object_size(result_at(heading, "baseline")) > 0;
