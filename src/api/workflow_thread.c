@@ -85,8 +85,8 @@ static void *do_work(void *argument)
     char program[PATH_MAX];
     ww_status status = find_worker(program);
     if (status == WW_OK)
-        status = workflow_execute(hosted->work, &(workflow_host){program, NULL}, hosted->typed,
-                                  &hosted->result);
+        status = workflow_execute(hosted->work, &(workflow_host){.worker_program = program},
+                                  hosted->typed, &hosted->result);
     status_keep(&hosted->outcome, status);
     sem_post(&hosted->has_ended);
     return NULL;

@@ -132,7 +132,7 @@ static void replay_launches(profiling *task)
 {
     char worker_program[PATH_MAX];
     own_path(worker_program);
-    workflow_host host = {worker_program, terminal_progress};
+    workflow_host host = {.worker_program = worker_program, .progress = terminal_progress};
     recorded_program program = {&host,         task->asked,  &task->run,
                                 task->profile, task->result, &task->findings};
     if (task->asked->captured_kernel)

@@ -33,6 +33,13 @@ static bool is_standard_output(const char *path)
     return path && string_equal(path, "-");
 }
 
+static bool has_screen(const command_request *typed)
+{
+    return !is_standard_output(typed->json_path) && !is_standard_output(typed->csv_path) &&
+           !is_standard_output(typed->t4_path) && !is_standard_output(typed->html_path) &&
+           !is_standard_output(typed->trace_path);
+}
+
 /* The screen comes first, so that a file that cannot be written loses no figure. */
 ww_status command_show(const command_request *typed, const json_t *result, bool is_beside_program)
 {
@@ -43,9 +50,6 @@ ww_status command_show(const command_request *typed, const json_t *result, bool 
                       {typed->csv_path, report_csv},
                       {typed->t4_path, report_t4},
                       {typed->html_path, report_html}};
-    bool has_screen = !is_standard_output(typed->trace_path);
-    for (size_t i = 0; i < COUNT_OF(file_views); i++)
-        has_screen &= !is_standard_output(file_views[i].path);
     text output = {0};
     ww_status status = WW_OK;
 
@@ -53,7 +57,7 @@ ww_status command_show(const command_request *typed, const json_t *result, bool 
         text_add(&output, "\n");
         report_text(result, terminal_has_colour(STDERR_FILENO), typed->shows_all, &output);
         file_write_descriptor(STDERR_FILENO, output.data, output.size);
-    } else if (has_screen) {
+    } else if (has_screen(typed)) {
         report_text(result, terminal_has_colour(STDOUT_FILENO), typed->shows_all, &output);
         status = terminal_write(&output);
     } else {
@@ -82,7 +86,10 @@ static ww_status work_and_show(const command *chosen, const command_request *typ
     terminal_handle_signals();
     char program[PATH_MAX];
     own_path(program);
-    workflow_host host = {program, terminal_progress};
+    workflow_host host = {.worker_program = program,
+                          .progress = terminal_progress,
+                          .runs_programs = true,
+                          .program_output = has_screen(typed) ? STDOUT_FILENO : STDERR_FILENO};
     command_result result;
     ww_status status = workflow_execute(chosen->work, &host, typed, &result);
     if (!result.document)

@@ -23,6 +23,8 @@ ww_status workflow_execute(const workflow *chosen, const workflow_host *host,
         status = work(chosen, &context, typed);
     bool has_failed = context_has_failed(&context);
     *result = (command_result){.outcome = has_failed ? COMMAND_FAILED : COMMAND_PASSED};
+    if (context.has_timed_out && !has_failed)
+        result->outcome = COMMAND_TIMED_OUT;
     if (context.has_failed_build)
         result->outcome = COMMAND_DID_NOT_COMPILE;
     return context_finish(&context, status, &result->document);

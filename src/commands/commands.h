@@ -18,7 +18,8 @@ extern const workflow run_workflow, check_workflow, explain_workflow, tune_workf
 typedef enum command_outcome {
     COMMAND_PASSED = 0,
     COMMAND_FAILED = 1, /* a bug, a mismatch or a regression */
-    COMMAND_DID_NOT_COMPILE = 3
+    COMMAND_DID_NOT_COMPILE = 3,
+    COMMAND_TIMED_OUT = 4
 } command_outcome;
 
 typedef struct command_result {

@@ -47,10 +47,13 @@ enum {
     X(ITERATIONS, iterations, VALUE, "--iterations", "N", KERNEL_WORD,                             \
       "repeat the launches, as one job")                                                           \
     X(SWAP, swaps, LIST, "--swap", "A,B", KERNEL_WORD, "swap two arrays between iterations")       \
+    X(NO_MAIN, skips_main, SWITCH, "--no-main", NULL, KERNEL_WORD,                                 \
+      "take the kernel alone, and do not run main()")                                              \
     X(DEVICE, device, TEXT, "--device", "DEVICE", JOB_WORD,                                        \
       "auto, cpu, cuda or cuda:N (default auto)")                                                  \
     X(SEED, seed, VALUE, "--seed", "N", JOB_WORD, "for the random fills (default 0)")              \
-    X(TIMEOUT, timeout, VALUE, "--timeout", "SECONDS", JOB_WORD, "for one launch (default 30)")    \
+    X(TIMEOUT, timeout, VALUE, "--timeout", "SECONDS", JOB_WORD,                                   \
+      "for one launch, and for main() (default 30)")                                               \
     X(CACHE, cache, VALUE, "--cache", "cold|warm", JOB_WORD,                                       \
       "the cache before each sample (default cold)")                                               \
     X(SAMPLES, samples, VALUE, "--samples", "N", JOB_WORD,                                         \
@@ -134,6 +137,7 @@ typedef enum option {
     /* Not options, but kept alike: NAME=VALUE, and any other word. */
     OPTION_ARGUMENT,
     OPTION_OPERAND,
+    OPTION_PROGRAM_WORD, /* after `--`, for main() */
     /* No word at all: a program gave the whole launch, so no recipe applies. */
     OPTION_WHOLE_LAUNCH,
     OPTION_TOTAL

@@ -143,11 +143,20 @@ static bool is_assignment(const char *word)
     return cursor > word && *cursor == '=';
 }
 
+static ww_status add_program_words(command_request *asked, const char *const *words)
+{
+    for (; *words; words++)
+        WW_TRY(request_add(asked, OPTION_PROGRAM_WORD, *words));
+    return WW_OK;
+}
+
 ww_status request_parse(command_request *asked, const char *const *words, unsigned place)
 {
     bool takes_options = true;
     for (; *words; words++) {
         const char *word = *words;
+        if (string_equal(word, "--") && (place & FOR_JOBS) && asked->operands)
+            return add_program_words(asked, words + 1);
         if (takes_options && string_equal(word, "--"))
             takes_options = false;
         else if (takes_options && word[0] == '-' && word[1] != '\0')

@@ -17,6 +17,7 @@ static const struct {
 } fields[OPTION_TOTAL] = {
     [OPTION_ARGUMENT] = {offsetof(command_request, launch.arguments), FIELD_NAMED},
     [OPTION_OPERAND] = {offsetof(command_request, operands), FIELD_LIST},
+    [OPTION_PROGRAM_WORD] = {offsetof(command_request, program_words), FIELD_LIST},
     [OPTION_WHOLE_LAUNCH] = {offsetof(command_request, is_whole_launch), FIELD_SWITCH},
 #define PLACE_OPTION(identifier, field, kind, ...)                                                 \
     [OPTION_##identifier] = {offsetof(command_request, field), FIELD_##kind},
@@ -248,7 +249,7 @@ void text_add_shell_word(text *command, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                 "0123456789_-+=:,./@%";
-    if (word[strspn(word, plain)] == '\0') {
+    if (*word && word[strspn(word, plain)] == '\0') {
         text_printf(command, " %s", word);
         return;
     }
@@ -266,9 +267,18 @@ void setting_write(const setting *written, text *command)
         text_add_shell_word(command, written->value);
 }
 
+void request_write_program_words(const command_request *asked, text *command)
+{
+    if (asked->program_words)
+        text_add(command, " --");
+    for (const setting *each = asked->program_words; each; each = each->next)
+        text_add_shell_word(command, each->value);
+}
+
 void request_write(const command_request *asked, text *command)
 {
     for (size_t i = 0; i < asked->count; i++)
-        if (!asked->items[i].is_from_recipe)
+        if (!asked->items[i].is_from_recipe && asked->items[i].which != OPTION_PROGRAM_WORD)
             setting_write(&asked->items[i], command);
+    request_write_program_words(asked, command);
 }

@@ -61,6 +61,9 @@ typedef struct command_request {
     const char *device;
     bool shows_help;
 
+    const setting *program_words; /* list: the arguments of main() */
+    bool skips_main;
+
     const setting *defines, *sets;                    /* named */
     const setting *include_folders, *compile_options; /* lists */
     bool fast_math;
@@ -150,4 +153,5 @@ void text_add_elements(text *list, array_view values);
  * request's are those that are not from a recipe. */
 void text_add_shell_word(text *command, const char *word);
 void setting_write(const setting *written, text *command);
+void request_write_program_words(const command_request *asked, text *command); /* these go last */
 void request_write(const command_request *asked, text *command);

@@ -12,6 +12,7 @@ typedef struct command_context {
     finding_list findings;
     bool has_mismatch;
     bool has_failed_build; /* of one kernel among several */
+    bool has_timed_out;    /* a program was ended at its time limit */
     bool is_complete;      /* the result lacks nothing, whatever fails from here on */
     worker device;
     worker cpu; /* beside a GPU; started when first needed */
