@@ -50,6 +50,19 @@ static inline uint32_t default_block_threads(const kernel_signature *signature)
     return limit > 0 && limit < DEFAULT_BLOCK_THREADS ? (uint32_t)limit : DEFAULT_BLOCK_THREADS;
 }
 
+/* For a cooperative launch, on a device that holds `most_blocks` of this shape at once. */
+static inline ww_status shape_check_cooperative(const launch_shape *shape, uint64_t most_blocks,
+                                                const char *holder)
+{
+    if (shape_blocks(shape) <= most_blocks)
+        return WW_OK;
+    return FAIL(WW_ERROR_ARGUMENT,
+                "the kernel waits for its whole grid, so its %llu blocks must all run at once, but "
+                "%s holds only %llu of them\n  give a smaller grid, and let each thread loop over "
+                "the data",
+                (unsigned long long)shape_blocks(shape), holder, (unsigned long long)most_blocks);
+}
+
 /* The one launch that an image will be used for. A back end may build these values in. */
 typedef struct launch_constants {
     launch_shape shape;
@@ -112,6 +125,7 @@ typedef struct launch_request {
     /* For hosts only. Unless this is NULL, an access to memory that is not there fails the launch
      * instead of ending the process, and its address, where known, is stored here. */
     const void **fault_address;
+    bool is_cooperative; /* even if the kernel's traits do not ask for it */
 } launch_request;
 
 /* `device` is what open() made. Streams are NULL for the default one. Entries marked optional are

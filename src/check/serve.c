@@ -51,6 +51,8 @@ static ww_status checked_job_load(defect_log *log, int inputs, checked_job *load
         void *function;
         WW_TRY(cpu_load(NULL, image, &log->signatures[i], &function, &(kernel_resources){0}));
         loaded->functions[i] = function;
+        if (loaded->functions[i]->is_cooperative)
+            return FAIL(WW_ERROR_UNSUPPORTED, "the checker cannot run a barrier across the grid");
         *loaded->functions[i]->undefined = log->undefined;
         WW_TRY(module_memory_read(function, image, &loaded->modules[i]));
         WW_TRY(kernel_text_read(image, &loaded->texts[i]));

@@ -41,7 +41,10 @@ ww_status image_compile(const device_info *info, const compile_request *request,
         const char *ptx = text_string(&compiled->ptx);
         traits->indexes_threads_in_2d &= strstr(ptx, "%tid.y") || strstr(ptx, "%tid.z");
         traits->indexes_blocks_in_2d &= strstr(ptx, "%ctaid.y") || strstr(ptx, "%ctaid.z");
+        /* The driver passes the grid's barrier in these registers. */
+        traits->is_cooperative = strstr(ptx, "%envreg1") && strstr(ptx, "%envreg2");
     }
+    compiled->signature.traits.blocks_may_communicate |= compiled->signature.traits.is_cooperative;
     if (status == WW_OK)
         *image = compiled;
     else

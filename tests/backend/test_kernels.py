@@ -153,8 +153,6 @@ def test_all_of_these_compile_for_a_gpu(export):
 
 GROUPS = "namespace cg = cooperative_groups; auto block = cg::this_thread_block();"
 ALSO_UNSUPPORTED = {
-    "a barrier across the grid": "cooperative_groups::this_grid().sync();",
-    "a barrier across the grid (`this_grid`)": f"{GROUPS} cg::sync(cg::this_grid());",
     "clusters": f"{GROUPS} cg::this_cluster().sync();",
     "split barrier": "__shared__ cuda::barrier<cuda::thread_scope_block> b; b.arrive();",
     "libcu++": "cuda::atomic_ref<int>(*x)++;",

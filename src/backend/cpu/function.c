@@ -1,6 +1,7 @@
 /* Loading a compiled kernel into this process, and spreading its blocks over the cores. */
 #include "backend/cpu/function.h"
 
+#include "backend/cpu/cooperative.h"
 #include "backend/cpu/fault_trap.h"
 #include "backend/cpu/undefined.h"
 
@@ -43,6 +44,7 @@ ww_status cpu_load(void *device, byte_span binary, const kernel_signature *signa
     *describe = cpu_describe_undefined;
     loaded->uses_fibers = dlsym(loaded->library, CPU_FIBER_MARK) != NULL;
     loaded->is_lock_step = dlsym(loaded->library, CPU_LOCK_STEP_MARK) != NULL;
+    loaded->is_cooperative = dlsym(loaded->library, CPU_COOPERATIVE_MARK) != NULL;
     *resources = (kernel_resources){-1, -1, -1, -1};
     *function = loaded;
     return WW_OK;
@@ -78,6 +80,7 @@ typedef struct grid_run {
     uint64_t stride; /* between the chunks of a sample; 0 to run them in order */
     int64_t deadline_ns;
     fault_trap *trap; /* NULL if a fault ends the process */
+    bool is_cooperative;
     _Atomic cpu_outcome outcome;
 } grid_run;
 
@@ -140,14 +143,27 @@ static bool run_chunk(void *context, size_t task, size_t thread)
     return run->deadline_ns == 0 || task == 0 || ww_host_time_ns() < run->deadline_ns;
 }
 
-static void run_grid(grid_run *run, block_sampling *sampling)
+/* No block can end before all have begun, so there is no sample. */
+static ww_status run_grid_at_once(grid_run *run, block_sampling *sampling)
 {
+    cpu_outcome outcome;
+    WW_TRY(cooperative_launch(run->entry, &run->launch, run->trap, &outcome));
+    run->outcome = outcome;
+    if (sampling)
+        sampling->blocks_run = run->block_count;
+    return WW_OK;
+}
+
+static ww_status run_grid(grid_run *run, block_sampling *sampling)
+{
+    if (run->is_cooperative)
+        return run_grid_at_once(run, sampling);
     uint64_t wanted_chunks = sampling ? SAMPLING_CHUNKS : CHUNKS_PER_THREAD * host_thread_count();
     run->chunk_blocks = divide_up(run->block_count, wanted_chunks);
     run->chunk_count = divide_up(run->block_count, run->chunk_blocks);
     if (!sampling) {
         thread_pool_run(run->device->pool, run->chunk_count, run_chunk, run);
-        return;
+        return WW_OK;
     }
     run->stride = spreading_stride(run->chunk_count - 1);
     run->deadline_ns = sampling->budget_ns ? ww_host_time_ns() + sampling->budget_ns : 0;
@@ -158,6 +174,7 @@ static void run_grid(grid_run *run, block_sampling *sampling)
     sampling->blocks_run = 0;
     for (uint64_t task = 0; task < task_count; task++)
         sampling->blocks_run += blocks_of(run, task);
+    return WW_OK;
 }
 
 static ww_status run_grid_trapped(cpu_device *host, grid_run *run, const launch_request *request)
@@ -165,11 +182,11 @@ static ww_status run_grid_trapped(cpu_device *host, grid_run *run, const launch_
     fault_trap trap;
     fault_trap_open(&trap);
     run->trap = &trap;
-    run_grid(run, request->sampling);
+    ww_status status = run_grid(run, request->sampling);
     run->trap = NULL;
     fault_trap_close(&trap);
     if (!trap.has_fault)
-        return WW_OK;
+        return status;
     /* Some were left half way. */
     for (size_t i = 0; i < host_thread_count(); i++) {
         fibers_free(host->fibers[i]);
@@ -190,16 +207,36 @@ cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments,
     return launch;
 }
 
+ww_status cpu_check_cooperative(const launch_shape *shape, const kernel_signature *signature)
+{
+    /* The last four are of one multiprocessor. */
+    enum {
+        MULTIPROCESSORS = 132,
+        MOST_BLOCKS = 32,
+        MOST_WARPS = 64,
+        SHARED_BYTES = 228 << 10,
+        RESERVED_BYTES_A_BLOCK = 1 << 10
+    };
+    size_t by_warps = MOST_WARPS / divide_up(shape_block_threads(shape), WARP_THREADS);
+    size_t by_shared = SHARED_BYTES / (shape->shared_bytes + signature->static_shared_bytes +
+                                       RESERVED_BYTES_A_BLOCK);
+    return shape_check_cooperative(
+        shape, MULTIPROCESSORS * smaller(MOST_BLOCKS, smaller(by_warps, by_shared)), "an H100");
+}
+
 ww_status cpu_launch_grid(void *device, void *function, const launch_request *request)
 {
     cpu_device *host = device;
     const cpu_function *loaded = function;
     const launch_shape *shape = request->shape;
+    if (loaded->is_cooperative)
+        WW_TRY(cpu_check_cooperative(shape, loaded->signature));
     void *arguments[MOST_PARAMETERS];
     signature_locate_parameters(loaded->signature, request->parameters, arguments);
     grid_run run = {.device = host,
                     .entry = loaded->entry,
                     .block_count = shape_blocks(shape),
+                    .is_cooperative = loaded->is_cooperative || request->is_cooperative,
                     .launch = cpu_launch_of(shape, arguments, &fiber_services)};
 
     char unasked[UNDEFINED_BYTES];
@@ -213,7 +250,7 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
     if (status == WW_OK && request->fault_address)
         status = run_grid_trapped(host, &run, request);
     else if (status == WW_OK)
-        run_grid(&run, request->sampling);
+        status = run_grid(&run, request->sampling);
     *loaded->undefined = NULL;
     pthread_mutex_unlock(&host->launch_lock);
     if (unasked[0])
@@ -222,6 +259,10 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
         return FAIL(WW_ERROR_FAULT,
                     "the kernel deadlocked: a warp operation waits for lanes that its "
                     "mask names, and they wait elsewhere");
+    if (run.outcome == CPU_STUCK_AT_GRID)
+        return FAIL(WW_ERROR_FAULT,
+                    "the kernel deadlocked: some blocks wait at the grid's barrier, "
+                    "and others have ended without reaching it");
     if (run.outcome == CPU_DIVIDED_BY_ZERO)
         return FAIL(WW_ERROR_FAULT, "the code divided an integer by zero, or the least one by -1");
     if (run.outcome == CPU_OVERRAN_SHARED)

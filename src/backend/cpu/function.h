@@ -12,6 +12,9 @@
 
 #define CPU_LOCK_STEP_MARK "ww_runs_in_lock_step"
 
+/* Exported by builds that need a cooperative launch. */
+#define CPU_COOPERATIVE_MARK "ww_needs_whole_grid"
+
 /* In a build for the checker, a string: what the kernel calls its dynamic shared memory. */
 #define CPU_DYNAMIC_SHARED_NAME "ww_dynamic_shared_name"
 
@@ -30,6 +33,7 @@ typedef struct cpu_function {
     char **undefined; /* where its code looks for a launch_request's string of that name */
     bool uses_fibers;
     bool is_lock_step;
+    bool is_cooperative;
     const kernel_signature *signature;
 } cpu_function;
 
@@ -48,5 +52,8 @@ cpu_launch cpu_launch_of(const launch_shape *shape, void *const *arguments,
 
 /* A step that visits each of `count` places once, and is evenly spread whenever it stops. */
 uint64_t spreading_stride(uint64_t count);
+
+/* Refuses a cooperative launch that an H100 could not hold, registers apart. */
+ww_status cpu_check_cooperative(const launch_shape *shape, const kernel_signature *signature);
 
 ww_status cpu_launch_grid(void *device, void *function, const launch_request *request);

@@ -63,6 +63,9 @@ typedef struct cpu_services {
      * for vectors. */
     void (*declare)(void *host, void *address, unsigned long size, unsigned long lane_size,
                     const char *name, void *frame);
+    /* NULL unless the launch is cooperative. The first thread to leave a barrier calls this for its
+     * block, and it returns once every block has called it. */
+    void (*grid_barrier)(void *host);
 } cpu_services;
 
 typedef struct cpu_launch {
@@ -77,7 +80,8 @@ typedef enum cpu_outcome {
     CPU_DONE,
     CPU_OVERRAN_SHARED,
     CPU_STUCK,
-    CPU_DIVIDED_BY_ZERO
+    CPU_DIVIDED_BY_ZERO,
+    CPU_STUCK_AT_GRID /* some blocks ended while others waited for them */
 } cpu_outcome;
 
 /* Runs blocks [first, end). */

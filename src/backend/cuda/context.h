@@ -7,6 +7,7 @@ typedef struct cuda_device {
     CUdevice handle;
     CUcontext context;
     int max_shared_bytes;
+    int multiprocessors;
 } cuda_device;
 
 /* Between these the device's context is current. Afterwards the thread has the one that it had, or

@@ -61,7 +61,8 @@ static ww_status describe(int index, device_info *info)
 
 static ww_status open_device(const device_info *info, void **device)
 {
-    cuda_device opened = {.max_shared_bytes = info->max_shared_bytes};
+    cuda_device opened = {.max_shared_bytes = info->max_shared_bytes,
+                          .multiprocessors = info->multiprocessors};
     WW_TRY(driver_check(driver.device_get(&opened.handle, info->index), "find the GPU"));
     WW_TRY(driver_check(driver.context_retain(&opened.context, opened.handle), "open the GPU"));
     cuda_device *kept = malloc(sizeof *kept);

@@ -93,6 +93,14 @@ static ww_status allow_shared(cuda_device *device, cuda_function *loaded, size_t
     return WW_OK;
 }
 
+static ww_status check_cooperative(void *device, void *function, const launch_shape *shape)
+{
+    int blocks = 0;
+    WW_TRY(cuda_resident_blocks(device, function, shape, &blocks));
+    int multiprocessors = ((cuda_device *)device)->multiprocessors;
+    return shape_check_cooperative(shape, (uint64_t)blocks * (uint64_t)multiprocessors, "this GPU");
+}
+
 ww_status cuda_launch(void *device, void *function, const launch_request *request)
 {
     cuda_function *loaded = function;
@@ -108,6 +116,12 @@ ww_status cuda_launch(void *device, void *function, const launch_request *reques
                                     .blockDimZ = shape->block[2],
                                     .sharedMemBytes = (unsigned)shape->shared_bytes,
                                     .hStream = request->stream};
+    CUlaunchAttribute cooperation = {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    if (request->is_cooperative || loaded->signature->traits.is_cooperative) {
+        WW_TRY(check_cooperative(device, function, shape));
+        configuration.attrs = &cooperation;
+        configuration.numAttrs = 1;
+    }
     return CUDA_CALL(device, launch(&configuration, loaded->handle, arguments, NULL),
                      "launch the kernel");
 }

@@ -190,6 +190,12 @@ static void on_leave(void *host)
     (void)host;
 }
 
+/* The block is watched alone, so there are none to wait for. */
+static void on_grid_barrier(void *host)
+{
+    (void)host;
+}
+
 /* Made-up values may well be divided by, fail an assertion or be taken for addresses. */
 static void on_fault(int signal_number)
 {
@@ -267,6 +273,7 @@ static void run_once(void)
     services.run_block = on_block;
     services.access = on_access;
     services.leave = on_leave;
+    services.grid_barrier = on_grid_barrier;
     void *arguments[MOST_PARAMETERS];
     signature_locate_parameters(watched.function->signature, watched.parameters, arguments);
     cpu_launch launch = cpu_launch_of(&place->shape, arguments, &services);

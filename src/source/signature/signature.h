@@ -59,6 +59,7 @@ typedef struct kernel_traits {
     bool uses_clock;
     bool has_hidden_state;       /* variables that are not among the signature's */
     bool blocks_may_communicate; /* atomics, fences or volatile */
+    bool is_cooperative;         /* it waits for the whole grid; known of compiled code only */
 } kernel_traits;
 
 /* What the tokens suggest as the data members of any struct. */
@@ -78,7 +79,8 @@ typedef struct kernel_signature {
     char file[PATH_MAX];
     int line;
     kernel_traits traits;
-    int max_block_threads; /* by its __launch_bounds__; 0 for no limit */
+    int max_block_threads;      /* by its __launch_bounds__; 0 for no limit */
+    size_t static_shared_bytes; /* known on the CPU only */
     size_t parameter_count;
     size_t parameter_bytes;
     parameter parameters[MOST_PARAMETERS];

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/compile/features.h"
 #include "backend/cpu/compile/program.h"
+#include "backend/cpu/function.h"
 #include "base/elf_image.h"
 #include "base/process.h"
 #include "source/signature/from_tokens.h"
@@ -214,6 +215,16 @@ static size_t static_shared_bytes(byte_span binary)
     return total_bytes;
 }
 
+static bool has_symbol(byte_span binary, const char *name)
+{
+    elf_symbol_table table = elf_find_symbols(binary);
+    elf_symbol symbol;
+    for (size_t i = 0; elf_read_symbol(&table, i, &symbol); i++)
+        if (string_equal(symbol.name, name))
+            return true;
+    return false;
+}
+
 static ww_status compile_slice(const host_compiler *compiler, const compile_request *request,
                                source_slice *slice, kernel_image *image)
 {
@@ -240,8 +251,12 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
         if (!image->was_cached && status == WW_OK)
             cache_write(&key, parts, COUNT_OF(parts));
     }
-    if (status == WW_OK)
-        status = diagnostics_check_static_shared(static_shared_bytes(text_span(&image->binary)));
+    if (status == WW_OK) {
+        byte_span binary = text_span(&image->binary);
+        signature->traits.is_cooperative = has_symbol(binary, CPU_COOPERATIVE_MARK);
+        signature->static_shared_bytes = static_shared_bytes(binary);
+        status = diagnostics_check_static_shared(signature->static_shared_bytes);
+    }
     string_list_free(&arguments);
     text_free(&code);
     return status;

@@ -98,7 +98,6 @@ static const struct {
     const char *feature;
     const char *sign;
 } missing_features[] = {
-    {"this_grid grid_group", "a barrier across the grid", "ww_grid_barrier"},
     {"make_pipeline tiled_partition",
      "the checker on a pipeline with roles, or a wide tile's barrier", "ww_unchecked_waiting"},
     {"barrier make_pipeline", "a split barrier, or one that is not a block's",

@@ -1,5 +1,37 @@
 // Cooperative groups: the block, the grid, tiles, and groups of lanes. What cannot run fails a
 // static assertion, whose text features.c looks for.
+
+// An image has this symbol only if its code needs a cooperative launch.
+extern "C" {
+__attribute__((visibility("default"))) inline volatile char ww_needs_whole_grid;
+}
+
+namespace ww {
+
+// These are templates so that only a kernel which calls them has them.
+template <class = void> WW_UNSEEN static bool is_launch_cooperative()
+{
+    return launch->services.grid_barrier && !ww_needs_whole_grid;
+}
+
+// While one thread waits for the other blocks, the rest of its block stands still.
+template <class = void> WW_UNSEEN static void meet_grid(int site)
+{
+    static __thread unsigned barriers_passed;
+    if (!is_launch_cooperative())
+        __builtin_trap();
+    uint3 own = threadIdx;
+    unsigned passed = barriers_passed;
+    launch->services.barrier(host, 0, site, WW_FRAME);
+    if (barriers_passed == passed) {
+        barriers_passed++;
+        launch->services.grid_barrier(host);
+    }
+    threadIdx = own;
+}
+
+} // namespace ww
+
 namespace cooperative_groups {
 
 // A whole block, or some lanes of one warp.
@@ -56,14 +88,11 @@ public:
     {
         return block_rank() * thread_block::size() + ww::thread_rank();
     }
-    static bool is_valid() { return false; } // No launch here is cooperative.
+    static bool is_valid() { return ww::is_launch_cooperative(); }
     static dim3 block_index() { return blockIdx; }
     static dim3 dim_blocks() { return gridDim; }
     static dim3 group_dim() { return gridDim; }
-    template <bool CanRun = false> static void sync(int = 0)
-    {
-        static_assert(CanRun, "ww_grid_barrier");
-    }
+    static void sync(int site = __builtin_LINE()) { ww::meet_grid(site); }
 };
 
 class coalesced_group : public thread_group {
