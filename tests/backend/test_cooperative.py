@@ -39,7 +39,7 @@ def test_a_grid_that_no_card_holds_at_once_is_refused(bench):
 
 
 def test_a_block_that_skips_the_barrier_is_a_deadlock(cpu):
-    assert "others have ended" in cpu.error(ROTATE, *words(3, 32, leaver=1), status=1)
+    assert "others have ended" in cpu.error(ROTATE, *words(3, 32, leaver=1), status=4)
 
 
 def test_the_ranks_of_a_grid_need_no_cooperative_launch(bench):
