@@ -1,0 +1,2 @@
+/* Another name under which programs include CUDA's types. */
+#include "driver_types.h"
