@@ -70,7 +70,7 @@ static bool use_temporary_folder(char folder[PATH_MAX])
            (facts.st_mode & 0077) == 0 && use_folder(root, "", folder);
 }
 
-static bool find_folder(char folder[PATH_MAX])
+bool cache_find_folder(char folder[PATH_MAX])
 {
     if (use_folder(getenv("WARPWATCH_CACHE_DIR"), "", folder))
         return true;
@@ -82,8 +82,8 @@ static bool find_folder(char folder[PATH_MAX])
 static bool entry_path(const cache_key *key, char path[PATH_MAX])
 {
     char folder[PATH_MAX];
-    return find_folder(folder) && string_format(path, PATH_MAX, "%s%016" PRIx64 "%016" PRIx64,
-                                                folder, key->words[0], key->words[1]);
+    return cache_find_folder(folder) && string_format(path, PATH_MAX, "%s%016" PRIx64 "%016" PRIx64,
+                                                      folder, key->words[0], key->words[1]);
 }
 
 /* Opening a pipe would wait for ever. */

@@ -17,6 +17,9 @@ void cache_key_add_list(cache_key *key, const string_list *strings);
 /* Adds where a program or library really is, with its size and date. */
 void cache_key_add_file_identity(cache_key *key, const char *path);
 
+/* Where the entries lie, with a slash at its end. It may not exist yet. */
+bool cache_find_folder(char folder[PATH_MAX]);
+
 /* An entry is `count` parts, at most 8. A hit appends each to its text. */
 bool cache_read(const cache_key *key, text *const *parts, size_t count);
 void cache_write(const cache_key *key, text *const *parts, size_t count);

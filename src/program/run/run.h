@@ -1,6 +1,7 @@
 /* Building a user's program and running its main(), where it can change none of their files. */
 #pragma once
 
+#include "base/cache.h"
 #include "load/loaded_job.h"
 #include "program/run/supervisor.h"
 
@@ -17,6 +18,12 @@ ww_status program_build_loaded(command_context *context, const loaded_job *file,
                                const setting *more_files, bool is_checked, built_program *built);
 void built_program_free(built_program *built);
 
+/* program_host_key() of the same sources. */
+ww_status program_key_loaded(const loaded_job *file, const setting *more_files, cache_key *key);
+
+/* Reads an option such as --timeout. *seconds is left as it is if `given` is NULL. */
+ww_status program_read_seconds(const setting *given, double *seconds);
+
 /* Notes that main() was not run, with ww_last_error() as the cause. */
 void program_note_unbuilt(command_context *context);
 
@@ -26,7 +33,3 @@ void program_note_unbuilt(command_context *context);
  * arguments. The caller frees *ended, also on failure. */
 ww_status program_run(command_context *context, const loaded_job *file, const built_program *built,
                       supervision settings, program_ending *ended);
-
-/* Appends how it ended, to follow "the program ", as in "exited with status 1" or "crashed with a
- * segmentation fault at address 0x0". */
-void program_ending_describe(const program_ending *ended, text *words);
