@@ -82,6 +82,7 @@ typedef struct compile_request {
     bool has_fast_clock;  /* clock() runs at another rate; for hosts only */
     bool is_checked;      /* for the checker, which sees each access; for hosts only */
     bool guards_division; /* a division that would trap fails the launch; for hosts only */
+    bool has_textures;    /* its launches come with texture objects; for hosts only */
     const launch_constants *constants;
 } compile_request;
 

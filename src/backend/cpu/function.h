@@ -12,6 +12,9 @@
 
 #define CPU_LOCK_STEP_MARK "ww_runs_in_lock_step"
 
+/* Exported by builds that use a texture or a surface. */
+#define CPU_TEXTURE_MARK "ww_uses_textures"
+
 /* Exported by builds that need a cooperative launch. */
 #define CPU_COOPERATIVE_MARK "ww_needs_whole_grid"
 

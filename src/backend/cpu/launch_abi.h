@@ -68,6 +68,25 @@ typedef struct cpu_services {
     void (*grid_barrier)(void *host);
 } cpu_services;
 
+/* These two have the values of CUDA's. */
+enum { CPU_TEXEL_SIGNED, CPU_TEXEL_UNSIGNED, CPU_TEXEL_FLOAT };
+enum { CPU_TEXTURE_WRAP, CPU_TEXTURE_CLAMP, CPU_TEXTURE_MIRROR, CPU_TEXTURE_BORDER };
+
+/* A texture or surface object is the address of one of these, in device memory. */
+typedef struct cpu_texture {
+    unsigned char *texels;
+    unsigned long pitch_bytes;
+    unsigned sides[3]; /* 0 along an axis that it lacks; the last may count layers */
+    unsigned address_modes[3];
+    unsigned border[4]; /* as a fetch returns it */
+    unsigned channels;
+    unsigned channel_bytes;
+    unsigned kind;
+    unsigned is_linear;
+    unsigned has_normalised_coordinates;
+    unsigned has_normalised_reads;
+} cpu_texture;
+
 typedef struct cpu_launch {
     unsigned grid[3];
     unsigned block[3];

@@ -256,6 +256,8 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
         signature->traits.is_cooperative = has_symbol(binary, CPU_COOPERATIVE_MARK);
         signature->static_shared_bytes = static_shared_bytes(binary);
         status = diagnostics_check_static_shared(signature->static_shared_bytes);
+        if (!request->has_textures && has_symbol(binary, CPU_TEXTURE_MARK))
+            status = cpu_refuse_textures(slice);
     }
     string_list_free(&arguments);
     text_free(&code);

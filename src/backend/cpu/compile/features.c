@@ -27,6 +27,9 @@
     "__dmul_* __ddiv_* __drcp_* __dsqrt_* __float2int* __float2uint* __float2ll* __float2ull* "    \
     "__double2* __int2* __uint2* __ll2* __ull2*"
 
+#define TEXTURE_WORDS                                                                              \
+    "tex1Dfetch tex1D tex2D tex3D tex1DLayered tex2DLayered texCubemap texCubemapLayered surf1D* " \
+    "surf2D* surf3D* cudaBoundaryMode* cudaSurfaceBoundaryMode"
 #define PACKED_WORDS "__v* __dp4a __dp2a_*"
 #define SPECIAL_WORDS                                                                              \
     "erfinv* erfcinv* erfcx* normcdfinv* rhypot* norm normf norm3d* norm4d* rnorm*"
@@ -80,6 +83,7 @@ static const struct {
     {embedded_pipelines, FOR_KERNELS, PIPELINE_WORDS},
     {embedded_allocation, FOR_KERNELS, "new delete virtual"},
     {embedded_random, FOR_KERNELS, "curand*"},
+    {embedded_textures, FOR_KERNELS, TEXTURE_WORDS},
     {embedded_warp, FOR_KERNELS, WARP_WORDS},
     {embedded_groups, FOR_KERNELS, GROUP_WORDS},
     {embedded_group_algorithms, FOR_KERNELS, GROUP_WORDS},
@@ -108,8 +112,11 @@ static const struct {
      "this part of cooperative groups", NULL},
     {"wmma", "tensor cores (wmma)", NULL},
     {"__nv_fp8* __nv_fp6* __nv_fp4*", "floating-point types of 8 bits or fewer", NULL},
-    {"texture tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* cudaExtent",
-     "textures", NULL},
+    {"texture", "texture references, which CUDA 12 removed", NULL},
+    {"tex1DLod tex2DLod tex3DLod tex1DGrad tex2DGrad tex3DGrad tex1DLayeredLod tex2DLayeredLod "
+     "tex1DLayeredGrad tex2DLayeredGrad texCubemapLod texCubemapGrad texCubemapLayeredLod "
+     "texCubemapLayeredGrad tex2Dgather surfCubemap* cudaExtent",
+     "this part of textures and surfaces", NULL},
     {"curandStatePhilox* curandStateMRG* curandStateMtgp* curandStateScrambled* curand_log_normal* "
      "curand_poisson* curand_discrete*",
      "this part of cuRAND", NULL},
@@ -171,6 +178,13 @@ ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
                           "launches from inside a kernel");
     }
     return WW_OK;
+}
+
+ww_status cpu_refuse_textures(const source_slice *slice)
+{
+    const token *word = slice_find(slice, TEXTURE_WORDS);
+    return word ? refuse(word, "textures or surfaces unless the program's main() makes them")
+                : WW_OK;
 }
 
 bool cpu_threads_meet(const source_slice *slice)

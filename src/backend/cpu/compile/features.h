@@ -12,5 +12,8 @@ void cpu_write_features(const source_slice *slice, text *code);
 /* Translates what inline PTX it can, and refuses the rest. */
 ww_status cpu_rewrite_assembly(source_slice *slice);
 
+/* For a kernel that uses a texture or a surface, and will be given none. */
+ww_status cpu_refuse_textures(const source_slice *slice);
+
 /* After a failed compile: refuses by name a CUDA feature that the log shows to be the cause. */
 ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log);
