@@ -20,6 +20,10 @@ function(bundle_library name soname package notices)
 endfunction()
 
 install(TARGETS warpwatch_command)
+install(TARGETS cudart LIBRARY DESTINATION ${PRIVATE_LIBDIR}/cuda/lib64)
+install(FILES ${PROJECT_BINARY_DIR}/lib/warpwatch/cuda/lib64/libcudart.so
+        DESTINATION ${PRIVATE_LIBDIR}/cuda/lib64)
+install(DIRECTORY src/program/include DESTINATION ${PRIVATE_LIBDIR}/cuda)
 if(HAS_AGENT)
     install(TARGETS agent DESTINATION ${PRIVATE_LIBDIR})
 endif()

@@ -17,6 +17,7 @@ list_sources(workflow_sources ${workflow_folders})
 list_sources(profile_sources profile/record profile/store profile/analyse profile/export
              profile/nvprof profile/replay)
 list_sources(agent_sources profile/agent)
+list_sources(device_sources program program/device)
 list_sources(command_sources cli)
 
 # Only the workflows build results, so only they need Jansson.
@@ -83,7 +84,7 @@ set_source_files_properties(api/workflow_thread.c PROPERTIES
                             COMPILE_DEFINITIONS COMMANDS_FROM_LIBRARY="${commands}")
 
 # Everything but the command line, with its internal symbols: for the command and the tests.
-add_library(internals STATIC ${profile_sources})
+add_library(internals STATIC ${profile_sources} ${device_sources})
 target_link_libraries(internals PUBLIC library_objects workflow_objects dependency::sqlite3)
 set_target_properties(internals PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -94,6 +95,7 @@ add_executable(warpwatch_command cli/main.c)
 target_link_libraries(warpwatch_command PRIVATE command_objects)
 set_target_properties(warpwatch_command PROPERTIES OUTPUT_NAME warpwatch)
 add_subdirectory(cli/pages)
+add_subdirectory(program)
 
 if(SKBUILD OR WARPWATCH_TESTS)
     add_executable(wheel_launcher cli/wheel/launcher.c base/file.c base/host_time.c base/list.c

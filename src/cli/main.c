@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "cli/terminal.h"
+#include "program/device/serve.h"
 #include "trial/serve.h"
 
 #include <stdio.h>
@@ -50,6 +51,8 @@ int main(int argument_count, char **arguments)
         return worker_serve(arguments[2]);
     if (string_equal(first, CHECKER_COMMAND))
         return checker_serve();
+    if (string_equal(first, DEVICE_COMMAND) && argument_count == 3)
+        return device_serve(arguments[2]);
     if (string_equal(first, "--help") || string_equal(first, "-h") || string_equal(first, "help")) {
         if (argument_count > 2)
             return execute_named(arguments[2], (const char *const[]){"--help", NULL});

@@ -35,7 +35,7 @@ typedef enum message_kind {
     MESSAGE_LOAD,     /* load_message and the module's bytes; a load_reply comes back */
     MESSAGE_KERNEL,   /* find_message and a key; a kernel_reply comes back */
     MESSAGE_VARIABLE, /* find_message and a key; a variable_reply comes back */
-    MESSAGE_LAUNCH    /* launch_message, offsets and parameters; a launch_reply comes back */
+    MESSAGE_LAUNCH    /* launch_message and what follows it; a launch_reply comes back */
 } message_kind;
 
 /* Its body follows. */
@@ -80,7 +80,14 @@ typedef struct variable_reply {
     uintptr_t address; /* 0 if the module has none of that key */
 } variable_reply;
 
-/* A uint32_t for each parameter follows, which is its offset, and then the parameters' bytes. */
+typedef struct parameter_place {
+    uint32_t offset_bytes;
+    uint32_t size_bytes;
+    uint32_t is_pointer;
+} parameter_place;
+
+/* A parameter_place for each parameter follows, then their bytes, and the file's name with a NUL.
+ */
 typedef struct launch_message {
     uint64_t serial; /* of the operation */
     uint64_t stream;
@@ -92,6 +99,7 @@ typedef struct launch_message {
     uint32_t is_cooperative;
     uint32_t parameter_count;
     uint32_t parameter_bytes;
+    uint32_t line; /* of <<< >>>, or else 0 */
 } launch_message;
 
 typedef struct launch_reply {

@@ -224,15 +224,10 @@ ww_status cpu_check_cooperative(const launch_shape *shape, const kernel_signatur
         shape, MULTIPROCESSORS * smaller(MOST_BLOCKS, smaller(by_warps, by_shared)), "an H100");
 }
 
-ww_status cpu_launch_grid(void *device, void *function, const launch_request *request)
+ww_status cpu_launch_with(cpu_device *host, const cpu_function *loaded,
+                          const launch_request *request, void *const *arguments)
 {
-    cpu_device *host = device;
-    const cpu_function *loaded = function;
     const launch_shape *shape = request->shape;
-    if (loaded->is_cooperative)
-        WW_TRY(cpu_check_cooperative(shape, loaded->signature));
-    void *arguments[MOST_PARAMETERS];
-    signature_locate_parameters(loaded->signature, request->parameters, arguments);
     grid_run run = {.device = host,
                     .entry = loaded->entry,
                     .block_count = shape_blocks(shape),
@@ -270,4 +265,14 @@ ww_status cpu_launch_grid(void *device, void *function, const launch_request *re
                     "the kernel faulted: it wrote past its %zu bytes of dynamic shared memory",
                     shape->shared_bytes);
     return status;
+}
+
+ww_status cpu_launch_grid(void *device, void *function, const launch_request *request)
+{
+    const cpu_function *loaded = function;
+    if (loaded->is_cooperative)
+        WW_TRY(cpu_check_cooperative(request->shape, loaded->signature));
+    void *arguments[MOST_PARAMETERS];
+    signature_locate_parameters(loaded->signature, request->parameters, arguments);
+    return cpu_launch_with(device, loaded, request, arguments);
 }

@@ -60,3 +60,7 @@ uint64_t spreading_stride(uint64_t count);
 ww_status cpu_check_cooperative(const launch_shape *shape, const kernel_signature *signature);
 
 ww_status cpu_launch_grid(void *device, void *function, const launch_request *request);
+
+/* The same with the address of each parameter, for a function that has no signature. */
+ww_status cpu_launch_with(cpu_device *host, const cpu_function *loaded,
+                          const launch_request *request, void *const *arguments);

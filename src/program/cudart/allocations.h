@@ -15,7 +15,10 @@ cudaError_t allocation_add_variable(allocation wanted, allocation **made);
 /* At once, so the caller has waited for the work that uses it. */
 void allocation_release(allocation *freed);
 
-/* All but managed variables. */
+/* Gives back its pages, and keeps its addresses. */
+void allocation_discard(const allocation *unused);
+
+/* Releases all but managed variables, of which the next device process is told. */
 void allocations_reset(void);
 
 /* The one that holds the address or ends at it, released or not. Registered memory is found by the
@@ -32,6 +35,12 @@ allocation *allocation_by_index(size_t index);
 /* The registered ranges that are live; NULL past the last. */
 allocation *allocation_registered(size_t index);
 
+/* Whether any of these bytes are registered. */
+bool allocations_overlap_registered(const void *start, size_t size_bytes);
+
+/* As in "device memory". NULL is pageable host memory. */
+const char *allocation_kind_name(const allocation *owner);
+
 /* Fills in the range's owner. It is refused if it starts in an allocation and does not end there,
  * or lies in one that was freed. `role` is for the reason, as in "the source". */
 cudaError_t range_resolve(memory_range *range, const char *role);
@@ -39,8 +48,11 @@ cudaError_t range_resolve(memory_range *range, const char *role);
 /* The same, and pageable host memory is refused too. */
 cudaError_t range_resolve_device(memory_range *range, const char *role);
 
-/* Lets this process reach device memory at the addresses that kernels use, or ends that. */
-void allocations_open_to_host(bool is_open);
-
 size_t allocations_total_bytes(void);
 size_t allocations_free_bytes(void);
+
+/* The allocation that starts at the pointer, if cudaFreeHost() or else cudaFree() may free it. */
+cudaError_t allocation_to_free(const void *pointer, bool is_pinned, allocation **found);
+
+/* The address at which kernels reach what the program reaches at `pointer`. */
+void *allocation_map(allocation *owner, const void *pointer);

@@ -18,6 +18,9 @@
         &this_call, (call_site){.name = __func__, .return_address = __builtin_return_address(0)}); \
     return call_end(&this_call, refusal ? refusal : (work))
 
+/* For a function that the code of a built program calls, and that no header of CUDA's has. */
+#define EXPORTED __attribute__((visibility("default")))
+
 #define CUDA_TRY(work)                                                                             \
     do {                                                                                           \
         cudaError_t try_error = (work);                                                            \
@@ -55,8 +58,8 @@ bool runtime_try_lock(void);
 void runtime_unlock(void);
 /* Unlocks until the condition is signalled. */
 void runtime_await(pthread_cond_t *condition);
-/* When the latest call of any thread ended. */
-int64_t call_latest_ns(void);
+
+cudaError_t call_last_error(bool clears);
 
 /* Whether this thread is in a stream's host function, where calls are not permitted. */
 void call_set_in_host_function(bool is_inside);

@@ -19,3 +19,7 @@ cudaError_t copy_prepare_3d(const struct cudaMemcpy3DParms *wanted, operation *c
 /* A box of pitched memory, whose `corner.x` and `extent.width` are in bytes. */
 cudaError_t range_of_box(struct cudaPitchedPtr memory, struct cudaPos corner,
                          struct cudaExtent extent, memory_range *range);
+
+/* Each element, of 1, 2 or 4 bytes, gets the low bytes of `value`. */
+cudaError_t fill_prepare(memory_range target, const uint32_t *value, size_t element_bytes,
+                         operation *fill);

@@ -25,6 +25,8 @@ typedef struct runtime_observer {
     void (*end)(void);
 } runtime_observer;
 
+enum { MOST_RUNTIME_OBSERVERS = 8 };
+
 /* Those that have started, and then NULL. The table of all is in start.c. */
 extern const runtime_observer *runtime_observers[];
 

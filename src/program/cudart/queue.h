@@ -17,14 +17,20 @@ cudaError_t queue_wait(stream_point point);
 cudaError_t queue_wait_stream(stream *target);
 cudaError_t queue_wait_device(void);
 
+/* What a wait for the stream is a wait for. */
+cudaError_t queue_point_to_wait_for(stream *target, stream_point *point);
+
 /* The first of two polls of unfinished work finds it not ready, and the second waits for it. */
 cudaError_t queue_poll(stream_point point, bool *was_polled);
+
+/* Of the last operation that was submitted to it. */
+stream_point stream_end(stream *target);
 
 /* Runs all that is queued, without the program's having waited. */
 void queue_run_all(void);
 
-/* The operation that is running, or NULL. */
+/* The operation that this thread is running, or NULL. */
 const operation *queue_running(void);
 
-/* Copies an operation with its payload. The caller frees *copy with free(). */
-cudaError_t operation_copy(const operation *original, operation **copy);
+/* After handles_close_all(): threads get new streams of their own. */
+void queue_reset(void);

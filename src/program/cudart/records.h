@@ -14,13 +14,21 @@ typedef struct call_site {
     int line;
 } call_site;
 
+typedef struct kernel_launch {
+    struct program_kernel *kernel;
+    unsigned grid[3], block[3];
+    size_t shared_bytes;
+    bool is_cooperative;
+} kernel_launch;
+
 typedef struct runtime_call {
     call_site site;
     uint64_t serial; /* from 1 */
     int64_t start_ns;
     cudaError_t error;
-    bool is_sticky;   /* the error is an earlier kernel's */
-    bool is_nested;   /* a host function in a stream made the call, which is not allowed */
+    bool is_sticky;             /* the error is an earlier kernel's */
+    kernel_launch launch;       /* that it asked for, refused or not; else its kernel is NULL */
+    struct runtime_call *outer; /* the call that made this one, as a library's may */
     char reason[256]; /* for a failure, as in "a block of 2048 threads is over the limit of 1024" */
 } runtime_call;
 
@@ -35,6 +43,7 @@ typedef struct allocation {
     unsigned flags;
     const char *name; /* of a variable, managed or not; otherwise NULL */
     char *registered; /* the program's own memory, of which MEMORY_REGISTERED is a copy */
+    bool is_mapped;   /* kernels have been given the address of that copy */
     call_site made;
     call_site freed; /* its name is NULL until the program has asked for that */
     bool is_released;
@@ -64,11 +73,9 @@ typedef struct stream {
 
     /* The rest is the queue's own. */
     struct operation *first, *last;
-    uint64_t joined;         /* the legacy stream comes after this position, */
-    uint64_t joined_at;      /* from this position of its own */
     uint64_t follows_legacy; /* this stream comes after that position of the legacy one */
     int64_t clock_ns;
-    bool is_active;
+    bool is_unjoined;
     bool was_polled;
     struct stream_capture *capture; /* NULL unless its operations go to a graph */
 } stream;
@@ -102,13 +109,6 @@ typedef enum operation_kind {
 
 enum { MOST_RANGES = 6 };
 
-typedef struct kernel_launch {
-    program_kernel *kernel;
-    unsigned grid[3], block[3];
-    size_t shared_bytes;
-    bool is_cooperative;
-} kernel_launch;
-
 typedef struct operation {
     /* Whoever submits it fills in these. */
     operation_kind kind;
@@ -133,8 +133,9 @@ typedef struct operation {
     LIST(stream_point) waits;
     int64_t issued_ns, start_ns, end_ns; /* by ww_host_time_ns() */
     int64_t clock_ns;                    /* when it would have ended had it not been put off */
-    struct operation *next;              /* in its stream */
-    struct operation *older, *newer;     /* among all that are queued */
+    bool is_running;
+    struct operation *next;          /* in its stream */
+    struct operation *older, *newer; /* among all that are queued */
 } operation;
 
 static inline memory_range range_of_bytes(const void *address, size_t size_bytes)

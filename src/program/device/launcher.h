@@ -9,6 +9,8 @@ typedef struct device_launch {
     const device_kernel *kernel;
     void *const *arguments; /* the address of each parameter */
     const unsigned char *parameters;
+    const parameter_place *places;
+    const char *file; /* of <<< >>>, or else empty */
 } device_launch;
 
 /* A function may be NULL, but for `launch`. The table of launchers is in serve.c: each hears of all

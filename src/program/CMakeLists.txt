@@ -1,0 +1,27 @@
+# The toolkit that programs are built against: CUDA's headers and the runtime library.
+set(toolkit ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpwatch/cuda)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*)
+foreach(header ${headers})
+    add_custom_command(OUTPUT ${toolkit}/${header} DEPENDS ${header} VERBATIM
+        COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${header} ${toolkit}/${header})
+endforeach()
+list(TRANSFORM headers PREPEND ${toolkit}/)
+add_custom_target(cuda_headers DEPENDS ${headers})
+
+set(base_units elf_image file host_time list own_folder shared_memory status text thread_pool
+    process)
+list(TRANSFORM base_units REPLACE "(.+)" "../base/\\1.c")
+file(GLOB runtime_sources CONFIGURE_DEPENDS cudart/*.c)
+add_library(cudart SHARED ${runtime_sources} arena.c channel.c ${base_units})
+target_include_directories(cudart PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(cudart PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cudart PRIVATE ${system_libraries})
+# It is never unloaded, because it has a thread.
+target_link_options(cudart PRIVATE LINKER:-z,nodelete)
+set_target_properties(cudart PROPERTIES OUTPUT_NAME warpwatch_cudart
+                      LIBRARY_OUTPUT_DIRECTORY ${toolkit}/lib64)
+# -lcudart finds this script. A wheel holds no links.
+file(GENERATE OUTPUT ${toolkit}/lib64/libcudart.so CONTENT "INPUT(libwarpwatch_cudart.so)\n")
+
+add_dependencies(warpwatch_command cudart cuda_headers)
