@@ -2,7 +2,7 @@
 set(library_folders base nvidia source source/preprocess source/slice source/signature
     backend/cpu backend/cpu/compile backend/cuda backend/reach runtime runtime/sizes vector measure)
 set(workflow_folders options data job job/bind job/import trial load check check/observers verify
-    advice program/run
+    advice program/check program/run
     commands commands/page commands/run commands/compare commands/explain commands/tune
     report report/text api)
 

@@ -23,7 +23,7 @@ enum { WIDEST_CELL = 2, HISTORY_PLANES = (WIDEST_CELL + 1) * USE_COUNT };
 
 typedef _Atomic stamp history_cell;
 
-/* Zeroed but for `size_bytes` is empty. The process's end frees it. */
+/* Zeroed but for `size_bytes` is empty. */
 typedef struct access_history {
     size_t size_bytes;
     _Atomic unsigned used_planes; /* a bit for each */
@@ -42,6 +42,9 @@ static inline unsigned history_plane_number(unsigned width, history_use use)
 
 /* The bits of a use's planes. */
 #define HISTORY_PLANES_OF(use) ((1U | 1U << USE_COUNT | 1U << 2 * USE_COUNT) << (use))
+
+/* Gives its memory back. */
+void history_clear(access_history *history);
 
 history_cell *history_add_plane(access_history *history, unsigned plane_number);
 

@@ -1,24 +1,47 @@
 /* What the engine and its observers know of the blocks that one host thread runs. */
 #pragma once
 
-#include "check/memory_map.h"
-#include "check/ordering.h"
+#include "backend/cpu/fibers.h"
+#include "check/global_memory.h"
+#include "check/module_memory.h"
+#include "check/stream_history.h"
 
-enum { WIDEST_ACCESS_BYTES = 16, MOST_OBSERVERS = 8 };
+enum { WIDEST_ACCESS_BYTES = 16, MOST_OBSERVERS = 12, REMEMBERED_ARRAYS = 64 };
+
+/* Whose an address is that lies in no array of the launch. */
+typedef enum address_owner { OWNER_NONE, OWNER_HOST, OWNER_OTHER_MODULE } address_owner;
+
+/* Which observers hear of a block. */
+typedef enum watch_mode {
+    WATCH_ALL = 1,
+    WATCH_BOUNDS = 2, /* and what is written, so that later blocks can be judged */
+    WATCH_REPLAY = 4
+} watch_mode;
 
 /* What all runners of one launch share. */
 typedef struct checked_launch {
     defect_log *log;
     size_t index;
     uint64_t step;
-    const global_memory *global;
+    launch_shape shape;
+    cpu_entry entry;
+    void *const *arguments;
+    const unsigned char *parameters; /* which those point into */
+    global_memory *global;
     const module_memory *module;
-    const token_list *text;
-    const unsigned char *parameters;
-    size_t vector_bytes[MOST_BUFFERS]; /* where an array is of vectors, which a GPU loads whole */
-    bool is_constant[MOST_BUFFERS];    /* every parameter that leads to the array is const */
     bool is_lock_step;
-    unsigned char unset_fill; /* for the variable that a replay is about */
+    bool is_cooperative;
+    bool has_structs; /* its parameters may lead to some */
+
+    /* Only in a program. */
+    uint32_t site;
+    stream_history *streams;
+    const running_work *work; /* NULL if nothing else can conflict with it */
+    address_owner (*find_owner)(uintptr_t address);
+
+    /* Only in a replay: the variable that it is about, and its value. */
+    uint32_t replayed_declaration;
+    unsigned char unset_fill;
 } checked_launch;
 
 typedef struct thread_state {
@@ -56,6 +79,8 @@ typedef struct block_runner block_runner;
  * `state_bytes`, which starts zeroed. */
 typedef struct observer {
     size_t state_bytes;
+    unsigned modes; /* the watch_modes in which it listens */
+    bool (*is_needed)(const checked_launch *launch);
     unsigned spaces; /* a bit for each memory_space whose accesses it hears of */
     void (*begin_launch)(const checked_launch *launch);
     void (*begin_block)(block_runner *runner, void *state);
@@ -92,6 +117,7 @@ struct block_runner {
     bool has_unset_read;
     bool logs_traffic;
     uint64_t write_digest; /* in a replay */
+    text overwritten;      /* what the block's writes replaced, for a replay; failed if too much */
     unsigned barriers_opened;
     const unsigned char *polled; /* by the latest volatile reads */
     unsigned poll_count;
@@ -99,6 +125,9 @@ struct block_runner {
     memory_event unfinished; /* its array is NULL if there is none */
     bool may_be_copy;
     uint32_t value_before;
+    const region *recent_arrays[REMEMBERED_ARRAYS]; /* by the code of an access */
+    watch_mode mode;                                /* 0 before a launch's first block */
+    void *states[MOST_OBSERVERS];
     listener listeners[MOST_OBSERVERS + 1];
     listener access_listeners[SPACE_COUNT][MOST_OBSERVERS + 1];
     thread_state threads[MOST_THREADS];
@@ -106,6 +135,12 @@ struct block_runner {
 
 #define SHARED_SPACES (1U << SPACE_STATIC_SHARED | 1U << SPACE_DYNAMIC_SHARED)
 #define DEVICE_SPACES (1U << SPACE_GLOBAL | 1U << SPACE_VARIABLE)
+
+/* For an access to SPACE_GLOBAL. */
+static inline global_array *runner_array(const block_runner *runner, const memory_event *event)
+{
+    return &runner->launch->global->arrays.items[event->array_number];
+}
 
 /* Completes `found` with the launch and the block, and logs it. */
 void runner_report(const block_runner *runner, defect found);

@@ -7,7 +7,6 @@
 #include "runtime/kernel.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -70,31 +69,33 @@ void checker_take_images(checker *built, kernel_image *images[MOST_LAUNCHES])
 
 static ww_status create_log(checker *ran, const job *work, const check_limits *limits)
 {
-    size_t size_bytes = sizeof(defect_log);
+    size_t size_bytes = sizeof(job_log);
     for (size_t i = 0; i < work->layout.launch_count; i++)
         size_bytes += ran->images[i]->binary.size;
     WW_TRY(shared_memory_create(size_bytes, &ran->memory));
-    ran->log = (defect_log *)ran->memory.data;
-    ran->log->layout = work->layout;
-    ran->log->limits = *limits;
-    char *images = (char *)(ran->log + 1);
+    ran->shared = (job_log *)ran->memory.data;
+    ran->log = &ran->shared->found;
+    ran->shared->layout = work->layout;
+    ran->shared->limits = *limits;
+    char *images = (char *)(ran->shared + 1);
     for (size_t i = 0; i < work->layout.launch_count; i++) {
         const kernel_image *image = ran->images[i];
-        ran->log->signatures[i] = image->signature;
-        ran->log->image_bytes[i] = image->binary.size;
+        ran->shared->signatures[i] = image->signature;
+        ran->shared->image_bytes[i] = image->binary.size;
         images = mempcpy(images, image->binary.data, image->binary.size);
     }
     return WW_OK;
 }
 
-static ww_status judge_ending(const defect_log *log, int ending, const char *complaint)
+static ww_status judge_ending(const job_log *shared, int ending, const char *complaint)
 {
+    const defect_log *log = &shared->found;
     if (log->has_timed_out || (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM))
         return FAIL(
             WW_ERROR_TIMEOUT,
             "a block had not finished after %s: it may loop for ever, or wait for another block\n"
             "  checked code is slow, and --timeout allows more time",
-            units_time(1e9 * log->limits.timeout_s).text);
+            units_time(1e9 * shared->limits.timeout_s).text);
     if (WIFSIGNALED(ending))
         return FAIL(WW_ERROR_FAULT, "the kernel faulted (%s)%s%.*s", strsignal(WTERMSIG(ending)),
                     *complaint ? "\n" : "", FIRST_LINE(complaint));
@@ -118,72 +119,18 @@ static ww_status run_process(const checker *ran, const char *program, const job 
     if (status == WW_OK) {
         int ending = process_wait(child);
         complaints.data[QUOTED_BYTES - 1] = '\0';
-        status = judge_ending(ran->log, ending, complaints.data);
+        status = judge_ending(ran->shared, ending, complaints.data);
     }
     shared_memory_free(&complaints);
     return status;
-}
-
-/* What a replay has shown about the read: one of the DEFECT_UNSET_LOCAL kinds. */
-static defect_kind replay_judge(const replay *replayed)
-{
-    for (size_t fill = 1; fill < replayed->fills_finished; fill++)
-        if (replayed->digests[fill] != replayed->digests[0])
-            return DEFECT_UNSET_LOCAL_USED;
-    return replayed->fills_finished == REPLAY_FILLS ? DEFECT_UNSET_LOCAL_UNUSED
-                                                    : DEFECT_UNSET_LOCAL_READ;
-}
-
-static defect_kind judge_by_replay(const checker *ran, const char *program, const job *work,
-                                   const defect *read)
-{
-    static const double least_budget_s = 1;
-    checker again = *ran;
-    check_limits limits = {.budget_s = fmax(ran->log->limits.budget_s, least_budget_s)};
-    again.memory = (shared_memory){0};
-    defect_kind kind = DEFECT_UNSET_LOCAL_READ;
-    if (create_log(&again, work, &limits) == WW_OK) {
-        again.log->replayed =
-            (replay){.step = read->step, .block = read->block, .declaration = read->second.code};
-        run_process(&again, program, work);
-        kind = replay_judge(&again.log->replayed);
-    }
-    shared_memory_free(&again.memory);
-    return kind;
-}
-
-/* All the reads of one variable get the verdict of the first. */
-static void judge_unset_reads(const checker *ran, const char *program, const job *work)
-{
-    enum { MOST_REPLAYS = 16 };
-    bool is_judged[MOST_DEFECTS] = {false};
-    defect *defects = ran->log->defects;
-    size_t replays = 0;
-    for (size_t i = 0; i < ran->log->defect_count && replays < MOST_REPLAYS; i++) {
-        if (defects[i].kind != DEFECT_UNSET_LOCAL_READ || is_judged[i])
-            continue;
-        replays++;
-        defect_kind kind = judge_by_replay(ran, program, work, &defects[i]);
-        for (size_t j = i; j < ran->log->defect_count; j++) {
-            if (defects[j].kind == DEFECT_UNSET_LOCAL_READ &&
-                defects[j].launch == defects[i].launch &&
-                defects[j].second.code == defects[i].second.code) {
-                defects[j].kind = kind;
-                is_judged[j] = true;
-            }
-        }
-    }
 }
 
 ww_status checker_run(checker *ran, const char *program, const job *work,
                       const check_limits *limits)
 {
     WW_TRY(create_log(ran, work, limits));
-    kept_status ending = {0};
-    status_keep(&ending, run_process(ran, program, work));
-    judge_unset_reads(ran, program, work);
-    ww_status status = status_raise(&ending);
-    status_free(&ending);
+    ww_status status = run_process(ran, program, work);
+    defect_log_apply_verdicts(ran->log);
     return status;
 }
 

@@ -2,13 +2,14 @@
  * own that sees every access. */
 #pragma once
 
-#include "check/defect_log.h"
+#include "check/job_log.h"
 
 /* Zeroed is empty. */
 typedef struct checker {
     kernel_image *images[MOST_LAUNCHES];
     shared_memory memory;
-    defect_log *log; /* NULL until it has run */
+    job_log *shared; /* these two are NULL until it has run */
+    defect_log *log; /* within that */
 } checker;
 
 /* Refuses a capture in which an access outside an array may be right. */

@@ -8,13 +8,14 @@ static bool are_alike(const defect *first, const defect *second)
     return first->first.code == second->first.code && first->kind == second->kind &&
            first->second.code == second->second.code && first->launch == second->launch &&
            first->first.kind == second->first.kind && first->is_reset == second->is_reset &&
+           first->array.site == second->array.site &&
            string_equal(first->array.name, second->array.name);
 }
 
 void defect_merge(defect *known, const defect *found)
 {
     defect first = *known;
-    if (found->block < known->block)
+    if (found->step == known->step ? found->block < known->block : found->step < known->step)
         *known = *found;
     known->count = first.count + found->count;
     known->follows_unset_read = first.follows_unset_read && found->follows_unset_read;
@@ -25,6 +26,15 @@ void defect_merge(defect *known, const defect *found)
         found->highest_offset_bytes > first.highest_offset_bytes ? found : &first;
     known->lowest_offset_bytes = lower->lowest_offset_bytes;
     known->highest_offset_bytes = higher->highest_offset_bytes;
+}
+
+void defect_log_apply_verdicts(defect_log *log)
+{
+    for (defect *each = log->defects; each < log->defects + log->defect_count; each++)
+        for (size_t i = 0; each->kind == DEFECT_UNSET_LOCAL_READ && i < log->verdict_count; i++)
+            if (log->verdicts[i].launch == each->launch &&
+                log->verdicts[i].declaration == each->second.code)
+                each->kind = log->verdicts[i].kind;
 }
 
 void defect_log_add(defect_log *log, defect *found)

@@ -2,22 +2,27 @@
  * it, so none is lost if the kernel then brings that process down. */
 #pragma once
 
+#include "backend/backend.h"
 #include "backend/cpu/launch_abi.h"
-#include "job/job.h"
+#include "source/signature/signature.h"
 
-enum { MOST_DEFECTS = 512, REPLAY_FILLS = 3 };
+enum { MOST_DEFECTS = 512, MOST_REPLAYS = 32 };
 
 typedef enum defect_kind {
     DEFECT_OUT_OF_BOUNDS,
     DEFECT_BAD_SUBSCRIPT, /* of a local array, or of one row of any declared array */
     DEFECT_LOCAL_OVERRUN, /* through a pointer */
+    DEFECT_HOST_POINTER,
+    DEFECT_USE_AFTER_FREE,
     DEFECT_MISALIGNED,
 
     DEFECT_SHARED_RACE,
     DEFECT_GLOBAL_RACE,
+    DEFECT_GUESS_RACE,       /* of a read that atomicMin or atomicMax then repeats */
     DEFECT_SHARED_LANE_RACE, /* these two are within a warp, in code written for lock step */
     DEFECT_GLOBAL_LANE_RACE,
     DEFECT_UNWRITTEN,
+    DEFECT_UNWRITTEN_GLOBAL,
     DEFECT_UNSET_LOCAL_READ, /* until a replay shows whether the value is used */
     DEFECT_UNSET_LOCAL_USED,
     DEFECT_SPLIT_BARRIER,
@@ -45,6 +50,7 @@ typedef enum memory_space {
     SPACE_STATIC_SHARED,
     SPACE_DYNAMIC_SHARED,
     SPACE_LOCAL,
+    SPACE_HOST,
     SPACE_COUNT
 } memory_space;
 
@@ -60,6 +66,11 @@ typedef struct region {
     uintptr_t start; /* for shared memory, from the start of a host thread's own */
     size_t size_bytes;
     size_t item_bytes; /* 0 if unknown */
+
+    /* Of a program's allocation. */
+    uint32_t site; /* of the call that made it; 0 for any other array */
+    uint32_t allocation;
+    unsigned parameter; /* the one of the launch that leads to it, from 1; 0 for none */
 } region;
 
 /* One thread's part in a defect. `code` is an offset in the kernel's image. */
@@ -71,11 +82,13 @@ typedef struct thread_access {
     bool has_block_scope : 1; /* as atomicAdd_block has */
 } thread_access;
 
-/* All occurrences at the same code and array. The example is the one in the lowest block. */
+/* All occurrences at the same code and array. The example is the first launch's lowest block. */
 typedef struct defect {
     defect_kind kind;
-    size_t launch;
-    uint64_t step; /* the launch's number among all that the job makes, from 1 */
+    size_t launch; /* a job's, or in a program the kernel's number */
+    uint64_t step; /* the launch's number among all that are made, from 1 */
+    launch_shape shape;
+    uint32_t site; /* of a program's launch; 0 in a job */
     region array;  /* of a bad subscript, the one dimension: an item is a byte */
     uint64_t count;
     uint64_t block;
@@ -99,30 +112,14 @@ static inline bool defect_is_race(const defect *found)
     return found->kind >= DEFECT_SHARED_RACE && found->kind <= DEFECT_GLOBAL_LANE_RACE;
 }
 
-typedef struct check_limits {
-    bool is_quick; /* only a few blocks */
-    double budget_s;
-    double timeout_s; /* until which the first blocks may run on; 0 to stop them with the budget */
-} check_limits;
-
-/* The blocks that read an unset variable, run again with several values in it. */
-typedef struct replay {
-    uint64_t step; /* 0 for an ordinary check */
-    uint64_t block;
+/* What running a block again has shown about a variable that it read unset. */
+typedef struct replay_verdict {
+    size_t launch;
     uint32_t declaration;
-
-    uint64_t blocks_run; /* with the first value, until the variable was read; 0 if it never was */
-    size_t fills_finished;
-    uint64_t digests[REPLAY_FILLS]; /* of all that the blocks wrote */
-} replay;
+    defect_kind kind; /* one of the DEFECT_UNSET_LOCAL kinds */
+} replay_verdict;
 
 typedef struct defect_log {
-    job_layout layout;
-    kernel_signature signatures[MOST_LAUNCHES];
-    size_t image_bytes[MOST_LAUNCHES]; /* the images follow the log, one after another */
-    check_limits limits;
-    replay replayed;
-
     uint64_t steps_begun;
     _Atomic uint64_t blocks_checked;
     uint64_t blocks_begun; /* in all the launches that were begun */
@@ -135,10 +132,15 @@ typedef struct defect_log {
     _Atomic bool has_doubtful_defect;
     ww_status status;
     char message[1024];
+    size_t verdict_count;
+    replay_verdict verdicts[MOST_REPLAYS];
     size_t defect_count;
     bool has_more_defects;
     defect defects[MOST_DEFECTS];
 } defect_log;
+
+/* When nothing more will be added: gives each read of an unset variable that variable's verdict. */
+void defect_log_apply_verdicts(defect_log *log);
 
 void defect_merge(defect *known, const defect *found);
 

@@ -1,142 +1,18 @@
-/* Running a block's threads, placing each access in an array, and telling the observers. */
+/* Running a block's threads, and telling the observers of each access, barrier and fence. */
 #include "check/engine.h"
 
-#include "check/observers/observers.h"
+#include "backend/cpu/cooperative.h"
+#include "check/locate.h"
 
 #include <sched.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { STEPS_BETWEEN_CLOCKS = 4096, POLLS_IN_A_TURN = 1024 };
-
-/* Bounds come first, and keep a stray access from the others. */
-static const observer *const checking_observers[] = {
-    &bounds_observer,   &subscripts_observer,   &races_observer,   &unwritten_shared_observer,
-    &barriers_observer, &unset_locals_observer, &traffic_observer, NULL};
-static const observer *const replaying_observers[] = {
-    &bounds_observer, &subscripts_observer, &unset_locals_observer, &write_digest_observer, NULL};
 
 #define TELL(listeners, event, ...)                                                                \
     for (const listener *each = (listeners); each->calls; each++)                                  \
         if (each->calls->event)                                                                    \
     each->calls->event(runner, each->state, __VA_ARGS__)
-
-static void append_listener(listener *list, listener added)
-{
-    while (list->calls)
-        list++;
-    *list = added;
-}
-
-static ww_status add_listener(block_runner *runner, const observer *calls)
-{
-    listener added = {calls, calloc(1, larger(calls->state_bytes, 1))};
-    if (!added.state)
-        return FAIL_MEMORY();
-    append_listener(runner->listeners, added);
-    for (size_t space = 0; space < SPACE_COUNT; space++)
-        if (calls->spaces >> space & 1)
-            append_listener(runner->access_listeners[space], added);
-    return WW_OK;
-}
-
-ww_status engine_create_runners(bool is_replay, block_runner **runners)
-{
-    ordering *orders;
-    WW_TRY(orderings_create(host_thread_count(), &orders));
-    *runners = calloc(host_thread_count(), sizeof **runners);
-    if (!*runners)
-        return FAIL_MEMORY();
-    const observer *const *observers = is_replay ? replaying_observers : checking_observers;
-    for (size_t i = 0; i < host_thread_count(); i++) {
-        (*runners)[i].order = &orders[i];
-        for (size_t j = 0; observers[j]; j++)
-            WW_TRY(add_listener(&(*runners)[i], observers[j]));
-    }
-    return WW_OK;
-}
-
-void engine_begin_launch(block_runner *runners, const checked_launch *launch)
-{
-    orderings_begin_launch(runners->order, host_thread_count());
-    for (size_t i = 0; i < host_thread_count(); i++)
-        runners[i].launch = launch;
-    for (const listener *each = runners->listeners; each->calls; each++)
-        if (each->calls->begin_launch)
-            each->calls->begin_launch(launch);
-}
-
-static bool place_in(memory_event *event, const region *first, const region *array,
-                     uintptr_t position)
-{
-    event->array = array;
-    event->array_number = (size_t)(array - first);
-    event->offset_bytes = position - array->start;
-    return true;
-}
-
-static bool is_mapped(uintptr_t address)
-{
-    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    return msync((void *)(address - address % page_bytes), 1, MS_ASYNC) == 0;
-}
-
-/* Nothing that the kernel was given is here. An index of 32 bits reaches only so far. */
-static bool locate_elsewhere(const block_runner *runner, uintptr_t address, memory_event *event)
-{
-    static const region nowhere = {.space = SPACE_NONE};
-    const module_memory *module = runner->launch->module;
-    if (module->uses_heap && is_mapped(address))
-        return false;
-    uintptr_t position = address - runner->shared_start;
-    const region *shared = region_nearest(&module->shared, position);
-    const region *declared = region_nearest(&module->variables, address);
-    size_t from_shared = shared ? region_distance(shared, position) : SIZE_MAX;
-    size_t from_variable = declared ? region_distance(declared, address) : SIZE_MAX;
-    if (smaller(from_shared, from_variable) > (size_t)UINT32_MAX * WIDEST_ACCESS_BYTES)
-        return place_in(event, &nowhere, &nowhere, address);
-    if (from_shared < from_variable)
-        return place_in(event, module->shared.items, shared, position);
-    return place_in(event, module->variables.items, declared, address);
-}
-
-/* String literals are in the image too, and only the global variables lie apart from them. */
-static bool locate_in_image(const module_memory *module, uintptr_t address, memory_event *event)
-{
-    enum { NEAR_BYTES = 1024 };
-    const region *declared = region_nearest(&module->variables, address);
-    size_t distance = declared ? region_distance(declared, address) : SIZE_MAX;
-    bool is_stray = distance > 0 && distance <= NEAR_BYTES &&
-                    declared < module->variables.items + module->global_variable_count &&
-                    region_distance(region_nearest(&module->objects, address), address) > 0;
-    return (distance == 0 || is_stray) &&
-           place_in(event, module->variables.items, declared, address);
-}
-
-/* Completes an event that has its address, which is not on the thread's stack. Returns false for
- * memory that is not the kernel's concern, such as the prelude's. */
-static bool locate_access(const block_runner *runner, memory_event *event)
-{
-    const module_memory *module = runner->launch->module;
-    const global_memory *global = runner->launch->global;
-    uintptr_t address = (uintptr_t)event->address;
-    uintptr_t position = address - runner->shared_start;
-    const region *array = global_memory_find(global, address);
-    /* Shared memory may lie just beyond the reservation. */
-    size_t distance = array ? region_distance(array, address) : 0;
-    if (array && distance <= smaller(position, -position) &&
-        distance <= smaller(address - module->image_start, module->image_start - address))
-        return place_in(event, global->arrays, array, address);
-    if (position < module->arrays_bytes && (array = region_nearest(&module->shared, position)))
-        return place_in(event, module->shared.items, array, position);
-    if (position + module->lead_bytes < module->lead_bytes + module->thread_bytes)
-        return false;
-    if (address - module->image_start < module->image_bytes)
-        return locate_in_image(module, address, event);
-    return locate_elsewhere(runner, address, event);
-}
 
 static flag_place place_of(const memory_event *event)
 {
@@ -376,6 +252,17 @@ static void on_declare(void *host, void *address, unsigned long size, unsigned l
          (local_variable){name, address, size, lane_size, who.code});
 }
 
+/* A replayed block runs alone, on memory that the other blocks have finished with. */
+static void on_grid_barrier(void *host)
+{
+    block_runner *runner = host;
+    enter(runner);
+    if (runner->mode != WATCH_REPLAY && !cooperative_wait()) {
+        runner->has_stopped_thread = true;
+        fibers_end_block(runner->fibers);
+    }
+}
+
 static int on_block(void *host, unsigned count, void (*body)(unsigned thread))
 {
     block_runner *runner = host;
@@ -402,4 +289,5 @@ const cpu_services engine_services = {.run_block = on_block,
                                       .leave = on_leave,
                                       .fence = on_fence,
                                       .overrun = on_overrun,
-                                      .declare = on_declare};
+                                      .declare = on_declare,
+                                      .grid_barrier = on_grid_barrier};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/checker.h"
+#include "check/wording.h"
 #include "trial/context.h"
 
 /* Zeroed is empty. The owner frees its findings. */
@@ -11,7 +12,10 @@ typedef struct check_report {
     size_t allowed_races;
 } check_report;
 
-/* Adds what the checker found in `source`, worst first. */
+/* Adds what the checker found, worst first. */
+void check_subject_report(const check_subject *subject, check_report *report);
+
+/* The same for a job of `source`. */
 void checker_report(const checker *ran, const source_input *source, bool with_advice,
                     check_report *report);
 

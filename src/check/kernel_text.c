@@ -91,6 +91,16 @@ const char *kernel_text_find_file(const token_list *tokens, const char *file)
     return NULL;
 }
 
+static bool is_users_file(const char *path)
+{
+    static const char *const others[] = {"/usr/include/", "/usr/lib/",        "/include/c++/",
+                                         "/thrust/",      "/warpwatch/cuda/", GENERATED_FILE};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strstr(path, others[i]))
+            return false;
+    return true;
+}
+
 /* Each address is followed by its places, from the innermost inlined function outward. */
 static void read_places(char *output, size_t count, code_place *lines)
 {
@@ -102,11 +112,12 @@ static void read_places(char *output, size_t count, code_place *lines)
             seen++;
             continue;
         }
-        if (seen == 0 || seen > count || lines[seen - 1].line > 0 ||
-            string_starts(row, GENERATED_FILE))
+        if (seen == 0 || seen > count || lines[seen - 1].line > 0 || !is_users_file(row))
             continue;
         lines[seen - 1].line = (int)strtol(colon + 1, NULL, 10);
-        FORMAT(lines[seen - 1].file, "%.*s", (int)(colon - row), row);
+        *colon = '\0';
+        FORMAT(lines[seen - 1].file, "%s", basename(row));
+        FORMAT(lines[seen - 1].path, "%s", row);
     }
 }
 
@@ -118,7 +129,7 @@ void source_lines_find(byte_span image, const uint32_t *codes, size_t count, cod
         return;
     string_list arguments = {0};
     string_list_extend(&arguments, (const char *[]){program, "--addresses", "--inlines",
-                                                    "--basenames", "--exe=/proc/self/fd/0", NULL});
+                                                    "--exe=/proc/self/fd/0", NULL});
     for (size_t i = 0; i < count; i++)
         string_list_add(&arguments, "0x%x", codes[i]);
     process_result result;

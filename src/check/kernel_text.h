@@ -26,10 +26,11 @@ const char *kernel_text_find_file(const token_list *tokens, const char *file);
 
 typedef struct code_place {
     char file[NAME_BYTES]; /* without its folder */
-    int line;              /* 0 if unknown */
+    char path[4 * NAME_BYTES];
+    int line; /* 0 if unknown */
 } code_place;
 
-/* The user's own line for each offset. It needs addr2line. */
+/* The user's own line for each offset, and not a system header's. It needs addr2line. */
 void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);
 
 static inline bool code_places_equal(const code_place *first, const code_place *second)

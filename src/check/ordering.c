@@ -58,14 +58,16 @@ typedef struct group_fences {
 } group_fences;
 
 typedef struct launch_fences {
-    ordering *orders;
+    size_t order_count;
+    ordering *orders[MOST_ORDERINGS];
     _Atomic uint32_t release_count;
     /* The latest release at each place. Places that share an entry only acquire too much. */
     _Atomic uint32_t latest[1 << PLACE_BITS];
 } launch_fences;
 
+static launch_fences launch;
+
 struct fence_order {
-    launch_fences *launch;
     pthread_mutex_t lock; /* for the two lists, which other host threads search */
     LIST(release) releases;
     LIST(block_record) blocks;
@@ -77,37 +79,39 @@ struct fence_order {
     thread_fences threads[MOST_THREADS];
 };
 
-ww_status orderings_create(size_t count, ordering **orders)
+ww_status ordering_create(ordering **order)
 {
-    static launch_fences launch;
-    *orders = launch.orders = calloc(count, sizeof **orders);
-    if (!*orders)
+    if (launch.order_count == MOST_ORDERINGS)
+        return FAIL(WW_ERROR_UNSUPPORTED, "the checker runs at most %d blocks at once",
+                    MOST_ORDERINGS);
+    ordering *made = calloc(1, sizeof *made);
+    if (!made || !(made->fences = calloc(1, sizeof *made->fences))) {
+        free(made);
         return FAIL_MEMORY();
-    fence_order *fences = calloc(count, sizeof *fences);
-    if (!fences)
-        return FAIL_MEMORY();
-    for (size_t i = 0; i < count; i++) {
-        fences[i].launch = &launch;
-        pthread_mutex_init(&fences[i].lock, NULL);
-        launch.orders[i].worker = (unsigned)i;
-        launch.orders[i].fences = &fences[i];
     }
+    pthread_mutex_init(&made->fences->lock, NULL);
+    made->worker = (unsigned)launch.order_count;
+    *order = launch.orders[launch.order_count++] = made;
     return WW_OK;
 }
 
-void orderings_begin_launch(ordering *orders, size_t count)
+void orderings_pass_grid_barrier(void)
 {
     uint32_t latest = 0;
-    for (size_t i = 0; i < count; i++)
-        latest = larger(latest, orders[i].now);
-    for (size_t i = 0; i < count; i++) {
-        orders[i].now = orders[i].launch_start = latest + 1;
-        orders[i].fences->releases.count = orders[i].fences->blocks.count = 0;
-    }
-    launch_fences *launch = orders->fences->launch;
-    if (atomic_exchange(&launch->release_count, 0) > 0)
-        for (size_t i = 0; i < COUNT_OF(launch->latest); i++)
-            atomic_init(&launch->latest[i], 0);
+    for (size_t i = 0; i < launch.order_count; i++)
+        latest = larger(latest, launch.orders[i]->now);
+    for (size_t i = 0; i < launch.order_count; i++)
+        launch.orders[i]->now = launch.orders[i]->launch_start = latest + 1;
+}
+
+void orderings_begin_launch(void)
+{
+    orderings_pass_grid_barrier();
+    for (size_t i = 0; i < launch.order_count; i++)
+        launch.orders[i]->fences->releases.count = launch.orders[i]->fences->blocks.count = 0;
+    if (atomic_exchange(&launch.release_count, 0) > 0)
+        for (size_t i = 0; i < COUNT_OF(launch.latest); i++)
+            atomic_init(&launch.latest[i], 0);
 }
 
 bool ordering_is_spent(const ordering *order)
@@ -179,7 +183,7 @@ static _Atomic uint32_t *latest_at(const ordering *order, flag_place place)
 {
     uint64_t owner = (uint64_t)order->block_start << STAMP_TIME_SHIFT;
     uint64_t key = place.address / sizeof(uint32_t) + (place.is_shared ? owner : 0);
-    return &order->fences->launch->latest[key * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
+    return &launch.latest[key * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
 }
 
 static void publish(const ordering *order, flag_place place, uint32_t serial)
@@ -195,7 +199,7 @@ static void keep_release(ordering *order, release *made)
     fence_order *fences = order->fences;
     made->time = ++order->now;
     pthread_mutex_lock(&fences->lock);
-    made->serial = ++fences->launch->release_count;
+    made->serial = ++launch.release_count;
     if (LIST_PUSH(&fences->releases, *made) != WW_OK)
         abort();
     pthread_mutex_unlock(&fences->lock);
@@ -235,7 +239,7 @@ bool fences_release(ordering *order, unsigned thread, flag_place place, bool is_
 void fences_acquire(ordering *order, unsigned thread, flag_place place)
 {
     fence_order *fences = order->fences;
-    uint32_t serial = fences->launch->release_count > 0 ? *latest_at(order, place) : 0;
+    uint32_t serial = launch.release_count > 0 ? *latest_at(order, place) : 0;
     if (serial == 0)
         return;
     thread_fences *self = &fences->threads[thread];
@@ -304,7 +308,7 @@ bool fences_order_before(const ordering *order, stamp earlier, unsigned thread, 
     cpu_fence_scope scope =
         ordering_is_of_block(order, earlier) ? CPU_FENCE_BLOCK : CPU_FENCE_DEVICE;
     uint32_t time = stamp_time(earlier);
-    fence_order *other = own->launch->orders[stamp_worker(earlier)].fences;
+    fence_order *other = launch.orders[stamp_worker(earlier)]->fences;
     bool is_ordered = false;
     pthread_mutex_lock(&other->lock);
     size_t i = count_before(other->releases.items, other->releases.count, sizeof(release), time);
@@ -319,9 +323,9 @@ bool fences_order_before(const ordering *order, stamp earlier, unsigned thread, 
     return is_ordered;
 }
 
-uint64_t fences_block_of(const ordering *order, stamp made)
+uint64_t fences_block_of(stamp made)
 {
-    fence_order *other = order->fences->launch->orders[stamp_worker(made)].fences;
+    fence_order *other = launch.orders[stamp_worker(made)]->fences;
     pthread_mutex_lock(&other->lock);
     size_t begun = count_before(other->blocks.items, other->blocks.count, sizeof(block_record),
                                 stamp_time(made) + 1);

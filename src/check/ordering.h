@@ -73,9 +73,14 @@ static inline bool ordering_precedes_in_block(const ordering *order, stamp earli
             time < order->known[warp][thread % WARP_THREADS][other % WARP_THREADS]);
 }
 
-/* One for each host thread. The process's end frees them. */
-ww_status orderings_create(size_t count, ordering **orders);
-void orderings_begin_launch(ordering *orders, size_t count);
+enum { MOST_ORDERINGS = 1 << (STAMP_TIME_SHIFT - STAMP_WORKER_SHIFT) };
+
+/* Makes the next of this process's, which its end frees. */
+ww_status ordering_create(ordering **order);
+
+/* These two are for all of them, while no block runs. */
+void orderings_begin_launch(void);
+void orderings_pass_grid_barrier(void);
 
 /* Whether the clock is near its end, which takes minutes at the least. */
 bool ordering_is_spent(const ordering *order);
@@ -112,4 +117,4 @@ bool fences_order_before(const ordering *order, stamp earlier, unsigned thread,
                          bool may_be_release);
 
 /* The block that made an access of this launch. */
-uint64_t fences_block_of(const ordering *order, stamp made);
+uint64_t fences_block_of(stamp made);

@@ -47,8 +47,9 @@ void quick_check_finish_build(quick_check *quick, const loaded_job *kernel)
 }
 
 /* A fault or a time-out is for the real launch to report. */
-static void note_what_was_left(const defect_log *log, ww_status status, finding_list *findings)
+static void note_what_was_left(const job_log *shared, ww_status status, finding_list *findings)
 {
+    const defect_log *log = &shared->found;
     if (status != WW_OK && status != WW_ERROR_TIMEOUT)
         findings_note(findings, "the check for bugs ended early: %.*s",
                       FIRST_LINE(ww_last_error()));
@@ -56,11 +57,11 @@ static void note_what_was_left(const defect_log *log, ww_status status, finding_
         findings_note(findings,
                       "there was no time to check a whole block for bugs; `warpwatch check` "
                       "does that");
-    else if (log->steps_begun < log->layout.launch_count && !log->has_stopped_thread)
+    else if (log->steps_begun < shared->layout.launch_count && !log->has_stopped_thread)
         findings_note(findings,
                       "there was no time to check the accesses of %s and any later "
                       "kernel; `warpwatch check` does that",
-                      log->signatures[log->steps_begun].name);
+                      shared->signatures[log->steps_begun].name);
 }
 
 static void run_checker(quick_check *quick, const workflow_host *host, const loaded_job *kernel,
@@ -73,7 +74,7 @@ static void run_checker(quick_check *quick, const workflow_host *host, const loa
     if (!quick->is_built)
         return;
     ww_status status = checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
-    note_what_was_left(quick->tool.log, status, &report->findings);
+    note_what_was_left(quick->tool.shared, status, &report->findings);
     checker_report(&quick->tool, &kernel->request.source, with_advice, report);
     loaded_job_advise_on_findings(kernel, &report->findings);
     checker_free(&quick->tool);

@@ -135,12 +135,18 @@ static void advise_on_length(const message_draft *draft, long long needed_bytes)
     else if (needed > UINT32_MAX - INT16_MAX && needed <= UINT32_MAX + 1LL)
         text_add(draft->message, "\nguard the index, which is unsigned and wraps below 0");
     else if (found->array.space == SPACE_DYNAMIC_SHARED)
-        text_printf(draft->message, "\nit needs at least --shared %lld, or a guard on the index",
-                    needed_bytes);
+        text_printf(draft->message, "\nit needs at least %s%lld%s, or a guard on the index",
+                    found->site ? "" : "--shared ", needed_bytes,
+                    found->site ? " bytes as the launch's third value" : "");
     else if (found->array.space != SPACE_GLOBAL)
         text_printf(draft->message,
                     "\ndeclare at least %lld elements, launch smaller blocks, or guard the index",
                     needed);
+    else if (found->site)
+        text_printf(draft->message,
+                    "\nthe launch has %" PRIu64 " threads: guard the index, or allocate at least "
+                    "%lld bytes in place of %zu",
+                    threads, needed_bytes, found->array.size_bytes);
     else if ((uint64_t)needed == threads)
         text_printf(draft->message,
                     "\nthe launch has %" PRIu64 " threads: guard the last ones with "
@@ -159,7 +165,9 @@ static void tell_out_of_bounds(const message_draft *draft)
     if (found->array.space == SPACE_NONE) {
         text_printf(draft->message, " %s address 0x%" PRIx64 ", which is in no array",
                     verbs[found->first.kind], (uint64_t)found->offset_bytes);
-        conclude(draft, "the pointer is null, was never set, or was read from made-up data");
+        conclude(draft, found->site
+                            ? "the pointer is null or was never set, or the index is far off"
+                            : "the pointer is null, was never set, or was read from made-up data");
         return;
     }
     tell_access(draft);
@@ -177,6 +185,18 @@ static void tell_out_of_bounds(const message_draft *draft)
                     defect_index(found, found->lowest_offset_bytes),
                     defect_index(found, found->highest_offset_bytes));
     advise_on_length(draft, found->highest_offset_bytes + (long long)found->access_bytes);
+}
+
+static void tell_host_pointer(const message_draft *draft)
+{
+    text_printf(draft->message, " %s host memory, which a GPU cannot reach",
+                verbs[draft->found->first.kind]);
+}
+
+static void tell_use_after_free(const message_draft *draft)
+{
+    tell_access(draft);
+    text_add(draft->message, ", which has been freed");
 }
 
 static void tell_misaligned(const message_draft *draft)
@@ -213,6 +233,9 @@ static const char *race_remedy(const defect *found)
     if (found->kind == DEFECT_SHARED_LANE_RACE || found->kind == DEFECT_GLOBAL_LANE_RACE)
         return "they are lanes of one warp, which GPUs since Volta need not keep in step: put "
                "__syncwarp() between them, or use __shfl_down_sync()";
+    if (found->kind == DEFECT_GUESS_RACE)
+        return "the plain read may be stale, which is harmless only if it merely saves the atomic "
+               "function: drop the test, or use the value that the function returns";
     if (found->first.kind == CPU_ATOMIC && found->second.kind == CPU_ATOMIC)
         return "a function whose name ends in _block is atomic only within a block: drop that "
                "ending";
@@ -241,7 +264,7 @@ static void tell_race(const message_draft *draft)
                 other_place(draft).text,
                 is_of_block ? "no barrier between them" : "nothing to order them");
     conclude(draft, race_remedy(found));
-    if (found->kind == DEFECT_GLOBAL_RACE)
+    if (found->kind == DEFECT_GLOBAL_RACE || found->kind == DEFECT_GUESS_RACE)
         text_add(draft->message,
                  "\nif the race is meant, put `// warpwatch: allow global-race` on the line");
 }
@@ -265,6 +288,18 @@ static void tell_unwritten(const message_draft *draft)
     text_add(draft->message, ", which no thread of the block has written");
     conclude(draft, "shared memory starts with whatever was there: write every element that is "
                     "read, then __syncthreads()");
+}
+
+static void tell_unwritten_global(const message_draft *draft)
+{
+    const defect *found = draft->found;
+    tell_access(draft);
+    text_add(draft->message, ", which nothing has written");
+    tell_repeats(draft);
+    if (found->lowest_offset_bytes != found->highest_offset_bytes)
+        text_printf(draft->message, "; the indices go from %lld to %lld",
+                    defect_index(found, found->lowest_offset_bytes),
+                    defect_index(found, found->highest_offset_bytes));
 }
 
 static void tell_split_barrier(const message_draft *draft)
@@ -333,12 +368,16 @@ static const struct {
     [DEFECT_OUT_OF_BOUNDS] = {"out-of-bounds", SEVERITY_ERROR, tell_out_of_bounds},
     [DEFECT_BAD_SUBSCRIPT] = {"out-of-bounds", SEVERITY_ERROR, tell_bad_subscript},
     [DEFECT_LOCAL_OVERRUN] = {"out-of-bounds", SEVERITY_ERROR, tell_local_overrun},
+    [DEFECT_HOST_POINTER] = {"host-pointer", SEVERITY_ERROR, tell_host_pointer},
+    [DEFECT_USE_AFTER_FREE] = {"use-after-free", SEVERITY_ERROR, tell_use_after_free},
     [DEFECT_MISALIGNED] = {"misaligned", SEVERITY_ERROR, tell_misaligned},
     [DEFECT_SHARED_RACE] = {"shared-race", SEVERITY_ERROR, tell_race},
     [DEFECT_GLOBAL_RACE] = {"global-race", SEVERITY_ERROR, tell_race},
+    [DEFECT_GUESS_RACE] = {"global-race", SEVERITY_WARNING, tell_race},
     [DEFECT_SHARED_LANE_RACE] = {"shared-race", SEVERITY_WARNING, tell_race},
     [DEFECT_GLOBAL_LANE_RACE] = {"global-race", SEVERITY_WARNING, tell_race},
     [DEFECT_UNWRITTEN] = {"uninitialised-shared", SEVERITY_ERROR, tell_unwritten},
+    [DEFECT_UNWRITTEN_GLOBAL] = {"uninitialised-global", SEVERITY_ERROR, tell_unwritten_global},
     [DEFECT_UNSET_LOCAL_READ] = {"uninitialised-local", SEVERITY_WARNING, tell_unset_local},
     [DEFECT_UNSET_LOCAL_USED] = {"uninitialised-local", SEVERITY_ERROR, tell_unset_local},
     [DEFECT_SPLIT_BARRIER] = {"barrier-divergence", SEVERITY_ERROR, tell_split_barrier},
@@ -350,6 +389,17 @@ static const struct {
     [DEFECT_TRAFFIC] = {"uncoalesced", SEVERITY_ADVICE, tell_traffic},
 };
 
+const char *access_verb(cpu_access kind)
+{
+    return verbs[kind];
+}
+
+const char *code_place_file(const code_place *place, const source_input *source)
+{
+    return place->line && !string_equal(place->file, basename(source->path)) ? place->file
+                                                                             : source->path;
+}
+
 const char *defect_rule(defect_kind kind)
 {
     return kinds[kind].rule;
@@ -360,12 +410,13 @@ finding_severity defect_severity(defect_kind kind)
     return kinds[kind].severity;
 }
 
-static void write_message(const defect_group *group, const defect_log *log, text *message)
+static void write_message(const defect_group *group, const check_subject *subject, text *message)
 {
+    const defect_log *log = subject->log;
     const defect *found = &group->all;
-    const launch_shape *shape = &log->layout.launches[found->launch].shape;
-    if (log->layout.launch_count > 1)
-        text_printf(message, "in %s, ", log->signatures[found->launch].name);
+    const launch_shape *shape = &found->shape;
+    if (subject->kernel_count > 1)
+        text_printf(message, "in %s, ", subject->kernels[found->launch].name);
     if (found->kind != DEFECT_TRAFFIC)
         text_printf(message, "%s of %s",
                     name_rank("thread", found->first.thread, shape->block).text,
@@ -391,23 +442,24 @@ static json_t *describe_details(const defect *found, const launch_shape *shape)
     return details;
 }
 
-void defect_add_finding(const defect_group *group, const defect_log *log, const char *path,
+void defect_add_finding(const defect_group *group, const check_subject *subject,
                         finding_list *findings)
 {
     const defect *found = &group->all;
     text message = {0};
-    write_message(group, log, &message);
-    finding described = finding_at(defect_rule(found->kind), defect_severity(found->kind), path,
-                                   group->lines[0].line);
-    if (described.line && !string_equal(group->lines[0].file, basename(path)))
-        described.file = group->lines[0].file;
+    write_message(group, subject, &message);
+    finding described =
+        finding_at(defect_rule(found->kind), defect_severity(found->kind),
+                   code_place_file(&group->lines[0], subject->source), group->lines[0].line);
     described.array = found->array.name[0] ? found->array.name : NULL;
     if (found->kind != DEFECT_TRAFFIC) {
         described.has_index = described.array && !defect_is_of_scalar(found);
         described.index = described.has_index ? defect_index(found, found->offset_bytes) : 0;
         described.other_line = group->lines[1].line;
     }
-    described.details = describe_details(found, &log->layout.launches[found->launch].shape);
+    described.details = describe_details(found, &found->shape);
+    if (subject->complete)
+        subject->complete(subject->context, group, &described, &message);
     findings_add(findings, described, "%s", text_string(&message));
     json_decref(described.details);
     text_free(&message);

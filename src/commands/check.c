@@ -20,16 +20,18 @@ static json_t *list_unseen(const defect_log *log)
     return unseen;
 }
 
-static void describe_coverage(const defect_log *log, json_t *result)
+static void describe_coverage(const job_log *shared, json_t *result)
 {
+    const defect_log *log = &shared->found;
     uint64_t blocks = 0;
-    for (size_t i = 0; i < log->layout.launch_count; i++)
-        blocks += shape_blocks(&log->layout.launches[i].shape) * log->layout.iterations;
+    for (size_t i = 0; i < shared->layout.launch_count; i++)
+        blocks += shape_blocks(&shared->layout.launches[i].shape) * shared->layout.iterations;
     result_set(result, "coverage",
                json_pack("{s:I, s:I, s:I, s:I, s:o}", "blocks_checked",
                          (json_int_t)log->blocks_checked, "blocks", (json_int_t)blocks,
                          "launches_begun", (json_int_t)log->steps_begun, "launches",
-                         (json_int_t)layout_step_count(&log->layout), "unseen", list_unseen(log)));
+                         (json_int_t)layout_step_count(&shared->layout), "unseen",
+                         list_unseen(log)));
 }
 
 static ww_status require_source(const loaded_job *kernel, const char *path)
@@ -103,7 +105,7 @@ static ww_status check(command_context *context, const command_request *typed, l
     context_progress(context, "checking");
     ww_status status = checker_run(ran, context->host->worker_program, &kernel->work, &limits);
     WW_TRY(report(context, kernel, ran, status));
-    describe_coverage(ran->log, context->result);
+    describe_coverage(ran->shared, context->result);
     return WW_OK;
 }
 

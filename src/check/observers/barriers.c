@@ -64,7 +64,8 @@ static void end_block(block_runner *runner, void *state, bool is_stuck)
                                    .second = place_of(runner, awaited), .mask = waiter->mask});
 }
 
-const observer barriers_observer = {.end_block = end_block,
+const observer barriers_observer = {.modes = WATCH_ALL,
+                                    .end_block = end_block,
                                     .barrier = on_barrier,
                                     .exchange = on_exchange,
                                     .exited_lane = on_exited_lane};

@@ -8,8 +8,8 @@ static inline bool is_aligned(const block_runner *runner, const memory_event *ev
         return true;
     /* A struct of two doubles is one access too, but needs only their alignment. */
     size_t item_bytes = event->array->item_bytes;
-    return runner->launch->log->signatures[runner->launch->index].members.has_structs &&
-           (item_bytes == 0 || item_bytes >= sizeof(double)) && position % sizeof(double) == 0;
+    return runner->launch->has_structs && (item_bytes == 0 || item_bytes >= sizeof(double)) &&
+           position % sizeof(double) == 0;
 }
 
 /* Whether the host survives a stray access, and nothing of value is overwritten. */
@@ -17,21 +17,32 @@ static bool make_harmless(const memory_event *event)
 {
     const region *array = event->array;
     uintptr_t position = array->start + event->offset_bytes;
-    if (array->space == SPACE_VARIABLE || array->space == SPACE_NONE)
+    if (array->space != SPACE_GLOBAL && !space_is_shared(array->space))
         return false;
     if (event->size_bytes < HARMLESS_BYTES && region_distance(array, position) < HARMLESS_BYTES)
         return true;
     return array->space == SPACE_GLOBAL && global_memory_open(position, event->size_bytes);
 }
 
+static inline bool is_freed(const block_runner *runner, const memory_event *event)
+{
+    const tracked_allocation *record =
+        event->array->space == SPACE_GLOBAL ? runner_array(runner, event)->record : NULL;
+    return record && record->freed_site != 0;
+}
+
 static __attribute__((noinline)) void report(block_runner *runner, const memory_event *event,
                                              bool is_inside)
 {
-    runner_report(runner, (defect){is_inside ? DEFECT_MISALIGNED : DEFECT_OUT_OF_BOUNDS,
-                                   .array = *event->array, .first = event->access,
+    defect_kind kind = is_inside ? DEFECT_MISALIGNED : DEFECT_OUT_OF_BOUNDS;
+    if (event->array->space == SPACE_HOST)
+        kind = DEFECT_HOST_POINTER;
+    else if (is_inside && is_freed(runner, event))
+        kind = DEFECT_USE_AFTER_FREE;
+    runner_report(runner, (defect){kind, .array = *event->array, .first = event->access,
                                    .offset_bytes = (int64_t)event->offset_bytes,
                                    .access_bytes = event->size_bytes});
-    if (!is_aligned(runner, event) || !make_harmless(event))
+    if (is_freed(runner, event) || !is_aligned(runner, event) || !make_harmless(event))
         runner_stop_thread(runner);
 }
 
@@ -41,11 +52,13 @@ static bool on_access(block_runner *runner, void *state, const memory_event *eve
     size_t array_bytes = event->array->size_bytes;
     bool is_inside = event->offset_bytes <= array_bytes &&
                      event->size_bytes <= array_bytes - event->offset_bytes;
-    if (is_inside && is_aligned(runner, event))
+    if (is_inside && is_aligned(runner, event) && !is_freed(runner, event))
         return true;
     report(runner, event, is_inside);
     return false;
 }
 
-const observer bounds_observer = {.spaces = 1U << SPACE_NONE | DEVICE_SPACES | SHARED_SPACES,
+const observer bounds_observer = {.modes = WATCH_ALL | WATCH_BOUNDS | WATCH_REPLAY,
+                                  .spaces = 1U << SPACE_NONE | 1U << SPACE_HOST | DEVICE_SPACES |
+                                            SHARED_SPACES,
                                   .access = on_access};

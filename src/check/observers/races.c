@@ -15,16 +15,11 @@ enum { IS_PENDING = 1 };
 
 enum { RECENT_READS = 4, REPEATED_WRITES = 1 << 16 };
 
-/* What all host threads share. */
+/* What all host threads share, of the launch in hand. */
 static struct {
-    access_history arrays[MOST_BUFFERS];
-    access_history variables[MOST_LAUNCHES][MOST_CHECKED_VARIABLES];
-
-    /* Of the launch in hand. */
     access_sites sites;
     _Atomic bool is_guess[MOST_ACCESS_SITES];
-    _Atomic bool is_written[MOST_BUFFERS];
-    bool has_comparing_atomics;
+    _Atomic bool has_guess_raced[MOST_ACCESS_SITES]; /* once is enough to log */
     _Atomic bool has_block_scope; /* an atomic of that scope has met global memory */
 } common;
 
@@ -75,20 +70,8 @@ typedef struct judged_access {
 
 static void begin_launch(const checked_launch *launch)
 {
-    for (size_t i = 0; i < launch->global->count; i++) {
-        common.arrays[i].size_bytes = launch->global->arrays[i].size_bytes;
-        atomic_init(&common.is_written[i], !launch->is_constant[i]);
-    }
-    const region_list *variables = &launch->module->variables;
-    for (size_t i = 0; i < variables->count; i++)
-        common.variables[launch->index][i].size_bytes = variables->items[i].size_bytes;
-    for (size_t i = 0; i < MOST_ACCESS_SITES; i++) {
-        atomic_init(&common.sites.keys[i], 0);
-        atomic_init(&common.is_guess[i], false);
-    }
-    const token_array *code = &launch->text->code;
-    common.has_comparing_atomics =
-        tokens_contain(code->items, code->items + code->count, "atomicCAS* atomicMin* atomicMax*");
+    (void)launch;
+    memset(&common, 0, sizeof common);
 }
 
 static void begin_block(block_runner *runner, void *own_state)
@@ -112,6 +95,11 @@ static __attribute__((noinline)) void report_race(block_runner *runner, const ra
     thread_access other = access_at_site(&common.sites, site_of(rival));
     other.thread = (uint16_t)stamp_thread(rival);
     other.kind = (uint8_t)kind;
+    if (kind != CPU_WRITE && event->access.kind != CPU_WRITE && kind != event->access.kind) {
+        unsigned read_site =
+            access_site_number(&common.sites, kind == CPU_READ ? other : event->access);
+        common.has_guess_raced[read_site] = common.is_guess[read_site];
+    }
     const recent_accesses *recent = &state->recent[event->access.thread];
     bool is_reset = event->access.kind == CPU_WRITE && kind == CPU_ATOMIC &&
                     recent->atomic == event->address &&
@@ -123,12 +111,12 @@ static __attribute__((noinline)) void report_race(block_runner *runner, const ra
     defect_kind race = is_of_lanes ? DEFECT_GLOBAL_LANE_RACE : DEFECT_GLOBAL_RACE;
     if (space_is_shared(event->array->space))
         race = is_of_lanes ? DEFECT_SHARED_LANE_RACE : DEFECT_SHARED_RACE;
-    runner_report(
-        runner,
-        (defect){race, .array = *event->array, .first = event->access, .second = other,
-                 .is_reset = is_reset,
-                 .other_block = is_of_block ? runner->block : fences_block_of(runner->order, rival),
-                 .offset_bytes = (int64_t)event->offset_bytes, .access_bytes = event->size_bytes});
+    runner_report(runner,
+                  (defect){race, .array = *event->array, .first = event->access, .second = other,
+                           .is_reset = is_reset,
+                           .other_block = is_of_block ? runner->block : fences_block_of(rival),
+                           .offset_bytes = (int64_t)event->offset_bytes,
+                           .access_bytes = event->size_bytes});
 }
 
 static inline bool is_unordered_in_block(const judged_access *judged, stamp earlier)
@@ -165,8 +153,9 @@ static __attribute__((noinline)) bool is_excused(const judged_access *judged, st
         ordering_precedes_in_block(
             order, *repeated_write_at(judged->state, event->address, judged->width), now.thread))
         return true;
-    if ((now.kind == CPU_ATOMIC && kind == CPU_READ && common.is_guess[site_of(earlier)]) ||
-        (now.kind == CPU_READ && kind == CPU_ATOMIC && common.is_guess[site_of(judged->own)]))
+    if ((now.kind == CPU_ATOMIC && kind == CPU_READ && common.has_guess_raced[site_of(earlier)]) ||
+        (now.kind == CPU_READ && kind == CPU_ATOMIC &&
+         common.has_guess_raced[site_of(judged->own)]))
         return true;
     if (is_strong_read)
         fences_acquire(order, now.thread,
@@ -342,7 +331,8 @@ static void note_guesses(block_runner *runner, recent_accesses *recent, const me
             continue;
         unsigned site = access_site_number(&common.sites, recent->readers[i]);
         if (!common.is_guess[site] && !atomic_exchange(&common.is_guess[site], true))
-            runner_report(runner, (defect){DEFECT_FIRST_GUESS, .first = recent->readers[i]});
+            runner_report(runner, (defect){DEFECT_FIRST_GUESS, .first = recent->readers[i],
+                                           .second = event->access});
     }
 }
 
@@ -354,13 +344,14 @@ static access_history *history_of(const block_runner *runner, race_state *state,
     if (space_is_shared(event->array->space))
         return &state->shared.items[array];
     if (event->array->space == SPACE_VARIABLE)
-        return &common.variables[runner->launch->index][array];
-    if (common.is_written[array])
-        return &common.arrays[array];
+        return &runner->launch->module->histories[array];
+    global_array *global = runner_array(runner, event);
+    if (global->constant_step != runner->launch->step)
+        return &global->history;
     if (event->access.kind == CPU_READ)
         return NULL;
-    common.is_written[array] = true;
-    return &common.arrays[array];
+    global->constant_step = 0;
+    return &global->history;
 }
 
 static bool on_access(block_runner *runner, void *own_state, const memory_event *event)
@@ -385,7 +376,7 @@ static bool on_access(block_runner *runner, void *own_state, const memory_event 
                             ordering_stamp(order, access.thread) | site << 1};
     if (access.has_block_scope && !is_shared && !common.has_block_scope)
         common.has_block_scope = true;
-    if (common.has_comparing_atomics)
+    if (runner->launch->module->has_comparing_atomics)
         note_guesses(runner, &state->recent[access.thread], event);
     record(&judged, uses[access.kind]);
     compare_with_history(&judged);
@@ -427,6 +418,7 @@ static void on_access_done(block_runner *runner, void *own_state, const memory_e
 }
 
 const observer races_observer = {.state_bytes = sizeof(race_state),
+                                 .modes = WATCH_ALL,
                                  .spaces = DEVICE_SPACES | SHARED_SPACES,
                                  .begin_launch = begin_launch,
                                  .begin_block = begin_block,

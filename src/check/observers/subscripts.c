@@ -41,7 +41,7 @@ static void describe_site(const checked_launch *launch, const cpu_overrun *found
     subscripts written;
     const char *length = strchr(found->array_type, '[');
     if (!length ||
-        !kernel_text_find_subscripts(launch->text, found->file, found->line, found->column,
+        !kernel_text_find_subscripts(&launch->module->text, found->file, found->line, found->column,
                                      &written) ||
         written.is_address)
         return;
@@ -80,4 +80,5 @@ static void on_overrun(block_runner *runner, void *state, thread_access who,
 }
 
 const observer subscripts_observer = {.state_bytes = REMEMBERED_SITES * sizeof(subscript_site),
+                                      .modes = WATCH_ALL | WATCH_BOUNDS | WATCH_REPLAY,
                                       .overrun = on_overrun};

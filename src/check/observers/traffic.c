@@ -36,7 +36,7 @@ static bool on_access(block_runner *runner, void *state, const memory_event *eve
     const region *array = event->array;
     uintptr_t address = (uintptr_t)event->address;
     size_t size = event->size_bytes;
-    size_t vector_bytes = runner->launch->vector_bytes[event->array_number];
+    size_t vector_bytes = runner_array(runner, event)->vector_bytes;
     if (size < vector_bytes) {
         address -= (address - array->start) % vector_bytes;
         size = vector_bytes;
@@ -89,6 +89,7 @@ static void end_block(block_runner *runner, void *state, bool is_stuck)
 }
 
 const observer traffic_observer = {.state_bytes = sizeof(traffic_log),
+                                   .modes = WATCH_ALL,
                                    .spaces = 1U << SPACE_GLOBAL,
                                    .end_block = end_block,
                                    .access = on_access};

@@ -1,6 +1,7 @@
 /* Reads of a local variable that nothing has set. Its declaration fills it with a pattern, and a
  * read that finds only that is logged. A replay then shows whether the value matters. */
 #include "check/observers/observers.h"
+#include "check/replay_requests.h"
 
 #include <string.h>
 
@@ -14,6 +15,8 @@ typedef struct thread_variables {
 /* Each thread has the same stack in every block, so what it declared is never forgotten. */
 typedef struct declared_locals {
     uint64_t step;
+    size_t read_count;
+    uint32_t read[MOST_REPLAYS]; /* the declarations of those that this block read unset */
     thread_variables threads[MOST_THREADS];
 } declared_locals;
 
@@ -24,6 +27,24 @@ static void begin_block(block_runner *runner, void *state)
         if (locals->threads[i].count > 0)
             locals->threads[i].count = 0;
     locals->step = runner->launch->step;
+    locals->read_count = 0;
+}
+
+static void end_block(block_runner *runner, void *state, bool is_stuck)
+{
+    (void)is_stuck;
+    const declared_locals *locals = state;
+    for (size_t i = 0; runner->mode == WATCH_ALL && i < locals->read_count; i++)
+        replay_request(runner, locals->read[i]);
+}
+
+static void note_read(declared_locals *locals, uint32_t declaration)
+{
+    for (size_t i = 0; i < locals->read_count; i++)
+        if (locals->read[i] == declaration)
+            return;
+    if (locals->read_count < MOST_REPLAYS)
+        locals->read[locals->read_count++] = declaration;
 }
 
 static bool holds(const local_variable *declared, const unsigned char *address)
@@ -34,10 +55,9 @@ static bool holds(const local_variable *declared, const unsigned char *address)
 /* In a replay, the other variables are zero, which does the least harm. */
 static unsigned char fill_of(const checked_launch *launch, const local_variable *declared)
 {
-    const replay *replayed = &launch->log->replayed;
-    if (replayed->step != launch->step)
+    if (launch->replayed_declaration == 0)
         return UNSET_FILL;
-    return declared->declaration == replayed->declaration ? launch->unset_fill : 0;
+    return declared->declaration == launch->replayed_declaration ? launch->unset_fill : 0;
 }
 
 /* A variable replaces those that lay where it does. */
@@ -94,13 +114,17 @@ static bool on_access(block_runner *runner, void *state, const memory_event *eve
                         .access_bytes = part_bytes};
         FORMAT(found.array.name, "%s", each->name);
         runner_report(runner, found);
-        runner->has_unset_read = true;
+        note_read(state, each->declaration);
+        runner->has_unset_read |= runner->mode != WATCH_REPLAY ||
+                                  each->declaration == runner->launch->replayed_declaration;
     }
     return true;
 }
 
 const observer unset_locals_observer = {.state_bytes = sizeof(declared_locals),
+                                        .modes = WATCH_ALL | WATCH_REPLAY,
                                         .spaces = 1U << SPACE_LOCAL,
                                         .begin_block = begin_block,
+                                        .end_block = end_block,
                                         .access = on_access,
                                         .declare = on_declare};

@@ -3,29 +3,35 @@
 
 #include <string.h>
 
-typedef struct written_bytes {
-    LIST(unsigned char *) arrays; /* for each shared array, a flag for each byte */
-} written_bytes;
+typedef struct written_array {
+    unsigned char *flags; /* one for each byte */
+    uint32_t block_start; /* of the block that they are about */
+} written_array;
 
-static void begin_block(block_runner *runner, void *state)
+typedef LIST(written_array) written_arrays;
+
+/* A module may have the arrays of many kernels, so each is cleared when a block first uses it. */
+static unsigned char *flags_of(const block_runner *runner, written_arrays *written,
+                               const memory_event *event)
 {
-    written_bytes *written = state;
-    const region_list *shared = &runner->launch->module->shared;
-    for (size_t i = 0; i < shared->count; i++) {
-        if (i == written->arrays.count &&
-            (LIST_PUSH(&written->arrays, malloc(CPU_MAX_SHARED_BYTES)) != WW_OK ||
-             !written->arrays.items[i]))
+    while (written->count <= event->array_number)
+        if (LIST_PUSH(written, (written_array){0}) != WW_OK)
             abort();
-        memset(written->arrays.items[i], 0, shared->items[i].size_bytes);
+    written_array *array = &written->items[event->array_number];
+    if (array->block_start != runner->order->block_start) {
+        if (!array->flags && !(array->flags = malloc(CPU_MAX_SHARED_BYTES)))
+            abort();
+        memset(array->flags, 0, event->array->size_bytes);
+        array->block_start = runner->order->block_start;
     }
+    return array->flags + event->offset_bytes;
 }
 
 /* A struct that is read whole may have padding or fields that nothing wrote, so a read counts as
  * unwritten only if all of it is. */
 static bool on_access(block_runner *runner, void *state, const memory_event *event)
 {
-    const written_bytes *written = state;
-    unsigned char *flags = written->arrays.items[event->array_number] + event->offset_bytes;
+    unsigned char *flags = flags_of(runner, state, event);
     if (event->access.kind != CPU_WRITE && !*flags && !memchr(flags, true, event->size_bytes))
         runner_report(runner,
                       (defect){DEFECT_UNWRITTEN, .array = *event->array, .first = event->access,
@@ -36,7 +42,8 @@ static bool on_access(block_runner *runner, void *state, const memory_event *eve
     return true;
 }
 
-const observer unwritten_shared_observer = {.state_bytes = sizeof(written_bytes),
+const observer unwritten_shared_observer = {.state_bytes = sizeof(written_arrays),
+                                            .modes = WATCH_ALL,
                                             .spaces = SHARED_SPACES,
-                                            .begin_block = begin_block,
+
                                             .access = on_access};

@@ -12,4 +12,5 @@ static void on_access_done(block_runner *runner, void *state, const memory_event
     runner->write_digest = digest.words[0];
 }
 
-const observer write_digest_observer = {.spaces = DEVICE_SPACES, .access_done = on_access_done};
+const observer write_digest_observer = {
+    .modes = WATCH_REPLAY, .spaces = DEVICE_SPACES, .access_done = on_access_done};

@@ -1,0 +1,20 @@
+/* What the command and the process that checks a job share. The images follow it, one after
+ * another. */
+#pragma once
+
+#include "check/defect_log.h"
+#include "job/job.h"
+
+typedef struct check_limits {
+    bool is_quick; /* only a few blocks */
+    double budget_s;
+    double timeout_s; /* until which the first blocks may run on; 0 to stop them with the budget */
+} check_limits;
+
+typedef struct job_log {
+    job_layout layout;
+    kernel_signature signatures[MOST_LAUNCHES];
+    size_t image_bytes[MOST_LAUNCHES];
+    check_limits limits;
+    defect_log found;
+} job_log;

@@ -1,0 +1,235 @@
+/* From a site in the host code to its line, and to the words of the call that is there. */
+#include "program/check/host_places.h"
+
+#include "source/comments.h"
+#include "source/spaces.h"
+
+enum { LARGEST_FILE_BYTES = 1 << 30 };
+
+static void place_by_frames(const program_log *log, code_place *places)
+{
+    size_t count = log->site_count + 1;
+    uint32_t *codes = calloc(count * SITE_FRAMES, sizeof *codes);
+    size_t code_count = 0;
+    for (size_t i = 0; codes && i < count * SITE_FRAMES; i++)
+        if (log->sites[i / SITE_FRAMES].frames[i % SITE_FRAMES])
+            codes[code_count++] = log->sites[i / SITE_FRAMES].frames[i % SITE_FRAMES];
+    code_place *lines = calloc(code_count + 1, sizeof *lines);
+    text executable = {0};
+    if (codes && lines && file_read(log->executable, LARGEST_FILE_BYTES, &executable) == WW_OK) {
+        source_lines_find(text_span(&executable), codes, code_count, lines);
+        for (size_t i = count * SITE_FRAMES; i-- > 0;)
+            if (log->sites[i / SITE_FRAMES].frames[i % SITE_FRAMES] && lines[--code_count].line > 0)
+                places[i / SITE_FRAMES] = lines[code_count];
+    }
+    text_free(&executable);
+    free(lines);
+    free(codes);
+}
+
+const code_place *host_places_at(host_places *known, uint32_t site)
+{
+    static const code_place unknown;
+    const program_log *log = known->log;
+    if (!known->places && (known->places = calloc(log->site_count + 1, sizeof *known->places)))
+        place_by_frames(log, known->places);
+    if (!known->places || site > log->site_count)
+        return &unknown;
+    code_place *place = &known->places[site];
+    if (log->sites[site].line > 0) {
+        place->line = log->sites[site].line;
+        FORMAT(place->path, "%s", log->sites[site].file);
+        FORMAT(place->file, "%s", basename(log->sites[site].file));
+    }
+    return place;
+}
+
+place_words place_words_of(const code_place *place, const code_place *beside)
+{
+    place_words words = {"elsewhere"};
+    if (place->line > 0 && string_equal(place->file, beside->file))
+        FORMAT(words.text, "on line %d", place->line);
+    else if (place->line > 0)
+        FORMAT(words.text, "at %s:%d", place->file, place->line);
+    return words;
+}
+
+/* NULL if it cannot be read. */
+static const host_file *file_of(host_places *known, const code_place *place)
+{
+    FOR_EACH (const host_file, file, known->files)
+        if (string_equal(file->path, place->path))
+            return file->tokens.code.count > 0 ? file : NULL;
+    if (place->line == 0 || LIST_PUSH(&known->files, (host_file){0}) != WW_OK)
+        return NULL;
+    host_file *added = &known->files.items[known->files.count - 1];
+    FORMAT(added->path, "%s", place->path);
+    const source_input *source = known->source;
+    if (string_equal(place->file, basename(source->path)))
+        text_append(&added->contents, source->contents.data, source->contents.size);
+    else
+        file_read(place->path, LARGEST_FILE_BYTES, &added->contents);
+    if (tokens_read(text_span(&added->contents), place->path, &added->tokens) != WW_OK)
+        tokens_free(&added->tokens);
+    return added->tokens.code.count > 0 ? added : NULL;
+}
+
+/* A compiler may give any line of a call's statement, or of the macro that it is in. */
+static bool statement_holds(const token *word, int line)
+{
+    const token *first = word;
+    while (first[-1].kind != TOKEN_END && !token_is_any(first - 1, "; { }"))
+        first--;
+    return first->line <= line && line <= token_seek(word, "; { }", "")->line;
+}
+
+/* The token that starts the site's call among these: its name, or the first `<` of a launch. */
+static const token *find_call_in(const token_list *tokens, const host_site *site,
+                                 const code_place *place)
+{
+    const token *found = NULL;
+    for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
+        bool is_call = site->line > 0
+                           ? token_is_doubled(word, "<") && token_is_doubled(word + 1, "<")
+                           : token_is(word, site->call) && token_is_any(word + 1, "( <");
+        if (!is_call || !string_equal(basename(word->file), place->file))
+            continue;
+        if (word->line == place->line)
+            return word;
+        if (!found && statement_holds(word, place->line))
+            found = word;
+    }
+    return found;
+}
+
+/* A call that a macro makes is in the preprocessed text, which each module keeps. */
+static const token *find_expanded_call(host_places *known, const host_site *site,
+                                       const code_place *place)
+{
+    const program_log *log = known->log;
+    for (const logged_kernel *kernel = log->kernels; kernel < log->kernels + log->kernel_count;
+         kernel++) {
+        host_file module = {0};
+        FORMAT(module.path, "(module at %zu)", kernel->image_offset_bytes);
+        const host_file *file = known->files.items;
+        while (file < known->files.items + known->files.count &&
+               !string_equal(file->path, module.path))
+            file++;
+        if (file == known->files.items + known->files.count) {
+            byte_span image = {log->modules + kernel->image_offset_bytes, kernel->image_bytes};
+            if (kernel_text_read(image, &module.tokens) != WW_OK ||
+                LIST_PUSH(&known->files, module) != WW_OK) {
+                tokens_free(&module.tokens);
+                continue;
+            }
+            file = &known->files.items[known->files.count - 1];
+        }
+        const token *call = find_call_in(&file->tokens, site, place);
+        if (call)
+            return call;
+    }
+    return NULL;
+}
+
+static const token *find_call(host_places *known, uint32_t site)
+{
+    const code_place *place = host_places_at(known, site);
+    const host_file *file = file_of(known, place);
+    const token *call = file ? find_call_in(&file->tokens, &known->log->sites[site], place) : NULL;
+    return call ? call : find_expanded_call(known, &known->log->sites[site], place);
+}
+
+bool host_places_drops_result(host_places *known, uint32_t site)
+{
+    if (known->log->sites[site].line > 0)
+        return true;
+    const token *name = find_call(known, site);
+    if (!name || !token_is(token_after_group(token_seek(name, "(", "")), ";"))
+        return false;
+    const token *before = token_is(name - 1, "::") ? name - 2 : name - 1;
+    if (!token_is_any(before, ") :"))
+        return token_is_any(before, "; { } else do");
+    /* After the head of an `if` or a loop, a label, or a cast to void. */
+    const token *first = before;
+    while (first[-1].kind != TOKEN_END && !token_is_any(first - 1, "; { }"))
+        first--;
+    if (token_is(before, ":"))
+        return !tokens_contain(first, before, "?");
+    int depth = 0;
+    do
+        depth += token_is(before, ")") - token_is(before, "(");
+    while ((--before)->kind != TOKEN_END && depth > 0);
+    return token_is_any(before, "if for while ; { } else");
+}
+
+static place_words spell(token_range range)
+{
+    place_words words;
+    text spelt = {0};
+    tokens_spell(range, &spelt);
+    FORMAT(words.text, "%s", text_string(&spelt));
+    text_free(&spelt);
+    return words;
+}
+
+/* What follows the `&`, within any casts; or else the last name. */
+static token_range find_pointer(token_range argument)
+{
+    const token *first = argument.first;
+    while (first < argument.end && !token_is(first, "&"))
+        first++;
+    if (first == argument.end) {
+        while (first > argument.first && first[-1].kind != TOKEN_WORD)
+            first--;
+        return (token_range){first > argument.first ? first - 1 : first, first};
+    }
+    for (first++; token_is(first, "(");)
+        first++;
+    return (token_range){first, token_seek(first, ") ,", "( [")};
+}
+
+place_words host_places_name_allocation(host_places *known, uint32_t allocation_number,
+                                        const char *otherwise)
+{
+    const tracked_allocation *asked = &known->log->registry.items[allocation_number];
+    const token *call = asked->name[0] ? NULL : find_call(known, asked->site);
+    token_range argument = {0};
+    place_words words = {""};
+    if (call && token_next_element(token_seek(call, "(", ""), &argument))
+        words = spell(find_pointer(argument));
+    if (!words.text[0])
+        FORMAT(words.text, "%s", asked->name[0] ? asked->name : otherwise);
+    return words;
+}
+
+place_words host_places_name_argument(host_places *known, uint32_t site, unsigned position)
+{
+    const token *word = known->log->sites[site].line > 0 ? find_call(known, site) : NULL;
+    while (word && word->kind != TOKEN_END &&
+           !(token_is(word, "(") && token_is(word - 1, ">") && token_is(word - 2, ">") &&
+             token_is(word - 3, ">")))
+        word++;
+    token_range argument = {0};
+    for (unsigned seen = 1; word && word->kind != TOKEN_END && token_next_element(word, &argument);
+         seen++)
+        if (seen == position)
+            return spell(argument);
+    return (place_words){""};
+}
+
+bool host_places_allow(host_places *known, const code_place *place, const char *rule)
+{
+    const host_file *file = file_of(known, place);
+    byte_span line = file ? span_line(text_span(&file->contents), place->line) : (byte_span){0};
+    return line.data && source_line_allows(line, rule);
+}
+
+void host_places_free(host_places *known)
+{
+    FOR_EACH (host_file, file, known->files) {
+        tokens_free(&file->tokens);
+        text_free(&file->contents);
+    }
+    free(known->files.items);
+    free(known->places);
+}

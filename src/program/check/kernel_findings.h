@@ -1,0 +1,9 @@
+/* The bugs of a program's kernels, told with the host code's names and lines. */
+#pragma once
+
+#include "check/findings.h"
+#include "program/check/host_places.h"
+
+/* Reads of unwritten memory are left out after launch `sound_launches`, as a failed call's doing.
+ */
+void kernel_findings_add(host_places *known, uint64_t sound_launches, check_report *report);
