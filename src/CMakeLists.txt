@@ -2,7 +2,7 @@
 set(library_folders base nvidia source source/preprocess source/slice source/signature
     backend/cpu backend/cpu/compile backend/cuda backend/reach runtime runtime/sizes vector measure)
 set(workflow_folders options data job job/bind job/import trial load check check/observers verify
-    advice program/check program/run
+    advice program/build program/check program/run
     commands commands/page commands/run commands/compare commands/explain commands/tune
     report report/text api)
 
@@ -53,7 +53,7 @@ function(embed_files sources)
     set(${sources} ${${sources}} PARENT_SCOPE)
 endfunction()
 
-embed_files(library_sources *.cuh *.ptx launch_abi.h)
+embed_files(library_sources *.cuh *.ptx *.ld launch_abi.h module_abi.h)
 embed_files(workflow_sources *.html *.css *.js)
 embed_files(profile_sources *.sql)
 
@@ -77,7 +77,8 @@ set_source_files_properties(backend/cpu/fibers.c PROPERTIES COMPILE_OPTIONS -fno
 
 add_library(workflow_objects OBJECT ${workflow_sources})
 target_include_directories(workflow_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(workflow_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/workflow_sources)
+target_include_directories(workflow_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/workflow_sources
+                           ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(workflow_objects PUBLIC dependency::jansson)
 file(RELATIVE_PATH commands ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(api/workflow_thread.c PROPERTIES

@@ -130,6 +130,8 @@ void commands_show_usage(FILE *stream)
           stream);
     for (const command *const *each = commands; *each; each++)
         fprintf(stream, "  %-10s %s\n", (*each)->name, (*each)->summary);
+    fprintf(stream, "  %-10s %s\n", "nvcc",
+            "build a whole CUDA program for the CPU, with nvcc's options");
     fprintf(stream, "  %-10s %s\n", "nvprof", "profile with nvprof's options and formats");
     fprintf(stream, "\nExamples:\n%s", overall_examples);
     fputs("\n`warpwatch COMMAND --help` and `man warpwatch` say more. `warpwatch --version` gives\n"

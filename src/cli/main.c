@@ -1,11 +1,13 @@
 /* Choosing the command. */
 #include "check/serve.h"
 #include "cli/cleanup_process.h"
+#include "cli/cmd_nvcc.h"
 #include "cli/cmd_nvprof.h"
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "cli/terminal.h"
 #include "program/device/serve.h"
+#include "source/tokens.h"
 #include "trial/serve.h"
 
 #include <stdio.h>
@@ -16,6 +18,7 @@ static int fail_unknown(const char *word)
     string_list names = {0};
     for (const command *const *each = commands; *each; each++)
         string_list_add(&names, "%s", (*each)->name);
+    string_list_add(&names, "nvcc");
     string_list_add(&names, "nvprof");
     const char *nearest = string_nearest(word, &names);
     if (string_ends(word, ".cu"))
@@ -30,6 +33,8 @@ static int fail_unknown(const char *word)
 
 static int execute_named(const char *name, const char *const *words)
 {
+    if (string_equal(name, "nvcc"))
+        return nvcc_execute(words);
     if (string_equal(name, "nvprof"))
         return nvprof_execute(words);
     const command *chosen = command_named(name);
@@ -38,9 +43,9 @@ static int execute_named(const char *name, const char *const *words)
 
 int main(int argument_count, char **arguments)
 {
-    if (argument_count > 0 && string_equal(basename(arguments[0]), "nvprof")) {
+    if (argument_count > 0 && string_is_any(basename(arguments[0]), "nvcc nvprof")) {
         cleanup_process_start();
-        return nvprof_execute((const char *const *)arguments + 1);
+        return execute_named(basename(arguments[0]), (const char *const *)arguments + 1);
     }
     if (argument_count < 2) {
         commands_show_usage(stderr);

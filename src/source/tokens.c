@@ -291,6 +291,12 @@ token *token_after_group(const token *open)
             cursor = token_after_group(cursor);
             continue;
         }
+        if (is_angle && mark == '<' && token_is_doubled(cursor, "<")) {
+            if (cursor == open)
+                return cursor + 2;
+            cursor += 2;
+            continue;
+        }
         depth += (mark == pair[0]) - (mark == pair[1]);
         cursor++;
         if (depth == 0)

@@ -93,7 +93,7 @@ def test_only_the_checker_reaches_behind_the_back_ends_table():
         for user, header in includes('"')
         if re.match(r"backend/(cpu|cuda)/", header)
     }
-    assert users == {"backend", "check"}
+    assert users == {"backend", "check", "program"}
 
 
 def test_nvidias_headers_stay_where_a_build_without_them_can_leave_them_out():

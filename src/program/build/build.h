@@ -9,6 +9,9 @@ typedef struct program_sources {
     const char *const *defines;
     const char *const *include_folders;
     bool is_checked;
+    byte_span
+        first_contents; /* CUDA source that stands for the first file, unless its data is NULL */
+    text *notes;        /* gains a line for each repair of a source; or NULL */
 } program_sources;
 
 /* Writes the executable. On WW_ERROR_COMPILE or WW_ERROR_UNSUPPORTED the message has the user's

@@ -52,13 +52,19 @@ static bool consider(const char *name, host_compiler *best)
     return is_new_enough(&found);
 }
 
+bool host_compiler_named(const char *name, host_compiler *compiler)
+{
+    compiler->path[0] = '\0';
+    consider(name, compiler);
+    return compiler->path[0] != '\0';
+}
+
 ww_status host_compiler_find(host_compiler *compiler)
 {
     compiler->path[0] = '\0';
     const char *chosen = getenv("WARPWATCH_CXX");
     if (chosen && *chosen) {
-        consider(chosen, compiler);
-        if (!compiler->path[0])
+        if (!host_compiler_named(chosen, compiler))
             return FAIL(WW_ERROR_DEVICE, "WARPWATCH_CXX is `%s`, which is not a program", chosen);
         return WW_OK;
     }

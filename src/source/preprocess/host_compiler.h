@@ -13,6 +13,9 @@ typedef struct host_compiler {
  * g++-13 on PATH. If none is, the first of them, which may still preprocess. */
 ww_status host_compiler_find(host_compiler *compiler);
 
+/* The one of that name or path. False if there is none. */
+bool host_compiler_named(const char *name, host_compiler *compiler);
+
 /* Fails, saying what to install, if it is too old to build kernels for the CPU. */
 ww_status host_compiler_check_version(const host_compiler *compiler);
 

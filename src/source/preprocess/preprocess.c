@@ -32,7 +32,7 @@ bool header_is_standard(const char *name)
 }
 
 /* People call their own headers cuda_utils.h and device_config.h, so a prefix does not tell. */
-static bool header_is_toolkit(const char *name)
+bool header_is_toolkit(const char *name)
 {
     return string_is_any(
         name, "cuda.h cuda/* cuda_runtime* cuda_fp* cuda_bf16* cuda_pipeline* cuda_awbarrier* "

@@ -27,3 +27,6 @@ cache_key preprocessed_headers_key(const preprocessed *output);
 
 /* Whether a header belongs to the C or C++ library. */
 bool header_is_standard(const char *name);
+
+/* Whether a header belongs to NVIDIA's toolkit. */
+bool header_is_toolkit(const char *name);

@@ -14,7 +14,8 @@ typedef struct source_slice {
     bool is_overloaded;    /* another entry has the same name */
     bool is_renamed;       /* in the code, as other functions have its name */
     bool is_for_host;
-    bool is_as_is; /* the directives are still in it */
+    bool is_program; /* it has no entry: the tokens are a whole file's, beside the real headers */
+    bool is_as_is;   /* the directives are still in it */
 } source_slice;
 
 void slice_free(source_slice *slice);

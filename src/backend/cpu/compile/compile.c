@@ -13,12 +13,11 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. A
- * plain variable with an initialiser, as in `volatile float sum = 0`, is the thread's own. */
-static bool needs_lock_step(const compile_request *request, const source_slice *slice)
+/* A plain variable with an initialiser, as in `volatile float sum = 0`, is the thread's own. */
+bool cpu_needs_lock_step(const source_slice *slice)
 {
     const token *word = slice->tokens.code.items + 1;
-    for (; !request->source.is_host_function && word->kind != TOKEN_END; word++) {
+    for (; word->kind != TOKEN_END; word++) {
         if (!word->is_kept || !token_is(word, "volatile") || token_is(word + 1, "("))
             continue;
         const token *end = word;
@@ -82,21 +81,16 @@ static void add_instrumentation(const host_compiler *compiler, bool is_checked, 
                                                       : "-fsanitize=bounds,object-size");
 }
 
-static void add_arguments(const host_compiler *compiler, const compile_request *request,
-                          bool is_lock_step, string_list *arguments)
+void cpu_add_options(const host_compiler *compiler, const compile_request *request,
+                     bool is_lock_step, string_list *arguments)
 {
     /* CUDA code puns types and wraps integers freely. undefined.cuh has the sanitizers' handlers.
      */
     static const char common[] =
-        "-std=c++17 -O3 -march=native -fPIC -shared -pipe -w -Wno-narrowing "
+        "-O3 -march=native -fPIC -pipe -w -Wno-narrowing "
         "-fno-strict-aliasing -fwrapv -fno-math-errno -fno-trapping-math -fno-stack-protector "
         "-fsanitize=shift-exponent,float-cast-overflow -fvisibility=hidden "
-        "-fdiagnostics-color=never -Wl,-z,defs -o " PROCESS_EXTRA_PATH " -xc++ -";
-    static const char for_kernels[] =
-        "-nostdinc -nostdlib -fno-exceptions -fno-rtti -fno-threadsafe-statics -lm -lc -lgcc";
-    /* g++'s usual libraries, less the sanitizer's own, which may not be installed. */
-    static const char for_host_functions[] = "-nodefaultlibs -lstdc++ -lm -lc -lgcc_s -lgcc";
-    string_list_add(arguments, "%s", compiler->path);
+        "-fdiagnostics-color=never";
     host_compiler_add(arguments, common);
     string_list_add(arguments, "-ffp-contract=%s", request->is_unfused ? "off" : "fast");
     /* With unique symbols, g++'s libraries could never be unloaded. */
@@ -105,14 +99,27 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
     /* Earlier versions of g++ never take a loop to be finite. */
     if (compiler->major_version >= 10)
         string_list_add(arguments, "-fno-finite-loops");
-    if (!request->source.is_host_function)
-        host_compiler_add(arguments, for_kernels);
-    else if (!compiler->is_clang)
-        host_compiler_add(arguments, for_host_functions);
     if (request->guards_division)
         add_division_guard(compiler, arguments);
     if (is_lock_step || request->is_checked)
         add_instrumentation(compiler, request->is_checked, is_lock_step, arguments);
+}
+
+static void add_arguments(const host_compiler *compiler, const compile_request *request,
+                          bool is_lock_step, string_list *arguments)
+{
+    static const char for_kernels[] =
+        "-nostdinc -nostdlib -fno-exceptions -fno-rtti -fno-threadsafe-statics -lm -lc -lgcc";
+    /* g++'s usual libraries, less the sanitizer's own, which may not be installed. */
+    static const char for_host_functions[] = "-nodefaultlibs -lstdc++ -lm -lc -lgcc_s -lgcc";
+    string_list_add(arguments, "%s", compiler->path);
+    cpu_add_options(compiler, request, is_lock_step, arguments);
+    host_compiler_add(arguments,
+                      "-std=c++17 -shared -Wl,-z,defs -o " PROCESS_EXTRA_PATH " -xc++ -");
+    if (!request->source.is_host_function)
+        host_compiler_add(arguments, for_kernels);
+    else if (!compiler->is_clang)
+        host_compiler_add(arguments, for_host_functions);
 }
 
 void cpu_identify(char *name, size_t name_size, text *features)
@@ -135,7 +142,7 @@ void cpu_identify(char *name, size_t name_size, text *features)
     fclose(facts);
 }
 
-static cache_key make_key(const host_compiler *compiler, const string_list *arguments,
+cache_key cpu_compile_key(const host_compiler *compiler, const string_list *arguments,
                           const text *code)
 {
     cache_key key = {0};
@@ -152,7 +159,7 @@ static cache_key make_key(const host_compiler *compiler, const string_list *argu
 }
 
 /* The compiler's exit status does not tell a full disk from a mistake in the kernel. */
-static ww_status check_room(const char *log)
+ww_status cpu_check_room(const char *log)
 {
     static const int causes[] = {ENOSPC, EDQUOT};
     for (size_t i = 0; i < COUNT_OF(causes); i++)
@@ -184,7 +191,7 @@ static ww_status run_compiler(string_list *arguments, const text *code, const so
         status = process_run(arguments, text_span(code), &result);
     }
     if (status == WW_OK && !result.succeeded)
-        status = check_room(text_string(&result.errors));
+        status = cpu_check_room(text_string(&result.errors));
     if (status == WW_OK && !result.succeeded) {
         status = cpu_refuse_missing_feature(slice, text_string(&result.errors));
         if (status == WW_OK)
@@ -235,7 +242,7 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
 
     text code = {0};
     string_list arguments = {0};
-    bool is_lock_step = needs_lock_step(request, slice);
+    bool is_lock_step = !request->source.is_host_function && cpu_needs_lock_step(slice);
     if (is_lock_step)
         text_add(&image->notes,
                  "the kernel uses volatile memory, so the CPU runs each warp in lock "
@@ -243,7 +250,7 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
     add_arguments(compiler, request, is_lock_step, &arguments);
     ww_status status = cpu_write_program(request, slice, signature, is_lock_step, &code);
     if (status == WW_OK) {
-        cache_key key = make_key(compiler, &arguments, &code);
+        cache_key key = cpu_compile_key(compiler, &arguments, &code);
         text *const parts[] = {&image->binary};
         image->was_cached = cache_read(&key, parts, COUNT_OF(parts));
         if (!image->was_cached)

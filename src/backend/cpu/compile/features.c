@@ -50,7 +50,13 @@
     "__urhadd __sad __usad __brev* __byte_perm __funnelshift_* __fns " PACKED_WORDS                \
     " " SPECIAL_WORDS " " COMPLEX_WORDS " " ROUNDING_WORDS
 
-enum { FOR_KERNELS = 1, FOR_HOSTS = 2, FOR_BOTH = FOR_KERNELS | FOR_HOSTS };
+enum {
+    FOR_LONE_KERNELS = 1,
+    FOR_PROGRAMS = 2,
+    FOR_HOSTS = 4,
+    FOR_KERNELS = FOR_LONE_KERNELS | FOR_PROGRAMS,
+    FOR_BOTH = FOR_KERNELS | FOR_HOSTS
+};
 
 /* In the order in which they build on each other. A part with words is written only for a slice
  * that has one of them, because all of them together take several times as long to compile. */
@@ -59,7 +65,7 @@ static const struct {
     int users;
     const char *words;
 } prelude_parts[] = {
-    {embedded_types, FOR_KERNELS, NULL},
+    {embedded_types, FOR_LONE_KERNELS, NULL},
     {embedded_language, FOR_BOTH, NULL},
     {embedded_threads, FOR_KERNELS, NULL},
     {embedded_branch_filter, FOR_KERNELS, "volatile"},
@@ -67,7 +73,8 @@ static const struct {
     {embedded_atomics, FOR_KERNELS, "atomic*"},
     {embedded_maths_tools, FOR_BOTH, NULL},
     {embedded_gpu_operators, FOR_KERNELS, NULL},
-    {embedded_standard_maths, FOR_KERNELS, NULL},
+    {embedded_standard_maths, FOR_LONE_KERNELS, NULL},
+    {embedded_host_maths_names, FOR_PROGRAMS, NULL},
     {embedded_maths, FOR_KERNELS, NULL},
     {embedded_integer_maths, FOR_KERNELS, NULL},
     {embedded_host_maths_names, FOR_HOSTS, CUDA_MATHS_WORDS},
@@ -81,7 +88,7 @@ static const struct {
      "__ldc* __ldlu __stc* __stw* __pipeline_* " PIPELINE_WORDS " " GROUP_WORDS},
     {embedded_counters, FOR_KERNELS, PIPELINE_WORDS " " GROUP_WORDS},
     {embedded_pipelines, FOR_KERNELS, PIPELINE_WORDS},
-    {embedded_allocation, FOR_KERNELS, "new delete virtual"},
+    {embedded_allocation, FOR_LONE_KERNELS, "new delete virtual"},
     {embedded_random, FOR_KERNELS, "curand*"},
     {embedded_textures, FOR_KERNELS, TEXTURE_WORDS},
     {embedded_warp, FOR_KERNELS, WARP_WORDS},
@@ -93,7 +100,7 @@ static const struct {
     {embedded_short_float, FOR_BOTH, FLOAT16_WORDS},
     {embedded_bfloat16, FOR_BOTH, BFLOAT16_WORDS},
     {embedded_short_float, FOR_BOTH, BFLOAT16_WORDS},
-    {embedded_std_names, FOR_KERNELS, NULL},
+    {embedded_std_names, FOR_LONE_KERNELS, NULL},
 };
 
 /* A feature is missing if the compiler's log has the `sign`, or, with no sign, blames a word. */
@@ -227,12 +234,26 @@ static bool has_late_alignment(const source_slice *slice)
     return false;
 }
 
+/* A program may have its own use for these words, unless it includes a header that has them. */
+static bool has_header_for(const source_slice *slice, const char *words)
+{
+    static const char *const headers[][2] = {{FLOAT16_WORDS, "cuda_fp16.h"},
+                                             {BFLOAT16_WORDS, "cuda_bf16.h"},
+                                             {COMPLEX_WORDS, "cuComplex.h"},
+                                             {"curand*", "curand_kernel.h"}};
+    for (size_t i = 0; slice->is_program && i < COUNT_OF(headers); i++)
+        if (string_equal(words, headers[i][0]))
+            return string_list_has(&slice->source.absent_headers, headers[i][1]);
+    return true;
+}
+
 void cpu_write_features(const source_slice *slice, text *code)
 {
-    int user = slice->is_for_host ? FOR_HOSTS : FOR_KERNELS;
+    int user = slice->is_for_host ? FOR_HOSTS : slice->is_program ? FOR_PROGRAMS : FOR_LONE_KERNELS;
     for (size_t i = 0; i < COUNT_OF(prelude_parts); i++)
         if ((prelude_parts[i].users & user) &&
-            (!prelude_parts[i].words || uses_words(slice, prelude_parts[i].words)))
+            (!prelude_parts[i].words || (has_header_for(slice, prelude_parts[i].words) &&
+                                         uses_words(slice, prelude_parts[i].words))))
             text_add(code, prelude_parts[i].code);
     if (has_late_alignment(slice))
         text_add(code, embedded_late_alignment);
@@ -272,7 +293,7 @@ static const char *translate_instruction(const token *string)
 }
 
 /* asm("mov.u32 %0, %%laneid;" : "=r"(lane)) becomes ((lane) = ...). */
-static bool rewrite_instruction(token *keyword)
+bool cpu_translate_assembly(token *keyword)
 {
     token *open = keyword + 1 + token_is_any(keyword + 1, "volatile __volatile__");
     if (!token_is(open, "(") || open[1].kind != TOKEN_STRING || !token_is(open + 2, ":") ||
@@ -291,7 +312,8 @@ static bool rewrite_instruction(token *keyword)
 ww_status cpu_rewrite_assembly(source_slice *slice)
 {
     for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++)
-        if (word->is_kept && token_is_any(word, "asm __asm __asm__") && !rewrite_instruction(word))
+        if (word->is_kept && token_is_any(word, "asm __asm __asm__") &&
+            !cpu_translate_assembly(word))
             return refuse(word, "inline PTX");
     return WW_OK;
 }

@@ -9,6 +9,9 @@ bool cpu_threads_meet(const source_slice *slice);
 /* Appends the parts of the prelude that the slice needs. */
 void cpu_write_features(const source_slice *slice, text *code);
 
+/* Rewrites the `asm` statement at `keyword`, if it is one that the CPU can run. */
+bool cpu_translate_assembly(token *keyword);
+
 /* Translates what inline PTX it can, and refuses the rest. */
 ww_status cpu_rewrite_assembly(source_slice *slice);
 

@@ -16,8 +16,9 @@
 
 enum { FAST_CLOCK_RATE = 1009 };
 
-/* `extern __shared__ T name[];` becomes `static thread_local T (&name)[] = ...;`. */
-static void rewrite_dynamic_shared(token *keyword)
+/* `extern __shared__ T name[];` becomes `static thread_local T (&name)[] = ...;`. A tag in its
+ * symbol keeps it from counting as static shared memory. */
+static void rewrite_dynamic_shared(token *keyword, bool is_tagged)
 {
     keyword->replacement = "static";
     token *cursor = keyword;
@@ -32,16 +33,17 @@ static void rewrite_dynamic_shared(token *keyword)
             cursor[-1].before = "(&";
             cursor[-1].after = ")";
         } else if (token_is(cursor, "]") && token_is_any(cursor + 1, ", ;")) {
-            cursor->after = " = ww::dynamic_shared()";
+            cursor->after = is_tagged ? " __attribute__((abi_tag(\"ww_\"))) = ww::dynamic_shared()"
+                                      : " = ww::dynamic_shared()";
         }
     }
 }
 
-static void rewrite_tokens(source_slice *slice, bool uses_fibers)
+void cpu_rewrite_keywords(source_slice *slice, bool uses_fibers)
 {
     for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
         if (token_declares_dynamic_shared(word))
-            rewrite_dynamic_shared(word);
+            rewrite_dynamic_shared(word, slice->is_program);
         /* As a macro, this would also replace the attribute of the same name. */
         if (token_is(word, "__noinline__") && !token_is(word - 1, "("))
             word->replacement = "";
@@ -246,13 +248,12 @@ static void note_item_sizes(token *word, string_list *kept)
     text_free(&notes);
 }
 
-/* The strings that the tokens then point to are added to `kept`. */
-static void rewrite_for_checker(source_slice *slice, string_list *kept)
+void cpu_rewrite_for_checker(source_slice *slice, string_list *kept)
 {
     for (token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
         if (word->is_kept && token_is(word, "__shared__"))
             note_item_sizes(word, kept);
-        if (token_is(word, "return") && token_is(word + 1, ";"))
+        if (word->is_kept && token_is(word, "return") && token_is(word + 1, ";"))
             word->after = " ww::leave()";
         if (token_is_any(word, "__device__ __constant__ __managed__") && !token_is(word - 1, "]") &&
             !tokens_contain(word, token_seek(word, "; = [ {", ""),
@@ -363,10 +364,10 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
         WW_TRY(cpu_rewrite_assembly(slice));
         write_kernel_prelude(request, slice, uses_fibers, is_lock_step, code);
     }
-    rewrite_tokens(slice, uses_fibers);
+    cpu_rewrite_keywords(slice, uses_fibers);
     string_list insertions = {0};
     if (request->is_checked)
-        rewrite_for_checker(slice, &insertions);
+        cpu_rewrite_for_checker(slice, &insertions);
     ww_status status = slice->is_for_host ? WW_OK : cpu_mark_operators(slice, &insertions);
     if (request->is_checked)
         write_checked_slice(slice, code);

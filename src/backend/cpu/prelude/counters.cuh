@@ -14,6 +14,7 @@ WW_UNSEEN static unsigned count_up(unsigned *counter) { return (*counter)++; }
 
 WW_UNSEEN static void wait_for(const volatile unsigned *counter, unsigned target)
 {
+    WW_NOTE_USE(fibers);
     uint3 own = threadIdx;
     while (int(*counter - target) < 0)
         launch->services.yield(host);

@@ -17,6 +17,8 @@
 #define WW_INFINITY (__builtin_inff())
 #define WW_NAN (__builtin_nanf(""))
 
+// A whole program has these types from its headers.
+#ifndef WW_PROGRAM
 #define WW_VECTORS(name, T)                                                                        \
     struct name##1 { T x; };                                                                       \
     struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                             \
@@ -59,6 +61,7 @@ struct dim3 {
     constexpr dim3(uint3 index) : x(index.x), y(index.y), z(index.z) {}
     constexpr operator uint3() const { return {x, y, z}; }
 };
+#endif
 
 namespace ww {
 // Whether `a` is the lesser. On a GPU, -0 is less than 0.

@@ -30,7 +30,8 @@ WW_UNSEEN static xorshift leap(xorshift state, int power)
     return after;
 }
 
-__attribute__((constructor)) WW_UNSEEN static void prepare_leaps()
+// Of a whole program's constructors, only those of this priority run on the device.
+__attribute__((constructor(101))) WW_UNSEEN static void prepare_leaps()
 {
     for (int bit = 0; bit < xorshift_bits; bit++) {
         leaps[0][bit].words[bit / 32] = 1u << bit % 32;

@@ -1,4 +1,8 @@
 // What a CUDA thread has: indices, barriers, shared memory, atomics, a clock and printf.
+#ifndef WW_PROGRAM
+// A whole program defines these two in its own way, and has the C library's headers.
+#define WW_STATE static
+#define WW_NOTE_USE(mark)
 typedef decltype(sizeof 0) size_t;
 typedef long ptrdiff_t;
 typedef long clock_t;
@@ -7,19 +11,20 @@ extern "C" {
 int printf(const char *format, ...);
 int dprintf(int descriptor, const char *format, ...);
 int fflush(void *stream);
-int clock_gettime(int clock, void *time);
+int clock_gettime(int clock, struct timespec *time);
 void *malloc(size_t size) noexcept;
 void free(void *memory) noexcept;
 void *memcpy(void *target, const void *source, size_t size) noexcept;
 void *memset(void *target, int byte, size_t size) noexcept;
 [[noreturn]] void abort() noexcept;
 }
+#endif
 
-static __thread uint3 threadIdx, blockIdx;
+WW_STATE __thread uint3 threadIdx, blockIdx;
 #ifdef WW_BLOCK
 static constexpr dim3 blockDim(WW_BLOCK), gridDim(WW_GRID);
 #else
-static __thread dim3 blockDim, gridDim;
+WW_STATE __thread dim3 blockDim, gridDim;
 #endif
 static constexpr int warpSize = 32;
 
@@ -52,9 +57,9 @@ static constexpr int warpSize = 32;
 
 namespace ww {
 
-static __thread const cpu_launch *launch;
-static __thread void *host;
-static __thread bool is_in_thread;
+WW_STATE __thread const cpu_launch *launch;
+WW_STATE __thread void *host;
+WW_STATE __thread bool is_in_thread;
 
 // Follows the part of the dynamic shared memory that the launch asked for.
 constexpr size_t shared_guard_bytes = 1024;
@@ -63,11 +68,15 @@ alignas(CPU_APART_BYTES) __attribute__((used))
 #else
 alignas(128)
 #endif
-static __thread unsigned char shared[CPU_MAX_SHARED_BYTES + shared_guard_bytes];
+WW_STATE __thread unsigned char shared[CPU_MAX_SHARED_BYTES + shared_guard_bytes];
 
 // `extern __shared__ T name[]` becomes a reference that is initialised with this.
 struct dynamic_shared {
-    template <class T> operator T &() const { return *reinterpret_cast<T *>(shared); }
+    template <class T> operator T &() const
+    {
+        WW_NOTE_USE(dynamic_shared);
+        return *reinterpret_cast<T *>(shared);
+    }
 };
 
 static inline unsigned thread_rank()
@@ -78,6 +87,7 @@ static inline unsigned thread_rank()
 // Other threads run during each of these three, and leave their own index behind.
 WW_UNSEEN static int barrier(int vote, int site)
 {
+    WW_NOTE_USE(fibers);
     uint3 own = threadIdx;
     int votes = launch->services.barrier(host, vote, site, WW_FRAME);
     threadIdx = own;
@@ -88,6 +98,7 @@ typedef cpu_lanes warp_values;
 
 WW_UNSEEN static warp_values exchange(unsigned mask, unsigned long long value)
 {
+    WW_NOTE_USE(fibers);
     uint3 own = threadIdx;
     warp_values met = launch->services.exchange(host, mask, value, WW_FRAME);
     threadIdx = own;
@@ -96,6 +107,7 @@ WW_UNSEEN static warp_values exchange(unsigned mask, unsigned long long value)
 
 WW_UNSEEN static unsigned converge(int site)
 {
+    WW_NOTE_USE(fibers);
     uint3 own = threadIdx;
 #ifdef WW_LOCK_STEP
     unsigned lanes = launch->services.converge(host, site, WW_FRAME);
@@ -192,7 +204,9 @@ static inline long long clock64()
 {
     constexpr int monotonic = 1;
     long time[2];
-    clock_gettime(monotonic, time);
+    clock_gettime(monotonic, (struct timespec *)time);
     return (time[0] * 1000000000LL + time[1]) * WW_CLOCK_RATE;
 }
+#ifndef WW_PROGRAM
 static inline clock_t clock() { return clock64(); }
+#endif

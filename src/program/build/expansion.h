@@ -1,0 +1,45 @@
+/* A .cu file after the preprocessor, with the user's code apart from the system's. */
+#pragma once
+
+#include "program/build/settings.h"
+#include "source/tokens.h"
+
+/* Everything is borrowed. */
+typedef struct source_file {
+    const char *path;
+    byte_span contents; /* to be read in place of the file, unless its data is NULL */
+    bool is_cuda;       /* whatever its name says */
+} source_file;
+
+typedef enum expansion_purpose {
+    FOR_HOST_PASS,
+    FOR_DEVICE_PASS,
+    FOR_HOST_KEY /* as for the host pass, but __LINE__ is always 0 */
+} expansion_purpose;
+
+typedef struct expansion {
+    text whole;
+    text user; /* a #pragma stands for each of the system's parts */
+    LIST(byte_span) system_parts;
+    string_list toolkit_headers; /* those of ours that were included, as in "cuda_fp16.h" */
+    text warnings;
+} expansion;
+
+/* The compiler and the options that preprocess the file, less -E or -M. */
+void expansion_add_arguments(const build_settings *settings, const source_file *source,
+                             expansion_purpose purpose, string_list *arguments);
+
+/* The caller frees *made, also after a failure. */
+ww_status expansion_make(const build_settings *settings, const source_file *source,
+                         expansion_purpose purpose, expansion *made);
+void expansion_free(expansion *made);
+
+bool expansion_system_has_word(const expansion *made, const token *word);
+
+/* Appends the user's part, with the changes that its tokens carry. */
+void expansion_write_user(const expansion *made, const token_list *tokens, text *user);
+
+/* Appends what expansion_write_user() gave, with the system's parts back in it, and the prelude
+ * after the headers that every file gets. */
+void expansion_write_whole(const expansion *made, const text *user, const text *prelude,
+                           text *code);

@@ -1,0 +1,23 @@
+/* The code that the host compiler is given for one pass over a .cu file. */
+#pragma once
+
+#include "program/build/outline.h"
+
+#include <stdint.h>
+
+#define IMAGE_SYMBOL_FORMAT "ww_image_%016" PRIx64
+
+typedef struct compiler_pass {
+    outline file;
+    bool is_device;
+    bool is_lock_step;
+    /* What `ww::refused<N>()` stands for: a host function's name, or an `asm`. */
+    LIST(const token *) refusals;
+    text code;
+} compiler_pass;
+
+/* `unit` tells this file from the others of a program. The caller frees *pass, also after a
+ * failure. */
+ww_status pass_write(const build_settings *settings, const source_file *source, uint64_t unit,
+                     bool is_device, compiler_pass *pass);
+void pass_free(compiler_pass *pass);

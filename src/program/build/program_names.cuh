@@ -1,0 +1,42 @@
+// Fits the prelude to the real standard headers, in both passes over a whole program.
+#undef assert
+#undef memcpy
+#undef memset
+
+// Beside `using namespace std`, these still prefer a number to a NaN.
+static constexpr float min(float a, float b) { return min<float, float, float>(a, b); }
+static constexpr float max(float a, float b) { return max<float, float, float>(a, b); }
+static constexpr double min(double a, double b) { return min<double, double, double>(a, b); }
+static constexpr double max(double a, double b) { return max<double, double, double>(a, b); }
+static inline void sincos(float x, float *s, float *c) { sincosf(x, s, c); }
+
+// Device code's calls of the C library are changed to these.
+static inline clock_t ww_clock() { return clock64(); }
+[[noreturn]] static inline void ww_fail_assertion(const char *condition, const char *file,
+                                                  unsigned line, const char *)
+{
+    ww::fail_assertion(file, line, condition);
+}
+
+namespace std {
+using ::ceilf, ::cosf, ::expf, ::fabsf, ::floorf, ::logf, ::powf, ::sinf, ::sqrtf, ::tanhf;
+using ::ww_clock;
+#ifdef WW_INSTRUMENTED
+using ::__tsan_memcpy, ::__tsan_memset;
+#endif
+} // namespace std
+
+namespace ww {
+
+// Stands for what the device may not run. It is never defined, so a kernel that reaches it is
+// refused, and the compiler drops the code that follows it.
+template <int Refusal> [[noreturn]] void refused() noexcept;
+
+// The name of this type is a kernel's key. `Facts` is a class that is local to the kernel.
+template <unsigned long Unit, class Facts> struct instance {};
+template <unsigned long Unit, class Facts> const char *key_of()
+{
+    return typeid(instance<Unit, Facts>).name();
+}
+
+} // namespace ww

@@ -1,0 +1,2 @@
+/* Copies by groups, which the build adds to a .cu file that uses them. */
+#include <cuda_runtime.h>

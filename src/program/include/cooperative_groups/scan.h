@@ -1,0 +1,2 @@
+/* Scans over groups, which the build adds to a .cu file that uses them. */
+#include <cuda_runtime.h>

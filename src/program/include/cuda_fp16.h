@@ -1,0 +1,13 @@
+/* Half precision. The build adds it to a .cu file that uses it. */
+#pragma once
+
+#include <cuda_runtime.h>
+
+#if defined(__cplusplus) && !defined(__CUDACC__)
+#include "warpwatch/host_maths.h"
+
+#include "warpwatch/prelude/float16.cuh"
+#define rsqrt(x) (1 / sqrt(x))
+#include "warpwatch/prelude/short_float.cuh"
+#undef rsqrt
+#endif

@@ -1,0 +1,2 @@
+/* The device's intrinsics, which the build adds to a .cu file that uses them. */
+#include <cuda_runtime.h>

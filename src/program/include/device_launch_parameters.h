@@ -1,0 +1,2 @@
+/* threadIdx and its like, which the build adds to a .cu file that uses them. */
+#include <cuda_runtime.h>
