@@ -12,8 +12,10 @@ add_custom_target(cuda_headers DEPENDS ${headers})
 set(base_units elf_image file host_time list own_folder shared_memory status text thread_pool
     process)
 list(TRANSFORM base_units REPLACE "(.+)" "../base/\\1.c")
-file(GLOB runtime_sources CONFIGURE_DEPENDS cudart/*.c)
-add_library(cudart SHARED ${runtime_sources} arena.c channel.c ${base_units})
+file(GLOB runtime_sources CONFIGURE_DEPENDS cudart/*.c cudart/checks/*.c)
+add_library(cudart SHARED ${runtime_sources} arena.c channel.c ${base_units}
+            check/program_log.c ../check/address_index.c ../check/allocations.c
+            ../check/stream_history.c)
 target_include_directories(cudart PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(cudart PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cudart PRIVATE ${system_libraries})

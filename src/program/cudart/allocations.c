@@ -297,6 +297,13 @@ static bool has_span(const memory_range *range)
            bytes < ARENA_BYTES;
 }
 
+static cudaError_t refuse_freed(const allocation *freed, const char *role)
+{
+    if (call_current())
+        call_current()->freed_argument = freed;
+    return REFUSE(cudaErrorInvalidValue, "%s has been freed already", role);
+}
+
 cudaError_t range_resolve(memory_range *range, const char *role)
 {
     allocation *owner = range->owner = allocation_at(range->address);
@@ -313,7 +320,7 @@ cudaError_t range_resolve(memory_range *range, const char *role)
     if (!owner)
         return cudaSuccess;
     if (owner->is_released)
-        return REFUSE(cudaErrorInvalidValue, "%s has been freed", role);
+        return refuse_freed(owner, role);
     size_t offset = (uintptr_t)range->address - (uintptr_t)owner->address;
     if (offset > owner->size_bytes)
         offset = (uintptr_t)range->address - (uintptr_t)owner->registered;
@@ -341,7 +348,7 @@ cudaError_t allocation_to_free(const void *pointer, bool is_pinned, allocation *
     if (owner->name)
         return REFUSE(cudaErrorInvalidValue, "the pointer is to the variable `%s`", owner->name);
     if (owner->is_released || owner->freed.name)
-        return REFUSE(cudaErrorInvalidValue, "the memory has been freed already");
+        return refuse_freed(owner, "the memory");
     if (owner->address != pointer)
         return REFUSE(cudaErrorInvalidValue,
                       "the pointer is %td bytes past the start of its allocation",

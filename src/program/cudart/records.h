@@ -26,9 +26,10 @@ typedef struct runtime_call {
     uint64_t serial; /* from 1 */
     int64_t start_ns;
     cudaError_t error;
-    bool is_sticky;             /* the error is an earlier kernel's */
-    kernel_launch launch;       /* that it asked for, refused or not; else its kernel is NULL */
-    struct runtime_call *outer; /* the call that made this one, as a library's may */
+    bool is_sticky;       /* the error is an earlier kernel's */
+    kernel_launch launch; /* that it asked for, refused or not; else its kernel is NULL */
+    const struct allocation *freed_argument; /* why it failed, or NULL */
+    struct runtime_call *outer;              /* the call that made this one, as a library's may */
     char reason[256]; /* for a failure, as in "a block of 2048 threads is over the limit of 1024" */
 } runtime_call;
 

@@ -1,10 +1,12 @@
 /* What the runtime does as a program starts, forks and exits. */
 #include "program/arena.h"
 #include "program/cudart/call.h"
+#include "program/cudart/checks/checking.h"
 #include "program/cudart/connection.h"
 #include "program/cudart/observer.h"
 
 static const runtime_observer *const all_observers[] = {
+    &checking_observer,
     NULL,
 };
 

@@ -4,7 +4,7 @@
 #include "base/list.h"
 #include "program/arena.h"
 #include "program/channel.h"
-#include "program/device/launcher.h"
+#include "program/device/checked_launcher.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -17,6 +17,7 @@
 #include <warpwatch/warpwatch.h>
 
 static const device_launcher *const launchers[] = {
+    &checked_launcher,
     &plain_launcher,
 };
 

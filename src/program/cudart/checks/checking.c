@@ -43,7 +43,8 @@ static void end_call(const runtime_call *call)
     if (asks_for_error(call)) {
         for (size_t i = 0; i < checks_log->host_defect_count; i++)
             checks_log->host_defects[i].is_asked = true;
-    } else if (call->error != cudaSuccess && call->error != cudaErrorNotReady && !has_ended) {
+    } else if (call->error != cudaSuccess && call->error != cudaErrorNotReady && !call->outer &&
+               !has_ended) {
         log_failure(call);
     }
     checks_unlock();
@@ -60,13 +61,6 @@ static void released(const allocation *freed)
 {
     checks_lock();
     memory_use_release(freed);
-    checks_unlock();
-}
-
-static void opened(void)
-{
-    checks_lock();
-    memory_use_open_all();
     checks_unlock();
 }
 
@@ -92,7 +86,7 @@ static void after_run(const operation *done, cudaError_t error)
     checks_lock();
     memory_use_end(done);
     if (error != cudaSuccess && done->kind == OPERATION_LAUNCH) {
-        uint32_t site = checks_log->streams.work[checks_log->running.serial].site;
+        uint32_t site = checks_log->streams.work[checks_log->running.number].site;
         host_defect *found = host_defect_add(HOST_FAILED_KERNEL, site, cudaGetErrorName(error));
         if (found)
             FORMAT(found->reason, "%s", checks_log->kernel_log.message);
@@ -135,7 +129,7 @@ const runtime_observer checking_observer = {.start = start,
                                             .end_call = end_call,
                                             .allocated = allocated,
                                             .released = released,
-                                            .opened = opened,
+
                                             .submitted = submitted,
                                             .before_run = before_run,
                                             .after_run = after_run,

@@ -1,5 +1,6 @@
 /* What the host code of a checked program calls: the compiler's hooks before each access, and the
  * linker's stand-ins for clocks and for the C library's functions that use memory. */
+#include "program/cudart/call.h"
 #include "program/cudart/checks/checking.h"
 #include "program/cudart/checks/memory_use.h"
 
@@ -9,7 +10,7 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): their names are given. */
 #define HOOK(result, name, ...)                                                                    \
-    __attribute__((visibility("default"))) result name(__VA_ARGS__);                               \
+    EXPORTED result name(__VA_ARGS__);                                                             \
     result name(__VA_ARGS__)
 #define USE(address, size_bytes, kind)                                                             \
     memory_use_on_host((const void *)(address), size_bytes, kind, __builtin_return_address(0))

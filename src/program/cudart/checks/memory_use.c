@@ -10,7 +10,6 @@ enum { REMEMBERED_CODES = 1024 };
 
 static LIST(tracked_allocation *) tracked; /* by the runtime's number */
 static address_index addresses;            /* as the host's code uses them */
-static size_t opened_count;
 static _Thread_local bool is_in_stream;
 
 /* Around all memory that both sides may use: the arena's, and what the program has registered. */
@@ -76,14 +75,6 @@ void memory_use_release(const allocation *freed)
     tracked_allocation *record = memory_use_find(freed);
     if (record && !record->freed_site)
         allocation_retire(&checks_log->registry, record, site_of_call(&freed->freed));
-}
-
-void memory_use_open_all(void)
-{
-    for (; opened_count < checks_log->registry.count; opened_count++) {
-        tracked_allocation *record = &checks_log->registry.items[opened_count];
-        record->written_bytes = record->size_bytes;
-    }
 }
 
 static size_t row_count(const memory_range *range)

@@ -10,8 +10,6 @@ void memory_use_release(const allocation *freed);
 tracked_allocation *memory_use_find(const allocation *asked);
 void memory_use_begin(const operation *next);
 void memory_use_end(const operation *done);
-/* Code that the checks do not see may now write any device memory. */
-void memory_use_open_all(void);
 
 /* Starts to log the host's faults on device memory and freed memory. */
 void memory_use_catch_faults(void);
