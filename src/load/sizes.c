@@ -294,7 +294,8 @@ static ww_status check_grid(settling *state, size_t launch)
 
 static ww_status for_each_launch(settling *state, ww_status (*step)(settling *, size_t))
 {
-    for (size_t i = 0; i < state->kernel->launch_count; i++)
+    WW_TRY(step(state, 0));
+    for (size_t i = 1; i < state->kernel->launch_count; i++)
         WW_TRY(setting_blame(state->kernel->specs[i].origin, step(state, i)));
     return WW_OK;
 }

@@ -51,7 +51,10 @@ ww_status wrapped_image_compile(const device_info *device, const compile_request
 ww_status wrapped_ceiling_get(ww_device *device, ceiling which, bool is_fresh, double *value)
 {
     (void)device, (void)which, (void)is_fresh;
-    *value = strtod(getenv("STAND_IN_CEILING"), NULL);
+    const char *given = getenv("STAND_IN_CEILING");
+    if (!given)
+        return FAIL(WW_ERROR_ARGUMENT, "STAND_IN_CEILING is not set");
+    *value = strtod(given, NULL);
     return WW_OK;
 }
 
