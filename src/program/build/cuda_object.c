@@ -81,8 +81,12 @@ static void add_host_arguments(const build_settings *settings, const compiler_pa
     if (settings->is_checked &&
         tokens_contain(
             code->items, code->items + code->count,
-            "cudaMallocHost cudaHostAlloc cudaMallocManaged cudaHostRegister __managed__"))
-        string_list_add(arguments, "-fsanitize=thread");
+            "cudaMallocHost cudaHostAlloc cudaMallocManaged cudaHostRegister __managed__")) {
+        host_compiler_add(arguments,
+                          "-fsanitize=thread -U_FORTIFY_SOURCE -fno-builtin-memcpy "
+                          "-fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp");
+        cpu_add_volatile_hooks(&settings->compiler, arguments);
+    }
 }
 
 static ww_status compile_host_pass(void *context)

@@ -225,6 +225,14 @@ static ww_status link_program(build_plan *plan, const string_list *inputs)
     string_list_extend(&arguments, (const char *[]){"-o", output, NULL});
     string_list_add(&arguments, "-L%s/lib64", settings->toolkit);
     string_list_extend(&arguments, string_list_view(&settings->link_options));
+    /* The runtime library tells the checker of these calls, and passes them on. */
+    if (settings->is_checked)
+        string_list_add(
+            &arguments,
+            "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=fwrite,"
+            "--wrap=clock,--wrap=clock_gettime,--wrap=gettimeofday,"
+            "--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"
+            "--wrap=_ZNSt6chrono3_V212system_clock3nowEv");
     host_compiler_add(&arguments, "-lcudart -lrt -lpthread -ldl -Xlinker -rpath -Xlinker");
     string_list_add(&arguments, "%s/lib64", settings->toolkit);
     for (size_t i = 0; plan->shows_commands && i < arguments.count; i++)

@@ -40,7 +40,7 @@ static void add_division_guard(const host_compiler *compiler, string_list *argum
                                      "-fno-sanitize-recover=signed-integer-overflow");
 }
 
-static void add_volatile_hooks(const host_compiler *compiler, string_list *arguments)
+void cpu_add_volatile_hooks(const host_compiler *compiler, string_list *arguments)
 {
     enum { FIRST_VERSION = 11 }; /* of both compilers */
     if (compiler->major_version < FIRST_VERSION)
@@ -75,7 +75,7 @@ static void add_instrumentation(const host_compiler *compiler, bool is_checked, 
     host_compiler_add(arguments, is_lock_step ? for_lock_step : "");
     host_compiler_add(arguments, is_checked ? for_checker : "");
     if (is_lock_step)
-        add_volatile_hooks(compiler, arguments);
+        cpu_add_volatile_hooks(compiler, arguments);
     if (is_checked)
         string_list_add(arguments, compiler->is_clang ? "-fsanitize=array-bounds"
                                                       : "-fsanitize=bounds,object-size");

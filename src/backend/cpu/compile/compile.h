@@ -16,6 +16,9 @@ bool cpu_needs_lock_step(const source_slice *slice);
 void cpu_add_options(const host_compiler *compiler, const compile_request *request,
                      bool is_lock_step, string_list *arguments);
 
+/* The options that give volatile accesses hooks of their own. */
+void cpu_add_volatile_hooks(const host_compiler *compiler, string_list *arguments);
+
 /* All that the compiler's output depends on. */
 cache_key cpu_compile_key(const host_compiler *compiler, const string_list *arguments,
                           const text *code);

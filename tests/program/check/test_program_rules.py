@@ -1,0 +1,84 @@
+"""What `check` finds in whole programs."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from support import warpwatch
+
+CASES = Path(__file__).parent / "cases.cu"
+LINES = CASES.read_text().splitlines()
+
+# The rule, and words of the message.
+ERRORS = {
+    "short_copy": ("uninitialised-global", "sets only 256 of its 1024 bytes"),
+    "unwritten_through_a_copy": ("uninitialised-global", "reads d_twin[7], which nothing"),
+    "repeated_overrun": ("out-of-bounds", "d_zeros[256], but d_zeros has 256 elements (10 times"),
+    "stored_pointer_overrun": ("out-of-bounds", "writes d_zeros[256]"),
+    "host_array": ("host-pointer", "passes the host pointer numbers as fill's out"),
+    "stored_host_pointer": ("host-pointer", "inside a struct or an array"),
+    "device_array": ("device-pointer", "the host uses d_cells"),
+    "freed_before_launch": ("use-after-free", "which has been freed"),
+    "freed_twice": ("use-after-free", "cudaFree() is given d_zeros"),
+    "large_block": ("failed-call", "2048 threads"),
+    "wrong_direction": ("failed-call", "cudaMemcpyDeviceToHost"),
+    "racing_streams": ("global-race", "in another stream"),
+    "racing_copy": ("global-race", "in another stream"),
+    "racing_threads": ("global-race", "d_zeros[0]"),
+    "early_result": ("missing-wait", "reads byte 1020 of h_pinned"),
+    "early_managed": ("missing-wait", "fill, launched on line"),
+    "reused_source": ("missing-wait", "writes byte 20 of h_pinned"),
+    "unset_local": ("uninitialised-local", "depends on that value"),
+}
+WARNINGS = {
+    "early_clock": ("timer-without-wait", "the clock is read before the launch"),
+    "guarded_maximum": ("global-race", "merely saves the atomic"),
+}
+RIGHT = [
+    "padding",
+    "stored_pointer",
+    "handled_failures",
+    "ordered_streams",
+    "host_work_beside",
+    "waited_clock",
+    "unused_local",
+    "whole_grid",
+    "many_launches",
+]
+
+
+def check(case, *words, status=0):
+    done = warpwatch("check", CASES, "--json", "-", *words, "--", case, status=status)
+    result = json.loads(done.stdout)
+    return result, [f for f in result["findings"] if f["severity"] != "advice"]
+
+
+def marked(case, mark):
+    lines = [i for i, line in enumerate(LINES, 1) if re.search(rf"\b{case}: {mark}\b", line)]
+    return lines[0] if lines else None
+
+
+@pytest.mark.parametrize("case", [*ERRORS, *WARNINGS])
+def test_a_bug_is_one_finding_on_its_lines(case):
+    rule, words = (ERRORS | WARNINGS)[case]
+    _, findings = check(case, status=int(case in ERRORS))
+    assert [(f["rule"], f["line"], f.get("other_line") or None) for f in findings] == [
+        (rule, marked(case, "here"), marked(case, "other"))
+    ]
+    assert words in findings[0]["message"]
+    assert findings[0]["severity"] == ("error" if case in ERRORS else "warning")
+
+
+@pytest.mark.parametrize("case", RIGHT)
+def test_a_right_program_has_no_finding(case):
+    result, findings = check(case)
+    assert findings == []
+    assert result["coverage"]["blocks_checked"] == result["coverage"]["blocks"] > 0
+
+
+def test_later_launches_run_unwatched_and_what_they_write_counts():
+    result, findings = check("many_launches", "--max-time", "0.001")
+    assert findings == []
+    assert 1 < result["coverage"]["launches_checked"] < result["program"]["launches"] == 201
