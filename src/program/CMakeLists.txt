@@ -8,6 +8,8 @@ foreach(header ${headers})
 endforeach()
 list(TRANSFORM headers PREPEND ${toolkit}/)
 add_custom_target(cuda_headers DEPENDS ${headers})
+include(${PROJECT_SOURCE_DIR}/cmake/ThrustHeaders.cmake)
+write_thrust_headers(${toolkit}/include)
 
 set(base_units elf_image file host_time list own_folder shared_memory status text thread_pool
     process)

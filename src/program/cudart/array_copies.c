@@ -17,16 +17,6 @@ typedef struct copy_route {
     bool is_async;
 } copy_route;
 
-static memory_range range_of_rows(const void *address, size_t pitch_bytes, size_t width_bytes,
-                                  size_t rows)
-{
-    memory_range range = range_of_bytes(address, width_bytes);
-    range.rows = rows;
-    range.row_pitch_bytes = pitch_bytes;
-    range.slice_pitch_bytes = pitch_bytes * rows;
-    return range;
-}
-
 /* With `may_run_on`, one row may go on into the next. */
 static cudaError_t find_rows(array_place place, size_t width_bytes, size_t rows, bool may_run_on,
                              memory_range *range)

@@ -5,6 +5,7 @@
 #include "program/cudart/call.h"
 #include "program/cudart/handles.h"
 #include "program/cudart/queue.h"
+#include "program/cudart/stream_capture.h"
 
 #include <stdlib.h>
 
@@ -105,12 +106,12 @@ static cudaError_t destroy(cudaArray_t handle)
     const texel_array *array;
     CUDA_TRY(array_find(handle, &array));
     allocation *memory = array->memory;
+    CUDA_TRY(stream_capture_check_unsafe_call());
     handle_close(handle);
     free((void *)array);
-    memory->freed = call_current()->site;
-    cudaError_t error = queue_wait_device();
+    CUDA_TRY(queue_wait_device());
     allocation_release(memory);
-    return error;
+    return cudaSuccess;
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array)

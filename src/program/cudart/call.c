@@ -61,7 +61,7 @@ cudaError_t call_end(runtime_call *call, cudaError_t error)
 {
     call->error = error;
     call->is_sticky = error != cudaSuccess && error == sticky_error;
-    if (error != cudaSuccess && error != cudaErrorNotReady)
+    if (error != cudaSuccess && error != cudaErrorNotReady && !call->is_of_library)
         last_error = error;
     NOTIFY(end_call, call);
     current = call->outer;

@@ -2,6 +2,7 @@
 #include "program/cudart/copies.h"
 
 #include "program/cudart/allocations.h"
+#include "program/cudart/arrays.h"
 #include "program/cudart/call.h"
 #include "program/cudart/card.h"
 #include "program/cudart/queue.h"
@@ -164,15 +165,6 @@ cudaError_t cudaMemcpyPeerAsync(void *target, int target_device, const void *sou
     RUNTIME_CALL(copy_peer(target, target_device, source, source_device, size, handle));
 }
 
-static memory_range range_of_rows(const void *address, size_t pitch, size_t width, size_t height)
-{
-    return (memory_range){.address = (char *)address,
-                          .width_bytes = width,
-                          .rows = height,
-                          .slices = 1,
-                          .row_pitch_bytes = pitch};
-}
-
 cudaError_t cudaMemcpy2D(void *target, size_t target_pitch, const void *source, size_t source_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind)
 {
@@ -207,9 +199,11 @@ cudaError_t range_of_box(struct cudaPitchedPtr memory, struct cudaPos corner,
 cudaError_t copy_prepare_3d(const struct cudaMemcpy3DParms *wanted, operation *copy)
 {
     CUDA_REQUIRE(wanted);
+    struct cudaMemcpy3DParms plain;
+    CUDA_TRY(arrays_as_pointers(wanted, &plain));
     memory_range target, source;
-    CUDA_TRY(range_of_box(wanted->dstPtr, wanted->dstPos, wanted->extent, &target));
-    CUDA_TRY(range_of_box(wanted->srcPtr, wanted->srcPos, wanted->extent, &source));
+    CUDA_TRY(range_of_box(plain.dstPtr, plain.dstPos, plain.extent, &target));
+    CUDA_TRY(range_of_box(plain.srcPtr, plain.srcPos, plain.extent, &source));
     return copy_prepare(target, source, wanted->kind, copy);
 }
 

@@ -1,4 +1,5 @@
 /* cuBLAS's handles, copies and routines. */
+#include "base/text.h"
 #include "program/cudart/copies.h"
 #include "program/cudart/handles.h"
 #include "program/cudart/library_call.h"
@@ -180,12 +181,8 @@ cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode)
 static memory_range range_of_columns(const void *address, int rows, int columns, int item_bytes,
                                      int leading)
 {
-    size_t column_bytes = (size_t)rows * (size_t)item_bytes;
-    memory_range range = range_of_bytes(address, column_bytes);
-    range.rows = (size_t)columns;
-    range.row_pitch_bytes = (size_t)leading * (size_t)item_bytes;
-    range.slice_pitch_bytes = range.rows * range.row_pitch_bytes;
-    return range;
+    return range_of_rows(address, (size_t)leading * (size_t)item_bytes,
+                         (size_t)rows * (size_t)item_bytes, (size_t)columns);
 }
 
 /* A vector is a matrix of one row. */
@@ -263,7 +260,8 @@ static cudaError_t read_factor(const blas_context *context, const void *factor, 
     if (context->pointer_mode == CUBLAS_POINTER_MODE_DEVICE)
         read->on_device = factor;
     else
-        read->value = item_bytes == sizeof(float) ? *(const float *)factor : *(const double *)factor;
+        read->value =
+            item_bytes == sizeof(float) ? *(const float *)factor : *(const double *)factor;
     return cudaSuccess;
 }
 
@@ -391,8 +389,8 @@ static cudaError_t dot(size_t item_bytes, cublasHandle_t handle, int n, const vo
                                         const T *alpha, const T *a, int lda, const T *b, int ldb,  \
                                         const T *beta, T *c, int ldc)                              \
     {                                                                                              \
-        BLAS_CALL(                                                                                 \
-            gemm(sizeof(T), handle, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)); \
+        BLAS_CALL(gemm(sizeof(T), handle, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, \
+                       ldc));                                                                      \
     }                                                                                              \
     cublasStatus_t cublas##letter##gemv(cublasHandle_t handle, cublasOperation_t trans, int m,     \
                                         int n, const T *alpha, const T *a, int lda, const T *x,    \

@@ -1,4 +1,5 @@
-/* cuRAND's host API. Values are drawn at the call, and reach device memory in the stream's order. */
+/* cuRAND's host API. Values are drawn at the call, and reach device memory in the stream's order.
+ */
 #include "program/include/curand.h"
 
 #include "program/cudart/allocations.h"
@@ -16,7 +17,7 @@ typedef struct random_generator {
     bool is_seeded;
     uint64_t seed;
     cudaStream_t stream;
-    size_t turn;
+    uint64_t turn; /* the draws so far, which a new seed does not undo */
     xorwow sequences[XORWOW_SEQUENCES];
 } random_generator;
 
@@ -96,6 +97,15 @@ static cudaError_t set_seed(curandGenerator_t handle, uint64_t seed)
     return cudaSuccess;
 }
 
+static cudaError_t set_offset(curandGenerator_t handle, uint64_t offset)
+{
+    random_generator *generator;
+    CUDA_TRY(find(handle, &generator));
+    generator->turn = offset;
+    generator->is_seeded = false;
+    return cudaSuccess;
+}
+
 /* These two give values in (0, 1]. */
 static float uniform_float(xorwow *sequence)
 {
@@ -140,8 +150,9 @@ static void draw_normal(const distribution *self, xorwow *sequence, void *values
 static void fill(random_generator *generator, const distribution *law, char *values, size_t count)
 {
     if (!generator->is_seeded) {
-        xorwow_seed(generator->seed, generator->sequences);
-        generator->turn = 0;
+        xorwow_seed(generator->seed, generator->turn / XORWOW_SEQUENCES, generator->sequences);
+        for (size_t i = 0; i < generator->turn % XORWOW_SEQUENCES; i++)
+            xorwow_next(&generator->sequences[i]);
         generator->is_seeded = true;
     }
     for (size_t i = 0; i < count; i += law->items)
@@ -215,6 +226,11 @@ curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator,
                                                   unsigned long long seed)
 {
     RANDOM_CALL(set_seed(generator, seed));
+}
+
+curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset)
+{
+    RANDOM_CALL(set_offset(generator, offset));
 }
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned *output, size_t count)

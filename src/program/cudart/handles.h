@@ -10,7 +10,9 @@ typedef enum handle_kind {
     HANDLE_GRAPH,
     HANDLE_NODE,
     HANDLE_EXECUTABLE,
-    HANDLE_LIBRARY
+    HANDLE_ARRAY,
+    HANDLE_BLAS,
+    HANDLE_GENERATOR
 } handle_kind;
 
 /* NULL if memory has run out. No handle is given twice. */

@@ -95,13 +95,10 @@ static memory_range range_of_matrix(const strided_matrix *matrix, size_t rows, s
     size_t steps[2] = {(size_t)labs(matrix->row_step), (size_t)labs(matrix->column_step)};
     size_t counts[2] = {steps[0] ? rows : 1, steps[1] ? columns : 1};
     size_t outer = counts[0] == 1 || (counts[1] > 1 && steps[1] > steps[0]);
-    memory_range range = range_of_bytes(matrix->address, counts[!outer] * item_bytes);
+    size_t run_bytes = counts[!outer] * item_bytes;
     if (steps[outer] == counts[!outer] || counts[outer] == 1)
-        return range_of_bytes(matrix->address, range.width_bytes * counts[outer]);
-    range.rows = counts[outer];
-    range.row_pitch_bytes = steps[outer] * item_bytes;
-    range.slice_pitch_bytes = range.rows * range.row_pitch_bytes;
-    return range;
+        return range_of_bytes(matrix->address, run_bytes * counts[outer]);
+    return range_of_rows(matrix->address, steps[outer] * item_bytes, run_bytes, counts[outer]);
 }
 
 static cudaError_t add_input(memory_range wanted, const char *role, memory_range *range)

@@ -30,6 +30,7 @@ typedef struct runtime_call {
     kernel_launch launch; /* that it asked for, refused or not; else its kernel is NULL */
     const struct allocation *freed_argument; /* why it failed, or NULL */
     struct runtime_call *outer;              /* the call that made this one, as a library's may */
+    bool is_of_library; /* such as cuBLAS, which returns a status of its own for the error */
     char reason[256]; /* for a failure, as in "a block of 2048 threads is over the limit of 1024" */
 } runtime_call;
 
@@ -48,6 +49,7 @@ typedef struct allocation {
     call_site made;
     call_site freed; /* its name is NULL until the program has asked for that */
     bool is_released;
+    bool is_texture;          /* it holds a cpu_texture, which the runtime has written */
     bool is_internal;         /* a module's data, of which the program knows only the variables */
     bool is_graphs;           /* each launch of a graph allocates it anew, so it is not released */
     struct memory_pool *pool; /* NULL unless it is stream-ordered */
@@ -147,6 +149,16 @@ static inline memory_range range_of_bytes(const void *address, size_t size_bytes
                           .slices = 1,
                           .row_pitch_bytes = size_bytes,
                           .slice_pitch_bytes = size_bytes};
+}
+
+static inline memory_range range_of_rows(const void *address, size_t pitch, size_t width,
+                                         size_t height)
+{
+    return (memory_range){.address = (char *)address,
+                          .width_bytes = width,
+                          .rows = height,
+                          .slices = 1,
+                          .row_pitch_bytes = pitch};
 }
 
 /* From its first byte to its last. */

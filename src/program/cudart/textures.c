@@ -170,9 +170,8 @@ static cudaError_t destroy(unsigned long long object)
     if (object == 0)
         return cudaSuccess;
     allocation *found = allocation_at((void *)object); /* NOLINT(performance-no-int-to-ptr) */
-    if (!found || !found->is_texture || found->freed.name || found->is_released)
+    if (!found || !found->is_texture || found->is_released)
         return REFUSE(cudaErrorInvalidValue, "the object was destroyed already, or never made");
-    found->freed = call_current()->site;
     queue_run_all();
     allocation_release(found);
     return cudaSuccess;

@@ -26,24 +26,27 @@ static xorwow leap(const xorwow images[STATE_BITS], xorwow from)
     return after;
 }
 
-void xorwow_seed(uint64_t seed, xorwow sequences[XORWOW_SEQUENCES])
+void xorwow_seed(uint64_t seed, uint64_t steps, xorwow sequences[XORWOW_SEQUENCES])
 {
-    xorwow images[STATE_BITS] = {0};
-    for (int bit = 0; bit < STATE_BITS; bit++) {
-        images[bit].words[bit / 32] = 1U << bit % 32;
-        xorwow_next(&images[bit]);
-    }
-    for (int power = 0; power < SPACING_POWER; power++) {
-        xorwow doubled[STATE_BITS];
-        for (int bit = 0; bit < STATE_BITS; bit++)
-            doubled[bit] = leap(images, images[bit]);
-        memcpy(images, doubled, sizeof images);
-    }
     uint32_t low = ((uint32_t)seed ^ 0xaad26b49U) * 1099087573U;
     uint32_t high = ((uint32_t)(seed >> 32) ^ 0xf7dcefddU) * 2591861531U;
     sequences[0] = (xorwow){
         {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low},
         6615241 + low + high};
+    sequences[0].weyl += WEYL_STEP * (uint32_t)steps;
+    xorwow images[STATE_BITS] = {0};
+    for (int bit = 0; bit < STATE_BITS; bit++) {
+        images[bit].words[bit / 32] = 1U << bit % 32;
+        xorwow_next(&images[bit]);
+    }
+    for (int power = 0; power < SPACING_POWER; power++, steps /= 2) {
+        if (steps % 2)
+            sequences[0] = leap(images, sequences[0]);
+        xorwow doubled[STATE_BITS];
+        for (int bit = 0; bit < STATE_BITS; bit++)
+            doubled[bit] = leap(images, images[bit]);
+        memcpy(images, doubled, sizeof images);
+    }
     for (int i = 1; i < XORWOW_SEQUENCES; i++)
         sequences[i] = leap(images, sequences[i - 1]);
 }

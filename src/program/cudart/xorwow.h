@@ -10,6 +10,6 @@ typedef struct xorwow {
     uint32_t weyl;
 } xorwow;
 
-/* Each sequence starts 2^67 steps after the one before it. */
-void xorwow_seed(uint64_t seed, xorwow sequences[XORWOW_SEQUENCES]);
+/* Each sequence starts 2^67 steps after the one before it, and then takes `steps` more. */
+void xorwow_seed(uint64_t seed, uint64_t steps, xorwow sequences[XORWOW_SEQUENCES]);
 uint32_t xorwow_next(xorwow *sequence);

@@ -3,7 +3,7 @@
 #define CUBLAS_V2_H_
 #define CUBLAS_API_H_
 
-#include "cuda_runtime_api.h"
+#include "cuda_runtime.h"
 
 #define CUBLAS_VER_MAJOR 12
 #define CUBLAS_VER_MINOR 9

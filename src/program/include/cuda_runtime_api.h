@@ -3,6 +3,7 @@
 #define __CUDA_RUNTIME_API_H__
 
 #include "driver_types.h"
+#include "texture_types.h"
 
 /* The last version that has both the older and the newer forms of each function. */
 #define CUDART_VERSION 12090

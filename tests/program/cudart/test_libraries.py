@@ -86,7 +86,9 @@ def test_a_gpu_agrees_on_textures_cublas_and_curand(gpu):
     subprocess.run(["nvcc", PROGRAMS / "textures.cu", "-o", "program"], check=True)
     assert printed(run()) == FETCHED
     libraries = ["-lcublas", "-lcurand"]
-    subprocess.run(["nvcc", PROGRAMS / "blas_and_random.cu", "-o", "program", *libraries], check=True)
+    subprocess.run(
+        ["nvcc", PROGRAMS / "blas_and_random.cu", "-o", "program", *libraries], check=True
+    )
     check_blas_and_random(run())
 
 

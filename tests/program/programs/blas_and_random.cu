@@ -62,7 +62,7 @@ int main(int argc, char **)
     curandSetPseudoRandomGeneratorSeed(generator, 1234);
     curandGenerateUniform(generator, drawn, 4097);
     show("uniform", drawn, 2, 4096);
-    curandSetPseudoRandomGeneratorSeed(generator, 1234);
+    curandSetGeneratorOffset(generator, 0);
     curandGenerateNormal(generator, drawn, 8194, 0, 1);
     show("normal", drawn, 2, 8192);
     printf("odd: %d\n", curandGenerateNormal(generator, drawn, 3, 0, 1));
