@@ -19,16 +19,28 @@ static ww_status refuse_header(const char *place, const char *name)
                 name);
 }
 
-/* Debian has NVIDIA's headers among the system's, and CUB lies beside Thrust. */
+/* How a header of CUB or libcu++ is named in an #include, or NULL for any other. */
+static const char *name_beside_thrust(const char *path)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        char folder[PATH_MAX];
+        if (string_is_any(slash + 1, "cub/* cuda/*") &&
+            FORMAT(folder, "%.*s", (int)(slash - path), path) && file_exists(folder, "thrust"))
+            return slash + 1;
+    }
+    return NULL;
+}
+
+/* Debian has NVIDIA's headers among the system's. */
 ww_status refuse_foreign_header(const char *path, const char *file, int line)
 {
     char folder[PATH_MAX];
     char place[PATH_MAX];
     file_folder(path, folder);
     FORMAT(place, "%s:%d", file, line);
-    const char *library = strstr(path, "/cub/");
-    if (library && string_ends(path, ".cuh"))
-        return refuse_header(place, library + 1);
+    const char *library = name_beside_thrust(path);
+    if (library)
+        return refuse_header(place, library);
     if (is_nvidia_header(basename(path)) && file_exists(folder, "cuda_runtime_api.h"))
         return refuse_header(place, basename(path));
     return WW_OK;

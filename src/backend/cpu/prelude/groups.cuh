@@ -20,6 +20,7 @@ template <class = void> WW_UNSEEN static void meet_grid(int site)
     static __thread unsigned barriers_passed;
     if (!is_launch_cooperative())
         __builtin_trap();
+    WW_NOTE_USE(fibers);
     uint3 own = threadIdx;
     unsigned passed = barriers_passed;
     launch->services.barrier(host, 0, site, WW_FRAME);
