@@ -1,2 +1,3 @@
 /* cuRAND for kernels, which the build adds to a .cu file that uses it. */
 #include <cuda_runtime.h>
+#include <curand.h>
