@@ -8,7 +8,13 @@ from support import ROOT
 SOURCES = ROOT / "src"
 PAGE = (ROOT / "docs" / "architecture.md").read_text()
 LAYERS = re.findall(r"^\| `(\w+)` \|", PAGE.split("| Folder |")[1].split("\n\n")[0], re.M)
-CODE = {str(path.relative_to(SOURCES)): path.read_text() for path in SOURCES.rglob("*.[ch]")}
+# Programs include these as they would NVIDIA's, so they are public headers too.
+CUDA_HEADERS = SOURCES / "program" / "include"
+CODE = {
+    str(path.relative_to(SOURCES)): path.read_text()
+    for path in SOURCES.rglob("*.[ch]")
+    if CUDA_HEADERS not in path.parents
+}
 
 # The system and NVIDIA's libraries call these, and so no header of ours declares them.
 ENTRY_POINTS = {"main", "InitializeInjection", "InitializeInjectionNvtx2"}
@@ -58,7 +64,8 @@ def test_no_units_include_each_other_in_a_circle():
 
 
 def test_a_unit_declares_its_functions_in_its_own_header_or_a_public_one():
-    public = "".join(path.read_text() for path in (ROOT / "include").rglob("*.h"))
+    headers = [*(ROOT / "include").rglob("*.h"), *CUDA_HEADERS.rglob("*.h")]
+    public = "".join(path.read_text() for path in [*headers, SOURCES / "program" / "module_abi.h"])
     everywhere = ENTRY_POINTS | set(re.findall(r"(\w+)\(", public))
     functions = [
         (path, name) for path in CODE if path.endswith(".c") for name in exported(CODE[path])
@@ -87,7 +94,7 @@ def test_the_folders_of_tests_mirror_those_of_the_source():
     assert {folder for folder in folders if not (SOURCES / folder).is_dir()} <= OTHER_TESTS
 
 
-def test_only_the_checker_reaches_behind_the_back_ends_table():
+def test_only_the_checker_and_programs_reach_behind_the_back_ends_table():
     users = {
         user.split("/")[0]
         for user, header in includes('"')
