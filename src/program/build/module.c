@@ -5,6 +5,7 @@
 #include "program/build/kernel_needs.h"
 #include "source/file_names.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <library_sources/embedded.h>
 
@@ -28,13 +29,35 @@ static ww_status write_scratch(const char *stem, const char *suffix, byte_span c
     return file_write(path, &contents, 1);
 }
 
+/* The linker's own script keeps what constructors reach, even where ours discards their list. Only
+ * the prelude's, which have priority 101, are to run. */
+static ww_status write_without_constructors(const char *stem, const text *object,
+                                            char path[PATH_MAX])
+{
+    text copy = {0};
+    text_append(&copy, object->data, object->size);
+    WW_TRY(text_status(&copy));
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)copy.data;
+    Elf64_Shdr *sections = (Elf64_Shdr *)(copy.data + header->e_shoff);
+    for (Elf64_Shdr *each = sections; each < sections + header->e_shnum; each++) {
+        const Elf64_Shdr *list = each->sh_type == SHT_RELA ? &sections[each->sh_info] : each;
+        const char *name = copy.data + sections[header->e_shstrndx].sh_offset + list->sh_name;
+        if ((list->sh_type == SHT_INIT_ARRAY || list->sh_type == SHT_FINI_ARRAY) &&
+            !string_equal(name, ".init_array.00101") && !string_equal(name, ".init_array.101"))
+            each->sh_size = 0;
+    }
+    ww_status status = write_scratch(stem, ".device.o", text_span(&copy), path);
+    text_free(&copy);
+    return status;
+}
+
 ww_status module_link(const build_settings *settings, const device_object *object, const char *stem,
                       text *module)
 {
     char input[PATH_MAX];
     char script[PATH_MAX];
     char output[PATH_MAX];
-    WW_TRY(write_scratch(stem, ".device.o", text_span(&object->bytes), input));
+    WW_TRY(write_without_constructors(stem, &object->bytes, input));
     WW_TRY(write_scratch(stem, ".ld", string_span(embedded_module_layout), script));
     FORMAT(output, "%s.so", stem);
     string_list arguments = {0};
