@@ -21,6 +21,11 @@ add_library(cudart SHARED ${runtime_sources} arena.c channel.c ${base_units}
 target_include_directories(cudart PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(cudart PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cudart PRIVATE ${system_libraries})
+# What it records for `profile`, with the parts of the agent that need no CUPTI.
+target_sources(cudart PRIVATE ../profile/cpu/runtime_records.c ../profile/agent/recorded_process.c
+               ../profile/agent/spool.c ../profile/agent/state.c ../profile/agent/uploads.c
+               ../base/launcher.c ../base/secrets.c)
+target_link_libraries(cudart PRIVATE dependency::xxhash)
 # It is never unloaded, because it has a thread.
 target_link_options(cudart PRIVATE LINKER:-z,nodelete)
 set_target_properties(cudart PROPERTIES OUTPUT_NAME warpwatch_cudart

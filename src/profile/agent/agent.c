@@ -1,28 +1,22 @@
 /* The agent's life in a process: its start, and forks. */
 #include "profile/agent/agent.h"
 
-#include "base/file.h"
-#include "base/launcher.h"
-#include "base/secrets.h"
 #include "nvidia/cupti_library.h"
 #include "profile/agent/callbacks.h"
 #include "profile/agent/capture.h"
 #include "profile/agent/flusher.h"
+#include "profile/agent/recorded_process.h"
 #include "profile/agent/spool.h"
 #include "profile/agent/tracing.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_prepared;
 static bool is_recording;
 static bool has_cuda;
-static text command_line;
 
 static void before_fork(void)
 {
@@ -59,52 +53,6 @@ __attribute__((destructor)) static void close_without_cuda(void)
         spool_flush(SPOOL_CLOSED);
 }
 
-/* To the kernel's tick of 10 ms, and never before the command began. */
-static int64_t process_start_ns(void)
-{
-    enum { FIELDS_BEFORE_START = 20 };
-    text facts = {0};
-    file_read("/proc/self/stat", 1 << 20, &facts);
-    const char *field = strrchr(text_string(&facts), ')');
-    for (int i = 0; field && i < FIELDS_BEFORE_START; i++)
-        field = strchr(field + 1, ' ');
-    double start_s = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
-    text_free(&facts);
-    struct timespec boot;
-    clock_gettime(CLOCK_BOOTTIME, &boot);
-    int64_t age_ns = (int64_t)(((double)boot.tv_sec - start_s) * 1e9) + boot.tv_nsec;
-    int64_t start_ns = agent_time_ns() - age_ns;
-    return age_ns > 0 && start_ns > 0 ? start_ns : 0;
-}
-
-static void read_command_line(void)
-{
-    text joined = {0};
-    string_list words = {0};
-    file_read("/proc/self/cmdline", 1 << 24, &joined);
-    for (size_t start = 0; start < joined.size; start += strlen(joined.data + start) + 1)
-        string_list_add(&words, "%s", joined.data + start);
-    text_clear(&command_line);
-    secrets_mask_words(string_list_view(&words), &command_line);
-    string_list_free(&words);
-    text_free(&joined);
-}
-
-static void describe_process(void)
-{
-    read_command_line();
-    shard rank = launcher_rank();
-    SPOOL_PUT(RECORD_PROCESS, text_string(&command_line), getpid(), (int64_t)rank.index,
-              (int64_t)rank.count);
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    spool_put(RECORD_HOST, NULL, 0, host);
-    agent_is_paused = (agent.flags & AGENT_STARTS_PAUSED) != 0;
-    if (agent_is_paused)
-        SPOOL_PUT(RECORD_PAUSE, NULL, 0, true);
-    spool_flush(SPOOL_OPEN);
-}
-
 static void watch_forks(void)
 {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
@@ -112,21 +60,9 @@ static void watch_forks(void)
 
 static bool prepare(void)
 {
-    const char *folder = getenv(SPOOL_FOLDER_VARIABLE);
-    char *numbers = getenv(AGENT_SETTINGS_VARIABLE);
-    if (!folder || !numbers)
-        return false;
-    agent.flags = strtoll(numbers, &numbers, 10);
-    agent.origin_ns = strtoll(numbers, &numbers, 10);
-    agent.only_child_of = strtoll(numbers, &numbers, 10);
-    agent.timeout_s = strtoll(numbers, &numbers, 10);
-    agent.capture_limit_bytes = strtoll(numbers, &numbers, 10);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    if ((agent.only_child_of && agent.only_child_of != getppid()) || !spool_create(folder))
-        return false;
-    describe_process();
-    return true;
+    return recorded_process_begin();
 }
 
 bool agent_prepare(void)
@@ -174,16 +110,14 @@ AGENT_ENTRY int InitializeInjection(void)
 {
     if (!agent_prepare() || has_cuda)
         return 1;
-    if (agent.flags & AGENT_ANNOUNCES)
-        dprintf(STDERR_FILENO, "==%d== NVPROF is profiling process %d, command: %s\n", getpid(),
-                getpid(), text_string(&command_line));
+    recorded_process_announce();
     int64_t start_ns = agent_time_ns();
     has_cuda = true;
     spool_mark_cuda();
     ww_status status = start_recording();
     if (status != WW_OK)
         spool_note(true, "nothing was recorded, because %s", ww_last_error());
-    spool_put_span(SPAN_STARTUP, process_start_ns(), start_ns);
+    spool_put_span(SPAN_STARTUP, recorded_process_start_ns(), start_ns);
     spool_put_span(SPAN_PROFILER, start_ns, agent_time_ns());
     spool_flush(status == WW_OK ? SPOOL_OPEN : SPOOL_CLOSED);
     return 1;

@@ -21,17 +21,16 @@
 /* This process must stop and go on with its job, as the shell expects. */
 static const int job_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
 
-static ww_status find_agent(char path[PATH_MAX])
+/* A program from `warpwatch nvcc` records itself, and needs none. */
+static void find_agent(recording *run, char path[PATH_MAX])
 {
     char folder[PATH_MAX];
     char expected[PATH_MAX];
     FORMAT(expected, "%s/../lib/warpwatch/agent.so", own_folder(folder) ? folder : ".");
     if (realpath(expected, path))
-        return WW_OK;
-    return FAIL(WW_ERROR_DEVICE,
-                "the profiler's agent is not at %s\n"
-                "  it is built where the headers of CUPTI and NVTX are found (see CUDA_HOME)",
-                expected);
+        return;
+    path[0] = '\0';
+    FORMAT(run->missing_agent, "%s", expected);
 }
 
 /* The witness is a child that is asked whether it too received a signal: if so the signal was sent
@@ -102,6 +101,8 @@ static void set_environment(const recording *run, const char *agent_path)
     setenv(WANTED_KERNEL_VARIABLE, run->wanted_kernel, true);
     setenv(AGENT_SETTINGS_VARIABLE, numbers, true);
     setenv(SPOOL_FOLDER_VARIABLE, run->folder, true);
+    if (!*agent_path)
+        return;
     setenv(CUDA_HOOK_VARIABLE, agent_path, true);
     setenv(NVTX_HOOK_VARIABLE, agent_path, true);
 }
@@ -176,7 +177,7 @@ static ww_status fail_to_start(const recording *run)
 ww_status recording_make(recording *run)
 {
     char agent_path[PATH_MAX];
-    WW_TRY(find_agent(agent_path));
+    find_agent(run, agent_path);
     make_folder(run);
     WW_TRY(start_witness(run));
 
@@ -190,6 +191,7 @@ ww_status recording_make(recording *run)
     run_program(run);
     /* The workers that replay its launches are not to be profiled. */
     if (run->folder[0]) {
+        unsetenv(SPOOL_FOLDER_VARIABLE);
         unsetenv(CUDA_HOOK_VARIABLE);
         unsetenv(NVTX_HOOK_VARIABLE);
     }

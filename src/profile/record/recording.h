@@ -18,6 +18,7 @@ typedef struct recording {
 
     char folder[PATH_MAX];        /* of the spools; empty if there are none */
     char problem[PATH_MAX + 256]; /* why the program ran without the agent */
+    char missing_agent[PATH_MAX]; /* where the agent was sought, if it is not there */
     int start_error;              /* the errno for which it did not run at all */
     int64_t start_ns;             /* since 1970 */
     int64_t wall_ns;

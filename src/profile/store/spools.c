@@ -369,6 +369,13 @@ static ww_status load_folder(reader *state, bool *has_timed_out)
                                              "program ran",
                                              state->run->folder));
     ww_status status = WW_OK;
+    if (count == 0 && state->run->missing_agent[0])
+        status =
+            FAIL(WW_ERROR_DEVICE,
+                 "the profiler's agent is not at %s\n"
+                 "  it is built where the headers of CUPTI and NVTX are found (see CUDA_HOME)\n"
+                 "  without it, only a program from `warpwatch nvcc` is recorded",
+                 state->run->missing_agent);
     for (int i = 0; i < count; i++) {
         if (status == WW_OK)
             status = load_spool(state, entries[i]->d_name, has_timed_out);

@@ -91,15 +91,20 @@ static int spawn(const char *command, int socket)
     return error;
 }
 
+void connection_find_command(char path[PATH_MAX])
+{
+    char folder[PATH_MAX] = "";
+    own_folder(folder);
+    string_format(path, PATH_MAX, "%s/%s", folder, COMMAND_FROM_LIBRARY);
+}
+
 static cudaError_t start(void)
 {
     char *writable;
     CUDA_TRY(connection_open_arena(&writable));
-    char folder[PATH_MAX] = "";
     char path[PATH_MAX];
     char command[PATH_MAX];
-    own_folder(folder);
-    FORMAT(path, "%s/%s", folder, COMMAND_FROM_LIBRARY);
+    connection_find_command(path);
     if (!realpath(path, command))
         return cannot("start", path, errno);
 

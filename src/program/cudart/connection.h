@@ -1,6 +1,7 @@
 /* The program's side of its device process, which starts with the first message. */
 #pragma once
 
+#include "base/file.h"
 #include "base/text.h"
 #include "program/cudart/records.h"
 
@@ -20,3 +21,6 @@ void connection_end(void);
 
 /* In the child of a fork, which must not keep the process alive. */
 void connection_abandon(void);
+
+/* Where the warpwatch command should be, as seen from this library. */
+void connection_find_command(char path[PATH_MAX]);

@@ -4,6 +4,7 @@
 #include "program/cudart/allocations.h"
 #include "program/cudart/call.h"
 #include "program/cudart/connection.h"
+#include "program/cudart/supervision.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -208,6 +209,8 @@ static void finish_registering(bool has_succeeded, const char *name)
 
 EXPORTED void ww_register_module(const module_image *image)
 {
+    if (image->is_checked)
+        supervision_require();
     runtime_lock();
     finish_registering(module_of(image) != NULL, "the program's kernels");
 }

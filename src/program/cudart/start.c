@@ -5,8 +5,11 @@
 #include "program/cudart/connection.h"
 #include "program/cudart/observer.h"
 
+extern const runtime_observer profile_observer;
+
 static const runtime_observer *const all_observers[] = {
     &checking_observer,
+    &profile_observer,
     NULL,
 };
 
