@@ -61,6 +61,8 @@ void program_ending_describe(const program_ending *ended, text *words)
         break;
     case ENDED_BY_SIGNAL:
         describe_signal(ended, words);
+        if (*ended->fault_place)
+            text_printf(words, " (%s)", ended->fault_place);
         break;
     case ENDED_AT_TIME_LIMIT:
         text_printf(words, "was stopped at the time limit of %g s, which --timeout sets",

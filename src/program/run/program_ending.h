@@ -24,7 +24,9 @@ typedef struct program_ending {
     int signal_number;
     bool has_fault_address, has_overflowed_stack;
     uint64_t fault_address;
-    double limit; /* that it met, in seconds, bytes or processes */
+    uint32_t fault_code;   /* the address in the executable of what faulted; 0 if it is elsewhere */
+    char fault_place[320]; /* its file and line, or "" */
+    double limit;          /* that it met, in seconds, bytes or processes */
     double elapsed_s;
 
     text output;           /* both streams; of much output, the start and the end */

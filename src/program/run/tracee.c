@@ -10,19 +10,21 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { RED_ZONE_BYTES = 128, WORD_BYTES = sizeof(uint64_t) };
+enum { RED_ZONE_BYTES = 128, MAPS_LIMIT_BYTES = 64 << 20, WORD_BYTES = sizeof(uint64_t) };
 
 #if defined(__x86_64__)
 #define ARGUMENT_REGISTERS(all) &(all).rdi, &(all).rsi, &(all).rdx, &(all).r10, &(all).r8, &(all).r9
 #define NUMBER_REGISTER orig_rax
 #define RESULT_REGISTER rax
 #define STACK_REGISTER rsp
+#define INSTRUCTION_REGISTER rip
 #elif defined(__aarch64__)
 #define ARGUMENT_REGISTERS(all)                                                                    \
     (all).regs, (all).regs + 1, (all).regs + 2, (all).regs + 3, (all).regs + 4, (all).regs + 5
 #define NUMBER_REGISTER regs[8]
 #define RESULT_REGISTER regs[0]
 #define STACK_REGISTER sp
+#define INSTRUCTION_REGISTER pc
 #endif
 
 static bool move_registers(int request, system_call *call)
@@ -41,6 +43,7 @@ bool tracee_get_call(pid_t thread, system_call *call)
         call->arguments[i] = *registers[i];
     call->number = (long)call->registers.NUMBER_REGISTER;
     call->result = (long)call->registers.RESULT_REGISTER;
+    call->instruction = call->registers.INSTRUCTION_REGISTER;
     call->stack = call->registers.STACK_REGISTER - RED_ZONE_BYTES;
     return true;
 }
@@ -125,6 +128,27 @@ bool tracee_pass_string(system_call *call, int argument, const char *string)
     call->stack -= round_up(size, WORD_BYTES);
     call->arguments[argument] = call->stack;
     return tracee_write(call->thread, call->stack, string, size);
+}
+
+uint32_t tracee_code_address(pid_t thread, uint64_t instruction)
+{
+    char path[64], executable[PATH_MAX] = "";
+    text maps = {0};
+    uint64_t base = 0, address = 0;
+    if (FORMAT(path, "/proc/%d/exe", thread) && readlink(path, executable, PATH_MAX - 1) > 0 &&
+        FORMAT(path, "/proc/%d/maps", thread))
+        file_read(path, MAPS_LIMIT_BYTES, &maps);
+    for (char *rest = maps.data, *line; (line = strsep(&rest, "\n"));) {
+        if (!string_ends(line, executable))
+            continue;
+        uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, NULL, 16);
+        base = base ? base : start;
+        /* Only an executable that can be moved is loaded high. */
+        if (instruction >= start && instruction < end)
+            address = instruction - (base > UINT32_MAX ? base : 0);
+    }
+    text_free(&maps);
+    return (uint32_t)address;
 }
 
 bool tracee_descriptor_path(pid_t thread, int descriptor, char path[PATH_MAX])

@@ -14,7 +14,8 @@ typedef struct system_call {
     pid_t thread;
     long number;
     uint64_t arguments[CALL_ARGUMENTS];
-    uint64_t stack;                    /* the lowest address in use */
+    uint64_t stack; /* the lowest address in use */
+    uint64_t instruction;
     long result;                       /* at its end: negative for an errno */
     struct user_regs_struct registers; /* private */
 } system_call;
@@ -32,6 +33,9 @@ bool tracee_read_string(pid_t thread, uint64_t address, char string[PATH_MAX]);
 bool tracee_write(pid_t thread, uint64_t address, const void *bytes, size_t size);
 /* Writes it below the thread's stack, and points the argument at it. */
 bool tracee_pass_string(system_call *call, int argument, const char *string);
+
+/* An instruction's address as its executable has it, or 0 if it is a library's. */
+uint32_t tracee_code_address(pid_t thread, uint64_t instruction);
 
 /* The path that the system gives for a descriptor, or for AT_FDCWD. */
 bool tracee_descriptor_path(pid_t thread, int descriptor, char path[PATH_MAX]);

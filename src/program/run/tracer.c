@@ -203,6 +203,7 @@ static void record_fault(tracer *following, pid_t thread)
     uint64_t address = (uintptr_t)fault.si_addr, word;
     following->ended->has_fault_address = true;
     following->ended->fault_address = address;
+    following->ended->fault_code = tracee_code_address(thread, state.instruction);
     following->ended->has_overflowed_stack =
         address - state.stack < (uint64_t)getpagesize() ||
         (address > state.stack && !tracee_read_word(thread, state.stack, &word));
@@ -221,7 +222,7 @@ static void resume(tracer *following, traced_thread *stopped, int status)
         following->has_started = true;
     else if (signal_number == END_OF_CALL)
         end_call(following, stopped);
-    else if (signal_number == SIGSEGV || signal_number == SIGBUS)
+    else if (signal_number == SIGSEGV || signal_number == SIGBUS || signal_number == SIGFPE)
         record_fault(following, stopped->id);
     ptrace(request, stopped->id, NULL, is_delivered ? (long)signal_number : 0L);
 }
@@ -234,7 +235,8 @@ static void record_exit(tracer *following, int status)
     ended->exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     if (WIFSIGNALED(status) && ended->kind == ENDED_BY_EXIT)
         ended->kind = ENDED_BY_SIGNAL;
-    ended->has_fault_address &= ended->signal_number == SIGSEGV || ended->signal_number == SIGBUS;
+    ended->has_fault_address &= ended->signal_number == SIGSEGV || ended->signal_number == SIGBUS ||
+                                ended->signal_number == SIGFPE;
     if (!following->has_started && WIFEXITED(status))
         following->start_error = WEXITSTATUS(status);
 }
