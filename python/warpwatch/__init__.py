@@ -31,6 +31,7 @@ from ._errors import (
     UnsupportedError,
 )
 from ._kernel import Kernel
+from ._notebook import load_ipython_extension
 from ._transfer import In, InOut, Out
 
 __version__: str = _core.version
@@ -70,6 +71,7 @@ __all__ = [
     "full",
     "get_device",
     "linspace",
+    "load_ipython_extension",
     "map",
     "normal",
     "pinned",

@@ -31,15 +31,20 @@ static const command run_command = {
 
 static const command check_command = {
     .name = "check",
-    .operands = "FILE.cu [NAME=VALUE...] [OPTION...]",
-    .summary = "find a kernel's bugs, with no GPU",
+    .operands = "FILE.cu [MORE...] [NAME=VALUE...] [OPTION...] [-- ARG...]",
+    .summary = "find the bugs of a program or a kernel, with no GPU",
     .details =
-        "Runs the kernel on the CPU and watches every access. It reports accesses out of bounds,\n"
-        "races and unwritten reads in shared memory, divergent barriers and deadlocks, and exits\n"
-        "with 1 if there is one. Uncoalesced accesses are advice.\n"
+        "Runs the program's main() on the CPU, and watches every call and every access. It "
+        "reports\n"
+        "accesses out of bounds, races, reads of unwritten or freed memory, mixed-up pointers,\n"
+        "ignored failures, missing waits and bad barriers. It exits with 1 if there is one, or if\n"
+        "the program fails. The program's input is empty, and its writes go to a scratch copy.\n"
         "\n"
-        "The job is described as for `run`. A large grid is sampled for --max-time (default 10).\n",
-    .examples = "  warpwatch check add.cu -n 1000\n"
+        "With no main(), with --no-main, or with a launch described as for `run`, it checks one\n"
+        "kernel alone. A large grid is sampled for --max-time (default 10).\n",
+    .examples = "  warpwatch check program.cu\n"
+                "  warpwatch check main.cu kernels.cu -- input.txt 512\n"
+                "  warpwatch check add.cu -n 1000\n"
                 "  warpwatch check reduce.cu --block 128 --shared 4*block\n",
     .place = FOR_CHECK,
     .work = &check_workflow,

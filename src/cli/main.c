@@ -1,5 +1,6 @@
 /* Choosing the command. */
 #include "check/serve.h"
+#include "cli/checked_program.h"
 #include "cli/cleanup_process.h"
 #include "cli/cmd_nvcc.h"
 #include "cli/cmd_nvprof.h"
@@ -7,6 +8,7 @@
 #include "cli/execute.h"
 #include "cli/terminal.h"
 #include "program/device/serve.h"
+#include "program/run/handover.h"
 #include "source/tokens.h"
 #include "trial/serve.h"
 
@@ -58,6 +60,8 @@ int main(int argument_count, char **arguments)
         return checker_serve();
     if (string_equal(first, DEVICE_COMMAND) && argument_count == 3)
         return device_serve(arguments[2]);
+    if (string_equal(first, CHECKED_PROGRAM_COMMAND))
+        return checked_program_attend((const char *const *)arguments + 2);
     if (string_equal(first, "--help") || string_equal(first, "-h") || string_equal(first, "help")) {
         if (argument_count > 2)
             return execute_named(arguments[2], (const char *const[]){"--help", NULL});

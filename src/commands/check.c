@@ -1,10 +1,10 @@
-/* `check`: run a job under the checker, and report its bugs. */
+/* `check`: run a program or a job under the checker, and report its bugs. */
+#include "commands/check_program.h"
 #include "commands/commands.h"
 #include "commands/steps.h"
 #include "load/compile_and_bind.h"
 #include "load/length_advice.h"
-
-static const double default_budget_s = 10;
+#include "program/run/main_choice.h"
 
 /* What even a check of every block says nothing about. */
 static json_t *list_unseen(const defect_log *log)
@@ -58,7 +58,7 @@ static ww_status read_limits(const loaded_job *kernel, check_limits *limits)
     worker timed = {.timeout_s = DEFAULT_TIMEOUT_S};
     sampling_plan plan;
     WW_TRY(loaded_job_read_timing(kernel, &timed, &plan));
-    *limits = (check_limits){false, plan.max_time_s > 0 ? plan.max_time_s : default_budget_s,
+    *limits = (check_limits){false, plan.max_time_s > 0 ? plan.max_time_s : DEFAULT_CHECK_BUDGET_S,
                              timed.timeout_s};
     return WW_OK;
 }
@@ -89,16 +89,12 @@ static ww_status report(command_context *context, const loaded_job *kernel, cons
     return status;
 }
 
-static ww_status check(command_context *context, const command_request *typed, loaded_job *kernel,
-                       checker *ran)
+static ww_status check_kernel(command_context *context, loaded_job *kernel, checker *ran)
 {
     check_limits limits;
-    WW_TRY(step_load(typed, kernel));
-    WW_TRY(require_source(kernel, typed->operands->value));
     WW_TRY(build_checked(context, kernel));
     WW_TRY(read_limits(kernel, &limits));
     step_describe(context, kernel);
-    note_idle_options(typed, &context->findings);
     checker_take_images(ran, kernel->images);
     WW_TRY(loaded_job_fill(kernel));
 
@@ -107,6 +103,51 @@ static ww_status check(command_context *context, const command_request *typed, l
     WW_TRY(report(context, kernel, ran, status));
     describe_coverage(ran->shared, context->result);
     return WW_OK;
+}
+
+/* The kernel takes the place of a program that gave the checker nothing. If the kernel cannot be
+ * checked either, what was learned of the program is not lost. */
+static ww_status check_in_place_of_program(command_context *context, loaded_job *kernel,
+                                           checker *ran, program_reach reach)
+{
+    finding_list *findings = &context->findings;
+    size_t note_count = findings->notes.count;
+    if (reach == PROGRAM_NOT_LAUNCHING)
+        findings_note(findings, "main() launched no kernel, so one is sought to check alone");
+    json_t *before = json_copy(context->result);
+    ww_status status = before ? check_kernel(context, kernel, ran) : FAIL_MEMORY();
+    if (status != WW_OK && before && reach == PROGRAM_NOT_LAUNCHING) {
+        findings_note(findings, "no kernel was checked alone: %.*s", FIRST_LINE(ww_last_error()));
+        json_object_clear(context->result);
+        json_object_update(context->result, before);
+        status = WW_OK;
+    } else if (status != WW_OK && note_count > 0) {
+        set_error("%s\n  %s", ww_last_error(), findings->notes.items[note_count - 1]);
+    }
+    json_decref(before);
+    return status;
+}
+
+static ww_status check(command_context *context, const command_request *typed, loaded_job *kernel,
+                       checker *ran)
+{
+    if (!typed->operands)
+        return step_load(typed, kernel);
+    const setting *more_files = typed->operands->next;
+    WW_TRY(loaded_job_read(typed->operands->value, typed, kernel));
+    WW_TRY(require_source(kernel, typed->operands->value));
+    note_idle_options(typed, &context->findings);
+    if (kernel->options.launch.kernel) {
+        return check_kernel(context, kernel, ran);
+    }
+    bool uses_main;
+    WW_TRY(main_choose(context, kernel, more_files, &uses_main));
+    if (!uses_main)
+        return check_kernel(context, kernel, ran);
+    program_reach reach;
+    WW_TRY(check_program(context, kernel, more_files, &reach));
+    return reach == PROGRAM_CHECKED ? WW_OK
+                                    : check_in_place_of_program(context, kernel, ran, reach);
 }
 
 static ww_status check_once(command_context *context, const command_request *typed)

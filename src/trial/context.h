@@ -11,9 +11,10 @@ typedef struct command_context {
     json_t *result; /* written, and never read to decide anything */
     finding_list findings;
     bool has_mismatch;
-    bool has_failed_build; /* of one kernel among several */
-    bool has_timed_out;    /* a program was ended at its time limit */
-    bool is_complete;      /* the result lacks nothing, whatever fails from here on */
+    bool has_failed_build;   /* of one kernel among several */
+    bool has_failed_program; /* it crashed, or its exit status is not 0 */
+    bool has_timed_out;      /* a program was ended at its time limit */
+    bool is_complete;        /* the result lacks nothing, whatever fails from here on */
     worker device;
     worker cpu; /* beside a GPU; started when first needed */
 } command_context;
@@ -28,7 +29,8 @@ ww_status context_finish(command_context *context, ww_status status, json_t **re
 /* Which is exit status 1. */
 static inline bool context_has_failed(const command_context *context)
 {
-    return context->has_mismatch || findings_have_error(&context->findings);
+    return context->has_mismatch || context->has_failed_program ||
+           findings_have_error(&context->findings);
 }
 
 /* Starts the worker on the chosen device, unless it was started before, and adds `device` to the

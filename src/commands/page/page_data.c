@@ -129,6 +129,34 @@ void page_data_begin(const loaded_job *described, int architecture, json_t *resu
         result_set(result_page(result), "source", describe_source(described, architecture));
 }
 
+static bool is_near_finding(const finding_list *findings, const char *path, int line)
+{
+    enum { NEAR_LINES = 2 };
+    FOR_EACH (const finding, each, *findings)
+        if (each->file && each->line > 0 && string_equal(each->file, path) &&
+            (abs(each->line - line) <= NEAR_LINES || each->other_line == line))
+            return true;
+    return false;
+}
+
+void page_data_add_program(const loaded_job *file, const finding_list *findings, const text *output,
+                           json_t *result)
+{
+    if (!wants_page(file))
+        return;
+    json_t *lines = json_array();
+    int current = 1;
+    for (byte_span line = {0}; span_next_line(text_span(&file->source), &line); current++)
+        if (is_near_finding(findings, file->path, current))
+            json_array_append_new(
+                lines, json_pack("[i, o]", current,
+                                 result_printf("%.*s", (int)smaller(line.size, LONGEST_LINE_BYTES),
+                                               (const char *)line.data)));
+    result_set(result, RESULT_PAGE_KEY,
+               json_pack("{s:o, s:{s:i, s:o}}", "output", result_string(text_string(output)),
+                         "source", "kernel_line", 0, "lines", lines));
+}
+
 /* 0 for a parameter that is no integer. */
 static double integer_argument_at(const job *work, size_t slot)
 {

@@ -7,6 +7,11 @@
 /* Gives the result its page data, starting with the source. The two below add to it. */
 void page_data_begin(const loaded_job *described, int architecture, json_t *result);
 
+/* Gives a whole program's result its page data: what it printed, and the lines near its findings.
+ */
+void page_data_add_program(const loaded_job *file, const finding_list *findings, const text *output,
+                           json_t *result);
+
 /* A plot of each array that the first run changed. */
 void page_data_add_arrays(const loaded_job *asked, const trial *finished, json_t *result);
 

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/wait.h>
 
 enum { MOST_REFUSALS = 8, NULL_PAGE_BYTES = 4096 };
 
@@ -19,6 +20,16 @@ void program_ending_free(program_ending *ended)
     string_list_free(&ended->written);
     string_list_free(&ended->removed);
     *ended = (program_ending){0};
+}
+
+void program_ending_take_status(program_ending *ended, int status)
+{
+    ended->signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    ended->exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (WIFSIGNALED(status) && ended->kind == ENDED_BY_EXIT)
+        ended->kind = ENDED_BY_SIGNAL;
+    ended->has_fault_address &= ended->signal_number == SIGSEGV || ended->signal_number == SIGBUS ||
+                                ended->signal_number == SIGFPE;
 }
 
 void program_ending_refuse(program_ending *ended, const char *format, ...)

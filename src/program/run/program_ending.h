@@ -46,6 +46,9 @@ typedef struct program_ending {
 /* Also removes the scratch folder. */
 void program_ending_free(program_ending *ended);
 
+/* Takes a status as waitpid() gives it. */
+void program_ending_take_status(program_ending *ended, int status);
+
 /* Adds a refusal once, and only the first few. */
 void program_ending_refuse(program_ending *ended, const char *format, ...) PRINTF_LIKE(2);
 

@@ -109,6 +109,8 @@ static void finish_output(session *running)
         show(running, running->settings->output, ending.data, ending.size);
     if (running->is_in_line)
         show(running, running->settings->output, "\n", 1);
+    if (ended->output_bytes > 0 && running->settings->output == STDOUT_FILENO)
+        show(running, STDOUT_FILENO, "\n", 1);
     text_free(&ending);
 }
 

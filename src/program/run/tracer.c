@@ -229,14 +229,8 @@ static void resume(tracer *following, traced_thread *stopped, int status)
 
 static void record_exit(tracer *following, int status)
 {
-    program_ending *ended = following->ended;
     following->has_exited = true;
-    ended->signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    ended->exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    if (WIFSIGNALED(status) && ended->kind == ENDED_BY_EXIT)
-        ended->kind = ENDED_BY_SIGNAL;
-    ended->has_fault_address &= ended->signal_number == SIGSEGV || ended->signal_number == SIGBUS ||
-                                ended->signal_number == SIGFPE;
+    program_ending_take_status(following->ended, status);
     if (!following->has_started && WIFEXITED(status))
         following->start_error = WEXITSTATUS(status);
 }

@@ -208,7 +208,39 @@ function samplesCard(time, title = "Samples") {
   );
 }
 
+function programCard({ program }, output) {
+  const entries = [
+    ["program", program?.ending],
+    ["launches", program && units.count(program.launches)],
+  ];
+  return program && card("The program", definitions(entries), output && make("pre", output));
+}
+
+function programPage(result) {
+  const { program, coverage } = result;
+  const isWhole = coverage.blocks_checked === coverage.blocks && program.launches > 0;
+  const ending = program.timed_out
+    ? { tone: "warn", headline: "No bug found before the time limit" }
+    : program.exit_status !== 0 && { tone: "bad", headline: "The program failed" };
+  return [
+    verdict({
+      subject: `${subjectOf(result)} · ${result.file}`,
+      tone: isWhole ? "good" : "warn",
+      headline: program.launches > 0 ? "No bug found" : "No kernel was checked",
+      details: [
+        `${units.count(coverage.blocks_checked)} of ${counted(coverage.blocks, "block")} had every access checked.`,
+        `Not seen: ${coverage.unseen.join("; ")}.`,
+      ],
+      ...ending,
+      ...failureOf(result),
+    }),
+    findingsCard(result),
+    programCard(result, pageData(result).output),
+  ];
+}
+
 function checkPage(result) {
+  if (result.program && !result.kernel) return programPage(result);
   const { blocks_checked: checked, blocks, launches_begun: begun, launches } = result.coverage;
   const coverage =
     checked === blocks
@@ -220,10 +252,12 @@ function checkPage(result) {
       subject: subjectOf(result),
       tone: checked === blocks ? "good" : "warn",
       headline: "No bug found",
+      ...(result.program?.exit_status && { tone: "bad", headline: "The program failed" }),
       ...failureOf(result),
       details: [coverage, `Not seen: ${result.coverage.unseen.join("; ")}.`],
     }),
     findingsCard(result),
+    programCard(result),
     jobCard(result),
   ];
 }
