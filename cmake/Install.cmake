@@ -21,9 +21,8 @@ endfunction()
 
 install(TARGETS warpwatch_command)
 install(TARGETS cudart LIBRARY DESTINATION ${PRIVATE_LIBDIR}/cuda/lib64)
-install(FILES ${PROJECT_BINARY_DIR}/lib/warpwatch/cuda/lib64/libcudart.so
-        DESTINATION ${PRIVATE_LIBDIR}/cuda/lib64)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpwatch/cuda/include DESTINATION ${PRIVATE_LIBDIR}/cuda)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpwatch/cuda DESTINATION ${PRIVATE_LIBDIR}
+        USE_SOURCE_PERMISSIONS PATTERN libwarpwatch_cudart.so EXCLUDE)
 if(HAS_AGENT)
     install(TARGETS agent DESTINATION ${PRIVATE_LIBDIR})
 endif()

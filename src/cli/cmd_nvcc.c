@@ -3,6 +3,7 @@
 
 #include "cli/terminal.h"
 #include "program/build/nvcc_options.h"
+#include "source/source.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -41,6 +42,8 @@ static void answer(const nvcc_request *request)
 /* Build systems read these lines. */
 static void show_toolkit(const char *toolkit)
 {
+    fprintf(stderr, "#$ NVVMIR_LIBRARY_DIR=%s/nvvm/libdevice\n#$ device pass -arch compute_%d\n",
+            toolkit, CPU_ARCHITECTURE);
     fprintf(stderr,
             "#$ TOP=%s\n#$ PATH=%s/bin\n#$ INCLUDES=\"-I%s/include\"\n#$ LIBRARIES=-L%s/lib64\n",
             toolkit, toolkit, toolkit, toolkit);

@@ -1,13 +1,23 @@
 # The toolkit that programs are built against: CUDA's headers and the runtime library.
 set(toolkit ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpwatch/cuda)
 
+function(add_to_toolkit source target)
+    add_custom_command(OUTPUT ${toolkit}/${target} DEPENDS ${source} VERBATIM
+        COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${toolkit}/${target})
+    set(copies ${copies} ${toolkit}/${target} PARENT_SCOPE)
+endfunction()
+
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*)
 foreach(header ${headers})
-    add_custom_command(OUTPUT ${toolkit}/${header} DEPENDS ${header} VERBATIM
-        COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${header} ${toolkit}/${header})
+    add_to_toolkit(${header} ${header})
 endforeach()
-list(TRANSFORM headers PREPEND ${toolkit}/)
-add_custom_target(cuda_headers DEPENDS ${headers})
+# Files that are not CUDA get the number types from these parts of the prelude.
+foreach(part bfloat16 complex_maths constants float16 maths_tools rounding short_float)
+    add_to_toolkit(../backend/cpu/prelude/${part}.cuh include/warpwatch/prelude/${part}.cuh)
+endforeach()
+add_to_toolkit(toolkit/bin/nvcc bin/nvcc)
+add_to_toolkit(toolkit/toolchain.cmake toolchain.cmake)
+add_custom_target(cuda_headers DEPENDS ${copies})
 include(${PROJECT_SOURCE_DIR}/cmake/ThrustHeaders.cmake)
 write_thrust_headers(${toolkit}/include)
 
@@ -30,7 +40,10 @@ target_link_libraries(cudart PRIVATE dependency::xxhash)
 target_link_options(cudart PRIVATE LINKER:-z,nodelete)
 set_target_properties(cudart PROPERTIES OUTPUT_NAME warpwatch_cudart
                       LIBRARY_OUTPUT_DIRECTORY ${toolkit}/lib64)
-# -lcudart finds this script. A wheel holds no links.
-file(GENERATE OUTPUT ${toolkit}/lib64/libcudart.so CONTENT "INPUT(libwarpwatch_cudart.so)\n")
+# The linker finds these scripts under the names of CUDA's libraries. A wheel holds no links.
+foreach(name cudart.so cudart_static.a cudadevrt.a culibos.a cublas.so cublasLt.so curand.so
+        nvToolsExt.so)
+    file(GENERATE OUTPUT ${toolkit}/lib64/lib${name} CONTENT "INPUT(libwarpwatch_cudart.so)\n")
+endforeach()
 
 add_dependencies(warpwatch_command cudart cuda_headers)

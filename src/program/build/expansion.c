@@ -27,7 +27,8 @@ void expansion_add_arguments(const build_settings *settings, const source_file *
     settings_add_preprocessing(settings, arguments);
     thrust_add_folder(arguments);
     if (purpose == FOR_DEVICE_PASS) {
-        string_list_add(arguments, "-D__CUDA_ARCH__=%d0", CPU_ARCHITECTURE);
+        string_list_add(arguments, "-D__CUDA_ARCH__=%zu0",
+                        larger(settings->architecture, CPU_ARCHITECTURE));
         host_compiler_add(arguments, "-U_FORTIFY_SOURCE -w");
     } else if (purpose == FOR_HOST_KEY) {
         host_compiler_add(arguments, "-D__LINE__=0 -w");

@@ -161,10 +161,13 @@ static ww_status judge(inspection *state, const Elf64_Sym *symbol, bool is_ours)
 /* All but the prelude's thread-local objects are __shared__. */
 static bool is_shared(const Elf64_Sym *symbol, const char *name)
 {
+    static const char *const own_parts[] = {"N2ww",      "ww_",       "9threadIdx",
+                                            "8blockIdx", "8blockDim", "7gridDim"};
+    for (size_t i = 0; i < COUNT_OF(own_parts); i++)
+        if (strstr(name, own_parts[i]))
+            return false;
     return ELF64_ST_TYPE(symbol->st_info) == STT_TLS &&
-           !string_is_any(name, "_ZGV* __tls_guard _ZN2ww* _ZZN2ww* .L*") && !strstr(name, "ww_") &&
-           !string_ends(name, "threadIdx") && !string_ends(name, "blockIdx") &&
-           !string_ends(name, "blockDim") && !string_ends(name, "gridDim");
+           !string_is_any(name, "_ZGV* __tls_guard .L* threadIdx blockIdx blockDim gridDim");
 }
 
 static ww_status refuse_shared(const inspection *state, const module_kernel *kernel)

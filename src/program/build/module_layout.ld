@@ -12,4 +12,8 @@ SECTIONS {
     .init_array : { KEEP(*(.init_array.00101 .init_array.101)) }
     /DISCARD/ : { *(.init_array .init_array.* .fini_array .fini_array.*) }
 } INSERT BEFORE .dynamic;
+/* No code refers to some of those that the checker reads. */
+SECTIONS {
+    .tbss : { KEEP(*(SORT_BY_ALIGNMENT(.tbss.*))) }
+} INSERT AFTER .tdata;
 VERSION { { global: ww_*; local: *; }; }

@@ -27,6 +27,7 @@ typedef enum action {
     OUTPUT_FOLDER,
     LANGUAGE,
     STANDARD,
+    ARCHITECTURE,
     COMPILER,
     RELOCATABLE,
     COMPILE_RELOCATABLE,
@@ -84,6 +85,7 @@ static const option options[] = {
     {"-Werror --Werror", VALUES, .does = WARNINGS_AS_ERRORS},
     {"-x --x", VALUE, .does = LANGUAGE},
     {"-std --std", VALUE, .does = STANDARD},
+    {"-arch --gpu-architecture -gencode --generate-code", VALUE, .does = ARCHITECTURE},
     {"-ccbin --compiler-bindir", VALUE, .does = COMPILER},
     {"-rdc --relocatable-device-code", VALUE, .does = RELOCATABLE},
     {"-fmad --fmad", VALUE, .does = FUSE},
@@ -103,7 +105,7 @@ static const option options[] = {
     {"-ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir -ltoir --ltoir -cuda --cuda "
      "-m32 -dryrun --dryrun",
      FLAG, .does = REFUSE},
-    {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -m --machine -t --threads "
+    {"-code --gpu-code -m --machine -t --threads "
      "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xcudafe -Xcicc -Xfatbin -Xarchive "
      "--archive-options -maxrregcount --maxrregcount -ftz --ftz -prec-div --prec-div -prec-sqrt "
      "--prec-sqrt -cudart --cudart -cudadevrt --cudadevrt -keep-dir --keep-dir -diag-suppress "
@@ -233,6 +235,13 @@ static ww_status choose_compiler(const char *value, host_compiler *compiler)
     return WW_OK;
 }
 
+/* It only sets __CUDA_ARCH__, to the newest that the CPU's card can run. `native` has no number. */
+static size_t read_architecture(const char *value)
+{
+    const char *digits = strpbrk(value, "0123456789");
+    return digits ? smaller(strtoul(digits, NULL, 10), NOMINAL_ARCHITECTURE) : NOMINAL_ARCHITECTURE;
+}
+
 /* Those that change only the settings. */
 static ww_status apply_setting(build_settings *settings, const option *row, const char *name,
                                const char *value)
@@ -269,6 +278,9 @@ static ww_status apply_setting(build_settings *settings, const option *row, cons
         settings->standard = (int)strtol(value + strcspn(value, "0123456789"), NULL, 10);
         settings->standard = settings->standard == 3 ? 11 : settings->standard;
         return check_choice(name, value, "c++03 c++11 c++14 c++17 c++20 c++23");
+    case ARCHITECTURE:
+        settings->architecture = (int)larger(settings->architecture, read_architecture(value));
+        return WW_OK;
     case COMPILER:
         return choose_compiler(value, &settings->compiler);
     case COMPILE_RELOCATABLE:

@@ -103,7 +103,7 @@ static ww_status check_kernels_found(const outline *file)
 ww_status outline_make(const build_settings *settings, const source_file *source,
                        expansion_purpose purpose, outline *made)
 {
-    *made = (outline){.slice.is_program = true};
+    *made = (outline){.slice = {.is_program = true, .is_host_pass = purpose != FOR_DEVICE_PASS}};
     source_slice *slice = &made->slice;
     WW_TRY(expansion_make(settings, source, purpose, &made->source));
     string_list_extend(&slice->source.absent_headers,

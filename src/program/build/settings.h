@@ -11,7 +11,8 @@ typedef struct build_settings {
     string_list host_options;         /* -O, -g and those of -Xcompiler */
     string_list dependency_options;   /* -MD and its like */
     string_list link_options;
-    int standard; /* as in 17; 0 if none is asked for */
+    int standard;     /* as in 17; 0 if none is asked for */
+    int architecture; /* the same, as in 80 */
     bool is_checked;
     bool is_relocatable;
     bool is_unfused;

@@ -52,8 +52,10 @@
 
 enum {
     FOR_LONE_KERNELS = 1,
-    FOR_PROGRAMS = 2,
-    FOR_HOSTS = 4,
+    FOR_HOSTS = 2,
+    FOR_DEVICE_PASSES = 4,
+    FOR_HOST_PASSES = 8,
+    FOR_PROGRAMS = FOR_DEVICE_PASSES | FOR_HOST_PASSES,
     FOR_KERNELS = FOR_LONE_KERNELS | FOR_PROGRAMS,
     FOR_BOTH = FOR_KERNELS | FOR_HOSTS
 };
@@ -69,10 +71,10 @@ static const struct {
     {embedded_language, FOR_BOTH, NULL},
     {embedded_threads, FOR_KERNELS, NULL},
     {embedded_branch_filter, FOR_KERNELS, "volatile"},
-    {embedded_undefined, FOR_BOTH, NULL},
+    {embedded_undefined, FOR_BOTH & ~FOR_HOST_PASSES, NULL},
     {embedded_atomics, FOR_KERNELS, "atomic*"},
     {embedded_maths_tools, FOR_BOTH, NULL},
-    {embedded_gpu_operators, FOR_KERNELS, NULL},
+    {embedded_gpu_operators, FOR_KERNELS & ~FOR_HOST_PASSES, NULL},
     {embedded_standard_maths, FOR_LONE_KERNELS, NULL},
     {embedded_host_maths_names, FOR_PROGRAMS, NULL},
     {embedded_maths, FOR_KERNELS, NULL},
@@ -249,7 +251,9 @@ static bool has_header_for(const source_slice *slice, const char *words)
 
 void cpu_write_features(const source_slice *slice, text *code)
 {
-    int user = slice->is_for_host ? FOR_HOSTS : slice->is_program ? FOR_PROGRAMS : FOR_LONE_KERNELS;
+    int user = slice->is_for_host ? FOR_HOSTS : FOR_LONE_KERNELS;
+    if (slice->is_program)
+        user = slice->is_host_pass ? FOR_HOST_PASSES : FOR_DEVICE_PASSES;
     for (size_t i = 0; i < COUNT_OF(prelude_parts); i++)
         if ((prelude_parts[i].users & user) &&
             (!prelude_parts[i].words || (has_header_for(slice, prelude_parts[i].words) &&
