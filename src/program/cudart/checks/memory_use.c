@@ -30,8 +30,10 @@ static struct {
 /* The others are filled by the runtime itself, or by host code that may not be seen. */
 static bool starts_unwritten(const allocation *made)
 {
-    static const char *const calls[] = {"cudaMalloc", "cudaMallocPitch", "cudaMalloc3D",
-                                        "cudaMallocAsync", "cudaMallocFromPoolAsync"};
+    static const char *const calls[] = {
+        "cudaMalloc",       "cudaMallocPitch",         "cudaMalloc3D",
+        "cudaMallocAsync",  "cudaMallocFromPoolAsync", "cudaMallocArray",
+        "cudaMalloc3DArray"};
     for (size_t i = 0; made->made.name && i < COUNT_OF(calls); i++)
         if (string_equal(made->made.name, calls[i]))
             return made->kind == MEMORY_DEVICE;
