@@ -139,14 +139,14 @@ static ww_status judge_variable(const inspection *state, const text *full, const
     return WW_OK;
 }
 
-/* Our own kernels, which run Thrust, may use all of the C++ library. */
-static ww_status judge(inspection *state, const Elf64_Sym *symbol, bool is_ours)
+/* Kernels that run Thrust may use all of the C++ library. */
+static ww_status judge(inspection *state, const Elf64_Sym *symbol, bool runs_thrust)
 {
     const char *symbol_name = call_graph_name(&state->graph, symbol);
     if (string_starts(symbol_name, REFUSAL_PREFIX))
         return refuse_marked(state, strtoul(symbol_name + strlen(REFUSAL_PREFIX), NULL, 10));
     bool is_undefined = symbol->st_shndx == SHN_UNDEF;
-    if (is_undefined ? is_ours || !*symbol_name || is_device_library(state, symbol_name)
+    if (is_undefined ? runs_thrust || !*symbol_name || is_device_library(state, symbol_name)
                      : !call_graph_is_writable(&state->graph, symbol) ||
                            string_is_any(symbol_name, "_ZZ* _ZN2ww* .L*"))
         return WW_OK;
@@ -188,20 +188,30 @@ static ww_status refuse_shared(const inspection *state, const module_kernel *ker
                 MOST_STATIC_SHARED_BYTES);
 }
 
+static bool reaches_thrust(const call_graph *graph, const Elf64_Sym *record)
+{
+    for (const Elf64_Sym *each = graph->symbols; each < graph->symbols + graph->symbol_count;
+         each++)
+        if ((each == record || call_graph_reaches(graph, each)) &&
+            strstr(call_graph_name(graph, each), "6thrust"))
+            return true;
+    return false;
+}
+
 static ww_status settle_kernel(inspection *state, const Elf64_Sym *record)
 {
     call_graph *graph = &state->graph;
     module_kernel kernel;
     memcpy(&kernel, call_graph_contents(graph, record), sizeof kernel);
     kernel.static_shared_bytes = 0;
-    bool is_ours = strstr(call_graph_name(graph, record), "6thrust") != NULL;
     call_graph_walk(graph, record);
+    bool runs_thrust = reaches_thrust(graph, record);
     for (const Elf64_Sym *each = graph->symbols; each < graph->symbols + graph->symbol_count;
          each++) {
         if (!call_graph_reaches(graph, each))
             continue;
         const char *name = call_graph_name(graph, each);
-        WW_TRY(judge(state, each, is_ours));
+        WW_TRY(judge(state, each, runs_thrust));
         kernel.static_shared_bytes += is_shared(each, name) ? (unsigned)each->st_size : 0;
         kernel.uses_dynamic_shared |= string_equal(name, "_ZN2ww4uses14dynamic_sharedE");
         kernel.is_lock_step |= string_starts(name, "__tsan_") && strstr(name, "volatile_");
