@@ -101,7 +101,7 @@ def test_thrust_runs_on_the_device_and_under_the_checker():
         "sum 16778216",
     ]
     done = run("unwritten", status=1)
-    assert "uninitialised" in done.stdout + done.stderr
+    assert "reads raw[0], which nothing has written" in done.stderr
 
 
 @pytest.mark.parametrize(
