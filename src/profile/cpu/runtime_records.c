@@ -25,6 +25,9 @@ static bool is_closed;
  * the serials of the calls at which recording paused and went on, in turn. */
 static LIST(uint64_t) switches;
 
+/* The serials of the calls that launched a graph, in order. */
+static LIST(uint64_t) graph_launches;
+
 static void close_spool(spool_ending ending)
 {
     pthread_mutex_lock(&closing);
@@ -102,9 +105,17 @@ static void set_paused(bool is_paused, const runtime_call *call)
     SPOOL_PUT(RECORD_PAUSE, NULL, agent_time_ns(), is_paused);
 }
 
+static const char *name_of(const program_kernel *kernel)
+{
+    return *kernel->loaded.symbol ? kernel->loaded.symbol : kernel->host->name;
+}
+
 static void end_call(const runtime_call *call)
 {
     enum { NAME_POSITION = 3 };
+    if (call->error && call->launch.kernel && !agent_is_paused)
+        spool_put_named(RECORD_FAILED_LAUNCH, (int64_t[]){(int64_t)call->serial, 0}, 2, 1,
+                        name_of(call->launch.kernel), NULL);
     if (string_equal(call->site.name, "cudaProfilerStart"))
         set_paused(false, call);
     else if (string_equal(call->site.name, "cudaProfilerStop") && (agent.flags & AGENT_OBEYS_STOP))
@@ -146,9 +157,26 @@ static size_t size_of(const memory_range *range)
     return range->width_bytes * range->rows * range->slices;
 }
 
+static int compare_serials(const void *first, const void *second)
+{
+    uint64_t one = *(const uint64_t *)first, other = *(const uint64_t *)second;
+    return (one > other) - (one < other);
+}
+
+static bool is_of_graph(const operation *asked)
+{
+    return graph_launches.count > 0 &&
+           bsearch(&asked->call_serial, graph_launches.items, graph_launches.count,
+                   sizeof(uint64_t), compare_serials);
+}
+
 static void submitted(const operation *queued)
 {
     const memory_range *source = &queued->ranges[1];
+    const runtime_call *call = call_current();
+    if (call && string_starts(call->site.name, "cudaGraphLaunch") && !is_of_graph(queued) &&
+        LIST_PUSH(&graph_launches, queued->call_serial) != WW_OK)
+        spool_count_lost(1);
     if (queued->kind == OPERATION_COPY && !agent_is_paused &&
         direction_of(queued) == HOST_TO_DEVICE && size_of(source) >= SMALLEST_ARRAY_BYTES &&
         size_of(source) == range_span_bytes(source))
@@ -159,7 +187,7 @@ static void submitted(const operation *queued)
 #define WORK_VALUES(done)                                                                          \
     (done)->start_ns - agent.origin_ns, (done)->end_ns - agent.origin_ns,                          \
         (int64_t)(done)->call_serial, 0, CONTEXT, LEGACY_STREAM + (int64_t)(done)->stream->number, \
-        0
+        is_of_graph(done)
 
 static void put_kernel(const operation *done, const char *name)
 {
@@ -185,9 +213,8 @@ static void after_run(const operation *done, cudaError_t error)
     if (!(agent.flags & AGENT_TRACES_GPU) || !was_recording(done->call_serial))
         return;
     const memory_range *target = &done->ranges[0];
-    const program_kernel *kernel = done->launch.kernel;
     if (done->kind == OPERATION_LAUNCH)
-        put_kernel(done, *kernel->loaded.symbol ? kernel->loaded.symbol : kernel->host->name);
+        put_kernel(done, name_of(done->launch.kernel));
     else if (done->kind == OPERATION_LIBRARY)
         put_kernel(done, done->site.name);
     else if (done->kind == OPERATION_FILL)

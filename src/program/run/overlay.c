@@ -464,7 +464,18 @@ uint64_t overlay_size_bytes(const overlay *files)
     return size_bytes;
 }
 
-void overlay_list_changes(const overlay *files, string_list *written, string_list *removed)
+static int compare_paths(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+static void sort_paths(string_list *paths)
+{
+    if (paths->count > 0)
+        qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);
+}
+
+void overlay_list_changes(overlay *files, string_list *written, string_list *removed)
 {
     FTS *tree = open_tree(files);
     for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
@@ -475,11 +486,13 @@ void overlay_list_changes(const overlay *files, string_list *written, string_lis
     }
     if (tree)
         fts_close(tree);
+    sort_paths(written);
+    sort_paths(&files->removed);
     for (size_t i = 0; i < files->removed.count; i++) {
         place found;
         const char *path = files->removed.items[i];
         bool is_gone = overlay_find(files, getpid(), path, false, &found) != 0 || !found.mode;
-        if (is_gone)
+        if (is_gone && (i == 0 || !string_equal(path, files->removed.items[i - 1])))
             string_list_add(removed, "%s", path);
     }
 }

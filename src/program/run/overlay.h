@@ -64,4 +64,4 @@ bool overlay_holds(const overlay *files, const char *real);
 
 uint64_t overlay_size_bytes(const overlay *files);
 /* Once the program has gone. Every folder is left open to its owner, so that it can be removed. */
-void overlay_list_changes(const overlay *files, string_list *written, string_list *removed);
+void overlay_list_changes(overlay *files, string_list *written, string_list *removed);

@@ -11,8 +11,8 @@ typedef struct built_program {
     char path[PATH_MAX];
 } built_program;
 
-/* Builds the file, as read, with `more_files` (a list, or NULL) and the options' -D, -I and
- * --fast-math. On WW_ERROR_COMPILE or WW_ERROR_UNSUPPORTED, call program_note_unbuilt() and go on
+/* Builds the file, as read, with `more_files` (a list, or NULL) and the options' -D and
+ * -I. On WW_ERROR_COMPILE or WW_ERROR_UNSUPPORTED, call program_note_unbuilt() and go on
  * with the kernel alone. The caller frees *built, also on failure. */
 ww_status program_build_loaded(command_context *context, const loaded_job *file,
                                const setting *more_files, bool is_checked, built_program *built);

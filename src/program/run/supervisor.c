@@ -40,6 +40,7 @@ typedef struct session {
     int64_t start_ns;
     double memory_limit_bytes;
     double next_tick_s, next_disk_s, next_progress_s, exit_s;
+    int last_shown_at;
     bool is_in_line; /* what was shown last did not end one */
     text last;       /* the end of the output, once there is more than is kept */
 } session;
@@ -56,6 +57,7 @@ static void show(session *running, int descriptor, const char *bytes, size_t siz
     if (running->settings->progress)
         running->settings->progress(NULL);
     file_write_descriptor(descriptor, bytes, size);
+    running->last_shown_at = descriptor;
     running->is_in_line = bytes[size - 1] != '\n';
 }
 
@@ -108,7 +110,7 @@ static void finish_output(session *running)
     if (ended->output_bytes > SHOWN_BYTES)
         show(running, running->settings->output, ending.data, ending.size);
     if (running->is_in_line)
-        show(running, running->settings->output, "\n", 1);
+        show(running, running->last_shown_at, "\n", 1);
     if (ended->output_bytes > 0 && running->settings->output == STDOUT_FILENO)
         show(running, STDOUT_FILENO, "\n", 1);
     text_free(&ending);
@@ -282,6 +284,10 @@ static ww_status run(session *running, string_list *environment)
                             : INFINITY;
     running->files.limit_bytes = (uint64_t)fmin(most_disk_bytes, free_bytes / 2);
     running->memory_limit_bytes = memory_share * (double)host_memory_available_bytes();
+    if (settings->disk_limit_bytes > 0)
+        running->files.limit_bytes = (uint64_t)settings->disk_limit_bytes;
+    if (settings->memory_limit_bytes > 0)
+        running->memory_limit_bytes = settings->memory_limit_bytes;
     list_environment(settings->environment, environment);
     WW_TRY(string_list_status(environment));
     running->following.environment = string_list_view(environment);

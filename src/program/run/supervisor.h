@@ -10,8 +10,9 @@ typedef struct supervision {
     /* The only thing that it may start: this program, with this first argument. */
     const char *device_program, *device_command;
     double time_limit_s;
-    int output, errors;                     /* where what it prints is shown */
-    void (*progress)(const char *activity); /* may be NULL */
+    double memory_limit_bytes, disk_limit_bytes; /* 0 for a share of what is free */
+    int output, errors;                          /* where what it prints is shown */
+    void (*progress)(const char *activity);      /* may be NULL */
 
     const char *const *environment; /* NAME=VALUE words to add, or NULL */
     int descriptor;                 /* the program inherits it under the same number; 0 for none */

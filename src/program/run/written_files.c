@@ -24,7 +24,7 @@ static const char *shorten(const char *path, const char *current)
 static void add_names(text *words, const char *verb, const string_list *paths, const char *current)
 {
     if (paths->count > 0)
-        text_join(words, " and ", verb);
+        text_join(words, "; it ", verb);
     for (size_t i = 0; i < smaller(paths->count, MOST_NAMED); i++)
         text_printf(words, "%s %s", i > 0 ? "," : "", shorten(paths->items[i], current));
     if (paths->count > MOST_NAMED)
@@ -104,9 +104,11 @@ void written_files_keep(const program_ending *ended, const char *source_path,
     add_names(&changes, "removed or renamed", &ended->removed, current);
     bool is_kept = ended->written.count > 0 && make_folder(source_path, folder) &&
                    keep_all(ended, current, folder);
-    findings_note(
-        findings, "the program %s in a scratch copy, and your files are as they were; %s%s",
-        changes.size ? changes.data : "changed files or folders",
-        is_kept ? "what it wrote is in " : "that copy is now removed", is_kept ? folder : "");
+    findings_note(findings,
+                  "the program %s. All that was done in a scratch copy, and your files are as they "
+                  "were; %s%s",
+                  changes.size ? changes.data : "changed files or folders",
+                  is_kept ? "what it wrote is in " : "that copy is now removed",
+                  is_kept ? folder : "");
     text_free(&changes);
 }

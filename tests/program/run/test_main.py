@@ -177,7 +177,7 @@ def test_a_profile_has_the_launches_and_says_whose_times_they_are(program):
     warpwatch("nvcc", program, "-o", "plain")
     result = json.loads(warpwatch("profile", "--json", "-", "./plain", 32, "").stdout)
     assert [(k["name"], k["calls"], k["max_threads"]) for k in result["kernels"]] == [
-        ("fill(int*)", 1, 32)
+        ("fill", 1, 32)
     ]
     assert [(copy["name"], copy["bytes"]) for copy in result["copies"]] == [("DtoH", 4)]
     assert "cudaMalloc" in [call["name"] for call in result["api"]]

@@ -16,6 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { LIMIT_BYTES = 64 << 20 };
+
 static char own_program[PATH_MAX];
 
 static int put(const char *path, const char *mode, const char *contents)
@@ -173,6 +175,23 @@ static int start_programs(void)
     return status != 0 && errno == EPERM ? 0 : 1;
 }
 
+/* Each is bounded, so that a limit that fails does no harm. */
+static void take_too_much(const char *name)
+{
+    enum { MUCH_BYTES = 2 * LIMIT_BYTES, MANY = 300 };
+    if (string_equal(name, "memory"))
+        memset(mmap(NULL, MUCH_BYTES, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1,
+               MUCH_BYTES);
+    else if (string_equal(name, "disk"))
+        posix_fallocate(creat("large", 0600), 0, MUCH_BYTES);
+    else if (string_equal(name, "processes"))
+        for (int i = 0; i < MANY && fork() > 0; i++)
+            continue;
+    else
+        return;
+    pause();
+}
+
 static int act(const char *name, const char *seed_text)
 {
     text listing = {0};
@@ -192,6 +211,7 @@ static int act(const char *name, const char *seed_text)
         *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
     if (string_equal(name, "huge"))
         return mmap(NULL, 1UL << 60, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
+    take_too_much(name);
     while (string_equal(name, "print"))
         puts("again and again");
     while (string_equal(name, "ask") && read(STDIN_FILENO, &(char){0}, 1) == 0)
@@ -205,6 +225,8 @@ static program_ending run_case(const char *name, const char *seed_text, double t
     supervision settings = {.executable = own_program,
                             .arguments = (const char *[]){"case", "--act", name, seed_text, NULL},
                             .time_limit_s = time_limit_s,
+                            .memory_limit_bytes = string_equal(name, "memory") ? LIMIT_BYTES : 0,
+                            .disk_limit_bytes = LIMIT_BYTES,
                             .is_quiet = true};
     assert_int_equal(supervise(&settings, &ended), WW_OK);
     return ended;
@@ -300,9 +322,15 @@ static void each_ending_is_told_apart(void **state)
     assert_true(ended.output_bytes > 1 << 17 && ended.output.size < 1 << 17);
     program_ending_free(&ended);
 
-    ended = run_case("ask", NULL, 60);
-    assert_int_equal(ended.kind, ENDED_AT_INPUT);
-    program_ending_free(&ended);
+    const char *names[] = {[ENDED_AT_MEMORY_LIMIT] = "memory",
+                           [ENDED_AT_DISK_LIMIT] = "disk",
+                           [ENDED_AT_PROCESS_LIMIT] = "processes",
+                           [ENDED_AT_INPUT] = "ask"};
+    for (ending_kind kind = ENDED_AT_MEMORY_LIMIT; kind <= ENDED_AT_INPUT; kind++) {
+        ended = run_case(names[kind], NULL, 60);
+        assert_int_equal(ended.kind, kind);
+        program_ending_free(&ended);
+    }
 
     ended = run_case("huge", NULL, 60);
     assert_int_equal(ended.refused_bytes, 1UL << 60);
