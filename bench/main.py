@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable
 
+import building
 import capturing
 import checking
 import comparison
@@ -19,7 +20,18 @@ import vectors
 import advice
 from harness import UnavailableError, first_device, missed_targets
 
-MODULES = (timing, advice, profiler, capturing, checking, ladder, vectors, package, comparison)
+MODULES = (
+    building,
+    timing,
+    advice,
+    profiler,
+    capturing,
+    checking,
+    ladder,
+    vectors,
+    package,
+    comparison,
+)
 
 
 def succeeds(benchmark: Callable[[], None]) -> bool:

@@ -11,26 +11,36 @@
 #include <unistd.h>
 #include <warpwatch/warpwatch.h>
 
-static const char help[] =
-    "usage: warpwatch nvcc [OPTION...] FILE... [-- ARGUMENT...]\n\n"
-    "Builds a CUDA program for the CPU, with g++ or clang++ and no toolkit. The files are .cu,\n"
-    ".cpp and .c sources, objects and archives. It takes nvcc's options:\n\n"
-    "  -o FILE           the output (default a.out)\n"
-    "  --run             run the program, with the words after -- or of --run-args\n"
-    "  --check           build in the checks of `warpwatch check`; an error makes it exit with 1\n"
-    "  -c, -dc           compile only; -dc and -rdc=true let device code call across files\n"
-    "  -I -D -U -include -isystem -l -L -O -g -std -x -shared -lib -dlink -E -M -MD -MF -MT\n"
-    "  -Xcompiler -Xlinker -ccbin -fmad --default-stream --options-file\n"
-    "  --toolkit         print the folder with bin/nvcc, include, lib64 and toolchain.cmake\n\n"
-    "Options that only concern a GPU, such as -arch and -gencode, are accepted.\n\n"
-    "Examples:\n"
-    "  warpwatch nvcc add.cu --run\n"
-    "  make NVCC='warpwatch nvcc --check'\n";
+void nvcc_show_help(void)
+{
+    fputs("usage: warpwatch nvcc [OPTION...] FILE... [-- ARGUMENT...]\n\n"
+          "Builds a whole CUDA program for the CPU, with g++ or clang++ and no toolkit, from CUDA, "
+          "C++\n"
+          "and C sources, objects and archives. It takes nvcc's options, of which these are the\n"
+          "commonest. Those that only concern a GPU are accepted, and do nothing.\n\n"
+          "Options:\n"
+          "  -o FILE             the output (default a.out)\n"
+          "  --run               run the program, with the words after --\n"
+          "  --check             build in the checks of `warpwatch check`\n"
+          "  -c                  compile to objects, and do not link\n"
+          "  -dc                 the same, and let device code call across files\n"
+          "  -I FOLDER           look for headers there\n"
+          "  -D NAME[=VALUE]     define a macro\n"
+          "  -Xcompiler OPTIONS  pass options to the host compiler\n"
+          "  -ccbin COMPILER     choose the host compiler\n"
+          "  --toolkit           print the folder that has bin/nvcc and toolchain.cmake\n"
+          "  --version           show the version\n"
+          "  --help              show this\n\n"
+          "Examples:\n"
+          "  warpwatch nvcc add.cu --run\n"
+          "  warpwatch nvcc --check -O2 -arch=sm_80 -o tests tests.cu kernels.cu\n",
+          stdout);
+}
 
 static void answer(const nvcc_request *request)
 {
     if (request->question == NVCC_ASKS_HELP)
-        fputs(help, stdout);
+        nvcc_show_help();
     else if (request->question == NVCC_ASKS_TOOLKIT)
         puts(request->plan.settings.toolkit);
     else

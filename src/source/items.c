@@ -197,6 +197,13 @@ static ww_status declare_enumerators(item_list *list, const item *found)
     return WW_OK;
 }
 
+/* As in `int count __align__(16);`. */
+static bool has_final_attribute(const token *word)
+{
+    return is_attribute(word + 1) && token_is(word + 2, "(") &&
+           token_is_any(token_after_group(word + 2), "; , =");
+}
+
 /* A declared name is a word before one of ; , [ = { ( outside brackets and initialisers, or the
  * word in `(*name)`. */
 static ww_status declare_declarators(item_list *list, const item *found)
@@ -206,8 +213,9 @@ static ww_status declare_declarators(item_list *list, const item *found)
         if (token_is_any(cursor, "= ,"))
             is_in_initialiser = token_is(cursor, "=");
         if (!is_in_initialiser && cursor->kind == TOKEN_WORD && !is_attribute(cursor) &&
-            token_is_any(cursor + 1, "; , [ = { (") && !token_is_any(cursor, "struct union enum") &&
-            !token_is(cursor - 1, ":") && (cursor[1].start[0] != '(' || !token_is(cursor + 2, "*")))
+            (token_is_any(cursor + 1, "; , [ = { (") || has_final_attribute(cursor)) &&
+            !token_is_any(cursor, "struct union enum") && !token_is(cursor - 1, ":") &&
+            (cursor[1].start[0] != '(' || !token_is(cursor + 2, "*")))
             WW_TRY(declare(list, cursor));
         if (!is_in_initialiser && token_is(cursor, "(") && token_is(cursor + 1, "*") &&
             cursor[2].kind == TOKEN_WORD)

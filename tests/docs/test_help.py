@@ -13,7 +13,7 @@ from support import BUILD, PROGRAM, ROOT, warpwatch
 
 MAN_PAGE = BUILD / "share" / "man" / "man1" / "warpwatch.1"
 COMPLETION = BUILD / "share" / "bash-completion" / "completions" / "warpwatch"
-COMMANDS = ["run", "check", "explain", "tune", "compare", "profile", "devices", "nvprof"]
+COMMANDS = ["run", "check", "explain", "tune", "compare", "profile", "devices", "nvcc", "nvprof"]
 
 
 def help_of(*command):

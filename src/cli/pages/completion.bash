@@ -65,7 +65,7 @@ _warpwatch() {
     local program=$1 current=$2 previous=$3 command=${COMP_WORDS[1]}
     COMPREPLY=()
     if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-        _warpwatch_words "${!options[*]} nvprof --help --version"
+        _warpwatch_words "${!options[*]} nvcc nvprof --help --version"
         return
     fi
     # Bash makes a word of the = in --device=cpu and in x=data.npy.
@@ -75,7 +75,13 @@ _warpwatch() {
     elif [[ ${COMP_WORDS[COMP_CWORD]} == = ]]; then
         current='' is_assigned=yes
     fi
-    if [[ $command == nvprof ]]; then
+    if [[ $command == nvcc && $current == -* ]]; then
+        _warpwatch_words "$("$program" nvcc --help 2>/dev/null | grep -oE '^  -\S+')"
+        return
+    elif [[ $command == nvcc ]]; then
+        compopt -o default
+        return
+    elif [[ $command == nvprof ]]; then
         values=()
         _warpwatch_learn_nvprof
     fi

@@ -1,5 +1,6 @@
 /* `write_page TEMPLATE OUTPUT`, a tool of the build. It copies the template, and replaces each line
  * such as @OPTIONS@ with what the tables of commands and options say. */
+#include "cli/cmd_nvcc.h"
 #include "cli/commands.h"
 #include "profile/nvprof/options.h"
 
@@ -111,6 +112,7 @@ static const struct {
     {"@TITLE@\n", write_title},
     {"@SYNOPSIS@\n", write_synopsis},
     {"@COMMANDS@\n", write_commands},
+    {"@NVCC@\n", nvcc_show_help},
     {"@NVPROF@\n", nvprof_show_help},
     {"@OPTIONS@\n", write_options},
     {"@EXAMPLES@\n", write_examples},

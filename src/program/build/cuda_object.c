@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "base/thread_pool.h"
 #include "program/build/kernel_needs.h"
-#include "program/build/module.h"
+#include "program/build/lock_step.h"
 #include "program/build/refusals.h"
 
 #include <library_sources/embedded.h>
@@ -95,7 +95,7 @@ static ww_status compile_host_pass(void *context)
     compiler_pass pass;
     string_list arguments = {0};
     text log = {0};
-    ww_status status = pass_write(work->settings, work->source, work->unit, false, &pass);
+    ww_status status = pass_write(work->settings, work->source, work->unit, HOST_PASS, &pass);
     if (status == WW_OK) {
         add_host_arguments(work->settings, &pass, &arguments);
         cache_key key = cpu_compile_key(&work->settings->compiler, &arguments, &pass.code);
@@ -162,6 +162,24 @@ static ww_status compile_device_code(const compilation *work, const compiler_pas
                                &work->compiled->lacks_definition);
 }
 
+static ww_status add_plain_kernels(const compilation *work, text *stepped)
+{
+    compiler_pass pass;
+    string_list arguments = {0};
+    text plain = {0};
+    ww_status status =
+        pass_write(work->settings, work->source, work->unit, PLAIN_DEVICE_PASS, &pass);
+    add_device_arguments(work->settings, &pass, &arguments);
+    if (status == WW_OK)
+        status = compile_device_code(work, &pass, &arguments, &plain);
+    if (status == WW_OK)
+        status = lock_step_combine(work->settings, stepped, &plain, work->stem);
+    text_free(&plain);
+    string_list_free(&arguments);
+    pass_free(&pass);
+    return status;
+}
+
 /* Leaves the module in `object`, unless it is relocatable. */
 static ww_status make_device_code(const compilation *work, const compiler_pass *pass,
                                   device_object *object)
@@ -177,6 +195,9 @@ static ww_status make_device_code(const compilation *work, const compiler_pass *
     }
     ww_status status = compile_device_code(work, pass, &arguments, &object->bytes);
     string_list_free(&arguments);
+    if (status == WW_OK && pass->is_lock_step && !work->settings->is_relocatable &&
+        !work->settings->is_checked && lock_step_is_separable(&object->bytes))
+        status = add_plain_kernels(work, &object->bytes);
     if (status == WW_OK && !work->settings->is_relocatable) {
         text module = {0};
         status = module_link(work->settings, object, work->stem, &module);
@@ -193,7 +214,7 @@ static ww_status compile_device_pass(const compilation *work)
     const build_settings *settings = work->settings;
     string_list *inputs = &work->compiled->inputs;
     compiler_pass pass;
-    ww_status status = pass_write(settings, work->source, work->unit, true, &pass);
+    ww_status status = pass_write(settings, work->source, work->unit, DEVICE_PASS, &pass);
     device_object object = {.unit = work->unit, .is_lock_step = pass.is_lock_step};
     if (status == WW_OK)
         status = make_device_code(work, &pass, &object);

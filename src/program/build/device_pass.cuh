@@ -200,6 +200,14 @@ struct record<Unit, Facts, void (*)(T...), Kernel> {
     __attribute__((used, aligned(8), section("ww_variables"))) static module_variable              \
         ww_variable_##number = {__VA_ARGS__};
 
+#if defined(__clang__)
+#define WW_STARTS_CONSTANT __attribute__((require_constant_initialization))
+#elif __GNUC__ >= 10
+#define WW_STARTS_CONSTANT __constinit
+#else
+#define WW_STARTS_CONSTANT
+#endif
+
 // Kernels reach a managed variable through a reference, which the runtime sets.
 #define WW_MANAGED_POINTER(label)                                                                  \
     asm(".pushsection .data." label ",\"aw\"\n.balign 8\n.globl " label "\n.hidden " label         \

@@ -2,7 +2,6 @@
 #include "program/build/kernel_needs.h"
 
 #include "base/demangle.h"
-#include "program/build/call_graph.h"
 #include "program/module_abi.h"
 
 #include <dlfcn.h>
@@ -19,6 +18,17 @@ typedef struct inspection {
     bool lacks_definition;
     void *maths_library;
 } inspection;
+
+bool is_kernel_record(const call_graph *graph, const Elf64_Sym *symbol)
+{
+    return call_graph_is_writable(graph, symbol) &&
+           string_starts(call_graph_name(graph, symbol), RECORD_PREFIX);
+}
+
+bool is_volatile_hook(const char *name)
+{
+    return string_starts(name, "__tsan_") && strstr(name, "volatile_");
+}
 
 /* What CUDA gives a kernel, and what a compiler calls by itself. */
 static bool is_device_library(const inspection *state, const char *name)
@@ -122,21 +132,29 @@ static ww_status judge_undefined(inspection *state, const token *name)
     return refuse_use(state, WW_ERROR_COMPILE, name, "device code uses the host's", "");
 }
 
+static bool has_word(const token *first, const token *end, const token *name)
+{
+    while (first < end && token_compare(first, name) != 0)
+        first++;
+    return first < end;
+}
+
+/* A variable that the user's code names is the host's, unless a marked declaration names it. */
 static ww_status judge_variable(const inspection *state, const text *full, const token *name)
 {
-    const item_list *list = state->pass ? &state->pass->file.slice.items : NULL;
-    for (size_t i = list ? names_find(&list->names, name) : 0;
-         list && names_match(&list->names, i, name); i++) {
-        const item *declared = &list->items.items[list->names.items[i].item];
-        const char *scope = text_string(full);
-        scope += string_starts(scope, "(anonymous namespace)::") ? strcspn(scope, ":") + 2 : 0;
-        const char *wanted = list->scopes.items[declared->scope];
-        if (item_is_host_variable(declared) && string_starts(scope, wanted) &&
-            scope + strlen(wanted) == name->start)
-            return refuse_use(state, WW_ERROR_COMPILE, name, "device code uses the host variable",
-                              "\n  mark it __device__, or make it a parameter");
-    }
-    return WW_OK;
+    if (!state->pass || name->length == 0 ||
+        string_is_any(text_string(full), "ww_* std::* thrust::* cuda::*"))
+        return WW_OK;
+    const source_slice *slice = &state->pass->file.slice;
+    FOR_EACH (const item, each, slice->items.items)
+        if (item_is_marked(each, DEVICE_VARIABLE_WORDS) &&
+            has_word(each->first, each->kind == ITEM_FUNCTION ? each->parameters : each->end, name))
+            return WW_OK;
+    const token_array *code = &slice->tokens.code;
+    if (!has_word(code->items, code->items + code->count, name))
+        return WW_OK;
+    return refuse_use(state, WW_ERROR_COMPILE, name, "device code uses the host variable",
+                      "\n  mark it __device__, or make it a parameter");
 }
 
 /* Kernels that run Thrust may use all of the C++ library. */
@@ -214,7 +232,7 @@ static ww_status settle_kernel(inspection *state, const Elf64_Sym *record)
         WW_TRY(judge(state, each, runs_thrust));
         kernel.static_shared_bytes += is_shared(each, name) ? (unsigned)each->st_size : 0;
         kernel.uses_dynamic_shared |= string_equal(name, "_ZN2ww4uses14dynamic_sharedE");
-        kernel.is_lock_step |= string_starts(name, "__tsan_") && strstr(name, "volatile_");
+        kernel.is_lock_step |= is_volatile_hook(name);
         kernel.uses_fibers |= kernel.is_lock_step || string_equal(name, "_ZN2ww4uses6fibersE");
     }
     /* Code that is built for lock step stops at each branch, if it runs on fibers. */
@@ -235,8 +253,7 @@ ww_status settle_kernel_needs(text *object, const compiler_pass *pass, bool is_w
     ww_status status = call_graph_open(object, &state.graph);
     for (size_t i = 0; status == WW_OK && i < state.graph.symbol_count; i++) {
         const Elf64_Sym *symbol = &state.graph.symbols[i];
-        if (call_graph_is_writable(&state.graph, symbol) &&
-            string_starts(call_graph_name(&state.graph, symbol), RECORD_PREFIX))
+        if (is_kernel_record(&state.graph, symbol))
             status = settle_kernel(&state, symbol);
     }
     *lacks_definition = state.lacks_definition;

@@ -164,24 +164,20 @@ static ww_status gather(gathering *found, const char *path)
     return status;
 }
 
-/* Each file has the prelude's hooks, and the first are taken. */
-static ww_status join(const build_settings *settings, const gathering *found, text *joined)
+/* Each has the prelude's hooks, and the first are taken. */
+ww_status module_join(const build_settings *settings, const char *const *objects, const char *stem,
+                      text *joined)
 {
     char output[PATH_MAX];
-    FORMAT(output, "%s.joined.o", found->stem);
+    FORMAT(output, "%s.joined.o", stem);
     string_list arguments = {0};
-    string_list_extend(&arguments,
-                       (const char *[]){settings->compiler.path, "-r", "-nostdlib",
-                                        "-Wl,-z,muldefs,--unique=.text.*,--unique=.bss.*,"
-                                        "--unique=.tbss.*",
-                                        "-o", output, NULL});
-    string_list_extend(&arguments, string_list_view(&found->objects));
+    string_list_extend(&arguments, (const char *[]){settings->compiler.path, "-o", output, NULL});
+    host_compiler_add(&arguments, "-r -nostdlib -Wl,-z,muldefs,--unique=.text.*,--unique=.bss.*,"
+                                  "--unique=.tbss.*");
+    string_list_extend(&arguments, objects);
     ww_status status = run_tool(&arguments, "the device code", "link", NULL);
     string_list_free(&arguments);
-    WW_TRY(status);
-    WW_TRY(file_read(output, input_limit_bytes, joined));
-    bool lacks_definition;
-    return settle_kernel_needs(joined, NULL, true, &lacks_definition);
+    return status == WW_OK ? file_read(output, input_limit_bytes, joined) : status;
 }
 
 static ww_status link_gathered(const build_settings *settings, const gathering *found,
@@ -194,7 +190,11 @@ static ww_status link_gathered(const build_settings *settings, const gathering *
                                        "--check\n  compile them all in one way");
     device_object joined = {.is_lock_step = found->is_lock_step};
     text module = {0};
-    ww_status status = join(&own, found, &joined.bytes);
+    bool lacks_definition;
+    ww_status status =
+        module_join(&own, string_list_view(&found->objects), found->stem, &joined.bytes);
+    if (status == WW_OK)
+        status = settle_kernel_needs(&joined.bytes, NULL, true, &lacks_definition);
     if (status == WW_OK)
         status = module_link(&own, &joined, found->stem, &module);
     if (status == WW_OK)

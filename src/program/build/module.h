@@ -16,6 +16,10 @@ typedef struct device_object {
 ww_status module_link(const build_settings *settings, const device_object *object, const char *stem,
                       text *module);
 
+/* Appends one object that has the code of all. */
+ww_status module_join(const build_settings *settings, const char *const *objects, const char *stem,
+                      text *joined);
+
 /* Adds to `inputs` a file for the linker, which defines each unit's image as that module. */
 ww_status module_embed(const build_settings *settings, const text *module, const uint64_t *units,
                        size_t unit_count, const char *stem, string_list *inputs);

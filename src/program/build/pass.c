@@ -31,8 +31,9 @@ static ww_status cut_host_functions(compiler_pass *pass)
 static void keep_host_variables(outline *file)
 {
     FOR_EACH (const item, each, file->slice.items.items)
-        if (item_is_host_variable(each) && !item_is_marked(each, "extern alignas") &&
-            !token_is(each->first, "["))
+        if ((item_is_host_variable(each) ||
+             (each->kind == ITEM_TYPE && token_is(each->first, "static"))) &&
+            !item_is_marked(each, "extern alignas") && !token_is(each->first, "["))
             each->first->before = "__attribute__((used)) ";
 }
 
@@ -103,7 +104,7 @@ static ww_status rewrite(const build_settings *settings, uint64_t unit, bool use
             (pass->is_device || each->side != SIDE_BOTH))
             WW_TRY(cut_assembly(pass, each));
     WW_TRY(rewrite_launches(file));
-    register_variables(file, pass->is_device, unit);
+    WW_TRY(register_variables(file, pass->is_device, unit));
     register_kernels(file, pass->is_device, settings->is_checked);
     if (!pass->is_device)
         return WW_OK;
@@ -160,12 +161,13 @@ static void write_choices(const build_settings *settings, const compiler_pass *p
 }
 
 ww_status pass_write(const build_settings *settings, const source_file *source, uint64_t unit,
-                     bool is_device, compiler_pass *pass)
+                     pass_kind kind, compiler_pass *pass)
 {
+    bool is_device = kind != HOST_PASS;
     *pass = (compiler_pass){.is_device = is_device};
     outline *file = &pass->file;
     WW_TRY(outline_make(settings, source, is_device ? FOR_DEVICE_PASS : FOR_HOST_PASS, file));
-    pass->is_lock_step = is_device && cpu_needs_lock_step(&file->slice);
+    pass->is_lock_step = kind == DEVICE_PASS && cpu_needs_lock_step(&file->slice);
     bool uses_fibers = is_device && (pass->is_lock_step || settings->is_checked ||
                                      settings->is_relocatable || cpu_threads_meet(&file->slice));
     WW_TRY(rewrite(settings, unit, uses_fibers, pass));

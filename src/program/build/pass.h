@@ -7,6 +7,12 @@
 
 #define IMAGE_SYMBOL_FORMAT "ww_image_%016" PRIx64
 
+typedef enum pass_kind {
+    HOST_PASS,
+    DEVICE_PASS,
+    PLAIN_DEVICE_PASS /* never for lock step */
+} pass_kind;
+
 typedef struct compiler_pass {
     outline file;
     bool is_device;
@@ -19,5 +25,5 @@ typedef struct compiler_pass {
 /* `unit` tells this file from the others of a program. The caller frees *pass, also after a
  * failure. */
 ww_status pass_write(const build_settings *settings, const source_file *source, uint64_t unit,
-                     bool is_device, compiler_pass *pass);
+                     pass_kind kind, compiler_pass *pass);
 void pass_free(compiler_pass *pass);

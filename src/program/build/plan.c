@@ -100,6 +100,18 @@ static ww_status compile_repaired(const build_settings *settings, source_file so
     return status;
 }
 
+/* The runtime library tells the checker of these calls, and passes them on. Objects get this too,
+ * as another linker may be given them. */
+static void add_checked_calls(const build_settings *settings, string_list *arguments)
+{
+    if (settings->is_checked)
+        string_list_add(
+            arguments, "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=fwrite,"
+                       "--wrap=clock,--wrap=clock_gettime,--wrap=gettimeofday,"
+                       "--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"
+                       "--wrap=_ZNSt6chrono3_V212system_clock3nowEv");
+}
+
 static ww_status join_inputs(const build_settings *settings, const string_list *inputs,
                              const char *output)
 {
@@ -107,6 +119,7 @@ static ww_status join_inputs(const build_settings *settings, const string_list *
     string_list_extend(&arguments, (const char *[]){settings->compiler.path, "-r", "-nostdlib",
                                                     "-o", output, NULL});
     string_list_extend(&arguments, string_list_view(inputs));
+    add_checked_calls(settings, &arguments);
     ww_status status = run_tool(&arguments, output, "link", NULL);
     string_list_free(&arguments);
     return status;
@@ -225,14 +238,7 @@ static ww_status link_program(build_plan *plan, const string_list *inputs)
     string_list_extend(&arguments, (const char *[]){"-o", output, NULL});
     string_list_add(&arguments, "-L%s/lib64", settings->toolkit);
     string_list_extend(&arguments, string_list_view(&settings->link_options));
-    /* The runtime library tells the checker of these calls, and passes them on. */
-    if (settings->is_checked)
-        string_list_add(
-            &arguments,
-            "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=fwrite,"
-            "--wrap=clock,--wrap=clock_gettime,--wrap=gettimeofday,"
-            "--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"
-            "--wrap=_ZNSt6chrono3_V212system_clock3nowEv");
+    add_checked_calls(settings, &arguments);
     host_compiler_add(&arguments, "-lcudart -lrt -lpthread -ldl -Xlinker -rpath -Xlinker");
     string_list_add(&arguments, "%s/lib64", settings->toolkit);
     for (size_t i = 0; plan->shows_commands && i < arguments.count; i++)
@@ -325,6 +331,12 @@ static ww_status preprocess_files(build_plan *plan)
     return status;
 }
 
+static bool is_header(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    return suffix && string_is_any(suffix, ".h .hpp .cuh");
+}
+
 static ww_status check_files(const build_plan *plan)
 {
     if (plan->files.count == 0)
@@ -341,12 +353,12 @@ static ww_status check_files(const build_plan *plan)
         if (suffix && string_is_any(suffix, ".ptx .cubin .fatbin"))
             return FAIL(WW_ERROR_UNSUPPORTED, "%s is a GPU's code: the CPU needs its source",
                         source->path);
-        if (suffix && !source->is_cuda && string_is_any(suffix, ".h .hpp .cuh"))
+        if (!source->is_cuda && is_header(source->path))
             return FAIL(WW_ERROR_ARGUMENT, "%s is a header: give the files that include it",
                         source->path);
     }
-    if (plan->output && source_is_code(&(source_file){.path = plan->output}) &&
-        plan->goal != GOAL_PREPROCESSED)
+    source_file output = {.path = plan->output ? plan->output : ""};
+    if (is_header(output.path) || source_is_code(&output))
         return FAIL(WW_ERROR_ARGUMENT, "-o %s names a source file", plan->output);
     return WW_OK;
 }

@@ -81,7 +81,8 @@ typedef struct parameter_lists {
 
 static void list_parameters(outline *file, const item *kernel, parameter_lists *lists)
 {
-    for (token_range each = {0}; token_next_element(kernel->parameters, &each);) {
+    size_t index = 0;
+    for (token_range each = {0}; token_next_element(kernel->parameters, &each); index++) {
         if (token_is(each.first, "void") && each.end == each.first + 1)
             continue;
         parameter_name name = name_parameter(file, each, false);
@@ -90,7 +91,7 @@ static void list_parameters(outline *file, const item *kernel, parameter_lists *
         text_printf(&lists->types, "%sdecltype(%s)%s", comma, name.word, dots);
         text_printf(&lists->values, "%s%s%s", comma, name.word, dots);
         if (string_starts(name.word, "ww_unnamed_"))
-            text_printf(&lists->names, "%sarg%zu", comma, lists->names.size);
+            text_printf(&lists->names, "%sarg%zu", comma, index);
         else
             text_printf(&lists->names, "%s%s", comma, name.word);
     }
@@ -104,15 +105,27 @@ static const token *find_dynamic_shared_name(const item *kernel)
     return NULL;
 }
 
-static void write_facts(const item *kernel, const char *name, const text *names, bool is_checked,
-                        text *facts)
+/* They may be on a declaration alone. */
+static const token *find_bounds(const outline *file, const item *kernel)
+{
+    const item *bounded = kernel;
+    FOR_EACH (const item, other, file->slice.items.items)
+        if (!item_is_marked(bounded, "__launch_bounds__") && !other->body &&
+            items_share_name(&file->slice.items, kernel, other) && !item_template_opening(other) &&
+            !item_template_opening(kernel) && item_match_parameters(other, kernel->parameters))
+            bounded = other;
+    return token_seek(bounded->first, "__launch_bounds__ { ;", "(");
+}
+
+static void write_facts(const outline *file, const item *kernel, const char *name,
+                        const text *names, bool is_checked, text *facts)
 {
     text_printf(facts, "\"%s\", ", name);
     text_add_literal(facts, kernel->name->file);
     const token *shared = find_dynamic_shared_name(kernel);
     text_printf(facts, ", \"%s\", \"%.*s\", %d, ::ww::block_limit", text_string(names),
                 shared ? (int)shared->length : 0, shared ? shared->start : "", kernel->name->line);
-    const token *bounds = token_seek(kernel->first, "__launch_bounds__ {", "(");
+    const token *bounds = find_bounds(file, kernel);
     if (token_is(bounds, "__launch_bounds__"))
         tokens_spell((token_range){bounds + 1, token_after_group(bounds + 1)}, facts);
     else
@@ -131,7 +144,7 @@ static void register_kernel(outline *file, const item *kernel, bool is_device_pa
     write_self(file, kernel, name, &self);
     list_parameters(file, kernel, &lists);
     if (is_device_pass) {
-        write_facts(kernel, name, &lists.names, is_checked, &facts);
+        write_facts(file, kernel, name, &lists.names, is_checked, &facts);
         outline_append(file, kernel->body, " WW_RECORD((%s), (%s), %s) ", text_string(&facts),
                        text_string(&lists.types), text_string(&self));
     } else {
@@ -213,8 +226,46 @@ static void register_managed(outline *file, const device_variable *each, bool is
                        label, label, each->number, each->key, each->full, label, name);
 }
 
-void register_variables(outline *file, bool is_device_pass, uint64_t unit)
+/* Its instances, and a function's static variables, have no place to register from. */
+static ww_status refuse_unregistered(const outline *file)
 {
+    const token *code = file->slice.tokens.code.items;
+    FOR_EACH (const item, each, file->slice.items.items) {
+        bool is_template = each->kind == ITEM_VARIABLE && item_is_marked(each, "template");
+        const token *found = NULL;
+        for (const token *word = each->first; !found && word < each->end; word++)
+            if (token_is(word, "__managed__") && (is_template || each->kind != ITEM_VARIABLE))
+                found = word;
+        bool is_device_template = is_template && item_is_marked(each, DEVICE_VARIABLE_WORDS) &&
+                                  !item_is_marked(each, "const constexpr");
+        for (const token *word = code + 1; is_device_template && !found && word->kind != TOKEN_END;
+             word++)
+            if (!word->is_kept && token_compare(word, each->name) == 0 && token_is(word + 1, "<"))
+                found = word;
+        if (found)
+            return FAIL(WW_ERROR_UNSUPPORTED,
+                        "%s:%d: the CPU cannot share a variable with the host that is a template "
+                        "or is inside a function (`%.*s`)",
+                        found->file, found->line, (int)found->length, found->start);
+    }
+    return WW_OK;
+}
+
+/* No constructor runs on the device, so nvcc too wants a constant. */
+static void require_constant_starts(outline *file)
+{
+    FOR_EACH (const item, each, file->slice.items.items)
+        if (each->kind == ITEM_VARIABLE && item_is_marked(each, DEVICE_VARIABLE_WORDS) &&
+            !item_is_marked(each, "constexpr __shared__") && token_is(each->head_end, "="))
+            outline_append(file, token_seek(each->first, DEVICE_VARIABLE_WORDS, ""),
+                           " WW_STARTS_CONSTANT");
+}
+
+ww_status register_variables(outline *file, bool is_device_pass, uint64_t unit)
+{
+    WW_TRY(refuse_unregistered(file));
+    if (is_device_pass)
+        require_constant_starts(file);
     const item_list *list = &file->slice.items;
     for (size_t i = 0; i < list->names.count; i++) {
         device_variable each = {.declaration = &list->items.items[list->names.items[i].item],
@@ -239,4 +290,5 @@ void register_variables(outline *file, bool is_device_pass, uint64_t unit)
         else if (each.is_defined)
             register_plain(file, &each, is_device_pass);
     }
+    return WW_OK;
 }
