@@ -191,13 +191,16 @@ void expansion_free(expansion *made)
     text_free(&made->warnings);
 }
 
-bool expansion_system_has_word(const expansion *made, const token *word)
+bool expansion_system_may_declare(const expansion *made, const token *function)
 {
-    char name[256];
-    FORMAT(name, "%.*s", (int)word->length, word->start);
-    FOR_EACH (const byte_span, part, made->system_parts)
-        if (span_has_word(*part, name))
-            return true;
+    FOR_EACH (const byte_span, part, made->system_parts) {
+        token whole = {.start = part->data, .length = part->size};
+        for (token word = {0}; token_next_word(&whole, &word);) {
+            const char *after = word.start + word.length;
+            if (token_compare(&word, function) == 0 && after[strspn(after, " \n")] == '(')
+                return true;
+        }
+    }
     return false;
 }
 

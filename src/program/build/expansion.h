@@ -34,7 +34,8 @@ ww_status expansion_make(const build_settings *settings, const source_file *sour
                          expansion_purpose purpose, expansion *made);
 void expansion_free(expansion *made);
 
-bool expansion_system_has_word(const expansion *made, const token *word);
+/* Whether the system's headers have the name before a parenthesis. */
+bool expansion_system_may_declare(const expansion *made, const token *function);
 
 /* Appends the user's part, with the changes that its tokens carry. */
 void expansion_write_user(const expansion *made, const token_list *tokens, text *user);

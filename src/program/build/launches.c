@@ -129,7 +129,7 @@ static bool has_other_meaning(const outline *file, const item *function, const t
     FOR_EACH (const outlined_function, other, file->functions)
         if (other->is_member && token_compare(other->declaration.name, name) == 0)
             return true;
-    return expansion_system_has_word(&file->source, name);
+    return expansion_system_may_declare(&file->source, name);
 }
 
 /* Either would run on the host, where nvcc refuses them. Templates may never be instantiated. */
