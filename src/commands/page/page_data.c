@@ -129,12 +129,11 @@ void page_data_begin(const loaded_job *described, int architecture, json_t *resu
         result_set(result_page(result), "source", describe_source(described, architecture));
 }
 
-static bool is_near_finding(const finding_list *findings, const char *path, int line)
+static bool has_finding(const finding_list *findings, const char *path, int line)
 {
-    enum { NEAR_LINES = 2 };
     FOR_EACH (const finding, each, *findings)
         if (each->file && each->line > 0 && string_equal(each->file, path) &&
-            (abs(each->line - line) <= NEAR_LINES || each->other_line == line))
+            (each->line == line || each->other_line == line))
             return true;
     return false;
 }
@@ -147,7 +146,7 @@ void page_data_add_program(const loaded_job *file, const finding_list *findings,
     json_t *lines = json_array();
     int current = 1;
     for (byte_span line = {0}; span_next_line(text_span(&file->source), &line); current++)
-        if (is_near_finding(findings, file->path, current))
+        if (has_finding(findings, file->path, current))
             json_array_append_new(
                 lines, json_pack("[i, o]", current,
                                  result_printf("%.*s", (int)smaller(line.size, LONGEST_LINE_BYTES),

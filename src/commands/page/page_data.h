@@ -7,7 +7,7 @@
 /* Gives the result its page data, starting with the source. The two below add to it. */
 void page_data_begin(const loaded_job *described, int architecture, json_t *result);
 
-/* Gives a whole program's result its page data: what it printed, and the lines near its findings.
+/* Gives a whole program's result its page data: what it printed, and the lines of its findings.
  */
 void page_data_add_program(const loaded_job *file, const finding_list *findings, const text *output,
                            json_t *result);

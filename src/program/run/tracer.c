@@ -96,8 +96,10 @@ static call_verdict judge_exec(tracer *following, system_call *call)
         read_argument(call, 2, word);
         if (string_equal(word, "--"))
             read_argument(call, 3, word);
+        /* Its arguments may hold a secret, and results are passed around. */
         program_ending_refuse(following->ended,
-                              "system() and popen() are refused, so `%.200s` was not run", word);
+                              "system() and popen() are refused, so `%.*s` was not run",
+                              (int)strcspn(word, " =\t\n"), word);
     } else {
         program_ending_refuse(following->ended, "exec is refused, so `%.200s` was not run",
                               basename(path));

@@ -113,7 +113,7 @@ def test_writes_go_to_a_scratch_copy_that_is_named(program):
     assert Path("data.txt").read_text() == "mine"
     notes = "\n".join(json.loads(done.stdout)["notes"])
     assert "removed or renamed data.txt" in notes and "early.txt" in notes
-    assert "system() and popen() are refused, so `rm data.txt`" in notes
+    assert "system() and popen() are refused, so `rm`" in notes
     assert (
         Path(re.search(r"wrote is in (.*)", notes)[1], "moved.txt").read_text() == "mine and more"
     )

@@ -289,8 +289,8 @@ static void other_programs_are_refused_by_name(void **state)
     (void)state;
     program_ending ended = run_in_tree("exec", NULL);
     assert_int_equal(ended.exit_status, 0);
-    assert_true(string_list_has(
-        &ended.refusals, "system() and popen() are refused, so `echo lost > a` was not run"));
+    assert_true(string_list_has(&ended.refusals,
+                                "system() and popen() are refused, so `echo` was not run"));
     assert_true(string_list_has(&ended.refusals, "exec is refused, so `rm` was not run"));
     program_ending_free(&ended);
 }
