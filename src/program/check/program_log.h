@@ -13,7 +13,7 @@
 
 enum {
     MOST_SITES = 1 << 16,
-    SITE_FRAMES = 6,
+    SITE_FRAMES = 24, /* Thrust's calls are nearly this far from the program's own code */
     MOST_HOST_DEFECTS = 256,
     MOST_PROGRAM_KERNELS = 1 << 16,
     MODULE_ROOM_BYTES = 1 << 30

@@ -5,6 +5,12 @@
 
 #include "cuda_runtime.h"
 
+/* Programs rely on cuBLAS's header for these. */
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
 #define CUBLAS_VER_MAJOR 12
 #define CUBLAS_VER_MINOR 9
 #define CUBLAS_VER_PATCH 0

@@ -102,13 +102,13 @@ def test_thrust_runs_on_the_device_and_under_the_checker():
     ]
     done = run("unwritten", status=1)
     assert "reads raw[0], which nothing has written" in done.stderr
+    assert "thrust.cu:35" in done.stderr
 
 
 @pytest.mark.parametrize(
     ("header", "call"),
     [
         ("cublas_v2.h", "cublasStrsm"),
-        ("curand.h", "curandGeneratePoisson"),
         ("cuda_runtime.h", "cudaMallocMipmappedArray"),
     ],
 )

@@ -15,8 +15,17 @@ union texel {
     float reals[4];
 };
 
-// The checker sees the reads of texels, but not of their description.
-template <class = void> WW_UNSEEN static cpu_texture texture_of(unsigned long long handle)
+// The checker sees the reads of texels, but not of their description. It finds their lines only
+// where all is inlined.
+#ifdef WW_CHECKED
+typedef cpu_texture texture_view;
+#define WW_RARE inline
+#else
+typedef const cpu_texture &texture_view;
+#define WW_RARE __attribute__((noinline, unused))
+#endif
+
+template <class = void> WW_UNSEEN static texture_view texture_of(unsigned long long handle)
 {
     return *reinterpret_cast<const cpu_texture *>(handle + ww_uses_textures);
 }
@@ -42,7 +51,7 @@ static inline float widen_half(unsigned bits)
     return bits >> 15 ? -size : size;
 }
 
-static inline texel load_texel(const cpu_texture &image, long x, long y, long z)
+static WW_RARE texel load_any_texel(const cpu_texture &image, long x, long y, long z)
 {
     unsigned bytes = image.channel_bytes, spare_bits = 32 - 8 * bytes;
     const unsigned char *place = texel_address(image, x * bytes * image.channels, y, z);
@@ -63,6 +72,15 @@ static inline texel load_texel(const cpu_texture &image, long x, long y, long z)
         }
     }
     return loaded;
+}
+
+static inline texel load_texel(const cpu_texture &image, long x, long y, long z)
+{
+#ifndef WW_CHECKED
+    if (image.channel_bytes == 4 && image.channels == 1)
+        return {{*reinterpret_cast<const unsigned *>(texel_address(image, 4 * x, y, z))}};
+#endif
+    return load_any_texel(image, x, y, z);
 }
 
 // Returns -1 for the border.
@@ -114,7 +132,9 @@ static inline texel blend(const cpu_texture &image, texel_span x, texel_span y, 
     if (!image.is_linear)
         return texel_or_border(image, x.indices[0], y.indices[0], z.indices[0]);
     double sums[4] = {};
-    for (int corner = 0; corner < 8; corner++) {
+    int corner_count = z.weight != 0 ? 8 : y.weight != 0 ? 4 : 2;
+#pragma GCC unroll 1
+    for (int corner = 0; corner < corner_count; corner++) {
         int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
         double weight = double(i ? x.weight : 1 - x.weight) * (j ? y.weight : 1 - y.weight) *
                         (k ? z.weight : 1 - z.weight);
@@ -130,7 +150,8 @@ static inline texel blend(const cpu_texture &image, texel_span x, texel_span y, 
     return blended;
 }
 
-static inline texel sample(const cpu_texture &image, int axes, float x, float y, float z, int layer)
+static WW_RARE texel sample_anyhow(const cpu_texture &image, int axes, float x, float y, float z,
+                                   int layer)
 {
     long last = side_of(image, 2) - 1;
     texel_span spans[3] = {{}, {}, {{layer < 0 ? 0 : layer > last ? last : layer}}};
@@ -138,6 +159,25 @@ static inline texel sample(const cpu_texture &image, int axes, float x, float y,
     for (int axis = 0; axis < axes; axis++)
         spans[axis] = span_at(image, axis, coordinates[axis], image.is_linear);
     return blend(image, spans[0], spans[1], spans[2]);
+}
+
+// Most fetches take one texel from inside the image.
+static inline texel sample(const cpu_texture &image, int axes, float x, float y, float z, int layer)
+{
+#ifndef WW_CHECKED
+    const float coordinates[3] = {x, y, z};
+    long indices[3] = {};
+    bool is_plain = !image.is_linear && layer == 0;
+    for (int axis = 0; axis < axes; axis++) {
+        float side = image.sides[axis];
+        float place = coordinates[axis] * (image.has_normalised_coordinates ? side : 1);
+        is_plain = is_plain && place >= 0 && place < side;
+        indices[axis] = is_plain ? long(place) : 0;
+    }
+    if (is_plain)
+        return load_texel(image, indices[0], indices[1], indices[2]);
+#endif
+    return sample_anyhow(image, axes, x, y, z, layer);
 }
 
 static inline texel sample_cube(cpu_texture image, float x, float y, float z, int layer)
@@ -172,7 +212,7 @@ template <class T> static inline T texel_as(texel fetched)
 template <class T>
 static inline T *surface_place(unsigned long long handle, long x_bytes, long y, long z, int mode)
 {
-    cpu_texture image = texture_of(handle);
+    texture_view image = texture_of(handle);
     long row_bytes = side_of(image, 0) * image.channels * image.channel_bytes;
     long place[3] = {x_bytes, y, z};
     const long lasts[3] = {row_bytes - long(sizeof(T)), side_of(image, 1) - 1, side_of(image, 2) - 1};
@@ -196,12 +236,12 @@ static inline T *surface_place(unsigned long long handle, long x_bytes, long y, 
 #define WW_TEXTURE_CALL(name, parameters, ...)                                                     \
     template <class T> static inline void name(T *value, cudaTextureObject_t handle, WW_LIST parameters) \
     {                                                                                              \
-        cpu_texture image = ww::texture_of(handle);                                                \
+        ww::texture_view image = ww::texture_of(handle);                                           \
         *value = ww::texel_as<T>(__VA_ARGS__);                                                     \
     }                                                                                              \
     template <class T> static inline T name(cudaTextureObject_t handle, WW_LIST parameters)        \
     {                                                                                              \
-        cpu_texture image = ww::texture_of(handle);                                                \
+        ww::texture_view image = ww::texture_of(handle);                                           \
         return ww::texel_as<T>(__VA_ARGS__);                                                       \
     }
 WW_TEXTURE_CALL(tex1Dfetch, (int x),

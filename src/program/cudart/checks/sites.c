@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum { DEEPEST_STACK = 24, SITE_SLOTS = 2 * MOST_SITES, UNKNOWN_SITE = 1 };
+enum { DEEPEST_STACK = 40, SITE_SLOTS = 2 * MOST_SITES, UNKNOWN_SITE = 1 };
 
 typedef struct site_key {
     const char *call;
@@ -106,6 +106,9 @@ static uint32_t number_frames(const char *call, void *const *frames, int count)
 
 uint32_t site_of_call(const call_site *call)
 {
+    /* A launch that Thrust makes is placed by its callers. */
+    if (call->file && strstr(call->file, "/thrust/"))
+        return site_of_caller();
     if (call->file)
         return number_site(&(site_key){call->name, call->file, (uint64_t)call->line, {0}});
     void *frames[DEEPEST_STACK];
