@@ -26,6 +26,7 @@ from checked_kernels import BUGS, CORRECT, Case
 
 TOOLS = ("memcheck", "racecheck", "synccheck")
 LAUNCHER = Path(__file__).parent / "programs" / "launch_case.cuh"
+WHOLE_ADD = Path(__file__).parent / "programs" / "whole_add.cu"
 
 # A process starts with its parent's peak, so the parent must be a small one.
 PEAK_MEMORY = """
@@ -104,6 +105,28 @@ def check_cost() -> None:
         report(f"{name}: times the arrays' memory", peak_bytes / array_bytes, at_most=6)
 
 
+def cost_of_program(length: int, launches: int) -> tuple[float, float]:
+    """As cost_of_check(), for a program that adds vectors."""
+    words = (BUILD / "bin" / "warpwatch", "check", WHOLE_ADD, "--max-time", 600, "--timeout", 600)
+    command = [str(word) for word in (*words, "--", length, launches)]
+    output_of(*command[:-2], 1, 1)
+    start = time.perf_counter()
+    peak_kibibytes = int(output_of(sys.executable, "-S", "-c", PEAK_MEMORY, *command))
+    return time.perf_counter() - start, 1024 * peak_kibibytes
+
+
+def program_check_cost() -> None:
+    """`check` of a whole program, against its kernel alone and with ten times the launches."""
+    alone_s, _ = cost_of_check(BUILD / "bin" / "warpwatch", EXAMPLES / "add.cu", "n=16Mi")
+    whole_s, _ = cost_of_program(1 << 24, 1)
+    report("2^24 add: seconds", whole_s)
+    report("2^24 add: times its kernel alone", whole_s / alone_s, at_most=3)
+    few, many = cost_of_program(256, 3000), cost_of_program(256, 30000)
+    report("30000 launches: seconds", many[0])
+    report("30000 launches: times the time of 3000", many[0] / few[0], at_most=12)
+    report("30000 launches: times the memory of 3000", many[1] / few[1], at_most=10)
+
+
 def cpu_median_ns(file: Path, *words: str) -> float:
     return warpwatch("run", file, "--device", "cpu", "--cache", "warm", "--no-check", *words)[
         "time"
@@ -145,4 +168,11 @@ def cpu_edit_to_result() -> None:
     report("seconds", statistics.median(seconds), at_most=0.5)
 
 
-BENCHMARKS = (sanitizer_agreement, check_cost, cpu_lyapunov, cpu_matrix_product, cpu_edit_to_result)
+BENCHMARKS = (
+    sanitizer_agreement,
+    check_cost,
+    program_check_cost,
+    cpu_lyapunov,
+    cpu_matrix_product,
+    cpu_edit_to_result,
+)
