@@ -83,6 +83,16 @@ static bool statement_holds(const token *word, int line)
     return first->line <= line && line <= token_seek(word, "; { }", "")->line;
 }
 
+/* An overload in CUDA's headers may pass the call on, as cudaEventCreate does to
+ * cudaEventCreateWithFlags. */
+static bool names_call(const token *word, const char *call)
+{
+    return token_is(word, call) ||
+           (token_is(word, "cuda*") && strncmp(word->start, call, word->length) == 0 &&
+            string_starts(call + word->length, "WithFlags")) ||
+           (token_is(word, "cudaMallocHost") && string_equal(call, "cudaHostAlloc"));
+}
+
 /* The token that starts the site's call among these: its name, or the first `<` of a launch. */
 static const token *find_call_in(const token_list *tokens, const host_site *site,
                                  const code_place *place)
@@ -91,7 +101,7 @@ static const token *find_call_in(const token_list *tokens, const host_site *site
     for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
         bool is_call = site->line > 0
                            ? token_is_doubled(word, "<") && token_is_doubled(word + 1, "<")
-                           : token_is(word, site->call) && token_is_any(word + 1, "( <");
+                           : names_call(word, site->call) && token_is_any(word + 1, "( <");
         if (!is_call || !string_equal(basename(word->file), place->file))
             continue;
         if (word->line == place->line)

@@ -48,8 +48,8 @@ __global__ void count(int *total)
 
 __global__ void raise_to(int *most)
 {
-    if (*most < (int)threadIdx.x)     // guarded_maximum: here
-        atomicMax(most, threadIdx.x); // guarded_maximum: other
+    if (*most < (int)threadIdx.x)     // guarded_maximum: other
+        atomicMax(most, threadIdx.x); // guarded_maximum: here
 }
 
 __global__ void add_once(int *cells)
@@ -201,6 +201,7 @@ void handled_failures()
     fill<<<1, 2048>>>(zeros(), 1);
     if (cudaGetLastError() == cudaSuccess || cudaMalloc(&vast, 1ULL << 50) == cudaSuccess)
         exit(1);
+    fill<<<1, n>>>(zeros(), 1);
 }
 
 void racing_streams()
