@@ -15,9 +15,9 @@ static inline void configure(const char *file, int line, dim3 grid, dim3 block,
 // A reference is passed as a pointer.
 template <class T> struct sent {
     static constexpr host_parameter facts = {sizeof(T), alignof(T), std::is_pointer<T>::value};
-    const volatile void *value;
-    sent(const volatile T &object) : value(__builtin_addressof(object)) {}
-    void *address() { return const_cast<void *>(value); }
+    void *value;
+    template <class Qualified> sent(Qualified &object) : value((void *)__builtin_addressof(object)) {}
+    void *address() { return value; }
 };
 template <class T> struct sent<T &> {
     static constexpr host_parameter facts = sent<T *>::facts;

@@ -32,6 +32,14 @@ namespace ww {
 // refused, and the compiler drops the code that follows it.
 template <int Refusal> [[noreturn]] void refused() noexcept;
 
+// A function's type has no `restrict` on its parameters, but within a template g++ would keep it.
+template <class T> struct unrestricted {
+    typedef T type;
+};
+template <class T> struct unrestricted<T *__restrict> : unrestricted<T *> {};
+template <class T> struct unrestricted<T *const __restrict> : unrestricted<T *> {};
+template <class T> struct unrestricted<T &__restrict> : unrestricted<T &> {};
+
 // The name of this type is a kernel's key. `Facts` is a class that is local to the kernel.
 template <unsigned long Unit, class Facts> struct instance {};
 template <unsigned long Unit, class Facts> const char *key_of()

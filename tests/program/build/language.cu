@@ -25,7 +25,7 @@ __global__ void same(int *same) { *same = 4; }
 
 namespace outer {
 namespace {
-template <class T, int Count = 1 << 2, class = void> __global__ void sized(int *p, T)
+template <class T, int Count = 1 << 2, class = void> __global__ void sized(int *p, const T *const __restrict__)
 {
     *p = sizeof(T) * Count;
 }
@@ -120,7 +120,7 @@ int main()
     set << <1, 1 >> > (out, 1.5f), show("overload");
     in_c<<<1, 1, 0, 0>>>(out, 0, nullptr, nullptr), show("unnamed");
     same<<<1, 1>>>(out), show("same");
-    ::outer::sized<double><<<1, 1>>>(out, 0.0), show("template");
+    ::outer::sized<double><<<1, 1>>>(out, nullptr), show("template");
     outer::later<<<1, 1>>>(out), show("later");
     void (*table[])(int *) = {special<1>, special<2>};
     table[1]<<<1, 1>>>(out), show("table");
