@@ -25,6 +25,20 @@ static ww_status make_plan(const program_sources *sources, build_plan *plan)
     return settings_find_tools(settings);
 }
 
+/* After a failure, adds an option that the program's own build must have. False if there is none.
+ */
+static bool add_missing_option(build_plan *plan)
+{
+    build_settings *settings = &plan->settings;
+    if (plan->lacks_definition && plan->files.count > 1 && !settings->is_relocatable) {
+        settings->is_relocatable = true;
+        return true;
+    }
+    return strstr(ww_last_error(), "undefined reference to `omp_") &&
+           !string_list_has(&settings->host_options, "-fopenmp") &&
+           string_list_add(&settings->host_options, "-fopenmp");
+}
+
 ww_status program_build(const program_sources *sources, const char *executable_path)
 {
     build_plan plan;
@@ -32,8 +46,7 @@ ww_status program_build(const program_sources *sources, const char *executable_p
     plan.output = executable_path;
     if (status == WW_OK)
         status = plan_carry_out(&plan);
-    if (status != WW_OK && plan.lacks_definition && plan.files.count > 1) {
-        plan.settings.is_relocatable = true;
+    while (status != WW_OK && add_missing_option(&plan)) {
         text_clear(&plan.notes);
         status = plan_carry_out(&plan);
     }

@@ -13,6 +13,8 @@
 #include <inttypes.h>
 #include <library_sources/embedded.h>
 
+enum { FIRST_WITH_MASKS = 70 };
+
 /* A kernel that reaches a host function is refused, and no other needs it compiled. An empty
  * constructor may be that of a __shared__ variable. */
 static ww_status cut_host_functions(compiler_pass *pass)
@@ -79,6 +81,18 @@ static void redirect_library_calls(outline *file, bool is_instrumented)
                 word->replacement = forms[i][1];
 }
 
+/* Before compute capability 7.0, these were for all the lanes that were active. */
+static void add_warp_masks(outline *file)
+{
+    for (token *word = file->slice.tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+        if (token_is_any(word, "__shfl __shfl_up __shfl_down __shfl_xor __ballot __any __all") &&
+            is_library_call(file, word)) {
+            outline_append(file, word, "_sync");
+            outline_append(file, word + 1, "__activemask(), ");
+        }
+    }
+}
+
 /* Their macros are not expanded, and only nvcc needs them. */
 static void drop_device_pragmas(outline *file)
 {
@@ -96,6 +110,8 @@ static ww_status rewrite(const build_settings *settings, uint64_t unit, bool use
 {
     outline *file = &pass->file;
     drop_device_pragmas(file);
+    if (settings->architecture < FIRST_WITH_MASKS)
+        add_warp_masks(file);
     cpu_rewrite_keywords(&file->slice, uses_fibers);
     if (pass->is_device && settings->is_checked)
         cpu_rewrite_for_checker(&file->slice, &file->insertions);

@@ -88,7 +88,8 @@ static void list_parameters(outline *file, const item *kernel, parameter_lists *
         parameter_name name = name_parameter(file, each, false);
         const char *comma = lists->names.size > 0 ? "," : "";
         const char *dots = name.is_pack ? "..." : "";
-        text_printf(&lists->types, "%stypename ::ww::unrestricted<decltype(%s)>::type%s", comma, name.word, dots);
+        text_printf(&lists->types, "%stypename ::ww::unrestricted<decltype(%s)>::type%s", comma,
+                    name.word, dots);
         text_printf(&lists->values, "%s%s%s", comma, name.word, dots);
         if (string_starts(name.word, "ww_unnamed_"))
             text_printf(&lists->names, "%sarg%zu", comma, index);

@@ -105,6 +105,14 @@ __global__ void tile_sum(int *p)
         value += tile.shfl_xor(value, step);
     *p = value;
 }
+__global__ void old_warp(int *p)
+{
+    if (threadIdx.x >= 8)
+        return;
+    int value = __shfl_down(int(threadIdx.x), 3) + __popc(__ballot(1)) * 10;
+    if (threadIdx.x == 0)
+        *p = value;
+}
 __global__ void speak() { printf("speak %d\n", threadIdx.x + 1); }
 __global__ void insist(int value) { assert(value > 0); }
 __device__ int never_called(int x)
@@ -146,6 +154,7 @@ int main()
     printf("host_half %g\n", __half2float(__float2half(0.1f)));
     draw<<<1, 1>>>(out), show("draw");
     tile_sum<<<1, 32>>>(out), show("tile");
+    old_warp<<<1, 32>>>(out), show("old_warp");
     speak<<<1, 1>>>();
     insist<<<1, 1>>>(0);
     printf("assert %s\n", cudaGetErrorName(cudaDeviceSynchronize()));

@@ -34,7 +34,9 @@ PRINTED = {
     "saturate": "1",
     "maths": "22",
     "host_half": "0.0999756",
+    "draw": "202",
     "tile": "32",
+    "old_warp": "83",
     "speak": "1",
     "assert": "cudaErrorAssert",
 }
@@ -56,7 +58,6 @@ def compiler(request):
 def test_kernels_launches_and_variables_in_every_style(compiler):
     done = warpwatch("nvcc", "-ccbin", compiler, HERE / "language.cu", "--run")
     printed = dict(line.split(" ", 1) for line in done.stdout.splitlines())
-    assert printed.pop("draw").isdigit()
     assert printed == PRINTED
     assert re.search(r"language.cu:\d+: .* assertion `value > 0` failed", done.stderr)
 

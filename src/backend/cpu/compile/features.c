@@ -10,7 +10,8 @@
     "this_thread_block this_grid this_thread thread_block thread_block_tile thread_group "         \
     "grid_group coalesced_threads coalesced_group"
 #define WARP_WORDS                                                                                 \
-    "__shfl* __ballot* __any_sync __all_sync __uni_sync __syncwarp __activemask __match_* "        \
+    "__shfl* __ballot* __any __all __any_sync __all_sync __uni_sync __syncwarp __activemask "      \
+    "__match_* "                                                                                   \
     "__reduce_* " GROUP_WORDS
 #define PIPELINE_WORDS "make_pipeline aligned_size_t arrive_and_wait arrive"
 #define FLOAT16_WORDS                                                                              \
