@@ -60,10 +60,10 @@ static const path_argument path_arguments[] = {
     {SYS_linkat, 0, 1, 4, USE_CHANGE, STAYS},
     {SYS_linkat, 2, 3, NONE, USE_CREATE, STAYS},
     {SYS_unlinkat, 0, 1, NONE, USE_REMOVE, STAYS},
-    {SYS_renameat, 0, 1, NONE, USE_REMOVE, STAYS},
-    {SYS_renameat, 2, 3, NONE, USE_REMOVE, STAYS},
-    {SYS_renameat2, 0, 1, NONE, USE_REMOVE, STAYS},
-    {SYS_renameat2, 2, 3, NONE, USE_REMOVE, STAYS},
+    {SYS_renameat, 0, 1, NONE, USE_RENAME, STAYS},
+    {SYS_renameat, 2, 3, NONE, USE_RENAME, STAYS},
+    {SYS_renameat2, 0, 1, NONE, USE_RENAME, STAYS},
+    {SYS_renameat2, 2, 3, NONE, USE_RENAME, STAYS},
 #if defined(__x86_64__)
     {SYS_open, NONE, 0, 1, USE_READ, OPENS},
     {SYS_creat, NONE, 0, NONE, USE_REPLACE, FOLLOWS},
@@ -84,8 +84,8 @@ static const path_argument path_arguments[] = {
     {SYS_link, NONE, 1, NONE, USE_CREATE, STAYS},
     {SYS_unlink, NONE, 0, NONE, USE_REMOVE, STAYS},
     {SYS_rmdir, NONE, 0, NONE, USE_REMOVE, STAYS},
-    {SYS_rename, NONE, 0, NONE, USE_REMOVE, STAYS},
-    {SYS_rename, NONE, 1, NONE, USE_REMOVE, STAYS},
+    {SYS_rename, NONE, 0, NONE, USE_RENAME, STAYS},
+    {SYS_rename, NONE, 1, NONE, USE_RENAME, STAYS},
 #endif
 };
 

@@ -389,7 +389,7 @@ static int prepare_removal(overlay *files, place *found)
 int overlay_prepare(overlay *files, path_use use, place *found)
 {
     bool only_reads = use == USE_LOOK || use == USE_ENTER || use == USE_READ;
-    if (!found->mode && (only_reads || use == USE_CHANGE))
+    if (!found->mode && (only_reads || use == USE_CHANGE || use == USE_REMOVE))
         return ENOENT;
     if (found->kind == PLACE_OPEN)
         return 0;
@@ -414,6 +414,7 @@ int overlay_prepare(overlay *files, path_use use, place *found)
     case USE_CREATE:
         return found->mode ? EEXIST : move_to_scratch(files, false, found);
     case USE_REMOVE:
+    case USE_RENAME:
         return prepare_removal(files, found);
     }
     return EROFS;

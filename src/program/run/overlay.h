@@ -44,7 +44,8 @@ typedef enum path_use {
     USE_REPLACE, /* the same, where its contents go */
     USE_CHANGE,  /* its attributes, or its links */
     USE_CREATE,  /* only if it does not exist */
-    USE_REMOVE,  /* or rename, in either direction */
+    USE_REMOVE,
+    USE_RENAME, /* from it, or to it */
 } path_use;
 
 /* `folder` is empty, and becomes the scratch tree. `open_folder` may be NULL. */

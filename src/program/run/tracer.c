@@ -264,6 +264,8 @@ static void follow(tracer *following, pid_t id, int status)
 static void *trace(void *argument)
 {
     tracer *following = argument;
+    /* Orphans come here to be waited for. In a container, often nothing else would. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
     following->program = fork();
     if (following->program == 0)
         become_program(following);

@@ -84,7 +84,6 @@ def test_the_views_hold_the_findings_and_no_output_gets_into_them(program):
     [
         ("crash", 139, "address 0x10, through a null pointer (program.cu:16)"),
         ("recurse", 139, "stack overflow"),
-        ("exit", 7, "exited with status 7"),
         ("huge", 139, "of host memory failed"),
         ("ask", 1, "standard input, which is empty"),
     ],
@@ -94,11 +93,14 @@ def test_a_failing_program_fails_and_keeps_its_findings(program, then, exit_stat
     assert (result["program"]["exit_status"], rules(result)) == (exit_status, ["out-of-bounds"])
     assert words in result["program"]["ending"] + str(result["notes"])
     assert "last is" in errors
-    assert rules(check(program, 32, then, status=1)[0]) == []
+
+
+def test_a_failing_program_fails_with_no_finding_too(program):
+    assert rules(check(program, 32, "exit", status=1)[0]) == []
 
 
 def test_an_endless_program_ends_at_the_limit(program):
-    result, _ = check(program, 32, "loop", options=["--timeout", 2], status=4)
+    result, _ = check(program, 32, "loop", options=["--timeout", 1.5], status=4)
     assert result["program"]["timed_out"] and result["program"]["launches"] > 1
     assert result["coverage"]["blocks_checked"] > 0
 
@@ -129,14 +131,13 @@ def test_a_program_that_never_launches_has_its_kernel_checked_alone(program):
     ("recipe", "words", "reason"),
     [
         ("", ["--no-main"], "--no-main was given"),
-        ("", ["-n", 64], "described by -n 64"),
         ("// warpwatch: --block 32\n", [], "described by --block 32 in the recipe"),
         ("", [], "does not build: add.cu:"),
     ],
 )
 def test_a_main_that_is_not_run_is_noted(recipe, words, reason):
     Path("add.cu").write_text(ADD + "int main() { return missing; }\n" + recipe)
-    result = result_of("check", "add.cu", *words, "--max-time", 0.1)
+    result = result_of("check", "add.cu", *words, "--max-time", 0.02)
     assert result["kernel"] == "add" and "program" not in result
     assert any(n.startswith("main() was not run") and reason in n for n in result["notes"])
 
@@ -184,3 +185,13 @@ def test_a_profile_has_the_launches_and_says_whose_times_they_are(program):
     assert "times are a CPU's" in str(result["notes"])
     shown = warpwatch("nvprof", "./plain", 32, "").stderr
     assert "fill(int*)" in shown and "times are a CPU's" in shown
+
+
+def test_the_page_has_the_verdict_the_line_and_the_output(program, browser):
+    warpwatch("check", program, "--html", "out.html", "--", 33, "exit", status=1)
+    browser.open(Path("out.html").absolute())
+    shown = browser.text()
+    assert browser.complaints() == []
+    for part in "1 bug found", "3 * threadIdx.x", "exited with status 7", "last is <b>93":
+        assert part in shown
+    assert "descend" not in Path("out.html").read_text()

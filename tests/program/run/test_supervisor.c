@@ -300,12 +300,8 @@ static void nothing_is_left_running(void **state)
     (void)state;
     program_ending ended = run_case("daemon", NULL, 60);
     assert_int_equal(ended.kind, ENDED_BY_EXIT);
-    char path[64];
-    text status = {0};
-    assert_true(ended.output.size > 0);
-    FORMAT(path, "/proc/%s/status", text_string(&ended.output));
-    assert_true(file_read(path, 1 << 20, &status) != WW_OK || strstr(status.data, "zombie"));
-    text_free(&status);
+    pid_t left = (pid_t)strtol(text_string(&ended.output), NULL, 10);
+    assert_true(left > 0 && kill(left, 0) != 0);
     program_ending_free(&ended);
 }
 
