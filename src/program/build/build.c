@@ -19,7 +19,7 @@ static ww_status make_plan(const program_sources *sources, build_plan *plan)
     for (const char *const *path = sources->files; path && *path; path++) {
         source_file file = {.path = *path};
         if (path == sources->files && sources->first_contents.data)
-            file = (source_file){*path, sources->first_contents, true};
+            file = (source_file){*path, sources->first_contents, .is_cuda = true};
         WW_TRY(LIST_PUSH(&plan->files, file));
     }
     return settings_find_tools(settings);

@@ -32,7 +32,7 @@ static void add_folder(cache_key *key)
 /* One file may be in a program twice, with other macros. */
 static uint64_t name_unit(const build_settings *settings, const source_file *source)
 {
-    cache_key key = {0};
+    cache_key key = source->version;
     add_folder(&key);
     cache_key_add_string(&key, source->path);
     cache_key_add_list(&key, &settings->preprocessor_options);

@@ -1,6 +1,7 @@
 /* A .cu file after the preprocessor, with the user's code apart from the system's. */
 #pragma once
 
+#include "base/cache.h"
 #include "program/build/settings.h"
 #include "source/tokens.h"
 
@@ -9,6 +10,7 @@ typedef struct source_file {
     const char *path;
     byte_span contents; /* to be read in place of the file, unless its data is NULL */
     bool is_cuda;       /* whatever its name says */
+    cache_key version;  /* tells apart objects that were made from one path */
 } source_file;
 
 typedef enum expansion_purpose {

@@ -132,7 +132,7 @@ static bool has_other_meaning(const outline *file, const item *function, const t
     return expansion_system_may_declare(&file->source, name);
 }
 
-/* Either would run on the host, where nvcc refuses them. Templates may never be instantiated. */
+/* Either would run on the host, where nvcc refuses them. */
 static ww_status refuse_host_calls(const outline *file, const item *function)
 {
     for (const token *word = function->body; word < function->end; word++) {
@@ -154,10 +154,14 @@ static ww_status refuse_host_calls(const outline *file, const item *function)
 ww_status rewrite_launches(outline *file)
 {
     FOR_EACH (const outlined_function, each, file->functions) {
-        if (each->declaration.body && each->side == SIDE_HOST)
-            WW_TRY(refuse_host_calls(file, &each->declaration));
-        else if (each->declaration.body && each->side != SIDE_BOTH)
+        if (!each->declaration.body || each->side == SIDE_BOTH)
+            continue;
+        /* A template may never be instantiated. */
+        bool may_be_template = each->is_member || item_is_marked(&each->declaration, "template");
+        if (each->side != SIDE_HOST)
             WW_TRY(refuse_device_launch(each));
+        else if (file->slice.is_host_pass && !may_be_template)
+            WW_TRY(refuse_host_calls(file, &each->declaration));
     }
     for (token *word = file->slice.tokens.code.items + 1; word->kind != TOKEN_END; word++)
         if (opens_launch(word) && !word->replacement)

@@ -70,8 +70,9 @@ static void keep_device_code(outline *file)
     FOR_EACH (const outlined_function, each, file->functions)
         if (each->side == SIDE_HOST)
             set_kept(each->declaration.first, each->declaration.end, false);
+    /* Lambdas, and the members of local classes. */
     for (token *word = code->items + 1; word->kind != TOKEN_END; word++) {
-        if (word->is_kept || !token_is(word, "__device__") || !token_is_any(word - 1, "] __host__"))
+        if (word->is_kept || !token_is(word, "__device__"))
             continue;
         token *body = token_seek(word, "{ ;", "(");
         if (token_is(body, "{"))

@@ -15,14 +15,31 @@
 
 enum { FIRST_WITH_MASKS = 70 };
 
+static bool may_be_virtual(const outline *file, const item *function)
+{
+    bool is_destructor = token_is(function->name - 1, "~");
+    FOR_EACH (const outlined_function, each, file->functions) {
+        const token *name = each->declaration.name;
+        if (each->is_member && item_is_marked(&each->declaration, "virtual") &&
+            (is_destructor ? token_is(name - 1, "~") : token_compare(name, function->name) == 0))
+            return true;
+    }
+    return false;
+}
+
 /* A kernel that reaches a host function is refused, and no other needs it compiled. An empty
- * constructor may be that of a __shared__ variable. */
+ * constructor may be that of a __shared__ variable. A virtual function is reached through its
+ * class's table, called or not. */
 static ww_status cut_host_functions(compiler_pass *pass)
 {
     FOR_EACH (const outlined_function, each, pass->file.functions) {
         token *body = each->declaration.body;
         if (each->side != SIDE_HOST || !body || token_is(body + 1, "}"))
             continue;
+        if (may_be_virtual(&pass->file, &each->declaration)) {
+            outline_append(&pass->file, body, " __builtin_trap(); ");
+            continue;
+        }
         outline_append(&pass->file, body, " ::ww::refused<%zu>(); ", pass->refusals.count);
         WW_TRY(LIST_PUSH(&pass->refusals, each->declaration.name));
     }

@@ -76,8 +76,9 @@ static ww_status compile_host_source(const build_settings *settings, const sourc
     return status;
 }
 
-/* The compiler reads the file itself unless it needs repair. */
-static ww_status compile_repaired(const build_settings *settings, source_file source,
+/* The compiler reads the file itself unless it needs repair. `is_kept` says that the object
+ * outlasts this build. */
+static ww_status compile_repaired(const build_settings *settings, source_file source, bool is_kept,
                                   const char *stem, compiled_file *compiled)
 {
     text read = {0};
@@ -86,6 +87,8 @@ static ww_status compile_repaired(const build_settings *settings, source_file so
     ww_status status =
         source.contents.data ? WW_OK : file_read(source.path, SOURCE_LIMIT_BYTES, &read);
     byte_span contents = source.contents.data ? source.contents : text_span(&read);
+    if (is_kept)
+        cache_key_add(&source.version, contents.data, contents.size);
     if (status == WW_OK)
         status = source_repair(contents, source.path, &repaired, &notes);
     if (status == WW_OK && notes.size > 0) {
@@ -177,9 +180,10 @@ static ww_status compile_file(const build *state, size_t index, compiled_file *c
     build_settings settings = plan->settings;
     settings.dependency_options = (string_list){0};
     name_dependencies(plan, object, &settings.dependency_options);
-    ww_status status = source_is_cuda(source)
-                           ? compile_repaired(&settings, *source, stem, compiled)
-                           : compile_host_source(&settings, source, stem, compiled);
+    ww_status status =
+        source_is_cuda(source)
+            ? compile_repaired(&settings, *source, plan->goal != GOAL_PROGRAM, stem, compiled)
+            : compile_host_source(&settings, source, stem, compiled);
     string_list_free(&settings.dependency_options);
     if (status != WW_OK || (plan->goal == GOAL_PROGRAM && !settings.is_relocatable))
         return status;

@@ -51,6 +51,20 @@ struct owner {
 __device__ void owner::put(int value) const { *data = value; }
 __global__ void by_value(owner object) { object.put(9); }
 
+struct shape {
+    __device__ virtual int corners() const { return 3; }
+    virtual void describe() const { fputs("a shape", stdout); }
+};
+struct square : shape {
+    __device__ int corners() const override { return 4; }
+};
+__global__ void count_corners(int *p, bool is_square)
+{
+    shape *made = is_square ? new square : new shape;
+    *p = made->corners();
+    delete made;
+}
+
 __host__ __device__ int side()
 {
 #ifdef __CUDA_ARCH__
@@ -140,6 +154,7 @@ int main()
     apply<<<1, 1>>>(out, [=] __device__(int *p) { *p = captured + blockDim.x; }), show("lambda");
     apply<<<1, 4>>>(out, [] __device__(int *p) { *p = __syncthreads_count(1); }), show("waiting");
     by_value<<<1, 2>>>(owner()), show("object");
+    count_corners<<<1, 1>>>(out, true), show("virtual");
     on_side<<<1, 1>>>(out), show(side() == 2 ? "side" : "wrong");
     cudaMemcpyToSymbol(bias, &captured, sizeof captured);
     variables<<<1, 1>>>(out, &shared_total), show("variables");

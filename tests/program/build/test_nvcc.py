@@ -26,6 +26,7 @@ PRINTED = {
     "lambda": "31",
     "waiting": "4",
     "object": "9",
+    "virtual": "4",
     "side": "1",
     "variables": "42",
     "symbols": "11 16",
@@ -115,6 +116,7 @@ REFUSED = {
     "library": (f"{KERNEL} {{\n*p = rand(); }}", "host's `rand`"),
     "elsewhere": (f"__device__ int f(); {KERNEL} {{\n*p = f(); }}", "`f`\n.*-rdc=true"),
     "plain call": (f"{KERNEL} {{}} void f() {{\nk(0); }}", "calls the kernel `k`"),
+    "start": ("__device__ int f(); __device__ int g;\n__device__ int n = g + f();", "constant"),
     "mistake": (f"{KERNEL} {{\n*p = missing; }}", "missing"),
 }
 
@@ -125,7 +127,8 @@ def test_what_cannot_run_is_named_once_with_its_line(case):
     Path("bad.cu").write_text(source)
     errors = warpwatch("nvcc", "-c", "bad.cu", status=3).stderr
     assert re.search(f"bad.cu:2: .*{named}", errors), errors
-    assert errors.count("bad.cu:2: error") <= 1
+    told = re.findall("bad.cu:2: error.*", errors)
+    assert len(told) == len(set(told))
     assert not Path("bad.o").exists()
 
 

@@ -1,0 +1,2 @@
+/* The intrinsics for doubles, which the build adds to a .cu file that uses them. */
+#include <cuda_runtime.h>

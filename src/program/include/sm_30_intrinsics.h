@@ -1,0 +1,2 @@
+/* The warp functions, which the build adds to a .cu file that uses them. */
+#include <cuda_runtime.h>

@@ -1,0 +1,2 @@
+/* More intrinsics, which the build adds to a .cu file that uses them. */
+#include <cuda_runtime.h>
