@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* Any 32-bit index of 16-byte elements stays within an array's own part. */
-enum { WIDEST_SPACING_BITS = 38, MARGIN_BYTES = 1 << 20 };
+enum { WIDEST_SPACING_BITS = 38 };
 
 static bool place_array(const job_buffer *buffer, int inputs, uintptr_t middle, region *array)
 {
@@ -77,10 +77,20 @@ bool global_memory_open(uintptr_t address, size_t size_bytes)
 {
     enum { MOST_OPENINGS = 1 << 14 };
     static _Atomic unsigned openings;
-    size_t lead_bytes = address % (size_t)sysconf(_SC_PAGESIZE);
-    void *page = (void *)(address - lead_bytes); /* NOLINT(performance-no-int-to-ptr) */
-    return openings < MOST_OPENINGS && ++openings && size_bytes < HARMLESS_BYTES &&
-           mprotect(page, lead_bytes + size_bytes, PROT_READ | PROT_WRITE) == 0;
+    /* Neighbouring threads stray onto the same pages. */
+    static _Thread_local uintptr_t opened_start, opened_end;
+    if (address >= opened_start && address + size_bytes <= opened_end)
+        return true;
+    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    uintptr_t start = address - address % page_bytes;
+    size_t span_bytes = round_up(address - start + size_bytes, page_bytes);
+    if (openings++ >= MOST_OPENINGS || size_bytes >= HARMLESS_BYTES ||
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        mprotect((void *)start, span_bytes, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    opened_start = start;
+    opened_end = start + span_bytes;
+    return true;
 }
 
 global_array *global_memory_find(const global_memory *memory, uintptr_t address)

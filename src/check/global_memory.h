@@ -10,6 +10,9 @@
 /* This near to an array, a stray access harms nothing, and the thread can go on. */
 enum { HARMLESS_BYTES = 32 << 10 };
 
+/* On each side of a global array, this much spare memory is there from the start. */
+enum { MARGIN_BYTES = 1 << 20 };
+
 typedef struct global_array {
     region bounds;
     tracked_allocation *record; /* NULL for a job's */

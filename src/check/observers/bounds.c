@@ -19,7 +19,9 @@ static bool make_harmless(const memory_event *event)
     uintptr_t position = array->start + event->offset_bytes;
     if (array->space != SPACE_GLOBAL && !space_is_shared(array->space))
         return false;
-    if (event->size_bytes < HARMLESS_BYTES && region_distance(array, position) < HARMLESS_BYTES)
+    size_t reach_bytes =
+        array->space == SPACE_GLOBAL ? MARGIN_BYTES - HARMLESS_BYTES : HARMLESS_BYTES;
+    if (event->size_bytes < HARMLESS_BYTES && region_distance(array, position) < reach_bytes)
         return true;
     return array->space == SPACE_GLOBAL && global_memory_open(position, event->size_bytes);
 }

@@ -27,6 +27,9 @@ static bool asks_for_error(const runtime_call *call)
 
 static void log_failure(const runtime_call *call)
 {
+    /* After a kernel's fault every call fails, and a few show whether the program asks. */
+    if (call->is_sticky && checks_log->host_defect_count >= MOST_HOST_DEFECTS / 2)
+        return;
     const tracked_allocation *freed = memory_use_find(call->freed_argument);
     host_defect_kind kind = freed ? HOST_FREED_ARGUMENT : HOST_FAILED_CALL;
     host_defect *found = host_defect_add(call->is_sticky ? HOST_CALL_AFTER_FAULT : kind,
