@@ -45,8 +45,13 @@ static bool add_failure(host_places *known, const host_defect *found, bool is_ig
     text message = {0};
     tell_failure(known->log, found, &message);
     finding described = finding_of(known, found, "failed-call", SEVERITY_ERROR);
+    described.severity = is_ignored ? SEVERITY_ERROR : SEVERITY_WARNING;
     if (is_ignored)
         findings_add(findings, described, "%s\n%s", text_string(&message), remedy);
+    else if (found->kind == HOST_FAILED_KERNEL)
+        findings_add(findings, described,
+                     "%s\nthe rest of it did not run, and every later call fails too",
+                     text_string(&message));
     else
         findings_note(findings, "%s, %s",
                       place_words_of(host_places_at(known, found->site), &(code_place){0}).text,

@@ -6,8 +6,9 @@
 
 enum { LARGEST_FILE_BYTES = 1 << 30 };
 
-static void place_by_frames(const program_log *log, code_place *places)
+static void place_by_frames(host_places *known)
 {
+    const program_log *log = known->log;
     size_t count = log->site_count + 1;
     uint32_t *codes = calloc(count * SITE_FRAMES, sizeof *codes);
     size_t code_count = 0;
@@ -18,9 +19,13 @@ static void place_by_frames(const program_log *log, code_place *places)
     text executable = {0};
     if (codes && lines && file_read(log->executable, LARGEST_FILE_BYTES, &executable) == WW_OK) {
         source_lines_find(text_span(&executable), codes, code_count, lines);
-        for (size_t i = count * SITE_FRAMES; i-- > 0;)
-            if (log->sites[i / SITE_FRAMES].frames[i % SITE_FRAMES] && lines[--code_count].line > 0)
-                places[i / SITE_FRAMES] = lines[code_count];
+        for (size_t i = count * SITE_FRAMES; i-- > 0;) {
+            if (!log->sites[i / SITE_FRAMES].frames[i % SITE_FRAMES] ||
+                lines[--code_count].line == 0)
+                continue;
+            known->places[i / SITE_FRAMES] = lines[code_count];
+            known->codes[i / SITE_FRAMES] = codes[code_count];
+        }
     }
     text_free(&executable);
     free(lines);
@@ -31,8 +36,9 @@ const code_place *host_places_at(host_places *known, uint32_t site)
 {
     static const code_place unknown;
     const program_log *log = known->log;
-    if (!known->places && (known->places = calloc(log->site_count + 1, sizeof *known->places)))
-        place_by_frames(log, known->places);
+    if (!known->codes && (known->codes = calloc(log->site_count + 1, sizeof *known->codes)) &&
+        (known->places = calloc(log->site_count + 1, sizeof *known->places)))
+        place_by_frames(known);
     if (!known->places || site > log->site_count)
         return &unknown;
     code_place *place = &known->places[site];
@@ -198,11 +204,49 @@ static token_range find_pointer(token_range argument)
     return (token_range){first, token_seek(first, ") ,", "( [")};
 }
 
+static bool is_same_call(const token *word, const token *call)
+{
+    return token_compare(word, call) == 0 && token_is_any(word + 1, "( <");
+}
+
+/* Calls on one line are told apart by the order in which they first ran. NULL if some never did. */
+static const token *choose_on_line(const host_places *known, uint32_t site, const token *first)
+{
+    size_t written_count = 0;
+    for (const token *word = first; word->kind != TOKEN_END && word->line == first->line; word++)
+        written_count += is_same_call(word, first);
+    if (written_count <= 1)
+        return first;
+    size_t run_count = 0;
+    size_t rank = 0;
+    for (uint32_t other = 1; other <= known->log->site_count; other++) {
+        if (!code_places_equal(&known->places[other], &known->places[site]) ||
+            !string_equal(known->log->sites[other].call, known->log->sites[site].call))
+            continue;
+        uint32_t earliest = 1;
+        while (known->codes[earliest] != known->codes[other])
+            earliest++;
+        if (earliest == other && known->codes[other] == known->codes[site])
+            rank = run_count % written_count;
+        run_count += earliest == other;
+    }
+    if (run_count % written_count != 0)
+        return NULL;
+    for (; rank > 0; rank--) {
+        const token *next = first + 1;
+        while (!is_same_call(next, first))
+            next++;
+        first = next;
+    }
+    return first;
+}
+
 place_words host_places_name_allocation(host_places *known, uint32_t allocation_number,
                                         const char *otherwise)
 {
     const tracked_allocation *asked = &known->log->registry.items[allocation_number];
     const token *call = asked->name[0] ? NULL : find_call(known, asked->site);
+    call = call ? choose_on_line(known, asked->site, call) : NULL;
     token_range argument = {0};
     place_words words = {""};
     if (call && token_next_element(token_seek(call, "(", ""), &argument))
@@ -242,4 +286,5 @@ void host_places_free(host_places *known)
     }
     free(known->files.items);
     free(known->places);
+    free(known->codes);
 }

@@ -16,6 +16,7 @@ typedef struct host_places {
     const program_log *log;
     const source_input *source;
     code_place *places; /* for each site; NULL until one is needed */
+    uint32_t *codes;    /* likewise: the frame that has that place */
     LIST(host_file) files;
 } host_places;
 

@@ -113,8 +113,7 @@ void short_copy()
 void unwritten_through_a_copy()
 {
     int *d_half, *d_twin;
-    cudaMalloc(&d_half, bytes);
-    cudaMalloc(&d_twin, bytes); // unwritten_through_a_copy: other
+    cudaMalloc(&d_half, bytes), cudaMalloc(&d_twin, bytes); // unwritten_through_a_copy: other
     fill<<<1, n / 2>>>(d_half + n / 2, 1);
     cudaMemcpy(d_twin, d_half, bytes, cudaMemcpyDeviceToDevice);
     copy<<<1, n / 2>>>(zeros(), d_twin + n / 2);
