@@ -1,8 +1,6 @@
 /* Cooperative launches, whose blocks all run at once and can wait for each other. */
 #include "backend/cpu/cooperative.h"
 
-#include "backend/cpu/fibers.h"
-
 #include <errno.h>
 #include <fenv.h>
 #include <inttypes.h>
@@ -139,12 +137,11 @@ typedef struct fiber_launch {
     cpu_launch launch;
     fault_trap *trap;
     _Atomic cpu_outcome outcome;
-    atomic_bool lacks_memory;
+    fiber_set **fibers;
 } fiber_launch;
 
 typedef struct fiber_block {
     fiber_launch *whole;
-    fiber_set *fibers;
     uint64_t block;
 } fiber_block;
 
@@ -159,7 +156,8 @@ static void enter_block(void *context)
 {
     const fiber_block *self = context;
     fiber_launch *whole = self->whole;
-    cpu_outcome outcome = whole->entry(&whole->launch, self->fibers, self->block, self->block + 1);
+    cpu_outcome outcome =
+        whole->entry(&whole->launch, whole->fibers[self->block], self->block, self->block + 1);
     if (outcome == CPU_STUCK && own_grid->is_stuck)
         outcome = CPU_STUCK_AT_GRID;
     atomic_compare_exchange_strong(&whole->outcome, &(cpu_outcome){CPU_DONE}, outcome);
@@ -168,28 +166,44 @@ static void enter_block(void *context)
 static void run_on_fibers(void *context, uint64_t block)
 {
     fiber_block self = {.whole = context, .block = block};
-    const unsigned *sides = self.whole->launch.block;
-    if (fibers_reserve(&self.fibers, sides[0] * sides[1] * sides[2]) != WW_OK)
-        self.whole->lacks_memory = true;
-    else if (self.whole->trap)
+    if (self.whole->trap)
         fault_trap_run(self.whole->trap, enter_block, &self);
     else
         enter_block(&self);
-    fibers_free(self.fibers);
 }
 
-ww_status cooperative_launch(cpu_entry entry, const cpu_launch *launch, fault_trap *trap,
-                             cpu_outcome *outcome)
+void grid_fibers_free(grid_fibers *kept)
 {
-    fiber_launch whole = {.entry = entry, .launch = *launch, .trap = trap};
+    for (size_t i = 0; i < kept->count; i++)
+        fibers_free(kept->blocks[i]);
+    free(kept->blocks);
+    *kept = (grid_fibers){0};
+}
+
+static ww_status grid_fibers_reserve(grid_fibers *kept, size_t block_count, unsigned threads)
+{
+    if (kept->count != block_count) {
+        grid_fibers_free(kept);
+        kept->blocks = calloc(block_count, sizeof(fiber_set *));
+        if (!kept->blocks)
+            return FAIL_MEMORY();
+        kept->count = block_count;
+    }
+    for (size_t i = 0; i < block_count; i++)
+        WW_TRY(fibers_reserve(&kept->blocks[i], threads));
+    return WW_OK;
+}
+
+ww_status cooperative_launch(cpu_entry entry, const cpu_launch *launch, grid_fibers *kept,
+                             fault_trap *trap, cpu_outcome *outcome)
+{
+    size_t block_count = (size_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    unsigned threads = launch->block[0] * launch->block[1] * launch->block[2];
+    WW_TRY(grid_fibers_reserve(kept, block_count, threads));
+    fiber_launch whole = {.entry = entry, .launch = *launch, .trap = trap, .fibers = kept->blocks};
     whole.launch.services.grid_barrier = meet_grid;
-    uint64_t block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
     bool is_stuck;
     WW_TRY(cooperative_run(block_count, run_on_fibers, NULL, &whole, &is_stuck));
-    if (whole.lacks_memory)
-        return FAIL(WW_ERROR_MEMORY,
-                    "cannot reserve stacks for the %" PRIu64 " blocks of a cooperative launch",
-                    block_count);
     *outcome = whole.outcome;
     return WW_OK;
 }

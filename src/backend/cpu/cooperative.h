@@ -2,8 +2,7 @@
 #pragma once
 
 #include "backend/cpu/fault_trap.h"
-#include "backend/cpu/launch_abi.h"
-#include "base/status.h"
+#include "backend/cpu/fibers.h"
 
 #include <stdint.h>
 
@@ -16,6 +15,15 @@ ww_status cooperative_run(uint64_t block_count, void (*run_block)(void *context,
 /* Within `run_block`: waits for all other blocks. Returns false if some have ended instead. */
 bool cooperative_wait(void);
 
+/* The fibers of each block of the latest launch. Making their stacks takes far longer than running
+ * a short kernel, so the next launch reuses them. Zeroed is empty. */
+typedef struct grid_fibers {
+    fiber_set **blocks;
+    size_t count;
+} grid_fibers;
+
+void grid_fibers_free(grid_fibers *kept);
+
 /* Runs a whole launch that has fiber_services. `trap` may be NULL. */
-ww_status cooperative_launch(cpu_entry entry, const cpu_launch *launch, fault_trap *trap,
-                             cpu_outcome *outcome);
+ww_status cooperative_launch(cpu_entry entry, const cpu_launch *launch, grid_fibers *kept,
+                             fault_trap *trap, cpu_outcome *outcome);

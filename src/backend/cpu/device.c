@@ -80,6 +80,7 @@ static void close_device(void *device)
 {
     cpu_device *host = device;
     thread_pool_free(host->pool);
+    grid_fibers_free(&host->cooperating);
     for (size_t i = 0; i < host_thread_count(); i++)
         fibers_free(host->fibers[i]);
     pthread_mutex_destroy(&host->launch_lock);
@@ -96,6 +97,7 @@ static void after_fork(void *device)
         return;
     }
     pthread_mutex_init(&host->launch_lock, NULL);
+    host->cooperating = (grid_fibers){0};
     for (size_t i = 0; i < host_thread_count(); i++)
         host->fibers[i] = NULL;
 }

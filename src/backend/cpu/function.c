@@ -71,7 +71,7 @@ ww_status cpu_find_variable(void *device, void *function, const char *symbol, vo
 }
 
 typedef struct grid_run {
-    const cpu_device *device;
+    cpu_device *device;
     cpu_entry entry;
     cpu_launch launch;
     uint64_t block_count;
@@ -147,7 +147,8 @@ static bool run_chunk(void *context, size_t task, size_t thread)
 static ww_status run_grid_at_once(grid_run *run, block_sampling *sampling)
 {
     cpu_outcome outcome;
-    WW_TRY(cooperative_launch(run->entry, &run->launch, run->trap, &outcome));
+    WW_TRY(cooperative_launch(run->entry, &run->launch, &run->device->cooperating, run->trap,
+                              &outcome));
     run->outcome = outcome;
     if (sampling)
         sampling->blocks_run = run->block_count;
@@ -188,6 +189,7 @@ static ww_status run_grid_trapped(cpu_device *host, grid_run *run, const launch_
     if (!trap.has_fault)
         return status;
     /* Some were left half way. */
+    grid_fibers_free(&host->cooperating);
     for (size_t i = 0; i < host_thread_count(); i++) {
         fibers_free(host->fibers[i]);
         host->fibers[i] = NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "backend/cpu/fibers.h"
+#include "backend/cpu/cooperative.h"
 #include "base/thread_pool.h"
 
 #include <pthread.h>
@@ -43,6 +43,7 @@ typedef struct cpu_function {
 typedef struct cpu_device {
     pthread_mutex_t launch_lock;
     thread_pool *pool;
+    grid_fibers cooperating;
     fiber_set *fibers[]; /* one for each of host_thread_count(), made on first use */
 } cpu_device;
 

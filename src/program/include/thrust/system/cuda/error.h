@@ -1,4 +1,4 @@
-// CUDA's errors as Thrust's exceptions.
+/* CUDA's errors as Thrust's exceptions. */
 #pragma once
 
 #include <thrust/system/cuda/detail/enter.h>
@@ -8,12 +8,16 @@
 #include <thrust/system/system_error.h>
 
 THRUST_NAMESPACE_BEGIN
-namespace system {
+namespace system
+{
 
 inline const error_category &cuda_category()
 {
     struct category : error_category {
-        const char *name() const override { return "cuda"; }
+        const char *name() const override
+        {
+            return "cuda";
+        }
         std::string message(int code) const override
         {
             cudaError_t error = cudaError_t(code);
@@ -28,7 +32,8 @@ inline const error_category &cuda_category()
 
 using system::cuda_category;
 
-namespace warpwatch {
+namespace warpwatch
+{
 
 inline void require(cudaError_t status, const char *what)
 {

@@ -1,4 +1,4 @@
-// thrust::cuda::par and par_nosync, which may name a stream or an allocator.
+/* thrust::cuda::par and par_nosync, which may name a stream or an allocator. */
 #pragma once
 
 #include <thrust/system/cuda/detail/enter.h>
@@ -7,7 +7,8 @@
 #include <thrust/system/cuda/detail/execution_policy.h>
 
 THRUST_NAMESPACE_BEGIN
-namespace warpwatch {
+namespace warpwatch
+{
 
 template <class Derived, bool Waits> struct on_stream : execution_policy<Derived> {
     cudaStream_t stream = 0;
@@ -25,19 +26,26 @@ template <class Derived, bool Waits> queue queue_of(const on_stream<Derived, Wai
     return {policy.stream, Waits};
 }
 
-template <class Derived> struct waiting : on_stream<Derived, true> {};
-template <class Derived> struct not_waiting : on_stream<Derived, false> {};
+template <class Derived> struct waiting : on_stream<Derived, true> {
+};
+template <class Derived> struct not_waiting : on_stream<Derived, false> {
+};
 
 template <template <class> class Base>
 struct parallel : Base<parallel<Base>>, thrust::detail::allocator_aware_execution_policy<Base> {
-    constexpr parallel() {}
+    constexpr parallel()
+    {
+    }
 };
 
 } // namespace warpwatch
 
-namespace system {
-namespace cuda {
-namespace detail {
+namespace system
+{
+namespace cuda
+{
+namespace detail
+{
 typedef thrust::warpwatch::parallel<thrust::warpwatch::waiting> par_t;
 }
 static constexpr detail::par_t par;
@@ -45,7 +53,8 @@ static constexpr thrust::warpwatch::parallel<thrust::warpwatch::not_waiting> par
 } // namespace cuda
 } // namespace system
 
-namespace cuda {
+namespace cuda
+{
 using thrust::system::cuda::par;
 using thrust::system::cuda::par_nosync;
 } // namespace cuda

@@ -1,4 +1,4 @@
-// The pointers, memory resources and allocators of device, managed and pinned memory.
+/* The pointers, memory resources and allocators of device, managed and pinned memory. */
 #pragma once
 
 #include <thrust/system/cuda/detail/enter.h>
@@ -9,8 +9,10 @@
 #include <thrust/system/cuda/detail/allocation.h>
 
 THRUST_NAMESPACE_BEGIN
-namespace system {
-namespace cuda {
+namespace system
+{
+namespace cuda
+{
 
 template <class T> using reference = thrust::tagged_reference<T, tag>;
 template <class T> using pointer = thrust::pointer<T, tag, reference<T>>;
@@ -51,12 +53,16 @@ inline pointer<void> malloc(std::size_t size_bytes)
     return memory_resource().do_allocate(size_bytes);
 }
 
-inline void free(pointer<void> memory) { memory_resource().do_deallocate(memory, 0, 0); }
+inline void free(pointer<void> memory)
+{
+    memory_resource().do_deallocate(memory, 0, 0);
+}
 
 } // namespace cuda
 } // namespace system
 
-namespace cuda {
+namespace cuda
+{
 using namespace thrust::system::cuda;
 }
 THRUST_NAMESPACE_END

@@ -1,4 +1,4 @@
-// Vectors in device, managed and pinned memory.
+/* Vectors in device, managed and pinned memory. */
 #pragma once
 
 #include <thrust/system/cuda/detail/enter.h>
@@ -7,8 +7,10 @@
 #include <thrust/system/cuda/memory.h>
 
 THRUST_NAMESPACE_BEGIN
-namespace system {
-namespace cuda {
+namespace system
+{
+namespace cuda
+{
 
 template <class T, class Allocator = allocator<T>>
 using vector = thrust::detail::vector_base<T, Allocator>;

@@ -1,5 +1,6 @@
-// The algorithms that Thrust asks of a system. It builds the others from these. They run as kernels,
-// so that functors are device code, and streams and the checker treat them as any other.
+/* The algorithms that Thrust asks of a system. It builds the others from these. They run as
+ * kernels, so that functors are device code, and streams and the checker treat them as any other.
+ */
 #pragma once
 
 #include <thrust/detail/seq.h>
@@ -8,11 +9,13 @@
 #include <thrust/type_traits/is_trivially_relocatable.h>
 
 THRUST_NAMESPACE_BEGIN
-namespace warpwatch {
+namespace warpwatch
+{
 
 template <class Iterator> using value_of = typename thrust::iterator_traits<Iterator>::value_type;
 
-// Thrust's sequential algorithms may be declared after this file, so their policy is made dependent.
+// Thrust's sequential algorithms may be declared after this file, so their policy is made
+// dependent.
 template <class...> struct late {
     typedef thrust::detail::seq_t sequential;
 };
@@ -20,7 +23,8 @@ template <class...> struct late {
 #define WW_QUEUE(policy) queue_of(thrust::detail::derived_cast(policy))
 
 template <class Derived, class Iterator, class Size, class Function>
-Iterator for_each_n(execution_policy<Derived> &policy, Iterator first, Size count, Function function)
+Iterator for_each_n(execution_policy<Derived> &policy, Iterator first, Size count,
+                    Function function)
 {
     if (!(count > 0))
         return first;
@@ -32,7 +36,8 @@ Iterator for_each_n(execution_policy<Derived> &policy, Iterator first, Size coun
 }
 
 template <class Derived, class Iterator, class Function>
-Iterator for_each(execution_policy<Derived> &policy, Iterator first, Iterator last, Function function)
+Iterator for_each(execution_policy<Derived> &policy, Iterator first, Iterator last,
+                  Function function)
 {
     return warpwatch::for_each_n(policy, first, last - first, function);
 }
@@ -89,7 +94,8 @@ T reduce_as_tree(Iterator first, std::size_t count, Operation &operation)
 }
 
 template <class Derived, class Iterator, class T, class Operation>
-T reduce(execution_policy<Derived> &policy, Iterator first, Iterator last, T start, Operation operation)
+T reduce(execution_policy<Derived> &policy, Iterator first, Iterator last, T start,
+         Operation operation)
 {
     return run_alone(WW_QUEUE(policy), [=]() -> T {
         if constexpr (std::is_convertible<value_of<Iterator>, T>::value) {
@@ -129,7 +135,8 @@ template <class Derived, class Input, class Output, class T, class Operation>
 Output exclusive_scan(execution_policy<Derived> &policy, Input first, Input last, Output result,
                       T start, Operation operation)
 {
-    run_alone(WW_QUEUE(policy), [=] { scan_in_tiles<false>(first, last, result, start, operation); });
+    run_alone(WW_QUEUE(policy),
+              [=] { scan_in_tiles<false>(first, last, result, start, operation); });
     return result + (last - first);
 }
 
@@ -137,7 +144,8 @@ template <class Derived, class Input, class Output, class T, class Operation>
 Output inclusive_scan(execution_policy<Derived> &policy, Input first, Input last, Output result,
                       T start, Operation operation)
 {
-    run_alone(WW_QUEUE(policy), [=] { scan_in_tiles<true>(first, last, result, start, operation); });
+    run_alone(WW_QUEUE(policy),
+              [=] { scan_in_tiles<true>(first, last, result, start, operation); });
     return result + (last - first);
 }
 
@@ -157,7 +165,8 @@ Output inclusive_scan(execution_policy<Derived> &policy, Input first, Input last
 }
 
 template <class Input, class Output>
-constexpr bool copies_as_bytes = thrust::is_indirectly_trivially_relocatable_to<Input, Output>::value;
+constexpr bool copies_as_bytes =
+    thrust::is_indirectly_trivially_relocatable_to<Input, Output>::value;
 
 template <class Iterator> auto address_of(Iterator place)
 {
@@ -222,9 +231,11 @@ Output copy_n(to_host route, Input first, Size count, Output result)
         } else {
             staging<T, true> gathered(count);
             T *values = gathered.values;
-            run_each(route.place, count,
-                     [=](std::size_t index) { construct_whole(values + index, T(*(first + index))); });
-            copy_bytes(route.place, received.values, values, count * sizeof(T), cudaMemcpyDeviceToHost);
+            run_each(route.place, count, [=](std::size_t index) {
+                construct_whole(values + index, T(*(first + index)));
+            });
+            copy_bytes(route.place, received.values, values, count * sizeof(T),
+                       cudaMemcpyDeviceToHost);
         }
         for (Size i = 0; i < count; i++, ++result)
             *result = received.values[i];

@@ -1,4 +1,5 @@
-// Device memory for Thrust's containers and temporaries. Within a kernel, that is the kernel's heap.
+/* Device memory for Thrust's containers and temporaries. Within a kernel, that is the kernel's
+ * heap. */
 #pragma once
 
 #include <cstdlib>
@@ -8,7 +9,8 @@
 #include <thrust/system/detail/bad_alloc.h>
 
 THRUST_NAMESPACE_BEGIN
-namespace warpwatch {
+namespace warpwatch
+{
 
 enum memory_kind { device_memory, managed_memory, pinned_memory };
 

@@ -1,7 +1,8 @@
-// Comes before each of Thrust's own headers, and leave.h after it. To Thrust, the compiler is a
-// host compiler, and the device system is the one in this folder.
+/* Comes before each of Thrust's own headers, and leave.h after it. To Thrust, the compiler is a
+ * host compiler, and the device system is the one in this folder. */
 #if !__has_include(<thrust/detail/config.h>)
-#error "Thrust is not installed: run `pip install nvidia-cuda-cccl` or `apt install libthrust-dev`, or set CUDA_HOME to a toolkit"
+#error                                                                                             \
+    "Thrust is not installed: run `pip install nvidia-cuda-cccl` or `apt install libthrust-dev`, or set CUDA_HOME to a toolkit"
 #endif
 
 #ifndef WW_THRUST_IS_DEVICE_PASS

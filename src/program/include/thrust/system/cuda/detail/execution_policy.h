@@ -1,4 +1,4 @@
-// The tag of device memory, and the system of a call that has both host and device iterators.
+/* The tag of device memory, and the system of a call that has both host and device iterators. */
 #pragma once
 
 #include <cuda_runtime.h>
@@ -8,7 +8,8 @@
 #include <thrust/system/cpp/detail/execution_policy.h>
 
 THRUST_NAMESPACE_BEGIN
-namespace warpwatch {
+namespace warpwatch
+{
 
 struct tag;
 template <class Derived> struct execution_policy;
@@ -17,11 +18,15 @@ template <> struct execution_policy<tag> : thrust::execution_policy<tag> {
     typedef tag tag_type;
 };
 
-struct tag : execution_policy<tag> {};
+struct tag : execution_policy<tag> {
+};
 
 template <class Derived> struct execution_policy : thrust::execution_policy<Derived> {
     typedef tag tag_type;
-    operator tag() const { return tag(); }
+    operator tag() const
+    {
+        return tag();
+    }
 };
 
 // Where a call's work goes, and whether a call that has no result waits for it.
@@ -30,11 +35,16 @@ struct queue {
     bool waits;
 };
 
-template <class Derived> queue queue_of(const execution_policy<Derived> &) { return {0, true}; }
+template <class Derived> queue queue_of(const execution_policy<Derived> &)
+{
+    return {0, true};
+}
 
 template <cudaMemcpyKind Kind> struct crossing : thrust::execution_policy<crossing<Kind>> {
     queue place;
-    explicit crossing(queue place) : place(place) {}
+    explicit crossing(queue place) : place(place)
+    {
+    }
 };
 
 typedef crossing<cudaMemcpyHostToDevice> to_device;
@@ -56,14 +66,17 @@ to_device select_system(const thrust::cpp::execution_policy<Host> &,
 
 } // namespace warpwatch
 
-namespace system {
-namespace cuda {
+namespace system
+{
+namespace cuda
+{
 using thrust::warpwatch::execution_policy;
 using thrust::warpwatch::tag;
 } // namespace cuda
 } // namespace system
 
-namespace cuda {
+namespace cuda
+{
 using thrust::warpwatch::execution_policy;
 using thrust::warpwatch::tag;
 } // namespace cuda

@@ -1,13 +1,14 @@
-// Running a function object on the device. Within a kernel, the calling thread runs it.
+/* Running a function object on the device. Within a kernel, the calling thread runs it. */
 #pragma once
 
 #include <new>
-#include <thrust/system/cuda/detail/allocation.h>
 #include <thrust/system/cuda/detail/algorithm_kernel.cuh>
+#include <thrust/system/cuda/detail/allocation.h>
 #include <type_traits>
 
 THRUST_NAMESPACE_BEGIN
-namespace warpwatch {
+namespace warpwatch
+{
 
 // Calls `work` with each index below `count`, which is not 0.
 template <class Work> void run_each(queue place, std::size_t count, Work work)

@@ -1,4 +1,4 @@
-// Gives back the macros that enter.h hid.
+/* Gives back the macros that enter.h hid. */
 #pragma pop_macro("__CUDACC__")
 #pragma pop_macro("__CUDA_ARCH__")
 #pragma pop_macro("__NVCC__")
