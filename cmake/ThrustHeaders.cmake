@@ -29,7 +29,12 @@ function(write_thrust_headers folder)
     set(ours thrust/system/cuda)
     foreach(name IN LISTS public)
         file(CONFIGURE OUTPUT "${folder}/thrust/${name}.h" CONTENT
-            "#include <${ours}/detail/enter.h>\n#include_next <thrust/${name}.h>\n#include <${ours}/detail/leave.h>\n")
+            "#include <${ours}/detail/enter.h>
+#if __has_include_next(<thrust/${name}.h>)
+#include_next <thrust/${name}.h>
+#endif
+#include <${ours}/detail/leave.h>
+")
     endforeach()
     foreach(name IN LISTS asked_of_a_system)
         file(CONFIGURE OUTPUT "${folder}/${ours}/detail/${name}.h" CONTENT

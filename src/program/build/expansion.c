@@ -3,7 +3,6 @@
 
 #include "base/process.h"
 #include "program/build/refusals.h"
-#include "program/build/thrust.h"
 #include "source/file_names.h"
 #include "source/source.h"
 #include "source/spaces.h"
@@ -25,7 +24,6 @@ void expansion_add_arguments(const build_settings *settings, const source_file *
     host_compiler_add(arguments, "-D__CUDACC__ -D__NVCC__ -include warpwatch/before_source.h");
     host_compiler_add(arguments, settings->is_relocatable ? "-D__CUDACC_RDC__" : "");
     settings_add_preprocessing(settings, arguments);
-    thrust_add_folder(arguments);
     if (purpose == FOR_DEVICE_PASS) {
         string_list_add(arguments, "-D__CUDA_ARCH__=%zu0",
                         larger(settings->architecture, CPU_ARCHITECTURE));

@@ -19,12 +19,12 @@ static ww_status refuse_header(const char *place, const char *name)
                 name);
 }
 
-/* How a header of CUB or libcu++ is named in an #include, or NULL for any other. */
+/* How a header of CUB, libcu++ or thrust::async is named in an #include, or NULL for any other. */
 static const char *name_beside_thrust(const char *path)
 {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         char folder[PATH_MAX];
-        if (string_is_any(slash + 1, "cub/* cuda/*") &&
+        if (string_is_any(slash + 1, "cub/* cuda/* thrust/async/*") &&
             FORMAT(folder, "%.*s", (int)(slash - path), path) && file_exists(folder, "thrust"))
             return slash + 1;
     }

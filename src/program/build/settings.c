@@ -4,6 +4,7 @@
 #include "backend/cpu/compile/compile.h"
 #include "base/own_folder.h"
 #include "base/process.h"
+#include "program/build/thrust.h"
 
 enum { OLDEST_STANDARD = 17 };
 
@@ -80,6 +81,7 @@ void settings_add_preprocessing(const build_settings *settings, string_list *arg
 {
     string_list_add(arguments, "-isystem%s/include", settings->toolkit);
     string_list_extend(arguments, string_list_view(&settings->preprocessor_options));
+    thrust_add_folder(arguments);
 }
 
 void settings_add_host_options(const build_settings *settings, string_list *arguments)

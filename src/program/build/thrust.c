@@ -34,7 +34,8 @@ static bool add_first_match(const char *root, const char *pattern, string_list *
     text_printf(&whole, "%s" SIGN, pattern);
     glob_t matches = {0};
     bool is_found = glob(text_string(&whole), GLOB_BRACE, NULL, &matches) == 0;
-    if (is_found) {
+    /* Naming this one again would break the order of the C++ library's headers. */
+    if (is_found && !file_is_same(matches.gl_pathv[0], "/usr/include" SIGN)) {
         const char *path = matches.gl_pathv[0];
         string_list_add(arguments, "-isystem%.*s", (int)(strlen(path) - strlen(SIGN)), path);
     }

@@ -96,23 +96,23 @@ cudaError_t cudaMemcpyToArray(cudaArray_t target, size_t x, size_t y, const void
                               size_t size, enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpyToArrayAsync(cudaArray_t target, size_t x, size_t y, const void *source,
                                    size_t size, enum cudaMemcpyKind kind,
-                                   cudaStream_t stream WW_DEFAULT(0));
+                                   cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpyFromArray(void *target, cudaArray_const_t source, size_t x, size_t y,
                                 size_t size, enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpyFromArrayAsync(void *target, cudaArray_const_t source, size_t x, size_t y,
                                      size_t size, enum cudaMemcpyKind kind,
-                                     cudaStream_t stream WW_DEFAULT(0));
+                                     cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpy2DToArray(cudaArray_t target, size_t x, size_t y, const void *source,
                                 size_t pitch, size_t width, size_t height,
                                 enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t target, size_t x, size_t y, const void *source,
                                      size_t pitch, size_t width, size_t height,
-                                     enum cudaMemcpyKind kind, cudaStream_t stream WW_DEFAULT(0));
+                                     enum cudaMemcpyKind kind, cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpy2DFromArray(void *target, size_t pitch, cudaArray_const_t source, size_t x,
                                   size_t y, size_t width, size_t height, enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpy2DFromArrayAsync(void *target, size_t pitch, cudaArray_const_t source,
                                        size_t x, size_t y, size_t width, size_t height,
-                                       enum cudaMemcpyKind kind, cudaStream_t stream WW_DEFAULT(0));
+                                       enum cudaMemcpyKind kind, cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t target, size_t target_x, size_t target_y,
                                      cudaArray_const_t source, size_t source_x, size_t source_y,
                                      size_t width, size_t height,

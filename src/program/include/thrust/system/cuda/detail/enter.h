@@ -6,6 +6,9 @@
 #endif
 
 #ifndef WW_THRUST_IS_DEVICE_PASS
+#ifdef __CUDACC__
+#define WW_THRUST_HAS_KERNELS
+#endif
 #ifdef __CUDA_ARCH__
 #define WW_THRUST_IS_DEVICE_PASS 1
 #else
