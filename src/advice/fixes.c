@@ -150,6 +150,10 @@ static void set_bounds(fix_changes *changes)
 {
     const item *kernel = changes->catalogue->slice.entry;
     int threads = (int)shape_block_threads(&changes->shape);
+    if (changes->catalogue->has_own_launch)
+        threads =
+            (int)larger((size_t)threads,
+                        shape_block_threads(&changes->catalogue->work->layout.launches[0].shape));
     int blocks = changes->catalogue->resident_threads[changes->chosen.forms[FIX_BOUNDS] - 1] /
                  (int)round_up((size_t)threads, WARP_THREADS);
     char bounds[64];

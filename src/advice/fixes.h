@@ -24,13 +24,14 @@ typedef struct combination {
     unsigned char forms[FIX_COUNT];
 } combination;
 
-/* The forms of each fix that suit one job. The caller lends it the first five fields. */
+/* The forms of each fix that suit one job. The caller sets the first six fields. */
 typedef struct fix_catalogue {
     source_input source; /* the user's original bytes */
     const command_request *options;
     const job *work;
     const device_info *device;
     int registers;
+    bool has_own_launch; /* in the source, where no edit may break it */
 
     source_slice slice; /* of those bytes; `entry` is NULL if they cannot be edited */
     unsigned form_counts[FIX_COUNT];

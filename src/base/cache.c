@@ -1,6 +1,7 @@
 /* The disk cache: one checksummed file an entry, renamed into place. */
 #include "base/cache.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +126,23 @@ bool cache_read(const cache_key *key, text *const *parts, size_t count)
     return is_hit;
 }
 
-void cache_write(const cache_key *key, text *const *parts, size_t count)
+typedef struct entry_parts {
+    const byte_span *spans;
+    size_t count;
+} entry_parts;
+
+static ww_status write_privately(const char *path, void *context)
+{
+    const entry_parts *parts = context;
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    bool is_written = descriptor >= 0 && fchmod(descriptor, 0600) == 0;
+    for (size_t i = 0; is_written && i < parts->count; i++)
+        is_written = file_write_descriptor(descriptor, parts->spans[i].data, parts->spans[i].size);
+    close(descriptor);
+    return is_written ? WW_OK : FAIL(WW_ERROR_FILE, "cannot write %s", path);
+}
+
+static void write_entry(const cache_key *key, text *const *parts, size_t count, bool is_private)
 {
     entry_header header = {.checksum = *key};
     byte_span spans[MOST_PARTS + 1] = {{&header, sizeof header}};
@@ -142,5 +159,18 @@ void cache_write(const cache_key *key, text *const *parts, size_t count)
     /* file_write() would keep the kind and the permissions of what is there. */
     if (!is_readable_file(path))
         file_remove_tree(path);
-    file_write(path, spans, count + 1);
+    if (is_private)
+        file_write_with(path, write_privately, &(entry_parts){spans, count + 1});
+    else
+        file_write(path, spans, count + 1);
+}
+
+void cache_write(const cache_key *key, text *const *parts, size_t count)
+{
+    write_entry(key, parts, count, false);
+}
+
+void cache_write_private(const cache_key *key, text *const *parts, size_t count)
+{
+    write_entry(key, parts, count, true);
 }

@@ -23,3 +23,5 @@ bool cache_find_folder(char folder[PATH_MAX]);
 /* An entry is `count` parts, at most 8. A hit appends each to its text. */
 bool cache_read(const cache_key *key, text *const *parts, size_t count);
 void cache_write(const cache_key *key, text *const *parts, size_t count);
+/* For an entry that holds a user's data: only its owner can read it. */
+void cache_write_private(const cache_key *key, text *const *parts, size_t count);

@@ -33,21 +33,9 @@ ww_status checker_compile_first(const compile_request *request, int architecture
     return compile(request, architecture, request->source.name, &built->images[0]);
 }
 
-ww_status checker_require_bounds(const job *work)
-{
-    for (size_t i = 0; i < work->layout.buffer_count; i++)
-        if (work->layout.buffers[i].is_null || layout_is_joined(&work->layout, i))
-            return FAIL(WW_ERROR_UNSUPPORTED,
-                        "the checker needs each array's bounds, and the captured `%s` is null or "
-                        "shares an allocation\n  check the source with arrays of its own",
-                        work->layout.buffers[i].name);
-    return WW_OK;
-}
-
 ww_status checker_compile(const compile_request *request, int architecture, const job *work,
                           checker *built)
 {
-    WW_TRY(checker_require_bounds(work));
     for (size_t i = 0; i < work->layout.launch_count; i++) {
         WW_TRY(compile(request, architecture, work->kernel_names[i], &built->images[i]));
         /* A struct may be laid out otherwise for the host. */

@@ -12,9 +12,6 @@ typedef struct checker {
     defect_log *log; /* within that */
 } checker;
 
-/* Refuses a capture in which an access outside an array may be right. */
-ww_status checker_require_bounds(const job *work);
-
 /* `architecture` is that of the GPU to pass for, or 0. The first launch's kernel may be built ahead
  * of the job; the second function then builds the rest. */
 ww_status checker_compile_first(const compile_request *request, int architecture, checker *built);

@@ -4,6 +4,7 @@
 #include "backend/backend.h"
 #include "backend/cpu/function.h"
 #include "base/process.h"
+#include "check/captured_arrays.h"
 #include "check/job_log.h"
 #include "check/replay.h"
 #include "check/runners.h"
@@ -71,7 +72,8 @@ static ww_status checked_job_load(job_log *log, int inputs, checked_job *loaded)
                                    value_flow_orders_blocks(&loaded->modules[i].text);
         log->found.uses_heap |= loaded->modules[i].uses_heap;
     }
-    return global_memory_create(&log->layout, inputs, &loaded->global);
+    WW_TRY(global_memory_create(&log->layout, inputs, &loaded->global));
+    return captured_arrays_arrange(&log->layout, &loaded->global);
 }
 
 /* Each launch has its own module, so variables travel through the job's buffers. */
@@ -105,8 +107,9 @@ static void bind_arrays(checked_job *running, const job_step *step, job_launch *
         const relocation *place = &launch->relocations[i];
         region *array = &running->global.arrays.items[step->holders[place->buffer]].bounds;
         FORMAT(array->name, "%s", running->log->layout.buffers[place->buffer].name);
-        memcpy(launch->parameters.bytes + place->position_bytes, &array->start,
-               sizeof array->start);
+        uintptr_t address = captured_arrays_address(&running->log->layout, &running->global,
+                                                    step->holders[place->buffer]);
+        memcpy(launch->parameters.bytes + place->position_bytes, &address, sizeof address);
     }
     FOR_EACH (global_array, array, running->global.arrays) {
         array->constant_step = step->number;
@@ -116,11 +119,13 @@ static void bind_arrays(checked_job *running, const job_step *step, job_launch *
         const parameter *pointer = &signature->slots[i];
         if (!pointer->is_pointer)
             continue;
+        size_t buffer = step->holders[launch_buffer_of(launch, pointer)];
         global_array *array =
-            &running->global.arrays.items[step->holders[launch_buffer_of(launch, pointer)]];
+            &running->global.arrays.items[captured_arrays_holder(&running->log->layout, buffer)];
         if (!pointer->is_const)
             array->constant_step = 0;
-        if (pointer->type == WW_TYPE_BYTES || pointer->lanes < 2)
+        if (pointer->type == WW_TYPE_BYTES || pointer->lanes < 2 ||
+            layout_is_joined(&running->log->layout, buffer))
             continue;
         size_t vector_bytes = pointer->lanes * element_info(pointer->type)->size_bytes;
         array->bounds.item_bytes = vector_bytes;

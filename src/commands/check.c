@@ -4,6 +4,7 @@
 #include "commands/steps.h"
 #include "load/compile_and_bind.h"
 #include "load/length_advice.h"
+#include "program/capture/main_launch.h"
 #include "program/run/main_choice.h"
 
 /* What even a check of every block says nothing about. */
@@ -49,8 +50,7 @@ static ww_status build_checked(command_context *context, loaded_job *kernel)
     result_set(context->result, "device", describe_device(&host));
     context_progress(context, "compiling");
     kernel->request.is_checked = true;
-    WW_TRY(loaded_job_build(kernel, &host));
-    return checker_require_bounds(&kernel->work);
+    return loaded_job_build(kernel, &host);
 }
 
 static ww_status read_limits(const loaded_job *kernel, check_limits *limits)
@@ -138,6 +138,7 @@ static ww_status check(command_context *context, const command_request *typed, l
     WW_TRY(require_source(kernel, typed->operands->value));
     note_idle_options(typed, &context->findings);
     if (kernel->options.launch.kernel) {
+        WW_TRY(main_launch_take(context, kernel, more_files));
         return check_kernel(context, kernel, ran);
     }
     bool uses_main;

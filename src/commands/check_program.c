@@ -79,7 +79,7 @@ ww_status check_program(command_context *context, const loaded_job *file, const 
     WW_TRY(program_read_seconds(file->options.max_time, &budget_s));
     built_program built;
     program_check check = {0};
-    ww_status status = program_build_loaded(context, file, more_files, true, &built);
+    ww_status status = program_build_loaded(context, file, more_files, BUILD_CHECKED, &built);
     if (status == WW_ERROR_COMPILE || status == WW_ERROR_UNSUPPORTED) {
         program_note_unbuilt(context);
         status = WW_OK;

@@ -1,6 +1,8 @@
 /* What a launch costs besides its time: bytes and copies. */
 #include "commands/costs.h"
 
+#include "job/addresses.h"
+
 #include <math.h>
 
 /* A kernel that mostly reads can beat a copy by about this much. */
@@ -90,8 +92,8 @@ void costs_count(launch_costs *costs, trial *finished)
     /* A captured array reaches to the end of its allocation, which may be a whole pool. */
     bool is_captured = false;
     for (size_t i = 0; i < layout->buffer_count; i++)
-        is_captured |= layout_is_captured(layout, i);
-    if (costs->bytes_are_estimated && !is_captured)
+        is_captured |= layout_is_from_other_program(layout, i);
+    if (costs->bytes_are_estimated && !is_captured && !layout_has_linked_arrays(layout))
         costs->bytes = bytes * (double)layout->iterations;
 }
 

@@ -31,7 +31,8 @@ void write_run_command(const command_request *typed, const command_request *repl
             return;
     text_add(command, "warpwatch run");
     FOR_EACH (const setting, each, *typed)
-        if (setting_is_of_job(each) && !each->is_from_recipe && !has_option(replaced, each->which))
+        if (setting_is_of_job(each) && !each->is_from_recipe &&
+            each->which != OPTION_PROGRAM_WORD && !has_option(replaced, each->which))
             setting_write(each, command);
 }
 

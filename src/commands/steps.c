@@ -5,6 +5,7 @@
 #include "commands/page/page_data.h"
 #include "load/compile_and_bind.h"
 #include "load/job_description.h"
+#include "program/capture/main_launch.h"
 
 #include <math.h>
 
@@ -13,6 +14,13 @@ ww_status step_load(const command_request *typed, loaded_job *loaded)
     const char *path;
     WW_TRY(loaded_job_path(typed, &path));
     return loaded_job_read(path, typed, loaded);
+}
+
+ww_status step_load_launch(command_context *context, const command_request *typed,
+                           loaded_job *loaded)
+{
+    WW_TRY(step_load(typed, loaded));
+    return main_launch_take(context, loaded, NULL);
 }
 
 ww_status step_build(loaded_job *loaded, const device_info *device, quick_check *quick)

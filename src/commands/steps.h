@@ -7,6 +7,10 @@
 /* Reads the one file that is named, and its recipe. The caller frees *loaded, also on failure. */
 ww_status step_load(const command_request *typed, loaded_job *loaded);
 
+/* The same, and then takes the launch from the file's main(), if that is to be used. */
+ww_status step_load_launch(command_context *context, const command_request *typed,
+                           loaded_job *loaded);
+
 /* Compiles for the device, and for the checker on another thread meanwhile. Then binds. */
 ww_status step_build(loaded_job *loaded, const device_info *device, quick_check *quick);
 

@@ -83,6 +83,12 @@ bool layout_is_captured(const job_layout *layout, size_t buffer)
     return layout->buffers[layout_whole_of(layout, buffer)].region != 0;
 }
 
+bool layout_is_from_other_program(const job_layout *layout, size_t buffer)
+{
+    return layout_is_captured(layout, buffer) &&
+           !layout->buffers[layout_whole_of(layout, buffer)].is_from_main;
+}
+
 bool layout_is_joined(const job_layout *layout, size_t buffer)
 {
     size_t region = layout->buffers[buffer].region;

@@ -26,6 +26,13 @@ typedef struct job_buffer {
     size_t region_offset_bytes;
     bool is_null; /* the kernel gets a null pointer */
 
+    /* Of a launch from main(), where lengths are exact. */
+    bool is_from_main;
+    bool is_unwritten;        /* main() never wrote it, so its contents are made up */
+    bool is_untyped;          /* only a stored address leads to it */
+    bool holds_addresses;     /* see addresses.h */
+    uint64_t program_address; /* of its first byte; 0 for none */
+
     size_t field_count;  /* 0 unless it holds structs */
     size_t struct_bytes; /* of one of those */
     bool is_field;
@@ -42,6 +49,7 @@ typedef struct relocation {
 typedef struct job_launch {
     launch_shape shape;
     parameter_block parameters;
+    bool holds_addresses; /* other than in pointers: see addresses.h */
     size_t relocation_count;
     relocation relocations[MOST_PARAMETERS];
 } job_launch;
@@ -111,6 +119,9 @@ size_t layout_whole_of(const job_layout *layout, size_t buffer);
 
 /* Whether it, or the structs that it is a field of, came from a capture. */
 bool layout_is_captured(const job_layout *layout, size_t buffer);
+
+/* The same, but not from main(): its length may be a whole pool's, and its type a guess. */
+bool layout_is_from_other_program(const job_layout *layout, size_t buffer);
 
 /* Whether another array shares its region. */
 bool layout_is_joined(const job_layout *layout, size_t buffer);

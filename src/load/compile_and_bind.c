@@ -147,7 +147,11 @@ static ww_status bind_request(loaded_job *built, const device_info *device,
 ww_status loaded_job_bind(loaded_job *bound, const device_info *device, const kernel_image *checked)
 {
     WW_TRY(check_sets_took_effect(bound));
-    WW_TRY(bound->captured ? bind_capture(bound, device) : bind_request(bound, device, checked));
+    ww_status status =
+        bound->captured ? bind_capture(bound, device) : bind_request(bound, device, checked);
+    if (status == WW_ERROR_UNSUPPORTED && capture_is_from_main(bound->captured))
+        set_error("%s\n  with --no-main the kernel runs without main()'s launch", ww_last_error());
+    WW_TRY(status);
     bound->work.layout = bound->bound->layout;
     bound->work.inputs = &bound->inputs;
     return check_memory(&bound->work.layout, device);

@@ -56,12 +56,49 @@ static void describe_remarks(byte_span remarks, finding_list *findings)
     }
 }
 
+static json_t *describe_origin(const launch_origin *origin)
+{
+    uint64_t total_work = 0;
+    for (size_t i = 0; i < origin->kernel_count; i++)
+        total_work += origin->kernels[i].work;
+    json_t *kernels = json_array();
+    for (const launched_kernel *each = origin->kernels;
+         origin->kernel_count > 1 && total_work > 0 &&
+         each < origin->kernels + origin->kernel_count;
+         each++)
+        json_array_append_new(kernels,
+                              json_pack("{s:o, s:I, s:f, s:b}", "name", result_string(each->name),
+                                        "launches", (json_int_t)each->launch_count, "work_share",
+                                        (double)each->work / (double)total_work, "chosen",
+                                        each == &origin->kernels[origin->chosen]));
+    return json_pack("{s:o, s:o, s:b, s:o}", "file", result_string(origin->file), "line",
+                     origin->line > 0 ? json_integer(origin->line) : json_null(), "cached",
+                     origin->is_cached, "kernels", kernels);
+}
+
+static void describe_main(const loaded_job *described, json_t *result, finding_list *findings)
+{
+    result_set(result, "main", describe_origin(&described->captured->main->origin));
+    const kernel_signature *signature = &described->images[0]->signature;
+    const job_layout *layout = &described->work.layout;
+    for (const parameter *slot = signature->slots; slot < signature->slots + signature->slot_count;
+         slot++)
+        if (slot->is_pointer && (slot->is_read || slot->is_const) &&
+            layout->buffers[launch_buffer_of(&layout->launches[0], slot)].is_unwritten)
+            findings_note(findings,
+                          "main() never wrote `%s`, which %s may read, so its values here are made "
+                          "up; `warpwatch check` with no -k finds such reads",
+                          slot->name, signature->name);
+}
+
 void loaded_job_describe(const loaded_job *described, json_t *result, finding_list *findings)
 {
     result_set(result, "kernel", result_string(described->images[0]->signature.name));
     result_set(result, "file", result_string(described->path));
     result_set(result, "job", identify(described));
     binding_describe(described->bound, result, findings);
+    if (capture_is_from_main(described->captured))
+        describe_main(described, result, findings);
     capture_recipe_describe(&described->recipe, described->path, findings);
     for (size_t i = 0; i < described->launch_count; i++)
         describe_remarks(text_span(&described->images[i]->notes), findings);

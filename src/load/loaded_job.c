@@ -76,6 +76,7 @@ static ww_status make_compile_request(loaded_job *read)
                    .include_folders = string_list_view(&read->include_folders)},
         .nvrtc_options = string_list_view(&read->nvrtc_options),
         .fast_math = read->options.fast_math,
+        .has_textures = capture_is_from_main(read->captured),
     };
     bool has_failed =
         read->defines.failed || read->include_folders.failed || read->nvrtc_options.failed;
@@ -91,9 +92,29 @@ static void free_options(loaded_job *freed)
     capture_recipe_free(&freed->recipe);
 }
 
+/* The recipe counts in full, since it describes no launch. A typed name for the kernel stays if it
+ * has template arguments, which a --set may change. */
+static ww_status merge_with_main(loaded_job *read, const command_request *typed)
+{
+    const char *launched = read->captured->main->origin.kernel;
+    command_request merged = {0};
+    ww_status status =
+        capture_recipe_merge(read->path, text_span(&read->original), launched, typed, &merged);
+    if (status == WW_OK)
+        status = capture_add_launch(read->captured, true, &read->options);
+    if (status == WW_OK)
+        status = request_overlay(&read->options, &merged);
+    if (status == WW_OK && !(typed->launch.kernel && strchr(typed->launch.kernel, '<')))
+        status = request_add(&read->options, OPTION_KERNEL, launched);
+    request_free(&merged);
+    return status == WW_OK ? make_compile_request(read) : status;
+}
+
 static ww_status merge_options(loaded_job *read, const command_request *typed)
 {
     free_options(read);
+    if (capture_is_from_main(read->captured))
+        return merge_with_main(read, typed);
     if (read->captured) {
         WW_TRY(capture_add_launch(read->captured, !read->is_compiled, &read->options));
         if (!read->is_compiled)
@@ -156,12 +177,34 @@ static ww_status interpret(loaded_job *read)
 ww_status loaded_job_derive(const loaded_job *base, byte_span source, const command_request *extra,
                             loaded_job *derived)
 {
-    *derived = (loaded_job){.captured = capture_retain(base->captured), .sizes = base->sizes};
+    *derived = (loaded_job){
+        .captured = capture_retain(base->captured), .finder = base->finder, .sizes = base->sizes};
     FORMAT(derived->path, "%s", base->path);
     text_append(&derived->original, source.data, source.size);
     WW_TRY(request_overlay(&derived->typed, &base->typed));
     WW_TRY(request_overlay(&derived->typed, extra));
     return interpret(derived);
+}
+
+static void free_build(loaded_job *freed)
+{
+    shared_memory_free(&freed->inputs);
+    binding_free(freed->bound);
+    freed->bound = NULL;
+    for (size_t i = 0; i < MOST_LAUNCHES; i++) {
+        image_free(freed->images[i]);
+        freed->images[i] = NULL;
+    }
+}
+
+ww_status loaded_job_use_launch(loaded_job *changed, capture *launch)
+{
+    free_build(changed);
+    capture *former = changed->captured;
+    changed->captured = capture_retain(launch);
+    capture_release(former);
+    text_clear(&changed->source);
+    return interpret(changed);
 }
 
 static ww_status read_capture(const char *folder, const command_request *typed, loaded_job *read)
@@ -212,13 +255,12 @@ ww_status loaded_job_read(const char *path, const command_request *typed, loaded
 
 void loaded_job_free(loaded_job *freed)
 {
-    shared_memory_free(&freed->inputs);
-    binding_free(freed->bound);
+    free_build(freed);
+    if (freed->owns_sizes && freed->finder)
+        freed->finder->release(freed->finder);
     if (freed->owns_sizes)
         free(freed->sizes);
     capture_release(freed->captured);
-    for (size_t i = 0; i < MOST_LAUNCHES; i++)
-        image_free(freed->images[i]);
     free_options(freed);
     request_free(&freed->typed);
     text_free(&freed->original);

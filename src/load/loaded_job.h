@@ -18,11 +18,20 @@ typedef struct shared_sizes {
     size_t sufficient_lengths[MOST_BUFFERS];
 } shared_sizes;
 
+struct loaded_job;
+
+/* Finds main()'s launch for a variant, whose --set may have changed it. Any thread may call it. */
+typedef struct launch_finder {
+    ww_status (*find)(struct launch_finder *finder, struct loaded_job *variant);
+    void (*release)(struct launch_finder *finder);
+} launch_finder;
+
 /* Zeroed is empty. It must not be moved once read. */
 typedef struct loaded_job {
     char path[PATH_MAX];
-    bool is_compiled;  /* PTX or a cubin, and not source */
-    capture *captured; /* NULL unless it was read from one */
+    bool is_compiled;      /* PTX or a cubin, and not source */
+    capture *captured;     /* NULL unless it was read from one, or has its launch from main() */
+    launch_finder *finder; /* NULL but for such a launch; shared as the sizes are */
     text original;
     text source; /* with the changes that --set makes */
     command_request typed;
@@ -54,4 +63,6 @@ ww_status loaded_job_read(const char *path, const command_request *typed, loaded
  * The base must outlive the use of it. */
 ww_status loaded_job_derive(const loaded_job *base, byte_span source, const command_request *extra,
                             loaded_job *derived);
+/* Gives it a launch from main(), or with NULL takes that away. It then needs building anew. */
+ww_status loaded_job_use_launch(loaded_job *changed, capture *launch);
 void loaded_job_free(loaded_job *freed);

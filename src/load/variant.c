@@ -10,6 +10,8 @@ static ww_status build(variant *made, const loaded_job *base, byte_span source,
 {
     WW_TRY(process_check_not_stopped());
     WW_TRY(loaded_job_derive(base, source, extra, &made->kernel));
+    if (base->finder && extra->sets)
+        WW_TRY(base->finder->find(base->finder, &made->kernel));
     WW_TRY(loaded_job_build(&made->kernel, device));
     return loaded_job_make_build(&made->kernel, device, &made->built);
 }

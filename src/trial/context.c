@@ -12,6 +12,9 @@ ww_status context_finish(command_context *context, ww_status status, json_t **re
     worker_stop(&context->cpu);
     worker_stop(&context->device);
     context_progress(context, NULL);
+    if (status != WW_OK && context->missed_launch.size > 0)
+        set_error("%s\n  %s", ww_last_error(), context->missed_launch.data);
+    text_free(&context->missed_launch);
     bool has_result = status == WW_OK || context->is_complete;
     ww_status described =
         has_result ? findings_describe(&context->findings, context->result) : status;

@@ -15,6 +15,7 @@ typedef struct command_context {
     bool has_failed_program; /* it crashed, or its exit status is not 0 */
     bool has_timed_out;      /* a program was ended at its time limit */
     bool is_complete;        /* the result lacks nothing, whatever fails from here on */
+    text missed_launch;      /* why main() gave none, which a failure's message then ends with */
     worker device;
     worker cpu; /* beside a GPU; started when first needed */
 } command_context;

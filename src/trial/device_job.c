@@ -127,6 +127,36 @@ static void touch_pages(page_range range)
     parallel_for(divide_up(range.size_bytes, POPULATED_PART_BYTES), touch_part, &range);
 }
 
+/* As the device is to have them. */
+static const char *first_contents(const device_job *work, size_t index)
+{
+    const char *translated = work->buffers[index].translated;
+    return translated ? translated : work->inputs.data + work->layout.buffers[index].offset_bytes;
+}
+
+static ww_status translate_addresses(device_job *work)
+{
+    job_layout *layout = &work->layout;
+    for (size_t i = 0; i < layout->buffer_count; i++)
+        address_map_add(&work->addresses, &layout->buffers[i],
+                        (uintptr_t)work->buffers[i].contents);
+    for (size_t i = 0; i < layout->buffer_count; i++) {
+        size_t size_bytes = buffer_bytes(&layout->buffers[i]);
+        if (!layout->buffers[i].holds_addresses)
+            continue;
+        char *translated = malloc(size_bytes);
+        if (!translated)
+            return FAIL_MEMORY();
+        memcpy(translated, first_contents(work, i), size_bytes);
+        address_map_apply(&work->addresses, ADDRESSES_TO_JOB, translated, size_bytes);
+        work->buffers[i].translated = translated;
+    }
+    if (layout->launches[0].holds_addresses)
+        address_map_apply(&work->addresses, ADDRESSES_TO_JOB, layout->launches[0].parameters.bytes,
+                          work->launches[0].signature.parameter_bytes);
+    return WW_OK;
+}
+
 static ww_status upload(device_job *work, size_t index)
 {
     const job_buffer *buffer = &work->layout.buffers[index];
@@ -145,7 +175,7 @@ static ww_status upload(device_job *work, size_t index)
     structs_pack(buffer, &work->inputs);
     touch_pages((page_range){input, buffer_bytes(buffer), POPULATE_READ});
     int64_t start_ns = ww_host_time_ns();
-    WW_TRY(device_copy(work->device, contents, input, buffer_bytes(buffer)));
+    WW_TRY(device_copy(work->device, contents, first_contents(work, index), buffer_bytes(buffer)));
     work->facts.buffers[index].upload_ns = nanoseconds_since(start_ns);
     return WW_OK;
 }
@@ -190,6 +220,7 @@ ww_status device_job_set_up(device_job *work)
     for (size_t i = 0; i < layout->buffer_count; i++)
         WW_TRY(place_buffer(work, i));
     work->facts.allocate_ns = nanoseconds_since(start_ns);
+    WW_TRY(translate_addresses(work));
     for (size_t i = 0; i < layout->buffer_count; i++) {
         WW_TRY(guards_place(guards_of(work, i)));
         WW_TRY(upload(work, i));
@@ -220,6 +251,8 @@ void device_job_borrow(device_job *work, const device_job *lender)
 {
     job_layout *layout = &work->layout;
     bool is_lent[MOST_BUFFERS] = {false};
+    if (layout_holds_addresses(layout) || (lender && layout_holds_addresses(&lender->layout)))
+        lender = NULL;
     for (size_t i = 0; i < layout->buffer_count; i++) {
         bool is_null = layout->buffers[i].is_null;
         work->buffers[i].location = is_null ? NULL : work->buffers[i].contents;
@@ -267,7 +300,7 @@ static ww_status find_change(device_job *work, size_t index, const char *content
             WW_TRY(device_copy(work->device, scratch, found, size));
             found = scratch;
         }
-        *was_changed = memcmp(found, work->inputs.data + buffer->offset_bytes + done, size) != 0;
+        *was_changed = memcmp(found, first_contents(work, index) + done, size) != 0;
     }
     return WW_OK;
 }
@@ -282,6 +315,8 @@ static ww_status download(device_job *work, size_t index, const char *contents,
     int64_t start_ns = ww_host_time_ns();
     WW_TRY(device_copy(work->device, output, contents, buffer_bytes(buffer)));
     facts->download_ns = nanoseconds_since(start_ns);
+    if (buffer->holds_addresses || (buffer->type == WW_TYPE_BYTES && buffer->is_from_main))
+        address_map_apply(&work->addresses, ADDRESSES_TO_PROGRAM, output, buffer_bytes(buffer));
     for (size_t i = 1; i <= buffer->field_count; i++) {
         size_t offset_bytes = buffer[i].offset_bytes;
         structs_unpack_field(buffer, &buffer[i], outputs);
@@ -316,7 +351,7 @@ static ww_status restore(device_job *work, size_t index)
     ww_device *device = work->device;
     device_buffer *placed = &work->buffers[index];
     size_t size_bytes = buffer_bytes(&work->layout.buffers[index]);
-    const void *source = work->inputs.data + work->layout.buffers[index].offset_bytes;
+    const void *source = first_contents(work, index);
     if (!placed->pristine && !device->info.is_host &&
         ww_array_create(device, WW_TYPE_BYTES, size_bytes, &placed->pristine) == WW_OK)
         WW_TRY(ww_array_write(placed->pristine, source, size_bytes));
@@ -383,6 +418,7 @@ void device_job_free(device_job *work)
     for (size_t i = 0; i < work->layout.buffer_count; i++) {
         ww_array_free(work->buffers[i].memory);
         ww_array_free(work->buffers[i].pristine);
+        free(work->buffers[i].translated);
     }
     for (size_t i = 0; i < MOST_LAUNCHES; i++) {
         ww_kernel_free(work->launches[i].kernel);

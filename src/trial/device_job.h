@@ -1,6 +1,7 @@
 /* A job set up on a device, inside the worker. */
 #pragma once
 
+#include "job/addresses.h"
 #include "trial/protocol.h"
 
 /* All NULL for a field of a struct. */
@@ -11,6 +12,7 @@ typedef struct device_buffer {
     char *contents;     /* on the device; for a variable, in the first module that has it */
     char *location;     /* what launches use: the contents, or another job's equal ones */
     ww_array *pristine; /* a copy to restore it from; NULL where there is no room or no need */
+    char *translated;   /* its first contents, if they hold addresses; else NULL */
 } device_buffer;
 
 /* A module's own copy of a variable that an earlier launch's module has too. */
@@ -35,6 +37,7 @@ typedef struct device_job {
     ww_device *device;
     job_layout layout;
     shared_memory inputs;
+    address_map addresses;
     device_launch launches[MOST_LAUNCHES];
 
     device_buffer buffers[MOST_BUFFERS];

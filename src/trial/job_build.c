@@ -1,6 +1,8 @@
 /* A build of some code, its job, and the trial of that job. */
 #include "trial/job_build.h"
 
+#include "job/addresses.h"
+
 #include "job/import/compiled.h"
 
 /* Smaller launches are over sooner than a second compile. */
@@ -31,7 +33,9 @@ static bool should_specialise(const job_build *asked, size_t launch, const devic
     const job_layout *layout = &asked->work.layout;
     const launch_shape *shape = &layout->launches[launch].shape;
     double threads = (double)shape_blocks(shape) * (double)shape_block_threads(shape);
+    /* Such a build has the arguments as constants, and takes arrays to be apart. */
     return device->is_host && !asked->request.source.is_host_function &&
+           !layout_has_linked_arrays(layout) &&
            threads * (double)layout->iterations >= SPECIALISED_FROM_THREADS;
 }
 

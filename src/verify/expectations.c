@@ -94,7 +94,7 @@ bool loaded_job_repeats_capture(const loaded_job *kernel)
              each->which == OPTION_REFERENCE))
             return false;
     }
-    return kernel->captured != NULL;
+    return capture_is_from_folder(kernel->captured);
 }
 
 /* `after` holds the elements of an array, or the structs that a field is taken from. */

@@ -49,6 +49,7 @@ static ww_status compare_output(verification *state, size_t buffer)
         outcome->is_compared = outcome->is_misshapen = true;
         return WW_OK;
     }
+    outcome->is_untyped = state->work->layout.buffers[buffer].is_untyped;
     bool *is_skipped;
     WW_TRY(find_skipped(state, buffer, &is_skipped));
     comparison_scope scope = {is_skipped, NULL, state->is_widened,

@@ -40,12 +40,13 @@ bool job_may_read(const job *work, size_t buffer)
            has_pointer_that(work, buffer, pointer_may_read);
 }
 
-/* Random contents are poison already, and a capture is run on varied data. */
+/* Random contents are poison already, and another program's capture is run on varied data. */
 bool poison_could_show(const loaded_job *kernel, const job *work, size_t buffer)
 {
     return work->layout.buffers[buffer].field_count == 0 &&
            !fill_is_random(&kernel->bound->sources[buffer].pattern) &&
-           !layout_is_captured(&work->layout, buffer) &&
+           !layout_is_from_other_program(&work->layout, buffer) &&
+           !work->layout.buffers[buffer].holds_addresses &&
            !layout_is_swapped(&work->layout, layout_whole_of(&work->layout, buffer)) &&
            has_pointer_that(work, buffer, pointer_may_write);
 }

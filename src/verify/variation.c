@@ -72,7 +72,7 @@ static ww_status run_varied(const job_build *original, zero_treatment how, rerun
     for (size_t i = 0; i < layout->buffer_count; i++) {
         const job_buffer *buffer = &layout->buffers[i];
         char *data = varied->inputs.data + buffer->offset_bytes;
-        if (buffer->field_count > 0 || !layout_is_captured(layout, i))
+        if (buffer->field_count > 0 || buffer->holds_addresses || !layout_is_captured(layout, i))
             continue;
         if (element_info(buffer->type)->is_float)
             vary_floats(buffer->type, data, buffer->count, i);

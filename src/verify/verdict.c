@@ -59,6 +59,8 @@ static verdict verdict_of(const output_outcome *outcome)
     if (!outcome->is_compared || outcome->stale == STALE_UNTOUCHED)
         return VERDICT_UNCHECKED;
     bool differs = outcome->compared.differing_count > 0;
+    if (differs && outcome->is_untyped)
+        return VERDICT_EMPTY;
     if (differs && (outcome->is_unsteady || !comparison_is_rounding(&outcome->compared)))
         return VERDICT_MISMATCH;
     if (outcome->is_all_nan)
@@ -160,6 +162,12 @@ static json_t *describe_outcome(const verification *state, size_t buffer, text *
                                   result_figure(compared->largest_error));
     if (outcome->stale >= STALE_UNPROVEN)
         describe_unwritten(state, buffer, described, message);
+    else if (compared->differing_count > 0 && outcome->is_untyped)
+        text_printf(
+            message,
+            "%zu bytes of `%s` differ. No parameter gives their type, so rounding cannot be "
+            "told from an error",
+            compared->differing_count, state->work->layout.buffers[buffer].name);
     else if (compared->differing_count > 0 || outcome->is_misshapen)
         describe_difference(state, buffer, described, message);
     else if (outcome->is_all_nan)

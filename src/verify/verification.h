@@ -30,6 +30,7 @@ typedef struct output_outcome {
     bool is_misshapen; /* of another type or length than expected */
     bool is_unsteady;  /* two runs of one build differ by more than rounding can explain */
     bool is_all_nan;
+    bool is_untyped;           /* bytes that differ may be floats that agree */
     bool is_reference_inexact; /* it is nearer to the reference in double precision */
     staleness stale;
     size_t unwritten_count;

@@ -2,6 +2,7 @@
 #include "check/quick_check.h"
 #include "commands/commands.h"
 #include "commands/compare/entries.h"
+#include "commands/compare/program_entries.h"
 #include "commands/parts.h"
 #include "load/compile_and_bind.h"
 #include "load/job_description.h"
@@ -178,7 +179,8 @@ static ww_status verify_entry(compare_state *state, size_t index)
         outcome_set(outcome, VERDICT_UNCHECKED, "the others are checked against it");
         return WW_OK;
     }
-    if (index == 0 || !entry->read.captured || !state->verifier->rules.has_expectations)
+    if (index == 0 || !capture_is_from_folder(entry->read.captured) ||
+        !state->verifier->rules.has_expectations)
         return verification_judge(state->verifier, &bound->kernel, bound->built, entry->partners,
                                   outcome);
     return verification_judge_once(state->context, bound, outcome);
@@ -232,6 +234,8 @@ static void describe_kernels(compare_state *state)
         loaded_job_describe(&state->entries[i].bound.kernel, described, &context->findings);
         json_object_set(entry, "kernel", result_at(described, "kernel"));
         json_object_set(entry, "launch", result_at(described, "launch"));
+        if (result_at(described, "main"))
+            json_object_set(entry, "main", result_at(described, "main"));
         result_set(entry, "check", outcome_describe(&state->outcomes[i]));
         if (i == 0)
             json_object_set(context->result, "arguments", result_at(described, "arguments"));
@@ -248,6 +252,7 @@ static ww_status compare_kernels(compare_state *state, const command_request *ty
 
     for (size_t i = 0; i < state->count; i++)
         WW_TRY(entry_read(state->names[i], typed, first, &state->entries[i]));
+    WW_TRY(program_entries_take_launches(context, state->entries, state->count));
     WW_TRY(context_choose_device(context, &first->read.options));
     context_progress(context, "compiling");
     WW_TRY(entries_build(state->entries, state->count, typed, &context->device.device));

@@ -2,6 +2,7 @@
  * and arrays by name, else by position, unless their own options say otherwise. */
 #include "commands/compare/entries.h"
 
+#include "commands/compare/program_entries.h"
 #include "load/compile_and_bind.h"
 #include "options/parser.h"
 
@@ -95,7 +96,8 @@ static const parameter *leader_of(const compare_entry *first, const compare_entr
 {
     const parameter *follower = &signature_of(entry)->slots[index];
     const parameter *leader = counterpart(first, entry, index);
-    if (!leader || entry->read.captured || leader->is_pointer != follower->is_pointer ||
+    if (!leader || capture_is_from_folder(entry->read.captured) ||
+        leader->is_pointer != follower->is_pointer ||
         setting_named(entry->own.launch.arguments, follower->name))
         return NULL;
     return leader;
@@ -140,6 +142,10 @@ static ww_status follow_first(const compare_entry *first, const compare_entry *e
                               command_request *options)
 {
     const loaded_job *led = &first->bound.kernel;
+    if (capture_is_from_main(entry->read.captured))
+        return request_add_number(options, OPTION_SEED, led->bound->seed);
+    if (capture_is_from_main(led->captured))
+        WW_TRY(program_entry_follow(first, entry, options));
     WW_TRY(request_add_number(options, OPTION_COUNT, led->bound->count));
     WW_TRY(request_add_number(options, OPTION_SEED, led->bound->seed));
     for (size_t i = 0; i < signature_of(entry)->slot_count; i++) {
@@ -174,7 +180,7 @@ static void pair_buffer(const compare_entry *first, compare_entry *entry, size_t
     size_t field_count = buffers_have_same_type(leader, follower) ? leader->field_count : 0;
     for (size_t i = 0; i <= field_count; i++) {
         entry->partners[theirs + i] = ours + i;
-        if (takes_contents && entry != first && !entry->read.captured)
+        if (takes_contents && entry != first && !capture_is_from_folder(entry->read.captured))
             take_contents(led, &leader[i], entry, &follower[i]);
     }
 }
@@ -198,7 +204,8 @@ static void pair_buffers(const compare_entry *first, compare_entry *entry)
         size_t ours = layout_find_buffer(&work->layout, leader->name);
         if (entry->partners[i] == SIZE_MAX && ours != SIZE_MAX)
             pair_buffer(first, entry, i, ours,
-                        !leader->is_variable && leader->count == work->layout.buffers[ours].count);
+                        (!leader->is_variable || capture_is_from_main(entry->read.captured)) &&
+                            leader->count == work->layout.buffers[ours].count);
     }
 }
 
@@ -220,6 +227,8 @@ static ww_status bind_entry(compare_entry *first, compare_entry *entry,
     request_free(&options);
     WW_TRY(status);
     WW_TRY(loaded_job_fill(&entry->bound.kernel));
+    if (entry != first && capture_is_from_main(entry->read.captured))
+        WW_TRY(program_entry_check_alike(first, entry));
     pair_buffers(first, entry);
     return WW_OK;
 }

@@ -1,16 +1,7 @@
 /* The entries of `compare`: kernels, perhaps of different files, brought onto the same inputs. */
 #pragma once
 
-#include "load/variant.h"
-
-/* Zeroed is empty. It must not be moved once read. */
-typedef struct compare_entry {
-    const char *name;    /* as typed */
-    command_request own; /* the options inside it, with its kernel and its file */
-    loaded_job read;     /* compiled, to tell its signature, but not bound */
-    variant bound;
-    size_t partners[MOST_BUFFERS]; /* its buffer for each of the first entry's, or SIZE_MAX */
-} compare_entry;
+#include "commands/compare/entry.h"
 
 /* Reads an entry and its file. After a first entry that is a capture, a file is a source for
  * that capture. The caller frees *entry, also on failure. */

@@ -18,11 +18,11 @@ typedef struct explanation {
     fix_trials trials;
 } explanation;
 
-static ww_status load(const command_request *typed, loaded_job *given)
+static ww_status load(command_context *context, const command_request *typed, loaded_job *given)
 {
     if (typed->patch_path && string_equal(typed->patch_path, "-"))
         return FAIL(WW_ERROR_ARGUMENT, "--patch needs the name of a file");
-    WW_TRY(step_load(typed, given));
+    WW_TRY(step_load_launch(context, typed, given));
     const setting *iterations = given->options.iterations;
     if (given->options.later_launches || (iterations && !string_equal(iterations->value, "1")))
         return FAIL(WW_ERROR_ARGUMENT,
@@ -113,7 +113,9 @@ static void add_recipe(const loaded_job *given, fix_changes *changes)
     if (given->captured ? !options->fast_math : options->count == 0)
         return;
     text words = {0};
-    if (given->options.launch.kernel) {
+    /* A -k in the recipe would choose the kernel from then on, with fixed template arguments. */
+    bool is_chosen_by_main = capture_is_from_main(given->captured) && !given->typed.launch.kernel;
+    if (given->options.launch.kernel && !is_chosen_by_main) {
         text_add(&words, " -k");
         text_add_shell_word(&words, given->images[0]->signature.name);
     }
@@ -128,6 +130,33 @@ static void add_recipe(const loaded_job *given, fix_changes *changes)
     text_free(&words);
 }
 
+/* --block and --grid would switch main() off, and their --set does not. */
+static void write_changes(const loaded_job *given, const command_request *options, text *command)
+{
+    FOR_EACH (const setting, each, *options) {
+        bool is_shape = each->which == OPTION_BLOCK || each->which == OPTION_GRID;
+        if (is_shape && capture_is_from_main(given->captured))
+            text_printf(command, " --set %s=%s", each->which == OPTION_BLOCK ? "block" : "grid",
+                        each->value);
+        else
+            setting_write(each, command);
+    }
+    request_write_program_words(&given->typed, command);
+}
+
+static void note_new_shape(const loaded_job *given, const fix_changes *changes,
+                           finding_list *findings)
+{
+    const asked_launch *changed = &changes->options.launch;
+    if (!capture_is_from_main(given->captured) || !changed->block || !changed->grid)
+        return;
+    const launch_origin *origin = &given->captured->main->origin;
+    findings_note(findings,
+                  "the patch leaves main()'s launch at %s:%d as it is; for the whole gain, give it "
+                  "a grid of dim3(%s) and a block of dim3(%s)",
+                  origin->file, origin->line, changed->grid->value, changed->block->value);
+}
+
 static json_t *describe_patch(const loaded_job *given, const command_request *options,
                               bool is_empty)
 {
@@ -140,7 +169,7 @@ static json_t *describe_patch(const loaded_job *given, const command_request *op
     text run = {0};
     write_run_command(&given->typed, options, &run);
     if (given->captured && run.size > 0)
-        request_write(options, &run);
+        write_changes(given, options, &run);
     json_t *described =
         json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(given->options.patch_path), "empty",
                   is_empty, "apply", result_string(apply.data), "command", result_string(run.data));
@@ -151,7 +180,7 @@ static json_t *describe_patch(const loaded_job *given, const command_request *op
 
 /* --patch: the fixes as a diff of the user's file. */
 static ww_status write_patch(const loaded_job *given, const fix_catalogue *catalogue,
-                             combination chosen, json_t *result)
+                             combination chosen, command_context *context)
 {
     fix_changes changes;
     text diff = {0};
@@ -161,8 +190,11 @@ static ww_status write_patch(const loaded_job *given, const fix_catalogue *catal
         status = edits_write_diff(&changes.edits, given->path, &diff);
     if (status == WW_OK)
         status = file_write_text(given->options.patch_path, &diff);
-    if (status == WW_OK)
-        result_set(result, "patch", describe_patch(given, &changes.options, diff.size == 0));
+    if (status == WW_OK) {
+        result_set(context->result, "patch",
+                   describe_patch(given, &changes.options, diff.size == 0));
+        note_new_shape(given, &changes, &context->findings);
+    }
     text_free(&diff);
     fix_changes_free(&changes);
     return status;
@@ -173,7 +205,7 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
     command_context *context = state->context;
     loaded_job *given = &state->base.given.kernel;
     const fix_search *search = &state->trials.search;
-    WW_TRY(load(typed, given));
+    WW_TRY(load(context, typed, given));
     WW_TRY(context_choose_device(context, &given->options));
     bool has_gpu = !context->device.device.is_host;
     WW_TRY(build_for_gpu(state, given));
@@ -203,7 +235,7 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
         return WW_OK;
     return write_patch(given, &state->trials.catalogue,
                        given->options.allows_rounding ? search->fastest : search->identical,
-                       context->result);
+                       context);
 }
 
 ww_status explain_job(command_context *context, const command_request *typed, double *median_ns)

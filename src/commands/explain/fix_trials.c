@@ -164,6 +164,7 @@ ww_status fix_trials_search(fix_trials *trials)
                                  .device = &trials->context->device.device,
                                  .registers = given->built->run.facts.resources.registers};
     catalogue->source.contents = text_span(&given->kernel.original);
+    catalogue->has_own_launch = capture_is_from_main(given->kernel.captured);
     fixes_find(catalogue);
     if (!catalogue->slice.entry && !given->kernel.is_compiled)
         findings_note(&trials->context->findings,

@@ -201,7 +201,7 @@ static ww_status run(run_state *state, const command_request *typed)
     const device_info *device = &context->device.device;
     loaded_job *kernel = &state->kernel;
 
-    WW_TRY(step_load(typed, kernel));
+    WW_TRY(step_load_launch(context, typed, kernel));
     WW_TRY(context_choose_device(context, &kernel->options));
     context_progress(context, "compiling");
     WW_TRY(step_build(kernel, device, &state->quick));

@@ -164,6 +164,8 @@ static void describe_search(tuning *state)
                                                     : "baseline";
     result_set(result, "against", result_string(rules->is_skipped ? NULL : against));
     write_run_command(&state->given.typed, &(command_request){0}, &state->records.command);
+    if (state->records.command.size > 0)
+        request_write_program_words(&state->given.typed, &state->records.command);
     result_set(result, "command", result_string(state->records.command.data));
     state->records.file = state->given.path;
     state->records.has_arbitrary_baseline &=
@@ -221,7 +223,7 @@ static ww_status tune(tuning *state, const command_request *typed)
     command_context *context = state->context;
     loaded_job *given = &state->given;
     shard own;
-    WW_TRY(step_load(typed, given));
+    WW_TRY(step_load_launch(context, typed, given));
     WW_TRY(shard_read(typed, &own));
     WW_TRY(shard_choose_device(&given->options));
     WW_TRY(context_choose_device(context, &given->options));

@@ -102,7 +102,10 @@ static json_t *describe_best(const tune_record *best, const text *run_command)
 {
     json_t *config = json_object_get(best->shown, "config");
     text command = {0};
-    text_add(&command, text_string(run_command));
+    /* The words for main() stay last. */
+    const char *given = text_string(run_command);
+    const char *program_words = strstr(given, " -- ");
+    text_append(&command, given, program_words ? (size_t)(program_words - given) : strlen(given));
     const char *name;
     json_t *value;
     json_object_foreach(config, name, value)
@@ -114,6 +117,7 @@ static json_t *describe_best(const tune_record *best, const text *run_command)
         text_add_shell_word(&command, text_string(&word));
         text_free(&word);
     }
+    text_add(&command, program_words ? program_words : "");
     json_t *described =
         json_pack("{s:O, s:o, s:o}", "config", config, "median_ns", result_figure(best->median_ns),
                   "command", result_string(run_command->size ? command.data : NULL));

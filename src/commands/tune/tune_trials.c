@@ -5,6 +5,7 @@
 #include "base/thread_pool.h"
 #include "commands/parts.h"
 #include "commands/tune/sharding.h"
+#include "job/import/recording.h"
 
 #include <math.h>
 #include <time.h>
@@ -113,8 +114,14 @@ static bool shape_fails_on_varied_data(const tuning *state, const job_build *tri
 static ww_status verify(tuning *state, variant *tried, tune_record *record)
 {
     verification_outcome outcome = {0};
-    ww_status status =
-        verification_judge(state->verifier, &tried->kernel, tried->built, NULL, &outcome);
+    const capture *launch = tried->kernel.captured;
+    ww_status status = WW_OK;
+    if (capture_is_from_main(launch) && !state->verifier->rules.is_skipped &&
+        !captures_have_same_inputs(state->baseline.kernel.captured, launch))
+        outcome_set(&outcome, VERDICT_EMPTY,
+                    "main() gives it other inputs than the baseline's, so it is another problem");
+    else
+        status = verification_judge(state->verifier, &tried->kernel, tried->built, NULL, &outcome);
     if (status == WW_OK && outcome.verdict == VERDICT_MATCH &&
         shape_fails_on_varied_data(state, tried->built))
         outcome_set(&outcome, VERDICT_MISMATCH, ww_last_error());

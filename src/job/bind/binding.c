@@ -4,6 +4,7 @@
 #include "job/bind/buffers.h"
 #include "job/bind/pointers.h"
 #include "job/bind/validate.h"
+#include "job/structs.h"
 
 /* A vector or an array that is passed by value takes a list or a fill. */
 static ww_status read_lanes(const launch_scope *scope, const parameter *vector, void *slot)
@@ -251,5 +252,9 @@ ww_status binding_make_inputs(const binding *bound, shared_memory *inputs)
             array_source_write(&bound->sources[i], bound->seed, buffer->name,
                                inputs->data + buffer->offset_bytes, buffer->count);
     }
+    /* The checker may see the inputs before any worker has. */
+    for (size_t i = 0; i < bound->layout.buffer_count; i++)
+        if (!bound->layout.buffers[i].keeps_initialiser)
+            structs_pack(&bound->layout.buffers[i], inputs);
     return WW_OK;
 }

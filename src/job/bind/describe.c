@@ -58,6 +58,8 @@ static void describe_buffer(const binding *bound, size_t whole, json_t *argument
             result_set(added, "rows", json_integer((json_int_t)read->row_count));
             result_set(added, "columns", json_integer((json_int_t)(read->count / read->row_count)));
         }
+        if (bound->layout.buffers[whole].is_unwritten)
+            result_set(added, "unwritten", json_true());
         if (learned)
             result_set(added, "count_from", result_string(learned->product));
     }
@@ -108,6 +110,8 @@ static json_t *describe_arguments(const launch_scope *scope, bool *is_shown, fin
         if (index == SIZE_MAX || is_shown[index] || !layout->buffers[index].is_variable)
             continue;
         const job_buffer *buffer = &layout->buffers[index];
+        if (declared->value.is_pointer)
+            continue;
         describe_buffer(scope->bound, index, arguments);
         is_shown[index] = true;
         if (is_never_set(buffer) && declared->is_set_by_host && declared->is_constant_memory &&

@@ -218,6 +218,9 @@ void capture_release(capture *released)
         text_free(&released->before[i]);
         text_free(&released->after[i]);
     }
+    for (size_t i = 0; released->main && i < MOST_RECORDED_VARIABLES; i++)
+        text_free(&released->main->variable_contents[i]);
+    free(released->main);
     text_free(&released->cubin);
     free(released);
 }

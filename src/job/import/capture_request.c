@@ -3,11 +3,15 @@
 
 #include "base/demangle.h"
 #include "job/bind/buffers.h"
+#include "job/import/main_memory.h"
 #include "options/recipe.h"
 
 #include <inttypes.h>
 
-#define CAPTURED_WORDS "captured"
+static const char *captured_words(const capture *given)
+{
+    return given->main ? MAIN_WORDS : "captured";
+}
 
 static ww_status add_argument(command_request *options, const parameter *slot, const char *shown,
                               array_view held)
@@ -22,7 +26,9 @@ static ww_status add_kernel(const capture *given, bool is_for_source, command_re
 {
     static const char unnamed[] = "(anonymous namespace)::";
     text name = {0};
-    if (is_for_source)
+    if (given->main)
+        text_add(&name, given->main->origin.kernel);
+    else if (is_for_source)
         demangle_function_name(given->launch.symbol, &name);
     else
         text_add(&name, given->launch.symbol);
@@ -81,15 +87,17 @@ static captured_value value_of(const capture *given, const kernel_signature *sig
     return value;
 }
 
-static ww_status add_scalar(const parameter *slot, captured_value value, command_request *options)
+static ww_status add_scalar(const capture *given, const parameter *slot, captured_value value,
+                            command_request *options)
 {
-    if (value.pointer)
+    if (value.pointer && !given->main)
         return FAIL(WW_ERROR_UNSUPPORTED,
                     "the program passed an address in `%s`, and a source can take one only as a "
                     "plain pointer, not in an array, a union or an integer",
                     slot->name);
     any_element element;
-    char shown[ELEMENT_TEXT_BYTES] = CAPTURED_WORDS;
+    char shown[ELEMENT_TEXT_BYTES];
+    FORMAT(shown, "%s", captured_words(given));
     if (slot->lanes == 1 && slot->type != WW_TYPE_BYTES) {
         memcpy(&element, value.bytes, slot->size_bytes);
         element_format(slot->type, element_get(slot->type, &element, 0), shown);
@@ -113,7 +121,7 @@ static const parameter *find_owner(const capture *given, const kernel_signature 
     for (size_t i = 0; i < signature->slot_count; i++) {
         const parameter *slot = &signature->slots[i];
         const captured_pointer *twin = value_of(given, signature, slot).pointer;
-        if (!twin || twin->allocation != pointer->allocation ||
+        if (!slot->is_pointer || !twin || twin->allocation != pointer->allocation ||
             twin->offset_bytes != pointer->offset_bytes)
             continue;
         if (!owner || (owner->is_const && !slot->is_const && !have_same_elements(owner, slot)))
@@ -122,12 +130,31 @@ static const parameter *find_owner(const capture *given, const kernel_signature 
     return owner;
 }
 
+/* A GPU leaves anything in new memory. Zeros would pass a kernel that adds to it, or one that is
+ * timed on inputs which nothing fills. Integers may be indices, so they stay small. */
+static ww_status add_unwritten(const parameter *slot, size_t size_bytes, command_request *options)
+{
+    char fill_words[64];
+    bool is_integer = slot->field_count == 0 && !element_info(slot->type)->is_float;
+    FORMAT(fill_words, "%s@%zu", is_integer ? "ones" : "uniform",
+           size_bytes / parameter_item_bytes(slot));
+    return add_argument(options, slot, fill_words, (array_view){0});
+}
+
+static bool is_unwritten(const capture *given, const parameter *slot,
+                         const captured_pointer *pointer)
+{
+    return pointer && given->main && given->main->allocations[pointer->allocation].is_unwritten &&
+           (slot->type != WW_TYPE_BYTES || slot->field_count > 0);
+}
+
 static ww_status add_array(const capture *given, const kernel_signature *signature,
                            const parameter *slot, captured_value value, command_request *options)
 {
     const captured_pointer *pointer = value.pointer;
     if (!pointer && memcmp(value.bytes, &(void *){NULL}, sizeof(void *)) != 0)
-        return FAIL(WW_ERROR_UNSUPPORTED, "`%s` did not point into the GPU's memory", slot->name);
+        return FAIL(WW_ERROR_UNSUPPORTED, "`%s` did not point into %s memory", slot->name,
+                    given->main ? "allocated device" : "the GPU's");
     const parameter *owner = pointer ? find_owner(given, signature, pointer) : slot;
     if (owner != slot && have_same_elements(owner, slot)) {
         char alias[NAME_BYTES];
@@ -137,7 +164,10 @@ static ww_status add_array(const capture *given, const kernel_signature *signatu
     /* A pointer of another type has no elements of its own, while the owner is there to hold them.
      */
     const setting *owners_word = setting_named(options->launch.arguments, owner->name);
-    bool has_elements = owner == slot || (owners_word && !setting_is_held(owners_word));
+    bool has_elements = owner == slot || (owners_word && !owners_word->is_from_recipe &&
+                                          !setting_is_held(owners_word));
+    if (has_elements && is_unwritten(given, slot, pointer))
+        return add_unwritten(slot, capture_array_bytes(given, pointer), options);
     array_view held = {WW_TYPE_BYTES, 0, value.bytes};
     if (pointer && has_elements) {
         size_t item_bytes = slot->struct_bytes ? slot->struct_bytes
@@ -145,7 +175,7 @@ static ww_status add_array(const capture *given, const kernel_signature *signatu
         held.data = given->before[pointer->allocation].data + pointer->offset_bytes;
         held.count = capture_array_bytes(given, pointer) / larger(item_bytes, 1) * item_bytes;
     }
-    return add_argument(options, slot, pointer ? CAPTURED_WORDS : "null", held);
+    return add_argument(options, slot, pointer ? captured_words(given) : "null", held);
 }
 
 ww_status capture_add_arguments(const capture *given, const kernel_signature *signature,
@@ -157,17 +187,67 @@ ww_status capture_add_arguments(const capture *given, const kernel_signature *si
         captured_value value = value_of(given, signature, slot);
         if (!setting_named(options->launch.arguments, slot->name))
             WW_TRY(slot->is_pointer ? add_array(given, signature, slot, value, options)
-                                    : add_scalar(slot, value, options));
+                                    : add_scalar(given, slot, value, options));
     }
-    return WW_OK;
+    return given->main ? main_memory_add_variables(given, signature, options) : WW_OK;
 }
 
 static void place(const capture *given, size_t allocation, size_t offset_bytes, binding *bound,
                   size_t buffer)
 {
-    bound->layout.buffers[buffer].region = 1 + allocation;
-    bound->layout.buffers[buffer].region_offset_bytes = offset_bytes;
-    bound->captured_outputs[buffer] = capture_after(given, allocation) + offset_bytes;
+    job_buffer *placed = &bound->layout.buffers[buffer];
+    placed->region = 1 + allocation;
+    placed->region_offset_bytes = offset_bytes;
+    placed->is_from_main = given->main != NULL;
+    if (given->main)
+        placed->program_address = given->launch.allocations[allocation].address + offset_bytes;
+    else
+        bound->captured_outputs[buffer] = capture_after(given, allocation) + offset_bytes;
+}
+
+static ww_status add_rest(const capture *given, size_t allocation, size_t offset_bytes,
+                          size_t size_bytes, binding *bound)
+{
+    char name[PARAMETER_NAME_BYTES];
+    FORMAT(name, offset_bytes ? "allocation_%zu_at_%zu" : "allocation_%zu", allocation,
+           offset_bytes);
+    size_t index = bound->layout.buffer_count;
+    WW_TRY(
+        binding_push_buffer(bound->scopes, &(parameter){.type = WW_TYPE_UINT8, .lanes = 1}, name));
+    bound->sources[index] =
+        (array_source){.given = {.type = WW_TYPE_UINT8,
+                                 .count = size_bytes,
+                                 .bytes = {.data = given->before[allocation].data + offset_bytes,
+                                           .size = size_bytes}},
+                       .is_borrowed = true};
+    place(given, allocation, offset_bytes, bound, index);
+    bound->layout.buffers[index].is_untyped = given->main != NULL;
+    return binding_size_buffers(bound, index);
+}
+
+/* What lies between the arrays of an allocation, or after the last whole element, is the kernel's
+ * to reach as well. */
+static ww_status fill_gaps(const capture *given, size_t allocation, binding *bound)
+{
+    const job_layout *layout = &bound->layout;
+    size_t size_bytes = given->launch.allocations[allocation].size_bytes;
+    for (size_t covered = 0; covered < size_bytes;) {
+        const job_buffer *next = NULL;
+        bool is_bound = false;
+        for (const job_buffer *each = layout->buffers;
+             each < layout->buffers + layout->buffer_count; each++) {
+            is_bound |= each->region == 1 + allocation;
+            if (each->region == 1 + allocation && each->count > 0 &&
+                each->region_offset_bytes >= covered &&
+                (!next || each->region_offset_bytes < next->region_offset_bytes))
+                next = each;
+        }
+        size_t start_bytes = next ? next->region_offset_bytes : size_bytes;
+        if (is_bound && start_bytes > covered)
+            WW_TRY(add_rest(given, allocation, covered, start_bytes - covered, bound));
+        covered = start_bytes + (next ? buffer_bytes(next) : 0);
+    }
+    return WW_OK;
 }
 
 /* A kernel may reach below its pointers, as into the halo of a grid. */
@@ -179,18 +259,7 @@ static ww_status add_lead(const capture *given, size_t allocation, binding *boun
             lead_bytes = smaller(lead_bytes, given->launch.pointers[i].offset_bytes);
     if (lead_bytes == 0 || lead_bytes == SIZE_MAX)
         return WW_OK;
-    char name[PARAMETER_NAME_BYTES];
-    FORMAT(name, "allocation_%zu", allocation);
-    size_t index = bound->layout.buffer_count;
-    WW_TRY(
-        binding_push_buffer(bound->scopes, &(parameter){.type = WW_TYPE_UINT8, .lanes = 1}, name));
-    bound->sources[index] = (array_source){
-        .given = {.type = WW_TYPE_UINT8,
-                  .count = lead_bytes,
-                  .bytes = {.data = given->before[allocation].data, .size = lead_bytes}},
-        .is_borrowed = true};
-    place(given, allocation, 0, bound, index);
-    return binding_size_buffers(bound, index);
+    return add_rest(given, allocation, 0, lead_bytes, bound);
 }
 
 ww_status capture_arrange(const capture *given, binding *bound)
@@ -199,18 +268,20 @@ ww_status capture_arrange(const capture *given, binding *bound)
     for (size_t i = 0; i < signature->slot_count; i++) {
         const parameter *slot = &signature->slots[i];
         const setting *word = setting_named(bound->options->launch.arguments, slot->name);
-        if (!slot->is_pointer || !setting_is_held(word))
-            continue;
         const captured_pointer *pointer = value_of(given, signature, slot).pointer;
+        if (!slot->is_pointer || string_starts(word->assigned, ALIAS_PREFIX) ||
+            !(setting_is_held(word) || is_unwritten(given, slot, pointer)))
+            continue;
         size_t buffer = launch_buffer_of(&bound->layout.launches[0], slot);
+        bound->layout.buffers[buffer].is_unwritten = !setting_is_held(word);
         if (pointer)
             place(given, pointer->allocation, pointer->offset_bytes, bound, buffer);
         else
             bound->layout.buffers[buffer].is_null = true;
     }
     for (size_t i = 0; i < given->launch.allocation_count; i++)
-        WW_TRY(add_lead(given, i, bound));
-    return WW_OK;
+        WW_TRY(given->main ? fill_gaps(given, i, bound) : add_lead(given, i, bound));
+    return given->main ? main_memory_arrange(given, bound) : WW_OK;
 }
 
 /* A source's recipe beside a capture. Its compile options are a part of what the source means, and
@@ -243,8 +314,8 @@ static bool recipe_names_kernel(const command_request *merged)
 }
 
 /* A capture has its kernel's full name, and a recipe may leave the namespaces out. */
-static ww_status merge(const char *path, byte_span source, const char *kernel,
-                       const command_request *typed, command_request *merged)
+ww_status capture_recipe_merge(const char *path, byte_span source, const char *kernel,
+                               const command_request *typed, command_request *merged)
 {
     for (;;) {
         WW_TRY(merge_for_kernel(path, source, kernel, typed, merged));
@@ -277,7 +348,7 @@ ww_status capture_recipe_read(const char *path, byte_span source, const command_
                               command_request *options, capture_recipe *sorted)
 {
     command_request merged = {0};
-    ww_status status = merge(path, source, options->launch.kernel, typed, &merged);
+    ww_status status = capture_recipe_merge(path, source, options->launch.kernel, typed, &merged);
     for (size_t i = 0; status == WW_OK && i < merged.count; i++) {
         const setting *each = &merged.items[i];
         if (!each->is_from_recipe)

@@ -14,6 +14,10 @@ ww_status capture_add_arguments(const capture *given, const kernel_signature *si
 /* Lays out the bound arrays as they lay in the program, and notes what they held afterwards. */
 ww_status capture_arrange(const capture *given, binding *bound);
 
+/* As recipe_merge(), with `kernel` for a -k that was not typed. */
+ww_status capture_recipe_merge(const char *path, byte_span source, const char *kernel,
+                               const command_request *typed, command_request *merged);
+
 /* The recipe's words, each after a space and as a shell takes them. Zeroed is empty. */
 typedef struct capture_recipe {
     text compile_options; /* these count */

@@ -9,7 +9,8 @@
 /* The caller frees *plan, also after a failure. */
 static ww_status make_plan(const program_sources *sources, build_plan *plan)
 {
-    *plan = (build_plan){.settings.is_checked = sources->is_checked};
+    *plan = (build_plan){.settings.is_checked = sources->is_checked,
+                         .settings.counts_work = sources->counts_work};
     build_settings *settings = &plan->settings;
     for (const char *const *define = sources->defines; define && *define; define++)
         string_list_add(&settings->preprocessor_options, "-D%s", *define);

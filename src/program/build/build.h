@@ -9,6 +9,7 @@ typedef struct program_sources {
     const char *const *defines;
     const char *const *include_folders;
     bool is_checked;
+    bool counts_work; /* see module_work.h */
     byte_span
         first_contents; /* CUDA source that stands for the first file, unless its data is NULL */
     text *notes;        /* gains a line for each repair of a source; or NULL */

@@ -128,6 +128,8 @@ static void add_device_arguments(const build_settings *settings, const compiler_
                                .is_unfused = settings->is_unfused};
     cpu_add_options(&settings->compiler, &request, pass->is_lock_step, arguments);
     add_language(settings, arguments);
+    if (settings->counts_work)
+        host_compiler_add(arguments, "-DWW_COUNTS_WORK -fsanitize-coverage=trace-pc");
     host_compiler_add(arguments, "-ffunction-sections -fdata-sections -fno-threadsafe-statics");
     /* Else g++ declares the hooks itself, with other types. */
     host_compiler_add(arguments, settings->compiler.is_clang ? "" : "-fno-nonansi-builtins");

@@ -51,6 +51,16 @@ static ww_status write_without_constructors(const char *stem, const text *object
     return status;
 }
 
+static ww_status write_work_counter(const device_object *object, const char *stem,
+                                    char path[PATH_MAX])
+{
+    const byte_span parts[] = {string_span(object->is_lock_step ? "#define WW_LOCK_STEP\n" : ""),
+                               string_span(embedded_module_work),
+                               string_span(embedded_work_counter)};
+    string_format(path, PATH_MAX, "%s.work.cpp", stem);
+    return file_write(path, parts, COUNT_OF(parts));
+}
+
 ww_status module_link(const build_settings *settings, const device_object *object, const char *stem,
                       text *module)
 {
@@ -60,11 +70,17 @@ ww_status module_link(const build_settings *settings, const device_object *objec
     WW_TRY(write_without_constructors(stem, &object->bytes, input));
     WW_TRY(write_scratch(stem, ".ld", string_span(embedded_module_layout), script));
     FORMAT(output, "%s.so", stem);
+    char counter[PATH_MAX];
+    if (settings->counts_work)
+        WW_TRY(write_work_counter(object, stem, counter));
     string_list arguments = {0};
     string_list_add(&arguments, "%s", settings->compiler.path);
     cpu_add_options(&settings->compiler, &(compile_request){.is_checked = settings->is_checked},
                     object->is_lock_step, &arguments);
     string_list_extend(&arguments, (const char *[]){input, "-T", script, "-o", output, NULL});
+    if (settings->counts_work)
+        string_list_extend(&arguments, (const char *[]){counter, "-O2", "-fno-sanitize=all",
+                                                        "-fno-sanitize-coverage=trace-pc", NULL});
     host_compiler_add(&arguments, "-shared -nostdlib -Wl,--gc-sections,-z,defs,--as-needed "
                                   "-lstdc++ -lm -lc -lgcc_s -lgcc");
     ww_status status = run_tool(&arguments, "the device code", "link", NULL);

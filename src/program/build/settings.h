@@ -14,6 +14,7 @@ typedef struct build_settings {
     int standard;     /* as in 17; 0 if none is asked for */
     int architecture; /* the same, as in 80 */
     bool is_checked;
+    bool counts_work; /* see module_work.h */
     bool is_relocatable;
     bool is_unfused;
 } build_settings;

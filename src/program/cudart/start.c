@@ -4,12 +4,14 @@
 #include "program/cudart/checks/checking.h"
 #include "program/cudart/connection.h"
 #include "program/cudart/observer.h"
+#include "program/cudart/recording.h"
 
 extern const runtime_observer profile_observer;
 
 static const runtime_observer *const all_observers[] = {
     &checking_observer,
     &profile_observer,
+    &recording_observer,
     NULL,
 };
 

@@ -5,6 +5,7 @@
 #include "program/arena.h"
 #include "program/channel.h"
 #include "program/device/checked_launcher.h"
+#include "program/device/recorder.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -18,6 +19,7 @@
 
 static const device_launcher *const launchers[] = {
     &checked_launcher,
+    &recording_launcher,
     &plain_launcher,
 };
 
@@ -130,6 +132,7 @@ static ww_status prepare(const char *arena)
     setvbuf(stdout, NULL, _IONBF, 0);
     if (!arena_map((int)strtol(arena, NULL, 10)))
         return FAIL(WW_ERROR_MEMORY, "cannot map the program's memory: %s", strerror(errno));
+    recorder_start();
     pthread_t watcher;
     int error = pthread_create(&watcher, NULL, end_with_program, NULL);
     return error ? FAIL(WW_ERROR_MEMORY, "cannot start a thread: %s", strerror(error)) : WW_OK;

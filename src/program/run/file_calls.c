@@ -214,6 +214,11 @@ static call_verdict judge_path(overlay *files, const path_argument *row, system_
     if (use != USE_REPLACE && use != USE_CREATE && (error || found->kind == PLACE_ORIGINAL))
         record_path(&ended->read,
                     error || string_equal(found->real, found->seen) ? absolute : found->real);
+    if (!error && row->links == OPENS && S_ISDIR(found->mode)) {
+        char listed[PATH_MAX];
+        FORMAT(listed, "%s/", absolute);
+        record_path(&ended->read, listed);
+    }
     if (!error)
         error = overlay_prepare(files, use, found);
     if (error == ENOENT && row->links == OPENS && !(flags & O_CREAT))

@@ -37,7 +37,7 @@ static ww_status find_main(const loaded_job *file, const setting *more_files, bo
     return WW_OK;
 }
 
-static const setting *find_launch_word(const command_request *options)
+const setting *main_find_launch_word(const command_request *options)
 {
     const asked_launch *launch = &options->launch;
     const setting *words[] = {launch->arguments, launch->count,  launch->block,
@@ -51,7 +51,7 @@ static const setting *find_launch_word(const command_request *options)
 /* Leaves `reason` empty if nothing stands in the way. */
 static void explain_passing_over(const command_request *options, text *reason)
 {
-    const setting *word = find_launch_word(options);
+    const setting *word = main_find_launch_word(options);
     if (options->skips_main) {
         text_add(reason, "--no-main was given");
     } else if (word) {

@@ -8,3 +8,6 @@
  * there are more files, or words after `--`, and no main() to take them. Nothing is compiled. */
 ww_status main_choose(command_context *context, const loaded_job *file, const setting *more_files,
                       bool *is_used);
+
+/* The first word that describes a launch, or NULL. */
+const setting *main_find_launch_word(const command_request *options);

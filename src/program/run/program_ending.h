@@ -36,7 +36,8 @@ typedef struct program_ending {
     string_list refusals;   /* sentences about calls that the sandbox made fail */
     string_list missing;    /* files that it tried to read, and that do not exist */
     /* The absolute paths that it opened or asked about, but for the system's own. Some may not
-     * exist. `failed` is also set if there were too many to list. */
+     * exist, and a folder that it opened ends in a slash. `failed` is also set if there were too
+     * many to list. */
     string_list read;
     bool has_changed_files;
     string_list written, removed; /* absolute paths */

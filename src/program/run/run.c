@@ -36,7 +36,8 @@ ww_status program_key_loaded(const loaded_job *file, const setting *more_files, 
 }
 
 ww_status program_build_loaded(command_context *context, const loaded_job *file,
-                               const setting *more_files, bool is_checked, built_program *built)
+                               const setting *more_files, build_purpose purpose,
+                               built_program *built)
 {
     *built = (built_program){0};
     context_progress(context, "building the program");
@@ -46,7 +47,8 @@ ww_status program_build_loaded(command_context *context, const loaded_job *file,
     string_list files = {0};
     text notes = {0};
     program_sources sources = list_sources(file, more_files, &files);
-    sources.is_checked = is_checked;
+    sources.is_checked = purpose == BUILD_CHECKED;
+    sources.counts_work = purpose == BUILD_COUNTED;
     sources.notes = &notes;
     ww_status status = files.failed ? FAIL_MEMORY() : program_build(&sources, built->path);
     if (status == WW_OK)

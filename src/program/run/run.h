@@ -11,11 +11,14 @@ typedef struct built_program {
     char path[PATH_MAX];
 } built_program;
 
+typedef enum build_purpose { BUILD_PLAIN, BUILD_CHECKED, BUILD_COUNTED } build_purpose;
+
 /* Builds the file, as read, with `more_files` (a list, or NULL) and the options' -D and
  * -I. On WW_ERROR_COMPILE or WW_ERROR_UNSUPPORTED, call program_note_unbuilt() and go on
  * with the kernel alone. The caller frees *built, also on failure. */
 ww_status program_build_loaded(command_context *context, const loaded_job *file,
-                               const setting *more_files, bool is_checked, built_program *built);
+                               const setting *more_files, build_purpose purpose,
+                               built_program *built);
 void built_program_free(built_program *built);
 
 /* program_host_key() of the same sources. */

@@ -105,6 +105,7 @@ function jobCard(result, title = "The job") {
     (each) => `${units.share(each.changed / each.count)} of ${each.name}`,
   );
   const entries = [
+    result.main && ["from", `main()${result.main.line ? `, on line ${result.main.line}` : ""}`],
     ...launchEntries(result),
     ...(result.then ?? []).flatMap((step) => [
       ["then", make("b", step.kernel)],

@@ -34,6 +34,9 @@ static void write_compare(screen *view, const json_t *result)
 {
     if (result_at(result, "device"))
         screen_print(view, STYLE_BOLD, "On %s\n\n", result_string_at(result, "device.name"));
+    const json_t *first_point = json_array_get(result_at(result, "sweep.points"), 0);
+    FOR_EACH_AT (entry, first_point ? first_point : result, "entries")
+        screen_origin(view, entry, result_string_at(entry, "kernel"));
     if (result_at(result, "arguments")) {
         screen_arguments(view, result);
         screen_print(view, STYLE_PLAIN, "\n");

@@ -98,7 +98,9 @@ void screen_arguments(screen *view, const json_t *launched)
         SCREEN_LINE(view, i == 0 ? "arguments" : "", STYLE_PLAIN,
                     "%s = ", result_string_at(argument, "name"));
         const char *cut = strlen(words) > LONGEST_LIST ? strchr(words + LONGEST_LIST, ',') : NULL;
-        if (cut)
+        if (result_at(argument, "unwritten"))
+            screen_print(view, STYLE_PLAIN, "%.*s", (int)strcspn(words, "@"), words);
+        else if (cut)
             screen_print(view, STYLE_PLAIN, "%.*s,...", (int)(cut - words), words);
         else
             screen_datum(view, type_name, result_at(argument, "value"));
@@ -112,6 +114,8 @@ void screen_arguments(screen *view, const json_t *launched)
                              .text);
         if (json_is_true(result_at(argument, "guessed")))
             screen_print(view, STYLE_DIM, "  (guessed)");
+        if (result_at(argument, "unwritten"))
+            screen_print(view, STYLE_DIM, "  (main() left it unwritten)");
         if (result_at(argument, "count_from"))
             screen_print(view, STYLE_DIM, "  (the kernel reaches %s)",
                          result_string_at(argument, "count_from"));
@@ -132,8 +136,40 @@ static void write_iterations(screen *view, const json_t *result)
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
+void screen_origin(screen *view, const json_t *result, const char *kernel_name)
+{
+    if (!result_at(result, "main"))
+        return;
+    SCREEN_LINE(view, "from", STYLE_PLAIN, "main()");
+    if (kernel_name || result_at(result, "main.line"))
+        screen_print(view, STYLE_PLAIN, ", the launch%s%s", kernel_name ? " of " : "",
+                     kernel_name ? kernel_name : "");
+    if (result_at(result, "main.line"))
+        screen_print(view, STYLE_PLAIN, " at %s:%.0f", result_string_at(result, "main.file"),
+                     result_figure_at(result, "main.line"));
+    if (json_is_true(result_at(result, "main.cached")))
+        screen_print(view, STYLE_DIM, "  (remembered; main() was not run again)");
+    screen_print(view, STYLE_PLAIN, "\n");
+    text others = {0};
+    double chosen_share = 0;
+    FOR_EACH_AT (kernel, result, "main.kernels") {
+        if (json_is_true(result_at(kernel, "chosen")))
+            chosen_share = result_figure_at(kernel, "work_share");
+        else
+            text_printf(&others, "%s%s (%s)", others.size ? ", " : "",
+                        result_string_at(kernel, "name"), SHOWN(share, kernel, "work_share"));
+    }
+    if (others.size > 0) {
+        text_printf(&others, "; this one does %s of the work, and -k chooses another",
+                    units_share(chosen_share).text);
+        screen_labelled_paragraph(view, "others", STYLE_PLAIN, text_string(&others));
+    }
+    text_free(&others);
+}
+
 void screen_job(screen *view, const json_t *result)
 {
+    screen_origin(view, result, NULL);
     screen_launch(view, result_at(result, "launch"));
     screen_arguments(view, result);
     FOR_EACH_AT (each, result, "then") {

@@ -7,6 +7,8 @@ void screen_heading(screen *view, const json_t *result);
 void screen_launch(screen *view, const json_t *launch);
 void screen_arguments(screen *view, const json_t *launched);
 /* The launches, each with its arguments. */
+/* Where a launch from main() was made; nothing for any other. The name may be NULL. */
+void screen_origin(screen *view, const json_t *result, const char *kernel_name);
 void screen_job(screen *view, const json_t *result);
 /* How the outputs were verified, and the verdict. */
 void screen_check(screen *view, const json_t *result);

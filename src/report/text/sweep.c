@@ -97,6 +97,7 @@ static void write_crossover(screen *view, const json_t *result)
 void screen_run_sweep(screen *view, const json_t *result)
 {
     screen_heading(view, result);
+    screen_origin(view, json_array_get(result_at(result, "sweep.points"), 0), NULL);
     table grid = TABLE(result_string_at(result, "sweep.name"), "launch", "time", "memory",
                        "cycles a block", "speed-up", "with copies", "check");
     FOR_EACH_AT (point, result, "sweep.points")

@@ -84,6 +84,7 @@ static void write_tune(screen *view, const json_t *result)
                                            "launch",   "fault",     "timeout"};
     const json_t *trials = result_at(result, "trials");
     screen_heading(view, result);
+    screen_origin(view, result, NULL);
     screen_arguments(view, result);
     write_basis(view, result);
     SCREEN_LINE(view, "tried", STYLE_PLAIN, "%zu of %.0f configurations", json_array_size(trials),

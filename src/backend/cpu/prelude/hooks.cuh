@@ -91,8 +91,12 @@ WW_COMPILER_HOOK __tsan_vptr_update(void *, void *) {}
 WW_COMPILER_HOOK __tsan_vptr_read(void *) {}
 
 #ifdef WW_LOCK_STEP
+void __ww_count_work();
 WW_COMPILER_HOOK __sanitizer_cov_trace_pc()
 {
+#ifdef WW_COUNTS_WORK
+    __ww_count_work();
+#endif
     if (!ww::is_in_thread)
         return;
     uint3 own = threadIdx;
