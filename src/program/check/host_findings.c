@@ -130,6 +130,30 @@ static bool add_device_pointer(host_places *known, const host_defect *found, fin
     return true;
 }
 
+/* After a failed call that nothing saw, that is the likely cause, and has its own finding. */
+static bool add_unwritten_operand(host_places *known, const host_defect *found,
+                                  finding_list *findings)
+{
+    const program_log *log = known->log;
+    for (const host_defect *earlier = log->host_defects; earlier < found; earlier++)
+        if (earlier->kind == HOST_FAILED_CALL && is_unasked(known, earlier))
+            return false;
+    uint32_t site = log->registry.items[found->allocation].site;
+    const code_place *made = host_places_at(known, site);
+    const code_place *place = host_places_at(known, found->site);
+    place_words array = host_places_name_allocation(known, found->allocation, "an allocation");
+    finding described = finding_of(known, found, "uninitialised-global", SEVERITY_ERROR);
+    described.array = array.text;
+    described.other_line = made->line;
+    if (!host_places_allow(known, place, described.rule))
+        findings_add(findings, described,
+                     "%s() reads %s of %s, which nothing has written\nset it first; an output is "
+                     "read too unless beta is 0\n%s is from %s() %s",
+                     log->sites[found->site].call, found->reason, array.text, array.text,
+                     log->sites[site].call, place_words_of(made, place).text);
+    return false;
+}
+
 static bool add_early_clock(host_places *known, const host_defect *found, finding_list *findings)
 {
     const code_place *launch = host_places_at(known, found->other_site);
@@ -148,9 +172,13 @@ static bool add_early_clock(host_places *known, const host_defect *found, findin
 /* Each returns whether later launches may have missed some data because of it. */
 static bool (*const adders[])(host_places *known, const host_defect *found,
                               finding_list *findings) = {
-    [HOST_FAILED_CALL] = add_failed_call,       [HOST_FAILED_KERNEL] = add_failed_kernel,
-    [HOST_FREED_ARGUMENT] = add_use_after_free, [HOST_FREED_ACCESS] = add_use_after_free,
-    [HOST_DEVICE_ACCESS] = add_device_pointer,  [HOST_EARLY_CLOCK] = add_early_clock};
+    [HOST_FAILED_CALL] = add_failed_call,
+    [HOST_FAILED_KERNEL] = add_failed_kernel,
+    [HOST_FREED_ARGUMENT] = add_use_after_free,
+    [HOST_FREED_ACCESS] = add_use_after_free,
+    [HOST_DEVICE_ACCESS] = add_device_pointer,
+    [HOST_EARLY_CLOCK] = add_early_clock,
+    [HOST_UNWRITTEN_OPERAND] = add_unwritten_operand};
 
 /* Sites differ by their callers too. */
 static bool is_repeat(host_places *known, const host_defect *found)

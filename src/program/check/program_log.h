@@ -34,6 +34,7 @@ typedef enum host_defect_kind {
     HOST_FREED_ARGUMENT,
     HOST_FREED_ACCESS,
     HOST_DEVICE_ACCESS,
+    HOST_UNWRITTEN_OPERAND, /* of a library's routine */
     HOST_EARLY_CLOCK
 } host_defect_kind;
 

@@ -76,8 +76,9 @@ def check_blas_and_random(done):
 
 
 def test_cublas_and_curand_give_their_values_and_errors():
-    build("blas_and_random.cu", "-lcublas", "-lcurand")
+    build("blas_and_random.cu", "--check", "-lcublas", "-lcurand")
     check_blas_and_random(run())
+    assert "cublasSgemm" in run("unwritten", status=1).stderr
 
 
 def test_a_gpu_agrees_on_textures_cublas_and_curand(gpu):

@@ -32,8 +32,9 @@ static void log_failure(const runtime_call *call)
         return;
     const tracked_allocation *freed = memory_use_find(call->freed_argument);
     host_defect_kind kind = freed ? HOST_FREED_ARGUMENT : HOST_FAILED_CALL;
+    const char *error = call->is_of_library ? "an error status" : cudaGetErrorName(call->error);
     host_defect *found = host_defect_add(call->is_sticky ? HOST_CALL_AFTER_FAULT : kind,
-                                         site_of_call(&call->site), cudaGetErrorName(call->error));
+                                         site_of_call(&call->site), error);
     if (!found || found->count > 1)
         return;
     FORMAT(found->reason, "%s", call->reason);

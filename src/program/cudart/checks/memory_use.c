@@ -123,6 +123,26 @@ static void mark_range(const operation *next, const memory_range *range, tracked
     }
 }
 
+/* A copy may pass unwritten bytes on, but a library's routine computes with each number. */
+static void check_operand(const memory_range *range, const tracked_allocation *record)
+{
+    for (size_t row = 0; row < row_count(range); row++) {
+        size_t start = row_offset(range, row);
+        for (size_t offset = larger(start, record->written_bytes);
+             offset < start + range->width_bytes; offset += sizeof(float)) {
+            if (allocation_is_written(&checks_log->registry, record, offset, sizeof(float)))
+                continue;
+            uint32_t site = checks_log->streams.work[checks_log->running.number].site;
+            host_defect *found = host_defect_add(HOST_UNWRITTEN_OPERAND, site, "");
+            if (found && found->count == 1) {
+                found->allocation = (uint32_t)(record - checks_log->registry.items);
+                FORMAT(found->reason, "byte %zu", offset);
+            }
+            return;
+        }
+    }
+}
+
 void memory_use_begin(const operation *next)
 {
     running_work *running = &checks_log->running;
@@ -137,6 +157,8 @@ void memory_use_begin(const operation *next)
             continue;
         if (running->has_rivals)
             stamp_range(range, record);
+        if (next->kind == OPERATION_LIBRARY && range->is_read)
+            check_operand(range, record);
         if (range->is_written)
             mark_range(next, range, record);
     }
