@@ -44,5 +44,6 @@ def test_a_block_that_skips_the_barrier_is_a_deadlock(cpu):
 
 def test_the_ranks_of_a_grid_need_no_cooperative_launch(bench):
     source = """#include <cooperative_groups.h>
-    __global__ void k(int *x) { auto i = cooperative_groups::this_grid().thread_rank(); x[i] = i; }"""
+    __global__ void k(int *x) {
+        auto i = cooperative_groups::this_grid().thread_rank(); x[i] = i; }"""
     assert bench.values(source, "x", "--grid", 9000, "--block", 1) == list(range(9000))

@@ -116,3 +116,24 @@ def test_thrust_runs_on_the_device_and_under_the_checker():
 def test_the_rest_of_a_library_is_refused_by_name_and_line(header, call):
     Path("other.cu").write_text(f"#include <{header}>\nint main() {{ {call}(); }}\n")
     assert f"other.cu:2: `{call}`" in warpwatch("nvcc", "other.cu", status=3).stderr
+
+
+def test_a_lone_kernel_gets_its_texture_from_main():
+    Path("halves.cu").write_text("""
+    __global__ void halves(cudaTextureObject_t line, float *out) {
+        out[threadIdx.x] = tex1D<float>(line, threadIdx.x + 1); }
+    int main() {
+        float values[] = {2, 4, 8, 16}, *out;
+        cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+        cudaResourceDesc resource = {};
+        cudaMallocArray(&resource.res.array.array, &format, 4);
+        cudaMemcpy2DToArray(resource.res.array.array, 0, 0, values, 16, 16, 1, cudaMemcpyDefault);
+        cudaTextureDesc reading = {};
+        reading.filterMode = cudaFilterModeLinear;
+        cudaTextureObject_t line;
+        cudaCreateTextureObject(&line, &resource, &reading, nullptr);
+        cudaMalloc(&out, 16);
+        halves<<<1, 4>>>(line, out);
+        cudaDeviceSynchronize(); }""")
+    warpwatch("run", "halves.cu", "--device", "cpu", "--samples", 2, "--save", "out=out.npy")
+    assert np.load("out.npy").tolist() == [3, 6, 12, 16]
