@@ -211,4 +211,4 @@ struct record<Unit, Facts, void (*)(T...), Kernel> {
 // Kernels reach a managed variable through a reference, which the runtime sets.
 #define WW_MANAGED_POINTER(label)                                                                  \
     asm(".pushsection .data." label ",\"aw\"\n.balign 8\n.globl " label "\n.hidden " label         \
-        "\n" label ": .quad 0\n.popsection");
+        "\n.type " label ", %object\n.size " label ", 8\n" label ": .quad 0\n.popsection");

@@ -2,6 +2,8 @@
 #include "program/build/module.h"
 
 #include "backend/cpu/compile/compile.h"
+#include "backend/cpu/function.h"
+#include "base/elf_image.h"
 #include "program/build/kernel_needs.h"
 #include "source/file_names.h"
 
@@ -145,6 +147,7 @@ typedef struct gathering {
     LIST(uint64_t) units;
     size_t checked_count;
     bool is_lock_step;
+    text checked_code; /* of all the files */
 } gathering;
 
 static ww_status take_object(gathering *found, const relocatable_header *header, const char *bytes)
@@ -155,6 +158,10 @@ static ww_status take_object(gathering *found, const relocatable_header *header,
     const char *path =
         string_list_add(&found->objects, "%s.%zu.o", found->stem, found->units.count);
     WW_TRY(LIST_PUSH(&found->units, header->unit));
+    byte_span code;
+    if (elf_find_data((byte_span){bytes, header->size_bytes}, CPU_CHECKED_CODE_NAME, &code) &&
+        code.size > 0)
+        text_append(&found->checked_code, code.data, code.size - 1);
     found->checked_count += header->is_checked != 0;
     found->is_lock_step |= header->is_lock_step != 0;
     return path ? file_write(path, &(byte_span){bytes, header->size_bytes}, 1) : FAIL_MEMORY();
@@ -196,6 +203,23 @@ ww_status module_join(const build_settings *settings, const char *const *objects
     return status == WW_OK ? file_read(output, input_limit_bytes, joined) : status;
 }
 
+/* The checker reads one text for all files. It also needs the shared arrays to keep their
+ * alignments, and the linker raises that of the first thread-local section: so that is a spare. */
+static ww_status add_checked_start(const gathering *found, string_list *objects)
+{
+    char stem[PATH_MAX];
+    FORMAT(stem, "%s.checked", found->stem);
+    text assembly = {0};
+    byte_span code = {text_string(&found->checked_code), found->checked_code.size + 1};
+    ww_status status = include_bytes(&code, 1, stem, &assembly);
+    const char *name = CPU_CHECKED_CODE_NAME;
+    text_printf(&assembly, ".globl %s\n.set %s, 1b\n.type %s, %%object\n.size %s, %zu\n", name,
+                name, name, name, code.size);
+    text_add(&assembly, ".section .tdata,\"awT\",%progbits\n.byte 0\n");
+    ww_status added = add_assembly(&assembly, stem, objects);
+    return status == WW_OK ? added : status;
+}
+
 static ww_status link_gathered(const build_settings *settings, const gathering *found,
                                string_list *inputs)
 {
@@ -207,8 +231,12 @@ static ww_status link_gathered(const build_settings *settings, const gathering *
     device_object joined = {.is_lock_step = found->is_lock_step};
     text module = {0};
     bool lacks_definition;
-    ww_status status =
-        module_join(&own, string_list_view(&found->objects), found->stem, &joined.bytes);
+    string_list objects = {0};
+    ww_status status = own.is_checked ? add_checked_start(found, &objects) : WW_OK;
+    string_list_extend(&objects, string_list_view(&found->objects));
+    if (status == WW_OK)
+        status = module_join(&own, string_list_view(&objects), found->stem, &joined.bytes);
+    string_list_free(&objects);
     if (status == WW_OK)
         status = settle_kernel_needs(&joined.bytes, NULL, true, &lacks_definition);
     if (status == WW_OK)
@@ -232,5 +260,6 @@ ww_status module_link_relocatable(const build_settings *settings, const string_l
         status = link_gathered(settings, &found, inputs);
     string_list_free(&found.objects);
     free(found.units.items);
+    text_free(&found.checked_code);
     return status;
 }

@@ -268,7 +268,7 @@ ww_status register_variables(outline *file, bool is_device_pass, uint64_t unit)
     if (is_device_pass)
         require_constant_starts(file);
     const item_list *list = &file->slice.items;
-    for (size_t i = 0; i < list->names.count; i++) {
+    for (size_t i = 0; list->items.items && i < list->names.count; i++) {
         device_variable each = {.declaration = &list->items.items[list->names.items[i].item],
                                 .name = (token *)list->names.items[i].name,
                                 .number = i};

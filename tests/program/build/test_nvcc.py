@@ -149,3 +149,11 @@ def test_bad_command_lines(words, message):
     Path("a.cu").write_text("int main() {}")
     assert message in warpwatch("nvcc", *words.split(), status=2).stderr
     assert Path("a.cu").read_text() == "int main() {}"
+
+
+def test_check_follows_device_code_across_files():
+    files = [PROJECT / name for name in ("kernels.cu", "helpers.cu", "main.cpp")]
+    assert "101 100 4 2048" in warpwatch("check", *files).stdout
+    Path("racing.cu").write_text(files[1].read_text().replace("__syncthreads();", ""))
+    racing = warpwatch("check", files[0], "racing.cu", files[2], status=1).stdout
+    assert re.search(r"racing.cu:\d+: .*cells", racing, re.S), racing
