@@ -128,6 +128,28 @@ static ww_status check_in_place_of_program(command_context *context, loaded_job 
     return status;
 }
 
+/* Of a program's files, the job is the first that defines the kernel. `kernel` has the first. */
+static ww_status take_named_kernel(command_context *context, const command_request *typed,
+                                   loaded_job *kernel)
+{
+    const setting *own = typed->operands;
+    for (const setting *each = own->next; each && typed->launch.kernel; each = each->next) {
+        if (!string_ends(each->value, ".cu") || main_launch_file_has_kernel(kernel))
+            continue;
+        own = each;
+        loaded_job_free(kernel);
+        WW_TRY(loaded_job_read(own->value, typed, kernel));
+    }
+    command_request others = {0};
+    ww_status status = WW_OK;
+    for (const setting *each = typed->operands; status == WW_OK && each; each = each->next)
+        status = each == own ? WW_OK : request_add_setting(&others, each);
+    if (status == WW_OK)
+        status = main_launch_take(context, kernel, others.operands);
+    request_free(&others);
+    return status;
+}
+
 static ww_status check(command_context *context, const command_request *typed, loaded_job *kernel,
                        checker *ran)
 {
@@ -138,7 +160,7 @@ static ww_status check(command_context *context, const command_request *typed, l
     WW_TRY(require_source(kernel, typed->operands->value));
     note_idle_options(typed, &context->findings);
     if (kernel->options.launch.kernel) {
-        WW_TRY(main_launch_take(context, kernel, more_files));
+        WW_TRY(take_named_kernel(context, typed, kernel));
         return check_kernel(context, kernel, ran);
     }
     bool uses_main;

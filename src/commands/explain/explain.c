@@ -107,10 +107,10 @@ static ww_status advise_without_gpu(command_context *context, const loaded_job *
 
 /* The options go into a recipe at the file's end. A capture's shape suits its own data alone, so it
  * goes into the command instead. */
-static void add_recipe(const loaded_job *given, fix_changes *changes)
+static void add_recipe(const loaded_job *given, bool keeps_shape_out, fix_changes *changes)
 {
     const command_request *options = &changes->options;
-    if (given->captured ? !options->fast_math : options->count == 0)
+    if (keeps_shape_out ? !options->fast_math : options->count == 0)
         return;
     text words = {0};
     /* A -k in the recipe would choose the kernel from then on, with fixed template arguments. */
@@ -119,7 +119,7 @@ static void add_recipe(const loaded_job *given, fix_changes *changes)
         text_add(&words, " -k");
         text_add_shell_word(&words, given->images[0]->signature.name);
     }
-    if (given->captured)
+    if (keeps_shape_out)
         text_add(&words, " --fast-math");
     else
         request_write(options, &words);
@@ -158,7 +158,7 @@ static void note_new_shape(const loaded_job *given, const fix_changes *changes,
 }
 
 static json_t *describe_patch(const loaded_job *given, const command_request *options,
-                              bool is_empty)
+                              bool keeps_shape_out, bool is_empty)
 {
     text apply = {0};
     if (!setting_is_held(given->typed.operands)) {
@@ -168,7 +168,7 @@ static json_t *describe_patch(const loaded_job *given, const command_request *op
     }
     text run = {0};
     write_run_command(&given->typed, options, &run);
-    if (given->captured && run.size > 0)
+    if (keeps_shape_out && run.size > 0)
         write_changes(given, options, &run);
     json_t *described =
         json_pack("{s:o, s:b, s:o, s:o}", "file", result_string(given->options.patch_path), "empty",
@@ -185,14 +185,17 @@ static ww_status write_patch(const loaded_job *given, const fix_catalogue *catal
     fix_changes changes;
     text diff = {0};
     ww_status status = fixes_apply(catalogue, chosen, &changes);
-    add_recipe(given, &changes);
+    /* A shape in the recipe would also keep a main() that gave no launch today from ever running.
+     */
+    bool keeps_shape_out = given->captured || context->missed_launch.size > 0;
+    add_recipe(given, keeps_shape_out, &changes);
     if (status == WW_OK)
         status = edits_write_diff(&changes.edits, given->path, &diff);
     if (status == WW_OK)
         status = file_write_text(given->options.patch_path, &diff);
     if (status == WW_OK) {
         result_set(context->result, "patch",
-                   describe_patch(given, &changes.options, diff.size == 0));
+                   describe_patch(given, &changes.options, keeps_shape_out, diff.size == 0));
         note_new_shape(given, &changes, &context->findings);
     }
     text_free(&diff);

@@ -151,6 +151,12 @@ static ww_status find_launch(command_context *context, launch_search *search, bo
     return names_textures ? check_device_can_repeat(file, search->found) : WW_OK;
 }
 
+bool main_launch_file_has_kernel(const loaded_job *file)
+{
+    launch_wish wish = {.file = file, .kernel = file->options.launch.kernel};
+    return survey_kernels(&wish, &(bool){false}) == WW_OK;
+}
+
 ww_status main_launch_take(command_context *context, loaded_job *file, const setting *more_files)
 {
     bool is_wanted;
@@ -168,7 +174,7 @@ ww_status main_launch_take(command_context *context, loaded_job *file, const set
     if (status != WW_OK && !search->has_run)
         program_note_unbuilt(context);
     else if (status != WW_OK)
-        findings_note(&context->findings, "the launch is not main()'s, because %s",
+        findings_note(&context->findings, "main() gave no usable launch, because %s",
                       ww_last_error());
     bool is_found = status == WW_OK;
     const string_list *notes = &context->findings.notes;

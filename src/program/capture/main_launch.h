@@ -14,3 +14,6 @@ ww_status main_launch_is_wanted(command_context *context, const loaded_job *file
 
 /* Whether the options or the recipe describe a launch, with or without a main(). */
 ww_status main_launch_is_described(const loaded_job *file, bool *is_described);
+
+/* Whether the file defines a kernel of the name that its options give. */
+bool main_launch_file_has_kernel(const loaded_job *file);

@@ -203,7 +203,7 @@ def test_a_function_pointer_compiles_and_is_refused(cpu, export):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ([], "needs a value for step.backwards, step.dt"),
+        (["--no-main"], "needs a value for step.backwards, step.dt"),
         (["step=1"], "there are step.backwards, step.dt, step.count"),
         ([*STEP, "bodies.mass=ones"], "there are bodies.pos, bodies.speed"),
         ([*STEP, "bodies=1,2,3"], "takes a row of 2 numbers"),

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -107,9 +108,13 @@ def test_a_patch_leaves_main_in_use_and_tells_the_new_shape():
 }}
 int main() {{ float *y; cudaMalloc(&y, 512); k<<<32, 4>>>(y, 128); }}
 """)
+    # A program starts the command that lies beside its runtime library.
+    shutil.copytree(BUILD / "lib" / "warpwatch" / "cuda", "lib/warpwatch/cuda")
+    Path("bin").mkdir()
+    command = Path(shutil.copy(BUILD / "tests" / "stand_in_gpu", "bin/warpwatch")).resolve()
     words = ["k.cu", "--device", "cuda", *QUICK, "--json", "-", "--patch", "k.patch"]
     done = subprocess.run(
-        [BUILD / "tests" / "stand_in_gpu", "explain", *words],
+        [command, "explain", *words],
         env={**os.environ, "STAND_IN_GAINS": "4 block=64;", "STAND_IN_CEILING": "1e12"},
         capture_output=True,
         text=True,
@@ -121,3 +126,12 @@ int main() {{ float *y; cudaMalloc(&y, 512); k<<<32, 4>>>(y, 128); }}
     assert any("k.cu:6" in note and "dim3(64)" in note for note in result["notes"])
     again = result_of(*shlex.split(result["patch"]["command"])[1:], "--device", "cpu")
     assert (again["main"]["line"], again["launch"]["block"][0]) == (6, 64)
+
+
+def test_check_finds_the_kernel_in_any_of_the_programs_files():
+    Path("kernels.cu").write_text("__global__ void mark(int *y) { y[threadIdx.x] = 1; }")
+    Path("host.cu").write_text("""__global__ void mark(int *y);
+int main() { int *y; cudaMalloc(&y, 8 * sizeof(int)); mark<<<1, 9>>>(y); }""")
+    result = result_of("check", "host.cu", "kernels.cu", "-k", "mark", status=1)
+    assert (result["main"]["file"], result["main"]["line"]) == ("host.cu", 2)
+    assert [found["rule"] for found in result["findings"]] == ["out-of-bounds"]
