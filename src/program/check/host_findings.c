@@ -76,8 +76,7 @@ static bool add_failed_kernel(host_places *known, const host_defect *found, find
     const program_log *log = known->log;
     for (size_t i = 0; i < log->kernel_log.defect_count; i++) {
         defect_kind kind = log->kernel_log.defects[i].kind;
-        if (kind == DEFECT_DEADLOCK ||
-            (defect_is_stray_access(kind) && log->kernel_log.has_stopped_thread)) {
+        if (kind == DEFECT_DEADLOCK || (defect_is_stray_access(kind) && log->has_stopped_kernel)) {
             findings_note(findings,
                           "the kernel that is launched %s could not go on, so every later call "
                           "fails with %s",

@@ -54,6 +54,7 @@ typedef struct host_defect {
 typedef struct logged_kernel {
     char name[NAME_BYTES];
     char parameter_names[4 * NAME_BYTES]; /* separated by commas */
+    size_t code;                          /* its offset in its image */
     size_t image_offset_bytes;            /* among the modules */
     size_t image_bytes;
 } logged_kernel;
@@ -76,6 +77,7 @@ typedef struct program_log {
     defect_log kernel_log;
     _Atomic uint64_t launches_checked;
     _Atomic uint32_t running_kernel; /* from 1; 0 for none */
+    bool has_stopped_kernel;
     size_t kernel_count;
     logged_kernel kernels[MOST_PROGRAM_KERNELS];
     size_t module_bytes;

@@ -24,6 +24,7 @@ typedef struct checked_module {
 
 typedef struct launched_kernel {
     bool is_read;
+    uint32_t logged; /* its number in the log */
     kernel_parameters parameters;
     int64_t spent_ns;
 } launched_kernel;
@@ -52,14 +53,49 @@ static bool takes(const device_launch *launch)
     return state.log && launch->kernel->module->is_checked;
 }
 
+/* A reset of the device starts another process like this one, which loads the same code again. */
+static ww_status log_module(byte_span image, size_t *offset_bytes)
+{
+    program_log *log = state.log;
+    for (const logged_kernel *each = log->kernels; each < log->kernels + log->kernel_count;
+         each++) {
+        *offset_bytes = each->image_offset_bytes;
+        if (each->image_bytes == image.size &&
+            memcmp(log->modules + *offset_bytes, image.data, image.size) == 0)
+            return WW_OK;
+    }
+    if (image.size > MODULE_ROOM_BYTES - log->module_bytes)
+        return FAIL(WW_ERROR_MEMORY, "the program has too much device code to check");
+    *offset_bytes = log->module_bytes;
+    memcpy(log->modules + log->module_bytes, image.data, image.size);
+    log->module_bytes += round_up(image.size, sizeof(max_align_t));
+    return WW_OK;
+}
+
+static ww_status log_kernel(const device_kernel *kernel, size_t image_offset_bytes, uint32_t *index)
+{
+    program_log *log = state.log;
+    size_t code = (uintptr_t)kernel->record->function - kernel->module->base;
+    for (*index = 0; *index < log->kernel_count; ++*index)
+        if (log->kernels[*index].code == code &&
+            log->kernels[*index].image_offset_bytes == image_offset_bytes)
+            return WW_OK;
+    if (log->kernel_count == MOST_PROGRAM_KERNELS)
+        return FAIL(WW_ERROR_MEMORY, "the program has too many kernels to check");
+    logged_kernel *added = &log->kernels[*index];
+    *added = (logged_kernel){.code = code,
+                             .image_offset_bytes = image_offset_bytes,
+                             .image_bytes = kernel->module->image.size};
+    FORMAT(added->name, "%s", kernel->record->name);
+    FORMAT(added->parameter_names, "%s", kernel->record->parameter_names);
+    log->kernel_count++;
+    return WW_OK;
+}
+
 static ww_status read_module(const device_module *module, checked_module *read)
 {
     program_log *log = state.log;
-    if (module->image.size > MODULE_ROOM_BYTES - log->module_bytes)
-        return FAIL(WW_ERROR_MEMORY, "the program has too much device code to check");
-    read->image_offset_bytes = log->module_bytes;
-    memcpy(log->modules + log->module_bytes, module->image.data, module->image.size);
-    log->module_bytes += round_up(module->image.size, sizeof(max_align_t));
+    WW_TRY(log_module(module->image, &read->image_offset_bytes));
     for (const module_variable *each = module->contents->variables;
          each < module->contents->variables_end; each++) {
         region array = {.space = SPACE_VARIABLE,
@@ -78,8 +114,6 @@ static ww_status read_module(const device_module *module, checked_module *read)
 
 static ww_status read_kernel(const device_kernel *kernel)
 {
-    if (kernel->number >= MOST_PROGRAM_KERNELS)
-        return FAIL(WW_ERROR_MEMORY, "the program has too many kernels to check");
     while (state.modules.count <= kernel->module->number)
         WW_TRY(LIST_PUSH(&state.modules, (checked_module){0}));
     while (state.kernels.count <= kernel->number)
@@ -91,12 +125,7 @@ static ww_status read_kernel(const device_kernel *kernel)
     if (launched->is_read)
         return WW_OK;
     launched->is_read = true;
-    logged_kernel *logged = &state.log->kernels[kernel->number];
-    FORMAT(logged->name, "%s", kernel->record->name);
-    FORMAT(logged->parameter_names, "%s", kernel->record->parameter_names);
-    logged->image_offset_bytes = module->image_offset_bytes;
-    logged->image_bytes = kernel->module->image.size;
-    state.log->kernel_count = state.kernels.count;
+    WW_TRY(log_kernel(kernel, module->image_offset_bytes, &launched->logged));
     return kernel_parameters_read(kernel->symbol, &launched->parameters);
 }
 
@@ -173,7 +202,8 @@ static void find_host_parameters(const device_launch *launch)
     defect_log *log = state.current.log;
     for (defect *found = log->defects; found < log->defects + log->defect_count; found++) {
         uintptr_t nearest = 0;
-        for (size_t i = 0; found->kind == DEFECT_HOST_POINTER && i < launch->asked->parameter_count;
+        for (size_t i = 0; found->kind == DEFECT_HOST_POINTER &&
+                           found->step == state.current.step && i < launch->asked->parameter_count;
              i++) {
             uintptr_t pointer = pointer_at(launch, i);
             if (pointer <= nearest || (uintptr_t)found->offset_bytes - pointer > UINT32_MAX ||
@@ -198,9 +228,11 @@ static ww_status begin_launch(const device_launch *launch)
     module_memory *module = &state.modules.items[kernel->module->number].memory;
     const kernel_parameters *parameters = &state.kernels.items[kernel->number].parameters;
     work_record *work = &log->streams.work[log->running.number];
-    log->running_kernel = work->kernel = kernel->number + 1;
+    uint32_t logged = state.kernels.items[kernel->number].logged;
+    log->running_kernel = work->kernel = logged + 1;
+    log->kernel_log.has_stopped_thread = false;
     state.current = (checked_launch){.log = &log->kernel_log,
-                                     .index = kernel->number,
+                                     .index = logged,
                                      .step = ++log->kernel_log.steps_begun,
                                      .shape.shared_bytes = launch->asked->shared_bytes,
                                      .entry = kernel->record->entry,
@@ -287,6 +319,7 @@ static cudaError_t check_launch(const device_launch *launch)
     if (!runners_have_failed())
         return cudaSuccess;
     find_host_parameters(launch);
+    state.log->has_stopped_kernel |= state.current.log->has_stopped_thread;
     return state.current.log->has_stopped_thread ? cudaErrorIllegalAddress : cudaErrorLaunchFailure;
 }
 

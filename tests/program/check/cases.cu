@@ -293,6 +293,9 @@ void racing_threads()
 {
     for (int round = 0; round < 3; round++)
         count<<<2, 32>>>(zeros());
+    cudaDeviceSynchronize();
+    cudaDeviceReset();
+    fill<<<1, n>>>(zeros(), 1);
 }
 
 void guarded_maximum() { raise_to<<<1, 32>>>(zeros()); }

@@ -26,7 +26,7 @@ ERRORS = {
     "wrong_direction": ("failed-call", "cudaMemcpyDeviceToHost"),
     "racing_streams": ("global-race", "in another stream"),
     "racing_copy": ("global-race", "in another stream"),
-    "racing_threads": ("global-race", "d_zeros[0]"),
+    "racing_threads": ("global-race", "in count, thread"),
     "early_result": ("missing-wait", "reads byte 1020 of h_pinned"),
     "early_managed": ("missing-wait", "fill, launched on line"),
     "reused_source": ("missing-wait", "writes byte 20 of h_pinned"),
