@@ -90,7 +90,16 @@ static void redirect_library_calls(outline *file, bool is_instrumented)
     static const char *const forms[][2] = {{"__assert_fail", "ww_fail_assertion"},
                                            {"clock", "ww_clock"},
                                            {"memcpy", "__tsan_memcpy"},
-                                           {"memset", "__tsan_memset"}};
+                                           {"memset", "__tsan_memset"},
+                                           {"sincos", "ww_sincos"},
+                                           {"sincosf", "ww_sincosf"},
+                                           {"__sincosf", "ww_sincosf"},
+                                           {"frexp", "ww_frexp"},
+                                           {"frexpf", "ww_frexp<float>"},
+                                           {"modf", "ww_modf"},
+                                           {"modff", "ww_modf"},
+                                           {"remquo", "ww_remquo"},
+                                           {"remquof", "ww_remquo<float, float>"}};
     size_t count = is_instrumented ? COUNT_OF(forms) : 2;
     for (token *word = file->slice.tokens.code.items + 1; word->kind != TOKEN_END; word++)
         for (size_t i = 0; i < count; i++)

@@ -18,11 +18,35 @@ static inline clock_t ww_clock() { return clock64(); }
     ww::fail_assertion(file, line, condition);
 }
 
+#ifdef WW_INSTRUMENTED
+// No hook sees the C library write a result, so these pass it on.
+static inline void ww_sincosf(float x, float *s, float *c) { *s = sinf(x), *c = cosf(x); }
+static inline void ww_sincos(float x, float *s, float *c) { ww_sincosf(x, s, c); }
+static inline void ww_sincos(double x, double *s, double *c) { *s = sin(x), *c = cos(x); }
+template <class T> static inline auto ww_frexp(T x, int *exponent)
+{
+    int own;
+    auto result = std::frexp(x, &own);
+    return *exponent = own, result;
+}
+template <class X, class T> static inline T ww_modf(X x, T *whole)
+{
+    T own, result = std::modf(T(x), &own);
+    return *whole = own, result;
+}
+template <class X, class Y> static inline auto ww_remquo(X x, Y y, int *quotient)
+{
+    int own;
+    auto result = std::remquo(x, y, &own);
+    return *quotient = own, result;
+}
+#endif
+
 namespace std {
 using ::ceilf, ::cosf, ::expf, ::fabsf, ::floorf, ::logf, ::powf, ::sinf, ::sqrtf, ::tanhf;
 using ::ww_clock;
 #ifdef WW_INSTRUMENTED
-using ::__tsan_memcpy, ::__tsan_memset;
+using ::__tsan_memcpy, ::__tsan_memset, ::ww_frexp, ::ww_modf, ::ww_remquo;
 #endif
 } // namespace std
 

@@ -34,6 +34,12 @@ struct padded {
 __global__ void set_values(padded *items) { items[threadIdx.x].value = 1; }
 __global__ void copy_items(padded *out, const padded *in) { out[threadIdx.x] = in[threadIdx.x]; }
 
+__global__ void split(float *parts, int *whole, float x)
+{
+    sincosf(x, &parts[0], &parts[1]);
+    parts[2] = modff(x, &parts[3]) + frexpf(x, &whole[0]) + std::remquo(x, 1.0f, &whole[1]);
+}
+
 __global__ void follow(int **rows)
 {
     rows[1][threadIdx.x] = 1; // stored_host_pointer: here, stored_pointer_overrun: here
@@ -128,6 +134,14 @@ void padding()
     set_values<<<1, 4>>>(d_in);
     copy_items<<<1, 8>>>(d_out, d_in);
     cudaMemcpy(items, d_in, sizeof items, cudaMemcpyDeviceToHost);
+}
+
+void library_results()
+{
+    int *d_cells;
+    cudaMalloc(&d_cells, bytes);
+    split<<<1, 1>>>((float *)d_cells, d_cells + 4, 0);
+    copy<<<1, 6>>>(zeros(), d_cells);
 }
 
 void repeated_overrun()
@@ -345,4 +359,5 @@ int main(int, char **words)
     CASE(ordered_streams) CASE(early_result) CASE(early_managed) CASE(reused_source)
     CASE(host_work_beside) CASE(early_clock) CASE(waited_clock) CASE(racing_threads)
     CASE(guarded_maximum) CASE(unset_local) CASE(unused_local) CASE(whole_grid) CASE(many_launches)
+    CASE(library_results)
 }

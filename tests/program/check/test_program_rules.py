@@ -38,6 +38,7 @@ WARNINGS = {
 }
 RIGHT = [
     "padding",
+    "library_results",
     "stored_pointer",
     "handled_failures",
     "ordered_streams",
