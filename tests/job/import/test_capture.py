@@ -193,7 +193,7 @@ def test_a_source_takes_the_values_that_the_first_entry_replaces(cpu):
 
 def test_the_checker_takes_no_read_of_a_neighbour_for_a_bug():
     write_capture()
-    assert "bounds" in warpwatch("check", "launch", "--source", "kernel.cu", status=3).stderr
+    assert "no bug found" in warpwatch("check", "launch", "--source", "kernel.cu").stdout
     assert "--source" in warpwatch("check", RECORDED, status=2).stderr
 
 
