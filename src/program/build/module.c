@@ -53,11 +53,9 @@ static ww_status write_without_constructors(const char *stem, const text *object
     return status;
 }
 
-static ww_status write_work_counter(const device_object *object, const char *stem,
-                                    char path[PATH_MAX])
+static ww_status write_work_counter(const char *stem, char path[PATH_MAX])
 {
-    const byte_span parts[] = {string_span(object->is_lock_step ? "#define WW_LOCK_STEP\n" : ""),
-                               string_span(embedded_module_work),
+    const byte_span parts[] = {string_span(embedded_module_work),
                                string_span(embedded_work_counter)};
     string_format(path, PATH_MAX, "%s.work.cpp", stem);
     return file_write(path, parts, COUNT_OF(parts));
@@ -74,7 +72,7 @@ ww_status module_link(const build_settings *settings, const device_object *objec
     FORMAT(output, "%s.so", stem);
     char counter[PATH_MAX];
     if (settings->counts_work)
-        WW_TRY(write_work_counter(object, stem, counter));
+        WW_TRY(write_work_counter(stem, counter));
     string_list arguments = {0};
     string_list_add(&arguments, "%s", settings->compiler.path);
     cpu_add_options(&settings->compiler, &(compile_request){.is_checked = settings->is_checked},

@@ -13,10 +13,8 @@ static inline void count_basic_block()
     own->basic_blocks++;
 }
 
-// A module in lock step has a hook already, which calls this.
+// Code in lock step has a hook of its own, which calls this.
 void __ww_count_work() { count_basic_block(); }
 
-#ifndef WW_LOCK_STEP
-void __sanitizer_cov_trace_pc() { count_basic_block(); }
-#endif
+__attribute__((weak)) void __sanitizer_cov_trace_pc() { count_basic_block(); }
 }

@@ -135,3 +135,19 @@ int main() { int *y; cudaMalloc(&y, 8 * sizeof(int)); mark<<<1, 9>>>(y); }""")
     result = result_of("check", "host.cu", "kernels.cu", "-k", "mark", status=1)
     assert (result["main"]["file"], result["main"]["line"]) == ("host.cu", 2)
     assert [found["rule"] for found in result["findings"]] == ["out-of-bounds"]
+
+
+def test_kernels_in_lock_step_are_ranked_too():
+    Path("warp.cu").write_text("""__global__ void clear(float *x) { *x = 0; }
+__global__ void total(float *x)
+{
+    __shared__ volatile float sums[32];
+    sums[threadIdx.x] = threadIdx.x;
+    for (int step = 16; step > 0; step /= 2)
+        if (threadIdx.x < step) sums[threadIdx.x] += sums[threadIdx.x + step];
+    if (threadIdx.x == 0) *x += sums[0];
+}
+int main() { float *x; cudaMalloc(&x, 4); clear<<<1, 1>>>(x); total<<<1, 32>>>(x); }""")
+    result = result_of("run", "warp.cu", *CPU, "--print", "x")
+    assert (result["kernel"], result["printed"][0]["values"]) == ("total", [496])
+    assert all(each["work_share"] > 0 for each in result["main"]["kernels"])
