@@ -59,8 +59,8 @@ static inline void *allocation_find_shadow(allocation_registry *registry,
 static inline void *allocation_shadow(allocation_registry *registry, tracked_allocation *owner,
                                       shadow_kind kind)
 {
-    void *known = allocation_find_shadow(registry, owner, kind);
-    return known ? known : allocation_add_shadow(registry, owner, kind);
+    return owner->shadows[kind] ? allocation_find_shadow(registry, owner, kind)
+                                : allocation_add_shadow(registry, owner, kind);
 }
 
 /* Gives its shadows' memory back. */
