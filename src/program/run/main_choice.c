@@ -3,24 +3,67 @@
 
 #include "source/repair.h"
 
+static bool defines_main(const loaded_job *file, const char *path, byte_span source,
+                         string_list *seen);
+
+/* The header is sought beside the file that names it, and then in the -I folders. */
+static bool includes_main(const loaded_job *file, const char *includer, const token *directive,
+                          string_list *seen)
+{
+    char line[PATH_MAX], name[NAME_MAX + 1], folder[PATH_MAX];
+    FORMAT(line, "%.*s", (int)directive->length, directive->start);
+    const char *opening = strpbrk(line, "\"<");
+    if (!directive_is(directive, "include") || !opening)
+        return false;
+    FORMAT(name, "%.*s", (int)strcspn(opening + 1, "\">"), opening + 1);
+    file_folder(includer, folder);
+    for (size_t i = 0; !file_exists(folder, name); i++) {
+        if (i == file->include_folders.count)
+            return false;
+        FORMAT(folder, "%s", file->include_folders.items[i]);
+    }
+    char path[PATH_MAX];
+    if (!FORMAT(line, "%s/%s", folder, name) || !realpath(line, path) || file_is_stream(path) ||
+        string_list_has(seen, path) || !string_list_add(seen, "%s", path))
+        return false;
+    text header = {0};
+    bool is_found = file_read(path, SOURCE_LIMIT_BYTES, &header) == WW_OK &&
+                    defines_main(file, path, text_span(&header), seen);
+    text_free(&header);
+    return is_found;
+}
+
 /* The text is not preprocessed, so its braces need not pair up, and depth says nothing. */
-static bool defines_main(byte_span source)
+static bool defines_main(const loaded_job *file, const char *path, byte_span source,
+                         string_list *seen)
 {
     token_list tokens = {0};
     bool is_found = false;
-    if (span_has_word(source, "main") && tokens_read_repaired(source, "", &tokens) == WW_OK) {
+    if ((span_has_word(source, "main") || span_has_word(source, "include")) &&
+        tokens_read_repaired(source, "", &tokens) == WW_OK) {
         FOR_EACH (const token, each, tokens.code)
             is_found |= token_is(each, "main") && token_is(each + 1, "(") &&
                         !token_is_any(each - 1, ":: . ->") &&
                         token_is_any(token_after_group(each + 1), "{ try -> noexcept");
+        FOR_EACH (const token, each, tokens.directives)
+            is_found = is_found || includes_main(file, path, each, seen);
     }
     tokens_free(&tokens);
     return is_found;
 }
 
+static bool has_main_in(const loaded_job *file, const char *path, byte_span source)
+{
+    string_list seen = {0};
+    bool is_found = defines_main(file, path, source, &seen);
+    string_list_free(&seen);
+    return is_found;
+}
+
 static ww_status find_main(const loaded_job *file, const setting *more_files, bool *has_main)
 {
-    *has_main = !file->is_compiled && !file->captured && defines_main(text_span(&file->original));
+    *has_main = !file->is_compiled && !file->captured &&
+                has_main_in(file, file->path, text_span(&file->original));
     for (const setting *each = more_files; each; each = each->next) {
         if (!string_is_any(strrchr(each->value, '.') ? strrchr(each->value, '.') : "",
                            ".cu .cpp .cc .cxx .c .o .a"))
@@ -30,7 +73,7 @@ static ww_status find_main(const loaded_job *file, const setting *more_files, bo
                         each->value, file->path);
         text source = {0};
         ww_status status = file_read(each->value, SOURCE_LIMIT_BYTES, &source);
-        *has_main |= status == WW_OK && defines_main(text_span(&source));
+        *has_main |= status == WW_OK && has_main_in(file, each->value, text_span(&source));
         text_free(&source);
         WW_TRY(status);
     }

@@ -83,3 +83,14 @@ def test_later_launches_run_unwatched_and_what_they_write_counts():
     result, findings = check("many_launches", "--max-time", "0.001")
     assert findings == []
     assert 1 < result["coverage"]["launches_checked"] < result["program"]["launches"] == 201
+
+
+def test_main_may_be_in_a_header():
+    Path("headers").mkdir()
+    Path("headers/harness.h").write_text("int main() { return 7; }")
+    Path("own.h").write_text('#pragma once\n#include "own.h"\n#include "harness.h"\n')
+    Path("kernel.cu").write_text('#include "own.h"\n__global__ void idle() {}')
+    result = json.loads(
+        warpwatch("check", "kernel.cu", "-I", "headers", "--json", "-", "--", "x", status=1).stdout
+    )
+    assert result["program"]["exit_status"] == 7
