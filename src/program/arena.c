@@ -19,15 +19,15 @@ static size_t open_count;
 
 static void *map_closed(uintptr_t address, size_t size_bytes, int placing)
 {
-    return mmap((void *)address, size_bytes, PROT_NONE, MAP_SHARED | MAP_NORESERVE | placing, arena,
-                (off_t)(address - ARENA_ADDRESS));
+    return mmap(pointer_of_address(address), size_bytes, PROT_NONE,
+                MAP_SHARED | MAP_NORESERVE | placing, arena, (off_t)(address - ARENA_ADDRESS));
 }
 
 bool arena_map(int descriptor)
 {
     arena = descriptor;
     void *mapped = map_closed(ARENA_ADDRESS, ARENA_BYTES, MAP_FIXED_NOREPLACE);
-    if (mapped != (void *)ARENA_ADDRESS) {
+    if (mapped != pointer_of_address(ARENA_ADDRESS)) {
         arena = -1;
         return false;
     }
@@ -52,7 +52,7 @@ bool arena_open(uintptr_t address, size_t size_bytes)
     uintptr_t start = address - (is_fenced ? MARGIN_BYTES : ARENA_GAP_BYTES);
     size_t opened_bytes = is_fenced ? round_up(size_bytes, MARGIN_BYTES) + 2 * (size_t)MARGIN_BYTES
                                     : arena_slot_bytes(size_bytes);
-    if (mprotect((void *)start, opened_bytes, PROT_READ | PROT_WRITE) != 0)
+    if (mprotect(pointer_of_address(start), opened_bytes, PROT_READ | PROT_WRITE) != 0)
         return false;
     open_count++;
     return true;

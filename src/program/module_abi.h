@@ -57,7 +57,7 @@ void *ww_register_variable(const host_variable *variable);
  * stub, which pops and launches. Each host thread has its own stack. A null stream is the legacy
  * one; under --default-stream per-thread it has become cudaStreamPerThread already. */
 void ww_push_configuration(const unsigned grid[3], const unsigned block[3],
-                           unsigned long shared_bytes, void *stream, const char *file, int line);
+                           unsigned long shared_bytes, void *queue, const char *file, int line);
 void ww_launch_configured(const host_kernel *kernel, void **arguments);
 /* Called with each image before main(), and before its kernels and variables are registered. */
 void ww_register_module(const module_image *image);

@@ -21,6 +21,12 @@ enum { DEVICE_SOCKET = 0 };
 /* Each allocation has a slot of the arena to itself, with this much unused on both sides. */
 #define ARENA_GAP_BYTES ((uintptr_t)4 << 20)
 
+/* Addresses travel between the processes as numbers. */
+static inline void *pointer_of_address(uintptr_t address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 typedef enum memory_kind {
     MEMORY_DEVICE,
     MEMORY_PINNED,

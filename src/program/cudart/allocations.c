@@ -92,7 +92,7 @@ static cudaError_t place(allocation *made)
     }
     if (index == SIZE_MAX)
         return REFUSE(cudaErrorMemoryAllocation, "there are too many allocations");
-    made->address = (char *)(next_slot + ARENA_GAP_BYTES);
+    made->address = pointer_of_address(next_slot + ARENA_GAP_BYTES);
     made->bytes = writable + ((uintptr_t)made->address - ARENA_ADDRESS);
     bool is_hosts = made->kind == MEMORY_PINNED || made->kind == MEMORY_MANAGED;
     if ((is_hosts && !arena_open((uintptr_t)made->address, made->size_bytes)) ||

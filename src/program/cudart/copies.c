@@ -93,7 +93,7 @@ static cudaError_t submit_staged(stream *queue, operation *copy)
 {
     memory_range staged = packed(copy->ranges[1]);
     copy->payload_bytes = range_span_bytes(&staged);
-    copy->payload = malloc(copy->payload_bytes);
+    copy->payload = malloc(larger(copy->payload_bytes, 1));
     if (!copy->payload)
         return REFUSE_MEMORY();
     copy->is_staged = true;

@@ -17,7 +17,7 @@ void *handle_create(handle_kind kind, void *object)
     handle_row row = {kind, object};
     if (!object || LIST_PUSH(&rows, row) != WW_OK)
         return NULL;
-    return (void *)(FIRST_HANDLE + (rows.count - 1) * HANDLE_STEP);
+    return pointer_of_address(FIRST_HANDLE + (rows.count - 1) * HANDLE_STEP);
 }
 
 static handle_row *row_of(const void *handle)

@@ -255,13 +255,13 @@ static _Thread_local configuration configurations[MOST_NESTED];
 static _Thread_local size_t configuration_count;
 
 EXPORTED void ww_push_configuration(const unsigned grid[3], const unsigned block[3],
-                                    unsigned long shared_bytes, void *handle, const char *file,
+                                    unsigned long shared_bytes, void *queue, const char *file,
                                     int line)
 {
     configuration *pushed = &configurations[configuration_count++ % MOST_NESTED];
     *pushed =
         (configuration){.wanted.shared_bytes = shared_bytes,
-                        .handle = handle,
+                        .handle = queue,
                         .site = {"cudaLaunchKernel", __builtin_return_address(0), file, line}};
     memcpy(pushed->wanted.grid, grid, sizeof pushed->wanted.grid);
     memcpy(pushed->wanted.block, block, sizeof pushed->wanted.block);

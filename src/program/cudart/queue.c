@@ -171,6 +171,7 @@ static void run(operation *next)
 static operation *next_for(stream_point point)
 {
     operation *next = point.stream->first;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): retire() takes an operation off its stream */
     for (size_t i = 0; i < next->waits.count;) {
         stream_point wait = next->waits.items[i++];
         if (wait.stream->finished < wait.position) {
@@ -312,6 +313,7 @@ cudaError_t queue_wait(stream_point point)
 
 cudaError_t queue_point_to_wait_for(stream *target, stream_point *point)
 {
+    *point = stream_end(target);
     if (target->capture)
         return stream_capture_refuse(
             target, "the stream is being captured, so there is nothing to wait for");

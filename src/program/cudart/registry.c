@@ -69,7 +69,7 @@ static cudaError_t find_variable(const program_module *module, program_variable 
     if (managed || !reply.address)
         return cudaSuccess;
     allocation wanted = {.kind = MEMORY_VARIABLE,
-                         .address = (char *)reply.address,
+                         .address = pointer_of_address(reply.address),
                          .bytes = module->storage->bytes + (reply.address - module->base),
                          .size_bytes = host->size_bytes,
                          .name = host->name};
@@ -247,5 +247,5 @@ EXPORTED void *ww_register_variable(const host_variable *variable)
     program_variable added = {.host = *variable};
     runtime_lock();
     finish_registering(add_variable(&added) == cudaSuccess, variable->name);
-    return variable->space == MODULE_MANAGED ? added.memory->address : NULL;
+    return variable->space == MODULE_MANAGED && added.memory ? added.memory->address : NULL;
 }

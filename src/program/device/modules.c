@@ -18,8 +18,8 @@ static LIST(device_kernel *) kernels;
 static bool store(const device_module *module, uintptr_t offset, size_t size_bytes)
 {
     off_t place = (off_t)(module->storage - ARENA_ADDRESS + offset);
-    return pwrite(arena_descriptor(), (const void *)(module->base + offset), size_bytes, place) ==
-           (ssize_t)size_bytes;
+    return pwrite(arena_descriptor(), pointer_of_address(module->base + offset), size_bytes,
+                  place) == (ssize_t)size_bytes;
 }
 
 static bool is_zero(const char *bytes, size_t size_bytes)
@@ -35,10 +35,10 @@ static bool share_segment(const device_module *module, const Elf64_Phdr *segment
     uintptr_t start = segment->p_vaddr / page_bytes * page_bytes;
     uintptr_t end = round_up(segment->p_vaddr + segment->p_memsz, page_bytes);
     for (uintptr_t page = start; page < end; page += page_bytes)
-        if (!is_zero((const char *)(module->base + page), page_bytes) &&
+        if (!is_zero(pointer_of_address(module->base + page), page_bytes) &&
             !store(module, page, page_bytes))
             return false;
-    return mmap((void *)(module->base + start), end - start, PROT_READ | PROT_WRITE,
+    return mmap(pointer_of_address(module->base + start), end - start, PROT_READ | PROT_WRITE,
                 MAP_SHARED | MAP_FIXED, arena_descriptor(),
                 (off_t)(module->storage - ARENA_ADDRESS + start)) != MAP_FAILED;
 }

@@ -102,7 +102,7 @@ static ww_status launch(byte_span body)
                           .file = sent + asked->parameter_bytes};
 
     const device_launcher *const *chosen = launchers;
-    while ((*chosen)->takes && !(*chosen)->takes(&next))
+    while (chosen < &launchers[COUNT_OF(launchers) - 1] && !(*chosen)->takes(&next))
         chosen++;
     int64_t start_ns = ww_host_time_ns();
     launch_reply answer = {.error = (*chosen)->launch(&next)};

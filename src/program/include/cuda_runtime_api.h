@@ -65,21 +65,21 @@ cudaError_t cudaHostGetFlags(unsigned *flags, void *host_pointer);
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device,
-                                 cudaStream_t stream WW_DEFAULT(0));
+                                 cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemPrefetchAsync_v2(const void *pointer, size_t size,
                                     struct cudaMemLocation location, unsigned flags,
-                                    cudaStream_t stream WW_DEFAULT(0));
+                                    cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
                           int device);
 cudaError_t cudaMemAdvise_v2(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
                              struct cudaMemLocation location);
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size WW_DEFAULT(0),
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t size WW_DEFAULT(0),
                                      unsigned flags WW_DEFAULT(cudaMemAttachSingle));
 
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream);
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle);
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream);
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream);
+                                    cudaStream_t handle);
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle);
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
@@ -93,27 +93,27 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept_bytes);
 
 cudaError_t cudaMemcpy(void *target, const void *source, size_t size, enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpyAsync(void *target, const void *source, size_t size, enum cudaMemcpyKind kind,
-                            cudaStream_t stream WW_DEFAULT(0));
+                            cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpyPeer(void *target, int target_device, const void *source, int source_device,
                            size_t size);
 cudaError_t cudaMemcpyPeerAsync(void *target, int target_device, const void *source,
-                                int source_device, size_t size, cudaStream_t stream WW_DEFAULT(0));
+                                int source_device, size_t size, cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpy2D(void *target, size_t target_pitch, const void *source, size_t source_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpy2DAsync(void *target, size_t target_pitch, const void *source,
                               size_t source_pitch, size_t width, size_t height,
-                              enum cudaMemcpyKind kind, cudaStream_t stream WW_DEFAULT(0));
+                              enum cudaMemcpyKind kind, cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy);
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy,
-                              cudaStream_t stream WW_DEFAULT(0));
+                              cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemset(void *target, int byte, size_t size);
-cudaError_t cudaMemsetAsync(void *target, int byte, size_t size, cudaStream_t stream WW_DEFAULT(0));
+cudaError_t cudaMemsetAsync(void *target, int byte, size_t size, cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemset2D(void *target, size_t pitch, int byte, size_t width, size_t height);
 cudaError_t cudaMemset2DAsync(void *target, size_t pitch, int byte, size_t width, size_t height,
-                              cudaStream_t stream WW_DEFAULT(0));
+                              cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemset3D(struct cudaPitchedPtr target, int byte, struct cudaExtent extent);
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr target, int byte, struct cudaExtent extent,
-                              cudaStream_t stream WW_DEFAULT(0));
+                              cudaStream_t handle WW_DEFAULT(0));
 
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol);
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);
@@ -125,43 +125,43 @@ cudaError_t cudaMemcpyFromSymbol(void *target, const void *symbol, size_t size,
                                  enum cudaMemcpyKind kind WW_DEFAULT(cudaMemcpyDeviceToHost));
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *source, size_t size,
                                     size_t offset, enum cudaMemcpyKind kind,
-                                    cudaStream_t stream WW_DEFAULT(0));
+                                    cudaStream_t handle WW_DEFAULT(0));
 cudaError_t cudaMemcpyFromSymbolAsync(void *target, const void *symbol, size_t size, size_t offset,
-                                      enum cudaMemcpyKind kind, cudaStream_t stream WW_DEFAULT(0));
+                                      enum cudaMemcpyKind kind, cudaStream_t handle WW_DEFAULT(0));
 
-cudaError_t cudaStreamCreate(cudaStream_t *stream);
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
-cudaError_t cudaStreamDestroy(cudaStream_t stream);
-cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags);
-cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority);
-cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
-cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+cudaError_t cudaStreamCreate(cudaStream_t *handle);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *handle, unsigned flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, int priority);
+cudaError_t cudaStreamDestroy(cudaStream_t handle);
+cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned *flags);
+cudaError_t cudaStreamGetPriority(cudaStream_t handle, int *priority);
+cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long *id);
+cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue *value);
-cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+cudaError_t cudaStreamGetAttribute(cudaStream_t handle, cudaStreamAttrID attribute,
                                    cudaStreamAttrValue *value);
-cudaError_t cudaStreamSynchronize(cudaStream_t stream);
-cudaError_t cudaStreamQuery(cudaStream_t stream);
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
+cudaError_t cudaStreamSynchronize(cudaStream_t handle);
+cudaError_t cudaStreamQuery(cudaStream_t handle);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle,
                                 unsigned flags WW_DEFAULT(0));
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
+cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void *data,
                                   unsigned flags);
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data);
+cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void *data);
 
-cudaError_t cudaEventCreate(cudaEvent_t *event);
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
-cudaError_t cudaEventDestroy(cudaEvent_t event);
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream WW_DEFAULT(0));
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream WW_DEFAULT(0),
+cudaError_t cudaEventCreate(cudaEvent_t *handle);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *handle, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t handle);
+cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream_handle WW_DEFAULT(0));
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t handle, cudaStream_t stream_handle WW_DEFAULT(0),
                                      unsigned flags WW_DEFAULT(0));
-cudaError_t cudaEventSynchronize(cudaEvent_t event);
-cudaError_t cudaEventQuery(cudaEvent_t event);
+cudaError_t cudaEventSynchronize(cudaEvent_t handle);
+cudaError_t cudaEventQuery(cudaEvent_t handle);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
-                             size_t shared_bytes, cudaStream_t stream);
+                             size_t shared_bytes, cudaStream_t handle);
 cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block,
-                                        void **arguments, size_t shared_bytes, cudaStream_t stream);
+                                        void **arguments, size_t shared_bytes, cudaStream_t handle);
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *configuration, const void *function,
                                 void **arguments);
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function);
@@ -173,52 +173,52 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const voi
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     int *blocks, const void *function, int block_threads, size_t shared_bytes, unsigned flags);
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
-cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
-cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph);
-cudaError_t cudaGraphDestroy(cudaGraph_t graph);
-cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
+cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *made);
+cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status);
+cudaError_t cudaGraphCreate(cudaGraph_t *handle, unsigned flags);
+cudaError_t cudaGraphClone(cudaGraph_t *copy, cudaGraph_t handle);
+cudaError_t cudaGraphDestroy(cudaGraph_t handle);
+cudaError_t cudaGraphGetNodes(cudaGraph_t handle, cudaGraphNode_t *nodes, size_t *count);
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type);
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+cudaError_t cudaGraphAddDependencies(cudaGraph_t handle, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to, size_t count);
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t handle,
                                   const cudaGraphNode_t *after, size_t after_count);
-cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t handle,
                                    const cudaGraphNode_t *after, size_t after_count,
                                    const struct cudaKernelNodeParams *launch);
-cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t handle,
                                    const cudaGraphNode_t *after, size_t after_count,
                                    const struct cudaMemcpy3DParms *copy);
-cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t handle,
                                      const cudaGraphNode_t *after, size_t after_count, void *target,
                                      const void *source, size_t size, enum cudaMemcpyKind kind);
-cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t handle,
                                    const cudaGraphNode_t *after, size_t after_count,
                                    const struct cudaMemsetParams *fill);
-cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *node, cudaGraph_t handle,
                                  const cudaGraphNode_t *after, size_t after_count,
                                  const struct cudaHostNodeParams *call);
-cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t handle,
                                      const cudaGraphNode_t *after, size_t after_count,
                                      struct cudaMemAllocNodeParams *wanted);
-cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph,
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t handle,
                                     const cudaGraphNode_t *after, size_t after_count,
                                     void *pointer);
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
                                          const struct cudaKernelNodeParams *launch);
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *handle, cudaGraph_t source,
                                  unsigned long long flags WW_DEFAULT(0));
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph,
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *handle, cudaGraph_t source,
                                           unsigned long long flags WW_DEFAULT(0));
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t handle, cudaGraphNode_t node,
                                              const struct cudaKernelNodeParams *launch);
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t source,
                                 cudaGraphExecUpdateResultInfo *outcome);
-cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream);
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
+cudaError_t cudaGraphUpload(cudaGraphExec_t handle, cudaStream_t stream_handle);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t handle);
 
 /* From now on a null stream is the calling thread's own. */
 void ww_use_per_thread_streams(void);
