@@ -77,6 +77,15 @@ static ww_status add_shared(const elf_symbol *symbol, module_memory *memory)
     return LIST_PUSH(&memory->shared, array);
 }
 
+/* The last two are `new` and `new[]`, which a program's kernels take from C++'s library.
+ * Longer names are placement forms. */
+static bool is_allocator(const char *symbol)
+{
+    return string_starts(symbol, "malloc") || string_starts(symbol, "calloc") ||
+           ((string_starts(symbol, "_Znwm") || string_starts(symbol, "_Znam")) &&
+            (symbol[5] == '\0' || symbol[5] == '@'));
+}
+
 static ww_status read_symbols(byte_span image, module_memory *memory)
 {
     elf_symbol_table table = elf_find_symbols(image);
@@ -93,7 +102,7 @@ static ww_status read_symbols(byte_span image, module_memory *memory)
                                                       .size_bytes = symbol.size_bytes})));
         if (string_equal(symbol.name, "ww_before"))
             memory->lead_bytes = symbol.value;
-        memory->uses_heap |= string_starts(symbol.name, "malloc");
+        memory->uses_heap |= is_allocator(symbol.name);
     }
     return WW_OK;
 }

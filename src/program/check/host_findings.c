@@ -105,6 +105,17 @@ static bool add_use_after_free(host_places *known, const host_defect *found, fin
     described.array = array.text;
     described.other_line = freed->line;
     bool is_call = found->kind == HOST_FREED_ARGUMENT;
+    const char *freer = log->sites[log->registry.items[found->allocation].freed_site].call;
+    if (string_starts(log->sites[found->site].call, "cudaFree") &&
+        (string_equal(freer, "cudaDeviceReset") || string_equal(freer, "cudaThreadExit"))) {
+        described.severity = SEVERITY_WARNING;
+        findings_add(findings, described,
+                     "%s() is given %s, which %s() has already freed %s\nthe call fails and does "
+                     "no harm: reset the device last, after any destructors, or not at all",
+                     log->sites[found->site].call, array.text, freer,
+                     place_words_of(freed, host_places_at(known, found->site)).text);
+        return false;
+    }
     findings_add(
         findings, described, "%s%s %s, which was freed %s\nfree it once, after its last use",
         is_call ? log->sites[found->site].call : "the host", is_call ? "() is given" : " uses",
@@ -127,6 +138,47 @@ static bool add_device_pointer(host_places *known, const host_defect *found, fin
         array.text, known->log->sites[site].call,
         place_words_of(made, host_places_at(known, found->site)).text);
     return true;
+}
+
+static bool add_wrong_free(host_places *known, const host_defect *found, finding_list *findings)
+{
+    uint32_t site = known->log->registry.items[found->allocation].site;
+    const code_place *made = host_places_at(known, site);
+    place_words array = host_places_name_allocation(known, found->allocation, "an allocation");
+    finding described = finding_of(known, found, "device-pointer", SEVERITY_ERROR);
+    described.array = array.text;
+    described.other_line = made->line;
+    findings_add(findings, described,
+                 "the host reads the word before %s, as free() and delete do, but %s is from %s() "
+                 "%s\nfree it with cudaFree(), or with cudaFreeHost() if it is pinned",
+                 array.text, array.text, known->log->sites[site].call,
+                 place_words_of(made, host_places_at(known, found->site)).text);
+    return true;
+}
+
+static bool add_copy_overrun(host_places *known, const host_defect *found, finding_list *findings)
+{
+    findings_add(findings, finding_of(known, found, "out-of-bounds", SEVERITY_ERROR),
+                 "%s() %s\nmalloc() and copies both count bytes: multiply by sizeof",
+                 known->log->sites[found->site].call, found->reason);
+    return false;
+}
+
+/* It is no bug if the host ignores those bytes, and that is not seen. A failed call, or a kernel
+ * that could not go on, is the likelier cause and has its own finding. */
+static bool add_unwritten_result(host_places *known, const host_defect *found,
+                                 finding_list *findings)
+{
+    for (const host_defect *earlier = known->log->host_defects; earlier < found; earlier++)
+        if (earlier->kind == HOST_FAILED_CALL || earlier->kind == HOST_FAILED_KERNEL)
+            return false;
+    findings_note(findings,
+                  "%s, nothing has written %s that %s() takes from %s; if the host uses them, see "
+                  "whether the grid covers the array",
+                  place_words_of(host_places_at(known, found->site), &(code_place){0}).text,
+                  found->reason, known->log->sites[found->site].call,
+                  host_places_name_allocation(known, found->allocation, "an allocation").text);
+    return false;
 }
 
 /* After a failed call that nothing saw, that is the likely cause, and has its own finding. */
@@ -171,13 +223,11 @@ static bool add_early_clock(host_places *known, const host_defect *found, findin
 /* Each returns whether later launches may have missed some data because of it. */
 static bool (*const adders[])(host_places *known, const host_defect *found,
                               finding_list *findings) = {
-    [HOST_FAILED_CALL] = add_failed_call,
-    [HOST_FAILED_KERNEL] = add_failed_kernel,
-    [HOST_FREED_ARGUMENT] = add_use_after_free,
-    [HOST_FREED_ACCESS] = add_use_after_free,
-    [HOST_DEVICE_ACCESS] = add_device_pointer,
-    [HOST_EARLY_CLOCK] = add_early_clock,
-    [HOST_UNWRITTEN_OPERAND] = add_unwritten_operand};
+    [HOST_FAILED_CALL] = add_failed_call,       [HOST_FAILED_KERNEL] = add_failed_kernel,
+    [HOST_FREED_ARGUMENT] = add_use_after_free, [HOST_FREED_ACCESS] = add_use_after_free,
+    [HOST_DEVICE_ACCESS] = add_device_pointer,  [HOST_WRONG_FREE] = add_wrong_free,
+    [HOST_COPY_OVERRUN] = add_copy_overrun,     [HOST_UNWRITTEN_RESULT] = add_unwritten_result,
+    [HOST_EARLY_CLOCK] = add_early_clock,       [HOST_UNWRITTEN_OPERAND] = add_unwritten_operand};
 
 /* Sites differ by their callers too. */
 static bool is_repeat(host_places *known, const host_defect *found)

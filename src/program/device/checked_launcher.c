@@ -226,6 +226,7 @@ static ww_status begin_launch(const device_launch *launch)
     WW_TRY(read_kernel(kernel));
     WW_TRY(global_memory_follow(&state.global));
     module_memory *module = &state.modules.items[kernel->module->number].memory;
+    module->uses_heap = log->kernel_log.uses_heap; /* another file's kernel may have allocated */
     const kernel_parameters *parameters = &state.kernels.items[kernel->number].parameters;
     work_record *work = &log->streams.work[log->running.number];
     uint32_t logged = state.kernels.items[kernel->number].logged;

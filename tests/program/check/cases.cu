@@ -348,6 +348,67 @@ void many_launches()
     copy<<<1, n>>>(zeros(), d_cells);
 }
 
+__global__ void make_rows(int **rows) { rows[threadIdx.x] = new int[2]{1, 2}; }
+__global__ void drop_rows(int **rows) { rows[threadIdx.x][0]++, delete[] rows[threadIdx.x]; }
+
+void new_in_kernel()
+{
+    int **rows;
+    cudaMalloc(&rows, 4 * sizeof *rows);
+    make_rows<<<1, 4>>>(rows);
+    drop_rows<<<1, 4>>>(rows);
+}
+
+void small_host_array()
+{
+    int *source = (int *)malloc(n);
+    cudaMemcpy(zeros(), source, bytes, cudaMemcpyHostToDevice); // small_host_array: here
+}
+
+void grown_host_array()
+{
+    int *target = (int *)realloc(malloc(n), bytes), *cells = zeros();
+    fill<<<1, n>>>(cells, 1);
+    cudaMemcpy(target, cells, bytes, cudaMemcpyDeviceToHost);
+    free(target);
+}
+
+void wrong_free()
+{
+    int *d_cells;
+    cudaMalloc(&d_cells, bytes); // wrong_free: other
+    free(d_cells);               // wrong_free: here
+    puts("freed");
+}
+
+void early_elapsed_time()
+{
+    cudaEvent_t start, stop;
+    float time;
+    cudaEventCreate(&start);
+    cudaEventCreate(&stop);
+    cudaEventRecord(start);
+    fill<<<1, n>>>(zeros(), 1);
+    cudaEventRecord(stop);
+    cudaEventElapsedTime(&time, start, stop); // early_elapsed_time: here
+}
+
+void freed_after_reset()
+{
+    int *cells = zeros();
+    fill<<<1, n>>>(cells, 1);
+    cudaDeviceReset(); // freed_after_reset: other
+    cudaFree(cells);   // freed_after_reset: here
+}
+
+void small_grid()
+{
+    int *d_cells;
+    cudaMalloc(&d_cells, bytes);
+    fill<<<1, n - 6>>>(d_cells, 1);
+    cudaMemcpy(numbers, d_cells, bytes, cudaMemcpyDeviceToHost);
+}
+
 #define CASE(name) if (strcmp(words[1], #name) == 0) name();
 
 int main(int, char **words)
@@ -358,6 +419,8 @@ int main(int, char **words)
     CASE(wrong_direction) CASE(handled_failures) CASE(racing_streams) CASE(racing_copy)
     CASE(ordered_streams) CASE(early_result) CASE(early_managed) CASE(reused_source)
     CASE(host_work_beside) CASE(early_clock) CASE(waited_clock) CASE(racing_threads)
+    CASE(new_in_kernel) CASE(small_host_array) CASE(grown_host_array) CASE(wrong_free)
+    CASE(early_elapsed_time) CASE(freed_after_reset) CASE(small_grid)
     CASE(guarded_maximum) CASE(unset_local) CASE(unused_local) CASE(whole_grid) CASE(many_launches)
     CASE(library_results)
 }

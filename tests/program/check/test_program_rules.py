@@ -13,6 +13,9 @@ LINES = CASES.read_text().splitlines()
 
 # The rule, and words of the message.
 ERRORS = {
+    "small_host_array": ("out-of-bounds", "reads 1024 bytes of a host array"),
+    "wrong_free": ("device-pointer", "free it with cudaFree()"),
+    "early_elapsed_time": ("failed-call", "cudaErrorNotReady"),
     "short_copy": ("uninitialised-global", "sets only 256 of its 1024 bytes"),
     "unwritten_through_a_copy": ("uninitialised-global", "reads d_twin[7], which nothing"),
     "repeated_overrun": ("out-of-bounds", "d_zeros[256], but d_zeros has 256 elements (10 times"),
@@ -33,10 +36,13 @@ ERRORS = {
     "unset_local": ("uninitialised-local", "depends on that value"),
 }
 WARNINGS = {
+    "freed_after_reset": ("use-after-free", "cudaDeviceReset() has already freed"),
     "early_clock": ("timer-without-wait", "the clock is read before the launch"),
     "guarded_maximum": ("global-race", "merely saves the atomic"),
 }
 RIGHT = [
+    "new_in_kernel",
+    "grown_host_array",
     "padding",
     "library_results",
     "stored_pointer",
@@ -94,3 +100,9 @@ def test_main_may_be_in_a_header():
         warpwatch("check", "kernel.cu", "-I", "headers", "--json", "-", "--", "x", status=1).stdout
     )
     assert result["program"]["exit_status"] == 7
+
+
+def test_a_result_whose_end_is_unwritten_has_a_note():
+    result, findings = check("small_grid")
+    assert findings == []
+    assert "nothing has written the last 24 of the 1024 bytes" in " ".join(result["notes"])

@@ -1,6 +1,7 @@
 /* Listening to the runtime for the checks, and logging failed calls and early clocks. */
 #include "program/cudart/checks/checking.h"
 
+#include "program/cudart/checks/host_blocks.h"
 #include "program/cudart/checks/memory_use.h"
 #include "program/cudart/checks/work_order.h"
 #include "program/cudart/queue.h"
@@ -25,6 +26,14 @@ static bool asks_for_error(const runtime_call *call)
            string_equal(call->site.name, "cudaPeekAtLastError");
 }
 
+/* For a query, "not ready" is an answer. */
+static bool has_failed(const runtime_call *call)
+{
+    if (call->error == cudaErrorNotReady)
+        return string_starts(call->site.name, "cudaEventElapsedTime");
+    return call->error != cudaSuccess;
+}
+
 static void log_failure(const runtime_call *call)
 {
     /* After a kernel's fault every call fails, and a few show whether the program asks. */
@@ -47,8 +56,7 @@ static void end_call(const runtime_call *call)
     if (asks_for_error(call)) {
         for (size_t i = 0; i < checks_log->host_defect_count; i++)
             checks_log->host_defects[i].is_asked = true;
-    } else if (call->error != cudaSuccess && call->error != cudaErrorNotReady && !call->outer &&
-               !has_ended) {
+    } else if (has_failed(call) && !call->outer && !has_ended) {
         log_failure(call);
     }
     checks_unlock();
@@ -74,6 +82,8 @@ static void submitted(const operation *queued)
     uint32_t serial = work_order_submit(queued);
     if (queued->kind == OPERATION_LAUNCH && has_read_clock)
         timed_launch = serial;
+    if (queued->kind == OPERATION_COPY)
+        host_blocks_check_copy(queued);
     checks_unlock();
 }
 

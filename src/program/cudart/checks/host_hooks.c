@@ -2,6 +2,7 @@
  * linker's stand-ins for clocks and for the C library's functions that use memory. */
 #include "program/cudart/call.h"
 #include "program/cudart/checks/checking.h"
+#include "program/cudart/checks/host_blocks.h"
 #include "program/cudart/checks/memory_use.h"
 
 #include <stdio.h>
@@ -126,6 +127,34 @@ HOOK(size_t, __wrap_fwrite, const void *items, size_t item_bytes, size_t count, 
 {
     USE(items, item_bytes * count, CPU_READ);
     return fwrite(items, item_bytes, count, file);
+}
+
+HOOK(void *, __wrap_malloc, size_t size_bytes)
+{
+    void *block = malloc(size_bytes);
+    host_blocks_add(block, size_bytes);
+    return block;
+}
+
+HOOK(void *, __wrap_calloc, size_t count, size_t item_bytes)
+{
+    void *block = calloc(count, item_bytes);
+    host_blocks_add(block, count * item_bytes);
+    return block;
+}
+
+HOOK(void *, __wrap_realloc, void *earlier, size_t size_bytes)
+{
+    host_blocks_remove(earlier);
+    void *block = realloc(earlier, size_bytes);
+    host_blocks_add(block, size_bytes);
+    return block;
+}
+
+HOOK(void, __wrap_free, void *block)
+{
+    host_blocks_remove(block);
+    free(block);
 }
 
 HOOK(clock_t, __wrap_clock, void)

@@ -143,6 +143,31 @@ static void check_operand(const memory_range *range, const tracked_allocation *r
     }
 }
 
+/* As when a grid is too small. Fewer bytes than this may be a struct's padding. */
+static void check_result(const memory_range *range, const tracked_allocation *record)
+{
+    enum { FEWEST_BYTES = 8 };
+    size_t start = row_offset(range, 0);
+    size_t end = start + range->width_bytes;
+    size_t first = end;
+    while (first > start && !allocation_is_written(&checks_log->registry, record, first - 1, 1))
+        first--;
+    if (end - first < FEWEST_BYTES)
+        return;
+    uint32_t site = checks_log->streams.work[checks_log->running.number].site;
+    host_defect *found = host_defect_add(HOST_UNWRITTEN_RESULT, site, "");
+    if (found && found->count == 1) {
+        found->allocation = (uint32_t)(record - checks_log->registry.items);
+        FORMAT(found->reason, "the last %zu of the %zu bytes", end - first, end - start);
+    }
+}
+
+static bool is_copy_to_host(const operation *next)
+{
+    const allocation *target = next->ranges[0].owner;
+    return next->kind == OPERATION_COPY && (!target || target->kind == MEMORY_PINNED);
+}
+
 void memory_use_begin(const operation *next)
 {
     running_work *running = &checks_log->running;
@@ -159,6 +184,8 @@ void memory_use_begin(const operation *next)
             stamp_range(range, record);
         if (next->kind == OPERATION_LIBRARY && range->is_read)
             check_operand(range, record);
+        if (is_copy_to_host(next) && range->is_read && row_count(range) == 1)
+            check_result(range, record);
         if (range->is_written)
             mark_range(next, range, record);
     }
@@ -233,6 +260,14 @@ static void on_fault(int signal_number, siginfo_t *facts, void *context)
         raise(signal_number);
         return;
     }
+    /* free() and delete begin by reading the word before their block. */
+    uintptr_t after_word = (uintptr_t)facts->si_addr + sizeof(size_t);
+    const address_range *given = range_holding(after_word);
+    host_defect *misfreed = given && given->start == after_word
+                                ? host_defect_add(HOST_WRONG_FREE, site_of_fault(), "")
+                                : NULL;
+    if (misfreed)
+        misfreed->allocation = (uint32_t)given->number;
     const address_range *range = range_holding((uintptr_t)facts->si_addr);
     const tracked_allocation *record = range ? &checks_log->registry.items[range->number] : NULL;
     if (!record || record->start != range->start || !(record->is_on_device || record->freed_site))
