@@ -81,28 +81,6 @@ static bool is_harmless(const launch_text *launch, const code_place *place, thre
             struct_copy_ignores_write(&launch->tokens, place, other_place));
 }
 
-static bool line_has(const launch_text *launch, const code_place *place, const char *words)
-{
-    for (const token *word = launch->tokens.code.items + 1; word->kind != TOKEN_END; word++)
-        if (code_place_holds(place, word) && token_is_any(word, words))
-            return true;
-    return false;
-}
-
-/* A read that atomicCAS repeats is tested again by it. Nothing shows what else depends on one that
- * only guards atomicMin or atomicMax, so the check of a program warns of that. Returns false if
- * there is nothing to tell. */
-static bool judge_guess(const launch_text *launch, defect_group *race)
-{
-    defect *found = &race->all;
-    bool is_first = is_guess(launch->log, found->launch, found->first, found->second);
-    if (!is_first && !is_guess(launch->log, found->launch, found->second, found->first))
-        return true;
-    found->kind = DEFECT_GUESS_RACE;
-    return found->site != 0 && !space_is_shared(found->array.space) &&
-           line_has(launch, &race->lines[is_first], "atomicMin* atomicMax*");
-}
-
 static bool is_allowed_at(const launch_text *launch, const code_place *place, const char *rule)
 {
     enum { LARGEST_HEADER_BYTES = 64 << 20 };
@@ -211,7 +189,6 @@ static bool are_one_bug(const defect_group *first, const defect_group *second)
     case DEFECT_DEADLOCK:
         return share_line(first, second);
     case DEFECT_GLOBAL_RACE:
-    case DEFECT_GUESS_RACE:
     case DEFECT_TRAFFIC:
         return is_same_array && share_line(first, second);
     default:
@@ -267,7 +244,8 @@ static void add_defect(const launch_text *launch, const defect *found, const cod
         (lines[1].line == 0 || value_flow_tests_ticket_at(&launch->tokens, &lines[1])))
         return;
     if (defect_is_race(found)) {
-        if (!judge_guess(launch, &group) ||
+        if (is_guess(launch->log, found->launch, found->first, found->second) ||
+            is_guess(launch->log, found->launch, found->second, found->first) ||
             is_harmless(launch, &lines[0], found->first, &lines[1], found->second) ||
             is_harmless(launch, &lines[1], found->second, &lines[0], found->first))
             return;
@@ -319,7 +297,6 @@ static bool may_follow(defect_kind asked, defect_kind cause)
 {
     static const defect_kind pairs[][2] = {{DEFECT_UNWRITTEN, DEFECT_SHARED_RACE},
                                            {DEFECT_UNWRITTEN_GLOBAL, DEFECT_GLOBAL_RACE},
-                                           {DEFECT_GUESS_RACE, DEFECT_GLOBAL_RACE},
                                            {DEFECT_OUT_OF_BOUNDS, DEFECT_BAD_SUBSCRIPT},
                                            {DEFECT_SHARED_LANE_RACE, DEFECT_SHARED_RACE},
                                            {DEFECT_GLOBAL_LANE_RACE, DEFECT_GLOBAL_RACE}};

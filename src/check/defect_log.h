@@ -18,7 +18,6 @@ typedef enum defect_kind {
 
     DEFECT_SHARED_RACE,
     DEFECT_GLOBAL_RACE,
-    DEFECT_GUESS_RACE,       /* of a read that atomicMin or atomicMax then repeats */
     DEFECT_SHARED_LANE_RACE, /* these two are within a warp, in code written for lock step */
     DEFECT_GLOBAL_LANE_RACE,
     DEFECT_UNWRITTEN,
@@ -34,7 +33,7 @@ typedef enum defect_kind {
 
     /* These are only observations. */
     DEFECT_UNSET_LOCAL_UNUSED,
-    DEFECT_FIRST_GUESS, /* a read that a comparing atomic then repeats */
+    DEFECT_FIRST_GUESS, /* a read that atomicCAS then repeats */
     DEFECT_TRAFFIC      /* the sectors that one access to global memory touches */
 } defect_kind;
 

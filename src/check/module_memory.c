@@ -151,7 +151,7 @@ static ww_status read_text(byte_span image, module_memory *memory)
     WW_TRY(kernel_text_read(image, &memory->text));
     const token *first = memory->text.code.items;
     const token *end = first + memory->text.code.count;
-    memory->has_comparing_atomics = tokens_contain(first, end, "atomicCAS* atomicMin* atomicMax*");
+    memory->has_comparing_atomics = tokens_contain(first, end, "atomicCAS*");
     memory->watches_locals = tokens_contain(first, end, "declare");
     return WW_OK;
 }

@@ -233,9 +233,9 @@ static const char *race_remedy(const defect *found)
     if (found->kind == DEFECT_SHARED_LANE_RACE || found->kind == DEFECT_GLOBAL_LANE_RACE)
         return "they are lanes of one warp, which GPUs since Volta need not keep in step: put "
                "__syncwarp() between them, or use __shfl_down_sync()";
-    if (found->kind == DEFECT_GUESS_RACE)
-        return "the plain read may be stale, which is harmless only if it merely saves the atomic "
-               "function: drop the test, or use the value that the function returns";
+    if (has_read && (found->first.kind == CPU_ATOMIC || found->second.kind == CPU_ATOMIC))
+        return "the plain read may be stale: use the value that the atomic function returns, or "
+               "read after a barrier or in a later kernel";
     if (found->first.kind == CPU_ATOMIC && found->second.kind == CPU_ATOMIC)
         return "a function whose name ends in _block is atomic only within a block: drop that "
                "ending";
@@ -264,7 +264,7 @@ static void tell_race(const message_draft *draft)
                 other_place(draft).text,
                 is_of_block ? "no barrier between them" : "nothing to order them");
     conclude(draft, race_remedy(found));
-    if (found->kind == DEFECT_GLOBAL_RACE || found->kind == DEFECT_GUESS_RACE)
+    if (found->kind == DEFECT_GLOBAL_RACE)
         text_add(draft->message,
                  "\nif the race is meant, put `// warpwatch: allow global-race` on the line");
 }
@@ -373,7 +373,6 @@ static const struct {
     [DEFECT_MISALIGNED] = {"misaligned", SEVERITY_ERROR, tell_misaligned},
     [DEFECT_SHARED_RACE] = {"shared-race", SEVERITY_ERROR, tell_race},
     [DEFECT_GLOBAL_RACE] = {"global-race", SEVERITY_ERROR, tell_race},
-    [DEFECT_GUESS_RACE] = {"global-race", SEVERITY_WARNING, tell_race},
     [DEFECT_SHARED_LANE_RACE] = {"shared-race", SEVERITY_WARNING, tell_race},
     [DEFECT_GLOBAL_LANE_RACE] = {"global-race", SEVERITY_WARNING, tell_race},
     [DEFECT_UNWRITTEN] = {"uninitialised-shared", SEVERITY_ERROR, tell_unwritten},

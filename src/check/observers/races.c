@@ -313,7 +313,7 @@ static inline void compare_with_history(const judged_access *judged)
     }
 }
 
-/* A read that an atomicCAS, atomicMin or atomicMax repeats is only a guess, wherever it is made. */
+/* A read that an atomicCAS repeats is only a guess, wherever it is made. */
 static void note_guesses(block_runner *runner, recent_accesses *recent, const memory_event *event)
 {
     if (recent->last_barrier != runner->order->last_barrier) {

@@ -350,7 +350,7 @@ __global__ void maximum_by_compare_and_swap(const float *in, int *out)
 
 __global__ void minimum_tested_first(const int *in, int *out)
 {
-    if (in[INDEX] - 500 < *out)
+    if (in[INDEX] - 500 < *out) // global-race out
         atomicMin(out, in[INDEX] - 500);
 }
 

@@ -14,6 +14,7 @@ LINES = CASES.read_text().splitlines()
 # The rule, and words of the message.
 ERRORS = {
     "small_host_array": ("out-of-bounds", "reads 1024 bytes of a host array"),
+    "guarded_maximum": ("global-race", "use the value that the atomic function returns"),
     "wrong_free": ("device-pointer", "free it with cudaFree()"),
     "early_elapsed_time": ("failed-call", "cudaErrorNotReady"),
     "short_copy": ("uninitialised-global", "sets only 256 of its 1024 bytes"),
@@ -38,7 +39,6 @@ ERRORS = {
 WARNINGS = {
     "freed_after_reset": ("use-after-free", "cudaDeviceReset() has already freed"),
     "early_clock": ("timer-without-wait", "the clock is read before the launch"),
-    "guarded_maximum": ("global-race", "merely saves the atomic"),
 }
 RIGHT = [
     "new_in_kernel",

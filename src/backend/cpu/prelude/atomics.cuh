@@ -4,14 +4,13 @@
     {                                                                                              \
         return ww::update<traits>(address, [=](T old) { return (T)(result); });                    \
     }
-#define WW_ATOMIC_SCOPES(name, T, traits, result)                                                  \
-    WW_ATOMIC_NAMED(name, T, traits, result)                                                       \
-    WW_ATOMIC_NAMED(name##_block, T, traits | CPU_BLOCK_SCOPE, result)                             \
-    WW_ATOMIC_NAMED(name##_system, T, traits, result)
-#define WW_ATOMIC(name, T, result) WW_ATOMIC_SCOPES(name, T, 0, result)
+#define WW_ATOMIC(name, T, result)                                                                 \
+    WW_ATOMIC_NAMED(name, T, 0, result)                                                            \
+    WW_ATOMIC_NAMED(name##_block, T, CPU_BLOCK_SCOPE, result)                                      \
+    WW_ATOMIC_NAMED(name##_system, T, 0, result)
 #define WW_ATOMIC_EXTREMES(T)                                                                      \
-    WW_ATOMIC_SCOPES(atomicMin, T, CPU_COMPARES, min(old, value))                                  \
-    WW_ATOMIC_SCOPES(atomicMax, T, CPU_COMPARES, max(old, value))
+    WW_ATOMIC(atomicMin, T, min(old, value))                                                       \
+    WW_ATOMIC(atomicMax, T, max(old, value))
 #define WW_ATOMIC_SWAP_NAMED(name, T, traits)                                                      \
     static inline T name(T *address, T expected, T value)                                          \
     {                                                                                              \
