@@ -291,13 +291,9 @@ token *token_after_group(const token *open)
             cursor = token_after_group(cursor);
             continue;
         }
-        if (is_angle && mark == '<' && token_is_doubled(cursor, "<")) {
-            if (cursor == open)
-                return cursor + 2;
-            cursor += 2;
-            continue;
-        }
-        depth += (mark == pair[0]) - (mark == pair[1]);
+        bool is_shift =
+            mark == '<' && (token_is_doubled(cursor, "<") || token_is_doubled(cursor - 1, "<"));
+        depth += (mark == pair[0] && !is_shift) - (mark == pair[1]);
         cursor++;
         if (depth == 0)
             break;

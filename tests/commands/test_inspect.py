@@ -62,7 +62,7 @@ def test_a_list_has_signatures_and_the_words_for_k():
 
 
 def test_a_template_with_no_arguments_suggests_those_of_the_file(cpu):
-    assert "as in 'total<char, 16>'" in cpu.error(PROGRAM, "-k", "total")
+    assert "as in 'total<char, 16>'" in cpu.error(PROGRAM, "-k", "total", "--no-main")
 
 
 def test_each_kernel_is_built_for_a_gpu_that_is_not_there(nvrtc):

@@ -16,7 +16,7 @@ typedef struct source_slice {
     bool is_for_host;
     bool is_program; /* it has no entry: the tokens are a whole file's, beside the real headers */
     bool is_host_pass;
-    bool is_as_is;   /* the directives are still in it */
+    bool is_as_is; /* the directives are still in it */
 } source_slice;
 
 void slice_free(source_slice *slice);

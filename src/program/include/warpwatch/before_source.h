@@ -31,7 +31,8 @@
 #include <typeinfo>
 #include <utility>
 
-namespace ww {
+namespace ww
+{
 static inline cudaStream_t default_stream()
 {
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
