@@ -31,14 +31,14 @@ void show(const char *name, cudaResourceDesc resource, cudaTextureDesc reading, 
         return;
     }
     float *out;
-    cudaMallocManaged(&out, asked.count * sizeof(float));
+    cudaMallocHost(&out, asked.count * sizeof(float));
     fetch<<<1, asked.count>>>(texture, axes, asked, out);
     cudaDeviceSynchronize();
     for (int i = 0; i < asked.count; i++)
         printf(" %g", out[i]);
     printf("\n");
     cudaDestroyTextureObject(texture);
-    cudaFree(out);
+    cudaFreeHost(out);
 }
 
 cudaTextureDesc reading(cudaTextureAddressMode mode, bool is_normalised, bool is_linear)
