@@ -23,17 +23,26 @@ typedef struct compilation {
     compiled_file *compiled;
 } compilation;
 
-static void add_folder(cache_key *key)
+/* As -Iinclude does, or an -isystem or -include whose path is the next word. */
+static bool may_seek_in_current_folder(const string_list *options)
 {
-    char folder[PATH_MAX];
-    cache_key_add_string(key, getcwd(folder, sizeof folder) ? folder : "");
+    for (size_t i = 0; i < options->count; i++)
+        if (string_is_any(options->items[i], "-I* -i*") &&
+            !string_is_any(options->items[i], "-I/* -isystem/*"))
+            return true;
+    return false;
 }
 
-/* One file may be in a program twice, with other macros. */
+/* One file may be in a program twice, with other macros. The unit is in the compiled code, so what
+ * is left out here lets builds share the cache. */
 static uint64_t name_unit(const build_settings *settings, const source_file *source)
 {
     cache_key key = source->version;
-    add_folder(&key);
+    char folder[PATH_MAX];
+    bool is_relative = source->path[0] != '/' ||
+                       may_seek_in_current_folder(&settings->preprocessor_options) ||
+                       may_seek_in_current_folder(&settings->host_options);
+    cache_key_add_string(&key, is_relative && getcwd(folder, sizeof folder) ? folder : "");
     cache_key_add_string(&key, source->path);
     cache_key_add_list(&key, &settings->preprocessor_options);
     cache_key_add_list(&key, &settings->host_options);
