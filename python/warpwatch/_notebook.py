@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +18,8 @@ from ._errors import ArgumentError, DeviceError, Error
 
 COMMANDS = ("check", "explain", "run", "tune")
 SOURCE = "cell.cu"
+
+last_folder = ""
 
 
 class Shell(Protocol):
@@ -48,7 +50,7 @@ def cuda(line: str, cell: str) -> None:
         words = shlex.split(line)
     except ValueError as error:
         raise ArgumentError(f"cannot read the words after %%cuda: {error}") from None
-    with tempfile.TemporaryDirectory(prefix="warpwatch-") as folder:
+    with cell_folder() as folder:
         source = Path(folder, SOURCE)
         # The first line stands for the magic's, so that line numbers are the cell's.
         source.write_text("\n" + cell, encoding="utf-8")
@@ -57,6 +59,21 @@ def cuda(line: str, cell: str) -> None:
             show(command, f"warpwatch {words[0]}", folder)
         else:
             build_and_run(source, words)
+
+
+@contextlib.contextmanager
+def cell_folder() -> Iterator[str]:
+    """Each cell's has the same name, since the cache knows a program by its path."""
+    global last_folder
+    try:
+        os.mkdir(last_folder, 0o700)
+    except OSError:
+        last_folder = tempfile.mkdtemp(prefix="warpwatch-")
+    folder = last_folder
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def build_and_run(source: Path, words: list[str]) -> None:

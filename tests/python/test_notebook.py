@@ -99,6 +99,8 @@ def test_check_gives_the_line_of_the_cell_and_no_traceback(notebook):
 def test_explain_shows_its_result(notebook):
     status, shown = notebook.run("%%cuda explain\n" + PROGRAM)
     assert status == "ok" and "fill in cell.cu" in shown
+    status, shown = notebook.run("%%cuda explain\n" + PROGRAM.replace("3 *", "4 *"))
+    assert status == "ok" and "main() was not run again" in shown
 
 
 def test_mistakes_are_named(notebook):
