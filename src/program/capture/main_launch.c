@@ -170,6 +170,8 @@ ww_status main_launch_take(command_context *context, loaded_job *file, const set
     launch_search *search = launch_search_create(wish);
     if (!search)
         return FAIL_MEMORY();
+    const string_list *notes = &context->findings.notes;
+    size_t earlier_count = notes->count;
     ww_status status = find_launch(context, search, names_textures);
     if (status != WW_OK && !search->has_run)
         program_note_unbuilt(context);
@@ -177,12 +179,13 @@ ww_status main_launch_take(command_context *context, loaded_job *file, const set
         findings_note(&context->findings, "main() gave no usable launch, because %s",
                       ww_last_error());
     bool is_found = status == WW_OK;
-    const string_list *notes = &context->findings.notes;
-    if (!is_found && notes->count > 0 && context->missed_launch.size == 0)
-        text_add(&context->missed_launch, notes->items[notes->count - 1]);
+    /* The cause may be in an earlier note, as when the program lacks its input. */
+    if (!is_found && context->missed_launch.size == 0)
+        for (size_t i = notes->count; i > earlier_count; i--)
+            text_join(&context->missed_launch, "\n  ", notes->items[i - 1]);
     if (is_found && search->found->main->origin.is_partial)
         findings_note(&context->findings,
-                      "main() was stopped early, so a later kernel may do more work");
+                      "main() was stopped early, so a later launch may do more work");
     status = is_found ? variant_finder_add(context, search, file) : process_check_not_stopped();
     if (is_found && status == WW_OK)
         status = loaded_job_use_launch(file, search->found);

@@ -149,8 +149,9 @@ static void describe_kernels(const recorded_run *run, const logged_kernel *chose
     const recording_log *log = run->log;
     origin->chosen = (size_t)(chosen - log->kernels);
     origin->kernel_count = log->kernel_count;
-    origin->is_partial =
-        log->ranks_kernels && !log->has_seen_all && run->ended.kind != ENDED_BY_EXIT;
+    bool has_lost_patience = run->ended.kind == ENDED_BY_WATCH && !log->is_enough;
+    origin->is_partial = has_lost_patience || (log->ranks_kernels && !log->has_seen_all &&
+                                               run->ended.kind != ENDED_BY_EXIT);
     bool is_counted = !find_unfinished(log);
     for (size_t i = 0; i < log->kernel_count; i++) {
         launched_kernel *row = &origin->kernels[i];

@@ -69,13 +69,16 @@ void program_note_unbuilt(command_context *context)
 {
     const char *log = ww_last_error();
     const char *line = strstr(log, "error: ");
-    if (!line)
-        line = strstr(log, "undefined reference");
     while (line && line > log && line[-1] != '\n')
         line--;
+    /* A linker's own "error" says only that it failed, and its lines begin with scratch files. */
+    static const char *const linkers[] = {"undefined reference", "multiple definition"};
+    for (size_t i = 0; i < COUNT_OF(linkers); i++)
+        line = strstr(log, linkers[i]) ? strstr(log, linkers[i]) : line;
+    line = line ? line : log;
+    int length = (int)strcspn(line, string_starts(line, "multiple") ? ";\n" : "\n");
     findings_note(&context->findings,
-                  "main() was not run, because the program does not build: %.*s",
-                  FIRST_LINE(line ? line : log));
+                  "main() was not run, because the program does not build: %.*s", length, line);
 }
 
 ww_status program_read_seconds(const setting *given, double *seconds)

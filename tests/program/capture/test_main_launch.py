@@ -151,3 +151,21 @@ int main() { float *x; cudaMalloc(&x, 4); clear<<<1, 1>>>(x); total<<<1, 32>>>(x
     result = result_of("run", "warp.cu", *CPU, "--print", "x")
     assert (result["kernel"], result["printed"][0]["values"]) == ("total", [496])
     assert all(each["work_share"] > 0 for each in result["main"]["kernels"])
+
+
+def test_a_choice_that_depended_on_waiting_has_a_note():
+    edit("abort();", "for (volatile int i = 0;;) (void)i;")
+    assert "a later launch may do more" in " ".join(run("-k", "reverse", "--", "crash")["notes"])
+
+
+def test_a_command_that_fails_for_want_of_a_launch_says_what_main_lacked():
+    edit("return 3;", "return getchar();")
+    failure = warpwatch("run", "p.cu", *CPU, "--", "quit", status=2).stderr
+    assert "launched no kernel" in failure and "read its standard input" in failure
+
+
+def test_a_remembered_launch_keeps_its_line_however_it_is_spaced():
+    Path("spaced.cu").write_text("""__global__ void mark(int *y) { y[threadIdx.x] = 1; }
+int main() { int *y; cudaMalloc(&y, 32); mark << <1, 8 >> > (y); }""")
+    origins = [result_of("check", "spaced.cu", "-k", "mark")["main"] for _ in range(2)]
+    assert [(each["cached"], each["line"]) for each in origins] == [(False, 2), (True, 2)]

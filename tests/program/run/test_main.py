@@ -195,3 +195,8 @@ def test_the_page_has_the_verdict_the_line_and_the_output(program, browser):
     for part in "1 bug found", "3 * threadIdx.x", "exited with status 7", "last is <b>93":
         assert part in shown
     assert "descend" not in Path("out.html").read_text()
+
+
+def test_a_program_that_does_not_link_has_the_missing_name_in_its_note():
+    Path("add.cu").write_text(ADD + "void absent();\nint main() { absent(); }")
+    assert "does not build: undefined reference to `absent()'" in str(result_of("check", "add.cu"))
