@@ -23,14 +23,14 @@ static bool is_launch(const program_log *log, const host_defect *found)
 }
 
 /* As in "the launch fails with cudaErrorInvalidValue (3 times): the reason". */
-static void tell_failure(const program_log *log, const host_defect *found, text *message)
+static void tell_failure(host_places *known, const host_defect *found, text *message)
 {
     if (found->kind == HOST_FAILED_KERNEL)
         text_add(message, "the kernel");
-    else if (is_launch(log, found))
+    else if (is_launch(known->log, found))
         text_add(message, "the launch");
     else
-        text_printf(message, "%s()", log->sites[found->site].call);
+        text_add(message, host_places_name_call(known, found->site).text);
     text_printf(message, " fails with %s", found->error);
     if (found->count > 1)
         text_printf(message, " (%" PRIu64 " times)", found->count);
@@ -43,7 +43,7 @@ static bool add_failure(host_places *known, const host_defect *found, bool is_ig
                         const char *remedy, finding_list *findings)
 {
     text message = {0};
-    tell_failure(known->log, found, &message);
+    tell_failure(known, found, &message);
     finding described = finding_of(known, found, "failed-call", SEVERITY_ERROR);
     described.severity = is_ignored ? SEVERITY_ERROR : SEVERITY_WARNING;
     if (is_ignored)
@@ -95,72 +95,115 @@ static bool add_failed_kernel(host_places *known, const host_defect *found, find
                        findings);
 }
 
+/* The allocation that a defect is about, and the call that made or freed it. */
+typedef struct array_words {
+    place_words name;
+    const char *call;
+    place_words place;
+    int line;
+} array_words;
+
+static array_words describe_array(host_places *known, const host_defect *found, uint32_t site)
+{
+    return (array_words){host_places_name_allocation(known, found->allocation, "an allocation"),
+                         known->log->sites[site].call,
+                         host_places_tell(known, site, host_places_at(known, found->site)),
+                         host_places_at(known, site)->line};
+}
+
+static array_words describe_origin(host_places *known, const host_defect *found)
+{
+    return describe_array(known, found, known->log->registry.items[found->allocation].site);
+}
+
+static finding error_about(host_places *known, const host_defect *found, const char *rule,
+                           const array_words *array)
+{
+    finding described = finding_of(known, found, rule, SEVERITY_ERROR);
+    described.array = array->name.text;
+    described.other_line = array->line;
+    return described;
+}
+
 static bool add_use_after_free(host_places *known, const host_defect *found, finding_list *findings)
 {
     const program_log *log = known->log;
-    const code_place *freed =
-        host_places_at(known, log->registry.items[found->allocation].freed_site);
-    place_words array = host_places_name_allocation(known, found->allocation, "an allocation");
-    finding described = finding_of(known, found, "use-after-free", SEVERITY_ERROR);
-    described.array = array.text;
-    described.other_line = freed->line;
-    bool is_call = found->kind == HOST_FREED_ARGUMENT;
-    const char *freer = log->sites[log->registry.items[found->allocation].freed_site].call;
-    if (string_starts(log->sites[found->site].call, "cudaFree") &&
-        (string_equal(freer, "cudaDeviceReset") || string_equal(freer, "cudaThreadExit"))) {
+    array_words freed =
+        describe_array(known, found, log->registry.items[found->allocation].freed_site);
+    finding described = error_about(known, found, "use-after-free", &freed);
+    place_words call = host_places_name_call(known, found->site);
+    if (string_starts(call.text, "cudaFree") &&
+        string_is_any(freed.call, "cudaDeviceReset cudaThreadExit")) {
         described.severity = SEVERITY_WARNING;
         findings_add(findings, described,
-                     "%s() is given %s, which %s() has already freed %s\nthe call fails and does "
+                     "%s is given %s, which %s() has already freed %s\nthe call fails and does "
                      "no harm: reset the device last, after any destructors, or not at all",
-                     log->sites[found->site].call, array.text, freer,
-                     place_words_of(freed, host_places_at(known, found->site)).text);
+                     call.text, freed.name.text, freed.call, freed.place.text);
         return false;
     }
-    findings_add(
-        findings, described, "%s%s %s, which was freed %s\nfree it once, after its last use",
-        is_call ? log->sites[found->site].call : "the host", is_call ? "() is given" : " uses",
-        array.text, place_words_of(freed, host_places_at(known, found->site)).text);
+    bool is_call = found->kind == HOST_FREED_ARGUMENT;
+    findings_add(findings, described,
+                 "%s %s %s, which was freed %s\nfree it once, after its last use",
+                 is_call ? call.text : "the host", is_call ? "is given" : "uses", freed.name.text,
+                 freed.place.text);
     return true;
 }
 
 static bool add_device_pointer(host_places *known, const host_defect *found, finding_list *findings)
 {
-    uint32_t site = known->log->registry.items[found->allocation].site;
-    const code_place *made = host_places_at(known, site);
-    place_words array = host_places_name_allocation(known, found->allocation, "an allocation");
-    finding described = finding_of(known, found, "device-pointer", SEVERITY_ERROR);
-    described.array = array.text;
-    described.other_line = made->line;
+    array_words made = describe_origin(known, found);
     findings_add(
-        findings, described,
+        findings, error_about(known, found, "device-pointer", &made),
         "the host uses %s, which is device memory from %s() %s\ncopy it with cudaMemcpy(), "
         "or allocate it with cudaMallocManaged()",
-        array.text, known->log->sites[site].call,
-        place_words_of(made, host_places_at(known, found->site)).text);
+        made.name.text, made.call, made.place.text);
     return true;
 }
 
 static bool add_wrong_free(host_places *known, const host_defect *found, finding_list *findings)
 {
-    uint32_t site = known->log->registry.items[found->allocation].site;
-    const code_place *made = host_places_at(known, site);
-    place_words array = host_places_name_allocation(known, found->allocation, "an allocation");
-    finding described = finding_of(known, found, "device-pointer", SEVERITY_ERROR);
-    described.array = array.text;
-    described.other_line = made->line;
-    findings_add(findings, described,
+    array_words made = describe_origin(known, found);
+    findings_add(findings, error_about(known, found, "device-pointer", &made),
                  "the host reads the word before %s, as free() and delete do, but %s is from %s() "
                  "%s\nfree it with cudaFree(), or with cudaFreeHost() if it is pinned",
-                 array.text, array.text, known->log->sites[site].call,
-                 place_words_of(made, host_places_at(known, found->site)).text);
+                 made.name.text, made.name.text, made.call, made.place.text);
     return true;
 }
 
 static bool add_copy_overrun(host_places *known, const host_defect *found, finding_list *findings)
 {
     findings_add(findings, finding_of(known, found, "out-of-bounds", SEVERITY_ERROR),
-                 "%s() %s\nmalloc() and copies both count bytes: multiply by sizeof",
-                 known->log->sites[found->site].call, found->reason);
+                 "%s %s\nmalloc() and copies both count bytes: multiply by sizeof",
+                 host_places_name_call(known, found->site).text, found->reason);
+    return false;
+}
+
+/* An array may begin with that address by chance, so the source must agree. */
+static bool add_copy_of_pointer(host_places *known, const host_defect *found,
+                                finding_list *findings)
+{
+    unsigned position = string_starts(found->reason, "writes") ? 1 : 2;
+    place_words pointer = host_places_name_addressed(known, found->site, position);
+    if (pointer.text[0])
+        findings_add(findings, finding_of(known, found, "out-of-bounds", SEVERITY_ERROR),
+                     "%s %s at &%s, where only the address of the array is stored\npass the "
+                     "array's own address, with no &",
+                     host_places_name_call(known, found->site).text, found->reason, pointer.text);
+    return false;
+}
+
+/* The ending has a line only for a fault in the program's own code. */
+static bool add_crash(host_places *known, const host_defect *found, finding_list *findings)
+{
+    const code_place *place = host_places_at(known, found->site);
+    if (place->line > 0 && found->error[0])
+        findings_note(findings,
+                      "it crashed in %s() at %s:%d, so a host pointer there is probably wrong, or "
+                      "its array too small",
+                      found->error, place->file, place->line);
+    else if (place->line > 0)
+        findings_note(findings, "the last of its own lines to run was %s:%d", place->file,
+                      place->line);
     return false;
 }
 
@@ -189,19 +232,14 @@ static bool add_unwritten_operand(host_places *known, const host_defect *found,
     for (const host_defect *earlier = log->host_defects; earlier < found; earlier++)
         if (earlier->kind == HOST_FAILED_CALL && is_unasked(known, earlier))
             return false;
-    uint32_t site = log->registry.items[found->allocation].site;
-    const code_place *made = host_places_at(known, site);
-    const code_place *place = host_places_at(known, found->site);
-    place_words array = host_places_name_allocation(known, found->allocation, "an allocation");
-    finding described = finding_of(known, found, "uninitialised-global", SEVERITY_ERROR);
-    described.array = array.text;
-    described.other_line = made->line;
-    if (!host_places_allow(known, place, described.rule))
+    array_words made = describe_origin(known, found);
+    finding described = error_about(known, found, "uninitialised-global", &made);
+    if (!host_places_allow(known, host_places_at(known, found->site), described.rule))
         findings_add(findings, described,
-                     "%s() reads %s of %s, which nothing has written\nset it first; an output is "
+                     "%s reads %s of %s, which nothing has written\nset it first; an output is "
                      "read too unless beta is 0\n%s is from %s() %s",
-                     log->sites[found->site].call, found->reason, array.text, array.text,
-                     log->sites[site].call, place_words_of(made, place).text);
+                     host_places_name_call(known, found->site).text, found->reason, made.name.text,
+                     made.name.text, made.call, made.place.text);
     return false;
 }
 
@@ -223,11 +261,12 @@ static bool add_early_clock(host_places *known, const host_defect *found, findin
 /* Each returns whether later launches may have missed some data because of it. */
 static bool (*const adders[])(host_places *known, const host_defect *found,
                               finding_list *findings) = {
-    [HOST_FAILED_CALL] = add_failed_call,       [HOST_FAILED_KERNEL] = add_failed_kernel,
-    [HOST_FREED_ARGUMENT] = add_use_after_free, [HOST_FREED_ACCESS] = add_use_after_free,
-    [HOST_DEVICE_ACCESS] = add_device_pointer,  [HOST_WRONG_FREE] = add_wrong_free,
-    [HOST_COPY_OVERRUN] = add_copy_overrun,     [HOST_UNWRITTEN_RESULT] = add_unwritten_result,
-    [HOST_EARLY_CLOCK] = add_early_clock,       [HOST_UNWRITTEN_OPERAND] = add_unwritten_operand};
+    [HOST_FAILED_CALL] = add_failed_call,         [HOST_FAILED_KERNEL] = add_failed_kernel,
+    [HOST_FREED_ARGUMENT] = add_use_after_free,   [HOST_FREED_ACCESS] = add_use_after_free,
+    [HOST_DEVICE_ACCESS] = add_device_pointer,    [HOST_WRONG_FREE] = add_wrong_free,
+    [HOST_COPY_OVERRUN] = add_copy_overrun,       [HOST_UNWRITTEN_RESULT] = add_unwritten_result,
+    [HOST_EARLY_CLOCK] = add_early_clock,         [HOST_UNWRITTEN_OPERAND] = add_unwritten_operand,
+    [HOST_COPY_OF_POINTER] = add_copy_of_pointer, [HOST_CRASH] = add_crash};
 
 /* Sites differ by their callers too. */
 static bool is_repeat(host_places *known, const host_defect *found)

@@ -19,12 +19,17 @@ static void place_by_frames(host_places *known)
     text executable = {0};
     if (codes && lines && file_read(log->executable, LARGEST_FILE_BYTES, &executable) == WW_OK) {
         source_lines_find(text_span(&executable), codes, code_count, lines);
-        for (size_t i = count * SITE_FRAMES; i-- > 0;) {
-            if (!log->sites[i / SITE_FRAMES].frames[i % SITE_FRAMES] ||
-                lines[--code_count].line == 0)
+        for (size_t i = 0, next = 0; i < count * SITE_FRAMES; i++) {
+            uint32_t site = (uint32_t)(i / SITE_FRAMES);
+            if (!log->sites[site].frames[i % SITE_FRAMES])
                 continue;
-            known->places[i / SITE_FRAMES] = lines[code_count];
-            known->codes[i / SITE_FRAMES] = codes[code_count];
+            host_frame frame = {site, codes[next], lines[next]};
+            next++;
+            if (frame.place.line == 0 || LIST_PUSH(&known->frames, frame) != WW_OK ||
+                known->codes[site])
+                continue;
+            known->places[site] = frame.place;
+            known->codes[site] = frame.code;
         }
     }
     text_free(&executable);
@@ -58,6 +63,62 @@ place_words place_words_of(const code_place *place, const code_place *beside)
     else if (place->line > 0)
         FORMAT(words.text, "at %s:%d", place->file, place->line);
     return words;
+}
+
+static bool is_frame_of(const host_places *known, size_t index, uint32_t site)
+{
+    return index < known->frames.count && known->frames.items[index].site == site;
+}
+
+const code_place *host_places_caller(host_places *known, uint32_t site)
+{
+    const code_place *place = host_places_at(known, site);
+    const host_frame *frames = known->frames.items;
+    size_t own = 0;
+    while (own < known->frames.count && frames[own].site != site)
+        own++;
+    size_t least_depth = SIZE_MAX;
+    for (size_t other = 0; other < known->frames.count; other++) {
+        uint32_t other_site = frames[other].site;
+        if (is_frame_of(known, other - 1, other_site) ||
+            !code_places_equal(&frames[other].place, place))
+            continue;
+        for (size_t depth = 1; depth < least_depth && is_frame_of(known, own + depth, site);
+             depth++)
+            if (!is_frame_of(known, other + depth, other_site) ||
+                frames[other + depth].code != frames[own + depth].code)
+                least_depth = depth;
+    }
+    return least_depth == SIZE_MAX ? NULL : &frames[own + least_depth].place;
+}
+
+static place_words add_caller(host_places *known, uint32_t site, const char *start,
+                              const code_place *beside)
+{
+    const code_place *caller = host_places_caller(known, site);
+    place_words words;
+    if (!caller)
+        FORMAT(words.text, "%s", start);
+    else if (string_equal(caller->file, beside->file))
+        FORMAT(words.text, "%s (reached from line %d)", start, caller->line);
+    else
+        FORMAT(words.text, "%s (reached from %s:%d)", start, caller->file, caller->line);
+    return words;
+}
+
+place_words host_places_tell(host_places *known, uint32_t site, const code_place *beside)
+{
+    const code_place *place = host_places_at(known, site);
+    place_words own = place_words_of(place, beside);
+    return add_caller(known, site, own.text,
+                      string_equal(place->file, beside->file) ? place : &(code_place){0});
+}
+
+place_words host_places_name_call(host_places *known, uint32_t site)
+{
+    place_words call;
+    FORMAT(call.text, "%s()", known->log->sites[site].call);
+    return add_caller(known, site, call.text, host_places_at(known, site));
 }
 
 /* NULL if it cannot be read. */
@@ -99,6 +160,11 @@ static bool names_call(const token *word, const char *call)
            (token_is(word, "cudaMallocHost") && string_equal(call, "cudaHostAlloc"));
 }
 
+static bool opens_launch(const token *word)
+{
+    return token_is_doubled(word, "<") && token_is_doubled(word + 1, "<");
+}
+
 /* The token that starts the site's call among these: its name, or the first `<` of a launch. */
 static const token *find_call_in(const token_list *tokens, const host_site *site,
                                  const code_place *place)
@@ -106,7 +172,7 @@ static const token *find_call_in(const token_list *tokens, const host_site *site
     const token *found = NULL;
     for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
         bool is_call = site->line > 0
-                           ? token_is_doubled(word, "<") && token_is_doubled(word + 1, "<")
+                           ? opens_launch(word)
                            : names_call(word, site->call) && token_is_any(word + 1, "( <");
         if (!is_call || !string_equal(basename(word->file), place->file))
             continue;
@@ -155,14 +221,14 @@ static const token *find_call(host_places *known, uint32_t site)
     return call ? call : find_expanded_call(known, &known->log->sites[site], place);
 }
 
-bool host_places_drops_result(host_places *known, uint32_t site)
+static bool is_own_statement(const token *name)
 {
-    if (known->log->sites[site].line > 0)
-        return true;
-    const token *name = find_call(known, site);
-    if (!name || !token_is(token_after_group(token_seek(name, "(", "")), ";"))
-        return false;
+    const token *after = token_after_group(token_seek(name, "(", ""));
     const token *before = token_is(name - 1, "::") ? name - 2 : name - 1;
+    for (; token_is(before, "(") && token_is(after, ")"); after++)
+        before--;
+    if (!token_is(after, ";"))
+        return false;
     if (!token_is_any(before, ") :"))
         return token_is_any(before, "; { } else do");
     /* After the head of an `if` or a loop, a label, or a cast to void. */
@@ -186,6 +252,16 @@ static place_words spell(token_range range)
     FORMAT(words.text, "%s", text_string(&spelt));
     text_free(&spelt);
     return words;
+}
+
+/* Of the list that `open` begins, from 1. Empty if there is none. */
+static token_range find_element(const token *open, unsigned position)
+{
+    token_range element = {0};
+    for (unsigned seen = 1; open->kind != TOKEN_END && token_next_element(open, &element); seen++)
+        if (seen == position)
+            return element;
+    return (token_range){0};
 }
 
 /* What follows the `&`, within any casts; or else the last name. */
@@ -241,6 +317,33 @@ static const token *choose_on_line(const host_places *known, uint32_t site, cons
     return first;
 }
 
+/* A checking macro may be defined as its bare argument, which only the expanded text shows. */
+bool host_places_drops_result(host_places *known, uint32_t site)
+{
+    if (known->log->sites[site].line > 0)
+        return true;
+    const token *calls[] = {
+        find_call(known, site),
+        find_expanded_call(known, &known->log->sites[site], host_places_at(known, site))};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        const token *chosen = calls[i] ? choose_on_line(known, site, calls[i]) : NULL;
+        if (calls[i] && is_own_statement(chosen ? chosen : calls[i]))
+            return true;
+    }
+    return false;
+}
+
+place_words host_places_name_addressed(host_places *known, uint32_t site, unsigned position)
+{
+    const token *call = find_call(known, site);
+    call = call ? choose_on_line(known, site, call) : NULL;
+    token_range argument =
+        call ? find_element(token_seek(call, "(", ""), position) : (token_range){0};
+    bool is_address = argument.end - argument.first >= 2 && token_is(argument.end - 2, "&") &&
+                      argument.end[-1].kind == TOKEN_WORD;
+    return is_address ? spell((token_range){argument.end - 1, argument.end}) : (place_words){""};
+}
+
 place_words host_places_name_allocation(host_places *known, uint32_t allocation_number,
                                         const char *otherwise)
 {
@@ -256,19 +359,42 @@ place_words host_places_name_allocation(host_places *known, uint32_t allocation_
     return words;
 }
 
-place_words host_places_name_argument(host_places *known, uint32_t site, unsigned position)
+/* Empty if it is unknown, as where launches share a line and so a site. */
+static token_range find_argument(host_places *known, uint32_t site, unsigned position)
 {
     const token *word = known->log->sites[site].line > 0 ? find_call(known, site) : NULL;
+    for (const token *later = word; later && later->line == word->line && later->kind != TOKEN_END;)
+        if (opens_launch(++later) && later->line == word->line)
+            return (token_range){0};
     while (word && word->kind != TOKEN_END &&
            !(token_is(word, "(") && token_is(word - 1, ">") && token_is(word - 2, ">") &&
              token_is(word - 3, ">")))
         word++;
-    token_range argument = {0};
-    for (unsigned seen = 1; word && word->kind != TOKEN_END && token_next_element(word, &argument);
-         seen++)
-        if (seen == position)
-            return spell(argument);
-    return (place_words){""};
+    return word ? find_element(word, position) : (token_range){0};
+}
+
+place_words host_places_name_argument(host_places *known, uint32_t site, unsigned position)
+{
+    return spell(find_argument(known, site, position));
+}
+
+place_words host_places_name_variable(host_places *known, uint32_t site, unsigned position)
+{
+    token_range argument = find_argument(known, site, position);
+    if (argument.first != argument.end && token_is(argument.first, "("))
+        argument.first = token_after_group(argument.first);
+    if (argument.first == argument.end || argument.first->kind != TOKEN_WORD)
+        return (place_words){""};
+    const token *word = argument.first + 1;
+    while (word < argument.end) {
+        if (token_is(word, "["))
+            word = token_after_group(word);
+        else if (token_is_any(word, ". -> ::") && word[1].kind == TOKEN_WORD)
+            word += token_is(word + 2, "(") && token_is(word + 3, ")") ? 4 : 2;
+        else
+            return (place_words){""};
+    }
+    return spell(argument);
 }
 
 bool host_places_allow(host_places *known, const code_place *place, const char *rule)
@@ -285,6 +411,7 @@ void host_places_free(host_places *known)
         text_free(&file->contents);
     }
     free(known->files.items);
+    free(known->frames.items);
     free(known->places);
     free(known->codes);
 }

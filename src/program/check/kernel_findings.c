@@ -57,7 +57,7 @@ static void tell_unwritten(host_places *known, const defect_group *group, text *
                 "\n%s() %s sets only %zu of its %zu bytes: a size is in bytes, as in `n * "
                 "sizeof(float)`",
                 known->log->sites[array->short_copy_site].call,
-                place_words_of(host_places_at(known, array->short_copy_site), group->lines).text,
+                host_places_tell(known, array->short_copy_site, group->lines).text,
                 array->short_copy_bytes, array->size_bytes);
 }
 
@@ -71,7 +71,7 @@ static void tell_origin(host_places *known, const defect_group *group, text *mes
         if (parameter_name.text[0] && !string_equal(parameter_name.text, found->array.name))
             text_printf(message, ", the kernel's %s,", parameter_name.text);
         text_printf(message, " is from %s() %s, and ", known->log->sites[found->array.site].call,
-                    place_words_of(host_places_at(known, found->array.site), group->lines).text);
+                    host_places_tell(known, found->array.site, group->lines).text);
     }
     text_printf(message, "the launch is %s",
                 place_words_of(host_places_at(known, found->site), group->lines).text);
@@ -94,11 +94,10 @@ static void complete(void *context, const defect_group *group, finding *describe
     if (found->kind == DEFECT_UNWRITTEN_GLOBAL)
         tell_unwritten(known, group, message);
     if (found->kind == DEFECT_USE_AFTER_FREE) {
-        const code_place *freed =
-            host_places_at(known, known->log->registry.items[found->array.allocation].freed_site);
+        uint32_t freed = known->log->registry.items[found->array.allocation].freed_site;
         text_printf(message, " %s\nfree it after the last launch that uses it",
-                    place_words_of(freed, group->lines).text);
-        described->other_line = freed->line;
+                    host_places_tell(known, freed, group->lines).text);
+        described->other_line = host_places_at(known, freed)->line;
     } else if (found->array.site != 0 && !defect_is_race(found)) {
         described->other_line = host_places_at(known, found->array.site)->line;
     }
@@ -117,6 +116,19 @@ static bool has_stream_race(const program_log *log, const region *array)
     return false;
 }
 
+/* A helper that allocates for several callers has one name for all their arrays. */
+static place_words name_array(host_places *known, const defect *found)
+{
+    place_words passed = {""};
+    if (host_places_caller(known, found->array.site))
+        passed = host_places_name_variable(known, found->site, found->array.parameter);
+    if (passed.text[0])
+        return passed;
+    place_words parameter_name = name_parameter(known->log, found);
+    return host_places_name_allocation(known, found->array.allocation,
+                                       parameter_name.text[0] ? parameter_name.text : "memory");
+}
+
 static void name_arrays(host_places *known, uint64_t sound_launches, defect_log *named)
 {
     size_t kept = 0;
@@ -126,14 +138,8 @@ static void name_arrays(host_places *known, uint64_t sound_launches, defect_log 
             (found.step > sound_launches || has_stream_race(known->log, &found.array)))
             continue;
         bool is_told = found.kind != DEFECT_TRAFFIC || found.sectors > found.needed_sectors;
-        if (found.array.site != 0 && is_told) {
-            place_words parameter_name = name_parameter(known->log, &found);
-            FORMAT(
-                found.array.name, "%s",
-                host_places_name_allocation(known, found.array.allocation,
-                                            parameter_name.text[0] ? parameter_name.text : "memory")
-                    .text);
-        }
+        if (found.array.site != 0 && is_told)
+            FORMAT(found.array.name, "%s", name_array(known, &found).text);
         named->defects[kept++] = found;
     }
     named->defect_count = kept;

@@ -38,7 +38,9 @@ typedef enum host_defect_kind {
     HOST_COPY_OVERRUN,      /* of a block from malloc() */
     HOST_UNWRITTEN_RESULT,  /* the end of what is copied to the host */
     HOST_UNWRITTEN_OPERAND, /* of a library's routine */
-    HOST_EARLY_CLOCK
+    HOST_EARLY_CLOCK,
+    HOST_COPY_OF_POINTER, /* a copy's host side holds the address of an array of the copy's size */
+    HOST_CRASH            /* `error` is the runtime's function that it was in, if any */
 } host_defect_kind;
 
 /* All occurrences at one site. The example is the first. */

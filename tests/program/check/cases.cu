@@ -1,5 +1,6 @@
 // A program that runs the case which its argument names. A case's comments mark the line of its one
 // finding with `here`, and that finding's other line with `other`.
+#include <cassert>
 #include <cooperative_groups.h>
 #include <cstdio>
 #include <cstdlib>
@@ -17,7 +18,7 @@ __global__ void fill(int *out, int value)
 
 __global__ void copy(int *out, const int *in)
 {
-    out[threadIdx.x] = in[threadIdx.x]; // short_copy: here, unwritten_through_a_copy: here
+    out[threadIdx.x] = in[threadIdx.x]; // short_copy: here, unwritten_through_a_copy: here, wrapped_allocation: here
 }
 
 template <class T> __global__ void step(T *to, const T *from)
@@ -409,6 +410,68 @@ void small_grid()
     cudaMemcpy(numbers, d_cells, bytes, cudaMemcpyDeviceToHost);
 }
 
+void asserted_early()
+{
+    int *cells;
+    cudaMallocManaged(&cells, bytes);
+    fill<<<1, n>>>(cells, 1); // asserted_early: other
+    assert(cells[3] == 1);    // asserted_early: here
+}
+
+void crash_in_a_copy()
+{
+    int *volatile unset = (int *)64;
+    fill<<<1, n>>>(zeros(), 1);
+    cudaMemcpy(unset, zeros(), bytes, cudaMemcpyDeviceToHost); // crash_in_a_copy: here
+}
+
+void address_of_pointer()
+{
+    static struct {
+        int *h_cells = (int *)calloc(n, sizeof(int));
+        int beyond[n];
+    } host;
+    int *&h_cells = host.h_cells;
+    cudaMemcpy(zeros(), &h_cells, bytes, cudaMemcpyHostToDevice); // address_of_pointer: here
+}
+
+void leading_pointer()
+{
+    int *rows[n / 2] = {(int *)calloc(n, sizeof(int))};
+    cudaMemcpy(zeros(), rows, bytes, cudaMemcpyHostToDevice);
+    fill<<<1, n>>>(zeros(), 1);
+}
+
+void device_array_to_a_file()
+{
+    int *d_many;
+    cudaMalloc(&d_many, 1 << 16);                        // device_array_to_a_file: other
+    fwrite(d_many, 1, 1 << 16, fopen("many.bin", "wb")); // device_array_to_a_file: here
+}
+
+#define UNCHECKED(call) (call)
+#define CHECKED(call) do { if ((call) != cudaSuccess) puts("failed"); } while (0)
+
+void bare_macro()
+{
+    fill<<<1, n>>>(zeros(), 1);
+    CHECKED(cudaMemset(numbers, 0, bytes));
+    UNCHECKED(cudaMemset(numbers, 0, bytes)); // bare_macro: here
+}
+
+struct buffer {
+    int *cells;
+    buffer() { cudaMalloc(&cells, bytes); } // wrapped_allocation: other
+    int *data() { return cells; }
+};
+
+void wrapped_allocation()
+{
+    buffer to;
+    buffer from; // wrapped_allocation: caller
+    copy<<<1, n>>>(to.data(), from.data());
+}
+
 #define CASE(name) if (strcmp(words[1], #name) == 0) name();
 
 int main(int, char **words)
@@ -422,5 +485,6 @@ int main(int, char **words)
     CASE(new_in_kernel) CASE(small_host_array) CASE(grown_host_array) CASE(wrong_free)
     CASE(early_elapsed_time) CASE(freed_after_reset) CASE(small_grid)
     CASE(guarded_maximum) CASE(unset_local) CASE(unused_local) CASE(whole_grid) CASE(many_launches)
-    CASE(library_results)
+    CASE(library_results) CASE(asserted_early) CASE(crash_in_a_copy) CASE(address_of_pointer)
+    CASE(leading_pointer) CASE(device_array_to_a_file) CASE(bare_macro) CASE(wrapped_allocation)
 }

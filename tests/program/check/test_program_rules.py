@@ -19,7 +19,7 @@ ERRORS = {
     "early_elapsed_time": ("failed-call", "cudaErrorNotReady"),
     "short_copy": ("uninitialised-global", "sets only 256 of its 1024 bytes"),
     "unwritten_through_a_copy": ("uninitialised-global", "reads d_twin[7], which nothing"),
-    "repeated_overrun": ("out-of-bounds", "d_zeros[256], but d_zeros has 256 elements (10 times"),
+    "repeated_overrun": ("out-of-bounds", "b[256], but b has 256 elements (10 times, and in a)"),
     "stored_pointer_overrun": ("out-of-bounds", "writes d_zeros[256]"),
     "host_array": ("host-pointer", "passes the host pointer numbers as fill's out"),
     "stored_host_pointer": ("host-pointer", "inside a struct or an array"),
@@ -35,6 +35,11 @@ ERRORS = {
     "early_managed": ("missing-wait", "fill, launched on line"),
     "reused_source": ("missing-wait", "writes byte 20 of h_pinned"),
     "unset_local": ("uninitialised-local", "depends on that value"),
+    "asserted_early": ("missing-wait", "reads byte 12 of cells"),
+    "address_of_pointer": ("out-of-bounds", "reads 1024 bytes at &h_cells"),
+    "device_array_to_a_file": ("device-pointer", "the host uses d_many"),
+    "bare_macro": ("failed-call", "the program never asks"),
+    "wrapped_allocation": ("uninitialised-global", "reads from.data()[0]"),
 }
 WARNINGS = {
     "freed_after_reset": ("use-after-free", "cudaDeviceReset() has already freed"),
@@ -43,6 +48,7 @@ WARNINGS = {
 RIGHT = [
     "new_in_kernel",
     "grown_host_array",
+    "leading_pointer",
     "padding",
     "library_results",
     "stored_pointer",
@@ -106,3 +112,27 @@ def test_a_result_whose_end_is_unwritten_has_a_note():
     result, findings = check("small_grid")
     assert findings == []
     assert "nothing has written the last 24 of the 1024 bytes" in " ".join(result["notes"])
+
+
+def test_a_helper_is_told_with_its_caller():
+    _, findings = check("wrapped_allocation", status=1)
+    assert f"(reached from line {marked('wrapped_allocation', 'caller')})" in findings[0]["message"]
+
+
+def test_a_crash_outside_the_programs_code_has_its_line():
+    result, _ = check("crash_in_a_copy", status=1)
+    line = marked("crash_in_a_copy", "here")
+    assert f"crashed in cudaMemcpy() at cases.cu:{line}," in " ".join(result["notes"])
+
+
+def test_a_file_is_compiled_once_for_all_working_folders(monkeypatch):
+    cache = Path("cache").absolute()
+    monkeypatch.setenv("WARPWATCH_CACHE_DIR", str(cache))
+    source = Path("idle.cu").absolute()
+    source.write_text("__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); }")
+    warpwatch("check", source)
+    entries = set(cache.rglob("*"))
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    warpwatch("check", source)
+    assert set(cache.rglob("*")) == entries

@@ -1,6 +1,7 @@
 /* Listening to the runtime for the checks, and logging failed calls and early clocks. */
 #include "program/cudart/checks/checking.h"
 
+#include "program/cudart/checks/crashes.h"
 #include "program/cudart/checks/host_blocks.h"
 #include "program/cudart/checks/memory_use.h"
 #include "program/cudart/checks/work_order.h"
@@ -16,7 +17,7 @@ static bool start(void)
 {
     if (!sites_start())
         return false;
-    memory_use_catch_faults();
+    crashes_catch();
     return true;
 }
 
@@ -121,6 +122,7 @@ static void end(void)
 {
     queue_run_all();
     has_ended = true;
+    crashes_yield();
 }
 
 void checking_note_clock(void)

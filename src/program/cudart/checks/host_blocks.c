@@ -52,15 +52,41 @@ void host_blocks_remove(const void *start)
     atomic_flag_clear(&slot->is_taken);
 }
 
-static void check_side(const operation *copy, const memory_range *side)
+/* Zeroed unless a block starts there. */
+static host_block find_block(const void *start)
 {
-    struct block_slot *slot = side->owner ? NULL : take_slot(side->address);
+    struct block_slot *slot = start ? take_slot(start) : NULL;
     if (!slot)
-        return;
+        return (host_block){0};
     host_block block = slot->block;
     atomic_flag_clear(&slot->is_taken);
-    if (block.start != side->address || range_span_bytes(side) <= block.usable_bytes ||
-        header_of(block.start) != block.header)
+    return block.start == start ? block : (host_block){0};
+}
+
+/* As for `&h_x` where `h_x` is meant. A small struct could look the same by chance. */
+static void check_pointer(const operation *copy, const memory_range *side)
+{
+    enum { FEWEST_BYTES = 128 };
+    const void *held;
+    if (side->width_bytes < FEWEST_BYTES || range_span_bytes(side) != side->width_bytes)
+        return;
+    memcpy(&held, side->address, sizeof held);
+    if (find_block(held).size_bytes != side->width_bytes)
+        return;
+    host_defect *found = host_defect_add(HOST_COPY_OF_POINTER, site_of_call(&copy->site), "");
+    if (found && found->count == 1)
+        FORMAT(found->reason, "%s %zu bytes", side->is_written ? "writes" : "reads",
+               side->width_bytes);
+}
+
+static void check_side(const operation *copy, const memory_range *side)
+{
+    host_block block = find_block(side->address);
+    if (!block.start) {
+        check_pointer(copy, side);
+        return;
+    }
+    if (range_span_bytes(side) <= block.usable_bytes || header_of(block.start) != block.header)
         return;
     host_defect *found = host_defect_add(HOST_COPY_OVERRUN, site_of_call(&copy->site), "");
     if (found && found->count == 1)
@@ -71,5 +97,6 @@ static void check_side(const operation *copy, const memory_range *side)
 void host_blocks_check_copy(const operation *copy)
 {
     for (size_t i = 0; i < copy->range_count; i++)
-        check_side(copy, &copy->ranges[i]);
+        if (!copy->ranges[i].owner)
+            check_side(copy, &copy->ranges[i]);
 }

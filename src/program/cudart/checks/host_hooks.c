@@ -126,6 +126,9 @@ HOOK(int, __wrap_memcmp, const void *first, const void *second, size_t size_byte
 HOOK(size_t, __wrap_fwrite, const void *items, size_t item_bytes, size_t count, FILE *file)
 {
     USE(items, item_bytes * count, CPU_READ);
+    /* Many bytes go straight to the system, which fails in silence where this faults. */
+    if (item_bytes > 0 && count > 0)
+        (void)*(const volatile char *)items;
     return fwrite(items, item_bytes, count, file);
 }
 

@@ -4,8 +4,6 @@
 #include "check/address_index.h"
 #include "program/cudart/checks/work_order.h"
 
-#include <signal.h>
-
 enum { REMEMBERED_CODES = 1024 };
 
 static LIST(tracked_allocation *) tracked; /* by the runtime's number */
@@ -249,37 +247,22 @@ void memory_use_on_host(const void *address, size_t size_bytes, cpu_access kind,
             stamp_host_use(place, size_bytes, kind, code);
 }
 
-static struct sigaction earlier_action;
-
-/* On return the instruction faults again, for whoever would have had the signal. */
-static void on_fault(int signal_number, siginfo_t *facts, void *context)
+bool memory_use_explain_fault(uintptr_t address, uint32_t site)
 {
-    (void)context;
-    sigaction(signal_number, &earlier_action, NULL);
-    if (facts->si_code <= 0) {
-        raise(signal_number);
-        return;
-    }
     /* free() and delete begin by reading the word before their block. */
-    uintptr_t after_word = (uintptr_t)facts->si_addr + sizeof(size_t);
+    uintptr_t after_word = address + sizeof(size_t);
     const address_range *given = range_holding(after_word);
-    host_defect *misfreed = given && given->start == after_word
-                                ? host_defect_add(HOST_WRONG_FREE, site_of_fault(), "")
-                                : NULL;
+    host_defect *misfreed =
+        given && given->start == after_word ? host_defect_add(HOST_WRONG_FREE, site, "") : NULL;
     if (misfreed)
         misfreed->allocation = (uint32_t)given->number;
-    const address_range *range = range_holding((uintptr_t)facts->si_addr);
+    const address_range *range = range_holding(address);
     const tracked_allocation *record = range ? &checks_log->registry.items[range->number] : NULL;
     if (!record || record->start != range->start || !(record->is_on_device || record->freed_site))
-        return;
-    host_defect *found = host_defect_add(
-        record->is_on_device ? HOST_DEVICE_ACCESS : HOST_FREED_ACCESS, site_of_fault(), "");
+        return misfreed != NULL;
+    host_defect *found =
+        host_defect_add(record->is_on_device ? HOST_DEVICE_ACCESS : HOST_FREED_ACCESS, site, "");
     if (found)
         found->allocation = (uint32_t)range->number;
-}
-
-void memory_use_catch_faults(void)
-{
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
-    sigaction(SIGSEGV, &action, &earlier_action);
+    return true;
 }

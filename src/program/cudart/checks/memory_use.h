@@ -11,8 +11,8 @@ tracked_allocation *memory_use_find(const allocation *asked);
 void memory_use_begin(const operation *next);
 void memory_use_end(const operation *done);
 
-/* Starts to log the host's faults on device memory and freed memory. */
-void memory_use_catch_faults(void);
+/* Logs a fault of the host's, if it is on device memory or freed memory, and returns whether so. */
+bool memory_use_explain_fault(uintptr_t address, uint32_t site);
 
 /* An access of the program's host code, at `code`. It takes the lock itself, where it must. */
 void memory_use_on_host(const void *address, size_t size_bytes, cpu_access kind, const void *code);
