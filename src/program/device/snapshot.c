@@ -3,8 +3,8 @@
 #include "program/device/snapshot.h"
 
 #include "base/file.h"
-#include "base/list.h"
 #include "base/units.h"
+#include "check/address_index.h"
 #include "job/import/recorded_launch.h"
 #include "program/arena.h"
 
@@ -12,64 +12,44 @@
 #include <stdio.h>
 #include <unistd.h>
 
-typedef struct address_range {
-    uintptr_t start;
-    size_t size_bytes;
-    bool is_released;
-} address_range;
+enum { LIVE, RELEASED }; /* a range's number */
 
-/* In the order of their addresses. */
-typedef LIST(address_range) range_list;
-
-static range_list allocations;
+static address_index allocations;
 
 /* The live one that holds the address or ends at it, or NULL. */
-static address_range *find_range(const range_list *ranges, uintptr_t address)
+static const address_range *find_range(const address_index *ranges, uintptr_t address)
 {
-    size_t low = 0;
-    for (size_t high = ranges->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    address_range *below = low > 0 ? &ranges->items[low - 1] : NULL;
-    return below && !below->is_released && address - below->start <= below->size_bytes ? below
-                                                                                       : NULL;
+    const address_range *nearest = address_index_nearest(ranges, address);
+    return nearest && nearest->number == LIVE && address - nearest->start <= nearest->size_bytes
+               ? nearest
+               : NULL;
 }
 
 void snapshot_note_allocation(const memory_message *made)
 {
-    address_range added = {made->address, made->size_bytes, false};
-    if (made->kind == MEMORY_VARIABLE || made->size_bytes == 0 ||
-        LIST_PUSH(&allocations, added) != WW_OK)
-        return;
-    size_t place = allocations.count - 1;
-    for (; place > 0 && allocations.items[place - 1].start > added.start; place--)
-        allocations.items[place] = allocations.items[place - 1];
-    allocations.items[place] = added;
+    if (made->kind != MEMORY_VARIABLE && made->size_bytes > 0)
+        address_index_add(&allocations, (address_range){made->address, made->size_bytes, LIVE});
 }
 
 void snapshot_note_release(const memory_message *freed)
 {
-    address_range *known = find_range(&allocations, freed->address);
+    const address_range *known = find_range(&allocations, freed->address);
     if (known)
-        known->is_released = true;
+        address_index_add(&allocations, (address_range){known->start, known->size_bytes, RELEASED});
 }
 
 enum { MOST_PIECES = MOST_PARAMETERS + MOST_RECORDED_VARIABLES };
 
 typedef struct snapshot {
     const snapshot_request *asked;
-    range_list own_memory; /* of this process, outside the arena */
+    address_index own_memory; /* of this process, outside the arena */
     recorded_launch header;
     recorded_piece allocations[MOST_PARAMETERS];
     recorded_piece variables[MOST_RECORDED_VARIABLES];
     const void *variable_contents[MOST_RECORDED_VARIABLES];
 } snapshot;
 
-static ww_status list_own_memory(range_list *ranges)
+static ww_status list_own_memory(address_index *ranges)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
@@ -81,7 +61,7 @@ static ww_status list_own_memory(range_list *ranges)
         uintptr_t start = strtoull(line, &rest, 16);
         uintptr_t end = strtoull(rest + 1, &rest, 16);
         if (rest[1] == 'r' && start - ARENA_ADDRESS >= ARENA_BYTES)
-            status = LIST_PUSH(ranges, ((address_range){start, end - start, false}));
+            status = LIST_PUSH(ranges, ((address_range){start, end - start, LIVE}));
     }
     free(line);
     fclose(maps);
