@@ -111,6 +111,8 @@ static void add_checked_calls(const build_settings *settings, string_list *argum
         string_list_add(
             arguments, "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=fwrite,"
                        "--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,"
+                       "--wrap=_Znwm,--wrap=_Znam,--wrap=_ZdlPv,--wrap=_ZdaPv,"
+                       "--wrap=_ZdlPvm,--wrap=_ZdaPvm,"
                        "--wrap=clock,--wrap=clock_gettime,--wrap=gettimeofday,"
                        "--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"
                        "--wrap=_ZNSt6chrono3_V212system_clock3nowEv");

@@ -173,7 +173,7 @@ static bool add_wrong_free(host_places *known, const host_defect *found, finding
 static bool add_copy_overrun(host_places *known, const host_defect *found, finding_list *findings)
 {
     findings_add(findings, finding_of(known, found, "out-of-bounds", SEVERITY_ERROR),
-                 "%s %s\nmalloc() and copies both count bytes: multiply by sizeof",
+                 "%s %s\nmalloc() and copies count bytes, while new[] and a vector count elements",
                  host_places_name_call(known, found->site).text, found->reason);
     return false;
 }

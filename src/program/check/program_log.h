@@ -35,7 +35,7 @@ typedef enum host_defect_kind {
     HOST_FREED_ACCESS,
     HOST_DEVICE_ACCESS,
     HOST_WRONG_FREE,        /* free() or delete is given the runtime's memory */
-    HOST_COPY_OVERRUN,      /* of a block from malloc() */
+    HOST_COPY_OVERRUN,      /* of a block from malloc() or new */
     HOST_UNWRITTEN_RESULT,  /* the end of what is copied to the host */
     HOST_UNWRITTEN_OPERAND, /* of a library's routine */
     HOST_EARLY_CLOCK,

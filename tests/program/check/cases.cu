@@ -472,6 +472,13 @@ void wrapped_allocation()
     copy<<<1, n>>>(to.data(), from.data());
 }
 
+void small_new_array()
+{
+    int *h_cells = new int[n / 2]();
+    cudaMemcpy(zeros(), h_cells, bytes, cudaMemcpyHostToDevice); // small_new_array: here
+    delete[] h_cells;
+}
+
 #define CASE(name) if (strcmp(words[1], #name) == 0) name();
 
 int main(int, char **words)
@@ -487,4 +494,5 @@ int main(int, char **words)
     CASE(guarded_maximum) CASE(unset_local) CASE(unused_local) CASE(whole_grid) CASE(many_launches)
     CASE(library_results) CASE(asserted_early) CASE(crash_in_a_copy) CASE(address_of_pointer)
     CASE(leading_pointer) CASE(device_array_to_a_file) CASE(bare_macro) CASE(wrapped_allocation)
+    CASE(small_new_array)
 }

@@ -14,6 +14,7 @@ LINES = CASES.read_text().splitlines()
 # The rule, and words of the message.
 ERRORS = {
     "small_host_array": ("out-of-bounds", "reads 1024 bytes of a host array"),
+    "small_new_array": ("out-of-bounds", "allocated with only 512"),
     "guarded_maximum": ("global-race", "use the value that the atomic function returns"),
     "wrong_free": ("device-pointer", "free it with cudaFree()"),
     "early_elapsed_time": ("failed-call", "cudaErrorNotReady"),

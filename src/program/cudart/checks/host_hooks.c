@@ -5,6 +5,7 @@
 #include "program/cudart/checks/host_blocks.h"
 #include "program/cudart/checks/memory_use.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <sys/time.h>
 #include <time.h>
@@ -158,6 +159,51 @@ HOOK(void, __wrap_free, void *block)
 {
     host_blocks_remove(block);
     free(block);
+}
+
+/* A program's own `operator new` need not use malloc(). */
+static bool is_standard(void *(*allocate)(size_t))
+{
+    Dl_info object;
+    void *code;
+    memcpy(&code, &allocate, sizeof code);
+    return !allocate || (dladdr(code, &object) && strstr(object.dli_fname, "libstdc++"));
+}
+
+/* Once these calls are wrapped, the linker may see no need for the C++ library. */
+#define NEW_HOOK(name)                                                                             \
+    __attribute__((weak, visibility("default"))) void *name(size_t size_bytes);                    \
+    HOOK(void *, __wrap_##name, size_t size_bytes)                                                 \
+    {                                                                                              \
+        void *block = name ? name(size_bytes) : malloc(size_bytes);                                \
+        if (has_standard_new)                                                                      \
+            host_blocks_add(block, size_bytes);                                                    \
+        return block;                                                                              \
+    }
+/* Only some take the size, and the others ignore it. */
+#define DELETE_HOOK(name)                                                                          \
+    __attribute__((weak, visibility("default"))) void name(void *block, size_t size_bytes);        \
+    HOOK(void, __wrap_##name, void *block, size_t size_bytes)                                      \
+    {                                                                                              \
+        host_blocks_remove(block);                                                                 \
+        if (name)                                                                                  \
+            name(block, size_bytes);                                                               \
+        else                                                                                       \
+            free(block);                                                                           \
+    }
+
+static bool has_standard_new;
+
+NEW_HOOK(_Znwm)
+NEW_HOOK(_Znam)
+DELETE_HOOK(_ZdlPv)
+DELETE_HOOK(_ZdaPv)
+DELETE_HOOK(_ZdlPvm)
+DELETE_HOOK(_ZdaPvm)
+
+__attribute__((constructor)) static void examine_new(void)
+{
+    has_standard_new = is_standard(_Znwm) && is_standard(_Znam);
 }
 
 HOOK(clock_t, __wrap_clock, void)
