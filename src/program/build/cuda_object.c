@@ -86,16 +86,10 @@ static void add_host_arguments(const build_settings *settings, const compiler_pa
     host_compiler_add(arguments, "-pipe -Wno-unused-function -Wno-unused-const-variable "
                                  "-Wno-pedantic -Wno-unknown-pragmas -Wno-unused-local-typedefs");
     const token_array *code = &pass->file.slice.tokens.code;
-    /* The checker watches the host's accesses to memory that the device can reach. */
-    if (settings->is_checked &&
-        tokens_contain(
-            code->items, code->items + code->count,
-            "cudaMallocHost cudaHostAlloc cudaMallocManaged cudaHostRegister __managed__")) {
-        host_compiler_add(arguments,
-                          "-fsanitize=thread -U_FORTIFY_SOURCE -fno-builtin-memcpy "
-                          "-fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp");
-        cpu_add_volatile_hooks(&settings->compiler, arguments);
-    }
+    if (settings->watches_host ||
+        (settings->is_checked &&
+         tokens_contain(code->items, code->items + code->count, SHARING_WORDS)))
+        settings_add_host_hooks(settings, arguments);
 }
 
 static ww_status compile_host_pass(void *context)

@@ -68,6 +68,8 @@ static ww_status compile_host_source(const build_settings *settings, const sourc
 {
     string_list arguments = {0};
     source_add_host_arguments(settings, source, &arguments);
+    if (settings->watches_host)
+        settings_add_host_hooks(settings, &arguments);
     host_compiler_add(&arguments, "-c -o");
     string_list_add(&arguments, "%s.o", stem);
     string_list_add(&compiled->inputs, "%s.o", stem);
@@ -370,11 +372,27 @@ static ww_status check_files(const build_plan *plan)
     return WW_OK;
 }
 
+static bool shares_memory(const source_file *source)
+{
+    text read = {0};
+    if (!source->contents.data && source_is_code(source))
+        file_read(source->path, SOURCE_LIMIT_BYTES, &read);
+    byte_span code = source->contents.data ? source->contents : text_span(&read);
+    token whole = {.start = code.data, .length = code.size};
+    bool shares = false;
+    for (token word = {0}; !shares && code.size > 0 && token_next_word(&whole, &word);)
+        shares = token_is_any(&word, SHARING_WORDS);
+    text_free(&read);
+    return shares;
+}
+
 ww_status plan_carry_out(build_plan *plan)
 {
     WW_TRY(check_files(plan));
     if (plan->goal == GOAL_PREPROCESSED || plan->goal == GOAL_DEPENDENCIES)
         return preprocess_files(plan);
+    FOR_EACH (const source_file, source, plan->files)
+        plan->settings.watches_host |= plan->settings.is_checked && shares_memory(source);
     build state = {.plan = plan};
     WW_TRY(file_make_scratch(state.scratch));
     state.files = calloc(plan->files.count, sizeof *state.files);

@@ -95,6 +95,15 @@ void settings_add_host_options(const build_settings *settings, string_list *argu
         host_compiler_add(arguments, "-fno-crossjumping -fno-tree-tail-merge");
 }
 
+/* A header that saw the macro would call the real sanitizer. */
+void settings_add_host_hooks(const build_settings *settings, string_list *arguments)
+{
+    host_compiler_add(
+        arguments, "-fsanitize=thread -U__SANITIZE_THREAD__ -U_FORTIFY_SOURCE -fno-builtin-memcpy "
+                   "-fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp");
+    cpu_add_volatile_hooks(&settings->compiler, arguments);
+}
+
 ww_status run_tool(const string_list *arguments, const char *subject, const char *verb,
                    text *warnings)
 {

@@ -14,7 +14,8 @@ typedef struct build_settings {
     int standard;     /* as in 17; 0 if none is asked for */
     int architecture; /* the same, as in 80 */
     bool is_checked;
-    bool counts_work; /* see module_work.h */
+    bool watches_host; /* in every file, since one has memory that both sides use */
+    bool counts_work;  /* see module_work.h */
     bool is_relocatable;
     bool is_unfused;
 } build_settings;
@@ -33,6 +34,12 @@ void settings_add_cuda_language(const build_settings *settings, string_list *arg
 /* For any source. */
 void settings_add_preprocessing(const build_settings *settings, string_list *arguments);
 void settings_add_host_options(const build_settings *settings, string_list *arguments);
+
+/* What gives memory that both host code and kernels can use. */
+#define SHARING_WORDS "cudaMallocHost cudaHostAlloc cudaMallocManaged cudaHostRegister __managed__"
+
+/* For host code that tells the checker of each access. */
+void settings_add_host_hooks(const build_settings *settings, string_list *arguments);
 
 /* Runs a tool. Its log is appended to `warnings`, which may be NULL, or on failure is the message,
  * after "SUBJECT does not VERB". */

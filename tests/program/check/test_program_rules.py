@@ -137,3 +137,14 @@ def test_a_file_is_compiled_once_for_all_working_folders(monkeypatch):
     monkeypatch.chdir("elsewhere")
     warpwatch("check", source)
     assert set(cache.rglob("*")) == entries
+
+
+def test_a_missing_wait_is_found_in_a_file_that_only_uses_the_memory():
+    Path("fill.cu").write_text("""__global__ void fill(int *x) { *x = 1; }
+int *start() { int *x; cudaMallocManaged(&x, 4); fill<<<1, 1>>>(x); return x; }""")
+    Path("main.cpp").write_text("int *start();\nint main() { return *start(); }")
+    done = warpwatch("check", "fill.cu", "main.cpp", "--json", "-", status=1)
+    findings = json.loads(done.stdout)["findings"]
+    assert [(f["rule"], f["file"], f["line"]) for f in findings] == [
+        ("missing-wait", "main.cpp", 2)
+    ]
