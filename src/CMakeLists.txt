@@ -1,8 +1,8 @@
 # A folder uses only the folders before it in these lists.
 set(library_folders base nvidia source source/preprocess source/slice source/signature
     backend/cpu backend/cpu/compile backend/cuda backend/reach runtime runtime/sizes vector measure)
-set(workflow_folders options data job job/bind job/import trial load check check/observers verify
-    advice program/build program/check program/run program/capture
+set(workflow_folders options data job job/bind job/import trial load check check/counting
+    check/observers verify advice program/build program/check program/run program/capture
     commands commands/page commands/run commands/compare commands/explain commands/tune
     report report/text api)
 

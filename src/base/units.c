@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 /* `prefixes` ends with NULL. */
 static quantity scaled(double value, double step, const char *const *prefixes, int digits,
@@ -44,6 +45,15 @@ quantity units_rate(double rate, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", NULL};
     return scaled(rate, 1000, prefixes, 3, unit);
+}
+
+quantity units_count(double count)
+{
+    quantity result = units_rate(round(count), "");
+    char *space = strchr(result.text, ' ');
+    if (space)
+        memmove(space, space + 1, strlen(space));
+    return result;
 }
 
 quantity units_ratio(double ratio)

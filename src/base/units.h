@@ -13,6 +13,7 @@ quantity units_time(double nanoseconds);
 quantity units_fine_time(double nanoseconds); /* with four digits, for medians and intervals */
 quantity units_bytes(double bytes);           /* powers of 1024 */
 quantity units_rate(double rate, const char *unit); /* powers of 1000, as in "GB/s" */
+quantity units_count(double count);                 /* as in "4.19M" */
 quantity units_ratio(double ratio);                 /* as in "4.5x" */
 quantity units_fine_ratio(double ratio);            /* as in "1.020" and "0.00241" */
 

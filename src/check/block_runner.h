@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/fibers.h"
+#include "check/counting/count_log.h"
 #include "check/global_memory.h"
 #include "check/module_memory.h"
 #include "check/stream_history.h"
@@ -15,7 +16,8 @@ typedef enum address_owner { OWNER_NONE, OWNER_HOST, OWNER_OTHER_MODULE } addres
 typedef enum watch_mode {
     WATCH_ALL = 1,
     WATCH_BOUNDS = 2, /* and what is written, so that later blocks can be judged */
-    WATCH_REPLAY = 4
+    WATCH_REPLAY = 4,
+    WATCH_COUNTS = 8 /* alone, or added to WATCH_ALL */
 } watch_mode;
 
 /* What all runners of one launch share. */
@@ -31,7 +33,9 @@ typedef struct checked_launch {
     const module_memory *module;
     bool is_lock_step;
     bool is_cooperative;
-    bool has_structs; /* its parameters may lead to some */
+    bool has_structs;  /* its parameters may lead to some */
+    count_log *counts; /* NULL if no block of it is counted */
+    count_budget budget;
 
     /* Only in a program. */
     uint32_t site;
@@ -61,6 +65,8 @@ typedef struct memory_event {
     thread_access access;
     bool may_be_unaligned;
     bool is_comparing; /* an atomic that changes memory only after a comparison */
+    bool is_integer_atomic;
+    bool is_replacing; /* an atomic whose new value does not depend on the old */
     bool is_release;
 } memory_event;
 
@@ -85,6 +91,7 @@ typedef struct observer {
     void (*begin_launch)(const checked_launch *launch);
     void (*begin_block)(block_runner *runner, void *state);
     void (*end_block)(block_runner *runner, void *state, bool is_stuck);
+    void (*basic_block)(block_runner *runner, void *state, thread_access who); /* if counted */
     /* Before the access. Returns whether later observers hear of it. */
     bool (*access)(block_runner *runner, void *state, const memory_event *event);
     /* After a write, an atomic or a volatile read, and before any other thread of the block runs.
@@ -115,7 +122,6 @@ struct block_runner {
     bool is_out_of_time;
     bool has_stopped_thread;
     bool has_unset_read;
-    bool logs_traffic;
     uint64_t write_digest; /* in a replay */
     text overwritten;      /* what the block's writes replaced, for a replay; failed if too much */
     unsigned barriers_opened;

@@ -60,6 +60,9 @@ static ww_status create_log(checker *ran, const job *work, const check_limits *l
     size_t size_bytes = sizeof(job_log);
     for (size_t i = 0; i < work->layout.launch_count; i++)
         size_bytes += ran->images[i]->binary.size;
+    ran->shared = NULL;
+    ran->log = NULL;
+    shared_memory_free(&ran->memory);
     WW_TRY(shared_memory_create(size_bytes, &ran->memory));
     ran->shared = (job_log *)ran->memory.data;
     ran->log = &ran->shared->found;

@@ -14,13 +14,6 @@ typedef struct launch_text {
     token_list tokens;
 } launch_text;
 
-/* One sector more than needed is only an offset. */
-static bool is_worth_advice(const defect *traffic)
-{
-    return traffic->sectors >= 2 * traffic->needed_sectors &&
-           traffic->sectors >= traffic->needed_sectors + 4 * traffic->count;
-}
-
 static bool has_defect(const defect_log *log, defect_kind kind)
 {
     for (const defect *each = log->defects; each < log->defects + log->defect_count; each++)
@@ -48,7 +41,7 @@ static bool may_follow_unwritten(const defect_log *log, const defect *found)
 }
 
 /* What follows from a value that was never set is that bug again. */
-static bool is_worth_telling(const defect_log *log, const defect *found, bool with_advice)
+static bool is_worth_telling(const defect_log *log, const defect *found)
 {
     if (found->kind == DEFECT_FIRST_GUESS || found->kind == DEFECT_UNSET_LOCAL_UNUSED)
         return false;
@@ -56,11 +49,7 @@ static bool is_worth_telling(const defect_log *log, const defect *found, bool wi
         return true;
     if (found->follows_unset_read && has_defect(log, DEFECT_UNSET_LOCAL_USED))
         return false;
-    if (may_follow_unwritten(log, found))
-        return false;
-    if (found->kind == DEFECT_TRAFFIC)
-        return with_advice && is_worth_advice(found);
-    return true;
+    return !may_follow_unwritten(log, found);
 }
 
 /* A flag that is polled in a loop may be set at any time, with or without a fence. */
@@ -189,7 +178,6 @@ static bool are_one_bug(const defect_group *first, const defect_group *second)
     case DEFECT_DEADLOCK:
         return share_line(first, second);
     case DEFECT_GLOBAL_RACE:
-    case DEFECT_TRAFFIC:
         return is_same_array && share_line(first, second);
     default:
         return is_same_array;
@@ -266,7 +254,7 @@ static void group_launch(const check_subject *subject, size_t index, group_list 
     uint32_t codes[2 * MOST_DEFECTS];
     size_t count = 0;
     for (const defect *found = log->defects; found < log->defects + log->defect_count; found++) {
-        if (found->launch != index || !is_worth_telling(log, found, subject->with_advice))
+        if (found->launch != index || !is_worth_telling(log, found))
             continue;
         codes[2 * count] = found->first.code;
         codes[2 * count + 1] = found->second.code;

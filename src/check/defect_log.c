@@ -19,8 +19,6 @@ void defect_merge(defect *known, const defect *found)
         *known = *found;
     known->count = first.count + found->count;
     known->follows_unset_read = first.follows_unset_read && found->follows_unset_read;
-    known->sectors = first.sectors + found->sectors;
-    known->needed_sectors = first.needed_sectors + found->needed_sectors;
     const defect *lower = found->lowest_offset_bytes < first.lowest_offset_bytes ? found : &first;
     const defect *higher =
         found->highest_offset_bytes > first.highest_offset_bytes ? found : &first;
@@ -48,15 +46,13 @@ void defect_log_add(defect_log *log, defect *found)
     defect *end = known + log->defect_count;
     while (known < end && !are_alike(known, found))
         known++;
-    /* Half the room is kept for true defects. */
-    size_t room = found->kind == DEFECT_TRAFFIC ? MOST_DEFECTS / 2 : MOST_DEFECTS;
     if (known < end) {
         defect_merge(known, found);
-    } else if (log->defect_count < room) {
+    } else if (log->defect_count < MOST_DEFECTS) {
         *known = *found;
         log->defect_count++;
     } else {
-        log->has_more_defects |= found->kind != DEFECT_TRAFFIC;
+        log->has_more_defects = true;
     }
     pthread_mutex_unlock(&lock);
 }

@@ -33,8 +33,7 @@ typedef enum defect_kind {
 
     /* These are only observations. */
     DEFECT_UNSET_LOCAL_UNUSED,
-    DEFECT_FIRST_GUESS, /* a read that atomicCAS then repeats */
-    DEFECT_TRAFFIC      /* the sectors that one access to global memory touches */
+    DEFECT_FIRST_GUESS /* a read that atomicCAS then repeats */
 } defect_kind;
 
 static inline bool defect_is_stray_access(defect_kind kind)
@@ -65,6 +64,7 @@ typedef struct region {
     uintptr_t start; /* for shared memory, from the start of a host thread's own */
     size_t size_bytes;
     size_t item_bytes; /* 0 if unknown */
+    bool is_constant_memory;
 
     /* Of a program's allocation. */
     uint32_t site; /* of the call that made it; 0 for any other array */
@@ -98,8 +98,6 @@ typedef struct defect {
     size_t access_bytes;
     int64_t lowest_offset_bytes;
     int64_t highest_offset_bytes;
-    uint64_t sectors; /* these two are sums, for traffic */
-    uint64_t needed_sectors;
     unsigned mask;
     bool is_of_row;
     bool is_reset; /* a race of a write with atomics, the last of which its own thread made */

@@ -139,6 +139,9 @@ static void on_access(void *host, const void *address, unsigned long size, cpu_a
 {
     static const region locals = {.space = SPACE_LOCAL};
     block_runner *runner = host;
+    /* Counts leave out a thread's own arrays, which may be most of its accesses. */
+    if (runner->mode == WATCH_COUNTS && fibers_own_address(runner->fibers, address))
+        return;
     /* For a copy of a struct, the hook of the write and that of the read both come first. */
     if (runner->may_be_copy && kind == CPU_READ)
         runner->may_be_copy = false;
@@ -150,7 +153,9 @@ static void on_access(void *host, const void *address, unsigned long size, cpu_a
                                      (uint16_t)fibers_current(runner->fibers), (uint8_t)kind,
                                      size & CPU_VOLATILE, size & CPU_BLOCK_SCOPE},
                           .may_be_unaligned = size & CPU_ANY_ALIGNMENT,
-                          .is_comparing = size & CPU_COMPARES};
+                          .is_comparing = size & CPU_COMPARES,
+                          .is_integer_atomic = size & CPU_OF_INTEGER,
+                          .is_replacing = size & CPU_REPLACES};
     if (kind == CPU_READ_EXITED_LANE) {
         TELL(runner->listeners, exited_lane, event.access, (unsigned)size);
         return;
@@ -252,12 +257,19 @@ static void on_declare(void *host, void *address, unsigned long size, unsigned l
          (local_variable){name, address, size, lane_size, who.code});
 }
 
-/* A replayed block runs alone, on memory that the other blocks have finished with. */
+void engine_enter_basic_block(void *host, void *frame)
+{
+    block_runner *runner = host;
+    enter(runner);
+    TELL(runner->listeners, basic_block, caller_of(runner, frame));
+}
+
+/* A block that is replayed, or only counted, runs alone. */
 static void on_grid_barrier(void *host)
 {
     block_runner *runner = host;
     enter(runner);
-    if (runner->mode != WATCH_REPLAY && !cooperative_wait()) {
+    if ((runner->mode & (WATCH_ALL | WATCH_BOUNDS)) && !cooperative_wait()) {
         runner->has_stopped_thread = true;
         fibers_end_block(runner->fibers);
     }

@@ -41,8 +41,7 @@ void check_subject_report(const check_subject *subject, check_report *report)
     free(groups.items);
 }
 
-void checker_report(const checker *ran, const source_input *source, bool with_advice,
-                    check_report *report)
+void checker_report(const checker *ran, const source_input *source, check_report *report)
 {
     if (!ran->log)
         return;
@@ -51,8 +50,7 @@ void checker_report(const checker *ran, const source_input *source, bool with_ad
     for (size_t i = 0; i < count; i++)
         kernels[i] =
             (checked_kernel){ran->shared->signatures[i].name, text_span(&ran->images[i]->binary)};
-    check_subject_report(
-        &(check_subject){ran->log, source, kernels, count, .with_advice = with_advice}, report);
+    check_subject_report(&(check_subject){ran->log, source, kernels, count, NULL, NULL}, report);
 }
 
 void check_report_publish(check_report *report, command_context *context)

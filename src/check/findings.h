@@ -16,8 +16,7 @@ typedef struct check_report {
 void check_subject_report(const check_subject *subject, check_report *report);
 
 /* The same for a job of `source`. */
-void checker_report(const checker *ran, const source_input *source, bool with_advice,
-                    check_report *report);
+void checker_report(const checker *ran, const source_input *source, check_report *report);
 
 /* Moves the report's findings and notes to the command's. */
 void check_report_publish(check_report *report, command_context *context);

@@ -18,6 +18,7 @@ typedef struct global_array {
     tracked_allocation *record; /* NULL for a job's */
     access_history history;
     size_t vector_bytes; /* where it is of vectors, which a GPU loads whole */
+    bool is_restricted;  /* by __restrict__ */
     /* The launch in which only const parameters lead to it, until something writes it. */
     _Atomic uint64_t constant_step;
 } global_array;

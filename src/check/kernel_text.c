@@ -91,7 +91,7 @@ const char *kernel_text_find_file(const token_list *tokens, const char *file)
     return NULL;
 }
 
-static bool is_users_file(const char *path)
+bool path_is_users(const char *path)
 {
     static const char *const others[] = {"/usr/include/", "/usr/lib/",        "/include/c++/",
                                          "/thrust/",      "/warpwatch/cuda/", GENERATED_FILE};
@@ -112,8 +112,12 @@ static void read_places(char *output, size_t count, code_place *lines)
             seen++;
             continue;
         }
-        if (seen == 0 || seen > count || lines[seen - 1].line > 0 || !is_users_file(row))
+        if (seen == 0 || seen > count || lines[seen - 1].line > 0)
             continue;
+        if (!path_is_users(row)) {
+            lines[seen - 1].is_in_library = true;
+            continue;
+        }
         lines[seen - 1].line = (int)strtol(colon + 1, NULL, 10);
         *colon = '\0';
         FORMAT(lines[seen - 1].file, "%s", basename(row));

@@ -27,8 +27,12 @@ const char *kernel_text_find_file(const token_list *tokens, const char *file);
 typedef struct code_place {
     char file[NAME_BYTES]; /* without its folder */
     char path[4 * NAME_BYTES];
-    int line; /* 0 if unknown */
+    int line;           /* 0 if unknown */
+    bool is_in_library; /* the code is of a header or the prelude, which that line calls */
 } code_place;
+
+/* Whether a file is neither a system's header, nor Thrust's, nor ours. */
+bool path_is_users(const char *path);
 
 /* The user's own line for each offset, and not a system header's. It needs addr2line. */
 void source_lines_find(byte_span image, const uint32_t *codes, size_t count, code_place *lines);

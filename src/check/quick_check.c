@@ -65,7 +65,7 @@ static void note_what_was_left(const job_log *shared, ww_status status, finding_
 }
 
 static void run_checker(quick_check *quick, const workflow_host *host, const loaded_job *kernel,
-                        bool with_advice, check_report *report)
+                        check_report *report)
 {
     *report = (check_report){0};
     if (quick->refusal[0])
@@ -75,19 +75,46 @@ static void run_checker(quick_check *quick, const workflow_host *host, const loa
         return;
     ww_status status = checker_run(&quick->tool, host->worker_program, &kernel->work, &limits);
     note_what_was_left(quick->tool.shared, status, &report->findings);
-    checker_report(&quick->tool, &kernel->request.source, with_advice, report);
+    checker_report(&quick->tool, &kernel->request.source, report);
     loaded_job_advise_on_findings(kernel, &report->findings);
-    checker_free(&quick->tool);
-    quick->is_built = false;
 }
 
-bool quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
-                     bool with_advice)
+bool quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel)
 {
     check_report report;
-    run_checker(quick, context->host, kernel, with_advice, &report);
+    run_checker(quick, context->host, kernel, &report);
     check_report_publish(&report, context);
     return report.has_strays;
+}
+
+void quick_check_build(quick_check *quick, const loaded_job *kernel, const device_info *device)
+{
+    plan_build(quick, kernel, device);
+    quick_check_finish_build(quick, kernel);
+}
+
+static ww_status run_counter(quick_check *quick, const workflow_host *host,
+                             const loaded_job *kernel, count_budget budget)
+{
+    /* The budget ends it long before, unless the kernel waits in a call. */
+    enum { LONGEST_S = 10 };
+    if (!quick->is_built)
+        return FAIL(WW_ERROR_UNSUPPORTED, "%s",
+                    quick->refusal[0] ? quick->refusal : "--no-check keeps it off the CPU");
+    if (layout_step_count(&kernel->work.layout) > 1)
+        return FAIL(WW_ERROR_UNSUPPORTED, "the job has several launches");
+    return checker_run(&quick->tool, host->worker_program, &kernel->work,
+                       &(check_limits){.budget_s = LONGEST_S, .counting = budget});
+}
+
+void quick_check_count(quick_check *quick, const command_context *context, const loaded_job *kernel,
+                       count_budget budget, launch_counts *counts)
+{
+    *counts = (launch_counts){0};
+    if (run_counter(quick, context->host, kernel, budget) == WW_OK)
+        launch_counts_read(&quick->tool.shared->counts[0], counts);
+    else
+        FORMAT(counts->absence, "%.*s", FIRST_LINE(ww_last_error()));
 }
 
 typedef struct several {
@@ -100,8 +127,7 @@ static bool build_one(void *shared, size_t task, size_t thread)
 {
     (void)thread;
     const several *all = shared;
-    plan_build(&all->checks[task], all->kernels[task], all->device);
-    quick_check_finish_build(&all->checks[task], all->kernels[task]);
+    quick_check_build(&all->checks[task], all->kernels[task], all->device);
     return true;
 }
 
@@ -113,7 +139,7 @@ ww_status quick_check_several(const command_context *context, const loaded_job *
         return FAIL_MEMORY();
     parallel_for(count, build_one, &all);
     for (size_t i = 0; i < count; i++) {
-        run_checker(&all.checks[i], context->host, kernels[i], false, &reports[i]);
+        run_checker(&all.checks[i], context->host, kernels[i], &reports[i]);
         checker_free(&all.checks[i].tool);
     }
     free(all.checks);

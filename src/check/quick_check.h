@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/thread_pool.h"
+#include "check/counting/launch_counts.h"
 #include "check/findings.h"
 #include "load/loaded_job.h"
 
@@ -22,11 +23,16 @@ void quick_check_start_build(quick_check *quick, const loaded_job *kernel,
                              const device_info *device);
 /* Builds the later kernels of the job, once it is bound. */
 void quick_check_finish_build(quick_check *quick, const loaded_job *kernel);
+/* In place of those two, for a job that is bound already. */
+void quick_check_build(quick_check *quick, const loaded_job *kernel, const device_info *device);
 
 /* For a job that is filled. Adds to the command's findings, and returns whether the kernel leaves
  * its arrays. */
-bool quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel,
-                     bool with_advice);
+bool quick_check_run(quick_check *quick, command_context *context, const loaded_job *kernel);
+
+/* Counts a filled job's one launch, in a run of its own. The caller frees *counts. */
+void quick_check_count(quick_check *quick, const command_context *context, const loaded_job *kernel,
+                       count_budget budget, launch_counts *counts);
 
 /* Checks jobs that are built and filled. The caller frees the findings of each report. */
 ww_status quick_check_several(const command_context *context, const loaded_job *const *kernels,

@@ -47,7 +47,7 @@ static void run_with_fill(checked_launch *launch, const replay *asked, double bu
     undo_writes(&asked->overwritten);
     outcome->state = FILL_BEGUN;
     int64_t deadline_ns = ww_host_time_ns() + (int64_t)(budget_s * 1e9);
-    bool has_ended = runners_run_block(0, (block_turn){asked->block, 0, WATCH_REPLAY, deadline_ns});
+    bool has_ended = runners_run_block(0, (block_turn){asked->block, WATCH_REPLAY, deadline_ns});
     *outcome = (fill_outcome){has_ended ? FILL_FINISHED : FILL_OUT_OF_TIME,
                               runners_at(0)->has_unset_read, runners_at(0)->write_digest};
 }

@@ -6,15 +6,16 @@
 #include "check/engine.h"
 #include "check/observers/observers.h"
 
-enum { TURNS_WITH_TRAFFIC = 8 };
-
 /* Bounds come first, and keep a stray access from the others. */
 static const observer *const observers[] = {
     &bounds_observer,       &subscripts_observer,       &races_observer,
     &stream_races_observer, &unwritten_shared_observer, &unwritten_global_observer,
     &barriers_observer,     &undo_log_observer,         &unset_locals_observer,
-    &traffic_observer,      &write_digest_observer};
+    &counts_observer,       &write_digest_observer};
 _Static_assert(COUNT_OF(observers) <= MOST_OBSERVERS, "a runner has a state for each observer");
+
+const count_budget budget_beside_check = {
+    .blocks = 8, .block_events = 1 << 20, .warp_events = 1 << 23};
 
 /* The process's end frees them. */
 static struct {
@@ -88,6 +89,17 @@ static void choose_observers(block_runner *runner, watch_mode mode)
     }
 }
 
+/* They are the grid's ends, and others that are spread evenly but for the length of a row. */
+watch_mode runners_mode_of(watch_mode mode, uint64_t block)
+{
+    const checked_launch *launch = all.launch;
+    if (mode != WATCH_ALL || !launch->counts)
+        return mode;
+    uint64_t count = shape_blocks(&launch->shape);
+    bool is_counted = block % (count / launch->budget.blocks | 1) == 0 || block + 1 == count;
+    return is_counted ? mode | WATCH_COUNTS : mode;
+}
+
 bool runners_run_block(size_t thread, block_turn turn)
 {
     block_runner *runner = all.runners[thread];
@@ -96,9 +108,11 @@ bool runners_run_block(size_t thread, block_turn turn)
     runner->shared_start = (uintptr_t)all.launch->module->find_shared();
     runner->block = turn.block;
     runner->deadline_ns = turn.deadline_ns;
-    runner->logs_traffic = turn.turn < TURNS_WITH_TRAFFIC;
     runner->write_digest = 0;
-    if (all.launch->entry(&all.call, runner, turn.block, turn.block + 1) != CPU_DONE ||
+    cpu_launch call = all.call;
+    if (turn.mode & WATCH_COUNTS)
+        call.services.basic_block = engine_enter_basic_block;
+    if (all.launch->entry(&call, runner, turn.block, turn.block + 1) != CPU_DONE ||
         runner->has_stopped_thread)
         all.has_failed = true;
     return !runner->is_out_of_time;
@@ -107,7 +121,8 @@ bool runners_run_block(size_t thread, block_turn turn)
 static void run_cooperating_block(void *context, uint64_t block)
 {
     block_turn turn = *(const block_turn *)context;
-    turn.block = turn.turn = block;
+    turn.block = block;
+    turn.mode = runners_mode_of(turn.mode, block);
     runners_run_block(block, turn);
 }
 

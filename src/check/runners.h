@@ -9,10 +9,15 @@ ww_status runners_begin_launch(const checked_launch *launch);
 
 typedef struct block_turn {
     uint64_t block;
-    uint64_t turn; /* how many of the launch's blocks began before it */
     watch_mode mode;
     int64_t deadline_ns;
 } block_turn;
+
+/* What a check spends on counts. */
+extern const count_budget budget_beside_check;
+
+/* Adds WATCH_COUNTS for a few of the blocks that are checked, if the launch is to be counted. */
+watch_mode runners_mode_of(watch_mode mode, uint64_t block);
 
 /* On the pool's thread `thread`. Returns whether the block ended before the deadline. */
 bool runners_run_block(size_t thread, block_turn turn);

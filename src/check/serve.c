@@ -48,6 +48,7 @@ static ww_status list_variables(cpu_function *function, region_list *variables)
         region array = {
             .space = SPACE_VARIABLE, .start = (uintptr_t)address, .size_bytes = value->size_bytes};
         array.item_bytes = value->type == WW_TYPE_BYTES ? 0 : element_info(value->type)->size_bytes;
+        array.is_constant_memory = signature->variables[i].is_constant_memory;
         FORMAT(array.name, "%s", value->name);
         WW_TRY(LIST_PUSH(variables, array));
     }
@@ -114,6 +115,7 @@ static void bind_arrays(checked_job *running, const job_step *step, job_launch *
     FOR_EACH (global_array, array, running->global.arrays) {
         array->constant_step = step->number;
         array->vector_bytes = 0;
+        array->is_restricted = false;
     }
     for (size_t i = 0; i < signature->slot_count; i++) {
         const parameter *pointer = &signature->slots[i];
@@ -122,6 +124,7 @@ static void bind_arrays(checked_job *running, const job_step *step, job_launch *
         size_t buffer = step->holders[launch_buffer_of(launch, pointer)];
         global_array *array =
             &running->global.arrays.items[captured_arrays_holder(&running->log->layout, buffer)];
+        array->is_restricted = pointer->is_restricted;
         if (!pointer->is_const)
             array->constant_step = 0;
         if (pointer->type == WW_TYPE_BYTES || pointer->lanes < 2 ||
@@ -152,6 +155,11 @@ static ww_status checked_job_begin_step(checked_job *running, const job_step *st
                                         .is_lock_step = function->is_lock_step,
                                         .is_cooperative = function->is_cooperative,
                                         .has_structs = function->signature->members.has_structs};
+    if (!log->limits.is_quick && step->number <= log->layout.launch_count) {
+        running->current.counts = &log->counts[step->launch];
+        running->current.budget =
+            log->limits.counting.blocks > 0 ? log->limits.counting : budget_beside_check;
+    }
     bind_arrays(running, step, launch);
     signature_locate_parameters(function->signature, launch->parameters.bytes, running->arguments);
     copy_variables(running, module, true);
@@ -226,7 +234,8 @@ static bool check_block(void *context, size_t turn, size_t thread)
         return true;
     bool may_run_on = turn < FIRST_TURNS && log->found.steps_begun == 1 && limits->timeout_s > 0;
     int64_t deadline_ns = time_after(state, may_run_on ? limits->timeout_s : limits->budget_s);
-    bool has_ended = runners_run_block(thread, (block_turn){block, turn, WATCH_ALL, deadline_ns});
+    watch_mode mode = runners_mode_of(WATCH_ALL, block);
+    bool has_ended = runners_run_block(thread, (block_turn){block, mode, deadline_ns});
     log->found.blocks_checked += has_ended;
     if (!has_ended && may_run_on)
         log->found.has_timed_out = true;
@@ -241,7 +250,7 @@ static void check_last_block(checking *state)
     enum { ALLOWED_NS = 500000000 };
     uint64_t last = state->order.block_count - 1;
     state->job.log->found.blocks_checked +=
-        runners_run_block(0, (block_turn){last, last, WATCH_ALL, ww_host_time_ns() + ALLOWED_NS});
+        runners_run_block(0, (block_turn){last, WATCH_ALL, ww_host_time_ns() + ALLOWED_NS});
 }
 
 /* Its blocks wait for each other, so all of them run, or none. */
@@ -279,6 +288,31 @@ static void check_blocks(checking *state, const job_step *step)
         check_last_block(state);
 }
 
+/* The first, the last, and then those between, evenly spread. */
+static uint64_t sampled_block(uint64_t turn, uint64_t block_count)
+{
+    if (turn < 2)
+        return turn * (block_count - 1);
+    uint64_t between = block_count - 2;
+    return 1 + (turn - 1) * spreading_stride(between) % between;
+}
+
+/* On one thread and in a fixed order, so that the sample is the same each time. */
+static void count_blocks(const checking *state)
+{
+    const checked_launch *launch = &state->job.current;
+    uint64_t block_count = shape_blocks(&launch->shape);
+    int64_t deadline_ns = time_after(state, state->job.log->limits.budget_s);
+    bool is_by_number = state->job.orders_blocks[0] && !launch->is_lock_step;
+    for (uint64_t turn = 0; turn < smaller(block_count, launch->budget.blocks) &&
+                            launch->counts->events < launch->budget.launch_events;
+         turn++) {
+        uint64_t block = is_by_number ? turn : sampled_block(turn, block_count);
+        if (!runners_run_block(0, (block_turn){block, WATCH_COUNTS, deadline_ns}))
+            return;
+    }
+}
+
 /* A launch that ran in part leaves the next one inputs that the job would never give it. */
 static bool may_go_on(const checking *state)
 {
@@ -314,7 +348,9 @@ static ww_status check_job(checking *state, job_log *log)
     set_alarm(state);
     for (job_step step = {0}; layout_next_step(&log->layout, &step);) {
         WW_TRY(checked_job_begin_step(&state->job, &step));
-        if (state->job.current.is_cooperative)
+        if (log->limits.counting.blocks > 0)
+            count_blocks(state);
+        else if (state->job.current.is_cooperative)
             WW_TRY(check_together(state));
         else
             check_blocks(state, &step);

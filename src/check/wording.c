@@ -346,20 +346,6 @@ static void tell_exited_lane(const message_draft *draft)
                     "running and give the spare ones a neutral value");
 }
 
-static void tell_traffic(const message_draft *draft)
-{
-    const defect *found = draft->found;
-    double count = (double)found->count;
-    text_printf(draft->message, "a warp %s %s in %.0f sectors of 32 bytes where %.0f would do",
-                verbs[found->first.kind], found->array.name, (double)found->sectors / count,
-                (double)found->needed_sectors / count);
-    if (found->lowest_offset_bytes == found->highest_offset_bytes && found->offset_bytes > 0)
-        text_printf(draft->message, ": neighbouring threads are %s apart",
-                    units_bytes((double)found->offset_bytes).text);
-    text_add(draft->message,
-             "\nlet threadIdx.x step through neighbouring elements, or go through shared memory");
-}
-
 static const struct {
     const char *rule;
     finding_severity severity;
@@ -385,7 +371,6 @@ static const struct {
     [DEFECT_DEADLOCK] = {"barrier-divergence", SEVERITY_ERROR, tell_deadlock},
     [DEFECT_BAD_MASK] = {"barrier-divergence", SEVERITY_ERROR, tell_bad_mask},
     [DEFECT_EXITED_LANE] = {"exited-lane", SEVERITY_WARNING, tell_exited_lane},
-    [DEFECT_TRAFFIC] = {"uncoalesced", SEVERITY_ADVICE, tell_traffic},
 };
 
 const char *access_verb(cpu_access kind)
@@ -416,10 +401,8 @@ static void write_message(const defect_group *group, const check_subject *subjec
     const launch_shape *shape = &found->shape;
     if (subject->kernel_count > 1)
         text_printf(message, "in %s, ", subject->kernels[found->launch].name);
-    if (found->kind != DEFECT_TRAFFIC)
-        text_printf(message, "%s of %s",
-                    name_rank("thread", found->first.thread, shape->block).text,
-                    name_rank("block", found->block, shape->grid).text);
+    text_printf(message, "%s of %s", name_rank("thread", found->first.thread, shape->block).text,
+                name_rank("block", found->block, shape->grid).text);
     bool is_partial = log->blocks_checked < log->blocks_begun;
     kinds[found->kind].tell(&(message_draft){group, found, shape, is_partial, message});
 }
@@ -427,8 +410,6 @@ static void write_message(const defect_group *group, const check_subject *subjec
 /* The nulls stand where the finding's own fields are empty. */
 static json_t *describe_details(const defect *found, const launch_shape *shape)
 {
-    if (found->kind == DEFECT_TRAFFIC)
-        return json_pack("{s:n}", "array");
     json_t *details =
         json_pack("{s:n, s:n, s:o, s:o, s:I}", "array", "index", "thread",
                   defect_coordinates(found->first.thread, shape->block), "block",
@@ -451,11 +432,9 @@ void defect_add_finding(const defect_group *group, const check_subject *subject,
         finding_at(defect_rule(found->kind), defect_severity(found->kind),
                    code_place_file(&group->lines[0], subject->source), group->lines[0].line);
     described.array = found->array.name[0] ? found->array.name : NULL;
-    if (found->kind != DEFECT_TRAFFIC) {
-        described.has_index = described.array && !defect_is_of_scalar(found);
-        described.index = described.has_index ? defect_index(found, found->offset_bytes) : 0;
-        described.other_line = group->lines[1].line;
-    }
+    described.has_index = described.array && !defect_is_of_scalar(found);
+    described.index = described.has_index ? defect_index(found, found->offset_bytes) : 0;
+    described.other_line = group->lines[1].line;
     described.details = describe_details(found, &found->shape);
     if (subject->complete)
         subject->complete(subject->context, group, &described, &message);

@@ -30,7 +30,6 @@ typedef struct check_subject {
     const source_input *source;
     const checked_kernel *kernels; /* by a defect's `launch` */
     size_t kernel_count;
-    bool with_advice;
     /* Adds what only a program's host code can tell. NULL for a job. */
     void (*complete)(void *context, const defect_group *group, finding *described, text *message);
     void *context;

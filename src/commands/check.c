@@ -1,4 +1,5 @@
 /* `check`: run a program or a job under the checker, and report its bugs. */
+#include "advice/first_cause.h"
 #include "commands/check_program.h"
 #include "commands/commands.h"
 #include "commands/steps.h"
@@ -6,6 +7,8 @@
 #include "load/length_advice.h"
 #include "program/capture/main_launch.h"
 #include "program/run/main_choice.h"
+
+#include <math.h>
 
 /* What even a check of every block says nothing about. */
 static json_t *list_unseen(const defect_log *log)
@@ -58,8 +61,9 @@ static ww_status read_limits(const loaded_job *kernel, check_limits *limits)
     worker timed = {.timeout_s = DEFAULT_TIMEOUT_S};
     sampling_plan plan;
     WW_TRY(loaded_job_read_timing(kernel, &timed, &plan));
-    *limits = (check_limits){false, plan.max_time_s > 0 ? plan.max_time_s : DEFAULT_CHECK_BUDGET_S,
-                             timed.timeout_s};
+    *limits =
+        (check_limits){.budget_s = plan.max_time_s > 0 ? plan.max_time_s : DEFAULT_CHECK_BUDGET_S,
+                       .timeout_s = timed.timeout_s};
     return WW_OK;
 }
 
@@ -71,6 +75,19 @@ static void note_idle_options(const command_request *typed, finding_list *findin
         findings_note(findings, "`check` compares no outputs; `run` does");
 }
 
+static void advise(command_context *context, const loaded_job *kernel, const checker *ran)
+{
+    size_t launch_count = ran->shared ? ran->shared->layout.launch_count : 0;
+    for (size_t i = 0; i < launch_count; i++) {
+        const char *name = launch_count > 1 ? ran->shared->signatures[i].name : NULL;
+        launch_counts counts;
+        launch_counts_read(&ran->shared->counts[i], &counts);
+        first_cause_add((counted_kernel){&counts, &kernel->request.source, name, NAN},
+                        text_span(&ran->images[i]->binary), &nominal_card, &context->findings);
+        launch_counts_free(&counts);
+    }
+}
+
 /* A check that ends early fails the command only if it found no bug, which may well be why. */
 static ww_status report(command_context *context, const loaded_job *kernel, const checker *ran,
                         ww_status status)
@@ -78,8 +95,9 @@ static ww_status report(command_context *context, const loaded_job *kernel, cons
     kept_status ending = {0};
     status_keep(&ending, status);
     check_report found = {0};
-    checker_report(ran, &kernel->request.source, true, &found);
+    checker_report(ran, &kernel->request.source, &found);
     check_report_publish(&found, context);
+    advise(context, kernel, ran);
     loaded_job_advise_on_findings(kernel, &context->findings);
     bool is_explained = status != WW_OK && context_has_failed(context);
     if (is_explained)

@@ -74,7 +74,7 @@ static double count_changed_bytes(trial *finished, size_t whole)
     return (double)bytes;
 }
 
-void costs_count(launch_costs *costs, trial *finished)
+void costs_count(launch_costs *costs, trial *finished, double distinct_bytes)
 {
     const job_layout *layout = &finished->work->layout;
     double bytes = 0;
@@ -93,7 +93,9 @@ void costs_count(launch_costs *costs, trial *finished)
     bool is_captured = false;
     for (size_t i = 0; i < layout->buffer_count; i++)
         is_captured |= layout_is_from_other_program(layout, i);
-    if (costs->bytes_are_estimated && !is_captured && !layout_has_linked_arrays(layout))
+    if (costs->bytes_are_estimated && !isnan(distinct_bytes))
+        costs->bytes = round(distinct_bytes);
+    else if (costs->bytes_are_estimated && !is_captured && !layout_has_linked_arrays(layout))
         costs->bytes = bytes * (double)layout->iterations;
 }
 
@@ -105,7 +107,7 @@ ww_status costs_time_copies(trial *finished, copy_times *times)
     return trial_time_copies(finished, is_uploaded, times);
 }
 
-static double ceiling_or_unknown(command_context *context, ceiling which)
+double costs_get_ceiling(command_context *context, ceiling which)
 {
     double value;
     if (worker_get_ceiling(&context->device, which, false, &value) == WW_OK)
@@ -118,9 +120,9 @@ void costs_get_ceilings(launch_costs *costs, command_context *context)
 {
     context_progress(context, "measuring the device");
     if (costs->bytes > 0)
-        costs->memory_ceiling = ceiling_or_unknown(context, CEILING_MEMORY);
+        costs->memory_ceiling = costs_get_ceiling(context, CEILING_MEMORY);
     if (costs->flops > 0)
-        costs->arithmetic_ceiling = ceiling_or_unknown(context, costs->arithmetic);
+        costs->arithmetic_ceiling = costs_get_ceiling(context, costs->arithmetic);
 }
 
 static bool is_near_cache_size(const launch_costs *costs, const device_info *device)

@@ -18,8 +18,12 @@ typedef struct launch_costs {
 /* Reads --bytes and --flops, before anything runs. */
 ww_status costs_read(const loaded_job *asked, launch_costs *costs);
 
-/* Completes them from the first launch. */
-void costs_count(launch_costs *costs, trial *finished);
+/* Completes them from the first launch. Where its distinct bytes were not counted, and are NaN,
+ * the arrays' sizes stand in. */
+void costs_count(launch_costs *costs, trial *finished, double distinct_bytes);
+
+/* NaN, with a note, if it cannot be measured. */
+double costs_get_ceiling(command_context *context, ceiling which);
 
 /* Gets the ceilings that the rates need. One that cannot be measured stays unknown. */
 void costs_get_ceilings(launch_costs *costs, command_context *context);

@@ -17,6 +17,9 @@ typedef struct filling {
     double first;
     double second;
     double below_second; /* the largest element under `second` */
+    /* For integers, since a conversion from `number` is slow. */
+    uint64_t first_bits;
+    uint64_t second_bits;
 } filling;
 
 struct fill_kind {
@@ -27,7 +30,7 @@ struct fill_kind {
     bool is_random;
     ww_status (*check)(const fill *parsed);
     double (*make_float)(const filling *work, size_t index);
-    number (*make_integer)(const filling *work, size_t index);
+    uint64_t (*make_integer)(const filling *work, size_t index); /* in two's complement */
 };
 
 static double constant_float(const filling *work, size_t index)
@@ -36,10 +39,10 @@ static double constant_float(const filling *work, size_t index)
     return work->first;
 }
 
-static number constant_integer(const filling *work, size_t index)
+static uint64_t constant_integer(const filling *work, size_t index)
 {
     (void)index;
-    return work->source->first;
+    return work->first_bits;
 }
 
 static double iota_float(const filling *work, size_t index)
@@ -47,9 +50,9 @@ static double iota_float(const filling *work, size_t index)
     return work->first + (double)index * work->second;
 }
 
-static number iota_integer(const filling *work, size_t index)
+static uint64_t iota_integer(const filling *work, size_t index)
 {
-    return work->source->first + (number)index * work->source->second;
+    return work->first_bits + index * work->second_bits;
 }
 
 /* In NumPy's order of operations, so that the two agree to the bit. */
@@ -60,11 +63,12 @@ static double linspace_float(const filling *work, size_t index)
     return (double)index * ((work->second - work->first) / (double)(work->count - 1)) + work->first;
 }
 
-static number linspace_integer(const filling *work, size_t index)
+static uint64_t linspace_integer(const filling *work, size_t index)
 {
     const fill *source = work->source;
     number steps = (number)larger(work->count - 1, 1);
-    return source->first + floorl((source->second - source->first) * (number)index / steps);
+    return integer_bits(source->first +
+                        floorl((source->second - source->first) * (number)index / steps));
 }
 
 static double uniform_float(const filling *work, size_t index)
@@ -73,11 +77,11 @@ static double uniform_float(const filling *work, size_t index)
     return value < work->below_second ? value : work->below_second;
 }
 
-static number uniform_integer(const filling *work, size_t index)
+static uint64_t uniform_integer(const filling *work, size_t index)
 {
-    number span = work->source->second - work->source->first;
+    uint64_t span = work->second_bits - work->first_bits; /* 0 for all 64 bits */
     uint64_t bits = random_bits(work->seed, index);
-    return work->source->first + (span > UINT64_MAX ? bits : bits % (uint64_t)span);
+    return work->first_bits + (span == 0 ? bits : bits % span);
 }
 
 static double normal_float(const filling *work, size_t index)
@@ -87,10 +91,10 @@ static double normal_float(const filling *work, size_t index)
     return work->first + work->second * radius * cos(angle);
 }
 
-static number normal_integer(const filling *work, size_t index)
+static uint64_t normal_integer(const filling *work, size_t index)
 {
     const element_type *info = element_info(work->source->type);
-    return fminl(fmaxl(rint(normal_float(work, index)), info->lowest), info->highest);
+    return integer_bits(fminl(fmaxl(rint(normal_float(work, index)), info->lowest), info->highest));
 }
 
 static ww_status check_both(const fill *parsed)
@@ -210,17 +214,29 @@ static bool fill_part(void *context, size_t task, size_t thread)
         } else {
             uint64_t values[BATCH];
             for (size_t i = 0; i < count; i++)
-                values[i] = integer_bits(source->kind->make_integer(work, first + i));
+                values[i] = source->kind->make_integer(work, first + i);
             elements_set_bits(source->type, work->data, first, count, values);
         }
     }
     return true;
 }
 
+/* A bound or a step may itself lie outside the type. */
+static uint64_t wrapped_bits(number value)
+{
+    uint64_t magnitude = (uint64_t)fmodl(fabsl(value), 0x1p64L);
+    return value < 0 ? -magnitude : magnitude;
+}
+
 void fill_write(const fill *source, uint64_t seed, void *data, size_t count)
 {
-    filling work = {source, seed, data, count, (double)source->first, (double)source->second, 0};
-    if (element_info(source->type)->is_float)
+    filling work = {
+        source, seed, data, count, (double)source->first, .second = (double)source->second};
+    if (element_info(source->type)->is_float) {
         work.below_second = (double)element_largest_below(source->type, source->second);
+    } else {
+        work.first_bits = wrapped_bits(source->first);
+        work.second_bits = wrapped_bits(source->second);
+    }
     parallel_for(divide_up(count, TASK_ELEMENTS), fill_part, &work);
 }

@@ -18,12 +18,15 @@ typedef struct cpu_lanes {
 typedef enum cpu_access { CPU_READ, CPU_WRITE, CPU_ATOMIC, CPU_READ_EXITED_LANE } cpu_access;
 
 /* Added to the size of an access that need not be aligned, that is volatile, or that is an atomic
- * which changes memory only after a comparison, or is one only within its block. */
+ * which changes memory only after a comparison, is one only within its block, is of integers, or
+ * replaces the old value. */
 #define CPU_ANY_ALIGNMENT (1UL << 63)
 #define CPU_VOLATILE (1UL << 62)
 #define CPU_COMPARES (1UL << 61)
 #define CPU_BLOCK_SCOPE (1UL << 60)
-#define CPU_SIZE_BITS (CPU_BLOCK_SCOPE - 1)
+#define CPU_OF_INTEGER (1UL << 59)
+#define CPU_REPLACES (1UL << 58)
+#define CPU_SIZE_BITS (CPU_REPLACES - 1)
 
 typedef enum cpu_fence_scope { CPU_FENCE_BLOCK, CPU_FENCE_DEVICE } cpu_fence_scope;
 
@@ -66,6 +69,8 @@ typedef struct cpu_services {
     /* NULL unless the launch is cooperative. The first thread to leave a barrier calls this for its
      * block, and it returns once every block has called it. */
     void (*grid_barrier)(void *host);
+    /* Builds for the checker call this at the start of each basic block, unless it is NULL. */
+    void (*basic_block)(void *host, void *frame);
 } cpu_services;
 
 /* These two have the values of CUDA's. */

@@ -60,7 +60,7 @@ static bool on_access(block_runner *runner, void *state, const memory_event *eve
     return false;
 }
 
-const observer bounds_observer = {.modes = WATCH_ALL | WATCH_BOUNDS | WATCH_REPLAY,
+const observer bounds_observer = {.modes = WATCH_ALL | WATCH_BOUNDS | WATCH_REPLAY | WATCH_COUNTS,
                                   .spaces = 1U << SPACE_NONE | 1U << SPACE_HOST | DEVICE_SPACES |
                                             SHARED_SPACES,
                                   .access = on_access};

@@ -8,10 +8,10 @@ enum { UNSET_FILL = 0xfe };
 
 extern const observer barriers_observer;
 extern const observer bounds_observer;
+extern const observer counts_observer;
 extern const observer races_observer;
 extern const observer stream_races_observer;
 extern const observer subscripts_observer;
-extern const observer traffic_observer;
 extern const observer undo_log_observer;
 extern const observer unset_locals_observer;
 extern const observer unwritten_global_observer;

@@ -34,7 +34,7 @@ static void end_block(block_runner *runner, void *state, bool is_stuck)
 {
     (void)is_stuck;
     const declared_locals *locals = state;
-    for (size_t i = 0; runner->mode == WATCH_ALL && i < locals->read_count; i++)
+    for (size_t i = 0; (runner->mode & WATCH_ALL) && i < locals->read_count; i++)
         replay_request(runner, locals->read[i]);
 }
 

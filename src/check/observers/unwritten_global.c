@@ -23,7 +23,7 @@ static bool on_access(block_runner *runner, void *state, const memory_event *eve
     if (event->offset_bytes + event->size_bytes <= record->written_bytes)
         return true;
     allocation_registry *registry = runner->launch->global->registry;
-    if (event->access.kind != CPU_WRITE && runner->mode == WATCH_ALL &&
+    if (event->access.kind != CPU_WRITE && !event->is_replacing && (runner->mode & WATCH_ALL) &&
         !allocation_is_written(registry, record, event->offset_bytes, event->size_bytes) &&
         !is_struct_copy(runner, event))
         runner_report(runner,

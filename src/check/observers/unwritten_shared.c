@@ -32,7 +32,8 @@ static unsigned char *flags_of(const block_runner *runner, written_arrays *writt
 static bool on_access(block_runner *runner, void *state, const memory_event *event)
 {
     unsigned char *flags = flags_of(runner, state, event);
-    if (event->access.kind != CPU_WRITE && !*flags && !memchr(flags, true, event->size_bytes))
+    if (event->access.kind != CPU_WRITE && !event->is_replacing && !*flags &&
+        !memchr(flags, true, event->size_bytes))
         runner_report(runner,
                       (defect){DEFECT_UNWRITTEN, .array = *event->array, .first = event->access,
                                .offset_bytes = (int64_t)event->offset_bytes,

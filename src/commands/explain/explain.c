@@ -14,6 +14,7 @@ typedef struct explanation {
     command_context *context;
     quick_check quick;
     launch_costs costs;
+    diagnosis known;
     baseline base;
     fix_trials trials;
 } explanation;
@@ -61,17 +62,16 @@ static ww_status build_for_gpu(explanation *state, loaded_job *given)
 static ww_status read_measuring_options(explanation *state, const loaded_job *given)
 {
     WW_TRY(loaded_job_read_timing(given, &state->context->device, &state->trials.plan));
-    WW_TRY(costs_read(given, &state->costs));
     return expectations_read(given, &state->base.rules);
 }
 
-/* Bugs, and the access patterns that only the checker sees. */
-static ww_status check_accesses(explanation *state, loaded_job *given)
+static ww_status check_and_count(explanation *state, loaded_job *given)
 {
     context_progress(state->context, "checking its accesses");
     if (state->quick.is_built)
         WW_TRY(loaded_job_fill(given));
-    quick_check_run(&state->quick, state->context, given, true);
+    quick_check_run(&state->quick, state->context, given);
+    diagnosis_count(&state->quick, state->context, given, &state->known.counts);
     return WW_OK;
 }
 
@@ -88,21 +88,25 @@ static ww_status verify_baseline(baseline *base, command_context *context)
     return status;
 }
 
-static ww_status claim_nothing(command_context *context)
+static ww_status claim_nothing(explanation *state, const loaded_job *given)
 {
+    command_context *context = state->context;
+    diagnosis_name_causes(&state->known, context, given, &state->costs, NAN);
+    diagnosis_describe_headroom(&state->known, &state->costs, NAN, context->result);
     result_set(context->result, "measured", json_false());
     result_set(context->result, "identical", describe_no_gain(NAN));
     result_set(context->result, "fastest", describe_no_gain(NAN));
     return WW_OK;
 }
 
-/* A CPU's times say nothing of a GPU's, so nothing is run. */
-static ww_status advise_without_gpu(command_context *context, const loaded_job *given)
+/* A CPU's times say nothing of a GPU's, so nothing is timed. */
+static ww_status advise_without_gpu(explanation *state, const loaded_job *given)
 {
-    step_advise(context, given, NULL, NAN, NULL);
+    WW_TRY(claim_nothing(state, given));
+    step_advise(state->context, given, NULL, NAN, NULL);
     if (given->options.patch_path)
-        findings_note(&context->findings, "no patch was written, since no fix was measured");
-    return claim_nothing(context);
+        findings_note(&state->context->findings, "no patch was written, since no fix was measured");
+    return WW_OK;
 }
 
 /* The options go into a recipe at the file's end. A capture's shape suits its own data alone, so it
@@ -212,26 +216,30 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
     WW_TRY(context_choose_device(context, &given->options));
     bool has_gpu = !context->device.device.is_host;
     WW_TRY(build_for_gpu(state, given));
+    WW_TRY(costs_read(given, &state->costs));
     if (has_gpu)
         WW_TRY(read_measuring_options(state, given));
     step_describe(context, given);
-    WW_TRY(check_accesses(state, given));
+    WW_TRY(check_and_count(state, given));
     if (!has_gpu)
-        return advise_without_gpu(context, given);
+        return advise_without_gpu(state, given);
 
     if (!context_has_failed(context)) {
         WW_TRY(baseline_run(&state->base, context));
         WW_TRY(verify_baseline(&state->base, context));
     }
     if (context_has_failed(context))
-        return claim_nothing(context);
+        return claim_nothing(state, given);
     trial *first = &state->base.given.built->run;
-    costs_count(&state->costs, first);
+    costs_count(&state->costs, first, launch_counts_distinct_bytes(&state->known.counts));
     costs_get_ceilings(&state->costs, context);
 
     WW_TRY(fix_trials_search(&state->trials));
-    step_advise(context, given, first, search->known.items[0].time_ns, &state->costs);
-    WW_TRY(winners_confirm(&state->trials, &state->costs, median_ns));
+    double quick_ns = search->known.items[0].time_ns;
+    diagnosis_name_causes(&state->known, context, given, &state->costs, quick_ns);
+    step_advise(context, given, first, quick_ns, &state->costs);
+    WW_TRY(winners_confirm(&state->trials, &state->costs, &state->known, median_ns));
+    diagnosis_describe_headroom(&state->known, &state->costs, *median_ns, context->result);
     result_set(context->result, "measured", json_true());
     context->is_complete = true;
     if (!given->options.patch_path)
@@ -250,6 +258,7 @@ ww_status explain_job(command_context *context, const command_request *typed, do
     state->trials = (fix_trials){.context = context, .base = &state->base};
     *median_ns = NAN;
     ww_status status = explain(state, typed, median_ns);
+    launch_counts_free(&state->known.counts);
     checker_free(&state->quick.tool);
     fix_trials_free(&state->trials);
     baseline_free(&state->base);

@@ -2,6 +2,7 @@
  * given, all timed again side by side. */
 #include "commands/explain/winners.h"
 
+#include "commands/explain/recount.h"
 #include "commands/parts.h"
 
 #include <math.h>
@@ -17,6 +18,8 @@ static const double gain_worth_having = 1.15;
 typedef struct finals {
     fix_trials *trials;
     const launch_costs *costs;
+    const diagnosis *known;
+    recount recounts[2]; /* of the winner that keeps the bytes, and of the other if it differs */
     size_t count;
     measured_combination entries[MOST_FINALISTS]; /* the job as given, and then the others */
     variant built[MOST_FINALISTS];                /* the others only */
@@ -78,10 +81,18 @@ static ww_status time_finalists(finals *round)
     return trial_sample(timed, round->count, &trials->plan, round->timings);
 }
 
-static bool answers(fix which, const finding *found)
+/* Changes of rounding leave the counts as they are. */
+static size_t recount_place(const fix_search *search, combination winner)
 {
-    return token_is_any(&(token){.start = found->rule, .length = strlen(found->rule)},
-                        fix_table[which].rules);
+    return !combination_equal(combination_structure(winner),
+                              combination_structure(search->identical));
+}
+
+static bool answers(const finals *round, combination winner, fix which, const finding *found)
+{
+    return string_is_any(found->rule, fix_table[which].rules) ||
+           recount_answers(&round->recounts[recount_place(&round->trials->search, winner)], which,
+                           found);
 }
 
 static json_t *describe_fix(const finals *round, combination winner, fix which)
@@ -90,19 +101,24 @@ static json_t *describe_fix(const finals *round, combination winner, fix which)
     const finding_list *findings = &round->trials->context->findings;
     const finding *found = NULL;
     for (size_t i = 0; !found && i < findings->count; i++)
-        if (answers(which, &findings->items[i]))
+        if (answers(round, winner, which, &findings->items[i]))
             found = &findings->items[i];
     fix_description told = fixes_describe(&round->trials->catalogue, winner, which);
     int line = found ? found->line : told.line;
+    const char *problem = found ? found->message : fix_table[which].problem;
     json_t *described = json_pack(
-        "{s:s, s:o, s:o, s:o, s:o}", "name", fix_table[which].name, "problem",
-        result_string(found ? found->message : fix_table[which].problem), "change",
-        result_string(told.change), "line", line > 0 ? json_integer(line) : json_null(), "gain",
+        "{s:s, s:o, s:o, s:o, s:o, s:o}", "name", fix_table[which].name, "rule",
+        result_string(found ? found->rule : NULL), "problem",
+        result_printf("%.*s", FIRST_LINE(problem)), "change", result_string(told.change), "line",
+        line > 0 ? json_integer(line) : json_null(), "gain",
         result_figure(time_of(round, without(search, winner, which)) / time_of(round, winner)));
 
     combination identical = search->identical;
     bool is_added = identical.forms[which] != winner.forms[which];
     double alone_ns = time_of(round, combination_with(identical, which, winner.forms[which]));
+    result_set(
+        described, "counts",
+        recount_describe(round->known, &round->recounts[recount_place(search, winner)], which));
     result_set(described, "keeps_bytes", json_boolean(!is_added));
     result_set(described, "gain_alone",
                result_figure(is_added ? time_of(round, identical) / alone_ns : NAN));
@@ -188,30 +204,40 @@ static bool time_pinned_memory(const fix_trials *trials)
 }
 
 /* The name of the last of the winners' fixes that answers it, or NULL. */
-static const char *find_answer(const fix_trials *trials, const finding *found)
+static const char *find_answer(const finals *round, const finding *found)
 {
+    const fix_trials *trials = round->trials;
     if (string_equal(found->rule, "copy-dominates"))
         return time_pinned_memory(trials) ? "pinned-memory" : NULL;
     const combination winners[] = {trials->search.fastest, trials->search.identical};
     for (size_t i = 0; i < COUNT_OF(winners); i++)
         for (fix which = FIX_COUNT; which-- > 0;)
-            if (winners[i].forms[which] && answers(which, found))
+            if (winners[i].forms[which] && answers(round, winners[i], which, found))
                 return fix_table[which].name;
     return NULL;
 }
 
 /* What was tried in vain is no advice, and neither is anything about a kernel at its ceiling. */
-static void review_findings(const fix_trials *trials, bool has_nothing_to_gain)
+static void review_findings(const finals *round, bool has_nothing_to_gain)
 {
-    finding_list *findings = &trials->context->findings;
+    finding_list *findings = &round->trials->context->findings;
     for (size_t i = findings->count; i-- > 0;) {
         const finding *found = &findings->items[i];
-        const char *answer = find_answer(trials, found);
+        const char *answer = find_answer(round, found);
         if (answer)
             result_set(found->details, "fix", json_string(answer));
         else if (has_nothing_to_gain || string_equal(found->rule, "low-occupancy"))
             findings_remove(findings, i);
     }
+}
+
+static void recount_winner(finals *round, combination winner)
+{
+    recount *taken = &round->recounts[recount_place(&round->trials->search, winner)];
+    size_t place = place_of(round, winner);
+    if (place > 0 && place < round->count && !launch_counts_exist(&taken->counts))
+        recount_take(round->known, round->trials->context, winner, &round->built[place].kernel,
+                     taken);
 }
 
 static void describe_winners(finals *round, bool has_nothing_to_gain)
@@ -226,6 +252,8 @@ static void describe_winners(finals *round, bool has_nothing_to_gain)
     if (has_nothing_to_gain ||
         !is_real_gain(time_of(round, search->identical), time_of(round, search->fastest)))
         search->fastest = search->identical;
+    recount_winner(round, search->identical);
+    recount_winner(round, search->fastest);
 
     result_set(result, "time", describe_timing(&round->timings[0]));
     findings_note_lines(&context->findings, round->timings[0].facts.warnings);
@@ -272,13 +300,15 @@ static ww_status settle_winners(finals *round)
     }
 }
 
-ww_status winners_confirm(fix_trials *trials, const launch_costs *costs, double *given_ns)
+ww_status winners_confirm(fix_trials *trials, const launch_costs *costs, const diagnosis *known,
+                          double *given_ns)
 {
     finals *round = calloc(1, sizeof *round);
     if (!round)
         return FAIL_MEMORY();
     round->trials = trials;
     round->costs = costs;
+    round->known = known;
     ww_status status = settle_winners(round);
     bool has_nothing_to_gain = status == WW_OK && is_at_ceiling(round);
     if (status == WW_OK) {
@@ -286,8 +316,10 @@ ww_status winners_confirm(fix_trials *trials, const launch_costs *costs, double 
         *given_ns = time_of(round, (combination){0});
     }
     clear_finals(round);
-    free(round);
     if (status == WW_OK)
-        review_findings(trials, has_nothing_to_gain);
+        review_findings(round, has_nothing_to_gain);
+    for (size_t i = 0; i < COUNT_OF(round->recounts); i++)
+        launch_counts_free(&round->recounts[i].counts);
+    free(round);
     return status;
 }

@@ -1,5 +1,7 @@
 /* `run`: launch a kernel once, check it for bugs, verify its outputs, and time it. */
+#include "advice/first_cause.h"
 #include "commands/commands.h"
+#include "commands/counts.h"
 #include "commands/page/page_data.h"
 #include "commands/parts.h"
 #include "commands/run/outputs.h"
@@ -13,6 +15,10 @@
 
 static const double reference_time_s = 0.1;
 
+/* It takes about as long as the quick check at most. */
+static const count_budget brief_budget = {
+    .blocks = 32, .launch_events = 2 << 20, .block_events = 1 << 19, .warp_events = 1 << 20};
+
 typedef struct run_state {
     command_context *context;
     loaded_job kernel;
@@ -21,6 +27,7 @@ typedef struct run_state {
     verification *verifier;
     background_step oracle_build;
     quick_check quick;
+    launch_counts counts;
     job_build *tested;
     kept_status launched;
     double startup_ns; /* of the worker that made the first launch */
@@ -68,7 +75,7 @@ static ww_status check_for_bugs(run_state *state)
 {
     command_context *context = state->context;
     if (state->launched.status == WW_OK || state->launched.status == WW_ERROR_FAULT)
-        state->is_out_of_bounds = quick_check_run(&state->quick, context, &state->kernel, false);
+        state->is_out_of_bounds = quick_check_run(&state->quick, context, &state->kernel);
     if (state->launched.status != WW_OK)
         WW_TRY(quick_check_judge_failure(&context->findings, status_raise(&state->launched)));
     state->is_out_of_bounds |= trial_has_strays(&state->tested->run);
@@ -81,7 +88,10 @@ static void describe_first_launch(run_state *state)
     trial *first = &state->tested->run;
     outputs_describe(state->context, &state->kernel, first);
     page_data_add_arrays(&state->kernel, first, state->context->result);
-    costs_count(&state->costs, first);
+    if (!state->is_out_of_bounds)
+        quick_check_count(&state->quick, state->context, &state->kernel, brief_budget,
+                          &state->counts);
+    costs_count(&state->costs, first, launch_counts_distinct_bytes(&state->counts));
 }
 
 static ww_status verify(run_state *state)
@@ -133,6 +143,20 @@ static ww_status time_kernel(run_state *state)
     WW_TRY(trial_sample(&timed, 1, &state->plan, &state->timing));
     findings_note_lines(&context->findings, state->timing.facts.warnings);
     return WW_OK;
+}
+
+/* A CPU's time says nothing of what is at stake on a GPU. */
+static void advise(run_state *state)
+{
+    command_context *context = state->context;
+    double median_ns = state->timing.facts.time_ns.median;
+    card_figures card = card_of(context, &state->costs);
+    counted_kernel counted = {&state->counts, &state->kernel.request.source, NULL,
+                              card.name ? NAN : median_ns};
+    if (launch_counts_exist(&state->counts))
+        first_cause_add(counted, text_span(&state->quick.tool.images[0]->binary), &card,
+                        &context->findings);
+    step_advise(context, &state->kernel, &state->tested->run, median_ns, &state->costs);
 }
 
 static ww_status time_reference(run_state *state)
@@ -228,8 +252,7 @@ static ww_status run(run_state *state, const command_request *typed)
 
     WW_TRY(verify(state));
     WW_TRY(time_kernel(state));
-    step_advise(context, kernel, &state->tested->run, state->timing.facts.time_ns.median,
-                &state->costs);
+    advise(state);
     if (kernel->options.shows_block_clocks)
         stamped_launch_measure(context, kernel, &state->tested->work);
     WW_TRY(time_reference(state));
@@ -248,6 +271,7 @@ static ww_status run_once(command_context *context, const command_request *typed
     timing_release(&state->timing);
     outcome_free(&state->outcome);
     status_free(&state->launched);
+    launch_counts_free(&state->counts);
     checker_free(&state->quick.tool);
     verification_free(state->verifier);
     job_build_free(state->tested);

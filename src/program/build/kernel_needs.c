@@ -239,7 +239,7 @@ static ww_status settle_kernel(inspection *state, const Elf64_Sym *record)
     for (size_t i = 0; kernel.uses_fibers && i < graph->symbol_count; i++)
         kernel.is_lock_step |=
             call_graph_reaches(graph, &graph->symbols[i]) &&
-            string_equal(call_graph_name(graph, &graph->symbols[i]), "__sanitizer_cov_trace_pc");
+            string_equal(call_graph_name(graph, &graph->symbols[i]), "_ZN2ww4uses9lock_stepE");
     memcpy(call_graph_contents(graph, record), &kernel, sizeof kernel);
     return kernel.static_shared_bytes > MOST_STATIC_SHARED_BYTES ? refuse_shared(state, &kernel)
                                                                  : WW_OK;

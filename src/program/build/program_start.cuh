@@ -14,6 +14,6 @@
 
 // The build sees which of these a compiled kernel reaches.
 namespace ww::uses {
-inline char fibers, dynamic_shared;
+inline char fibers, dynamic_shared, lock_step;
 }
 #define WW_NOTE_USE(mark) asm volatile("" : : "r"(&ww::uses::mark))

@@ -1,6 +1,10 @@
 /* Adding to a kernel's findings where its arrays were allocated, and where it was launched. */
 #include "program/check/kernel_findings.h"
 
+#include "advice/first_cause.h"
+
+#include <math.h>
+
 /* "" if it is unknown. */
 static place_words name_parameter(const program_log *log, const defect *found)
 {
@@ -83,8 +87,6 @@ static void complete(void *context, const defect_group *group, finding *describe
     const defect *found = &group->all;
     result_set(described->details, "kernel",
                result_string(known->log->kernels[found->launch].name));
-    if (found->kind == DEFECT_TRAFFIC)
-        return;
     result_set(described->details, "launch_line",
                json_integer(host_places_at(known, found->site)->line));
     if (found->kind == DEFECT_HOST_POINTER) {
@@ -137,8 +139,7 @@ static void name_arrays(host_places *known, uint64_t sound_launches, defect_log 
         if (found.kind == DEFECT_UNWRITTEN_GLOBAL &&
             (found.step > sound_launches || has_stream_race(known->log, &found.array)))
             continue;
-        bool is_told = found.kind != DEFECT_TRAFFIC || found.sectors > found.needed_sectors;
-        if (found.array.site != 0 && is_told)
+        if (found.array.site != 0)
             FORMAT(found.array.name, "%s", name_array(known, &found).text);
         named->defects[kept++] = found;
     }
@@ -160,10 +161,44 @@ void kernel_findings_add(host_places *known, uint64_t sound_launches, check_repo
             kernels[i] = (checked_kernel){
                 kernel->name, {log->modules + kernel->image_offset_bytes, kernel->image_bytes}};
         }
-        check_subject subject = {named, known->source, kernels, log->kernel_count,
-                                 true,  complete,      known};
+        check_subject subject = {named, known->source, kernels, log->kernel_count, complete, known};
         check_subject_report(&subject, report);
     }
     free(kernels);
     free(named);
+}
+
+/* Advice is about the kernel's own text, so its arrays have their parameters' names. */
+static void name_counted_arrays(host_places *known, uint32_t kernel, launch_counts *counts)
+{
+    FOR_EACH (counted_array, array, counts->arrays) {
+        place_words name =
+            name_parameter(known->log, &(defect){.launch = kernel, .array = array->bounds});
+        if (array->bounds.site != 0 && !name.text[0])
+            name = host_places_name_allocation(known, array->bounds.allocation, "memory");
+        if (array->bounds.site != 0)
+            FORMAT(array->bounds.name, "%s", name.text);
+    }
+}
+
+void kernel_findings_advise(host_places *known, finding_list *findings)
+{
+    const program_log *log = known->log;
+    for (const counted_launch *each = log->counted; each < log->counted + log->counted_count;
+         each++) {
+        const logged_kernel *kernel = &log->kernels[each->kernel];
+        size_t count_before = findings->count;
+        launch_counts counts;
+        launch_counts_read(&each->counts, &counts);
+        if (causes_are_possible(&counts))
+            name_counted_arrays(known, each->kernel, &counts);
+        first_cause_add((counted_kernel){&counts, known->source,
+                                         log->kernel_count > 1 ? kernel->name : NULL, NAN},
+                        (byte_span){log->modules + kernel->image_offset_bytes, kernel->image_bytes},
+                        &nominal_card, findings);
+        if (findings->count > count_before)
+            result_set(findings->items[count_before].details, "kernel",
+                       result_string(kernel->name));
+        launch_counts_free(&counts);
+    }
 }

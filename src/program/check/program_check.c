@@ -97,6 +97,7 @@ void program_check_report(const program_check *check, const source_input *source
     uint64_t sound_launches = host_findings_add(&known, &report->findings);
     kernel_findings_add(&known, sound_launches, report);
     stream_findings_add(&known, report);
+    kernel_findings_advise(&known, &report->findings);
     sort_by_severity(&report->findings);
     if (log->host_defect_count == MOST_HOST_DEFECTS ||
         log->streams.conflict_count == MOST_CONFLICTS)

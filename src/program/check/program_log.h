@@ -2,7 +2,7 @@
  * memory, so that a crash of either process loses nothing. */
 #pragma once
 
-#include "check/defect_log.h"
+#include "check/counting/count_log.h"
 #include "check/stream_history.h"
 
 #include <sys/types.h>
@@ -16,6 +16,7 @@ enum {
     SITE_FRAMES = 24, /* Thrust's calls are nearly this far from the program's own code */
     MOST_HOST_DEFECTS = 256,
     MOST_PROGRAM_KERNELS = 1 << 16,
+    MOST_COUNTED_KERNELS = 32,
     MODULE_ROOM_BYTES = 1 << 30
 };
 
@@ -64,6 +65,12 @@ typedef struct logged_kernel {
     size_t image_bytes;
 } logged_kernel;
 
+/* A kernel's first launch, or a later one with at least twice the threads. */
+typedef struct counted_launch {
+    uint32_t kernel; /* its number in the log */
+    count_log counts;
+} counted_launch;
+
 typedef struct program_log {
     /* The command's. */
     double budget_s;
@@ -85,6 +92,8 @@ typedef struct program_log {
     bool has_stopped_kernel;
     size_t kernel_count;
     logged_kernel kernels[MOST_PROGRAM_KERNELS];
+    size_t counted_count;
+    counted_launch counted[MOST_COUNTED_KERNELS];
     size_t module_bytes;
     char modules[MODULE_ROOM_BYTES];
 

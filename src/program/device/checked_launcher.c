@@ -103,6 +103,7 @@ static ww_status read_module(const device_module *module, checked_module *read)
                         .size_bytes = each->size_bytes};
         const char *colon = strrchr(each->name, ':');
         FORMAT(array.name, "%s", colon ? colon + 1 : each->name);
+        array.is_constant_memory = each->space == MODULE_CONSTANT;
         if (each->space != MODULE_MANAGED)
             WW_TRY(LIST_PUSH(&read->memory.variables, array));
     }
@@ -215,6 +216,28 @@ static void find_host_parameters(const device_launch *launch)
     }
 }
 
+static double threads_of(const launch_shape *shape)
+{
+    return (double)shape_blocks(shape) * (double)shape_block_threads(shape);
+}
+
+/* NULL if the launch in hand is not to be counted, as those of Thrust's own kernels are not. */
+static count_log *choose_counts(const device_kernel *kernel, uint32_t logged)
+{
+    program_log *log = state.log;
+    counted_launch *own = log->counted;
+    while (own < log->counted + log->counted_count && own->kernel != logged)
+        own++;
+    if (own < log->counted + log->counted_count)
+        return threads_of(&state.current.shape) >= 2 * threads_of(&own->counts.shape) ? &own->counts
+                                                                                      : NULL;
+    if (log->counted_count == MOST_COUNTED_KERNELS || !path_is_users(kernel->record->file))
+        return NULL;
+    own->kernel = logged;
+    log->counted_count++;
+    return &own->counts;
+}
+
 static ww_status begin_launch(const device_launch *launch)
 {
     program_log *log = state.log;
@@ -250,6 +273,8 @@ static ww_status begin_launch(const device_launch *launch)
                                      .find_owner = find_owner};
     memcpy(state.current.shape.grid, launch->asked->grid, sizeof launch->asked->grid);
     memcpy(state.current.shape.block, launch->asked->block, sizeof launch->asked->block);
+    state.current.counts = choose_counts(kernel, logged);
+    state.current.budget = budget_beside_check;
     log->kernel_log.blocks_begun += shape_blocks(&state.current.shape);
     const char *dynamic_name = kernel->record->dynamic_shared_name;
     module_memory_set_dynamic(module, dynamic_name[0] ? dynamic_name : "shared",
@@ -270,7 +295,8 @@ static bool run_block(void *context, size_t block, size_t thread)
     const bool *began_in_time = context;
     bool is_last = block + 1 == shape_blocks(&state.current.shape);
     watch_mode mode = is_last && *began_in_time ? WATCH_ALL : mode_now();
-    bool has_ended = runners_run_block(thread, (block_turn){block, block, mode, INT64_MAX});
+    bool has_ended =
+        runners_run_block(thread, (block_turn){block, runners_mode_of(mode, block), INT64_MAX});
     state.current.log->blocks_checked += has_ended && mode == WATCH_ALL;
     return !runners_have_failed();
 }

@@ -86,6 +86,9 @@ function fixView(mark, greatestGain) {
     make("b", change),
     isIdleAlone && make("span.dim", " (no gain alone)"),
     make("p.dim", line && !problem.startsWith("line ") && `line ${line}: `, problem),
+    (mark.fix.counts ?? []).map(({ unit, before, after }) =>
+      make("p.dim", `${unit}: ${units.count(before)} before, ${units.count(after)} after`),
+    ),
     isKnown(gain) && bar(Math.log(gain) / Math.log(greatestGain), mark.tone),
   );
 }
@@ -190,6 +193,9 @@ function explainPage(result) {
       ladder(result),
       fixesBesideSource(result),
     ),
+    headroomCard(result),
+    costCard(result),
+    warpCard(result),
     card("The patch", patchView(result)),
     copiesCard(result),
     pair(samplesCard(result.time, "Samples, as given"), jobCard(result)),

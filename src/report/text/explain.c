@@ -2,6 +2,7 @@
 #include "report/text/explain.h"
 
 #include "job/import/compiled.h"
+#include "report/text/counts.h"
 #include "report/text/parts.h"
 
 #include <math.h>
@@ -23,14 +24,21 @@ static void write_fix(screen *view, const json_t *fix, bool has_company)
     screen_print(view, STYLE_PLAIN, "    %s",
                  result_at(fix, "gain") ? SHOWN(ratio, fix, "gain") : "");
     screen_tab(view, PROBLEM_COLUMN);
-    screen_print(view, STYLE_PLAIN, "%s", result_string_at(fix, "problem"));
-    if (view->column + 2 > CHANGE_COLUMN)
-        screen_print(view, STYLE_PLAIN, "\n");
+    const char *problem = result_string_at(fix, "problem");
+    if (view->column + strlen(problem) + 2 > CHANGE_COLUMN)
+        screen_paragraph(view, STYLE_PLAIN, problem);
+    else
+        screen_print(view, STYLE_PLAIN, "%s", problem);
     screen_tab(view, CHANGE_COLUMN);
     screen_print(view, STYLE_PLAIN, "%s", result_string_at(fix, "change"));
     if (has_company && result_figure_at(fix, "gain_alone") < noticeable_gain)
         screen_print(view, STYLE_DIM, " (no gain alone)");
     screen_print(view, STYLE_PLAIN, "\n");
+    FOR_EACH_AT (change, fix, "counts") {
+        screen_tab(view, PROBLEM_COLUMN);
+        screen_print(view, STYLE_DIM, "%s: %s before, %s after\n", result_string_at(change, "unit"),
+                     SHOWN(count, change, "before"), SHOWN(count, change, "after"));
+    }
 }
 
 static void write_error(screen *view, const json_t *error)
@@ -96,6 +104,9 @@ static void write_open_findings(screen *view, const json_t *result, const char *
         if (json_object_get(found, "array") && result_at(found, "line"))
             screen_print(view, STYLE_PLAIN, "line %.0f: ", result_figure_at(found, "line"));
         screen_paragraph(view, STYLE_PLAIN, result_string_at(found, "message"));
+        if (result_at(found, "stake_ns"))
+            SCREEN_LINE(view, "", STYLE_DIM, "about %s is at stake, %s of its time\n",
+                        SHOWN(time, found, "stake_ns"), SHOWN(share, found, "stake_share"));
     }
 }
 
@@ -130,6 +141,7 @@ static void write_patch(screen *view, const json_t *result)
 static void write_measured(screen *view, const json_t *result)
 {
     screen_time(view, result_at(result, "time"));
+    screen_counts(view, result);
     screen_print(view, STYLE_PLAIN, "\n");
     if (json_array_size(result_at(result, "fastest.fixes")) == 0) {
         write_nothing_offered(view, result);
@@ -153,6 +165,8 @@ static void write_outcome(screen *view, const json_t *result)
         return;
     }
     bool is_wrong = shows_mismatch(result) || count_errors(result) > 0;
+    screen_print(view, STYLE_PLAIN, "\n");
+    screen_counts(view, result);
     write_open_findings(view, result, "\n  Findings, not measured\n");
     screen_print(view, STYLE_PLAIN, "\n  %s\n",
                  is_wrong ? "No fix was tried, since the kernel is wrong as given."

@@ -117,6 +117,7 @@ static ww_status read_parameters(const item *kernel, kernel_signature *signature
             return FAIL(WW_ERROR_UNSUPPORTED, "%s has more than %d parameters", signature->name,
                         MOST_PARAMETERS);
         parameter *next = &signature->parameters[signature->parameter_count++];
+        next->is_restricted = tokens_contain(first, end, "__restrict*");
         const token *name = parameter_name(first, end);
         if (name) {
             FORMAT(next->name, "%.*s", (int)name->length, name->start);

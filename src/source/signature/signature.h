@@ -22,7 +22,8 @@ typedef struct parameter {
     size_t offset_bytes;
     size_t size_bytes;
     bool is_pointer;
-    bool is_const;   /* points to const */
+    bool is_const; /* points to const */
+    bool is_restricted;
     bool is_untyped; /* only its size is known */
     /* What the kernel's own text does with a pointer. */
     bool is_read;

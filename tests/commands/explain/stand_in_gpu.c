@@ -50,7 +50,11 @@ ww_status wrapped_image_compile(const device_info *device, const compile_request
 
 ww_status wrapped_ceiling_get(ww_device *device, ceiling which, bool is_fresh, double *value)
 {
-    (void)device, (void)which, (void)is_fresh;
+    (void)device, (void)is_fresh;
+    if (which != CEILING_MEMORY) {
+        *value = which == CEILING_LAUNCH ? 1e3 : 1e15;
+        return WW_OK;
+    }
     const char *given = getenv("STAND_IN_CEILING");
     if (!given)
         return FAIL(WW_ERROR_ARGUMENT, "STAND_IN_CEILING is not set");

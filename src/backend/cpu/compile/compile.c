@@ -57,8 +57,8 @@ static void add_instrumentation(const host_compiler *compiler, bool is_checked, 
                                 string_list *arguments)
 {
     static const char always[] =
-        "-fsanitize=thread -fno-omit-frame-pointer -fno-optimize-sibling-calls";
-    static const char for_lock_step[] = "-O0 -fsanitize-coverage=trace-pc";
+        "-fsanitize=thread -fsanitize-coverage=trace-pc -fno-omit-frame-pointer "
+        "-fno-optimize-sibling-calls";
     static const char for_checker[] = "-gdwarf-4 -g1 -fdata-sections -Wl,--sort-section=alignment";
     static const char for_gcc[] =
         "-fno-tree-sra -fno-tree-loop-im -fno-lifetime-dse -fno-aggressive-loop-optimizations";
@@ -67,18 +67,19 @@ static void add_instrumentation(const host_compiler *compiler, bool is_checked, 
     static const char for_clang[] =
         "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset -mllvm "
         "-tsan-instrument-read-before-write -mllvm -tsan-instrument-atomics=0";
-    string_list_add(arguments, "-O1");
+    string_list_add(arguments, is_lock_step ? "-O0" : "-O1");
     host_compiler_add(arguments, always);
     host_compiler_add(arguments, compiler->is_clang ? for_clang : for_gcc);
     if (!compiler->is_clang && compiler->major_version >= 11)
         string_list_add(arguments, "--param=tsan-instrument-func-entry-exit=0");
-    host_compiler_add(arguments, is_lock_step ? for_lock_step : "");
     host_compiler_add(arguments, is_checked ? for_checker : "");
     if (is_lock_step)
         cpu_add_volatile_hooks(compiler, arguments);
     if (is_checked)
         string_list_add(arguments, compiler->is_clang ? "-fsanitize=array-bounds"
                                                       : "-fsanitize=bounds,object-size");
+    if (is_checked && compiler->is_clang && !is_lock_step)
+        string_list_add(arguments, "-fsanitize-coverage=bb,no-prune");
 }
 
 void cpu_add_options(const host_compiler *compiler, const compile_request *request,

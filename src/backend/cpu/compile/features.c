@@ -71,7 +71,7 @@ static const struct {
     {embedded_types, FOR_LONE_KERNELS, NULL},
     {embedded_language, FOR_BOTH, NULL},
     {embedded_threads, FOR_KERNELS, NULL},
-    {embedded_branch_filter, FOR_KERNELS, "volatile"},
+    {embedded_branch_filter, FOR_KERNELS, NULL},
     {embedded_undefined, FOR_BOTH & ~FOR_HOST_PASSES, NULL},
     {embedded_atomics, FOR_KERNELS, "atomic*"},
     {embedded_maths_tools, FOR_BOTH, NULL},

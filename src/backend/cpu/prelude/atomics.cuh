@@ -2,12 +2,14 @@
 #define WW_ATOMIC_NAMED(name, T, traits, result)                                                   \
     static inline T name(T *address, T value)                                                      \
     {                                                                                              \
-        return ww::update<traits>(address, [=](T old) { return (T)(result); });                    \
+        constexpr size_t kind = (T)0.5 == 0 ? CPU_OF_INTEGER : 0;                                  \
+        return ww::update<kind | traits>(address, [=](T old) { return (T)(result); });             \
     }
-#define WW_ATOMIC(name, T, result)                                                                 \
-    WW_ATOMIC_NAMED(name, T, 0, result)                                                            \
-    WW_ATOMIC_NAMED(name##_block, T, CPU_BLOCK_SCOPE, result)                                      \
-    WW_ATOMIC_NAMED(name##_system, T, 0, result)
+#define WW_ATOMIC_SCOPES(name, T, traits, result)                                                  \
+    WW_ATOMIC_NAMED(name, T, traits, result)                                                       \
+    WW_ATOMIC_NAMED(name##_block, T, traits | CPU_BLOCK_SCOPE, result)                             \
+    WW_ATOMIC_NAMED(name##_system, T, traits, result)
+#define WW_ATOMIC(name, T, result) WW_ATOMIC_SCOPES(name, T, 0, result)
 #define WW_ATOMIC_EXTREMES(T)                                                                      \
     WW_ATOMIC(atomicMin, T, min(old, value))                                                       \
     WW_ATOMIC(atomicMax, T, max(old, value))
@@ -24,7 +26,7 @@
 #define WW_INTEGER_ATOMICS(T)                                                                      \
     WW_ATOMIC(atomicAdd, T, old + value)                                                           \
     WW_ATOMIC(atomicSub, T, old - value)                                                           \
-    WW_ATOMIC(atomicExch, T, value)                                                                \
+    WW_ATOMIC_SCOPES(atomicExch, T, CPU_REPLACES, value)                                           \
     WW_ATOMIC_EXTREMES(T)                                                                          \
     WW_ATOMIC(atomicAnd, T, (old & value))                                                         \
     WW_ATOMIC(atomicOr, T, old | value)                                                            \
@@ -42,7 +44,7 @@ WW_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
 WW_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
 WW_ATOMIC(atomicAdd, float, old + value)
 WW_ATOMIC(atomicAdd, double, old + value)
-WW_ATOMIC(atomicExch, float, value)
+WW_ATOMIC_SCOPES(atomicExch, float, CPU_REPLACES, value)
 
 // A GPU adds each element of a vector atomically, but not the whole.
 static inline float2 atomicAdd(float2 *address, float2 value)

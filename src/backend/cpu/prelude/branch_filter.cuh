@@ -33,7 +33,9 @@ __sanitizer_cov_trace_pc:
 1:  b ww_trace_branch
     .popsection)");
 #else
-#error on this processor, warp code that relies on `volatile` needs g++ 12 or later, or clang++
+#error on this processor, the checker and warp code that relies on `volatile` need g++ 12 or later, or clang++
 #endif
-#define __sanitizer_cov_trace_pc ww_trace_branch
+#define WW_BRANCH_HOOK "ww_trace_branch"
+#else
+#define WW_BRANCH_HOOK "__sanitizer_cov_trace_pc"
 #endif

@@ -89,20 +89,27 @@ WW_COMPILER_HOOK __tsan_func_entry(void *) {}
 WW_COMPILER_HOOK __tsan_func_exit() {}
 WW_COMPILER_HOOK __tsan_vptr_update(void *, void *) {}
 WW_COMPILER_HOOK __tsan_vptr_read(void *) {}
-
-#ifdef WW_LOCK_STEP
 void __ww_count_work();
-WW_COMPILER_HOOK __sanitizer_cov_trace_pc()
+}
+
+// At the start of each basic block. Each file of a program has its own, as only some are in lock step.
+WW_UNSEEN __attribute__((used)) static void ww_enter_basic_block() asm(WW_BRANCH_HOOK);
+static void ww_enter_basic_block()
 {
 #ifdef WW_COUNTS_WORK
     __ww_count_work();
 #endif
     if (!ww::is_in_thread)
         return;
+#ifdef WW_CHECKED
+    if (ww::launch->services.basic_block)
+        ww::launch->services.basic_block(ww::host, __builtin_frame_address(0));
+#endif
+#ifdef WW_LOCK_STEP
+    WW_NOTE_USE(lock_step);
     uint3 own = threadIdx;
     ww::launch->services.converge(ww::host, 0, __builtin_frame_address(0));
     threadIdx = own;
-}
 #endif
 }
 

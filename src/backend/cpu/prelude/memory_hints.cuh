@@ -23,26 +23,42 @@ WW_HINTED_STORE(__stcs)
 WW_HINTED_STORE(__stwt)
 
 namespace ww {
-// A loop, because the checker does not see inside the C library's memcpy.
-static inline void copy_bytes(void *target, const void *source, size_t first, size_t end)
+template <size_t Bytes> struct alignas(Bytes) piece {
+    char bytes[Bytes];
+};
+
+// Every `step`th piece from `first` on. A loop, because the checker does not see inside the C
+// library's memcpy.
+template <size_t Bytes>
+static inline void copy_pieces(void *target, const void *source, size_t size_bytes, size_t first, size_t step)
 {
-    for (size_t i = first; i < end; i++)
-        static_cast<char *>(target)[i] = static_cast<const char *>(source)[i];
+    for (size_t i = first; i < size_bytes / Bytes; i += step)
+        static_cast<piece<Bytes> *>(target)[i] = static_cast<const piece<Bytes> *>(source)[i];
+}
+
+// In pieces as wide as a GPU's.
+static inline void copy_bytes(void *target, const void *source, size_t size_bytes, size_t first = 0, size_t step = 1)
+{
+    size_t bits = size_t(target) | size_t(source) | size_bytes;
+    if (bits % 16 == 0)
+        copy_pieces<16>(target, source, size_bytes, first, step);
+    else if (bits % 4 == 0)
+        copy_pieces<4>(target, source, size_bytes, first, step);
+    else
+        copy_pieces<1>(target, source, size_bytes, first, step);
 }
 
 template <class Group>
 static inline void copy_share(const Group &group, void *target, const void *source, size_t size_bytes)
 {
-    size_t share = (size_bytes + 16 * group.size() - 1) / (16 * group.size()) * 16;
-    size_t first = share * group.thread_rank();
-    copy_bytes(target, source, first, min(first + share, size_bytes));
+    copy_bytes(target, source, size_bytes, group.thread_rank(), group.size());
 }
 } // namespace ww
 
 static inline void __pipeline_memcpy_async(void *target, const void *source, size_t size_bytes,
                                            size_t zero_bytes = 0)
 {
-    ww::copy_bytes(target, source, 0, size_bytes - zero_bytes);
+    ww::copy_bytes(target, source, size_bytes - zero_bytes);
     for (size_t i = size_bytes - zero_bytes; i < size_bytes; i++)
         static_cast<char *>(target)[i] = 0;
 }

@@ -113,7 +113,7 @@ static inline void pipeline_consumer_wait_prior(pipeline<thread_scope_thread> &)
 template <class Waiter>
 static inline void memcpy_async(void *target, const void *source, size_t size_bytes, Waiter &)
 {
-    ww::copy_bytes(target, source, 0, size_bytes);
+    ww::copy_bytes(target, source, size_bytes);
 }
 
 template <class Group, class Waiter>

@@ -35,11 +35,9 @@ static constexpr int warpSize = 32;
 #define WW_HIDDEN no_sanitize("thread", "coverage"), disable_sanitizer_instrumentation,
 #elif __has_attribute(no_sanitize_coverage)
 #define WW_HIDDEN no_sanitize_thread, no_sanitize_coverage,
-#elif defined(WW_LOCK_STEP)
+#else
 #define WW_HIDDEN no_sanitize_thread, section("ww_unseen"),
 #define WW_FILTERS_BRANCHES
-#else
-#define WW_HIDDEN no_sanitize_thread,
 #endif
 #define WW_UNSEEN_INLINE static inline __attribute__((WW_HIDDEN always_inline))
 #ifdef WW_INSTRUMENTED
