@@ -64,7 +64,7 @@ static const char *remedy_for_sectors(const launch_counts *counts, const counted
                    : "swap the roles of x and y, so that threadIdx.x steps along a row";
     if (access->facts.walks_along)
         return "each thread walks along a stretch of its own: give that to a whole warp, whose "
-               "lanes take neighbouring elements and combine their results with __shfl_down_sync()";
+               "lanes take neighbouring elements; __shfl_down_sync() can add up their results";
     if (step_bytes == 0)
         return "the addresses are scattered: order the data or the indices so that neighbouring "
                "threads use neighbouring elements";
@@ -79,7 +79,7 @@ static void tell_uncoalesced(cause_draft *draft)
     const counted_access *access = draft->access;
     int32_t step_bytes = lane_step_bytes(&access->facts.worst);
     draft->best = access->figures.needed_sectors / access->figures.requests;
-    text_printf(draft->message, "a warp %s %s in %.0f sectors of 32 bytes where %.0f would do",
+    text_printf(draft->message, "a warp %s `%s` in %.0f sectors of 32 bytes where %.0f would do",
                 access_verb(access->facts.kind), draft->array, draft->found->figure, draft->best);
     if (step_bytes > 0)
         text_printf(draft->message, ": neighbouring threads are %s apart",
@@ -96,7 +96,7 @@ static void tell_bank_conflict(cause_draft *draft)
     size_t step_bytes = (size_t)lane_step_bytes(worst);
     draft->best = sum->needed_wavefronts / sum->requests;
     text_printf(draft->message,
-                "a warp %s %s with a %.0f-way bank conflict: it takes %.2g passes through shared "
+                "a warp %s `%s` with a %.0f-way bank conflict: it takes %.2g passes through shared "
                 "memory where %.2g would do",
                 access_verb(access->facts.kind), draft->array,
                 sum->wavefronts / sum->needed_wavefronts, draft->found->figure, draft->best);
@@ -119,7 +119,7 @@ static void tell_narrow_access(cause_draft *draft)
     draft->best = WIDEST_REQUEST_BYTES;
     text_printf(
         draft->message,
-        "each lane %s %.0f byte%s of %s at a time, where it could move %d, so too few bytes "
+        "each lane %s %.0f byte%s of `%s` at a time, where it could move %d, so too few bytes "
         "are under way to keep the memory busy",
         access_verb(draft->access->facts.kind), bytes, bytes == 1 ? "" : "s", draft->array,
         WIDEST_REQUEST_BYTES);
@@ -135,7 +135,7 @@ static void tell_atomic_contention(cause_draft *draft)
     if (space_is_shared(array->bounds.space)) {
         draft->best = 1;
         text_printf(draft->message,
-                    "%.0f lanes of a warp update one address of %s, one after another, where 1 "
+                    "%.0f lanes of a warp update one address of `%s`, one after another, where 1 "
                     "would do",
                     figure, draft->array);
         text_add(&draft->remedy, "combine the warp's values with __shfl_down_sync() first, and let "
@@ -146,7 +146,7 @@ static void tell_atomic_contention(cause_draft *draft)
     enum { RESIDENT_BLOCKS = 1024 };
     draft->best = fmin((double)shape_blocks(&draft->counts->shape), RESIDENT_BLOCKS);
     text_printf(draft->message,
-                "about %s atomics take turns at one address of %s, where one for each of %.0f "
+                "about %s atomics take turns at one address of `%s`, where one for each of %.0f "
                 "block%s would do",
                 units_count(figure).text, draft->array, draft->best, draft->best == 1 ? "" : "s");
     text_add(
@@ -166,17 +166,21 @@ static void tell_divergence(cause_draft *draft)
                 draft->found->figure);
     text_add(
         &draft->remedy,
-        "give the same work to neighbouring threads, so that whole warps branch together: "
-        "`t < count` does that and `t % step == 0` does not; work that depends on the data can "
-        "be sorted first");
+        draft->found->figure < 1.5
+            ? "share this work among the lanes, and combine their results in a tree or with "
+              "__shfl_down_sync()"
+            : "give the same work to neighbouring threads, so that whole warps branch "
+              "together: `t < count` does that and `t % step == 0` does not; work that depends "
+              "on the data can be sorted first");
 }
 
 static void tell_low_reuse(cause_draft *draft)
 {
     draft->best = 1;
-    text_printf(draft->message,
-                "a block reads each byte of %s %.0f times from global memory, where once would do",
-                draft->array, draft->found->figure);
+    text_printf(
+        draft->message,
+        "a block reads each byte of `%s` %.0f times from global memory, where once would do",
+        draft->array, draft->found->figure);
     text_add(&draft->remedy,
              "let the block load a tile into shared memory together and read it from there, and "
              "let each thread compute several results from what it holds in registers");
@@ -195,7 +199,7 @@ static void tell_other_places(const cause_draft *draft)
         const char *array = array_of(counts, other)->bounds.name;
         bool is_own = other->line == draft->found->line && string_equal(array, draft->array);
         char place[2 * PARAMETER_NAME_BYTES];
-        FORMAT(place, "%s on line %d", array, counts->lines.items[other->line].place.line);
+        FORMAT(place, "`%s` on line %d", array, counts->lines.items[other->line].place.line);
         if (!is_own && cause_rules[draft->found->kind].applies(counts, other) &&
             !string_list_has(&places, place))
             string_list_add(&places, "%s", place);
@@ -225,11 +229,11 @@ void cause_add_finding(const counted_kernel *kernel, const cause *found, finding
     finding described = finding_at(cause_rules[found->kind].name, SEVERITY_ADVICE,
                                    code_place_file(place, kernel->source), place->line);
     described.array = draft.array;
+    described.stake_share = found->stake_share;
     described.details =
-        json_pack("{s:n, s:o, s:o, s:s, s:o, s:o}", "array", "figure", result_figure(found->figure),
+        json_pack("{s:n, s:o, s:o, s:s, s:o}", "array", "figure", result_figure(found->figure),
                   "best", result_figure(draft.best), "unit", cause_rules[found->kind].unit,
-                  "stake_share", result_figure(found->stake_share), "stake_ns",
-                  result_figure(found->stake_share * kernel->kernel_ns));
+                  "stake_ns", result_figure(found->stake_share * kernel->kernel_ns));
     findings_add(findings, described, "%s\n%s", text_string(&message), text_string(&draft.remedy));
     json_decref(described.details);
     text_free(&draft.remedy);

@@ -110,10 +110,11 @@ static part_times gather_atomics(const launch_counts *counts, const counted_acce
     return spread_over_banks(counts, access, card, time);
 }
 
+/* A rare store to global memory would cost as much in a full warp, since it would scatter. */
 static bool has_idle_lanes(const launch_counts *counts, const counted_access *access)
 {
-    (void)counts;
-    return has_many_idle_lanes(&access->figures);
+    return (access->facts.kind == CPU_READ || is_in_shared(counts, access)) &&
+           has_many_idle_lanes(&access->figures);
 }
 
 static part_times fill_warps(const launch_counts *counts, const counted_access *access,
@@ -259,6 +260,18 @@ cause_list causes_find(const launch_counts *counts, const card_figures *card)
         part_times_add(&left, &savings[next], -1);
         savings[next] = (part_times){0};
     }
+}
+
+double steady_access_share(const launch_counts *counts, const card_figures *card)
+{
+    part_times saving = {0};
+    FOR_EACH (const counted_access, access, counts->accesses) {
+        part_times own = time_of_access(counts, access, card);
+        own.memory_ns = own.atomics_ns = 0;
+        part_times_add(&saving, &own, access->figures.steady_bytes / access->figures.bytes);
+    }
+    part_times whole = time_of_launch(counts, card);
+    return counts->accesses.count > 0 ? stake_of(whole, &saving) / part_times_total(&whole) : 0;
 }
 
 double cause_figure_in(const launch_counts *own, const cause *found, const launch_counts *other)

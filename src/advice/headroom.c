@@ -50,9 +50,9 @@ static const char *find_bound(const headroom_facts *facts, const headroom *verdi
 {
     if (verdict->times_floor <= near_floor)
         return verdict->floor_by;
-    if (!has_whole_counts(facts))
-        return NULL;
     const launch_counts *counts = facts->counts;
+    if (!launch_counts_exist(counts))
+        return NULL;
     part_times times = time_of_launch(counts, facts->card);
     double busy_ns = fmax(part_times_total(&times), facts->card->launch_ns);
     double starving = estimate_kernel_ns(counts, facts->card) / busy_ns;
@@ -71,7 +71,7 @@ static void write_message(const headroom_facts *facts, const char *reason, headr
     if (verdict->bound)
         text_printf(&message, "bound by %s. ", verdict->bound);
     else
-        text_add(&message, "what bounds it cannot be told without whole counts. ");
+        text_add(&message, "what bounds it cannot be told without counts. ");
     text_printf(&message, "The floor is %s, %s", units_time(verdict->floor_ns).text, reason);
     if (facts->card->name)
         text_printf(&message, ", and it would take about %s", units_time(verdict->time_ns).text);
@@ -99,11 +99,24 @@ static headroom no_verdict(const char *why)
     return verdict;
 }
 
+static headroom judge_by_start(const headroom_facts *facts)
+{
+    headroom verdict = {.floor_ns = NAN, .time_ns = NAN, .times_floor = NAN};
+    verdict.bound = find_bound(facts, &verdict);
+    FORMAT(verdict.message,
+           "bound by %s, to judge by its start. The floor cannot be told, since its threads run "
+           "too long to count\nthis is an estimate for an %s",
+           verdict.bound, facts->card->name);
+    return verdict;
+}
+
 headroom headroom_judge(const headroom_facts *facts)
 {
     headroom verdict = {.time_ns = facts->measured_ns};
-    if (isnan(verdict.time_ns) && !has_whole_counts(facts))
-        return no_verdict("there is no measured time, and no whole counts to estimate one from");
+    if (isnan(verdict.time_ns) && !launch_counts_exist(facts->counts))
+        return no_verdict("it has neither a measured time nor counts");
+    if (isnan(verdict.time_ns) && facts->counts->is_partial)
+        return judge_by_start(facts);
     if (isnan(verdict.time_ns))
         verdict.time_ns = estimate_kernel_ns(facts->counts, facts->card);
     text reason = {0};

@@ -129,7 +129,9 @@ static void site_open(const launch_facts *facts, const ptx_instruction *instruct
 
 static finding at_site(finding found, const site *where)
 {
-    return finding_at(found.rule, found.severity, where->file, where->line);
+    found.file = where->file;
+    found.line = where->line;
+    return found;
 }
 
 static bool is_worth_reporting(const finding_list *findings, const char *rule, int line)
@@ -209,6 +211,7 @@ static void find_repeated(const launch_facts *facts, bool wants_stores, finding 
 /* Stores come first, since they are what makes the loads necessary. */
 static void find_memory_in_loops(const launch_facts *facts, finding found, finding_list *findings)
 {
+    found.stake_share = facts->steady_access_share;
     find_repeated(facts, true, found, findings);
     find_repeated(facts, false, found, findings);
 }
@@ -355,5 +358,6 @@ void rules_apply(launch_facts facts, finding_list *findings)
         rules[i].find(&facts,
                       finding_at(rules[i].name, SEVERITY_ADVICE, signature->file, signature->line),
                       findings);
+    findings_sort(findings);
     ptx_free(&code);
 }

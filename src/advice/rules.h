@@ -21,10 +21,11 @@ typedef struct launch_facts {
     double occupancy;
     double kernel_ns;
     double copies_ns;
-    const ptx_kernel *code; /* which rules_apply() reads from `ptx` */
+    double steady_access_share; /* of its time, from the counts */
+    const ptx_kernel *code;     /* which rules_apply() reads from `ptx` */
 } launch_facts;
 
-/* Adds advice on each thing that may be costing time. */
+/* Adds advice on each thing that may be costing time, and sorts the findings. */
 void rules_apply(launch_facts facts, finding_list *findings);
 
 /* A figure from the assembler's report, such as the one before "registers"; -1 if it is absent. */

@@ -95,10 +95,12 @@ part_times time_of_access(const launch_counts *counts, const counted_access *acc
         .atomics_ns = atomic_share * array->busiest_line * atomic_turn_ns};
 }
 
+/* The units work side by side. The host needs more integer operations than a GPU, so those count
+ * at the rate of floats, which is higher than their own. */
 double arithmetic_floor_ns(const counted_work *work, const card_figures *card)
 {
-    double single =
-        fmax(work->float32_operations, SPECIAL_OPERATION_COST * work->special_operations);
+    double single = fmax(fmax(work->float32_operations, work->integer_operations),
+                         SPECIAL_OPERATION_COST * work->special_operations);
     return fmax(single / card->float32_per_ns, work->float64_operations / card->float64_per_ns);
 }
 

@@ -104,6 +104,23 @@ void findings_free(finding_list *list)
     *list = (finding_list){0};
 }
 
+static bool goes_before(const finding *first, const finding *second)
+{
+    return first->severity != second->severity ? first->severity < second->severity
+                                               : first->stake_share > second->stake_share;
+}
+
+void findings_sort(finding_list *list)
+{
+    for (size_t i = 1; i < list->count; i++) {
+        finding moved = list->items[i];
+        size_t place = i;
+        for (; place > 0 && goes_before(&moved, &list->items[place - 1]); place--)
+            list->items[place] = list->items[place - 1];
+        list->items[place] = moved;
+    }
+}
+
 finding *findings_of_severity(const finding_list *list, finding_severity level)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -128,6 +145,8 @@ static json_t *describe(const finding *found)
         result_set(described, "other_line", json_integer(found->other_line));
     if (found->is_length_guessed)
         result_set(described, "length_guessed", json_true());
+    if (found->stake_share > 0)
+        result_set(described, "stake_share", json_real(found->stake_share));
     if (found->entry)
         result_set(described, "entry", result_string(found->entry));
     return described;

@@ -21,8 +21,9 @@ typedef struct finding {
     bool has_index;
     int64_t index; /* into that array */
     bool is_length_guessed;
-    const char *entry; /* of a comparison; NULL for none */
-    json_t *details;   /* further keys, which are only shown; never NULL in a list */
+    double stake_share; /* of the kernel's time, for advice; 0 if unknown */
+    const char *entry;  /* of a comparison; NULL for none */
+    json_t *details;    /* further keys, which are only shown; never NULL in a list */
 } finding;
 
 /* Zeroed is empty. It owns its findings' strings, and a failed allocation sticks, as for text. */
@@ -45,6 +46,8 @@ static inline finding finding_at(const char *rule, finding_severity level, const
 void findings_add(finding_list *list, finding found, const char *format, ...) PRINTF_LIKE(3);
 void findings_reword(finding_list *list, finding *found, const char *format, ...) PRINTF_LIKE(3);
 void findings_remove(finding_list *list, size_t place);
+/* The worst first, and advice by what is at stake. Equals keep their order. */
+void findings_sort(finding_list *list);
 
 /* Adds a note once, however often it is made. */
 void findings_note(finding_list *list, const char *format, ...) PRINTF_LIKE(2);

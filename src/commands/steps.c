@@ -1,6 +1,7 @@
 /* The steps that the commands which take a job share. */
 #include "commands/steps.h"
 
+#include "advice/causes.h"
 #include "advice/rules.h"
 #include "commands/page/page_data.h"
 #include "load/compile_and_bind.h"
@@ -42,7 +43,7 @@ void step_describe(command_context *context, const loaded_job *loaded)
 }
 
 void step_advise(command_context *context, const loaded_job *kernel, const trial *timed,
-                 double kernel_ns, const launch_costs *costs)
+                 double kernel_ns, const launch_costs *costs, const launch_counts *counts)
 {
     const kernel_image *image = kernel->images[0];
     const device_info *device = &context->device.device;
@@ -54,7 +55,8 @@ void step_advise(command_context *context, const loaded_job *kernel, const trial
                           .count = kernel->bound->count,
                           .occupancy = NAN,
                           .kernel_ns = NAN,
-                          .copies_ns = NAN};
+                          .copies_ns = NAN,
+                          .steady_access_share = steady_access_share(counts, &nominal_card)};
     /* The time of several launches says nothing of any one of them. */
     if (!device->is_host && layout_step_count(&kernel->work.layout) == 1) {
         facts.multiprocessors = device->multiprocessors;

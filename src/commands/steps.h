@@ -19,4 +19,4 @@ void step_describe(command_context *context, const loaded_job *loaded);
 
 /* Applies the rules. Their findings are about a GPU, so on a CPU the last three go unused. */
 void step_advise(command_context *context, const loaded_job *kernel, const trial *timed,
-                 double kernel_ns, const launch_costs *costs);
+                 double kernel_ns, const launch_costs *costs, const launch_counts *counts);

@@ -241,3 +241,35 @@ def test_python_results_have_their_page(device):
     assert result.html == PAGE.read_text()
     assert '"columns":[[2.0,2.0,2.0,0,0,0]' in result.html
     assert PAGE_KEY not in result.data
+
+
+TILE = """__global__ void k(const float *x, float *y)
+{
+    __shared__ float tile[32][32];
+    tile[threadIdx.y][threadIdx.x] = x[threadIdx.y * 32 + threadIdx.x];
+    __syncthreads();
+    y[threadIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+}
+"""
+
+
+def test_explain_shades_the_kernel_and_draws_a_warp_over_the_banks(cpu, browser):
+    draw(*cpu.words(TILE, ["-n", "1024", "--block", "32,32", "--grid", "1"], "explain"))
+    look(browser)
+    assert len(browser.texts(".shaded .line")) == 7
+    shades = browser.evaluate(
+        "[...document.querySelectorAll('.shaded .line')].map("
+        "(line) => Number(line.style.getPropertyValue('--cost')))"
+    )
+    assert shades[5] > shades[3] > shades[0] == 0
+    assert "32 wavefronts each (at best 1)" in browser.texts(".shaded .line")[5]
+    assert len(browser.texts(".bank:first-child .used")) == len(browser.texts(".used")) == 32
+    assert "This is an estimate for an H100" in browser.text()
+
+
+def test_explain_draws_a_warp_over_its_sectors(cpu, browser):
+    source = f"__global__ void k(const float *x, float *y) {{ {INDEX} y[i] = x[4 * i]; }}"
+    draw(*cpu.words(source, ["-n", "1024", "x=ones@4096"], "explain"))
+    look(browser)
+    assert len(browser.texts(".sector")) == 16
+    assert browser.texts(".sector .used") == [str(lane) for lane in range(32)]

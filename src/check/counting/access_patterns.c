@@ -111,30 +111,30 @@ static void note_first(access_patterns *patterns, access_site *site, const site_
     site->facts.has_row_step = false;
 }
 
-void access_patterns_note(access_patterns *patterns, access_site *site, site_execution made)
+void access_patterns_note(access_patterns *patterns, access_site *site, const site_execution *made)
 {
     uint32_t now = ++patterns->now;
-    alias_history *history = &patterns->histories[site->alias_set][made.thread];
-    if (history->used != made.address) {
-        history->used = made.address;
+    alias_history *history = &patterns->histories[site->alias_set][made->thread];
+    if (history->used != made->address) {
+        history->used = made->address;
         history->move_time = now;
     }
     if (site->executions == 0)
-        note_first(patterns, site, &made);
-    if (made.thread == site->first_thread + patterns->row_threads && !site->facts.has_row_step) {
+        note_first(patterns, site, made);
+    if (made->thread == site->first_thread + patterns->row_threads && !site->facts.has_row_step) {
         site->facts.has_row_step = true;
-        site->facts.row_step_bytes = (int32_t)(made.offset_bytes - site->first_offset_bytes);
+        site->facts.row_step_bytes = (int32_t)(made->offset_bytes - site->first_offset_bytes);
     }
-    if (site->partner && !keeps_to_partner(patterns, site, &made))
+    if (site->partner && !keeps_to_partner(patterns, site, made))
         site->partner = NULL;
-    timed_offset *latest = latest_of(patterns, site, made.thread);
-    note_turn(patterns, site, &made, *latest);
+    timed_offset *latest = latest_of(patterns, site, made->thread);
+    note_turn(patterns, site, made, *latest);
 
     site->executions++;
-    site->varying_bits |= made.offset_bytes ^ site->first_offset_bytes;
-    *latest = (timed_offset){made.offset_bytes, now};
+    site->varying_bits |= made->offset_bytes ^ site->first_offset_bytes;
+    *latest = (timed_offset){made->offset_bytes, now};
     if (site->facts.kind != CPU_READ) {
-        history->written = made.address;
+        history->written = made->address;
         history->write_time = now;
     }
 }

@@ -79,7 +79,7 @@ typedef struct site_execution {
     uint32_t offset_bytes;
 } site_execution;
 
-void access_patterns_note(access_patterns *patterns, access_site *site, site_execution made);
+void access_patterns_note(access_patterns *patterns, access_site *site, const site_execution *made);
 
 /* At the block's end, completes each site. */
 void access_patterns_conclude(access_patterns *patterns);

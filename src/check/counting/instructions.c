@@ -25,7 +25,7 @@ static const struct {
                         {"muls*", OPERATION_PRODUCT},
                         {"fmadd* fmsub* fnmadd* fnmsub*", OPERATION_MULTIPLY_ADD},
                         {"divs*", OPERATION_DIVISION},
-                        {"sqrts*", OPERATION_FUNCTION}};
+                        {"sqrts*", OPERATION_ROOT}};
 
 static operation_kind kind_of_call(const char *callee)
 {

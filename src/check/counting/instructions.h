@@ -10,11 +10,12 @@ typedef enum operation_kind {
     OPERATION_NONE, /* such as a move, for which a GPU has registers */
     OPERATION_INTEGER,
     OPERATION_INTEGER_DIVISION,
-    OPERATION_SUM, /* of floating-point numbers, as are the next four */
+    OPERATION_SUM, /* of floating-point numbers, as are the next five */
     OPERATION_PRODUCT,
     OPERATION_MULTIPLY_ADD,
     OPERATION_DIVISION,
-    OPERATION_FUNCTION, /* a root, or one of the maths library */
+    OPERATION_ROOT,
+    OPERATION_FUNCTION, /* of the maths library */
     OPERATION_ACCESS,   /* a call of its hook */
     OPERATION_KIND_COUNT
 } operation_kind;

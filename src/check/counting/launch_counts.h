@@ -32,6 +32,7 @@ typedef struct counted_work {
     access_figures instructions; /* with their requests and lanes alone */
     double float32_operations;   /* of single lanes; a multiply-add is two */
     double float64_operations;
+    double integer_operations; /* beyond those for addresses */
     double special_operations; /* that need the unit for roots, reciprocals and exponentials */
 } counted_work;
 

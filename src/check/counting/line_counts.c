@@ -9,7 +9,7 @@
 static const double instruction_costs[OPERATION_KIND_COUNT] = {
     [OPERATION_INTEGER] = 1, [OPERATION_INTEGER_DIVISION] = 20, [OPERATION_SUM] = 1,
     [OPERATION_PRODUCT] = 1, [OPERATION_MULTIPLY_ADD] = 1,      [OPERATION_DIVISION] = 8,
-    [OPERATION_FUNCTION] = 8};
+    [OPERATION_ROOT] = 8,    [OPERATION_FUNCTION] = 20};
 
 /* The host's integer operations for an address and for a turn of a loop, which a GPU's compiler
  * mostly saves by unrolling. */
@@ -37,6 +37,7 @@ static ww_status add_work(launch_counts *counts, const code_place *place, const 
         figures_add(&sums[i]->instructions, &added->instructions, 1);
         sums[i]->float32_operations += added->float32_operations;
         sums[i]->float64_operations += added->float64_operations;
+        sums[i]->integer_operations += added->integer_operations;
         sums[i]->special_operations += added->special_operations;
     }
     return WW_OK;
@@ -57,8 +58,8 @@ static void find_issued_shares(const double counts[OPERATION_KIND_COUNT],
                                double shares[OPERATION_KIND_COUNT])
 {
     static const operation_kind pairs[][2] = {{OPERATION_SUM, OPERATION_PRODUCT},
-                                              {OPERATION_DIVISION, OPERATION_FUNCTION}};
-    double floats = counts[OPERATION_MULTIPLY_ADD];
+                                              {OPERATION_DIVISION, OPERATION_ROOT}};
+    double floats = counts[OPERATION_MULTIPLY_ADD] + counts[OPERATION_FUNCTION];
     for (size_t kind = 0; kind < OPERATION_KIND_COUNT; kind++)
         shares[kind] = 1;
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
@@ -77,7 +78,9 @@ static counted_work work_of(host_instruction each, double issued_share,
 {
     counted_work work = {0};
     figures_add(&work.instructions, executions, instruction_costs[each.kind] * issued_share);
-    if (each.kind == OPERATION_DIVISION || each.kind == OPERATION_FUNCTION)
+    if (each.kind == OPERATION_INTEGER)
+        work.integer_operations = executions->lanes * issued_share;
+    if (each.kind >= OPERATION_DIVISION && each.kind <= OPERATION_FUNCTION)
         work.special_operations = executions->lanes * issued_share;
     if (each.kind >= OPERATION_SUM && each.kind <= OPERATION_FUNCTION)
         *(each.is_double ? &work.float64_operations : &work.float32_operations) =

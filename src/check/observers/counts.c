@@ -163,7 +163,7 @@ static bool on_access(block_runner *runner, void *own_state, const memory_event 
     uint32_t offset_bytes = (uint32_t)event->offset_bytes;
     access_patterns_note(
         &counter->patterns, site,
-        (site_execution){who.thread, turn->loop, who.is_volatile, event->address, offset_bytes});
+        &(site_execution){who.thread, turn->loop, who.is_volatile, event->address, offset_bytes});
     request_sample_note(&counter->sample, FIRST_ACCESS_SITE + (unsigned)place, who.thread, turn,
                         offset_bytes);
     if (!site->is_shared)

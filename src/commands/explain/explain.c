@@ -103,7 +103,7 @@ static ww_status claim_nothing(explanation *state, const loaded_job *given)
 static ww_status advise_without_gpu(explanation *state, const loaded_job *given)
 {
     WW_TRY(claim_nothing(state, given));
-    step_advise(state->context, given, NULL, NAN, NULL);
+    step_advise(state->context, given, NULL, NAN, NULL, &state->known.counts);
     if (given->options.patch_path)
         findings_note(&state->context->findings, "no patch was written, since no fix was measured");
     return WW_OK;
@@ -237,7 +237,7 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
     WW_TRY(fix_trials_search(&state->trials));
     double quick_ns = search->known.items[0].time_ns;
     diagnosis_name_causes(&state->known, context, given, &state->costs, quick_ns);
-    step_advise(context, given, first, quick_ns, &state->costs);
+    step_advise(context, given, first, quick_ns, &state->costs, &state->known.counts);
     WW_TRY(winners_confirm(&state->trials, &state->costs, &state->known, median_ns));
     diagnosis_describe_headroom(&state->known, &state->costs, *median_ns, context->result);
     result_set(context->result, "measured", json_true());

@@ -156,7 +156,8 @@ static void advise(run_state *state)
     if (launch_counts_exist(&state->counts))
         first_cause_add(counted, text_span(&state->quick.tool.images[0]->binary), &card,
                         &context->findings);
-    step_advise(context, &state->kernel, &state->tested->run, median_ns, &state->costs);
+    step_advise(context, &state->kernel, &state->tested->run, median_ns, &state->costs,
+                &state->counts);
 }
 
 static ww_status time_reference(run_state *state)

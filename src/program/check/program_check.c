@@ -76,18 +76,6 @@ json_t *program_check_describe(const program_check *check)
                      (json_int_t)covered.launches_checked, "unseen", list_unseen(check->log));
 }
 
-/* It keeps the order of those that are equally bad. */
-static void sort_by_severity(finding_list *findings)
-{
-    for (size_t i = 1; i < findings->count; i++) {
-        finding moved = findings->items[i];
-        size_t place = i;
-        for (; place > 0 && findings->items[place - 1].severity > moved.severity; place--)
-            findings->items[place] = findings->items[place - 1];
-        findings->items[place] = moved;
-    }
-}
-
 void program_check_report(const program_check *check, const source_input *source,
                           check_report *report)
 {
@@ -98,7 +86,7 @@ void program_check_report(const program_check *check, const source_input *source
     kernel_findings_add(&known, sound_launches, report);
     stream_findings_add(&known, report);
     kernel_findings_advise(&known, &report->findings);
-    sort_by_severity(&report->findings);
+    findings_sort(&report->findings);
     if (log->host_defect_count == MOST_HOST_DEFECTS ||
         log->streams.conflict_count == MOST_CONFLICTS)
         findings_note(&report->findings, "there are more defects than are listed");

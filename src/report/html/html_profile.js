@@ -127,6 +127,9 @@ function explainedView(entry) {
     ),
     ladder(entry),
     fixesBesideSource(entry),
+    headroomCard(entry),
+    costCard(entry),
+    warpCard(entry),
     patchView(entry),
     entry.notes?.map((note) => remark(note)),
   );

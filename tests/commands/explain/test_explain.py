@@ -62,7 +62,7 @@ def test_doubles_that_are_meant_are_no_finding(cpu, nvrtc):
         double total = 0;
         for (int j = 0; j < n; j++) total += 0.1 * x[j];
         out[i] = total; }}"""
-    assert explain(cpu, source, "n=64Ki")["findings"] == []
+    assert [found["rule"] for found in explain(cpu, source, "n=4Ki")["findings"]] == ["low-reuse"]
     findings = explain(cpu, LYAPUNOV, "-DREAL=double")["findings"]
     assert {found["rule"] for found in findings} == {"memory-in-loop"}
 
@@ -146,9 +146,9 @@ def test_a_kernel_whose_runs_differ_is_timed_and_offered_nothing(gpu):
     assert result["fastest"]["fixes"] == result["fastest"]["errors"] == []
 
 
-def test_a_kernel_that_reads_little_of_a_large_array_is_not_at_its_ceiling(gpu):
+def test_an_uncounted_kernel_that_reads_little_of_a_large_array_is_not_at_its_ceiling(gpu):
     source = f"__global__ void k(const float *table, float *out) {{ {INDEX} out[i] = table[i]; }}"
-    result = explain(gpu, source, "table=zeros@30M", "out=uniform@256", "--grid", 1)
+    result = explain(gpu, source, "table=zeros@30M", "out=uniform@256", "--grid", 1, "--no-check")
     assert result["rates"]["bytes_per_s"] > 2 * result["rates"]["ceiling_bytes_per_s"]
     assert not result["at_ceiling"]
     assert any("touches fewer bytes than were counted" in note for note in result["notes"])

@@ -29,9 +29,9 @@ GAINS = [
 ]
 
 
-def explain(gains, *words, ceiling=1e12):
-    Path("k.cu").write_text(SOURCE)
-    job = ["k.cu", "--block", "4", "--device", "cuda", *QUICK]
+def explain(gains, *words, ceiling=1e12, source=SOURCE, block="4"):
+    Path("k.cu").write_text(source)
+    job = ["k.cu", "--block", block, "--device", "cuda", *QUICK]
     done = subprocess.run(
         [BUILD / "tests" / "stand_in_gpu", "explain", *job, "--json", "-", *words],
         env={**os.environ, "STAND_IN_GAINS": "\n".join(gains), "STAND_IN_CEILING": str(ceiling)},
@@ -40,7 +40,7 @@ def explain(gains, *words, ceiling=1e12):
         timeout=240,
     )
     assert done.returncode == 0, done.stderr
-    assert Path("k.cu").read_text() == SOURCE
+    assert Path("k.cu").read_text() == source
     return json.loads(done.stdout)
 
 
@@ -109,3 +109,34 @@ def test_a_kernel_at_its_ceiling_is_offered_no_small_gain():
     result = explain(["1.1 block=64;"], "--bytes", "1000", ceiling=1.1e6)
     assert result["at_ceiling"]
     assert result["fastest"]["fixes"] == result["findings"] == []
+
+
+COLUMNS = """// warpwatch: side=128 -n side*side
+__global__ void k(int side, const float *x, float *y)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x, column = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row < side && column < side) y[row * side + column] = x[row * side + column];
+}
+"""
+
+
+def test_a_shape_is_shown_with_the_cause_that_it_answers_and_the_counts_after_it():
+    words = ["--grid", "4,16", "--html", "page.html"]
+    result = explain(["3 block=4;"], *words, source=COLUMNS, block="32,8")
+    [fix] = result["identical"]["fixes"]
+    assert (fix["name"], fix["rule"], fix["line"]) == ("shape", "uncoalesced", 5)
+    assert fix["counts"] == [{"unit": "sectors a request", "before": 32, "after": 4}]
+    assert (result["findings"][0]["rule"], result["findings"][0]["fix"]) == ("uncoalesced", "shape")
+    assert "sectors a request: 32 before, 4 after" in Path("page.html").read_text()
+
+    headroom = result["headroom"]
+    assert (headroom["estimated"], headroom["floor_by"]) == (False, "launch cost")
+    assert (headroom["floor_ns"], headroom["times_floor"]) == (1e3, 1e3)
+
+
+def test_a_shape_that_leaves_a_cause_does_not_answer_it():
+    result = explain(["3 block=128;"], "--grid", "4,16", source=COLUMNS, block="32,8", ceiling=1e11)
+    [fix] = result["identical"]["fixes"]
+    assert (fix["rule"], fix["counts"]) == (None, [])
+    assert "fix" not in result["findings"][0]
+    assert result["headroom"]["floor_ns"] == pytest.approx(2 * 4 * 128 * 128 / 100)

@@ -1,0 +1,119 @@
+"""Counts as a GPU would issue them. Each expected figure follows from the kernel by hand."""
+
+import pytest
+
+from support import INDEX, result_of
+
+GLOBAL = ("load_requests", "load_sectors", "store_requests", "store_sectors")
+SHARED = ("shared_loads", "shared_load_wavefronts", "shared_stores", "shared_store_wavefronts")
+WARPS = 1024
+
+
+def counts_of(cpu, source, *words):
+    return result_of(*cpu.words(source, words, "explain"))["counts"]
+
+
+def per_warp(counts, keys):
+    return {
+        line["line"]: tuple(round(line[key] / WARPS, 2) for key in keys)
+        for line in counts["lines"]
+        if any(line[key] for key in keys)
+    }
+
+
+def expected_by_line(source):
+    marks = (line.partition("// ")[2] for line in source.splitlines())
+    return {number: tuple(map(float, mark.split())) for number, mark in enumerate(marks, 1) if mark}
+
+
+def launch(*arrays):
+    return [*(f"{name}=ones@2Mi" for name in arrays), "--block", 256, "--grid", WARPS // 8]
+
+
+def test_global_requests_and_sectors_of_each_line(cpu):
+    source = f"""struct Trio {{ float x, y, z; }};
+__global__ void k(const float *a, const float *b, const float *c, float *d, float *out)
+{{
+    {INDEX} float sum = 0;
+    float4 wide = ((const float4 *)a)[i]; // 1 16 0 0
+    Trio trio = ((const Trio *)b)[i]; // 3 36 0 0
+    sum += c[i + 1]; // 1 5 0 0
+    for (int k = 0; k < 50; k++)
+        sum += c[32 * i + k] * c[7]; // 51 1601 0 0
+    for (int k = 0; k < 32; k++)
+        if (k != i % 32) sum += b[k * 32768 + i]; // 32 128 0 0
+    for (int k = 0; k < 10; k++)
+        d[i] += a[k * 32768 + i]; // 11 44 10 40
+    if (i % 64 < 8) out[i] = sum + wide.x * wide.w + trio.x * trio.y * trio.z; // 0 0 0.5 0.5
+}}"""
+    counts = counts_of(cpu, source, *launch("a", "b", "c", "d", "out"))
+    assert per_warp(counts, GLOBAL) == expected_by_line(source)
+    assert [counts[key] for key in GLOBAL] == [
+        sum(line[key] for line in counts["lines"]) for key in GLOBAL
+    ]
+
+
+def test_restrict_keeps_a_sum_in_a_register(cpu):
+    source = f"""__global__ void k(const float *__restrict__ a, float *__restrict__ d)
+{{
+    {INDEX}
+    for (int k = 0; k < 10; k++)
+        d[i] += a[k * 32768 + i]; // 11 44 1 4
+}}"""
+    assert per_warp(counts_of(cpu, source, *launch("a", "d")), GLOBAL) == expected_by_line(source)
+
+
+def test_shared_wavefronts_of_each_line(cpu):
+    source = f"""__global__ void k(float *out)
+{{
+    __shared__ float words[512];
+    __shared__ double wide[256];
+    {INDEX} int t = threadIdx.x;
+    words[2 * t] = t; // 0 0 1 2
+    __syncthreads();
+    words[2 * t + 1] = t; // 0 0 1 2
+    wide[t] = t; // 0 0 1 2
+    __syncthreads();
+    float sum = words[t / 32]; // 1 1 0 0
+    sum += words[t % 16 * 32]; // 1 16 0 0
+    sum += wide[t / 2]; // 1 1 0 0
+    for (int k = 0; k < 16; k++)
+        sum += words[t / 32 * 16 + k]; // 4 8 0 0
+    out[i] = sum;
+}}"""
+    assert per_warp(counts_of(cpu, source, *launch("out")), SHARED) == expected_by_line(source)
+
+
+def test_long_uneven_loops_are_sampled_and_scaled_the_same_each_time(cpu):
+    source = f"""__global__ void k(const float *x, float *y) {{ {INDEX} float sum = 0;
+        for (int k = 0; k < 100 * (i % 32 + 1); k++) sum += x[k * 32 + i % 32];
+        y[i] = sum; }}"""
+    counts = counts_of(cpu, source, *launch("x", "y"))
+    assert counts["blocks_counted"] < counts["blocks"]
+    assert counts["load_requests"] == pytest.approx(3200 * WARPS, rel=0.05)
+    assert counts["load_sectors"] == pytest.approx(2.5 * 3200 * WARPS, rel=0.05)
+    assert counts_of(cpu, source, *launch("x", "y")) == counts
+
+
+def test_atomics_are_counted_apart(cpu):
+    source = f"__global__ void k(float *bins) {{ {INDEX} atomicAdd(&bins[i % 4], 1); }}"
+    counts = counts_of(cpu, source, *launch("bins"))
+    assert [counts[key] for key in GLOBAL] == [0, 0, 0, 0]
+    assert (counts["atomic_requests"], counts["atomics_on_one_address"]) == (WARPS, 8 * WARPS)
+
+
+def test_an_endless_kernel_has_partial_counts_and_no_floor(cpu):
+    source = "__global__ void k(volatile int *flag) { while (*flag) {} }"
+    result = result_of(*cpu.words(source, ["flag=ones@1", "--grid", 1, "--block", 1], "explain"))
+    assert result["counts"]["partial"]
+    assert result["counts"]["distinct_bytes"] is result["headroom"]["floor_ns"] is None
+
+
+def test_rates_rest_on_the_distinct_bytes(bench):
+    source = f"""__global__ void k(const float *a, const float *x, float *y, int side) {{ {INDEX}
+        float sum = 0;
+        for (int k = 0; k < side; k++) sum += a[i * side + k] * x[k];
+        y[i] = sum; }}"""
+    arrays = ["a=ones@1Mi", "x=ones@1Mi", "y=zeros@1Mi"]
+    result = bench.run(source, "side=1024", *arrays, "--block", 256, "--grid", 4)
+    assert result["rates"]["bytes"] == 4 * (1024 * 1024 + 2 * 1024)
