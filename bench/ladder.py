@@ -11,6 +11,7 @@ FOLDER = KERNELS / "ladder"
 
 class Case(NamedTuple):
     name: str
+    cause: str
     shared_words: str
     launch: str
     expert_launch: str

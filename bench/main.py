@@ -11,6 +11,7 @@ import building
 import capturing
 import checking
 import comparison
+import counting
 import ladder
 import package
 import profiler
@@ -28,6 +29,7 @@ MODULES = (
     capturing,
     checking,
     ladder,
+    counting,
     vectors,
     package,
     comparison,
