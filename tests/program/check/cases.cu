@@ -137,6 +137,15 @@ void padding()
     cudaMemcpy(items, d_in, sizeof items, cudaMemcpyDeviceToHost);
 }
 
+__global__ void raise_flag(int *flag) { atomicExch(flag, 3); }
+
+void replaced_flag()
+{
+    int *d_flag;
+    cudaMalloc(&d_flag, sizeof(int));
+    raise_flag<<<1, 32>>>(d_flag);
+}
+
 void library_results()
 {
     int *d_cells;
@@ -492,7 +501,7 @@ int main(int, char **words)
     CASE(new_in_kernel) CASE(small_host_array) CASE(grown_host_array) CASE(wrong_free)
     CASE(early_elapsed_time) CASE(freed_after_reset) CASE(small_grid)
     CASE(guarded_maximum) CASE(unset_local) CASE(unused_local) CASE(whole_grid) CASE(many_launches)
-    CASE(library_results) CASE(asserted_early) CASE(crash_in_a_copy) CASE(address_of_pointer)
+    CASE(library_results) CASE(replaced_flag) CASE(asserted_early) CASE(crash_in_a_copy) CASE(address_of_pointer)
     CASE(leading_pointer) CASE(device_array_to_a_file) CASE(bare_macro) CASE(wrapped_allocation)
     CASE(small_new_array)
 }

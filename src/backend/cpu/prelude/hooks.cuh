@@ -65,8 +65,9 @@ void *__real_memset(void *, int, size_t);
 
 WW_UNSEEN void *__tsan_memcpy(void *target, const void *source, size_t size)
 {
-    ww::observe(source, size | CPU_ANY_ALIGNMENT, CPU_READ, __builtin_frame_address(0));
+    // In the order of g++'s hooks for a struct, by which the checker knows a copy.
     ww::observe(target, size | CPU_ANY_ALIGNMENT, CPU_WRITE, __builtin_frame_address(0));
+    ww::observe(source, size | CPU_ANY_ALIGNMENT, CPU_READ, __builtin_frame_address(0));
     return WW_LIBRARY(memmove)(target, source, size);
 }
 
