@@ -157,3 +157,10 @@ def test_check_follows_device_code_across_files():
     Path("racing.cu").write_text(files[1].read_text().replace("__syncthreads();", ""))
     racing = warpwatch("check", files[0], "racing.cu", files[2], status=1).stdout
     assert re.search(r"racing.cu:\d+: .*cells", racing, re.S), racing
+
+
+def test_check_sees_a_constructor_set_the_table_of_virtual_functions(compiler):
+    warpwatch("nvcc", "-ccbin", compiler, "--check", HERE / "shared_object.cu", "-o", "p")
+    assert output_of("./p") == "9\n"
+    unbuilt = subprocess.run(["./p", "unbuilt"], capture_output=True, text=True, timeout=60)
+    assert re.search(r"reads\s+room.*no\s+thread", unbuilt.stderr, re.S), unbuilt.stderr

@@ -52,6 +52,9 @@ WW_HOOKS(16)
 // A range has no alignment, which the size's top bit says.
 WW_HOOK(__tsan_read_range, size | CPU_ANY_ALIGNMENT, CPU_READ, size_t size)
 WW_HOOK(__tsan_write_range, size | CPU_ANY_ALIGNMENT, CPU_WRITE, size_t size)
+// An object's pointer to its virtual functions has hooks of its own.
+WW_HOOK(__tsan_vptr_read, sizeof(void *), CPU_READ)
+WW_HOOK(__tsan_vptr_update, sizeof(void *), CPU_WRITE, void *)
 
 extern "C" {
 
@@ -87,8 +90,6 @@ void *__wrap_memset(void *, int, size_t) __attribute__((alias("__tsan_memset")))
 WW_COMPILER_HOOK __tsan_init() {}
 WW_COMPILER_HOOK __tsan_func_entry(void *) {}
 WW_COMPILER_HOOK __tsan_func_exit() {}
-WW_COMPILER_HOOK __tsan_vptr_update(void *, void *) {}
-WW_COMPILER_HOOK __tsan_vptr_read(void *) {}
 
 #ifdef WW_LOCK_STEP
 void __ww_count_work();
