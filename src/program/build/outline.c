@@ -33,6 +33,16 @@ static ww_status list_functions(outline *file, const item *found, int depth)
     return WW_OK;
 }
 
+/* An operator's name has several tokens. Template arguments after a plain name do not count. */
+static bool have_same_name(const item *first, const item *second)
+{
+    ptrdiff_t length = token_is(first->name, "operator") ? first->parameters - first->name : 1;
+    for (ptrdiff_t i = 0; i < length; i++)
+        if (token_compare(first->name + i, second->name + i) != 0)
+            return false;
+    return true;
+}
+
 /* A definition may leave the marks to its declaration. */
 static void take_declared_sides(outline *file)
 {
@@ -42,7 +52,7 @@ static void take_declared_sides(outline *file)
             continue;
         FOR_EACH (outlined_function, defined, file->functions)
             if (defined->side == SIDE_HOST && !defined->is_member &&
-                token_compare(defined->declaration.name, declared->declaration.name) == 0 &&
+                have_same_name(&declared->declaration, &defined->declaration) &&
                 !item_is_marked(&defined->declaration, "__host__"))
                 defined->side = SIDE_BOTH;
     }

@@ -117,6 +117,11 @@ REFUSED = {
     "elsewhere": (f"__device__ int f(); {KERNEL} {{\n*p = f(); }}", "`f`\n.*-rdc=true"),
     "plain call": (f"{KERNEL} {{}} void f() {{\nk(0); }}", "calls the kernel `k`"),
     "start": ("__device__ int f(); __device__ int g;\n__device__ int n = g + f();", "constant"),
+    "beside an operator": (
+        "struct row { __device__ int operator[](int); }; struct job { void operator()(); };"
+        f"{KERNEL} {{}} void job::operator()() {{ k<<<1, 1>>>(0);\ncudaIpcCloseMemHandle(0); }}",
+        "`cudaIpcCloseMemHandle`",
+    ),
     "mistake": (f"{KERNEL} {{\n*p = missing; }}", "missing"),
 }
 
