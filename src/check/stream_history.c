@@ -119,11 +119,12 @@ bool stream_history_use(stream_history *history, const running_work *work, const
 
 void stream_history_use_on_host(uint32_t latest, const used_range *use)
 {
-    use_cell *cells = allocation_shadow(
-        use->registry, use->owner, use->kind == CPU_READ ? SHADOW_HOST_READER : SHADOW_HOST_WRITER);
+    use_cell *cells =
+        allocation_shadow(use->registry, use->owner,
+                          use->kind == CPU_WRITE ? SHADOW_HOST_WRITER : SHADOW_HOST_READER);
     for (size_t word = use->offset_bytes / SHADOW_WORD_BYTES;
          cells && word * SHADOW_WORD_BYTES < use->offset_bytes + use->size_bytes; word++)
-        keep(&cells[word], stamp_of(latest, use, word));
+        keep(&cells[word], use->kind == CPU_ATOMIC ? 0 : stamp_of(latest, use, word));
 }
 
 static bool uses_equal(const memory_use *first, const memory_use *second)

@@ -66,7 +66,8 @@ typedef struct used_range {
 bool stream_history_use(stream_history *history, const running_work *work, const used_range *use,
                         stream_conflict *overwriting);
 
-/* `latest` is the number of the work that was queued last. */
+/* `latest` is the number of the work that was queued last. An atomic use is a compare-and-swap,
+ * which shows the read before it to have been only a guess. */
 void stream_history_use_on_host(uint32_t latest, const used_range *use);
 
 void stream_history_add(stream_history *history, const allocation_registry *registry,

@@ -43,6 +43,8 @@ static void write_program_coverage(screen *view, const json_t *result)
     else
         screen_print(view, STYLE_WARN, "%.0f of %.0f blocks", checked, blocks);
     bool was_cut_short = checked < blocks && result_integer_at(result, "program.exit_status") == 0;
+    FOR_EACH_AT (found, result, "findings")
+        was_cut_short &= !string_equal(result_string_at(found, "rule"), "failed-call");
     screen_print(view, STYLE_PLAIN, ", in %.0f launch%s%s\n", launches, launches == 1 ? "" : "es",
                  was_cut_short && count_errors(result) == 0 ? "; --max-time gives more" : "");
 }

@@ -146,6 +146,20 @@ void replaced_flag()
     raise_flag<<<1, 32>>>(d_flag);
 }
 
+__global__ void add_beside_host(int *count) { atomicAdd_system(count, 1); }
+
+void host_compare_and_swap()
+{
+    int *count, seen;
+    cudaMallocHost(&count, sizeof(int));
+    *count = 0;
+    add_beside_host<<<1, 1>>>(count);
+    do
+        seen = *count;
+    while (__sync_val_compare_and_swap(count, seen, seen + 1) != seen);
+    cudaDeviceSynchronize();
+}
+
 void library_results()
 {
     int *d_cells;
@@ -501,7 +515,7 @@ int main(int, char **words)
     CASE(new_in_kernel) CASE(small_host_array) CASE(grown_host_array) CASE(wrong_free)
     CASE(early_elapsed_time) CASE(freed_after_reset) CASE(small_grid)
     CASE(guarded_maximum) CASE(unset_local) CASE(unused_local) CASE(whole_grid) CASE(many_launches)
-    CASE(library_results) CASE(replaced_flag) CASE(asserted_early) CASE(crash_in_a_copy) CASE(address_of_pointer)
+    CASE(library_results) CASE(replaced_flag) CASE(host_compare_and_swap) CASE(asserted_early) CASE(crash_in_a_copy) CASE(address_of_pointer)
     CASE(leading_pointer) CASE(device_array_to_a_file) CASE(bare_macro) CASE(wrapped_allocation)
     CASE(small_new_array)
 }

@@ -51,6 +51,7 @@ RIGHT = [
     "grown_host_array",
     "leading_pointer",
     "padding",
+    "host_compare_and_swap",
     "replaced_flag",
     "library_results",
     "stored_pointer",

@@ -183,7 +183,9 @@ ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
         for (size_t i = 0; i < COUNT_OF(missing_features); i++)
             if (is_missing(i, word, log))
                 return refuse(word, missing_features[i].feature);
-        if (token_is(word, "<") && token_is(word + 1, "<") && token_is(word + 2, "<"))
+        /* In a program, the device pass has refused those that kernels make. */
+        if (!slice->is_program && token_is(word, "<") && token_is(word + 1, "<") &&
+            token_is(word + 2, "<"))
             return refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
                           "launches from inside a kernel");
     }

@@ -49,6 +49,7 @@
     HOOK(int, __tsan_atomic##bits##_compare_exchange_##name, uint##bits##_t *place,                \
          uint##bits##_t *expected, uint##bits##_t value)                                           \
     {                                                                                              \
+        USE(place, sizeof *place, CPU_ATOMIC);                                                     \
         return __atomic_compare_exchange_n(place, expected, value, false, __ATOMIC_SEQ_CST,        \
                                            __ATOMIC_SEQ_CST);                                      \
     }
@@ -66,6 +67,7 @@
     HOOK(uint##bits##_t, __tsan_atomic##bits##_compare_exchange_val, uint##bits##_t *place,        \
          uint##bits##_t expected, uint##bits##_t value)                                            \
     {                                                                                              \
+        USE(place, sizeof *place, CPU_ATOMIC);                                                     \
         return __sync_val_compare_and_swap(place, expected, value);                                \
     }                                                                                              \
     HOOK(uint##bits##_t, __tsan_atomic##bits##_load, const uint##bits##_t *place)                  \

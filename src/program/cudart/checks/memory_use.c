@@ -232,7 +232,7 @@ static __attribute__((noinline)) void stamp_host_use(uintptr_t address, size_t s
         stream_history_use_on_host(
             latest_host_use, &(used_range){&checks_log->registry, record, offset_bytes,
                                            smaller(size_bytes, range->size_bytes - offset_bytes),
-                                           kind, recent[slot].site, kind == CPU_ATOMIC});
+                                           kind, recent[slot].site, false});
     }
     checks_unlock();
 }
