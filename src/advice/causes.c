@@ -121,7 +121,7 @@ static part_times fill_warps(const launch_counts *counts, const counted_access *
                              const card_figures *card, part_times time)
 {
     (void)counts, (void)card;
-    double idle_share = 1 - access->figures.lanes / access->figures.present_lanes;
+    double idle_share = 1 - access->figures.lanes / access->figures.usable_lanes;
     time.cache_ns *= 1 - idle_share * needed_share(access);
     time.issue_ns *= 1 - idle_share;
     return time;
@@ -193,7 +193,7 @@ static part_times saving_on_line(const launch_counts *counts, const card_figures
     part_times saving = {0};
     if (found->kind == CAUSE_DIVERGENCE && idle->requests > 0) {
         part_times spent = time_of_work(&(counted_work){.instructions = *idle}, card);
-        part_times_add(&saving, &spent, 1 - idle->lanes / idle->present_lanes);
+        part_times_add(&saving, &spent, 1 - idle->lanes / idle->usable_lanes);
     }
     double greatest_ns = 0;
     FOR_EACH (const counted_access, access, counts->accesses) {

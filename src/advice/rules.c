@@ -28,6 +28,7 @@ static void find_tiny_block(const launch_facts *facts, finding found, finding_li
 {
     size_t threads = shape_block_threads(&facts->shape);
     size_t idle = count_idle_lanes(&facts->shape);
+    found.stake_share = (double)idle / (double)(threads + idle);
     if (threads < WARP_THREADS && idle > 0)
         findings_add(findings, found, "blocks of %zu thread%s leave %zu of 32 lanes idle", threads,
                      threads == 1 ? "" : "s", idle);
@@ -37,7 +38,8 @@ static void find_partial_warp(const launch_facts *facts, finding found, finding_
 {
     size_t threads = shape_block_threads(&facts->shape);
     size_t idle = count_idle_lanes(&facts->shape);
-    if (threads >= WARP_THREADS && (double)idle > idle_lane_share * (double)(threads + idle))
+    found.stake_share = (double)idle / (double)(threads + idle);
+    if (threads >= WARP_THREADS && found.stake_share > idle_lane_share)
         findings_add(findings, found, "blocks of %zu threads leave %zu of %zu lanes idle", threads,
                      idle, threads + idle);
 }

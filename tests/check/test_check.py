@@ -31,7 +31,8 @@ def test_a_planted_bug_is_found_once_on_its_line(case):
 @pytest.mark.parametrize("case", CORRECT, ids=lambda case: case.name)
 def test_a_correct_kernel_has_no_finding(case):
     result = result_of("check", *case.words)
-    assert result["findings"] == []
+    advice = ["atomic-contention"] if case.name == "histogram_with_atomics" else []
+    assert [found["rule"] for found in result["findings"]] == advice
     assert result["coverage"]["blocks_checked"] == 16
 
 
@@ -102,7 +103,7 @@ SWAP_LOOP = """__syncthreads();
 )
 def test_atomics_race_only_with_plain_accesses(middle, rules):
     result = check(SHARED_SUM % middle, "-n", "64", "--block", "64", status=len(rules))
-    assert [found["rule"] for found in result["findings"]] == rules
+    assert [found["rule"] for found in result["findings"]] == [*rules, "atomic-contention"]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ static struct {
     size_t logged_arrays[MOST_COUNTED_ARRAYS];
     access_figures sampled[MOST_SAMPLED_SITES];
     double sampled_lanes[MOST_SAMPLED_SITES];
+    bool has_full_warp[MOST_SAMPLED_SITES];
 } launch = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void block_counters_forget(void)
@@ -141,15 +142,25 @@ static access_figures cost_of(const warp_request *request, access_site *site)
     return cost;
 }
 
+/* The last steps of a tree that halves its threads leave lanes that could have no work. */
+static double count_usable_lanes(const block_counter *counter, const sampled_request *sampled)
+{
+    uint32_t count = (uint32_t)__builtin_popcount(sampled->lanes);
+    bool is_halved = launch.has_full_warp[sampled->site] && sampled->warp == 0 &&
+                     (sampled->lanes & (sampled->lanes + 1)) == 0 && (count & (count - 1)) == 0;
+    return is_halved ? count
+                     : (double)smaller(counter->thread_count - sampled->warp * WARP_THREADS,
+                                       WARP_THREADS);
+}
+
 static void add_to_sample(block_counter *counter, const sampled_request *sampled)
 {
     double lanes = __builtin_popcount(sampled->lanes);
-    double present =
-        (double)smaller(counter->thread_count - sampled->warp * WARP_THREADS, WARP_THREADS);
+    double usable = count_usable_lanes(counter, sampled);
     access_figures *sum = &launch.sampled[sampled->site];
     launch.sampled_lanes[sampled->site] += sampled->weight * lanes;
     if (sampled->site < FIRST_ACCESS_SITE) {
-        figures_add(sum, &(access_figures){.requests = 1, .lanes = lanes, .present_lanes = present},
+        figures_add(sum, &(access_figures){.requests = 1, .lanes = lanes, .usable_lanes = usable},
                     sampled->weight);
         return;
     }
@@ -158,7 +169,7 @@ static void add_to_sample(block_counter *counter, const sampled_request *sampled
     for (unsigned piece = 0; piece < judged; piece++) {
         warp_request request = piece_of(counter, sampled, site, piece);
         access_figures cost = cost_of(&request, site);
-        cost.present_lanes = present;
+        cost.usable_lanes = usable;
         cost.steady_bytes = site->steady_share * cost.bytes;
         figures_add(sum, &cost,
                     sampled->weight * site->issued_share * site->request_count / judged);
@@ -239,6 +250,9 @@ static void add_requests(block_counter *counter, block_group group, count_log *l
 {
     memset(launch.sampled, 0, sizeof launch.sampled);
     memset(launch.sampled_lanes, 0, sizeof launch.sampled_lanes);
+    memset(launch.has_full_warp, 0, sizeof launch.has_full_warp);
+    FOR_EACH (const sampled_request, sampled, counter->sample.requests)
+        launch.has_full_warp[sampled->site] |= sampled->lanes == UINT32_MAX;
     FOR_EACH (const sampled_request, sampled, counter->sample.requests)
         if (!is_dropped(counter, sampled->warp))
             add_to_sample(counter, sampled);

@@ -15,10 +15,10 @@ typedef enum block_group { GROUP_ENDS, GROUP_BETWEEN, GROUP_COUNT } block_group;
 typedef struct access_figures {
     double requests;
     double lanes;
-    double present_lanes; /* that those warps have, active or not */
-    double bytes;         /* that the lanes ask for */
-    double steady_bytes;  /* those at an address which their loop never changes */
-    double sectors;       /* in global memory */
+    double usable_lanes; /* that could have had work, active or not */
+    double bytes;        /* that the lanes ask for */
+    double steady_bytes; /* those at an address which their loop never changes */
+    double sectors;      /* in global memory */
     double needed_sectors;
     double wavefronts; /* passes through shared memory's banks, or cache lines of global memory */
     double needed_wavefronts;
@@ -105,7 +105,7 @@ static inline void figures_add(access_figures *sum, const access_figures *added,
 {
     sum->requests += factor * added->requests;
     sum->lanes += factor * added->lanes;
-    sum->present_lanes += factor * added->present_lanes;
+    sum->usable_lanes += factor * added->usable_lanes;
     sum->bytes += factor * added->bytes;
     sum->steady_bytes += factor * added->steady_bytes;
     sum->sectors += factor * added->sectors;

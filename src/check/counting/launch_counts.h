@@ -74,7 +74,7 @@ double launch_counts_distinct_bytes(const launch_counts *counts);
 static inline bool has_many_idle_lanes(const access_figures *issued)
 {
     enum { LEAST_IDLE_REQUESTS = 64 };
-    double idle_share = 1 - issued->lanes / issued->present_lanes;
+    double idle_share = 1 - issued->lanes / issued->usable_lanes;
     return 3 * idle_share > 1 && issued->requests * idle_share >= LEAST_IDLE_REQUESTS;
 }
 

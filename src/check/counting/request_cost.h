@@ -3,7 +3,7 @@
 
 #include "check/counting/count_log.h"
 
-/* Each leaves `present_lanes` and `steady_bytes` at zero. */
+/* Each leaves `usable_lanes` and `steady_bytes` at zero. */
 access_figures request_cost_in_global(const warp_request *request);
 access_figures request_cost_in_shared(const warp_request *request, cpu_access kind);
 
