@@ -340,6 +340,13 @@ static ww_status preprocess_files(build_plan *plan)
     return status;
 }
 
+static bool is_for_linker(const char *path)
+{
+    const char *suffix = strrchr(basename(path), '.');
+    return suffix &&
+           (string_is_any(suffix, ".o .obj .a .lib .so") || strstr(basename(path), ".so."));
+}
+
 static bool is_header(const char *path)
 {
     const char *suffix = strrchr(path, '.');
@@ -364,6 +371,11 @@ static ww_status check_files(const build_plan *plan)
                         source->path);
         if (!source->is_cuda && is_header(source->path))
             return FAIL(WW_ERROR_ARGUMENT, "%s is a header: give the files that include it",
+                        source->path);
+        if (!source_is_code(source) && !is_for_linker(source->path))
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "%s is not named as a source, an object or a library is\n"
+                        "  end a CUDA file's name in .cu, or give -x cu",
                         source->path);
     }
     source_file output = {.path = plan->output ? plan->output : ""};

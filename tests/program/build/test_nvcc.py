@@ -146,12 +146,14 @@ def test_what_cannot_run_is_named_once_with_its_line(case):
         ("a.cu -o ./a.cu", "would replace an input"),
         ("a.cu -o b.cu", "names a source file"),
         ("absent.cu", "cannot read absent.cu"),
+        ("a.txt", "end a CUDA file's name in .cu"),
         ("-rdc=yes a.cu", "true false"),
         ("", "no file"),
     ],
 )
 def test_bad_command_lines(words, message):
     Path("a.cu").write_text("int main() {}")
+    Path("a.txt").write_text("int main() {}")
     assert message in warpwatch("nvcc", *words.split(), status=2).stderr
     assert Path("a.cu").read_text() == "int main() {}"
 
