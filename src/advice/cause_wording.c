@@ -6,7 +6,10 @@
 
 #include <math.h>
 
-enum { MOST_OTHER_PLACES = 3, ROW_OF_BANKS_BYTES = 128 };
+enum { MOST_OTHER_PLACES = 3, BANK_BYTES = 4, CONSTANT_CACHE_BYTES = 8 << 10 };
+
+/* In elements. Shorter steps are more often those of an index than of a row. */
+enum { SHORTEST_ROW = 4 };
 
 /* Neighbouring threads are taken to step by one distance if this share of them does. */
 static const double regular_share = 0.7;
@@ -68,9 +71,16 @@ static const char *remedy_for_sectors(const launch_counts *counts, const counted
     if (step_bytes == 0)
         return "the addresses are scattered: order the data or the indices so that neighbouring "
                "threads use neighbouring elements";
-    if (step_bytes < CACHE_LINE_BYTES)
-        return "the elements that it uses lie among others, as in an array of structs: keep each "
-               "field in an array of its own";
+    const counted_array *array = array_of(counts, access);
+    bool leaves_gaps = array->fetched_bytes >= 1.5 * array->distinct_bytes;
+    if (!leaves_gaps && step_bytes <= WIDEST_REQUEST_BYTES &&
+        WIDEST_REQUEST_BYTES % step_bytes == 0)
+        return "each thread takes a few neighbouring elements one by one: move them as one vector, "
+               "such as a float2 or float4, or let neighbouring threads take neighbouring elements";
+    if (leaves_gaps || step_bytes < CACHE_LINE_BYTES)
+        return "the elements that it uses lie among others, as in an array of structs or a "
+               "matrix's column: keep each "
+               "field or column in an array of its own";
     return "let threadIdx.x step through neighbouring elements, or go through shared memory";
 }
 
@@ -87,26 +97,40 @@ static void tell_uncoalesced(cause_draft *draft)
     text_add(&draft->remedy, remedy_for_sectors(draft->counts, access, step_bytes));
 }
 
+/* A row has to grow by a whole bank, and to stay aligned for the access. An array may be used
+ * through a pointer to a smaller type than its own. */
+static void advise_padding(const cause_draft *draft, size_t step_bytes, text *remedy)
+{
+    size_t access_bytes = draft->access->facts.size_bytes;
+    size_t item_bytes = array_of(draft->counts, draft->access)->bounds.item_bytes;
+    size_t element_bytes = item_bytes > 0 ? smaller(item_bytes, access_bytes) : access_bytes;
+    text_printf(remedy,
+                "neighbouring threads are %zu elements apart, which puts them in the same bank: "
+                "pad each row to %zu elements",
+                step_bytes / element_bytes,
+                (step_bytes + larger(access_bytes, BANK_BYTES)) / element_bytes);
+}
+
 static void tell_bank_conflict(cause_draft *draft)
 {
     const counted_access *access = draft->access;
     const access_figures *sum = &access->figures;
-    const warp_request *worst = &access->facts.worst;
-    size_t item_bytes = array_of(draft->counts, access)->bounds.item_bytes;
-    size_t step_bytes = (size_t)lane_step_bytes(worst);
+    size_t step_bytes = (size_t)lane_step_bytes(&access->facts.worst);
     draft->best = sum->needed_wavefronts / sum->requests;
     text_printf(draft->message,
                 "a warp %s `%s` with a %.0f-way bank conflict: it takes %.2g passes through shared "
                 "memory where %.2g would do",
                 access_verb(access->facts.kind), draft->array,
                 sum->wavefronts / sum->needed_wavefronts, draft->found->figure, draft->best);
-    bool goes_down_column = item_bytes > 0 && step_bytes >= ROW_OF_BANKS_BYTES / 2 &&
+    bool goes_down_column = step_bytes >= SHORTEST_ROW * access->facts.size_bytes &&
                             access->facts.worst_wavefronts <= 2 * draft->found->figure;
+    bool spans_rows = step_bytes == access->facts.size_bytes && access->facts.has_row_step &&
+                      draft->counts->shape.block[0] < WARP_THREADS;
     if (goes_down_column)
-        text_printf(&draft->remedy,
-                    "neighbouring threads are %zu elements apart, which puts them in the same "
-                    "bank: pad each row to %zu elements",
-                    step_bytes / item_bytes, step_bytes / item_bytes + 1);
+        advise_padding(draft, step_bytes, &draft->remedy);
+    else if (spans_rows)
+        text_add(&draft->remedy, "a warp covers several rows of the block, which share some banks: "
+                                 "make the block 32 threads wide");
     else
         text_add(&draft->remedy,
                  "words that are 32 apart share a bank: let neighbouring threads use neighbouring "
@@ -128,6 +152,18 @@ static void tell_narrow_access(cause_draft *draft)
                 WIDEST_REQUEST_BYTES / bytes);
 }
 
+static const char *remedy_for_queue(const counted_array *array, const counted_access *access)
+{
+    if (!array->has_repeated_atomic)
+        return "the blocks are too many: launch about a thousand, let each stride over the data "
+               "and combine what it finds, and make the atomic at the end";
+    if (has_lanes_at_one_address(access) || 2 * array->busiest_address > array->atomics)
+        return "combine the values in each thread, across its warp with __shfl_down_sync(), and "
+               "across its block in shared memory; then let one thread make the atomic";
+    return "give each block its own copy in shared memory, let it stride over many elements, and "
+           "add the copies together at the end";
+}
+
 static void tell_atomic_contention(cause_draft *draft)
 {
     const counted_array *array = array_of(draft->counts, draft->access);
@@ -138,24 +174,21 @@ static void tell_atomic_contention(cause_draft *draft)
                     "%.0f lanes of a warp update one address of `%s`, one after another, where 1 "
                     "would do",
                     figure, draft->array);
-        text_add(&draft->remedy, "combine the warp's values with __shfl_down_sync() first, and let "
-                                 "one lane make the atomic");
+        text_add(&draft->remedy,
+                 has_lanes_at_one_address(draft->access)
+                     ? "combine the warp's values with __shfl_down_sync() first, and let one lane "
+                       "make the atomic"
+                     : "keep several copies of it, let neighbouring lanes use different ones, and "
+                       "add the copies together at the end");
         return;
     }
-    /* Blocks that stride over the data need be no more than a large card holds at once. */
-    enum { RESIDENT_BLOCKS = 1024 };
-    draft->best = fmin((double)shape_blocks(&draft->counts->shape), RESIDENT_BLOCKS);
-    text_printf(draft->message,
-                "about %s atomics take turns at one address of `%s`, where one for each of %.0f "
-                "block%s would do",
-                units_count(figure).text, draft->array, draft->best, draft->best == 1 ? "" : "s");
-    text_add(
-        &draft->remedy,
-        2 * figure > array->atomics
-            ? "combine the values in each thread, across its warp with __shfl_down_sync(), and "
-              "across its block in shared memory; then let one thread make the atomic"
-            : "give each block its own copy in shared memory, let it stride over many "
-              "elements, and add the copies together at the end");
+    draft->best = fmin(array->queuing_blocks, STRIDING_BLOCKS);
+    text_printf(draft->message, "about %s atomics take turns at one address of `%s`, where one ",
+                units_count(figure).text, draft->array);
+    if (draft->best > 1)
+        text_printf(draft->message, "for each of %.0f blocks ", draft->best);
+    text_add(draft->message, "would do");
+    text_add(&draft->remedy, remedy_for_queue(array, draft->access));
 }
 
 static void tell_divergence(cause_draft *draft)
@@ -181,6 +214,14 @@ static void tell_low_reuse(cause_draft *draft)
         draft->message,
         "a block reads each byte of `%s` %.0f times from global memory, where once would do",
         draft->array, draft->found->figure);
+    const counted_array *array = array_of(draft->counts, draft->access);
+    bool suits_constant_memory = is_broadcast(&draft->access->facts) && array->is_common_table &&
+                                 array->distinct_bytes <= CONSTANT_CACHE_BYTES;
+    if (suits_constant_memory)
+        text_printf(&draft->remedy,
+                    "all lanes read the same element, and there are only %s: put them in "
+                    "__constant__ memory; or ",
+                    units_bytes(array->distinct_bytes).text);
     text_add(&draft->remedy,
              "let the block load a tile into shared memory together and read it from there, and "
              "let each thread compute several results from what it holds in registers");
@@ -230,10 +271,11 @@ void cause_add_finding(const counted_kernel *kernel, const cause *found, finding
                                    code_place_file(place, kernel->source), place->line);
     described.array = draft.array;
     described.stake_share = found->stake_share;
+    double working_ns = kernel->kernel_ns * working_share(counts);
     described.details =
         json_pack("{s:n, s:o, s:o, s:s, s:o}", "array", "figure", result_figure(found->figure),
                   "best", result_figure(draft.best), "unit", cause_rules[found->kind].unit,
-                  "stake_ns", result_figure(found->stake_share * kernel->kernel_ns));
+                  "stake_ns", result_figure(found->stake_share * working_ns));
     findings_add(findings, described, "%s\n%s", text_string(&message), text_string(&draft.remedy));
     json_decref(described.details);
     text_free(&draft.remedy);

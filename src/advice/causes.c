@@ -11,9 +11,11 @@ static const double wasteful_sector_ratio = 1.9;
 static const double least_wasted_sectors = 3.5;
 static const double wasteful_wavefront_ratio = 1.5;
 static const double narrow_lane_bytes = 2;
-static const double crowded_lanes = 4;  /* on one address of shared memory */
-static const double long_queue = 64;    /* on one address of global memory */
-static const double frequent_reads = 8; /* of one byte by one block */
+static const double crowded_lanes = 4; /* on one address of shared memory */
+static const double long_queue = 64;   /* on one address of global memory */
+static const double long_queue_of_blocks = 8 * STRIDING_BLOCKS;
+static const double most_gathered_addresses = 12 << 10; /* words of a block's shared memory */
+static const double frequent_reads = 8;                 /* of one byte by one block */
 
 static bool is_plain_global(const launch_counts *counts, const counted_access *access)
 {
@@ -92,15 +94,26 @@ static double atomics_on_an_address(const launch_counts *counts, const counted_a
                                         : array_of(counts, access)->busiest_address;
 }
 
-/* One atomic for each block and address is what gathering them leads to. */
+bool has_lanes_at_one_address(const counted_access *access)
+{
+    const access_figures *sum = &access->figures;
+    return sum->same_address > fmax(sum->lanes / 2, 2 * sum->requests);
+}
+
+/* One atomic for each block and address is what gathering them leads to, unless the blocks are far
+ * too many. The lanes' integers at one shared address are combined already. */
 static bool is_contended(const launch_counts *counts, const counted_access *access)
 {
     if (access->facts.kind != CPU_ATOMIC)
         return false;
     double queued = atomics_on_an_address(counts, access);
-    return is_in_shared(counts, access)
-               ? queued >= crowded_lanes
-               : queued >= long_queue && array_of(counts, access)->has_repeated_atomic;
+    if (is_in_shared(counts, access))
+        return queued >= crowded_lanes && !access->facts.is_integer_atomic;
+    const counted_array *array = array_of(counts, access);
+    bool can_be_gathered =
+        has_lanes_at_one_address(access) || array->atomics / queued <= most_gathered_addresses;
+    return can_be_gathered &&
+           queued >= (array->has_repeated_atomic ? long_queue : long_queue_of_blocks);
 }
 
 static part_times gather_atomics(const launch_counts *counts, const counted_access *access,
@@ -132,11 +145,20 @@ static double reads_of_a_byte(const launch_counts *counts, const counted_access 
     return array_of(counts, access)->reads_of_a_byte;
 }
 
+/* Such as a scale or a bias, which each thread reads once and keeps. */
+static bool is_read_as_parameter(const launch_counts *counts, const counted_access *access)
+{
+    double threads =
+        (double)shape_blocks(&counts->shape) * (double)shape_block_threads(&counts->shape);
+    return is_broadcast(&access->facts) && round(access->figures.lanes / threads) <= 1;
+}
+
 /* An address that its loop never changes belongs in a register, which another rule tells. */
 static bool is_read_often(const launch_counts *counts, const counted_access *access)
 {
     return !is_in_shared(counts, access) && access->facts.kind == CPU_READ &&
            2 * access->figures.steady_bytes < access->figures.bytes &&
+           !is_read_as_parameter(counts, access) &&
            round(reads_of_a_byte(counts, access)) >= frequent_reads;
 }
 

@@ -3,6 +3,9 @@
 
 #include "advice/time_model.h"
 
+/* Blocks that stride over the data need be no more than a large card holds at once. */
+enum { STRIDING_BLOCKS = 1024 };
+
 /* Each has a row in cause_rules. */
 typedef enum cause_kind {
     CAUSE_UNCOALESCED,
@@ -39,6 +42,9 @@ typedef struct cause_list {
     size_t count;
     cause items[CAUSE_COUNT];
 } cause_list;
+
+/* For atomics: whether most lanes of a request, and more than a few, have the same. */
+bool has_lanes_at_one_address(const counted_access *access);
 
 /* Whether there may be a cause. The counts need not be placed on their lines yet. */
 bool causes_are_possible(const launch_counts *counts);

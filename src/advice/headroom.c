@@ -45,6 +45,16 @@ static void find_floor(const headroom_facts *facts, headroom *verdict, text *rea
     }
 }
 
+/* They take the caches' time even where they do not queue. */
+static double time_of_serving_atomics(const launch_counts *counts, const card_figures *card)
+{
+    double sum_ns = 0;
+    FOR_EACH (const counted_access, access, counts->accesses)
+        if (access->facts.kind == CPU_ATOMIC)
+            sum_ns += time_of_access(counts, access, card).cache_ns;
+    return sum_ns;
+}
+
 /* Too few threads bound it if they cost more than all else that is above the floor. */
 static const char *find_bound(const headroom_facts *facts, const headroom *verdict)
 {
@@ -59,8 +69,10 @@ static const char *find_bound(const headroom_facts *facts, const headroom *verdi
     if (starving >= fmax(starved_slowdown, busy_ns / verdict->floor_ns) ||
         2 * shape_block_threads(&counts->shape) <= WARP_THREADS)
         return by_threads;
+    double served_ns = time_of_serving_atomics(counts, facts->card);
     double memory_ns = fmax(times.memory_ns, times.cache_ns);
-    if (times.atomics_ns > fmax(memory_ns, times.issue_ns))
+    double others_ns = fmax(fmax(times.memory_ns, times.cache_ns - served_ns), times.issue_ns);
+    if (fmax(times.atomics_ns, served_ns) > others_ns)
         return by_atomics;
     return times.issue_ns > memory_ns ? by_arithmetic : by_memory;
 }
@@ -73,10 +85,10 @@ static void write_message(const headroom_facts *facts, const char *reason, headr
     else
         text_add(&message, "what bounds it cannot be told without counts. ");
     text_printf(&message, "The floor is %s, %s", units_time(verdict->floor_ns).text, reason);
-    if (facts->card->name)
-        text_printf(&message, ", and it would take about %s", units_time(verdict->time_ns).text);
-    else
-        text_printf(&message, ", and it takes %s", units_time(verdict->time_ns).text);
+    bool is_within_launch = verdict->floor_by == by_launch && verdict->times_floor < 1;
+    text_printf(&message, ", and %s %s %s", is_within_launch ? "its own work" : "it",
+                facts->card->name ? "would take about" : "takes",
+                units_time(verdict->time_ns).text);
     if (verdict->times_floor > 1)
         text_printf(&message, ", which is %s that", units_ratio(verdict->times_floor).text);
     if (verdict->times_floor <= near_floor)
@@ -104,7 +116,7 @@ static headroom judge_by_start(const headroom_facts *facts)
     headroom verdict = {.floor_ns = NAN, .time_ns = NAN, .times_floor = NAN};
     verdict.bound = find_bound(facts, &verdict);
     FORMAT(verdict.message,
-           "bound by %s, to judge by its start. The floor cannot be told, since its threads run "
+           "bound by %s, to judge by its start. The floor cannot be told, since it is "
            "too long to count\nthis is an estimate for an %s",
            verdict.bound, facts->card->name);
     return verdict;

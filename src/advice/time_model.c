@@ -153,3 +153,8 @@ double estimate_kernel_ns(const launch_counts *counts, const card_figures *card)
     times.issue_ns *= crowding;
     return empty_kernel_ns + fmax(part_times_total(&times), time_of_waiting(counts, card));
 }
+
+double working_share(const launch_counts *counts)
+{
+    return 1 - empty_kernel_ns / estimate_kernel_ns(counts, &nominal_card);
+}

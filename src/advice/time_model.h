@@ -46,5 +46,8 @@ part_times time_of_launch(const launch_counts *counts, const card_figures *card)
 /* The least that the card's arithmetic units need. */
 double arithmetic_floor_ns(const counted_work *work, const card_figures *card);
 
+/* Of the kernel's time, the share beyond what an empty kernel takes. */
+double working_share(const launch_counts *counts);
+
 /* The kernel's time as it is launched, which may leave multiprocessors idle or short of warps. */
 double estimate_kernel_ns(const launch_counts *counts, const card_figures *card);

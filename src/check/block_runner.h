@@ -38,6 +38,7 @@ typedef struct checked_launch {
     count_budget budget;
 
     /* Only in a program. */
+    const char *kernel_name; /* among others in the module's text */
     uint32_t site;
     stream_history *streams;
     const running_work *work; /* NULL if nothing else can conflict with it */

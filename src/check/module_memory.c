@@ -147,23 +147,12 @@ static void place_shared(module_memory *memory, bool has_dynamic)
     memory->shared.count = kept;
 }
 
-/* An alignment counts where it is a type's, and not a variable's. */
-static bool names_aligned_type(const token *word)
-{
-    if (token_is_any(word, "struct union class"))
-        return token_is_any(word + 1, "__align__ alignas __attribute__");
-    return token_is_any(word, "float2 float4 double2 int2 int4 uint2 uint4 short2 short4 ushort2 "
-                              "ushort4 char2 char4 uchar2 uchar4 longlong2 ulonglong2");
-}
-
 static ww_status read_text(byte_span image, module_memory *memory)
 {
     WW_TRY(kernel_text_read(image, &memory->text));
     const token *first = memory->text.code.items;
     const token *end = first + memory->text.code.count;
     memory->has_comparing_atomics = tokens_contain(first, end, "atomicCAS*");
-    for (const token *word = first + 1; word->kind != TOKEN_END; word++)
-        memory->names_aligned_types |= names_aligned_type(word);
     memory->watches_locals = tokens_contain(first, end, "declare");
     return WW_OK;
 }

@@ -25,7 +25,6 @@ typedef struct module_memory {
     token_list text;
     bool uses_heap;
     bool uses_textures;
-    bool names_aligned_types; /* which global memory may be read as */
     bool has_comparing_atomics;
     bool watches_locals;
 } module_memory;

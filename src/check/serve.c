@@ -297,6 +297,17 @@ static uint64_t sampled_block(uint64_t turn, uint64_t block_count)
     return 1 + (turn - 1) * spreading_stride(between) % between;
 }
 
+/* A grid may be far larger than its data, and idle blocks are quick to count. */
+static bool has_room_in_sample(const checked_launch *launch, uint64_t blocks_begun)
+{
+    enum { MOST_BLOCKS_FOR_A_BUSY_ONE = 64 };
+    uint64_t busy_blocks = launch->counts->busy_blocks;
+    uint64_t wanted_blocks = busy_blocks > 0 ? launch->budget.blocks : 1;
+    return busy_blocks < wanted_blocks &&
+           blocks_begun < MOST_BLOCKS_FOR_A_BUSY_ONE * wanted_blocks &&
+           launch->counts->events < launch->budget.launch_events;
+}
+
 /* On one thread and in a fixed order, so that the sample is the same each time. */
 static void count_blocks(const checking *state)
 {
@@ -304,9 +315,7 @@ static void count_blocks(const checking *state)
     uint64_t block_count = shape_blocks(&launch->shape);
     int64_t deadline_ns = time_after(state, state->job.log->limits.budget_s);
     bool is_by_number = state->job.orders_blocks[0] && !launch->is_lock_step;
-    for (uint64_t turn = 0; turn < smaller(block_count, launch->budget.blocks) &&
-                            launch->counts->events < launch->budget.launch_events;
-         turn++) {
+    for (uint64_t turn = 0; turn < block_count && has_room_in_sample(launch, turn); turn++) {
         uint64_t block = is_by_number ? turn : sampled_block(turn, block_count);
         if (!runners_run_block(0, (block_turn){block, WATCH_COUNTS, deadline_ns}))
             return;

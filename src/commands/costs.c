@@ -94,7 +94,7 @@ void costs_count(launch_costs *costs, trial *finished, double distinct_bytes)
     for (size_t i = 0; i < layout->buffer_count; i++)
         is_captured |= layout_is_from_other_program(layout, i);
     if (costs->bytes_are_estimated && !isnan(distinct_bytes))
-        costs->bytes = round(distinct_bytes);
+        costs->bytes = distinct_bytes;
     else if (costs->bytes_are_estimated && !is_captured && !layout_has_linked_arrays(layout))
         costs->bytes = bytes * (double)layout->iterations;
 }

@@ -31,6 +31,12 @@ __global__ void one_field(Ray *rays)
     rays[INDEX].length *= 2; // uncoalesced: an array of structs
 }
 
+__global__ void four_each(const float *in, float *out)
+{
+    int i = 4 * INDEX;
+    out[i] = in[i], out[i + 1] = in[i + 1], out[i + 2] = in[i + 2], out[i + 3] = in[i + 3]; // uncoalesced: as one vector
+}
+
 __global__ void scattered(const float *in, const unsigned *order, float *out)
 {
     out[order[INDEX] % n] = in[INDEX]; // uncoalesced: the addresses are scattered
@@ -43,6 +49,14 @@ __global__ void private_rows(const float *in, float *out)
         rows[threadIdx.x][k * 5 % 32] = in[k * 2048 + INDEX]; // bank-conflict: pad each row to 33
     __syncthreads();
     out[INDEX] = rows[threadIdx.x / 32][threadIdx.x % 32];
+}
+
+__global__ void rows_of_shorts(const unsigned *in, unsigned *out)
+{
+    __shared__ short rows[32][64];
+    rows[threadIdx.x % 32][threadIdx.x / 32] = in[INDEX]; // bank-conflict: pad each row to 66
+    __syncthreads();
+    out[INDEX] = rows[0][threadIdx.x / 32];
 }
 
 __global__ void doubled_index(const int *in, int *out)
@@ -76,6 +90,21 @@ __global__ void atomic_a_warp(const float *in, float *total)
         sum += __shfl_down_sync(~0u, sum, distance);
     if (threadIdx.x % 32 == 0)
         atomicAdd(total, sum); // atomic-contention: let one thread make the atomic
+}
+
+__global__ void sum_of_each_row(const float *in, float *sums)
+{
+    atomicAdd(&sums[blockIdx.x], in[INDEX]); // atomic-contention: where one would do
+}
+
+__global__ void shared_bins(const unsigned *in, float *out)
+{
+    __shared__ float bins[256];
+    bins[threadIdx.x] = 0;
+    __syncthreads();
+    atomicAdd(&bins[in[INDEX] % 4], 1); // atomic-contention: keep several copies
+    __syncthreads();
+    out[INDEX] = bins[threadIdx.x];
 }
 
 __global__ void shared_total(const float *in, float *out)
@@ -125,6 +154,40 @@ __global__ void long_filter(const float *in, float *out)
         sum += in[INDEX + k]; // low-reuse: each byte of `in` 29 times
     out[INDEX] = sum;
 }
+
+__global__ void long_polynomial(const float *in, const float *terms, float *out)
+{
+    float x = in[INDEX], sum = 0;
+    for (int k = 0; k < 32; k++)
+        sum = sum * x + terms[k]; // low-reuse: put them in __constant__ memory
+    out[INDEX] = sum;
+}
+
+__global__ void parameters_in_memory(const float *in, const float *p, float *out)
+{
+    float x = in[INDEX];
+    float low = ((((p[0] * x + p[1]) * x + p[2]) * x + p[3]) * x + p[4]) * x + p[5];
+    out[INDEX] = low + ((((p[6] * x + p[7]) * x + p[8]) * x + p[9]) * x + p[10]) * x + p[11];
+}
+
+__global__ void shared_counter(const unsigned *in, unsigned *places)
+{
+    __shared__ unsigned count;
+    if (threadIdx.x == 0)
+        count = 0;
+    __syncthreads();
+    places[INDEX] = in[INDEX] + atomicAdd(&count, 1);
+}
+
+__global__ void selections(const float *in, float *out)
+{
+    float x = in[INDEX];
+    for (int k = 0; k < 16; k++)
+        x = (threadIdx.x >> k % 5 & 1) ? fminf(x, k) : fmaxf(x, -k);
+    out[INDEX] = x;
+}
+
+__global__ void quantiles(const float *in, float *out) { out[INDEX] = normcdfinvf(in[INDEX]); }
 
 __global__ void whole_warps_branch(const float *in, float *out)
 {
@@ -202,17 +265,26 @@ int main()
     column_major<<<dim3(8, 32), dim3(32, 8)>>>(in, out);
     row_each<<<4, 64>>>(in, out);
     one_field<<<32, 256>>>((Ray *)out);
+    four_each<<<16, 256>>>(in, out);
     scattered<<<64, 256>>>(in, mixed, out);
     private_rows<<<32, 64>>>(in, out);
+    rows_of_shorts<<<8, 256>>>(mixed, (unsigned *)out);
     doubled_index<<<32, 256, 1024>>>((int *)mixed, (int *)out);
     shorts<<<16, 256>>>((short *)mixed, (short *)out);
     few_bins<<<64, 256>>>(mixed, (int *)out);
     atomic_a_warp<<<64, 256>>>(in, out);
+    sum_of_each_row<<<16, 256>>>(in, out);
+    shared_bins<<<8, 256>>>(mixed, out);
     shared_total<<<32, 256>>>(in, out);
     odd_and_even<<<8, 256>>>(in, out);
     uneven_loops<<<8, 256>>>(mixed, (unsigned *)out);
     one_thread_sums<<<16, 256>>>(in, out);
     long_filter<<<16, 256>>>(in, out);
+    long_polynomial<<<8, 256>>>(in, (float *)mixed, out);
+    parameters_in_memory<<<32, 256>>>(in, (float *)mixed, out);
+    shared_counter<<<8, 256>>>(mixed, (unsigned *)out);
+    selections<<<8, 256>>>(in, out);
+    quantiles<<<16, 256>>>(in, out);
     whole_warps_branch<<<8, 256>>>(in, out);
     skipped_turns<<<8, 256>>>(in, out);
     halving_tree<<<128, 256>>>(in, out);

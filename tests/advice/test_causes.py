@@ -89,6 +89,17 @@ def test_headroom_names_the_bound_and_the_floor(cpu, source, words, bound, floor
     assert times_floor[0] <= headroom["times_floor"] <= times_floor[1]
 
 
+def test_a_cause_in_a_header_has_its_line_and_a_short_kernel_a_small_stake(cpu):
+    Path("spaced.cuh").write_text(
+        "\n__device__ float at(const float *x, int i) { return x[8 * i]; }"
+    )
+    source = f"""#include "spaced.cuh"
+        __global__ void k(const float *x, float *y) {{ {INDEX} y[i] = at(x, i); }}"""
+    screen = warpwatch(*cpu.words(source, ["-n", 256, "x=ones@2Ki"], "explain")).stdout
+    assert re.search(r"uncoalesced +\S*spaced.cuh:2: a warp reads", screen)
+    assert re.search(r"at stake, \d% of its time", screen)
+
+
 def test_a_kernel_that_the_cpu_cannot_run_has_no_counts_and_keeps_the_other_rules(cpu, nvrtc):
     source = f'__global__ void k(int *x) {{ {INDEX} asm volatile("membar.gl;"); x[i] = i; }}'
     words = ["-n", "4096", "--block", "1"]

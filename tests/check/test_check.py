@@ -31,8 +31,7 @@ def test_a_planted_bug_is_found_once_on_its_line(case):
 @pytest.mark.parametrize("case", CORRECT, ids=lambda case: case.name)
 def test_a_correct_kernel_has_no_finding(case):
     result = result_of("check", *case.words)
-    advice = ["atomic-contention"] if case.name == "histogram_with_atomics" else []
-    assert [found["rule"] for found in result["findings"]] == advice
+    assert result["findings"] == []
     assert result["coverage"]["blocks_checked"] == 16
 
 

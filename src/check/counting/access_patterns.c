@@ -52,7 +52,7 @@ static bool may_be_partner(const access_site *site, const access_site *other,
     if (other->facts.array != site->facts.array || other->facts.kind == CPU_ATOMIC)
         return false;
     if (distance_bytes == 0)
-        return site->facts.kind == CPU_READ && other->size_bytes >= site->size_bytes;
+        return site->facts.kind == CPU_READ && other->facts.size_bytes >= site->facts.size_bytes;
     return other->facts.kind == site->facts.kind && !other->is_copy && !site->is_copy;
 }
 
@@ -149,13 +149,13 @@ static uint32_t alignment_of(size_t bits)
 static void split_copy(access_site *site)
 {
     enum { WORD_BYTES = 4 };
-    size_t usual_bytes = site->size_bytes > WORD_BYTES ? WORD_BYTES : 1;
+    size_t usual_bytes = site->facts.size_bytes > WORD_BYTES ? WORD_BYTES : 1;
     size_t widest_bytes =
-        larger(site->is_copy ? usual_bytes : site->size_bytes, site->widest_bytes);
+        larger(site->is_copy ? usual_bytes : site->facts.size_bytes, site->widest_bytes);
     size_t aligned_bytes =
-        alignment_of(site->size_bytes | site->first_offset_bytes | site->varying_bits);
+        alignment_of(site->facts.size_bytes | site->first_offset_bytes | site->varying_bits);
     site->request_bytes = (uint32_t)smaller(widest_bytes, aligned_bytes);
-    site->request_count = (uint32_t)(site->size_bytes / site->request_bytes);
+    site->request_count = (uint32_t)(site->facts.size_bytes / site->request_bytes);
 }
 
 static void conclude_alone(access_site *site)

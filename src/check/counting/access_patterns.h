@@ -17,10 +17,9 @@ typedef struct turn_pattern {
     uint64_t executions;
 } turn_pattern;
 
-/* One instruction's use of one array. The caller sets the first six fields, once. */
+/* One instruction's use of one array. The caller sets the first five fields, once. */
 typedef struct access_site {
     access_facts facts;
-    size_t size_bytes;
     size_t alias_set;    /* a write may change any array of its set */
     size_t widest_bytes; /* that the compiler may find aligned */
     bool is_shared;

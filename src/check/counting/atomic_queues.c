@@ -47,8 +47,9 @@ static unsigned turns_of_sector(const warp_request *request, unsigned lane)
 }
 
 void atomic_queues_add(atomic_queues *all, count_log *log, const access_facts *access,
-                       const warp_request *request, double weight, uint64_t block)
+                       const warp_request *request, double weight, block_group group)
 {
+    uint64_t block = log->blocks[GROUP_ENDS] + log->blocks[GROUP_BETWEEN];
     logged_array *array = &log->arrays[access->array];
     uint64_t address_key = (uint64_t)access->array << 33;
     uint64_t line_key = address_key | 1ULL << 32;
@@ -62,9 +63,12 @@ void atomic_queues_add(atomic_queues *all, count_log *log, const access_facts *a
         uint32_t offset_bytes = request->offsets_bytes[lane];
         unsigned turns = turns_of_sector(request, lane);
         lengthen(all, address_key | offset_bytes, weight, block, &array->address_queue);
-        if (turns > 0)
-            lengthen(all, line_key | offset_bytes / CACHE_LINE_BYTES,
-                     is_combined ? weight : weight * turns, block, &array->line_queue);
+        if (turns == 0)
+            continue;
+        double line_turns = is_combined ? weight : weight * turns;
+        array->line_turns[group] += line_turns;
+        lengthen(all, line_key | offset_bytes / CACHE_LINE_BYTES, line_turns, block,
+                 &array->line_queue);
     }
 }
 

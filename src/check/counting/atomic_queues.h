@@ -19,8 +19,8 @@ typedef struct atomic_queues {
     LIST(atomic_queue) queues;
 } atomic_queues;
 
-/* Adds `weight` such requests of the sample's `block`th block, from 1. */
+/* Adds `weight` such requests of the log's latest block. */
 void atomic_queues_add(atomic_queues *all, count_log *log, const access_facts *access,
-                       const warp_request *request, double weight, uint64_t block);
+                       const warp_request *request, double weight, block_group group);
 
 void atomic_queues_clear(atomic_queues *all);

@@ -44,6 +44,7 @@ void block_counter_forget(block_counter *counter)
     request_sample_clear(&counter->sample, counter->basic_block_index.count,
                          counter->patterns.site_count);
     counter->array_count = counter->patterns.site_count = 0;
+    counter->is_full = false;
     key_index_clear(&counter->access_index);
     key_index_clear(&counter->basic_block_index);
     loop_tracker_forget(&counter->loops);
@@ -93,17 +94,20 @@ static double footprint_factor(const block_counter *counter, const followed_foot
     return (double)bytes / (double)larger(followed->marks.bytes, 1);
 }
 
-static bool add_arrays(block_counter *counter, block_group group, count_log *log)
+static size_t place_in_log(const count_log *log, const region *bounds)
+{
+    size_t place = 0;
+    while (place < log->array_count && (log->arrays[place].bounds.start != bounds->start ||
+                                        log->arrays[place].bounds.space != bounds->space))
+        place++;
+    return place;
+}
+
+static void add_arrays(block_counter *counter, block_group group, count_log *log)
 {
     for (size_t i = 0; i < counter->array_count; i++) {
         followed_array *array = &counter->arrays[i];
-        size_t place = 0;
-        while (place < log->array_count &&
-               (log->arrays[place].bounds.start != array->bounds->start ||
-                log->arrays[place].bounds.space != array->bounds->space))
-            place++;
-        if (place == MOST_COUNTED_ARRAYS)
-            return false;
+        size_t place = place_in_log(log, array->bounds);
         if (place == log->array_count)
             log->arrays[log->array_count++] = (logged_array){.bounds = *array->bounds};
         launch.logged_arrays[i] = place;
@@ -114,7 +118,17 @@ static bool add_arrays(block_counter *counter, block_group group, count_log *log
                         footprint_factor(counter, &array->written), group,
                         &log->arrays[place].written);
     }
-    return true;
+}
+
+/* Where blocks have arrays of their own the tables fill, and the earlier blocks are the sample. */
+static bool has_room_for(const block_counter *counter, const count_log *log)
+{
+    if (counter->is_full && log->blocks[GROUP_BETWEEN] > 0)
+        return false;
+    size_t count = log->array_count;
+    for (size_t i = 0; i < counter->array_count; i++)
+        count += place_in_log(log, counter->arrays[i].bounds) == log->array_count;
+    return count <= MOST_COUNTED_ARRAYS;
 }
 
 static warp_request piece_of(const block_counter *counter, const sampled_request *sampled,
@@ -130,8 +144,10 @@ static warp_request piece_of(const block_counter *counter, const sampled_request
 
 static access_figures cost_of(const warp_request *request, access_site *site)
 {
-    access_figures cost = site->is_shared ? request_cost_in_shared(request, site->facts.kind)
-                                          : request_cost_in_global(request);
+    /* Lanes that count at one shared address are combined, by the compiler or by the hardware. */
+    cpu_access kind = site->facts.is_integer_atomic ? CPU_WRITE : site->facts.kind;
+    access_figures cost =
+        site->is_shared ? request_cost_in_shared(request, kind) : request_cost_in_global(request);
     for (unsigned lane = 0; site->facts.kind == CPU_ATOMIC && lane < WARP_THREADS; lane++)
         if (request->lanes >> lane & 1)
             cost.same_address = fmax(cost.same_address, request_lanes_at(request, lane));
@@ -230,7 +246,7 @@ static bool add_access(const block_counter *counter, unsigned site, block_group 
     return true;
 }
 
-static void add_atomics(const block_counter *counter, count_log *log)
+static void add_atomics(const block_counter *counter, block_group group, count_log *log)
 {
     FOR_EACH (const sampled_request, sampled, counter->sample.requests) {
         if (sampled->site < FIRST_ACCESS_SITE || is_dropped(counter, sampled->warp))
@@ -241,8 +257,7 @@ static void add_atomics(const block_counter *counter, count_log *log)
         access_facts facts = logged_facts(site);
         warp_request request = piece_of(counter, sampled, site, 0);
         atomic_queues_add(&launch.queues, log, &facts, &request,
-                          sampled->weight * factor_of(counter, sampled->site),
-                          log->blocks[GROUP_ENDS] + log->blocks[GROUP_BETWEEN]);
+                          sampled->weight * factor_of(counter, sampled->site), group);
     }
 }
 
@@ -262,7 +277,7 @@ static void add_requests(block_counter *counter, block_group group, count_log *l
         log->is_partial |= site < FIRST_ACCESS_SITE ? !add_basic_block(counter, site, group, log)
                                                     : !add_access(counter, site, group, log);
     }
-    add_atomics(counter, log);
+    add_atomics(counter, group, log);
 }
 
 void block_counter_finish(block_counter *counter, count_log *log)
@@ -272,8 +287,10 @@ void block_counter_finish(block_counter *counter, count_log *log)
     access_patterns_conclude(&counter->patterns);
     pthread_mutex_lock(&launch.lock);
     log->events += counter->events;
-    log->is_partial |= counter->is_partial;
-    if (add_arrays(counter, group, log)) {
+    log->busy_blocks += counter->sample.addresses.count > 0;
+    if (has_room_for(counter, log)) {
+        log->is_partial |= counter->is_partial || counter->is_full;
+        add_arrays(counter, group, log);
         log->blocks[group]++;
         add_requests(counter, group, log);
     }

@@ -22,7 +22,8 @@ typedef struct block_counter {
     uint64_t block;
     unsigned thread_count;
     uint32_t dropped_warps; /* a bit for each that was not followed to its end */
-    bool is_partial;
+    bool is_partial;        /* a thread was not followed to its end */
+    bool is_full;           /* a table had no room for something of this launch */
     uint64_t events;
 
     size_t array_count;

@@ -36,6 +36,7 @@ typedef struct access_facts {
     uint32_t code;
     cpu_access kind;
     size_t array;
+    size_t size_bytes; /* as the source has it, before any is joined or split */
     bool is_integer_atomic;
     bool walks_along; /* in a loop, each thread goes on to the next element */
     bool has_row_step;
@@ -43,6 +44,17 @@ typedef struct access_facts {
     warp_request worst;
     double worst_wavefronts;
 } access_facts;
+
+/* Whether all the lanes of its costliest request have one address. */
+static inline bool is_broadcast(const access_facts *access)
+{
+    const warp_request *request = &access->worst;
+    uint32_t first_bytes = request->offsets_bytes[__builtin_ctz(request->lanes | 1U << 31)];
+    for (uint32_t left = request->lanes; left; left &= left - 1)
+        if (request->offsets_bytes[__builtin_ctz(left)] != first_bytes)
+            return false;
+    return true;
+}
 
 typedef struct logged_access {
     access_facts facts;
@@ -62,6 +74,7 @@ typedef struct logged_footprint {
     double new_sectors[GROUP_COUNT];
     size_t first_byte;
     size_t end_byte; /* 0 if there is none */
+    size_t blocks;   /* of the sample that have some */
 } logged_footprint;
 
 /* The turns that atomics take at the busiest address, or the busiest cache line. */
@@ -77,14 +90,17 @@ typedef struct logged_array {
     logged_footprint written;
     logged_queue address_queue;
     logged_queue line_queue;
+    double line_turns[GROUP_COUNT]; /* at all its cache lines */
 } logged_array;
 
 typedef struct count_log {
     launch_shape shape;
     uint64_t blocks[GROUP_COUNT];
-    uint64_t events; /* the accesses and basic blocks that were followed */
-    bool is_partial; /* some threads were not followed to their end, so the sums are too small */
+    uint64_t busy_blocks; /* those of them that made an access */
+    uint64_t events;      /* the accesses and basic blocks that were followed */
+    bool is_partial; /* a thread was left early, or a table was full, so the sums are too small */
     bool has_textures;
+    bool has_aligned_types; /* which global memory may be used as */
     size_t array_count;
     size_t access_count;
     size_t basic_block_count;
@@ -95,7 +111,7 @@ typedef struct count_log {
 
 /* In events and not in time, so that the counts are the same on any machine. */
 typedef struct count_budget {
-    uint64_t blocks;
+    uint64_t blocks;        /* that make an access */
     uint64_t launch_events; /* after which no block is begun */
     uint64_t block_events;  /* after which only two of a block's warps go on */
     uint64_t warp_events;   /* after which a warp's threads are left */

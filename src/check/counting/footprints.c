@@ -54,6 +54,7 @@ void footprint_merge(footprint *block, footprint *sample, size_t array_bytes, do
 {
     if (block->bytes == 0 || !reserve(sample, array_bytes))
         return;
+    logged->blocks++;
     logged->block_bytes[group] += factor * (double)block->bytes;
     FOR_EACH (const size_t, word, block->used_words) {
         int sectors_before = count_sectors(sample->words[*word]);

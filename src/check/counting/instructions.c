@@ -27,10 +27,18 @@ static const struct {
                         {"divs*", OPERATION_DIVISION},
                         {"sqrts*", OPERATION_ROOT}};
 
+/* Like the moves and comparisons that the host makes of them where it inlines them. */
+static const char single_instructions[] =
+    "<fmin* <fmax* <fabs* <copysign* <floor* <ceil* <trunc* <rint* <nearbyint* <round*";
+
 static operation_kind kind_of_call(const char *callee)
 {
     if (string_is_any(callee, "<__tsan_*"))
         return OPERATION_ACCESS;
+    if (string_is_any(callee, "<fma@* <fmaf@*"))
+        return OPERATION_MULTIPLY_ADD;
+    if (string_is_any(callee, single_instructions))
+        return OPERATION_NONE;
     bool is_maths = strstr(callee, "@plt") &&
                     !string_is_any(callee, "<_* <mem* <malloc* <free* <printf* <put* <clock*");
     return is_maths ? OPERATION_FUNCTION : OPERATION_NONE;

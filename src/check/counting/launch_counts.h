@@ -18,7 +18,9 @@ typedef struct counted_array {
     double reads_of_a_byte;   /* by one block, but for those at a steady address */
     double atomics;           /* of single lanes */
     double busiest_address;   /* the atomics on it */
+    double queuing_blocks;    /* that those come from */
     double busiest_line;      /* the turns that they take at that cache line */
+    bool is_common_table;     /* nothing writes it, and all blocks read the same bytes */
     bool has_repeated_atomic; /* some block has several on one address */
 } counted_array;
 
@@ -39,7 +41,9 @@ typedef struct counted_work {
 typedef struct counted_line {
     code_place place;
     counted_work work;
-    access_figures idle_work; /* those of its instructions that have many idle lanes */
+    access_figures idle_work;         /* those of its instructions that have many idle lanes */
+    access_figures idle_library_work; /* the same in the library's functions that it calls */
+    bool calls_with_full_warps;       /* some of those functions' instructions have no idle lanes */
 } counted_line;
 
 /* Zeroed is empty. */

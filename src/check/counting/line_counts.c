@@ -31,8 +31,11 @@ static ww_status add_work(launch_counts *counts, const code_place *place, const 
 {
     size_t line;
     WW_TRY(find_line(counts, place, &line));
-    figures_add(&counts->lines.items[line].idle_work, &added->instructions, is_idle);
-    counted_work *sums[] = {&counts->lines.items[line].work, &counts->work};
+    counted_line *own = &counts->lines.items[line];
+    figures_add(place->is_in_library ? &own->idle_library_work : &own->idle_work,
+                &added->instructions, is_idle);
+    own->calls_with_full_warps |= place->is_in_library && !is_idle;
+    counted_work *sums[] = {&own->work, &counts->work};
     for (size_t i = 0; i < COUNT_OF(sums); i++) {
         figures_add(&sums[i]->instructions, &added->instructions, 1);
         sums[i]->float32_operations += added->float32_operations;
@@ -143,6 +146,9 @@ static ww_status place_all(byte_span image, const instruction_list *instructions
             end++;
         WW_TRY(add_basic_block(counts, own, &places[access_count + first], end - first));
     }
+    /* Lanes that part only inside a library's function are not the kernel's doing. */
+    FOR_EACH (counted_line, line, counts->lines)
+        figures_add(&line->idle_work, &line->idle_library_work, !line->calls_with_full_warps);
     return WW_OK;
 }
 

@@ -1,5 +1,6 @@
 /* Counts for each instruction: its requests, lanes, sectors and wavefronts, as a GPU would issue
  * them. This file follows the threads within the budget, and check/counting/ does the sums. */
+#include "check/counting/aligned_types.h"
 #include "check/counting/block_counter.h"
 #include "check/observers/observers.h"
 
@@ -23,6 +24,7 @@ static void begin_launch(const checked_launch *launch)
     memset(log, 0, offsetof(count_log, arrays));
     log->shape = launch->shape;
     log->has_textures = launch->module->uses_textures;
+    log->has_aligned_types = kernel_names_aligned_types(&launch->module->text, launch->kernel_name);
     block_counters_forget();
 }
 
@@ -78,7 +80,7 @@ static void on_basic_block(block_runner *runner, void *own_state, thread_access 
     int site = key_index_find(&counter->basic_block_index, who.code);
     if (site == KEY_ABSENT) {
         site = key_index_add(&counter->basic_block_index, who.code, MOST_BASIC_BLOCKS);
-        counter->is_partial |= site == KEY_ABSENT;
+        counter->is_full |= site == KEY_ABSENT;
         if (site == KEY_ABSENT)
             return;
         counter->basic_block_codes[site] = who.code;
@@ -102,7 +104,7 @@ static size_t find_array(block_counter *counter, const region *bounds)
 /* The compiler knows where a shared array starts. Of global memory it knows only the type. */
 static size_t widest_bytes_of(const block_runner *runner, const memory_event *event)
 {
-    if (space_is_shared(event->array->space) || runner->launch->module->names_aligned_types)
+    if (space_is_shared(event->array->space) || runner->launch->counts->has_aligned_types)
         return WIDEST_REQUEST_BYTES;
     size_t vector_bytes =
         event->array->space == SPACE_GLOBAL ? runner_array(runner, event)->vector_bytes : 0;
@@ -116,15 +118,14 @@ static int add_site(const block_runner *runner, block_counter *counter, const me
     int site = array < MOST_COUNTED_ARRAYS
                    ? key_index_add(&counter->access_index, key, MOST_COUNTED_ACCESSES)
                    : KEY_ABSENT;
-    counter->is_partial |= site == KEY_ABSENT;
+    counter->is_full |= site == KEY_ABSENT;
     if (site == KEY_ABSENT)
         return site;
     bool stands_alone =
         event->array->space != SPACE_GLOBAL || runner_array(runner, event)->is_restricted;
     counter->patterns.sites[counter->patterns.site_count++] =
-        (access_site){{event->access.code, (cpu_access)event->access.kind, array,
+        (access_site){{event->access.code, (cpu_access)event->access.kind, array, event->size_bytes,
                        .is_integer_atomic = event->is_integer_atomic},
-                      .size_bytes = event->size_bytes,
                       .alias_set = stands_alone ? array + 1 : 0,
                       .widest_bytes = widest_bytes_of(runner, event),
                       .is_shared = space_is_shared(event->array->space),

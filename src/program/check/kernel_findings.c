@@ -201,4 +201,7 @@ void kernel_findings_advise(host_places *known, finding_list *findings)
                        result_string(kernel->name));
         launch_counts_free(&counts);
     }
+    if (log->counted_count == MOST_COUNTED_KERNELS && log->kernel_count > MOST_COUNTED_KERNELS)
+        findings_note(findings, "only the first %d kernels were examined for what makes them slow",
+                      MOST_COUNTED_KERNELS);
 }

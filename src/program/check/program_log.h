@@ -16,7 +16,7 @@ enum {
     SITE_FRAMES = 24, /* Thrust's calls are nearly this far from the program's own code */
     MOST_HOST_DEFECTS = 256,
     MOST_PROGRAM_KERNELS = 1 << 16,
-    MOST_COUNTED_KERNELS = 32,
+    MOST_COUNTED_KERNELS = 256,
     MODULE_ROOM_BYTES = 1 << 30
 };
 

@@ -275,6 +275,7 @@ static ww_status begin_launch(const device_launch *launch)
     memcpy(state.current.shape.block, launch->asked->block, sizeof launch->asked->block);
     state.current.counts = choose_counts(kernel, logged);
     state.current.budget = budget_beside_check;
+    state.current.kernel_name = kernel->record->name;
     log->kernel_log.blocks_begun += shape_blocks(&state.current.shape);
     const char *dynamic_name = kernel->record->dynamic_shared_name;
     module_memory_set_dynamic(module, dynamic_name[0] ? dynamic_name : "shared",

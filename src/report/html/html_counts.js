@@ -62,7 +62,7 @@ function costCard(result) {
     ),
     remark(
       `Counted on the CPU, in ${units.count(counts.blocks_counted)} of ${counted(counts.blocks, "block")}. `,
-      counts.partial && "Its threads run so long that only their start was counted. ",
+      counts.partial && "It is so long that only its start was counted. ",
       "A request is one warp's instruction, and the shares are estimates.",
     ),
   );

@@ -79,7 +79,7 @@ void screen_counts(screen *view, const json_t *result)
                 result_figure_at(counts, "blocks_counted"), result_figure_at(counts, "blocks"),
                 result_integer_at(counts, "blocks") == 1 ? "" : "s",
                 json_is_true(result_at(counts, "partial"))
-                    ? "; its threads run so long that only their start was counted"
+                    ? "; it is so long that only its start was counted"
                     : "");
     table grid = TABLE("line", "cost", "a warp", "times", "each time", "lanes");
     FOR_EACH_AT (line, counts, "lines")

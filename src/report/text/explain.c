@@ -91,9 +91,32 @@ static void write_nothing_offered(screen *view, const json_t *result)
                      result_figure_at(result, "combinations_tried") - 1);
 }
 
+static void write_place(screen *view, const json_t *result, const json_t *found)
+{
+    const char *file = result_string_at(found, "file");
+    bool is_own = !*file || string_equal(file, result_string_at(result, "file"));
+    screen_print(view, STYLE_PLAIN, "%s%s%.0f: ", is_own ? "line " : file, is_own ? "" : ":",
+                 result_figure_at(found, "line"));
+}
+
+static void write_stake(screen *view, const json_t *result, const json_t *found, bool is_first)
+{
+    double whole_ns =
+        result_figure_at(result, result_at(result, "time") ? "time.median_ns" : "headroom.time_ns");
+    double share = result_figure_at(found, "stake_ns") / whole_ns;
+    SCREEN_LINE(view, "", STYLE_DIM, "about %s is at stake", SHOWN(time, found, "stake_ns"));
+    if (!is_first)
+        screen_print(view, STYLE_DIM, " once the causes above are mended");
+    else if (share <= 1)
+        screen_print(view, STYLE_DIM, ", %s of its time", units_share(share).text);
+    screen_print(view, STYLE_PLAIN, "\n");
+}
+
 static void write_open_findings(screen *view, const json_t *result, const char *title)
 {
+    size_t cause_count = 0;
     FOR_EACH_AT (found, result, "findings") {
+        cause_count += result_at(found, "stake_ns") != NULL;
         if (result_at(found, "fix"))
             continue;
         screen_print(view, STYLE_BOLD, "%s", title);
@@ -102,11 +125,10 @@ static void write_open_findings(screen *view, const json_t *result, const char *
         screen_print(view, STYLE_DIM, "%s", result_string_at(found, "rule"));
         screen_tab(view, 22);
         if (json_object_get(found, "array") && result_at(found, "line"))
-            screen_print(view, STYLE_PLAIN, "line %.0f: ", result_figure_at(found, "line"));
+            write_place(view, result, found);
         screen_paragraph(view, STYLE_PLAIN, result_string_at(found, "message"));
         if (result_at(found, "stake_ns"))
-            SCREEN_LINE(view, "", STYLE_DIM, "about %s is at stake, %s of its time\n",
-                        SHOWN(time, found, "stake_ns"), SHOWN(share, found, "stake_share"));
+            write_stake(view, result, found, cause_count == 1);
     }
 }
 

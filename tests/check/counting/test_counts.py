@@ -102,6 +102,42 @@ def test_atomics_are_counted_apart(cpu):
     assert (counts["atomic_requests"], counts["atomics_on_one_address"]) == (WARPS, 8 * WARPS)
 
 
+@pytest.mark.parametrize(
+    ("apart", "width", "remedy"), [(1, 1024, "blocks are too many"), (65536, 256, "__shfl")]
+)
+def test_atomics_that_meet_outside_the_sample_are_counted(cpu, apart, width, remedy):
+    source = f"""__global__ void k(float *sums, int apart, int width) {{ {INDEX}
+        atomicAdd(&sums[i / apart % width], 1); }}"""
+    words = ["sums=zeros@width", f"apart={apart}", f"width={width}", "--grid", "64Ki"]
+    result = result_of(*cpu.words(source, [*words, "--block", 256], "explain"))
+    assert result["counts"]["atomics_on_one_address"] == 2**24 / width
+    assert result["headroom"]["bound"] == "atomics"
+    assert remedy in result["findings"][0]["message"]
+
+
+def test_a_grid_far_larger_than_its_data_is_sampled_further(cpu):
+    source = f"__global__ void k(float *x, int n) {{ {INDEX} if (i < n) x[i] = 1; }}"
+    counts = counts_of(cpu, source, "n=64Ki", "--grid", "n/2", "--block", 256)
+    assert counts["store_requests"] == pytest.approx(2**16 / 32, rel=0.1)
+
+
+def test_intrinsics_have_their_line_where_lanes_run_in_lock_step(cpu):
+    source = f"""__global__ void k(const float *x, float *sum)
+{{
+    {INDEX} unsigned lanes = __activemask();
+    float value = __ldg(x + i);
+    atomicAdd(sum, value + lanes);
+}}"""
+    counts = counts_of(cpu, source, *launch("x", "sum"))
+    assert per_warp(counts, ("load_requests", "atomic_requests")) == {4: (1, 0), 5: (0, 1)}
+
+
+def test_what_stands_in_for_halves_on_the_cpu_is_not_counted(cpu):
+    source = f"""#include <cuda_fp16.h>
+    __global__ void k(__half2 *x) {{ {INDEX} x[i] = __hmul2(x[i], x[i]); }}"""
+    assert counts_of(cpu, source, *launch("x"))["flops"] == 2 * 32 * WARPS
+
+
 def test_an_endless_kernel_has_partial_counts_and_no_floor(cpu):
     source = "__global__ void k(volatile int *flag) { while (*flag) {} }"
     result = result_of(*cpu.words(source, ["flag=ones@1", "--grid", 1, "--block", 1], "explain"))

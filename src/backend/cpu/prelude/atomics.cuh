@@ -1,6 +1,6 @@
 // The atomic functions. Each goes through ww::update.
 #define WW_ATOMIC_NAMED(name, T, traits, result)                                                   \
-    static inline T name(T *address, T value)                                                      \
+    WW_AT_CALLER T name(T *address, T value)                                                       \
     {                                                                                              \
         constexpr size_t kind = (T)0.5 == 0 ? CPU_OF_INTEGER : 0;                                  \
         return ww::update<kind | traits>(address, [=](T old) { return (T)(result); });             \
@@ -14,7 +14,7 @@
     WW_ATOMIC(atomicMin, T, min(old, value))                                                       \
     WW_ATOMIC(atomicMax, T, max(old, value))
 #define WW_ATOMIC_SWAP_NAMED(name, T, traits)                                                      \
-    static inline T name(T *address, T expected, T value)                                          \
+    WW_AT_CALLER T name(T *address, T expected, T value)                                           \
     {                                                                                              \
         auto swap = [=](T old) { return old == expected ? value : old; };                          \
         return ww::update<CPU_COMPARES | traits>(address, swap);                                   \
@@ -47,12 +47,12 @@ WW_ATOMIC(atomicAdd, double, old + value)
 WW_ATOMIC_SCOPES(atomicExch, float, CPU_REPLACES, value)
 
 // A GPU adds each element of a vector atomically, but not the whole.
-static inline float2 atomicAdd(float2 *address, float2 value)
+WW_AT_CALLER float2 atomicAdd(float2 *address, float2 value)
 {
     return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
 }
 
-static inline float4 atomicAdd(float4 *address, float4 value)
+WW_AT_CALLER float4 atomicAdd(float4 *address, float4 value)
 {
     return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
             atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)};

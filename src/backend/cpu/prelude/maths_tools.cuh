@@ -1,7 +1,7 @@
 // What the maths functions are built from.
 namespace ww {
 
-template <class To, class From> static inline To bits_as(From value)
+template <class To, class From> __attribute__((always_inline)) static inline To bits_as(From value)
 {
     To converted;
     __builtin_memcpy(&converted, &value, sizeof converted);

@@ -6,9 +6,9 @@ template <class T> struct same {
 } // namespace ww
 
 #define WW_HINTED_LOAD(name)                                                                       \
-    template <class T> static inline T name(const T *address) { return *address; }
+    template <class T> WW_AT_CALLER T name(const T *address) { return *address; }
 #define WW_HINTED_STORE(name)                                                                      \
-    template <class T> static inline void name(T *address, typename ww::same<T>::type value)       \
+    template <class T> WW_AT_CALLER void name(T *address, typename ww::same<T>::type value)        \
     {                                                                                              \
         *address = value;                                                                          \
     }

@@ -1,13 +1,21 @@
 // The four rounding modes, and rounding to the 16-bit formats.
 namespace ww {
 
+// A GPU does these within an instruction, so their branches and arithmetic are not the kernel's.
+// What they call has to be inlined, or it would be seen.
+#if defined(WW_INSTRUMENTED) && !defined(WW_FILTERS_BRANCHES)
+#define WW_IN_HARDWARE WW_UNSEEN
+#else
+#define WW_IN_HARDWARE inline
+#endif
+
 // Named after the suffixes of CUDA's functions: to nearest, toward zero, up and down.
 enum class rounding { rn, rz, ru, rd };
 
 #define WW_EACH_ROUNDING(define, ...)                                                              \
     define(rn, __VA_ARGS__) define(rz, __VA_ARGS__) define(ru, __VA_ARGS__) define(rd, __VA_ARGS__)
 
-static inline double round_whole(double x, rounding mode)
+__attribute__((always_inline)) static inline double round_whole(double x, rounding mode)
 {
     return mode == rounding::rn   ? __builtin_rint(x)
            : mode == rounding::rz ? __builtin_trunc(x)
@@ -17,7 +25,7 @@ static inline double round_whole(double x, rounding mode)
 
 // An inexact sum gets an odd last bit, so that rounding it to fewer bits gives what rounding the
 // exact sum would.
-static inline double sum_to_odd(double a, double b)
+static WW_IN_HARDWARE double sum_to_odd(double a, double b)
 {
     double sum = a + b;
     double part_of_b = sum - a;
@@ -42,9 +50,12 @@ template <int FractionBits> struct short_format {
     static constexpr unsigned infinity = 0x7fff >> FractionBits << FractionBits;
     static constexpr unsigned not_a_number = 0x7fff;
 
-    static double power_of_two(long exponent) { return bits_as<double>((exponent + 1023) << 52); }
+    __attribute__((always_inline)) static double power_of_two(long exponent)
+    {
+        return bits_as<double>((exponent + 1023) << 52);
+    }
 
-    static float decode(unsigned bits)
+    static WW_IN_HARDWARE float decode(unsigned bits)
     {
         if constexpr (FractionBits == 7)
             return bits_as<float>(bits << 16);
@@ -60,7 +71,7 @@ template <int FractionBits> struct short_format {
         return bits & sign ? -value : value;
     }
 
-    static unsigned short encode(double x, rounding mode)
+    static WW_IN_HARDWARE unsigned short encode(double x, rounding mode)
     {
         if (x != x)
             return not_a_number;

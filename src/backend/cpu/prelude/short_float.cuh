@@ -192,13 +192,13 @@ static inline int __hisinf(WW_SHORT a) { return isinf(float(a)) ? (float(a) < 0 
 static inline WW_PAIR __hisnan2(WW_PAIR a) { return __hneu2(a, a); }
 
 #ifndef WW_HOST_FUNCTION
-static inline WW_SHORT atomicAdd(WW_SHORT *address, WW_SHORT value)
+WW_AT_CALLER WW_SHORT atomicAdd(WW_SHORT *address, WW_SHORT value)
 {
     auto add = [=](unsigned short old) { return __hadd(WW_SHORT_RAW{old}, value).bits; };
     return WW_SHORT_RAW{ww::update(&address->bits, add)};
 }
 
-static inline WW_PAIR atomicAdd(WW_PAIR *address, WW_PAIR value)
+WW_AT_CALLER WW_PAIR atomicAdd(WW_PAIR *address, WW_PAIR value)
 {
     auto add = [=](unsigned old) { return ww::bits_as<unsigned>(ww::bits_as<WW_PAIR>(old) + value); };
     return ww::bits_as<WW_PAIR>(ww::update(reinterpret_cast<unsigned *>(address), add));

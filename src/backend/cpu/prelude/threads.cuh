@@ -40,6 +40,8 @@ static constexpr int warpSize = 32;
 #define WW_FILTERS_BRANCHES
 #endif
 #define WW_UNSEEN_INLINE static inline __attribute__((WW_HIDDEN always_inline))
+// An access in such a function has its caller's line, even in a build that inlines nothing else.
+#define WW_AT_CALLER static inline __attribute__((always_inline))
 #ifdef WW_INSTRUMENTED
 #define WW_UNSEEN __attribute__((WW_HIDDEN noinline, WW_HOOK_OPTIONS))
 #define WW_FRAME __builtin_frame_address(0)
@@ -195,7 +197,7 @@ static inline void __threadfence_system() { __threadfence(); }
 static inline void __threadfence_block() { ww::fence(CPU_FENCE_BLOCK); }
 static inline void __nanosleep(unsigned) {}
 [[noreturn]] static inline void __trap() { __builtin_trap(); }
-template <class T> static inline T __ldg(const T *address) { return *address; }
+template <class T> WW_AT_CALLER T __ldg(const T *address) { return *address; }
 
 // A tick is a nanosecond, unless the build asks for another rate to see what depends on it.
 static inline long long clock64()
