@@ -79,8 +79,7 @@ static const char *remedy_for_sectors(const launch_counts *counts, const counted
                "such as a float2 or float4, or let neighbouring threads take neighbouring elements";
     if (leaves_gaps || step_bytes < CACHE_LINE_BYTES)
         return "the elements that it uses lie among others, as in an array of structs or a "
-               "matrix's column: keep each "
-               "field or column in an array of its own";
+               "matrix's column: keep each field or column in an array of its own";
     return "let threadIdx.x step through neighbouring elements, or go through shared memory";
 }
 
