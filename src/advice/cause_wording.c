@@ -100,7 +100,7 @@ static void tell_uncoalesced(cause_draft *draft)
  * through a pointer to a smaller type than its own. */
 static void advise_padding(const cause_draft *draft, size_t step_bytes, text *remedy)
 {
-    size_t access_bytes = draft->access->facts.size_bytes;
+    size_t access_bytes = larger(draft->access->facts.size_bytes, 1);
     size_t item_bytes = array_of(draft->counts, draft->access)->bounds.item_bytes;
     size_t element_bytes = item_bytes > 0 ? smaller(item_bytes, access_bytes) : access_bytes;
     text_printf(remedy,

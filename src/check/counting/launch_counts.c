@@ -50,7 +50,8 @@ static double extent_in(size_t unit_bytes, const group_weights *weights,
         return INFINITY;
     size_t first_byte = weights->has_both_ends ? logged->first_byte : 0;
     size_t end_byte = weights->has_both_ends ? logged->end_byte : bounds->size_bytes;
-    return (double)(divide_up(end_byte, unit_bytes) - first_byte / unit_bytes);
+    size_t count = divide_up(end_byte, unit_bytes) - first_byte / unit_bytes;
+    return (double)count;
 }
 
 /* Blocks that share bytes add fewer and fewer new ones, so the extent caps what the sample says. */
