@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_OTHER_PLACES = 3, BANK_BYTES = 4, CONSTANT_CACHE_BYTES = 8 << 10 };
+enum { MOST_OTHER_PLACES = 3, CONSTANT_CACHE_BYTES = 8 << 10 };
 
 /* In elements. Shorter steps are more often those of an index than of a row. */
 enum { SHORTEST_ROW = 4 };
@@ -214,7 +214,8 @@ static void tell_low_reuse(cause_draft *draft)
         "a block reads each byte of `%s` %.0f times from global memory, where once would do",
         draft->array, draft->found->figure);
     const counted_array *array = array_of(draft->counts, draft->access);
-    bool suits_constant_memory = is_broadcast(&draft->access->facts) && array->is_common_table &&
+    bool suits_constant_memory = is_broadcast(&draft->access->facts.worst) &&
+                                 array->is_common_table &&
                                  array->distinct_bytes <= CONSTANT_CACHE_BYTES;
     if (suits_constant_memory)
         text_printf(&draft->remedy,

@@ -148,17 +148,14 @@ static double reads_of_a_byte(const launch_counts *counts, const counted_access 
 /* Such as a scale or a bias, which each thread reads once and keeps. */
 static bool is_read_as_parameter(const launch_counts *counts, const counted_access *access)
 {
-    double threads =
-        (double)shape_blocks(&counts->shape) * (double)shape_block_threads(&counts->shape);
-    return is_broadcast(&access->facts) && round(access->figures.lanes / threads) <= 1;
+    return is_broadcast(&access->facts.worst) &&
+           round(access->figures.lanes / shape_threads(&counts->shape)) <= 1;
 }
 
 /* An address that its loop never changes belongs in a register, which another rule tells. */
 static bool is_read_often(const launch_counts *counts, const counted_access *access)
 {
-    return !is_in_shared(counts, access) && access->facts.kind == CPU_READ &&
-           2 * access->figures.steady_bytes < access->figures.bytes &&
-           !is_read_as_parameter(counts, access) &&
+    return is_varying_global_read(counts, access) && !is_read_as_parameter(counts, access) &&
            round(reads_of_a_byte(counts, access)) >= frequent_reads;
 }
 

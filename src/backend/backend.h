@@ -43,6 +43,12 @@ static inline uint64_t shape_block_threads(const launch_shape *shape)
     return (uint64_t)shape->block[0] * shape->block[1] * shape->block[2];
 }
 
+/* The largest grid has more than 64 bits can count. */
+static inline double shape_threads(const launch_shape *shape)
+{
+    return (double)shape_blocks(shape) * (double)shape_block_threads(shape);
+}
+
 /* Along x, for a launch that names no block. */
 static inline uint32_t default_block_threads(const kernel_signature *signature)
 {

@@ -42,8 +42,7 @@ static void add_access(const launch_counts *counts, const counted_access *access
     if (kind == CPU_ATOMIC)
         sums->same_address =
             fmax(sums->same_address, cause_rules[CAUSE_ATOMIC_CONTENTION].figure(counts, access));
-    if (kind == CPU_READ && !is_in_shared(counts, access) &&
-        2 * access->figures.steady_bytes < access->figures.bytes)
+    if (is_varying_global_read(counts, access))
         sums->reads_of_a_byte =
             fmax(sums->reads_of_a_byte, array_of(counts, access)->reads_of_a_byte);
 }

@@ -17,6 +17,6 @@ ww_status step_build(loaded_job *loaded, const device_info *device, quick_check 
 /* Adds the job to the result, with its source if a page was asked for. */
 void step_describe(command_context *context, const loaded_job *loaded);
 
-/* Applies the rules. Their findings are about a GPU, so on a CPU the last three go unused. */
+/* Applies the rules. They are about a GPU, so on a CPU the trial, time and costs go unused. */
 void step_advise(command_context *context, const loaded_job *kernel, const trial *timed,
                  double kernel_ns, const launch_costs *costs, const launch_counts *counts);

@@ -32,7 +32,7 @@ static bool should_specialise(const job_build *asked, size_t launch, const devic
 {
     const job_layout *layout = &asked->work.layout;
     const launch_shape *shape = &layout->launches[launch].shape;
-    double threads = (double)shape_blocks(shape) * (double)shape_block_threads(shape);
+    double threads = shape_threads(shape);
     /* Such a build has the arguments as constants, and takes arrays to be apart. */
     return device->is_host && !asked->request.source.is_host_function &&
            !layout_has_linked_arrays(layout) &&

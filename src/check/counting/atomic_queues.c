@@ -49,14 +49,12 @@ static unsigned turns_of_sector(const warp_request *request, unsigned lane)
 void atomic_queues_add(atomic_queues *all, count_log *log, const access_facts *access,
                        const warp_request *request, double weight, block_group group)
 {
-    uint64_t block = log->blocks[GROUP_ENDS] + log->blocks[GROUP_BETWEEN];
+    uint64_t block = count_log_blocks(log);
     logged_array *array = &log->arrays[access->array];
     uint64_t address_key = (uint64_t)access->array << 33;
     uint64_t line_key = address_key | 1ULL << 32;
     /* The compiler combines a warp's integers if they all go to one address. */
-    unsigned lane_count = (unsigned)__builtin_popcount(request->lanes);
-    bool is_combined = access->is_integer_atomic &&
-                       request_lanes_at(request, __builtin_ctz(request->lanes)) == lane_count;
+    bool is_combined = access->is_integer_atomic && is_broadcast(request);
     for (unsigned lane = 0; lane < WARP_THREADS; lane++) {
         if (!(request->lanes >> lane & 1))
             continue;

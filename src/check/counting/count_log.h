@@ -5,7 +5,7 @@
 #include "check/defect_log.h"
 #include "check/ordering.h"
 
-enum { SECTOR_BYTES = 32, CACHE_LINE_BYTES = 128, WIDEST_REQUEST_BYTES = 16 };
+enum { SECTOR_BYTES = 32, CACHE_LINE_BYTES = 128, BANK_BYTES = 4, WIDEST_REQUEST_BYTES = 16 };
 enum { MOST_COUNTED_ARRAYS = 128, MOST_COUNTED_ACCESSES = 1024, MOST_BASIC_BLOCKS = 2048 };
 
 /* The grid's first and last block are often unlike the others, and stand only for themselves. */
@@ -45,10 +45,9 @@ typedef struct access_facts {
     double worst_wavefronts;
 } access_facts;
 
-/* Whether all the lanes of its costliest request have one address. */
-static inline bool is_broadcast(const access_facts *access)
+/* Whether all its active lanes have one address. */
+static inline bool is_broadcast(const warp_request *request)
 {
-    const warp_request *request = &access->worst;
     uint32_t first_bytes = request->offsets_bytes[__builtin_ctz(request->lanes | 1U << 31)];
     for (uint32_t left = request->lanes; left; left &= left - 1)
         if (request->offsets_bytes[__builtin_ctz(left)] != first_bytes)
@@ -108,6 +107,11 @@ typedef struct count_log {
     logged_access accesses[MOST_COUNTED_ACCESSES];
     logged_basic_block basic_blocks[MOST_BASIC_BLOCKS];
 } count_log;
+
+static inline uint64_t count_log_blocks(const count_log *log)
+{
+    return log->blocks[GROUP_ENDS] + log->blocks[GROUP_BETWEEN];
+}
 
 /* In events and not in time, so that the counts are the same on any machine. */
 typedef struct count_budget {

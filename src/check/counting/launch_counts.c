@@ -135,7 +135,7 @@ static ww_status scale(const count_log *log, launch_counts *counts)
 {
     if (log->has_textures)
         return FAIL(WW_ERROR_UNSUPPORTED, "textures are not counted");
-    if (log->blocks[GROUP_ENDS] + log->blocks[GROUP_BETWEEN] == 0)
+    if (count_log_blocks(log) == 0)
         return FAIL(WW_ERROR_FAULT, "no block ran to its end on the CPU");
     group_weights weights = weigh_groups(log);
     for (const logged_access *each = log->accesses; each < log->accesses + log->access_count;
@@ -153,7 +153,7 @@ static ww_status scale(const count_log *log, launch_counts *counts)
         WW_TRY(LIST_PUSH(&counts->arrays, scale_array(&log->arrays[i], &weights, i, counts)));
     counts->shape = log->shape;
     counts->is_partial = log->is_partial;
-    counts->blocks_counted = log->blocks[GROUP_ENDS] + log->blocks[GROUP_BETWEEN];
+    counts->blocks_counted = count_log_blocks(log);
     return WW_OK;
 }
 

@@ -92,3 +92,10 @@ static inline bool is_in_shared(const launch_counts *counts, const counted_acces
 {
     return space_is_shared(array_of(counts, access)->bounds.space);
 }
+
+/* Most of its bytes are at addresses that change in their loop, or are in no loop. */
+static inline bool is_varying_global_read(const launch_counts *counts, const counted_access *access)
+{
+    return access->facts.kind == CPU_READ && !is_in_shared(counts, access) &&
+           2 * access->figures.steady_bytes < access->figures.bytes;
+}

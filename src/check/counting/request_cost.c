@@ -3,7 +3,7 @@
 
 #include "base/list.h"
 
-enum { BANKS = 32, BANK_BYTES = 4 };
+enum { BANKS = 32 };
 
 static bool is_active(uint32_t lanes, unsigned lane)
 {

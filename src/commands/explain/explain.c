@@ -88,7 +88,7 @@ static ww_status verify_baseline(baseline *base, command_context *context)
     return status;
 }
 
-static ww_status claim_nothing(explanation *state, const loaded_job *given)
+static void claim_nothing(explanation *state, const loaded_job *given)
 {
     command_context *context = state->context;
     diagnosis_name_causes(&state->known, context, given, &state->costs, NAN);
@@ -96,17 +96,15 @@ static ww_status claim_nothing(explanation *state, const loaded_job *given)
     result_set(context->result, "measured", json_false());
     result_set(context->result, "identical", describe_no_gain(NAN));
     result_set(context->result, "fastest", describe_no_gain(NAN));
-    return WW_OK;
 }
 
 /* A CPU's times say nothing of a GPU's, so nothing is timed. */
-static ww_status advise_without_gpu(explanation *state, const loaded_job *given)
+static void advise_without_gpu(explanation *state, const loaded_job *given)
 {
-    WW_TRY(claim_nothing(state, given));
+    claim_nothing(state, given);
     step_advise(state->context, given, NULL, NAN, NULL, &state->known.counts);
     if (given->options.patch_path)
         findings_note(&state->context->findings, "no patch was written, since no fix was measured");
-    return WW_OK;
 }
 
 /* The options go into a recipe at the file's end. A capture's shape suits its own data alone, so it
@@ -221,15 +219,19 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
         WW_TRY(read_measuring_options(state, given));
     step_describe(context, given);
     WW_TRY(check_and_count(state, given));
-    if (!has_gpu)
-        return advise_without_gpu(state, given);
+    if (!has_gpu) {
+        advise_without_gpu(state, given);
+        return WW_OK;
+    }
 
     if (!context_has_failed(context)) {
         WW_TRY(baseline_run(&state->base, context));
         WW_TRY(verify_baseline(&state->base, context));
     }
-    if (context_has_failed(context))
-        return claim_nothing(state, given);
+    if (context_has_failed(context)) {
+        claim_nothing(state, given);
+        return WW_OK;
+    }
     trial *first = &state->base.given.built->run;
     costs_count(&state->costs, first, launch_counts_distinct_bytes(&state->known.counts));
     costs_get_ceilings(&state->costs, context);

@@ -172,12 +172,13 @@ void kernel_findings_add(host_places *known, uint64_t sound_launches, check_repo
 static void name_counted_arrays(host_places *known, uint32_t kernel, launch_counts *counts)
 {
     FOR_EACH (counted_array, array, counts->arrays) {
+        if (array->bounds.site == 0)
+            continue;
         place_words name =
             name_parameter(known->log, &(defect){.launch = kernel, .array = array->bounds});
-        if (array->bounds.site != 0 && !name.text[0])
+        if (!name.text[0])
             name = host_places_name_allocation(known, array->bounds.allocation, "memory");
-        if (array->bounds.site != 0)
-            FORMAT(array->bounds.name, "%s", name.text);
+        FORMAT(array->bounds.name, "%s", name.text);
     }
 }
 

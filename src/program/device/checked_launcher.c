@@ -216,11 +216,6 @@ static void find_host_parameters(const device_launch *launch)
     }
 }
 
-static double threads_of(const launch_shape *shape)
-{
-    return (double)shape_blocks(shape) * (double)shape_block_threads(shape);
-}
-
 /* NULL if the launch in hand is not to be counted, as those of Thrust's own kernels are not. */
 static count_log *choose_counts(const device_kernel *kernel, uint32_t logged)
 {
@@ -229,8 +224,9 @@ static count_log *choose_counts(const device_kernel *kernel, uint32_t logged)
     while (own < log->counted + log->counted_count && own->kernel != logged)
         own++;
     if (own < log->counted + log->counted_count)
-        return threads_of(&state.current.shape) >= 2 * threads_of(&own->counts.shape) ? &own->counts
-                                                                                      : NULL;
+        return shape_threads(&state.current.shape) >= 2 * shape_threads(&own->counts.shape)
+                   ? &own->counts
+                   : NULL;
     if (log->counted_count == MOST_COUNTED_KERNELS || !path_is_users(kernel->record->file))
         return NULL;
     own->kernel = logged;
