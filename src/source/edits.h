@@ -1,4 +1,4 @@
-/* Changes to a user's original bytes, applied in memory or written as a patch. */
+/* Changes to a user's original bytes. */
 #pragma once
 
 #include "source/tokens.h"
@@ -26,6 +26,3 @@ void edits_free(edit_list *list);
 const char *edits_line_end(const edit_list *list);
 
 ww_status edits_apply(edit_list *list, text *edited);
-
-/* Appends a unified diff for `patch`; nothing if there are no edits. */
-ww_status edits_write_diff(edit_list *list, const char *path, text *diff);

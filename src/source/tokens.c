@@ -275,6 +275,23 @@ bool token_starts_assignment(const token *mark)
     return token_is(mark, "=") && !token_is(mark + 1, "=");
 }
 
+/* Editors put a space before the third. */
+bool token_opens_launch(const token *mark)
+{
+    return token_is_doubled(mark, "<") && token_is(mark + 2, "<") &&
+           !token_is(mark - 1, "operator");
+}
+
+token *token_launch_closing(const token *open)
+{
+    for (const token *word = open + 3; word->kind != TOKEN_END && !token_is_any(word, "; ) }");
+         word = token_is_any(word, "( [ {") ? token_after_group(word) : word + 1)
+        if (token_is(word, ">") && token_is(word + 1, ">") && token_is(word + 2, ">") &&
+            token_is(word + 3, "("))
+            return (token *)word;
+    return NULL;
+}
+
 token *token_after_group(const token *open)
 {
     static const char pairs[] = "()[]{}<>";

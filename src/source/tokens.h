@@ -55,6 +55,11 @@ bool token_is_doubled(const token *mark, const char *patterns);
 /* Whether `=`, `+=`, `<<=`, `++` or their like starts here. */
 bool token_starts_assignment(const token *mark);
 
+/* Whether the `<<<` of a launch starts here. */
+bool token_opens_launch(const token *mark);
+/* The first mark of the `>>>` that closes it and that arguments follow, or NULL. */
+token *token_launch_closing(const token *open);
+
 /* The token after the bracket that closes `open`, one of ( [ { <, or the TOKEN_END. */
 token *token_after_group(const token *open);
 

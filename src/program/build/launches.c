@@ -3,23 +3,6 @@
 
 #include "source/file_names.h"
 
-/* Editors put a space before the third. */
-static bool opens_launch(const token *word)
-{
-    return token_is_doubled(word, "<") && token_is(word + 2, "<") &&
-           !token_is(word - 1, "operator");
-}
-
-static token *find_closing(token *word)
-{
-    for (; word->kind != TOKEN_END && !token_is_any(word, "; ) }");
-         word = token_is_any(word, "( [ {") ? token_after_group(word) : word + 1)
-        if (token_is(word, ">") && token_is(word + 1, ">") && token_is(word + 2, ">") &&
-            token_is(word + 3, "("))
-            return word;
-    return NULL;
-}
-
 /* The bracket that `close` closes, which is one of ) ] >. */
 static token *find_opening(token *close)
 {
@@ -72,7 +55,7 @@ static token *find_callee(token *word)
 static ww_status rewrite_launch(outline *file, token *open)
 {
     token *callee = find_callee(open - 1);
-    token *close = find_closing(open + 3);
+    token *close = token_launch_closing(open);
     if (!callee || !close)
         return FAIL(WW_ERROR_COMPILE,
                     "%s:%d: this launch is not of the form kernel<<<grid, block>>>(arguments)",
@@ -93,7 +76,7 @@ static ww_status refuse_device_launch(const outlined_function *function)
 {
     const item *declaration = &function->declaration;
     for (const token *word = declaration->body; word < declaration->end; word++)
-        if (opens_launch(word))
+        if (token_opens_launch(word))
             return FAIL(WW_ERROR_UNSUPPORTED,
                         "%s:%d: the CPU cannot run launches from inside a kernel (`%.*s`)",
                         word->file, word->line, (int)word[-1].length, word[-1].start);
@@ -164,7 +147,7 @@ ww_status rewrite_launches(outline *file)
             WW_TRY(refuse_host_calls(file, &each->declaration));
     }
     for (token *word = file->slice.tokens.code.items + 1; word->kind != TOKEN_END; word++)
-        if (opens_launch(word) && !word->replacement)
+        if (token_opens_launch(word) && !word->replacement)
             WW_TRY(rewrite_launch(file, word));
     return WW_OK;
 }

@@ -121,7 +121,7 @@ static void list_launch_lines(const loaded_job *file, const char *launch_file, l
     source_slice slice;
     if (read_host_view(file, &slice) == WW_OK) {
         FOR_EACH (const token, each, slice.tokens.code)
-            if (token_is(each, "<") && token_is(each + 1, "<") && token_is(each + 2, "<") &&
+            if (token_opens_launch(each) &&
                 (string_equal(each->file, launch_file) || file_is_same(each->file, launch_file)) &&
                 LIST_PUSH(lines, each->line) != WW_OK)
                 break;

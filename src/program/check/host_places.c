@@ -160,11 +160,6 @@ static bool names_call(const token *word, const char *call)
            (token_is(word, "cudaMallocHost") && string_equal(call, "cudaHostAlloc"));
 }
 
-static bool opens_launch(const token *word)
-{
-    return token_is_doubled(word, "<") && token_is_doubled(word + 1, "<");
-}
-
 /* The token that starts the site's call among these: its name, or the first `<` of a launch. */
 static const token *find_call_in(const token_list *tokens, const host_site *site,
                                  const code_place *place)
@@ -172,7 +167,7 @@ static const token *find_call_in(const token_list *tokens, const host_site *site
     const token *found = NULL;
     for (const token *word = tokens->code.items + 1; word->kind != TOKEN_END; word++) {
         bool is_call = site->line > 0
-                           ? opens_launch(word)
+                           ? token_opens_launch(word)
                            : names_call(word, site->call) && token_is_any(word + 1, "( <");
         if (!is_call || !string_equal(basename(word->file), place->file))
             continue;
@@ -364,7 +359,7 @@ static token_range find_argument(host_places *known, uint32_t site, unsigned pos
 {
     const token *word = known->log->sites[site].line > 0 ? find_call(known, site) : NULL;
     for (const token *later = word; later && later->line == word->line && later->kind != TOKEN_END;)
-        if (opens_launch(++later) && later->line == word->line)
+        if (token_opens_launch(++later) && later->line == word->line)
             return (token_range){0};
     while (word && word->kind != TOKEN_END &&
            !(token_is(word, "(") && token_is(word - 1, ">") && token_is(word - 2, ">") &&

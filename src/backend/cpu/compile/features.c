@@ -184,8 +184,7 @@ ww_status cpu_refuse_missing_feature(const source_slice *slice, const char *log)
             if (is_missing(i, word, log))
                 return refuse(word, missing_features[i].feature);
         /* In a program, the device pass has refused those that kernels make. */
-        if (!slice->is_program && token_is(word, "<") && token_is(word + 1, "<") &&
-            token_is(word + 2, "<"))
+        if (!slice->is_program && token_opens_launch(word))
             return refuse(word[-1].kind == TOKEN_WORD ? word - 1 : word,
                           "launches from inside a kernel");
     }
