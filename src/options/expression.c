@@ -105,8 +105,24 @@ static ww_status read_name(parser *state, number *value)
     return look_up(state->names, name, value);
 }
 
+/* What follows `min(` or `max(`. */
+static ww_status read_extreme(parser *state, number (*choose)(number, number), number *value)
+{
+    WW_TRY(read_either(state, value));
+    while (accept(state, ",")) {
+        number other = 0;
+        WW_TRY(read_either(state, &other));
+        *value = choose(*value, other);
+    }
+    return accept(state, ")") ? WW_OK : unexpected(state, "`)`");
+}
+
 static ww_status read_operand(parser *state, number *value)
 {
+    if (accept(state, "min("))
+        return read_extreme(state, fminl, value);
+    if (accept(state, "max("))
+        return read_extreme(state, fmaxl, value);
     if (accept(state, "(")) {
         WW_TRY(read_either(state, value));
         return accept(state, ")") ? WW_OK : unexpected(state, "`)`");
@@ -299,4 +315,15 @@ byte_span span_take(byte_span *rest, char separator)
     piece.size = (size_t)(found - (const char *)piece.data);
     *rest = (byte_span){found + 1, rest->size - piece.size - 1};
     return piece;
+}
+
+byte_span span_take_expression(byte_span *rest)
+{
+    const char *bytes = rest->data;
+    size_t size = 0;
+    for (int depth = 0; size < rest->size && (bytes[size] != ',' || depth > 0); size++)
+        depth += (bytes[size] == '(') - (bytes[size] == ')');
+    *rest =
+        size < rest->size ? (byte_span){bytes + size + 1, rest->size - size - 1} : (byte_span){0};
+    return (byte_span){bytes, size};
 }

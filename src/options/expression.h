@@ -31,3 +31,5 @@ ww_status expression_element(byte_span expression, ww_type type, const name_scop
 
 /* Cuts *rest at its first `separator`. After the last piece, rest->data is NULL. */
 byte_span span_take(byte_span *rest, char separator);
+/* The same at the first comma that is outside brackets. */
+byte_span span_take_expression(byte_span *rest);

@@ -1,8 +1,7 @@
 /* A launch as arithmetic over a kernel's parameters. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "job/job.h"
 
 enum { EXTENT_BYTES = 256 };
 
@@ -21,3 +20,22 @@ typedef struct launch_formula {
     uint32_t block[3];
     grid_axis grid[3];
 } launch_formula;
+
+/* Sets the grid and the block of *shape, for the values that the job's first launch passes. */
+ww_status launch_formula_evaluate(const launch_formula *formula, const job *work,
+                                  launch_shape *shape);
+
+/* Whether the grid depends on the parameter, or on one of its fields. */
+bool launch_formula_uses(const launch_formula *formula, const char *parameter_name);
+
+/* Appends the value of --grid. */
+void launch_formula_write_grid(const launch_formula *formula, text *words);
+
+/* Appends `grid, block` as it stands between <<< and >>>. `arguments` has, for each parameter that
+ * it uses, an expression that needs no brackets around it. Where an extent fills its blocks exactly
+ * this has one block more, since rounding up could overflow or give none. */
+void launch_formula_write_code(const launch_formula *formula, const kernel_signature *signature,
+                               const char *const *arguments, text *code);
+
+/* The value of one of the first launch's integer slots. */
+number job_get_integer(const job *work, const parameter *slot);

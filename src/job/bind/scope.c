@@ -107,7 +107,7 @@ static ww_status read_extents(launch_scope *scope, const setting *given, uint32_
         if (axis == 3)
             return FAIL(WW_ERROR_ARGUMENT, "a launch has at most three dimensions");
         uint64_t extent;
-        WW_TRY(expression_count(span_take(&rest, ','),
+        WW_TRY(expression_count(span_take_expression(&rest),
                                 given->which == OPTION_GRID ? DIVIDE_UP : DIVIDE_DOWN,
                                 &scope->names, UINT32_MAX, &extent));
         if (extent == 0)
