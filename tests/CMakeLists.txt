@@ -39,7 +39,7 @@ set_tests_properties(test_map_and_reduce_on_cpu PROPERTIES COST 30)
 # The command, with the CPU and supplied times in place of a GPU.
 add_executable(stand_in_gpu commands/explain/stand_in_gpu.c ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(stand_in_gpu PRIVATE command_objects)
-foreach(function device_find device_open image_compile ceiling_get trial_sample)
+foreach(function device_find device_open image_compile ceiling_get trial_sample rewrite_apply)
     target_link_options(stand_in_gpu PRIVATE LINKER:--wrap=${function})
 endforeach()
 set_target_properties(stand_in_gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -24,7 +24,7 @@ ww_kernel *compile_kernel(ww_device *device, const char *source)
     return kernel;
 }
 
-ww_array *array_of(ww_device *device, ww_type type, const void *values, size_t count)
+ww_array *array_with(ww_device *device, ww_type type, const void *values, size_t count)
 {
     ww_array *array;
     assert_ok(ww_array_create(device, type, count, &array));

@@ -50,7 +50,7 @@ ww_device *open_test_device(int argument_count, char **arguments);
 
 /* The caller frees what these return. */
 ww_kernel *compile_kernel(ww_device *device, const char *source);
-ww_array *array_of(ww_device *device, ww_type type, const void *values, size_t count);
+ww_array *array_with(ww_device *device, ww_type type, const void *values, size_t count);
 
 void write_file(const char *folder, const char *name, const char *contents, char path[PATH_MAX]);
 

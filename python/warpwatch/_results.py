@@ -97,7 +97,10 @@ class Improvement:
 
 
 class ExplainResult(Result):
-    """The time as given, the best fixes that keep every output byte, and the best of all."""
+    """The time as given, the best fixes that keep every output byte, and the best of all.
+
+    With no GPU the fixes are rewrites that were chosen by their counts, and have no times.
+    """
 
     median_ns: float | None
     identical: Improvement

@@ -293,14 +293,16 @@ double steady_access_share(const launch_counts *counts, const card_figures *card
     return counts->accesses.count > 0 ? stake_of(whole, &saving) / part_times_total(&whole) : 0;
 }
 
-double cause_figure_in(const launch_counts *own, const cause *found, const launch_counts *other)
+double cause_figure_in(const launch_counts *own, const cause *found, const launch_counts *other,
+                       bool have_lines_moved)
 {
     const code_place *place = &own->lines.items[found->line].place;
     double figure = NAN;
     double most_requests = 0;
     FOR_EACH (const counted_access, access, other->accesses) {
         bool is_same = found->access && access->facts.kind == found->access->facts.kind &&
-                       code_places_equal(&other->lines.items[access->line].place, place) &&
+                       (have_lines_moved ||
+                        code_places_equal(&other->lines.items[access->line].place, place)) &&
                        string_equal(array_of(other, access)->bounds.name,
                                     array_of(own, found->access)->bounds.name);
         if (is_same && access->figures.requests > most_requests) {

@@ -56,5 +56,7 @@ cause_list causes_find(const launch_counts *counts, const card_figures *card);
 /* The share of the time that goes on addresses which their loops never change; 0 with no counts. */
 double steady_access_share(const launch_counts *counts, const card_figures *card);
 
-/* The figure of a cause for the same line and array in other counts; NaN if they have none. */
-double cause_figure_in(const launch_counts *own, const cause *found, const launch_counts *other);
+/* The figure of a cause for the same array in other counts, and for the same line unless the lines
+ * have moved; NaN if they have none. */
+double cause_figure_in(const launch_counts *own, const cause *found, const launch_counts *other,
+                       bool have_lines_moved);

@@ -17,6 +17,11 @@ static const double near_floor = 1.25;
 static const double least_plausible = 0.5;
 static const double starved_slowdown = 2;
 
+bool is_near_floor(double times_floor)
+{
+    return times_floor <= near_floor;
+}
+
 static bool has_whole_counts(const headroom_facts *facts)
 {
     return launch_counts_exist(facts->counts) && !facts->counts->is_partial;
@@ -58,7 +63,7 @@ static double time_of_serving_atomics(const launch_counts *counts, const card_fi
 /* Too few threads bound it if they cost more than all else that is above the floor. */
 static const char *find_bound(const headroom_facts *facts, const headroom *verdict)
 {
-    if (verdict->times_floor <= near_floor)
+    if (is_near_floor(verdict->times_floor))
         return verdict->floor_by;
     const launch_counts *counts = facts->counts;
     if (!launch_counts_exist(counts))
@@ -91,7 +96,7 @@ static void write_message(const headroom_facts *facts, const char *reason, headr
                 units_time(verdict->time_ns).text);
     if (verdict->times_floor > 1)
         text_printf(&message, ", which is %s that", units_ratio(verdict->times_floor).text);
-    if (verdict->times_floor <= near_floor)
+    if (is_near_floor(verdict->times_floor))
         text_add(&message, verdict->floor_by == by_launch
                                ? ": only more work in each launch would gain"
                                : ": only less work would gain much");
@@ -151,6 +156,6 @@ cause_list headroom_causes(const headroom *verdict, const launch_counts *counts,
                            const card_figures *card)
 {
     bool is_at_floor =
-        verdict->floor_by && verdict->floor_by != by_launch && verdict->times_floor <= near_floor;
+        verdict->floor_by && verdict->floor_by != by_launch && is_near_floor(verdict->times_floor);
     return is_at_floor && !card->name ? (cause_list){0} : causes_find(counts, card);
 }

@@ -21,6 +21,9 @@ typedef struct headroom {
     char message[512];
 } headroom;
 
+/* Whether only less work would gain much. */
+bool is_near_floor(double times_floor);
+
 headroom headroom_judge(const headroom_facts *facts);
 
 /* Those of causes_find(), unless the kernel was measured to be as quick as its work allows. */

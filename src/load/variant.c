@@ -2,6 +2,7 @@
 #include "load/variant.h"
 
 #include "base/process.h"
+#include "job/bind/overrides.h"
 #include "load/compile_and_bind.h"
 #include "load/length_advice.h"
 
@@ -10,7 +11,7 @@ static ww_status build(variant *made, const loaded_job *base, byte_span source,
 {
     WW_TRY(process_check_not_stopped());
     WW_TRY(loaded_job_derive(base, source, extra, &made->kernel));
-    if (base->finder && extra->sets)
+    if (base->finder && overrides_set_more_than_shape(extra))
         WW_TRY(base->finder->find(base->finder, &made->kernel));
     WW_TRY(loaded_job_build(&made->kernel, device));
     return loaded_job_make_build(&made->kernel, device, &made->built);

@@ -6,9 +6,11 @@
 #include "job/bind/binding.h"
 #include "options/parser.h"
 #include "runtime/kernel.h"
+#include "source/diff.h"
 #include "support.h"
 
 static fix_catalogue catalogue;
+static launch_counts no_counts;
 static text edited;
 
 /* Applies a combination to a kernel. The result has to compile. */
@@ -25,13 +27,18 @@ static void apply(const char *source, const char *const *words, combination chos
     assert_ok(binding_create(&(launch_spec){.signature = &image->signature, .options = &typed}, 1,
                              "k.cu", &bound));
     job work = {.layout = bound->layout, .images = {image}};
-    catalogue = (fix_catalogue){request.source, &typed, &work, &device, .registers = 32};
+    catalogue = (fix_catalogue){.source = request.source,
+                                .set_source = request.source.contents,
+                                .options = &typed,
+                                .work = &work,
+                                .device = &device,
+                                .counts = &no_counts};
     fixes_find(&catalogue);
 
     fix_changes changes;
     text_clear(&edited);
     assert_ok(fixes_apply(&catalogue, chosen, &changes));
-    assert_ok(edits_apply(&changes.edits, &edited));
+    text_add(&edited, changes.file.source.data);
     image_free(image);
     request.source.contents = text_span(&edited);
     assert_ok(image_compile(&device, &request, &image));
@@ -99,7 +106,8 @@ TEST(a_block_size_that_is_assumed_or_sizes_shared_memory_is_not_outgrown)
 
 static void make_random_edits(uint64_t seed, text *source, edit_list *edits)
 {
-    static const char *const pieces[] = {"a", "b c", "\n", "\n", "x\n", "\r\n"};
+    static const char *const pieces[] = {"a",   "b c",  "\n",           "\n",
+                                         "x\n", "\r\n", "\xef\xbb\xbf", "\xb5\n"};
     for (uint64_t i = 0; i < 5 + seed % 70; i++)
         text_add(source, pieces[random_bits(seed, i) % COUNT_OF(pieces)]);
     *edits = (edit_list){.source = text_span(source)};
@@ -129,7 +137,7 @@ TEST(patch_turns_the_source_into_the_edited_text)
         write_file(folder, "my file.cu", source.data, path);
         text_clear(&edited);
         assert_ok(edits_apply(&edits, &edited));
-        assert_ok(edits_write_diff(&edits, "my file.cu", &diff));
+        assert_ok(diff_write(text_span(&source), text_span(&edited), "my file.cu", &diff));
         assert_ok(process_run(&command, text_span(&diff), &result));
         EXPECT(result.succeeded && !strstr(text_string(&result.output), "offset"), "%s", diff.data);
         text_clear(&source);
@@ -142,6 +150,15 @@ TEST(patch_turns_the_source_into_the_edited_text)
     }
     string_list_free(&command);
     file_remove_tree(folder);
+}
+
+TEST(a_line_of_the_edited_text_is_traced_to_the_original)
+{
+    byte_span before = string_span("a\nb\nc\nd\n");
+    byte_span after = string_span("new\na\nx\ny\nz\nc\nd\nend");
+    const int lines[] = {0, 1, 1, 2, 2, 2, 3, 4, 4};
+    for (int line = 0; line < (int)COUNT_OF(lines); line++)
+        assert_int_equal(diff_line_before(before, after, line), lines[line]);
 }
 
 TEST(block_clocks_keep_each_multiprocessors_clock_apart)
@@ -165,6 +182,7 @@ int main(void)
         cmocka_unit_test(innermost_loops_are_unrolled_and_bounds_replaced),
         cmocka_unit_test(a_block_size_that_is_assumed_or_sizes_shared_memory_is_not_outgrown),
         cmocka_unit_test(patch_turns_the_source_into_the_edited_text),
+        cmocka_unit_test(a_line_of_the_edited_text_is_traced_to_the_original),
         cmocka_unit_test(block_clocks_keep_each_multiprocessors_clock_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

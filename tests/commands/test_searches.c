@@ -25,8 +25,9 @@ static ww_status measure_model(void *fast_math_output, measured_combination *bat
 
 static fix_search search_model(fidelity fast_math_output)
 {
-    fix_search search = {
-        {3, 1, 1, 3, 1, 1, 1}, measure_model, &fast_math_output, {0}, {{0}}, {{0}}};
+    fix_search search = {.form_counts = {[FIX_SHAPE] = 3, 1, 1, 3, 1, 1, 1},
+                         .measure = measure_model,
+                         .context = &fast_math_output};
     assert_ok(fix_search_run(&search));
     fix_search_free(&search);
     search.context = NULL;
@@ -66,6 +67,69 @@ TEST(fast_math_is_never_the_same_output_though_every_trial_had_the_same_bytes)
     assert_true(combination_equal(search.identical, (combination){0}));
     assert_true(combination_equal(search.fastest, (combination){{[FIX_FAST_MATH] = 1}}));
     fix_search_free(&search);
+}
+
+/* Rows reorder and are the fastest, in their second form; the axes keep the bytes; and padding
+ * gains less than noise. */
+static ww_status measure_chains(void *unused, measured_combination *batch, size_t count)
+{
+    (void)unused;
+    static const double row_gains[] = {1, 6, 8, 2};
+    for (size_t i = 0; i < count; i++) {
+        const unsigned char *forms = batch[i].which.forms;
+        batch[i].time_ns = 1e6 / row_gains[forms[REWRITE_ROWS]] / (forms[REWRITE_AXES] ? 3 : 1) /
+                           (forms[REWRITE_PADDING] ? 1.01 : 1) / (forms[FIX_RESTRICT] ? 1.2 : 1);
+        batch[i].output = forms[REWRITE_ROWS] ? FIDELITY_ROUNDED : FIDELITY_IDENTICAL;
+    }
+    return WW_OK;
+}
+
+typedef struct chain_model {
+    rewrite_kind wrong;
+    int verified_count;
+} chain_model;
+
+static fidelity verify_in_model(void *shared, combination chain)
+{
+    chain_model *model = shared;
+    model->verified_count++;
+    return chain.forms[model->wrong] ? FIDELITY_NONE : FIDELITY_IDENTICAL;
+}
+
+static fix_search search_chains(chain_model *model)
+{
+    static const combination chains[] = {{{[REWRITE_AXES] = 1}},
+                                         {{[REWRITE_ROWS] = 1}},
+                                         {{[REWRITE_PADDING] = 1, [REWRITE_ROWS] = 1}}};
+    fix_search search = {
+        .form_counts =
+            {[REWRITE_PADDING] = 1, [REWRITE_ROWS] = 3, [REWRITE_AXES] = 1, [FIX_RESTRICT] = 1},
+        .chains = chains,
+        .chain_count = COUNT_OF(chains),
+        .measure = measure_chains,
+        .verify_chain = verify_in_model,
+        .context = model};
+    assert_ok(fix_search_run(&search));
+    fix_search_free(&search);
+    return search;
+}
+
+TEST(each_tier_gets_its_best_chain_and_only_the_winners_are_verified)
+{
+    chain_model model = {.wrong = REWRITE_TREE};
+    fix_search search = search_chains(&model);
+    assert_true(combination_equal(search.identical,
+                                  (combination){{[REWRITE_AXES] = 1, [FIX_RESTRICT] = 1}}));
+    assert_true(
+        combination_equal(search.fastest, (combination){{[REWRITE_ROWS] = 2, [FIX_RESTRICT] = 1}}));
+    assert_int_equal(model.verified_count, 2);
+}
+
+TEST(a_winner_that_fails_verification_gives_way_to_the_next)
+{
+    fix_search search = search_chains(&(chain_model){.wrong = REWRITE_ROWS});
+    assert_true(
+        combination_equal(search.fastest, (combination){{[REWRITE_AXES] = 1, [FIX_RESTRICT] = 1}}));
 }
 
 static space read_space(const char *const *words)
@@ -141,6 +205,8 @@ int main(void)
         cmocka_unit_test(fixes_that_gain_only_together_are_found_and_idle_ones_dropped),
         cmocka_unit_test(rounding_that_is_too_far_off_is_never_offered),
         cmocka_unit_test(fast_math_is_never_the_same_output_though_every_trial_had_the_same_bytes),
+        cmocka_unit_test(each_tier_gets_its_best_chain_and_only_the_winners_are_verified),
+        cmocka_unit_test(a_winner_that_fails_verification_gives_way_to_the_next),
         cmocka_unit_test(a_space_has_lists_ranges_and_conditions),
         cmocka_unit_test(shards_cover_the_space_exactly_once),
         cmocka_unit_test(a_local_search_finds_the_bottom_of_a_bowl_in_a_small_part_of_the_space),

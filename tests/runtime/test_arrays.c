@@ -35,7 +35,7 @@ TEST(a_slice_shares_memory_and_outlives_its_array)
     assert_fails(ww_array_resize(array, 100000), WW_ERROR_ARGUMENT, "while it has slices");
     assert_fails(ww_array_resize(slice, 1), WW_ERROR_ARGUMENT, "a slice cannot be resized");
     ww_array_free(array);
-    array = array_of(device, WW_TYPE_INT32, values, 4);
+    array = array_with(device, WW_TYPE_INT32, values, 4);
     assert_ok(ww_array_read(slice, values, 2));
     assert_memory_equal(values, ((int32_t[]){6, 3}), 2 * sizeof *values);
     ww_array_free(slice);
@@ -45,7 +45,7 @@ TEST(a_slice_shares_memory_and_outlives_its_array)
 TEST(growing_keeps_the_start_zeroes_the_rest_and_seldom_moves)
 {
     static int32_t values[5000];
-    ww_array *array = array_of(device, WW_TYPE_INT32, (int32_t[]){7, 8, 9}, 3);
+    ww_array *array = array_with(device, WW_TYPE_INT32, (int32_t[]){7, 8, 9}, 3);
     int move_count = 0;
     for (size_t count = 2; count <= COUNT_OF(values); count += 7) {
         void *before = ww_array_pointer(array);
@@ -171,12 +171,12 @@ TEST(numbers_stand_for_structs_only_of_their_own_type)
     ww_kernel *kernel = compile_kernel(device, "struct point { float x, y; };"
                                                "__global__ void f(point *p, int4 *q) {}");
     const float zeros[8] = {0};
-    ww_array *whole = array_of(device, WW_TYPE_INT32, zeros, 8);
+    ww_array *whole = array_with(device, WW_TYPE_INT32, zeros, 8);
     ww_array *unaligned;
     assert_ok(ww_array_slice(whole, 1, 4, &unaligned));
-    assert_fails(launch_on(kernel, array_of(device, WW_TYPE_FLOAT32, zeros, 8), unaligned),
+    assert_fails(launch_on(kernel, array_with(device, WW_TYPE_FLOAT32, zeros, 8), unaligned),
                  WW_ERROR_ARGUMENT, "a multiple of 16 bytes");
-    assert_fails(launch_on(kernel, array_of(device, WW_TYPE_FLOAT64, zeros, 4), whole),
+    assert_fails(launch_on(kernel, array_with(device, WW_TYPE_FLOAT64, zeros, 4), whole),
                  WW_ERROR_ARGUMENT, "an array of float64");
     ww_kernel_free(kernel);
 }
@@ -185,7 +185,7 @@ TEST(an_input_is_neither_filled_nor_resized)
 {
     int32_t values[] = {1, 2, 3};
     ww_array *input = on_host(values, 3, WW_TRANSFER_IN);
-    ww_array *kept = array_of(device, WW_TYPE_INT32, values, 3);
+    ww_array *kept = array_with(device, WW_TYPE_INT32, values, 3);
     ww_array_protect(kept);
     ww_argument one = ww_argument_int(1);
     assert_fails(ww_array_fill(input, one), WW_ERROR_ARGUMENT,

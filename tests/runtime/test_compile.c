@@ -8,7 +8,7 @@ static char folder[PATH_MAX];
 static int result_of(ww_kernel *kernel)
 {
     int value = 0;
-    ww_array *array = array_of(device, WW_TYPE_INT32, &value, 1);
+    ww_array *array = array_with(device, WW_TYPE_INT32, &value, 1);
     ww_launch_options options = {.size = sizeof options, .grid = {1}, .block = {1}};
     ww_argument argument = ww_argument_array(array);
     assert_ok(ww_kernel_launch(kernel, &options, &argument, 1));

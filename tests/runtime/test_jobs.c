@@ -27,8 +27,8 @@ static ww_status launch_scale(ww_job *job, ww_argument x, ww_argument y)
 /* Halves 2, 4 and 6, and expects `last` as the third. */
 static ww_job *make_scale_job(float last)
 {
-    ww_array *x = array_of(device, WW_TYPE_FLOAT32, (float[]){2, 4, 6}, 3);
-    ww_array *expected = array_of(device, WW_TYPE_FLOAT32, (float[]){1, 2, last}, 3);
+    ww_array *x = array_with(device, WW_TYPE_FLOAT32, (float[]){2, 4, 6}, 3);
+    ww_array *expected = array_with(device, WW_TYPE_FLOAT32, (float[]){1, 2, last}, 3);
     ww_job *job;
     assert_ok(ww_job_create(scale_source, &job));
     assert_ok(launch_scale(job, ww_argument_array(x), ww_argument_array(x)));
@@ -119,7 +119,7 @@ TEST(what_a_job_cannot_do_is_named)
 {
     ww_job *job = make_scale_job(3);
     float values[4] = {0};
-    ww_array *first, *second, *wide = array_of(device, WW_TYPE_FLOAT64, (double[]){1}, 1);
+    ww_array *first, *second, *wide = array_with(device, WW_TYPE_FLOAT64, (double[]){1}, 1);
     assert_ok(ww_array_wrap_host(device, WW_TYPE_FLOAT32, 3, values, WW_TRANSFER_AUTO, &first));
     assert_ok(
         ww_array_wrap_host(device, WW_TYPE_FLOAT32, 3, values + 1, WW_TRANSFER_AUTO, &second));

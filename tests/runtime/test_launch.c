@@ -25,7 +25,7 @@ TEST(lengths_around_a_block_are_covered_exactly)
         float values[300];
         for (size_t j = 0; j < COUNT_OF(values); j++)
             values[j] = 1;
-        ww_array *array = array_of(device, WW_TYPE_FLOAT32, values, COUNT_OF(values));
+        ww_array *array = array_with(device, WW_TYPE_FLOAT32, values, COUNT_OF(values));
         assert_ok(launch_scale(kernel, array, counts[i], NULL));
         assert_ok(ww_array_read(array, values, COUNT_OF(values)));
         for (size_t j = 0; j < COUNT_OF(values); j++)
@@ -43,7 +43,7 @@ TEST(zeroed_options_cover_the_size_and_run_nothing_for_none)
     const int32_t cases[][2] = {{0, 0}, {-1, 0}, {1, 1}, {128, 1}, {129, 2}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         int32_t blocks = 0;
-        ww_array *array = array_of(device, WW_TYPE_INT32, &blocks, 1);
+        ww_array *array = array_with(device, WW_TYPE_INT32, &blocks, 1);
         ww_argument arguments[] = {ww_argument_array(array), ww_argument_int(cases[i][0])};
         assert_ok(ww_kernel_launch(kernel, &options, arguments, 2));
         assert_ok(ww_array_read(array, &blocks, 1));
@@ -104,7 +104,7 @@ TEST(three_dimensions_number_every_thread_once)
                 "  out[i] += i + 1; }");
     enum { COUNT = 5 * 7 * 3 * 4 * 3 * 2 };
     int values[COUNT] = {0};
-    ww_array *array = array_of(device, WW_TYPE_INT32, values, COUNT);
+    ww_array *array = array_with(device, WW_TYPE_INT32, values, COUNT);
     ww_launch_options options = {.size = sizeof options, .grid = {5, 7, 3}, .block = {4, 3, 2}};
     ww_argument argument = ww_argument_array(array);
     assert_ok(ww_kernel_launch(kernel, &options, &argument, 1));
@@ -123,7 +123,7 @@ TEST(large_dynamic_shared_memory_opts_in_by_itself)
                 "  __syncthreads(); out[threadIdx.x] = cells[count - 1 - threadIdx.x]; }");
     enum { COUNT = 15000 };
     int values[1024] = {0};
-    ww_array *array = array_of(device, WW_TYPE_INT32, values, COUNT_OF(values));
+    ww_array *array = array_with(device, WW_TYPE_INT32, values, COUNT_OF(values));
     ww_launch_options options = {
         .size = sizeof options, .grid = {1}, .block = {1024}, .shared_bytes = COUNT * sizeof(int)};
     ww_argument arguments[] = {ww_argument_array(array), ww_argument_int(COUNT)};
@@ -175,8 +175,8 @@ TEST(bytes_are_never_taken_for_an_address)
 TEST(a_wrong_argument_or_shape_is_named)
 {
     ww_kernel *kernel = compile_kernel(device, scale_source);
-    ww_array *floats = array_of(device, WW_TYPE_FLOAT32, (float[]){1}, 1);
-    ww_array *doubles = array_of(device, WW_TYPE_FLOAT64, (double[]){1}, 1);
+    ww_array *floats = array_with(device, WW_TYPE_FLOAT32, (float[]){1}, 1);
+    ww_array *doubles = array_with(device, WW_TYPE_FLOAT64, (double[]){1}, 1);
     const struct {
         size_t position;
         ww_argument argument;

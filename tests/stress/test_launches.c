@@ -99,7 +99,7 @@ int main(int argument_count, char **arguments)
 {
     device = open_test_device(argument_count, arguments);
     count_up = compile_kernel(device, "__global__ void count_up(int *x) { x[threadIdx.x]++; }");
-    counts = array_of(device, WW_TYPE_INT32, (int32_t[LENGTH]){0}, LENGTH);
+    counts = array_with(device, WW_TYPE_INT32, (int32_t[LENGTH]){0}, LENGTH);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_hold_nothing),
         cmocka_unit_test(maps_hold_nothing),

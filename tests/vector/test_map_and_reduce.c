@@ -113,7 +113,7 @@ TEST(reductions_agree_with_a_loop_at_each_length)
             least = values[i] < values[least] ? i : least;
             greatest = values[i] > values[greatest] ? i : greatest;
         }
-        ww_array *x = array_of(device, WW_TYPE_INT16, values, lengths[each]);
+        ww_array *x = array_with(device, WW_TYPE_INT16, values, lengths[each]);
         assert_int_equal(ww_number_int(reduced(WW_REDUCE_SUM, "x", x)), sum);
         assert_int_equal(ww_number_int(reduced(WW_REDUCE_MIN, "x", x)), values[least]);
         assert_int_equal(ww_number_int(reduced(WW_REDUCE_MAX, "x", x)), values[greatest]);
@@ -127,8 +127,8 @@ TEST(a_nan_wins_and_an_infinity_is_found)
 {
     const float with_nan[] = {1, -INFINITY, NAN, 5, NAN};
     const float infinite[] = {INFINITY, INFINITY};
-    ww_array *x = array_of(device, WW_TYPE_FLOAT32, with_nan, COUNT_OF(with_nan));
-    ww_array *y = array_of(device, WW_TYPE_FLOAT32, infinite, COUNT_OF(infinite));
+    ww_array *x = array_with(device, WW_TYPE_FLOAT32, with_nan, COUNT_OF(with_nan));
+    ww_array *y = array_with(device, WW_TYPE_FLOAT32, infinite, COUNT_OF(infinite));
     assert_true(isnan(ww_number_float(reduced(WW_REDUCE_MAX, "x", x))));
     assert_int_equal(ww_number_int(reduced(WW_REDUCE_ARGMIN, "x", x)), 2);
     assert_int_equal(ww_number_int(reduced(WW_REDUCE_ARGMIN, "x", y)), 0);
@@ -234,7 +234,7 @@ TEST(new_lengths_and_scalars_neither_compile_nor_allocate)
     const float zeros[128] = {0};
     for (size_t count = 100; count < 110; count++) {
         request_count = 0;
-        ww_array *x = array_of(device, WW_TYPE_FLOAT32, zeros, count);
+        ww_array *x = array_with(device, WW_TYPE_FLOAT32, zeros, count);
         ww_array *y;
         ww_operand k = ww_scalar("k", WW_TYPE_FLOAT32, ww_argument_uint(count));
         assert_ok(ww_map(device, "x + k", WW_OPERANDS(ww_vector("x", x), k), NULL, &y));

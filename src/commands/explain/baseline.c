@@ -1,27 +1,41 @@
 /* Running the job as given, and judging the outputs of fixes by it. */
 #include "commands/explain/baseline.h"
 
+#include "job/bind/overrides.h"
 #include "load/compile_and_bind.h"
 #include "verify/verify.h"
 #include "verify/wide_values.h"
-
-static const double largest_median_error = 1e-3;
 
 /* A fix that makes a kernel this much slower has most likely made it endless. */
 static const double hopeless_slowdown = 20;
 static const double shortest_timeout_s = 2;
 
 /* A count that came from the launch shape must not change with it. One that came from the size
- * arguments is left to them, since -n would overrule those of a recipe. */
-void baseline_build_variant(const baseline *base, byte_span source, command_request *extra,
-                            const device_info *device, variant *built)
+ * arguments is left to them, since -n would overrule those of a recipe. A shape that was given by
+ * --set gives way only to another. */
+static ww_status make_options(const loaded_job *given, const command_request *changed,
+                              command_request *extra)
 {
-    const loaded_job *given = &base->given.kernel;
-    ww_status status = WW_OK;
+    WW_TRY(request_overlay(extra, changed));
     if (given->bound->count_origin != COUNT_GIVEN || given->options.launch.count)
-        status = request_add_number(extra, OPTION_COUNT, given->bound->count);
-    if (status_keep(&built->outcome, status) == WW_OK)
-        variant_build(built, given, source, extra, device);
+        WW_TRY(request_add_number(extra, OPTION_COUNT, given->bound->count));
+    if (!overrides_set_shape(&given->options))
+        return WW_OK;
+    if (changed->launch.block)
+        WW_TRY(request_add_format(extra, OPTION_SET, "block=%s", changed->launch.block->value));
+    if (changed->launch.grid)
+        WW_TRY(request_add_format(extra, OPTION_SET, "grid=%s", changed->launch.grid->value));
+    return WW_OK;
+}
+
+void baseline_build_variant(const loaded_job *given, byte_span source,
+                            const command_request *changed, const device_info *device,
+                            variant *built)
+{
+    command_request extra = {0};
+    if (status_keep(&built->outcome, make_options(given, changed, &extra)) == WW_OK)
+        variant_build(built, given, source, &extra, device);
+    request_free(&extra);
 }
 
 bool baseline_find_deviation(const baseline *base, const trial *expected, const trial *tried,
@@ -33,20 +47,6 @@ bool baseline_find_deviation(const baseline *base, const trial *expected, const 
     *apart = measure_deviation(trial_output(tried, buffer), trial_output(expected, buffer),
                                buffer_view(&work->layout.buffers[buffer], work->inputs));
     return true;
-}
-
-static fidelity compare_runs(const baseline *base, const trial *expected, const trial *tried)
-{
-    fidelity output = FIDELITY_IDENTICAL;
-    for (size_t i = 0; i < expected->work->layout.buffer_count; i++) {
-        deviation apart;
-        if (!baseline_find_deviation(base, expected, tried, i, &apart))
-            continue;
-        if (!(apart.median_relative_error <= largest_median_error) || apart.lone_nan_count > 0)
-            return FIDELITY_NONE;
-        output = FIDELITY_CLOSE;
-    }
-    return output;
 }
 
 static ww_status find_unsteady_outputs(baseline *base, finding_list *findings)
@@ -61,38 +61,43 @@ static ww_status find_unsteady_outputs(baseline *base, finding_list *findings)
             continue;
         base->is_left_out[i] = first->work->images[0]->signature.traits.uses_clock &&
                                !element_info(first->work->layout.buffers[i].type)->is_float;
+        bool is_spread = agreement_is_spread(first, &again, i);
+        base->is_unsteady |= is_spread;
         findings_note(findings,
-                      base->is_left_out[i]
-                          ? "`%s` depends on clock(), so it was not compared"
+                      base->is_left_out[i] ? "`%s` depends on clock(), so it was not compared"
+                      : is_spread
+                          ? "`%s` differs from run to run by rounding, so fixes are judged by "
+                            "its own spread"
                           : "`%s` differs from run to run, so no fix can be shown to keep it",
                       name);
+        base->is_empty |= !is_spread && !base->is_left_out[i];
     }
     trial_end(&again);
     return status;
 }
 
-/* *output is left as it is if the run fails. */
-static ww_status compare_on_inputs_of(const baseline *base, const job_build *expected,
-                                      const job_build *tried, fidelity *output)
+static fidelity compare_on_inputs_of(const job_build *other, expected_run *expected,
+                                     const job_build *tried, fidelity least)
 {
     job work;
     trial run;
-    ww_status status = job_build_run_like(tried, expected, &work, &run);
-    if (status == WW_OK)
-        *output = compare_runs(base, &expected->run, &run);
+    fidelity output = job_build_run_like(tried, other, &work, &run) == WW_OK
+                          ? agreement_judge(expected, &run, least)
+                          : FIDELITY_NONE;
     trial_end(&run);
-    return status;
+    return output;
 }
 
 /* Inputs on which the job as given does not repeat itself can show nothing about a fix. */
 static ww_status run_twice(const baseline *base, rerun *again)
 {
-    fidelity output = FIDELITY_NONE;
     WW_TRY(rerun_launch_briefly(again, base->given.built));
-    WW_TRY(compare_on_inputs_of(base, again->build, base->given.built, &output));
-    return output == FIDELITY_IDENTICAL
-               ? WW_OK
-               : FAIL(WW_ERROR_FAULT, "its output differs from run to run");
+    expected_run expected = {.run = &again->build->run, .is_left_out = base->is_left_out};
+    if (compare_on_inputs_of(again->build, &expected, base->given.built,
+                             base->is_unsteady ? FIDELITY_ROUNDED : FIDELITY_IDENTICAL) ==
+        FIDELITY_NONE)
+        return FAIL(WW_ERROR_FAULT, "its output differs from run to run");
+    return WW_OK;
 }
 
 static void try_wide_values(baseline *base, finding_list *findings)
@@ -150,8 +155,8 @@ static void find_empty_outputs(baseline *base, finding_list *findings)
             (!widened || is_nan_throughout(widened, i)))
             text_printf(&reason, "`%s` is all NaN: give inputs in the kernel's range",
                         given->work.layout.buffers[i].name);
-    base->is_empty = reason.size > 0;
-    if (base->is_empty)
+    base->is_empty |= reason.size > 0;
+    if (reason.size > 0)
         findings_note(findings, "no fix can be shown to keep the output, since %s",
                       text_string(&reason));
     text_free(&reason);
@@ -162,7 +167,7 @@ static ww_status run_reseeded(baseline *base, worker *runner)
     const loaded_job *given = &base->given.kernel;
     command_request extra = {0};
     WW_TRY(request_add_number(&extra, OPTION_SEED, given->bound->seed ^ 1));
-    baseline_build_variant(base, text_span(&given->original), &extra, &runner->device,
+    baseline_build_variant(given, text_span(&given->original), &extra, &runner->device,
                            &base->reseeded);
     request_free(&extra);
     WW_TRY(variant_run(&base->reseeded, NULL, runner));
@@ -197,22 +202,35 @@ void baseline_free(baseline *base)
     variant_free(&base->given);
 }
 
-/* A change of rounding rests on its structure, which is tried by itself, so once it is known to
- * change the bytes only wide values can tell more. */
-fidelity baseline_judge(const baseline *base, const job_build *tried, bool may_round)
+static expected_run *expectation_of(baseline *base, size_t input_set, const job_build *ran)
 {
-    const job_build *others[] = {base->widened.build, base->reseeded.built, base->varied.build,
-                                 base->poisoned.build};
-    fidelity output =
-        base->is_empty ? FIDELITY_NONE : compare_runs(base, &base->given.built->run, &tried->run);
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        bool can_tell = output == FIDELITY_IDENTICAL ||
-                        (output == FIDELITY_CLOSE && may_round && others[i] == base->widened.build);
-        if (!others[i] || !can_tell)
-            continue;
-        fidelity other = FIDELITY_NONE;
-        compare_on_inputs_of(base, others[i], tried, &other);
-        output = other < output ? other : output;
+    expected_run *expected = &base->expected[input_set];
+    expected->run = &ran->run;
+    expected->is_left_out = base->is_left_out;
+    return expected;
+}
+
+fidelity baseline_judge(baseline *base, const trial *tried, fidelity least)
+{
+    if (base->is_empty)
+        return FIDELITY_NONE;
+    fidelity output = agreement_judge(expectation_of(base, 0, base->given.built), tried, least);
+    return base->is_unsteady ? fidelity_worse(output, FIDELITY_ROUNDED) : output;
+}
+
+/* A change of rounding rests on its structure, which is vetted by itself, so once it is known to
+ * change the bytes only wide values can tell more. */
+fidelity baseline_vet(baseline *base, const job_build *tried, fidelity output, fidelity least)
+{
+    const job_build *others[INPUT_SETS - 1] = {base->widened.build, base->reseeded.built,
+                                               base->varied.build, base->poisoned.build};
+    for (size_t i = 0; i < COUNT_OF(others) && output != FIDELITY_NONE; i++) {
+        bool can_tell = output == FIDELITY_IDENTICAL || least > FIDELITY_CLOSE ||
+                        others[i] == base->widened.build;
+        if (others[i] && can_tell)
+            output = fidelity_worse(
+                output, compare_on_inputs_of(others[i], expectation_of(base, 1 + i, others[i]),
+                                             tried, least));
     }
-    return output == FIDELITY_CLOSE && !may_round ? FIDELITY_NONE : output;
+    return output;
 }

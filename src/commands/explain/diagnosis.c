@@ -13,7 +13,6 @@ static const count_budget thorough_budget = {
 void diagnosis_count(quick_check *quick, const command_context *context, const loaded_job *kernel,
                      launch_counts *counts)
 {
-    context_progress(context, "counting its accesses");
     quick_check_count(quick, context, kernel, thorough_budget, counts);
     if (launch_counts_exist(counts))
         launch_counts_place(text_span(&quick->tool.images[0]->binary), counts);

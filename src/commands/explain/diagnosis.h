@@ -12,7 +12,7 @@ typedef struct diagnosis {
     cause_list causes;
 } diagnosis;
 
-/* For a job that is filled. */
+/* For a job that is filled. Any thread may call it. */
 void diagnosis_count(quick_check *quick, const command_context *context, const loaded_job *kernel,
                      launch_counts *counts);
 

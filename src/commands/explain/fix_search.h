@@ -1,28 +1,40 @@
-/* Searching the combinations of fixes. Pure: a callback does the measuring. */
+/* Searching the combinations of fixes. Pure: callbacks do the measuring and the verifying. */
 #pragma once
 
 #include "advice/fixes.h"
-
-typedef enum fidelity {
-    FIDELITY_NONE, /* it failed, or its output is too far off */
-    FIDELITY_CLOSE,
-    FIDELITY_IDENTICAL
-} fidelity;
+#include "commands/explain/fidelity.h"
 
 typedef struct measured_combination {
     combination which;
-    fidelity output;
+    fidelity output; /* on the given inputs, and once it is vetted on all */
     double time_ns;
+    int registers;
+    bool is_vetted;
 } measured_combination;
 
-/* Zero it, then fill in the first three fields. */
+typedef struct verified_chain {
+    combination chain;
+    fidelity output;
+} verified_chain;
+
+/* Zero it, then fill in the first group of fields. Each function gets `context`, and all but the
+ * first may be NULL. */
 typedef struct fix_search {
     unsigned form_counts[FIX_COUNT];
-    /* Fills in `output` and `time_ns` of each. */
+    const combination *chains;
+    size_t chain_count;
+    /* Fills in `output`, `time_ns` and `registers` of each. */
     ww_status (*measure)(void *context, measured_combination *batch, size_t count);
+    /* As fixes_suit(). */
+    bool (*suits)(void *context, combination which, fix changed, int registers);
+    /* The dearer tests of one that is about to win, and of its chain. */
+    fidelity (*vet)(void *context, const measured_combination *measured);
+    fidelity (*verify_chain)(void *context, combination chain);
     void *context;
 
-    LIST(measured_combination) known;
+    LIST(measured_combination) known; /* the job as given is the first */
+    size_t verified_count;
+    verified_chain verified[MOST_CHAINS];
     combination identical; /* the fastest with the same bytes */
     combination fastest;
 } fix_search;
@@ -30,17 +42,12 @@ typedef struct fix_search {
 /* A gain below this is taken for noise. */
 bool is_real_gain(double before_ns, double after_ns);
 
-/* Leaves no fix in either winner that it could do without. */
+/* Leaves no fix in either winner that it could do without. `known` may hold the job as given. */
 ww_status fix_search_run(fix_search *search);
 void fix_search_free(fix_search *search);
 
 /* NULL if it was never measured. */
 const measured_combination *fix_search_find(const fix_search *search, combination which);
 
-/* Whether it was measured and may be offered with at least that fidelity. */
-bool fix_search_qualifies(const fix_search *search, combination which, fidelity wanted);
-
-combination combination_with(combination base, fix changed, unsigned form);
-/* Without the fixes that change rounding. */
-combination combination_structure(combination whole);
-bool combination_equal(combination first, combination second);
+/* Whether it was measured and may be offered with at least that fidelity. It is vetted first. */
+bool fix_search_approves(fix_search *search, combination which, fidelity wanted);

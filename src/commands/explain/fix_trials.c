@@ -8,11 +8,6 @@
 
 static const sampling_plan quick_plan = {.samples = 7, .max_time_s = 0.05};
 
-static bool is_as_given(combination which)
-{
-    return combination_equal(which, (combination){0});
-}
-
 typedef struct building {
     const fix_trials *trials;
     const measured_combination *batch;
@@ -27,19 +22,16 @@ static bool build_task(void *shared, size_t task, size_t thread)
     const fix_trials *trials = work->trials;
     const job_build *given = trials->base->given.built;
     variant *built = &work->built[task];
-    if (is_as_given(work->batch[task].which)) {
+    if (combination_is_empty(work->batch[task].which)) {
         status_keep(&built->outcome,
                     job_build_create(&given->request, &given->work, &built->built));
         return true;
     }
     fix_changes changes;
-    text source = {0};
     if (status_keep(&built->outcome,
-                    fixes_apply(&trials->catalogue, work->batch[task].which, &changes)) == WW_OK &&
-        status_keep(&built->outcome, edits_apply(&changes.edits, &source)) == WW_OK)
-        baseline_build_variant(trials->base, text_span(&source), &changes.options,
-                               &trials->context->device.device, built);
-    text_free(&source);
+                    fixes_apply(trials->catalogue, work->batch[task].which, &changes)) == WW_OK)
+        baseline_build_variant(&trials->base->given.kernel, text_span(&changes.file.source),
+                               &changes.options, &trials->context->device.device, built);
     fix_changes_free(&changes);
     return true;
 }
@@ -50,55 +42,75 @@ void fix_trials_build(const fix_trials *trials, const measured_combination *batc
     parallel_for(count, build_task, &(building){trials, batch, built});
 }
 
-static bool runs(const fix_trials *trials, variant *tried, combination which)
+static ww_status run(const fix_trials *trials, variant *tried, combination which)
 {
     const loaded_job *given = &trials->base->given.kernel;
     worker *runner = &trials->context->device;
-    if (tried->outcome.status != WW_OK)
-        return false;
-    if (is_as_given(which))
-        return job_build_run(tried->built, runner) == WW_OK;
-    return layouts_have_same_buffers(&given->work.layout, &tried->kernel.work.layout) &&
-           variant_run(tried, given, runner) == WW_OK;
+    WW_TRY(status_raise(&tried->outcome));
+    if (combination_is_empty(which))
+        return job_build_run(tried->built, runner);
+    if (!layouts_have_same_buffers(&given->work.layout, &tried->kernel.work.layout))
+        return FAIL(WW_ERROR_ARGUMENT, "the length of an array depends on the launch");
+    return variant_run(tried, given, runner);
 }
 
-/* Another shape can bring a race or a stray read that changes no output today. */
-static bool shape_has_bug(fix_trials *trials, const variant *tried, unsigned form)
+static fidelity least_fidelity(const fix_trials *trials, combination which)
 {
-    if (form > 0 && !trials->is_shape_checked[form - 1]) {
-        check_report report = {0};
-        quick_check_several(trials->context, &(const loaded_job *){&tried->kernel}, 1, &report);
-        trials->is_shape_checked[form - 1] = true;
-        trials->has_shape_bug[form - 1] = findings_have_error(&report.findings);
-        findings_free(&report.findings);
+    if (!combination_equal(which, combination_structure(which)))
+        return FIDELITY_CLOSE;
+    return combination_has_rewrite(which) || trials->base->is_unsteady ? FIDELITY_ROUNDED
+                                                                       : FIDELITY_IDENTICAL;
+}
+
+static bool reorders(const fix_trials *trials, combination which)
+{
+    if (!combination_has_rewrite(which))
+        return false;
+    fix_changes changes;
+    bool does = fixes_apply(trials->catalogue, combination_chain(which), &changes) != WW_OK ||
+                changes.file.reorders;
+    fix_changes_free(&changes);
+    return does;
+}
+
+static ww_status judge_and_time(fix_trials *trials, variant *tried, measured_combination *outcome)
+{
+    combination which = outcome->which;
+    WW_TRY(run(trials, tried, which));
+    trial *ran = &tried->built->run;
+    fidelity output = baseline_judge(trials->base, ran, least_fidelity(trials, which));
+    /* The job as given needs a time, however much its own runs differ. */
+    if (output == FIDELITY_NONE && combination_is_empty(which))
+        output = FIDELITY_CLOSE;
+    if (output == FIDELITY_NONE)
+        return FAIL(WW_ERROR_FAULT, "its output could not be shown to agree");
+    sampling_plan plan = quick_plan;
+    plan.clock = trials->plan.clock;
+    plan.cache = trials->plan.cache;
+    ww_timing timing = {0};
+    ww_status status = trial_sample(&ran, 1, &plan, &timing);
+    if (status == WW_OK) {
+        outcome->output =
+            reorders(trials, which) ? fidelity_worse(output, FIDELITY_ROUNDED) : output;
+        outcome->time_ns = timing.facts.time_ns.median;
+        outcome->registers = ran->facts.resources.registers;
     }
-    return form > 0 && trials->has_shape_bug[form - 1];
+    timing_release(&timing);
+    return status;
 }
 
 /* A failure of any kind only rules the combination out. */
 static void try_one(fix_trials *trials, variant *tried, measured_combination *outcome)
 {
-    combination which = outcome->which;
     outcome->output = FIDELITY_NONE;
     outcome->time_ns = INFINITY;
-    if (!runs(trials, tried, which))
+    if (judge_and_time(trials, tried, outcome) == WW_OK) {
+        fates_record(&trials->fates, outcome->which, FATE_NO_GAIN, "was no faster");
         return;
-    bool may_round = !combination_equal(which, combination_structure(which));
-    fidelity output = baseline_judge(trials->base, tried->built, may_round);
-    /* The job as given needs a time, however much its own runs differ. */
-    if (output == FIDELITY_NONE && is_as_given(which))
-        output = FIDELITY_CLOSE;
-    if (output == FIDELITY_NONE || shape_has_bug(trials, tried, which.forms[FIX_SHAPE]))
-        return;
-    sampling_plan plan = quick_plan;
-    plan.clock = trials->plan.clock;
-    plan.cache = trials->plan.cache;
-    ww_timing timing = {0};
-    if (trial_sample(&(trial *){&tried->built->run}, 1, &plan, &timing) == WW_OK) {
-        outcome->output = output;
-        outcome->time_ns = timing.facts.time_ns.median;
     }
-    timing_release(&timing);
+    char words[sizeof trials->fates.words[0]];
+    FORMAT(words, "failed its trial: %s", ww_last_error());
+    fates_record(&trials->fates, outcome->which, FATE_FAILED_TRIAL, words);
 }
 
 /* Many a fix changes nothing that the GPU sees, and needs no second trial. */
@@ -123,8 +135,9 @@ static bool copy_twin(const fix_trials *trials, cache_key key, measured_combinat
 {
     FOR_EACH (const tried_code, twin, trials->tried) {
         if (memcmp(&twin->key, &key, sizeof key) == 0) {
-            outcome->output = twin->outcome.output;
-            outcome->time_ns = twin->outcome.time_ns;
+            combination which = outcome->which;
+            *outcome = twin->outcome;
+            outcome->which = which;
             return true;
         }
     }
@@ -137,6 +150,7 @@ static ww_status measure_batch(void *shared, measured_combination *batch, size_t
     variant *built = calloc(count, sizeof *built);
     if (!built)
         return FAIL_MEMORY();
+    context_progress(trials->context, "building fixes");
     fix_trials_build(trials, batch, count, built);
     ww_status status = WW_OK;
     for (size_t i = 0; i < count; i++) {
@@ -154,30 +168,129 @@ static ww_status measure_batch(void *shared, measured_combination *batch, size_t
     return status;
 }
 
+static bool suits(void *shared, combination which, fix changed, int registers)
+{
+    const fix_trials *trials = shared;
+    return fixes_suit(trials->catalogue, which, changed, registers);
+}
+
+/* Another shape can bring a race or a stray read that changes no output today. */
+static bool shape_has_bug(fix_trials *trials, const variant *tried, combination which)
+{
+    if (which.forms[FIX_SHAPE] == 0)
+        return false;
+    combination launched =
+        combination_with(combination_chain(which), FIX_SHAPE, which.forms[FIX_SHAPE]);
+    FOR_EACH (const checked_shape, each, trials->checked_shapes)
+        if (combination_equal(each->launched, launched))
+            return each->has_bug;
+    check_report report = {0};
+    quick_check_several(trials->context, &(const loaded_job *){&tried->kernel}, 1, &report);
+    bool has_bug = findings_have_error(&report.findings);
+    findings_free(&report.findings);
+    return LIST_PUSH(&trials->checked_shapes, ((checked_shape){launched, has_bug})) != WW_OK ||
+           has_bug;
+}
+
+/* Builds and fills it again. The caller frees it; NULL on failure. */
+static variant *build_again(const fix_trials *trials, combination which)
+{
+    variant *built = calloc(1, sizeof *built);
+    if (!built) {
+        set_error("out of host memory");
+        return NULL;
+    }
+    fix_trials_build(trials, &(measured_combination){.which = which}, 1, built);
+    if (status_raise(&built->outcome) == WW_OK &&
+        variant_fill(built, &trials->base->given.kernel) == WW_OK)
+        return built;
+    variant_free(built);
+    free(built);
+    return NULL;
+}
+
+static fidelity vet(void *shared, const measured_combination *measured)
+{
+    fix_trials *trials = shared;
+    combination which = measured->which;
+    context_progress(trials->context, "verifying a fix on other inputs");
+    variant *built = build_again(trials, which);
+    if (!built)
+        return FIDELITY_NONE;
+    fidelity output =
+        baseline_vet(trials->base, built->built, measured->output, least_fidelity(trials, which));
+    if (output != FIDELITY_NONE && shape_has_bug(trials, built, which))
+        output = FIDELITY_NONE;
+    variant_free(built);
+    free(built);
+    return output;
+}
+
+static fidelity check_chain(fix_trials *trials, const variant *built, combination chain)
+{
+    quick_check quick = {0};
+    built_kernel kernel = {&built->kernel.request.source, built->kernel.images[0], NULL};
+    if (trials->check->original.tool) {
+        context_progress(trials->context, "building a rewrite for the checker");
+        quick_check_build(&quick, &built->kernel, &trials->context->device.device);
+        kernel.tool = &quick.tool;
+    }
+    fidelity output = FIDELITY_NONE;
+    fix_changes changes;
+    ww_status status = fixes_apply(trials->catalogue, chain, &changes);
+    if (kernel.tool && !quick.is_built)
+        set_error("the checker cannot build it: %s", quick.refusal);
+    else if (status == WW_OK)
+        output = chain_check_run(trials->check, &kernel, &changes.file.launch);
+    fix_changes_free(&changes);
+    checker_free(&quick.tool);
+    return output;
+}
+
+/* A chain that is wrong on the other inputs would be so in every combination. */
+static fidelity verify_chain(void *shared, combination chain)
+{
+    fix_trials *trials = shared;
+    variant *built = build_again(trials, chain);
+    fidelity output = built ? check_chain(trials, built, chain) : FIDELITY_NONE;
+    if (output != FIDELITY_NONE) {
+        output = baseline_vet(trials->base, built->built, output, FIDELITY_ROUNDED);
+        set_error("its output differs on other inputs");
+    }
+    if (output == FIDELITY_NONE)
+        fates_record_failed_verification(&trials->fates, chain, &trials->context->findings);
+    if (built)
+        variant_free(built);
+    free(built);
+    return output;
+}
+
+ww_status fix_trials_begin(fix_trials *trials, double *given_ns)
+{
+    measured_combination given = {0};
+    WW_TRY(measure_batch(trials, &given, 1));
+    *given_ns = given.time_ns;
+    return LIST_PUSH(&trials->search.known, given);
+}
+
 ww_status fix_trials_search(fix_trials *trials)
 {
-    const variant *given = &trials->base->given;
-    fix_catalogue *catalogue = &trials->catalogue;
-    *catalogue = (fix_catalogue){.source = given->kernel.request.source,
-                                 .options = &given->kernel.options,
-                                 .work = &given->kernel.work,
-                                 .device = &trials->context->device.device,
-                                 .registers = given->built->run.facts.resources.registers};
-    catalogue->source.contents = text_span(&given->kernel.original);
-    catalogue->has_own_launch = capture_is_from_main(given->kernel.captured);
-    fixes_find(catalogue);
-    if (!catalogue->slice.entry && !given->kernel.is_compiled)
-        findings_note(&trials->context->findings,
-                      "the kernel's own text is not in %s, so no edit was tried",
-                      given->kernel.path);
-    trials->search = (fix_search){.measure = measure_batch, .context = trials};
-    memcpy(trials->search.form_counts, catalogue->form_counts, sizeof catalogue->form_counts);
-    return fix_search_run(&trials->search);
+    const fix_catalogue *catalogue = trials->catalogue;
+    fix_search *search = &trials->search;
+    memcpy(search->form_counts, catalogue->form_counts, sizeof catalogue->form_counts);
+    search->chains = catalogue->chains;
+    search->chain_count = catalogue->chain_count;
+    search->measure = measure_batch;
+    search->suits = suits;
+    search->vet = vet;
+    search->verify_chain = verify_chain;
+    search->context = trials;
+    return fix_search_run(search);
 }
 
 void fix_trials_free(fix_trials *trials)
 {
     free(trials->tried.items);
     fix_search_free(&trials->search);
-    fixes_free(&trials->catalogue);
+    free(trials->checked_shapes.items);
 }

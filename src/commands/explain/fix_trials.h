@@ -2,26 +2,37 @@
 #pragma once
 
 #include "commands/explain/baseline.h"
+#include "commands/explain/chain_check.h"
+#include "commands/explain/declined.h"
+#include "commands/explain/fix_search.h"
 
 typedef struct tried_code {
     cache_key key; /* of what the GPU was given */
     measured_combination outcome;
 } tried_code;
 
-/* Zero it, then fill in the first three fields. */
+typedef struct checked_shape {
+    combination launched; /* a shape, and any rewrites */
+    bool has_bug;
+} checked_shape;
+
+/* Zero it, then fill in the first group of fields, which are lent. */
 typedef struct fix_trials {
     command_context *context;
     baseline *base;
+    const fix_catalogue *catalogue;
+    chain_check *check;
     sampling_plan plan;
 
-    fix_catalogue catalogue;
+    rewrite_fates fates;
     fix_search search;
-    bool is_shape_checked[MOST_FORMS];
-    bool has_shape_bug[MOST_FORMS];
+    LIST(checked_shape) checked_shapes;
     LIST(tried_code) tried;
 } fix_trials;
 
-/* Finds the fixes that suit a baseline that has run, and searches their combinations. */
+/* Times a baseline that has run as its fixes will be timed. This needs no catalogue. */
+ww_status fix_trials_begin(fix_trials *trials, double *given_ns);
+/* Then searches the combinations of the catalogue's fixes. */
 ww_status fix_trials_search(fix_trials *trials);
 void fix_trials_free(fix_trials *trials);
 

@@ -1,5 +1,5 @@
-/* Counting a winner again. Of the fixes, a shape changes which lanes meet in a request, and
- * __restrict__ how many accesses a thread makes. */
+/* Comparing a winner's counts with those before. Rewrites can change anything, a shape changes
+ * which lanes meet in a request, and __restrict__ how many accesses a thread makes. */
 #include "commands/explain/recount.h"
 
 #include <math.h>
@@ -16,30 +16,51 @@ static double stake_in(const cause_list *causes, cause_kind kind)
     return 0;
 }
 
-void recount_take(const diagnosis *given, const command_context *context, combination winner,
-                  const loaded_job *fixed, recount *taken)
+bool recount_is_wanted(const diagnosis *given, combination winner)
 {
-    if (!launch_counts_exist(&given->counts) ||
-        !(winner.forms[FIX_SHAPE] || winner.forms[FIX_RESTRICT]))
-        return;
-    quick_check quick = {0};
-    quick_check_build(&quick, fixed, &context->device.device);
-    diagnosis_count(&quick, context, fixed, &taken->counts);
-    checker_free(&quick.tool);
-    if (!launch_counts_exist(&taken->counts) || !winner.forms[FIX_SHAPE] ||
-        given->counts.is_partial || taken->counts.is_partial)
-        return;
-    cause_list left = causes_find(&taken->counts, &given->card);
-    for (const cause *each = given->causes.items; each < given->causes.items + given->causes.count;
-         each++)
-        taken->is_answered[each->kind] =
-            stake_in(&left, each->kind) <= answered_share * each->stake_ns;
+    return launch_counts_exist(&given->counts) &&
+           (combination_has_rewrite(winner) || winner.forms[FIX_SHAPE] ||
+            winner.forms[FIX_RESTRICT]);
 }
 
-bool recount_answers(const recount *taken, fix which, const finding *found)
+/* The fix that gets the credit for a change of pattern which no fix is meant for: the last rewrite,
+ * or else the shape. */
+static fix main_fix_of(combination winner)
 {
-    for (cause_kind kind = 0; which == FIX_SHAPE && kind < CAUSE_COUNT; kind++)
-        if (taken->is_answered[kind] && string_equal(found->rule, cause_rules[kind].name))
+    fix last = FIX_SHAPE;
+    for (fix each = 0; fix_is_rewrite(each); each++)
+        last = winner.forms[each] ? each : last;
+    return last;
+}
+
+static bool has_whole_sums(const recount *taken)
+{
+    return taken->after && !taken->before->is_partial && !taken->after->is_partial;
+}
+
+recount recount_compare(const diagnosis *given, combination winner, const launch_counts *before,
+                        const launch_counts *after)
+{
+    recount taken = {winner, before, launch_counts_exist(after) ? after : NULL, {false}};
+    if (!has_whole_sums(&taken) || !winner.forms[main_fix_of(winner)])
+        return taken;
+    cause_list found = causes_find(before, &given->card);
+    cause_list left = causes_find(after, &given->card);
+    for (const cause *each = found.items; each < found.items + found.count; each++)
+        taken.is_answered[each->kind] =
+            stake_in(&left, each->kind) <= answered_share * each->stake_ns;
+    return taken;
+}
+
+bool recount_answers(const recount *taken, fix which, const char *rule)
+{
+    bool has_meant_fix = false;
+    for (fix each = 0; each < FIX_COUNT; each++)
+        has_meant_fix |= taken->winner.forms[each] && string_is_any(rule, fix_row(each).rules);
+    if (has_meant_fix)
+        return string_is_any(rule, fix_row(which).rules);
+    for (cause_kind kind = 0; which == main_fix_of(taken->winner) && kind < CAUSE_COUNT; kind++)
+        if (taken->is_answered[kind] && string_equal(rule, cause_rules[kind].name))
             return true;
     return false;
 }
@@ -59,23 +80,56 @@ static access_figures sum_of_accesses(const launch_counts *counts)
     return sum;
 }
 
+static double sum_of_sectors(const launch_counts *counts)
+{
+    double sum = 0;
+    FOR_EACH (const counted_access, access, counts->accesses)
+        sum += is_in_shared(counts, access) ? 0 : access->figures.sectors;
+    return sum;
+}
+
+static double sum_of_requests(const launch_counts *counts)
+{
+    double sum = 0;
+    FOR_EACH (const counted_access, access, counts->accesses)
+        sum += access->figures.requests;
+    return sum;
+}
+
+static void add_cause(const diagnosis *given, const recount *taken, const cause *found,
+                      json_t *changes)
+{
+    double before = taken->before == &given->counts
+                        ? found->figure
+                        : cause_figure_in(&given->counts, found, taken->before, false);
+    add_change(changes, cause_rules[found->kind].unit, before,
+               cause_figure_in(&given->counts, found, taken->after,
+                               combination_has_rewrite(taken->winner)));
+}
+
 json_t *recount_describe(const diagnosis *given, const recount *taken, fix which)
 {
     json_t *changes = json_array();
-    if (!launch_counts_exist(&taken->counts))
+    if (!taken->after)
         return changes;
-    for (size_t i = 0; which == FIX_SHAPE && i < given->causes.count; i++) {
-        const cause *found = &given->causes.items[i];
-        if (taken->is_answered[found->kind])
-            add_change(changes, cause_rules[found->kind].unit, found->figure,
-                       cause_figure_in(&given->counts, found, &taken->counts));
-    }
-    access_figures before = sum_of_accesses(&given->counts);
-    access_figures after = sum_of_accesses(&taken->counts);
-    if (which == FIX_SHAPE && json_array_size(changes) == 0)
+    for (size_t i = 0; i < given->causes.count; i++)
+        if (recount_answers(taken, which, cause_rules[given->causes.items[i].kind].name))
+            add_cause(given, taken, &given->causes.items[i], changes);
+    access_figures before = sum_of_accesses(taken->before);
+    access_figures after = sum_of_accesses(taken->after);
+    bool is_main = which == main_fix_of(taken->winner);
+    if (is_main && which == FIX_SHAPE && json_array_size(changes) == 0)
         add_change(changes, cause_rules[CAUSE_DIVERGENCE].unit, before.lanes / before.requests,
                    after.lanes / after.requests);
-    if (which == FIX_RESTRICT && !given->counts.is_partial && !taken->counts.is_partial)
+    if (!has_whole_sums(taken))
+        return changes;
+    if (is_main && fix_is_rewrite(which)) {
+        add_change(changes, "sectors in all", sum_of_sectors(taken->before),
+                   sum_of_sectors(taken->after));
+        add_change(changes, "requests in all", sum_of_requests(taken->before),
+                   sum_of_requests(taken->after));
+    }
+    if (which == FIX_RESTRICT && !combination_has_rewrite(taken->winner))
         add_change(changes, "loads and stores", before.lanes, after.lanes);
     return changes;
 }

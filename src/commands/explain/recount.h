@@ -4,17 +4,22 @@
 #include "advice/fixes.h"
 #include "commands/explain/diagnosis.h"
 
-/* Zeroed is empty. The owner frees its counts. */
+/* Zeroed is a winner that was not counted. The counts are lent, and are of one size. */
 typedef struct recount {
-    launch_counts counts;
-    bool is_answered[CAUSE_COUNT]; /* by the winner's launch shape */
+    combination winner;
+    const launch_counts *before;
+    const launch_counts *after;
+    bool is_answered[CAUSE_COUNT]; /* by the winner's rewrites or its launch shape */
 } recount;
 
-/* `fixed` is the winner's job, which has run. It is counted only if a fix can change its counts. */
-void recount_take(const diagnosis *given, const command_context *context, combination winner,
-                  const loaded_job *fixed, recount *taken);
+/* Whether any of its fixes can change the counts. */
+bool recount_is_wanted(const diagnosis *given, combination winner);
 
-bool recount_answers(const recount *taken, fix which, const finding *found);
+recount recount_compare(const diagnosis *given, combination winner, const launch_counts *before,
+                        const launch_counts *after);
+
+/* Whether the fix is meant for the finding's rule, or these counts show that it mends it. */
+bool recount_answers(const recount *taken, fix which, const char *rule);
 
 /* The figures that one of the winner's fixes changes, each with its `unit`, `before` and `after`.
  */

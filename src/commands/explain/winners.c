@@ -2,7 +2,7 @@
  * given, all timed again side by side. */
 #include "commands/explain/winners.h"
 
-#include "commands/explain/recount.h"
+#include "commands/explain/offers.h"
 #include "commands/parts.h"
 
 #include <math.h>
@@ -11,15 +11,15 @@ enum { MOST_FINALISTS = 3 + 3 * FIX_COUNT, MOST_FINALS = 4 };
 
 static const double idle_gain = 1.015;
 
-/* Nearer than this to a ceiling, with less than this to gain, a kernel is best left alone. */
-static const double ceiling_share = 0.8;
+/* Near its floor, with less than this to gain, a kernel is best left alone. */
 static const double gain_worth_having = 1.15;
 
 typedef struct finals {
     fix_trials *trials;
     const launch_costs *costs;
     const diagnosis *known;
-    recount recounts[2]; /* of the winner that keeps the bytes, and of the other if it differs */
+    launch_counts
+        counts[2]; /* of the winner that keeps the bytes, and of the other if it differs */
     size_t count;
     measured_combination entries[MOST_FINALISTS]; /* the job as given, and then the others */
     variant built[MOST_FINALISTS];                /* the others only */
@@ -48,11 +48,9 @@ static double time_of(const finals *round, combination which)
     return place < round->count ? round->timings[place].facts.time_ns.median : NAN;
 }
 
-/* Where both winners have a fix in different forms, the second's is set against the first's. */
-static combination without(const fix_search *search, combination winner, fix which)
+static double time_for_offers(const void *round, combination which)
 {
-    unsigned form = search->identical.forms[which];
-    return combination_with(winner, which, form == winner.forms[which] ? 0 : form);
+    return time_of(round, which);
 }
 
 /* Where arrays lie can change a time by a fifth. So all borrow those of the very first trial, which
@@ -68,7 +66,7 @@ static ww_status time_finalists(finals *round)
     enter(round, search->fastest);
     for (fix which = 0; which < FIX_COUNT; which++) {
         enter(round, combination_with(search->identical, which, 0));
-        enter(round, without(search, search->fastest, which));
+        enter(round, offers_without(search->identical, search->fastest, which));
         enter(round, combination_with(search->identical, which, search->fastest.forms[which]));
     }
     context_progress(trials->context, "timing the winners");
@@ -79,50 +77,6 @@ static ww_status time_finalists(finals *round)
         timed[i] = &round->built[i].built->run;
     }
     return trial_sample(timed, round->count, &trials->plan, round->timings);
-}
-
-/* Changes of rounding leave the counts as they are. */
-static size_t recount_place(const fix_search *search, combination winner)
-{
-    return !combination_equal(combination_structure(winner),
-                              combination_structure(search->identical));
-}
-
-static bool answers(const finals *round, combination winner, fix which, const finding *found)
-{
-    return string_is_any(found->rule, fix_table[which].rules) ||
-           recount_answers(&round->recounts[recount_place(&round->trials->search, winner)], which,
-                           found);
-}
-
-static json_t *describe_fix(const finals *round, combination winner, fix which)
-{
-    const fix_search *search = &round->trials->search;
-    const finding_list *findings = &round->trials->context->findings;
-    const finding *found = NULL;
-    for (size_t i = 0; !found && i < findings->count; i++)
-        if (answers(round, winner, which, &findings->items[i]))
-            found = &findings->items[i];
-    fix_description told = fixes_describe(&round->trials->catalogue, winner, which);
-    int line = found ? found->line : told.line;
-    const char *problem = found ? found->message : fix_table[which].problem;
-    json_t *described = json_pack(
-        "{s:s, s:o, s:o, s:o, s:o, s:o}", "name", fix_table[which].name, "rule",
-        result_string(found ? found->rule : NULL), "problem",
-        result_printf("%.*s", FIRST_LINE(problem)), "change", result_string(told.change), "line",
-        line > 0 ? json_integer(line) : json_null(), "gain",
-        result_figure(time_of(round, without(search, winner, which)) / time_of(round, winner)));
-
-    combination identical = search->identical;
-    bool is_added = identical.forms[which] != winner.forms[which];
-    double alone_ns = time_of(round, combination_with(identical, which, winner.forms[which]));
-    result_set(
-        described, "counts",
-        recount_describe(round->known, &round->recounts[recount_place(search, winner)], which));
-    result_set(described, "keeps_bytes", json_boolean(!is_added));
-    result_set(described, "gain_alone",
-               result_figure(is_added ? time_of(round, identical) / alone_ns : NAN));
-    return described;
 }
 
 static json_t *describe_errors(const finals *round, combination winner)
@@ -146,36 +100,10 @@ static json_t *describe_errors(const finals *round, combination winner)
     return errors;
 }
 
-json_t *describe_no_gain(double median_ns)
+static json_t *describe_winner(const finals *round, const offers *made, combination winner)
 {
-    return json_pack("{s:o, s:[], s:o, s:[], s:n}", "speedup", result_figure(median_ns / median_ns),
-                     "fixes", "median_ns", result_figure(median_ns), "errors", "options");
-}
-
-/* Those that go with the patched source. */
-static json_t *describe_options(const fix_catalogue *catalogue, combination winner)
-{
-    fix_changes changes;
-    text words = {0};
-    fixes_apply(catalogue, winner, &changes);
-    request_write(&changes.options, &words);
-    json_t *described = result_string(words.size ? words.data + 1 : "");
-    text_free(&words);
-    fix_changes_free(&changes);
-    return described;
-}
-
-static json_t *describe_winner(const finals *round, combination winner)
-{
-    json_t *described = describe_no_gain(time_of(round, winner));
-    result_set(described, "speedup",
-               result_figure(time_of(round, (combination){0}) / time_of(round, winner)));
-    for (fix which = 0; which < FIX_COUNT; which++)
-        if (winner.forms[which])
-            json_array_append_new(json_object_get(described, "fixes"),
-                                  describe_fix(round, winner, which));
+    json_t *described = offers_describe(made, winner, &round->trials->context->findings);
     result_set(described, "errors", describe_errors(round, winner));
-    result_set(described, "options", describe_options(&round->trials->catalogue, winner));
     return described;
 }
 
@@ -183,10 +111,9 @@ static bool is_at_ceiling(const finals *round)
 {
     const launch_costs *costs = round->costs;
     double given_ns = time_of(round, (combination){0});
-    double share =
-        fmax(costs->bytes / costs->memory_ceiling, costs->flops / costs->arithmetic_ceiling) /
-        given_ns * 1e9;
-    return share >= ceiling_share &&
+    double floor_ns =
+        1e9 * fmax(costs->bytes / costs->memory_ceiling, costs->flops / costs->arithmetic_ceiling);
+    return is_near_floor(given_ns / floor_ns) &&
            !costs_have_doubtful_rate(costs, given_ns, &round->trials->context->device.device) &&
            given_ns < gain_worth_having * time_of(round, round->trials->search.fastest);
 }
@@ -203,48 +130,47 @@ static bool time_pinned_memory(const fix_trials *trials)
     return true;
 }
 
-/* The name of the last of the winners' fixes that answers it, or NULL. */
-static const char *find_answer(const finals *round, const finding *found)
-{
-    const fix_trials *trials = round->trials;
-    if (string_equal(found->rule, "copy-dominates"))
-        return time_pinned_memory(trials) ? "pinned-memory" : NULL;
-    const combination winners[] = {trials->search.fastest, trials->search.identical};
-    for (size_t i = 0; i < COUNT_OF(winners); i++)
-        for (fix which = FIX_COUNT; which-- > 0;)
-            if (winners[i].forms[which] && answers(round, winners[i], which, found))
-                return fix_table[which].name;
-    return NULL;
-}
-
 /* What was tried in vain is no advice, and neither is anything about a kernel at its ceiling. */
-static void review_findings(const finals *round, bool has_nothing_to_gain)
+static void review_findings(const fix_trials *trials, const offers *made, bool has_nothing_to_gain)
 {
-    finding_list *findings = &round->trials->context->findings;
+    finding_list *findings = &trials->context->findings;
     for (size_t i = findings->count; i-- > 0;) {
         const finding *found = &findings->items[i];
-        const char *answer = find_answer(round, found);
-        if (answer)
-            result_set(found->details, "fix", json_string(answer));
-        else if (has_nothing_to_gain || string_equal(found->rule, "low-occupancy"))
+        if (string_equal(found->rule, "copy-dominates") && time_pinned_memory(trials))
+            result_set(found->details, "fix", json_string("pinned-memory"));
+        else if (!offers_answer(made, &trials->fates, found) &&
+                 (has_nothing_to_gain || string_equal(found->rule, "low-occupancy")))
             findings_remove(findings, i);
     }
 }
 
-static void recount_winner(finals *round, combination winner)
+/* Changes of rounding leave the counts as they are, so one count may serve both winners. */
+static size_t counts_place(const fix_search *search, combination winner)
 {
-    recount *taken = &round->recounts[recount_place(&round->trials->search, winner)];
-    size_t place = place_of(round, winner);
-    if (place > 0 && place < round->count && !launch_counts_exist(&taken->counts))
-        recount_take(round->known, round->trials->context, winner, &round->built[place].kernel,
-                     taken);
+    return !combination_equal(combination_structure(winner),
+                              combination_structure(search->identical));
 }
 
-static void describe_winners(finals *round, bool has_nothing_to_gain)
+static bool count_task(void *shared, size_t task, size_t thread)
+{
+    (void)thread;
+    finals *round = shared;
+    const fix_search *search = &round->trials->search;
+    const command_context *context = round->trials->context;
+    combination winner = task == 0 ? search->identical : search->fastest;
+    if (counts_place(search, winner) != task || !recount_is_wanted(round->known, winner))
+        return true;
+    const loaded_job *kernel = &round->built[place_of(round, winner)].kernel;
+    quick_check quick = {0};
+    quick_check_build(&quick, kernel, &context->device.device);
+    diagnosis_count(&quick, context, kernel, &round->counts[task]);
+    checker_free(&quick.tool);
+    return true;
+}
+
+static offers make_offers(finals *round, bool has_nothing_to_gain)
 {
     fix_search *search = &round->trials->search;
-    command_context *context = round->trials->context;
-    json_t *result = context->result;
     double given_ns = time_of(round, (combination){0});
     /* The quick times chose the winners, and these have the last word. */
     if (has_nothing_to_gain || !is_real_gain(given_ns, time_of(round, search->identical)))
@@ -252,25 +178,44 @@ static void describe_winners(finals *round, bool has_nothing_to_gain)
     if (has_nothing_to_gain ||
         !is_real_gain(time_of(round, search->identical), time_of(round, search->fastest)))
         search->fastest = search->identical;
-    recount_winner(round, search->identical);
-    recount_winner(round, search->fastest);
+    context_progress(round->trials->context, "counting the winners");
+    parallel_for(COUNT_OF(round->counts), count_task, round);
 
+    offers made = {.catalogue = round->trials->catalogue,
+                   .known = round->known,
+                   .identical = search->identical,
+                   .fastest = search->fastest,
+                   .time_of = time_for_offers,
+                   .timer = round};
+    const combination winners[] = {made.identical, made.fastest};
+    for (size_t i = 0; i < COUNT_OF(winners); i++)
+        made.recounts[i] = recount_compare(round->known, winners[i], &round->known->counts,
+                                           &round->counts[counts_place(search, winners[i])]);
+    return made;
+}
+
+static void describe_winners(const finals *round, const offers *made, bool has_nothing_to_gain)
+{
+    command_context *context = round->trials->context;
+    json_t *result = context->result;
     result_set(result, "time", describe_timing(&round->timings[0]));
     findings_note_lines(&context->findings, round->timings[0].facts.warnings);
-    costs_describe_rates(round->costs, given_ns, context);
+    costs_describe_rates(round->costs, time_of(round, (combination){0}), context);
     result_set(result, "at_ceiling", json_boolean(has_nothing_to_gain));
-    result_set(result, "combinations_tried", json_integer((json_int_t)search->known.count));
-    result_set(result, "identical", describe_winner(round, search->identical));
-    result_set(result, "fastest", describe_winner(round, search->fastest));
+    result_set(result, "combinations_tried",
+               json_integer((json_int_t)round->trials->search.known.count));
+    result_set(result, "identical", describe_winner(round, made, made->identical));
+    result_set(result, "fastest", describe_winner(round, made, made->fastest));
 }
 
 /* Takes from a winner one fix that these surer times show it can do without. */
 static bool drop_idle_fix(const finals *round, combination *winner, fidelity wanted)
 {
+    fix_search *search = &round->trials->search;
     for (fix which = 0; which < FIX_COUNT; which++) {
-        combination simpler = without(&round->trials->search, *winner, which);
+        combination simpler = offers_without(search->identical, *winner, which);
         if (winner->forms[which] && time_of(round, simpler) < idle_gain * time_of(round, *winner) &&
-            fix_search_qualifies(&round->trials->search, simpler, wanted)) {
+            fix_search_approves(search, simpler, wanted)) {
             *winner = simpler;
             return true;
         }
@@ -311,15 +256,17 @@ ww_status winners_confirm(fix_trials *trials, const launch_costs *costs, const d
     round->known = known;
     ww_status status = settle_winners(round);
     bool has_nothing_to_gain = status == WW_OK && is_at_ceiling(round);
+    offers made = {0};
     if (status == WW_OK) {
-        describe_winners(round, has_nothing_to_gain);
+        made = make_offers(round, has_nothing_to_gain);
+        describe_winners(round, &made, has_nothing_to_gain);
         *given_ns = time_of(round, (combination){0});
     }
     clear_finals(round);
     if (status == WW_OK)
-        review_findings(round, has_nothing_to_gain);
-    for (size_t i = 0; i < COUNT_OF(round->recounts); i++)
-        launch_counts_free(&round->recounts[i].counts);
+        review_findings(trials, &made, has_nothing_to_gain);
+    for (size_t i = 0; i < COUNT_OF(round->counts); i++)
+        launch_counts_free(&round->counts[i]);
     free(round);
     return status;
 }

@@ -10,6 +10,3 @@
  * *given_ns is the time of the job as given. */
 ww_status winners_confirm(fix_trials *trials, const launch_costs *costs, const diagnosis *known,
                           double *given_ns);
-
-/* A result's `identical` or `fastest` where nothing was measured, or nothing is offered. */
-json_t *describe_no_gain(double median_ns);

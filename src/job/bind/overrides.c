@@ -29,7 +29,7 @@ static ww_status set_extent(translation *state, option which, int axis, const ch
     byte_span rest = current ? string_span(current->value) : (byte_span){0};
     text extents = {0};
     for (int i = 0; i <= axis || rest.data; i++) {
-        byte_span extent = rest.data ? span_take(&rest, ',') : string_span("1");
+        byte_span extent = rest.data ? span_take_expression(&rest) : string_span("1");
         if (i == axis)
             extent = string_span(value);
         text_printf(&extents, "%s%.*s", i ? "," : "", (int)extent.size, (const char *)extent.data);
@@ -317,4 +317,28 @@ ww_status overrides_translate(const source_input *input, const command_request *
     text_free(&state->later_kernels);
     free(state);
     return status;
+}
+
+bool setting_sets_shape(const setting *asked)
+{
+    return asked->which == OPTION_SET &&
+           string_is_any(asked->name, "block block.* grid grid.* shared");
+}
+
+static bool has_set(const command_request *options, bool is_of_shape)
+{
+    for (const setting *each = options->sets; each; each = each->next)
+        if (setting_sets_shape(each) == is_of_shape)
+            return true;
+    return false;
+}
+
+bool overrides_set_shape(const command_request *options)
+{
+    return has_set(options, true);
+}
+
+bool overrides_set_more_than_shape(const command_request *options)
+{
+    return has_set(options, false);
 }

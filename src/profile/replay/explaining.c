@@ -4,7 +4,7 @@
 #include "base/list.h"
 #include "base/units.h"
 #include "commands/explain/explain.h"
-#include "commands/explain/winners.h"
+#include "commands/explain/offers.h"
 #include "options/expression.h"
 #include "profile/replay/captures.h"
 #include "source/source.h"

@@ -2,6 +2,7 @@
 #include "program/capture/main_launch.h"
 
 #include "base/process.h"
+#include "job/bind/overrides.h"
 #include "job/bind/space.h"
 #include "program/capture/kernel_names.h"
 #include "program/capture/variant_finder.h"
@@ -12,13 +13,6 @@
 #include "source/slice/slice.h"
 
 #define TEXTURE_TYPES "cudaTextureObject_t cudaSurfaceObject_t"
-
-/* Another shape keeps main()'s data and number of threads, and so is no launch of the user's. */
-static bool sets_shape(const setting *asked)
-{
-    return asked->which == OPTION_SET &&
-           string_is_any(asked->name, "block block.* grid grid.* shared");
-}
 
 static ww_status add_tried_values(const command_request *options, command_request *sets)
 {
@@ -42,7 +36,7 @@ static ww_status derive_probe(const loaded_job *file, loaded_job *probe)
     if (status == WW_OK)
         status = add_tried_values(&file->options, &all);
     FOR_EACH (const setting, each, all)
-        if (status == WW_OK && !sets_shape(each))
+        if (status == WW_OK && !setting_sets_shape(each))
             status = request_add_setting(&words, each);
     loaded_job *bare = calloc(1, sizeof *bare);
     if (status == WW_OK && bare) {

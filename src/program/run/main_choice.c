@@ -60,10 +60,14 @@ static bool has_main_in(const loaded_job *file, const char *path, byte_span sour
     return is_found;
 }
 
+bool main_is_in_file(const loaded_job *file)
+{
+    return !file->is_compiled && has_main_in(file, file->path, text_span(&file->original));
+}
+
 static ww_status find_main(const loaded_job *file, const setting *more_files, bool *has_main)
 {
-    *has_main = !file->is_compiled && !file->captured &&
-                has_main_in(file, file->path, text_span(&file->original));
+    *has_main = !file->captured && main_is_in_file(file);
     for (const setting *each = more_files; each; each = each->next) {
         if (!string_is_any(strrchr(each->value, '.') ? strrchr(each->value, '.') : "",
                            ".cu .cpp .cc .cxx .c .o .a"))

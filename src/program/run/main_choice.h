@@ -11,3 +11,6 @@ ww_status main_choose(command_context *context, const loaded_job *file, const se
 
 /* The first word that describes a launch, or NULL. */
 const setting *main_find_launch_word(const command_request *options);
+
+/* Whether the file itself, or one that it includes, defines main(). */
+bool main_is_in_file(const loaded_job *file);

@@ -34,6 +34,13 @@ function explainOutcome(result) {
       detail: "No fix was tried, since the kernel is wrong as given.",
     };
   }
+  if (!result.measured && fixesOf(fastest).length > 0) {
+    return {
+      tone: "warn",
+      headline: "rewritten to lower its counts, not timed",
+      detail: "The rewrites were verified on the CPU. It takes a GPU to time them.",
+    };
+  }
   if (!result.measured) {
     const detail =
       result.device?.kind === "cpu"
@@ -60,7 +67,7 @@ function explainOutcome(result) {
 
 // Only measured times are drawn. Gains do not multiply, so a single fix has no rung of its own.
 function ladder(result) {
-  if (fixesOf(result.fastest).length === 0) return null;
+  if (!result.measured || fixesOf(result.fastest).length === 0) return null;
   const rung = (label, tone, { median_ns: value, speedup }) => ({
     label,
     tone,
@@ -120,7 +127,7 @@ function fixesBesideSource(result) {
   }));
   const open = findingMarks(
     result,
-    result.findings.filter((found) => !found.fix),
+    result.findings.filter((found) => !found.fix || !result.measured),
     fixes.length + 1,
   );
   const greatestGain = greatestOf([2, ...fixes.map((mark) => mark.fix.gain ?? 1)]);
@@ -130,13 +137,17 @@ function fixesBesideSource(result) {
       marks.map((mark) => fixView(mark, greatestGain)),
       tier.options && remark("Options: ", make("code", tier.options)),
     ];
+  const replaces = exact.length > 0 && !fixesOf(result.fastest).some((fix) => fix.keeps_bytes);
+  const roundingTitle = replaces ? "Different rounding, in place of that" : "Different rounding";
   const list = present([
     group("Same output, byte for byte", fixes.slice(0, exact.length), result.identical),
-    group("Different rounding", fixes.slice(exact.length), result.fastest),
+    group(roundingTitle, fixes.slice(exact.length), result.fastest),
     roundingErrors(result.fastest?.errors ?? []),
     fixes.length > 0 &&
+      result.measured &&
       remark("A fix's figure is what is lost without it; its bar is logarithmic."),
     open.length > 0 && result.measured && make("h3", "Also found, with no fix that helped"),
+    fixes.length > 0 && !result.measured && make("h3", "Findings, not measured"),
     open.map(findingView),
   ]);
   return (
@@ -144,9 +155,11 @@ function fixesBesideSource(result) {
   );
 }
 
-function patchView({ patch }) {
+function patchView(result) {
+  const { patch } = result;
   if (!patch) return null;
-  if (patch.empty) return make("p", `${patch.file} is empty.`);
+  const more = roundingFixes(result).length > 0 ? "; --allow-rounding has more" : "";
+  if (patch.empty) return make("p", `${patch.file} is empty${more}.`);
   return make("pre.command", present([patch.apply ?? patch.file, patch.command]).join("\n"));
 }
 
@@ -181,9 +194,11 @@ function explainPage(result) {
       ],
       tiles: [
         timeTile("As given", result.time),
-        fixesOf(result.identical).length > 0 &&
+        result.measured &&
+          fixesOf(result.identical).length > 0 &&
           tile("Same output", units.fineTime(result.identical.median_ns)),
-        roundingFixes(result).length > 0 &&
+        result.measured &&
+          roundingFixes(result).length > 0 &&
           tile("Different rounding", units.fineTime(result.fastest.median_ns)),
         rateTiles(result.rates),
       ],

@@ -176,7 +176,7 @@ function findingMarks(result, findings, firstNumber = 1) {
 }
 
 function findingView(mark) {
-  const { rule, severity, file, line, message, stake_ns: stake } = mark.found;
+  const { rule, severity, file, line, message, stake_ns: stake, declined } = mark.found;
   const place = line ? ` ${severity}, at ${file}:${line}` : ` ${severity}`;
   return make(
     `div.finding.${mark.tone}`,
@@ -185,6 +185,7 @@ function findingView(mark) {
     make("span.dim", place),
     make("p", message),
     isKnown(stake) && remark(`On a GPU, about ${units.time(stake)} is at stake.`),
+    declined && remark(`Not rewritten: ${declined}.`),
   );
 }
 

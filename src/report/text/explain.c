@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { PROBLEM_COLUMN = 11, CHANGE_COLUMN = 62 };
+enum { PROBLEM_COLUMN = 11, CHANGE_COLUMN = 62, LONGEST_CHANGE = 44 };
 
 static const double noticeable_gain = 1.04;
 
@@ -15,6 +15,10 @@ static void write_tier_heading(screen *view, const char *title, const json_t *ti
 {
     screen_print(view, STYLE_BOLD, "  %s", title);
     screen_tab(view, CHANGE_COLUMN);
+    if (!result_at(tier, "median_ns")) {
+        screen_print(view, STYLE_WARN, "not timed\n");
+        return;
+    }
     screen_print(view, STYLE_GOOD, "%s faster", SHOWN(ratio, tier, "speedup"));
     screen_print(view, STYLE_PLAIN, ", %s\n", SHOWN(fine_time, tier, "median_ns"));
 }
@@ -25,15 +29,25 @@ static void write_fix(screen *view, const json_t *fix, bool has_company)
                  result_at(fix, "gain") ? SHOWN(ratio, fix, "gain") : "");
     screen_tab(view, PROBLEM_COLUMN);
     const char *problem = result_string_at(fix, "problem");
-    if (view->column + strlen(problem) + 2 > CHANGE_COLUMN)
+    const char *what = result_string_at(fix, "change");
+    bool is_long = strlen(what) > LONGEST_CHANGE;
+    if (is_long || view->column + strlen(problem) + 2 > CHANGE_COLUMN)
         screen_paragraph(view, STYLE_PLAIN, problem);
     else
         screen_print(view, STYLE_PLAIN, "%s", problem);
-    screen_tab(view, CHANGE_COLUMN);
-    screen_print(view, STYLE_PLAIN, "%s", result_string_at(fix, "change"));
-    if (has_company && result_figure_at(fix, "gain_alone") < noticeable_gain)
-        screen_print(view, STYLE_DIM, " (no gain alone)");
-    screen_print(view, STYLE_PLAIN, "\n");
+    bool is_idle_alone = has_company && result_figure_at(fix, "gain_alone") < noticeable_gain;
+    screen_tab(view, is_long ? PROBLEM_COLUMN : CHANGE_COLUMN);
+    if (is_long) {
+        text words = {0};
+        text_printf(&words, "%s%s", what, is_idle_alone ? " (no gain alone)" : "");
+        screen_paragraph(view, STYLE_BOLD, text_string(&words));
+        text_free(&words);
+    } else {
+        screen_print(view, STYLE_PLAIN, "%s", what);
+        if (is_idle_alone)
+            screen_print(view, STYLE_DIM, " (no gain alone)");
+        screen_print(view, STYLE_PLAIN, "\n");
+    }
     FOR_EACH_AT (change, fix, "counts") {
         screen_tab(view, PROBLEM_COLUMN);
         screen_print(view, STYLE_DIM, "%s: %s before, %s after\n", result_string_at(change, "unit"),
@@ -54,6 +68,15 @@ static void write_error(screen *view, const json_t *error)
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
+/* Whether the second tier has fixes of its own, and none of the first's. */
+static bool replaces_first_tier(const json_t *result)
+{
+    bool shares = json_array_size(result_at(result, "identical.fixes")) == 0;
+    FOR_EACH_AT (fix, result, "fastest.fixes")
+        shares |= json_is_true(result_at(fix, "keeps_bytes"));
+    return !shares;
+}
+
 static void write_tiers(screen *view, const json_t *result)
 {
     if (json_array_size(result_at(result, "identical.fixes")) > 0)
@@ -63,7 +86,10 @@ static void write_tiers(screen *view, const json_t *result)
     if (json_equal(result_at(result, "identical"), result_at(result, "fastest")))
         return;
 
-    write_tier_heading(view, "Different rounding", result_at(result, "fastest"));
+    write_tier_heading(view,
+                       replaces_first_tier(result) ? "Different rounding, in place of that"
+                                                   : "Different rounding",
+                       result_at(result, "fastest"));
     FOR_EACH_AT (fix, result, "fastest.fixes")
         if (!json_is_true(result_at(fix, "keeps_bytes")))
             write_fix(view, fix, true);
@@ -112,12 +138,13 @@ static void write_stake(screen *view, const json_t *result, const json_t *found,
     screen_print(view, STYLE_PLAIN, "\n");
 }
 
+/* With no times, a finding is shown in full even if it has a fix. */
 static void write_open_findings(screen *view, const json_t *result, const char *title)
 {
     size_t cause_count = 0;
     FOR_EACH_AT (found, result, "findings") {
         cause_count += result_at(found, "stake_ns") != NULL;
-        if (result_at(found, "fix"))
+        if (result_at(found, "fix") && json_is_true(result_at(result, "measured")))
             continue;
         screen_print(view, STYLE_BOLD, "%s", title);
         title = "";
@@ -129,6 +156,10 @@ static void write_open_findings(screen *view, const json_t *result, const char *
         screen_paragraph(view, STYLE_PLAIN, result_string_at(found, "message"));
         if (result_at(found, "stake_ns"))
             write_stake(view, result, found, cause_count == 1);
+        if (result_at(found, "declined")) {
+            SCREEN_LINE(view, "", STYLE_DIM, "not rewritten: ");
+            screen_paragraph(view, STYLE_DIM, result_string_at(found, "declined"));
+        }
     }
 }
 
@@ -150,7 +181,10 @@ static void write_patch(screen *view, const json_t *result)
     screen_print(view, STYLE_PLAIN, "\n");
     screen_label(view, "patch");
     if (json_is_true(result_at(result, "patch.empty"))) {
-        screen_print(view, STYLE_PLAIN, "%s is empty\n", result_string_at(result, "patch.file"));
+        screen_print(view, STYLE_PLAIN, "%s is empty%s\n", result_string_at(result, "patch.file"),
+                     json_equal(result_at(result, "identical"), result_at(result, "fastest"))
+                         ? ""
+                         : "; --allow-rounding has more");
         return;
     }
     screen_print(
@@ -190,6 +224,15 @@ static void write_outcome(screen *view, const json_t *result)
     screen_print(view, STYLE_PLAIN, "\n");
     screen_counts(view, result);
     write_open_findings(view, result, "\n  Findings, not measured\n");
+    if (json_array_size(result_at(result, "fastest.fixes")) > 0) {
+        screen_print(view, STYLE_PLAIN, "\n");
+        write_tiers(view, result);
+        screen_print(view, STYLE_PLAIN,
+                     "\n  These were verified on the CPU and chosen by their counts. "
+                     "It takes a GPU to time them.\n");
+        write_patch(view, result);
+        return;
+    }
     screen_print(view, STYLE_PLAIN, "\n  %s\n",
                  is_wrong ? "No fix was tried, since the kernel is wrong as given."
                  : json_array_size(result_at(result, "findings"))

@@ -3,8 +3,13 @@
  *
  * Each line of STAND_IN_GAINS is a factor and some words. A trial takes 1 ms, divided by the factor
  * of each line whose words all occur in its source, or among `fast-math`, `block=N;` and, if it is
- * timed with no other, `alone`. STAND_IN_CEILING is the memory's speed in bytes a second. */
+ * timed with no other, `alone`. STAND_IN_CEILING is the memory's speed in bytes a second.
+ *
+ * If STAND_IN_REWRITE is set, the only rewrite is `elements`, and that is its source. It takes a
+ * block of 64 for each 256 of `n`, and reorders if it has that word. If it is empty, there is none.
+ */
 #include "options/expression.h"
+#include "rewrite/rewrite.h"
 #include "runtime/kernel.h"
 #include "source/spaces.h"
 #include "trial/trial.h"
@@ -20,6 +25,7 @@ WRAP(device_open);
 WRAP(image_compile);
 WRAP(ceiling_get);
 WRAP(trial_sample);
+WRAP(rewrite_apply);
 
 static const double given_time_ns = 1e6;
 
@@ -99,4 +105,21 @@ ww_status wrapped_trial_sample(trial *const *trials, size_t count, const samplin
             summarise(timing->samples_ns.items, timing->samples_ns.count, &timing->facts.time_ns));
     }
     return WW_OK;
+}
+
+rewrite_outcome wrapped_rewrite_apply(const rewrite_subject *subject, rewrite_kind kind,
+                                      unsigned form, rewritten *file)
+{
+    const char *source = getenv("STAND_IN_REWRITE");
+    if (!source)
+        return real_rewrite_apply(subject, kind, form, file);
+    if (kind != REWRITE_ELEMENTS || form != 1)
+        return (rewrite_outcome){REWRITE_UNSUITED, "it has nothing of the kind", 0};
+    if (!*source)
+        return (rewrite_outcome){REWRITE_DECLINED, "the test has none", 0};
+    text_clear(&file->source);
+    text_add(&file->source, source);
+    file->launch = (launch_formula){true, {64, 1, 1}, {{"n", 256, 0}}};
+    file->reorders = strstr(source, "reorders") != NULL;
+    return (rewrite_outcome){REWRITE_MADE, "take four a thread", 1};
 }

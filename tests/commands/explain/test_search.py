@@ -32,9 +32,10 @@ GAINS = [
 def explain(gains, *words, ceiling=1e12, source=SOURCE, block="4"):
     Path("k.cu").write_text(source)
     job = ["k.cu", "--block", block, "--device", "cuda", *QUICK]
+    supplied = {"STAND_IN_GAINS": "\n".join(gains), "STAND_IN_CEILING": str(ceiling)}
     done = subprocess.run(
         [BUILD / "tests" / "stand_in_gpu", "explain", *job, "--json", "-", *words],
-        env={**os.environ, "STAND_IN_GAINS": "\n".join(gains), "STAND_IN_CEILING": str(ceiling)},
+        env={**os.environ, "STAND_IN_REWRITE": "", **supplied},
         capture_output=True,
         text=True,
         timeout=240,
