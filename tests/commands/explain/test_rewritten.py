@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 from support import BUILD, QUICK, result_of
 
+STAND_IN = BUILD / "tests" / "stand_in_gpu"
 HEAD = """__global__ void k(const ITEM *x, ITEM *total, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -37,12 +39,12 @@ MAIN = """int main()
 JOB = ["n=4096", "total=zeros@1", "--block", "128"]
 
 
-def explain(rewrite, *words, kind="float", device="cuda", source=GIVEN, gain=4):
+def explain(rewrite, *words, kind="float", device="cuda", source=GIVEN, program=STAND_IN):
     Path("k.cu").write_text(source)
-    supplied = {"REWRITE": rewrite, "GAINS": f"{gain} own block=64;", "CEILING": "1e12"}
+    supplied = {"REWRITE": rewrite, "GAINS": "4 own block=64;", "CEILING": "1e12"}
     command = ["explain", "k.cu", f"-DITEM={kind}", "--device", device, *QUICK, "--patch", "k.diff"]
     done = subprocess.run(
-        [BUILD / "tests" / "stand_in_gpu", *command, "--json", "result.json", *words],
+        [program, *command, "--json", "result.json", *words],
         env={**os.environ, **{f"STAND_IN_{name}": value for name, value in supplied.items()}},
         capture_output=True,
         text=True,
@@ -80,7 +82,11 @@ def test_a_reordered_sum_is_offered_as_other_rounding_with_its_launch_in_the_rec
 
 
 def test_a_launch_from_main_is_patched_where_main_makes_it():
-    result, _ = explain(GATHERED + MAIN, kind="int", source=GIVEN + MAIN)
+    # A program starts the command that lies beside its runtime library.
+    shutil.copytree(BUILD / "lib" / "warpwatch" / "cuda", "lib/warpwatch/cuda")
+    Path("bin").mkdir()
+    program = Path(shutil.copy(STAND_IN, "bin/warpwatch")).resolve()
+    result, _ = explain(GATHERED + MAIN, kind="int", source=GIVEN + MAIN, program=program)
     assert names(result["identical"]) == ["elements"]
     assert "--set" not in result["patch"]["command"]
     assert launch_after_patch(result) == (17, 64)
@@ -95,7 +101,7 @@ def test_with_no_gpu_a_rewrite_is_counted_and_its_patch_says_that_it_is_not_time
     assert (result["measured"], names(tier)) == (False, ["elements"])
     assert tier["speedup"] is tier["median_ns"] is tier["fixes"][0]["gain"] is None
     assert "not timed" in screen
-    assert "atomics on one address: 4,096 before, 1,024 after" in screen
+    assert "atomics on one address: 4.10k before, 1.02k after" in screen
     assert Path("k.diff").read_text().startswith("# Not timed")
     assert launch_after_patch(result) == (16, 64)
 
