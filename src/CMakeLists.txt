@@ -2,7 +2,7 @@
 set(library_folders base nvidia source source/preprocess source/slice source/signature
     backend/cpu backend/cpu/compile backend/cuda backend/reach runtime runtime/sizes vector measure)
 set(workflow_folders options data job job/bind job/import trial load check check/counting
-    check/observers verify advice program/build program/check program/run program/capture
+    check/observers verify syntax rewrite advice program/build program/check program/run program/capture
     commands commands/page commands/run commands/compare commands/explain commands/tune
     report report/text api)
 
@@ -54,7 +54,7 @@ function(embed_files sources)
 endfunction()
 
 embed_files(library_sources *.cuh *.ptx *.ld launch_abi.h module_abi.h module_work.h)
-embed_files(workflow_sources *.html *.css *.js)
+embed_files(workflow_sources *.html *.css *.js *.template)
 embed_files(profile_sources *.sql)
 
 include(CudaNames)

@@ -2,9 +2,7 @@
  * result is right under the old launch too, so a new one only makes it faster. */
 #pragma once
 
-#include "check/counting/launch_counts.h"
-#include "job/job.h"
-#include "rewrite/launch_formula.h"
+#include "rewrite/subject.h"
 
 /* In the order in which they are applied. Each has a row in rewrite_table. */
 typedef enum rewrite_kind {
@@ -18,22 +16,6 @@ typedef enum rewrite_kind {
     REWRITE_ATOMICS,
     REWRITE_COUNT
 } rewrite_kind;
-
-/* The kernel as given. The caller sets the first four fields, which it lends. */
-typedef struct rewrite_subject {
-    source_input source; /* the user's original bytes */
-    const job *work;
-    const launch_counts *counts; /* they may be absent */
-    int multiprocessors;
-
-    source_slice expanded; /* for the macros, types and functions that the kernel sees */
-    /* The integer slots that bound its threads or its loops, and so may be lowered. */
-    bool is_size[MOST_SLOTS];
-    int degree; /* its work grows at most as this power of a size */
-    /* The given block, with a grid that just covers the bounds of its threads. It is set only if
-     * the kernel does the same under every launch that covers them. */
-    launch_formula covering;
-} rewrite_subject;
 
 /* Completes the subject, which the caller frees. Any thread may then rewrite it. */
 void rewrite_subject_read(rewrite_subject *subject);
@@ -66,7 +48,8 @@ typedef struct rewrite_info {
     const char *problem; /* to show where there is no such finding */
     bool needs_cause;    /* it is not worth trying unless the counts show one of those */
     unsigned form_count; /* the first that suits is the best guess */
-    bool (*make)(struct rewriter *state, unsigned form);
+    bool needs_plain_threads; /* so the steps of normal_form.h go first */
+    void (*make)(struct rewriter *state, unsigned form); /* here forms count from 0 */
 } rewrite_info;
 
 extern const rewrite_info rewrite_table[REWRITE_COUNT];

@@ -22,7 +22,7 @@ static ww_status place_variable(device_job *work, size_t index)
     const job_buffer *buffer = &work->layout.buffers[index];
     for (size_t i = 0; i < work->layout.launch_count; i++) {
         device_launch *launch = &work->launches[i];
-        const variable *declared = signature_find_variable(&launch->signature, buffer->name);
+        const device_variable *declared = signature_find_variable(&launch->signature, buffer->name);
         if (!declared || declared->value.size_bytes != buffer_bytes(buffer))
             continue;
         void *address;

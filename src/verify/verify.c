@@ -81,7 +81,7 @@ bool unset_variable_find(const loaded_job *kernel, const trial *finished, text *
     for (size_t launch = 0; !kernel->captured && launch < work->layout.launch_count; launch++) {
         const kernel_signature *signature = &work->images[launch]->signature;
         for (size_t i = 0; i < signature->variable_count; i++) {
-            const variable *declared = &signature->variables[i];
+            const device_variable *declared = &signature->variables[i];
             size_t index = layout_find_buffer(&work->layout, declared->value.name);
             if (!declared->is_set_by_host || index == SIZE_MAX || !stays_zero(finished, index))
                 continue;

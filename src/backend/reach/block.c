@@ -236,7 +236,7 @@ static void set_variables(void)
 {
     const kernel_signature *signature = watched.function->signature;
     for (size_t i = 0; i < signature->variable_count; i++) {
-        const variable *declared = &signature->variables[i];
+        const device_variable *declared = &signature->variables[i];
         byte_span value = watched.launch->variables[i];
         void *address;
         if (value.size > 0 &&

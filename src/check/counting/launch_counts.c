@@ -103,7 +103,7 @@ static void scale_queues(const group_weights *weights, const logged_array *logge
 static counted_array scale_array(const logged_array *logged, const group_weights *weights,
                                  size_t place, const launch_counts *counts)
 {
-    counted_array array = {.bounds = logged->bounds};
+    counted_array array = {.bounds = logged->bounds, .written_end_byte = logged->written.end_byte};
     const logged_footprint *footprints[] = {&logged->read, &logged->written};
     for (size_t i = 0; i < COUNT_OF(footprints); i++) {
         array.distinct_bytes += distinct_bytes_of(weights, footprints[i], &array.bounds);

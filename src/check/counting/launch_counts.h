@@ -16,6 +16,7 @@ typedef struct counted_array {
     double fetched_bytes;     /* the same in whole sectors */
     double asked_bytes;       /* by all its accesses */
     double reads_of_a_byte;   /* by one block, but for those at a steady address */
+    size_t written_end_byte;  /* as far as the sample shows */
     double atomics;           /* of single lanes */
     double busiest_address;   /* the atomics on it */
     double queuing_blocks;    /* that those come from */

@@ -105,7 +105,7 @@ static json_t *describe_arguments(const launch_scope *scope, bool *is_shown, fin
             describe_scalar(scope, each, arguments);
     }
     for (size_t i = 0; i < scope->signature->variable_count; i++) {
-        const variable *declared = &scope->signature->variables[i];
+        const device_variable *declared = &scope->signature->variables[i];
         size_t index = layout_find_buffer(layout, declared->value.name);
         if (index == SIZE_MAX || is_shown[index] || !layout->buffers[index].is_variable)
             continue;

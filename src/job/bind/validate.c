@@ -76,7 +76,7 @@ static ww_status fail_unknown(const kernel_signature *signature, const setting *
     char root[NAME_BYTES];
     FORMAT(root, "%.*s", (int)strcspn(name, "."), name);
     const parameter *owner = signature_find(signature, root);
-    const variable *declared = signature_find_variable(signature, root);
+    const device_variable *declared = signature_find_variable(signature, root);
     if (!owner && declared)
         owner = &declared->value;
     if (owner && owner->obstacle) {

@@ -142,8 +142,8 @@ ww_status compiled_read_variables(byte_span cubin, kernel_signature *signature)
             return FAIL(WW_ERROR_UNSUPPORTED,
                         "its module has more than %d variables, or one with a very long name",
                         MOST_VARIABLES);
-        variable *next = &signature->variables[signature->variable_count++];
-        *next = (variable){.value = {.type = WW_TYPE_UINT8,
+        device_variable *next = &signature->variables[signature->variable_count++];
+        *next = (device_variable){.value = {.type = WW_TYPE_UINT8,
                                      .lanes = symbol.size_bytes,
                                      .size_bytes = symbol.size_bytes},
                            .has_initialiser = true};

@@ -30,7 +30,7 @@ static ww_status fail_foreign(const char *name)
 }
 
 /* A table of functions, say, which each build of the kernel fills for itself. */
-static bool keeps_own_value(const capture *given, const variable *declared, size_t index)
+static bool keeps_own_value(const capture *given, const device_variable *declared, size_t index)
 {
     return given->main->variables[index].has_foreign_address && declared->has_initialiser &&
            !declared->is_set_by_host;
@@ -44,7 +44,7 @@ ww_status main_memory_add_variables(const capture *given, const kernel_signature
                     "an earlier launch may have changed a static variable that %s uses",
                     signature->name);
     for (size_t i = 0; i < signature->variable_count; i++) {
-        const variable *declared = &signature->variables[i];
+        const device_variable *declared = &signature->variables[i];
         const parameter *value = &declared->value;
         size_t index = find_variable(given, value);
         if (index == SIZE_MAX)
@@ -180,7 +180,7 @@ static ww_status add_pointer_variable(const capture *given, const parameter *val
     return WW_OK;
 }
 
-static ww_status arrange_variable(const capture *given, const variable *declared, binding *bound)
+static ww_status arrange_variable(const capture *given, const device_variable *declared, binding *bound)
 {
     const parameter *value = &declared->value;
     size_t index = find_variable(given, value);

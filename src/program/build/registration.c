@@ -167,7 +167,7 @@ void register_kernels(outline *file, bool is_device_pass, bool is_checked)
             register_kernel(file, &each->declaration, is_device_pass, is_checked);
 }
 
-typedef struct device_variable {
+typedef struct declared_variable {
     const item *declaration;
     token *name;
     size_t number;
@@ -175,9 +175,9 @@ typedef struct device_variable {
     char full[NAME_BYTES];
     char key[NAME_BYTES];
     bool is_defined;
-} device_variable;
+} declared_variable;
 
-static void register_plain(outline *file, const device_variable *each, bool is_device_pass)
+static void register_plain(outline *file, const declared_variable *each, bool is_device_pass)
 {
     const char *space =
         item_is_marked(each->declaration, "__constant__") ? "MODULE_CONSTANT" : "MODULE_DEVICE";
@@ -196,7 +196,7 @@ static void register_plain(outline *file, const device_variable *each, bool is_d
 
 /* The declaration then gives only the first contents. Its name becomes a reference to memory that
  * both sides reach at one address. */
-static void register_managed(outline *file, const device_variable *each, bool is_device_pass,
+static void register_managed(outline *file, const declared_variable *each, bool is_device_pass,
                              uint64_t unit)
 {
     token *end = each->declaration->end - 1;
@@ -269,7 +269,7 @@ ww_status register_variables(outline *file, bool is_device_pass, uint64_t unit)
         require_constant_starts(file);
     const item_list *list = &file->slice.items;
     for (size_t i = 0; list->items.items && i < list->names.count; i++) {
-        device_variable each = {.declaration = &list->items.items[list->names.items[i].item],
+        declared_variable each = {.declaration = &list->items.items[list->names.items[i].item],
                                 .name = (token *)list->names.items[i].name,
                                 .number = i};
         const item *declaration = each.declaration;

@@ -213,7 +213,7 @@ static ww_status read_variables(const source_slice *slice, kernel_signature *sig
         if (signature->variable_count == MOST_VARIABLES)
             return FAIL(WW_ERROR_UNSUPPORTED, "%s uses more than %d variables", signature->name,
                         MOST_VARIABLES);
-        variable *next = &signature->variables[signature->variable_count++];
+        device_variable *next = &signature->variables[signature->variable_count++];
         FORMAT(next->value.name, "%s%.*s", list->scopes.items[declaration->scope],
                (int)name->length, name->start);
         next->has_initialiser = tokens_contain(name, declaration->end, "= {");

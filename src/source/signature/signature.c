@@ -46,7 +46,7 @@ const parameter *signature_find(const kernel_signature *signature, const char *n
     return NULL;
 }
 
-const variable *signature_find_variable(const kernel_signature *signature, const char *name)
+const device_variable *signature_find_variable(const kernel_signature *signature, const char *name)
 {
     for (size_t i = 0; i < signature->variable_count; i++)
         if (string_equal(signature->variables[i].value.name, name))

@@ -38,13 +38,13 @@ typedef struct parameter {
     size_t obstacle;     /* where `obstacles` says why a struct has no fields; 0 for none */
 } parameter;
 
-typedef struct variable {
+typedef struct device_variable {
     parameter value;
     char symbol[NAME_BYTES];
     bool has_initialiser;
     bool is_constant_memory;
     bool is_set_by_host; /* the kernel reads it, and only code that does not run with it sets it */
-} variable;
+} device_variable;
 
 typedef struct kernel_traits {
     /* Of source, these two say only that it may, until the kernel has been watched. */
@@ -86,7 +86,7 @@ typedef struct kernel_signature {
     size_t parameter_bytes;
     parameter parameters[MOST_PARAMETERS];
     size_t variable_count;
-    variable variables[MOST_VARIABLES];
+    device_variable variables[MOST_VARIABLES];
     /* What takes a value in a launch: the parameters, with the fields of a struct that is passed
      * by value in its place, named as in `step.dt`. */
     size_t slot_count;
@@ -139,7 +139,7 @@ ww_status signature_choose_symbol(const string_list *symbols, const char *name,
 
 /* A slot or a parameter, or a variable, by name; NULL if there is none. */
 const parameter *signature_find(const kernel_signature *signature, const char *name);
-const variable *signature_find_variable(const kernel_signature *signature, const char *name);
+const device_variable *signature_find_variable(const kernel_signature *signature, const char *name);
 
 /* The leader's slot for the follower's slot `index`: the one of the same name, or else
  * the one in the same place, unless the follower has that name elsewhere. NULL if there is none. */

@@ -1,0 +1,261 @@
+/* Gathering atomics. They reach global memory later and as fewer, so nothing else in the kernel may
+ * see the array or an atomic's result. Nothing is sent that is still the identity, and so no address
+ * is touched that the kernel would not have. */
+#include "rewrite/gathering.h"
+
+#include "embedded.h"
+#include "rewrite/effects.h"
+#include "rewrite/updates.h"
+#include "rewrite/values.h"
+#include "rewrite/writing.h"
+
+#define GATHERED_ATOMICS "atomicAdd atomicSub atomicMin atomicMax"
+
+enum { MOST_BIN_BYTES = 32 << 10, LEAST_BINS = 32 };
+
+typedef struct gathered_code {
+    const char *starts;
+    const char *ends;
+    const char *bin_ends;
+    size_t bin_bytes;
+    node_list arrays;
+    replacement_list changes;
+} gathered_code;
+
+typedef LIST(const memory_access *) access_list;
+
+/* The index in `&bins[i]` or `bins + i`, or NULL. */
+static const node *index_in(const node *address, const node *array)
+{
+    address = node_bare(address);
+    if (node_is(address, NODE_UNARY, "&") && node_bare(node_part(address, 0))->kind == NODE_INDEX)
+        address = node_bare(node_part(address, 0));
+    else if (!node_is(address, NODE_BINARY, "+"))
+        return NULL;
+    return node_variable(node_part(address, 0)) == array ? node_part(address, 1) : NULL;
+}
+
+/* Whether it can be written at the kernel's end, and is the same for a whole block. */
+static bool is_fixed_address(rewriter *state, const node *address)
+{
+    FOR_EACH_NODE (each, address)
+        if ((each->variable && (each->variable->scope == SCOPE_LOCAL || lexeme_is(each->mark, "threadIdx"))) ||
+            (each->kind == NODE_CALL && !each->inlined))
+            return false;
+    FOR_EACH (const memory_access, each, state->accesses)
+        if (node_contains(address, each->element))
+            return false;
+    return value_is_steady(state, address, state->kernel, NULL);
+}
+
+static access_list atomics_on(rewriter *state, const node *array)
+{
+    access_list calls = {0};
+    FOR_EACH (const memory_access, each, state->accesses) {
+        const node *call = each->element;
+        if (each->array != array)
+            continue;
+        if (!each->is_atomic)
+            DECLINE(state, call, "`%.*s` is also used without an atomic", WORD_OF(array->mark));
+        if (!effects_is_discarded(call))
+            DECLINE(state, call, "the result of its atomic on `%.*s` is used", WORD_OF(array->mark));
+        if (!lexeme_is(call->mark, GATHERED_ATOMICS) || call->parts.count != 2 || call->callee)
+            DECLINE(state, call, "%.*s cannot be gathered, as sums, minima and maxima can", WORD_OF(call->mark));
+        APPEND(&state->space, &calls, each);
+    }
+    return calls;
+}
+
+static bool is_sum(const node *call)
+{
+    return lexeme_is(call->mark, "atomicAdd atomicSub");
+}
+
+static const char *write_identity(rewriter *state, const node *array, const node *call)
+{
+    if (is_sum(call))
+        return "0";
+    bool is_unsigned = false;
+    bool is_long = false;
+    const parameter *slot = rewriter_slot_of(state, array);
+    for (const lexeme *each = array->type.first; each < array->type.end; each++) {
+        is_unsigned |= lexeme_is(each, "unsigned uint*");
+        is_long |= lexeme_is(each, "long");
+    }
+    if (slot) {
+        is_unsigned = element_info(slot->type)->lowest == 0;
+        is_long = element_info(slot->type)->size_bytes == 8;
+    }
+    if (array->type.numbers != CLASS_INTEGER)
+        DECLINE(state, call, "the least and greatest values of `%.*s` depend on its type", WORD_OF(array->mark));
+    static const char *const limits[2][2][2] = {
+        {{"0x7fffffff", "(-0x7fffffff - 1)"}, {"0x7fffffffffffffffLL", "(-0x7fffffffffffffffLL - 1)"}},
+        {{"~0u", "0"}, {"~0ull", "0"}}};
+    return limits[is_unsigned][is_long][lexeme_is(call->mark, "atomicMax")];
+}
+
+static void bind_array(rewriter *state, const node *array, const node *call, const char *own)
+{
+    write_bind(state, "array", write_name_of(state, array));
+    write_bind(state, "type", write_type_of(state, array));
+    write_bind(state, "own", write_new_name(state, own));
+    write_bind(state, "identity", write_identity(state, array, call));
+    write_bind(state, "atomic", is_sum(call) ? "atomicAdd" : TEXT(state, "%.*s", WORD_OF(call->mark)));
+    state->reorders |= array->type.numbers != CLASS_INTEGER;
+}
+
+/* As the atomic's parameter would convert it. */
+static const char *write_amount(rewriter *state, const node *array, const node *call)
+{
+    const node *amount = node_part(call, 1);
+    bool is_plain = is_sum(call) && value_class(state, amount) != CLASS_OTHER &&
+                    (value_class(state, amount) == CLASS_FLOAT) == (array->type.numbers == CLASS_FLOAT);
+    return is_plain ? write_node(state, amount, NULL)
+                    : TEXT(state, "(%s)%s", write_type_of(state, array), write_operand(state, amount, "cast"));
+}
+
+static void require_one_operation(rewriter *state, const node *first, const node *call)
+{
+    if (!(is_sum(first) && is_sum(call)) && token_compare(&first->mark->word, &call->mark->word) != 0)
+        DECLINE(state, call, "different atomics may meet at one address");
+}
+
+static void gather_total(rewriter *state, const access_list *calls, const memory_access *first, size_t ordinal,
+                         gathered_code *code)
+{
+    const node *array = first->array;
+    const char *suffix = ordinal > 0 ? TEXT(state, "_%zu", ordinal + 1) : "";
+    bind_array(state, array, first->element, TEXT(state, "own_%.*s%s", WORD_OF(array->mark), suffix));
+    const char *own = write_word(state, "own");
+    update how = {.kind = is_sum(first->element) ? UPDATE_OPERATOR : UPDATE_EXTREME,
+                  .symbol = is_sum(first->element) ? '+' : lexeme_is(first->element->mark, "atomicMax") ? '>' : '<'};
+    FOR_EACH (const memory_access *, each, *calls) {
+        const node *call = (*each)->element;
+        int64_t apart = 0;
+        if (polynomials_differ_by(&first->index, &(*each)->index, &apart) && apart != 0)
+            continue;
+        require_one_operation(state, first->element, call);
+        if (!nodes_equal(node_part(call, 0), node_part(first->element, 0)))
+            continue;
+        const char *amount = write_amount(state, array, call);
+        write_replace(state, &code->changes, call,
+                      is_sum(call) ? TEXT(state, "%s %c= %s", own, lexeme_is(call->mark, "atomicSub") ? '-' : '+', amount)
+                                   : TEXT(state, "%s = %s(%s, %s)", own, how.symbol == '>' ? "max" : "min", own, amount));
+    }
+    write_bind(state, "address", write_node(state, node_part(first->element, 0), NULL));
+    write_bind(state, "joined", update_write_block_join(state, &how, write_word(state, "type"), own));
+    code->starts = write_lines(state, code->starts, write_section(state, embedded_gathering, "start total"));
+    code->ends = write_lines(state, code->ends, write_section(state, embedded_gathering, "finish total"));
+}
+
+static size_t count_bins(rewriter *state, const node *array, const node *call, gathered_code *code)
+{
+    const job_layout *layout = &state->subject->work->layout;
+    const parameter *slot = rewriter_slot_of(state, array);
+    size_t buffer = slot ? launch_buffer_of(&layout->launches[0], slot)
+                         : layout_find_buffer(layout, write_name_of(state, array));
+    if (buffer >= layout->buffer_count)
+        DECLINE(state, call, "the length of `%.*s` is not known", WORD_OF(array->mark));
+    /* Its length may be a guess, and far more than is used. */
+    size_t bytes = buffer_bytes(&layout->buffers[buffer]);
+    const launch_counts *counts = state->subject->counts;
+    for (size_t i = 0; counts && i < counts->arrays.count; i++)
+        if (lexeme_is(array->mark, counts->arrays.items[i].bounds.name) && counts->arrays.items[i].written_end_byte > 0)
+            bytes = smaller(bytes, counts->arrays.items[i].written_end_byte);
+    size_t bin_bytes = buffer_item_bytes(&layout->buffers[buffer]);
+    size_t count = LEAST_BINS;
+    while (count * bin_bytes < bytes)
+        count *= 2;
+    code->bin_bytes += count * bin_bytes;
+    if (code->bin_bytes > MOST_BIN_BYTES)
+        DECLINE(state, call, "`%.*s` has too many bins for a block's shared memory", WORD_OF(array->mark));
+    return count;
+}
+
+static void gather_bins(rewriter *state, const access_list *calls, gathered_code *code)
+{
+    const node *array = calls->items[0]->array;
+    const node *first = calls->items[0]->element;
+    const char *gather = write_new_name(state, TEXT(state, "gather_%.*s", WORD_OF(array->mark)));
+    bind_array(state, array, first, TEXT(state, "block_%.*s", WORD_OF(array->mark)));
+    FOR_EACH (const memory_access *, each, *calls) {
+        const node *call = (*each)->element;
+        const node *address = node_part(call, 0);
+        const node *index = index_in(address, array);
+        require_one_operation(state, first, call);
+        const char *bin = index ? write_node(state, index, NULL)
+                                : TEXT(state, "%s - %s", write_operand(state, address, "<<"), write_name_of(state, array));
+        const char *amount = lexeme_is(call->mark, "atomicSub") ? TEXT(state, "-(%s)", write_amount(state, array, call))
+                                                                : write_node(state, node_part(call, 1), NULL);
+        write_replace(state, &code->changes, call, TEXT(state, "%s(%s, %s)", gather, bin, amount));
+    }
+    write_bind(state, "gather", gather);
+    write_bind_number(state, "count", (long long)count_bins(state, array, first, code));
+    code->starts = write_lines(state, code->starts, write_section(state, embedded_gathering, "start bins"));
+    code->bin_ends = write_lines(state, code->bin_ends, write_section(state, embedded_gathering, "finish bins"));
+}
+
+static void gather_array(rewriter *state, const node *array, gathered_code *code)
+{
+    access_list calls = atomics_on(state, array);
+    if (array->kind != NODE_VARIABLE || array->is_written || array->type.dimension_count > 1)
+        DECLINE(state, calls.items[0]->element, "`%.*s` is not a plain array", WORD_OF(array->mark));
+    bool has_fixed_addresses = true;
+    FOR_EACH (const memory_access *, each, calls)
+        has_fixed_addresses &= is_fixed_address(state, node_part((*each)->element, 0));
+    if (!has_fixed_addresses) {
+        gather_bins(state, &calls, code);
+        return;
+    }
+    size_t ordinal = 0;
+    FOR_EACH (const memory_access *, each, calls)
+        if (!replacements_cover(&code->changes, (*each)->element))
+            gather_total(state, &calls, *each, ordinal++, code);
+}
+
+/* Whether the counts show threads of a block meeting at its addresses. */
+static bool is_contended(const rewriter *state, const node *array)
+{
+    const launch_counts *counts = state->subject->counts;
+    for (size_t i = 0; counts && i < counts->arrays.count; i++)
+        if (lexeme_is(array->mark, counts->arrays.items[i].bounds.name))
+            return counts->arrays.items[i].has_repeated_atomic || counts->arrays.items[i].queuing_blocks > 1;
+    return true;
+}
+
+static const char *write_turn(rewriter *state, const gathered_code *code)
+{
+    const char *turn = spelling_of_contents(&state->space, state->body, &code->changes);
+    if (!node_find_exit(state->body))
+        return turn;
+    FOR_EACH_NODE (each, state->body)
+        if (node_is(each, NODE_CALL, "__syncthreads* __shfl* __syncwarp __ballot* __any* __all* __match* __reduce*"))
+            DECLINE(state, each, "threads that return early would now wait while others meet in %.*s", WORD_OF(each->mark));
+    write_bind(state, "turn", turn);
+    return write_section(state, embedded_gathering, "early returns");
+}
+
+void gathering_make(rewriter *state, unsigned form)
+{
+    (void)form;
+    gathered_code code = {.starts = "", .ends = "", .bin_ends = ""};
+    const node *first = NULL;
+    FOR_EACH (const memory_access, each, state->accesses) {
+        if (!each->is_atomic || each->array->type.is_shared || node_list_has(&code.arrays, each->array) ||
+            !is_contended(state, each->array))
+            continue;
+        rewriter_require_none(state, &state->unknown_work);
+        rewriter_require_none(state, &state->ordered_work);
+        APPEND(&state->space, &code.arrays, each->array);
+        gather_array(state, each->array, &code);
+        first = first ? first : each->element;
+    }
+    if (!first)
+        PASS(state, "it has no atomic of its own on global memory that threads queue for");
+    if (*code.bin_ends) {
+        code.starts = TEXT(state, "%s\n%s\n__syncthreads();", write_section(state, embedded_gathering, "thread"), code.starts);
+        code.ends = write_lines(state, code.ends, TEXT(state, "__syncthreads();\n%s", code.bin_ends));
+    }
+    write_replace_body(state, TEXT(state, "%s\n\n%s\n\n%s", code.starts, write_turn(state, &code), code.ends));
+    rewriter_describe(state, first, *code.bin_ends ? "give each block bins of its own" : "gather, for one atomic a block");
+}

@@ -1,0 +1,127 @@
+/* Small changes that show the rewrites what a kernel's variables hold. */
+#include "rewrite/normal_form.h"
+
+#include "rewrite/effects.h"
+#include "rewrite/values.h"
+#include "rewrite/writing.h"
+
+/* The assignment, if a single statement of a block is all that ever writes the variable. */
+static const node *only_assignment(const rewriter *state, const node *variable)
+{
+    const node *found = NULL;
+    FOR_EACH_NODE (each, state->body) {
+        if (each->variable != variable || !each->is_written)
+            continue;
+        if (found)
+            return NULL;
+        found = each->parent;
+    }
+    const node *statement = found ? found->parent : NULL;
+    if (!statement || found->kind != NODE_ASSIGN || statement->kind != NODE_EXPRESSION || statement->parent->kind != NODE_BLOCK)
+        return NULL;
+    FOR_EACH_NODE (each, state->body)
+        if (each->variable == variable && node_is_before(found, each) && !node_contains(statement->parent, each))
+            return NULL;
+    return found;
+}
+
+static void join_declaration(rewriter *state, const node *variable, const node *assignment)
+{
+    if (!lexeme_is(assignment->mark, "=") || node_find_name(state->body, variable) != node_part(assignment, 0) ||
+        node_find_name(node_part(assignment, 1), variable))
+        return;
+    write_remove_variable(state, &state->changes, variable);
+    write_replace(state, &state->changes, node_part(assignment, 0),
+                  TEXT(state, "%s %s", spelling_of_range(&state->space, variable->type.first, variable->type.end, NULL),
+                       write_node(state, variable, NULL)));
+}
+
+static void rename_moved_pointer(rewriter *state, const node *pointer, const node *assignment)
+{
+    if (node_enclosing(assignment, NODE_LOOP) || !lexeme_is(assignment->mark, "= +="))
+        return;
+    const char *name = write_new_name(state, TEXT(state, "own_%.*s", WORD_OF(pointer->mark)));
+    const char *declarator = TEXT(state, "%s%s *%s =", pointer->type.is_const ? "const " : "", write_type_of(state, pointer), name);
+    const node *value = node_part(assignment, 1);
+    write_replace(state, &state->changes, assignment,
+                  lexeme_is(assignment->mark, "=")
+                      ? TEXT(state, "%s %s", declarator, write_node(state, value, NULL))
+                      : TEXT(state, "%s %.*s + %s", declarator, WORD_OF(pointer->mark), write_operand(state, value, "+")));
+    FOR_EACH_NODE (each, state->body)
+        if (each->variable == pointer && node_is_before(assignment, each))
+            write_replace(state, &state->changes, each, name);
+}
+
+void normal_form_assign_once(rewriter *state, unsigned form)
+{
+    (void)form;
+    FOR_EACH_NODE (each, state->kernel) {
+        bool is_pointer = each->type.pointer_depth == 1;
+        const node *assignment = each->kind == NODE_VARIABLE && each->type.dimension_count == 0 && !each->type.is_shared &&
+                                         (is_pointer || each->type.numbers == CLASS_INTEGER)
+                                     ? only_assignment(state, each)
+                                     : NULL;
+        if (assignment && each->scope == SCOPE_LOCAL && !each->value && each->parent->parent->kind == NODE_BLOCK)
+            join_declaration(state, each, assignment);
+        else if (assignment && is_pointer && each->scope == SCOPE_PARAMETER)
+            rename_moved_pointer(state, each, assignment);
+    }
+    if (state->changes.count == 0)
+        PASS(state, "no variable is assigned once");
+}
+
+/* The accesses of the loop to that element, if nothing else in the loop can see it. */
+static node_list find_updates(rewriter *state, const node *loop, const memory_access *store)
+{
+    node_list places = {0};
+    FOR_EACH (const memory_access, each, state->accesses) {
+        if (!node_contains(loop, each->place) || (each->array != store->array && !accesses_may_alias(state, store, each)))
+            continue;
+        if (!nodes_equal(each->place, store->place) || each->place->kind == NODE_CALL ||
+            !node_contains(node_part(loop, LOOP_BODY), each->place))
+            return (node_list){0};
+        APPEND(&state->space, &places, each->place);
+    }
+    FOR_EACH_NODE (each, store->place)
+        if (each->variable && (node_contains(loop, each->variable) || node_writes(loop, each->variable)))
+            return (node_list){0};
+    FOR_EACH (const memory_access, each, state->accesses)
+        if (each != store && node_contains(store->place, each->place))
+            return (node_list){0};
+    return effects_always_reach(node_part(loop, LOOP_BODY), &places, &(node_list){0}) ? places : (node_list){0};
+}
+
+static void keep_element(rewriter *state, const node *loop, const memory_access *store, const node_list *places, const char *type)
+{
+    const char *name = write_new_name(state, TEXT(state, "running_%.*s", WORD_OF(store->array->mark)));
+    const char *element = write_node(state, store->place, NULL);
+    const node *before = node_neighbour(loop, -1);
+    const node *start = before && before->kind == NODE_EXPRESSION ? node_part(before, 0) : NULL;
+    bool is_set_before = node_is(start, NODE_ASSIGN, "=") && nodes_equal(node_part(start, 0), store->place);
+    FOR_EACH (const node *, each, *places)
+        write_replace(state, &state->changes, *each, name);
+    if (is_set_before)
+        write_replace(state, &state->changes, node_part(start, 0), TEXT(state, "%s %s", type, name));
+    const char *lines = write_lines(state, is_set_before ? "" : TEXT(state, "%s %s = %s;", type, name, element),
+                                    write_node(state, loop, &state->changes));
+    write_replace_statement(state, &state->changes, loop, TEXT(state, "%s\n%s = %s;", lines, element, name));
+}
+
+void normal_form_keep_in_register(rewriter *state, unsigned form)
+{
+    (void)form;
+    effects_require_lone_threads(state);
+    FOR_EACH (const memory_access, each, state->accesses) {
+        const node *loop = node_enclosing(each->place, NODE_LOOP);
+        const char *type = write_type_of_access(state, each);
+        if (!loop || !each->is_written || each->is_atomic || !type || node_find_exit(loop) ||
+            !value_varies_by_thread(state, each->place))
+            continue;
+        node_list places = find_updates(state, loop, each);
+        if (places.count > 0) {
+            keep_element(state, loop, each, &places, type);
+            return;
+        }
+    }
+    PASS(state, "no loop keeps updating one element");
+}

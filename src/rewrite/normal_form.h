@@ -1,0 +1,11 @@
+/* Small changes that keep a kernel's meaning, and show the rewrites what its variables hold. Each
+ * passes if it finds nothing to change. They are made only for a rewrite that needs them. */
+#pragma once
+
+#include "rewrite/rewriter.h"
+
+/* `int i; i = ...;` becomes one declaration, and after `row += ...;` the pointer has a new name. */
+void normal_form_assign_once(rewriter *state, unsigned form);
+
+/* An element that a loop keeps updating is kept in a variable meanwhile. */
+void normal_form_keep_in_register(rewriter *state, unsigned form);
