@@ -140,10 +140,12 @@ typedef struct final_builds {
     kept_status outcomes[2];
 } final_builds;
 
+/* Where the host would fuse a multiply and an add says nothing of where a GPU does. */
 static ww_status compile_for_cpu(const untimed_job *asked, compile_request request,
                                  kernel_image **image)
 {
     request.architecture = asked->target->architecture;
+    request.is_unfused = true;
     return *image ? WW_OK : image_compile(&asked->context->device.device, &request, image);
 }
 
