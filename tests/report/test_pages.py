@@ -265,11 +265,14 @@ def test_explain_shades_the_kernel_and_draws_a_warp_over_the_banks(cpu, browser)
     assert "32 wavefronts each (at best 1)" in browser.texts(".shaded .line")[5]
     assert len(browser.texts(".bank:first-child .used")) == len(browser.texts(".used")) == 32
     assert "This is an estimate for an H100" in browser.text()
+    assert browser.texts("h1")[0].endswith("can be rewritten to lower its counts, not timed")
+    assert "wavefronts a request: 32 before, 1 after" in browser.texts(".fix")[0]
 
 
 def test_explain_draws_a_warp_over_its_sectors(cpu, browser):
     source = f"__global__ void k(const float *x, float *y) {{ {INDEX} y[i] = x[4 * i]; }}"
     draw(*cpu.words(source, ["-n", "1024", "x=ones@4096"], "explain"))
     look(browser)
+    assert "Not rewritten: " in browser.texts(".finding")[0]
     assert len(browser.texts(".sector")) == 16
     assert browser.texts(".sector .used") == [str(lane) for lane in range(32)]

@@ -5,8 +5,9 @@
  * of each line whose words all occur in its source, or among `fast-math`, `block=N;` and, if it is
  * timed with no other, `alone`. STAND_IN_CEILING is the memory's speed in bytes a second.
  *
- * If STAND_IN_REWRITE is set, the only rewrite is `elements`, and that is its source. It takes a
- * block of 64 for each 256 of `n`, and reorders if it has that word. If it is empty, there is none.
+ * If STAND_IN_REWRITE is set, the only rewrite is REWRITE_ELEMENTS, and that is its source. It
+ * takes a block of 64 for each 256 of `n`, and reorders if it has that word. If it is empty, there
+ * is none.
  */
 #include "options/expression.h"
 #include "rewrite/rewrite.h"

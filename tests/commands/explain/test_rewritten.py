@@ -72,7 +72,7 @@ def launch_after_patch(result):
 
 def test_a_reordered_sum_is_offered_as_other_rounding_with_its_launch_in_the_recipe():
     result, _ = explain(REORDERED, *JOB, "--allow-rounding")
-    assert (names(result["identical"]), names(result["fastest"])) == ([], ["elements"])
+    assert (names(result["identical"]), names(result["fastest"])) == ([], ["several-elements"])
     [fix] = result["fastest"]["fixes"]
     assert (fix["gain"], fix["change"], fix["keeps_bytes"]) == (4, "take four a thread", False)
     assert {"unit": "atomics on one address", "before": 4096, "after": 1024} in fix["counts"]
@@ -87,7 +87,7 @@ def test_a_launch_from_main_is_patched_where_main_makes_it():
     Path("bin").mkdir()
     program = Path(shutil.copy(STAND_IN, "bin/warpwatch")).resolve()
     result, _ = explain(GATHERED + MAIN, kind="int", source=GIVEN + MAIN, program=program)
-    assert names(result["identical"]) == ["elements"]
+    assert names(result["identical"]) == ["several-elements"]
     assert "--set" not in result["patch"]["command"]
     assert launch_after_patch(result) == (17, 64)
     assert Path("k.cu").read_text() == GATHERED + MAIN.replace(
@@ -98,7 +98,7 @@ def test_a_launch_from_main_is_patched_where_main_makes_it():
 def test_with_no_gpu_a_rewrite_is_counted_and_its_patch_says_that_it_is_not_timed():
     result, screen = explain(GATHERED, *JOB, "--html", "page.html", kind="int", device="cpu")
     tier = result["identical"]
-    assert (result["measured"], names(tier)) == (False, ["elements"])
+    assert (result["measured"], names(tier)) == (False, ["several-elements"])
     assert tier["speedup"] is tier["median_ns"] is tier["fixes"][0]["gain"] is None
     assert "not timed" in screen
     assert "atomics on one address: 4.10k before, 1.02k after" in screen
@@ -108,7 +108,7 @@ def test_with_no_gpu_a_rewrite_is_counted_and_its_patch_says_that_it_is_not_time
 
 def test_with_no_gpu_a_reordered_sum_is_left_out_of_the_patch_unless_it_is_allowed():
     result, screen = explain(REORDERED, *JOB, device="cpu")
-    assert (names(result["identical"]), names(result["fastest"])) == ([], ["elements"])
+    assert (names(result["identical"]), names(result["fastest"])) == ([], ["several-elements"])
     assert result["patch"]["empty"]
     assert "--allow-rounding has more" in screen
 

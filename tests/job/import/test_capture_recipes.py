@@ -101,6 +101,18 @@ def test_explain_starts_from_the_launch_that_the_program_made(cpu):
     assert "tiny-block" in [found["rule"] for found in on(cpu, "explain")["findings"]]
 
 
+def test_a_captured_kernel_is_rewritten_and_its_launch_goes_into_the_command(cpu):
+    write_capture()
+    manifest = json.loads(Path("launch/capture.json").read_text())
+    manifest["launch"].update(grid=[2, 1, 1], block=[COUNT // 2, 1, 1])
+    Path("launch/capture.json").write_text(json.dumps(manifest))
+    write_source(source=SCALE.replace("float", "unsigned char"))
+    result = on(cpu, "explain", "--patch", "scale.diff")
+    assert [fix["name"] for fix in result["identical"]["fixes"]] == ["several-elements"]
+    assert "--grid" in result["patch"]["command"]
+    assert "warpwatch:" not in Path("scale.diff").read_text()
+
+
 def test_a_patched_file_is_compared_with_its_shape_once_the_entry_has_it(cpu):
     write_capture()
     write_source()

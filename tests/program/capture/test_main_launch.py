@@ -100,7 +100,7 @@ def test_programs_are_compared_in_their_own_shapes_but_only_on_one_problem():
     assert "like with like" in warpwatch("compare", *entries, *CPU, status=2).stderr
 
 
-def test_a_patch_leaves_main_in_use_and_tells_the_new_shape():
+def test_a_patch_leaves_main_in_use_and_gives_its_launch_the_new_shape():
     Path("k.cu").write_text(f"""__global__ void k(float *y, int n)
 {{
     {INDEX}
@@ -123,7 +123,8 @@ int main() {{ float *y; cudaMalloc(&y, 512); k<<<32, 4>>>(y, 128); }}
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert "warpwatch:" not in Path("k.patch").read_text()
-    assert any("k.cu:6" in note and "dim3(64)" in note for note in result["notes"])
+    assert "k<<<128 / 64 + 1, 64>>>(y, 128)" in Path("k.patch").read_text()
+    subprocess.run(shlex.split(result["patch"]["apply"]), check=True)
     again = result_of(*shlex.split(result["patch"]["command"])[1:], "--device", "cpu")
     assert (again["main"]["line"], again["launch"]["block"][0]) == (6, 64)
 
