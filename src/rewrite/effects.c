@@ -163,12 +163,23 @@ static bool step_from_pointer(rewriter *state, const node *pointer, address *fou
     return true;
 }
 
+/* Whether the structs that have a member of that name all have it as an array of values. */
 static bool is_array_field(const rewriter *state, const node *member)
 {
-    for (size_t i = 0; member->kind == NODE_MEMBER && i < state->signature->field_count; i++)
-        if (lexeme_is(member->mark, state->signature->fields[i].name))
-            return !state->signature->fields[i].is_pointer;
-    return false;
+    const item_list *lists[] = {&state->subject->expanded.items, &state->written.items};
+    bool is_array = false;
+    for (size_t i = 0; member->kind == NODE_MEMBER && i < COUNT_OF(lists); i++) {
+        FOR_EACH (const item, each, lists[i]->items) {
+            for (const token *word = each->body; each->kind == ITEM_TYPE && word && word < each->end; word++) {
+                if (token_compare(word, &member->mark->word) != 0)
+                    continue;
+                if (token_is_any(word - 1, "* __restrict*"))
+                    return false;
+                is_array |= token_is(word + 1, "[");
+            }
+        }
+    }
+    return is_array;
 }
 
 static bool step_from_element(const rewriter *state, const node *element, address *found)

@@ -143,7 +143,7 @@ static void gather_total(rewriter *state, const access_list *calls, const memory
                                    : TEXT(state, "%s = %s(%s, %s)", own, how.symbol == '>' ? "max" : "min", own, amount));
     }
     write_bind(state, "address", write_node(state, node_part(first->element, 0), NULL));
-    write_bind(state, "joined", update_write_block_join(state, &how, write_word(state, "type"), own));
+    write_bind(state, "joined", update_write_block_join(state, &how, JOIN_FOR_FIRST, write_word(state, "type"), own));
     code->starts = write_lines(state, code->starts, write_section(state, embedded_gathering, "start total"));
     code->ends = write_lines(state, code->ends, write_section(state, embedded_gathering, "finish total"));
 }

@@ -19,8 +19,8 @@ typedef struct reuse_form {
 } reuse_form;
 
 static const reuse_form tiled_forms[REUSE_FORMS] = {
-    {{16, 16, 1}, {4, 8}, 16}, {{16, 16, 1}, {4, 4}, 16}, {{32, 8, 1}, {4, 8}, 16},
-    {{16, 8, 1}, {4, 8}, 16},  {{16, 16, 1}, {4, 4}, 32}, {{16, 16, 1}, {2, 2}, 16}};
+    {{16, 16, 1}, {4, 4}, 16}, {{16, 16, 1}, {4, 4}, 32}, {{16, 16, 1}, {4, 8}, 8},
+    {{32, 16, 1}, {4, 8}, 16}, {{32, 16, 1}, {4, 8}, 8}, {{16, 16, 1}, {2, 2}, 16}};
 
 static const reuse_form flat_forms[] = {{{256, 1, 1}, {1, 1}, 256}, {{128, 1, 1}, {1, 1}, 128}};
 
@@ -126,11 +126,8 @@ static const char *write_load(reuse_plan *plan, const staged_read *read, size_t 
     rewriter *state = plan->state;
     axis_values values = {0};
     bind_counter(plan, true);
-    if (axis != NO_AXIS)
-        values.of[axis] = TEXT(state, "%s + %s", plan->firsts[axis], write_word(state, "place"));
+    values.of[axis] = TEXT(state, "%s + %s", plan->firsts[axis], write_word(state, "place"));
     tiles_bind_read(state, &plan->threads, read, values, &plan->given);
-    if (axis == NO_AXIS)
-        return write_section(state, embedded_reuse, "flat load");
     /* The variables that lead to a read are worked out beyond the bounds too. */
     FOR_EACH (const memory_access, each, state->accesses)
         if (!node_contains(read->first->place, each->place) && value_mentions(state, read->first->place, each->place) &&
@@ -148,14 +145,34 @@ static const char *write_load(reuse_plan *plan, const staged_read *read, size_t 
     return write_section(state, embedded_reuse, "load");
 }
 
+/* Those that depend on the counter alone. */
+static const char *write_flat_loads(reuse_plan *plan)
+{
+    rewriter *state = plan->state;
+    const char *lines = "";
+    node_list places = {0};
+    FOR_EACH (const staged_read, each, plan->found.reads[NO_AXIS]) {
+        tiles_bind_read(state, &plan->threads, each, (axis_values){0}, &plan->given);
+        lines = write_lines(state, lines, write_section(state, embedded_reuse, "flat load"));
+        APPEND(&state->space, &places, each->first->place);
+    }
+    bind_counter(plan, true);
+    write_bind(state, "needs", domain_write_needs(state, &plan->threads, (axis_values){0}, &places, &plan->given));
+    write_bind(state, "lines", lines);
+    return *lines ? write_section(state, embedded_reuse, "flat loads") : "";
+}
+
 static void bind_tiles(reuse_plan *plan)
 {
     rewriter *state = plan->state;
     const char *tiles = "";
-    const char *loads = "";
+    const char *loads = write_flat_loads(plan);
     for (size_t axis = 0; axis <= NO_AXIS; axis++) {
         FOR_EACH (const staged_read, each, plan->found.reads[axis]) {
-            loads = write_lines(state, loads, write_load(plan, each, axis));
+            if (axis != NO_AXIS)
+                loads = write_lines(state, loads, write_load(plan, each, axis));
+            write_bind(state, "tile", each->tile);
+            write_bind(state, "type", each->type);
             tiles = write_lines(state, tiles, write_section(state, embedded_reuse, axis == NO_AXIS ? "flat tile" : "tile"));
             const char *element = TEXT(state, "%s[%s]", each->tile, write_word(state, "step"));
             if (axis != NO_AXIS)

@@ -250,7 +250,7 @@ static const char *write_join(rewriter *state, const row_loop *shared, const upd
         PASS(state, "only a warp finds the index of an extreme");
     if (is_by_block)
         return TEXT(state, "%s = %s;", own,
-                    update_write_block_join(state, result, write_type_of_target(state, result->target), own));
+                    update_write_block_join(state, result, JOIN_FOR_ALL, write_type_of_target(state, result->target), own));
     if (result->kind == UPDATE_EXTREME)
         return write_extreme_join(state, shared, result);
     write_bind(state, "own", own);

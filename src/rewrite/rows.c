@@ -17,8 +17,7 @@ typedef struct row_form {
     int64_t shortest_row; /* that suits it */
 } row_form;
 
-static const row_form forms[ROWS_FORMS] = {{false, 256, 8, 0},  {false, 128, 4, 0},   {true, 128, 8, 256},
-                                           {true, 64, 8, 256}, {true, 256, 4, 1024}, {true, 1024, 4, 8192}};
+static const row_form forms[ROWS_FORMS] = {{true, 64, 8, 512}, {false, 128, 4, 0}, {false, 256, 8, 0}, {true, 128, 8, 512}, {true, 256, 4, 1024}, {true, 1024, 4, 8192}};
 
 typedef struct row_plan {
     rewriter *state;

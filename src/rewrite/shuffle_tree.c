@@ -105,6 +105,25 @@ static void change_array(rewriter *state, const node *array, const tree_list *tr
                               write_node(state, declaration, &state->changes)));
 }
 
+static bool is_only_for_first_thread(rewriter *state, const node *name)
+{
+    for (const node *branch = node_enclosing(name, NODE_IF); branch; branch = node_enclosing(branch, NODE_IF)) {
+        const node *test = node_bare(node_part(branch, 0));
+        if (node_contains(node_part(branch, 1), name) && node_is(test, NODE_BINARY, "==") &&
+            is_own_slot(state, node_part(test, 0)) && is_first_slot(state, node_part(test, 1)))
+            return true;
+    }
+    return false;
+}
+
+static join_receivers receivers_of(rewriter *state, const found_tree *tree, const node *array)
+{
+    FOR_EACH_NODE (each, state->body)
+        if (each->variable == array && node_is_before(tree->loop, each) && !is_only_for_first_thread(state, each))
+            return JOIN_FOR_ALL;
+    return node_enclosing(tree->loop, NODE_LOOP) ? JOIN_FOR_ALL : JOIN_FOR_FIRST;
+}
+
 static void change_loop(rewriter *state, const found_tree *tree)
 {
     const char *lines = write_lines(
@@ -115,7 +134,7 @@ static void change_loop(rewriter *state, const found_tree *tree)
         update_allow_reordering(state, &each->how);
         lines = write_lines(state, lines,
                             TEXT(state, "%s = %s;", name,
-                                 update_write_block_join(state, &each->how, write_type_of(state, each->array), name)));
+                                 update_write_block_join(state, &each->how, receivers_of(state, tree, each->array), write_type_of(state, each->array), name)));
     }
     write_replace_statement(state, &state->changes, tree->loop, lines);
     /* The helper has barriers of its own, which keep the order of all other memory. */

@@ -9,7 +9,7 @@
 
 enum { TILE_SIDE = 32 };
 
-static const uint32_t block_rows[TRANSPOSE_FORMS] = {8, 4};
+static const uint32_t block_rows[TRANSPOSE_FORMS] = {4, 8};
 
 static bool goes_only_along(rewriter *state, const domain *threads, const memory_access *access, size_t axis)
 {

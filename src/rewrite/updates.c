@@ -170,10 +170,12 @@ const char *update_write_join(rewriter *state, const update *joined, const char 
     return TEXT(state, "%s(%s, %s)", name, first, second);
 }
 
-const char *update_write_block_join(rewriter *state, const update *joined, const char *type,
-                                    const char *value)
+const char *update_write_block_join(rewriter *state, const update *joined, join_receivers receivers, const char *type, const char *value)
 {
-    write_helper(state, embedded_updates, "helper");
+    bool is_for_all = receivers == JOIN_FOR_ALL;
+    write_bind(state, "helper", write_new_name(state, is_for_all ? "combine_in_block" : "combine_in_first_thread"));
+    write_bind(state, "by_warps", write_section(state, embedded_updates, "by warps"));
+    write_helper(state, embedded_updates, is_for_all ? "for all" : "for first");
     write_bind(state, "type", type);
     write_bind(state, "value", value);
     write_bind(state, "joined", update_write_join(state, joined, "a", "b"));

@@ -36,6 +36,8 @@ const char *update_identity(const update *asked);
 /* An expression that joins two partial results. */
 const char *update_write_join(rewriter *state, const update *joined, const char *first, const char *second);
 
-/* An expression that gives all threads of a block the join of their values, and adds its helper. */
-const char *update_write_block_join(rewriter *state, const update *joined, const char *type,
-                                    const char *value);
+/* The first alone is quicker, but cannot be in a loop. */
+typedef enum join_receivers { JOIN_FOR_ALL, JOIN_FOR_FIRST } join_receivers;
+
+/* An expression that joins the values of a block's threads. It adds its helper. */
+const char *update_write_block_join(rewriter *state, const update *joined, join_receivers receivers, const char *type, const char *value);
