@@ -1,10 +1,13 @@
 """Slow kernels beside an expert's version of each."""
 
+import shlex
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
+from statistics import geometric_mean
 from typing import NamedTuple
 
-from harness import KERNELS, need_gpu, report, warpwatch
+from harness import KERNELS, need_gpu, output_of, report, warpwatch
 
 FOLDER = KERNELS / "ladder"
 
@@ -52,4 +55,47 @@ def experts_are_right() -> None:
     report(f"matching, of {len(cases)}", matching, at_least=len(cases))
 
 
-BENCHMARKS = (experts_are_right,)
+def median_us(*words: str) -> float:
+    return warpwatch(*words, "--no-check")["time"]["median_ns"] / 1e3
+
+
+class Answer(NamedTuple):
+    seconds: float
+    over_expert: float
+    missed_claim: float
+    least_speedup: float
+
+
+def explain_beside_expert(case: Case) -> Answer:
+    words = f"{case.name}.cu {case.shared_words} {case.launch}".split()
+    start = time.perf_counter()
+    result = warpwatch("explain", *words, "--allow-rounding", "--patch", "fixes.diff")
+    seconds = time.perf_counter() - start
+    output_of(*shlex.split(result["patch"]["apply"]))
+    patched_us = median_us(*shlex.split(result["patch"]["command"])[1:])
+    expert_us = median_us("run", *f"{case.name}.expert.cu {case.shared_words} {case.expert_launch}".split())
+    fastest = result["fastest"]
+    print(
+        f"    {case.name:<12}{result['time']['median_ns'] / 1e3:>9.1f}{patched_us:>9.1f}{expert_us:>9.1f}"
+        f"{patched_us / expert_us:>7.2f}{seconds:>7.1f}  {' '.join(fix['name'] for fix in fastest['fixes'])}",
+        flush=True,
+    )
+    missed_claim = abs(patched_us * 1e3 / fastest["median_ns"] - 1)
+    return Answer(seconds, patched_us / expert_us, missed_claim, min(fastest["speedup"], result["identical"]["speedup"]))
+
+
+def close_to_experts() -> None:
+    """Each slow kernel with the patch that `explain` writes for it, beside the expert's version."""
+    need_gpu()
+    shutil.copytree(FOLDER, ".", dirs_exist_ok=True)
+    print(f"    {'µs':<12}{'given':>9}{'patched':>9}{'expert':>9}{'ratio':>7}{'s':>7}")
+    answers = [explain_beside_expert(case) for case in read_cases()]
+    ratios = [each.over_expert for each in answers]
+    report("over the expert's time, geometric mean", geometric_mean(ratios), at_most=2)
+    report("over the expert's time, the worst", max(ratios), at_most=5)
+    report("the longest answer, s", max(each.seconds for each in answers), at_most=30)
+    report("a patch misses its claim by at most, %", 100 * max(each.missed_claim for each in answers), at_most=10)
+    report("the least speedup offered", min(each.least_speedup for each in answers), at_least=1)
+
+
+BENCHMARKS = (experts_are_right, close_to_experts)

@@ -44,6 +44,10 @@ foreach(function device_find device_open image_compile ceiling_get trial_sample)
 endforeach()
 set_target_properties(stand_in_gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_executable(rewrite_files rewrite/rewrite_files.c)
+target_link_libraries(rewrite_files PRIVATE internals)
+set_target_properties(rewrite_files PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 if(HAS_AGENT)
     add_subdirectory(profile/mock)
 endif()

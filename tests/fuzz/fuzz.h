@@ -16,6 +16,7 @@
     X(text_data, mutate_bytes)                                                                     \
     X(repairs, mutate_bytes)                                                                       \
     X(slicer, mutate_bytes)                                                                        \
+    X(rewrites, mutate_bytes)                                                                      \
     X(compiler_log, mutate_bytes)                                                                  \
     X(ptx, mutate_bytes)                                                                           \
     X(cubin, mutate_bytes)                                                                         \

@@ -1,0 +1,135 @@
+"""What a rewrite must leave alone, since some size, data or caller would show it wrong."""
+
+from dataclasses import replace
+
+import pytest
+
+from rewriting import Kernel, made, outcomes_of
+
+ROW = "int r = blockIdx.x * blockDim.x + threadIdx.x;\nif (r >= rows) return;\n"
+PLANE = (
+    "int y = blockIdx.x * blockDim.x + threadIdx.x, x = blockIdx.y * blockDim.y + threadIdx.y;\n"
+    "if (y >= rows || x >= cols) return;\n"
+)
+EACH = "for (int c = 0; c < cols; c++)"
+SLOTS = "__shared__ T s[64];\nint t = threadIdx.x;\ns[t] = a[t];\n__syncthreads();\n"
+HALVING = "for (int gap = 32; gap > 0; gap /= 2) { if (t < gap) %s; __syncthreads(); }\n"
+TREE = HALVING % "s[t] += s[t + gap]"
+TILE = "__shared__ T s[32][32];\ns[threadIdx.y][threadIdx.x] = a[0];\n__syncthreads();\n"
+
+
+def rows(loop_body, before="T s = 0;", after="out[r] = s;"):
+    return Kernel(f"{ROW}{before}\n{EACH} {{ T v = a[r * cols + c]; {loop_body} }}\n{after}")
+
+
+def plane(body):
+    return Kernel(PLANE + body, block=(16, 4))
+
+
+def product(loop_body, bound="depth", before=""):
+    return plane(f"T s = 0; {before}\nfor (int k = 0; k < {bound}; k++) {{ {loop_body} }}\nout[y * cols + x] = s;")
+
+
+FOLD = "__device__ void fold(T &s, T v) { s = 2 * s + v; }"
+MULTIPLY = "s += a[y * depth + k] * b[k * cols + x];"
+
+CASES = {
+    "share-rows": [
+        (rows("s = s * 0.5f + v;"), "`s` is carried"),
+        (rows("s += v; out[r * cols + c] = s;", after=""), "`s` is carried"),
+        (rows("if (s < 100) s += v;"), "`s` is carried"),
+        (rows("s = v - s;"), "`s` is carried"),
+        (rows("s += v; s = fmaxf(s, v);"), "`s` is carried"),
+        (rows("if (v > 0) s = v;"), "`s` is carried"),
+        (rows("s += v - last; last = v;", before="T s = 0, last = 0;"), "`last` is carried"),
+        (rows("if (v > 0) w = v; s += w;", before="T s = 0, w;"), "is carried"),
+        (replace(rows("fold(s, v);"), before=FOLD), "`s` is carried"),
+        (rows("if (v > 1e30f) break; s += v;"), "`break` ends the loop early"),
+        (rows("if (v > 1e30f) return; s += v;"), "returns from inside a loop"),
+        (rows("s += v; if (v > 1e30f) c++;"), "does not simply count"),
+        (rows("s += v;", before="int s = 0;"), "cuts each step short"),
+        (rows("out[r * cols + c + 1] = out[r * cols + c] + v;", after=""), "may meet in `out`"),
+        (rows("out[r * cols + c / 2] = v;", after=""), "may meet in `out`"),
+        (rows("if (v > 0) places[r] = c;", after=""), "may meet in `places`"),
+        (rows("places[atomicAdd(places, 1)] = c;", after=""), "may meet in `places`"),
+        (rows("s += v;", after="int at = atomicAdd(places, 1); out[at] = s;"), "atomic is used"),
+        (rows("if (v > s) { s = v; w = b[c]; }", before="T s = 0, w = 0;"), "of equal values"),
+        (rows("if (v >= s) { s = v; w = c; }", before="T s = 0; int w = cols;"), "of equal values"),
+        (rows("h[c % 4] += v;", before="T h[4] = {};", after="out[r] = h[0];"), "`h` is carried"),
+        (rows("s += v;", after="out[blockIdx.x] = s;"), "`blockIdx` for more than numbering"),
+        (rows("s += v;", after='printf("%f", s);'), "it uses printf"),
+        (rows("s += v;", after="out[r] = __shfl_xor_sync(~0u, s, 1);"), "it uses __shfl_xor_sync"),
+        (
+            Kernel(f"{ROW}int c;\nfor (c = 0; c < cols; c++) out[r * cols + c] = 1;\nplaces[r] = c;"),
+            "`c` is used after its loop",
+        ),
+        (
+            Kernel(f"int r = blockIdx.x * blockDim.x + threadIdx.x;\n{EACH} out[r * cols + c] = 1;"),
+            "only the launch says how far `r` goes",
+        ),
+    ],
+    "several-elements": [
+        (Kernel("int i = depth + blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1;"), "no variable numbers"),
+        (Kernel("int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1; else out[i] = 0;"), "only the launch says"),
+        (Kernel("int i = blockIdx.x * blockDim.x + threadIdx.x;\nout[i] = 0;\nif (i < rows) out[i] = 1;"), "only the launch says"),
+        (Kernel("int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows * cols * depth * 99) out[i] = 1;"), "too few threads"),
+        (Kernel(f"{ROW}out[r] = threadIdx.x;"), "`threadIdx` for more than numbering"),
+        (Kernel(f"{ROW}out[r] = lane();", before="__device__ int lane() { int t = threadIdx.x; return t % 32; }"), "calls uses threadIdx"),
+        (Kernel(f"{ROW}T *to = r % 2 ? out : out + 1;\nto[r] = 1;"), "through another pointer"),
+        (Kernel(f"{ROW}#ifdef OTHER\nout[r] = 1;\n#endif\nout[r] = 2;"), "preprocessor directive"),
+        (
+            Kernel(
+                "T s = 0;\nfor (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows; i += blockDim.x * gridDim.x)\n"
+                "    out[i] = s += a[i];"
+            ),
+            "`s` is carried",
+        ),
+    ],
+    "transpose-tile": [
+        (plane("if (a[y * cols + x] > 0) out[x * rows + y] = b[y * cols + x];"), "only some threads read `b`"),
+        (plane("out[x * rows + y] = out[y * cols + x];"), "cannot be read ahead"),
+    ],
+    "reuse-tile": [
+        (product(MULTIPLY, bound="y"), "different turns"),
+        (product(f"{MULTIPLY} if (s > 1e30f) break;"), "`break` ends the loop early"),
+        (product(f"if (k < places[0]) {MULTIPLY}"), "only some turns"),
+        (product(MULTIPLY, before="places[y * cols + x] = 1;"), "stores to `places` before"),
+        (product(MULTIPLY, before="if (x > y) return;"), "leave before the loop"),
+    ],
+    "gather-atomics": [
+        (Kernel(f"{ROW}out[atomicAdd(places, 1)] = a[r];"), "result of its atomic on `places` is used"),
+        (Kernel(f"{ROW}if (atomicMax(places, r) < r) out[r] = 1;"), "is used"),
+        (Kernel(f"{ROW}atomicAdd(out, a[r]);\nplaces[r] = out[0];"), "also used without an atomic"),
+        (Kernel(f"{ROW}const T *sum = out;\natomicAdd(out, a[r]);\nplaces[r] = *sum;"), "also used without"),
+        (Kernel(f"{ROW}atomicAdd(places, 1);\natomicMax(&places[0], r);"), "different atomics"),
+        (Kernel(f"{ROW}atomicExch(places, r);"), "atomicExch cannot be gathered"),
+        (Kernel(f"{ROW}atomicAdd(out, a[r]);\n__threadfence();\nplaces[r] = 1;"), "other blocks may expect"),
+    ],
+    "pad-shared": [
+        (Kernel(f"{TILE}out[0] = (&s[0][0])[threadIdx.x * 32];", block=(16, 4)), "through a pointer"),
+        (Kernel(f"{TILE}const T *row = s[1];\nout[0] = row[33];", block=(16, 4)), "through a pointer"),
+        (Kernel(f"{TILE}out[0] = ((T *)s)[threadIdx.x];", block=(16, 4)), "through a pointer"),
+        (Kernel("extern __shared__ T s[];\ns[threadIdx.x * 32] = 1;"), "the launch gives `s` its size"),
+    ],
+    "shuffle-tree": [
+        (Kernel(f"{SLOTS}{TREE}out[t] = s[t];"), "more than one total"),
+        (Kernel(f"{SLOTS}{TREE}out[0] = s[1];"), "more than one total"),
+        (Kernel(f"{SLOTS}out[t] = s[63 - t];\n__syncthreads();\n{TREE}places[0] = s[0];"), "more than one total"),
+        (Kernel(f"{SLOTS}const T *first = s;\n{TREE}out[0] = first[1];"), "through a pointer"),
+        (Kernel(f"{SLOTS}{TREE.replace('gap > 0', 'gap > 1')}out[0] = s[0];"), "does not fold each"),
+        (Kernel(f"{SLOTS}{HALVING % 's[t] -= s[t + gap]'}out[0] = s[0];"), "does more than fold"),
+        (Kernel(f"{SLOTS}{TREE.replace('t < gap', 't < gap && t + gap < rows')}out[0] = s[0];"), "depends on more"),
+        (Kernel(f"if (threadIdx.x >= rows) return;\n{SLOTS}{TREE}out[0] = s[0];"), "leave before the tree"),
+    ],
+}
+
+
+@pytest.mark.parametrize("rewrite", CASES)
+def test_it_declines_and_says_why(rewrite):
+    kernels, reasons = zip(*CASES[rewrite], strict=True)
+    wrong = []
+    for kernel, reason, outcomes in zip(kernels, reasons, outcomes_of(kernels), strict=True):
+        first = next(each for each in outcomes if each["chain"] == rewrite)
+        if made(outcomes, rewrite) or reason not in first["words"]:
+            wrong.append(f"{kernel.body}\n=> {first['verdict']}: {first['words']}")
+    assert not wrong, "\n\n".join(wrong)
