@@ -32,7 +32,7 @@ ww_array *array_with(ww_device *device, ww_type type, const void *values, size_t
     return array;
 }
 
-void write_file(const char *folder, const char *name, const char *contents, char path[PATH_MAX])
+void put_file(const char *folder, const char *name, const char *contents, char path[PATH_MAX])
 {
     string_format(path, PATH_MAX, "%s/%s", folder, name);
     byte_span bytes = string_span(contents);

@@ -52,7 +52,7 @@ ww_device *open_test_device(int argument_count, char **arguments);
 ww_kernel *compile_kernel(ww_device *device, const char *source);
 ww_array *array_with(ww_device *device, ww_type type, const void *values, size_t count);
 
-void write_file(const char *folder, const char *name, const char *contents, char path[PATH_MAX]);
+void put_file(const char *folder, const char *name, const char *contents, char path[PATH_MAX]);
 
 /* How many this process has open. */
 int descriptor_count(void);

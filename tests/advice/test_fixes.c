@@ -134,7 +134,7 @@ TEST(patch_turns_the_source_into_the_edited_text)
         edit_list edits;
         process_result result;
         make_random_edits(seed, &source, &edits);
-        write_file(folder, "my file.cu", source.data, path);
+        put_file(folder, "my file.cu", source.data, path);
         text_clear(&edited);
         assert_ok(edits_apply(&edits, &edited));
         assert_ok(diff_write(text_span(&source), text_span(&edited), "my file.cu", &diff));

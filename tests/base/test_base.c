@@ -126,7 +126,7 @@ TEST(a_write_that_fails_halfway_leaves_the_old_file_and_no_other)
     char folder[PATH_MAX];
     char path[PATH_MAX];
     assert_ok(file_make_scratch(folder));
-    write_file(folder, "result", "old", path);
+    put_file(folder, "result", "old", path);
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);

@@ -22,13 +22,13 @@ TEST(the_cache_sees_a_change_in_a_nested_header)
 {
     char path[PATH_MAX];
     char header[PATH_MAX];
-    write_file(folder, "outer.h", "#include \"inner.h\"\n", header);
-    write_file(folder, "k.cu",
-               "#include \"outer.h\"\n__global__ void k(int *out) { *out = VALUE; }", path);
+    put_file(folder, "outer.h", "#include \"inner.h\"\n", header);
+    put_file(folder, "k.cu", "#include \"outer.h\"\n__global__ void k(int *out) { *out = VALUE; }",
+             path);
     const char *const versions[] = {"#define VALUE 1", "#define VALUE 2", "#define VALUE 1"};
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         ww_kernel *kernel;
-        write_file(folder, "inner.h", versions[i], header);
+        put_file(folder, "inner.h", versions[i], header);
         assert_ok(ww_kernel_compile_file(device, path, NULL, NULL, &kernel));
         assert_int_equal(result_of(kernel), 1 + i % 2);
     }
