@@ -94,11 +94,11 @@ static const char *write_identity(rewriter *state, const node *array, const node
     return limits[is_unsigned][is_long][lexeme_is(call->mark, "atomicMax")];
 }
 
-static void bind_array(rewriter *state, const node *array, const node *call, const char *own)
+static void bind_array(rewriter *state, const node *array, const node *call, const char *prefix)
 {
     write_bind(state, "array", write_name_of(state, array));
     write_bind(state, "type", write_type_of(state, array));
-    write_bind(state, "own", write_new_name(state, own));
+    write_bind(state, "own", write_name_for_array(state, prefix, array, ""));
     write_bind(state, "identity", write_identity(state, array, call));
     write_bind(state, "atomic", is_sum(call) ? "atomicAdd" : TEXT(state, "%.*s", WORD_OF(call->mark)));
     state->reorders |= array->type.numbers != CLASS_INTEGER;
@@ -120,12 +120,10 @@ static void require_one_operation(rewriter *state, const node *first, const node
         DECLINE(state, call, "different atomics may meet at one address");
 }
 
-static void gather_total(rewriter *state, const access_list *calls, const memory_access *first, size_t ordinal,
-                         gathered_code *code)
+static void gather_total(rewriter *state, const access_list *calls, const memory_access *first, gathered_code *code)
 {
     const node *array = first->array;
-    const char *suffix = ordinal > 0 ? TEXT(state, "_%zu", ordinal + 1) : "";
-    bind_array(state, array, first->element, TEXT(state, "own_%.*s%s", WORD_OF(array->mark), suffix));
+    bind_array(state, array, first->element, "own_");
     const char *own = write_word(state, "own");
     update how = {.kind = is_sum(first->element) ? UPDATE_OPERATOR : UPDATE_EXTREME,
                   .symbol = is_sum(first->element) ? '+' : lexeme_is(first->element->mark, "atomicMax") ? '>' : '<'};
@@ -176,8 +174,8 @@ static void gather_bins(rewriter *state, const access_list *calls, gathered_code
 {
     const node *array = calls->items[0]->array;
     const node *first = calls->items[0]->element;
-    const char *gather = write_new_name(state, TEXT(state, "gather_%.*s", WORD_OF(array->mark)));
-    bind_array(state, array, first, TEXT(state, "block_%.*s", WORD_OF(array->mark)));
+    const char *gather = write_name_for_array(state, "gather_", array, "");
+    bind_array(state, array, first, "block_");
     FOR_EACH (const memory_access *, each, *calls) {
         const node *call = (*each)->element;
         const node *address = node_part(call, 0);
@@ -207,10 +205,9 @@ static void gather_array(rewriter *state, const node *array, gathered_code *code
         gather_bins(state, &calls, code);
         return;
     }
-    size_t ordinal = 0;
     FOR_EACH (const memory_access *, each, calls)
         if (!replacements_cover(&code->changes, (*each)->element))
-            gather_total(state, &calls, *each, ordinal++, code);
+            gather_total(state, &calls, *each, code);
 }
 
 /* Whether the counts show threads of a block meeting at its addresses. */

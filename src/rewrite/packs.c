@@ -28,7 +28,7 @@ static bool can_start_pack(rewriter *state, const domain *threads, const memory_
 static bool has_plain_address(rewriter *state, const node *element)
 {
     FOR_EACH (const memory_access, each, state->accesses)
-        if (each->element != element && value_mentions(state, element, each->element))
+        if (each->element != element && value_needs_node(state, element, each->element))
             return false;
     return element->kind != NODE_CALL && !element->first->is_foreign;
 }
@@ -121,12 +121,11 @@ typedef struct pack_code {
     replacement_list changes;
 } pack_code;
 
-static void write_pack(rewriter *state, const packed_array *packed, size_t namesakes, pack_code *code)
+static void write_pack(rewriter *state, const packed_array *packed, pack_code *code)
 {
     const memory_access *access = packed->first;
-    const char *suffix = namesakes > 0 ? TEXT(state, "_%zu", namesakes + 1) : "";
-    const char *pack = write_new_name(state, TEXT(state, "%.*s_pack%s", WORD_OF(access->array->mark), suffix));
-    const char *pointer = write_new_name(state, TEXT(state, "%.*s_at%s", WORD_OF(access->array->mark), suffix));
+    const char *pack = write_name_for_array(state, "", access->array, "_pack");
+    const char *pointer = write_name_for_array(state, "", access->array, "_at");
     const char *type = write_type_of_access(state, &(memory_access){.array = access->array});
     if (!type)
         DECLINE(state, access->element, "the type of `%.*s` cannot be named", WORD_OF(access->array->mark));
@@ -152,12 +151,8 @@ const char *packs_write_turn(rewriter *state, const domain *threads, const pack_
 {
     write_helper(state, embedded_packs, "helper");
     pack_code code = {"", "", "", "", .changes = write_copy_changes(state, changes)};
-    FOR_EACH (const packed_array, each, plan->arrays) {
-        size_t namesakes = 0;
-        for (const packed_array *earlier = plan->arrays.items; earlier < each; earlier++)
-            namesakes += token_compare(&earlier->first->array->mark->word, &each->first->array->mark->word) == 0;
-        write_pack(state, each, namesakes, &code);
-    }
+    FOR_EACH (const packed_array, each, plan->arrays)
+        write_pack(state, each, &code);
     axis_values at_first = {{values[0], values[1], values[2]}};
     axis_values at_each = at_first;
     at_each.of[0] = TEXT(state, "%s + %s", values[0], write_word(state, "k"));

@@ -130,7 +130,7 @@ static const char *write_load(reuse_plan *plan, const staged_read *read, size_t 
     tiles_bind_read(state, &plan->threads, read, values, &plan->given);
     /* The variables that lead to a read are worked out beyond the bounds too. */
     FOR_EACH (const memory_access, each, state->accesses)
-        if (!node_contains(read->first->place, each->place) && value_mentions(state, read->first->place, each->place) &&
+        if (!node_contains(read->first->place, each->place) && value_needs_node(state, read->first->place, each->place) &&
             value_varies_by_thread(state, each->place))
             DECLINE(state, each->place, "where a thread reads `%.*s` depends on `%.*s`", WORD_OF(read->first->array->mark),
                     WORD_OF(each->array->mark));

@@ -45,6 +45,7 @@ typedef struct rewriter {
     obstacle unknown_work;  /* it has effects that `accesses` lacks */
 
     LIST(binding_of_name) bindings; /* for templates */
+    LIST(binding_of_name) names;    /* the new ones, each with the name that was wanted */
     replacement_list changes;
     const char *helpers; /* to go before the kernel; NULL for none */
     launch_formula launch;

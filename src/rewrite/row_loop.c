@@ -205,14 +205,23 @@ static const char *write_type_of_target(rewriter *state, const node *target)
                                                   : TEXT(state, "decltype(%s)", write_node(state, node_bare(target), NULL));
 }
 
+static bool is_literal(const node *value, const char *digit)
+{
+    value = node_bare(value);
+    return value && value->kind == NODE_LITERAL && value->mark->word.kind == TOKEN_NUMBER &&
+           strtod(value->mark->word.start, NULL) == strtod(digit, NULL);
+}
+
 /* Whether the result holds that value whenever the loop starts. */
 static bool starts_as(const row_loop *shared, const update *result, const char *identity)
 {
     const node *variable = node_variable(result->target);
     const node *loop = shared->counted.loop;
-    const node *value = variable ? node_bare(variable->value) : NULL;
-    if (!value || value->kind != NODE_LITERAL || value->mark->word.kind != TOKEN_NUMBER ||
-        strtod(value->mark->word.start, NULL) != strtod(identity, NULL) ||
+    const node *before = node_neighbour(loop, -1);
+    const node *reset = before && before->kind == NODE_EXPRESSION ? node_part(before, 0) : NULL;
+    if (node_is(reset, NODE_ASSIGN, "=") && nodes_equal(node_part(reset, 0), result->target))
+        return is_literal(node_part(reset, 1), identity);
+    if (!variable || !is_literal(variable->value, identity) ||
         node_enclosing(variable, NODE_LOOP) != node_enclosing(loop, NODE_LOOP))
         return false;
     FOR_EACH_NODE (each, variable->parent->parent)

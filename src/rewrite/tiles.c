@@ -22,19 +22,15 @@ bool tiles_can_stage(rewriter *state, const memory_access *access, const node *c
 
 void tiles_add_read(rewriter *state, const memory_access *access, staged_list *reads)
 {
-    size_t namesakes = 0;
-    const char *name = TEXT(state, "%.*s", WORD_OF(access->array->mark));
-    if (access->has_members)
-        name = TEXT(state, "%s_%.*s", name, WORD_OF(access->place->mark));
     FOR_EACH (staged_read, each, *reads) {
         if (nodes_equal(each->first->place, access->place)) {
             APPEND(&state->space, &each->places, access->place);
             return;
         }
-        namesakes += string_starts(each->tile, TEXT(state, "%s_tile", name));
     }
     staged_read read = {.first = access, .type = write_type_of_access(state, access)};
-    read.tile = write_new_name(state, namesakes > 0 ? TEXT(state, "%s_tile%zu", name, namesakes + 1) : TEXT(state, "%s_tile", name));
+    read.tile = write_name_for_array(state, "", access->array,
+                                     access->has_members ? TEXT(state, "_%.*s_tile", WORD_OF(access->place->mark)) : "_tile");
     APPEND(&state->space, &read.places, access->place);
     APPEND(&state->space, reads, read);
 }

@@ -141,6 +141,17 @@ bool value_mentions(rewriter *state, const node *expression, const node *atom)
     return depends_on(state, expression, is_atom, atom);
 }
 
+static bool is_node(rewriter *state, const node *each, const node *needed)
+{
+    (void)state;
+    return each == needed;
+}
+
+bool value_needs_node(rewriter *state, const node *expression, const node *needed)
+{
+    return depends_on(state, expression, is_node, needed);
+}
+
 static bool tells_thread(rewriter *state, const node *each, const node *unused)
 {
     (void)state;

@@ -17,6 +17,8 @@ polynomial value_of(rewriter *state, const node *expression);
 bool value_follows_initialiser(const node *variable);
 
 bool value_mentions(rewriter *state, const node *expression, const node *atom);
+/* The same for that very node, and not for one that equals it. */
+bool value_needs_node(rewriter *state, const node *expression, const node *needed);
 bool value_varies_by_thread(rewriter *state, const node *expression);
 
 /* Whether nothing in `scope` changes it, but for changes to `counter`, which may be NULL. */

@@ -26,6 +26,9 @@ static bool is_taken(const rewriter *state, const char *name)
     for (const lexeme *each = state->kernel->first; each < state->kernel->end; each++)
         if (token_compare(&each->word, &word) == 0 && !lexeme_is(each - 1, ". ->"))
             return true;
+    FOR_EACH (const binding_of_name, each, state->names)
+        if (string_equal(each->value, name))
+            return true;
     FOR_EACH (const token, directive, expanded->tokens.directives) {
         token macro;
         if (directive_names_macro(directive, &macro) && token_compare(&macro, &word) == 0)
@@ -34,12 +37,30 @@ static bool is_taken(const rewriter *state, const char *name)
     return names_contain(&expanded->items.names, &word) || names_contain(&state->written.items.names, &word);
 }
 
-const char *write_new_name(rewriter *state, const char *wanted)
+static const char *issue_name(rewriter *state, const char *wanted)
 {
     const char *name = wanted;
     for (int attempt = 2; is_taken(state, name); attempt++)
         name = TEXT(state, "%s_%d", wanted, attempt);
+    APPEND(&state->space, &state->names, ((binding_of_name){wanted, name}));
     return name;
+}
+
+const char *write_new_name(rewriter *state, const char *wanted)
+{
+    FOR_EACH (const binding_of_name, each, state->names)
+        if (string_equal(each->name, wanted))
+            return each->value;
+    return issue_name(state, wanted);
+}
+
+const char *write_name_for_array(rewriter *state, const char *prefix, const node *array, const char *suffix)
+{
+    const parameter *slot = rewriter_slot_of(state, array);
+    char *name = (char *)TEXT(state, "%s%s%s", prefix, slot ? slot->name : write_name_of(state, array), suffix);
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '_';
+    return issue_name(state, name);
 }
 
 const char *write_word(rewriter *state, const char *word)
@@ -64,6 +85,11 @@ static const char *fill_line(rewriter *state, const char *line, const char *end)
     const char *indentation = "";
     for (; strspn(line, " ") >= TEMPLATE_INDENT; line += TEMPLATE_INDENT)
         indentation = TEXT(state, "%s%s", indentation, indentation_unit(state));
+    if (*line == '|') {
+        size_t width = 1 + strspn(line + 1, " ");
+        indentation = TEXT(state, "%s%*s", indentation, (int)width, "");
+        line += width;
+    }
     const char *filled = "";
     for (const char *mark; (mark = memchr(line, '$', (size_t)(end - line)));) {
         const char *after = mark + 1;

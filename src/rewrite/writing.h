@@ -2,7 +2,8 @@
  *
  * A template has sections, each after a line `@ name`. In them `$word` stands for what that word is
  * bound to. One that is not bound becomes a name which the kernel does not use. A line is left out
- * if it holds nothing but an empty value. */
+ * if it holds nothing but an empty value. Four spaces are a level of the kernel's own indentation,
+ * and a `|` starts spaces that only align a line with the one before. */
 #pragma once
 
 #include "rewrite/rewriter.h"
@@ -15,6 +16,9 @@ const char *write_word(rewriter *state, const char *word);
 
 /* A name like this one that neither the kernel nor the file has, and the same one each time. */
 const char *write_new_name(rewriter *state, const char *wanted);
+
+/* The same, but a different one each time, for something of an array. */
+const char *write_name_for_array(rewriter *state, const char *prefix, const node *array, const char *suffix);
 
 const char *write_section(rewriter *state, const char *template, const char *section);
 

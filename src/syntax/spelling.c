@@ -111,6 +111,12 @@ static void write_gap(writer *output, const lexeme *next)
         write_string(output, " ");
 }
 
+/* Its brace may stand on a line that continues another, and the one that closes it does not. */
+static bool starts_block(const replacement *change)
+{
+    return lexeme_is(change->first, "{") && lexeme_after_group(change->first)[-1].word.line > change->first->word.line;
+}
+
 static void write_replacement(writer *output, const replacement *change)
 {
     if (change->first->word.kind == TOKEN_DIRECTIVE) {
@@ -118,7 +124,9 @@ static void write_replacement(writer *output, const replacement *change)
         write_string(output, spelling_indentation(output->space, change->first));
     }
     if (*change->spelt) {
-        write_string(output, spelling_indent(output->space, change->spelt, current_indentation(output)));
+        const char *indentation = starts_block(change) ? spelling_indentation(output->space, lexeme_after_group(change->first) - 1)
+                                                       : current_indentation(output);
+        write_string(output, spelling_indent(output->space, change->spelt, indentation));
         return;
     }
     /* What was alone on its lines takes them with it. */
