@@ -2,10 +2,11 @@
  * threads of each block change places, which needs no new launch. */
 #include "rewrite/axes.h"
 
-#include "embedded.h"
 #include "rewrite/domain_code.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 enum { FORM_WITHIN_BLOCKS = AXES_FORMS - 1 };
 

@@ -1,11 +1,12 @@
 /* The code that shares out a domain's work anew. */
 #include "rewrite/domain_code.h"
 
-#include "embedded.h"
 #include "rewrite/effects.h"
 #include "rewrite/loops.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 /* `auto` must go on meaning what it did. */
 static const char *as_initialiser(rewriter *state, const node *variable, const char *value)

@@ -1,12 +1,13 @@
 /* Several elements a thread: neighbours in one wide access, neighbouring rows, or a grid apart. */
 #include "rewrite/elements.h"
 
-#include "embedded.h"
 #include "rewrite/domain_code.h"
 #include "rewrite/effects.h"
 #include "rewrite/packs.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 typedef enum spread { SPREAD_PACKS, SPREAD_ROWS, SPREAD_STRIDES } spread;
 

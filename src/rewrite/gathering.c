@@ -3,11 +3,12 @@
  * is touched that the kernel would not have. */
 #include "rewrite/gathering.h"
 
-#include "embedded.h"
 #include "rewrite/effects.h"
 #include "rewrite/updates.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 #define GATHERED_ATOMICS "atomicAdd atomicSub atomicMin atomicMax"
 

@@ -2,11 +2,12 @@
  * touch what the kernel would not have. */
 #include "rewrite/packs.h"
 
-#include "embedded.h"
 #include "rewrite/domain_code.h"
 #include "rewrite/effects.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 static size_t element_bytes(const rewriter *state, const memory_access *access)
 {

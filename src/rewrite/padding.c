@@ -3,10 +3,11 @@
 #include "rewrite/padding.h"
 
 #include "check/counting/request_cost.h"
-#include "embedded.h"
 #include "rewrite/evaluation.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 enum { LARGEST_GAP = 16, SHORTEST_PERIOD = 8, LONGEST_PERIOD = 1024 };
 

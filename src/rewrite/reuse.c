@@ -3,11 +3,12 @@
  * from the first turn that fills no tile, so every sum keeps its order. */
 #include "rewrite/reuse.h"
 
-#include "embedded.h"
 #include "rewrite/effects.h"
 #include "rewrite/reuse_loop.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 /* Any caller's block must still fit, which also leaves room for several of the new ones. */
 enum { MOST_BLOCK_THREADS = 1024, MOST_KEPT_VALUES = 32, FLAT_UNROLLING = 16 };

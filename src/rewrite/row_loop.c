@@ -1,10 +1,11 @@
 /* Sharing out a loop's turns among lanes. */
 #include "rewrite/row_loop.h"
 
-#include "embedded.h"
 #include "rewrite/effects.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 bool row_loop_walks(rewriter *state, const node *loop)
 {

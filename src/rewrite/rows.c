@@ -2,13 +2,14 @@
  * the rest alike, and the first does its stores. */
 #include "rewrite/rows.h"
 
-#include "embedded.h"
 #include "rewrite/domain_code.h"
 #include "rewrite/effects.h"
 #include "rewrite/evaluation.h"
 #include "rewrite/row_loop.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 typedef struct row_form {
     bool is_by_block;

@@ -1,11 +1,12 @@
 /* A transposing access. The reads that go across the kernel's stores are staged. */
 #include "rewrite/transpose.h"
 
-#include "embedded.h"
 #include "rewrite/effects.h"
 #include "rewrite/tiles.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 enum { TILE_SIDE = 32 };
 

@@ -1,9 +1,10 @@
 /* Reading and joining running results. */
 #include "rewrite/updates.h"
 
-#include "embedded.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
+
+#include <embedded.h>
 
 #define EXTREME_FUNCTIONS "max min fmax fmin fmaxf fminf umax umin llmax llmin ullmax ullmin __hmax __hmin"
 
