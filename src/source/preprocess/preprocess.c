@@ -98,7 +98,7 @@ static void add_version_macros(const source_input *input, int architecture, stri
 }
 
 static void add_arguments(const host_compiler *compiler, const source_input *input,
-                          int architecture, const char *scratch, string_list *arguments)
+                          int architecture, string_list *arguments)
 {
     string_list_add(arguments, "%s", compiler->path);
     host_compiler_add(arguments,
@@ -116,8 +116,6 @@ static void add_arguments(const host_compiler *compiler, const source_input *inp
     for (const char *const *path = input->include_folders; path && *path; path++)
         if (!file_exists(*path, "cuda_runtime.h") && !file_exists(*path, "stdio.h"))
             string_list_add(arguments, "-I%s", *path);
-    string_list_add(arguments, "-idirafter%s/absent" DEEP_FOLDER, scratch);
-    string_list_add(arguments, "%s/source" DEEP_FOLDER "/source.cu", scratch);
 }
 
 static ww_status write_scratch_file(const char *scratch, const char *place, const char *name,
@@ -316,23 +314,77 @@ static ww_status expand(const string_list *arguments, const source_input *input,
     return status;
 }
 
+static bool span_has(byte_span contents, const char *word)
+{
+    return contents.size > 0 && memmem(contents.data, contents.size, word, strlen(word));
+}
+
+static ww_status run_passes(string_list *arguments, const source_input *input, preprocessed *output)
+{
+    char scratch[PATH_MAX];
+    WW_TRY(file_make_scratch(scratch));
+    string_list_add(arguments, "-idirafter%s/absent" DEEP_FOLDER, scratch);
+    string_list_add(arguments, "%s/source" DEEP_FOLDER "/source.cu", scratch);
+    ww_status status = write_source(input, scratch);
+    if (status == WW_OK && span_has(input->contents, "include"))
+        status = create_absent_headers(arguments, input->path, scratch, output);
+    if (status == WW_OK)
+        status = expand(arguments, input, output);
+    file_remove_tree(scratch);
+    return status;
+}
+
+/* Whether the text can make the preprocessor look at other files, or at the clock. */
+static bool looks_outside(byte_span contents)
+{
+    static const char *const words[] = {"include", "import", "embed", "__DATE__", "__TIME"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (span_has(contents, words[i]))
+            return true;
+    return false;
+}
+
+static bool stands_alone(const source_input *input)
+{
+    for (const char *const *define = input->defines; define && *define; define++)
+        if (looks_outside(string_span(*define)))
+            return false;
+    return !looks_outside(input->contents);
+}
+
+/* A command preprocesses one source for each of its builds, and starting the preprocessor is most
+ * of what a cached build costs. */
+static ww_status run_through_cache(string_list *arguments, const source_input *input,
+                                   preprocessed *output)
+{
+    cache_key key = {0};
+    cache_key_add_list(&key, arguments);
+    cache_key_add_file_identity(&key, arguments->items[0]);
+    cache_key_add_string(&key, embedded_macros);
+    cache_key_add_string(&key, input->path);
+    cache_key_add(&key, input->contents.data, input->contents.size);
+    text *const parts[] = {&output->code};
+    if (cache_read(&key, parts, COUNT_OF(parts)))
+        return text_status(&output->code);
+    size_t warned_bytes = output->warnings.size;
+    WW_TRY(run_passes(arguments, input, output));
+    if (output->warnings.size == warned_bytes)
+        cache_write_private(&key, parts, COUNT_OF(parts));
+    return WW_OK;
+}
+
 ww_status preprocess(const host_compiler *compiler, const source_input *input, int architecture,
                      preprocessed *output)
 {
     for (const char *const *define = input->defines; define && *define; define++)
         WW_TRY(floor_division_refuse(*define, ""));
-    char scratch[PATH_MAX];
-    WW_TRY(file_make_scratch(scratch));
-
     string_list arguments = {0};
-    add_arguments(compiler, input, architecture, scratch, &arguments);
-    ww_status status = write_source(input, scratch);
-    if (status == WW_OK && memmem(input->contents.data, input->contents.size, "include", 7))
-        status = create_absent_headers(&arguments, input->path, scratch, output);
+    add_arguments(compiler, input, architecture, &arguments);
+    ww_status status = string_list_status(&arguments);
     if (status == WW_OK)
-        status = expand(&arguments, input, output);
+        status = stands_alone(input) ? run_through_cache(&arguments, input, output)
+                                     : run_passes(&arguments, input, output);
     string_list_free(&arguments);
-    file_remove_tree(scratch);
     return status;
 }
 
