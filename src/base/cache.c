@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -80,11 +81,12 @@ bool cache_find_folder(char folder[PATH_MAX])
     return (has_home && make_writable(folder)) || use_temporary_folder(folder);
 }
 
-static bool entry_path(const cache_key *key, char path[PATH_MAX])
+static bool entry_path(const cache_key *key, const char *suffix, char path[PATH_MAX])
 {
     char folder[PATH_MAX];
-    return cache_find_folder(folder) && string_format(path, PATH_MAX, "%s%016" PRIx64 "%016" PRIx64,
-                                                      folder, key->words[0], key->words[1]);
+    return cache_find_folder(folder) &&
+           string_format(path, PATH_MAX, "%s%016" PRIx64 "%016" PRIx64 "%s", folder, key->words[0],
+                         key->words[1], suffix);
 }
 
 /* Opening a pipe would wait for ever. */
@@ -117,7 +119,7 @@ bool cache_read(const cache_key *key, text *const *parts, size_t count)
     char path[PATH_MAX];
     text entry = {0};
     byte_span spans[MOST_PARTS];
-    bool is_hit = entry_path(key, path) && is_readable_file(path) &&
+    bool is_hit = entry_path(key, "", path) && is_readable_file(path) &&
                   file_read(path, ENTRY_LIMIT_BYTES, &entry) == WW_OK &&
                   split_entry(key, &entry, spans, count);
     for (size_t i = 0; is_hit && i < count; i++)
@@ -142,6 +144,16 @@ static ww_status write_privately(const char *path, void *context)
     return is_written ? WW_OK : FAIL(WW_ERROR_FILE, "cannot write %s", path);
 }
 
+static bool clear_place(const cache_key *key, const char *suffix, char path[PATH_MAX])
+{
+    if (!entry_path(key, suffix, path) || !file_make_parents(path))
+        return false;
+    /* file_write() would keep the kind and the permissions of what is there. */
+    if (!is_readable_file(path))
+        file_remove_tree(path);
+    return true;
+}
+
 static void write_entry(const cache_key *key, text *const *parts, size_t count, bool is_private)
 {
     entry_header header = {.checksum = *key};
@@ -154,11 +166,8 @@ static void write_entry(const cache_key *key, text *const *parts, size_t count, 
         cache_key_add(&header.checksum, parts[i]->data, parts[i]->size);
     }
     char path[PATH_MAX];
-    if (!entry_path(key, path) || !file_make_parents(path))
+    if (!clear_place(key, "", path))
         return;
-    /* file_write() would keep the kind and the permissions of what is there. */
-    if (!is_readable_file(path))
-        file_remove_tree(path);
     if (is_private)
         file_write_with(path, write_privately, &(entry_parts){spans, count + 1});
     else
@@ -173,4 +182,42 @@ void cache_write(const cache_key *key, text *const *parts, size_t count)
 void cache_write_private(const cache_key *key, text *const *parts, size_t count)
 {
     write_entry(key, parts, count, true);
+}
+
+static bool ends_in_checksum(cache_key checksum, int descriptor)
+{
+    struct stat facts;
+    if (fstat(descriptor, &facts) != 0 || (size_t)facts.st_size < sizeof checksum)
+        return false;
+    size_t file_bytes = (size_t)facts.st_size;
+    char *file = mmap(NULL, file_bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (file == MAP_FAILED)
+        return false;
+    size_t contents_bytes = file_bytes - sizeof checksum;
+    cache_key_add(&checksum, file, contents_bytes);
+    bool is_whole = memcmp(&checksum, file + contents_bytes, sizeof checksum) == 0;
+    munmap(file, file_bytes);
+    return is_whole;
+}
+
+bool cache_find_file(const cache_key *key, const char *suffix, char path[PATH_MAX])
+{
+    if (!entry_path(key, suffix, path) || !is_readable_file(path))
+        return false;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_whole = ends_in_checksum(*key, descriptor);
+    close(descriptor);
+    return is_whole;
+}
+
+void cache_write_file(const cache_key *key, const char *suffix, byte_span contents)
+{
+    cache_key checksum = *key;
+    cache_key_add(&checksum, contents.data, contents.size);
+    const byte_span parts[] = {contents, {&checksum, sizeof checksum}};
+    char path[PATH_MAX];
+    if (clear_place(key, suffix, path))
+        file_write(path, parts, COUNT_OF(parts));
 }

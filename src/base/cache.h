@@ -25,3 +25,8 @@ bool cache_read(const cache_key *key, text *const *parts, size_t count);
 void cache_write(const cache_key *key, text *const *parts, size_t count);
 /* For an entry that holds a user's data: only its owner can read it. */
 void cache_write_private(const cache_key *key, text *const *parts, size_t count);
+
+/* An entry that another program reads in place. Its name ends in `suffix`, and a checksum follows
+ * its contents. */
+bool cache_find_file(const cache_key *key, const char *suffix, char path[PATH_MAX]);
+void cache_write_file(const cache_key *key, const char *suffix, byte_span contents);

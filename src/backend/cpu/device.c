@@ -1,5 +1,6 @@
 /* The CPU as a device: its properties, memory and events, and the back end's function table. */
 #include "backend/cpu/compile/compile.h"
+#include "backend/cpu/compile/compile_key.h"
 #include "backend/cpu/function.h"
 #include "base/shared_memory.h"
 

@@ -2,8 +2,9 @@
 #include "program/build/cuda_object.h"
 
 #include "backend/cpu/compile/compile.h"
+#include "backend/cpu/compile/compile_key.h"
 #include "backend/cpu/compile/features.h"
-#include "base/process.h"
+#include "backend/cpu/compile/precompiled.h"
 #include "base/thread_pool.h"
 #include "program/build/kernel_needs.h"
 #include "program/build/lock_step.h"
@@ -50,14 +51,16 @@ static uint64_t name_unit(const build_settings *settings, const source_file *sou
 }
 
 /* Appends the object, and the compiler's log. *succeeded says whether there is an object. */
-static ww_status run_compiler(const string_list *options, const compiler_pass *pass,
-                              const char *path, text *object, text *log, bool *succeeded)
+static ww_status run_compiler(const host_compiler *compiler, const string_list *options,
+                              const compiler_pass *pass, const char *path, text *object, text *log,
+                              bool *succeeded)
 {
     string_list arguments = {.failed = options->failed};
     string_list_extend(&arguments, string_list_view(options));
     string_list_extend(&arguments, (const char *[]){"-c", "-", "-o", path, NULL});
     process_result result;
-    ww_status status = process_run(&arguments, text_span(&pass->code), &result);
+    ww_status status =
+        precompiled_run(compiler, &arguments, &pass->code, pass->common_bytes, &result);
     *succeeded = result.succeeded;
     text_clear(log);
     text_add(log, text_string(&result.errors));
@@ -107,7 +110,8 @@ static ww_status compile_host_pass(void *context)
         if (!succeeded) {
             char path[PATH_MAX];
             FORMAT(path, "%s.host.o", work->stem);
-            status = run_compiler(&arguments, &pass, path, &work->host_object, &log, &succeeded);
+            status = run_compiler(&work->settings->compiler, &arguments, &pass, path,
+                                  &work->host_object, &log, &succeeded);
             if (status == WW_OK && succeeded)
                 cache_write(&key, parts, COUNT_OF(parts));
         }
@@ -151,11 +155,12 @@ static ww_status compile_device_code(const compilation *work, const compiler_pas
     FORMAT(path, "%s.device.o", work->stem);
     text log = {0};
     bool succeeded;
-    ww_status status = run_compiler(arguments, pass, path, object, &log, &succeeded);
+    const host_compiler *compiler = &work->settings->compiler;
+    ww_status status = run_compiler(compiler, arguments, pass, path, object, &log, &succeeded);
     /* A mark may be what failed. And a true mistake is best told of in the user's own code. */
     if (status == WW_OK && !succeeded) {
         string_list_add(arguments, "-DWW_HOST_OPERATORS");
-        status = run_compiler(arguments, pass, path, object, &log, &succeeded);
+        status = run_compiler(compiler, arguments, pass, path, object, &log, &succeeded);
     }
     if (status == WW_OK && !succeeded)
         status = cpu_refuse_missing_feature(&pass->file.slice, text_string(&log));

@@ -230,7 +230,8 @@ void expansion_write_user(const expansion *made, const token_list *tokens, text 
     text_append(user, written, made->user.size - (size_t)(written - made->user.data));
 }
 
-static void write_system_part(byte_span part, const text *prelude, text *code)
+/* Returns whether the prelude has its place in this part. */
+static bool write_system_part(byte_span part, const text *prelude, text *code)
 {
     const char *start = part.data;
     const char *mark = memmem(start, part.size, PRELUDE_MARK, strlen(PRELUDE_MARK));
@@ -240,18 +241,37 @@ static void write_system_part(byte_span part, const text *prelude, text *code)
         start = mark + strlen(PRELUDE_MARK);
     }
     text_append(code, start, part.size - (size_t)(start - (const char *)part.data));
+    return mark != NULL;
 }
 
-void expansion_write_whole(const expansion *made, const text *user, const text *prelude, text *code)
+/* The first markers name the file and the current folder, and have no code under them. */
+static const char *skip_first_markers(const char *user)
 {
-    const char *rest = text_string(user);
+    const char *built_in = strstr(user, " \"<built-in>\"");
+    const char *line_end = built_in ? memrchr(user, '\n', (size_t)(built_in - user)) : NULL;
+    return line_end ? line_end : user;
+}
+
+size_t expansion_write_whole(const expansion *made, const text *user, const text *prelude,
+                             const text *own, text *code)
+{
+    size_t common_bytes = 0;
+    const char *rest = skip_first_markers(text_string(user));
     FOR_EACH (const byte_span, part, made->system_parts) {
         const char *mark = strstr(rest, SYSTEM_MARK);
         if (!mark)
             break;
         text_append(code, rest, (size_t)(mark - rest));
-        write_system_part(*part, prelude, code);
         rest = mark + strlen(SYSTEM_MARK);
+        if (!write_system_part(*part, prelude, code))
+            continue;
+        /* The next line returns to the command line, where the later markers expect to be. */
+        size_t marker_bytes = strcspn(rest, "\n");
+        text_printf(code, "%.*s\n", (int)marker_bytes, rest);
+        rest += marker_bytes;
+        common_bytes = code->size;
+        text_printf(code, "%s# 1 \"<command-line>\"", text_string(own));
     }
     text_add(code, rest);
+    return common_bytes;
 }

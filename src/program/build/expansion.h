@@ -43,6 +43,7 @@ bool expansion_system_may_declare(const expansion *made, const token *function);
 void expansion_write_user(const expansion *made, const token_list *tokens, text *user);
 
 /* Appends what expansion_write_user() gave, with the system's parts back in it, and the prelude
- * after the headers that every file gets. */
-void expansion_write_whole(const expansion *made, const text *user, const text *prelude,
-                           text *code);
+ * after the headers that every file gets. `own` follows the prelude. Returns the size that `code`
+ * had before `own`, up to which it does not name the file. */
+size_t expansion_write_whole(const expansion *made, const text *user, const text *prelude,
+                             const text *own, text *code);

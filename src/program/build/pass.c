@@ -183,16 +183,21 @@ static ww_status write_prelude(const build_settings *settings, const compiler_pa
     text_add(prelude, is_checked || pass->is_lock_step ? embedded_hooks : "");
     text_add(prelude, is_checked ? embedded_checked : "");
     text_add(prelude, embedded_program_names);
-    text_add(prelude, pass->is_device ? embedded_device_pass : embedded_host_pass);
     return text_status(prelude);
 }
 
-static void write_choices(const build_settings *settings, const compiler_pass *pass, uint64_t unit,
+static void write_unit(const compiler_pass *pass, uint64_t unit, text *code)
+{
+    text_printf(code, "# 1 \"" GENERATED_FILE "\" 3\n#define WW_UNIT 0x%" PRIx64 "UL\n", unit);
+    text_printf(code, "#define WW_IMAGE " IMAGE_SYMBOL_FORMAT "\n", unit);
+    text_add(code, pass->is_device ? embedded_device_pass : embedded_host_pass);
+}
+
+static void write_choices(const build_settings *settings, const compiler_pass *pass,
                           bool uses_fibers, text *code)
 {
     bool is_checked = pass->is_device && settings->is_checked;
-    text_printf(code, "# 1 \"" GENERATED_FILE "\" 3\n#define WW_UNIT 0x%" PRIx64 "UL\n", unit);
-    text_printf(code, "#define WW_IMAGE " IMAGE_SYMBOL_FORMAT "\n#define WW_CLOCK_RATE 1\n", unit);
+    text_add(code, "# 1 \"" GENERATED_FILE "\" 3\n#define WW_CLOCK_RATE 1\n");
     text_add(code, pass->is_device ? "" : "#define WW_HOST_PASS\n");
     text_add(code, settings->is_relocatable ? "#define WW_RELOCATABLE\n" : "");
     text_add(code, uses_fibers ? "#define WW_FIBERS\n" : "");
@@ -216,18 +221,21 @@ ww_status pass_write(const build_settings *settings, const source_file *source, 
     WW_TRY(string_list_status(&file->insertions));
 
     text prelude = {0};
+    text own = {0};
     text user = {0};
     ww_status status = write_prelude(settings, pass, &prelude);
     expansion_write_user(&file->source, &file->slice.tokens, &user);
-    write_choices(settings, pass, unit, uses_fibers, &pass->code);
-    expansion_write_whole(&file->source, &user, &prelude, &pass->code);
+    write_unit(pass, unit, &own);
+    write_choices(settings, pass, uses_fibers, &pass->code);
+    pass->common_bytes = expansion_write_whole(&file->source, &user, &prelude, &own, &pass->code);
     if (is_device && settings->is_checked) {
         text_add(&pass->code, "\nextern \"C\" WW_EXPORT const char " CPU_CHECKED_CODE_NAME "[] = ");
         text_add_literal(&pass->code, text_string(&user));
         text_add(&pass->code, ";\n");
     }
-    pass->code.failed |= user.failed;
+    pass->code.failed |= user.failed || own.failed;
     text_free(&prelude);
+    text_free(&own);
     text_free(&user);
     return status == WW_OK ? text_status(&pass->code) : status;
 }

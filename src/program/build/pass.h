@@ -20,6 +20,7 @@ typedef struct compiler_pass {
     /* What `ww::refused<N>()` stands for: a host function's name, or an `asm`. */
     LIST(const token *) refusals;
     text code;
+    size_t common_bytes; /* at its start, which are the same for many files */
 } compiler_pass;
 
 /* `unit` tells this file from the others of a program. The caller frees *pass, also after a

@@ -1,7 +1,9 @@
 /* Compiling a slice with the host compiler, through the disk cache. */
 #include "backend/cpu/compile/compile.h"
 
+#include "backend/cpu/compile/compile_key.h"
 #include "backend/cpu/compile/features.h"
+#include "backend/cpu/compile/precompiled.h"
 #include "backend/cpu/compile/program.h"
 #include "backend/cpu/function.h"
 #include "base/elf_image.h"
@@ -10,7 +12,6 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A plain variable with an initialiser, as in `volatile float sum = 0`, is the thread's own. */
@@ -123,42 +124,6 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
         host_compiler_add(arguments, for_host_functions);
 }
 
-void cpu_identify(char *name, size_t name_size, text *features)
-{
-    string_format(name, name_size, "CPU");
-    FILE *facts = fopen("/proc/cpuinfo", "re");
-    if (!facts)
-        return;
-    char *line = NULL;
-    size_t capacity = 0;
-    /* The first processor's lines end at an empty one. */
-    while (getline(&line, &capacity, facts) > 1) {
-        const char *value = strstr(line, ": ");
-        if (value && string_starts(line, "model name"))
-            string_format(name, name_size, "%.*s", (int)strcspn(value + 2, "\n"), value + 2);
-        if (string_starts(line, "flags") || string_starts(line, "Features"))
-            text_add(features, line);
-    }
-    free(line);
-    fclose(facts);
-}
-
-cache_key cpu_compile_key(const host_compiler *compiler, const string_list *arguments,
-                          const text *code)
-{
-    cache_key key = {0};
-    cache_key_add(&key, code->data, code->size);
-    cache_key_add_list(&key, arguments);
-    cache_key_add_file_identity(&key, compiler->path);
-    char model[128];
-    text features = {0};
-    cpu_identify(model, sizeof model, &features);
-    cache_key_add_string(&key, model);
-    cache_key_add_string(&key, text_string(&features));
-    text_free(&features);
-    return key;
-}
-
 /* The compiler's exit status does not tell a full disk from a mistake in the kernel. */
 ww_status cpu_check_room(const char *log)
 {
@@ -180,11 +145,12 @@ static bool has_marks(const source_slice *slice)
     return false;
 }
 
-static ww_status run_compiler(string_list *arguments, const text *code, const source_input *source,
+static ww_status run_compiler(const host_compiler *compiler, string_list *arguments,
+                              const text *code, size_t common_bytes, const source_input *source,
                               const source_slice *slice, text *binary)
 {
     process_result result;
-    ww_status status = process_run(arguments, text_span(code), &result);
+    ww_status status = precompiled_run(compiler, arguments, code, common_bytes, &result);
     /* A mark may be what failed. And a true mistake is best told of in the user's own code. */
     if (status == WW_OK && !result.succeeded && has_marks(slice)) {
         process_result_free(&result);
@@ -249,13 +215,16 @@ static ww_status compile_slice(const host_compiler *compiler, const compile_requ
                  "the kernel uses volatile memory, so the CPU runs each warp in lock "
                  "step, which is slow\n");
     add_arguments(compiler, request, is_lock_step, &arguments);
-    ww_status status = cpu_write_program(request, slice, signature, is_lock_step, &code);
+    size_t common_bytes;
+    ww_status status =
+        cpu_write_program(request, slice, signature, is_lock_step, &code, &common_bytes);
     if (status == WW_OK) {
         cache_key key = cpu_compile_key(compiler, &arguments, &code);
         text *const parts[] = {&image->binary};
         image->was_cached = cache_read(&key, parts, COUNT_OF(parts));
         if (!image->was_cached)
-            status = run_compiler(&arguments, &code, &request->source, slice, &image->binary);
+            status = run_compiler(compiler, &arguments, &code, common_bytes, &request->source,
+                                  slice, &image->binary);
         if (!image->was_cached && status == WW_OK)
             cache_write(&key, parts, COUNT_OF(parts));
     }

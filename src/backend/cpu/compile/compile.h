@@ -6,9 +6,6 @@
 
 ww_status cpu_compile(const compile_request *request, kernel_image *image);
 
-/* The processor's model and features: what -march=native depends on. */
-void cpu_identify(char *name, size_t name_size, text *features);
-
 /* Whether the lanes of a warp may pass values through `volatile` memory, as they can on a GPU. */
 bool cpu_needs_lock_step(const source_slice *slice);
 
@@ -18,10 +15,6 @@ void cpu_add_options(const host_compiler *compiler, const compile_request *reque
 
 /* The options that give volatile accesses hooks of their own. */
 void cpu_add_volatile_hooks(const host_compiler *compiler, string_list *arguments);
-
-/* All that the compiler's output depends on. */
-cache_key cpu_compile_key(const host_compiler *compiler, const string_list *arguments,
-                          const text *code);
 
 /* Fails if the log tells of a full disk. */
 ww_status cpu_check_room(const char *log);

@@ -354,7 +354,8 @@ static void write_entry(const kernel_signature *signature, bool uses_fibers, tex
 }
 
 ww_status cpu_write_program(const compile_request *request, source_slice *slice,
-                            const kernel_signature *signature, bool is_lock_step, text *code)
+                            const kernel_signature *signature, bool is_lock_step, text *code,
+                            size_t *common_bytes)
 {
     bool uses_fibers = is_lock_step || request->is_checked || cpu_threads_meet(slice);
     text_add(code, embedded_launch_abi);
@@ -364,6 +365,9 @@ ww_status cpu_write_program(const compile_request *request, source_slice *slice,
         WW_TRY(cpu_rewrite_assembly(slice));
         write_kernel_prelude(request, slice, uses_fibers, is_lock_step, code);
     }
+    /* A prelude with a launch's constants in it serves no other launch. */
+    *common_bytes = request->constants && !uses_fibers ? 0 : code->size;
+    text_add(code, "#line 1 \"" GENERATED_FILE "\"\n");
     cpu_rewrite_keywords(slice, uses_fibers);
     string_list insertions = {0};
     if (request->is_checked)
