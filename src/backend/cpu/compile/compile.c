@@ -116,6 +116,10 @@ static void add_arguments(const host_compiler *compiler, const compile_request *
     static const char for_host_functions[] = "-nodefaultlibs -lstdc++ -lm -lc -lgcc_s -lgcc";
     string_list_add(arguments, "%s", compiler->path);
     cpu_add_options(compiler, request, is_lock_step, arguments);
+    /* The entry has the kernel and its functions inlined, and g++ would compile each again alone.
+     */
+    if (!compiler->is_clang && !is_lock_step && !request->source.is_host_function)
+        string_list_add(arguments, "-fwhole-program");
     host_compiler_add(arguments,
                       "-std=c++17 -shared -Wl,-z,defs -o " PROCESS_EXTRA_PATH " -xc++ -");
     if (!request->source.is_host_function)

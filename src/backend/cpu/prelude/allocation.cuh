@@ -7,4 +7,4 @@ void operator delete(void *memory, size_t) noexcept { free(memory); }
 void operator delete[](void *memory, size_t) noexcept { free(memory); }
 inline void *operator new(size_t, void *place) noexcept { return place; }
 inline void *operator new[](size_t, void *place) noexcept { return place; }
-extern "C" void __cxa_pure_virtual() { abort(); }
+extern "C" __attribute__((used)) void __cxa_pure_virtual() { abort(); }

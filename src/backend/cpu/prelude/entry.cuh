@@ -135,7 +135,8 @@ extern "C" [[noreturn]] void _longjmp(void *place, int value);
 alignas(16) static thread_local char way_out[512];
 
 // The compiler calls this in place of a division that would trap. A fiber cannot be left half way.
-extern "C" [[noreturn]] void __ubsan_handle_divrem_overflow_abort(void *, void *, void *)
+extern "C" [[noreturn]] __attribute__((used)) void
+__ubsan_handle_divrem_overflow_abort(void *, void *, void *)
 {
 #ifdef WW_FIBERS
     __builtin_trap();

@@ -3,7 +3,7 @@
 
 // An image has this symbol only if its code needs a cooperative launch.
 extern "C" {
-__attribute__((visibility("default"))) inline char ww_needs_whole_grid;
+WW_EXPORT_IF_USED inline char ww_needs_whole_grid;
 }
 
 namespace ww {

@@ -13,6 +13,11 @@
 #define __launch_bounds__(...)
 #define __maxnreg__(...)
 #define WW_EXPORT __attribute__((visibility("default"), used))
+#if __has_attribute(externally_visible)
+#define WW_EXPORT_IF_USED __attribute__((visibility("default"), externally_visible))
+#else
+#define WW_EXPORT_IF_USED __attribute__((visibility("default")))
+#endif
 #define WW_TABLE WW_EXPORT
 #define WW_INFINITY (__builtin_inff())
 #define WW_NAN (__builtin_nanf(""))

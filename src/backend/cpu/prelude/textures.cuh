@@ -2,7 +2,7 @@
 
 // An image has this symbol only if its code uses a texture or a surface.
 extern "C" {
-__attribute__((visibility("default"))) inline char ww_uses_textures;
+WW_EXPORT_IF_USED inline char ww_uses_textures;
 }
 
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
