@@ -85,13 +85,13 @@ def test_a_newer_one_on_the_path_takes_its_place():
     assert newer in warpwatch("devices", env=environment).stdout
 
 
-def test_the_compiler_is_asked_for_its_version_once(cpu):
+def test_a_repeated_run_does_not_start_the_compiler(cpu):
     logging = write_program("bin/logging", 'echo "$@" >> calls; exec g++ "$@"')
     cpu.run(ADD, "-n", 4, env={"WARPWATCH_CXX": logging})
     assert "-P" in Path("calls").read_text().split()
     Path("calls").unlink()
     cpu.run(ADD, "-n", 4, env={"WARPWATCH_CXX": logging})
-    assert "-P" not in Path("calls").read_text().split()
+    assert not Path("calls").exists()
 
 
 def test_char_is_unsigned_where_the_hosts_is(cpu):
