@@ -10,7 +10,7 @@
 #include <sys/time.h>
 #include <time.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): their names are given. */
+/* NOLINTBEGIN(clang-diagnostic-reserved-*,bugprone-macro-parentheses): their names are given. */
 #define HOOK(result, name, ...)                                                                    \
     EXPORTED result name(__VA_ARGS__);                                                             \
     result name(__VA_ARGS__)
@@ -237,4 +237,4 @@ HOOK(int, __wrap_gettimeofday, struct timeval *now, void *zone)
     }
 CHRONO_HOOK(__wrap__ZNSt6chrono3_V212steady_clock3nowEv, CLOCK_MONOTONIC)
 CHRONO_HOOK(__wrap__ZNSt6chrono3_V212system_clock3nowEv, CLOCK_REALTIME)
-/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
+/* NOLINTEND(clang-diagnostic-reserved-*,bugprone-macro-parentheses) */
