@@ -17,6 +17,8 @@ os.environ["WARPWATCH_CACHE_DIR"] = str(BUILD / "tests" / "cache")
 os.environ.pop("WARPWATCH_DEVICE", None)
 sys.path.insert(0, str(BUILD / "python"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
+# Otherwise each process that imports NumPy starts a thread for each core, which spins at first.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Otherwise Taichi asks its makers' server for its latest version.
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
 

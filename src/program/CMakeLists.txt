@@ -2,9 +2,7 @@
 set(toolkit ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpwatch/cuda)
 
 function(add_to_toolkit source target)
-    add_custom_command(OUTPUT ${toolkit}/${target} DEPENDS ${source} VERBATIM
-        COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${toolkit}/${target})
-    set(copies ${copies} ${toolkit}/${target} PARENT_SCOPE)
+    configure_file(${source} ${toolkit}/${target} COPYONLY)
 endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*)
@@ -17,7 +15,6 @@ foreach(part bfloat16 complex_maths constants float16 maths_tools rounding short
 endforeach()
 add_to_toolkit(toolkit/bin/nvcc bin/nvcc)
 add_to_toolkit(toolkit/toolchain.cmake toolchain.cmake)
-add_custom_target(cuda_headers DEPENDS ${copies})
 include(${PROJECT_SOURCE_DIR}/cmake/ThrustHeaders.cmake)
 write_thrust_headers(${toolkit}/include)
 
@@ -46,4 +43,4 @@ foreach(name cudart.so cudart_static.a cudadevrt.a culibos.a cublas.so cublasLt.
     file(GENERATE OUTPUT ${toolkit}/lib64/lib${name} CONTENT "INPUT(libwarpwatch_cudart.so)\n")
 endforeach()
 
-add_dependencies(warpwatch_command cudart cuda_headers)
+add_dependencies(warpwatch_command cudart)
