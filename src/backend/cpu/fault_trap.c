@@ -1,7 +1,7 @@
 /* Turning a kernel's access to memory that is not there into a failed launch. */
 
 /* The fortified longjmp refuses to leave a fiber's stack. */
-#undef _FORTIFY_SOURCE
+#undef _FORTIFY_SOURCE /* NOLINT(clang-diagnostic-reserved-macro-identifier) */
 
 #include "backend/cpu/fault_trap.h"
 

@@ -2,7 +2,7 @@
  * run, those that wait for each other are released; when no warp can, the barrier opens. */
 
 /* The fortified longjmp refuses to change stacks. */
-#undef _FORTIFY_SOURCE
+#undef _FORTIFY_SOURCE /* NOLINT(clang-diagnostic-reserved-macro-identifier) */
 
 #include "backend/cpu/fibers.h"
 
