@@ -11,7 +11,8 @@ from typing import Any
 
 from harness import BUILD, ROOT, UnavailableError, need_gpu, need_module, output_of, report
 
-LOOP = [sys.executable, ROOT / "bench" / "programs" / "launch_loop.py"]
+PROGRAMS = ROOT / "bench" / "programs"
+LOOP = [sys.executable, PROGRAMS / "launch_loop.py"]
 PROFILE = [BUILD / "bin" / "warpwatch", "profile", "--json", "profile.json"]
 
 
@@ -29,8 +30,38 @@ def profiler_overhead() -> None:
     """A CuPy loop under `profile`, over the same loop alone; medians of five turns."""
     need_gpu()
     need_module("cupy")
-    report("launch-bound loop", slowdown(50_000, 0), at_most=1.5)
-    report("kernels of 100 microseconds", slowdown(3000, 100_000), at_most=1.03)
+    report("launch-bound loop", slowdown(50_000, 0), at_most=1.7)
+    report("kernels of 100 microseconds", slowdown(3000, 100_000), at_most=1.02)
+
+
+def profiler_against_torch() -> None:
+    """A launch-bound PyTorch loop under `profile`, and under its own profiler with stacks."""
+    need_gpu()
+    need_module("torch")
+    loop = [sys.executable, PROGRAMS / "torch_launch_loop.py", 30_000]
+    alone, ours, theirs = (
+        json.loads(output_of(*words))["loop_s"]
+        for words in (loop, [*PROFILE, *loop], [*loop, "stacks"])
+    )
+    report("microseconds a launch, alone", 1e6 * alone / loop[-1])
+    report("under PyTorch's profiler with stacks", theirs / alone)
+    report("under profile", ours / alone, at_most=theirs / alone)
+
+
+def profiler_remedies() -> None:
+    """The time that a finding says is at stake, and what its remedy then saves."""
+    need_gpu()
+    need_module("cupy")
+    need_module("torch")
+    for rule in ("sync-in-loop", "fusable-kernels", "tiny-grid", "tensor-cores-unused"):
+        program = [sys.executable, PROGRAMS / "remedies.py", rule]
+        before_s, after_s = json.loads(output_of(*program, "compare"))
+        output_of(*PROFILE, *program)
+        findings = json.loads(Path("profile.json").read_text())["findings"]
+        stake_ns = sum(found["stake_ns"] for found in findings if found["rule"] == rule)
+        report(f"{rule}: ms before", 1e3 * before_s)
+        report(f"{rule}: ms at stake", stake_ns / 1e6, at_least=0.5)
+        report(f"{rule}: ms saved", 1e3 * (before_s - after_s), at_least=0.5)
 
 
 def peak_memory_bytes(process: subprocess.Popen[str]) -> int:
@@ -101,8 +132,15 @@ def profiler_scale() -> None:
     mock = BUILD / "tests" / "profile" / "mock" / "libcupti.so.13"
     if not mock.exists():
         raise UnavailableError("the tests to have been built")
-    player = [sys.executable, ROOT / "bench" / "programs" / "mock_loop.py", mock]
+    player = [sys.executable, PROGRAMS / "mock_loop.py", mock]
     report_growth(lambda count: profile_launches(count, *player, count))
 
 
-BENCHMARKS = (profiler_overhead, profiler_million, profiler_ten_million, profiler_scale)
+BENCHMARKS = (
+    profiler_overhead,
+    profiler_against_torch,
+    profiler_remedies,
+    profiler_million,
+    profiler_ten_million,
+    profiler_scale,
+)

@@ -110,7 +110,7 @@ endif()
 
 # The command finds it at ../lib/warpwatch. It is never unloaded, because it has a thread.
 if(HAS_AGENT)
-    add_library(agent MODULE ${agent_sources} base/file.c base/host_time.c base/launcher.c
+    add_library(agent MODULE ${agent_sources} base/elf_image.c base/file.c base/host_time.c base/launcher.c
                 base/list.c base/own_folder.c base/secrets.c base/status.c base/text.c
                 nvidia/cupti_library.c nvidia/cupti_records.c nvidia/library.c)
     target_include_directories(agent PRIVATE . ${PROJECT_SOURCE_DIR}/include)

@@ -50,7 +50,14 @@ void demangle_function_name(const char *symbol, text *name)
         demangle_declaration(symbol, &declaration) ? text_string(&declaration) : symbol;
     if (string_starts(start, "void "))
         start += strlen("void ");
-    text_append(name, start, length_before_parameters(start));
+    /* Numba's ABI tags hold its whole configuration. */
+    const char *end = start + length_before_parameters(start);
+    for (const char *tag; (tag = memmem(start, (size_t)(end - start), "[abi:", strlen("[abi:")));) {
+        const char *close = memchr(tag, ']', (size_t)(end - tag));
+        text_append(name, start, (size_t)(tag - start));
+        start = close ? close + 1 : end;
+    }
+    text_append(name, start, (size_t)(end - start));
     text_free(&declaration);
 }
 

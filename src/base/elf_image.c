@@ -118,8 +118,9 @@ bool elf_read_symbol(const elf_symbol_table *table, size_t index, elf_symbol *sy
     const char *name;
     if (!read_symbol(table, index, &entry, &name))
         return false;
-    *symbol = (elf_symbol){name, entry.st_value, entry.st_size, ELF64_ST_TYPE(entry.st_info),
-                           entry.st_shndx != SHN_UNDEF};
+    *symbol = (elf_symbol){name,           entry.st_value,
+                           entry.st_size,  ELF64_ST_TYPE(entry.st_info),
+                           entry.st_other, entry.st_shndx != SHN_UNDEF};
     return true;
 }
 

@@ -18,7 +18,8 @@ typedef struct elf_symbol {
     const char *name;
     uint64_t value;
     uint64_t size_bytes;
-    unsigned type; /* an STT_ value */
+    unsigned type;  /* an STT_ value */
+    unsigned flags; /* its st_other */
     bool is_defined;
 } elf_symbol;
 

@@ -73,8 +73,10 @@ int checked_program_attend(const char *const *words)
 
     json_t *result = NULL;
     status = context_finish(&context, status, &result);
-    if (status == WW_OK)
-        status = command_show(&(command_request){0}, result, true);
+    if (status == WW_OK) {
+        fputs("\n", stderr);
+        command_show_beside_program(&(command_request){0}, result);
+    }
     json_decref(result);
     return status == WW_OK ? exit_status : terminal_fail(status);
 }

@@ -15,6 +15,7 @@
 #include "profile/store/spools.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -81,8 +82,9 @@ static ww_status prepare_program(profiling *task)
                     from_start->value);
     for (const setting *word = task->asked->operands; word; word = word->next)
         string_list_add(&task->arguments, "%s", word->value);
-    task->run = (recording){
-        string_list_view(&task->arguments), {.flags = AGENT_TRACES_ALL}, .follows_children = true};
+    task->run = (recording){string_list_view(&task->arguments),
+                            {.flags = AGENT_TRACES_ALL | AGENT_TAKES_SITES},
+                            .follows_children = true};
     if (from_start && from_start->choice == START_OFF)
         task->run.settings.flags |= AGENT_STARTS_PAUSED | AGENT_OBEYS_STOP;
     return string_list_status(&task->arguments);
@@ -128,17 +130,40 @@ static ww_status load_and_summarise(store *profile, void *context)
     return task->asked->html_path ? lanes_describe(profile, task->result) : WW_OK;
 }
 
+/* It takes a while, so the profile has been shown, and each part follows as it is ready. */
 static void replay_launches(profiling *task)
 {
     char worker_program[PATH_MAX];
     own_path(worker_program);
     workflow_host host = {.worker_program = worker_program, .progress = terminal_progress};
-    recorded_program program = {&host,         task->asked,  &task->run,
-                                task->profile, task->result, &task->findings};
+    finding_list remarks = {0};
+    recorded_program program = {&host,
+                                task->asked,
+                                &task->run,
+                                task->profile,
+                                task->result,
+                                &remarks,
+                                command_show_beside_program};
     if (task->asked->captured_kernel)
         go_on_after(task, explaining_save(&program));
     if (task->asked->explains)
         go_on_after(task, explaining_add(&program));
+    json_t *ending =
+        json_pack("{s:s, s:O?}", "mode", "replays", "capture", result_at(task->result, "capture"));
+    go_on_after(task, findings_describe(&remarks, ending));
+    command_show_beside_program(task->asked, ending);
+    json_decref(ending);
+    findings_add_notes(&task->findings, &remarks);
+    findings_free(&remarks);
+}
+
+static ww_status report_beside_program(profiling *task)
+{
+    fputs("\n", stderr);
+    command_show_beside_program(task->asked, task->result);
+    replay_launches(task);
+    WW_TRY(findings_describe(&task->findings, task->result));
+    return command_write_files(task->asked, task->result);
 }
 
 static ww_status profile_and_report(profiling *task)
@@ -155,9 +180,9 @@ static ww_status profile_and_report(profiling *task)
     }
     terminal_handle_signals();
     WW_TRY(store_fill(load_and_summarise, task, &task->profile));
-    replay_launches(task);
     WW_TRY(findings_describe(&task->findings, task->result));
-    go_on_after(task, command_show(asked, task->result, task->is_live));
+    go_on_after(task,
+                task->is_live ? report_beside_program(task) : command_show(asked, task->result));
     if (asked->trace_path)
         go_on_after(task, chrome_trace_write(task->profile, asked->trace_path));
     return WW_OK;
@@ -193,8 +218,9 @@ const command profile_command = {
     .summary = "see where a whole program's time goes",
     .details =
         "Runs any CUDA program, unchanged, with its child processes. Then it shows on standard\n"
-        "error where the wall time went, the kernels, copies, API calls and NVTX ranges, and what\n"
-        "is worth changing. The exit status is the program's.\n"
+        "error where the wall time went, the costs of each of your lines, the kernels, copies, "
+        "API\n"
+        "calls and NVTX ranges, and what is worth changing. The exit status is the program's.\n"
         "\n"
         "--explain also captures a launch of each costly kernel, replays it, and measures what\n"
         "would make it faster: launch shapes, and with --source the source's fixes too. --capture\n"

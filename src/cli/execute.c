@@ -40,8 +40,7 @@ static bool has_screen(const command_request *typed)
            !is_standard_output(typed->trace_path);
 }
 
-/* The screen comes first, so that a file that cannot be written loses no figure. */
-ww_status command_show(const command_request *typed, const json_t *result, bool is_beside_program)
+ww_status command_write_files(const command_request *typed, const json_t *result)
 {
     const struct {
         const char *path;
@@ -52,18 +51,6 @@ ww_status command_show(const command_request *typed, const json_t *result, bool 
                       {typed->html_path, report_html}};
     text output = {0};
     ww_status status = WW_OK;
-
-    if (is_beside_program) {
-        text_add(&output, "\n");
-        report_text(result, terminal_has_colour(STDERR_FILENO), typed->shows_all, &output);
-        file_write_descriptor(STDERR_FILENO, output.data, output.size);
-    } else if (has_screen(typed)) {
-        report_text(result, terminal_has_colour(STDOUT_FILENO), typed->shows_all, &output);
-        status = terminal_write(&output);
-    } else {
-        report_add_escaped(&output, result_string_at(result, "kernel_output"));
-        fputs(text_string(&output), stderr);
-    }
     for (size_t i = 0; i < COUNT_OF(file_views); i++) {
         const char *path = file_views[i].path;
         if (!path)
@@ -76,6 +63,32 @@ ww_status command_show(const command_request *typed, const json_t *result, bool 
     }
     text_free(&output);
     return status;
+}
+
+/* The screen comes first, so that a file that cannot be written loses no figure. */
+ww_status command_show(const command_request *typed, const json_t *result)
+{
+    text output = {0};
+    ww_status status = WW_OK;
+    if (has_screen(typed)) {
+        report_text(result, terminal_has_colour(STDOUT_FILENO), typed->shows_all, &output);
+        status = terminal_write(&output);
+    } else {
+        report_add_escaped(&output, result_string_at(result, "kernel_output"));
+        fputs(text_string(&output), stderr);
+    }
+    text_free(&output);
+    ww_status written = command_write_files(typed, result);
+    return written != WW_OK ? written : status;
+}
+
+void command_show_beside_program(const command_request *typed, const json_t *result)
+{
+    text output = {0};
+    terminal_progress(NULL);
+    report_text(result, terminal_has_colour(STDERR_FILENO), typed->shows_all, &output);
+    file_write_descriptor(STDERR_FILENO, output.data, output.size);
+    text_free(&output);
 }
 
 static ww_status work_and_show(const command *chosen, const command_request *typed,
@@ -97,7 +110,7 @@ static ww_status work_and_show(const command *chosen, const command_request *typ
     *exit_status = (int)result.outcome;
     if (status != WW_OK)
         *exit_status = terminal_fail(status);
-    status = command_show(typed, result.document, false);
+    status = command_show(typed, result.document);
     json_decref(result.document);
     return status;
 }

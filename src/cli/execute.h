@@ -18,6 +18,9 @@ typedef struct command {
  * status. */
 int command_execute(const command *chosen, const char *const *words);
 
-/* Shows the screen, and writes the files that were asked for. Beside a program, whose standard
- * output is its own, the screen goes to standard error. */
-ww_status command_show(const command_request *typed, const json_t *result, bool is_beside_program);
+/* Shows the screen, and writes the files that were asked for. */
+ww_status command_show(const command_request *typed, const json_t *result);
+
+/* Beside a program, whose standard output is its own, a screen goes to standard error. */
+void command_show_beside_program(const command_request *typed, const json_t *result);
+ww_status command_write_files(const command_request *typed, const json_t *result);

@@ -10,7 +10,6 @@
     X(cuptiGetVersion)                                                                             \
     X(cuptiGetResultString)                                                                        \
     X(cuptiGetCallbackName)                                                                        \
-    X(cuptiGetStreamIdEx)                                                                          \
     X(cuptiSubscribe)                                                                              \
     X(cuptiUnsubscribe)                                                                            \
     X(cuptiEnableCallback)                                                                         \

@@ -62,8 +62,12 @@ static activity decode_call(const CUpti_ActivityAPI *record)
 
 static activity decode_device(const CUpti_ActivityDevice4 *record)
 {
-    activity device = {
-        .kind = ACTIVITY_DEVICE, .name = record->name ? record->name : "", .device = record->id};
+    activity device = {.kind = ACTIVITY_DEVICE,
+                       .name = record->name ? record->name : "",
+                       .device = record->id,
+                       .multiprocessors = record->numMultiprocessors,
+                       .architecture =
+                           10 * record->computeCapabilityMajor + record->computeCapabilityMinor};
     memcpy(device.uuid, record->isMigEnabled ? &record->migUuid : &record->uuid,
            sizeof device.uuid);
     return device;

@@ -26,7 +26,9 @@ typedef struct activity {
     uint32_t context;
     uint32_t stream;
     uint32_t graph;
-    unsigned char uuid[16]; /* of a device */
+    unsigned char uuid[16]; /* of a device, as are the next two */
+    uint32_t multiprocessors;
+    uint32_t architecture;
     struct {
         int32_t grid[3];
         int32_t block[3];

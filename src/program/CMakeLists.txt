@@ -31,7 +31,9 @@ target_link_libraries(cudart PRIVATE ${system_libraries})
 # What it records for `profile`, with the parts of the agent that need no CUPTI.
 target_sources(cudart PRIVATE ../profile/cpu/runtime_records.c ../profile/agent/recorded_process.c
                ../profile/agent/spool.c ../profile/agent/state.c ../profile/agent/uploads.c
-               ../base/launcher.c ../base/secrets.c)
+               ../profile/agent/libraries.c ../profile/agent/native_frames.c
+               ../profile/agent/python_frames.c ../profile/agent/sites.c ../base/launcher.c
+               ../base/secrets.c)
 target_link_libraries(cudart PRIVATE dependency::xxhash)
 # It is never unloaded, because it has a thread.
 target_link_options(cudart PRIVATE LINKER:-z,nodelete)

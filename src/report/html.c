@@ -155,7 +155,8 @@ void report_html(const json_t *result, text *output)
     static const char *const scripts[] = {
         embedded_html_parts,   embedded_html_charts,   embedded_html_arrays,  embedded_html_job,
         embedded_html_run,     embedded_html_counts,   embedded_html_explain, embedded_html_tune,
-        embedded_html_compare, embedded_html_timeline, embedded_html_profile, embedded_html_main};
+        embedded_html_compare, embedded_html_timeline, embedded_html_sites,   embedded_html_profile,
+        embedded_html_main};
     json_t *masked = mask_secrets((json_t *)result);
     json_t *shown = abridge(masked, "");
     const char *rest = write_frame_until(embedded_html_frame, "@style@", output);

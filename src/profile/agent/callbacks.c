@@ -4,8 +4,10 @@
 #include "profile/agent/capture.h"
 #include "profile/agent/cupti_faults.h"
 #include "profile/agent/modules.h"
+#include "profile/agent/sites.h"
 #include "profile/agent/spool.h"
 #include "profile/agent/tracing.h"
+#include "profile/agent/unrecorded.h"
 #include "profile/agent/uploads.h"
 
 #include <fnmatch.h>
@@ -14,8 +16,13 @@ enum { MOST_FUNCTIONS = 2048, REAL_CONTEXT_NS = 1000000 };
 
 typedef void (*call_handler)(const CUpti_CallbackData *call);
 
-static call_handler driver_handlers[MOST_FUNCTIONS];
-static call_handler runtime_handlers[MOST_FUNCTIONS];
+typedef struct watched_call {
+    call_handler handler; /* may be NULL */
+    bool has_site;
+} watched_call;
+
+static watched_call driver_calls[MOST_FUNCTIONS];
+static watched_call runtime_calls[MOST_FUNCTIONS];
 static int64_t driver_start_ns;
 static __typeof__(cuPointerGetAttributes) *read_pointer_attributes;
 
@@ -124,6 +131,7 @@ static const struct {
     {"cuMemAlloc_v2", on_allocation, 0},
     {"cuMemcpy?(HtoD?(Async)_v2|Async)?(_ptds|_ptsz)", on_copy, 0},
     {"cu@(@(Ctx|Stream|Event)Synchronize|MemcpyDtoH)*", on_wait, 0},
+    {"cuMemAllocManaged", unrecorded_on_managed_allocation, 0},
     {"cuProfilerStart", on_profiler_start, 0},
     {"cuProfilerStop", on_profiler_stop, 0},
     {"cuLaunch@(Kernel|KernelEx|CooperativeKernel)?(_ptsz)", on_driver_launch, AGENT_CAPTURES},
@@ -150,10 +158,24 @@ static void on_trouble(CUpti_CallbackId severity, const trouble *report)
                    report->message ? report->message : "it gave no details");
 }
 
+static void on_image(const CUpti_ModuleResourceData *loaded)
+{
+    unrecorded_on_image(loaded);
+    modules_on_image(loaded);
+}
+
+static void on_call(const watched_call *watched_as, const CUpti_CallbackData *call)
+{
+    if (watched_as->has_site && call->callbackSite == CUPTI_API_ENTER && !agent_is_paused)
+        sites_record(call->correlationId);
+    if (watched_as->handler)
+        watched_as->handler(call);
+}
+
 static void on_resource(CUpti_CallbackId event, const CUpti_ResourceData *resource)
 {
     if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED)
-        modules_on_image(resource->resourceDescriptor);
+        on_image(resource->resourceDescriptor);
     else if (event == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
         faults_on_unload();
     else if (event == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED)
@@ -171,13 +193,13 @@ static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_C
     else if ((unsigned)domain == STATE_DOMAIN)
         on_trouble(function, details);
     else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !capture_is_working())
-        driver_handlers[function](details);
+        on_call(&driver_calls[function], details);
     else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
-        runtime_handlers[function](details);
+        on_call(&runtime_calls[function], details);
 }
 
 static void watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                         call_handler *handlers)
+                         watched_call *calls)
 {
     for (uint32_t function = 1; function < MOST_FUNCTIONS; function++) {
         const char *name = NULL;
@@ -186,9 +208,10 @@ static void watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain
         for (size_t i = 0; i < COUNT_OF(watched); i++)
             if ((!watched[i].flags || (agent.flags & watched[i].flags)) &&
                 fnmatch(watched[i].pattern, name, FNM_EXTMATCH) == 0)
-                handlers[function] = watched[i].handler;
+                calls[function].handler = watched[i].handler;
+        calls[function].has_site = (agent.flags & AGENT_TAKES_SITES) && sites_are_for(name);
         /* A newer CUPTI names calls that it refuses to watch under an older driver. */
-        if (handlers[function])
+        if (calls[function].handler || calls[function].has_site)
             cupti.cuptiEnableCallback(1, subscriber, domain, function);
     }
 }
@@ -201,12 +224,11 @@ ww_status callbacks_start(void)
     WW_TRY(CUPTI_CALL(cuptiSubscribe, &subscriber, dispatch, NULL));
     for (CUpti_CallbackId severity = STATE_FATAL; severity <= STATE_WARNING; severity++)
         cupti.cuptiEnableCallback(1, subscriber, (CUpti_CallbackDomain)STATE_DOMAIN, severity);
-    if (agent.flags & AGENT_CAPTURES)
-        WW_TRY(CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                          CUPTI_CBID_RESOURCE_MODULE_LOADED));
+    WW_TRY(CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                      CUPTI_CBID_RESOURCE_MODULE_LOADED));
     WW_TRY(faults_watch_unloads(subscriber));
-    watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers);
-    watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers);
+    watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_calls);
+    watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_calls);
     return CUPTI_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                       CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
 }

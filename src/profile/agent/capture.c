@@ -201,10 +201,10 @@ static ww_status write_memory(const char *before, const char *after)
     return WW_OK;
 }
 
-static ww_status keep(CUcontext context)
+static ww_status keep(void)
 {
     char *after = NULL;
-    ww_status status = snapshot_copy(context, &current.captured.launch, &after);
+    ww_status status = snapshot_copy(&current.captured.launch, &after);
     if (status == WW_OK) {
         discard(current.counted);
         modules_identify(current.module, &current.captured);
@@ -243,7 +243,7 @@ static ww_status begin(const CUpti_CallbackData *call, const launch_call *asked,
     bool is_eager = spent_ns < eager_budget_ns && (agent.flags & AGENT_CAPTURES_COSTLIEST);
     if (!is_eager && !counted->is_wanted && !has_earned_place(counted))
         return WW_OK;
-    return snapshot_copy(call->context, &current.captured.launch, &current.before);
+    return snapshot_copy(&current.captured.launch, &current.before);
 }
 
 /* Timed from the call's return, since a first launch also loads the kernel. */
@@ -260,7 +260,7 @@ static ww_status end(const CUpti_CallbackData *call)
         counted->duration_ns = duration_ns;
     bool is_worth_keeping =
         counted->is_kept ? is_longer : cost_of(counted) > cost_of(*cheapest_kept());
-    return current.before && is_worth_keeping ? keep(call->context) : WW_OK;
+    return current.before && is_worth_keeping ? keep() : WW_OK;
 }
 
 static void finish_step(int64_t start_ns, ww_status status, bool is_last)
@@ -275,6 +275,7 @@ static void finish_step(int64_t start_ns, ww_status status, bool is_last)
     int64_t end_ns = agent_time_ns();
     spent_ns += end_ns - start_ns;
     spool_put_span(SPAN_PROFILER, start_ns, end_ns);
+    SPOOL_PUT(RECORD_OWN_WORK, NULL, start_ns, end_ns, (uint32_t)pthread_self());
     is_working = false;
     is_capturing = status == WW_OK && !is_last;
     if (is_capturing)

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LONGEST_WAIT_S = 30, SPINNING_NS = 1000000, PAUSE_US = 100, REMEMBERED_STREAMS = 4096 };
+enum { LONGEST_WAIT_S = 30, SPINNING_NS = 1000000, PAUSE_US = 100 };
 
 /* CUDA 12.0's header lacks the first two. */
 static struct {
@@ -24,9 +24,6 @@ static struct {
     __typeof__(cuStreamSynchronize) *stream_synchronize;
     __typeof__(cuMemcpyDtoHAsync) *download;
 } calls;
-
-static _Atomic uint32_t own_streams[REMEMBERED_STREAMS];
-static atomic_size_t own_stream_count;
 
 ww_status snapshot_start(void)
 {
@@ -231,16 +228,13 @@ ww_status snapshot_describe(const launch_call *asked, spooled_launch *captured, 
     return WW_OK;
 }
 
-/* On a stream of their own, so that the profile can leave these copies out. */
-ww_status snapshot_copy(CUcontext context, const captured_launch *launch, char **memory)
+/* On a stream of their own, so that they wait for none of the program's work. */
+ww_status snapshot_copy(const captured_launch *launch, char **memory)
 {
     *memory = malloc(total_bytes(launch) + 1);
     CUstream stream;
     if (!*memory || calls.stream_create(&stream, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS)
         return FAIL(WW_ERROR_MEMORY, "there was too little memory for a copy of its arrays");
-    uint32_t stream_id = 0;
-    cupti.cuptiGetStreamIdEx(context, stream, false, &stream_id);
-    own_streams[own_stream_count++ % REMEMBERED_STREAMS] = stream_id;
     CUresult result = CUDA_SUCCESS;
     char *next = *memory;
     for (size_t i = 0; result == CUDA_SUCCESS && i < launch->allocation_count; i++) {
@@ -254,12 +248,4 @@ ww_status snapshot_copy(CUcontext context, const captured_launch *launch, char *
         return FAIL(WW_ERROR_DEVICE, "its memory could not be read: CUDA error %d",
                     result != CUDA_SUCCESS ? result : ending);
     return WW_OK;
-}
-
-bool snapshot_used_stream(uint32_t stream)
-{
-    for (size_t i = 0; stream != 0 && i < smaller(own_stream_count, REMEMBERED_STREAMS); i++)
-        if (own_streams[i] == stream)
-            return true;
-    return false;
 }

@@ -24,7 +24,4 @@ ww_status snapshot_wait(CUstream stream);
 ww_status snapshot_describe(const launch_call *asked, spooled_launch *captured, CUmodule *module);
 
 /* Copies the allocations one after another into *memory, which the caller frees. */
-ww_status snapshot_copy(CUcontext context, const captured_launch *launch, char **memory);
-
-/* Whether a stream, as CUPTI numbers them, carried those copies. */
-bool snapshot_used_stream(uint32_t stream);
+ww_status snapshot_copy(const captured_launch *launch, char **memory);

@@ -123,7 +123,8 @@ static void add_record(record_kind kind, const int64_t *values, size_t count, co
     if (string)
         memcpy(spool.pending + spool.pending_bytes, string, text_bytes);
     spool.pending_bytes += text_bytes;
-    spool.pending_records++;
+    /* A site only says more of a call, which has its own record. */
+    spool.pending_records += kind != RECORD_CALL_SITE;
 }
 
 static bool enter(void)

@@ -4,7 +4,6 @@
 #include "base/list.h"
 #include "nvidia/cupti_library.h"
 #include "nvidia/cupti_records.h"
-#include "profile/agent/snapshot.h"
 #include "profile/agent/spool.h"
 
 #include <string.h>
@@ -107,9 +106,10 @@ static void put_call(const activity *record)
 
 static void put_device(const activity *record)
 {
-    int64_t values[1 + sizeof record->uuid] = {record->device};
+    int64_t values[DEVICE_NUMBERS + sizeof record->uuid] = {record->device, record->multiprocessors,
+                                                            record->architecture};
     for (size_t i = 0; i < sizeof record->uuid; i++)
-        values[1 + i] = record->uuid[i];
+        values[DEVICE_NUMBERS + i] = record->uuid[i];
     spool_put(RECORD_DEVICE, values, COUNT_OF(values), record->name);
 }
 
@@ -124,8 +124,7 @@ static void put_activity(const activity *record)
         break;
     case ACTIVITY_COPY:
     case ACTIVITY_FILL:
-        if (!snapshot_used_stream(record->stream))
-            put_copy(record);
+        put_copy(record);
         break;
     case ACTIVITY_CALL:
         put_call(record);

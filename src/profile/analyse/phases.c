@@ -2,47 +2,28 @@
 #include "profile/analyse/phases.h"
 
 #include "base/list.h"
-#include "profile/record/spool_format.h"
-
-/* The first five are the span kinds. */
-typedef enum event_kind {
-    EVENT_STARTUP,
-    EVENT_LOADING,
-    EVENT_PROFILER,
-    EVENT_PAUSED,
-    EVENT_EXIT,
-    EVENT_KERNEL,
-    EVENT_GRAPH_KERNEL,
-    EVENT_HOST_COPY,
-    EVENT_DEVICE_COPY,
-    EVENT_COPY_CALL,
-    EVENT_ALLOCATE,
-    EVENT_FREE,
-    EVENT_POOL,
-    EVENT_COMPILED_LOAD,
-    EVENT_KINDS
-} event_kind;
+#include "profile/analyse/site_costs.h"
 
 static const phase phase_of[EVENT_KINDS] = {
-    [EVENT_STARTUP] = PHASE_STARTUP,      [EVENT_LOADING] = PHASE_LOADING,
-    [EVENT_PROFILER] = PHASE_PROFILER,    [EVENT_PAUSED] = PHASE_PAUSED,
-    [EVENT_EXIT] = PHASE_PROFILER,        [EVENT_KERNEL] = PHASE_KERNELS,
-    [EVENT_GRAPH_KERNEL] = PHASE_KERNELS, [EVENT_HOST_COPY] = PHASE_COPIES,
-    [EVENT_DEVICE_COPY] = PHASE_COPIES,   [EVENT_COPY_CALL] = PHASE_COPY_CALLS,
-    [EVENT_ALLOCATE] = PHASE_ALLOCATION,  [EVENT_FREE] = PHASE_ALLOCATION,
-    [EVENT_POOL] = PHASE_ALLOCATION,      [EVENT_COMPILED_LOAD] = PHASE_LOADING,
+    [EVENT_STARTUP] = PHASE_STARTUP,
+    [EVENT_LOADING] = PHASE_LOADING,
+    [EVENT_PROFILER] = PHASE_PROFILER,
+    [EVENT_PAUSED] = PHASE_PAUSED,
+    [EVENT_EXIT] = PHASE_PROFILER,
+    [EVENT_KERNEL] = PHASE_KERNELS,
+    [EVENT_GRAPH_KERNEL] = PHASE_KERNELS,
+    [EVENT_HOST_COPY] = PHASE_COPIES,
+    [EVENT_DEVICE_COPY] = PHASE_COPIES,
+    [EVENT_COPY_CALL] = PHASE_COPY_CALLS,
+    [EVENT_ALLOCATE] = PHASE_ALLOCATION,
+    [EVENT_FREE] = PHASE_ALLOCATION,
+    [EVENT_POOL] = PHASE_ALLOCATION,
+    [EVENT_COMPILED_LOAD] = PHASE_LOADING,
+    [EVENT_WAIT] = PHASE_IDLE,
 };
 
 /* A longer gap is the program's own work, not the cost of launching. */
 enum { SMALL_KERNEL_NS = 30000, LAUNCH_GAP_NS = 200000, MOST_NAMES = 1 << 20 };
-
-typedef struct event {
-    event_kind kind;
-    int64_t start_ns;
-    int64_t end_ns;
-    int64_t process;
-    int64_t detail; /* a kernel's name; a copy's or a call's correlation */
-} event;
 
 typedef struct run_state {
     int64_t id;
@@ -51,6 +32,7 @@ typedef struct run_state {
     int64_t until_ns[PHASE_COUNT];
     int64_t quiet_ns;   /* idle since the last event that was the program's own */
     int64_t silent_ns;  /* idle since the last of any kind */
+    int64_t unsited_ns; /* idle since the last that had a call site */
     int64_t loading_ns; /* these two since the last first launch */
     int64_t compile_ns;
     bool has_exit_record;
@@ -67,6 +49,7 @@ typedef struct process_state {
     event copy_call;
     int64_t kernels_before_call_ns;
     loop_kernels loop;
+    site_progress sites;
     LIST(bool) has_launched; /* by name */
 } process_state;
 
@@ -74,6 +57,7 @@ typedef struct phase_pass {
     LIST(run_state) runs;
     LIST(process_state) processes; /* in the order of their ids */
     profile_phases *found;
+    site_costs *sites;
 } phase_pass;
 
 static int64_t earlier(int64_t first, int64_t second)
@@ -98,6 +82,7 @@ static void advance(run_state *run, int64_t time_ns, profile_phases *found)
         found->phases_ns[current] += (double)duration_ns;
         run->quiet_ns += current == PHASE_IDLE ? duration_ns : 0;
         run->silent_ns += current == PHASE_IDLE ? duration_ns : 0;
+        run->unsited_ns += current == PHASE_IDLE ? duration_ns : 0;
         run->loading_ns += current == PHASE_LOADING ? duration_ns : 0;
         run->now_ns = end_ns;
     }
@@ -157,14 +142,16 @@ static ww_status take_kernel(process_state *process, const event *kernel, profil
     return note_first_launch(process, kernel, found);
 }
 
-static void take_copy(process_state *process, const event *copy, profile_phases *found)
+static void take_copy(process_state *process, const event *copy, phase_pass *state)
 {
+    profile_phases *found = state->found;
     const event *call = &process->copy_call;
-    if (call->detail != copy->detail || call->end_ns < copy->start_ns)
+    if (call->correlation != copy->correlation || call->end_ns < copy->start_ns)
         return;
     double wait_ns =
         (double)(kernels_before(process, copy->start_ns) - process->kernels_before_call_ns);
     double call_ns = (double)(call->end_ns - call->start_ns);
+    site_costs_add_wait(state->sites, call->site, (int64_t)wait_ns);
     if (wait_ns < call_ns / 2)
         return;
     found->waiting_copies.count++;
@@ -174,20 +161,21 @@ static void take_copy(process_state *process, const event *copy, profile_phases 
     if (wait_ns > found->waiting_copies.longest_ns) {
         found->waiting_copies.longest_ns = wait_ns;
         found->waiting_copies.longest_process = call->process;
-        found->waiting_copies.longest_correlation = call->detail;
+        found->waiting_copies.longest_correlation = call->correlation;
     }
     process->copy_call = (event){0};
 }
 
-static ww_status take_in_process(process_state *process, const event *next, profile_phases *found)
+static ww_status take_in_process(process_state *process, const event *next, phase_pass *state)
 {
+    profile_phases *found = state->found;
     switch (next->kind) {
     case EVENT_KERNEL:
     case EVENT_GRAPH_KERNEL:
         return take_kernel(process, next, found);
     case EVENT_HOST_COPY:
         process->is_chain_broken = true;
-        take_copy(process, next, found);
+        take_copy(process, next, state);
         break;
     case EVENT_COPY_CALL:
         process->copy_call = *next;
@@ -213,12 +201,32 @@ static int compare_ids(const void *id, const void *process)
     return (first > second) - (first < second);
 }
 
+static ww_status begin_phase(process_state *process, const event *next, phase_pass *state)
+{
+    run_state *run = process->run;
+    phase begun = phase_of[next->kind];
+    run->silent_ns = 0;
+    if (begun != PHASE_PROFILER)
+        run->quiet_ns = 0;
+    run->has_exit_record =
+        next->kind == EVENT_EXIT || (run->has_exit_record && begun <= PHASE_COPIES);
+    run->until_ns[begun] = later(run->until_ns[begun], next->end_ns);
+    WW_TRY(take_in_process(process, next, state));
+    if (begun <= PHASE_COPIES)
+        process->work_until_ns = later(process->work_until_ns, next->end_ns);
+    return WW_OK;
+}
+
 static ww_status take_event(sqlite3_stmt *row, void *context)
 {
     phase_pass *state = context;
-    event next = {(event_kind)sqlite3_column_int(row, 1), sqlite3_column_int64(row, 0),
-                  sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3),
-                  sqlite3_column_int64(row, 4)};
+    event next = {(event_kind)sqlite3_column_int(row, 1),
+                  sqlite3_column_int64(row, 0),
+                  sqlite3_column_int64(row, 2),
+                  sqlite3_column_int64(row, 3),
+                  sqlite3_column_int64(row, 4),
+                  sqlite3_column_int64(row, 5),
+                  sqlite3_column_int64(row, 6)};
     process_state *process = NULL;
     if (state->processes.count > 0)
         process = bsearch(&next.process, state->processes.items, state->processes.count,
@@ -227,21 +235,23 @@ static ww_status take_event(sqlite3_stmt *row, void *context)
         return FAIL(WW_ERROR_FILE, "the profile is damaged: a record belongs to no process");
 
     run_state *run = process->run;
-    phase begun = phase_of[next.kind];
     advance(run, next.start_ns, state->found);
     if (next.kind == EVENT_COMPILED_LOAD) {
         reassign_idle(run->quiet_ns, PHASE_COMPILE, state->found);
         run->compile_ns += run->quiet_ns;
+        run->unsited_ns -= earlier(run->quiet_ns, run->unsited_ns);
     }
-    run->silent_ns = 0;
-    if (begun != PHASE_PROFILER)
-        run->quiet_ns = 0;
-    run->has_exit_record =
-        next.kind == EVENT_EXIT || (run->has_exit_record && begun <= PHASE_COPIES);
-    run->until_ns[begun] = later(run->until_ns[begun], next.end_ns);
-    WW_TRY(take_in_process(process, &next, state->found));
-    if (begun <= PHASE_COPIES)
-        process->work_until_ns = later(process->work_until_ns, next.end_ns);
+    /* A library loads code in the midst of compiling it, which is no place to end a stretch. */
+    bool ends_stretch = next.site != 0 && phase_of[next.kind] != PHASE_LOADING;
+    if (phase_of[next.kind] != PHASE_LOADING)
+        WW_TRY(site_costs_take(state->sites, &process->sites, &next, run->unsited_ns));
+    if (ends_stretch)
+        run->unsited_ns = 0;
+    if (next.kind != EVENT_WAIT)
+        return begin_phase(process, &next, state);
+    /* What has been charged to a site is not to become compilation later. */
+    run->quiet_ns = ends_stretch ? 0 : run->quiet_ns;
+    run->silent_ns = ends_stretch ? 0 : run->silent_ns;
     return WW_OK;
 }
 
@@ -272,6 +282,7 @@ static ww_status read_events(store *profile, phase_pass *state)
     profile_phases *found = state->found;
     WW_TRY(store_visit(profile, "runs", NULL, add_run, state));
     WW_TRY(store_visit(profile, "phase_processes", NULL, add_process, state));
+    WW_TRY(site_costs_begin(profile, &state->sites));
     WW_TRY(store_visit(profile, "phase_events", NULL, take_event, state));
     for (size_t i = 0; i < state->runs.count; i++) {
         run_state *run = &state->runs.items[i];
@@ -279,10 +290,12 @@ static ww_status read_events(store *profile, phase_pass *state)
         if (run->has_exit_record)
             reassign_idle(run->silent_ns, PHASE_EXIT, found);
     }
-    for (size_t i = 0; i < state->processes.count; i++)
-        if (state->processes.items[i].loop.covered > found->small_launches.loop.covered)
-            found->small_launches.loop = state->processes.items[i].loop;
-    return WW_OK;
+    FOR_EACH (process_state, process, state->processes) {
+        site_costs_end_process(state->sites, &process->sites);
+        if (process->loop.covered > found->small_launches.loop.covered)
+            found->small_launches.loop = process->loop;
+    }
+    return site_costs_store(state->sites);
 }
 
 ww_status phases_measure(store *profile, profile_phases *found)
@@ -294,5 +307,6 @@ ww_status phases_measure(store *profile, profile_phases *found)
         free(state.processes.items[i].has_launched.items);
     free(state.processes.items);
     free(state.runs.items);
+    site_costs_free(state.sites);
     return status;
 }

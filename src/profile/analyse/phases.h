@@ -59,5 +59,5 @@ typedef struct profile_phases {
     } first_launches;
 } profile_phases;
 
-/* Needs the store's totals. */
+/* Needs the store's totals, and adds those of its call sites. */
 ww_status phases_measure(store *profile, profile_phases *found);

@@ -1,87 +1,17 @@
-/* The findings of a profile. Each has evidence, a remedy, and the time at stake: the most that the
- * remedy could save, or for `waiting-call` the time that is charged to the wrong thing. */
+/* The table of a profile's rules, and those that judge its calls. For `waiting-call`, the time at
+ * stake is what is charged to the wrong thing. */
 #include "profile/analyse/rules.h"
 
-#include "base/list.h"
 #include "base/units.h"
+#include "profile/analyse/kernel_rules.h"
 #include "profile/store/cuda_names.h"
 
 #include <math.h>
 
-/* Below these, a cost is not worth a change to the program. */
-#define NOTABLE_SHARE 0.1
-enum { NOTABLE_NS = 500000, MANY_LAUNCHES = 500, MANY_ALLOCATIONS = 20, SLOW_START_NS = 50000000 };
-enum { NAMED_IN_LOOP = 12 };
+enum { MANY_LAUNCHES = 500, MANY_ALLOCATIONS = 20, SLOW_START_NS = 50000000, NAMED_IN_LOOP = 12 };
 
-typedef struct judging judging;
-
-/* A rule judges each row of its query; with none, it starts from empty evidence. */
-typedef struct profile_rule {
-    const char *name;
-    const char *query;
-    ww_status (*judge)(judging *state);
-    const char *remedy;
-} profile_rule;
-
-struct judging {
-    store *profile;
-    const profile_phases *times;
-    finding_list *findings;
-    LIST(double) stakes_ns; /* of the findings */
-    const profile_rule *rule;
-    sqlite3_stmt *row;
-    json_t *evidence; /* to show: the row's columns, and what the rule adds */
-};
-
-#define FIGURE(column) row_figure(state->row, column)
-
-/* Against the GPU's own time, so that one slow allocation hides nothing. */
-static bool is_notable(const judging *state, double stake_ns)
-{
-    const double *phases_ns = state->times->phases_ns;
-    return stake_ns >= NOTABLE_NS &&
-           stake_ns >= NOTABLE_SHARE * (phases_ns[PHASE_KERNELS] + phases_ns[PHASE_COPIES]);
-}
-
-/* An infinite stake is a failure. */
-PRINTF_LIKE(3) static ww_status report(judging *state, double stake_ns, const char *format, ...)
-{
-    stake_ns /= (double)state->times->run_count;
-    WW_TRY(LIST_PUSH(&state->stakes_ns, stake_ns));
-    text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
-    finding found = {state->rule->name, isinf(stake_ns) ? SEVERITY_ERROR : SEVERITY_ADVICE,
-                     .details =
-                         json_pack("{s:o, s:s, s:O}", "stake_ns", result_figure(stake_ns), "remedy",
-                                   state->rule->remedy, "evidence", state->evidence)};
-    findings_add(state->findings, found, "%s", text_string(&message));
-    json_decref(found.details);
-    text_free(&message);
-    if (state->findings->failed)
-        return FAIL_MEMORY();
-
-    finding *ranked = state->findings->items;
-    double *stakes_ns = state->stakes_ns.items;
-    size_t place = state->findings->count - 1;
-    for (found = ranked[place]; place > 0 && stakes_ns[place - 1] < stake_ns; place--) {
-        ranked[place] = ranked[place - 1];
-        stakes_ns[place] = stakes_ns[place - 1];
-    }
-    ranked[place] = found;
-    stakes_ns[place] = stake_ns;
-    return WW_OK;
-}
-
-/* Sets `symbol`, `name` and `short_name`: of the kernel whose symbol is there, or else by its id.
- */
-static ww_status name_kernel(const judging *state, json_int_t id, json_t *named)
-{
-    json_t *key = json_pack("{s:O?, s:I}", "symbol", result_at(named, "symbol"), "id", id);
-    return store_columns(state->profile, "kernel_names", key, named);
-}
+/* Waits are easy to remove, so a far smaller share than a notable one is worth it. */
+static const double least_stall_share = 0.01;
 
 static ww_status judge_failure(judging *state)
 {
@@ -89,31 +19,20 @@ static ww_status judge_failure(judging *state)
     cuda_name error = cuda_error_name(call, sqlite3_column_int(state->row, 1));
     result_set(state->evidence, "error", json_string(error.text));
     json_object_del(state->evidence, "is_ignored");
-    WW_TRY(name_kernel(state, 0, state->evidence));
+    WW_TRY(judging_name_kernel(state, 0, state->evidence));
     const char *kernel = result_string_at(state->evidence, "short_name");
     text fact = {0};
     text_printf(&fact, "%s%s%s failed with %s (%.0f time%s)", call, *kernel ? " of " : "", kernel,
                 error.text, FIGURE("calls"), FIGURE("calls") == 1 ? "" : "s");
     ww_status status = WW_OK;
     if (FIGURE("is_ignored") > 0)
-        status =
-            report(state, INFINITY, "%s; the program went on, and never asked CUDA for the error",
-                   text_string(&fact));
+        status = judging_report(state, INFINITY,
+                                "%s; the program went on, and never asked CUDA for the error",
+                                text_string(&fact));
     else
         findings_note(state->findings, "%s", text_string(&fact));
     text_free(&fact);
     return status;
-}
-
-static ww_status judge_tiny_block(judging *state)
-{
-    WW_TRY(name_kernel(state, 0, state->evidence));
-    return report(state, FIGURE("total_ns"),
-                  "%s runs in blocks of %.0f thread%s (%.0f of them), so %.0f of each "
-                  "warp's 32 lanes do nothing; it takes %s",
-                  result_string_at(state->evidence, "short_name"), FIGURE("threads"),
-                  FIGURE("threads") == 1 ? "" : "s", FIGURE("blocks"), 32 - FIGURE("threads"),
-                  units_time(FIGURE("total_ns")).text);
 }
 
 static ww_status describe_loop(const judging *state, text *description)
@@ -128,7 +47,7 @@ static ww_status describe_loop(const judging *state, text *description)
     ww_status status = WW_OK;
     for (size_t i = 0; status == WW_OK && i < loop->length; i++) {
         json_t *kernel = json_object();
-        status = name_kernel(state, loop->names[i], kernel);
+        status = judging_name_kernel(state, loop->names[i], kernel);
         json_array_append(names, result_at(kernel, "name"));
         if (i <= NAMED_IN_LOOP)
             text_printf(description, "%s%s", i ? ", " : "",
@@ -144,7 +63,7 @@ static ww_status judge_launches(judging *state)
     double kernel_ns = state->times->small_launches.kernel_ns;
     double gap_ns = state->times->small_launches.gap_ns;
     if (count < MANY_LAUNCHES * state->times->run_count || gap_ns < kernel_ns / 4 ||
-        !is_notable(state, gap_ns))
+        !judging_is_notable(state, gap_ns))
         return WW_OK;
     result_set(state->evidence, "calls", json_integer((json_int_t)count));
     result_set(state->evidence, "kernel_ns", result_figure(kernel_ns));
@@ -152,25 +71,26 @@ static ww_status judge_launches(judging *state)
     text loop = {0};
     ww_status status = describe_loop(state, &loop);
     if (status == WW_OK)
-        status = report(state, gap_ns + kernel_ns,
-                        "%zu small kernels run for %s each, and the GPU waits %s for each launch%s",
-                        count, units_time(kernel_ns / (double)count).text,
-                        units_time(gap_ns / (double)count).text, text_string(&loop));
+        status = judging_report(
+            state, gap_ns + kernel_ns,
+            "%zu small kernels run for %s each, and the GPU waits %s for each launch%s", count,
+            units_time(kernel_ns / (double)count).text, units_time(gap_ns / (double)count).text,
+            text_string(&loop));
     text_free(&loop);
     return status;
 }
 
 static ww_status judge_repeats(judging *state)
 {
-    if (!is_notable(state, FIGURE("total_ns")))
+    if (!judging_is_notable(state, FIGURE("total_ns")))
         return WW_OK;
     char arrays[64] = "host array is";
     if (FIGURE("arrays") > 1)
         FORMAT(arrays, "%.0f host arrays are each", FIGURE("arrays"));
-    return report(state, FIGURE("total_ns"),
-                  "the same %s uploaded %.0f times with the same bytes (some compared in "
-                  "full, the rest by a sample): %s a call",
-                  arrays, FIGURE("uploads"), units_bytes(FIGURE("bytes_per_call")).text);
+    return judging_report(state, FIGURE("total_ns"),
+                          "the same %s uploaded %.0f times with the same bytes (some compared in "
+                          "full, the rest by a sample): %s a call",
+                          arrays, FIGURE("uploads"), units_bytes(FIGURE("bytes_per_call")).text);
 }
 
 static ww_status judge_allocation(judging *state)
@@ -178,7 +98,7 @@ static ww_status judge_allocation(judging *state)
     size_t cycles = state->times->allocation.cycles;
     size_t calls = state->times->allocation.calls;
     double total_ns = state->times->phases_ns[PHASE_ALLOCATION];
-    if (cycles < MANY_ALLOCATIONS * state->times->run_count || !is_notable(state, total_ns))
+    if (cycles < MANY_ALLOCATIONS * state->times->run_count || !judging_is_notable(state, total_ns))
         return WW_OK;
     result_set(state->evidence, "cycles", json_integer((json_int_t)cycles));
     result_set(state->evidence, "calls", json_integer((json_int_t)calls));
@@ -189,11 +109,11 @@ static ww_status judge_allocation(judging *state)
         result_set(state->evidence, "usual_bytes", json_integer(usual_bytes));
         FORMAT(size, ", most often %s", units_bytes((double)usual_bytes).text);
     }
-    return report(state, total_ns,
-                  "memory is freed and allocated again %zu times%s; the %zu calls keep "
-                  "the GPU waiting for %s, against %s of kernels",
-                  cycles, size, calls, units_time(total_ns).text,
-                  units_time(state->times->phases_ns[PHASE_KERNELS]).text);
+    return judging_report(state, total_ns,
+                          "memory is freed and allocated again %zu times%s; the %zu calls keep "
+                          "the GPU waiting for %s, against %s of kernels",
+                          cycles, size, calls, units_time(total_ns).text,
+                          units_time(state->times->phases_ns[PHASE_KERNELS]).text);
 }
 
 /* A copy that overlaps a kernel costs nothing. */
@@ -206,31 +126,32 @@ static ww_status judge_copies(judging *state)
 {
     double copy_ns = exposed_copy_ns(state);
     double kernel_ns = state->times->phases_ns[PHASE_KERNELS];
-    if (kernel_ns <= 0 || copy_ns <= kernel_ns || !is_notable(state, copy_ns))
+    if (kernel_ns <= 0 || copy_ns <= kernel_ns || !judging_is_notable(state, copy_ns))
         return WW_OK;
-    return report(state, copy_ns,
-                  "copying %s between host and GPU takes %s, %s as long as the kernels (%s)",
-                  units_bytes(FIGURE("bytes")).text, units_time(copy_ns).text,
-                  units_ratio(copy_ns / kernel_ns).text, units_time(kernel_ns).text);
+    return judging_report(
+        state, copy_ns, "copying %s between host and GPU takes %s, %s as long as the kernels (%s)",
+        units_bytes(FIGURE("bytes")).text, units_time(copy_ns).text,
+        units_ratio(copy_ns / kernel_ns).text, units_time(kernel_ns).text);
 }
 
 static ww_status judge_pageable(judging *state)
 {
     double copy_ns = exposed_copy_ns(state);
-    if (!is_notable(state, copy_ns))
+    if (!judging_is_notable(state, copy_ns))
         return WW_OK;
-    return report(state, copy_ns, "%s go to or from pageable memory, at %s, in %.0f large cop%s",
-                  units_bytes(FIGURE("bytes")).text, units_rate(FIGURE("bytes_per_s"), "B/s").text,
-                  FIGURE("calls"), FIGURE("calls") == 1 ? "y" : "ies");
+    return judging_report(
+        state, copy_ns, "%s go to or from pageable memory, at %s, in %.0f large cop%s",
+        units_bytes(FIGURE("bytes")).text, units_rate(FIGURE("bytes_per_s"), "B/s").text,
+        FIGURE("calls"), FIGURE("calls") == 1 ? "y" : "ies");
 }
 
 static ww_status judge_first_launches(judging *state)
 {
     const profile_phases *times = state->times;
     double total_ns = times->first_launches.total_ns;
-    if (total_ns < SLOW_START_NS * (double)times->run_count || !is_notable(state, total_ns))
+    if (total_ns < SLOW_START_NS * (double)times->run_count || !judging_is_notable(state, total_ns))
         return WW_OK;
-    WW_TRY(name_kernel(state, times->first_launches.longest_name, state->evidence));
+    WW_TRY(judging_name_kernel(state, times->first_launches.longest_name, state->evidence));
     double compile_ns = times->first_launches.longest_compile_ns;
     double loading_ns = times->first_launches.longest_ns - compile_ns;
     result_set(state->evidence, "compile_ns", result_figure(compile_ns));
@@ -245,11 +166,11 @@ static ww_status judge_first_launches(judging *state)
     if (times->first_launches.count > 1)
         FORMAT(others, "; %zu first launches wait %s in all", times->first_launches.count,
                units_time(total_ns).text);
-    return report(state, total_ns,
-                  "the first launch of %s waits for %s%s of module loading, then runs for %s%s",
-                  result_string_at(state->evidence, "short_name"), compiling,
-                  units_time(loading_ns).text,
-                  units_time(times->first_launches.longest_kernel_ns).text, others);
+    return judging_report(
+        state, total_ns,
+        "the first launch of %s waits for %s%s of module loading, then runs for %s%s",
+        result_string_at(state->evidence, "short_name"), compiling, units_time(loading_ns).text,
+        units_time(times->first_launches.longest_kernel_ns).text, others);
 }
 
 static ww_status judge_waiting(judging *state)
@@ -259,20 +180,22 @@ static ww_status judge_waiting(judging *state)
     double wait_ns = times->waiting_copies.wait_ns;
     double call_ns = times->waiting_copies.call_ns;
     double copy_ns = times->waiting_copies.copy_ns;
-    if (!is_notable(state, wait_ns))
+    if (!judging_is_notable(state, wait_ns))
         return WW_OK;
-    json_t *longest =
-        json_pack("{s:I, s:I}", "process", (json_int_t)times->waiting_copies.longest_process,
-                  "correlation", (json_int_t)times->waiting_copies.longest_correlation);
-    WW_TRY(store_columns(state->profile, "call_named", longest, state->evidence));
+    result_set(state->evidence, "process", json_integer(times->waiting_copies.longest_process));
+    result_set(state->evidence, "correlation",
+               json_integer(times->waiting_copies.longest_correlation));
+    WW_TRY(
+        store_columns(state->profile, "call_named", json_copy(state->evidence), state->evidence));
     result_set(state->evidence, "calls", json_integer((json_int_t)count));
     result_set(state->evidence, "call_ns", result_figure(call_ns));
     result_set(state->evidence, "copy_ns", result_figure(copy_ns));
-    return report(state, wait_ns,
-                  "%s looks slow (%s in %zu call%s), but copies for only %s: for %s it "
-                  "waits for earlier kernels",
-                  result_string_at(state->evidence, "call"), units_time(call_ns).text, count,
-                  count == 1 ? "" : "s", units_time(copy_ns).text, units_time(wait_ns).text);
+    return judging_report(state, wait_ns,
+                          "%s looks slow (%s in %zu call%s), but copies for only %s: for %s it "
+                          "waits for earlier kernels",
+                          result_string_at(state->evidence, "call"), units_time(call_ns).text,
+                          count, count == 1 ? "" : "s", units_time(copy_ns).text,
+                          units_time(wait_ns).text);
 }
 
 static ww_status judge_imbalance(judging *state)
@@ -280,40 +203,44 @@ static ww_status judge_imbalance(judging *state)
     double excess_ns = FIGURE("max_kernel_ns") - FIGURE("mean_kernel_ns");
     if (!(excess_ns >= NOTABLE_NS && FIGURE("ratio") >= 1 + NOTABLE_SHARE))
         return WW_OK;
-    return report(state, excess_ns * (double)state->times->run_count,
-                  "rank %.0f runs kernels for %s, %s the mean of the %.0f ranks",
-                  FIGURE("slowest_rank"), units_time(FIGURE("max_kernel_ns")).text,
-                  units_ratio(FIGURE("ratio")).text, FIGURE("ranks"));
+    return judging_report(state, excess_ns * (double)state->times->run_count,
+                          "rank %.0f runs kernels for %s, %s the mean of the %.0f ranks",
+                          FIGURE("slowest_rank"), units_time(FIGURE("max_kernel_ns")).text,
+                          units_ratio(FIGURE("ratio")).text, FIGURE("ranks"));
+}
+
+/* Taking one wait out only moves the stall to the next, so the lines are judged together. */
+static ww_status judge_syncs(judging *state)
+{
+    double stall_ns = FIGURE("stall_ns");
+    double hidden_share = fmin(1, judging_busy_ns(state) / FIGURE("all_stalls_ns"));
+    json_object_del(state->evidence, "all_stalls_ns");
+    if (!(stall_ns * hidden_share >= NOTABLE_NS &&
+          FIGURE("all_stalls_ns") >= least_stall_share * judging_busy_ns(state)))
+        return WW_OK;
+    return judging_report(
+        state, stall_ns * hidden_share,
+        "the host waits for the GPU %.0f times, and each time the GPU then waits %s for more work",
+        FIGURE("waits"), units_time(stall_ns / FIGURE("waits")).text);
 }
 
 static const profile_rule rules[] = {
-    {"failed-call", "failures", judge_failure,
-     "check each call's result, and cudaGetLastError() after each launch: this work was not done"},
-    {"tiny-block", "tiny_blocks", judge_tiny_block,
-     "launch 128 or 256 threads a block, and index by blockIdx.x * blockDim.x + threadIdx.x; "
-     "--explain measures the gain"},
-    {"launch-bound", NULL, judge_launches,
-     "fuse the steps, and the loop too, into one kernel (cupy.ElementwiseKernel, cupy.fuse, "
-     "torch.compile, jax.jit), or replay them as a CUDA graph"},
-    {"repeated-upload", "repeated_uploads", judge_repeats,
-     "upload it once, before the loop, and pass the device array to each call"},
-    {"allocation-in-loop", NULL, judge_allocation,
-     "allocate once and reuse the memory, or take it from a pool (cudaMallocAsync, or a caching "
-     "allocator for Thrust)"},
-    {"copy-dominates", "host_copies", judge_copies,
-     "keep the data on the GPU across more work, make it there, or copy back less; a faster kernel "
-     "would gain little"},
-    {"pageable-copy", "pageable_copies", judge_pageable,
-     "if the buffers are used more than once, pin them (cudaMallocHost, cupyx.empty_pinned, "
-     "pin_memory): such copies are faster, and can overlap kernels"},
-    {"first-call-cost", NULL, judge_first_launches,
-     "leave the first call out of timings, keep the compile cache between runs, and build for this "
-     "GPU's architecture so that no PTX is compiled at load"},
-    {"waiting-call", NULL, judge_waiting,
-     "look at the kernels, not the copy; synchronise before timing a copy, or copy asynchronously "
-     "into pinned memory"},
-    {"rank-imbalance", "imbalance", judge_imbalance,
-     "divide the work more evenly: the other ranks wait for this one"},
+    {"failed-call", "failures", judge_failure, "site_of_failure"},
+    {"tiny-block", "tiny_blocks", kernel_rules_judge_tiny_block, "site_of_kernel"},
+    {"tiny-grid", "tiny_grids", kernel_rules_judge_tiny_grid, "site_of_kernel"},
+    {"short-blocks", "short_blocks", kernel_rules_judge_short_blocks, "site_of_kernel"},
+    {"few-warps", "few_warps", kernel_rules_judge_few_warps, "site_of_kernel"},
+    {"fusable-kernels", "chains", kernel_rules_judge_chains, "site_of_row"},
+    {"tensor-cores-unused", "plain_products", kernel_rules_judge_products, "site_of_products"},
+    {"launch-bound", NULL, judge_launches, "site_of_small_kernels"},
+    {"sync-in-loop", "syncs", judge_syncs, "site_of_row"},
+    {"repeated-upload", "repeated_uploads", judge_repeats, "site_of_repeats"},
+    {"allocation-in-loop", NULL, judge_allocation, "site_of_allocations"},
+    {"copy-dominates", "host_copies", judge_copies, "site_of_host_copies"},
+    {"pageable-copy", "pageable_copies", judge_pageable, "site_of_pageable_copies"},
+    {"first-call-cost", NULL, judge_first_launches, "site_of_first_launch"},
+    {"waiting-call", NULL, judge_waiting, "site_of_call"},
+    {"rank-imbalance", "imbalance", judge_imbalance, "site_of_kernels"},
 };
 
 static ww_status judge_row(sqlite3_stmt *row, void *context)

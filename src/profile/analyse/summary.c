@@ -4,12 +4,12 @@
 #include "profile/analyse/rules.h"
 #include "profile/store/totals.h"
 
-enum { MOST_RANGE_NAMES = 1000 };
+enum { MOST_ROWS = 1000 };
 
 static ww_status add_table(store *profile, const char *name, json_t *result)
 {
     result_set(result, name, json_array());
-    return store_rows(profile, name, json_pack("{s:i}", "limit", MOST_RANGE_NAMES + 1),
+    return store_rows(profile, name, json_pack("{s:i}", "limit", MOST_ROWS + 1),
                       result_at(result, name));
 }
 
@@ -43,8 +43,8 @@ static ww_status add_ranges(store *profile, bool has_ranges, json_t *result, fin
         WW_TRY(add_table(profile, "ranges", result));
         WW_TRY(store_visit(profile, "kernels_without_call", NULL, add_note, findings));
     }
-    if (json_array_remove(result_at(result, "ranges"), MOST_RANGE_NAMES) == 0)
-        findings_note(findings, "only the %d longest NVTX ranges are listed", MOST_RANGE_NAMES);
+    if (json_array_remove(result_at(result, "ranges"), MOST_ROWS) == 0)
+        findings_note(findings, "only the %d longest NVTX ranges are listed", MOST_ROWS);
     return store_visit(profile, "unclosed_ranges", NULL, add_note, findings);
 }
 
@@ -95,6 +95,9 @@ ww_status summary_make(store *profile, json_t *result, finding_list *findings)
     profile_phases times;
     WW_TRY(phases_measure(profile, &times));
     add_phases(&times, result);
+    WW_TRY(add_table(profile, "sites", result));
+    if (json_array_remove(result_at(result, "sites"), MOST_ROWS) == 0)
+        findings_note(findings, "only the %d costliest call sites are listed", MOST_ROWS);
     int64_t has_records;
     WW_TRY(store_number(profile, "has_records", NULL, &has_records));
     if (!has_records)

@@ -1,6 +1,7 @@
 /* What the CPU's runtime records of a program that `profile` or `nvprof` runs. It is part of the
  * runtime library, and writes the spool that the agent writes beside a GPU. */
 #include "profile/agent/recorded_process.h"
+#include "profile/agent/sites.h"
 #include "profile/agent/spool.h"
 #include "profile/agent/uploads.h"
 #include "program/cudart/call.h"
@@ -73,7 +74,8 @@ static bool start(void)
         return false;
     recorded_process_announce();
     spool_mark_cuda();
-    spool_put(RECORD_DEVICE, (const int64_t[1 + UUID_BYTES]){0}, 1 + UUID_BYTES, "the CPU");
+    spool_put(RECORD_DEVICE, (const int64_t[DEVICE_NUMBERS + UUID_BYTES]){0},
+              DEVICE_NUMBERS + UUID_BYTES, "the CPU");
     spool_note(false,
                "it was built by `warpwatch nvcc`, so these times are a CPU's, and say little "
                "about a GPU's. Kernels and copies run one at a time, when it waits for them");
@@ -116,6 +118,9 @@ static void end_call(const runtime_call *call)
     if (call->error && call->launch.kernel && !agent_is_paused)
         spool_put_named(RECORD_FAILED_LAUNCH, (int64_t[]){(int64_t)call->serial, 0}, 2, 1,
                         name_of(call->launch.kernel), NULL);
+    if ((agent.flags & AGENT_TAKES_SITES) && !agent_is_paused &&
+        (call->is_of_library || sites_are_for(call->site.name)))
+        sites_record(call->serial);
     if (string_equal(call->site.name, "cudaProfilerStart"))
         set_paused(false, call);
     else if (string_equal(call->site.name, "cudaProfilerStop") && (agent.flags & AGENT_OBEYS_STOP))

@@ -18,6 +18,7 @@ typedef struct trace_writer {
     int64_t origin_ns;
     size_t event_count;
     json_t *kernel_names; /* by symbol */
+    json_t *sites;        /* by id */
     json_t *threads;      /* their tracks, by process and thread */
 
     int64_t stream[3]; /* the one in hand: process, device and number */
@@ -66,6 +67,25 @@ static void open_slice(trace_writer *state, sqlite3_stmt *row, long long track,
     write_time(state, "ts", sqlite3_column_int64(row, 1) - state->origin_ns);
     write_time(state, "dur", sqlite3_column_int64(row, 2) - sqlite3_column_int64(row, 1));
     fprintf(state->file, ",\"cat\":\"%s\",\"args\":{", category);
+}
+
+/* Closes a slice's "args", and the slice. */
+static void close_with_site(trace_writer *state, sqlite3_stmt *row, int site_column)
+{
+    const json_t *site = json_object_get(state->sites, row_text(row, site_column));
+    if (site) {
+        fputs(",", state->file);
+        json_dumpf(site, state->file, JSON_EMBED | JSON_COMPACT | JSON_ENSURE_ASCII);
+    }
+    fputs("}}", state->file);
+}
+
+static ww_status keep_site(sqlite3_stmt *row, void *sites)
+{
+    json_t *site = row_object(row);
+    json_object_del(site, "id");
+    result_set(sites, row_text(row, 0), site);
+    return WW_OK;
 }
 
 /* The arrow from a call to its work. */
@@ -132,12 +152,13 @@ static ww_status write_work(sqlite3_stmt *row, void *context)
         for (int i = 0; i < (int)COUNT_OF(sizes); i++)
             sizes[i] = sqlite3_column_int(row, 8 + i);
         fprintf(state->file,
-                "\"grid\":[%d,%d,%d],\"block\":[%d,%d,%d],\"registers\":%d,\"shared_bytes\":%d}}",
+                "\"grid\":[%d,%d,%d],\"block\":[%d,%d,%d],\"registers\":%d,\"shared_bytes\":%d",
                 sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], sizes[6], sizes[7]);
     } else {
         open_slice(state, row, track, "copy", row_text(row, 6));
-        fprintf(state->file, "\"bytes\":%lld}}", sqlite3_column_int64(row, 7));
+        fprintf(state->file, "\"bytes\":%lld", sqlite3_column_int64(row, 7));
     }
+    close_with_site(state, row, 16);
     write_flow(state, row, "f", track);
     return WW_OK;
 }
@@ -160,7 +181,8 @@ static ww_status write_call(sqlite3_stmt *row, void *context)
     trace_writer *state = context;
     long long track = track_of_thread(state, row);
     open_slice(state, row, track, "api", row_text(row, 5));
-    fprintf(state->file, "\"result\":%d}}", sqlite3_column_int(row, 6));
+    fprintf(state->file, "\"result\":%d", sqlite3_column_int(row, 6));
+    close_with_site(state, row, 8);
     if (sqlite3_column_int(row, 7))
         write_flow(state, row, "s", track);
     return WW_OK;
@@ -192,6 +214,7 @@ static ww_status write_events(trace_writer *state)
 {
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", state->file);
     WW_TRY(store_number(state->profile, "trace_origin", NULL, &state->origin_ns));
+    WW_TRY(store_visit(state->profile, "trace_sites", NULL, keep_site, state->sites));
     WW_TRY(store_visit(state->profile, "trace_processes", NULL, write_process, state));
     WW_TRY(store_visit(state->profile, "trace_ranges", NULL, write_range, state));
     WW_TRY(store_visit(state->profile, "trace_calls", NULL, write_call, state));
@@ -206,11 +229,16 @@ static ww_status write_to(const char *path, void *profile)
     FILE *file = path ? fopen(path, "ae") : stdout;
     if (!file)
         return FAIL(WW_ERROR_FILE, "%s", strerror(errno));
-    trace_writer state = {profile, file, .kernel_names = json_object(), .threads = json_object(),
+    trace_writer state = {profile,
+                          file,
+                          .kernel_names = json_object(),
+                          .threads = json_object(),
+                          .sites = json_object(),
                           .first_track = FIRST_GPU_TRACK};
     ww_status status = write_events(&state);
     json_decref(state.kernel_names);
     json_decref(state.threads);
+    json_decref(state.sites);
     if (path && fclose(file) != 0 && status == WW_OK)
         status = FAIL(WW_ERROR_FILE, "%s", strerror(errno));
     return status;

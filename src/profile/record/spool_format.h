@@ -26,6 +26,7 @@ enum {
     AGENT_ANNOUNCES = 64, /* prints nvprof's first banner */
     AGENT_CAPTURES_COSTLIEST = 128,
     AGENT_CAPTURES_WANTED = 256,
+    AGENT_TAKES_SITES = 512,
     AGENT_CAPTURES = AGENT_CAPTURES_COSTLIEST | AGENT_CAPTURES_WANTED
 };
 
@@ -47,7 +48,7 @@ typedef struct spool_header {
     int64_t has_cuda;    /* rather than NVTX alone */
 } spool_header;
 
-/* The first seven are rows: their values are the columns of a table in schema.sql, after `process`.
+/* The first eight are rows: their values are the columns of a table in schema.sql, after `process`.
  * A name is the slot of an earlier RECORD_NAME. */
 typedef enum record_kind {
     RECORD_KERNEL,
@@ -57,20 +58,22 @@ typedef enum record_kind {
     RECORD_ALLOCATION,
     RECORD_REPEAT,
     RECORD_FAILED_LAUNCH,
+    RECORD_CALL_SITE,   /* its name is a description: see site_format.h */
     RECORD_PROCESS,     /* pid, rank, number of ranks; the command line */
     RECORD_HOST,        /* its name */
     RECORD_NAME,        /* slot; the name */
     RECORD_LAUNCH_NAME, /* correlation, name: it overrides that of the kernel's record to come */
-    RECORD_DEVICE,      /* number, each byte of its UUID; its name */
+    RECORD_DEVICE,      /* number, multiprocessors, architecture, each byte of its UUID; its name */
     RECORD_RANGE_START, /* time, thread, key, domain's slot, range_kind; the name */
     RECORD_RANGE_END,   /* time, key */
     RECORD_PAUSE,       /* time, 1 to pause or 0 to go on */
+    RECORD_OWN_WORK,    /* start, end, thread: the calls in that time were the agent's */
     RECORD_NOTE,        /* whether records are missing for this reason; a sentence */
     RECORD_KINDS
 } record_kind;
 
 enum { ROW_KINDS = RECORD_PROCESS, MOST_VALUES = 20, MOST_TEXT_BYTES = 1 << 16 };
-enum { NAME_SLOTS = 1 << 14 };
+enum { NAME_SLOTS = 1 << 14, DEVICE_NUMBERS = 3 };
 
 /* The numbers below are stored in profiles. */
 typedef enum span_kind {

@@ -219,6 +219,23 @@ static json_t *describe_kernel(const recorded_program *program, const profiled_k
     return explained;
 }
 
+/* It takes the part's reference. */
+static void show(const recorded_program *program, json_t *part)
+{
+    result_set(part, "mode", json_string("replays"));
+    program->show(program->asked, part);
+    json_decref(part);
+}
+
+static void explain_and_show(const recorded_program *program, const profiled_kernel *kernel,
+                             json_t *explained)
+{
+    show(program, json_pack("{s:o}", "replaying", result_string(kernel->short_name)));
+    json_t *described = describe_kernel(program, kernel);
+    show(program, json_pack("{s:[O]}", "explained", described));
+    json_array_append_new(explained, described);
+}
+
 static void note_cost_of_capturing(finding_list *findings)
 {
     findings_note(findings,
@@ -235,7 +252,7 @@ static ww_status explain_costliest(const recorded_program *program, const kernel
     json_t *explained = json_array();
     for (size_t i = 0; i < smaller(list->kernels.count, MOST_EXPLAINED); i++)
         if (i == 0 || kernels[i].total_ns >= notable_share * all_ns)
-            json_array_append_new(explained, describe_kernel(program, &kernels[i]));
+            explain_and_show(program, &kernels[i], explained);
     result_set(program->result, "explained", explained);
     if (list->kernels.count == 0)
         findings_note(program->findings, "no kernel was recorded, so there is none to explain");

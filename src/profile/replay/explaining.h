@@ -18,6 +18,7 @@ typedef struct recorded_program {
     store *profile;
     json_t *result;
     finding_list *findings;
+    void (*show)(const command_request *asked, const json_t *part); /* of the result, at once */
 } recorded_program;
 
 /* For --capture: saves the launch, and adds `capture` to the result. */

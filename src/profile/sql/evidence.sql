@@ -74,3 +74,47 @@ JOIN processes ON processes.id = process JOIN runs ON runs.id = run
 WHERE result NOT IN (0, 4, 600)
     AND roles.role IN ('launch', 'copy', 'fill', 'allocate', 'free', 'pool', 'wait', 'compile')
 GROUP BY failed.name, result ORDER BY min(first_ns);
+
+-- name: tiny_grids
+-- Blocks of a few threads have a rule of their own, and a library chooses its own launches.
+SELECT text AS symbol, max(max_blocks) AS blocks, min(multiprocessors) AS multiprocessors,
+       sum(calls) AS calls, sum(total_ns) AS total_ns,
+       (SELECT sum(total_ns) FROM kernel_totals) AS all_kernels_ns
+FROM kernel_totals JOIN names ON names.id = name JOIN kernel_kinds USING (name)
+JOIN device_sizes ON (device_sizes.process, number) = (kernel_totals.process, device)
+WHERE threads > 16 AND NOT is_of_library GROUP BY name, threads
+HAVING 2 * max(max_blocks) <= min(multiprocessors) AND sum(total_ns) >= 20000 * sum(timed);
+
+-- name: short_blocks
+-- A multiprocessor starts a block every 80 ns or so, however little it does.
+SELECT text AS symbol, min(min_blocks) AS blocks, sum(timed) AS calls, sum(total_ns) AS total_ns
+FROM kernel_totals JOIN names ON names.id = name JOIN kernel_kinds USING (name)
+JOIN device_sizes ON (device_sizes.process, number) = (kernel_totals.process, device)
+WHERE threads > 16 AND NOT is_of_library AND multiprocessors > 0 GROUP BY name, threads
+HAVING min(min_blocks) >= 256 * max(multiprocessors)
+    AND total(total_ns) * max(multiprocessors) <= 100.0 * min(min_blocks) * sum(timed);
+
+-- name: few_warps
+SELECT text AS symbol, threads, max(registers) AS registers, sum(calls) AS calls,
+       sum(total_ns) AS total_ns
+FROM kernel_totals JOIN names ON names.id = name JOIN kernel_kinds USING (name)
+WHERE threads <= 64 AND registers = 255 AND NOT is_of_library AND name IN (
+    SELECT name FROM site_kernels JOIN sites ON sites.id = site WHERE library = 'triton')
+GROUP BY name, threads;
+
+-- name: chains
+SELECT site, chains, round(1.0 * chain_kernels / chains) AS kernels, chain_ns AS total_ns, fusable_ns
+FROM line_totals WHERE chains > 0 ORDER BY fusable_ns DESC LIMIT 5;
+
+-- name: plain_products
+-- TF32 came with sm_80.
+SELECT sum(calls) AS calls, sum(total_ns) AS total_ns
+FROM kernel_totals JOIN kernel_kinds USING (name)
+JOIN device_sizes ON (device_sizes.process, number) = (kernel_totals.process, device)
+WHERE is_plain_product AND architecture >= 80 GROUP BY is_plain_product;
+
+-- name: syncs
+-- A line that waits for its own data to be copied is left to the rules about copies.
+SELECT site, stalls AS waits, stall_ns, total(stall_ns) OVER () AS all_stalls_ns
+FROM line_totals WHERE stalls >= 20 * (SELECT count(*) FROM runs) AND 2 * bulk_copies < stalls
+ORDER BY stall_ns DESC LIMIT 5;

@@ -17,7 +17,8 @@ SELECT count(*) FROM other.sqlite_master WHERE type = 'table' AND name = :table;
 
 -- name: offsets
 SELECT (SELECT coalesce(max(id), 0) FROM main.runs) AS runs,
-       (SELECT coalesce(max(id), 0) FROM main.processes) AS processes;
+       (SELECT coalesce(max(id), 0) FROM main.processes) AS processes,
+       (SELECT coalesce(max(id), 0) FROM main.sites) AS sites;
 
 -- name: merge
 -- Other programs and earlier releases saved commands with their secrets.
@@ -59,3 +60,11 @@ INSERT INTO main.failed_launches
     SELECT process + :processes, correlation, (SELECT new FROM renamed WHERE old = name)
     FROM other.failed_launches;
 DROP TABLE renamed;
+
+-- name: merge_sites
+INSERT INTO main.sites
+    SELECT id + :sites, file, line, function, position, library, masked(source) FROM other.sites;
+INSERT INTO main.call_sites
+    SELECT process + :processes, correlation, site + :sites FROM other.call_sites;
+INSERT INTO main.device_sizes
+    SELECT process + :processes, number, multiprocessors, architecture FROM other.device_sizes;

@@ -49,6 +49,17 @@ CREATE TABLE repeats (
 CREATE TABLE failed_launches (
     process INTEGER NOT NULL, correlation INTEGER NOT NULL, name INTEGER NOT NULL);
 
+-- Earlier profiles lack these three.
+CREATE TABLE sites (
+    id INTEGER PRIMARY KEY, file TEXT, line INTEGER, function TEXT NOT NULL, position INTEGER,
+    library TEXT, source TEXT);
+CREATE TABLE call_sites (
+    process INTEGER NOT NULL, correlation INTEGER NOT NULL, site INTEGER NOT NULL,
+    PRIMARY KEY (process, correlation)) WITHOUT ROWID;
+CREATE TABLE device_sizes (
+    process INTEGER NOT NULL, number INTEGER NOT NULL, multiprocessors INTEGER NOT NULL,
+    architecture INTEGER NOT NULL, PRIMARY KEY (process, number));
+
 -- name: prepare
 -- Records are written and read in order, so large pages save system calls.
 PRAGMA page_size = 32768;
@@ -68,6 +79,10 @@ INSERT INTO directions VALUES
 CREATE TEMP TABLE memories (memory INTEGER PRIMARY KEY, name TEXT);
 INSERT INTO memories VALUES
     (0, 'Unknown'), (1, 'Pageable'), (2, 'Pinned'), (3, 'Device'), (4, 'Array'), (5, 'Managed');
+
+CREATE TEMP TABLE own_work (
+    process INTEGER, thread INTEGER, start_ns INTEGER, end_ns INTEGER,
+    PRIMARY KEY (process, thread, start_ns)) WITHOUT ROWID;
 
 -- name: keep_in_memory
 PRAGMA temp_store = MEMORY;
@@ -94,6 +109,7 @@ INSERT INTO notes VALUES (:run, :process, :text);
 
 -- name: add_device
 INSERT OR REPLACE INTO devices VALUES (:process, :number, :name, :uuid);
+INSERT OR REPLACE INTO device_sizes VALUES (:process, :number, :multiprocessors, :architecture);
 
 -- name: add_name
 INSERT OR IGNORE INTO names VALUES (NULL, :text);
@@ -101,3 +117,35 @@ SELECT id FROM names WHERE text = :text;
 
 -- name: add_range
 INSERT INTO ranges VALUES (:process, :start_ns, :end_ns, :thread, :kind, :domain, :name);
+
+-- name: all_names
+SELECT text FROM names;
+
+-- name: add_site
+INSERT INTO sites VALUES (:id, :file, :line, :function, :position, :library, :source);
+
+-- name: add_note_of_sites
+-- A note with no process would say that the run was not recorded.
+INSERT INTO notes
+    SELECT :run, min(process), :text FROM call_sites
+    WHERE NOT EXISTS (SELECT * FROM notes WHERE text = :text) GROUP BY :run;
+
+-- name: add_own_work
+INSERT OR REPLACE INTO own_work VALUES (:process, :thread, :start_ns, :end_ns);
+
+-- name: remove_own_work
+-- The agent's calls lie within a launch's. Its copies have a correlation of their own, or the
+-- launch's.
+DELETE FROM calls WHERE end_ns <= (
+    SELECT end_ns FROM own_work
+    WHERE (process, thread) = (calls.process, calls.thread) AND start_ns <= calls.start_ns
+    ORDER BY start_ns DESC LIMIT 1);
+DELETE FROM copies
+WHERE direction = 2 AND graph = 0
+    AND NOT EXISTS (
+        SELECT * FROM calls JOIN names ON names.id = name
+        WHERE (process, correlation) = (copies.process, copies.correlation)
+            AND text NOT GLOB 'cu*Launch*Kernel*')
+    AND EXISTS (
+        SELECT * FROM own_work
+        WHERE process = copies.process AND copies.start_ns BETWEEN start_ns AND end_ns);

@@ -15,11 +15,12 @@ SELECT EXISTS (
 -- name: make_totals
 CREATE TEMP TABLE kernel_totals (
     process, name, threads, device, stream, calls, timed, total_ns, min_ns, max_ns, graph_calls,
-    min_blocks, max_blocks, PRIMARY KEY (process, name, threads, device, stream)) WITHOUT ROWID;
+    min_blocks, max_blocks, registers,
+    PRIMARY KEY (process, name, threads, device, stream)) WITHOUT ROWID;
 INSERT INTO kernel_totals
     SELECT process, name, block_x * block_y * block_z, device, stream, 1, end_ns NOT NULL,
            coalesce(end_ns - start_ns, 0), end_ns - start_ns, end_ns - start_ns, graph != 0,
-           grid_x * grid_y * grid_z, grid_x * grid_y * grid_z
+           grid_x * grid_y * grid_z, grid_x * grid_y * grid_z, registers
     FROM kernels WHERE true
     ON CONFLICT (process, name, threads, device, stream) DO UPDATE SET
         calls = calls + 1, timed = timed + excluded.timed, total_ns = total_ns + excluded.total_ns,

@@ -31,6 +31,12 @@ static ww_status merge(store *profile)
     ww_status status = store_columns(profile, "offsets", NULL, offsets);
     if (status == WW_OK)
         status = store_run(profile, "merge", json_incref(offsets));
+    int64_t has_sites = 0;
+    if (status == WW_OK)
+        status =
+            store_number(profile, "has_table", json_pack("{s:s}", "table", "sites"), &has_sites);
+    if (status == WW_OK && has_sites)
+        status = store_run(profile, "merge_sites", json_incref(offsets));
     json_decref(offsets);
     return status;
 }

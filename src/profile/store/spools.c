@@ -3,6 +3,7 @@
 
 #include "base/secrets.h"
 #include "profile/store/cuda_names.h"
+#include "profile/store/sites.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -23,6 +24,8 @@ typedef struct reader {
     const recording *run;
     int64_t run_id;
     row_batch *batches[ROW_KINDS];
+    json_t *sites; /* their ids, by description */
+    bool has_own_work;
 
     /* Of the spool in hand. */
     int64_t process;
@@ -52,6 +55,7 @@ static const struct {
     [RECORD_ALLOCATION] = {"allocations", 2, false, -1},
     [RECORD_REPEAT] = {"repeats", 3, false, -1},
     [RECORD_FAILED_LAUNCH] = {"failed_launches", 2, false, 1},
+    [RECORD_CALL_SITE] = {"call_sites", 2, false, -1},
 };
 
 static bool read_number(FILE *spool, uint64_t *value)
@@ -99,6 +103,18 @@ static ww_status resolve_name(reader *state, bool is_call, int64_t *slot)
     }
     *slot = *id;
     return WW_OK;
+}
+
+static void resolve_site(reader *state, int64_t *slot)
+{
+    int64_t *id = &state->names[(uint64_t)*slot % NAME_SLOTS].id;
+    const char *description = name_in(state, *slot);
+    if (*id == 0 && !json_object_get(state->sites, description))
+        json_object_set_new_nocheck(state->sites, description,
+                                    json_integer((json_int_t)json_object_size(state->sites) + 1));
+    if (*id == 0)
+        *id = json_integer_value(json_object_get(state->sites, description));
+    *slot = *id;
 }
 
 typedef struct number_key {
@@ -152,6 +168,8 @@ static ww_status add_row(reader *state, record_kind kind, const int64_t *values,
     }
     if (row_kinds[kind].name_position >= 0)
         WW_TRY(resolve_name(state, kind == RECORD_CALL, &row[1 + row_kinds[kind].name_position]));
+    if (kind == RECORD_CALL_SITE)
+        resolve_site(state, &row[2]);
     if (kind == RECORD_KERNEL)
         prefer_launch_name(state, row + 1);
     return batch_add(state->batches[kind], row);
@@ -183,11 +201,13 @@ static ww_status add_process(reader *state, const record *found)
 static ww_status add_device(const reader *state, const record *found)
 {
     text uuid = {0};
-    for (size_t i = 1; i < found->count; i++)
+    for (size_t i = DEVICE_NUMBERS; i < found->count; i++)
         text_printf(&uuid, "%02x", (unsigned)found->values[i]);
-    json_t *fields = json_pack("{s:I, s:I, s:o, s:s}", "process", (json_int_t)state->process,
-                               "number", (json_int_t)found->values[0], "name",
-                               result_string(found->text), "uuid", text_string(&uuid));
+    json_t *fields =
+        json_pack("{s:I, s:I, s:I, s:I, s:o, s:s}", "process", (json_int_t)state->process, "number",
+                  (json_int_t)found->values[0], "multiprocessors", (json_int_t)found->values[1],
+                  "architecture", (json_int_t)found->values[2], "name", result_string(found->text),
+                  "uuid", text_string(&uuid));
     text_free(&uuid);
     return store_run(state->profile, "add_device", fields);
 }
@@ -227,6 +247,16 @@ static ww_status set_paused(reader *state, int64_t time_ns, bool is_paused)
     return span[0] < 0 ? WW_OK : add_row(state, RECORD_SPAN, span, COUNT_OF(span));
 }
 
+static ww_status add_own_work(reader *state, const record *found)
+{
+    state->has_own_work = true;
+    return store_run(state->profile, "add_own_work",
+                     json_pack("{s:I, s:I, s:I, s:I}", "process", (json_int_t)state->process,
+                               "start_ns", (json_int_t)since_1970(state, found->values[0]),
+                               "end_ns", (json_int_t)since_1970(state, found->values[1]), "thread",
+                               (json_int_t)found->values[2]));
+}
+
 static ww_status set_name(reader *state, const record *found)
 {
     size_t slot = (uint64_t)found->values[0] % NAME_SLOTS;
@@ -257,6 +287,8 @@ static ww_status take_record(reader *state, const record *found)
         return end_range(state, found);
     case RECORD_PAUSE:
         return set_paused(state, found->values[0], found->values[1]);
+    case RECORD_OWN_WORK:
+        return add_own_work(state, found);
     case RECORD_NOTE:
         state->is_incomplete |= found->values[0] != 0;
         return add_note(state, result_string(found->text));
@@ -409,6 +441,9 @@ static ww_status load_all(reader *state, bool *has_timed_out)
     WW_TRY(load_folder(state, has_timed_out));
     for (size_t kind = 0; kind < ROW_KINDS; kind++)
         WW_TRY(batch_flush(state->batches[kind]));
+    if (state->has_own_work)
+        WW_TRY(store_run(state->profile, "remove_own_work", NULL));
+    WW_TRY(sites_resolve(state->profile, state->sites, state->run_id, state->run->start_ns));
     return store_run(state->profile, "commit", NULL);
 }
 
@@ -419,9 +454,11 @@ ww_status spools_load(store *profile, const recording *run, bool *has_timed_out)
         return FAIL_MEMORY();
     state->profile = profile;
     state->run = run;
+    state->sites = json_object();
     ww_status status = load_all(state, has_timed_out);
     for (size_t kind = 0; kind < ROW_KINDS; kind++)
         batch_close(state->batches[kind]);
+    json_decref(state->sites);
     free(state);
     return status;
 }

@@ -12,7 +12,7 @@
 
 extern const char embedded_schema[], embedded_merging[], embedded_totals[], embedded_tables[],
     embedded_events[], embedded_evidence[], embedded_nvprof_import[], embedded_nvprof_export[],
-    embedded_nvprof_views[], embedded_lanes[];
+    embedded_nvprof_views[], embedded_lanes[], embedded_sites[];
 
 #define PART_MARK "\n-- name: "
 
@@ -149,7 +149,7 @@ static byte_span find_part(const char *name)
     static const char *const files[] = {
         embedded_schema,       embedded_merging,  embedded_totals,        embedded_tables,
         embedded_events,       embedded_evidence, embedded_nvprof_import, embedded_nvprof_export,
-        embedded_nvprof_views, embedded_lanes};
+        embedded_nvprof_views, embedded_lanes,    embedded_sites};
     char heading[96];
     FORMAT(heading, PART_MARK "%s\n", name);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -320,7 +320,7 @@ static ww_status prepare_insert(const row_batch *batch, const char *table, size_
                                 sqlite3_stmt **statement)
 {
     text sql = {0};
-    text_printf(&sql, "INSERT OR FAIL INTO %s VALUES ", table);
+    text_printf(&sql, "INSERT OR IGNORE INTO %s VALUES ", table);
     for (size_t i = 0; i < row_count * batch->column_count; i++)
         text_add(&sql, i == 0 ? "(?" : i % batch->column_count == 0 ? "),(?" : ",?");
     text_add(&sql, ")");

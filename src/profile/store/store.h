@@ -49,7 +49,8 @@ double row_figure(sqlite3_stmt *row, const char *name);
 
 #define STORE_NULL INT64_MIN
 
-/* Inserts rows of integers many at a time, which is several times faster than one by one. */
+/* Inserts rows of integers many at a time, which is several times faster than one by one. Of
+ * rows with the same key, the first stays. */
 typedef struct row_batch row_batch;
 ww_status batch_open(store *profile, const char *table, size_t column_count, row_batch **opened);
 ww_status batch_add(row_batch *batch, const int64_t *values);

@@ -144,6 +144,7 @@ function profileFindingsCard(result) {
         `: ${units.time(found.stake_ns)} at stake, ${units.share(found.stake_ns / result.wall_ns)} of the wall time`,
         result.runs.length > 1 && make("span.dim", " (in the mean run; the evidence is of all)"),
       ],
+      (found.line || found.function) && make("p.dim", `At ${placeOfSite(found)}`),
       make("p", found.message),
       found.remedy && make("p", make("span.dim", "Remedy: "), found.remedy),
     );
@@ -232,6 +233,7 @@ function profilePage(result) {
     profileVerdict(result),
     card("What would make the kernels faster", result.explained?.map(explainedView)),
     profileFindingsCard(result),
+    sitesCard(result),
     programPhasesCard(result),
     timelineCard(result),
     profileTables(result),

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SHORT_TABLE_ROWS = 12, BAR_WIDTH = 24, SHORT_COMMAND_BYTES = 200 };
+enum { SHORT_TABLE_ROWS = 12, BAR_WIDTH = 24, SHORT_COMMAND_BYTES = 200, SHORT_SITE_BYTES = 44 };
 
 #define FIGURE(key) result_figure_at(row, key)
 #define TIME_CELL(key) TABLE_CELL(grid, "%s", SHOWN(time, row, key))
@@ -166,12 +166,66 @@ static void add_process(table *grid, const json_t *row)
                result_string_at(row, "command"));
 }
 
+/* As `train.py:12`; without a line, the function. */
+static void write_place(const json_t *site, const char *prefix, bool is_full, text *place)
+{
+    char key[32];
+    FORMAT(key, "%sfile", prefix);
+    const char *file = result_string_at(site, key);
+    FORMAT(key, "%sline", prefix);
+    double line = result_figure_at(site, key);
+    FORMAT(key, "%sfunction", prefix);
+    if (line > 0)
+        text_printf(place, "%s:%.0f", is_full ? file : basename(file), line);
+    else
+        text_add(place, result_string_at(site, key));
+}
+
+/* Empty for 0, so that a column of them is left out. */
+static void add_rare_time(table *grid, const json_t *row, const char *key)
+{
+    if (FIGURE(key) > 0)
+        TIME_CELL(key);
+    else
+        table_add_value(grid, NULL);
+}
+
+static void add_site(table *grid, const json_t *row)
+{
+    static const char *const keys[] = {"kernel_ns", "copy_ns", "wait_ns", "allocation_ns",
+                                       "idle_ns"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        add_rare_time(grid, row, keys[i]);
+    text place = {0};
+    bool is_same_file =
+        string_equal(result_string_at(row, "file"), result_string_at(row, "idle_after_file"));
+    if (is_same_file && result_at(row, "idle_after_line"))
+        text_printf(&place, "line %.0f", FIGURE("idle_after_line"));
+    else if (result_at(row, "idle_after_line"))
+        write_place(row, "idle_after_", false, &place);
+    TABLE_CELL(grid, "%s", text_string(&place));
+    text_clear(&place);
+    write_place(row, "", grid->is_full, &place);
+    const char *source = result_string_at(row, "source");
+    size_t length = strlen(source);
+    size_t shown = grid->is_full ? length : 0;
+    while (shown < length && place.size + shown < SHORT_SITE_BYTES)
+        shown += larger(utf8_length(source + shown, length - shown), 1);
+    TABLE_CELL(grid, "%s%s%.*s%s", text_string(&place), *source ? "  " : "", (int)shown, source,
+               shown < length ? "…" : "");
+    text_free(&place);
+}
+
 static const struct {
     const char *key;
     size_t fewest_rows; /* that are worth a table */
     void (*add_row)(table *grid, const json_t *row);
     const char *headings[MOST_COLUMNS];
 } tables[] = {
+    {"sites",
+     1,
+     add_site,
+     {"kernels", "copies", "waiting", "allocating", "GPU idle", "after", "line"}},
     {"kernels",
      1,
      add_kernel,
@@ -221,6 +275,11 @@ static void write_finding(screen *view, const json_t *row, const json_t *result)
                      SHOWN(time, row, "stake_ns"), units_share(FIGURE("stake_ns") / wall_ns).text);
     screen_print(view, STYLE_DIM, "%s\n",
                  is_merged && !is_error ? " (in the mean run; the evidence is of all)" : "");
+    text place = {0};
+    write_place(row, "", view->is_full, &place);
+    if (place.size > 0)
+        SCREEN_LINE(view, "  at", STYLE_PLAIN, "%s\n", text_string(&place));
+    text_free(&place);
     screen_labelled_paragraph(view, "  evidence", STYLE_PLAIN, result_string_at(row, "message"));
     screen_labelled_paragraph(view, "  remedy", STYLE_PLAIN, result_string_at(row, "remedy"));
 }
@@ -236,6 +295,17 @@ static void write_capture(screen *view, const json_t *saved)
     text_free(&folder);
 }
 
+static void write_replays(screen *view, const json_t *result)
+{
+    if (result_at(result, "replaying"))
+        screen_print(view, STYLE_DIM, "\nReplaying %s to measure fixes...\n",
+                     result_string_at(result, "replaying"));
+    FOR_EACH_AT (entry, result, "explained")
+        screen_explained_kernel(view, entry);
+    if (result_at(result, "capture"))
+        write_capture(view, result_at(result, "capture"));
+}
+
 static void write_profile(screen *view, const json_t *result)
 {
     write_heading(view, result);
@@ -246,10 +316,8 @@ static void write_profile(screen *view, const json_t *result)
         write_imbalance(view, result_at(result, "imbalance"));
     FOR_EACH_AT (found, result, "findings")
         write_finding(view, found, result);
-    FOR_EACH_AT (entry, result, "explained")
-        screen_explained_kernel(view, entry);
-    if (result_at(result, "capture"))
-        write_capture(view, result_at(result, "capture"));
+    write_replays(view, result);
 }
 
 const result_screen profile_screen = {"profile", write_profile};
+const result_screen replays_screen = {"replays", write_replays};

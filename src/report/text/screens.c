@@ -4,11 +4,11 @@
 #include "report/text/parts.h"
 
 extern const result_screen run_screen, list_screen, builds_screen, check_screen, explain_screen,
-    tune_screen, compare_screen, profile_screen, devices_screen;
+    tune_screen, compare_screen, profile_screen, replays_screen, devices_screen;
 
-static const result_screen *const screens[] = {&run_screen,     &list_screen,    &builds_screen,
-                                               &check_screen,   &explain_screen, &tune_screen,
-                                               &compare_screen, &profile_screen, &devices_screen};
+static const result_screen *const screens[] = {
+    &run_screen,  &list_screen,    &builds_screen,  &check_screen,   &explain_screen,
+    &tune_screen, &compare_screen, &profile_screen, &replays_screen, &devices_screen};
 
 const char *report_view_name(const json_t *result)
 {

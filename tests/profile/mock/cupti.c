@@ -20,7 +20,21 @@ typedef union any_record {
     CUpti_ActivityDevice4 device;
 } any_record;
 
-enum { LAUNCH = 1, UPLOAD, START, STOP, GRAPH, CONDITION, UPDATE, QUERY, TOO_NEW };
+enum {
+    LAUNCH = 1,
+    UPLOAD,
+    START,
+    STOP,
+    GRAPH,
+    CONDITION,
+    UPDATE,
+    DOWNLOAD,
+    WAIT,
+    MANAGED,
+    LOAD,
+    QUERY,
+    TOO_NEW
+};
 static const char *const call_names[] = {NULL,
                                          "cuLaunchKernel",
                                          "cuMemcpyHtoD_v2",
@@ -29,6 +43,10 @@ static const char *const call_names[] = {NULL,
                                          "cuGraphLaunch",
                                          "cuGraphConditionalHandleCreate",
                                          "cuGraphExecKernelNodeSetParams_v2",
+                                         "cuMemcpyDtoH_v2",
+                                         "cuCtxSynchronize",
+                                         "cuMemAllocManaged",
+                                         "cuLibraryLoadData",
                                          "cuCtxGetCurrent",
                                          "cuCtxCreate_v9"};
 
@@ -47,6 +65,10 @@ static uint32_t correlation;
 static CUcontext calling_context;
 static bool is_subscribed;
 static bool are_unloads_watched;
+static bool are_loads_watched;
+static int launch_blocks = 128;
+static int launch_threads = 128;
+static int launch_registers;
 static const char *launched_name;
 static const char *stale_name;
 
@@ -113,7 +135,16 @@ MOCK void mock_init(void)
     memcpy(&initialise, &address, sizeof address);
     if (initialise && !initialise())
         abort();
-    record((any_record){.device = {CUPTI_ACTIVITY_KIND_DEVICE, .name = "Mock GPU"}});
+    record((any_record){.device = {CUPTI_ACTIVITY_KIND_DEVICE, .numMultiprocessors = 100,
+                                   .computeCapabilityMajor = 9, .name = "Mock GPU"}});
+}
+
+/* Of the launches from here on. */
+MOCK void mock_set_shape(int blocks, int threads, int registers)
+{
+    launch_blocks = blocks;
+    launch_threads = threads;
+    launch_registers = registers;
 }
 
 /* Each launch has three lesser calls beside it, as in CuPy. */
@@ -125,11 +156,13 @@ MOCK void mock_launch(const char *name, int count, int duration_ns)
             call(QUERY, NULL);
         call(LAUNCH, NULL);
         uint64_t start_ns = work_for((uint64_t)duration_ns);
-        record((any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
-                                       .end = start_ns + duration_ns, .contextId = 1, .streamId = 7,
-                                       .gridX = 4, .gridY = 1, .gridZ = 1, .blockX = 128,
-                                       .blockY = 1, .blockZ = 1, .correlationId = correlation,
-                                       .name = stale_name ? stale_name : launched_name}});
+        record(
+            (any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
+                                    .end = start_ns + duration_ns, .contextId = 1, .streamId = 7,
+                                    .registersPerThread = launch_registers, .gridX = launch_blocks,
+                                    .gridY = 1, .gridZ = 1, .blockX = launch_threads, .blockY = 1,
+                                    .blockZ = 1, .correlationId = correlation,
+                                    .name = stale_name ? stale_name : launched_name}});
     }
 }
 
@@ -160,6 +193,26 @@ MOCK void mock_upload(const void *source, int size_bytes)
                                  CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, .bytes = (uint64_t)size_bytes,
                                  .start = start_ns, .end = start_ns + DURATION_NS, .contextId = 1,
                                  .streamId = 7, .correlationId = correlation}});
+}
+
+/* A few bytes, into pageable memory. */
+MOCK void mock_read_result(void)
+{
+    call(DOWNLOAD, NULL);
+    uint64_t start_ns = work_for(1000);
+    record((any_record){.copy = {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH,
+                                 CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                                 CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE, .bytes = 4, .start = start_ns,
+                                 .end = start_ns + 1000, .contextId = 1, .streamId = 7,
+                                 .correlationId = correlation}});
+}
+
+MOCK void mock_load_module(const char *cubin, int size_bytes)
+{
+    CUpti_ModuleResourceData module = {.cubinSize = (size_t)size_bytes, .pCubin = cubin};
+    if (are_loads_watched)
+        subscriber(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED,
+                   &(CUpti_ResourceData){.resourceDescriptor = &module});
 }
 
 /* Work at given times, queued in a context of the mock driver. */
@@ -271,6 +324,8 @@ MOCK CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle han
         is_watched[cbid] = enable;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE && cbid == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
         are_unloads_watched = enable;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && cbid == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+        are_loads_watched = enable;
     return CUPTI_SUCCESS;
 }
 
@@ -311,13 +366,6 @@ MOCK CUptiResult cuptiActivityFlushAll(uint32_t flag)
     pthread_mutex_lock(&lock);
     deliver();
     pthread_mutex_unlock(&lock);
-    return CUPTI_SUCCESS;
-}
-
-MOCK CUptiResult cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t is_per_thread,
-                                    uint32_t *number)
-{
-    *number = 0;
     return CUPTI_SUCCESS;
 }
 

@@ -80,6 +80,10 @@ def test_a_framework_has_the_right_counts(framework, kernel, copies_each_way):
         assert framework == "taichi" or calls(result, "copies")[direction] == 1
     assert result["dropped_records"] == 0
     assert "failed-call" not in findings(result)
+    busiest = max(result["sites"], key=lambda site: site["kernel_ns"])
+    assert (Path(busiest["file"]).name, busiest["library"]) == ("frameworks.py", framework)
+    assert busiest["function"] == f"with_{framework}"
+    assert re.search(r"kernel\(|twice\(x\)|x \*= 2", busiest["source"])
 
 
 def test_beside_torch_profiler_the_one_that_loses_says_why():

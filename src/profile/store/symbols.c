@@ -1,0 +1,82 @@
+/* Asking addr2line about a module. */
+#include "profile/store/symbols.h"
+
+#include "base/process.h"
+#include "check/kernel_text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* Rows are an address, and then a symbol and a place for each frame. */
+static void read_frames(char *output, json_t *addresses)
+{
+    json_t *frames = NULL;
+    const char *symbol = NULL;
+    char *rest;
+    for (char *row = strtok_r(output, "\n", &rest); row; row = strtok_r(NULL, "\n", &rest)) {
+        if (!symbol && string_starts(row, "0x")) {
+            char key[32];
+            FORMAT(key, "0x%llx", strtoull(row, NULL, 16));
+            frames = json_object_get(addresses, key);
+        } else if (!symbol) {
+            symbol = row;
+        } else {
+            char *colon = strrchr(row, ':');
+            long line = colon ? strtol(colon + 1, NULL, 10) : 0;
+            json_t *file = line > 0 ? result_printf("%.*s", (int)(colon - row), row) : json_null();
+            json_array_append_new(frames,
+                                  json_pack("{s:o, s:o, s:i}", "symbol",
+                                            result_string(string_equal(symbol, "??") ? "" : symbol),
+                                            "file", file, "line", (int)line));
+            symbol = NULL;
+        }
+    }
+}
+
+void symbols_look_up(const char *module, json_t *addresses)
+{
+    char program[PATH_MAX];
+    if (!process_find_program("addr2line", program))
+        return;
+    text input = {0};
+    const char *address;
+    json_t *frames;
+    json_object_foreach(addresses, address, frames)
+    {
+        text_printf(&input, "%s\n", address);
+    }
+    string_list arguments = {0};
+    string_list_extend(&arguments,
+                       (const char *[]){program, "--addresses", "--functions", "--inlines", NULL});
+    string_list_add(&arguments, "--exe=%s", module);
+    process_result result;
+    if (process_run(&arguments, text_span(&input), &result) == WW_OK && result.output.data)
+        read_frames(result.output.data, addresses);
+    process_result_free(&result);
+    string_list_free(&arguments);
+    text_free(&input);
+}
+
+static bool matches(const char *pattern, const char *name)
+{
+    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
+}
+
+bool symbols_frame_is_foreign(const json_t *frame, const char **library)
+{
+    const char *symbol = result_string_at(frame, "symbol");
+    const char *file = result_string_at(frame, "file");
+    if (matches("_Z?(Z)N?(K)@(6thrust|3cub)*", symbol) ||
+        matches("*/include/?(cccl/)@(thrust|cub)/*", file)) {
+        *library = "thrust";
+        return true;
+    }
+    return matches("@(cuda@(Launch|Mem|Malloc|Free|Host|Device|Stream|Event|Graph|Thread)*|__cuda*|"
+                   "libcudart_static*|"
+                   "@(cublas|cufft|curand|cusolver|cusparse)*|_start|__libc_*)",
+                   symbol) ||
+           matches("_Z?(L)+([0-9])@(cudaLaunch|cudaMalloc|cudaMemcpy|__cuda)*", symbol) ||
+           matches("_Z?(Z)?(N)?(K)@(St|Sa|4cuda|6cudart|9__gnu_cxx)*", symbol) ||
+           strstr(symbol, "device_stub") || !path_is_users(file) ||
+           matches("@(*/cuda*/include/*|*.cudafe1.stub.c)", file);
+}
