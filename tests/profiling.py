@@ -41,6 +41,19 @@ def mock_program(body, name="program.py", start="cuda.mock_init()\n"):
     return [sys.executable, name]
 
 
+def install_package(package, code):
+    """The line that imports it, from where packages are installed."""
+    folder = Path("site-packages", package)
+    folder.mkdir(parents=True)
+    (folder / "__init__.py").write_text(code)
+    return f"sys.path.insert(0, {str(folder.parent.resolve())!r}); import {package}\n"
+
+
+def line_of(mark, path="program.py"):
+    lines = Path(path).read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(mark))
+
+
 def profile(*words, **options):
     """The result, with the screen and the program's output added to it."""
     done = warpwatch("profile", "--json", "result.json", *words, **options)

@@ -86,6 +86,7 @@ static ww_status measure_chains(void *unused, measured_combination *batch, size_
 
 typedef struct chain_model {
     rewrite_kind wrong;
+    bool is_late;
     int verified_count;
 } chain_model;
 
@@ -94,6 +95,11 @@ static fidelity verify_in_model(void *shared, combination chain)
     chain_model *model = shared;
     model->verified_count++;
     return chain.forms[model->wrong] ? FIDELITY_NONE : FIDELITY_IDENTICAL;
+}
+
+static bool is_late_in_model(void *model)
+{
+    return ((chain_model *)model)->is_late;
 }
 
 static fix_search search_chains(chain_model *model)
@@ -108,6 +114,7 @@ static fix_search search_chains(chain_model *model)
         .chain_count = COUNT_OF(chains),
         .measure = measure_chains,
         .verify_chain = verify_in_model,
+        .is_late = is_late_in_model,
         .context = model};
     assert_ok(fix_search_run(&search));
     fix_search_free(&search);
@@ -130,6 +137,15 @@ TEST(a_winner_that_fails_verification_gives_way_to_the_next)
     fix_search search = search_chains(&(chain_model){.wrong = REWRITE_ROWS});
     assert_true(
         combination_equal(search.fastest, (combination){{[REWRITE_AXES] = 1, [FIX_RESTRICT] = 1}}));
+}
+
+TEST(a_search_that_is_late_tunes_nothing_and_still_verifies)
+{
+    chain_model model = {.wrong = REWRITE_TREE, .is_late = true};
+    fix_search search = search_chains(&model);
+    assert_true(search.was_cut_short);
+    assert_true(combination_equal(search.fastest, (combination){{[REWRITE_ROWS] = 1}}));
+    assert_int_equal(model.verified_count, 2);
 }
 
 static space read_space(const char *const *words)

@@ -13,6 +13,7 @@
 
 typedef struct explanation {
     command_context *context;
+    bool keeps_shape;
     quick_check quick;
     launch_costs costs;
     diagnosis known;
@@ -43,7 +44,10 @@ static ww_status build_for_gpu(explanation *state, loaded_job *given)
     command_context *context = state->context;
     const device_info *device = &context->device.device;
     context_progress(context, "compiling");
-    if (given->is_compiled)
+    if (state->keeps_shape)
+        findings_note(&context->findings,
+                      "a library chooses this kernel's code and launch, so no fix was tried");
+    else if (given->is_compiled)
         findings_note(&context->findings,
                       "fixes other than launch shapes need the kernel's source%s",
                       given->captured ? ", which --source gives" : "");
@@ -154,6 +158,15 @@ static ww_status advise_without_gpu(explanation *state, const loaded_job *given)
     return WW_OK;
 }
 
+static void leave_shape_alone(explanation *state)
+{
+    finding_list *findings = &state->context->findings;
+    state->catalogue.form_counts[FIX_SHAPE] = 0;
+    for (size_t i = findings->count; i-- > 0;)
+        if (string_is_any(findings->items[i].rule, fix_row(FIX_SHAPE).rules))
+            findings_remove(findings, i);
+}
+
 static ww_status explain(explanation *state, const command_request *typed, double *median_ns)
 {
     command_context *context = state->context;
@@ -188,6 +201,8 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
     diagnosis_name_causes(&state->known, context, given, &state->costs, quick_ns);
     step_advise(context, given, first, quick_ns, &state->costs, &state->known.counts);
     find_fixes(state, given);
+    if (state->keeps_shape)
+        leave_shape_alone(state);
     WW_TRY(fix_trials_search(&state->trials));
     WW_TRY(winners_confirm(&state->trials, &state->costs, &state->known, median_ns));
     diagnosis_describe_headroom(&state->known, &state->costs, *median_ns, context->result);
@@ -198,12 +213,14 @@ static ww_status explain(explanation *state, const command_request *typed, doubl
     return patch_write(context, given, &state->catalogue, search->identical, search->fastest);
 }
 
-ww_status explain_job(command_context *context, const command_request *typed, double *median_ns)
+ww_status explain_job(command_context *context, const command_request *typed, bool keeps_shape,
+                      double *median_ns)
 {
     explanation *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_MEMORY();
     state->context = context;
+    state->keeps_shape = keeps_shape;
     state->trials = (fix_trials){.context = context,
                                  .base = &state->base,
                                  .catalogue = &state->catalogue,
@@ -222,7 +239,7 @@ ww_status explain_job(command_context *context, const command_request *typed, do
 
 static ww_status explain_command(command_context *context, const command_request *typed)
 {
-    return explain_job(context, typed, &(double){0});
+    return explain_job(context, typed, false, &(double){0});
 }
 
 const workflow explain_workflow = {"explain", explain_command};

@@ -183,6 +183,12 @@ static ww_status measure(fix_search *search, batch *next)
     return WW_OK;
 }
 
+static bool has_time(fix_search *search)
+{
+    search->was_cut_short |= search->is_late && search->is_late(search->context);
+    return !search->was_cut_short;
+}
+
 static ww_status try_forms(fix_search *search, fix varied)
 {
     batch next = {0};
@@ -238,11 +244,12 @@ static ww_status tune_chain(fix_search *search, fidelity wanted, unsigned kinds)
     batch next = {0};
     for (fix each = 0; fix_is_rewrite(each); each++) {
         combination best = best_chain(search, wanted, kinds, true)->which;
-        if (best.forms[each])
+        if (best.forms[each] && has_time(search))
             want_forms(search, best, each, &next);
         WW_TRY(measure(search, &next));
     }
-    want_switches(search, best_chain(search, wanted, kinds, true)->which, &next);
+    if (has_time(search))
+        want_switches(search, best_chain(search, wanted, kinds, true)->which, &next);
     return measure(search, &next);
 }
 
@@ -328,10 +335,11 @@ static ww_status choose_winners(fix_search *search)
     for (size_t i = 0; i < COUNT_OF(tiers); i++)
         WW_TRY(tune_chains(search, tiers[i]));
     for (fix each = FIX_COUNT; each-- > 0;)
-        if (fix_row(each).has_several_forms &&
+        if (fix_row(each).has_several_forms && has_time(search) &&
             (!fix_is_rewrite(each) || best_known(search, FIDELITY_CLOSE).forms[FIX_FAST_MATH]))
             WW_TRY(try_forms(search, each));
-    WW_TRY(try_switches(search));
+    if (has_time(search))
+        WW_TRY(try_switches(search));
     WW_TRY(simplify(search, FIDELITY_IDENTICAL, &search->identical));
     WW_TRY(simplify(search, FIDELITY_CLOSE, &search->fastest));
     WW_TRY(align_winners(search));

@@ -30,6 +30,8 @@ typedef struct fix_search {
     /* The dearer tests of one that is about to win, and of its chain. */
     fidelity (*vet)(void *context, const measured_combination *measured);
     fidelity (*verify_chain)(void *context, combination chain);
+    /* From then on the best so far is simplified and verified, and nothing is tuned. */
+    bool (*is_late)(void *context);
     void *context;
 
     LIST(measured_combination) known; /* the job as given is the first */
@@ -37,6 +39,7 @@ typedef struct fix_search {
     verified_chain verified[MOST_CHAINS];
     combination identical; /* the fastest with the same bytes */
     combination fastest;
+    bool was_cut_short;
 } fix_search;
 
 /* A gain below this is taken for noise. */

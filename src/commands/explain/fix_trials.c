@@ -265,6 +265,15 @@ static fidelity verify_chain(void *shared, combination chain)
     return output;
 }
 
+/* Verifying and confirming the winners takes about as long again. */
+enum { TUNING_SECONDS = 14 };
+
+static bool is_late(void *shared)
+{
+    const fix_trials *trials = shared;
+    return ww_host_time_ns() > trials->tune_until_ns;
+}
+
 ww_status fix_trials_begin(fix_trials *trials, double *given_ns)
 {
     measured_combination given = {0};
@@ -285,7 +294,14 @@ ww_status fix_trials_search(fix_trials *trials)
     search->vet = vet;
     search->verify_chain = verify_chain;
     search->context = trials;
-    return fix_search_run(search);
+    search->is_late = is_late;
+    trials->tune_until_ns = ww_host_time_ns() + TUNING_SECONDS * 1000000000LL;
+    WW_TRY(fix_search_run(search));
+    if (search->was_cut_short)
+        findings_note(&trials->context->findings,
+                      "its trials are slow, so the fixes were not tuned to the end; a smaller size "
+                      "may find better ones");
+    return WW_OK;
 }
 
 void fix_trials_free(fix_trials *trials)

@@ -26,6 +26,7 @@ typedef struct fix_trials {
 
     rewrite_fates fates;
     fix_search search;
+    int64_t tune_until_ns;
     LIST(checked_shape) checked_shapes;
     LIST(tried_code) tried;
 } fix_trials;

@@ -30,11 +30,12 @@ typedef struct run_state {
     int64_t now_ns;
     int64_t end_ns;
     int64_t until_ns[PHASE_COUNT];
-    int64_t quiet_ns;   /* idle since the last event that was the program's own */
-    int64_t silent_ns;  /* idle since the last of any kind */
-    int64_t unsited_ns; /* idle since the last that had a call site */
+    int64_t quiet_ns;  /* idle since the last event that was the program's own */
+    int64_t silent_ns; /* idle since the last of any kind */
+    host_times host;
     int64_t loading_ns; /* these two since the last first launch */
     int64_t compile_ns;
+    int64_t allocating_site;
     bool has_exit_record;
 } run_state;
 
@@ -70,7 +71,7 @@ static int64_t later(int64_t first, int64_t second)
     return first > second ? first : second;
 }
 
-static void advance(run_state *run, int64_t time_ns, profile_phases *found)
+static void advance(run_state *run, int64_t time_ns, phase_pass *state)
 {
     time_ns = earlier(time_ns, run->end_ns);
     while (run->now_ns < time_ns) {
@@ -79,10 +80,13 @@ static void advance(run_state *run, int64_t time_ns, profile_phases *found)
             current++;
         int64_t end_ns = current == PHASE_IDLE ? time_ns : earlier(run->until_ns[current], time_ns);
         int64_t duration_ns = end_ns - run->now_ns;
-        found->phases_ns[current] += (double)duration_ns;
+        state->found->phases_ns[current] += (double)duration_ns;
         run->quiet_ns += current == PHASE_IDLE ? duration_ns : 0;
         run->silent_ns += current == PHASE_IDLE ? duration_ns : 0;
-        run->unsited_ns += current == PHASE_IDLE ? duration_ns : 0;
+        run->host.idle_ns += current == PHASE_IDLE ? duration_ns : 0;
+        run->host.working_ns += current >= PHASE_COPY_CALLS ? duration_ns : 0;
+        if (current == PHASE_ALLOCATION)
+            site_costs_add_allocation(state->sites, run->allocating_site, duration_ns);
         run->loading_ns += current == PHASE_LOADING ? duration_ns : 0;
         run->now_ns = end_ns;
     }
@@ -210,6 +214,8 @@ static ww_status begin_phase(process_state *process, const event *next, phase_pa
         run->quiet_ns = 0;
     run->has_exit_record =
         next->kind == EVENT_EXIT || (run->has_exit_record && begun <= PHASE_COPIES);
+    if (begun == PHASE_ALLOCATION && next->end_ns > run->until_ns[begun])
+        run->allocating_site = next->site;
     run->until_ns[begun] = later(run->until_ns[begun], next->end_ns);
     WW_TRY(take_in_process(process, next, state));
     if (begun <= PHASE_COPIES)
@@ -235,18 +241,19 @@ static ww_status take_event(sqlite3_stmt *row, void *context)
         return FAIL(WW_ERROR_FILE, "the profile is damaged: a record belongs to no process");
 
     run_state *run = process->run;
-    advance(run, next.start_ns, state->found);
+    advance(run, next.start_ns, state);
     if (next.kind == EVENT_COMPILED_LOAD) {
         reassign_idle(run->quiet_ns, PHASE_COMPILE, state->found);
         run->compile_ns += run->quiet_ns;
-        run->unsited_ns -= earlier(run->quiet_ns, run->unsited_ns);
+        run->host.idle_ns -= earlier(run->quiet_ns, run->host.idle_ns);
+        run->host.working_ns -= run->quiet_ns;
     }
     /* A library loads code in the midst of compiling it, which is no place to end a stretch. */
     bool ends_stretch = next.site != 0 && phase_of[next.kind] != PHASE_LOADING;
     if (phase_of[next.kind] != PHASE_LOADING)
-        WW_TRY(site_costs_take(state->sites, &process->sites, &next, run->unsited_ns));
+        WW_TRY(site_costs_take(state->sites, &process->sites, &next, &run->host));
     if (ends_stretch)
-        run->unsited_ns = 0;
+        run->host.idle_ns = 0;
     if (next.kind != EVENT_WAIT)
         return begin_phase(process, &next, state);
     /* What has been charged to a site is not to become compilation later. */
@@ -286,7 +293,7 @@ static ww_status read_events(store *profile, phase_pass *state)
     WW_TRY(store_visit(profile, "phase_events", NULL, take_event, state));
     for (size_t i = 0; i < state->runs.count; i++) {
         run_state *run = &state->runs.items[i];
-        advance(run, run->end_ns, found);
+        advance(run, run->end_ns, state);
         if (run->has_exit_record)
             reassign_idle(run->silent_ns, PHASE_EXIT, found);
     }

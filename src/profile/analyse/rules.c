@@ -10,8 +10,9 @@
 
 enum { MANY_LAUNCHES = 500, MANY_ALLOCATIONS = 20, SLOW_START_NS = 50000000, NAMED_IN_LOOP = 12 };
 
-/* Waits are easy to remove, so a far smaller share than a notable one is worth it. */
-static const double least_stall_share = 0.01;
+/* Waits and allocations are easy to move out of a loop, so far less than a notable share is worth
+ * it. */
+static const double least_easy_share = 0.01;
 
 static ww_status judge_failure(judging *state)
 {
@@ -98,7 +99,8 @@ static ww_status judge_allocation(judging *state)
     size_t cycles = state->times->allocation.cycles;
     size_t calls = state->times->allocation.calls;
     double total_ns = state->times->phases_ns[PHASE_ALLOCATION];
-    if (cycles < MANY_ALLOCATIONS * state->times->run_count || !judging_is_notable(state, total_ns))
+    if (cycles < MANY_ALLOCATIONS * state->times->run_count ||
+        total_ns < fmax(NOTABLE_NS, least_easy_share * judging_busy_ns(state)))
         return WW_OK;
     result_set(state->evidence, "cycles", json_integer((json_int_t)cycles));
     result_set(state->evidence, "calls", json_integer((json_int_t)calls));
@@ -173,6 +175,15 @@ static ww_status judge_first_launches(judging *state)
         units_time(times->first_launches.longest_kernel_ns).text, others);
 }
 
+/* `sync-in-loop` speaks of the same waits, and says what they cost. */
+static bool has_told_of_syncs(const judging *state)
+{
+    for (size_t i = 0; i < state->findings->count; i++)
+        if (string_equal(state->findings->items[i].rule, "sync-in-loop"))
+            return true;
+    return false;
+}
+
 static ww_status judge_waiting(judging *state)
 {
     const profile_phases *times = state->times;
@@ -180,7 +191,7 @@ static ww_status judge_waiting(judging *state)
     double wait_ns = times->waiting_copies.wait_ns;
     double call_ns = times->waiting_copies.call_ns;
     double copy_ns = times->waiting_copies.copy_ns;
-    if (!judging_is_notable(state, wait_ns))
+    if (!judging_is_notable(state, wait_ns) || has_told_of_syncs(state))
         return WW_OK;
     result_set(state->evidence, "process", json_integer(times->waiting_copies.longest_process));
     result_set(state->evidence, "correlation",
@@ -216,12 +227,12 @@ static ww_status judge_syncs(judging *state)
     double hidden_share = fmin(1, judging_busy_ns(state) / FIGURE("all_stalls_ns"));
     json_object_del(state->evidence, "all_stalls_ns");
     if (!(stall_ns * hidden_share >= NOTABLE_NS &&
-          FIGURE("all_stalls_ns") >= least_stall_share * judging_busy_ns(state)))
+          FIGURE("all_stalls_ns") >= least_easy_share * judging_busy_ns(state)))
         return WW_OK;
     return judging_report(
         state, stall_ns * hidden_share,
         "the host waits for the GPU %.0f times, and each time the GPU then waits %s for more work",
-        FIGURE("waits"), units_time(stall_ns / FIGURE("waits")).text);
+        FIGURE("waits"), units_time(stall_ns / (FIGURE("waits") - 1)).text);
 }
 
 static const profile_rule rules[] = {

@@ -6,12 +6,12 @@
 enum { PAIR_SLOTS = 4096 };
 
 /* The columns of site_totals. */
+/* clang-format off */
 #define SITE_TOTALS(X)                                                                             \
-    X(calls)                                                                                       \
-    X(kernel_ns)                                                                                   \
-    X(copy_ns)                                                                                     \
-    X(wait_ns) X(idle_ns) X(allocation_ns) X(allocations) X(host_copy_ns) X(pageable_ns)           \
-        X(bulk_copies) X(stalls) X(stall_ns) X(chains) X(chain_kernels) X(chain_ns) X(fusable_ns)
+    X(calls) X(kernel_ns) X(copy_ns) X(wait_ns) X(idle_ns) X(allocation_ns) X(allocations)         \
+    X(host_copy_ns) X(pageable_ns) X(bulk_copies) X(stalls) X(stall_ns)                            \
+    X(chains) X(chain_kernels) X(chain_ns) X(fusable_ns)
+/* clang-format on */
 
 /* Sums wrap, where the times of a damaged file would overflow. */
 #define DECLARE_TOTAL(name) uint64_t name;
@@ -20,6 +20,7 @@ typedef struct site_total {
     int64_t id;
     int64_t line_site;
     int64_t position; /* of its instruction in a Python function; else -1 */
+    int64_t longest_stall_ns;
     SITE_TOTALS(DECLARE_TOTAL)
 } site_total;
 
@@ -164,9 +165,23 @@ static void follow_chain(site_costs *costs, site_progress *process, const site_t
         process->chain.longest_ns = duration_ns;
 }
 
+/* The longest is left out, since a loop's first turn sets things up, and its last is followed by
+ * the rest of the program. */
+static void add_stall(site_total *waiter, int64_t stall_ns)
+{
+    waiter->stalls++;
+    if (stall_ns > waiter->longest_stall_ns) {
+        waiter->stall_ns += (uint64_t)waiter->longest_stall_ns;
+        waiter->longest_stall_ns = stall_ns;
+    } else if (stall_ns > 0) {
+        waiter->stall_ns += (uint64_t)stall_ns;
+    }
+}
+
 /* After the host has waited, the GPU has nothing to do until the next work that it sends. Work from
  * before the wait may start after the wait has, so their correlations tell the order. */
-static void follow_syncs(site_costs *costs, site_progress *process, const event *next)
+static void follow_syncs(site_costs *costs, site_progress *process, const event *next,
+                         const host_times *host)
 {
     bool is_result = next->kind == EVENT_HOST_COPY && next->detail >= COPY_OF_RESULT;
     bool is_work = next->kind >= EVENT_KERNEL && next->kind <= EVENT_DEVICE_COPY && !is_result;
@@ -174,16 +189,15 @@ static void follow_syncs(site_costs *costs, site_progress *process, const event 
                              ? find_site(costs, process->sync.site)
                              : NULL;
     if (waiter) {
-        waiter->stalls++;
-        waiter->stall_ns += next->start_ns > process->work_until_ns
-                                ? (uint64_t)(next->start_ns - process->work_until_ns)
-                                : 0;
+        add_stall(waiter, host->working_ns - process->working_ns_at_work);
         process->sync = (event){0};
     }
-    if (is_work && next->end_ns > process->work_until_ns)
-        process->work_until_ns = next->end_ns;
+    if (is_work) {
+        process->has_sent_work = true;
+        process->working_ns_at_work = host->working_ns;
+    }
     bool waits = next->kind == EVENT_WAIT || (is_result && next->detail == COPY_OF_AWAITED_RESULT);
-    if (waits && !process->sync.site && process->work_until_ns > 0)
+    if (waits && !process->sync.site && process->has_sent_work)
         process->sync = *next;
 }
 
@@ -205,10 +219,7 @@ static void add_costs(site_total *site, const event *next)
         site->copy_ns += duration_ns;
         break;
     case EVENT_ALLOCATE:
-    case EVENT_FREE:
-    case EVENT_POOL:
-        site->allocations += next->kind == EVENT_ALLOCATE;
-        site->allocation_ns += duration_ns;
+        site->allocations++;
         break;
     case EVENT_WAIT:
         site->wait_ns += duration_ns;
@@ -219,11 +230,11 @@ static void add_costs(site_total *site, const event *next)
 }
 
 ww_status site_costs_take(site_costs *costs, site_progress *process, const event *next,
-                          int64_t idle_ns)
+                          const host_times *host)
 {
     site_total *site = find_site(costs, next->site);
     bool is_kernel = next->kind == EVENT_KERNEL || next->kind == EVENT_GRAPH_KERNEL;
-    follow_syncs(costs, process, next);
+    follow_syncs(costs, process, next, host);
     if (is_kernel)
         follow_chain(costs, process, site, next);
     if (!site)
@@ -232,10 +243,10 @@ ww_status site_costs_take(site_costs *costs, site_progress *process, const event
     if (is_kernel)
         WW_TRY(add_to_pair(costs->profile, &costs->kernels, site->id, next->detail,
                            next->end_ns - next->start_ns));
-    site->idle_ns += (uint64_t)idle_ns;
-    if (idle_ns > 0)
+    site->idle_ns += (uint64_t)host->idle_ns;
+    if (host->idle_ns > 0)
         WW_TRY(add_to_pair(costs->profile, &costs->stretches, process->latest_site, site->line_site,
-                           idle_ns));
+                           host->idle_ns));
     if (next->correlation >= process->latest_correlation) {
         process->latest_correlation = next->correlation;
         process->latest_site = site->line_site;
@@ -248,6 +259,13 @@ void site_costs_add_wait(site_costs *costs, int64_t site, int64_t wait_ns)
     site_total *found = find_site(costs, site);
     if (found)
         found->wait_ns += (uint64_t)wait_ns;
+}
+
+void site_costs_add_allocation(site_costs *costs, int64_t site, int64_t time_ns)
+{
+    site_total *found = find_site(costs, site);
+    if (found)
+        found->allocation_ns += (uint64_t)time_ns;
 }
 
 ww_status site_costs_store(site_costs *costs)

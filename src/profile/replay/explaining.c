@@ -168,9 +168,14 @@ static ww_status explain_capture(const recorded_program *program, const profiled
     command_request *replayed = has_source ? &with_source : captured;
     ww_status status =
         asked->html_path ? request_add(replayed, OPTION_HTML, asked->html_path) : WW_OK;
+    int64_t is_of_library = false;
+    if (status == WW_OK && !has_source)
+        status = store_number(program->profile, "is_library_kernel",
+                              json_pack("{s:o}", "symbol", result_string(kernel->symbol)),
+                              &is_of_library);
     double median_ns = NAN;
     if (status == WW_OK)
-        status = explain_job(context, replayed, &median_ns);
+        status = explain_job(context, replayed, is_of_library, &median_ns);
 
     finding_list *findings = &context->findings;
     if (objection.status != WW_OK)

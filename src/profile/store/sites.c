@@ -156,7 +156,7 @@ static json_t *describe_thread(const char *thread, const char *module)
         return result_printf("(unknown code in %s)", basename(module));
     if (string_starts(thread, "pt_autograd"))
         return json_string("(PyTorch's backward pass, on a thread with no user code)");
-    return result_printf("(a thread with no user code: %s)", thread);
+    return result_printf("(no user code, on the thread %s)", thread);
 }
 
 static ww_status resolve(resolver *state, const char *description, json_t *id)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from profiling import MOCKS, RECORDED, mock_program, notes, profile
+from profiling import MOCKS, RECORDED, install_package, line_of, mock_program, notes, profile
 from support import result_of, warpwatch
 
 # WARPWATCH_PYTHONS lists more interpreters to try, with colons between them.
@@ -21,27 +21,15 @@ def add(cuda, name=b"cupy_add__float32"):
 """
 
 
-def install(package, code=PACKAGE):
-    folder = Path("site-packages", package)
-    folder.mkdir(parents=True)
-    (folder / "__init__.py").write_text(code)
-    return f"sys.path.insert(0, {str(folder.parent.resolve())!r}); import {package}\n"
-
-
 def by_mark(result):
     """The sites whose lines end in a comment, by its words."""
     marked = [site for site in result["sites"] if "# " in (site["source"] or "")]
     return {site["source"].rpartition("# ")[2]: site for site in marked}
 
 
-def line_of(mark, path="program.py"):
-    lines = Path(path).read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith(mark))
-
-
 @pytest.mark.parametrize("python", PYTHONS)
 def test_the_site_is_the_innermost_line_of_the_user(python, mocks):
-    body = install("cupy") + (
+    body = install_package("cupy", PACKAGE) + (
         "def step():\n"
         "    cupy.add(cuda)  # in a function\n"
         "for _ in range(30):\n"
@@ -95,14 +83,16 @@ def run(cuda):
     thread.start()
     thread.join()
 """
-    (site,) = profile(*mock_program(install("torch", backward) + "torch.run(cuda)"))["sites"]
+    (site,) = profile(*mock_program(install_package("torch", backward) + "torch.run(cuda)"))[
+        "sites"
+    ]
     assert (site["file"], site["line"], site["calls"]) == (None, None, 3)
     assert "backward pass" in site["function"]
 
 
 def test_a_program_that_is_installed_or_given_as_text_has_sites(mocks):
     program = mock_program(
-        "", start=install("trainer", "def main(cuda):\n    cuda.mock_launch(b'k', 1, 10)\n")
+        "", start=install_package("trainer", "def main(cuda):\n    cuda.mock_launch(b'k', 1, 10)\n")
     )
     source = (
         Path(program[1]).read_text()

@@ -131,7 +131,7 @@ def test_a_shape_that_changes_the_work_is_not_offered(built, case):
 def test_pytorch_s_kernels_get_no_false_advice(operation):
     entry = explained(script("torch_turns.py", "torch", operation))
     assert entry["refused"] is None
-    assert entry["combinations_tried"] > 1 or operation == "softmax"
+    assert "a library chooses" in notes(entry)
     assert fix_names(entry, "fastest") == []
 
 
