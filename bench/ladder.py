@@ -73,7 +73,9 @@ def explain_beside_expert(case: Case) -> Answer:
     seconds = time.perf_counter() - start
     output_of(*shlex.split(result["patch"]["apply"]))
     patched_us = median_us(*shlex.split(result["patch"]["command"])[1:])
-    expert_us = median_us("run", *f"{case.name}.expert.cu {case.shared_words} {case.expert_launch}".split())
+    expert_us = median_us(
+        "run", *f"{case.name}.expert.cu {case.shared_words} {case.expert_launch}".split()
+    )
     fastest = result["fastest"]
     print(
         f"    {case.name:<12}{result['time']['median_ns'] / 1e3:>9.1f}{patched_us:>9.1f}{expert_us:>9.1f}"
@@ -81,7 +83,12 @@ def explain_beside_expert(case: Case) -> Answer:
         flush=True,
     )
     missed_claim = abs(patched_us * 1e3 / fastest["median_ns"] - 1)
-    return Answer(seconds, patched_us / expert_us, missed_claim, min(fastest["speedup"], result["identical"]["speedup"]))
+    return Answer(
+        seconds,
+        patched_us / expert_us,
+        missed_claim,
+        min(fastest["speedup"], result["identical"]["speedup"]),
+    )
 
 
 def close_to_experts() -> None:
@@ -94,7 +101,11 @@ def close_to_experts() -> None:
     report("over the expert's time, geometric mean", geometric_mean(ratios), at_most=2)
     report("over the expert's time, the worst", max(ratios), at_most=5)
     report("the longest answer, s", max(each.seconds for each in answers), at_most=30)
-    report("a patch misses its claim by at most, %", 100 * max(each.missed_claim for each in answers), at_most=10)
+    report(
+        "a patch misses its claim by at most, %",
+        100 * max(each.missed_claim for each in answers),
+        at_most=10,
+    )
     report("the least speedup offered", min(each.least_speedup for each in answers), at_least=1)
 
 

@@ -76,9 +76,13 @@ def elementwise(random):
     if random.random() < 0.3:
         body = f"const int i = {style.at('y', 'x', 'cols')};\n{body}"
         shape = {"extents": ("cols", "rows"), "block": (16, 4), "other_block": (5, 3)}
-        return style.kernel(style.threads(body, x="cols", y="rows"), lengths=("rows * cols",) * 4, **shape)
+        return style.kernel(
+            style.threads(body, x="cols", y="rows"), lengths=("rows * cols",) * 4, **shape
+        )
     body = "    const int total = rows * cols;\n" + style.threads(body, i="total")
-    return style.kernel(body, extents=("rows * cols",), lengths=("rows * cols",) * 4, other_block=(24,))
+    return style.kernel(
+        body, extents=("rows * cols",), lengths=("rows * cols",) * 4, other_block=(24,)
+    )
 
 
 def crossed_axes(random):
@@ -95,7 +99,9 @@ def crossed_axes(random):
         body = f"out[(y * depth + w) * cols + x] = a[(y * depth + w) * cols + x] + b[w];"
         shape = {"extents": ("rows", "depth", "cols"), "block": (8, 2, 4)}
         lengths = ("rows * cols * depth", "depth", "rows * cols * depth", "1")
-        return style.kernel(style.threads(body, y="rows", w="depth", x="cols"), lengths=lengths, **shape)
+        return style.kernel(
+            style.threads(body, y="rows", w="depth", x="cols"), lengths=lengths, **shape
+        )
     return style.kernel(style.threads(body, y="rows", x="cols"), **shape)
 
 
@@ -132,8 +138,15 @@ def row_walking(random):
         lines.append(style.loop("c", "cols", fold, start=random.choice([0, 1])))
     if random.random() < 0.5:
         comparison = random.choice([">", ">=", "<"])
-        choose = f"T value = {element};\nif (value {comparison} best) {{ best = value; place = c; }}"
-        lines += ["T best = 0;", "int place = -1;", style.loop("c", "cols", choose), "places[r] = place;"]
+        choose = (
+            f"T value = {element};\nif (value {comparison} best) {{ best = value; place = c; }}"
+        )
+        lines += [
+            "T best = 0;",
+            "int place = -1;",
+            style.loop("c", "cols", choose),
+            "places[r] = place;",
+        ]
     stored = f"out[{style.at('r', 'c', 'cols')}]"
     lines.append(style.loop("c", "cols", f"{stored} = {element} - total;"))
     if random.random() < 0.5:
@@ -157,14 +170,22 @@ def reusing(random):
             f"T sum = 0;\n{style.loop('k', 'depth', f'sum += {left} * {right};')}\n{stored} = sum - {stored};",
             f"{stored} = 1;\n{style.loop('k', 'depth', f'{stored} += {left} * {right};')}",
             f"T least = {stored};\n"
-            + style.loop("k", "depth", f"T path = {left} + {right} + (int)x;\nif (path < least) least = path;", 1)
+            + style.loop(
+                "k",
+                "depth",
+                f"T path = {left} + {right} + (int)x;\nif (path < least) least = path;",
+                1,
+            )
             + f"\n{stored} = least;",
         ]
     )
     bounds = random.choice([{"x": "cols", "y": "rows"}, {"y": "rows", "x": "cols"}])
     lengths = ("rows * depth", "depth * cols", "rows * cols", "1")
     return style.kernel(
-        style.threads(body, **bounds), extents=tuple(bounds.values()), block=(16, 4), lengths=lengths
+        style.threads(body, **bounds),
+        extents=tuple(bounds.values()),
+        block=(16, 4),
+        lengths=lengths,
     )
 
 
@@ -175,15 +196,30 @@ def atomic(random):
         "if (a[i] > 2) atomicAdd(&out[1], 1);",
         "atomicAdd(&out[(int)(a[i] + 4) * 11], b[i]);",
     ]
-    others = ["atomicMax(places, (int)a[i] - 9);", "atomicMin(places + i % 70, i);", "atomicSub(&places[2], a[i]);"]
+    others = [
+        "atomicMax(places, (int)a[i] - 9);",
+        "atomicMin(places + i % 70, i);",
+        "atomicSub(&places[2], a[i]);",
+    ]
     body = f"{random.choice(calls)}\n{random.choice(others)}"
     lengths = ("rows * cols", "rows * cols", "89", "70")
-    return style.kernel(style.threads(body, i="rows * cols"), extents=("rows * cols",), lengths=lengths, other_block=(24,))
+    return style.kernel(
+        style.threads(body, i="rows * cols"),
+        extents=("rows * cols",),
+        lengths=lengths,
+        other_block=(24,),
+    )
 
 
 def tree(random):
     style = Style(random)
-    fold = random.choice(["s[{0}] += s[{1}];", "s[{0}] = max(s[{0}], s[{1}]);", "if (s[{1}] < s[{0}]) s[{0}] = s[{1}];"])
+    fold = random.choice(
+        [
+            "s[{0}] += s[{1}];",
+            "s[{0}] = max(s[{0}], s[{1}]);",
+            "if (s[{1}] < s[{0}]) s[{0}] = s[{1}];",
+        ]
+    )
     loop = random.choice(
         [
             "for (int gap = 1; gap < blockDim.x; gap *= 2) {\n"
@@ -194,7 +230,9 @@ def tree(random):
             f"    if (t < gap) {{ {fold.format('t', 't + gap')} }}\n    __syncthreads();\n    gap /= 2;\n}}",
         ]
     )
-    use = random.choice(["if (t == 0) out[blockIdx.x] = s[0];", "if (i < rows) out[i] = a[i] - s[0];"])
+    use = random.choice(
+        ["if (t == 0) out[blockIdx.x] = s[0];", "if (i < rows) out[i] = a[i] - s[0];"]
+    )
     body = (
         f"__shared__ T s[THREADS];\nconst int t = threadIdx.x, i = {POSITION.format('x')};\n"
         f"s[t] = i < rows ? a[i] : 0;\n__syncthreads();\n{loop}\n{use}"

@@ -63,7 +63,9 @@ def outcomes_of(kernels):
 
 
 def made(outcomes, chain=None):
-    return [each for each in outcomes if each["verdict"] == "made" and chain in (None, each["chain"])]
+    return [
+        each for each in outcomes if each["verdict"] == "made" and chain in (None, each["chain"])
+    ]
 
 
 def launch_text(axes):
@@ -73,7 +75,9 @@ def launch_text(axes):
 
 
 def covering(kernel, block):
-    return launch_text([(each, extent, each, 0) for each, extent in zip(block, kernel.extents, strict=True)])
+    return launch_text(
+        [(each, extent, each, 0) for each, extent in zip(block, kernel.extents, strict=True)]
+    )
 
 
 def in_namespace(name, source):
@@ -102,7 +106,9 @@ def write_program(pairs, sizes):
     calls = "".join(f"    compare_all({rows}, {cols}, {depth});\n" for rows, cols, depth in sizes)
     Path("program.cu").write_text(
         f"{HARNESS.read_text()}\n{''.join(definitions)}\n"
-        "static void compare_all(int rows, int cols, int depth)\n{\n" + "\n".join(comparisons) + "\n}\n"
+        "static void compare_all(int rows, int cols, int depth)\n{\n"
+        + "\n".join(comparisons)
+        + "\n}\n"
         f"int main()\n{{\n{calls}    return finish();\n}}\n"
     )
     return len(comparisons) * len(sizes)

@@ -22,7 +22,8 @@ static double scattered_weight(rewriter *state, const node *atom)
     FOR_EACH (const memory_access, each, state->accesses) {
         index_step step = index_step_of(state, &each->index, atom, NULL);
         double weight = each->is_written ? store_weight : 1;
-        for (const node *loop = node_enclosing(each->element, NODE_LOOP); loop; loop = node_enclosing(loop, NODE_LOOP))
+        for (const node *loop = node_enclosing(each->element, NODE_LOOP); loop;
+             loop = node_enclosing(loop, NODE_LOOP))
             weight *= loop_weight;
         if (!each->array->type.is_shared && !step.is_none && !index_step_is_short(step))
             sum += weight;
@@ -35,7 +36,8 @@ static size_t choose_axis(rewriter *state, const node *const atoms[3])
 {
     size_t best = 0;
     for (size_t axis = 1; atoms[0] && axis < 3; axis++)
-        if (atoms[axis] && scattered_weight(state, atoms[axis]) < scattered_weight(state, atoms[best]))
+        if (atoms[axis] &&
+            scattered_weight(state, atoms[axis]) < scattered_weight(state, atoms[best]))
             best = axis;
     if (best == 0)
         PASS(state, "no other axis of its threads is closer to the order of its arrays");
@@ -65,14 +67,19 @@ static void swap_launch(rewriter *state, unsigned form)
     const char *headers[3];
     axis_values values = {0};
     for (size_t i = 0; i < threads.axis_count; i++)
-        headers[i] = domain_write_loop_header(state, &threads.axes[order[i]], i, NULL, &values.of[order[i]]);
+        headers[i] =
+            domain_write_loop_header(state, &threads.axes[order[i]], i, NULL, &values.of[order[i]]);
     const char *lines = domain_write_turn(state, &threads, values, &changes);
     for (size_t i = 0; i < threads.axis_count; i++)
         lines = write_block(state, headers[i], lines);
     write_bind(state, "fast", write_name_of(state, atoms[fast]));
-    write_replace_body(state, write_lines(state, preamble, write_lines(state, write_section(state, embedded_axes, "comment"), lines)));
+    write_replace_body(
+        state,
+        write_lines(state, preamble,
+                    write_lines(state, write_section(state, embedded_axes, "comment"), lines)));
     state->launch = domain_launch(&threads, order, blocks[form], blocks[form]);
-    rewriter_describe(state, atoms[fast], TEXT(state, "let threadIdx.x go along `%.*s`", WORD_OF(atoms[fast]->mark)));
+    rewriter_describe(state, atoms[fast],
+                      TEXT(state, "let threadIdx.x go along `%.*s`", WORD_OF(atoms[fast]->mark)));
 }
 
 static void renumber_threads(rewriter *state, const node *const atoms[3], size_t fast)
@@ -91,12 +98,15 @@ static void renumber_threads(rewriter *state, const node *const atoms[3], size_t
         int axis = value_position_axis(each, "threadIdx");
         if (axis >= 0)
             write_replace(state, &changes, each, names[axis]);
-        else if (each->variable && lexeme_is(each->mark, "threadIdx") && value_position_axis(each->parent, "threadIdx") < 0)
+        else if (each->variable && lexeme_is(each->mark, "threadIdx") &&
+                 value_position_axis(each->parent, "threadIdx") < 0)
             DECLINE(state, each, "it uses threadIdx as a whole");
     }
-    write_replace_body(state, write_lines(state, write_section(state, embedded_axes, "renumber"),
-                                          spelling_of_contents(&state->space, state->body, &changes)));
-    rewriter_describe(state, atoms[fast], TEXT(state, "number a block's threads along %c first", (char)('x' + fast)));
+    write_replace_body(state,
+                       write_lines(state, write_section(state, embedded_axes, "renumber"),
+                                   spelling_of_contents(&state->space, state->body, &changes)));
+    rewriter_describe(state, atoms[fast],
+                      TEXT(state, "number a block's threads along %c first", (char)('x' + fast)));
 }
 
 void axes_make(rewriter *state, unsigned form)

@@ -3,7 +3,7 @@
 
 #define BLOCK_WORDS "__syncthreads* __shared__"
 #define WARP_WORDS                                                                                 \
-    "__syncwarp __shfl* __ballot* __any* __all* __activemask __match* __reduce* __threadfence* "  \
+    "__syncwarp __shfl* __ballot* __any* __all* __activemask __match* __reduce* __threadfence* "   \
     "__nanosleep __pipeline* volatile asm __asm* cooperative_groups this_thread_block this_grid "  \
     "this_cluster coalesced_threads tiled_partition wmma cub"
 #define ORDERING_WORDS "__threadfence* asm __asm* this_grid this_cluster"
@@ -30,15 +30,18 @@ static void note_word(const search *walk, const token *word, bool is_in_function
         found = is_in_function ? &state->warp_work : &state->block_work;
     else if (token_is_any(word, WARP_WORDS " " POSITION_WORDS))
         found = &state->warp_work;
-    else if (token_is_any(word, UNKNOWN_WORDS) || (is_in_function && token_is_any(word, "atomic* static")))
+    else if (token_is_any(word, UNKNOWN_WORDS) ||
+             (is_in_function && token_is_any(word, "atomic* static")))
         found = &state->unknown_work;
     if (token_is_any(word, ORDERING_WORDS))
         obstacle_note(&state->ordered_work, walk->call,
-                      TEXT(state, "it uses %.*s, so other blocks may expect its atomics to be done", (int)word->length, word->start));
+                      TEXT(state, "it uses %.*s, so other blocks may expect its atomics to be done",
+                           (int)word->length, word->start));
     if (found && !found->words)
         obstacle_note(found, walk->call,
-                      TEXT(state, "%s uses %.*s", is_in_function ? "a function that it calls" : "it",
-                           (int)word->length, word->start));
+                      TEXT(state, "%s uses %.*s",
+                           is_in_function ? "a function that it calls" : "it", (int)word->length,
+                           word->start));
 }
 
 static void examine_declarations_of(const search *walk, const token *name);
@@ -57,17 +60,21 @@ static void examine_declarations_of(const search *walk, const token *name)
 {
     rewriter *state = walk->state;
     const item_list *list = &state->subject->expanded.items;
-    for (size_t place = names_find(&list->names, name); names_match(&list->names, place, name); place++) {
+    for (size_t place = names_find(&list->names, name); names_match(&list->names, place, name);
+         place++) {
         size_t index = list->names.items[place].item;
         const item *declared = &list->items.items[index];
-        if (walk->is_seen[index] || !declared->first->is_kept || item_is_marked(declared, "__global__"))
+        if (walk->is_seen[index] || !declared->first->is_kept ||
+            item_is_marked(declared, "__global__"))
             continue;
         walk->is_seen[index] = true;
         if (declared->kind == ITEM_FUNCTION && declared->body)
             examine_item(walk, &(item){.first = declared->body, .end = declared->end});
-        else if (declared->kind == ITEM_VARIABLE && !item_is_marked(declared, "const constexpr __constant__"))
+        else if (declared->kind == ITEM_VARIABLE &&
+                 !item_is_marked(declared, "const constexpr __constant__"))
             obstacle_note(&state->unknown_work, walk->call,
-                          TEXT(state, "a function that it calls uses `%.*s`", (int)name->length, name->start));
+                          TEXT(state, "a function that it calls uses `%.*s`", (int)name->length,
+                               name->start));
     }
 }
 
@@ -82,7 +89,8 @@ void calls_examine(rewriter *state, const node *call)
     if (call->inlined)
         return;
     search walk = start_search(state, call);
-    for (const lexeme *each = call->is_method ? call->mark : call->first; each <= call->mark; each++)
+    for (const lexeme *each = call->is_method ? call->mark : call->first; each <= call->mark;
+         each++)
         note_word(&walk, &each->word, false);
     examine_declarations_of(&walk, &call->mark->word);
 }
@@ -98,7 +106,8 @@ void calls_examine_types(rewriter *state)
             continue;
         for (const token *open = each->body + (each->kind == ITEM_TYPE); open < each->end; open++)
             if (token_is(open, "{"))
-                examine_item(&walk, &(item){.first = (token *)open, .end = token_after_group(open)});
+                examine_item(&walk,
+                             &(item){.first = (token *)open, .end = token_after_group(open)});
     }
 }
 
@@ -123,7 +132,8 @@ bool call_may_write_argument(const rewriter *state, const node *call, const node
     const item_list *list = &state->subject->expanded.items;
     const token *name = &call->mark->word;
     bool is_declared = false;
-    for (size_t place = names_find(&list->names, name); names_match(&list->names, place, name); place++) {
+    for (size_t place = names_find(&list->names, name); names_match(&list->names, place, name);
+         place++) {
         const item *declared = &list->items.items[list->names.items[place].item];
         if (declared->kind != ITEM_FUNCTION)
             continue;

@@ -21,8 +21,10 @@ static bool is_times_block(rewriter *state, const term *product, const char *var
         int64_t value = 1;
         if (value_position_axis(atom, variable) == axis)
             found++;
-        else if ((value_position_axis(atom, "blockDim") != axis && atom->scope != SCOPE_UNDECLARED) ||
-                 !evaluate(state, atom->kind == NODE_VARIABLE ? &name : atom, &(thread_state){0}, &value))
+        else if ((value_position_axis(atom, "blockDim") != axis &&
+                  atom->scope != SCOPE_UNDECLARED) ||
+                 !evaluate(state, atom->kind == NODE_VARIABLE ? &name : atom, &(thread_state){0},
+                           &value))
             return false;
         if (__builtin_mul_overflow(threads, value, &threads))
             return false;
@@ -41,7 +43,8 @@ static bool numbers_threads(rewriter *state, const node *expression, int axis, i
         block_terms += is_times_block(state, each, "blockIdx", axis);
     }
     *start = polynomial_constant(&value);
-    return *start >= 0 && block_terms == 1 && (thread_terms == 1 || state->given->block[axis] == 1) &&
+    return *start >= 0 && block_terms == 1 &&
+           (thread_terms == 1 || state->given->block[axis] == 1) &&
            value.count == thread_terms + block_terms + (*start != 0);
 }
 
@@ -57,14 +60,15 @@ static void read_declaration(rewriter *state, const node *declaration, domain *t
         for (size_t axis = 0; axis < threads->axis_count; axis++) {
             thread_axis *along = &threads->axes[axis];
             int64_t start;
-            if (!along->variable && (*each)->value && !(*each)->is_written && holds_any_index(*each) &&
-                numbers_threads(state, (*each)->value, (int)axis, &start))
+            if (!along->variable && (*each)->value && !(*each)->is_written &&
+                holds_any_index(*each) && numbers_threads(state, (*each)->value, (int)axis, &start))
                 *along = (thread_axis){.variable = *each, .start = start};
         }
     }
 }
 
-/* Returns whether the test says no more than the axis's bound, which it may be the first to give. */
+/* Returns whether the test says no more than the axis's bound, which it may be the first to give.
+ */
 static bool apply_limit(rewriter *state, upper_limit limit, thread_axis *along)
 {
     const node name = {.kind = NODE_NAME, .variable = along->variable};
@@ -74,7 +78,8 @@ static bool apply_limit(rewriter *state, upper_limit limit, thread_axis *along)
     int64_t ahead;
     if (polynomials_equal(&own, &bound) && polynomial_is_number(&tested, &ahead))
         return ahead + !limit.is_inclusive <= along->start;
-    if (!polynomials_differ_by(&tested, &own, &ahead) || ahead < 0 || !value_is_uniform(state, limit.bound))
+    if (!polynomials_differ_by(&tested, &own, &ahead) || ahead < 0 ||
+        !value_is_uniform(state, limit.bound))
         return false;
     const char *extent = evaluate_as_extent(state, limit.bound);
     if (!along->bound && extent && strlen(extent) + 8 < EXTENT_BYTES) {
@@ -82,11 +87,13 @@ static bool apply_limit(rewriter *state, upper_limit limit, thread_axis *along)
         along->is_inclusive = limit.is_inclusive;
         along->extent = limit.is_inclusive ? TEXT(state, "%s + 1", extent) : extent;
     }
-    return ahead == 0 && nodes_equal(along->bound, limit.bound) && along->is_inclusive == limit.is_inclusive;
+    return ahead == 0 && nodes_equal(along->bound, limit.bound) &&
+           along->is_inclusive == limit.is_inclusive;
 }
 
 /* For a condition that holds in all threads which go on. Returns whether the bounds imply it. */
-static bool apply_condition(rewriter *state, const node *condition, bool is_negated, domain *threads)
+static bool apply_condition(rewriter *state, const node *condition, bool is_negated,
+                            domain *threads)
 {
     const node *named = node_variable(condition);
     condition = node_bare(named && value_follows_initialiser(named) ? named->value : condition);
@@ -143,8 +150,10 @@ static bool read_grid_loop(rewriter *state, const node *loop, domain *threads)
 {
     const node *body = node_part(loop, LOOP_BODY);
     const node *start = node_part(loop, LOOP_START);
-    const node *last = body->kind == NODE_BLOCK && !node_part(loop, LOOP_STEP) ? node_last_part(body) : NULL;
-    const node *step = last && last->kind == NODE_EXPRESSION ? node_part(last, 0) : node_part(loop, LOOP_STEP);
+    const node *last =
+        body->kind == NODE_BLOCK && !node_part(loop, LOOP_STEP) ? node_last_part(body) : NULL;
+    const node *step =
+        last && last->kind == NODE_EXPRESSION ? node_part(last, 0) : node_part(loop, LOOP_STEP);
     loop_step advance;
     upper_limit limit;
     if (lexeme_is(loop->mark, "do") || !loop_step_read(state, step, &advance) ||
@@ -158,7 +167,8 @@ static bool read_grid_loop(rewriter *state, const node *loop, domain *threads)
         return false;
     for (size_t axis = 0; axis < threads->axis_count; axis++) {
         thread_axis found = {.variable = variable, .loop = loop, .step = last};
-        if (threads->axes[axis].bound || !numbers_threads(state, variable->value, (int)axis, &found.start) ||
+        if (threads->axes[axis].bound ||
+            !numbers_threads(state, variable->value, (int)axis, &found.start) ||
             !is_times_block(state, advance.amount.terms, "gridDim", (int)axis) ||
             !apply_limit(state, limit, &found))
             continue;
@@ -178,9 +188,11 @@ static bool read_gate(rewriter *state, const node *statement, domain *threads, c
         *inner = node_part(statement, LOOP_BODY);
         return true;
     }
-    if (statement->kind != NODE_IF || node_part(statement, 2) || value_has_effects(state, node_part(statement, 0)))
+    if (statement->kind != NODE_IF || node_part(statement, 2) ||
+        value_has_effects(state, node_part(statement, 0)))
         return false;
-    bool leaves = node_is(node_lone_statement(node_part(statement, 1)), NODE_JUMP, "return continue");
+    bool leaves =
+        node_is(node_lone_statement(node_part(statement, 1)), NODE_JUMP, "return continue");
     size_t bound_count = count_bounds(threads);
     if (!leaves && !is_last)
         return false;
@@ -219,28 +231,36 @@ static void require_bounds(rewriter *state, const domain *threads)
         int64_t bound;
         char name = (char)('x' + axis);
         if (axis >= threads->axis_count && launched > 1)
-            DECLINE(state, NULL, "its launch has several threads in %c, which it never tells apart", name);
+            DECLINE(state, NULL, "its launch has several threads in %c, which it never tells apart",
+                    name);
         if (axis >= threads->axis_count)
             continue;
         if (!along->variable)
-            DECLINE(state, NULL, "no variable numbers its threads, as blockIdx.%c * blockDim.%c + threadIdx.%c",
+            DECLINE(state, NULL,
+                    "no variable numbers its threads, as blockIdx.%c * blockDim.%c + threadIdx.%c",
                     name, name, name);
         if (!along->bound)
-            DECLINE(state, along->variable,
-                    "only the launch says how far `%.*s` goes: guard all its work with a test such as "
-                    "`if (%.*s < n)`", WORD_OF(along->variable->mark), WORD_OF(along->variable->mark));
-        if (!along->loop && evaluate(state, along->bound, &(thread_state){.has_parameters = true}, &bound) &&
+            DECLINE(
+                state, along->variable,
+                "only the launch says how far `%.*s` goes: guard all its work with a test such as "
+                "`if (%.*s < n)`",
+                WORD_OF(along->variable->mark), WORD_OF(along->variable->mark));
+        if (!along->loop &&
+            evaluate(state, along->bound, &(thread_state){.has_parameters = true}, &bound) &&
             launched + along->start < bound + along->is_inclusive)
-            DECLINE(state, along->bound, "its launch has too few threads to reach the bound of `%.*s`",
+            DECLINE(state, along->bound,
+                    "its launch has too few threads to reach the bound of `%.*s`",
                     WORD_OF(along->variable->mark));
     }
 }
 
 static bool is_in_header(const domain *threads, const node *asked)
 {
-    for (const thread_axis *along = threads->axes; along < threads->axes + threads->axis_count; along++)
+    for (const thread_axis *along = threads->axes; along < threads->axes + threads->axis_count;
+         along++)
         if (node_contains(along->variable, asked) || node_contains(along->step, asked) ||
-            (node_contains(along->loop, asked) && !node_contains(node_part(along->loop, LOOP_BODY), asked)))
+            (node_contains(along->loop, asked) &&
+             !node_contains(node_part(along->loop, LOOP_BODY), asked)))
             return true;
     return false;
 }
@@ -252,7 +272,8 @@ static void require_no_other_use(rewriter *state, const domain *threads, const n
         return;
     const node *holder = node_enclosing(name, NODE_VARIABLE);
     if (!holder || value_has_effects(state, holder))
-        DECLINE(state, name, "it uses `%.*s` for more than numbering its threads", WORD_OF(name->mark));
+        DECLINE(state, name, "it uses `%.*s` for more than numbering its threads",
+                WORD_OF(name->mark));
     FOR_EACH_NODE (each, state->body) {
         workspace_step(&state->space);
         if (each->variable == holder && !node_contains(holder, each))
@@ -263,13 +284,15 @@ static void require_no_other_use(rewriter *state, const domain *threads, const n
 static void require_separate_turns(rewriter *state, const domain *threads, const node *each)
 {
     const node *target = each->kind == NODE_JUMP ? node_jump_target(each) : NULL;
-    for (const thread_axis *along = threads->axes; along < threads->axes + threads->axis_count; along++) {
+    for (const thread_axis *along = threads->axes; along < threads->axes + threads->axis_count;
+         along++) {
         if (!node_contains(along->loop, each) || is_in_header(threads, each))
             continue;
         if (target && node_contains(target, along->loop) && !lexeme_is(each->mark, "continue"))
             DECLINE(state, each, "a `%.*s` ends the loop over the grid early", WORD_OF(each->mark));
         if (each->variable && each->is_written && !node_contains(along->loop, each->variable))
-            DECLINE(state, each, "`%.*s` is carried from one turn of the loop to the next", WORD_OF(each->mark));
+            DECLINE(state, each, "`%.*s` is carried from one turn of the loop to the next",
+                    WORD_OF(each->mark));
     }
     if (each->variable && each->is_written && each->variable->scope == SCOPE_PARAMETER)
         DECLINE(state, each, "it changes its parameter `%.*s`", WORD_OF(each->mark));
@@ -282,11 +305,13 @@ domain domain_read(rewriter *state)
     effects_require_lone_threads(state);
     domain threads = {.axis_count = 1};
     FOR_EACH_NODE (each, state->body)
-        threads.axis_count = larger(threads.axis_count, (size_t)(value_position_axis(each, POSITION_VARIABLES) + 1));
+        threads.axis_count =
+            larger(threads.axis_count, (size_t)(value_position_axis(each, POSITION_VARIABLES) + 1));
     descend(state, state->body, &threads);
     require_bounds(state, &threads);
     FOR_EACH_NODE (each, state->body) {
-        if (each->variable && each->variable->scope == SCOPE_UNDECLARED && lexeme_is(each->mark, POSITION_VARIABLES))
+        if (each->variable && each->variable->scope == SCOPE_UNDECLARED &&
+            lexeme_is(each->mark, POSITION_VARIABLES))
             require_no_other_use(state, &threads, each);
         require_separate_turns(state, &threads, each);
     }

@@ -18,7 +18,7 @@ typedef struct thread_axis {
 typedef struct domain {
     size_t axis_count;
     thread_axis axes[3];
-    node_list passed;    /* from the outside in, the loops and guards that only enforce the bounds */
+    node_list passed; /* from the outside in, the loops and guards that only enforce the bounds */
     bool has_conditions; /* some thread within the bounds is turned away too */
     const node *work;    /* the block or statement inside them all */
 } domain;

@@ -11,9 +11,9 @@
 /* `auto` must go on meaning what it did. */
 static const char *as_initialiser(rewriter *state, const node *variable, const char *value)
 {
-    return variable->type.is_deduced
-               ? TEXT(state, "static_cast<decltype(+(%s))>(%s)", write_node(state, variable->value, NULL), value)
-               : value;
+    return variable->type.is_deduced ? TEXT(state, "static_cast<decltype(+(%s))>(%s)",
+                                            write_node(state, variable->value, NULL), value)
+                                     : value;
 }
 
 static bool is_in_passed_header(const domain *threads, const node *asked)
@@ -33,7 +33,8 @@ static bool is_still_used(const rewriter *state, const domain *threads, const no
         if (!each->keeps_parts && span_has_word(string_span(each->spelt), name))
             return true;
     FOR_EACH_NODE (each, state->body)
-        if (each->variable == variable && !replacements_cover(changes, each) && !is_in_passed_header(threads, each))
+        if (each->variable == variable && !replacements_cover(changes, each) &&
+            !is_in_passed_header(threads, each))
             return true;
     return false;
 }
@@ -49,7 +50,8 @@ void domain_remove_idle_variables(rewriter *state, const domain *threads, const 
     for (size_t i = variables.count; i-- > 0;) {
         const node *variable = variables.items[i];
         if (node_find_name(state->body, variable) && !replacements_cover(changes, variable) &&
-            !value_has_effects(state, variable) && !is_still_used(state, threads, variable, changes))
+            !value_has_effects(state, variable) &&
+            !is_still_used(state, threads, variable, changes))
             write_remove_variable(state, changes, variable);
     }
 }
@@ -59,8 +61,10 @@ static const char *write_loop_variable(rewriter *state, const domain *threads, c
 {
     for (size_t axis = 0; axis < threads->axis_count; axis++) {
         const node *variable = threads->axes[axis].variable;
-        if (node_contains(node_part(loop, LOOP_START), variable) && is_still_used(state, threads, variable, changes))
-            return write_declaration(state, variable, as_initialiser(state, variable, values.of[axis]));
+        if (node_contains(node_part(loop, LOOP_START), variable) &&
+            is_still_used(state, threads, variable, changes))
+            return write_declaration(state, variable,
+                                     as_initialiser(state, variable, values.of[axis]));
     }
     return "";
 }
@@ -90,10 +94,14 @@ static void open_gate(rewriter *state, const domain *threads, const node *gate, 
     if (redeclares(inner, state->body))
         lines = write_block(state, "", lines);
     if (gate->kind == NODE_LOOP)
-        lines = write_lines(state, write_loop_variable(state, threads, gate, values, changes), lines);
-    lines = write_lines(state, spelling_of_comments(&state->space, gate->mark, inner->first + 1), lines);
-    lines = write_lines(state, lines, inner->kind == NODE_BLOCK
-                                          ? spelling_of_comments(&state->space, inner->end - 1, inner->end) : "");
+        lines =
+            write_lines(state, write_loop_variable(state, threads, gate, values, changes), lines);
+    lines = write_lines(state, spelling_of_comments(&state->space, gate->mark, inner->first + 1),
+                        lines);
+    lines = write_lines(state, lines,
+                        inner->kind == NODE_BLOCK
+                            ? spelling_of_comments(&state->space, inner->end - 1, inner->end)
+                            : "");
     APPEND(&state->space, changes, ((replacement){gate->first, gate->end, lines, true}));
 }
 
@@ -109,7 +117,8 @@ static void change_to_turn(rewriter *state, const domain *threads, axis_values v
     }
     FOR_EACH_NODE (each, state->body)
         if (node_is(each, NODE_JUMP, "return"))
-            APPEND(&state->space, changes, ((replacement){each->mark, each->mark + 1, "continue", false}));
+            APPEND(&state->space, changes,
+                   ((replacement){each->mark, each->mark + 1, "continue", false}));
     domain_remove_idle_variables(state, threads, state->body, changes);
     for (size_t i = threads->passed.count; i-- > 0;)
         open_gate(state, threads, threads->passed.items[i], values, changes);
@@ -131,7 +140,8 @@ const char *domain_write_turn(rewriter *state, const domain *threads, axis_value
     return spelling_of_contents(&state->space, state->body, &all);
 }
 
-static void gather_needs(rewriter *state, const node *expression, const node_list *given, node_list *needed)
+static void gather_needs(rewriter *state, const node *expression, const node_list *given,
+                         node_list *needed)
 {
     FOR_EACH_NODE (each, expression) {
         const node *variable = each->variable;
@@ -180,15 +190,18 @@ const char *domain_write_preamble(rewriter *state, const domain *threads, replac
     FOR_EACH (const node *, each, moved)
         write_remove_variable(state, changes, *each);
     const lexeme *open = state->body->mark;
-    return write_lines(state,
-                       starts_with_grid_loop(state) ? spelling_of_comments(&state->space, open, open + 2) : "",
-                       domain_write_needs(state, threads, (axis_values){0}, &bounds, NULL));
+    return write_lines(
+        state,
+        starts_with_grid_loop(state) ? spelling_of_comments(&state->space, open, open + 2) : "",
+        domain_write_needs(state, threads, (axis_values){0}, &bounds, NULL));
 }
 
 const char *domain_name(rewriter *state, const thread_axis *along, const char *prefix)
 {
     const char *wanted = TEXT(state, "%s_%.*s", prefix, WORD_OF(along->variable->mark));
-    return along->counter && lexeme_is(along->counter->mark, wanted) ? wanted : write_new_name(state, wanted);
+    return along->counter && lexeme_is(along->counter->mark, wanted)
+               ? wanted
+               : write_new_name(state, wanted);
 }
 
 const char *domain_write_end(rewriter *state, const thread_axis *along, const char *beside)
@@ -199,7 +212,8 @@ const char *domain_write_end(rewriter *state, const thread_axis *along, const ch
 void domain_bind_axis(rewriter *state, const thread_axis *along, const char *counter)
 {
     write_bind(state, "counter", counter);
-    write_bind(state, "plus_start", along->start ? TEXT(state, " + %lld", (long long)along->start) : "");
+    write_bind(state, "plus_start",
+               along->start ? TEXT(state, " + %lld", (long long)along->start) : "");
     write_bind(state, "end", domain_write_end(state, along, "<"));
 }
 

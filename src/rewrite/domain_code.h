@@ -9,9 +9,11 @@ typedef struct axis_values {
 } axis_values;
 
 /* Takes out of `from` the variables that those changes have left with no use. */
-void domain_remove_idle_variables(rewriter *state, const domain *threads, const node *from, replacement_list *changes);
+void domain_remove_idle_variables(rewriter *state, const domain *threads, const node *from,
+                                  replacement_list *changes);
 
-/* The kernel's body as one turn of a loop, with those values and those changes, which may be NULL. */
+/* The kernel's body as one turn of a loop, with those values and those changes, which may be NULL.
+ */
 const char *domain_write_turn(rewriter *state, const domain *threads, axis_values values,
                               const replacement_list *changes);
 
@@ -25,7 +27,8 @@ node_list domain_variables_of_bounds(rewriter *state, const domain *threads);
 
 /* What must come before any loops over the domain: the variables of its bounds, which leave the
  * turn through `changes`, and the comments of the loops that it had. */
-const char *domain_write_preamble(rewriter *state, const domain *threads, replacement_list *changes);
+const char *domain_write_preamble(rewriter *state, const domain *threads,
+                                  replacement_list *changes);
 
 /* A name for something of an axis, such as `first_row`. */
 const char *domain_name(rewriter *state, const thread_axis *along, const char *prefix);

@@ -1,5 +1,5 @@
-/* What a kernel reads and writes. Each use of a name is followed outwards, through the arithmetic on
- * pointers, to what is done with it. */
+/* What a kernel reads and writes. Each use of a name is followed outwards, through the arithmetic
+ * on pointers, to what is done with it. */
 #include "rewrite/effects.h"
 
 #include "rewrite/calls.h"
@@ -77,7 +77,8 @@ static void mark_write(rewriter *state, node *name)
     const node *place = name;
     size_t levels = variable->type.dimension_count;
     for (const node *user = place->parent;; place = user, user = user->parent) {
-        bool is_element = user->kind == NODE_INDEX && is_operand(place) && (levels > 0 || is_dot(place));
+        bool is_element =
+            user->kind == NODE_INDEX && is_operand(place) && (levels > 0 || is_dot(place));
         if (user->kind != NODE_GROUP && !is_dot(user) && !is_element)
             break;
         if (is_element && levels == 0 && rewriter_slot_of(state, place))
@@ -92,8 +93,9 @@ static void mark_write(rewriter *state, node *name)
         const node *user = pointer->parent;
         if (user->kind != NODE_CALL && user->kind != NODE_LITERAL)
             note_unknown(state, name, "is also reached through a pointer", variable);
-        use.is_written = user->kind == NODE_CALL ? !user->inlined && call_may_write_argument(state, user, pointer, true)
-                                                 : user->kind != NODE_LITERAL;
+        use.is_written = user->kind == NODE_CALL
+                             ? !user->inlined && call_may_write_argument(state, user, pointer, true)
+                             : user->kind != NODE_LITERAL;
     }
     name->is_written = use.is_written;
     variable->is_written |= use.is_written;
@@ -126,8 +128,9 @@ static void use_pointer(reader *reading, const node *pointer, address found)
     rewriter *state = reading->state;
     const node *user = pointer->parent;
     bool is_moved = node_is(user, NODE_ASSIGN, "+= -=") && is_operand(pointer);
-    bool is_tested = (node_is_statement(user) && user->kind != NODE_JUMP) || user->kind == NODE_LITERAL ||
-                     user->kind == NODE_CAST || node_is(user, NODE_UNARY, "!") ||
+    bool is_tested = (node_is_statement(user) && user->kind != NODE_JUMP) ||
+                     user->kind == NODE_LITERAL || user->kind == NODE_CAST ||
+                     node_is(user, NODE_UNARY, "!") ||
                      node_is(user, NODE_BINARY, "== != < > <= >= && || ,") ||
                      (user->kind == NODE_CHOICE && is_operand(pointer));
     if (user->kind == NODE_VARIABLE) {
@@ -149,7 +152,8 @@ static bool step_from_pointer(rewriter *state, const node *pointer, address *fou
         found->access.index.is_unknown = true;
         found->levels = 1;
     } else if (node_is(user, NODE_BINARY, "+ -")) {
-        move(state, found, lexeme_is(user->mark, "+") ? 1 : -1, node_part(user, is_operand(pointer)));
+        move(state, found, lexeme_is(user->mark, "+") ? 1 : -1,
+             node_part(user, is_operand(pointer)));
     } else if ((user->kind == NODE_INDEX && is_operand(pointer)) || user->kind == NODE_MEMBER ||
                node_is(user, NODE_UNARY, "*")) {
         if (user->kind == NODE_INDEX)
@@ -170,7 +174,8 @@ static bool is_array_field(const rewriter *state, const node *member)
     bool is_array = false;
     for (size_t i = 0; member->kind == NODE_MEMBER && i < COUNT_OF(lists); i++) {
         FOR_EACH (const item, each, lists[i]->items) {
-            for (const token *word = each->body; each->kind == ITEM_TYPE && word && word < each->end; word++) {
+            for (const token *word = each->body;
+                 each->kind == ITEM_TYPE && word && word < each->end; word++) {
                 if (token_compare(word, &member->mark->word) != 0)
                     continue;
                 if (token_is_any(word - 1, "* __restrict*"))
@@ -190,8 +195,8 @@ static bool step_from_element(const rewriter *state, const node *element, addres
         found->levels = 1;
         return true;
     }
-    bool is_member =
-        is_dot(user) || (user->kind == NODE_INDEX && is_operand(element) && is_array_field(state, element));
+    bool is_member = is_dot(user) || (user->kind == NODE_INDEX && is_operand(element) &&
+                                      is_array_field(state, element));
     found->access.has_members |= is_member;
     return is_member;
 }
@@ -226,7 +231,8 @@ static void follow_name(reader *reading, const node *name)
         }
     }
     const type_facts *type = &variable->type;
-    address found = {.access.array = variable, .levels = type->pointer_depth + type->dimension_count};
+    address found = {.access.array = variable,
+                     .levels = type->pointer_depth + type->dimension_count};
     found.access.index.is_unknown = variable->is_written;
     if (type->pointer_depth > (variable->scope == SCOPE_PARAMETER))
         note_unknown(state, name, "is a pointer that cannot be followed", variable);
@@ -274,12 +280,14 @@ static void note_obstacles(rewriter *state, const node *each)
         obstacle_note(&state->block_work, each, "it uses shared memory");
     for (const lexeme *word = variable->type.first; word < variable->type.end; word++) {
         if (lexeme_is(word, "volatile"))
-            obstacle_note(&state->warp_work, each, TEXT(state, "`%.*s` is volatile", WORD_OF(variable->mark)));
-        if (lexeme_is(word, "static") && variable->scope == SCOPE_LOCAL && !variable->type.is_const &&
-            !variable->type.is_shared)
+            obstacle_note(&state->warp_work, each,
+                          TEXT(state, "`%.*s` is volatile", WORD_OF(variable->mark)));
+        if (lexeme_is(word, "static") && variable->scope == SCOPE_LOCAL &&
+            !variable->type.is_const && !variable->type.is_shared)
             note_unknown(state, each, "is static", variable);
     }
-    if (each->variable && holds_pointers(state, variable) && !is_dot(each->parent) && !each->parent->inlined)
+    if (each->variable && holds_pointers(state, variable) && !is_dot(each->parent) &&
+        !each->parent->inlined)
         note_unknown(state, each, "is passed on with its pointers", variable);
 }
 
@@ -314,7 +322,8 @@ void effects_require_lone_threads(rewriter *state)
     rewriter_require_none(state, &state->unknown_work);
 }
 
-static bool block_always_reaches(const node *block, const node_list *elements, const node_list *taken)
+static bool block_always_reaches(const node *block, const node_list *elements,
+                                 const node_list *taken)
 {
     FOR_EACH (node *, part, block->parts) {
         if (effects_always_reach(*part, elements, taken))

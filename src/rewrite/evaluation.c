@@ -49,7 +49,8 @@ static bool evaluate_variable(rewriter *state, const node *name, const thread_st
             return true;
         }
     }
-    if (variable->is_written || variable->type.numbers == CLASS_FLOAT || node_contains(variable, name))
+    if (variable->is_written || variable->type.numbers == CLASS_FLOAT ||
+        node_contains(variable, name))
         return false;
     if (variable->scope == SCOPE_PARAMETER)
         return known->has_parameters && read_parameter(state, name, value);
@@ -86,7 +87,8 @@ static bool operate(const token *mark, int64_t left, int64_t right, int64_t *val
     if (token_is_any(mark, "* *="))
         return !__builtin_mul_overflow(left, right, value);
     if (token_is_any(mark, "<< <<="))
-        return right >= 0 && right < 32 && !__builtin_mul_overflow(left, (int64_t)1 << right, value);
+        return right >= 0 && right < 32 &&
+               !__builtin_mul_overflow(left, (int64_t)1 << right, value);
     if (token_is_any(mark, "+ += ++"))
         *value = left + right;
     else if (token_is_any(mark, "- -= --"))
@@ -96,7 +98,9 @@ static bool operate(const token *mark, int64_t left, int64_t right, int64_t *val
     else if (token_is_any(mark, ">> >>=") && right >= 0 && right < 32)
         *value = left >> right;
     else if (token_is_any(mark, "& | ^"))
-        *value = token_is(mark, "&") ? left & right : token_is(mark, "|") ? left | right : left ^ right;
+        *value = token_is(mark, "&")   ? left & right
+                 : token_is(mark, "|") ? left | right
+                                       : left ^ right;
     else if (token_is_any(mark, "&& ||"))
         *value = token_is(mark, "&&") ? left && right : left || right;
     else
@@ -174,7 +178,8 @@ const char *evaluate_as_extent(rewriter *state, const node *expression)
     if (value_position_axis(expression, "blockDim") >= 0)
         return NULL;
     if (variable && value_follows_initialiser(variable) && !node_contains(variable, expression))
-        return variable->type.numbers == CLASS_FLOAT ? NULL : evaluate_as_extent(state, variable->value);
+        return variable->type.numbers == CLASS_FLOAT ? NULL
+                                                     : evaluate_as_extent(state, variable->value);
     if (expression->kind == NODE_CAST && expression->type.numbers == CLASS_INTEGER)
         return evaluate_as_extent(state, node_part(expression, 0));
     if (!node_is(expression, NODE_BINARY, "+ - * / << >>"))
@@ -187,7 +192,8 @@ const char *evaluate_as_extent(rewriter *state, const node *expression)
         return NULL;
     if (!lexeme_is(expression->mark, "<< >>"))
         return TEXT(state, "%s %.*s %s", left, WORD_OF(expression->mark), right);
-    if (!evaluate(state, node_part(expression, 1), &(thread_state){0}, &value) || value < 0 || value > 30)
+    if (!evaluate(state, node_part(expression, 1), &(thread_state){0}, &value) || value < 0 ||
+        value > 30)
         return NULL;
     return TEXT(state, "%s %s %d", left, lexeme_is(expression->mark, "<<") ? "*" : "/", 1 << value);
 }

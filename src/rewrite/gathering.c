@@ -1,6 +1,6 @@
 /* Gathering atomics. They reach global memory later and as fewer, so nothing else in the kernel may
- * see the array or an atomic's result. Nothing is sent that is still the identity, and so no address
- * is touched that the kernel would not have. */
+ * see the array or an atomic's result. Nothing is sent that is still the identity, and so no
+ * address is touched that the kernel would not have. */
 #include "rewrite/gathering.h"
 
 #include "rewrite/effects.h"
@@ -40,7 +40,8 @@ static const node *index_in(const node *address, const node *array)
 static bool is_fixed_address(rewriter *state, const node *address)
 {
     FOR_EACH_NODE (each, address)
-        if ((each->variable && (each->variable->scope == SCOPE_LOCAL || lexeme_is(each->mark, "threadIdx"))) ||
+        if ((each->variable &&
+             (each->variable->scope == SCOPE_LOCAL || lexeme_is(each->mark, "threadIdx"))) ||
             (each->kind == NODE_CALL && !each->inlined))
             return false;
     FOR_EACH (const memory_access, each, state->accesses)
@@ -59,9 +60,11 @@ static access_list atomics_on(rewriter *state, const node *array)
         if (!each->is_atomic)
             DECLINE(state, call, "`%.*s` is also used without an atomic", WORD_OF(array->mark));
         if (!effects_is_discarded(call))
-            DECLINE(state, call, "the result of its atomic on `%.*s` is used", WORD_OF(array->mark));
+            DECLINE(state, call, "the result of its atomic on `%.*s` is used",
+                    WORD_OF(array->mark));
         if (!lexeme_is(call->mark, GATHERED_ATOMICS) || call->parts.count != 2 || call->callee)
-            DECLINE(state, call, "%.*s cannot be gathered, as sums, minima and maxima can", WORD_OF(call->mark));
+            DECLINE(state, call, "%.*s cannot be gathered, as sums, minima and maxima can",
+                    WORD_OF(call->mark));
         APPEND(&state->space, &calls, each);
     }
     return calls;
@@ -88,9 +91,11 @@ static const char *write_identity(rewriter *state, const node *array, const node
         is_long = element_info(slot->type)->size_bytes == 8;
     }
     if (array->type.numbers != CLASS_INTEGER)
-        DECLINE(state, call, "the least and greatest values of `%.*s` depend on its type", WORD_OF(array->mark));
+        DECLINE(state, call, "the least and greatest values of `%.*s` depend on its type",
+                WORD_OF(array->mark));
     static const char *const limits[2][2][2] = {
-        {{"0x7fffffff", "(-0x7fffffff - 1)"}, {"0x7fffffffffffffffLL", "(-0x7fffffffffffffffLL - 1)"}},
+        {{"0x7fffffff", "(-0x7fffffff - 1)"},
+         {"0x7fffffffffffffffLL", "(-0x7fffffffffffffffLL - 1)"}},
         {{"~0u", "0"}, {"~0ull", "0"}}};
     return limits[is_unsigned][is_long][lexeme_is(call->mark, "atomicMax")];
 }
@@ -101,7 +106,8 @@ static void bind_array(rewriter *state, const node *array, const node *call, con
     write_bind(state, "type", write_type_of(state, array));
     write_bind(state, "own", write_name_for_array(state, prefix, array, ""));
     write_bind(state, "identity", write_identity(state, array, call));
-    write_bind(state, "atomic", is_sum(call) ? "atomicAdd" : TEXT(state, "%.*s", WORD_OF(call->mark)));
+    write_bind(state, "atomic",
+               is_sum(call) ? "atomicAdd" : TEXT(state, "%.*s", WORD_OF(call->mark)));
     state->reorders |= array->type.numbers != CLASS_INTEGER;
 }
 
@@ -109,25 +115,31 @@ static void bind_array(rewriter *state, const node *array, const node *call, con
 static const char *write_amount(rewriter *state, const node *array, const node *call)
 {
     const node *amount = node_part(call, 1);
-    bool is_plain = is_sum(call) && value_class(state, amount) != CLASS_OTHER &&
-                    (value_class(state, amount) == CLASS_FLOAT) == (array->type.numbers == CLASS_FLOAT);
+    bool is_plain =
+        is_sum(call) && value_class(state, amount) != CLASS_OTHER &&
+        (value_class(state, amount) == CLASS_FLOAT) == (array->type.numbers == CLASS_FLOAT);
     return is_plain ? write_node(state, amount, NULL)
-                    : TEXT(state, "(%s)%s", write_type_of(state, array), write_operand(state, amount, "cast"));
+                    : TEXT(state, "(%s)%s", write_type_of(state, array),
+                           write_operand(state, amount, "cast"));
 }
 
 static void require_one_operation(rewriter *state, const node *first, const node *call)
 {
-    if (!(is_sum(first) && is_sum(call)) && token_compare(&first->mark->word, &call->mark->word) != 0)
+    if (!(is_sum(first) && is_sum(call)) &&
+        token_compare(&first->mark->word, &call->mark->word) != 0)
         DECLINE(state, call, "different atomics may meet at one address");
 }
 
-static void gather_total(rewriter *state, const access_list *calls, const memory_access *first, gathered_code *code)
+static void gather_total(rewriter *state, const access_list *calls, const memory_access *first,
+                         gathered_code *code)
 {
     const node *array = first->array;
     bind_array(state, array, first->element, "own_");
     const char *own = write_word(state, "own");
     update how = {.kind = is_sum(first->element) ? UPDATE_OPERATOR : UPDATE_EXTREME,
-                  .symbol = is_sum(first->element) ? '+' : lexeme_is(first->element->mark, "atomicMax") ? '>' : '<'};
+                  .symbol = is_sum(first->element)                         ? '+'
+                            : lexeme_is(first->element->mark, "atomicMax") ? '>'
+                                                                           : '<'};
     FOR_EACH (const memory_access *, each, *calls) {
         const node *call = (*each)->element;
         int64_t apart = 0;
@@ -138,13 +150,19 @@ static void gather_total(rewriter *state, const access_list *calls, const memory
             continue;
         const char *amount = write_amount(state, array, call);
         write_replace(state, &code->changes, call,
-                      is_sum(call) ? TEXT(state, "%s %c= %s", own, lexeme_is(call->mark, "atomicSub") ? '-' : '+', amount)
-                                   : TEXT(state, "%s = %s(%s, %s)", own, how.symbol == '>' ? "max" : "min", own, amount));
+                      is_sum(call) ? TEXT(state, "%s %c= %s", own,
+                                          lexeme_is(call->mark, "atomicSub") ? '-' : '+', amount)
+                                   : TEXT(state, "%s = %s(%s, %s)", own,
+                                          how.symbol == '>' ? "max" : "min", own, amount));
     }
     write_bind(state, "address", write_node(state, node_part(first->element, 0), NULL));
-    write_bind(state, "joined", update_write_block_join(state, &how, JOIN_FOR_FIRST, write_word(state, "type"), own));
-    code->starts = write_lines(state, code->starts, write_section(state, embedded_gathering, "start total"));
-    code->ends = write_lines(state, code->ends, write_section(state, embedded_gathering, "finish total"));
+    write_bind(
+        state, "joined",
+        update_write_block_join(state, &how, JOIN_FOR_FIRST, write_word(state, "type"), own));
+    code->starts =
+        write_lines(state, code->starts, write_section(state, embedded_gathering, "start total"));
+    code->ends =
+        write_lines(state, code->ends, write_section(state, embedded_gathering, "finish total"));
 }
 
 static size_t count_bins(rewriter *state, const node *array, const node *call, gathered_code *code)
@@ -159,7 +177,8 @@ static size_t count_bins(rewriter *state, const node *array, const node *call, g
     size_t bytes = buffer_bytes(&layout->buffers[buffer]);
     const launch_counts *counts = state->subject->counts;
     for (size_t i = 0; counts && i < counts->arrays.count; i++)
-        if (lexeme_is(array->mark, counts->arrays.items[i].bounds.name) && counts->arrays.items[i].written_end_byte > 0)
+        if (lexeme_is(array->mark, counts->arrays.items[i].bounds.name) &&
+            counts->arrays.items[i].written_end_byte > 0)
             bytes = smaller(bytes, counts->arrays.items[i].written_end_byte);
     size_t bin_bytes = buffer_item_bytes(&layout->buffers[buffer]);
     size_t count = LEAST_BINS;
@@ -167,7 +186,8 @@ static size_t count_bins(rewriter *state, const node *array, const node *call, g
         count *= 2;
     code->bin_bytes += count * bin_bytes;
     if (code->bin_bytes > MOST_BIN_BYTES)
-        DECLINE(state, call, "`%.*s` has too many bins for a block's shared memory", WORD_OF(array->mark));
+        DECLINE(state, call, "`%.*s` has too many bins for a block's shared memory",
+                WORD_OF(array->mark));
     return count;
 }
 
@@ -183,22 +203,27 @@ static void gather_bins(rewriter *state, const access_list *calls, gathered_code
         const node *index = index_in(address, array);
         require_one_operation(state, first, call);
         const char *bin = index ? write_node(state, index, NULL)
-                                : TEXT(state, "%s - %s", write_operand(state, address, "<<"), write_name_of(state, array));
-        const char *amount = lexeme_is(call->mark, "atomicSub") ? TEXT(state, "-(%s)", write_amount(state, array, call))
-                                                                : write_node(state, node_part(call, 1), NULL);
+                                : TEXT(state, "%s - %s", write_operand(state, address, "<<"),
+                                       write_name_of(state, array));
+        const char *amount = lexeme_is(call->mark, "atomicSub")
+                                 ? TEXT(state, "-(%s)", write_amount(state, array, call))
+                                 : write_node(state, node_part(call, 1), NULL);
         write_replace(state, &code->changes, call, TEXT(state, "%s(%s, %s)", gather, bin, amount));
     }
     write_bind(state, "gather", gather);
     write_bind_number(state, "count", (long long)count_bins(state, array, first, code));
-    code->starts = write_lines(state, code->starts, write_section(state, embedded_gathering, "start bins"));
-    code->bin_ends = write_lines(state, code->bin_ends, write_section(state, embedded_gathering, "finish bins"));
+    code->starts =
+        write_lines(state, code->starts, write_section(state, embedded_gathering, "start bins"));
+    code->bin_ends =
+        write_lines(state, code->bin_ends, write_section(state, embedded_gathering, "finish bins"));
 }
 
 static void gather_array(rewriter *state, const node *array, gathered_code *code)
 {
     access_list calls = atomics_on(state, array);
     if (array->kind != NODE_VARIABLE || array->is_written || array->type.dimension_count > 1)
-        DECLINE(state, calls.items[0]->element, "`%.*s` is not a plain array", WORD_OF(array->mark));
+        DECLINE(state, calls.items[0]->element, "`%.*s` is not a plain array",
+                WORD_OF(array->mark));
     bool has_fixed_addresses = true;
     FOR_EACH (const memory_access *, each, calls)
         has_fixed_addresses &= is_fixed_address(state, node_part((*each)->element, 0));
@@ -217,7 +242,8 @@ static bool is_contended(const rewriter *state, const node *array)
     const launch_counts *counts = state->subject->counts;
     for (size_t i = 0; counts && i < counts->arrays.count; i++)
         if (lexeme_is(array->mark, counts->arrays.items[i].bounds.name))
-            return counts->arrays.items[i].has_repeated_atomic || counts->arrays.items[i].queuing_blocks > 1;
+            return counts->arrays.items[i].has_repeated_atomic ||
+                   counts->arrays.items[i].queuing_blocks > 1;
     return true;
 }
 
@@ -227,8 +253,11 @@ static const char *write_turn(rewriter *state, const gathered_code *code)
     if (!node_find_exit(state->body))
         return turn;
     FOR_EACH_NODE (each, state->body)
-        if (node_is(each, NODE_CALL, "__syncthreads* __shfl* __syncwarp __ballot* __any* __all* __match* __reduce*"))
-            DECLINE(state, each, "threads that return early would now wait while others meet in %.*s", WORD_OF(each->mark));
+        if (node_is(each, NODE_CALL,
+                    "__syncthreads* __shfl* __syncwarp __ballot* __any* __all* __match* __reduce*"))
+            DECLINE(state, each,
+                    "threads that return early would now wait while others meet in %.*s",
+                    WORD_OF(each->mark));
     write_bind(state, "turn", turn);
     return write_section(state, embedded_gathering, "early returns");
 }
@@ -239,8 +268,8 @@ void gathering_make(rewriter *state, unsigned form)
     gathered_code code = {.starts = "", .ends = "", .bin_ends = ""};
     const node *first = NULL;
     FOR_EACH (const memory_access, each, state->accesses) {
-        if (!each->is_atomic || each->array->type.is_shared || node_list_has(&code.arrays, each->array) ||
-            !is_contended(state, each->array))
+        if (!each->is_atomic || each->array->type.is_shared ||
+            node_list_has(&code.arrays, each->array) || !is_contended(state, each->array))
             continue;
         rewriter_require_none(state, &state->unknown_work);
         rewriter_require_none(state, &state->ordered_work);
@@ -251,9 +280,14 @@ void gathering_make(rewriter *state, unsigned form)
     if (!first)
         PASS(state, "it has no atomic of its own on global memory that threads queue for");
     if (*code.bin_ends) {
-        code.starts = TEXT(state, "%s\n%s\n__syncthreads();", write_section(state, embedded_gathering, "thread"), code.starts);
-        code.ends = write_lines(state, code.ends, TEXT(state, "__syncthreads();\n%s", code.bin_ends));
+        code.starts = TEXT(state, "%s\n%s\n__syncthreads();",
+                           write_section(state, embedded_gathering, "thread"), code.starts);
+        code.ends =
+            write_lines(state, code.ends, TEXT(state, "__syncthreads();\n%s", code.bin_ends));
     }
-    write_replace_body(state, TEXT(state, "%s\n\n%s\n\n%s", code.starts, write_turn(state, &code), code.ends));
-    rewriter_describe(state, first, *code.bin_ends ? "give each block bins of its own" : "gather, for one atomic a block");
+    write_replace_body(
+        state, TEXT(state, "%s\n\n%s\n\n%s", code.starts, write_turn(state, &code), code.ends));
+    rewriter_describe(state, first,
+                      *code.bin_ends ? "give each block bins of its own"
+                                     : "gather, for one atomic a block");
 }

@@ -23,7 +23,8 @@ bool loop_step_read(rewriter *state, const node *step, loop_step *read)
     read->variable = node_bare(node_part(step, 0))->variable;
     if (!read->variable)
         return false;
-    read->amount = step->kind == NODE_UNARY ? polynomial_of_number(1) : value_of(state, node_part(step, 1));
+    read->amount =
+        step->kind == NODE_UNARY ? polynomial_of_number(1) : value_of(state, node_part(step, 1));
     polynomial own = polynomial_of_atom(read->variable);
     if (lexeme_is(step->mark, "="))
         read->amount = polynomial_add(&read->amount, -1, &own);
@@ -54,7 +55,8 @@ static const node *start_of(const node *loop, const node *counter)
 
 static bool is_counted_by_a_loop(const node *name)
 {
-    for (const node *loop = node_enclosing(name, NODE_LOOP); loop; loop = node_enclosing(loop, NODE_LOOP))
+    for (const node *loop = node_enclosing(name, NODE_LOOP); loop;
+         loop = node_enclosing(loop, NODE_LOOP))
         if (start_of(loop, name->variable))
             return !node_contains(start_of(loop, name->variable), name);
     return false;
@@ -62,7 +64,8 @@ static bool is_counted_by_a_loop(const node *name)
 
 counted_loop counted_loop_read(rewriter *state, const node *loop)
 {
-    counted_loop read = {.loop = loop, .body = node_part(loop, LOOP_BODY), .counter = loop_counter_of(state, loop)};
+    counted_loop read = {
+        .loop = loop, .body = node_part(loop, LOOP_BODY), .counter = loop_counter_of(state, loop)};
     read.start = read.counter ? start_of(loop, read.counter) : NULL;
     if (!read.start || !upper_limit_read(node_part(loop, LOOP_CONDITION), false, &read.limit) ||
         node_variable(read.limit.value) != read.counter || node_writes(read.body, read.counter) ||
@@ -85,5 +88,6 @@ const char *upper_limit_write_end(rewriter *state, const node *bound, bool is_in
 {
     if (!is_inclusive)
         return write_operand(state, bound, beside);
-    return TEXT(state, string_equal(beside, "<") ? "%s + 1" : "(%s + 1)", write_operand(state, bound, "<<"));
+    return TEXT(state, string_equal(beside, "<") ? "%s + 1" : "(%s + 1)",
+                write_operand(state, bound, "<<"));
 }

@@ -30,8 +30,8 @@ typedef struct counted_loop {
     upper_limit limit;
 } counted_loop;
 
-/* Declines unless it takes every turn from its start to a steady bound, and its counter's last value
- * goes unused. */
+/* Declines unless it takes every turn from its start to a steady bound, and its counter's last
+ * value goes unused. */
 counted_loop counted_loop_read(rewriter *state, const node *loop);
 
 /* The variable that a loop's step advances by one, or NULL. */

@@ -17,23 +17,28 @@ static const node *only_assignment(const rewriter *state, const node *variable)
         found = each->parent;
     }
     const node *statement = found ? found->parent : NULL;
-    if (!statement || found->kind != NODE_ASSIGN || statement->kind != NODE_EXPRESSION || statement->parent->kind != NODE_BLOCK)
+    if (!statement || found->kind != NODE_ASSIGN || statement->kind != NODE_EXPRESSION ||
+        statement->parent->kind != NODE_BLOCK)
         return NULL;
     FOR_EACH_NODE (each, state->body)
-        if (each->variable == variable && node_is_before(found, each) && !node_contains(statement->parent, each))
+        if (each->variable == variable && node_is_before(found, each) &&
+            !node_contains(statement->parent, each))
             return NULL;
     return found;
 }
 
 static void join_declaration(rewriter *state, const node *variable, const node *assignment)
 {
-    if (!lexeme_is(assignment->mark, "=") || node_find_name(state->body, variable) != node_part(assignment, 0) ||
+    if (!lexeme_is(assignment->mark, "=") ||
+        node_find_name(state->body, variable) != node_part(assignment, 0) ||
         node_find_name(node_part(assignment, 1), variable))
         return;
     write_remove_variable(state, &state->changes, variable);
-    write_replace(state, &state->changes, node_part(assignment, 0),
-                  TEXT(state, "%s %s", spelling_of_range(&state->space, variable->type.first, variable->type.end, NULL),
-                       write_node(state, variable, NULL)));
+    write_replace(
+        state, &state->changes, node_part(assignment, 0),
+        TEXT(state, "%s %s",
+             spelling_of_range(&state->space, variable->type.first, variable->type.end, NULL),
+             write_node(state, variable, NULL)));
 }
 
 static void rename_moved_pointer(rewriter *state, const node *pointer, const node *assignment)
@@ -41,12 +46,14 @@ static void rename_moved_pointer(rewriter *state, const node *pointer, const nod
     if (node_enclosing(assignment, NODE_LOOP) || !lexeme_is(assignment->mark, "= +="))
         return;
     const char *name = write_new_name(state, TEXT(state, "own_%.*s", WORD_OF(pointer->mark)));
-    const char *declarator = TEXT(state, "%s%s *%s =", pointer->type.is_const ? "const " : "", write_type_of(state, pointer), name);
+    const char *declarator = TEXT(state, "%s%s *%s =", pointer->type.is_const ? "const " : "",
+                                  write_type_of(state, pointer), name);
     const node *value = node_part(assignment, 1);
     write_replace(state, &state->changes, assignment,
                   lexeme_is(assignment->mark, "=")
                       ? TEXT(state, "%s %s", declarator, write_node(state, value, NULL))
-                      : TEXT(state, "%s %.*s + %s", declarator, WORD_OF(pointer->mark), write_operand(state, value, "+")));
+                      : TEXT(state, "%s %.*s + %s", declarator, WORD_OF(pointer->mark),
+                             write_operand(state, value, "+")));
     FOR_EACH_NODE (each, state->body)
         if (each->variable == pointer && node_is_before(assignment, each))
             write_replace(state, &state->changes, each, name);
@@ -57,11 +64,13 @@ void normal_form_assign_once(rewriter *state, unsigned form)
     (void)form;
     FOR_EACH_NODE (each, state->kernel) {
         bool is_pointer = each->type.pointer_depth == 1;
-        const node *assignment = each->kind == NODE_VARIABLE && each->type.dimension_count == 0 && !each->type.is_shared &&
+        const node *assignment = each->kind == NODE_VARIABLE && each->type.dimension_count == 0 &&
+                                         !each->type.is_shared &&
                                          (is_pointer || each->type.numbers == CLASS_INTEGER)
                                      ? only_assignment(state, each)
                                      : NULL;
-        if (assignment && each->scope == SCOPE_LOCAL && !each->value && each->parent->parent->kind == NODE_BLOCK)
+        if (assignment && each->scope == SCOPE_LOCAL && !each->value &&
+            each->parent->parent->kind == NODE_BLOCK)
             join_declaration(state, each, assignment);
         else if (assignment && is_pointer && each->scope == SCOPE_PARAMETER)
             rename_moved_pointer(state, each, assignment);
@@ -75,7 +84,8 @@ static node_list find_updates(rewriter *state, const node *loop, const memory_ac
 {
     node_list places = {0};
     FOR_EACH (const memory_access, each, state->accesses) {
-        if (!node_contains(loop, each->place) || (each->array != store->array && !accesses_may_alias(state, store, each)))
+        if (!node_contains(loop, each->place) ||
+            (each->array != store->array && !accesses_may_alias(state, store, each)))
             continue;
         if (!nodes_equal(each->place, store->place) || each->place->kind == NODE_CALL ||
             !node_contains(node_part(loop, LOOP_BODY), each->place))
@@ -83,28 +93,37 @@ static node_list find_updates(rewriter *state, const node *loop, const memory_ac
         APPEND(&state->space, &places, each->place);
     }
     FOR_EACH_NODE (each, store->place)
-        if (each->variable && (node_contains(loop, each->variable) || node_writes(loop, each->variable)))
+        if (each->variable &&
+            (node_contains(loop, each->variable) || node_writes(loop, each->variable)))
             return (node_list){0};
     FOR_EACH (const memory_access, each, state->accesses)
         if (each != store && node_contains(store->place, each->place))
             return (node_list){0};
-    return effects_always_reach(node_part(loop, LOOP_BODY), &places, &(node_list){0}) ? places : (node_list){0};
+    return effects_always_reach(node_part(loop, LOOP_BODY), &places, &(node_list){0})
+               ? places
+               : (node_list){0};
 }
 
-static void keep_element(rewriter *state, const node *loop, const memory_access *store, const node_list *places, const char *type)
+static void keep_element(rewriter *state, const node *loop, const memory_access *store,
+                         const node_list *places, const char *type)
 {
-    const char *name = write_new_name(state, TEXT(state, "running_%.*s", WORD_OF(store->array->mark)));
+    const char *name =
+        write_new_name(state, TEXT(state, "running_%.*s", WORD_OF(store->array->mark)));
     const char *element = write_node(state, store->place, NULL);
     const node *before = node_neighbour(loop, -1);
     const node *start = before && before->kind == NODE_EXPRESSION ? node_part(before, 0) : NULL;
-    bool is_set_before = node_is(start, NODE_ASSIGN, "=") && nodes_equal(node_part(start, 0), store->place);
+    bool is_set_before =
+        node_is(start, NODE_ASSIGN, "=") && nodes_equal(node_part(start, 0), store->place);
     FOR_EACH (const node *, each, *places)
         write_replace(state, &state->changes, *each, name);
     if (is_set_before)
-        write_replace(state, &state->changes, node_part(start, 0), TEXT(state, "%s %s", type, name));
-    const char *lines = write_lines(state, is_set_before ? "" : TEXT(state, "%s %s = %s;", type, name, element),
-                                    write_node(state, loop, &state->changes));
-    write_replace_statement(state, &state->changes, loop, TEXT(state, "%s\n%s = %s;", lines, element, name));
+        write_replace(state, &state->changes, node_part(start, 0),
+                      TEXT(state, "%s %s", type, name));
+    const char *lines =
+        write_lines(state, is_set_before ? "" : TEXT(state, "%s %s = %s;", type, name, element),
+                    write_node(state, loop, &state->changes));
+    write_replace_statement(state, &state->changes, loop,
+                            TEXT(state, "%s\n%s = %s;", lines, element, name));
 }
 
 void normal_form_keep_in_register(rewriter *state, unsigned form)

@@ -18,11 +18,14 @@ static size_t element_bytes(const rewriter *state, const memory_access *access)
 
 static bool can_start_pack(rewriter *state, const domain *threads, const memory_access *access)
 {
-    index_step step = index_step_of(state, &access->index, threads->axes[0].variable, state->kernel);
+    index_step step =
+        index_step_of(state, &access->index, threads->axes[0].variable, state->kernel);
     size_t bytes = element_bytes(state, access);
     return bytes > 0 && step.is_literal && step.elements == 1 &&
            value_is_steady(state, node_part(access->element, 0), state->kernel, NULL) &&
-           (polynomial_constant(&access->index) + threads->axes[0].start) * (int64_t)bytes % WIDEST_REQUEST_BYTES == 0;
+           (polynomial_constant(&access->index) + threads->axes[0].start) * (int64_t)bytes %
+                   WIDEST_REQUEST_BYTES ==
+               0;
 }
 
 /* Its address is written out before the turn, with only the variables that lead to it. */
@@ -42,7 +45,8 @@ static bool gather_array(rewriter *state, const domain *threads, packed_array *p
     FOR_EACH (const memory_access, each, state->accesses) {
         if (each->array != packed->first->array)
             continue;
-        if (!polynomials_equal(&each->index, &packed->first->index) || !has_plain_address(state, each->element)) {
+        if (!polynomials_equal(&each->index, &packed->first->index) ||
+            !has_plain_address(state, each->element)) {
             has_other_index = true;
             is_written_elsewhere |= each->is_written;
             continue;
@@ -71,8 +75,9 @@ pack_plan packs_find(rewriter *state, const domain *threads)
     pack_plan plan = {.width = WIDEST_REQUEST_BYTES};
     FOR_EACH (const memory_access, each, state->accesses) {
         packed_array packed = {.first = each};
-        if (threads->has_conditions || pack_of(&plan, each) || !has_plain_address(state, each->element) ||
-            !can_start_pack(state, threads, each) || !gather_array(state, threads, &packed))
+        if (threads->has_conditions || pack_of(&plan, each) ||
+            !has_plain_address(state, each->element) || !can_start_pack(state, threads, each) ||
+            !gather_array(state, threads, &packed))
             continue;
         APPEND(&state->space, &plan.arrays, packed);
         uint32_t width = WIDEST_REQUEST_BYTES / element_bytes(state, each);
@@ -86,11 +91,14 @@ pack_plan packs_find(rewriter *state, const domain *threads)
 
 static const char *write_array(rewriter *state, const node *array)
 {
-    return array->kind == NODE_VARIABLE ? write_name_of(state, array) : write_node(state, array, NULL);
+    return array->kind == NODE_VARIABLE ? write_name_of(state, array)
+                                        : write_node(state, array, NULL);
 }
 
-/* A pack hides a store from whatever follows it in the turn, which matters if the arrays are one. */
-static const char *write_apart_conditions(rewriter *state, const pack_plan *plan, const char *conditions)
+/* A pack hides a store from whatever follows it in the turn, which matters if the arrays are one.
+ */
+static const char *write_apart_conditions(rewriter *state, const pack_plan *plan,
+                                          const char *conditions)
 {
     FOR_EACH (const memory_access, store, state->accesses) {
         FOR_EACH (const memory_access, other, state->accesses) {
@@ -98,14 +106,18 @@ static const char *write_apart_conditions(rewriter *state, const pack_plan *plan
                               !node_is_before(other->element, store->element);
             const node *assignment = store->place->parent;
             bool is_operand = !other->is_written && assignment->kind == NODE_ASSIGN &&
-                              node_contains(assignment, other->element) && effects_is_discarded(assignment) &&
-                              node_enclosing(assignment, NODE_LOOP) == node_enclosing(node_statement_of(assignment), NODE_LOOP);
-            if (!store->is_written || !may_follow || is_operand || !(pack_of(plan, store) || pack_of(plan, other)) ||
+                              node_contains(assignment, other->element) &&
+                              effects_is_discarded(assignment) &&
+                              node_enclosing(assignment, NODE_LOOP) ==
+                                  node_enclosing(node_statement_of(assignment), NODE_LOOP);
+            if (!store->is_written || !may_follow || is_operand ||
+                !(pack_of(plan, store) || pack_of(plan, other)) ||
                 !accesses_may_alias(state, store, other))
                 continue;
             bool is_ordered = store->array->order < other->array->order;
-            const char *test = TEXT(state, "%s != %s", write_array(state, (is_ordered ? store : other)->array),
-                                    write_array(state, (is_ordered ? other : store)->array));
+            const char *test =
+                TEXT(state, "%s != %s", write_array(state, (is_ordered ? store : other)->array),
+                     write_array(state, (is_ordered ? other : store)->array));
             if (!strstr(TEXT(state, "\n%s ", conditions), TEXT(state, "\n%s ", test)))
                 conditions = write_joined(state, conditions, " &&\n", test);
         }
@@ -129,22 +141,29 @@ static void write_pack(rewriter *state, const packed_array *packed, pack_code *c
     const char *pointer = write_name_for_array(state, "", access->array, "_at");
     const char *type = write_type_of_access(state, &(memory_access){.array = access->array});
     if (!type)
-        DECLINE(state, access->element, "the type of `%.*s` cannot be named", WORD_OF(access->array->mark));
+        DECLINE(state, access->element, "the type of `%.*s` cannot be named",
+                WORD_OF(access->array->mark));
     write_bind(state, "pointer", pointer);
     write_bind(state, "qualifier", packed->is_stored ? "" : "const ");
     write_bind(state, "type", type);
-    write_bind(state, "element", write_node(state, access->has_members ? access->element : access->place, NULL));
-    code->addresses = write_lines(state, code->addresses, write_section(state, embedded_packs, "address"));
-    code->conditions = write_joined(state, code->conditions, " &&\n", write_section(state, embedded_packs, "is aligned"));
-    const char *declared = TEXT(state, "%s<%s, %s> %s", write_word(state, "Pack"), type, write_word(state, "width"), pack);
+    write_bind(state, "element",
+               write_node(state, access->has_members ? access->element : access->place, NULL));
+    code->addresses =
+        write_lines(state, code->addresses, write_section(state, embedded_packs, "address"));
+    code->conditions = write_joined(state, code->conditions, " &&\n",
+                                    write_section(state, embedded_packs, "is aligned"));
+    const char *declared = TEXT(state, "%s<%s, %s> %s", write_word(state, "Pack"), type,
+                                write_word(state, "width"), pack);
     code->loads = write_lines(state, code->loads,
-                              packed->is_loaded ? TEXT(state, "%s = *%s;", declared, pointer) : TEXT(state, "%s;", declared));
+                              packed->is_loaded ? TEXT(state, "%s = *%s;", declared, pointer)
+                                                : TEXT(state, "%s;", declared));
     if (packed->is_stored)
         code->stores = write_lines(state, code->stores, TEXT(state, "*%s = %s;", pointer, pack));
     APPEND(&state->space, &code->elements, access->element);
     FOR_EACH (const memory_access, each, state->accesses)
         if (node_list_has(&packed->elements, each->element))
-            write_replace_element(state, &code->changes, each->element, TEXT(state, "%s.at[%s]", pack, write_word(state, "k")));
+            write_replace_element(state, &code->changes, each->element,
+                                  TEXT(state, "%s.at[%s]", pack, write_word(state, "k")));
 }
 
 const char *packs_write_turn(rewriter *state, const domain *threads, const pack_plan *plan,
@@ -158,7 +177,8 @@ const char *packs_write_turn(rewriter *state, const domain *threads, const pack_
     axis_values at_each = at_first;
     at_each.of[0] = TEXT(state, "%s + %s", values[0], write_word(state, "k"));
     node_list bounds = domain_variables_of_bounds(state, threads);
-    write_bind(state, "needs", domain_write_needs(state, threads, at_first, &code.elements, &bounds));
+    write_bind(state, "needs",
+               domain_write_needs(state, threads, at_first, &code.elements, &bounds));
     write_bind(state, "addresses", code.addresses);
     write_bind(state, "conditions", write_apart_conditions(state, plan, code.conditions));
     write_bind(state, "loads", code.loads);

@@ -20,29 +20,34 @@ typedef struct padding {
     double wavefronts;
 } padding;
 
-static double wavefronts_with(const rewriter *state, const node *array, size_t length, padding tried)
+static double wavefronts_with(const rewriter *state, const node *array, size_t length,
+                              padding tried)
 {
     const launch_counts *counts = state->subject->counts;
     double sum = 0;
     FOR_EACH (const counted_access, access, counts->accesses) {
         const region *bounds = &array_of(counts, access)->bounds;
         size_t element_bytes = bounds->size_bytes / length;
-        if (!is_in_shared(counts, access) || !lexeme_is(array->mark, bounds->name) || element_bytes == 0)
+        if (!is_in_shared(counts, access) || !lexeme_is(array->mark, bounds->name) ||
+            element_bytes == 0)
             continue;
         warp_request request = access->facts.worst;
         request.lane_bytes = (uint32_t)smaller(request.lane_bytes, access->facts.size_bytes);
         for (int lane = 0; lane < WARP_THREADS; lane++)
-            request.offsets_bytes[lane] +=
-                request.offsets_bytes[lane] / element_bytes / tried.period * tried.gap * element_bytes;
-        sum += access->figures.requests * request_cost_in_shared(&request, access->facts.kind).wavefronts;
+            request.offsets_bytes[lane] += request.offsets_bytes[lane] / element_bytes /
+                                           tried.period * tried.gap * element_bytes;
+        sum += access->figures.requests *
+               request_cost_in_shared(&request, access->facts.kind).wavefronts;
     }
     return sum;
 }
 
-static void try_gaps(const rewriter *state, const node *array, size_t length, int64_t period, padding *best)
+static void try_gaps(const rewriter *state, const node *array, size_t length, int64_t period,
+                     padding *best)
 {
     for (int64_t gap = 1; gap <= LARGEST_GAP && 2 * gap <= period; gap *= 2) {
-        padding tried = {period, gap, wavefronts_with(state, array, length, (padding){period, gap, 0})};
+        padding tried = {period, gap,
+                         wavefronts_with(state, array, length, (padding){period, gap, 0})};
         if (tried.wavefronts < worthwhile_share * best->wavefronts)
             *best = tried;
     }
@@ -55,10 +60,12 @@ static padding choose_padding(rewriter *state, const node *array)
     int64_t row_length = 0;
     for (size_t i = 0; i < array->type.dimension_count; i++) {
         if (!node_part(array, i))
-            DECLINE(state, array, "the launch gives `%.*s` its size, and the old one would leave no room for padding",
-                    WORD_OF(array->mark));
-        if (!evaluate(state, node_part(array, i), &(thread_state){0}, &row_length) || row_length < 1 ||
-            row_length > INT32_MAX / length)
+            DECLINE(
+                state, array,
+                "the launch gives `%.*s` its size, and the old one would leave no room for padding",
+                WORD_OF(array->mark));
+        if (!evaluate(state, node_part(array, i), &(thread_state){0}, &row_length) ||
+            row_length < 1 || row_length > INT32_MAX / length)
             DECLINE(state, array, "the size of `%.*s` is beyond its reader", WORD_OF(array->mark));
         length *= row_length;
     }
@@ -112,13 +119,16 @@ static const char *pad(rewriter *state, const node *array, padding chosen)
         pad_index(state, length, chosen);
         for (size_t i = indices.count; i-- > 0;)
             pad_index(state, indices.items[i], chosen);
-        return TEXT(state, "pad `%.*s` by %d in every %d", WORD_OF(array->mark), (int)chosen.gap, (int)chosen.period);
+        return TEXT(state, "pad `%.*s` by %d in every %d", WORD_OF(array->mark), (int)chosen.gap,
+                    (int)chosen.period);
     }
     write_replace(state, &state->changes, length,
                   TEXT(state, "%s + %d", write_operand(state, length, "<<"), (int)chosen.gap));
-    write_replace(state, &state->changes, array->parent,
-                  write_lines(state, "// The rows are padded, so that a column's elements lie in different banks.",
-                              write_node(state, array->parent, &state->changes)));
+    write_replace(
+        state, &state->changes, array->parent,
+        write_lines(state,
+                    "// The rows are padded, so that a column's elements lie in different banks.",
+                    write_node(state, array->parent, &state->changes)));
     return TEXT(state, "pad the rows of `%.*s` by %d", WORD_OF(array->mark), (int)chosen.gap);
 }
 

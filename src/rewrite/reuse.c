@@ -1,6 +1,6 @@
-/* Tiles for reuse. A block works through the loop a tile at a time, for several items a thread. What
- * an item has in its variables is kept in registers meanwhile. Each then runs the kernel's own text
- * from the first turn that fills no tile, so every sum keeps its order. */
+/* Tiles for reuse. A block works through the loop a tile at a time, for several items a thread.
+ * What an item has in its variables is kept in registers meanwhile. Each then runs the kernel's own
+ * text from the first turn that fills no tile, so every sum keeps its order. */
 #include "rewrite/reuse.h"
 
 #include "rewrite/effects.h"
@@ -21,7 +21,7 @@ typedef struct reuse_form {
 
 static const reuse_form tiled_forms[REUSE_FORMS] = {
     {{16, 16, 1}, {4, 4}, 16}, {{16, 16, 1}, {4, 4}, 32}, {{16, 16, 1}, {4, 8}, 8},
-    {{32, 16, 1}, {4, 8}, 16}, {{32, 16, 1}, {4, 8}, 8}, {{16, 16, 1}, {2, 2}, 16}};
+    {{32, 16, 1}, {4, 8}, 16}, {{32, 16, 1}, {4, 8}, 8},  {{16, 16, 1}, {2, 2}, 16}};
 
 static const reuse_form flat_forms[] = {{{256, 1, 1}, {1, 1}, 256}, {{128, 1, 1}, {1, 1}, 128}};
 
@@ -30,12 +30,13 @@ typedef struct reuse_plan {
     domain threads;
     reuse_loop found;
     reuse_form form;
-    size_t order[3];         /* the domain's axis for each of the block's */
-    const char *offsets[2];  /* of an item in the tile, by the domain's axes, as are the next three */
+    size_t order[3]; /* the domain's axis for each of the block's */
+    const char
+        *offsets[2]; /* of an item in the tile, by the domain's axes, as are the next three */
     const char *firsts[2];
     const char *lefts[2];
     uint32_t breadths[2];
-    node_list given;         /* the variables that are declared for the whole path */
+    node_list given; /* the variables that are declared for the whole path */
     node_list kept;
     replacement_list outside; /* that take those from the kernel's text */
     replacement_list inside;  /* of the loop's body */
@@ -52,13 +53,16 @@ static void choose_order(reuse_plan *plan)
     rewriter *state = plan->state;
     FOR_EACH (const memory_access, each, state->accesses)
         if (each->is_written && !is_flat(plan) &&
-            index_step_is_short(index_step_of(state, &each->index, plan->threads.axes[1].variable, NULL)))
+            index_step_is_short(
+                index_step_of(state, &each->index, plan->threads.axes[1].variable, NULL)))
             plan->order[0] = 1;
     plan->order[1] = !plan->order[0];
     for (size_t i = 0; i < plan->threads.axis_count; i++) {
         size_t axis = plan->order[i];
         const thread_axis *along = &plan->threads.axes[axis];
-        plan->offsets[axis] = write_word(state, is_flat(plan) ? "thread" : i == 0 ? "across" : "down");
+        plan->offsets[axis] = write_word(state, is_flat(plan) ? "thread"
+                                                : i == 0      ? "across"
+                                                              : "down");
         plan->firsts[axis] = domain_name(state, along, "first");
         plan->lefts[axis] = domain_name(state, along, "count_of");
         plan->breadths[axis] = plan->form.block[i] * plan->form.items[i];
@@ -78,7 +82,8 @@ static const char *write_if_within_bounds(const reuse_plan *plan, const char *li
     rewriter *state = plan->state;
     const char *test = "";
     for (size_t axis = 0; axis < plan->threads.axis_count; axis++)
-        test = write_joined(state, test, " && ", TEXT(state, "%s < %s", plan->offsets[axis], plan->lefts[axis]));
+        test = write_joined(state, test, " && ",
+                            TEXT(state, "%s < %s", plan->offsets[axis], plan->lefts[axis]));
     return write_block(state, TEXT(state, "if (%s)", test), lines);
 }
 
@@ -100,16 +105,19 @@ static const char *kept_name(const reuse_plan *plan, const node *variable)
 static const char *kept_value(const reuse_plan *plan, const node *variable)
 {
     rewriter *state = plan->state;
-    return is_flat(plan) ? kept_name(plan, variable) : TEXT(state, "%s[%s]", kept_name(plan, variable), write_word(state, "item"));
+    return is_flat(plan)
+               ? kept_name(plan, variable)
+               : TEXT(state, "%s[%s]", kept_name(plan, variable), write_word(state, "item"));
 }
 
 static const char *kept_type(rewriter *state, const node *variable)
 {
     if (variable->type.dimension_count > 0)
-        DECLINE(state, variable, "the array `%.*s` cannot be kept in registers", WORD_OF(variable->mark));
+        DECLINE(state, variable, "the array `%.*s` cannot be kept in registers",
+                WORD_OF(variable->mark));
     bool is_pointer = variable->type.pointer_depth > 0;
-    return TEXT(state, "%s%s %s", is_pointer && variable->type.is_const ? "const " : "", write_type_of(state, variable),
-                is_pointer ? "*" : "");
+    return TEXT(state, "%s%s %s", is_pointer && variable->type.is_const ? "const " : "",
+                write_type_of(state, variable), is_pointer ? "*" : "");
 }
 
 static void bind_counter(const reuse_plan *plan, bool is_used)
@@ -117,8 +125,8 @@ static void bind_counter(const reuse_plan *plan, bool is_used)
     rewriter *state = plan->state;
     write_bind(state, "counter_declaration",
                is_used ? TEXT(state, "const %s %s = %s + %s;", write_word(state, "counter_type"),
-                              write_name_of(state, plan->found.counted.counter), write_word(state, "first_turn"),
-                              write_word(state, "step"))
+                              write_name_of(state, plan->found.counted.counter),
+                              write_word(state, "first_turn"), write_word(state, "step"))
                        : "");
 }
 
@@ -131,15 +139,19 @@ static const char *write_load(reuse_plan *plan, const staged_read *read, size_t 
     tiles_bind_read(state, &plan->threads, read, values, &plan->given);
     /* The variables that lead to a read are worked out beyond the bounds too. */
     FOR_EACH (const memory_access, each, state->accesses)
-        if (!node_contains(read->first->place, each->place) && value_needs_node(state, read->first->place, each->place) &&
+        if (!node_contains(read->first->place, each->place) &&
+            value_needs_node(state, read->first->place, each->place) &&
             value_varies_by_thread(state, each->place))
-            DECLINE(state, each->place, "where a thread reads `%.*s` depends on `%.*s`", WORD_OF(read->first->array->mark),
-                    WORD_OF(each->array->mark));
-    bool goes_by_turns = index_step_is_short(index_step_of(state, &read->first->index, plan->found.counted.counter, NULL));
+            DECLINE(state, each->place, "where a thread reads `%.*s` depends on `%.*s`",
+                    WORD_OF(read->first->array->mark), WORD_OF(each->array->mark));
+    bool goes_by_turns = index_step_is_short(
+        index_step_of(state, &read->first->index, plan->found.counted.counter, NULL));
     uint32_t run = goes_by_turns ? plan->form.depth : plan->breadths[axis];
     const char *slot = write_word(state, "slot");
-    write_bind(state, "step_of_slot", TEXT(state, "%s %c %u", slot, goes_by_turns ? '%' : '/', run));
-    write_bind(state, "place_of_slot", TEXT(state, "%s %c %u", slot, goes_by_turns ? '/' : '%', run));
+    write_bind(state, "step_of_slot",
+               TEXT(state, "%s %c %u", slot, goes_by_turns ? '%' : '/', run));
+    write_bind(state, "place_of_slot",
+               TEXT(state, "%s %c %u", slot, goes_by_turns ? '/' : '%', run));
     write_bind(state, "left", plan->lefts[axis]);
     write_bind(state, "zero", TEXT(state, strchr(read->type, ' ') ? "(%s)0" : "%s()", read->type));
     write_bind_number(state, "breadth", plan->breadths[axis]);
@@ -158,7 +170,8 @@ static const char *write_flat_loads(reuse_plan *plan)
         APPEND(&state->space, &places, each->first->place);
     }
     bind_counter(plan, true);
-    write_bind(state, "needs", domain_write_needs(state, &plan->threads, (axis_values){0}, &places, &plan->given));
+    write_bind(state, "needs",
+               domain_write_needs(state, &plan->threads, (axis_values){0}, &places, &plan->given));
     write_bind(state, "lines", lines);
     return *lines ? write_section(state, embedded_reuse, "flat loads") : "";
 }
@@ -174,7 +187,9 @@ static void bind_tiles(reuse_plan *plan)
                 loads = write_lines(state, loads, write_load(plan, each, axis));
             write_bind(state, "tile", each->tile);
             write_bind(state, "type", each->type);
-            tiles = write_lines(state, tiles, write_section(state, embedded_reuse, axis == NO_AXIS ? "flat tile" : "tile"));
+            tiles = write_lines(
+                state, tiles,
+                write_section(state, embedded_reuse, axis == NO_AXIS ? "flat tile" : "tile"));
             const char *element = TEXT(state, "%s[%s]", each->tile, write_word(state, "step"));
             if (axis != NO_AXIS)
                 element = TEXT(state, "%s[%s]", element, plan->offsets[axis]);
@@ -207,14 +222,22 @@ static void bind_compute(reuse_plan *plan)
             APPEND(&state->space, &declared, each);
         } else {
             APPEND(&state->space, &plan->kept, variable);
-            references = write_lines(state, references, TEXT(state, "%s&%.*s = %s;", kept_type(state, variable),
-                                                             WORD_OF(variable->mark), kept_value(plan, variable)));
+            references = write_lines(state, references,
+                                     TEXT(state, "%s&%.*s = %s;", kept_type(state, variable),
+                                          WORD_OF(variable->mark), kept_value(plan, variable)));
         }
     }
-    const char *lines = write_lines(state, domain_write_needs(state, &plan->threads, item_values(plan), &declared, &plan->given), references);
-    lines = write_lines(state, lines, spelling_of_contents(&state->space, counted->body, &plan->inside));
+    const char *lines = write_lines(
+        state,
+        domain_write_needs(state, &plan->threads, item_values(plan), &declared, &plan->given),
+        references);
+    lines = write_lines(state, lines,
+                        spelling_of_contents(&state->space, counted->body, &plan->inside));
     bool needs_guard = !reuse_loop_is_harmless(state, &plan->found, &plan->inside);
-    write_bind(state, "lines", write_for_each_item(plan, needs_guard && !is_flat(plan) ? write_if_within_bounds(plan, lines) : lines));
+    write_bind(state, "lines",
+               write_for_each_item(plan, needs_guard && !is_flat(plan)
+                                             ? write_if_within_bounds(plan, lines)
+                                             : lines));
     bind_counter(plan, uses_counter);
     write_bind(state, "unrolling", is_flat(plan) ? TEXT(state, " %d", FLAT_UNROLLING) : "");
     lines = write_section(state, embedded_reuse, "steps");
@@ -239,17 +262,26 @@ static void bind_start(reuse_plan *plan)
     const char *kept = "";
     const char *saves = "";
     FOR_EACH (const node *, each, plan->kept) {
-        kept = write_lines(state, kept, TEXT(state, "%s%s%s = {};", kept_type(state, *each), kept_name(plan, *each),
-                                             is_flat(plan) ? "" : TEXT(state, "[%u]", items)));
+        kept =
+            write_lines(state, kept,
+                        TEXT(state, "%s%s%s = {};", kept_type(state, *each), kept_name(plan, *each),
+                             is_flat(plan) ? "" : TEXT(state, "[%u]", items)));
         if (has_value_before(*each, loop))
-            saves = write_lines(state, saves, TEXT(state, "%s = %.*s;", kept_value(plan, *each), WORD_OF((*each)->mark)));
+            saves = write_lines(
+                state, saves,
+                TEXT(state, "%s = %.*s;", kept_value(plan, *each), WORD_OF((*each)->mark)));
     }
     replacement_list changes = write_copy_changes(state, &plan->outside);
-    replacement rest = {loop->first, loop == plan->threads.work ? loop->end : plan->threads.work->end - 1, saves, false};
+    replacement rest = {loop->first,
+                        loop == plan->threads.work ? loop->end : plan->threads.work->end - 1, saves,
+                        false};
     APPEND(&state->space, &changes, rest);
     write_bind(state, "kept", kept);
-    write_bind(state, "start_items",
-               write_for_each_item(plan, write_if_within_bounds(plan, domain_write_turn(state, &plan->threads, item_values(plan), &changes))));
+    write_bind(
+        state, "start_items",
+        write_for_each_item(
+            plan, write_if_within_bounds(plan, domain_write_turn(state, &plan->threads,
+                                                                 item_values(plan), &changes))));
 }
 
 static void bind_finish(reuse_plan *plan)
@@ -259,14 +291,22 @@ static void bind_finish(reuse_plan *plan)
     const char *lines = "";
     FOR_EACH (const node *, each, plan->kept)
         if (node_writes(counted->loop, *each))
-            lines = write_lines(state, lines, TEXT(state, "%.*s = %s;", WORD_OF((*each)->mark), kept_value(plan, *each)));
+            lines = write_lines(
+                state, lines,
+                TEXT(state, "%.*s = %s;", WORD_OF((*each)->mark), kept_value(plan, *each)));
     replacement_list changes = write_copy_changes(state, &plan->outside);
     write_replace(state, &changes, counted->start, write_word(state, "first_turn"));
     lines = write_lines(state, lines, "#pragma unroll 1");
-    lines = write_lines(state, lines, spelling_of_range(&state->space, counted->loop->mark, counted->loop->end, &changes));
-    APPEND(&state->space, &changes, ((replacement){counted->loop->first, counted->loop->end, lines, true}));
-    write_bind(state, "finish_items",
-               write_for_each_item(plan, write_if_within_bounds(plan, domain_write_turn(state, &plan->threads, item_values(plan), &changes))));
+    lines = write_lines(
+        state, lines,
+        spelling_of_range(&state->space, counted->loop->mark, counted->loop->end, &changes));
+    APPEND(&state->space, &changes,
+           ((replacement){counted->loop->first, counted->loop->end, lines, true}));
+    write_bind(
+        state, "finish_items",
+        write_for_each_item(
+            plan, write_if_within_bounds(plan, domain_write_turn(state, &plan->threads,
+                                                                 item_values(plan), &changes))));
 }
 
 static void bind_form(reuse_plan *plan)
@@ -280,20 +320,30 @@ static void bind_form(reuse_plan *plan)
     write_bind_number(state, "columns", form->items[0]);
     write_bind_number(state, "rows", form->items[1]);
     write_bind_number(state, "depth", form->depth);
-    write_bind(state, "thread_number", is_flat(plan) ? "threadIdx.x" : TEXT(state, "threadIdx.y * %u + threadIdx.x", form->block[0]));
-    write_bind(state, "thread_keeps", is_flat(plan) ? "reads them from there"
-                                                    : TEXT(state, "keeps %u x %u results in registers", form->items[1], form->items[0]));
+    write_bind(state, "thread_number",
+               is_flat(plan) ? "threadIdx.x"
+                             : TEXT(state, "threadIdx.y * %u + threadIdx.x", form->block[0]));
+    write_bind(state, "thread_keeps",
+               is_flat(plan) ? "reads them from there"
+                             : TEXT(state, "keeps %u x %u results in registers", form->items[1],
+                                    form->items[0]));
     write_bind(state, "counter_type", write_type_of(state, counted->counter));
-    write_bind(state, "first_turn", write_new_name(state, TEXT(state, "first_%.*s", WORD_OF(counted->counter->mark))));
+    write_bind(state, "first_turn",
+               write_new_name(state, TEXT(state, "first_%.*s", WORD_OF(counted->counter->mark))));
     write_bind(state, "loop_start", write_node(state, counted->start, NULL));
-    write_bind(state, "loop_end", upper_limit_write_end(state, counted->limit.bound, counted->limit.is_inclusive, "-"));
+    write_bind(
+        state, "loop_end",
+        upper_limit_write_end(state, counted->limit.bound, counted->limit.is_inclusive, "-"));
 
     node_list limits = {0};
     APPEND(&state->space, &limits, counted->start);
     APPEND(&state->space, &limits, counted->limit.bound);
     plan->given = domain_variables_of_bounds(state, &plan->threads);
     const char *preamble = domain_write_preamble(state, &plan->threads, &plan->outside);
-    write_bind(state, "preamble", write_lines(state, preamble, domain_write_needs(state, &plan->threads, (axis_values){0}, &limits, &plan->given)));
+    write_bind(state, "preamble",
+               write_lines(state, preamble,
+                           domain_write_needs(state, &plan->threads, (axis_values){0}, &limits,
+                                              &plan->given)));
     APPEND(&state->space, &plan->given, counted->counter);
 }
 
@@ -339,12 +389,16 @@ void reuse_make(rewriter *state, unsigned form)
     const lexeme *name = state->kernel->mark;
     while (lexeme_is(name - 1, "::"))
         name -= 2;
-    replacement bounded = {name, name + 1, TEXT(state, "__launch_bounds__(%d) %.*s", MOST_BLOCK_THREADS, WORD_OF(name)), true};
+    replacement bounded = {
+        name, name + 1,
+        TEXT(state, "__launch_bounds__(%d) %.*s", MOST_BLOCK_THREADS, WORD_OF(name)), true};
     if (!is_flat(&plan) && state->signature->max_block_threads == 0)
         APPEND(&state->space, &state->changes, bounded);
-    uint32_t per_block[] = {plan.breadths[plan.order[0]], is_flat(&plan) ? 1 : plan.breadths[plan.order[1]], 1};
+    uint32_t per_block[] = {plan.breadths[plan.order[0]],
+                            is_flat(&plan) ? 1 : plan.breadths[plan.order[1]], 1};
     state->launch = domain_launch(&plan.threads, plan.order, plan.form.block, per_block);
     rewriter_describe(state, plan.found.counted.loop,
                       is_flat(&plan) ? "share the loop's reads through a tile"
-                                     : TEXT(state, "shared tiles, and %u x %u results a thread", plan.form.items[1], plan.form.items[0]));
+                                     : TEXT(state, "shared tiles, and %u x %u results a thread",
+                                            plan.form.items[1], plan.form.items[0]));
 }

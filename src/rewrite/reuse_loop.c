@@ -18,11 +18,13 @@ static size_t axis_of(rewriter *state, const domain *threads, const node *place)
     return count < threads->axis_count ? found : SIZE_MAX;
 }
 
-static bool is_common_read(rewriter *state, const domain *threads, const node *loop, const memory_access *access)
+static bool is_common_read(rewriter *state, const domain *threads, const node *loop,
+                           const memory_access *access)
 {
     const node *counter = loop_counter_of(state, loop);
     return counter && node_contains(node_part(loop, LOOP_BODY), access->place) &&
-           value_mentions(state, access->place, counter) && tiles_can_stage(state, access, counter) &&
+           value_mentions(state, access->place, counter) &&
+           tiles_can_stage(state, access, counter) &&
            axis_of(state, threads, access->place) != SIZE_MAX;
 }
 
@@ -37,7 +39,8 @@ static const node *find_loop(rewriter *state, const domain *threads)
 }
 
 /* As in `if (j != i)`: the element that one thread passes over is read by all the others. */
-static node_list find_taken_branches(rewriter *state, const domain *threads, const counted_loop *counted)
+static node_list find_taken_branches(rewriter *state, const domain *threads,
+                                     const counted_loop *counted)
 {
     node_list taken = {0};
     FOR_EACH_NODE (each, counted->body) {
@@ -50,7 +53,8 @@ static node_list find_taken_branches(rewriter *state, const domain *threads, con
         const node *left = node_variable(node_part(test, 0));
         const node *right = node_variable(node_part(test, 1));
         const node *own = threads->axes[0].variable;
-        if ((left == own && right == counted->counter) || (right == own && left == counted->counter))
+        if ((left == own && right == counted->counter) ||
+            (right == own && left == counted->counter))
             APPEND(&state->space, &taken, each);
     }
     return taken;
@@ -65,8 +69,10 @@ static void require_pure_start(rewriter *state, const domain *threads, const cou
         DECLINE(state, loop, "threads take different turns of the loop");
     FOR_EACH (const memory_access, each, state->accesses)
         if (each->is_written && each->element->order <= loop->last_order)
-            DECLINE(state, each->element, "it stores to `%.*s` before its loop has ended", WORD_OF(each->array->mark));
-    for (const node *each = node_neighbour(loop, -1); each && loop != threads->work; each = node_neighbour(each, -1))
+            DECLINE(state, each->element, "it stores to `%.*s` before its loop has ended",
+                    WORD_OF(each->array->mark));
+    for (const node *each = node_neighbour(loop, -1); each && loop != threads->work;
+         each = node_neighbour(each, -1))
         if (!node_list_has(&threads->passed, each) && node_find_exit(each))
             DECLINE(state, each, "some threads leave before the loop");
 }
@@ -96,7 +102,8 @@ reuse_loop reuse_loop_find(rewriter *state, const domain *threads)
     return found;
 }
 
-bool reuse_loop_is_harmless(rewriter *state, const reuse_loop *found, const replacement_list *changes)
+bool reuse_loop_is_harmless(rewriter *state, const reuse_loop *found,
+                            const replacement_list *changes)
 {
     const node *body = found->counted.body;
     FOR_EACH (const memory_access, each, state->accesses)
@@ -105,7 +112,8 @@ bool reuse_loop_is_harmless(rewriter *state, const reuse_loop *found, const repl
     FOR_EACH_NODE (each, body) {
         bool divides = node_is(each, NODE_BINARY, "/ %") || node_is(each, NODE_ASSIGN, "/= %=");
         if (!replacements_cover(changes, each) &&
-            (each->kind == NODE_LOOP || each->kind == NODE_INDEX || (each->callee && !each->inlined) ||
+            (each->kind == NODE_LOOP || each->kind == NODE_INDEX ||
+             (each->callee && !each->inlined) ||
              (each->kind == NODE_CAST && each->type.numbers != CLASS_FLOAT) ||
              (divides && value_class(state, each) != CLASS_FLOAT)))
             return false;

@@ -1,11 +1,11 @@
 /* The table of rewrites, and making one. */
 #include "rewrite/rewrite.h"
 
-#include "rewrite/gathering.h"
 #include "rewrite/axes.h"
 #include "rewrite/domain.h"
 #include "rewrite/effects.h"
 #include "rewrite/elements.h"
+#include "rewrite/gathering.h"
 #include "rewrite/loops.h"
 #include "rewrite/normal_form.h"
 #include "rewrite/padding.h"
@@ -20,16 +20,25 @@
 enum { MOST_NORMAL_STEPS = 6 };
 
 const rewrite_info rewrite_table[REWRITE_COUNT] = {
-    [REWRITE_PADDING] = {"pad-shared", "bank-conflict", "a warp's shared accesses meet in a bank", true, 1, false, padding_make},
-    [REWRITE_TREE] = {"shuffle-tree", "divergence bank-conflict", "each step of the tree waits at a barrier", false, 1, false,
+    [REWRITE_PADDING] = {"pad-shared", "bank-conflict", "a warp's shared accesses meet in a bank",
+                         true, 1, false, padding_make},
+    [REWRITE_TREE] = {"shuffle-tree", "divergence bank-conflict",
+                      "each step of the tree waits at a barrier", false, 1, false,
                       shuffle_tree_make},
-    [REWRITE_ROWS] = {"share-rows", "uncoalesced tiny-grid", "each thread walks along a row of its own", true, ROWS_FORMS, true, rows_make},
-    [REWRITE_TRANSPOSE] = {"transpose-tile", "uncoalesced", "its reads go across its stores", true, TRANSPOSE_FORMS, true, transpose_make},
-    [REWRITE_REUSE] = {"reuse-tile", "low-reuse uncoalesced", "threads read the same elements again and again", true, REUSE_FORMS, true,
+    [REWRITE_ROWS] = {"share-rows", "uncoalesced tiny-grid",
+                      "each thread walks along a row of its own", true, ROWS_FORMS, true,
+                      rows_make},
+    [REWRITE_TRANSPOSE] = {"transpose-tile", "uncoalesced", "its reads go across its stores", true,
+                           TRANSPOSE_FORMS, true, transpose_make},
+    [REWRITE_REUSE] = {"reuse-tile", "low-reuse uncoalesced",
+                       "threads read the same elements again and again", true, REUSE_FORMS, true,
                        reuse_make},
-    [REWRITE_AXES] = {"swap-axes", "uncoalesced", "threadIdx.x goes across memory", true, AXES_FORMS, true, axes_make},
-    [REWRITE_ELEMENTS] = {"several-elements", "narrow-access", "each thread does too little", false, ELEMENTS_FORMS, true, elements_make},
-    [REWRITE_ATOMICS] = {"gather-atomics", "atomic-contention", "atomics queue at their addresses", true, 1, false, gathering_make},
+    [REWRITE_AXES] = {"swap-axes", "uncoalesced", "threadIdx.x goes across memory", true,
+                      AXES_FORMS, true, axes_make},
+    [REWRITE_ELEMENTS] = {"several-elements", "narrow-access", "each thread does too little", false,
+                          ELEMENTS_FORMS, true, elements_make},
+    [REWRITE_ATOMICS] = {"gather-atomics", "atomic-contention", "atomics queue at their addresses",
+                         true, 1, false, gathering_make},
 };
 
 typedef void (*rewrite_step)(rewriter *state, unsigned form);
@@ -49,7 +58,8 @@ static void read_kernel(rewriter *state, byte_span source)
     source_input input = input_of(subject);
     input.contents = source;
     input.is_as_is = true;
-    if (!subject->expanded.entry || slice_reach(&input, NOMINAL_ARCHITECTURE, &state->written) != WW_OK ||
+    if (!subject->expanded.entry ||
+        slice_reach(&input, NOMINAL_ARCHITECTURE, &state->written) != WW_OK ||
         !state->written.entry->body)
         DECLINE(state, NULL, "the kernel's own text is not in the file");
     state->kernel = kernel_tree_read(&state->space, &state->written, &subject->expanded);
@@ -66,7 +76,8 @@ static void require_launch_fits(rewriter *state)
 }
 
 /* Returns whether the step ran to its end. The caller frees the state. */
-static bool attempt(rewriter *state, byte_span source, rewrite_step step, unsigned form, text *changed)
+static bool attempt(rewriter *state, byte_span source, rewrite_step step, unsigned form,
+                    text *changed)
 {
     if (setjmp(state->space.escape) != 0)
         return false;
@@ -91,7 +102,8 @@ static void free_rewriter(rewriter *state)
     slice_free(&state->written);
 }
 
-static rewrite_outcome take_step(const rewrite_subject *subject, rewrite_step step, unsigned form, rewritten *file)
+static rewrite_outcome take_step(const rewrite_subject *subject, rewrite_step step, unsigned form,
+                                 rewritten *file)
 {
     rewriter state = start_rewriter(subject);
     text changed = {0};
@@ -100,9 +112,11 @@ static rewrite_outcome take_step(const rewrite_subject *subject, rewrite_step st
         FORMAT(outcome.words, "%s", state.change ? state.change : "");
         outcome.line = state.change_line;
         text_free(&file->source);
-        *file = (rewritten){changed, state.launch.is_set ? state.launch : file->launch, file->reorders || state.reorders};
+        *file = (rewritten){changed, state.launch.is_set ? state.launch : file->launch,
+                            file->reorders || state.reorders};
     } else {
-        outcome = (rewrite_outcome){state.is_unsuited ? REWRITE_UNSUITED : REWRITE_DECLINED, .line = state.space.line};
+        outcome = (rewrite_outcome){state.is_unsuited ? REWRITE_UNSUITED : REWRITE_DECLINED,
+                                    .line = state.space.line};
         FORMAT(outcome.words, "%s", state.space.reason);
         text_free(&changed);
     }
@@ -116,14 +130,15 @@ static bool take_normal_step(const rewrite_subject *subject, rewritten *file)
            take_step(subject, normal_form_keep_in_register, 0, file).verdict == REWRITE_MADE;
 }
 
-rewrite_outcome rewrite_apply(const rewrite_subject *subject, rewrite_kind kind, unsigned form, rewritten *file)
+rewrite_outcome rewrite_apply(const rewrite_subject *subject, rewrite_kind kind, unsigned form,
+                              rewritten *file)
 {
     const rewrite_info *row = &rewrite_table[kind];
     rewritten tried = {.launch = file->launch, .reorders = file->reorders};
     text_append(&tried.source, file->source.data, file->source.size);
     rewrite_outcome outcome = take_step(subject, row->make, form - 1, &tried);
-    for (int steps = 0; outcome.verdict != REWRITE_MADE && row->needs_plain_threads && steps < MOST_NORMAL_STEPS &&
-                        take_normal_step(subject, &tried);
+    for (int steps = 0; outcome.verdict != REWRITE_MADE && row->needs_plain_threads &&
+                        steps < MOST_NORMAL_STEPS && take_normal_step(subject, &tried);
          steps++) {
         int line = outcome.line;
         outcome = take_step(subject, row->make, form - 1, &tried);
@@ -143,7 +158,8 @@ static void find_sizes(rewriter *state, rewrite_subject *subject)
         if (!slot || !parameter_is_integer(slot))
             continue;
         FOR_EACH_NODE (each, state->body)
-            if (node_is(each, NODE_BINARY, "< <= > >=") && value_mentions(state, each, value_atom(state, name)))
+            if (node_is(each, NODE_BINARY, "< <= > >=") &&
+                value_mentions(state, each, value_atom(state, name)))
                 subject->is_size[slot - state->signature->slots] = true;
     }
 }
@@ -153,7 +169,8 @@ static int deepest_loops(const node *root, const node_list *ignored)
     int deepest = 0;
     FOR_EACH_NODE (each, root) {
         int depth = 0;
-        for (const node *loop = each; loop && each->kind == NODE_LOOP; loop = node_enclosing(loop, NODE_LOOP))
+        for (const node *loop = each; loop && each->kind == NODE_LOOP;
+             loop = node_enclosing(loop, NODE_LOOP))
             depth += !node_list_has(ignored, loop);
         deepest = depth > deepest ? depth : deepest;
     }
@@ -166,7 +183,8 @@ static void survey(rewriter *state, unsigned form)
     rewrite_subject *subject = (rewrite_subject *)state->subject;
     const launch_shape *given = state->given;
     find_sizes(state, subject);
-    subject->degree = 1 + (given->grid[1] * given->block[1] > 1) + (given->grid[2] * given->block[2] > 1) +
+    subject->degree = 1 + (given->grid[1] * given->block[1] > 1) +
+                      (given->grid[2] * given->block[2] > 1) +
                       deepest_loops(state->body, &(node_list){0});
     domain threads = domain_read(state);
     subject->degree = (int)threads.axis_count + deepest_loops(state->body, &threads.passed);
@@ -177,7 +195,8 @@ void rewrite_subject_read(rewrite_subject *subject)
 {
     source_input input = input_of(subject);
     subject->degree = 1;
-    if (slice_reach(&input, NOMINAL_ARCHITECTURE, &subject->expanded) != WW_OK || !subject->expanded.entry->body) {
+    if (slice_reach(&input, NOMINAL_ARCHITECTURE, &subject->expanded) != WW_OK ||
+        !subject->expanded.entry->body) {
         subject->expanded.entry = NULL;
         return;
     }
@@ -188,7 +207,8 @@ void rewrite_subject_read(rewrite_subject *subject)
         rewriter state = start_rewriter(subject);
         attempt(&state, text_span(&file.source), survey, 0, NULL);
         free_rewriter(&state);
-    } while (!subject->covering.is_set && steps++ < MOST_NORMAL_STEPS && take_normal_step(subject, &file));
+    } while (!subject->covering.is_set && steps++ < MOST_NORMAL_STEPS &&
+             take_normal_step(subject, &file));
     text_free(&file.source);
 }
 

@@ -44,10 +44,10 @@ struct rewriter;
 
 typedef struct rewrite_info {
     const char *name;
-    const char *rules;   /* whose findings it answers, separated by spaces */
-    const char *problem; /* to show where there is no such finding */
-    bool needs_cause;    /* it is not worth trying unless the counts show one of those */
-    unsigned form_count; /* the first that suits is the best guess */
+    const char *rules;        /* whose findings it answers, separated by spaces */
+    const char *problem;      /* to show where there is no such finding */
+    bool needs_cause;         /* it is not worth trying unless the counts show one of those */
+    unsigned form_count;      /* the first that suits is the best guess */
     bool needs_plain_threads; /* so the steps of normal_form.h go first */
     void (*make)(struct rewriter *state, unsigned form); /* here forms count from 0 */
 } rewrite_info;

@@ -39,10 +39,10 @@ typedef struct rewriter {
 
     /* From effects_read(). */
     LIST(memory_access) accesses;
-    obstacle block_work;    /* its threads meet at barriers or in shared memory */
-    obstacle warp_work;     /* they meet in any other way, or a function asks which thread it is */
-    obstacle ordered_work;  /* it may tell other blocks that some of its stores are done */
-    obstacle unknown_work;  /* it has effects that `accesses` lacks */
+    obstacle block_work;   /* its threads meet at barriers or in shared memory */
+    obstacle warp_work;    /* they meet in any other way, or a function asks which thread it is */
+    obstacle ordered_work; /* it may tell other blocks that some of its stores are done */
+    obstacle unknown_work; /* it has effects that `accesses` lacks */
 
     LIST(binding_of_name) bindings; /* for templates */
     LIST(binding_of_name) names;    /* the new ones, each with the name that was wanted */
@@ -55,8 +55,8 @@ typedef struct rewriter {
     int change_line;
 } rewriter;
 
-/* Both end the rewrite: the first as it might go wrong, the second as there is nothing for it to do.
- * `where` may be NULL. */
+/* Both end the rewrite: the first as it might go wrong, the second as there is nothing for it to
+ * do. `where` may be NULL. */
 #define DECLINE(state, where, ...)                                                                 \
     workspace_refuse(&(state)->space, rewriter_line(where), __VA_ARGS__)
 #define PASS(state, ...)                                                                           \

@@ -18,7 +18,8 @@ bool row_loop_walks(rewriter *state, const node *loop)
                 continue;
             bool is_own = value_varies_by_thread(state, access->element) ||
                           (start && value_varies_by_thread(state, start));
-            if (is_own && index_step_is_short(index_step_of(state, &access->index, name->variable, NULL)))
+            if (is_own &&
+                index_step_is_short(index_step_of(state, &access->index, name->variable, NULL)))
                 return true;
         }
     }
@@ -29,7 +30,8 @@ bool row_loop_walks(rewriter *state, const node *loop)
 static bool read_update_around(rewriter *state, const node *name, update *read)
 {
     const node *statement = node_statement_of(name);
-    const node *branch = statement->kind == NODE_IF ? statement : node_enclosing(statement, NODE_IF);
+    const node *branch =
+        statement->kind == NODE_IF ? statement : node_enclosing(statement, NODE_IF);
     return (branch && update_read(state, branch, read)) || update_read(state, statement, read);
 }
 
@@ -64,7 +66,8 @@ static bool is_set_inside(const rewriter *state, const row_loop *shared, const n
 {
     const node *first = node_find_name(shared->counted.loop, name->variable);
     if (!is_set_in_every_turn(state, name->variable) || !first->is_written ||
-        !node_is(first->parent, NODE_ASSIGN, "=") || node_find_name(node_part(first->parent, 1), name->variable))
+        !node_is(first->parent, NODE_ASSIGN, "=") ||
+        node_find_name(node_part(first->parent, 1), name->variable))
         return false;
     const node *scope = first->parent->parent->parent;
     FOR_EACH_NODE (each, state->body)
@@ -77,22 +80,28 @@ static bool is_set_inside(const rewriter *state, const row_loop *shared, const n
 static bool is_carried(const rewriter *state, const row_loop *shared, const node *name)
 {
     const node *variable = name->variable;
-    return variable && variable != shared->counted.counter && !node_contains(shared->counted.loop, variable) &&
+    return variable && variable != shared->counted.counter &&
+           !node_contains(shared->counted.loop, variable) &&
            node_writes(shared->counted.loop, variable) && !is_set_inside(state, shared, name);
 }
 
 static _Noreturn void decline_carried(rewriter *state, const node *name)
 {
-    DECLINE(state, name, "`%.*s` is carried from one turn of the loop to the next", WORD_OF(name->mark));
+    DECLINE(state, name, "`%.*s` is carried from one turn of the loop to the next",
+            WORD_OF(name->mark));
 }
 
-/* The companion that grows with the counter, and so tells which of two equal extremes came first. */
-static const node *index_among_companions(rewriter *state, const row_loop *shared, const update *extreme)
+/* The companion that grows with the counter, and so tells which of two equal extremes came first.
+ */
+static const node *index_among_companions(rewriter *state, const row_loop *shared,
+                                          const update *extreme)
 {
     FOR_EACH (const node *, each, extreme->companions) {
         polynomial value = value_of(state, node_part(*each, 1));
-        index_step step = index_step_of(state, &value, shared->counted.counter, shared->counted.loop);
-        if (step.is_literal && step.elements > 0 && value_class(state, node_part(*each, 0)) != CLASS_NARROW)
+        index_step step =
+            index_step_of(state, &value, shared->counted.counter, shared->counted.loop);
+        if (step.is_literal && step.elements > 0 &&
+            value_class(state, node_part(*each, 0)) != CLASS_NARROW)
             return node_part(*each, 0);
     }
     return NULL;
@@ -110,12 +119,15 @@ static void require_ordered_ties(rewriter *state, const row_loop *shared, const 
     }
     bool is_set_elsewhere = false;
     FOR_EACH_NODE (each, state->body)
-        is_set_elsewhere |= each->variable == variable && each->is_written && !node_contains(extreme->statement, each);
-    bool starts_low = first <= 0 && !is_set_elsewhere &&
-                      node_enclosing(variable, NODE_LOOP) == node_enclosing(shared->counted.loop, NODE_LOOP);
+        is_set_elsewhere |= each->variable == variable && each->is_written &&
+                            !node_contains(extreme->statement, each);
+    bool starts_low =
+        first <= 0 && !is_set_elsewhere &&
+        node_enclosing(variable, NODE_LOOP) == node_enclosing(shared->counted.loop, NODE_LOOP);
     if (!index || node_enclosing(extreme->statement, NODE_LOOP) != shared->counted.loop ||
         (extreme->prefers_later && !starts_low))
-        DECLINE(state, extreme->statement, "of equal values, it could not keep the one that the loop does");
+        DECLINE(state, extreme->statement,
+                "of equal values, it could not keep the one that the loop does");
 }
 
 static bool sets(const update *read, const node *target)
@@ -158,17 +170,18 @@ static void add_result(rewriter *state, row_loop *shared, const node *name)
 }
 
 /* Whether no two turns reach one element through them. */
-static bool stay_in_own_turn(rewriter *state, const counted_loop *counted, const memory_access *first,
-                             const memory_access *second)
+static bool stay_in_own_turn(rewriter *state, const counted_loop *counted,
+                             const memory_access *first, const memory_access *second)
 {
     index_step step = index_step_of(state, &first->index, counted->counter, counted->loop);
     int64_t apart;
-    return step.is_linear && !step.is_none && polynomials_differ_by(&first->index, &second->index, &apart) &&
+    return step.is_linear && !step.is_none &&
+           polynomials_differ_by(&first->index, &second->index, &apart) &&
            (apart == 0 || (step.is_literal && llabs(apart) < llabs(step.elements)));
 }
 
-static void require_separate_turns(rewriter *state, const counted_loop *counted, const memory_access *store,
-                                   node_list *apart)
+static void require_separate_turns(rewriter *state, const counted_loop *counted,
+                                   const memory_access *store, node_list *apart)
 {
     FOR_EACH (const memory_access, other, state->accesses) {
         bool is_same_array = other->array == store->array;
@@ -181,7 +194,8 @@ static void require_separate_turns(rewriter *state, const counted_loop *counted,
             token_compare(&store->element->mark->word, &other->element->mark->word) == 0)
             continue;
         if (is_same_array)
-            DECLINE(state, store->element, "turns of the loop may meet in `%.*s`", WORD_OF(store->array->mark));
+            DECLINE(state, store->element, "turns of the loop may meet in `%.*s`",
+                    WORD_OF(store->array->mark));
         if (!node_list_has(apart, store->array))
             APPEND(&state->space, apart, store->array);
     }
@@ -202,8 +216,9 @@ row_loop row_loop_read(rewriter *state, const node *loop, node_list *apart)
 static const char *write_type_of_target(rewriter *state, const node *target)
 {
     const node *variable = node_variable(target);
-    return variable && !variable->type.is_deduced ? write_type_of(state, variable)
-                                                  : TEXT(state, "decltype(%s)", write_node(state, node_bare(target), NULL));
+    return variable && !variable->type.is_deduced
+               ? write_type_of(state, variable)
+               : TEXT(state, "decltype(%s)", write_node(state, node_bare(target), NULL));
 }
 
 static bool is_literal(const node *value, const char *digit)
@@ -231,18 +246,24 @@ static bool starts_as(const row_loop *shared, const update *result, const char *
     return true;
 }
 
-static const char *write_extreme_join(rewriter *state, const row_loop *shared, const update *extreme)
+static const char *write_extreme_join(rewriter *state, const row_loop *shared,
+                                      const update *extreme)
 {
     const char *fetches = "";
     const char *copies = "";
     for (size_t i = 0; i <= extreme->companions.count; i++) {
-        const node *target = i == 0 ? extreme->target : node_part(extreme->companions.items[i - 1], 0);
+        const node *target =
+            i == 0 ? extreme->target : node_part(extreme->companions.items[i - 1], 0);
         write_bind(state, "own", write_node(state, target, NULL));
         write_bind(state, "type", write_type_of_target(state, target));
-        write_bind(state, "other", write_new_name(state, TEXT(state, "other_%.*s", WORD_OF(node_bare(target)->mark))));
+        write_bind(
+            state, "other",
+            write_new_name(state, TEXT(state, "other_%.*s", WORD_OF(node_bare(target)->mark))));
         fetches = write_lines(state, fetches, write_section(state, embedded_row_loop, "fetch"));
         copies = write_lines(state, copies, write_section(state, embedded_row_loop, "copy"));
-        const char *role = i == 0 ? "best" : target == index_among_companions(state, shared, extreme) ? "index" : "rest";
+        const char *role = i == 0                                                     ? "best"
+                           : target == index_among_companions(state, shared, extreme) ? "index"
+                                                                                      : "rest";
         write_bind(state, role, write_word(state, "own"));
         write_bind(state, TEXT(state, "other_%s", role), write_word(state, "other"));
     }
@@ -250,24 +271,28 @@ static const char *write_extreme_join(rewriter *state, const row_loop *shared, c
     write_bind(state, "copies", copies);
     write_bind(state, "beats", TEXT(state, "%c", extreme->symbol));
     write_bind(state, "breaks_tie", extreme->prefers_later ? ">" : "<");
-    return write_section(state, embedded_row_loop, extreme->companions.count > 0 ? "extreme with index" : "extreme");
+    return write_section(state, embedded_row_loop,
+                         extreme->companions.count > 0 ? "extreme with index" : "extreme");
 }
 
-static const char *write_join(rewriter *state, const row_loop *shared, const update *result, bool is_by_block)
+static const char *write_join(rewriter *state, const row_loop *shared, const update *result,
+                              bool is_by_block)
 {
     const char *own = write_node(state, result->target, NULL);
     if (is_by_block && result->companions.count > 0)
         PASS(state, "only a warp finds the index of an extreme");
     if (is_by_block)
         return TEXT(state, "%s = %s;", own,
-                    update_write_block_join(state, result, JOIN_FOR_ALL, write_type_of_target(state, result->target), own));
+                    update_write_block_join(state, result, JOIN_FOR_ALL,
+                                            write_type_of_target(state, result->target), own));
     if (result->kind == UPDATE_EXTREME)
         return write_extreme_join(state, shared, result);
     write_bind(state, "own", own);
     const char *other = write_section(state, embedded_row_loop, "shuffle");
     write_bind(state, "join",
-               result->kind == UPDATE_OPERATOR ? TEXT(state, "%s %c= %s;", own, result->symbol, other)
-                                               : TEXT(state, "%s = %s;", own, update_write_join(state, result, own, other)));
+               result->kind == UPDATE_OPERATOR
+                   ? TEXT(state, "%s %c= %s;", own, result->symbol, other)
+                   : TEXT(state, "%s = %s;", own, update_write_join(state, result, own, other)));
     return write_section(state, embedded_row_loop, "fold");
 }
 
@@ -279,7 +304,8 @@ static bool has_inner_loop(const row_loop *shared)
     return false;
 }
 
-const char *row_loop_write(rewriter *state, const row_loop *shared, bool is_by_block, unsigned unrolling)
+const char *row_loop_write(rewriter *state, const row_loop *shared, bool is_by_block,
+                           unsigned unrolling)
 {
     const counted_loop *counted = &shared->counted;
     const node *loop = counted->loop;
@@ -287,12 +313,14 @@ const char *row_loop_write(rewriter *state, const row_loop *shared, bool is_by_b
     replacement_list changes = {0};
     int64_t start;
     write_replace(state, &changes, counted->start,
-                  value_read_literal(counted->start, &start) && start == 0 && !counted->start->first->is_from_macro &&
+                  value_read_literal(counted->start, &start) && start == 0 &&
+                          !counted->start->first->is_from_macro &&
                           !counted->counter->type.is_deduced
                       ? lane
                       : TEXT(state, "%s + %s", write_operand(state, counted->start, "<<"), lane));
     write_replace(state, &changes, node_part(loop, LOOP_STEP),
-                  TEXT(state, "%s += %s", write_name_of(state, counted->counter), write_word(state, "lanes")));
+                  TEXT(state, "%s += %s", write_name_of(state, counted->counter),
+                       write_word(state, "lanes")));
     const char *lines = write_node(state, loop, &changes);
     if (loop->first == loop->mark && !has_inner_loop(shared))
         lines = TEXT(state, "#pragma unroll %u\n%s", unrolling, lines);

@@ -17,4 +17,5 @@ bool row_loop_walks(rewriter *state, const node *loop);
 row_loop row_loop_read(rewriter *state, const node *loop, node_list *apart);
 
 /* The loop for the lanes `$lane` of `$lanes`, and what leaves its results in all of them. */
-const char *row_loop_write(rewriter *state, const row_loop *shared, bool is_by_block, unsigned unrolling);
+const char *row_loop_write(rewriter *state, const row_loop *shared, bool is_by_block,
+                           unsigned unrolling);

@@ -18,7 +18,9 @@ typedef struct row_form {
     int64_t shortest_row; /* that suits it */
 } row_form;
 
-static const row_form forms[ROWS_FORMS] = {{true, 64, 8, 512}, {false, 128, 4, 0}, {false, 256, 8, 0}, {true, 128, 8, 512}, {true, 256, 4, 1024}, {true, 1024, 4, 8192}};
+static const row_form forms[ROWS_FORMS] = {{true, 64, 8, 512},   {false, 128, 4, 0},
+                                           {false, 256, 8, 0},   {true, 128, 8, 512},
+                                           {true, 256, 4, 1024}, {true, 1024, 4, 8192}};
 
 typedef struct row_plan {
     rewriter *state;
@@ -40,12 +42,14 @@ static const row_loop *loop_around(const row_plan *plan, const node *inner)
 /* Of two that are nested, the inner one has the neighbouring elements. */
 static bool is_shared_out(rewriter *state, const domain *threads, const node *loop)
 {
-    if (loop->kind != NODE_LOOP || node_list_has(&threads->passed, loop) || !row_loop_walks(state, loop))
+    if (loop->kind != NODE_LOOP || node_list_has(&threads->passed, loop) ||
+        !row_loop_walks(state, loop))
         return false;
     FOR_EACH_NODE (inner, node_part(loop, LOOP_BODY)) {
         int64_t turns;
         upper_limit limit;
-        bool is_short = inner->kind == NODE_LOOP && upper_limit_read(node_part(inner, LOOP_CONDITION), false, &limit) &&
+        bool is_short = inner->kind == NODE_LOOP &&
+                        upper_limit_read(node_part(inner, LOOP_CONDITION), false, &limit) &&
                         evaluate(state, limit.bound, &(thread_state){0}, &turns) && turns <= 4;
         if (inner->kind == NODE_LOOP && !is_short && row_loop_walks(state, inner))
             return false;
@@ -73,8 +77,8 @@ static void find_loops(row_plan *plan, const domain *threads)
 /* For the statement that an expression is part of. */
 static bool is_in_loop_header(const node *statement)
 {
-    return statement->kind == NODE_LOOP ||
-           (statement->parent->kind == NODE_LOOP && statement == node_part(statement->parent, LOOP_START));
+    return statement->kind == NODE_LOOP || (statement->parent->kind == NODE_LOOP &&
+                                            statement == node_part(statement->parent, LOOP_START));
 }
 
 static void find_stores(row_plan *plan)
@@ -82,20 +86,23 @@ static void find_stores(row_plan *plan)
     rewriter *state = plan->state;
     FOR_EACH (const memory_access, each, state->accesses) {
         const node *statement = node_statement_of(each->element);
-        if (!each->is_written || loop_around(plan, statement) || node_list_has(&plan->stores, statement))
+        if (!each->is_written || loop_around(plan, statement) ||
+            node_list_has(&plan->stores, statement))
             continue;
         bool changes_variable = statement->kind != NODE_EXPRESSION || is_in_loop_header(statement);
         FOR_EACH_NODE (name, statement)
             changes_variable |= name->kind == NODE_NAME && name->is_written;
         if (changes_variable)
-            DECLINE(state, statement, each->is_atomic ? "the result of an atomic is used"
-                                                      : "a store also gives a variable its value");
+            DECLINE(state, statement,
+                    each->is_atomic ? "the result of an atomic is used"
+                                    : "a store also gives a variable its value");
         APPEND(&state->space, &plan->stores, statement);
     }
 }
 
 /* The index that the first lane has in a loop's first turn. */
-static polynomial first_index(rewriter *state, const row_loop *shared, const memory_access *access, polynomial *step)
+static polynomial first_index(rewriter *state, const row_loop *shared, const memory_access *access,
+                              polynomial *step)
 {
     polynomial rest;
     polynomial_divide(&access->index, shared->counted.counter, step, &rest);
@@ -104,7 +111,8 @@ static polynomial first_index(rewriter *state, const row_loop *shared, const mem
     return polynomial_add(&rest, 1, &offset);
 }
 
-static bool have_same_lanes(const row_plan *plan, const memory_access *first, const memory_access *second)
+static bool have_same_lanes(const row_plan *plan, const memory_access *first,
+                            const memory_access *second)
 {
     rewriter *state = plan->state;
     const row_loop *first_loop = loop_around(plan, first->element);
@@ -116,7 +124,8 @@ static bool have_same_lanes(const row_plan *plan, const memory_access *first, co
     polynomial indices[] = {first_index(state, first_loop, first, &steps[0]),
                             first_index(state, second_loop, second, &steps[1])};
     return polynomials_equal(&indices[0], &indices[1]) && polynomials_equal(&steps[0], &steps[1]) &&
-           steps[0].count > 0 && index_step_of(state, &indices[0], first_loop->counted.counter, state->kernel).is_linear;
+           steps[0].count > 0 &&
+           index_step_of(state, &indices[0], first_loop->counted.counter, state->kernel).is_linear;
 }
 
 static void wait_before(row_plan *plan, const memory_access *access)
@@ -129,10 +138,13 @@ static void wait_before(row_plan *plan, const memory_access *access)
         APPEND(&plan->state->space, &plan->waiting, statement);
 }
 
-static bool share_a_loop(const row_plan *plan, const domain *threads, const node *first, const node *second)
+static bool share_a_loop(const row_plan *plan, const domain *threads, const node *first,
+                         const node *second)
 {
-    for (const node *loop = node_enclosing(first, NODE_LOOP); loop; loop = node_enclosing(loop, NODE_LOOP))
-        if (node_contains(loop, second) && !node_list_has(&threads->passed, loop) && !loop_around(plan, loop))
+    for (const node *loop = node_enclosing(first, NODE_LOOP); loop;
+         loop = node_enclosing(loop, NODE_LOOP))
+        if (node_contains(loop, second) && !node_list_has(&threads->passed, loop) &&
+            !loop_around(plan, loop))
             return true;
     return false;
 }
@@ -153,7 +165,8 @@ static void find_waits(row_plan *plan, const domain *threads)
                 have_same_lanes(plan, first, second))
                 continue;
             if (first->is_atomic != second->is_atomic && first->array == second->array)
-                DECLINE(state, second->element, "`%.*s` has both atomic and plain accesses", WORD_OF(first->array->mark));
+                DECLINE(state, second->element, "`%.*s` has both atomic and plain accesses",
+                        WORD_OF(first->array->mark));
             wait_before(plan, second);
         }
     }
@@ -163,13 +176,16 @@ static void require_apart(rewriter *state, const node *array)
 {
     if (array->kind != NODE_VARIABLE || lexeme_is(array->mark + 1, "[") ||
         !launch_has_distinct_arrays(&state->subject->work->layout.launches[0]))
-        DECLINE(state, array, "`%.*s` may be the same array as one that its loop reads", WORD_OF(array->mark));
-    replacement qualified = {array->mark, array->mark + 1, TEXT(state, "__restrict__ %.*s", WORD_OF(array->mark)), true};
+        DECLINE(state, array, "`%.*s` may be the same array as one that its loop reads",
+                WORD_OF(array->mark));
+    replacement qualified = {array->mark, array->mark + 1,
+                             TEXT(state, "__restrict__ %.*s", WORD_OF(array->mark)), true};
     APPEND(&state->space, &state->changes, qualified);
 }
 
 /* From the inside out, since an outer statement's text has the inner ones'. */
-static void change_statements(const row_plan *plan, const node *statement, replacement_list *changes)
+static void change_statements(const row_plan *plan, const node *statement,
+                              replacement_list *changes)
 {
     rewriter *state = plan->state;
     const row_loop *shared = loop_around(plan, statement);
@@ -182,15 +198,21 @@ static void change_statements(const row_plan *plan, const node *statement, repla
         return;
     FOR_EACH_NODE (each, statement)
         if (node_is(each, NODE_JUMP, "return"))
-            APPEND(&state->space, changes, ((replacement){each->mark, each->mark + 1, "continue", false}));
-    const char *lines = shared ? row_loop_write(state, shared, plan->form.is_by_block, plan->form.unrolling)
-                               : write_node(state, statement, changes);
+            APPEND(&state->space, changes,
+                   ((replacement){each->mark, each->mark + 1, "continue", false}));
+    const char *lines =
+        shared ? row_loop_write(state, shared, plan->form.is_by_block, plan->form.unrolling)
+               : write_node(state, statement, changes);
     if (is_store) {
         write_bind(state, "store", lines);
         lines = write_section(state, embedded_rows, "first lane");
     }
     if (waits)
-        lines = write_lines(state, write_section(state, embedded_rows, plan->form.is_by_block ? "wait by block" : "wait by warp"), lines);
+        lines =
+            write_lines(state,
+                        write_section(state, embedded_rows,
+                                      plan->form.is_by_block ? "wait by block" : "wait by warp"),
+                        lines);
     write_replace_statement(state, changes, statement, lines);
 }
 
@@ -223,15 +245,20 @@ void rows_make(rewriter *state, unsigned form)
     replacement_list changes = {0};
     const char *preamble = domain_write_preamble(state, &threads, &changes);
     change_statements(&plan, threads.work, &changes);
-    write_bind(state, "turn", domain_write_turn(state, &threads, (axis_values){{counter}}, &changes));
+    write_bind(state, "turn",
+               domain_write_turn(state, &threads, (axis_values){{counter}}, &changes));
     write_bind(state, "preamble", preamble);
     domain_bind_axis(state, along, counter);
-    write_replace_body(state, write_section(state, embedded_rows, plan.form.is_by_block ? "by block" : "by warp"));
+    write_replace_body(
+        state, write_section(state, embedded_rows, plan.form.is_by_block ? "by block" : "by warp"));
 
     uint32_t per_block = plan.form.is_by_block ? 1 : plan.form.threads / WARP_THREADS;
-    state->launch = domain_launch(&threads, (size_t[3]){0}, (uint32_t[]){plan.form.threads, 1, 1}, (uint32_t[]){per_block, 1, 1});
-    const char *owner = plan.form.is_by_block ? TEXT(state, "a block of %u", plan.form.threads) : "a warp";
+    state->launch = domain_launch(&threads, (size_t[3]){0}, (uint32_t[]){plan.form.threads, 1, 1},
+                                  (uint32_t[]){per_block, 1, 1});
+    const char *owner =
+        plan.form.is_by_block ? TEXT(state, "a block of %u", plan.form.threads) : "a warp";
     const char *condition = plan.apart.count > 0 ? " (arrays must not overlap)" : "";
-    rewriter_describe(state, plan.loops.items[0].counted.loop,
-                      TEXT(state, "give each `%.*s` to %s%s", WORD_OF(along->variable->mark), owner, condition));
+    rewriter_describe(
+        state, plan.loops.items[0].counted.loop,
+        TEXT(state, "give each `%.*s` to %s%s", WORD_OF(along->variable->mark), owner, condition));
 }

@@ -24,7 +24,8 @@ static bool looks_like_tree(rewriter *state, const node *loop)
         if (!node_is_statement(each) || node_enclosing(each, NODE_LOOP) != loop)
             continue;
         has_barrier |= tree_is_barrier(each);
-        has_fold |= update_read(state, each, &how) && tree_array_of(how.target) && how.terms.count > 0 &&
+        has_fold |= update_read(state, each, &how) && tree_array_of(how.target) &&
+                    how.terms.count > 0 &&
                     tree_array_of(how.terms.items[0]) == tree_array_of(how.target);
     }
     return has_barrier && has_fold;
@@ -86,7 +87,8 @@ static void change_array(rewriter *state, const node *array, const tree_list *tr
     FOR_EACH_NODE (each, state->body) {
         if (tree < end && each == tree->loop && folds(tree, array)) {
             if (!effects_always_reach(tree->loop->parent, &current.fresh_values, &(node_list){0}))
-                DECLINE(state, each, "not every thread fills its slot of `%.*s` before the tree", WORD_OF(array->mark));
+                DECLINE(state, each, "not every thread fills its slot of `%.*s` before the tree",
+                        WORD_OF(array->mark));
             current = (stretch){current.elements, .follows_tree = true};
         }
         bool is_in_tree = tree < end && node_contains(tree->loop, each);
@@ -107,7 +109,8 @@ static void change_array(rewriter *state, const node *array, const tree_list *tr
 
 static bool is_only_for_first_thread(rewriter *state, const node *name)
 {
-    for (const node *branch = node_enclosing(name, NODE_IF); branch; branch = node_enclosing(branch, NODE_IF)) {
+    for (const node *branch = node_enclosing(name, NODE_IF); branch;
+         branch = node_enclosing(branch, NODE_IF)) {
         const node *test = node_bare(node_part(branch, 0));
         if (node_contains(node_part(branch, 1), name) && node_is(test, NODE_BINARY, "==") &&
             is_own_slot(state, node_part(test, 0)) && is_first_slot(state, node_part(test, 1)))
@@ -119,22 +122,25 @@ static bool is_only_for_first_thread(rewriter *state, const node *name)
 static join_receivers receivers_of(rewriter *state, const found_tree *tree, const node *array)
 {
     FOR_EACH_NODE (each, state->body)
-        if (each->variable == array && node_is_before(tree->loop, each) && !is_only_for_first_thread(state, each))
+        if (each->variable == array && node_is_before(tree->loop, each) &&
+            !is_only_for_first_thread(state, each))
             return JOIN_FOR_ALL;
     return node_enclosing(tree->loop, NODE_LOOP) ? JOIN_FOR_ALL : JOIN_FOR_FIRST;
 }
 
 static void change_loop(rewriter *state, const found_tree *tree)
 {
-    const char *lines = write_lines(
-        state, spelling_of_comments(&state->space, tree->loop->first, tree->loop->end),
-        "// Shuffles combine each warp's values, with no idle lanes and few barriers.");
+    const char *lines =
+        write_lines(state, spelling_of_comments(&state->space, tree->loop->first, tree->loop->end),
+                    "// Shuffles combine each warp's values, with no idle lanes and few barriers.");
     FOR_EACH (const tree_fold, each, tree->folds) {
         const char *name = write_name_of(state, each->array);
         update_allow_reordering(state, &each->how);
-        lines = write_lines(state, lines,
-                            TEXT(state, "%s = %s;", name,
-                                 update_write_block_join(state, &each->how, receivers_of(state, tree, each->array), write_type_of(state, each->array), name)));
+        lines = write_lines(
+            state, lines,
+            TEXT(state, "%s = %s;", name,
+                 update_write_block_join(state, &each->how, receivers_of(state, tree, each->array),
+                                         write_type_of(state, each->array), name)));
     }
     write_replace_statement(state, &state->changes, tree->loop, lines);
     /* The helper has barriers of its own, which keep the order of all other memory. */
@@ -154,7 +160,8 @@ static void require_whole_blocks(rewriter *state, const node *loop)
         if (!branch || !node_is_before(each, loop) || !node_contains(node_jump_target(each), loop))
             continue;
         FOR_EACH_NODE (other, state->body)
-            if (value_position_axis(other, "threadIdx") >= 0 && value_mentions(state, node_part(branch, 0), other))
+            if (value_position_axis(other, "threadIdx") >= 0 &&
+                value_mentions(state, node_part(branch, 0), other))
                 DECLINE(state, each, "some threads leave before the tree");
     }
 }

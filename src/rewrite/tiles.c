@@ -10,14 +10,16 @@ void tiles_require_whole_domain(rewriter *state, const domain *threads)
     for (size_t axis = 0; axis < threads->axis_count; axis++)
         is_whole &= threads->axes[axis].start == 0;
     if (!is_whole)
-        DECLINE(state, threads->work, "its guard leaves out threads within the bounds, whose reads a tile would make");
+        DECLINE(state, threads->work,
+                "its guard leaves out threads within the bounds, whose reads a tile would make");
 }
 
 bool tiles_can_stage(rewriter *state, const memory_access *access, const node *counter)
 {
     const node *place = access->place;
     return !place->first->is_foreign && !access->is_written && access->array->scope != SCOPE_FILE &&
-           write_type_of_access(state, access) && value_is_steady(state, place, state->kernel, counter);
+           write_type_of_access(state, access) &&
+           value_is_steady(state, place, state->kernel, counter);
 }
 
 void tiles_add_read(rewriter *state, const memory_access *access, staged_list *reads)
@@ -29,14 +31,15 @@ void tiles_add_read(rewriter *state, const memory_access *access, staged_list *r
         }
     }
     staged_read read = {.first = access, .type = write_type_of_access(state, access)};
-    read.tile = write_name_for_array(state, "", access->array,
-                                     access->has_members ? TEXT(state, "_%.*s_tile", WORD_OF(access->place->mark)) : "_tile");
+    read.tile = write_name_for_array(
+        state, "", access->array,
+        access->has_members ? TEXT(state, "_%.*s_tile", WORD_OF(access->place->mark)) : "_tile");
     APPEND(&state->space, &read.places, access->place);
     APPEND(&state->space, reads, read);
 }
 
-void tiles_bind_read(rewriter *state, const domain *threads, const staged_read *read, axis_values values,
-                     const node_list *given)
+void tiles_bind_read(rewriter *state, const domain *threads, const staged_read *read,
+                     axis_values values, const node_list *given)
 {
     node_list places = {0};
     APPEND(&state->space, &places, read->first->place);

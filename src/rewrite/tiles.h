@@ -1,5 +1,5 @@
-/* What the rewrites that stage reads in shared memory have in common. Their code is for one shape of
- * block, and goes before the kernel's own, which any other shape still runs. */
+/* What the rewrites that stage reads in shared memory have in common. Their code is for one shape
+ * of block, and goes before the kernel's own, which any other shape still runs. */
 #pragma once
 
 #include "rewrite/domain_code.h"
@@ -23,8 +23,8 @@ bool tiles_can_stage(rewriter *state, const memory_access *access, const node *c
 void tiles_add_read(rewriter *state, const memory_access *access, staged_list *reads);
 
 /* Binds `$tile`, `$type`, `$read` and `$needs`, for those values of the variables. */
-void tiles_bind_read(rewriter *state, const domain *threads, const staged_read *read, axis_values values,
-                     const node_list *given);
+void tiles_bind_read(rewriter *state, const domain *threads, const staged_read *read,
+                     axis_values values, const node_list *given);
 
 /* Binds `$first_WHICH` and `$end_WHICH` for an axis. */
 void tiles_bind_axis(rewriter *state, const thread_axis *along, const char *which);

@@ -12,10 +12,12 @@ enum { TILE_SIDE = 32 };
 
 static const uint32_t block_rows[TRANSPOSE_FORMS] = {4, 8};
 
-static bool goes_only_along(rewriter *state, const domain *threads, const memory_access *access, size_t axis)
+static bool goes_only_along(rewriter *state, const domain *threads, const memory_access *access,
+                            size_t axis)
 {
     index_step across = index_step_of(state, &access->index, threads->axes[!axis].variable, NULL);
-    return index_step_is_short(index_step_of(state, &access->index, threads->axes[axis].variable, NULL)) &&
+    return index_step_is_short(
+               index_step_of(state, &access->index, threads->axes[axis].variable, NULL)) &&
            across.is_linear && !across.is_none && !index_step_is_short(across);
 }
 
@@ -35,7 +37,8 @@ static staged_list find_reads(rewriter *state, const domain *threads, size_t alo
         if (!goes_only_along(state, threads, each, along))
             continue;
         if (!tiles_can_stage(state, each, NULL))
-            DECLINE(state, each->element, "`%.*s` goes across its stores, but cannot be read ahead of them",
+            DECLINE(state, each->element,
+                    "`%.*s` goes across its stores, but cannot be read ahead of them",
                     WORD_OF(each->array->mark));
         tiles_add_read(state, each, &reads);
     }
@@ -44,11 +47,13 @@ static staged_list find_reads(rewriter *state, const domain *threads, size_t alo
     FOR_EACH (const staged_read, each, reads)
         if (!effects_always_reach(threads->work, &each->places, &threads->passed) &&
             node_contains(threads->work, each->first->place))
-            DECLINE(state, each->first->place, "only some threads read `%.*s`", WORD_OF(each->first->array->mark));
+            DECLINE(state, each->first->place, "only some threads read `%.*s`",
+                    WORD_OF(each->first->array->mark));
     return reads;
 }
 
-static axis_values values_in_tile(rewriter *state, size_t along, const char *along_offset, const char *across_offset)
+static axis_values values_in_tile(rewriter *state, size_t along, const char *along_offset,
+                                  const char *across_offset)
 {
     axis_values values = {0};
     values.of[along] = TEXT(state, "%s + %s", write_word(state, "first_along"), along_offset);
@@ -76,23 +81,30 @@ void transpose_make(rewriter *state, unsigned form)
     const char *tiles = "";
     const char *loads = "";
     FOR_EACH (const staged_read, each, reads) {
-        tiles_bind_read(state, &threads, each, values_in_tile(state, along, "threadIdx.x", row), &bounds);
+        tiles_bind_read(state, &threads, each, values_in_tile(state, along, "threadIdx.x", row),
+                        &bounds);
         const char *load = write_section(state, embedded_transpose, "load");
         tiles = write_lines(state, tiles, write_section(state, embedded_transpose, "tile"));
         loads = write_lines(state, loads, reads.count > 1 ? write_block(state, "", load) : load);
         FOR_EACH (const node *, place, each->places)
-            write_replace(state, &changes, *place, TEXT(state, "%s[threadIdx.x][%s]", each->tile, row));
+            write_replace(state, &changes, *place,
+                          TEXT(state, "%s[threadIdx.x][%s]", each->tile, row));
     }
     write_bind(state, "tiles", tiles);
     write_bind(state, "loads", loads);
-    write_bind(state, "turn", domain_write_turn(state, &threads, values_in_tile(state, along, row, "threadIdx.x"), &changes));
+    write_bind(state, "turn",
+               domain_write_turn(state, &threads, values_in_tile(state, along, row, "threadIdx.x"),
+                                 &changes));
     write_bind(state, "along_name", write_name_of(state, threads.axes[along].variable));
     write_bind(state, "across_name", write_name_of(state, threads.axes[!along].variable));
     write_bind_number(state, "rows", block_rows[form]);
     tiles_add_path(state, write_section(state, embedded_transpose, "path"));
 
-    state->launch = domain_launch(&threads, (size_t[]){along, !along, 2}, (uint32_t[]){TILE_SIDE, block_rows[form], 1},
+    state->launch = domain_launch(&threads, (size_t[]){along, !along, 2},
+                                  (uint32_t[]){TILE_SIDE, block_rows[form], 1},
                                   (uint32_t[]){TILE_SIDE, TILE_SIDE, 1});
     const memory_access *first = reads.items[0].first;
-    rewriter_describe(state, first->place, TEXT(state, "turn `%.*s` round in a shared tile", WORD_OF(first->array->mark)));
+    rewriter_describe(
+        state, first->place,
+        TEXT(state, "turn `%.*s` round in a shared tile", WORD_OF(first->array->mark)));
 }

@@ -28,7 +28,8 @@ const node *tree_array_of(const node *element)
 {
     element = node_bare(element);
     const node *array = element->kind == NODE_INDEX ? node_variable(node_part(element, 0)) : NULL;
-    return array && array->type.is_shared && array->scope == SCOPE_LOCAL && array->type.dimension_count == 1
+    return array && array->type.is_shared && array->scope == SCOPE_LOCAL &&
+                   array->type.dimension_count == 1
                ? array
                : NULL;
 }
@@ -41,14 +42,16 @@ bool tree_is_barrier(const node *statement)
 
 static _Noreturn void decline_step(tree_runner *runner, const node *where)
 {
-    DECLINE(runner->state, where, "its loop over shared memory does more than fold a value from each thread");
+    DECLINE(runner->state, where,
+            "its loop over shared memory does more than fold a value from each thread");
 }
 
 static int64_t value_in_thread(tree_runner *runner, const node *expression)
 {
     int64_t value;
     if (!evaluate(runner->state, expression, &runner->thread, &value))
-        DECLINE(runner->state, expression, "the shape of its tree depends on more than the block's size");
+        DECLINE(runner->state, expression,
+                "the shape of its tree depends on more than the block's size");
     return value;
 }
 
@@ -76,7 +79,8 @@ static void run_update(tree_runner *runner, const update *how)
                       value_in_thread(runner, node_part(source, 1))};
     int64_t threads = runner->state->given->block[0];
     if (step.target < 0 || step.source < 0 || step.target >= threads || step.source >= threads)
-        DECLINE(runner->state, how->statement, "its tree has more slots than the block has threads");
+        DECLINE(runner->state, how->statement,
+                "its tree has more slots than the block has threads");
     APPEND(&runner->state->space, &runner->steps, step);
 }
 
@@ -91,7 +95,8 @@ static void run_statement(tree_runner *runner, const node *statement)
     } else if (update_read(state, statement, &how) && tree_array_of(how.target)) {
         run_update(runner, &how);
     } else if (statement->kind == NODE_IF) {
-        run_statement(runner, node_part(statement, value_in_thread(runner, node_part(statement, 0)) ? 1 : 2));
+        run_statement(
+            runner, node_part(statement, value_in_thread(runner, node_part(statement, 0)) ? 1 : 2));
     } else if (statement->kind == NODE_BLOCK) {
         FOR_EACH (node *, each, statement->parts)
             run_statement(runner, *each);
@@ -131,7 +136,8 @@ static void run_thread(tree_runner *runner, uint32_t thread)
     run_statement(runner, node_part(loop, LOOP_START));
     for (int turn = 0; value_in_thread(runner, node_part(loop, LOOP_CONDITION)); turn++) {
         run_statement(runner, node_part(loop, LOOP_BODY));
-        if (turn == MOST_ROUNDS || (step && !evaluate_assignment(runner->state, step, &runner->thread)))
+        if (turn == MOST_ROUNDS ||
+            (step && !evaluate_assignment(runner->state, step, &runner->thread)))
             decline_step(runner, loop);
     }
 }
@@ -164,7 +170,8 @@ tree_fold_list tree_run(rewriter *state, const node *loop)
         run_thread(&runner, thread);
     for (size_t fold = 0; fold < runner.folds.count; fold++)
         if (!folds_every_slot(&runner, fold))
-            DECLINE(state, loop, "its loop does not fold each thread's slot of `%.*s` into the first",
+            DECLINE(state, loop,
+                    "its loop does not fold each thread's slot of `%.*s` into the first",
                     WORD_OF(runner.folds.items[fold].array->mark));
     return runner.folds;
 }

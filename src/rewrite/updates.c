@@ -6,7 +6,8 @@
 
 #include <embedded.h>
 
-#define EXTREME_FUNCTIONS "max min fmax fmin fmaxf fminf umax umin llmax llmin ullmax ullmin __hmax __hmin"
+#define EXTREME_FUNCTIONS                                                                          \
+    "max min fmax fmin fmaxf fminf umax umin llmax llmin ullmax ullmin __hmax __hmin"
 
 /* Through a chain such as `a + total - b`. Returns how often the target is in it. */
 static int read_chain(rewriter *state, const node *operand, bool is_negated, update *read)
@@ -17,15 +18,16 @@ static int read_chain(rewriter *state, const node *operand, bool is_negated, upd
         return 1;
     if (node_is(operand, NODE_BINARY, is_sum ? "+ -" : TEXT(state, "%c", read->symbol)))
         return read_chain(state, node_part(operand, 0), is_negated, read) +
-               read_chain(state, node_part(operand, 1), is_negated != lexeme_is(operand->mark, "-"), read);
+               read_chain(state, node_part(operand, 1), is_negated != lexeme_is(operand->mark, "-"),
+                          read);
     read->subtracts |= is_negated;
     APPEND(&state->space, &read->terms, operand);
     return 0;
 }
 
 /* `test` is true where `candidate` takes the target's place, or with `is_negated` where not. */
-static bool read_comparison(rewriter *state, const node *test, bool is_negated, const node *candidate,
-                            update *read)
+static bool read_comparison(rewriter *state, const node *test, bool is_negated,
+                            const node *candidate, update *read)
 {
     test = node_bare(test);
     if (!node_is(test, NODE_BINARY, "< > <= >="))
@@ -59,7 +61,8 @@ static bool read_call(rewriter *state, const node *call, update *read)
 
 static bool read_assignment(rewriter *state, const node *assignment, update *read)
 {
-    if (!node_is(assignment, NODE_UNARY, "++ --") && !node_is(assignment, NODE_ASSIGN, "= += -= *= &= |= ^="))
+    if (!node_is(assignment, NODE_UNARY, "++ --") &&
+        !node_is(assignment, NODE_ASSIGN, "= += -= *= &= |= ^="))
         return false;
     read->target = node_part(assignment, 0);
     const node *value = node_bare(node_part(assignment, 1));
@@ -89,7 +92,8 @@ static bool gather_assignments(rewriter *state, const node *whole, node_list *as
         APPEND(&state->space, assignments, whole);
         return true;
     }
-    bool is_sequence = whole->kind == NODE_BLOCK || whole->kind == NODE_EXPRESSION || node_is(whole, NODE_BINARY, ",");
+    bool is_sequence = whole->kind == NODE_BLOCK || whole->kind == NODE_EXPRESSION ||
+                       node_is(whole, NODE_BINARY, ",");
     for (size_t i = 0; is_sequence && i < whole->parts.count; i++)
         is_sequence = gather_assignments(state, node_part(whole, i), assignments);
     return is_sequence;
@@ -141,9 +145,11 @@ void update_allow_reordering(rewriter *state, const update *reordered)
     bool is_whole = numbers == CLASS_INTEGER || numbers == CLASS_NARROW;
     FOR_EACH (const node *, each, reordered->terms) {
         number_class added = value_class(state, *each);
-        bool is_cut = numbers == CLASS_NARROW && reordered->kind != UPDATE_OPERATOR && added == CLASS_INTEGER;
+        bool is_cut =
+            numbers == CLASS_NARROW && reordered->kind != UPDATE_OPERATOR && added == CLASS_INTEGER;
         if (is_whole && (added == CLASS_FLOAT || is_cut))
-            DECLINE(state, reordered->statement, "`%s` cuts each step short, so their order matters",
+            DECLINE(state, reordered->statement,
+                    "`%s` cuts each step short, so their order matters",
                     write_node(state, reordered->target, NULL));
         if (reordered->companions.count > 0)
             break;
@@ -158,7 +164,8 @@ const char *update_identity(const update *asked)
     return asked->symbol == '*' ? "1" : "0";
 }
 
-const char *update_write_join(rewriter *state, const update *joined, const char *first, const char *second)
+const char *update_write_join(rewriter *state, const update *joined, const char *first,
+                              const char *second)
 {
     if (joined->kind == UPDATE_OPERATOR)
         return TEXT(state, "%s %c %s", first, joined->symbol, second);
@@ -171,10 +178,12 @@ const char *update_write_join(rewriter *state, const update *joined, const char 
     return TEXT(state, "%s(%s, %s)", name, first, second);
 }
 
-const char *update_write_block_join(rewriter *state, const update *joined, join_receivers receivers, const char *type, const char *value)
+const char *update_write_block_join(rewriter *state, const update *joined, join_receivers receivers,
+                                    const char *type, const char *value)
 {
     bool is_for_all = receivers == JOIN_FOR_ALL;
-    write_bind(state, "helper", write_new_name(state, is_for_all ? "combine_in_block" : "combine_in_first_thread"));
+    write_bind(state, "helper",
+               write_new_name(state, is_for_all ? "combine_in_block" : "combine_in_first_thread"));
     write_bind(state, "by_warps", write_section(state, embedded_updates, "by warps"));
     write_helper(state, embedded_updates, is_for_all ? "for all" : "for first");
     write_bind(state, "type", type);

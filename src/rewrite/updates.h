@@ -1,4 +1,5 @@
-/* Statements that fold a value into a running result, in any order: sums, extremes and their like. */
+/* Statements that fold a value into a running result, in any order: sums, extremes and their like.
+ */
 #pragma once
 
 #include "rewrite/rewriter.h"
@@ -34,10 +35,12 @@ void update_allow_reordering(rewriter *state, const update *reordered);
 const char *update_identity(const update *asked);
 
 /* An expression that joins two partial results. */
-const char *update_write_join(rewriter *state, const update *joined, const char *first, const char *second);
+const char *update_write_join(rewriter *state, const update *joined, const char *first,
+                              const char *second);
 
 /* The first alone is quicker, but cannot be in a loop. */
 typedef enum join_receivers { JOIN_FOR_ALL, JOIN_FOR_FIRST } join_receivers;
 
 /* An expression that joins the values of a block's threads. It adds its helper. */
-const char *update_write_block_join(rewriter *state, const update *joined, join_receivers receivers, const char *type, const char *value);
+const char *update_write_block_join(rewriter *state, const update *joined, join_receivers receivers,
+                                    const char *type, const char *value);

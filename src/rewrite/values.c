@@ -5,8 +5,10 @@
 
 int value_position_axis(const node *asked, const char *variables)
 {
-    const node *object = node_is(asked, NODE_MEMBER, "x y z") ? node_variable(node_part(asked, 0)) : NULL;
-    bool matches = object && object->scope == SCOPE_UNDECLARED && lexeme_is(object->mark, variables);
+    const node *object =
+        node_is(asked, NODE_MEMBER, "x y z") ? node_variable(node_part(asked, 0)) : NULL;
+    bool matches =
+        object && object->scope == SCOPE_UNDECLARED && lexeme_is(object->mark, variables);
     return matches ? *asked->mark->word.start - 'x' : -1;
 }
 
@@ -96,7 +98,8 @@ polynomial value_of(rewriter *state, const node *expression)
     if (value_read_literal(expression, &literal)) {
         value = polynomial_of_number(literal);
     } else if (variable && holds_index(&variable->type) && value_follows_initialiser(variable) &&
-               is_arithmetic(variable->value) && value_class(state, variable->value) != CLASS_FLOAT) {
+               is_arithmetic(variable->value) &&
+               value_class(state, variable->value) != CLASS_FLOAT) {
         value = value_of(state, variable->value);
     } else if (node_is(expression, NODE_UNARY, "-")) {
         value = value_of(state, node_part(expression, 0));
@@ -105,7 +108,8 @@ polynomial value_of(rewriter *state, const node *expression)
                value_class(state, node_part(expression, 0)) != CLASS_FLOAT) {
         value = value_of(state, node_part(expression, 0));
     } else if (node_is(expression, NODE_BINARY, "+ - * / <<") ||
-               (node_is(expression, NODE_CALL, "__mul24 __umul24") && expression->parts.count == 2)) {
+               (node_is(expression, NODE_CALL, "__mul24 __umul24") &&
+                expression->parts.count == 2)) {
         value = value_of_operation(state, expression);
     }
     return value.is_unknown ? polynomial_of_atom(value_atom(state, expression)) : value;
@@ -114,7 +118,8 @@ polynomial value_of(rewriter *state, const node *expression)
 typedef bool (*node_test)(rewriter *state, const node *each, const node *argument);
 
 /* Whether any of its nodes passes, or any of those of its variables' initialisers. */
-static bool depends_on(rewriter *state, const node *expression, node_test test, const node *argument)
+static bool depends_on(rewriter *state, const node *expression, node_test test,
+                       const node *argument)
 {
     if (expression->kind == NODE_VARIABLE)
         return test(state, expression, argument) ||
@@ -183,7 +188,8 @@ static bool is_variable_steady(rewriter *state, const node *variable, const node
            (variable->value && value_is_steady(state, variable->value, scope, counter));
 }
 
-bool value_is_steady(rewriter *state, const node *expression, const node *scope, const node *counter)
+bool value_is_steady(rewriter *state, const node *expression, const node *scope,
+                     const node *counter)
 {
     if (expression->kind == NODE_VARIABLE)
         return is_variable_steady(state, expression, scope, counter);
@@ -194,7 +200,8 @@ bool value_is_steady(rewriter *state, const node *expression, const node *scope,
             return false;
     }
     FOR_EACH (const memory_access, each, state->accesses)
-        if (node_contains(expression, each->element) && is_array_written_in(state, each->array, scope))
+        if (node_contains(expression, each->element) &&
+            is_array_written_in(state, each->array, scope))
             return false;
     return true;
 }
@@ -241,16 +248,19 @@ number_class value_class(rewriter *state, const node *expression)
     workspace_step(&state->space);
     const node *variable = expression->variable;
     int64_t literal;
-    if (variable && variable->type.is_deduced && variable->value && !node_contains(variable, expression))
+    if (variable && variable->type.is_deduced && variable->value &&
+        !node_contains(variable, expression))
         return value_class(state, variable->value);
     if (variable)
         return variable->type.numbers;
-    if (expression->kind == NODE_CAST || (expression->callee && expression->type.numbers != CLASS_OTHER))
+    if (expression->kind == NODE_CAST ||
+        (expression->callee && expression->type.numbers != CLASS_OTHER))
         return expression->type.numbers;
     if (expression->inlined)
         return value_class(state, expression->inlined);
     if (expression->kind == NODE_LITERAL)
-        return expression->mark->word.kind != TOKEN_NUMBER || value_read_literal(expression, &literal)
+        return expression->mark->word.kind != TOKEN_NUMBER ||
+                       value_read_literal(expression, &literal)
                    ? CLASS_INTEGER
                    : CLASS_FLOAT;
     if (expression->kind == NODE_MEMBER)
@@ -268,7 +278,8 @@ number_class value_class(rewriter *state, const node *expression)
     return widest_class(state, expression, expression->kind == NODE_CHOICE);
 }
 
-static bool is_free_of(rewriter *state, const polynomial *asked, const node *atom, const node *scope)
+static bool is_free_of(rewriter *state, const polynomial *asked, const node *atom,
+                       const node *scope)
 {
     for (const term *each = asked->terms; each < asked->terms + asked->count; each++)
         for (size_t i = 0; i < each->atom_count; i++)
@@ -278,7 +289,8 @@ static bool is_free_of(rewriter *state, const polynomial *asked, const node *ato
     return !asked->is_unknown;
 }
 
-index_step index_step_of(rewriter *state, const polynomial *index, const node *atom, const node *scope)
+index_step index_step_of(rewriter *state, const polynomial *index, const node *atom,
+                         const node *scope)
 {
     polynomial factor;
     polynomial rest;
@@ -305,15 +317,17 @@ static polynomial part_by_thread(rewriter *state, const polynomial *index)
 
 static bool is_restricted(const node *array)
 {
-    return array->kind == NODE_VARIABLE && (array->type.is_restricted || array->scope == SCOPE_FILE);
+    return array->kind == NODE_VARIABLE &&
+           (array->type.is_restricted || array->scope == SCOPE_FILE);
 }
 
 bool accesses_may_alias(rewriter *state, const memory_access *first, const memory_access *second)
 {
     const parameter *first_slot = rewriter_slot_of(state, first->array);
     const parameter *second_slot = rewriter_slot_of(state, second->array);
-    if (first->array == second->array || is_restricted(first->array) || is_restricted(second->array) ||
-        !first_slot || !second_slot || first_slot->type != second_slot->type)
+    if (first->array == second->array || is_restricted(first->array) ||
+        is_restricted(second->array) || !first_slot || !second_slot ||
+        first_slot->type != second_slot->type)
         return false;
     polynomial first_part = part_by_thread(state, &first->index);
     polynomial second_part = part_by_thread(state, &second->index);

@@ -34,7 +34,7 @@ number_class value_class(rewriter *state, const node *expression);
 
 /* How an index moves with one atom. */
 typedef struct index_step {
-    bool is_linear;  /* so the next three hold */
+    bool is_linear; /* so the next three hold */
     bool is_none;
     bool is_literal;
     int64_t elements;

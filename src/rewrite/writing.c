@@ -34,7 +34,8 @@ static bool is_taken(const rewriter *state, const char *name)
         if (directive_names_macro(directive, &macro) && token_compare(&macro, &word) == 0)
             return true;
     }
-    return names_contain(&expanded->items.names, &word) || names_contain(&state->written.items.names, &word);
+    return names_contain(&expanded->items.names, &word) ||
+           names_contain(&state->written.items.names, &word);
 }
 
 static const char *issue_name(rewriter *state, const char *wanted)
@@ -54,10 +55,12 @@ const char *write_new_name(rewriter *state, const char *wanted)
     return issue_name(state, wanted);
 }
 
-const char *write_name_for_array(rewriter *state, const char *prefix, const node *array, const char *suffix)
+const char *write_name_for_array(rewriter *state, const char *prefix, const node *array,
+                                 const char *suffix)
 {
     const parameter *slot = rewriter_slot_of(state, array);
-    char *name = (char *)TEXT(state, "%s%s%s", prefix, slot ? slot->name : write_name_of(state, array), suffix);
+    char *name = (char *)TEXT(state, "%s%s%s", prefix,
+                              slot ? slot->name : write_name_of(state, array), suffix);
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '_';
     return issue_name(state, name);
@@ -95,7 +98,8 @@ static const char *fill_line(rewriter *state, const char *line, const char *end)
         const char *after = mark + 1;
         while (isalnum((unsigned char)*after) || *after == '_')
             after++;
-        const char *value = write_word(state, TEXT(state, "%.*s", (int)(after - mark - 1), mark + 1));
+        const char *value =
+            write_word(state, TEXT(state, "%.*s", (int)(after - mark - 1), mark + 1));
         filled = TEXT(state, "%s%.*s%s", filled, (int)(mark - line), line,
                       spelling_indent(&state->space, value, indentation));
         line = after;
@@ -111,7 +115,8 @@ const char *write_section(rewriter *state, const char *template, const char *sec
     for (const char *line = strstr(template, heading) + strlen(heading); *line && *line != '@';) {
         const char *end = strchr(line, '\n');
         bool is_blank = end == line && end[1] != '@';
-        filled = is_blank ? TEXT(state, "%s\n", filled) : write_lines(state, filled, fill_line(state, line, end));
+        filled = is_blank ? TEXT(state, "%s\n", filled)
+                          : write_lines(state, filled, fill_line(state, line, end));
         line = end + 1;
     }
     return filled;
@@ -165,15 +170,17 @@ const char *write_type_of(rewriter *state, const node *variable)
 const char *write_type_of_access(rewriter *state, const memory_access *access)
 {
     const parameter *slot = rewriter_slot_of(state, access->array);
-    if (access->has_members && access->array->kind == NODE_VARIABLE && access->place->kind == NODE_MEMBER &&
-        node_part(access->place, 0) == access->element)
+    if (access->has_members && access->array->kind == NODE_VARIABLE &&
+        access->place->kind == NODE_MEMBER && node_part(access->place, 0) == access->element)
         return TEXT(state, "decltype(%s->%.*s)", write_name_of(state, access->array),
                     WORD_OF(access->place->mark));
     if (access->has_members || access->index.is_unknown)
         return NULL;
     if (access->array->kind == NODE_VARIABLE)
         return write_type_of(state, access->array);
-    return slot && slot->type != WW_TYPE_BYTES && slot->lanes == 1 ? element_info(slot->type)->c_name : NULL;
+    return slot && slot->type != WW_TYPE_BYTES && slot->lanes == 1
+               ? element_info(slot->type)->c_name
+               : NULL;
 }
 
 const char *write_declaration(rewriter *state, const node *variable, const char *value)
@@ -184,7 +191,8 @@ const char *write_declaration(rewriter *state, const node *variable, const char 
                 spelling_of_range(&state->space, variable->first, end, NULL), value);
 }
 
-const char *write_joined(rewriter *state, const char *first, const char *separator, const char *second)
+const char *write_joined(rewriter *state, const char *first, const char *separator,
+                         const char *second)
 {
     return TEXT(state, "%s%s%s", first, *first && *second ? separator : "", second);
 }
@@ -201,14 +209,16 @@ const char *write_block(rewriter *state, const char *header, const char *lines)
                 spelling_indent(&state->space, lines, unit));
 }
 
-void write_replace(rewriter *state, replacement_list *changes, const node *replaced, const char *spelt)
+void write_replace(rewriter *state, replacement_list *changes, const node *replaced,
+                   const char *spelt)
 {
     if (replaced->first->is_foreign)
         DECLINE(state, replaced, "part of what would change is in a function that it calls");
     APPEND(&state->space, changes, ((replacement){replaced->first, replaced->end, spelt, false}));
 }
 
-void write_replace_element(rewriter *state, replacement_list *changes, const node *element, const char *spelt)
+void write_replace_element(rewriter *state, replacement_list *changes, const node *element,
+                           const char *spelt)
 {
     while (element->parent->kind == NODE_GROUP && element->parent->first->is_from_macro)
         element = element->parent;
@@ -291,8 +301,10 @@ void write_file(rewriter *state, byte_span source, text *changed)
 {
     const node *kernel = state->kernel;
     const char *indentation = spelling_indentation(&state->space, kernel->first);
-    const char *spelt = spelling_indent(&state->space, write_node(state, kernel, &state->changes), indentation);
-    const char *helpers = spelling_indent(&state->space, state->helpers ? state->helpers : "", indentation);
+    const char *spelt =
+        spelling_indent(&state->space, write_node(state, kernel, &state->changes), indentation);
+    const char *helpers =
+        spelling_indent(&state->space, state->helpers ? state->helpers : "", indentation);
     const char *line_end = edits_line_end(&(edit_list){.source = source});
     const char *file = source.data;
     const char *start = start_with_comment(state);

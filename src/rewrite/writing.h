@@ -18,7 +18,8 @@ const char *write_word(rewriter *state, const char *word);
 const char *write_new_name(rewriter *state, const char *wanted);
 
 /* The same, but a different one each time, for something of an array. */
-const char *write_name_for_array(rewriter *state, const char *prefix, const node *array, const char *suffix);
+const char *write_name_for_array(rewriter *state, const char *prefix, const node *array,
+                                 const char *suffix);
 
 const char *write_section(rewriter *state, const char *template, const char *section);
 
@@ -43,16 +44,19 @@ const char *write_type_of_access(rewriter *state, const memory_access *access);
 const char *write_declaration(rewriter *state, const node *variable, const char *value);
 
 /* The two with that between them, unless one is empty. */
-const char *write_joined(rewriter *state, const char *first, const char *separator, const char *second);
+const char *write_joined(rewriter *state, const char *first, const char *separator,
+                         const char *second);
 const char *write_lines(rewriter *state, const char *first, const char *second);
 
 /* `header` and then the lines in braces. */
 const char *write_block(rewriter *state, const char *header, const char *lines);
 
-void write_replace(rewriter *state, replacement_list *changes, const node *replaced, const char *spelt);
+void write_replace(rewriter *state, replacement_list *changes, const node *replaced,
+                   const char *spelt);
 
 /* The same for an element, with the brackets that a macro puts round it. */
-void write_replace_element(rewriter *state, replacement_list *changes, const node *element, const char *spelt);
+void write_replace_element(rewriter *state, replacement_list *changes, const node *element,
+                           const char *spelt);
 
 /* The same for a statement, with braces if several lines would not stand in its place. */
 void write_replace_statement(rewriter *state, replacement_list *changes, const node *replaced,

@@ -3,8 +3,8 @@
 
 #include "syntax/types.h"
 
-static const char *const binary_operators[] = {"||",       "&&",    "|",   "^",    "&",
-                                               "== !=",    "< > <= >=", "<< >>", "+ -", "* / %"};
+static const char *const binary_operators[] = {"||",    "&&",        "|",     "^",   "&",
+                                               "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
 
 int expression_precedence(const lexeme *mark)
 {
@@ -191,7 +191,8 @@ static node *parse_binary(parser *state, int least_precedence)
 node *expression_parse_value(parser *state)
 {
     parser_descend(state);
-    node *value = lexeme_is(state->cursor, "{") ? expression_parse_list(state) : parse_binary(state, 1);
+    node *value =
+        lexeme_is(state->cursor, "{") ? expression_parse_list(state) : parse_binary(state, 1);
     bool is_choice = lexeme_is(state->cursor, "?");
     if (is_choice || lexeme_is(state->cursor, "= += -= *= /= %= &= |= ^= <<= >>=")) {
         value = parser_open(state, is_choice ? NODE_CHOICE : NODE_ASSIGN, value);

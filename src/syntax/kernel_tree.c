@@ -71,7 +71,8 @@ static node *outer_variable(linker *state, const lexeme *name)
             return *known;
     size_t count;
     const item *declared = parser_find_item(state->expanded, &name->word, ITEM_VARIABLE, &count);
-    node *declaration = count == 1 ? try_parsing(state, declared, statement_parse_declaration) : NULL;
+    node *declaration =
+        count == 1 ? try_parsing(state, declared, statement_parse_declaration) : NULL;
     node *variable = NULL;
     for (size_t i = 0; declaration && i < declaration->parts.count; i++)
         if (token_compare(&node_part(declaration, i)->mark->word, &name->word) == 0)
@@ -142,13 +143,15 @@ static bool narrows(const node *callee)
 static void link_call(linker *state, node *call)
 {
     size_t count;
-    const item *defined = parser_find_item(state->expanded, &call->mark->word, ITEM_FUNCTION, &count);
+    const item *defined =
+        parser_find_item(state->expanded, &call->mark->word, ITEM_FUNCTION, &count);
     node *callee = count == 1 ? try_parsing(state, defined, statement_parse_function) : NULL;
     if (!callee || callee->parts.count != call->parts.count + 1)
         return;
     call->callee = callee;
     call->type = callee->type;
-    node *only = node_last_part(callee)->parts.count == 1 ? node_part(node_last_part(callee), 0) : NULL;
+    node *only =
+        node_last_part(callee)->parts.count == 1 ? node_part(node_last_part(callee), 0) : NULL;
     node *returned = node_is(only, NODE_JUMP, "return") ? node_part(only, 0) : NULL;
     if (!returned || changes_anything(returned) || changes_anything(call) || narrows(callee) ||
         state->depth == DEEPEST_CALLS)
@@ -175,8 +178,10 @@ static void link_names(linker *state, node *whole)
 
 node *kernel_tree_read(workspace *space, const source_slice *written, const source_slice *expanded)
 {
-    node *kernel = statement_parse_function(&(parser){
-        .space = space, .expanded = expanded, .cursor = lexemes_of_kernel(space, written, expanded)});
+    node *kernel =
+        statement_parse_function(&(parser){.space = space,
+                                           .expanded = expanded,
+                                           .cursor = lexemes_of_kernel(space, written, expanded)});
     linker state = {.space = space, .expanded = expanded};
     link_names(&state, kernel);
     put_in_order(&state, kernel);

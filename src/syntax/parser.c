@@ -5,8 +5,8 @@ enum { DEEPEST_NESTING = 400 };
 
 void parser_refuse(const parser *state)
 {
-    workspace_refuse(state->space, state->cursor->word.line, "the code at `%.*s` is beyond its reader",
-                     WORD_OF(state->cursor));
+    workspace_refuse(state->space, state->cursor->word.line,
+                     "the code at `%.*s` is beyond its reader", WORD_OF(state->cursor));
 }
 
 bool parser_accept(parser *state, const char *patterns)

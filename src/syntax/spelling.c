@@ -39,7 +39,8 @@ const char *spelling_indentation(workspace *space, const lexeme *word)
     const char *start = word->start;
     while (word->word.line > 1 && start[-1] != '\n')
         start--;
-    return workspace_format(space, "%.*s", word->word.line > 1 ? (int)strspn(start, " \t") : 0, start);
+    return workspace_format(space, "%.*s", word->word.line > 1 ? (int)strspn(start, " \t") : 0,
+                            start);
 }
 
 const char *spelling_indent(workspace *space, const char *lines, const char *indentation)
@@ -114,7 +115,8 @@ static void write_gap(writer *output, const lexeme *next)
 /* Its brace may stand on a line that continues another, and the one that closes it does not. */
 static bool starts_block(const replacement *change)
 {
-    return lexeme_is(change->first, "{") && lexeme_after_group(change->first)[-1].word.line > change->first->word.line;
+    return lexeme_is(change->first, "{") &&
+           lexeme_after_group(change->first)[-1].word.line > change->first->word.line;
 }
 
 static void write_replacement(writer *output, const replacement *change)
@@ -124,8 +126,10 @@ static void write_replacement(writer *output, const replacement *change)
         write_string(output, spelling_indentation(output->space, change->first));
     }
     if (*change->spelt) {
-        const char *indentation = starts_block(change) ? spelling_indentation(output->space, lexeme_after_group(change->first) - 1)
-                                                       : current_indentation(output);
+        const char *indentation =
+            starts_block(change)
+                ? spelling_indentation(output->space, lexeme_after_group(change->first) - 1)
+                : current_indentation(output);
         write_string(output, spelling_indent(output->space, change->spelt, indentation));
         return;
     }

@@ -7,32 +7,32 @@
 typedef enum node_kind {
     NODE_LITERAL, /* also a sizeof, whose operand is its part unless that is a type */
     NODE_NAME,
-    NODE_GROUP,   /* in round brackets */
-    NODE_UNARY,   /* with ++ and -- on either side */
-    NODE_BINARY,  /* left, right */
-    NODE_ASSIGN,  /* target, value */
-    NODE_CHOICE,  /* condition, then, otherwise */
-    NODE_INDEX,   /* array, index */
-    NODE_MEMBER,  /* the object; `mark` is the member's name */
-    NODE_CAST,    /* operand */
-    NODE_CALL,    /* the arguments, after the object of a method; then `inlined` */
-    NODE_LIST,    /* in braces, or the arguments of a constructor */
+    NODE_GROUP,    /* in round brackets */
+    NODE_UNARY,    /* with ++ and -- on either side */
+    NODE_BINARY,   /* left, right */
+    NODE_ASSIGN,   /* target, value */
+    NODE_CHOICE,   /* condition, then, otherwise */
+    NODE_INDEX,    /* array, index */
+    NODE_MEMBER,   /* the object; `mark` is the member's name */
+    NODE_CAST,     /* operand */
+    NODE_CALL,     /* the arguments, after the object of a method; then `inlined` */
+    NODE_LIST,     /* in braces, or the arguments of a constructor */
     NODE_VARIABLE, /* the dimensions, then the initialiser */
 
     NODE_DECLARATION, /* the variables */
     NODE_EXPRESSION,  /* none for an empty statement, a label or a static_assert */
     NODE_BLOCK,
-    NODE_IF,     /* condition, then, otherwise */
-    NODE_LOOP,   /* of any kind: see loop_part */
-    NODE_SWITCH, /* value, body */
-    NODE_JUMP,   /* `mark` is break, continue or return; the value */
+    NODE_IF,      /* condition, then, otherwise */
+    NODE_LOOP,    /* of any kind: see loop_part */
+    NODE_SWITCH,  /* value, body */
+    NODE_JUMP,    /* `mark` is break, continue or return; the value */
     NODE_FUNCTION /* the parameters, then the body */
 } node_kind;
 
 enum loop_part { LOOP_START, LOOP_CONDITION, LOOP_STEP, LOOP_BODY };
 
 typedef enum number_class {
-    CLASS_OTHER, /* a struct, or a template's parameter */
+    CLASS_OTHER,  /* a struct, or a template's parameter */
     CLASS_NARROW, /* an integer that is shorter than an int */
     CLASS_INTEGER,
     CLASS_FLOAT

@@ -12,7 +12,8 @@ enum { DEEPEST_ALIAS = 8 };
 
 static bool is_template_type(const parser *state, const lexeme *name)
 {
-    const lexeme *end = state->template_opening ? lexeme_after_group(state->template_opening) : NULL;
+    const lexeme *end =
+        state->template_opening ? lexeme_after_group(state->template_opening) : NULL;
     for (const lexeme *each = state->template_opening; end && each < end; each++)
         if (lexeme_is(each, "typename class") && token_compare(&each[1].word, &name->word) == 0)
             return true;
@@ -70,11 +71,13 @@ static void add_word(const parser *state, const token *word, int depth, type_fac
 
     size_t count;
     const item *alias = parser_find_item(state->expanded, word, ITEM_TYPE, &count);
-    if (!alias || alias->body || depth == DEEPEST_ALIAS || tokens_contain(alias->first, alias->end, "<"))
+    if (!alias || alias->body || depth == DEEPEST_ALIAS ||
+        tokens_contain(alias->first, alias->end, "<"))
         return;
     if (tokens_contain(alias->first, alias->end, "* & [ volatile"))
         workspace_refuse(state->space, state->cursor->word.line,
-                         "the type `%.*s` hides a pointer or an array", (int)word->length, word->start);
+                         "the type `%.*s` hides a pointer or an array", (int)word->length,
+                         word->start);
     for (const token *each = alias->first; each < alias->end; each++)
         if (token_compare(each, word) != 0)
             add_word(state, each, depth + 1, type);

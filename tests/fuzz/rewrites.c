@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* With no compiler to tell, a name that is ever subscripted is a float array, and any other an int. */
+/* With no compiler to tell, a name that is ever subscripted is a float array, and any other an int.
+ */
 static void guess_slots(byte_span source, kernel_signature *signature)
 {
     for (size_t i = 0; i < signature->parameter_count; i++) {

@@ -16,8 +16,9 @@ static json_t *describe_launch(const launch_formula *launch)
         return json_null();
     json_t *axes = json_array();
     for (int i = 0; i < 3; i++)
-        json_array_append_new(axes, json_pack("[i, s, i, i]", launch->block[i], launch->grid[i].extent,
-                                              launch->grid[i].per_block, launch->grid[i].most_blocks));
+        json_array_append_new(axes,
+                              json_pack("[i, s, i, i]", launch->block[i], launch->grid[i].extent,
+                                        launch->grid[i].per_block, launch->grid[i].most_blocks));
     return axes;
 }
 
@@ -25,16 +26,18 @@ static void print_outcome(const rewrite_subject *subject, const char *chain, uns
                           const rewrite_outcome *outcome, const rewritten *file)
 {
     static const char *const verdicts[] = {"unsuited", "declined", "made"};
-    json_t *line = json_pack("{s:s, s:s, s:i, s:s, s:s, s:i, s:s, s:o, s:b}", "file", subject->source.path,
-                             "chain", chain, "form", form, "verdict", verdicts[outcome->verdict], "words",
-                             outcome->words, "line", outcome->line, "source", text_string(&file->source),
-                             "launch", describe_launch(&file->launch), "reorders", file->reorders);
+    json_t *line =
+        json_pack("{s:s, s:s, s:i, s:s, s:s, s:i, s:s, s:o, s:b}", "file", subject->source.path,
+                  "chain", chain, "form", form, "verdict", verdicts[outcome->verdict], "words",
+                  outcome->words, "line", outcome->line, "source", text_string(&file->source),
+                  "launch", describe_launch(&file->launch), "reorders", file->reorders);
     json_dumpf(line, stdout, 0);
     putchar('\n');
     json_decref(line);
 }
 
-static void extend(const rewrite_subject *subject, const rewritten *file, rewrite_kind first, const char *chain)
+static void extend(const rewrite_subject *subject, const rewritten *file, rewrite_kind first,
+                   const char *chain)
 {
     for (rewrite_kind kind = first; kind < REWRITE_COUNT; kind++) {
         char longer[NAME_BYTES];
@@ -62,7 +65,8 @@ static ww_status rewrite_files(char **paths, loaded_job *loaded)
     while (*++paths) {
         rewritten file = {0};
         WW_TRY(file_read(*paths, SOURCE_LIMIT_BYTES, &file.source));
-        rewrite_subject subject = {.source = loaded->request.source, .work = &loaded->work, .multiprocessors = 1};
+        rewrite_subject subject = {
+            .source = loaded->request.source, .work = &loaded->work, .multiprocessors = 1};
         subject.source.path = *paths;
         subject.source.contents = text_span(&file.source);
         rewrite_subject_read(&subject);
@@ -76,7 +80,8 @@ static ww_status rewrite_files(char **paths, loaded_job *loaded)
 int main(int count, char **words)
 {
     static loaded_job loaded;
-    ww_status status = count > 1 ? rewrite_files(words + 1, &loaded) : FAIL(WW_ERROR_ARGUMENT, "name a job");
+    ww_status status =
+        count > 1 ? rewrite_files(words + 1, &loaded) : FAIL(WW_ERROR_ARGUMENT, "name a job");
     if (status != WW_OK)
         fprintf(stderr, "%s\n", ww_last_error());
     loaded_job_free(&loaded);

@@ -27,7 +27,9 @@ def plane(body):
 
 
 def product(loop_body, bound="depth", before=""):
-    return plane(f"T s = 0; {before}\nfor (int k = 0; k < {bound}; k++) {{ {loop_body} }}\nout[y * cols + x] = s;")
+    return plane(
+        f"T s = 0; {before}\nfor (int k = 0; k < {bound}; k++) {{ {loop_body} }}\nout[y * cols + x] = s;"
+    )
 
 
 FOLD = "__device__ void fold(T &s, T v) { s = 2 * s + v; }"
@@ -60,21 +62,51 @@ CASES = {
         (rows("s += v;", after='printf("%f", s);'), "it uses printf"),
         (rows("s += v;", after="out[r] = __shfl_xor_sync(~0u, s, 1);"), "it uses __shfl_xor_sync"),
         (
-            Kernel(f"{ROW}int c;\nfor (c = 0; c < cols; c++) out[r * cols + c] = 1;\nplaces[r] = c;"),
+            Kernel(
+                f"{ROW}int c;\nfor (c = 0; c < cols; c++) out[r * cols + c] = 1;\nplaces[r] = c;"
+            ),
             "`c` is used after its loop",
         ),
         (
-            Kernel(f"int r = blockIdx.x * blockDim.x + threadIdx.x;\n{EACH} out[r * cols + c] = 1;"),
+            Kernel(
+                f"int r = blockIdx.x * blockDim.x + threadIdx.x;\n{EACH} out[r * cols + c] = 1;"
+            ),
             "only the launch says how far `r` goes",
         ),
     ],
     "several-elements": [
-        (Kernel("int i = depth + blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1;"), "no variable numbers"),
-        (Kernel("int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1; else out[i] = 0;"), "only the launch says"),
-        (Kernel("int i = blockIdx.x * blockDim.x + threadIdx.x;\nout[i] = 0;\nif (i < rows) out[i] = 1;"), "only the launch says"),
-        (Kernel("int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows * cols * depth * 99) out[i] = 1;"), "too few threads"),
+        (
+            Kernel(
+                "int i = depth + blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1;"
+            ),
+            "no variable numbers",
+        ),
+        (
+            Kernel(
+                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1; else out[i] = 0;"
+            ),
+            "only the launch says",
+        ),
+        (
+            Kernel(
+                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nout[i] = 0;\nif (i < rows) out[i] = 1;"
+            ),
+            "only the launch says",
+        ),
+        (
+            Kernel(
+                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows * cols * depth * 99) out[i] = 1;"
+            ),
+            "too few threads",
+        ),
         (Kernel(f"{ROW}out[r] = threadIdx.x;"), "`threadIdx` for more than numbering"),
-        (Kernel(f"{ROW}out[r] = lane();", before="__device__ int lane() { int t = threadIdx.x; return t % 32; }"), "calls uses threadIdx"),
+        (
+            Kernel(
+                f"{ROW}out[r] = lane();",
+                before="__device__ int lane() { int t = threadIdx.x; return t % 32; }",
+            ),
+            "calls uses threadIdx",
+        ),
         (Kernel(f"{ROW}T *to = r % 2 ? out : out + 1;\nto[r] = 1;"), "through another pointer"),
         (Kernel(f"{ROW}#ifdef OTHER\nout[r] = 1;\n#endif\nout[r] = 2;"), "preprocessor directive"),
         (
@@ -86,7 +118,10 @@ CASES = {
         ),
     ],
     "transpose-tile": [
-        (plane("if (a[y * cols + x] > 0) out[x * rows + y] = b[y * cols + x];"), "only some threads read `b`"),
+        (
+            plane("if (a[y * cols + x] > 0) out[x * rows + y] = b[y * cols + x];"),
+            "only some threads read `b`",
+        ),
         (plane("out[x * rows + y] = out[y * cols + x];"), "cannot be read ahead"),
     ],
     "reuse-tile": [
@@ -97,29 +132,59 @@ CASES = {
         (product(MULTIPLY, before="if (x > y) return;"), "leave before the loop"),
     ],
     "gather-atomics": [
-        (Kernel(f"{ROW}out[atomicAdd(places, 1)] = a[r];"), "result of its atomic on `places` is used"),
+        (
+            Kernel(f"{ROW}out[atomicAdd(places, 1)] = a[r];"),
+            "result of its atomic on `places` is used",
+        ),
         (Kernel(f"{ROW}if (atomicMax(places, r) < r) out[r] = 1;"), "is used"),
         (Kernel(f"{ROW}atomicAdd(out, a[r]);\nplaces[r] = out[0];"), "also used without an atomic"),
-        (Kernel(f"{ROW}const T *sum = out;\natomicAdd(out, a[r]);\nplaces[r] = *sum;"), "also used without"),
+        (
+            Kernel(f"{ROW}const T *sum = out;\natomicAdd(out, a[r]);\nplaces[r] = *sum;"),
+            "also used without",
+        ),
         (Kernel(f"{ROW}atomicAdd(places, 1);\natomicMax(&places[0], r);"), "different atomics"),
         (Kernel(f"{ROW}atomicExch(places, r);"), "atomicExch cannot be gathered"),
-        (Kernel(f"{ROW}atomicAdd(out, a[r]);\n__threadfence();\nplaces[r] = 1;"), "other blocks may expect"),
+        (
+            Kernel(f"{ROW}atomicAdd(out, a[r]);\n__threadfence();\nplaces[r] = 1;"),
+            "other blocks may expect",
+        ),
     ],
     "pad-shared": [
-        (Kernel(f"{TILE}out[0] = (&s[0][0])[threadIdx.x * 32];", block=(16, 4)), "through a pointer"),
-        (Kernel(f"{TILE}const T *row = s[1];\nout[0] = row[33];", block=(16, 4)), "through a pointer"),
+        (
+            Kernel(f"{TILE}out[0] = (&s[0][0])[threadIdx.x * 32];", block=(16, 4)),
+            "through a pointer",
+        ),
+        (
+            Kernel(f"{TILE}const T *row = s[1];\nout[0] = row[33];", block=(16, 4)),
+            "through a pointer",
+        ),
         (Kernel(f"{TILE}out[0] = ((T *)s)[threadIdx.x];", block=(16, 4)), "through a pointer"),
-        (Kernel("extern __shared__ T s[];\ns[threadIdx.x * 32] = 1;"), "the launch gives `s` its size"),
+        (
+            Kernel("extern __shared__ T s[];\ns[threadIdx.x * 32] = 1;"),
+            "the launch gives `s` its size",
+        ),
     ],
     "shuffle-tree": [
         (Kernel(f"{SLOTS}{TREE}out[t] = s[t];"), "more than one total"),
         (Kernel(f"{SLOTS}{TREE}out[0] = s[1];"), "more than one total"),
-        (Kernel(f"{SLOTS}out[t] = s[63 - t];\n__syncthreads();\n{TREE}places[0] = s[0];"), "more than one total"),
+        (
+            Kernel(f"{SLOTS}out[t] = s[63 - t];\n__syncthreads();\n{TREE}places[0] = s[0];"),
+            "more than one total",
+        ),
         (Kernel(f"{SLOTS}const T *first = s;\n{TREE}out[0] = first[1];"), "through a pointer"),
-        (Kernel(f"{SLOTS}{TREE.replace('gap > 0', 'gap > 1')}out[0] = s[0];"), "does not fold each"),
+        (
+            Kernel(f"{SLOTS}{TREE.replace('gap > 0', 'gap > 1')}out[0] = s[0];"),
+            "does not fold each",
+        ),
         (Kernel(f"{SLOTS}{HALVING % 's[t] -= s[t + gap]'}out[0] = s[0];"), "does more than fold"),
-        (Kernel(f"{SLOTS}{TREE.replace('t < gap', 't < gap && t + gap < rows')}out[0] = s[0];"), "depends on more"),
-        (Kernel(f"if (threadIdx.x >= rows) return;\n{SLOTS}{TREE}out[0] = s[0];"), "leave before the tree"),
+        (
+            Kernel(f"{SLOTS}{TREE.replace('t < gap', 't < gap && t + gap < rows')}out[0] = s[0];"),
+            "depends on more",
+        ),
+        (
+            Kernel(f"if (threadIdx.x >= rows) return;\n{SLOTS}{TREE}out[0] = s[0];"),
+            "leave before the tree",
+        ),
     ],
 }
 
