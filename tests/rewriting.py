@@ -68,16 +68,19 @@ def made(outcomes, chain=None):
     ]
 
 
-def launch_text(axes):
-    """Each axis is its threads, its extent, the items of a block, and a limit on the blocks."""
-    grid = [f"blocks({extent or 1}, {items}, {most})" for _, extent, items, most in axes]
-    return f"dim3({', '.join(grid)}), dim3({', '.join(str(axis[0]) for axis in axes)})"
+def launch_text(kernel, axes):
+    """Each axis is its threads, its extent, the items of a block, a limit on the blocks, and
+    whether it keeps the old launch's."""
+    grid = []
+    for place, (_, extent, items, most, is_kept) in enumerate(axes):
+        grid.append(kernel.extents[place] if is_kept else f"blocks({extent or 1}, {items}, {most})")
+    threads = [str(axis[0]) for axis in axes]
+    return f"dim3({', '.join(grid)}), dim3({', '.join(threads)})"
 
 
 def covering(kernel, block):
-    return launch_text(
-        [(each, extent, each, 0) for each, extent in zip(block, kernel.extents, strict=True)]
-    )
+    pairs = zip(block, kernel.extents, strict=True)
+    return launch_text(kernel, [(threads, extent, threads, 0, False) for threads, extent in pairs])
 
 
 def in_namespace(name, source):
@@ -94,7 +97,7 @@ def write_program(pairs, sizes):
         old = covering(kernel, kernel.block)
         launches = [(old, old)]
         if outcome["launch"]:
-            launches.append((old, launch_text(outcome["launch"])))
+            launches.append((old, launch_text(kernel, outcome["launch"])))
         if kernel.other_block:
             launches.append((covering(kernel, kernel.other_block),) * 2)
         for given, new in launches:

@@ -94,12 +94,18 @@ static launch_formula cover_with(const fix_catalogue *catalogue, const uint32_t 
     return formula;
 }
 
-ww_status add_formula_options(const launch_formula *formula, command_request *options)
+ww_status add_formula_options(const launch_formula *formula, fix_changes *changes)
 {
-    WW_TRY(request_add_extents(options, OPTION_BLOCK, formula->block));
+    const fix_catalogue *catalogue = changes->catalogue;
+    WW_TRY(request_add_extents(&changes->options, OPTION_BLOCK, formula->block));
+    const setting *written = catalogue->options->launch.grid;
+    text numbers = {0};
+    write_extents(catalogue->work->layout.launches[0].shape.grid, &numbers);
     text grid = {0};
-    launch_formula_write_grid(formula, &grid);
-    return request_add_text(options, (setting){.which = OPTION_GRID}, &grid);
+    launch_formula_write_grid(formula, written ? written->value : text_string(&numbers), &grid);
+    grid.failed |= numbers.failed;
+    text_free(&numbers);
+    return request_add_text(&changes->options, (setting){.which = OPTION_GRID}, &grid);
 }
 
 ww_status change_shape(fix_changes *changes)
@@ -121,7 +127,7 @@ ww_status change_shape(fix_changes *changes)
     /* A grid that follows the length should go on doing so. */
     bool needs_grid = has_more_threads || catalogue->options->launch.grid;
     if (needs_grid && changes->file.launch.is_set)
-        return add_formula_options(&formula, &changes->options);
+        return add_formula_options(&formula, changes);
     WW_TRY(request_add_extents(&changes->options, OPTION_BLOCK, shape->block));
     return needs_grid ? request_add_extents(&changes->options, OPTION_GRID, shape->grid) : WW_OK;
 }

@@ -9,4 +9,4 @@ unsigned propose_shapes(fix_catalogue *catalogue);
 ww_status change_shape(fix_changes *changes);
 
 /* Adds --block and --grid. */
-ww_status add_formula_options(const launch_formula *formula, command_request *options);
+ww_status add_formula_options(const launch_formula *formula, fix_changes *changes);

@@ -97,7 +97,7 @@ static ww_status make_rewrites(fix_changes *changes)
     if (!launch->is_set)
         return WW_OK;
     WW_TRY(launch_formula_evaluate(launch, changes->catalogue->work, &changes->shape));
-    return add_formula_options(launch, &changes->options);
+    return add_formula_options(launch, changes);
 }
 
 static ww_status make_fix(fix_changes *changes, fix which)

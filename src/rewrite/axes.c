@@ -3,6 +3,7 @@
 #include "rewrite/axes.h"
 
 #include "rewrite/domain_code.h"
+#include "rewrite/split.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
 
@@ -53,7 +54,7 @@ static void find_thread_atoms(rewriter *state, const node *atoms[3])
 
 static void swap_launch(rewriter *state, unsigned form)
 {
-    domain threads = domain_read(state);
+    domain threads = domain_read_plane(state);
     const node *atoms[3] = {0};
     for (size_t axis = 0; axis < threads.axis_count; axis++)
         atoms[axis] = threads.axes[axis].variable;
@@ -113,7 +114,7 @@ void axes_make(rewriter *state, unsigned form)
 {
     const node *atoms[3] = {0};
     find_thread_atoms(state, atoms);
-    if (!atoms[1] && !atoms[2])
+    if (!atoms[1] && !atoms[2] && !split_exists(state))
         PASS(state, "its threads have one dimension");
     if (form != FORM_WITHIN_BLOCKS)
         swap_launch(state, form);

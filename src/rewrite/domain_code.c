@@ -16,25 +16,16 @@ static const char *as_initialiser(rewriter *state, const node *variable, const c
                                      : value;
 }
 
-static bool is_in_passed_header(const domain *threads, const node *asked)
-{
-    FOR_EACH (const node *, gate, threads->passed)
-        if (node_contains(*gate, asked) && !node_contains(node_last_part(*gate), asked))
-            return true;
-    return false;
-}
-
 static bool is_still_used(const rewriter *state, const domain *threads, const node *variable,
                           const replacement_list *changes)
 {
-    char name[NAME_BYTES];
-    FORMAT(name, "%.*s", WORD_OF(variable->mark));
+
     FOR_EACH (const replacement, each, *changes)
-        if (!each->keeps_parts && span_has_word(string_span(each->spelt), name))
+        if (!each->keeps_parts && code_has_name(each->spelt, variable))
             return true;
     FOR_EACH_NODE (each, state->body)
         if (each->variable == variable && !replacements_cover(changes, each) &&
-            !is_in_passed_header(threads, each))
+            !domain_is_in_gate(threads, each))
             return true;
     return false;
 }

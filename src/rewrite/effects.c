@@ -17,14 +17,6 @@ typedef struct reader {
     LIST(address) pointers;
 } reader;
 
-bool node_list_has(const node_list *list, const node *sought)
-{
-    FOR_EACH (const node *, each, *list)
-        if (*each == sought)
-            return true;
-    return false;
-}
-
 bool effects_is_discarded(const node *expression)
 {
     while (expression->parent->kind == NODE_GROUP)

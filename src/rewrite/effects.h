@@ -16,5 +16,3 @@ bool effects_is_discarded(const node *expression);
 /* Whether `statement` makes one of those accesses on every path. The branches in `taken` are known
  * to let every thread through. */
 bool effects_always_reach(const node *statement, const node_list *elements, const node_list *taken);
-
-bool node_list_has(const node_list *list, const node *sought);

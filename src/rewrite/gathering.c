@@ -75,52 +75,66 @@ static bool is_sum(const node *call)
     return lexeme_is(call->mark, "atomicAdd atomicSub");
 }
 
-static const char *write_identity(rewriter *state, const node *array, const node *call)
+/* The type that an atomic works on, which a cast or a member may set apart from its array's. */
+typedef struct atomic_type {
+    const char *spelt;
+    type_facts facts;
+    bool is_arrays;
+} atomic_type;
+
+static atomic_type type_of_atomic(rewriter *state, const memory_access *access)
 {
-    if (is_sum(call))
-        return "0";
-    bool is_unsigned = false;
-    bool is_long = false;
-    const parameter *slot = rewriter_slot_of(state, array);
-    for (const lexeme *each = array->type.first; each < array->type.end; each++) {
-        is_unsigned |= lexeme_is(each, "unsigned uint*");
-        is_long |= lexeme_is(each, "long");
-    }
-    if (slot) {
-        is_unsigned = element_info(slot->type)->lowest == 0;
-        is_long = element_info(slot->type)->size_bytes == 8;
-    }
-    if (array->type.numbers != CLASS_INTEGER)
-        DECLINE(state, call, "the least and greatest values of `%.*s` depend on its type",
-                WORD_OF(array->mark));
+    const node *address = node_bare(node_part(access->element, 0));
+    if (address->kind == NODE_CAST)
+        return (atomic_type){write_type_of(state, address), address->type, false};
+    const node *place = node_is(address, NODE_UNARY, "&") ? node_bare(node_part(address, 0)) : NULL;
+    if (place && place->kind == NODE_MEMBER)
+        return (atomic_type){.spelt = TEXT(state, "decltype(%s)", write_node(state, place, NULL))};
+    if (access->index.is_unknown)
+        DECLINE(state, access->element, "`%.*s` is not a plain array",
+                WORD_OF(access->array->mark));
+    return (atomic_type){write_type_of(state, access->array), access->array->type, true};
+}
+
+static const char *write_identity(rewriter *state, const memory_access *access)
+{
     static const char *const limits[2][2][2] = {
         {{"0x7fffffff", "(-0x7fffffff - 1)"},
          {"0x7fffffffffffffffLL", "(-0x7fffffffffffffffLL - 1)"}},
         {{"~0u", "0"}, {"~0ull", "0"}}};
-    return limits[is_unsigned][is_long][lexeme_is(call->mark, "atomicMax")];
+    const node *call = access->element;
+    if (is_sum(call))
+        return "0";
+    type_facts type = type_of_atomic(state, access).facts;
+    if (type.numbers != CLASS_INTEGER)
+        DECLINE(state, call, "the least and greatest values of `%.*s` depend on its type",
+                WORD_OF(access->array->mark));
+    return limits[type.is_unsigned][type.is_wide][lexeme_is(call->mark, "atomicMax")];
 }
 
-static void bind_array(rewriter *state, const node *array, const node *call, const char *prefix)
+static void bind_array(rewriter *state, const memory_access *access, const char *prefix)
 {
-    write_bind(state, "array", write_name_of(state, array));
-    write_bind(state, "type", write_type_of(state, array));
-    write_bind(state, "own", write_name_for_array(state, prefix, array, ""));
-    write_bind(state, "identity", write_identity(state, array, call));
+    const node *call = access->element;
+    atomic_type type = type_of_atomic(state, access);
+    write_bind(state, "array", write_name_of(state, access->array));
+    write_bind(state, "type", type.spelt);
+    write_bind(state, "own", write_name_for_array(state, prefix, access->array, ""));
+    write_bind(state, "identity", write_identity(state, access));
     write_bind(state, "atomic",
                is_sum(call) ? "atomicAdd" : TEXT(state, "%.*s", WORD_OF(call->mark)));
-    state->reorders |= array->type.numbers != CLASS_INTEGER;
+    state->reorders |= type.facts.numbers != CLASS_INTEGER;
 }
 
 /* As the atomic's parameter would convert it. */
-static const char *write_amount(rewriter *state, const node *array, const node *call)
+static const char *write_amount(rewriter *state, const memory_access *access)
 {
-    const node *amount = node_part(call, 1);
-    bool is_plain =
-        is_sum(call) && value_class(state, amount) != CLASS_OTHER &&
-        (value_class(state, amount) == CLASS_FLOAT) == (array->type.numbers == CLASS_FLOAT);
+    const node *amount = node_part(access->element, 1);
+    atomic_type type = type_of_atomic(state, access);
+    number_class numbers = value_class(state, amount);
+    bool is_plain = is_sum(access->element) && numbers != CLASS_OTHER &&
+                    (numbers == CLASS_FLOAT) == (type.facts.numbers == CLASS_FLOAT);
     return is_plain ? write_node(state, amount, NULL)
-                    : TEXT(state, "(%s)%s", write_type_of(state, array),
-                           write_operand(state, amount, "cast"));
+                    : TEXT(state, "(%s)%s", type.spelt, write_operand(state, amount, "cast"));
 }
 
 static void require_one_operation(rewriter *state, const node *first, const node *call)
@@ -133,8 +147,7 @@ static void require_one_operation(rewriter *state, const node *first, const node
 static void gather_total(rewriter *state, const access_list *calls, const memory_access *first,
                          gathered_code *code)
 {
-    const node *array = first->array;
-    bind_array(state, array, first->element, "own_");
+    bind_array(state, first, "own_");
     const char *own = write_word(state, "own");
     update how = {.kind = is_sum(first->element) ? UPDATE_OPERATOR : UPDATE_EXTREME,
                   .symbol = is_sum(first->element)                         ? '+'
@@ -148,7 +161,7 @@ static void gather_total(rewriter *state, const access_list *calls, const memory
         require_one_operation(state, first->element, call);
         if (!nodes_equal(node_part(call, 0), node_part(first->element, 0)))
             continue;
-        const char *amount = write_amount(state, array, call);
+        const char *amount = write_amount(state, *each);
         write_replace(state, &code->changes, call,
                       is_sum(call) ? TEXT(state, "%s %c= %s", own,
                                           lexeme_is(call->mark, "atomicSub") ? '-' : '+', amount)
@@ -191,22 +204,35 @@ static size_t count_bins(rewriter *state, const node *array, const node *call, g
     return count;
 }
 
+static bool is_sized_by_launch(const node *variable)
+{
+    return variable && variable->type.is_shared && variable->type.dimension_count > 0 &&
+           !node_part(variable, 0);
+}
+
 static void gather_bins(rewriter *state, const access_list *calls, gathered_code *code)
 {
     const node *array = calls->items[0]->array;
     const node *first = calls->items[0]->element;
     const char *gather = write_name_for_array(state, "gather_", array, "");
-    bind_array(state, array, first, "block_");
+    bind_array(state, calls->items[0], "block_");
+    FOR_EACH_NODE (each, state->body)
+        if (is_sized_by_launch(each->variable))
+            DECLINE(state, each, "the launch sizes `%.*s`, and may leave no shared memory for bins",
+                    WORD_OF(each->mark));
     FOR_EACH (const memory_access *, each, *calls) {
         const node *call = (*each)->element;
         const node *address = node_part(call, 0);
         const node *index = index_in(address, array);
         require_one_operation(state, first, call);
+        if (!type_of_atomic(state, *each).is_arrays)
+            DECLINE(state, call, "the bins of `%.*s` are not its plain elements",
+                    WORD_OF(array->mark));
         const char *bin = index ? write_node(state, index, NULL)
                                 : TEXT(state, "%s - %s", write_operand(state, address, "<<"),
                                        write_name_of(state, array));
         const char *amount = lexeme_is(call->mark, "atomicSub")
-                                 ? TEXT(state, "-(%s)", write_amount(state, array, call))
+                                 ? TEXT(state, "-(%s)", write_amount(state, *each))
                                  : write_node(state, node_part(call, 1), NULL);
         write_replace(state, &code->changes, call, TEXT(state, "%s(%s, %s)", gather, bin, amount));
     }
@@ -252,12 +278,13 @@ static const char *write_turn(rewriter *state, const gathered_code *code)
     const char *turn = spelling_of_contents(&state->space, state->body, &code->changes);
     if (!node_find_exit(state->body))
         return turn;
+    const node *meeting = state->warp_work.where;
     FOR_EACH_NODE (each, state->body)
-        if (node_is(each, NODE_CALL,
-                    "__syncthreads* __shfl* __syncwarp __ballot* __any* __all* __match* __reduce*"))
-            DECLINE(state, each,
-                    "threads that return early would now wait while others meet in %.*s",
-                    WORD_OF(each->mark));
+        meeting = node_is(each, NODE_CALL, "__syncthreads*") ? each : meeting;
+    if (meeting)
+        DECLINE(state, meeting,
+                "threads that return early would now wait while others meet in %.*s",
+                WORD_OF(meeting->mark));
     write_bind(state, "turn", turn);
     return write_section(state, embedded_gathering, "early returns");
 }

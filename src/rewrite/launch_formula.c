@@ -30,7 +30,7 @@ ww_status launch_formula_evaluate(const launch_formula *formula, const job *work
 {
     for (int axis = 0; axis < 3; axis++) {
         const grid_axis *along = &formula->grid[axis];
-        number blocks = 1;
+        number blocks = along->is_kept ? work->layout.launches[0].shape.grid[axis] : 1;
         if (along->extent[0]) {
             WW_TRY(expression_evaluate(string_span(along->extent), DIVIDE_DOWN,
                                        &(name_scope){look_up_slot, (void *)work}, &blocks));
@@ -74,7 +74,10 @@ bool launch_formula_uses(const launch_formula *formula, const char *parameter_na
 
 static int grid_dimensions(const launch_formula *formula)
 {
-    return formula->grid[2].extent[0] ? 3 : formula->grid[1].extent[0] ? 2 : 1;
+    int count = 3;
+    while (count > 1 && !formula->grid[count - 1].extent[0] && !formula->grid[count - 1].is_kept)
+        count--;
+    return count;
 }
 
 /* Whether it can stand before a `/` as it is. */
@@ -115,11 +118,15 @@ static void write_axis_words(const grid_axis *along, text *words)
         text_printf(words, ",%u)", along->most_blocks);
 }
 
-void launch_formula_write_grid(const launch_formula *formula, text *words)
+void launch_formula_write_grid(const launch_formula *formula, const char *old_grid, text *words)
 {
+    byte_span rest = string_span(old_grid);
     for (int axis = 0; axis < grid_dimensions(formula); axis++) {
         text_add(words, axis ? "," : "");
-        if (!write_constant(&formula->grid[axis], words))
+        byte_span old_axis = rest.data ? span_take_expression(&rest) : string_span("1");
+        if (formula->grid[axis].is_kept)
+            text_append(words, old_axis.data, old_axis.size);
+        else if (!write_constant(&formula->grid[axis], words))
             write_axis_words(&formula->grid[axis], words);
     }
 }
@@ -162,12 +169,16 @@ static void write_axis_code(const grid_axis *along, const char *extent, text *co
 }
 
 void launch_formula_write_code(const launch_formula *formula, const kernel_signature *signature,
-                               const char *const *arguments, text *code)
+                               const char *const *arguments, const char *old_grid, text *code)
 {
     int dimensions = grid_dimensions(formula);
     text_add(code, dimensions > 1 ? "dim3(" : "");
     for (int axis = 0; axis < dimensions; axis++) {
         text_add(code, axis ? ", " : "");
+        if (formula->grid[axis].is_kept) {
+            text_printf(code, "dim3(%s).%c", old_grid, 'x' + axis);
+            continue;
+        }
         if (write_constant(&formula->grid[axis], code))
             continue;
         text extent = {0};

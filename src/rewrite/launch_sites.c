@@ -228,9 +228,14 @@ static void edit_site(const source_slice *slice, const kernel_signature *signatu
         edits->failed |= code.failed || arguments.failed;
         text_clear(&code);
     }
-    if (!edits->failed)
-        launch_formula_write_code(formula, signature, string_list_view(&arguments), &code);
     token_range shape = find_shape(launch);
+    text old_grid = {0};
+    tokens_spell((token_range){shape.first, token_seek(shape.first, ",", "( [ {")}, &old_grid);
+    edits->failed |= old_grid.failed;
+    if (!edits->failed)
+        launch_formula_write_code(formula, signature, string_list_view(&arguments),
+                                  text_string(&old_grid), &code);
+    text_free(&old_grid);
     const char *end = shape.end[-1].start + shape.end[-1].length;
     edits_add(edits, shape.first->start, (size_t)(end - shape.first->start), "%s",
               text_string(&code));

@@ -33,9 +33,14 @@ bool loop_step_read(rewriter *state, const node *step, loop_step *read)
 
 const node *loop_counter_of(rewriter *state, const node *loop)
 {
+    return loop_step_counter(state, node_part(loop, LOOP_STEP));
+}
+
+const node *loop_step_counter(rewriter *state, const node *expression)
+{
     loop_step step;
     int64_t amount;
-    return loop_step_read(state, node_part(loop, LOOP_STEP), &step) &&
+    return loop_step_read(state, expression, &step) &&
                    polynomial_is_number(&step.amount, &amount) && amount == 1
                ? step.variable
                : NULL;
@@ -74,6 +79,8 @@ counted_loop counted_loop_read(rewriter *state, const node *loop)
         DECLINE(state, loop, "the loop does not simply count up to a bound");
     if (!value_is_steady(state, read.limit.bound, loop, NULL))
         DECLINE(state, loop, "the loop's bound changes as it runs");
+    if (!value_is_steady(state, read.start, read.body, NULL))
+        DECLINE(state, loop, "the loop changes what it starts from");
     FOR_EACH_NODE (each, state->body)
         if (each->variable == read.counter && !is_counted_by_a_loop(each))
             DECLINE(state, each, "`%.*s` is used after its loop", WORD_OF(each->mark));
@@ -81,6 +88,16 @@ counted_loop counted_loop_read(rewriter *state, const node *loop)
         if (node_is(each, NODE_JUMP, "break return") && node_contains(node_jump_target(each), loop))
             DECLINE(state, each, "a `%.*s` ends the loop early", WORD_OF(each->mark));
     return read;
+}
+
+polynomial loop_first_value(rewriter *state, const counted_loop *counted, const polynomial *value,
+                            polynomial *step)
+{
+    polynomial rest;
+    polynomial_divide(value, counted->counter, step, &rest);
+    polynomial start = value_of(state, counted->start);
+    polynomial offset = polynomial_multiply(step, &start);
+    return polynomial_add(&rest, 1, &offset);
 }
 
 const char *upper_limit_write_end(rewriter *state, const node *bound, bool is_inclusive,

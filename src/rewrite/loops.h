@@ -34,8 +34,13 @@ typedef struct counted_loop {
  * value goes unused. */
 counted_loop counted_loop_read(rewriter *state, const node *loop);
 
+/* What a value is in the loop's first turn. *step gets what each turn adds. */
+polynomial loop_first_value(rewriter *state, const counted_loop *counted, const polynomial *value,
+                            polynomial *step);
+
 /* The variable that a loop's step advances by one, or NULL. */
 const node *loop_counter_of(rewriter *state, const node *loop);
+const node *loop_step_counter(rewriter *state, const node *expression);
 
 /* The first value past a limit, to stand beside that operator. */
 const char *upper_limit_write_end(rewriter *state, const node *bound, bool is_inclusive,

@@ -1,7 +1,9 @@
 /* Small changes that show the rewrites what a kernel's variables hold. */
 #include "rewrite/normal_form.h"
 
+#include "rewrite/aliasing.h"
 #include "rewrite/effects.h"
+#include "rewrite/loops.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
 
@@ -77,6 +79,51 @@ void normal_form_assign_once(rewriter *state, unsigned form)
     }
     if (state->changes.count == 0)
         PASS(state, "no variable is assigned once");
+}
+
+/* `int c = 0; while (c < n) { ...; c++; }`, where nothing else uses `c`. */
+static void change_while(rewriter *state, const node *loop)
+{
+    const node *body = node_part(loop, LOOP_BODY);
+    const node *last = body->kind == NODE_BLOCK ? node_last_part(body) : NULL;
+    const node *step = last && last->kind == NODE_EXPRESSION ? node_part(last, 0) : NULL;
+    const node *counter = loop_step_counter(state, step);
+    if (!counter || !counter->value || counter->scope != SCOPE_LOCAL ||
+        counter->parent->parent != loop->parent || !node_is_before(counter, loop) ||
+        !value_is_steady(state, counter->value, loop->parent, NULL) ||
+        value_has_effects(state, counter) || node_find_exit(body))
+        return;
+    FOR_EACH_NODE (each, state->body)
+        if (each->variable == counter && !node_contains(loop, each))
+            return;
+    write_remove_variable(state, &state->changes, counter);
+    write_remove(state, &state->changes, last);
+    const char *header = TEXT(
+        state, "for (%s %s; %s)",
+        write_declaration(state, counter, write_node(state, counter->value, NULL)),
+        write_node(state, node_part(loop, LOOP_CONDITION), NULL), write_node(state, step, NULL));
+    APPEND(&state->space, &state->changes, ((replacement){loop->mark, body->first, header, true}));
+}
+
+void normal_form_count_plainly(rewriter *state, unsigned form)
+{
+    (void)form;
+    FOR_EACH_NODE (each, state->body) {
+        if (node_is(each, NODE_LOOP, "while") && state->changes.count == 0)
+            change_while(state, each);
+        if (!node_is(each, NODE_LOOP, "for"))
+            continue;
+        const node *counter = loop_counter_of(state, each);
+        const node *test = node_part(each, LOOP_CONDITION);
+        if (counter && counter->type.numbers == CLASS_INTEGER && node_is(test, NODE_BINARY, "!=") &&
+            node_variable(node_part(test, 0)) == counter &&
+            !node_find_exit(node_part(each, LOOP_BODY)) &&
+            !node_writes(node_part(each, LOOP_BODY), counter))
+            APPEND(&state->space, &state->changes,
+                   ((replacement){test->mark, test->mark + 1, "<", false}));
+    }
+    if (state->changes.count == 0)
+        PASS(state, "its loops count plainly");
 }
 
 /* The accesses of the loop to that element, if nothing else in the loop can see it. */

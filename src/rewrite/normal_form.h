@@ -7,5 +7,8 @@
 /* `int i; i = ...;` becomes one declaration, and after `row += ...;` the pointer has a new name. */
 void normal_form_assign_once(rewriter *state, unsigned form);
 
+/* A `while` that counts, and a loop that counts up to a `!=`, become a plain `for`. */
+void normal_form_count_plainly(rewriter *state, unsigned form);
+
 /* An element that a loop keeps updating is kept in a variable meanwhile. */
 void normal_form_keep_in_register(rewriter *state, unsigned form);

@@ -2,6 +2,7 @@
  * touch what the kernel would not have. */
 #include "rewrite/packs.h"
 
+#include "rewrite/aliasing.h"
 #include "rewrite/domain_code.h"
 #include "rewrite/effects.h"
 #include "rewrite/values.h"
@@ -34,7 +35,23 @@ static bool has_plain_address(rewriter *state, const node *element)
     FOR_EACH (const memory_access, each, state->accesses)
         if (each->element != element && value_needs_node(state, element, each->element))
             return false;
-    return element->kind != NODE_CALL && !element->first->is_foreign;
+    return element->kind != NODE_CALL && element->kind != NODE_MEMBER &&
+           !element->first->is_foreign;
+}
+
+/* Whether threads of another row or plane may have the same element. */
+static bool is_common_element(rewriter *state, const domain *threads, const memory_access *access)
+{
+    FOR_EACH_NODE (each, state->body) {
+        bool is_kept = value_position_axis(each, "blockIdx") >= (int)threads->axis_count;
+        if (!is_kept && (!each->is_opaque || each == threads->axes[0].variable))
+            continue;
+        index_step step =
+            index_step_of(state, &access->index, is_kept ? value_atom(state, each) : each, NULL);
+        if (!step.is_linear || step.is_none || index_step_is_short(step))
+            return true;
+    }
+    return false;
 }
 
 static bool gather_array(rewriter *state, const domain *threads, packed_array *packed)
@@ -58,6 +75,9 @@ static bool gather_array(rewriter *state, const domain *threads, packed_array *p
         packed->is_stored |= each->is_written;
     }
     packed->is_loaded |= !effects_always_reach(threads->work, &whole_stores, &threads->passed);
+    /* What is stored back unchanged would undo another thread's store. */
+    if (packed->is_loaded && packed->is_stored && is_common_element(state, threads, packed->first))
+        return false;
     return !is_written_elsewhere && !(packed->is_stored && has_other_index) &&
            effects_always_reach(threads->work, &packed->elements, &threads->passed);
 }

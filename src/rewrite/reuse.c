@@ -57,7 +57,7 @@ static void choose_order(reuse_plan *plan)
                 index_step_of(state, &each->index, plan->threads.axes[1].variable, NULL)))
             plan->order[0] = 1;
     plan->order[1] = !plan->order[0];
-    for (size_t i = 0; i < plan->threads.axis_count; i++) {
+    for (size_t i = 0; i < tiled_axes(&plan->threads); i++) {
         size_t axis = plan->order[i];
         const thread_axis *along = &plan->threads.axes[axis];
         plan->offsets[axis] = write_word(state, is_flat(plan) ? "thread"
@@ -71,8 +71,8 @@ static void choose_order(reuse_plan *plan)
 
 static axis_values item_values(const reuse_plan *plan)
 {
-    axis_values values = {0};
-    for (size_t axis = 0; axis < plan->threads.axis_count; axis++)
+    axis_values values = tiles_plane_values(plan->state, &plan->threads);
+    for (size_t axis = 0; axis < tiled_axes(&plan->threads); axis++)
         values.of[axis] = TEXT(plan->state, "%s + %s", plan->firsts[axis], plan->offsets[axis]);
     return values;
 }
@@ -81,7 +81,7 @@ static const char *write_if_within_bounds(const reuse_plan *plan, const char *li
 {
     rewriter *state = plan->state;
     const char *test = "";
-    for (size_t axis = 0; axis < plan->threads.axis_count; axis++)
+    for (size_t axis = 0; axis < tiled_axes(&plan->threads); axis++)
         test = write_joined(state, test, " && ",
                             TEXT(state, "%s < %s", plan->offsets[axis], plan->lefts[axis]));
     return write_block(state, TEXT(state, "if (%s)", test), lines);
@@ -133,7 +133,7 @@ static void bind_counter(const reuse_plan *plan, bool is_used)
 static const char *write_load(reuse_plan *plan, const staged_read *read, size_t axis)
 {
     rewriter *state = plan->state;
-    axis_values values = {0};
+    axis_values values = tiles_plane_values(plan->state, &plan->threads);
     bind_counter(plan, true);
     values.of[axis] = TEXT(state, "%s + %s", plan->firsts[axis], write_word(state, "place"));
     tiles_bind_read(state, &plan->threads, read, values, &plan->given);
@@ -164,14 +164,15 @@ static const char *write_flat_loads(reuse_plan *plan)
     rewriter *state = plan->state;
     const char *lines = "";
     node_list places = {0};
+    axis_values values = tiles_plane_values(state, &plan->threads);
     FOR_EACH (const staged_read, each, plan->found.reads[NO_AXIS]) {
-        tiles_bind_read(state, &plan->threads, each, (axis_values){0}, &plan->given);
+        tiles_bind_read(state, &plan->threads, each, values, &plan->given);
         lines = write_lines(state, lines, write_section(state, embedded_reuse, "flat load"));
         APPEND(&state->space, &places, each->first->place);
     }
     bind_counter(plan, true);
     write_bind(state, "needs",
-               domain_write_needs(state, &plan->threads, (axis_values){0}, &places, &plan->given));
+               domain_write_needs(state, &plan->threads, values, &places, &plan->given));
     write_bind(state, "lines", lines);
     return *lines ? write_section(state, embedded_reuse, "flat loads") : "";
 }
@@ -352,7 +353,7 @@ static const char *write_tile_loops(reuse_plan *plan)
     rewriter *state = plan->state;
     const char *headers[2];
     const char *lefts = "";
-    for (size_t i = 0; i < plan->threads.axis_count; i++) {
+    for (size_t i = 0; i < tiled_axes(&plan->threads); i++) {
         size_t axis = plan->order[i];
         write_bind(state, "axis", i == 0 ? "x" : "y");
         write_bind(state, "first_item", plan->firsts[axis]);
@@ -365,16 +366,16 @@ static const char *write_tile_loops(reuse_plan *plan)
     }
     write_bind(state, "lefts", lefts);
     const char *lines = write_section(state, embedded_reuse, "work");
-    for (size_t i = 0; i < plan->threads.axis_count; i++)
+    for (size_t i = 0; i < tiled_axes(&plan->threads); i++)
         lines = write_block(state, headers[i], lines);
     return lines;
 }
 
 void reuse_make(rewriter *state, unsigned form)
 {
-    reuse_plan plan = {.state = state, .threads = domain_read(state), .order[2] = 2};
-    if (plan.threads.axis_count > 2 || (is_flat(&plan) && form >= COUNT_OF(flat_forms)))
-        PASS(state, "its threads have three dimensions");
+    reuse_plan plan = {.state = state, .threads = domain_read_plane(state), .order[2] = 2};
+    if (is_flat(&plan) && form >= COUNT_OF(flat_forms))
+        PASS(state, "its threads have one dimension");
     plan.form = (is_flat(&plan) ? flat_forms : tiled_forms)[form];
     plan.found = reuse_loop_find(state, &plan.threads);
     choose_order(&plan);
@@ -383,7 +384,7 @@ void reuse_make(rewriter *state, unsigned form)
     bind_compute(&plan);
     bind_start(&plan);
     bind_finish(&plan);
-    write_bind(state, "loops", write_tile_loops(&plan));
+    tiles_bind_loops(state, &plan.threads, write_tile_loops(&plan));
     tiles_add_path(state, write_section(state, embedded_reuse, "path"));
 
     const lexeme *name = state->kernel->mark;

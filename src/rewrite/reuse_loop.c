@@ -9,13 +9,13 @@ static size_t axis_of(rewriter *state, const domain *threads, const node *place)
 {
     size_t found = NO_AXIS;
     size_t count = 0;
-    for (size_t axis = 0; axis < threads->axis_count; axis++) {
+    for (size_t axis = 0; axis < tiled_axes(threads); axis++) {
         if (value_mentions(state, place, threads->axes[axis].variable)) {
             found = axis;
             count++;
         }
     }
-    return count < threads->axis_count ? found : SIZE_MAX;
+    return count < tiled_axes(threads) ? found : SIZE_MAX;
 }
 
 static bool is_common_read(rewriter *state, const domain *threads, const node *loop,

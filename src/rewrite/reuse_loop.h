@@ -6,6 +6,11 @@
 
 enum { NO_AXIS = 2 };
 
+static inline size_t tiled_axes(const domain *threads)
+{
+    return smaller(threads->axis_count, NO_AXIS);
+}
+
 typedef struct reuse_loop {
     counted_loop counted;
     staged_list reads[NO_AXIS + 1]; /* by the one axis that they depend on, besides the counter */

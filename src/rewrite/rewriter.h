@@ -36,6 +36,7 @@ typedef struct rewriter {
     node *kernel;
     const node *body;
     node_list atoms;
+    node_list followed; /* the variables whose values are being searched */
 
     /* From effects_read(). */
     LIST(memory_access) accesses;

@@ -1,11 +1,10 @@
 /* Sharing out a loop's turns among lanes. */
 #include "rewrite/row_loop.h"
 
+#include "rewrite/aliasing.h"
 #include "rewrite/effects.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
-
-#include <embedded.h>
 
 bool row_loop_walks(rewriter *state, const node *loop)
 {
@@ -91,10 +90,7 @@ static _Noreturn void decline_carried(rewriter *state, const node *name)
             WORD_OF(name->mark));
 }
 
-/* The companion that grows with the counter, and so tells which of two equal extremes came first.
- */
-static const node *index_among_companions(rewriter *state, const row_loop *shared,
-                                          const update *extreme)
+const node *row_loop_index_of(rewriter *state, const row_loop *shared, const update *extreme)
 {
     FOR_EACH (const node *, each, extreme->companions) {
         polynomial value = value_of(state, node_part(*each, 1));
@@ -102,30 +98,41 @@ static const node *index_among_companions(rewriter *state, const row_loop *share
             index_step_of(state, &value, shared->counted.counter, shared->counted.loop);
         if (step.is_literal && step.elements > 0 &&
             value_class(state, node_part(*each, 0)) != CLASS_NARROW)
-            return node_part(*each, 0);
+            return *each;
     }
     return NULL;
+}
+
+/* Whether the index starts below that of every turn, as a lane that finds nothing leaves it. */
+static bool starts_low(rewriter *state, const row_loop *shared, const update *extreme,
+                       const node *assignment)
+{
+    const node *variable = node_variable(node_part(assignment, 0));
+    if (!variable->value || variable->type.numbers != CLASS_INTEGER ||
+        node_enclosing(variable, NODE_LOOP) != node_enclosing(shared->counted.loop, NODE_LOOP))
+        return false;
+    FOR_EACH_NODE (each, state->body)
+        if (each->variable == variable && each->is_written &&
+            !node_contains(extreme->statement, each))
+            return false;
+    polynomial given = value_of(state, variable->value);
+    polynomial assigned = value_of(state, node_part(assignment, 1));
+    polynomial step;
+    polynomial in_first_turn = loop_first_value(state, &shared->counted, &assigned, &step);
+    int64_t before;
+    int64_t first;
+    /* An equal index is the same turn only if it brings nothing else. */
+    return polynomial_is_number(&given, &before) && polynomial_is_number(&in_first_turn, &first) &&
+           before + (extreme->companions.count > 1) <= first &&
+           !(variable->type.is_unsigned && before < 0);
 }
 
 /* If a tie goes to the later turn, what the index starts with must lose to every turn. */
 static void require_ordered_ties(rewriter *state, const row_loop *shared, const update *extreme)
 {
-    const node *index = index_among_companions(state, shared, extreme);
-    const node *variable = index ? node_variable(index) : NULL;
-    int64_t first = 1;
-    if (variable && variable->value && variable->type.numbers == CLASS_INTEGER) {
-        polynomial value = value_of(state, variable->value);
-        first = polynomial_is_number(&value, &first) ? first : 1;
-    }
-    bool is_set_elsewhere = false;
-    FOR_EACH_NODE (each, state->body)
-        is_set_elsewhere |= each->variable == variable && each->is_written &&
-                            !node_contains(extreme->statement, each);
-    bool starts_low =
-        first <= 0 && !is_set_elsewhere &&
-        node_enclosing(variable, NODE_LOOP) == node_enclosing(shared->counted.loop, NODE_LOOP);
-    if (!index || node_enclosing(extreme->statement, NODE_LOOP) != shared->counted.loop ||
-        (extreme->prefers_later && !starts_low))
+    const node *assignment = row_loop_index_of(state, shared, extreme);
+    if (!assignment || node_enclosing(extreme->statement, NODE_LOOP) != shared->counted.loop ||
+        (extreme->prefers_later && !starts_low(state, shared, extreme, assignment)))
         DECLINE(state, extreme->statement,
                 "of equal values, it could not keep the one that the loop does");
 }
@@ -138,9 +145,46 @@ static bool sets(const update *read, const node *target)
     return nodes_equal(read->target, target);
 }
 
+/* As in `if (row[c] > row[at]) at = c;`, where the loop has no other use of `at`. */
+static bool read_place(rewriter *state, const row_loop *shared, const node *name, update *read)
+{
+    const node *loop = shared->counted.loop;
+    const node *counter = shared->counted.counter;
+    const node *branch = node_enclosing(name, NODE_IF);
+    const node *test = node_bare(node_part(branch, 0));
+    const node *only = node_lone_statement(node_part(branch, 1));
+    const node *assignment = only && only->kind == NODE_EXPRESSION ? node_part(only, 0) : NULL;
+    if (!node_is(test, NODE_BINARY, "< >") || node_part(branch, 2) ||
+        !node_is(assignment, NODE_ASSIGN, "=") || node_enclosing(branch, NODE_LOOP) != loop ||
+        node_variable(node_part(assignment, 0)) != name->variable ||
+        node_variable(node_part(assignment, 1)) != counter ||
+        name->variable->type.numbers != CLASS_INTEGER)
+        return false;
+    size_t side = !node_find_name(node_part(test, 0), name->variable);
+    const node *held = node_part(test, side);
+    const node *candidate = node_part(test, !side);
+    FOR_EACH_NODE (each, loop)
+        if ((each->variable == name->variable && !node_contains(branch, each)) ||
+            (node_contains(held, each) && node_contains(loop, each->variable)))
+            return false;
+    *read = (update){.kind = UPDATE_PLACE,
+                     .statement = branch,
+                     .target = node_part(assignment, 0),
+                     .symbol = lexeme_is(test->mark, ">") == side ? '>' : '<'};
+    APPEND(&state->space, &read->terms, held);
+    return value_is_steady(state, held, loop, name->variable) &&
+           string_equal(write_with_value(state, held, name->variable, "@"),
+                        write_with_value(state, candidate, counter, "@"));
+}
+
 static void add_result(rewriter *state, row_loop *shared, const node *name)
 {
     update read;
+    if (read_place(state, shared, name, &read)) {
+        if (name->is_written)
+            APPEND(&state->space, &shared->results, read);
+        return;
+    }
     if (!read_update_around(state, name, &read) || !variable_of_target(read.target) ||
         !is_carried(state, shared, &(node){.variable = (node *)variable_of_target(read.target)}))
         decline_carried(state, name);
@@ -174,9 +218,13 @@ static bool stay_in_own_turn(rewriter *state, const counted_loop *counted,
                              const memory_access *first, const memory_access *second)
 {
     index_step step = index_step_of(state, &first->index, counted->counter, counted->loop);
+    polynomial indices[] = {first->index, second->index};
+    /* If two arrays are one, the thread's parts of them start alike. */
+    for (size_t i = 0; first->array != second->array && i < COUNT_OF(indices); i++)
+        indices[i] = index_within_own_part(state, &indices[i], counted->counter);
     int64_t apart;
     return step.is_linear && !step.is_none &&
-           polynomials_differ_by(&first->index, &second->index, &apart) &&
+           polynomials_differ_by(&indices[0], &indices[1], &apart) &&
            (apart == 0 || (step.is_literal && llabs(apart) < llabs(step.elements)));
 }
 
@@ -191,8 +239,10 @@ static void require_separate_turns(rewriter *state, const counted_loop *counted,
             continue;
         if (store->is_atomic && other->is_atomic && effects_is_discarded(store->element) &&
             lexeme_is(store->element->mark, "atomicAdd atomicMin atomicMax atomicOr atomicAnd") &&
-            token_compare(&store->element->mark->word, &other->element->mark->word) == 0)
+            token_compare(&store->element->mark->word, &other->element->mark->word) == 0) {
+            state->reorders |= store->array->type.numbers != CLASS_INTEGER;
             continue;
+        }
         if (is_same_array)
             DECLINE(state, store->element, "turns of the loop may meet in `%.*s`",
                     WORD_OF(store->array->mark));
@@ -211,127 +261,4 @@ row_loop row_loop_read(rewriter *state, const node *loop, node_list *apart)
         if (each->is_written && node_contains(loop, each->element))
             require_separate_turns(state, &shared.counted, each, apart);
     return shared;
-}
-
-static const char *write_type_of_target(rewriter *state, const node *target)
-{
-    const node *variable = node_variable(target);
-    return variable && !variable->type.is_deduced
-               ? write_type_of(state, variable)
-               : TEXT(state, "decltype(%s)", write_node(state, node_bare(target), NULL));
-}
-
-static bool is_literal(const node *value, const char *digit)
-{
-    value = node_bare(value);
-    return value && value->kind == NODE_LITERAL && value->mark->word.kind == TOKEN_NUMBER &&
-           strtod(value->mark->word.start, NULL) == strtod(digit, NULL);
-}
-
-/* Whether the result holds that value whenever the loop starts. */
-static bool starts_as(const row_loop *shared, const update *result, const char *identity)
-{
-    const node *variable = node_variable(result->target);
-    const node *loop = shared->counted.loop;
-    const node *before = node_neighbour(loop, -1);
-    const node *reset = before && before->kind == NODE_EXPRESSION ? node_part(before, 0) : NULL;
-    if (node_is(reset, NODE_ASSIGN, "=") && nodes_equal(node_part(reset, 0), result->target))
-        return is_literal(node_part(reset, 1), identity);
-    if (!variable || !is_literal(variable->value, identity) ||
-        node_enclosing(variable, NODE_LOOP) != node_enclosing(loop, NODE_LOOP))
-        return false;
-    FOR_EACH_NODE (each, variable->parent->parent)
-        if (each->variable == variable && each->is_written && node_is_before(each, loop))
-            return false;
-    return true;
-}
-
-static const char *write_extreme_join(rewriter *state, const row_loop *shared,
-                                      const update *extreme)
-{
-    const char *fetches = "";
-    const char *copies = "";
-    for (size_t i = 0; i <= extreme->companions.count; i++) {
-        const node *target =
-            i == 0 ? extreme->target : node_part(extreme->companions.items[i - 1], 0);
-        write_bind(state, "own", write_node(state, target, NULL));
-        write_bind(state, "type", write_type_of_target(state, target));
-        write_bind(
-            state, "other",
-            write_new_name(state, TEXT(state, "other_%.*s", WORD_OF(node_bare(target)->mark))));
-        fetches = write_lines(state, fetches, write_section(state, embedded_row_loop, "fetch"));
-        copies = write_lines(state, copies, write_section(state, embedded_row_loop, "copy"));
-        const char *role = i == 0                                                     ? "best"
-                           : target == index_among_companions(state, shared, extreme) ? "index"
-                                                                                      : "rest";
-        write_bind(state, role, write_word(state, "own"));
-        write_bind(state, TEXT(state, "other_%s", role), write_word(state, "other"));
-    }
-    write_bind(state, "fetches", fetches);
-    write_bind(state, "copies", copies);
-    write_bind(state, "beats", TEXT(state, "%c", extreme->symbol));
-    write_bind(state, "breaks_tie", extreme->prefers_later ? ">" : "<");
-    return write_section(state, embedded_row_loop,
-                         extreme->companions.count > 0 ? "extreme with index" : "extreme");
-}
-
-static const char *write_join(rewriter *state, const row_loop *shared, const update *result,
-                              bool is_by_block)
-{
-    const char *own = write_node(state, result->target, NULL);
-    if (is_by_block && result->companions.count > 0)
-        PASS(state, "only a warp finds the index of an extreme");
-    if (is_by_block)
-        return TEXT(state, "%s = %s;", own,
-                    update_write_block_join(state, result, JOIN_FOR_ALL,
-                                            write_type_of_target(state, result->target), own));
-    if (result->kind == UPDATE_EXTREME)
-        return write_extreme_join(state, shared, result);
-    write_bind(state, "own", own);
-    const char *other = write_section(state, embedded_row_loop, "shuffle");
-    write_bind(state, "join",
-               result->kind == UPDATE_OPERATOR
-                   ? TEXT(state, "%s %c= %s;", own, result->symbol, other)
-                   : TEXT(state, "%s = %s;", own, update_write_join(state, result, own, other)));
-    return write_section(state, embedded_row_loop, "fold");
-}
-
-static bool has_inner_loop(const row_loop *shared)
-{
-    FOR_EACH_NODE (each, shared->counted.body)
-        if (each->kind == NODE_LOOP)
-            return true;
-    return false;
-}
-
-const char *row_loop_write(rewriter *state, const row_loop *shared, bool is_by_block,
-                           unsigned unrolling)
-{
-    const counted_loop *counted = &shared->counted;
-    const node *loop = counted->loop;
-    const char *lane = write_word(state, "lane");
-    replacement_list changes = {0};
-    int64_t start;
-    write_replace(state, &changes, counted->start,
-                  value_read_literal(counted->start, &start) && start == 0 &&
-                          !counted->start->first->is_from_macro &&
-                          !counted->counter->type.is_deduced
-                      ? lane
-                      : TEXT(state, "%s + %s", write_operand(state, counted->start, "<<"), lane));
-    write_replace(state, &changes, node_part(loop, LOOP_STEP),
-                  TEXT(state, "%s += %s", write_name_of(state, counted->counter),
-                       write_word(state, "lanes")));
-    const char *lines = write_node(state, loop, &changes);
-    if (loop->first == loop->mark && !has_inner_loop(shared))
-        lines = TEXT(state, "#pragma unroll %u\n%s", unrolling, lines);
-    FOR_EACH (const update, result, shared->results) {
-        const char *identity = update_identity(result);
-        if (identity && !starts_as(shared, result, identity)) {
-            write_bind(state, "own", write_node(state, result->target, NULL));
-            write_bind(state, "identity", identity);
-            lines = write_lines(state, write_section(state, embedded_row_loop, "restart"), lines);
-        }
-        lines = write_lines(state, lines, write_join(state, shared, result, is_by_block));
-    }
-    return lines;
 }

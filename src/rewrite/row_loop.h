@@ -16,6 +16,6 @@ bool row_loop_walks(rewriter *state, const node *loop);
  * that it writes, and that must not be another array of the loop too. */
 row_loop row_loop_read(rewriter *state, const node *loop, node_list *apart);
 
-/* The loop for the lanes `$lane` of `$lanes`, and what leaves its results in all of them. */
-const char *row_loop_write(rewriter *state, const row_loop *shared, bool is_by_block,
-                           unsigned unrolling);
+/* The assignment beside a new extreme that grows with the counter, and so tells which of two equal
+ * ones came first. NULL if there is none. */
+const node *row_loop_index_of(rewriter *state, const row_loop *shared, const update *extreme);

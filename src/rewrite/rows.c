@@ -2,10 +2,11 @@
  * the rest alike, and the first does its stores. */
 #include "rewrite/rows.h"
 
+#include "rewrite/aliasing.h"
 #include "rewrite/domain_code.h"
 #include "rewrite/effects.h"
 #include "rewrite/evaluation.h"
-#include "rewrite/row_loop.h"
+#include "rewrite/row_join.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
 
@@ -74,13 +75,6 @@ static void find_loops(row_plan *plan, const domain *threads)
         PASS(state, "its rows are too short for a block");
 }
 
-/* For the statement that an expression is part of. */
-static bool is_in_loop_header(const node *statement)
-{
-    return statement->kind == NODE_LOOP || (statement->parent->kind == NODE_LOOP &&
-                                            statement == node_part(statement->parent, LOOP_START));
-}
-
 static void find_stores(row_plan *plan)
 {
     rewriter *state = plan->state;
@@ -89,7 +83,8 @@ static void find_stores(row_plan *plan)
         if (!each->is_written || loop_around(plan, statement) ||
             node_list_has(&plan->stores, statement))
             continue;
-        bool changes_variable = statement->kind != NODE_EXPRESSION || is_in_loop_header(statement);
+        bool changes_variable =
+            statement->kind != NODE_EXPRESSION || node_is_in_loop_header(statement);
         FOR_EACH_NODE (name, statement)
             changes_variable |= name->kind == NODE_NAME && name->is_written;
         if (changes_variable)
@@ -98,17 +93,6 @@ static void find_stores(row_plan *plan)
                                     : "a store also gives a variable its value");
         APPEND(&state->space, &plan->stores, statement);
     }
-}
-
-/* The index that the first lane has in a loop's first turn. */
-static polynomial first_index(rewriter *state, const row_loop *shared, const memory_access *access,
-                              polynomial *step)
-{
-    polynomial rest;
-    polynomial_divide(&access->index, shared->counted.counter, step, &rest);
-    polynomial start = value_of(state, shared->counted.start);
-    polynomial offset = polynomial_multiply(step, &start);
-    return polynomial_add(&rest, 1, &offset);
 }
 
 static bool have_same_lanes(const row_plan *plan, const memory_access *first,
@@ -121,8 +105,9 @@ static bool have_same_lanes(const row_plan *plan, const memory_access *first,
         return node_list_has(&plan->stores, node_statement_of(first->element)) &&
                node_list_has(&plan->stores, node_statement_of(second->element));
     polynomial steps[2];
-    polynomial indices[] = {first_index(state, first_loop, first, &steps[0]),
-                            first_index(state, second_loop, second, &steps[1])};
+    polynomial indices[] = {
+        loop_first_value(state, &first_loop->counted, &first->index, &steps[0]),
+        loop_first_value(state, &second_loop->counted, &second->index, &steps[1])};
     return polynomials_equal(&indices[0], &indices[1]) && polynomials_equal(&steps[0], &steps[1]) &&
            steps[0].count > 0 &&
            index_step_of(state, &indices[0], first_loop->counted.counter, state->kernel).is_linear;
@@ -132,7 +117,7 @@ static void wait_before(row_plan *plan, const memory_access *access)
 {
     const row_loop *shared = loop_around(plan, access->element);
     const node *statement = shared ? shared->counted.loop : node_statement_of(access->element);
-    if (!shared && is_in_loop_header(statement))
+    if (!shared && node_is_in_loop_header(statement))
         DECLINE(plan->state, statement, "a loop's bound depends on memory that it writes");
     if (!node_list_has(&plan->waiting, statement))
         APPEND(&plan->state->space, &plan->waiting, statement);
@@ -170,6 +155,17 @@ static void find_waits(row_plan *plan, const domain *threads)
             wait_before(plan, second);
         }
     }
+}
+
+/* Lanes that read it at different moments would part ways. */
+static void require_no_common_flag(rewriter *state)
+{
+    FOR_EACH (const memory_access, store, state->accesses)
+        FOR_EACH (const memory_access, read, state->accesses)
+            if (store->is_written && !store->is_atomic && read->is_read &&
+                read->array == store->array && !value_varies_by_thread(state, store->element))
+                DECLINE(state, read->element, "threads tell each other something through `%.*s`",
+                        WORD_OF(read->array->mark));
 }
 
 static void require_apart(rewriter *state, const node *array)
@@ -235,6 +231,7 @@ void rows_make(rewriter *state, unsigned form)
     find_loops(&plan, &threads);
     if (plan.loops.count == 0)
         PASS(state, "no thread walks along a row of its own by an index");
+    require_no_common_flag(state);
     find_stores(&plan);
     find_waits(&plan, &threads);
     FOR_EACH (const node *, array, plan.apart)

@@ -21,11 +21,11 @@ static bool looks_like_tree(rewriter *state, const node *loop)
     bool has_fold = false;
     FOR_EACH_NODE (each, loop) {
         update how;
+        const node *guard;
         if (!node_is_statement(each) || node_enclosing(each, NODE_LOOP) != loop)
             continue;
         has_barrier |= tree_is_barrier(each);
-        has_fold |= update_read(state, each, &how) && tree_array_of(how.target) &&
-                    how.terms.count > 0 &&
+        has_fold |= tree_read_step(state, each, &how, &guard) && how.terms.count > 0 &&
                     tree_array_of(how.terms.items[0]) == tree_array_of(how.target);
     }
     return has_barrier && has_fold;
@@ -52,6 +52,21 @@ static bool is_first_slot(rewriter *state, const node *index)
     return slot.count == 0;
 }
 
+static bool is_only_for_first_thread(rewriter *state, const node *name)
+{
+    for (const node *branch = node_enclosing(name, NODE_IF); branch;
+         branch = node_enclosing(branch, NODE_IF)) {
+        const node *test = node_bare(node_part(branch, 0));
+        bool asks_for_zero =
+            node_is(test, NODE_UNARY, "!") ||
+            (node_is(test, NODE_BINARY, "==") && is_first_slot(state, node_part(test, 1)));
+        if (node_contains(node_part(branch, 1), name) && asks_for_zero &&
+            is_own_slot(state, node_part(test, 0)))
+            return true;
+    }
+    return false;
+}
+
 /* The elements of the array in a range of the kernel that has no tree of it. */
 typedef struct stretch {
     node_list elements;
@@ -70,7 +85,8 @@ static void add_element(rewriter *state, const node *name, stretch *current)
     bool is_store = node_is(element->parent, NODE_ASSIGN, "=") && is_written;
     bool is_own = is_own_slot(state, node_part(element, 1));
     bool reads_total = current->follows_tree && current->fresh_values.count == 0 && !is_written &&
-                       is_first_slot(state, node_part(element, 1));
+                       (is_first_slot(state, node_part(element, 1)) ||
+                        (is_own && is_only_for_first_thread(state, name)));
     bool starts_anew = is_store && !node_find_name(node_part(element->parent, 1), name->variable);
     if (!reads_total && !(is_own && (starts_anew || current->fresh_values.count > 0)))
         DECLINE(state, name, "threads use `%.*s` for more than one total", WORD_OF(name->mark));
@@ -97,6 +113,9 @@ static void change_array(rewriter *state, const node *array, const tree_list *tr
         if (is_in_tree && each->order == tree->loop->last_order)
             tree++;
     }
+    if (current.fresh_values.count > 0)
+        DECLINE(state, current.fresh_values.items[0], "`%.*s` is filled again after its last tree",
+                WORD_OF(array->mark));
     const char *name = write_name_of(state, array);
     FOR_EACH (const node *, element, current.elements)
         write_replace(state, &state->changes, *element, name);
@@ -105,18 +124,6 @@ static void change_array(rewriter *state, const node *array, const tree_list *tr
     write_replace(state, &state->changes, declaration,
                   write_lines(state, TEXT(state, "%s %s;", write_type_of(state, array), name),
                               write_node(state, declaration, &state->changes)));
-}
-
-static bool is_only_for_first_thread(rewriter *state, const node *name)
-{
-    for (const node *branch = node_enclosing(name, NODE_IF); branch;
-         branch = node_enclosing(branch, NODE_IF)) {
-        const node *test = node_bare(node_part(branch, 0));
-        if (node_contains(node_part(branch, 1), name) && node_is(test, NODE_BINARY, "==") &&
-            is_own_slot(state, node_part(test, 0)) && is_first_slot(state, node_part(test, 1)))
-            return true;
-    }
-    return false;
 }
 
 static join_receivers receivers_of(rewriter *state, const found_tree *tree, const node *array)
@@ -135,7 +142,10 @@ static void change_loop(rewriter *state, const found_tree *tree)
                     "// Shuffles combine each warp's values, with no idle lanes and few barriers.");
     FOR_EACH (const tree_fold, each, tree->folds) {
         const char *name = write_name_of(state, each->array);
-        update_allow_reordering(state, &each->how);
+        /* A NaN in a slot hides all that is compared with it there. */
+        update how = each->how;
+        how.lets_nan_in = how.kind == UPDATE_EXTREME;
+        update_allow_reordering(state, &how);
         lines = write_lines(
             state, lines,
             TEXT(state, "%s = %s;", name,

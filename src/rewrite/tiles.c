@@ -55,6 +55,23 @@ void tiles_bind_axis(rewriter *state, const thread_axis *along, const char *whic
     write_bind(state, TEXT(state, "end_%s", which), domain_write_end(state, along, "-"));
 }
 
+axis_values tiles_plane_values(rewriter *state, const domain *threads)
+{
+    return (axis_values){
+        .of[2] = threads->axis_count == 3 ? domain_name(state, &threads->axes[2], "next") : NULL};
+}
+
+void tiles_bind_loops(rewriter *state, const domain *threads, const char *loops)
+{
+    const char *counter;
+    bool has_planes = threads->axis_count == 3;
+    if (has_planes)
+        loops = write_block(
+            state, domain_write_loop_header(state, &threads->axes[2], 2, NULL, &counter), loops);
+    write_bind(state, "loops", loops);
+    write_bind(state, "has_one_plane", has_planes ? " && blockDim.z == 1" : "");
+}
+
 void tiles_add_path(rewriter *state, const char *lines)
 {
     const lexeme *open = state->body->mark;

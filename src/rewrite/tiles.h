@@ -29,5 +29,12 @@ void tiles_bind_read(rewriter *state, const domain *threads, const staged_read *
 /* Binds `$first_WHICH` and `$end_WHICH` for an axis. */
 void tiles_bind_axis(rewriter *state, const thread_axis *along, const char *which);
 
+/* The value of a third axis, which tiles do not span. The others are left unset. */
+axis_values tiles_plane_values(rewriter *state, const domain *threads);
+
+/* Binds `$loops` to those for each plane of a third axis, and `$has_one_plane` to the end of a
+ * test. */
+void tiles_bind_loops(rewriter *state, const domain *threads, const char *loops);
+
 /* Puts those lines before the kernel's own. */
 void tiles_add_path(rewriter *state, const char *lines);

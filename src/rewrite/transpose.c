@@ -2,6 +2,7 @@
 #include "rewrite/transpose.h"
 
 #include "rewrite/effects.h"
+#include "rewrite/split.h"
 #include "rewrite/tiles.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
@@ -52,10 +53,10 @@ static staged_list find_reads(rewriter *state, const domain *threads, size_t alo
     return reads;
 }
 
-static axis_values values_in_tile(rewriter *state, size_t along, const char *along_offset,
-                                  const char *across_offset)
+static axis_values values_in_tile(rewriter *state, const domain *threads, size_t along,
+                                  const char *along_offset, const char *across_offset)
 {
-    axis_values values = {0};
+    axis_values values = tiles_plane_values(state, threads);
     values.of[along] = TEXT(state, "%s + %s", write_word(state, "first_along"), along_offset);
     values.of[!along] = TEXT(state, "%s + %s", write_word(state, "first_across"), across_offset);
     return values;
@@ -63,11 +64,11 @@ static axis_values values_in_tile(rewriter *state, size_t along, const char *alo
 
 void transpose_make(rewriter *state, unsigned form)
 {
-    if (state->given->grid[1] * state->given->block[1] == 1)
+    if (state->given->grid[1] * state->given->block[1] == 1 && !split_exists(state))
         PASS(state, "its threads have one dimension");
-    domain threads = domain_read(state);
-    if (threads.axis_count != 2)
-        PASS(state, "its threads do not have two dimensions");
+    domain threads = domain_read_plane(state);
+    if (threads.axis_count == 1)
+        PASS(state, "its threads have one dimension");
     size_t along = !axis_of_stores(state, &threads);
     staged_list reads = find_reads(state, &threads, along);
     tiles_require_whole_domain(state, &threads);
@@ -81,8 +82,8 @@ void transpose_make(rewriter *state, unsigned form)
     const char *tiles = "";
     const char *loads = "";
     FOR_EACH (const staged_read, each, reads) {
-        tiles_bind_read(state, &threads, each, values_in_tile(state, along, "threadIdx.x", row),
-                        &bounds);
+        tiles_bind_read(state, &threads, each,
+                        values_in_tile(state, &threads, along, "threadIdx.x", row), &bounds);
         const char *load = write_section(state, embedded_transpose, "load");
         tiles = write_lines(state, tiles, write_section(state, embedded_transpose, "tile"));
         loads = write_lines(state, loads, reads.count > 1 ? write_block(state, "", load) : load);
@@ -93,11 +94,13 @@ void transpose_make(rewriter *state, unsigned form)
     write_bind(state, "tiles", tiles);
     write_bind(state, "loads", loads);
     write_bind(state, "turn",
-               domain_write_turn(state, &threads, values_in_tile(state, along, row, "threadIdx.x"),
+               domain_write_turn(state, &threads,
+                                 values_in_tile(state, &threads, along, row, "threadIdx.x"),
                                  &changes));
     write_bind(state, "along_name", write_name_of(state, threads.axes[along].variable));
     write_bind(state, "across_name", write_name_of(state, threads.axes[!along].variable));
     write_bind_number(state, "rows", block_rows[form]);
+    tiles_bind_loops(state, &threads, write_section(state, embedded_transpose, "loops"));
     tiles_add_path(state, write_section(state, embedded_transpose, "path"));
 
     state->launch = domain_launch(&threads, (size_t[]){along, !along, 2},

@@ -40,6 +40,15 @@ bool tree_is_barrier(const node *statement)
            node_is(node_part(statement, 0), NODE_CALL, BARRIER_FUNCTIONS);
 }
 
+bool tree_read_step(rewriter *state, const node *statement, update *how, const node **guard)
+{
+    const node *test = statement->kind == NODE_IF ? node_bare(node_part(statement, 0)) : NULL;
+    *guard = node_is(test, NODE_BINARY, "&&") ? node_part(test, 0) : NULL;
+    bool is_read = *guard ? update_read_branch(state, statement, node_part(test, 1), how)
+                          : update_read(state, statement, how);
+    return is_read && tree_array_of(how->target);
+}
+
 static _Noreturn void decline_step(tree_runner *runner, const node *where)
 {
     DECLINE(runner->state, where,
@@ -72,6 +81,9 @@ static size_t place_of_fold(tree_runner *runner, const update *how)
 static void run_update(tree_runner *runner, const update *how)
 {
     const node *source = how->terms.count == 1 ? node_bare(how->terms.items[0]) : NULL;
+    if (how->companions.count > 0)
+        DECLINE(runner->state, how->statement,
+                "which of equal values its tree keeps depends on the tree's shape");
     if (!source || how->subtracts || tree_array_of(source) != tree_array_of(how->target))
         decline_step(runner, how->statement);
     tree_step step = {place_of_fold(runner, how), runner->round,
@@ -88,12 +100,14 @@ static void run_statement(tree_runner *runner, const node *statement)
 {
     rewriter *state = runner->state;
     update how;
+    const node *guard;
     if (!statement)
         return;
     if (tree_is_barrier(statement)) {
         runner->round++;
-    } else if (update_read(state, statement, &how) && tree_array_of(how.target)) {
-        run_update(runner, &how);
+    } else if (tree_read_step(state, statement, &how, &guard)) {
+        if (!guard || value_in_thread(runner, guard))
+            run_update(runner, &how);
     } else if (statement->kind == NODE_IF) {
         run_statement(
             runner, node_part(statement, value_in_thread(runner, node_part(statement, 0)) ? 1 : 2));

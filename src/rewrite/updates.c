@@ -74,6 +74,11 @@ static bool read_assignment(rewriter *state, const node *assignment, update *rea
             APPEND(&state->space, &read->terms, value);
         return true;
     }
+    if (node_is(value, NODE_LITERAL, "0 1 false true")) {
+        read->kind = UPDATE_FLAG;
+        read->symbol = lexeme_is(value->mark, "1 true") ? '1' : '0';
+        return true;
+    }
     if (value->kind == NODE_CALL)
         return !value->is_method && read_call(state, value, read);
     if (value->kind == NODE_CHOICE) {
@@ -99,14 +104,15 @@ static bool gather_assignments(rewriter *state, const node *whole, node_list *as
     return is_sequence;
 }
 
-static bool read_branch(rewriter *state, const node *branch, update *read)
+bool update_read_branch(rewriter *state, const node *branch, const node *test, update *read)
 {
+    *read = (update){.statement = branch};
     node_list assignments = {0};
     if (node_part(branch, 2) || !gather_assignments(state, node_part(branch, 1), &assignments))
         return false;
     FOR_EACH (const node *, each, assignments) {
         read->target = node_part(*each, 0);
-        if (!read_comparison(state, node_part(branch, 0), false, node_part(*each, 1), read))
+        if (!read_comparison(state, test, false, node_part(*each, 1), read))
             continue;
         FOR_EACH (const node *, other, assignments) {
             if (other == each)
@@ -123,7 +129,7 @@ bool update_read(rewriter *state, const node *statement, update *read)
 {
     *read = (update){.statement = statement};
     bool is_read = statement->kind == NODE_IF
-                       ? read_branch(state, statement, read)
+                       ? update_read_branch(state, statement, node_part(statement, 0), read)
                        : statement->kind == NODE_EXPRESSION &&
                              read_assignment(state, node_bare(node_part(statement, 0)), read);
     for (size_t i = 0; is_read && i < read->terms.count; i++)
@@ -139,21 +145,30 @@ bool updates_are_alike(const update *first, const update *second)
             token_compare(&first->function->mark->word, &second->function->mark->word) == 0);
 }
 
+/* Whether the target's type may not hold what a step makes of that term. */
+static bool cuts_short(rewriter *state, const update *step, const node *operand)
+{
+    number_class held = value_class(state, step->target);
+    number_class added = value_class(state, operand);
+    bool selects = step->kind != UPDATE_OPERATOR;
+    bool narrows = value_is_wide(operand) && !value_is_wide(step->target);
+    if (held == CLASS_FLOAT || held == CLASS_OTHER)
+        return held == CLASS_FLOAT && added == CLASS_FLOAT && narrows && step->companions.count > 0;
+    return added == CLASS_FLOAT || added == CLASS_OTHER ||
+           (selects && (narrows || (held == CLASS_NARROW && added == CLASS_INTEGER)));
+}
+
 void update_allow_reordering(rewriter *state, const update *reordered)
 {
-    number_class numbers = value_class(state, reordered->target);
-    bool is_whole = numbers == CLASS_INTEGER || numbers == CLASS_NARROW;
-    FOR_EACH (const node *, each, reordered->terms) {
-        number_class added = value_class(state, *each);
-        bool is_cut =
-            numbers == CLASS_NARROW && reordered->kind != UPDATE_OPERATOR && added == CLASS_INTEGER;
-        if (is_whole && (added == CLASS_FLOAT || is_cut))
+    /* The terms after the first are then its companions'. */
+    size_t count = reordered->companions.count > 0 ? 1 : reordered->terms.count;
+    for (size_t i = 0; i < count; i++)
+        if (cuts_short(state, reordered, reordered->terms.items[i]))
             DECLINE(state, reordered->statement,
                     "`%s` cuts each step short, so their order matters",
                     write_node(state, reordered->target, NULL));
-        if (reordered->companions.count > 0)
-            break;
-    }
+    number_class numbers = value_class(state, reordered->target);
+    bool is_whole = numbers == CLASS_INTEGER || numbers == CLASS_NARROW;
     state->reorders |= !is_whole && (reordered->kind == UPDATE_OPERATOR || reordered->lets_nan_in);
 }
 
@@ -169,6 +184,8 @@ const char *update_write_join(rewriter *state, const update *joined, const char 
 {
     if (joined->kind == UPDATE_OPERATOR)
         return TEXT(state, "%s %c %s", first, joined->symbol, second);
+    if (joined->kind == UPDATE_FLAG)
+        return TEXT(state, "%s == %c ? %c : %s", second, joined->symbol, joined->symbol, first);
     if (joined->kind == UPDATE_EXTREME)
         return TEXT(state, "%s %c %s ? %s : %s", second, joined->symbol, first, second, first);
     const node *call = joined->function;

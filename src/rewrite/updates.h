@@ -7,7 +7,9 @@
 typedef enum update_kind {
     UPDATE_OPERATOR, /* + * & | ^ */
     UPDATE_FUNCTION, /* such as fmaxf */
-    UPDATE_EXTREME   /* by a comparison */
+    UPDATE_EXTREME,  /* by a comparison */
+    UPDATE_FLAG,     /* it is set to `symbol`, 0 or 1 */
+    UPDATE_PLACE     /* as in `if (row[c] > row[at]) at = c;`, where the term is `row[at]` */
 } update_kind;
 
 typedef struct update {
@@ -25,6 +27,9 @@ typedef struct update {
 
 /* For an expression's statement or an `if`. */
 bool update_read(rewriter *state, const node *statement, update *read);
+
+/* The same for an `if`, with a part of its condition for the whole. */
+bool update_read_branch(rewriter *state, const node *branch, const node *test, update *read);
 
 bool updates_are_alike(const update *first, const update *second);
 

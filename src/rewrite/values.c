@@ -117,19 +117,35 @@ polynomial value_of(rewriter *state, const node *expression)
 
 typedef bool (*node_test)(rewriter *state, const node *each, const node *argument);
 
-/* Whether any of its nodes passes, or any of those of its variables' initialisers. */
+static bool depends_on(rewriter *state, const node *expression, node_test test,
+                       const node *argument);
+
+static bool variable_depends_on(rewriter *state, const node *variable, node_test test,
+                                const node *argument)
+{
+    if (variable->is_opaque || node_list_has(&state->followed, variable))
+        return false;
+    APPEND(&state->space, &state->followed, variable);
+    bool depends = variable->value && depends_on(state, variable->value, test, argument);
+    const node *scope = variable->is_written ? state->body : NULL;
+    FOR_EACH_NODE (each, scope)
+        if (!depends && each->kind == NODE_ASSIGN && node_variable(node_part(each, 0)) == variable)
+            depends = depends_on(state, node_part(each, 1), test, argument);
+    state->followed.count--;
+    return depends;
+}
+
+/* Whether any of its nodes passes, or any of those of the values that its variables are given. */
 static bool depends_on(rewriter *state, const node *expression, node_test test,
                        const node *argument)
 {
     if (expression->kind == NODE_VARIABLE)
         return test(state, expression, argument) ||
-               (!expression->is_opaque && expression->value &&
-                depends_on(state, expression->value, test, argument));
+               variable_depends_on(state, expression, test, argument);
     FOR_EACH_NODE (each, expression) {
         workspace_step(&state->space);
-        bool is_own = each->variable && node_contains(each->variable->value, each);
-        if (each->variable && !is_own ? depends_on(state, each->variable, test, argument)
-                                      : test(state, each, argument))
+        if (each->variable ? depends_on(state, each->variable, test, argument)
+                           : test(state, each, argument))
             return true;
     }
     return false;
@@ -167,6 +183,18 @@ static bool tells_thread(rewriter *state, const node *each, const node *unused)
 bool value_varies_by_thread(rewriter *state, const node *expression)
 {
     return depends_on(state, expression, tells_thread, NULL);
+}
+
+static bool is_grid_size(rewriter *state, const node *each, const node *unused)
+{
+    (void)state;
+    (void)unused;
+    return value_position_axis(each, "gridDim") >= 0;
+}
+
+bool value_depends_on_grid(rewriter *state, const node *expression)
+{
+    return depends_on(state, expression, is_grid_size, NULL);
 }
 
 static bool is_array_written_in(const rewriter *state, const node *array, const node *scope)
@@ -234,11 +262,37 @@ static number_class widest_class(rewriter *state, const node *whole, size_t firs
     return widest;
 }
 
+static number_class class_of_slot(const parameter *slot)
+{
+    if (element_info(slot->type)->is_float)
+        return CLASS_FLOAT;
+    return element_info(slot->type)->size_bytes < sizeof(int) ? CLASS_NARROW : CLASS_INTEGER;
+}
+
+/* A template's type is what the parameters of this instance show it to be. */
+static number_class class_of_variable(const rewriter *state, const node *variable)
+{
+    const type_facts *type = &variable->type;
+    if (variable->scope == SCOPE_UNDECLARED && lexeme_is(variable->mark, "warpSize"))
+        return CLASS_INTEGER;
+    if (type->numbers != CLASS_OTHER || !type->first)
+        return type->numbers;
+    FOR_EACH (node *, each, state->kernel->parts) {
+        const parameter *slot =
+            (*each)->kind == NODE_VARIABLE ? rewriter_slot_of(state, *each) : NULL;
+        if (slot && slot->type != WW_TYPE_BYTES && slot->lanes == 1 &&
+            token_compare(&(*each)->type.end[-1].word, &type->end[-1].word) == 0 &&
+            !lexeme_is(type->end - 1, "const >"))
+            return class_of_slot(slot);
+    }
+    return CLASS_OTHER;
+}
+
 static number_class class_of_member(const rewriter *state, const node *member)
 {
     const parameter *slot = rewriter_slot_of(state, member);
     if (slot && slot->type != WW_TYPE_BYTES)
-        return element_info(slot->type)->is_float ? CLASS_FLOAT : CLASS_INTEGER;
+        return class_of_slot(slot);
     return value_position_axis(member, "threadIdx blockIdx blockDim gridDim") >= 0 ? CLASS_INTEGER
                                                                                    : CLASS_OTHER;
 }
@@ -252,7 +306,7 @@ number_class value_class(rewriter *state, const node *expression)
         !node_contains(variable, expression))
         return value_class(state, variable->value);
     if (variable)
-        return variable->type.numbers;
+        return class_of_variable(state, variable);
     if (expression->kind == NODE_CAST ||
         (expression->callee && expression->type.numbers != CLASS_OTHER))
         return expression->type.numbers;
@@ -302,35 +356,18 @@ index_step index_step_of(rewriter *state, const polynomial *index, const node *a
     return step;
 }
 
-static polynomial part_by_thread(rewriter *state, const polynomial *index)
+bool value_is_wide(const node *expression)
 {
-    polynomial part = {.is_unknown = index->is_unknown};
-    for (const term *each = index->terms; each < index->terms + index->count; each++) {
-        bool varies = false;
-        for (size_t i = 0; i < each->atom_count; i++)
-            varies |= value_varies_by_thread(state, each->atoms[i]);
-        if (varies)
-            part.terms[part.count++] = *each;
-    }
-    return part;
-}
-
-static bool is_restricted(const node *array)
-{
-    return array->kind == NODE_VARIABLE &&
-           (array->type.is_restricted || array->scope == SCOPE_FILE);
-}
-
-bool accesses_may_alias(rewriter *state, const memory_access *first, const memory_access *second)
-{
-    const parameter *first_slot = rewriter_slot_of(state, first->array);
-    const parameter *second_slot = rewriter_slot_of(state, second->array);
-    if (first->array == second->array || is_restricted(first->array) ||
-        is_restricted(second->array) || !first_slot || !second_slot ||
-        first_slot->type != second_slot->type)
-        return false;
-    polynomial first_part = part_by_thread(state, &first->index);
-    polynomial second_part = part_by_thread(state, &second->index);
-    return first_part.is_unknown || second_part.is_unknown ||
-           polynomials_equal(&first_part, &second_part);
+    expression = node_bare(expression);
+    const node *variable = expression->variable;
+    if (variable && variable->type.is_deduced && variable->value &&
+        !node_contains(variable, expression))
+        return value_is_wide(variable->value);
+    if (variable || expression->kind == NODE_CAST)
+        return (variable ? variable : expression)->type.is_wide;
+    size_t count = expression->kind == NODE_INDEX ? 1 : expression->parts.count;
+    for (size_t i = expression->kind == NODE_CHOICE; i < count; i++)
+        if (value_is_wide(node_part(expression, i)))
+            return true;
+    return false;
 }

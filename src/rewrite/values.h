@@ -20,6 +20,7 @@ bool value_mentions(rewriter *state, const node *expression, const node *atom);
 /* The same for that very node, and not for one that equals it. */
 bool value_needs_node(rewriter *state, const node *expression, const node *needed);
 bool value_varies_by_thread(rewriter *state, const node *expression);
+bool value_depends_on_grid(rewriter *state, const node *expression);
 
 /* Whether nothing in `scope` changes it, but for changes to `counter`, which may be NULL. */
 bool value_is_steady(rewriter *state, const node *expression, const node *scope,
@@ -31,6 +32,9 @@ bool value_is_uniform(rewriter *state, const node *expression);
 bool value_has_effects(const rewriter *state, const node *expression);
 
 number_class value_class(rewriter *state, const node *expression);
+
+/* Whether it is known to have 64 bits. */
+bool value_is_wide(const node *expression);
 
 /* How an index moves with one atom. */
 typedef struct index_step {
@@ -49,7 +53,3 @@ static inline bool index_step_is_short(index_step step)
 {
     return step.is_linear && step.is_literal && step.elements != 0 && llabs(step.elements) <= 4;
 }
-
-/* Whether two arrays could be the same one without a race between threads, which would need each
- * thread to keep to the same part of both. */
-bool accesses_may_alias(rewriter *state, const memory_access *first, const memory_access *second);

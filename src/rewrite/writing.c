@@ -136,6 +136,16 @@ const char *write_node(rewriter *state, const node *spelt, const replacement_lis
     return spelling_of_range(&state->space, spelt->first, spelt->end, changes);
 }
 
+const char *write_with_value(rewriter *state, const node *spelt, const node *variable,
+                             const char *code)
+{
+    replacement_list changes = {0};
+    FOR_EACH_NODE (each, spelt)
+        if (each->variable == variable)
+            write_replace(state, &changes, each, code);
+    return write_node(state, spelt, &changes);
+}
+
 const char *write_operand(rewriter *state, const node *spelt, const char *beside)
 {
     lexeme mark = {.word = {.start = beside, .length = strlen(beside)}};
@@ -189,6 +199,13 @@ const char *write_declaration(rewriter *state, const node *variable, const char 
     return TEXT(state, lexeme_is(end, "=") ? "%s %s = %s;" : "%s %s%s;",
                 spelling_of_range(&state->space, variable->type.first, variable->type.end, NULL),
                 spelling_of_range(&state->space, variable->first, end, NULL), value);
+}
+
+bool code_has_name(const char *code, const node *variable)
+{
+    char name[NAME_BYTES];
+    FORMAT(name, "%.*s", WORD_OF(variable->mark));
+    return span_has_word(string_span(code), name);
 }
 
 const char *write_joined(rewriter *state, const char *first, const char *separator,

@@ -29,6 +29,10 @@ void write_helper(rewriter *state, const char *template, const char *section);
 /* `changes` may be NULL. */
 const char *write_node(rewriter *state, const node *spelt, const replacement_list *changes);
 
+/* The same with that code in place of each name of a variable. */
+const char *write_with_value(rewriter *state, const node *spelt, const node *variable,
+                             const char *code);
+
 /* The same in brackets, unless it binds at least as tightly as those operators do. */
 const char *write_operand(rewriter *state, const node *spelt, const char *beside);
 
@@ -42,6 +46,8 @@ const char *write_type_of_access(rewriter *state, const memory_access *access);
 
 /* As in `const float *row = value;`. */
 const char *write_declaration(rewriter *state, const node *variable, const char *value);
+
+bool code_has_name(const char *code, const node *variable);
 
 /* The two with that between them, unless one is empty. */
 const char *write_joined(rewriter *state, const char *first, const char *separator,

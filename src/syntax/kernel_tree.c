@@ -1,6 +1,7 @@
 /* Parsing a kernel, and what it names of the file. */
 #include "syntax/kernel_tree.h"
 
+#include "syntax/expressions.h"
 #include "syntax/statements.h"
 
 #include <string.h>
@@ -64,13 +65,36 @@ static void put_in_order(linker *state, node *root)
 
 static void link_names(linker *state, node *whole);
 
-static node *outer_variable(linker *state, const lexeme *name)
+/* As `SIDE` in `enum { SIDE = 32 };`. NULL for any other name. */
+static node *enumerator_value(const linker *state, const lexeme *name)
 {
-    FOR_EACH (node *, known, state->outer_variables)
-        if (token_compare(&(*known)->mark->word, &name->word) == 0)
-            return *known;
     size_t count;
-    const item *declared = parser_find_item(state->expanded, &name->word, ITEM_VARIABLE, &count);
+    const item *declared = parser_find_item(state->expanded, &name->word, ITEM_TYPE, &count);
+    if (count != 1 || !item_is_marked(declared, "enum"))
+        return NULL;
+    const lexeme *word = lexemes_of_item(state->space, declared);
+    while (word->word.kind != TOKEN_END && token_compare(&word->word, &name->word) != 0)
+        word++;
+    if (word->word.kind == TOKEN_END || !lexeme_is(word + 1, "="))
+        return NULL;
+    return expression_parse_value(
+        &(parser){.space = state->space, .expanded = state->expanded, .cursor = word + 2});
+}
+
+/* `Outer::N` and `Inner::N` are two, but the file's variable is one however it is named. */
+static node *outer_variable(linker *state, const node *use)
+{
+    const lexeme *name = use->mark;
+    bool is_member =
+        name > use->first + 1 && !items_have_namespace(&state->expanded->items, &name[-2].word);
+    FOR_EACH (node *, known, state->outer_variables)
+        if (!is_member && (*known)->scope == SCOPE_FILE && !(*known)->value
+                ? token_compare(&(*known)->mark->word, &name->word) == 0
+                : lexemes_equal((*known)->first, (*known)->end, use->first, use->end))
+            return *known;
+    size_t count = 0;
+    const item *declared =
+        is_member ? NULL : parser_find_item(state->expanded, &name->word, ITEM_VARIABLE, &count);
     node *declaration =
         count == 1 ? try_parsing(state, declared, statement_parse_declaration) : NULL;
     node *variable = NULL;
@@ -82,7 +106,7 @@ static node *outer_variable(linker *state, const lexeme *name)
                          "the declaration of `%.*s` is beyond its reader", WORD_OF(name));
     if (!variable) {
         variable = workspace_allocate(state->space, sizeof *variable);
-        *variable = (node){.kind = NODE_VARIABLE, .first = name, .end = name + 1, .mark = name};
+        *variable = (node){.kind = NODE_VARIABLE, .mark = name};
     }
     variable->scope = declared ? SCOPE_FILE : SCOPE_UNDECLARED;
     /* The host may have changed any other. */
@@ -91,6 +115,16 @@ static node *outer_variable(linker *state, const lexeme *name)
         variable->value = NULL;
         variable->parts.count = variable->type.dimension_count;
     }
+    node *enumerated = declared || is_member ? NULL : enumerator_value(state, name);
+    if (enumerated) {
+        variable->scope = SCOPE_FILE;
+        variable->type.numbers = CLASS_INTEGER;
+        variable->value = enumerated;
+        APPEND(state->space, &variable->parts, enumerated);
+        enumerated->parent = variable;
+    }
+    variable->first = use->first;
+    variable->end = use->end;
     APPEND(state->space, &state->outer_variables, variable);
     link_names(state, variable);
     put_in_order(state, variable);
@@ -140,6 +174,18 @@ static bool narrows(const node *callee)
     return callee->type.numbers == CLASS_NARROW || (has_floats && has_integers);
 }
 
+/* As in `shifted<2>(i)`, where the callee's text lacks the number. */
+static bool has_template_values(const node *callee)
+{
+    if (!lexeme_is(callee->first, "template"))
+        return false;
+    const lexeme *end = lexeme_after_group(callee->first + 1);
+    for (const lexeme *each = callee->first + 1; each < end; each++)
+        if (lexeme_is(each, "< ,") && !lexeme_is(each + 1, "typename class"))
+            return true;
+    return false;
+}
+
 static void link_call(linker *state, node *call)
 {
     size_t count;
@@ -154,7 +200,7 @@ static void link_call(linker *state, node *call)
         node_last_part(callee)->parts.count == 1 ? node_part(node_last_part(callee), 0) : NULL;
     node *returned = node_is(only, NODE_JUMP, "return") ? node_part(only, 0) : NULL;
     if (!returned || changes_anything(returned) || changes_anything(call) || narrows(callee) ||
-        state->depth == DEEPEST_CALLS)
+        has_template_values(callee) || state->depth == DEEPEST_CALLS)
         return;
     state->depth++;
     link_names(state, returned);
@@ -171,7 +217,7 @@ static void link_names(linker *state, node *whole)
         if (*part)
             link_names(state, *part);
     if (whole->kind == NODE_NAME && !whole->variable)
-        whole->variable = outer_variable(state, whole->mark);
+        whole->variable = outer_variable(state, whole);
     if (whole->kind == NODE_CALL && !whole->is_method)
         link_call(state, whole);
 }

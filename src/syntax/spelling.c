@@ -104,10 +104,22 @@ static const lexeme *end_of_whole_use(const lexeme *first, const lexeme *end,
     return cursor;
 }
 
+static bool is_at_line_start(const writer *output)
+{
+    size_t start = output->bytes.count;
+    while (start > 0 && strchr(" \t", output->bytes.items[start - 1]))
+        start--;
+    return start == 0 || output->bytes.items[start - 1] == '\n';
+}
+
 static void write_gap(writer *output, const lexeme *next)
 {
+    bool is_in_line = next[-1].word.line == next->word.line;
+    const char *start = next[-1].end;
+    if (is_in_line && is_at_line_start(output))
+        start += strspn(start, " \t");
     if (next[-1].start != next->start)
-        write_span(output, next[-1].end, next->start);
+        write_span(output, start, next->start);
     else if (next->has_space_before)
         write_string(output, " ");
 }
@@ -119,11 +131,40 @@ static bool starts_block(const replacement *change)
            lexeme_after_group(change->first)[-1].word.line > change->first->word.line;
 }
 
+static bool is_whole_statements(const replacement *change)
+{
+    return lexeme_is(change->first - 1, "; { }") && lexeme_is(change->end - 1, "; }");
+}
+
+static void start_line(writer *output, const char *indentation)
+{
+    trim_end(output, " \t");
+    write_string(output, "\n");
+    write_string(output, indentation);
+}
+
+/* They may start with a pragma or end with a comment, so they share no line with other code. */
+static void write_statements(writer *output, const replacement *change)
+{
+    const char *indentation = current_indentation(output);
+    if (!is_at_line_start(output))
+        start_line(output, indentation);
+    write_string(output, spelling_indent(output->space, change->spelt, indentation));
+    const lexeme *next = change->end;
+    if (next->word.kind != TOKEN_END && next[-1].word.line == next->word.line)
+        start_line(output, indentation);
+}
+
 static void write_replacement(writer *output, const replacement *change)
 {
     if (change->first->word.kind == TOKEN_DIRECTIVE) {
         trim_end(output, " \t");
         write_string(output, spelling_indentation(output->space, change->first));
+    }
+    if (is_whole_statements(change) &&
+        (strchr(change->spelt, '\n') || strstr(change->spelt, "//"))) {
+        write_statements(output, change);
+        return;
     }
     if (*change->spelt) {
         const char *indentation =

@@ -1,6 +1,14 @@
 /* Questions about a syntax tree's shape. */
 #include "syntax/tree.h"
 
+bool node_list_has(const node_list *list, const node *sought)
+{
+    FOR_EACH (const node *, each, *list)
+        if (*each == sought)
+            return true;
+    return false;
+}
+
 int node_line(const node *asked)
 {
     while (asked->mark->is_foreign && asked->parent)
@@ -36,6 +44,12 @@ const node *node_statement_of(const node *inner)
     return inner;
 }
 
+bool node_is_in_loop_header(const node *statement)
+{
+    return statement->kind == NODE_LOOP || (statement->parent->kind == NODE_LOOP &&
+                                            statement == node_part(statement->parent, LOOP_START));
+}
+
 const node *node_lone_statement(const node *wrapped)
 {
     while (wrapped && wrapped->kind == NODE_BLOCK && wrapped->parts.count == 1)
@@ -52,13 +66,19 @@ const node *node_neighbour(const node *statement, int direction)
     return NULL;
 }
 
-static bool spell_alike(const lexeme *first, const lexeme *end, const lexeme *other,
-                        const lexeme *other_end)
+bool lexemes_equal(const lexeme *first, const lexeme *end, const lexeme *other,
+                   const lexeme *other_end)
 {
     for (; first < end && other < other_end; first++, other++)
         if (token_compare(&first->word, &other->word) != 0)
             return false;
     return first == end && other == other_end;
+}
+
+const lexeme *node_call_opening(const node *call)
+{
+    const lexeme *next = call->mark + 1;
+    return lexeme_is(next, "<") ? lexeme_after_group(next) : next;
 }
 
 bool nodes_equal(const node *first, const node *second)
@@ -72,9 +92,13 @@ bool nodes_equal(const node *first, const node *second)
         token_compare(&first->mark->word, &second->mark->word) != 0)
         return false;
     if (first->kind == NODE_LITERAL)
-        return spell_alike(first->first, first->end, second->first, second->end);
+        return lexemes_equal(first->first, first->end, second->first, second->end);
+    if (first->kind == NODE_CALL && !first->is_method &&
+        !lexemes_equal(first->first, node_call_opening(first), second->first,
+                       node_call_opening(second)))
+        return false;
     if (first->kind == NODE_CAST &&
-        !spell_alike(first->type.first, first->type.end, second->type.first, second->type.end))
+        !lexemes_equal(first->type.first, first->type.end, second->type.first, second->type.end))
         return false;
     for (size_t i = 0; i < first->parts.count; i++)
         if (!nodes_equal(first->parts.items[i], second->parts.items[i]))

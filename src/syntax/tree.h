@@ -44,6 +44,8 @@ typedef struct type_facts {
     number_class numbers; /* for a pointer, those that it leads to */
     int pointer_depth;
     size_t dimension_count;
+    bool is_wide; /* of 64 bits */
+    bool is_unsigned;
     bool is_reference;
     bool is_const; /* for a pointer, what it leads to */
     bool is_restricted;
@@ -85,6 +87,8 @@ typedef struct node {
 } node;
 
 typedef LIST(const node *) node_list;
+
+bool node_list_has(const node_list *list, const node *sought);
 
 #define FOR_EACH_NODE(each, root) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                 \
     for (const node *each = (root); (root) && (each) != (root)->after; (each) = (each)->following)
@@ -134,11 +138,20 @@ const node *node_variable(const node *asked);
 const node *node_enclosing(const node *inner, node_kind kind);
 const node *node_statement_of(const node *inner);
 
+/* For the statement that an expression is part of. */
+bool node_is_in_loop_header(const node *statement);
+
 /* The statement inside any braces that hold only it. */
 const node *node_lone_statement(const node *wrapped);
 
 /* The next or the previous statement of its block, or NULL. */
 const node *node_neighbour(const node *statement, int direction);
+
+bool lexemes_equal(const lexeme *first, const lexeme *end, const lexeme *other,
+                   const lexeme *other_end);
+
+/* Of a function's call, the `(` after its name and any template arguments. */
+const lexeme *node_call_opening(const node *call);
 
 /* Whether they are the same operations on the same variables. */
 bool nodes_equal(const node *first, const node *second);

@@ -7,6 +7,7 @@
     "int long signed unsigned uint ulong size_t ssize_t ptrdiff_t int32_t uint32_t int64_t "       \
     "uint64_t intptr_t uintptr_t"
 #define FLOAT_TYPES "float double half __half __nv_bfloat16 nv_bfloat16"
+#define WIDE_TYPES "double long ulong size_t ssize_t ptrdiff_t int64_t uint64_t intptr_t uintptr_t"
 
 enum { DEEPEST_ALIAS = 8 };
 
@@ -65,6 +66,8 @@ static void add_word(const parser *state, const token *word, int depth, type_fac
         type->numbers = CLASS_FLOAT;
     else if (token_is_any(word, INTEGER_TYPES) && type->numbers == CLASS_OTHER)
         type->numbers = CLASS_INTEGER;
+    type->is_wide |= token_is_any(word, WIDE_TYPES);
+    type->is_unsigned |= token_is_any(word, "unsigned uint* ulong uchar ushort size_t");
     type->is_const |= token_is_any(word, "const constexpr __constant__");
     type->is_shared |= token_is(word, "__shared__");
     type->is_deduced |= token_is_any(word, "auto decltype");

@@ -5,8 +5,9 @@
 
 #define KERNEL "__global__ void k(float *x, int rows, int n) {}\n"
 
-static const launch_formula by_n = {true, {256, 1, 1}, {{"n", 4096, 0}}};
-static const launch_formula by_both = {true, {32, 8, 1}, {{"n * rows", 32, 0}, {"rows", 8, 65535}}};
+static const launch_formula by_n = {true, {256, 1, 1}, {{"n", 4096, 0, false}}};
+static const launch_formula by_both = {
+    true, {32, 8, 1}, {{"n * rows", 32, 0, false}, {"rows", 8, 65535, false}}};
 
 static kernel_image image = {
     .signature = {.parameter_count = 3,
@@ -52,8 +53,19 @@ TEST(a_grid_in_c_cannot_overflow_or_pass_its_limit)
     assert_contains(edited.data, "<<<dim3((long long)w * h / 32 + 1, "
                                  "h < 524280 ? h / 8 + 1 : 65535), dim3(32, 8)>>>");
     relaunch(KERNEL "void f() { k<<<g, b>>>(x, h, w); }", "k",
-             &(launch_formula){true, {128, 1, 1}, {{"rows", 1, 0}}});
+             &(launch_formula){true, {128, 1, 1}, {{"rows", 1, 0, false}}});
     assert_contains(edited.data, "<<<h < 1 ? 1 : h, 128>>>");
+}
+
+TEST(an_axis_that_only_the_launch_bounds_is_kept)
+{
+    launch_formula batched = {true, {128, 1, 1}, {{"n", 4, 0, false}, {.is_kept = true}}};
+    relaunch(KERNEL "void f() { k<<<grid, b>>>(x, h, w); }", "k", &batched);
+    assert_contains(edited.data, "<<<dim3(w / 4 + 1, dim3(grid).y), 128>>>");
+    text words = {0};
+    launch_formula_write_grid(&batched, "max(n,1),2*batch", &words);
+    assert_string_equal(words.data, "max(n/4,1),2*batch");
+    text_free(&words);
 }
 
 TEST(a_launch_with_side_effects_or_in_a_macro_is_left)
@@ -98,9 +110,9 @@ static ww_status look_up_value(void *value, const char *name, number *found)
 TEST(the_words_of_a_grid_give_its_blocks_and_never_none)
 {
     static job work = {.images = {&image}};
-    launch_formula formula = {true, {256, 1, 1}, {{"n - 2", 8, 100}}};
+    launch_formula formula = {true, {256, 1, 1}, {{"n - 2", 8, 100, false}}};
     text words = {0};
-    launch_formula_write_grid(&formula, &words);
+    launch_formula_write_grid(&formula, "", &words);
     assert_string_equal(words.data, "min(max((n-2)/8,1),100)");
     int cases[][2] = {{0, 1}, {2, 1}, {10, 1}, {11, 2}, {INT32_MAX, 100}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -122,6 +134,7 @@ int main(void)
         cmocka_unit_test(a_launch_keeps_its_shared_bytes_and_stream_and_brackets_its_arguments),
         cmocka_unit_test(a_grid_in_c_cannot_overflow_or_pass_its_limit),
         cmocka_unit_test(a_launch_with_side_effects_or_in_a_macro_is_left),
+        cmocka_unit_test(an_axis_that_only_the_launch_bounds_is_kept),
         cmocka_unit_test(other_kernels_of_the_name_keep_their_launches),
         cmocka_unit_test(the_words_of_a_grid_give_its_blocks_and_never_none),
     };

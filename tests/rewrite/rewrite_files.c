@@ -17,8 +17,9 @@ static json_t *describe_launch(const launch_formula *launch)
     json_t *axes = json_array();
     for (int i = 0; i < 3; i++)
         json_array_append_new(axes,
-                              json_pack("[i, s, i, i]", launch->block[i], launch->grid[i].extent,
-                                        launch->grid[i].per_block, launch->grid[i].most_blocks));
+                              json_pack("[i, s, i, i, b]", launch->block[i], launch->grid[i].extent,
+                                        launch->grid[i].per_block, launch->grid[i].most_blocks,
+                                        launch->grid[i].is_kept));
     return axes;
 }
 

@@ -18,8 +18,10 @@ TREE = HALVING % "s[t] += s[t + gap]"
 TILE = "__shared__ T s[32][32];\ns[threadIdx.y][threadIdx.x] = a[0];\n__syncthreads();\n"
 
 
-def rows(loop_body, before="T s = 0;", after="out[r] = s;"):
-    return Kernel(f"{ROW}{before}\n{EACH} {{ T v = a[r * cols + c]; {loop_body} }}\n{after}")
+def rows(loop_body, before="T s = 0;", after="out[r] = s;", **facts):
+    return Kernel(
+        f"{ROW}{before}\n{EACH} {{ T v = a[r * cols + c]; {loop_body} }}\n{after}", **facts
+    )
 
 
 def plane(body):
@@ -33,10 +35,62 @@ def product(loop_body, bound="depth", before=""):
 
 
 FOLD = "__device__ void fold(T &s, T v) { s = 2 * s + v; }"
+PAIRS = "struct Pair { float w; }; __device__ Pair pairs[4];"
+FIRST = "__device__ T first(const T *p, int n) { for (int c = 0; c < n; c++) if (p[c]) return p[c]; return 0; }"
+WAIT = "__device__ void wait() { __syncthreads(); }"
+FLAT = "int i = blockIdx.x * blockDim.x + threadIdx.x, y = i / cols, x = i % cols;\n"
 MULTIPLY = "s += a[y * depth + k] * b[k * cols + x];"
 
 CASES = {
     "share-rows": [
+        (
+            rows("s += v;", before="int s = 0;", after="out[r] = s;", is_template=True),
+            "cuts each step short",
+        ),
+        (
+            replace(rows("s += pairs[c].w;", before="int s = 0;"), before=PAIRS),
+            "cuts each step short",
+        ),
+        (
+            rows(
+                "double w = v / 3.0; if (w > s) { s = w; at = c; }", before="T s = 0; int at = 0;"
+            ),
+            "cuts each step short",
+        ),
+        (
+            rows("long long w = c; if (w * r > s) s = w * r;", before="int s = 0;"),
+            "cuts each step short",
+        ),
+        (
+            rows("if (v >= s) { s = v; w = c; }", before="T s = 0; unsigned w = -1;"),
+            "of equal values",
+        ),
+        (
+            rows("if (v >= s) { s = v; w = c - 9; }", before="T s = 0; int w = 0;"),
+            "of equal values",
+        ),
+        (rows("if (v > 0) s = 1; else s = 0;"), "`s` is carried"),
+        (rows("if (v > 0) s = 1; out[r * cols + c] = s;", after=""), "`s` is carried"),
+        (rows("if (b[c] >= b[s]) s = c;", before="int s = 0;"), "`s` is carried"),
+        (rows("if (b[c] > b[s + 1]) s = c;", before="int s = 0;"), "`s` is carried"),
+        (rows("if (b[c] * v > b[s] * v) s = c;", before="int s = 0;"), "`s` is carried"),
+        (
+            rows("s += v;", before="T s = 0; if (*places) return;", after="*places = s;"),
+            "tell each other",
+        ),
+        (
+            Kernel(
+                f"{ROW}int s = 1;\nfor (int c = s; c < cols; c++) s += a[r * cols + c] > 0;\nplaces[r] = s;"
+            ),
+            "changes what it starts from",
+        ),
+        (
+            Kernel(
+                f"{ROW}int c = 0;\nwhile (c < cols) {{ out[r * cols + c] = 1; c++; }}\nplaces[r] = c;"
+            ),
+            "does not simply count",
+        ),
+        (Kernel(f"{ROW}out[r] = first(a + r * cols, cols);", before=FIRST), "no thread walks"),
         (rows("s = s * 0.5f + v;"), "`s` is carried"),
         (rows("s += v; out[r * cols + c] = s;", after=""), "`s` is carried"),
         (rows("if (s < 100) s += v;"), "`s` is carried"),
@@ -118,6 +172,11 @@ CASES = {
         ),
     ],
     "transpose-tile": [
+        (Kernel(f"{FLAT}if (i < rows) out[x * rows + y] = a[y * cols + x];"), "one dimension"),
+        (
+            Kernel(f"{FLAT}if (i <= rows * cols) out[x * rows + y] = a[y * cols + x];"),
+            "one dimension",
+        ),
         (
             plane("if (a[y * cols + x] > 0) out[x * rows + y] = b[y * cols + x];"),
             "only some threads read `b`",
@@ -132,6 +191,16 @@ CASES = {
         (product(MULTIPLY, before="if (x > y) return;"), "leave before the loop"),
     ],
     "gather-atomics": [
+        (
+            Kernel(f"{ROW}atomicAdd(out, a[r]);\nwait();", before=WAIT),
+            "return early would now wait",
+        ),
+        (Kernel(f"{ROW}atomicMax((unsigned *)places + r % 4, r);"), "not a plain array"),
+        (Kernel(f"{ROW}atomicAdd((int *)&out[r % 4], r);"), "not its plain elements"),
+        (
+            Kernel("extern __shared__ T s[];\ns[0] = 1;\natomicAdd(out + threadIdx.x % 4, s[0]);"),
+            "the launch sizes `s`",
+        ),
         (
             Kernel(f"{ROW}out[atomicAdd(places, 1)] = a[r];"),
             "result of its atomic on `places` is used",
@@ -165,6 +234,25 @@ CASES = {
         ),
     ],
     "shuffle-tree": [
+        (Kernel(f"{SLOTS}{TREE}if (t < 4) s[t] = 0;\nout[t] = s[t];"), "filled again"),
+        (
+            Kernel(
+                f"{SLOTS}{TREE}{EACH} {{ out[c] = s[0]; __syncthreads(); s[t] = c; __syncthreads(); }}"
+            ),
+            "filled again",
+        ),
+        (
+            Kernel(
+                f"bool past; past = threadIdx.x >= rows;\nif (past) return;\n{SLOTS}{TREE}out[0] = s[0];"
+            ),
+            "leave before the tree",
+        ),
+        (
+            Kernel(
+                f"__shared__ int w[64];\n{SLOTS}{HALVING % '{ if (s[t + gap] > s[t]) { s[t] = s[t + gap]; w[t] = w[t + gap]; } }'}out[0] = w[0];"
+            ),
+            "which of equal values",
+        ),
         (Kernel(f"{SLOTS}{TREE}out[t] = s[t];"), "more than one total"),
         (Kernel(f"{SLOTS}{TREE}out[0] = s[1];"), "more than one total"),
         (
@@ -198,3 +286,39 @@ def test_it_declines_and_says_why(rewrite):
         if made(outcomes, rewrite) or reason not in first["words"]:
             wrong.append(f"{kernel.body}\n=> {first['verdict']}: {first['words']}")
     assert not wrong, "\n\n".join(wrong)
+
+
+def first_made(kernels, rewrite):
+    return [made(outcomes, rewrite)[0] for outcomes in outcomes_of(kernels)]
+
+
+def test_rows_with_pitches_of_their_own_may_be_in_place():
+    kernels = [
+        Kernel(f"{ROW}{EACH} out[r * depth + c] = a[r * cols + c + {ahead}];") for ahead in (0, 1)
+    ]
+    in_place, shifted = first_made(kernels, "share-rows")
+    assert "__restrict__" not in in_place["source"]
+    assert "__restrict__ out" in shifted["source"] and "must not overlap" in shifted["words"]
+
+
+def test_an_order_that_floats_can_tell_is_called_rounding():
+    extreme = HALVING % "{ if (s[t + gap] > s[t]) s[t] = s[t + gap]; }"
+    assert first_made([Kernel(f"{SLOTS}{extreme}out[0] = s[0];")], "shuffle-tree")[0]["reorders"]
+    assert first_made([rows("atomicAdd(out + r, v);", after="")], "share-rows")[0]["reorders"]
+
+
+def test_a_pack_holds_only_what_is_surely_one_element_of_one_thread():
+    shifted = "template <int by> __device__ int shifted(int i) { return i + by; }"
+    members = "struct Low { enum { N = 0 }; }; struct High { enum { N = 1 }; };"
+    plane = PLANE.replace("int y", "int x").replace(", x =", ", y =")
+    kernels = [
+        Kernel(f"{ROW}places[r] = a[shifted<0>(r)] - a[shifted<1>(r)];", before=shifted),
+        Kernel(f"{ROW}places[r] = a[r + Low::N] - a[r + High::N];", before=members),
+        Kernel(f"{plane}if (!out[x] && a[y * cols + x] > 0) out[x] = 1;", block=(16, 4)),
+    ]
+    by_template, by_member, common = (
+        each["source"] for each in first_made(kernels, "several-elements")
+    )
+    assert by_template.count("a_pack.at") < 2
+    assert "a_pack.at[k] - a_pack.at[k]" not in by_member
+    assert "out_pack" not in common

@@ -13,6 +13,7 @@ void access_patterns_begin_block(access_patterns *patterns, unsigned row_threads
     for (size_t i = 0; i < patterns->site_count; i++) {
         access_site *site = &patterns->sites[i];
         site->executions = site->pattern_count = site->varying_bits = 0;
+        site->piece_changes = site->change_bits = 0;
     }
 }
 
@@ -103,6 +104,16 @@ static inline void note_turn(const access_patterns *patterns, access_site *site,
                               is_kept_since(patterns, site, made, previous.time);
 }
 
+static inline void note_piece(const access_patterns *patterns, access_site *site,
+                              const site_execution *made, timed_offset previous)
+{
+    if ((made->offset_bytes ^ previous.offset_bytes) < WIDEST_REQUEST_BYTES &&
+        is_kept_since(patterns, site, made, previous.time))
+        return;
+    site->piece_changes++;
+    site->change_bits |= made->offset_bytes;
+}
+
 static void note_first(access_patterns *patterns, access_site *site, const site_execution *made)
 {
     choose_partner(patterns, site, made);
@@ -129,6 +140,8 @@ void access_patterns_note(access_patterns *patterns, access_site *site, const si
         site->partner = NULL;
     timed_offset *latest = latest_of(patterns, site, made->thread);
     note_turn(patterns, site, made, *latest);
+    if (site->is_shared)
+        note_piece(patterns, site, made, *latest);
 
     site->executions++;
     site->varying_bits |= made->offset_bytes ^ site->first_offset_bytes;
@@ -194,6 +207,21 @@ static void join_to_partner(access_site *site)
     site->issued_share = 0;
 }
 
+/* Unrolled loops that keep coming back to the elements of 16 aligned bytes, as those over a tile
+ * of results do, load them once. */
+static bool join_rereads(access_site *site)
+{
+    uint64_t piece_elements = WIDEST_REQUEST_BYTES / site->request_bytes;
+    if (site->facts.kind != CPU_READ || site->issued_share == 0 ||
+        alignment_of(site->change_bits) < WIDEST_REQUEST_BYTES ||
+        alignment_of(site->varying_bits) == WIDEST_REQUEST_BYTES ||
+        site->executions < 2 * piece_elements * site->piece_changes)
+        return false;
+    site->issued_share = (double)site->piece_changes / (double)site->executions;
+    site->request_bytes = WIDEST_REQUEST_BYTES;
+    return true;
+}
+
 /* A loop that goes along a shared array from an aligned start is unrolled, and its turns joined. */
 static void join_turns(access_site *site)
 {
@@ -227,6 +255,6 @@ void access_patterns_conclude(access_patterns *patterns)
             join_to_partner(site);
     for (access_site *site = patterns->sites; site < end; site++)
         if (site->executions > 0 && site->is_shared && site->facts.kind != CPU_ATOMIC &&
-            !site->is_copy)
+            !site->is_copy && !join_rereads(site))
             join_turns(site);
 }

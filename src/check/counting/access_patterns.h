@@ -27,7 +27,9 @@ typedef struct access_site {
 
     uint64_t executions;
     uint32_t first_offset_bytes;
-    uint32_t varying_bits; /* of its offsets */
+    uint32_t varying_bits;  /* of its offsets */
+    uint64_t piece_changes; /* executions beyond the 16 bytes that the thread's previous one read */
+    uint32_t change_bits;   /* that any of their offsets has */
     unsigned first_thread;
     struct access_site *partner; /* an earlier access of the same turn, to the same 16 bytes */
     int32_t partner_distance_bytes;

@@ -74,8 +74,11 @@ bool other_sizes_make(const rewrite_subject *subject, size_set which, bool is_fo
         return is_lowered;
     }
     /* A grid that the kernel strides over stays as small as it was. */
-    for (int axis = 0; axis < 3; axis++)
-        launch->shape.grid[axis] = (uint32_t)smaller(launch->shape.grid[axis], covering.grid[axis]);
+    for (int axis = 0; axis < 3; axis++) {
+        bool is_free = is_for_cpu && subject->covering.grid[axis].is_kept;
+        launch->shape.grid[axis] = (uint32_t)smaller(
+            launch->shape.grid[axis], is_free ? few_blocks[axis] : covering.grid[axis]);
+    }
     return is_lowered;
 }
 

@@ -120,7 +120,7 @@ rewrite_outcome wrapped_rewrite_apply(const rewrite_subject *subject, rewrite_ki
         return (rewrite_outcome){REWRITE_DECLINED, "the test has none", 0};
     text_clear(&file->source);
     text_add(&file->source, source);
-    file->launch = (launch_formula){true, {64, 1, 1}, {{"n", 256, 0}}};
+    file->launch = (launch_formula){true, {64, 1, 1}, {{"n", 256, 0, false}}};
     file->reorders = strstr(source, "reorders") != NULL;
     return (rewrite_outcome){REWRITE_MADE, "take four a thread", 1};
 }

@@ -1,0 +1,8 @@
+/* The guards and loops that let only some of a kernel's threads through to its work. */
+#pragma once
+
+#include "rewrite/domain.h"
+
+/* Fills in what `scope` says of the axes, and the gates that it has. The caller sets their count.
+ */
+void gates_read(rewriter *state, const node *scope, domain *threads);
