@@ -45,6 +45,12 @@ static bool has_variable_named(const node *root, const lexeme *name)
     return false;
 }
 
+static bool is_plain_parameter(const node *variable)
+{
+    return variable->mark->word.kind == TOKEN_WORD && !variable->type.is_reference &&
+           !lexeme_is(variable->mark + 1, "[");
+}
+
 /* It must have a loop, end only at its end, and name nothing that the kernel hides. */
 static bool can_write_out(const rewriter *state, const node *callee)
 {
@@ -55,8 +61,7 @@ static bool can_write_out(const rewriter *state, const node *callee)
         if (((is_outer || each->kind == NODE_CALL) &&
              has_variable_named(state->kernel, each->mark)) ||
             (node_is(each, NODE_JUMP, "return") && each != node_last_part(body)) ||
-            (each->scope == SCOPE_PARAMETER &&
-             (each->type.is_reference || lexeme_is(each->mark + 1, "["))))
+            (each->scope == SCOPE_PARAMETER && !is_plain_parameter(each)))
             return false;
         has_loop |= each->kind == NODE_LOOP;
     }
@@ -64,10 +69,28 @@ static bool can_write_out(const rewriter *state, const node *callee)
            callee->type.pointer_depth == 0;
 }
 
-static void rename_variable(rewriter *state, const node *callee, const node *variable,
-                            replacement_list *changes)
+/* Whether the argument is a variable that can stand for the parameter throughout. */
+static bool stands_for(rewriter *state, const node *argument, const node *callee,
+                       const node *variable)
 {
-    const char *name = write_new_name(state, write_name_of(state, variable));
+    const node *given = argument->variable;
+    if (!given || given->scope > SCOPE_PARAMETER || given->type.is_deduced ||
+        given->type.is_reference || given->type.dimension_count > 0 ||
+        given->type.pointer_depth != variable->type.pointer_depth ||
+        !string_equal(write_type_of(state, given), write_type_of(state, variable)))
+        return false;
+    FOR_EACH_NODE (each, callee) {
+        const node *user = each->parent;
+        bool is_only_read = user && (user->kind == NODE_BINARY || user->kind == NODE_INDEX);
+        if (each->variable == variable && !is_only_read)
+            return false;
+    }
+    return given->type.numbers != CLASS_OTHER;
+}
+
+static void rename_variable(rewriter *state, const node *callee, const node *variable,
+                            const char *name, replacement_list *changes)
+{
     FOR_EACH_NODE (each, callee)
         if ((each == variable || each->variable == variable) && !each->mark->is_foreign &&
             !lexeme_is(each->mark, name))
@@ -84,19 +107,36 @@ static const char *write_parameter(rewriter *state, const node *variable, const 
                 write_node(state, argument, NULL));
 }
 
+/* Gives the callee's variables names that suit the kernel. Returns its parameters' declarations. */
+static const char *name_variables(rewriter *state, const node *call, const node *callee,
+                                  replacement_list *changes)
+{
+    const char *lines = "";
+    size_t place = 0;
+    FOR_EACH_NODE (each, callee) {
+        if (each->kind != NODE_VARIABLE)
+            continue;
+        const node *argument = each->scope == SCOPE_PARAMETER ? node_part(call, place++) : NULL;
+        if (argument && stands_for(state, argument, callee, each)) {
+            rename_variable(state, callee, each, write_name_of(state, argument), changes);
+            continue;
+        }
+        rename_variable(state, callee, each, write_new_name(state, write_name_of(state, each)),
+                        changes);
+        if (argument)
+            lines = write_lines(state, lines, write_parameter(state, each, argument, changes));
+    }
+    return lines;
+}
+
 static void write_out(rewriter *state, const node *call, const node *callee)
 {
     const node *body = node_last_part(callee);
     const node *statement = node_statement_of(call);
     replacement_list changes = {0};
-    FOR_EACH_NODE (each, callee)
-        if (each->kind == NODE_VARIABLE)
-            rename_variable(state, callee, each, &changes);
-    const char *lines = TEXT(state, "// %.*s(), written out.", WORD_OF(call->mark));
-    for (size_t i = 0; i < call->parts.count; i++)
-        lines =
-            write_lines(state, lines,
-                        write_parameter(state, node_part(callee, i), node_part(call, i), &changes));
+    const char *lines =
+        write_lines(state, TEXT(state, "// %.*s(), written out.", WORD_OF(call->mark)),
+                    name_variables(state, call, callee, &changes));
     const node *last = node_last_part(body);
     const node *returned = last->kind == NODE_JUMP ? node_part(last, 0) : NULL;
     const char *use = "";

@@ -1,6 +1,7 @@
 /* Finding a kernel's launches among a file's tokens, and editing those that are surely its own. */
 #include "rewrite/launch_sites.h"
 
+#include "rewrite/launch_leftovers.h"
 #include "source/slice/kernels.h"
 
 typedef struct site {
@@ -166,6 +167,12 @@ static token_range find_shape(const site *launch)
     return (token_range){launch->open + 3, commas > 0 ? end : launch->open + 3};
 }
 
+static token_range find_old_grid(const site *launch)
+{
+    const token *first = find_shape(launch).first;
+    return (token_range){first, token_seek(first, ",", "( [ {")};
+}
+
 /* NULL if it can be edited. */
 static const char *find_obstacle(const source_slice *slice, const kernel_signature *signature,
                                  const launch_formula *formula, const site *launch)
@@ -230,7 +237,7 @@ static void edit_site(const source_slice *slice, const kernel_signature *signatu
     }
     token_range shape = find_shape(launch);
     text old_grid = {0};
-    tokens_spell((token_range){shape.first, token_seek(shape.first, ",", "( [ {")}, &old_grid);
+    tokens_spell(find_old_grid(launch), &old_grid);
     edits->failed |= old_grid.failed;
     if (!edits->failed)
         launch_formula_write_code(formula, signature, string_list_view(&arguments),
@@ -261,23 +268,39 @@ static bool macro_launches(const token *directive, const token *kernel_name)
     return names_kernel && launches;
 }
 
+/* What the new launch no longer has of the old one. */
+static token_range find_dropped(const launch_formula *formula, const site *launch)
+{
+    token_range shape = find_shape(launch);
+    if (formula->grid[1].is_kept || formula->grid[2].is_kept)
+        shape.first = find_old_grid(launch).end;
+    return shape;
+}
+
 ww_status launch_sites_edit(const source_slice *slice, const kernel_signature *signature,
                             const launch_formula *launch, edit_list *edits, launch_sites *sites)
 {
+    FOR_EACH (const token, directive, slice->tokens.directives)
+        if (macro_launches(directive, slice->entry->name))
+            WW_TRY(LIST_PUSH(&sites->left, ((left_site){directive->line, "it is in a macro"})));
+    token_range_list dropped = {0};
+    ww_status status = WW_OK;
     site found;
-    for (const token *word = slice->tokens.code.items + 1; word->kind != TOKEN_END; word++) {
+    for (const token *word = slice->tokens.code.items + 1;
+         status == WW_OK && word->kind != TOKEN_END; word++) {
         if (!read_site(slice, word, &found) || find_owner(slice, &found) == SITE_OF_OTHER)
             continue;
         const char *obstacle = find_obstacle(slice, signature, launch, &found);
         if (obstacle) {
-            WW_TRY(LIST_PUSH(&sites->left, ((left_site){word->line, obstacle})));
+            status = LIST_PUSH(&sites->left, ((left_site){word->line, obstacle}));
         } else {
             edit_site(slice, signature, launch, &found, edits);
             sites->edited_count++;
+            status = LIST_PUSH(&dropped, find_dropped(launch, &found));
         }
     }
-    FOR_EACH (const token, directive, slice->tokens.directives)
-        if (macro_launches(directive, slice->entry->name))
-            WW_TRY(LIST_PUSH(&sites->left, ((left_site){directive->line, "it is in a macro"})));
-    return WW_OK;
+    if (status == WW_OK)
+        status = launch_leftovers_remove(slice, &dropped, edits);
+    free(dropped.items);
+    return status;
 }

@@ -96,6 +96,16 @@ static void run_update(tree_runner *runner, const update *how)
     APPEND(&runner->state->space, &runner->steps, step);
 }
 
+static void run_assignment(tree_runner *runner, const node *assignment)
+{
+    if (evaluate_assignment(runner->state, assignment, &runner->thread))
+        return;
+    /* An index that cannot be worked out has a reason of its own. */
+    if (assignment->value && assignment->type.numbers == CLASS_INTEGER)
+        value_in_thread(runner, assignment->value);
+    decline_step(runner, assignment);
+}
+
 static void run_statement(tree_runner *runner, const node *statement)
 {
     rewriter *state = runner->state;
@@ -116,8 +126,7 @@ static void run_statement(tree_runner *runner, const node *statement)
             run_statement(runner, *each);
     } else if (statement->kind == NODE_DECLARATION || statement->kind == NODE_EXPRESSION) {
         FOR_EACH (node *, each, statement->parts)
-            if (!evaluate_assignment(state, *each, &runner->thread))
-                decline_step(runner, statement);
+            run_assignment(runner, *each);
     } else {
         decline_step(runner, statement);
     }

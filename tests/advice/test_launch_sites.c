@@ -57,6 +57,16 @@ TEST(a_grid_in_c_cannot_overflow_or_pass_its_limit)
     assert_contains(edited.data, "<<<h < 1 ? 1 : h, 128>>>");
 }
 
+TEST(variables_that_only_the_old_launch_used_go_with_it)
+{
+    relaunch(KERNEL
+             "void f() {\n  const int side = 16, other = 1;\n  int count = read();\n"
+             "  const int threads = side * other;\n  dim3 block(threads), grid(count / threads);\n"
+             "  k<<<grid, block>>>(x, other, n);\n}",
+             "k", &by_n);
+    assert_contains(edited.data, "other = 1;\n  int count = read();\n  k<<<n / 4096 + 1, 256>>>");
+}
+
 TEST(an_axis_that_only_the_launch_bounds_is_kept)
 {
     launch_formula batched = {true, {128, 1, 1}, {{"n", 4, 0, false}, {.is_kept = true}}};
@@ -134,6 +144,7 @@ int main(void)
         cmocka_unit_test(a_launch_keeps_its_shared_bytes_and_stream_and_brackets_its_arguments),
         cmocka_unit_test(a_grid_in_c_cannot_overflow_or_pass_its_limit),
         cmocka_unit_test(a_launch_with_side_effects_or_in_a_macro_is_left),
+        cmocka_unit_test(variables_that_only_the_old_launch_used_go_with_it),
         cmocka_unit_test(an_axis_that_only_the_launch_bounds_is_kept),
         cmocka_unit_test(other_kernels_of_the_name_keep_their_launches),
         cmocka_unit_test(the_words_of_a_grid_give_its_blocks_and_never_none),

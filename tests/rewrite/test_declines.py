@@ -234,6 +234,7 @@ CASES = {
         ),
     ],
     "shuffle-tree": [
+        (Kernel(f"{SLOTS}{TREE.replace('= 32', '= rows / 2')}out[0] = s[0];"), "depends on more"),
         (Kernel(f"{SLOTS}{TREE}if (t < 4) s[t] = 0;\nout[t] = s[t];"), "filled again"),
         (
             Kernel(
