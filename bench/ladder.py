@@ -77,9 +77,11 @@ def explain_beside_expert(case: Case) -> Answer:
         "run", *f"{case.name}.expert.cu {case.shared_words} {case.expert_launch}".split()
     )
     fastest = result["fastest"]
+    given_us = result["time"]["median_ns"] / 1e3
+    names = " ".join(fix["name"] for fix in fastest["fixes"])
     print(
-        f"    {case.name:<12}{result['time']['median_ns'] / 1e3:>9.1f}{patched_us:>9.1f}{expert_us:>9.1f}"
-        f"{patched_us / expert_us:>7.2f}{seconds:>7.1f}  {' '.join(fix['name'] for fix in fastest['fixes'])}",
+        f"    {case.name:<12}{given_us:>9.1f}{patched_us:>9.1f}{expert_us:>9.1f}"
+        f"{patched_us / expert_us:>7.2f}{seconds:>7.1f}  {names}",
         flush=True,
     )
     missed_claim = abs(patched_us * 1e3 / fastest["median_ns"] - 1)

@@ -96,7 +96,7 @@ def crossed_axes(random):
     )
     shape = {"extents": ("rows", "cols"), "block": (16, 4), "other_block": (5, 3)}
     if random.random() < 0.3:
-        body = f"out[(y * depth + w) * cols + x] = a[(y * depth + w) * cols + x] + b[w];"
+        body = "out[(y * depth + w) * cols + x] = a[(y * depth + w) * cols + x] + b[w];"
         shape = {"extents": ("rows", "depth", "cols"), "block": (8, 2, 4)}
         lengths = ("rows * cols * depth", "depth", "rows * cols * depth", "1")
         return style.kernel(
@@ -167,7 +167,8 @@ def reusing(random):
     stored = f"out[{style.at('y', 'x', 'cols')}]"
     body = random.choice(
         [
-            f"T sum = 0;\n{style.loop('k', 'depth', f'sum += {left} * {right};')}\n{stored} = sum - {stored};",
+            f"T sum = 0;\n{style.loop('k', 'depth', f'sum += {left} * {right};')}\n"
+            f"{stored} = sum - {stored};",
             f"{stored} = 1;\n{style.loop('k', 'depth', f'{stored} += {left} * {right};')}",
             f"T least = {stored};\n"
             + style.loop(
@@ -223,11 +224,14 @@ def tree(random):
     loop = random.choice(
         [
             "for (int gap = 1; gap < blockDim.x; gap *= 2) {\n"
-            f"    if (t % (2 * gap) == 0) {{ {fold.format('t', 't + gap')} }}\n    __syncthreads();\n}}",
+            f"    if (t % (2 * gap) == 0) {{ {fold.format('t', 't + gap')} }}\n"
+            "    __syncthreads();\n}",
             "for (int gap = 1; gap < blockDim.x; gap <<= 1) {\n    int slot = 2 * gap * t;\n"
-            f"    if (slot < blockDim.x) {{ {fold.format('slot', 'slot + gap')} }}\n    __syncthreads();\n}}",
+            f"    if (slot < blockDim.x) {{ {fold.format('slot', 'slot + gap')} }}\n"
+            "    __syncthreads();\n}",
             "int gap = THREADS / 2;\nwhile (gap != 0) {\n"
-            f"    if (t < gap) {{ {fold.format('t', 't + gap')} }}\n    __syncthreads();\n    gap /= 2;\n}}",
+            f"    if (t < gap) {{ {fold.format('t', 't + gap')} }}\n"
+            "    __syncthreads();\n    gap /= 2;\n}",
         ]
     )
     use = random.choice(

@@ -102,7 +102,8 @@ def write_program(pairs, sizes):
             launches.append((covering(kernel, kernel.other_block),) * 2)
         for given, new in launches:
             comparisons.append(
-                f'COMPARE("{outcome["file"]} {outcome["chain"]} {outcome["form"]} {new}", {kernel.element}, '
+                f'COMPARE("{outcome["file"]} {outcome["chain"]} {outcome["form"]} {new}", '
+                f"{kernel.element}, "
                 f"({', '.join(kernel.lengths)}), (given_{number}::{kernel.name}), ({given}), "
                 f"(rewritten_{number}::{kernel.name}), ({new}));"
             )

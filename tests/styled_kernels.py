@@ -17,12 +17,24 @@ FLAT = {"extents": ("rows * cols",), "other_block": (24,)}
 
 # Each is a rewrite, and a kernel that it must take.
 STYLES = [
+    (
+        "share-rows",
+        Kernel(
+            f"int r = {NUMBER}, z = blockIdx.y;\nif (r >= rows || z >= depth) return;\n"
+            "T &sum = out[z * (rows - 1) + r];\n"
+            "for (int c = r + 1; c < rows; c++) sum += a[(z * rows + r) * rows + c];",
+            block=(64, 1),
+            extents=("rows", "depth"),
+            lengths=("rows * rows * depth", "1", "(rows - 1) * depth", "1"),
+        ),
+    ),
     ("share-rows", Kernel(f"{ROW}out[r] = dot(row, b, cols);", before=DOT)),
     (
         "share-rows",
         Kernel(
             f"{ROW}int at = 0, c = 1; bool has_four = false; "
-            "while (c < cols) { if (row[c] > row[at]) at = c; if (row[c] == 4) has_four = true; c++; } "
+            "while (c < cols) { if (row[c] > row[at]) at = c; "
+            "if (row[c] == 4) has_four = true; c++; } "
             "places[r] = at; out[r] = has_four;"
         ),
     ),
@@ -56,7 +68,8 @@ STYLES = [
         Kernel(
             f"{PLANE}int z = blockIdx.z * blockDim.z + threadIdx.z;\n"
             "if (x >= cols || y >= rows || z >= depth) return;\nT sum = 0;\n"
-            "for (int k = 0; k < rows; k++) sum += b[(z * rows + y) * rows + k] * a[(z * rows + k) * cols + x];\n"
+            "for (int k = 0; k < rows; k++)\n"
+            "    sum += b[(z * rows + y) * rows + k] * a[(z * rows + k) * cols + x];\n"
             "out[(z * rows + y) * cols + x] = sum;",
             block=(8, 4, 2),
             extents=BATCH["extents"],
@@ -72,9 +85,11 @@ STYLES = [
     (
         "shuffle-tree",
         Kernel(
-            f"__shared__ T s[SLOTS];\nint t = threadIdx.x, i = {NUMBER};\ns[t] = i < rows ? a[i] : -9;\n"
+            f"__shared__ T s[SLOTS];\nint t = threadIdx.x, i = {NUMBER};\n"
+            "s[t] = i < rows ? a[i] : -9;\n"
             "for (int gap = SLOTS / 2; gap; gap >>= 1) {\n    __syncthreads();\n"
-            "    if (t < gap && s[t + gap] > s[t]) s[t] = s[t + gap];\n}\nif (!t) out[blockIdx.x] = s[t];",
+            "    if (t < gap && s[t + gap] > s[t]) s[t] = s[t + gap];\n}\n"
+            "if (!t) out[blockIdx.x] = s[t];",
             before="enum { SLOTS = 64 };",
         ),
     ),

@@ -94,26 +94,30 @@ static void require_separate_turns(rewriter *state, const domain *threads, const
         DECLINE(state, each, "it returns from inside a loop");
 }
 
-/* Whether only whole blocks lie along it, and only the launch says how many, as with a batch. */
-static bool is_left_to_launch(const rewriter *state, const domain *threads, size_t axis)
+/* Whether only whole blocks lie along it, as with a batch. */
+static bool has_whole_blocks(const rewriter *state, size_t axis)
 {
     FOR_EACH_NODE (each, state->body)
         if (value_position_axis(each, "threadIdx blockDim") == (int)axis)
             return false;
-    return !threads->axes[axis].bound && state->given->block[axis] == 1;
+    return state->given->block[axis] == 1;
 }
 
-static domain find_axes(rewriter *state)
+typedef enum batches { BATCHES_WITH_NO_BOUND, ALL_BATCHES } batches;
+
+static domain find_axes(rewriter *state, batches left_to_launch)
 {
     effects_require_lone_threads(state);
     size_t used_count = 1;
-    FOR_EACH_NODE (each, state->body)
-        used_count =
-            larger(used_count, (size_t)(value_position_axis(each, POSITION_VARIABLES) + 1));
+    FOR_EACH_NODE (each, state->body) {
+        int axis = value_position_axis(each, POSITION_VARIABLES);
+        used_count = axis > 0 ? larger(used_count, (size_t)axis + 1) : used_count;
+    }
     for (size_t count = used_count;; count--) {
         domain threads = {.axis_count = count, .used_count = used_count};
         gates_read(state, state->body, &threads);
-        if (count == 1 || !is_left_to_launch(state, &threads, count - 1))
+        bool may_be_left = left_to_launch == ALL_BATCHES || !threads.axes[count - 1].bound;
+        if (count == 1 || !may_be_left || !has_whole_blocks(state, count - 1))
             return threads;
     }
 }
@@ -137,12 +141,17 @@ static domain complete(rewriter *state, domain threads)
 
 domain domain_read(rewriter *state)
 {
-    return complete(state, find_axes(state));
+    return complete(state, find_axes(state, BATCHES_WITH_NO_BOUND));
+}
+
+domain domain_read_line(rewriter *state)
+{
+    return complete(state, find_axes(state, ALL_BATCHES));
 }
 
 domain domain_read_plane(rewriter *state)
 {
-    domain threads = find_axes(state);
+    domain threads = find_axes(state, BATCHES_WITH_NO_BOUND);
     split_domain(state, &threads);
     return complete(state, threads);
 }

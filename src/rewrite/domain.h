@@ -28,6 +28,9 @@ typedef struct domain {
 /* Declines a kernel of any other form. The axes' variables become opaque. */
 domain domain_read(rewriter *state);
 
+/* The same, but a batch is left to the launch even if it has a bound. */
+domain domain_read_line(rewriter *state);
+
 /* The same, but a number that is split into a row and a column gives two axes. */
 domain domain_read_plane(rewriter *state);
 

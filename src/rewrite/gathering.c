@@ -244,12 +244,12 @@ static void gather_bins(rewriter *state, const access_list *calls, gathered_code
         write_lines(state, code->bin_ends, write_section(state, embedded_gathering, "finish bins"));
 }
 
-static void gather_array(rewriter *state, const node *array, gathered_code *code)
+static void gather_array(rewriter *state, const memory_access *first, gathered_code *code)
 {
+    const node *array = first->array;
     access_list calls = atomics_on(state, array);
     if (array->kind != NODE_VARIABLE || array->is_written || array->type.dimension_count > 1)
-        DECLINE(state, calls.items[0]->element, "`%.*s` is not a plain array",
-                WORD_OF(array->mark));
+        DECLINE(state, first->element, "`%.*s` is not a plain array", WORD_OF(array->mark));
     bool has_fixed_addresses = true;
     FOR_EACH (const memory_access *, each, calls)
         has_fixed_addresses &= is_fixed_address(state, node_part((*each)->element, 0));
@@ -301,7 +301,7 @@ void gathering_make(rewriter *state, unsigned form)
         rewriter_require_none(state, &state->unknown_work);
         rewriter_require_none(state, &state->ordered_work);
         APPEND(&state->space, &code.arrays, each->array);
-        gather_array(state, each->array, &code);
+        gather_array(state, each, &code);
         first = first ? first : each->element;
     }
     if (!first)

@@ -61,6 +61,28 @@ static void rename_moved_pointer(rewriter *state, const node *pointer, const nod
             write_replace(state, &state->changes, each, name);
 }
 
+void normal_form_point_to_element(rewriter *state, unsigned form)
+{
+    (void)form;
+    FOR_EACH (const memory_access, each, state->accesses) {
+        const node *reference = each->place->parent;
+        if (reference->kind != NODE_VARIABLE || !lexeme_is(reference->first, "&") ||
+            reference->type.is_const || reference->type.is_deduced ||
+            each->place->kind != NODE_INDEX)
+            continue;
+        APPEND(&state->space, &state->changes,
+               ((replacement){reference->first, reference->first + 1, "*", false}));
+        write_replace(state, &state->changes, each->place,
+                      TEXT(state, "&%s", write_node(state, each->place, NULL)));
+        FOR_EACH_NODE (name, state->body)
+            if (name->variable == reference)
+                write_replace(state, &state->changes, name,
+                              TEXT(state, "%.*s[0]", WORD_OF(name->mark)));
+        return;
+    }
+    PASS(state, "it has no reference to an element");
+}
+
 void normal_form_assign_once(rewriter *state, unsigned form)
 {
     (void)form;
@@ -151,6 +173,23 @@ static node_list find_updates(rewriter *state, const node *loop, const memory_ac
                : (node_list){0};
 }
 
+/* A thread that takes no turn must not touch the element. Returns the test for a first turn, "" if
+ * all threads take the same turns, or NULL if it cannot be written. */
+static const char *write_entry_test(rewriter *state, const node *loop)
+{
+    const node *condition = node_part(loop, LOOP_CONDITION);
+    if (!condition || !value_varies_by_thread(state, condition))
+        return "";
+    const node *counter = loop_counter_of(state, loop);
+    if (!counter || !counter->value || counter->parent != node_part(loop, LOOP_START) ||
+        counter->parent->parts.count > 1 || value_has_effects(state, counter) ||
+        value_has_effects(state, condition))
+        return NULL;
+    const char *start = TEXT(state, "(%s)%s", write_type_of(state, counter),
+                             write_operand(state, counter->value, "cast"));
+    return TEXT(state, "if (%s)", write_with_value(state, condition, counter, start));
+}
+
 static void keep_element(rewriter *state, const node *loop, const memory_access *store,
                          const node_list *places, const char *type)
 {
@@ -169,8 +208,12 @@ static void keep_element(rewriter *state, const node *loop, const memory_access 
     const char *lines =
         write_lines(state, is_set_before ? "" : TEXT(state, "%s %s = %s;", type, name, element),
                     write_node(state, loop, &state->changes));
+    lines = TEXT(state, "%s\n%s = %s;", lines, element, name);
+    const char *test = is_set_before ? "" : write_entry_test(state, loop);
+    if (!test)
+        PASS(state, "only some threads may enter the loop");
     write_replace_statement(state, &state->changes, loop,
-                            TEXT(state, "%s\n%s = %s;", lines, element, name));
+                            *test ? write_block(state, test, lines) : lines);
 }
 
 void normal_form_keep_in_register(rewriter *state, unsigned form)

@@ -7,6 +7,9 @@
 /* `int i; i = ...;` becomes one declaration, and after `row += ...;` the pointer has a new name. */
 void normal_form_assign_once(rewriter *state, unsigned form);
 
+/* A reference to an element becomes a pointer, which can be followed. */
+void normal_form_point_to_element(rewriter *state, unsigned form);
+
 /* A `while` that counts, and a loop that counts up to a `!=`, become a plain `for`. */
 void normal_form_count_plainly(rewriter *state, unsigned form);
 

@@ -100,7 +100,7 @@ pack_plan packs_find(rewriter *state, const domain *threads)
             !gather_array(state, threads, &packed))
             continue;
         APPEND(&state->space, &plan.arrays, packed);
-        uint32_t width = WIDEST_REQUEST_BYTES / element_bytes(state, each);
+        uint32_t width = WIDEST_REQUEST_BYTES / larger(element_bytes(state, each), 1);
         if (width <= plan.width) {
             plan.width = width;
             plan.widest_type = write_type_of_access(state, &(memory_access){.array = each->array});

@@ -128,9 +128,9 @@ static rewrite_outcome take_step(const rewrite_subject *subject, rewrite_step st
 
 static bool take_normal_step(const rewrite_subject *subject, rewritten *file)
 {
-    static const rewrite_step steps[] = {normal_form_assign_once, normal_form_count_plainly,
-                                         inlining_make, split_spell_out_number,
-                                         normal_form_keep_in_register};
+    static const rewrite_step steps[] = {normal_form_assign_once,   normal_form_point_to_element,
+                                         normal_form_count_plainly, inlining_make,
+                                         split_spell_out_number,    normal_form_keep_in_register};
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (take_step(subject, steps[i], 0, file).verdict == REWRITE_MADE)
             return true;
@@ -176,7 +176,7 @@ static int deepest_loops(const node *root, const node_list *ignored)
     int deepest = 0;
     FOR_EACH_NODE (each, root) {
         int depth = 0;
-        for (const node *loop = each; loop && each->kind == NODE_LOOP;
+        for (const node *loop = node_enclosing(each, NODE_LOOP); loop;
              loop = node_enclosing(loop, NODE_LOOP))
             depth += !node_list_has(ignored, loop);
         deepest = depth > deepest ? depth : deepest;

@@ -225,7 +225,7 @@ void rows_make(rewriter *state, unsigned form)
     row_plan plan = {.state = state, .form = forms[form]};
     if (!has_walking_loop(state))
         PASS(state, "no thread walks along a row of its own by an index");
-    domain threads = domain_read(state);
+    domain threads = domain_read_line(state);
     if (threads.axis_count > 1)
         PASS(state, "its threads have several dimensions");
     find_loops(&plan, &threads);

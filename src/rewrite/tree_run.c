@@ -167,7 +167,7 @@ static void run_thread(tree_runner *runner, uint32_t thread)
 
 static bool folds_every_slot(const tree_runner *runner, size_t fold)
 {
-    uint64_t weights[MOST_SLOTS_OF_TREE];
+    uint64_t weights[MOST_SLOTS_OF_TREE] = {0};
     uint64_t random = 1;
     uint64_t sum = 0;
     for (uint32_t slot = 0; slot < runner->state->given->block[0]; slot++) {

@@ -30,13 +30,17 @@ def plane(body):
 
 def product(loop_body, bound="depth", before=""):
     return plane(
-        f"T s = 0; {before}\nfor (int k = 0; k < {bound}; k++) {{ {loop_body} }}\nout[y * cols + x] = s;"
+        f"T s = 0; {before}\nfor (int k = 0; k < {bound}; k++) {{ {loop_body} }}\n"
+        "out[y * cols + x] = s;"
     )
 
 
 FOLD = "__device__ void fold(T &s, T v) { s = 2 * s + v; }"
 PAIRS = "struct Pair { float w; }; __device__ Pair pairs[4];"
-FIRST = "__device__ T first(const T *p, int n) { for (int c = 0; c < n; c++) if (p[c]) return p[c]; return 0; }"
+FIRST = """__device__ T first(const T *p, int n)
+{ for (int c = 0; c < n; c++) if (p[c]) return p[c]; return 0; }"""
+ONE = "int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+WITH_INDEX = HALVING % "{ if (s[t + gap] > s[t]) { s[t] = s[t + gap]; w[t] = w[t + gap]; } }"
 WAIT = "__device__ void wait() { __syncthreads(); }"
 FLAT = "int i = blockIdx.x * blockDim.x + threadIdx.x, y = i / cols, x = i % cols;\n"
 MULTIPLY = "s += a[y * depth + k] * b[k * cols + x];"
@@ -80,13 +84,15 @@ CASES = {
         ),
         (
             Kernel(
-                f"{ROW}int s = 1;\nfor (int c = s; c < cols; c++) s += a[r * cols + c] > 0;\nplaces[r] = s;"
+                f"{ROW}int s = 1;\nfor (int c = s; c < cols; c++) s += a[r * cols + c] > 0;\n"
+                "places[r] = s;"
             ),
             "changes what it starts from",
         ),
         (
             Kernel(
-                f"{ROW}int c = 0;\nwhile (c < cols) {{ out[r * cols + c] = 1; c++; }}\nplaces[r] = c;"
+                f"{ROW}int c = 0;\nwhile (c < cols) {{ out[r * cols + c] = 1; c++; }}\n"
+                "places[r] = c;"
             ),
             "does not simply count",
         ),
@@ -136,21 +142,15 @@ CASES = {
             "no variable numbers",
         ),
         (
-            Kernel(
-                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1; else out[i] = 0;"
-            ),
+            Kernel(f"{ONE}if (i < rows) out[i] = 1; else out[i] = 0;"),
             "only the launch says",
         ),
         (
-            Kernel(
-                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nout[i] = 0;\nif (i < rows) out[i] = 1;"
-            ),
+            Kernel(f"{ONE}out[i] = 0;\nif (i < rows) out[i] = 1;"),
             "only the launch says",
         ),
         (
-            Kernel(
-                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows * cols * depth * 99) out[i] = 1;"
-            ),
+            Kernel(f"{ONE}if (i < rows * cols * depth * 99) out[i] = 1;"),
             "too few threads",
         ),
         (Kernel(f"{ROW}out[r] = threadIdx.x;"), "`threadIdx` for more than numbering"),
@@ -165,7 +165,8 @@ CASES = {
         (Kernel(f"{ROW}#ifdef OTHER\nout[r] = 1;\n#endif\nout[r] = 2;"), "preprocessor directive"),
         (
             Kernel(
-                "T s = 0;\nfor (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows; i += blockDim.x * gridDim.x)\n"
+                "T s = 0;\nfor (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows;"
+                " i += blockDim.x * gridDim.x)\n"
                 "    out[i] = s += a[i];"
             ),
             "`s` is carried",
@@ -238,20 +239,20 @@ CASES = {
         (Kernel(f"{SLOTS}{TREE}if (t < 4) s[t] = 0;\nout[t] = s[t];"), "filled again"),
         (
             Kernel(
-                f"{SLOTS}{TREE}{EACH} {{ out[c] = s[0]; __syncthreads(); s[t] = c; __syncthreads(); }}"
+                f"{SLOTS}{TREE}{EACH}"
+                "{ out[c] = s[0]; __syncthreads(); s[t] = c; __syncthreads(); }"
             ),
             "filled again",
         ),
         (
             Kernel(
-                f"bool past; past = threadIdx.x >= rows;\nif (past) return;\n{SLOTS}{TREE}out[0] = s[0];"
+                "bool past; past = threadIdx.x >= rows;\nif (past) return;\n"
+                f"{SLOTS}{TREE}out[0] = s[0];"
             ),
             "leave before the tree",
         ),
         (
-            Kernel(
-                f"__shared__ int w[64];\n{SLOTS}{HALVING % '{ if (s[t + gap] > s[t]) { s[t] = s[t + gap]; w[t] = w[t + gap]; } }'}out[0] = w[0];"
-            ),
+            Kernel(f"__shared__ int w[64];\n{SLOTS}{WITH_INDEX}out[0] = w[0];"),
             "which of equal values",
         ),
         (Kernel(f"{SLOTS}{TREE}out[t] = s[t];"), "more than one total"),
