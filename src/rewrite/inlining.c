@@ -157,9 +157,8 @@ static void write_out(rewriter *state, const node *call, const node *callee)
     write_replace_statement(state, &state->changes, statement, write_lines(state, lines, use));
 }
 
-void inlining_make(rewriter *state, unsigned form)
+void inlining_make(rewriter *state)
 {
-    (void)form;
     effects_require_lone_threads(state);
     FOR_EACH_NODE (each, state->body) {
         if (!each->callee || each->inlined || each->first->is_foreign || !goes_first(each))
@@ -170,5 +169,4 @@ void inlining_make(rewriter *state, unsigned form)
             return;
         }
     }
-    PASS(state, "it calls no function with a loop");
 }

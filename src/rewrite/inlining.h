@@ -1,7 +1,7 @@
-/* A step like those of normal_form.h: a call of a function with a loop becomes that function's
+/* A step towards the normal form: a call of a function with a loop becomes that function's
  * body. */
 #pragma once
 
 #include "rewrite/rewriter.h"
 
-void inlining_make(rewriter *state, unsigned form);
+void inlining_make(rewriter *state);

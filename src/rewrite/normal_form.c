@@ -3,7 +3,9 @@
 
 #include "rewrite/aliasing.h"
 #include "rewrite/effects.h"
+#include "rewrite/inlining.h"
 #include "rewrite/loops.h"
+#include "rewrite/split.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
 
@@ -61,9 +63,9 @@ static void rename_moved_pointer(rewriter *state, const node *pointer, const nod
             write_replace(state, &state->changes, each, name);
 }
 
-void normal_form_point_to_element(rewriter *state, unsigned form)
+/* A reference to an element becomes a pointer, which can be followed. */
+static void point_to_element(rewriter *state)
 {
-    (void)form;
     FOR_EACH (const memory_access, each, state->accesses) {
         const node *reference = each->place->parent;
         if (reference->kind != NODE_VARIABLE || !lexeme_is(reference->first, "&") ||
@@ -80,12 +82,11 @@ void normal_form_point_to_element(rewriter *state, unsigned form)
                               TEXT(state, "%.*s[0]", WORD_OF(name->mark)));
         return;
     }
-    PASS(state, "it has no reference to an element");
 }
 
-void normal_form_assign_once(rewriter *state, unsigned form)
+/* `int i; i = ...;` becomes one declaration, and after `row += ...;` the pointer has a new name. */
+static void assign_once(rewriter *state)
 {
-    (void)form;
     FOR_EACH_NODE (each, state->kernel) {
         bool is_pointer = each->type.pointer_depth == 1;
         const node *assignment = each->kind == NODE_VARIABLE && each->type.dimension_count == 0 &&
@@ -99,8 +100,6 @@ void normal_form_assign_once(rewriter *state, unsigned form)
         else if (assignment && is_pointer && each->scope == SCOPE_PARAMETER)
             rename_moved_pointer(state, each, assignment);
     }
-    if (state->changes.count == 0)
-        PASS(state, "no variable is assigned once");
 }
 
 /* `int c = 0; while (c < n) { ...; c++; }`, where nothing else uses `c`. */
@@ -127,9 +126,9 @@ static void change_while(rewriter *state, const node *loop)
     APPEND(&state->space, &state->changes, ((replacement){loop->mark, body->first, header, true}));
 }
 
-void normal_form_count_plainly(rewriter *state, unsigned form)
+/* A `while` that counts, and a loop that counts up to a `!=`, become a plain `for`. */
+static void count_plainly(rewriter *state)
 {
-    (void)form;
     FOR_EACH_NODE (each, state->body) {
         if (node_is(each, NODE_LOOP, "while") && state->changes.count == 0)
             change_while(state, each);
@@ -144,8 +143,6 @@ void normal_form_count_plainly(rewriter *state, unsigned form)
             APPEND(&state->space, &state->changes,
                    ((replacement){test->mark, test->mark + 1, "<", false}));
     }
-    if (state->changes.count == 0)
-        PASS(state, "its loops count plainly");
 }
 
 /* The accesses of the loop to that element, if nothing else in the loop can see it. */
@@ -216,9 +213,9 @@ static void keep_element(rewriter *state, const node *loop, const memory_access 
                             *test ? write_block(state, test, lines) : lines);
 }
 
-void normal_form_keep_in_register(rewriter *state, unsigned form)
+/* An element that a loop keeps updating is kept in a variable meanwhile. */
+static void keep_in_register(rewriter *state)
 {
-    (void)form;
     effects_require_lone_threads(state);
     FOR_EACH (const memory_access, each, state->accesses) {
         const node *loop = node_enclosing(each->place, NODE_LOOP);
@@ -232,5 +229,16 @@ void normal_form_keep_in_register(rewriter *state, unsigned form)
             return;
         }
     }
-    PASS(state, "no loop keeps updating one element");
+}
+
+void normal_form_take_step(rewriter *state, unsigned form)
+{
+    static void (*const steps[])(rewriter *) = {
+        assign_once,   point_to_element,       count_plainly,
+        inlining_make, split_spell_out_number, keep_in_register};
+    (void)form;
+    for (size_t i = 0; i < COUNT_OF(steps) && state->changes.count == 0; i++)
+        steps[i](state);
+    if (state->changes.count == 0)
+        PASS(state, "it is in its plainest form");
 }

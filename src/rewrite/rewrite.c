@@ -6,14 +6,12 @@
 #include "rewrite/effects.h"
 #include "rewrite/elements.h"
 #include "rewrite/gathering.h"
-#include "rewrite/inlining.h"
 #include "rewrite/loops.h"
 #include "rewrite/normal_form.h"
 #include "rewrite/padding.h"
 #include "rewrite/reuse.h"
 #include "rewrite/rows.h"
 #include "rewrite/shuffle_tree.h"
-#include "rewrite/split.h"
 #include "rewrite/transpose.h"
 #include "rewrite/values.h"
 #include "rewrite/writing.h"
@@ -128,13 +126,7 @@ static rewrite_outcome take_step(const rewrite_subject *subject, rewrite_step st
 
 static bool take_normal_step(const rewrite_subject *subject, rewritten *file)
 {
-    static const rewrite_step steps[] = {normal_form_assign_once,   normal_form_point_to_element,
-                                         normal_form_count_plainly, inlining_make,
-                                         split_spell_out_number,    normal_form_keep_in_register};
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (take_step(subject, steps[i], 0, file).verdict == REWRITE_MADE)
-            return true;
-    return false;
+    return take_step(subject, normal_form_take_step, 0, file).verdict == REWRITE_MADE;
 }
 
 rewrite_outcome rewrite_apply(const rewrite_subject *subject, rewrite_kind kind, unsigned form,

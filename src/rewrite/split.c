@@ -132,25 +132,23 @@ void split_domain(rewriter *state, domain *threads)
         *threads = plane;
 }
 
-void split_spell_out_number(rewriter *state, unsigned form)
+void split_spell_out_number(rewriter *state)
 {
-    (void)form;
     split found;
     if (!find_split(state, &found))
-        PASS(state, "no number is split into a row and a column");
+        return;
     const char *row = write_name_of(state, found.row);
     if (found.number->type.is_wide && !found.row->type.is_wide)
         row = TEXT(state, "(%s)%s", write_type_of(state, found.number), row);
     const char *sum = TEXT(state, "%s * %s + %s", row, write_operand(state, found.width, "*"),
                            write_name_of(state, found.column));
     FOR_EACH_NODE (each, state->body) {
-        if (each->kind == NODE_VARIABLE && node_is_before(found.row, each) &&
-            code_has_name(sum, each) && each != found.column)
-            PASS(state, "a later variable hides the row or the column");
+        bool is_later = each->kind == NODE_VARIABLE && node_is_before(found.row, each);
+        if (is_later && each != found.column && code_has_name(sum, each))
+            return;
+    }
+    FOR_EACH_NODE (each, state->body)
         if (is_later_use(&found, each) && !node_is(each->parent, NODE_BINARY, "< <= > >="))
             write_replace(state, &state->changes, each,
                           each->parent->kind == NODE_INDEX ? sum : TEXT(state, "(%s)", sum));
-    }
-    if (state->changes.count == 0)
-        PASS(state, "nothing else uses the number");
 }

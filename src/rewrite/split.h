@@ -9,6 +9,6 @@ bool split_exists(rewriter *state);
 /* Makes them the axes of a domain that has only their number, if nothing else uses that. */
 void split_domain(rewriter *state, domain *threads);
 
-/* A step like those of normal_form.h: later uses of the number, but for its tests, become `row *
+/* A step towards the normal form: later uses of the number, but for its tests, become `row *
  * width + column`. */
-void split_spell_out_number(rewriter *state, unsigned form);
+void split_spell_out_number(rewriter *state);

@@ -31,7 +31,8 @@ static bool is_taken(const rewriter *state, const char *name)
             return true;
     FOR_EACH (const token, directive, expanded->tokens.directives) {
         token macro;
-        if (directive_names_macro(directive, &macro) && token_compare(&macro, &word) == 0)
+        if (memmem(directive->start, directive->length, name, word.length) &&
+            directive_names_macro(directive, &macro) && token_compare(&macro, &word) == 0)
             return true;
     }
     return names_contain(&expanded->items.names, &word) ||

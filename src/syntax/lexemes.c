@@ -7,9 +7,16 @@ enum { MOST_LEXEMES = 20000, DEEPEST_MACROS = 32 };
 
 typedef LIST(lexeme) lexeme_list;
 
+/* A #define or an #undef. */
+typedef struct macro_change {
+    token name;
+    const token *directive;
+} macro_change;
+
 typedef struct expander {
     workspace *space;
     const source_slice *expanded;
+    LIST(macro_change) changes; /* of the user's macros, up to the kernel */
     int line;
     size_t depth;
     token open_macros[DEEPEST_MACROS];
@@ -85,6 +92,26 @@ static bool is_users(const source_slice *expanded, const token *directive)
            string_list_has(&expanded->source.user_headers, directive->file);
 }
 
+static const token *last_change_of(const expander *state, const token *name)
+{
+    for (size_t i = state->changes.count; i-- > 0;)
+        if (token_compare(&state->changes.items[i].name, name) == 0)
+            return state->changes.items[i].directive;
+    return NULL;
+}
+
+static void list_changes(expander *state)
+{
+    FOR_EACH (const token, directive, state->expanded->tokens.directives) {
+        token name;
+        if (directive->start > state->expanded->entry->body->start)
+            break;
+        if (directive_names_macro(directive, &name) &&
+            (is_users(state->expanded, directive) || last_change_of(state, &name)))
+            APPEND(state->space, &state->changes, ((macro_change){name, directive}));
+    }
+}
+
 static bool find_macro(const expander *state, const token *word, byte_span *body)
 {
     for (size_t i = 0; i < state->depth; i++)
@@ -92,17 +119,10 @@ static bool find_macro(const expander *state, const token *word, byte_span *body
             return false;
     if (word->kind != TOKEN_WORD || token_is(word, "__*"))
         return false;
-    bool is_defined = false;
-    FOR_EACH (const token, directive, state->expanded->tokens.directives) {
-        token name;
-        if (directive->start > state->expanded->entry->body->start)
-            break;
-        if (memmem(directive->start, directive->length, word->start, word->length) &&
-            directive_names_macro(directive, &name) && token_compare(&name, word) == 0)
-            is_defined =
-                token_read_define(directive, &name, body) && is_users(state->expanded, directive);
-    }
-    return is_defined;
+    const token *directive = last_change_of(state, word);
+    token name;
+    return directive && token_read_define(directive, &name, body) &&
+           is_users(state->expanded, directive);
 }
 
 static void expand_all(expander *state, const lexeme *first, const lexeme *end, lexeme_list *made);
@@ -215,6 +235,7 @@ const lexeme *lexemes_of_kernel(workspace *space, const source_slice *written,
     const lexeme *use = finish(space, &plain);
     const lexeme *end = use + plain.count;
     expander state = {.space = space, .expanded = expanded};
+    list_changes(&state);
     lexeme_list made = {0};
     while (use < end) {
         size_t first = made.count;

@@ -28,7 +28,7 @@ KINDS = {
 def choose_kernels(kind, chance):
     """Returns pairs of a rewrite and a kernel, and the sizes to compare them at."""
     if kind == "styles":
-        return STYLES, [(1, 1, 1), (35, 37, 2)]
+        return STYLES, [(1, 1, 1), (33, 35, 2)]
     rewrite, sizes = KINDS[kind]
     generate = getattr(generated_kernels, kind)
     return [(rewrite, generate(chance)) for _ in range(KERNELS_OF_A_KIND)], sizes
