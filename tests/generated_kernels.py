@@ -130,6 +130,7 @@ def row_walking(random):
         f"total += {element} * b[c];",
         f"total = total - {element} + 1;",
         f"total = max(total, {element});",
+        f"if ({element} > 3) total = 1;",
         f"if ({element} < total) total = {element};",
         f"total = total > {element} ? total : {element};",
         f"if ({element} <= 0) continue;\ntotal += {element};",

@@ -79,7 +79,9 @@ STYLES = [
     (
         "gather-atomics",
         Kernel(
-            f"{ROW}atomicMax((unsigned *)places, (int)*row);\natomicAdd((T *)&out[0], *row);",
+            f"{ROW}atomicMax((unsigned *)places, (int)*row);\n"
+            "atomicAdd(&((Sum *)out)->value, *row);",
+            before="struct Sum { T value; };",
         ),
     ),
     (

@@ -63,6 +63,21 @@ def test_restrict_keeps_a_sum_in_a_register(cpu):
     assert per_warp(counts_of(cpu, source, *launch("a", "d")), GLOBAL) == expected_by_line(source)
 
 
+def test_a_tile_of_results_loads_its_shared_elements_once(cpu):
+    source = f"""__global__ void k(float *out)
+{{
+    __shared__ __align__(16) float tile[256];
+    {INDEX} float sum = 0;
+    tile[threadIdx.x] = i; // 0 0 1 1
+    __syncthreads();
+    for (int step = 0; step < 8; step++)
+        for (int item = 0; item < 16; item++)
+            sum += item * tile[step * 32 + item % 4]; // 8 16 0 0
+    out[i] = sum;
+}}"""
+    assert per_warp(counts_of(cpu, source, *launch("out")), SHARED) == expected_by_line(source)
+
+
 def test_shared_wavefronts_of_each_line(cpu):
     source = f"""__global__ void k(float *out)
 {{
