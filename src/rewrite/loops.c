@@ -23,7 +23,8 @@ bool loop_step_read(rewriter *state, const node *step, loop_step *read)
     read->variable = node_bare(node_part(step, 0))->variable;
     if (!read->variable)
         return false;
-    read->amount = step->kind == NODE_UNARY ? polynomial_of_number(1) : value_of(state, node_part(step, 1));
+    read->amount =
+        step->kind == NODE_UNARY ? polynomial_of_number(1) : value_of(state, node_part(step, 1));
     polynomial own = polynomial_of_atom(read->variable);
     if (lexeme_is(step->mark, "="))
         read->amount = polynomial_add(&read->amount, -1, &own);
@@ -32,9 +33,14 @@ bool loop_step_read(rewriter *state, const node *step, loop_step *read)
 
 const node *loop_counter_of(rewriter *state, const node *loop)
 {
+    return loop_step_counter(state, node_part(loop, LOOP_STEP));
+}
+
+const node *loop_step_counter(rewriter *state, const node *expression)
+{
     loop_step step;
     int64_t amount;
-    return loop_step_read(state, node_part(loop, LOOP_STEP), &step) &&
+    return loop_step_read(state, expression, &step) &&
                    polynomial_is_number(&step.amount, &amount) && amount == 1
                ? step.variable
                : NULL;
@@ -54,7 +60,8 @@ static const node *start_of(const node *loop, const node *counter)
 
 static bool is_counted_by_a_loop(const node *name)
 {
-    for (const node *loop = node_enclosing(name, NODE_LOOP); loop; loop = node_enclosing(loop, NODE_LOOP))
+    for (const node *loop = node_enclosing(name, NODE_LOOP); loop;
+         loop = node_enclosing(loop, NODE_LOOP))
         if (start_of(loop, name->variable))
             return !node_contains(start_of(loop, name->variable), name);
     return false;
@@ -62,7 +69,8 @@ static bool is_counted_by_a_loop(const node *name)
 
 counted_loop counted_loop_read(rewriter *state, const node *loop)
 {
-    counted_loop read = {.loop = loop, .body = node_part(loop, LOOP_BODY), .counter = loop_counter_of(state, loop)};
+    counted_loop read = {
+        .loop = loop, .body = node_part(loop, LOOP_BODY), .counter = loop_counter_of(state, loop)};
     read.start = read.counter ? start_of(loop, read.counter) : NULL;
     if (!read.start || !upper_limit_read(node_part(loop, LOOP_CONDITION), false, &read.limit) ||
         node_variable(read.limit.value) != read.counter || node_writes(read.body, read.counter) ||
@@ -71,6 +79,8 @@ counted_loop counted_loop_read(rewriter *state, const node *loop)
         DECLINE(state, loop, "the loop does not simply count up to a bound");
     if (!value_is_steady(state, read.limit.bound, loop, NULL))
         DECLINE(state, loop, "the loop's bound changes as it runs");
+    if (!value_is_steady(state, read.start, read.body, NULL))
+        DECLINE(state, loop, "the loop changes what it starts from");
     FOR_EACH_NODE (each, state->body)
         if (each->variable == read.counter && !is_counted_by_a_loop(each))
             DECLINE(state, each, "`%.*s` is used after its loop", WORD_OF(each->mark));
@@ -80,10 +90,21 @@ counted_loop counted_loop_read(rewriter *state, const node *loop)
     return read;
 }
 
+polynomial loop_first_value(rewriter *state, const counted_loop *counted, const polynomial *value,
+                            polynomial *step)
+{
+    polynomial rest;
+    polynomial_divide(value, counted->counter, step, &rest);
+    polynomial start = value_of(state, counted->start);
+    polynomial offset = polynomial_multiply(step, &start);
+    return polynomial_add(&rest, 1, &offset);
+}
+
 const char *upper_limit_write_end(rewriter *state, const node *bound, bool is_inclusive,
                                   const char *beside)
 {
     if (!is_inclusive)
         return write_operand(state, bound, beside);
-    return TEXT(state, string_equal(beside, "<") ? "%s + 1" : "(%s + 1)", write_operand(state, bound, "<<"));
+    return TEXT(state, string_equal(beside, "<") ? "%s + 1" : "(%s + 1)",
+                write_operand(state, bound, "<<"));
 }

@@ -28,7 +28,8 @@ const node *tree_array_of(const node *element)
 {
     element = node_bare(element);
     const node *array = element->kind == NODE_INDEX ? node_variable(node_part(element, 0)) : NULL;
-    return array && array->type.is_shared && array->scope == SCOPE_LOCAL && array->type.dimension_count == 1
+    return array && array->type.is_shared && array->scope == SCOPE_LOCAL &&
+                   array->type.dimension_count == 1
                ? array
                : NULL;
 }
@@ -39,16 +40,27 @@ bool tree_is_barrier(const node *statement)
            node_is(node_part(statement, 0), NODE_CALL, BARRIER_FUNCTIONS);
 }
 
+bool tree_read_step(rewriter *state, const node *statement, update *how, const node **guard)
+{
+    const node *test = statement->kind == NODE_IF ? node_bare(node_part(statement, 0)) : NULL;
+    *guard = node_is(test, NODE_BINARY, "&&") ? node_part(test, 0) : NULL;
+    bool is_read = *guard ? update_read_branch(state, statement, node_part(test, 1), how)
+                          : update_read(state, statement, how);
+    return is_read && tree_array_of(how->target);
+}
+
 static _Noreturn void decline_step(tree_runner *runner, const node *where)
 {
-    DECLINE(runner->state, where, "its loop over shared memory does more than fold a value from each thread");
+    DECLINE(runner->state, where,
+            "its loop over shared memory does more than fold a value from each thread");
 }
 
 static int64_t value_in_thread(tree_runner *runner, const node *expression)
 {
     int64_t value;
     if (!evaluate(runner->state, expression, &runner->thread, &value))
-        DECLINE(runner->state, expression, "the shape of its tree depends on more than the block's size");
+        DECLINE(runner->state, expression,
+                "the shape of its tree depends on more than the block's size");
     return value;
 }
 
@@ -69,6 +81,9 @@ static size_t place_of_fold(tree_runner *runner, const update *how)
 static void run_update(tree_runner *runner, const update *how)
 {
     const node *source = how->terms.count == 1 ? node_bare(how->terms.items[0]) : NULL;
+    if (how->companions.count > 0)
+        DECLINE(runner->state, how->statement,
+                "which of equal values its tree keeps depends on the tree's shape");
     if (!source || how->subtracts || tree_array_of(source) != tree_array_of(how->target))
         decline_step(runner, how->statement);
     tree_step step = {place_of_fold(runner, how), runner->round,
@@ -76,29 +91,42 @@ static void run_update(tree_runner *runner, const update *how)
                       value_in_thread(runner, node_part(source, 1))};
     int64_t threads = runner->state->given->block[0];
     if (step.target < 0 || step.source < 0 || step.target >= threads || step.source >= threads)
-        DECLINE(runner->state, how->statement, "its tree has more slots than the block has threads");
+        DECLINE(runner->state, how->statement,
+                "its tree has more slots than the block has threads");
     APPEND(&runner->state->space, &runner->steps, step);
+}
+
+static void run_assignment(tree_runner *runner, const node *assignment)
+{
+    if (evaluate_assignment(runner->state, assignment, &runner->thread))
+        return;
+    /* An index that cannot be worked out has a reason of its own. */
+    if (assignment->value && assignment->type.numbers == CLASS_INTEGER)
+        value_in_thread(runner, assignment->value);
+    decline_step(runner, assignment);
 }
 
 static void run_statement(tree_runner *runner, const node *statement)
 {
     rewriter *state = runner->state;
     update how;
+    const node *guard;
     if (!statement)
         return;
     if (tree_is_barrier(statement)) {
         runner->round++;
-    } else if (update_read(state, statement, &how) && tree_array_of(how.target)) {
-        run_update(runner, &how);
+    } else if (tree_read_step(state, statement, &how, &guard)) {
+        if (!guard || value_in_thread(runner, guard))
+            run_update(runner, &how);
     } else if (statement->kind == NODE_IF) {
-        run_statement(runner, node_part(statement, value_in_thread(runner, node_part(statement, 0)) ? 1 : 2));
+        run_statement(
+            runner, node_part(statement, value_in_thread(runner, node_part(statement, 0)) ? 1 : 2));
     } else if (statement->kind == NODE_BLOCK) {
         FOR_EACH (node *, each, statement->parts)
             run_statement(runner, *each);
     } else if (statement->kind == NODE_DECLARATION || statement->kind == NODE_EXPRESSION) {
         FOR_EACH (node *, each, statement->parts)
-            if (!evaluate_assignment(state, *each, &runner->thread))
-                decline_step(runner, statement);
+            run_assignment(runner, *each);
     } else {
         decline_step(runner, statement);
     }
@@ -131,14 +159,15 @@ static void run_thread(tree_runner *runner, uint32_t thread)
     run_statement(runner, node_part(loop, LOOP_START));
     for (int turn = 0; value_in_thread(runner, node_part(loop, LOOP_CONDITION)); turn++) {
         run_statement(runner, node_part(loop, LOOP_BODY));
-        if (turn == MOST_ROUNDS || (step && !evaluate_assignment(runner->state, step, &runner->thread)))
+        if (turn == MOST_ROUNDS ||
+            (step && !evaluate_assignment(runner->state, step, &runner->thread)))
             decline_step(runner, loop);
     }
 }
 
 static bool folds_every_slot(const tree_runner *runner, size_t fold)
 {
-    uint64_t weights[MOST_SLOTS_OF_TREE];
+    uint64_t weights[MOST_SLOTS_OF_TREE] = {0};
     uint64_t random = 1;
     uint64_t sum = 0;
     for (uint32_t slot = 0; slot < runner->state->given->block[0]; slot++) {
@@ -164,7 +193,8 @@ tree_fold_list tree_run(rewriter *state, const node *loop)
         run_thread(&runner, thread);
     for (size_t fold = 0; fold < runner.folds.count; fold++)
         if (!folds_every_slot(&runner, fold))
-            DECLINE(state, loop, "its loop does not fold each thread's slot of `%.*s` into the first",
+            DECLINE(state, loop,
+                    "its loop does not fold each thread's slot of `%.*s` into the first",
                     WORD_OF(runner.folds.items[fold].array->mark));
     return runner.folds;
 }

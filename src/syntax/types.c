@@ -7,12 +7,14 @@
     "int long signed unsigned uint ulong size_t ssize_t ptrdiff_t int32_t uint32_t int64_t "       \
     "uint64_t intptr_t uintptr_t"
 #define FLOAT_TYPES "float double half __half __nv_bfloat16 nv_bfloat16"
+#define WIDE_TYPES "double long ulong size_t ssize_t ptrdiff_t int64_t uint64_t intptr_t uintptr_t"
 
 enum { DEEPEST_ALIAS = 8 };
 
 static bool is_template_type(const parser *state, const lexeme *name)
 {
-    const lexeme *end = state->template_opening ? lexeme_after_group(state->template_opening) : NULL;
+    const lexeme *end =
+        state->template_opening ? lexeme_after_group(state->template_opening) : NULL;
     for (const lexeme *each = state->template_opening; end && each < end; each++)
         if (lexeme_is(each, "typename class") && token_compare(&each[1].word, &name->word) == 0)
             return true;
@@ -64,17 +66,21 @@ static void add_word(const parser *state, const token *word, int depth, type_fac
         type->numbers = CLASS_FLOAT;
     else if (token_is_any(word, INTEGER_TYPES) && type->numbers == CLASS_OTHER)
         type->numbers = CLASS_INTEGER;
+    type->is_wide |= token_is_any(word, WIDE_TYPES);
+    type->is_unsigned |= token_is_any(word, "unsigned uint* ulong uchar ushort size_t");
     type->is_const |= token_is_any(word, "const constexpr __constant__");
     type->is_shared |= token_is(word, "__shared__");
     type->is_deduced |= token_is_any(word, "auto decltype");
 
     size_t count;
     const item *alias = parser_find_item(state->expanded, word, ITEM_TYPE, &count);
-    if (!alias || alias->body || depth == DEEPEST_ALIAS || tokens_contain(alias->first, alias->end, "<"))
+    if (!alias || alias->body || depth == DEEPEST_ALIAS ||
+        tokens_contain(alias->first, alias->end, "<"))
         return;
     if (tokens_contain(alias->first, alias->end, "* & [ volatile"))
         workspace_refuse(state->space, state->cursor->word.line,
-                         "the type `%.*s` hides a pointer or an array", (int)word->length, word->start);
+                         "the type `%.*s` hides a pointer or an array", (int)word->length,
+                         word->start);
     for (const token *each = alias->first; each < alias->end; each++)
         if (token_compare(each, word) != 0)
             add_word(state, each, depth + 1, type);

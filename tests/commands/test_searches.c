@@ -223,6 +223,7 @@ int main(void)
         cmocka_unit_test(fast_math_is_never_the_same_output_though_every_trial_had_the_same_bytes),
         cmocka_unit_test(each_tier_gets_its_best_chain_and_only_the_winners_are_verified),
         cmocka_unit_test(a_winner_that_fails_verification_gives_way_to_the_next),
+        cmocka_unit_test(a_search_that_is_late_tunes_nothing_and_still_verifies),
         cmocka_unit_test(a_space_has_lists_ranges_and_conditions),
         cmocka_unit_test(shards_cover_the_space_exactly_once),
         cmocka_unit_test(a_local_search_finds_the_bottom_of_a_bowl_in_a_small_part_of_the_space),
