@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 import time
 
@@ -18,7 +19,9 @@ def main(launches: int, uses_profiler: bool) -> None:
             x.add_(1)
         torch.cuda.synchronize()
         seconds = time.perf_counter() - start
-    print(json.dumps({"loop_s": seconds}))
+        print(json.dumps({"loop_s": seconds}), flush=True)
+        if uses_profiler:
+            os._exit(0)  # gathering its records takes long, and is not what is measured
 
 
 if __name__ == "__main__":

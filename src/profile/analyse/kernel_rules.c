@@ -58,11 +58,10 @@ ww_status kernel_rules_judge_few_warps(judging *state)
         return WW_OK;
     WW_TRY(judging_name_kernel(state, 0, state->evidence));
     return judging_report(state, FIGURE("total_ns"),
-                          "%s has num_warps=%.0f, and its block does not fit their registers, of "
-                          "which each thread has "
-                          "used all %.0f; it takes %s",
-                          short_name(state), FIGURE("threads") / 32, FIGURE("registers"),
-                          units_time(FIGURE("total_ns")).text);
+                          "%s has num_warps=%.0f, so a multiprocessor runs at most %.0f warps at a "
+                          "time, though each program has %s of work; it takes %s",
+                          short_name(state), FIGURE("threads") / 32, FIGURE("warps"),
+                          units_time(FIGURE("block_ns")).text, units_time(FIGURE("total_ns")).text);
 }
 
 ww_status kernel_rules_judge_chains(judging *state)

@@ -19,13 +19,10 @@ UNION ALL
 SELECT start_ns, kind, end_ns, process, 0, 0, 0 FROM spans WHERE kind BETWEEN 0 AND 4
 UNION ALL
 SELECT start_ns,
-       CASE role WHEN 'copy' THEN 9 WHEN 'allocate' THEN 10 WHEN 'free' THEN 11
-                 WHEN 'pool' THEN 12 WHEN 'compile' THEN 13 WHEN 'wait' THEN 14
-                 ELSE CASE WHEN site IN (SELECT id FROM sites WHERE library = 'numba') THEN 13
-                           ELSE 1 END END,
+       CASE WHEN kind = 1 AND site IN (SELECT id FROM sites WHERE library = 'numba') THEN 13
+            ELSE kind END,
        end_ns, process, 0, correlation, site
-FROM calls CROSS JOIN roles USING (name) LEFT JOIN call_sites USING (process, correlation)
-WHERE role IN ('copy', 'allocate', 'free', 'pool', 'compile', 'load', 'wait')
+FROM phase_calls LEFT JOIN call_sites USING (process, correlation)
 ORDER BY 1;
 
 -- name: trace_origin

@@ -95,12 +95,17 @@ HAVING min(min_blocks) >= 256 * max(multiprocessors)
     AND total(total_ns) * max(multiprocessors) <= 100.0 * min(min_blocks) * sum(timed);
 
 -- name: few_warps
-SELECT text AS symbol, threads, max(registers) AS registers, sum(calls) AS calls,
-       sum(total_ns) AS total_ns
+-- A multiprocessor holds 32 blocks at most, and so half its 64 warps if each block has one. That
+-- matters where a block has enough to do for more.
+SELECT text AS symbol, threads,
+       min(1.0 * max(max_blocks) / min(multiprocessors), 32) * threads / 32 AS warps,
+       total(total_ns) / sum(timed) / max(max(max_blocks) / 32.0 / min(multiprocessors), 1) AS block_ns,
+       sum(calls) AS calls, sum(total_ns) AS total_ns
 FROM kernel_totals JOIN names ON names.id = name JOIN kernel_kinds USING (name)
-WHERE threads <= 64 AND registers = 255 AND NOT is_of_library AND name IN (
+JOIN device_sizes ON (device_sizes.process, number) = (kernel_totals.process, device)
+WHERE threads <= 64 AND NOT is_of_library AND name IN (
     SELECT name FROM site_kernels JOIN sites ON sites.id = site WHERE library = 'triton')
-GROUP BY name, threads;
+GROUP BY name, threads HAVING warps BETWEEN 1 AND 32 AND block_ns >= 50000;
 
 -- name: chains
 SELECT site, chains, round(1.0 * chain_kernels / chains) AS kernels, chain_ns AS total_ns, fusable_ns

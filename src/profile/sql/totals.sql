@@ -3,11 +3,11 @@
 
 -- name: has_impossible_times
 -- Within these bounds, which reach the year 2112, the difference of two times fits in 64 bits.
+-- store/totals.c holds the calls to the same.
 SELECT EXISTS (
     SELECT * FROM (SELECT start_ns, end_ns FROM runs UNION ALL SELECT start_ns, end_ns FROM spans
                    UNION ALL SELECT start_ns, end_ns FROM kernels
                    UNION ALL SELECT start_ns, end_ns FROM copies
-                   UNION ALL SELECT start_ns, end_ns FROM calls
                    UNION ALL SELECT start_ns, end_ns FROM ranges)
     WHERE start_ns NOT BETWEEN -4500000000000000000 AND 4500000000000000000
         OR end_ns NOT BETWEEN -4500000000000000000 AND 4500000000000000000);
@@ -15,20 +15,7 @@ SELECT EXISTS (
 -- name: make_totals
 CREATE TEMP TABLE kernel_totals (
     process, name, threads, device, stream, calls, timed, total_ns, min_ns, max_ns, graph_calls,
-    min_blocks, max_blocks, registers,
-    PRIMARY KEY (process, name, threads, device, stream)) WITHOUT ROWID;
-INSERT INTO kernel_totals
-    SELECT process, name, block_x * block_y * block_z, device, stream, 1, end_ns NOT NULL,
-           coalesce(end_ns - start_ns, 0), end_ns - start_ns, end_ns - start_ns, graph != 0,
-           grid_x * grid_y * grid_z, grid_x * grid_y * grid_z, registers
-    FROM kernels WHERE true
-    ON CONFLICT (process, name, threads, device, stream) DO UPDATE SET
-        calls = calls + 1, timed = timed + excluded.timed, total_ns = total_ns + excluded.total_ns,
-        min_ns = coalesce(min(min_ns, excluded.min_ns), min_ns, excluded.min_ns),
-        max_ns = coalesce(max(max_ns, excluded.max_ns), max_ns, excluded.max_ns),
-        graph_calls = graph_calls + excluded.graph_calls,
-        min_blocks = min(min_blocks, excluded.min_blocks),
-        max_blocks = max(max_blocks, excluded.max_blocks);
+    min_blocks, max_blocks, PRIMARY KEY (process, name, threads, device, stream)) WITHOUT ROWID;
 
 -- `memory` is the kind of host memory in a copy that has any: 1 pageable, 2 pinned, 5 managed.
 CREATE TEMP TABLE copy_totals (
@@ -53,6 +40,9 @@ CREATE TEMP TABLE call_totals (
     process, name, result, calls, total_ns, min_ns, max_ns, first_ns, last_ns,
     PRIMARY KEY (process, name, result)) WITHOUT ROWID;
 
+-- The few calls that begin a phase, as an event_kind of analyse/events.h.
+CREATE TEMP TABLE phase_calls (process, correlation, kind, start_ns, end_ns);
+
 -- What a call does, from its name.
 CREATE TEMP TABLE roles (name INTEGER PRIMARY KEY, role TEXT);
 INSERT INTO roles SELECT * FROM (
@@ -75,8 +65,30 @@ INSERT INTO roles SELECT * FROM (
         END AS role
     FROM names) WHERE role NOT NULL;
 
+-- name: kernels_for_totals
+SELECT process, name, block_x * block_y * block_z, device, stream, end_ns - start_ns, graph,
+       grid_x * grid_y * grid_z
+FROM kernels;
+
+-- name: add_kernel_total
+INSERT INTO kernel_totals VALUES (
+    :process, :name, :threads, :device, :stream, :calls, :timed, :total_ns,
+    CASE WHEN :timed THEN :min_ns END, CASE WHEN :timed THEN :max_ns END, :graph_calls, :min_blocks,
+    :max_blocks)
+    ON CONFLICT (process, name, threads, device, stream) DO UPDATE SET
+        calls = calls + :calls, timed = timed + :timed, total_ns = total_ns + :total_ns,
+        min_ns = coalesce(min(min_ns, excluded.min_ns), min_ns, excluded.min_ns),
+        max_ns = coalesce(max(max_ns, excluded.max_ns), max_ns, excluded.max_ns),
+        graph_calls = graph_calls + :graph_calls, min_blocks = min(min_blocks, :min_blocks),
+        max_blocks = max(max_blocks, :max_blocks);
+
 -- name: calls_for_totals
-SELECT process, name, result, start_ns, end_ns FROM calls;
+SELECT process, name, result, start_ns, end_ns, correlation FROM calls;
+
+-- name: event_kind_of_call
+SELECT CASE role WHEN 'load' THEN 1 WHEN 'copy' THEN 9 WHEN 'allocate' THEN 10 WHEN 'free' THEN 11
+                 WHEN 'pool' THEN 12 WHEN 'compile' THEN 13 WHEN 'wait' THEN 14 END
+FROM roles WHERE name = :name;
 
 -- name: add_call_total
 INSERT INTO call_totals

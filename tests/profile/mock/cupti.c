@@ -68,7 +68,6 @@ static bool are_unloads_watched;
 static bool are_loads_watched;
 static int launch_blocks = 128;
 static int launch_threads = 128;
-static int launch_registers;
 static const char *launched_name;
 static const char *stale_name;
 
@@ -140,11 +139,10 @@ MOCK void mock_init(void)
 }
 
 /* Of the launches from here on. */
-MOCK void mock_set_shape(int blocks, int threads, int registers)
+MOCK void mock_set_shape(int blocks, int threads)
 {
     launch_blocks = blocks;
     launch_threads = threads;
-    launch_registers = registers;
 }
 
 /* Each launch has three lesser calls beside it, as in CuPy. */
@@ -156,13 +154,12 @@ MOCK void mock_launch(const char *name, int count, int duration_ns)
             call(QUERY, NULL);
         call(LAUNCH, NULL);
         uint64_t start_ns = work_for((uint64_t)duration_ns);
-        record(
-            (any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
-                                    .end = start_ns + duration_ns, .contextId = 1, .streamId = 7,
-                                    .registersPerThread = launch_registers, .gridX = launch_blocks,
-                                    .gridY = 1, .gridZ = 1, .blockX = launch_threads, .blockY = 1,
-                                    .blockZ = 1, .correlationId = correlation,
-                                    .name = stale_name ? stale_name : launched_name}});
+        record((any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
+                                       .end = start_ns + duration_ns, .contextId = 1, .streamId = 7,
+                                       .gridX = launch_blocks, .gridY = 1, .gridZ = 1,
+                                       .blockX = launch_threads, .blockY = 1, .blockZ = 1,
+                                       .correlationId = correlation,
+                                       .name = stale_name ? stale_name : launched_name}});
     }
 }
 

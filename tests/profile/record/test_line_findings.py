@@ -61,15 +61,16 @@ def test_a_wait_in_each_turn_is_found_at_its_line(period, is_found):
 @pytest.mark.parametrize(
     ("package", "kernel", "shape", "duration_ns", "rule", "remedy"),
     [
-        ("numba", "own", (16, 256, 32), 1000000, "tiny-grid", "more blocks"),
-        ("triton", "own", (16, 128, 32), 1000000, "tiny-grid", "num_warps"),
-        ("triton", "own", (500000, 128, 16), 400000, "short-blocks", "block size"),
-        ("triton", "own", (2048, 32, 255), 1000000, "few-warps", "raise num_warps"),
-        ("torch", "ampere_sgemm_64x32_nn", (16, 128, 64), 1000000, "tensor-cores-unused", "high"),
-        ("numba", "own", (80, 256, 32), 1000000, None, None),
-        ("numba", "own", (2048, 32, 255), 1000000, None, None),
-        ("triton", "own", (500000, 128, 16), 2000000, None, None),
-        ("torch", "sm90_xmma_gemm_f32f32_tf32f32_f32_nn", (16, 384, 168), 1000000, None, None),
+        ("numba", "own", (16, 256), 1000000, "tiny-grid", "more blocks"),
+        ("triton", "own", (16, 128), 1000000, "tiny-grid", "num_warps"),
+        ("triton", "own", (500000, 128), 400000, "short-blocks", "block size"),
+        ("triton", "own", (2048, 32), 1000000, "few-warps", "raise num_warps"),
+        ("torch", "ampere_sgemm_64x32_nn", (16, 128), 1000000, "tensor-cores-unused", "high"),
+        ("triton", "own", (100000, 32), 1000000, None, None),
+        ("numba", "own", (80, 256), 1000000, None, None),
+        ("numba", "own", (2048, 32), 1000000, None, None),
+        ("triton", "own", (500000, 128), 2000000, None, None),
+        ("torch", "sm90_xmma_gemm_f32f32_tf32f32_f32_nn", (16, 384), 1000000, None, None),
     ],
 )
 def test_a_kernel_is_judged_in_its_library_s_terms(
