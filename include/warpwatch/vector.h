@@ -39,6 +39,12 @@ WW_API ww_operand ww_vector(const char *name, const ww_array *array);
 /* In the code, `name` is a constant of this type. Code that never uses it is refused. */
 WW_API ww_operand ww_scalar(const char *name, ww_type type, ww_argument value);
 
+/* In the code, `name` points to the array's first element, whatever its length. As in a kernel, the
+ * code must keep its indices within the array. It may write only to an output table, and must not
+ * read there what it writes for another element. */
+WW_API ww_operand ww_table(const char *name, const ww_array *array);
+WW_API ww_operand ww_output_table(const char *name, ww_array *array);
+
 /* In C, writes the `operands` and `operand_count` of a call. */
 #define WW_OPERANDS(...)                                                                           \
     (const ww_operand[]){__VA_ARGS__},                                                             \
@@ -54,6 +60,8 @@ typedef struct ww_vector_options {
      * identity must fit the type of the code's value. */
     const char *combine;
     const char *identity;
+    uint64_t length; /* the number of elements, where no operand is a vector */
+    int64_t unfused; /* nonzero never fuses a multiply and an add, so the bits are as NumPy's */
 } ww_vector_options;
 
 /* Runs `code` for each element of vectors of one length. `i` is the element's index, an int64_t.
@@ -101,5 +109,14 @@ WW_API ww_status ww_reduce(ww_device *device, ww_reduction reduction, const char
 WW_API ww_status ww_reduce_into(ww_device *device, ww_reduction reduction, const char *code,
                                 const ww_operand *operands, size_t operand_count,
                                 const ww_vector_options *options, ww_array *result);
+
+/* Takes the values as an array of the shape (outer, length, inner) in C order, and reduces along
+ * its middle axis, to a new array of outer * inner elements that the caller frees. An arg-minimum's
+ * or arg-maximum's index counts along that axis. The order of operations depends only on the shape
+ * and the device, never on the code. It does not wait. */
+WW_API ww_status ww_reduce_axis(ww_device *device, ww_reduction reduction, const char *code,
+                                const ww_operand *operands, size_t operand_count,
+                                const ww_vector_options *options, const size_t shape[3],
+                                ww_array **result);
 
 #endif

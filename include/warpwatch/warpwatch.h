@@ -10,6 +10,8 @@
 #include <warpwatch/launch.h>
 #include <warpwatch/result.h>
 #include <warpwatch/sampler.h>
+#include <warpwatch/scan.h>
+#include <warpwatch/sort.h>
 #include <warpwatch/status.h>
 #include <warpwatch/stream.h>
 #include <warpwatch/vector.h>

@@ -3,6 +3,7 @@
 #include "vector/code.h"
 
 #include "source/comments.h"
+#include "vector/generate.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -210,7 +211,8 @@ static const char *advice_if_ignored(const vector_call *call, const operand *ign
         {"initial", false, NULL, "combine it with the result afterwards"},
     };
     for (size_t i = 0; i < COUNT_OF(habits); i++) {
-        const char *advice = call->is_reduction ? habits[i].for_reduction : habits[i].for_map;
+        const char *advice =
+            call->algorithm->needs_value ? habits[i].for_reduction : habits[i].for_map;
         if (advice && string_equal(ignored->name, habits[i].name) &&
             (habits[i].may_be_vector || !ignored->is_vector))
             return advice;
@@ -323,7 +325,8 @@ static void read_loop_head(const vector_call *call, const token *open, code_trai
     traits->has_loop = true;
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *named = &call->operands[i];
-        traits->is_loop_bound[i] |= !named->is_vector && !element_info(named->type)->is_float &&
+        traits->is_loop_bound[i] |= !named->is_vector && !named->is_table &&
+                                    !element_info(named->type)->is_float &&
                                     tokens_contain(open, token_after_group(open), named->name);
     }
 }
@@ -332,7 +335,7 @@ static ww_status read_tokens(const vector_call *call, const token *first, code_t
 {
     bool has_output = false;
     for (size_t i = 0; i < call->operand_count; i++)
-        has_output |= traits->is_written[i];
+        has_output |= traits->is_written[i] || call->operands[i].is_output_table;
     bool has_value = false;
     bool has_statements = false;
     const token *cursor = first;
@@ -355,7 +358,7 @@ static ww_status read_tokens(const vector_call *call, const token *first, code_t
                     "  add one as the last statement, outside any `if`, loop or `switch`");
     traits->is_expression =
         !has_output && !has_value && !has_statements && !token_is_any(first, "if for while do {");
-    if (call->is_reduction && !has_value && !traits->is_expression)
+    if (call->algorithm->needs_value && !has_value && !traits->is_expression)
         return FAIL(WW_ERROR_ARGUMENT, "the code has no value to reduce: give an expression, or "
                                        "statements that end with a `return`");
     if (!has_output && !has_value && !traits->is_expression)

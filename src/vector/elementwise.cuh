@@ -143,6 +143,12 @@ template <class T> struct held_scalar {
     __device__ T &element(int64_t) { return value; }
 };
 
+// A table is held as a scalar is, and the code gets its pointer.
+template <class Pointer> struct table {
+    Pointer first;
+    __device__ operator Pointer() const { return first; }
+};
+
 template <class Held> struct access {
     enum { is_written = false };
 };

@@ -3,9 +3,6 @@
 
 #include <embedded.h>
 
-/* As in the two entries. */
-enum { MAP_PARAMETERS = 3, REDUCE_PARAMETERS = 5 };
-
 static const char *const operations[] = {
     [WW_REDUCE_SUM] = "ww_vectors::sum",
     [WW_REDUCE_MIN] = "ww_vectors::least",
@@ -35,7 +32,8 @@ static void write_settings(const vector_call *call, const code_traits *traits,
     text_printf(source,
                 "#define WW_LANES %zu\n#define WW_PACKS %zu\n#define WW_BLOCK_THREADS %zu\n",
                 division.lanes, division.packs, division.block_threads);
-    text_printf(source, "#define WW_OPERATION %s\n", operations[call->reduction]);
+    text_printf(source, "#define WW_OPERATION %s\n#define WW_VARIANT %d\n",
+                operations[call->reduction], call->variant);
     for (size_t i = 0; i < call->operand_count; i++) {
         ww_type type = call->operands[i].type;
         text_add(source, type == WW_TYPE_FLOAT16 ? "#define WW_HAS_FLOAT16\n" : "");
@@ -43,21 +41,37 @@ static void write_settings(const vector_call *call, const code_traits *traits,
     }
 }
 
-static void write_list(const vector_call *call, const code_traits *traits, const char *macro,
-                       bool has_types, bool has_names, text *source)
+static const char *constness(const operand *array, bool is_written)
 {
-    text_printf(source, "#define %s", macro);
+    return is_written || array->is_output_table ? "" : "const ";
+}
+
+/* The kernel's parameters, and the types and values that it passes on. */
+static void write_lists(const vector_call *call, const code_traits *traits, text *source)
+{
+    text parameters = {0};
+    text types = {0};
+    text arguments = {0};
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *each = &call->operands[i];
-        text_add(source, i > 0 ? ", " : " ");
-        if (has_types)
-            text_printf(source, "%s%s %s",
-                        each->is_vector && !traits->is_written[i] ? "const " : "",
-                        stored_type(each->type), each->is_vector ? "*" : "");
-        if (has_names)
-            text_printf(source, "ww_operand%zu", i);
+        const char *comma = i > 0 ? ", " : "";
+        bool is_array = each->is_vector || each->is_table;
+        char declared[64];
+        FORMAT(declared, "%s%s%s", is_array ? constness(each, traits->is_written[i]) : "",
+               stored_type(each->type), is_array ? " *" : "");
+        char passed[96];
+        FORMAT(passed, each->is_table ? "ww_vectors::table<%s>" : "%s", declared);
+        text_printf(&parameters, "%s%s ww_operand%zu", comma, declared, i);
+        text_printf(&types, "%s%s", comma, passed);
+        text_printf(&arguments, each->is_table ? "%s%s{ww_operand%zu}" : "%s%.0sww_operand%zu",
+                    comma, passed, i);
     }
-    text_add(source, "\n");
+    text_printf(source, "#define WW_PARAMETERS %s\n#define WW_TYPES %s\n#define WW_ARGUMENTS %s\n",
+                text_string(&parameters), text_string(&types), text_string(&arguments));
+    source->failed |= parameters.failed || types.failed || arguments.failed;
+    text_free(&parameters);
+    text_free(&types);
+    text_free(&arguments);
 }
 
 /* For WW_KNOWING_BOUNDS in elementwise.cuh. */
@@ -81,9 +95,15 @@ static void write_code(const vector_call *call, const code_traits *traits, text 
     text_add(source, "#line 1 \"<operands>\"\n"
                      "template <int ww_unrolled> struct ww_code : ww_vectors::predicates {"
                      " static __device__ __forceinline__ auto run(const int64_t i");
-    for (size_t i = 0; i < call->operand_count; i++)
-        text_printf(source, traits->is_written[i] ? ", %s &%s" : ", const %s %s",
-                    computed_type(call->operands[i].type), call->operands[i].name);
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const operand *each = &call->operands[i];
+        if (each->is_table)
+            text_printf(source, ", %s%s *const %s", constness(each, false), stored_type(each->type),
+                        each->name);
+        else
+            text_printf(source, traits->is_written[i] ? ", %s &%s" : ", const %s %s",
+                        computed_type(each->type), each->name);
+    }
     text_add(source, traits->is_expression ? ") { return" : ") {");
     text code = {0};
     const char *rest = traits->lone_loop ? traits->lone_loop : call->code;
@@ -106,16 +126,16 @@ static void write_custom_operation(const ww_vector_options *options, text *sourc
     text_add(source, "; } static __device__ ww_t identity() { return ww_given_identity(); } };\n");
 }
 
-size_t program_write(const vector_call *call, const code_traits *traits, work_division division,
-                     text *source)
+void program_write(const vector_call *call, const code_traits *traits, work_division division,
+                   text *source)
 {
     write_settings(call, traits, division, source);
-    write_list(call, traits, "WW_TYPES", true, false, source);
-    write_list(call, traits, "WW_PARAMETERS", true, true, source);
-    write_list(call, traits, "WW_ARGUMENTS", false, true, source);
+    write_lists(call, traits, source);
     write_loop_bounds(call, traits, source);
-    text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s%s", embedded_elementwise,
-                call->is_reduction ? embedded_reduce_kernel : embedded_map_kernel);
+    text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s", embedded_elementwise);
+    const vector_algorithm *algorithm = call->algorithm;
+    for (size_t i = 0; i < COUNT_OF(algorithm->definitions) && algorithm->definitions[i]; i++)
+        text_add(source, algorithm->definitions[i]);
     if (call->reduction == WW_REDUCE_CUSTOM)
         text_add(source, embedded_identity_check);
     if (call->options.preamble)
@@ -123,7 +143,5 @@ size_t program_write(const vector_call *call, const code_traits *traits, work_di
     write_code(call, traits, source);
     if (call->reduction == WW_REDUCE_CUSTOM)
         write_custom_operation(&call->options, source);
-    text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s",
-                call->is_reduction ? embedded_reduce_entry : embedded_map_entry);
-    return call->is_reduction ? REDUCE_PARAMETERS : MAP_PARAMETERS;
+    text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s", algorithm->entry);
 }

@@ -10,6 +10,17 @@ typedef struct work_division {
     size_t block_threads;
 } work_division;
 
-/* Returns the number of the kernel's own parameters. */
-size_t program_write(const vector_call *call, const code_traits *traits, work_division division,
-                     text *source);
+/* A kind of kernel that runs the user's code. Its parameters are some of its own, of which the
+ * first is the count and the last points to the result, and then the operands. */
+typedef struct vector_algorithm {
+    const char *title;          /* in messages, such as "the map" */
+    const char *kernel_name;    /* unlike any other algorithm's */
+    const char *definitions[4]; /* device code that goes before the user's */
+    const char *entry;          /* and the kernel, which goes after it */
+    size_t own_parameter_count;
+    bool needs_value; /* of the code */
+    work_division (*divide)(const vector_call *call, const code_traits *traits);
+} vector_algorithm;
+
+void program_write(const vector_call *call, const code_traits *traits, work_division division,
+                   text *source);

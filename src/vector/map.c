@@ -1,8 +1,17 @@
 /* Maps. */
 #include "vector/programs.h"
 
+#include <embedded.h>
+
 /* As in map_entry.cuh. */
-enum { COUNT, PACK_COUNT, RESULT };
+enum { COUNT, PACK_COUNT, RESULT, OWN_PARAMETERS };
+
+const vector_algorithm map_algorithm = {.title = "the map",
+                                        .kernel_name = "ww_map",
+                                        .definitions = {embedded_map_kernel},
+                                        .entry = embedded_map_entry,
+                                        .own_parameter_count = OWN_PARAMETERS,
+                                        .divide = divide_into_packs};
 
 enum { EVEN_LOAD_WAVES = 16 };
 
@@ -37,7 +46,7 @@ ww_status ww_map(ww_device *device, const char *code, const ww_operand *operands
     REQUIRE(code);
     vector_call call;
     vector_launch launch;
-    WW_TRY(call_read(device, code, operands, operand_count, options, &call));
+    WW_TRY(call_read(device, &map_algorithm, code, operands, operand_count, options, &call));
     WW_TRY(launch_prepare(&call, &launch));
     ww_type type = program_result(launch.program)->type;
     ww_array *created = NULL;

@@ -16,37 +16,55 @@ static ww_operand conceal(operand plain)
 
 ww_operand ww_vector(const char *name, const ww_array *array)
 {
-    return conceal((operand){name, ww_argument_array(array), WW_TYPE_BYTES, true});
+    return conceal((operand){name, ww_argument_array(array), WW_TYPE_BYTES, .is_vector = true});
 }
 
 ww_operand ww_scalar(const char *name, ww_type type, ww_argument value)
 {
-    return conceal((operand){name, value, type, false});
+    return conceal((operand){name, value, .type = type});
 }
 
-static ww_status read_vector(vector_call *call, operand *vector, const char **first_name)
+ww_operand ww_table(const char *name, const ww_array *array)
 {
-    const ww_array *array = argument_array(vector->value);
+    return conceal((operand){name, ww_argument_array(array), .is_table = true});
+}
+
+ww_operand ww_output_table(const char *name, ww_array *array)
+{
+    return conceal(
+        (operand){name, ww_argument_array(array), .is_table = true, .is_output_table = true});
+}
+
+static ww_status read_array(const vector_call *call, operand *given)
+{
+    const ww_array *array = argument_array(given->value);
     if (!array)
-        return FAIL(WW_ERROR_ARGUMENT, "`%s` is a NULL array", vector->name);
+        return FAIL(WW_ERROR_ARGUMENT, "`%s` is a NULL array", given->name);
     if (!device_is_same(array->device, call->device))
-        return FAIL(WW_ERROR_ARGUMENT, "`%s` is on another device", vector->name);
-    vector->type = array->type;
-    if (!*first_name) {
-        *first_name = vector->name;
-        call->length = array->count;
-    }
-    if (array->count != call->length)
-        return FAIL(WW_ERROR_ARGUMENT, "`%s` has %zu elements, but `%s` has %zu", vector->name,
-                    array->count, *first_name, call->length);
+        return FAIL(WW_ERROR_ARGUMENT, "`%s` is on another device", given->name);
+    given->type = array->type;
     if (!array->is_on_host && (uintptr_t)array->pointer % element_info(array->type)->size_bytes)
-        return FAIL(WW_ERROR_ARGUMENT, "`%s` is not aligned for %s", vector->name,
+        return FAIL(WW_ERROR_ARGUMENT, "`%s` is not aligned for %s", given->name,
                     element_info(array->type)->name);
     return WW_OK;
 }
 
-ww_status call_read(ww_device *device, const char *code, const ww_operand *operands,
-                    size_t operand_count, const ww_vector_options *options, vector_call *call)
+static ww_status read_length(vector_call *call, const operand *vector, const char **first_name)
+{
+    size_t count = argument_array(vector->value)->count;
+    if (!*first_name) {
+        *first_name = vector->name;
+        call->length = count;
+    }
+    if (count != call->length)
+        return FAIL(WW_ERROR_ARGUMENT, "`%s` has %zu elements, but `%s` has %zu", vector->name,
+                    count, *first_name, call->length);
+    return WW_OK;
+}
+
+ww_status call_read(ww_device *device, const struct vector_algorithm *algorithm, const char *code,
+                    const ww_operand *operands, size_t operand_count,
+                    const ww_vector_options *options, vector_call *call)
 {
     if (operand_count > MOST_OPERANDS)
         return FAIL(WW_ERROR_ARGUMENT, "%zu operands are too many; the limit is %d", operand_count,
@@ -54,21 +72,25 @@ ww_status call_read(ww_device *device, const char *code, const ww_operand *opera
     WW_TRY(options_struct_read(options, "ww_vector_options", &call->options, sizeof call->options));
     call->device = device;
     call->code = code;
-    call->is_reduction = false;
+    call->algorithm = algorithm;
+    call->variant = 0;
+    call->length = call->options.length;
     call->reduction = WW_REDUCE_SUM;
     call->operand_count = operands ? operand_count : 0;
-    const char *first_name = NULL;
+    const char *first_name = call->length > 0 ? "length" : NULL;
     for (size_t i = 0; i < call->operand_count; i++) {
         operand *each = memcpy(&call->operands[i], &operands[i], sizeof *each);
         if (!each->name)
             return FAIL(WW_ERROR_ARGUMENT, "operand %zu has no name", i);
+        if (each->is_vector || each->is_table)
+            WW_TRY(read_array(call, each));
         if (each->is_vector)
-            WW_TRY(read_vector(call, each, &first_name));
+            WW_TRY(read_length(call, each, &first_name));
         if (each->type == WW_TYPE_BYTES || (size_t)each->type >= ELEMENT_TYPE_COUNT)
             return FAIL(WW_ERROR_ARGUMENT, "`%s` must have an integer or floating-point type",
                         each->name);
     }
-    if (!first_name)
+    if (!first_name || call->operand_count == 0)
         return FAIL(WW_ERROR_ARGUMENT, "there is no vector among the operands, and so no length");
     return WW_OK;
 }

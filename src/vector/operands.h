@@ -11,19 +11,23 @@ typedef struct operand {
     ww_argument value;
     ww_type type;
     bool is_vector;
+    bool is_table;
+    bool is_output_table;
 } operand;
 
-/* One call of ww_map() or ww_reduce(), with its arguments checked. */
+/* One call of a function that takes code, with its arguments checked. */
 typedef struct vector_call {
     ww_device *device;
+    const struct vector_algorithm *algorithm;
+    unsigned char variant; /* of the algorithm; its kernel sees it as WW_VARIANT */
     const char *code;
     ww_vector_options options;
-    bool is_reduction;
     ww_reduction reduction;
     size_t length; /* of every vector */
     size_t operand_count;
     operand operands[MOST_OPERANDS];
 } vector_call;
 
-ww_status call_read(ww_device *device, const char *code, const ww_operand *operands,
-                    size_t operand_count, const ww_vector_options *options, vector_call *call);
+ww_status call_read(ww_device *device, const struct vector_algorithm *algorithm, const char *code,
+                    const ww_operand *operands, size_t operand_count,
+                    const ww_vector_options *options, vector_call *call);

@@ -73,16 +73,17 @@ void *reduction_scratch(ww_device *device)
     return ((vector_state *)device->vectors)->scratch.pointer;
 }
 
-static work_division divide_work(const vector_call *call, const code_traits *traits)
+work_division divide_into_packs(const vector_call *call, const code_traits *traits)
 {
+    bool is_reduction = call->algorithm->needs_value;
     if (call->device->info.is_host)
         return (work_division){HOST_LANES, 1,
-                               call->is_reduction || traits->has_loop ? 1 : HOST_BLOCK_THREADS};
+                               is_reduction || traits->has_loop ? 1 : HOST_BLOCK_THREADS};
     size_t narrowest = sizeof(double);
     size_t widest = 1;
     size_t row_bytes = 0;
     for (size_t i = 0; i < call->operand_count; i++) {
-        if (!call->operands[i].is_vector)
+        if (!call->operands[i].is_vector && !call->operands[i].is_table)
             continue;
         size_t size_bytes = element_info(call->operands[i].type)->size_bytes;
         narrowest = smaller(narrowest, size_bytes);
@@ -96,14 +97,14 @@ static work_division divide_work(const vector_call *call, const code_traits *tra
     if (!traits->has_loop)
         return (work_division){lanes, smaller(packs, MOST_HELD_ELEMENTS / lanes),
                                DEFAULT_BLOCK_THREADS};
-    return (work_division){call->is_reduction ? 1 : lanes, 1, LOOPING_BLOCK_THREADS};
+    return (work_division){is_reduction ? 1 : lanes, 1, LOOPING_BLOCK_THREADS};
 }
 
 static ww_status check_value(const vector_call *call, const vector_program *program)
 {
     const parameter *result = program_result(program);
     /* An empty struct stands for no value. */
-    bool has_no_value = !call->is_reduction && result->struct_bytes == 1;
+    bool has_no_value = !call->algorithm->needs_value && result->struct_bytes == 1;
     if (!has_no_value && (result->type == WW_TYPE_BYTES || result->lanes != 1))
         return FAIL(WW_ERROR_ARGUMENT, "the code's value must be one integer or float");
     return WW_OK;
@@ -184,13 +185,15 @@ static ww_status reduction_check_identity(const vector_call *call, vector_progra
 static ww_status compile(const vector_call *call, vector_program *program)
 {
     WW_TRY(code_read(call, &program->traits));
-    program->division = divide_work(call, &program->traits);
+    program->division = call->algorithm->divide(call, &program->traits);
     text source = {0};
-    program->first_operand = program_write(call, &program->traits, program->division, &source);
-    compile_request request = {.source = {.path = call->is_reduction ? "the reduction" : "the map",
+    program->first_operand = call->algorithm->own_parameter_count;
+    program_write(call, &program->traits, program->division, &source);
+    compile_request request = {.source = {.path = call->algorithm->title,
                                           .contents = text_span(&source),
-                                          .name = call->is_reduction ? "ww_reduce" : "ww_map"},
+                                          .name = call->algorithm->kernel_name},
                                .fast_math = call->options.fast_math != 0,
+                               .is_unfused = call->options.unfused != 0,
                                .guards_division = true};
     kernel_image *image = NULL;
     ww_status status = text_status(&source);
@@ -210,14 +213,18 @@ static ww_status compile(const vector_call *call, vector_program *program)
 
 static cache_key key_of(const vector_call *call)
 {
-    unsigned char kinds[3 + MOST_OPERANDS] = {call->is_reduction, call->reduction,
-                                              call->options.fast_math != 0};
+    enum { SETTINGS = 4 };
+    unsigned char kinds[SETTINGS + MOST_OPERANDS] = {
+        call->variant, call->reduction, call->options.fast_math != 0, call->options.unfused != 0};
     cache_key key = {0};
     for (size_t i = 0; i < call->operand_count; i++) {
-        kinds[3 + i] = 2 * call->operands[i].type + call->operands[i].is_vector;
-        cache_key_add_string(&key, call->operands[i].name);
+        const operand *each = &call->operands[i];
+        kinds[SETTINGS + i] =
+            8 * each->type + 4 * each->is_output_table + 2 * each->is_table + each->is_vector;
+        cache_key_add_string(&key, each->name);
     }
-    cache_key_add(&key, kinds, 3 + call->operand_count);
+    cache_key_add(&key, kinds, SETTINGS + call->operand_count);
+    cache_key_add_string(&key, call->algorithm->kernel_name);
     cache_key_add_string(&key, call->code);
     cache_key_add_string(&key, call->options.preamble ? call->options.preamble : "");
     if (call->reduction == WW_REDUCE_CUSTOM) {
@@ -269,8 +276,13 @@ static ww_status check_output(const vector_call *call, const code_traits *traits
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *other = &call->operands[i];
         const ww_array *array = argument_array(other->value);
-        if (i == index || !other->is_vector || !arrays_overlap(written, array))
+        if (i == index || !array || !arrays_overlap(written, array))
             continue;
+        if (other->is_table || output->is_table)
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "the output `%s` overlaps `%s`, and one of them is a table, so the result "
+                        "would depend on the order of elements\n  copy one of them first",
+                        output->name, other->name);
         if (traits->is_written[i])
             return FAIL(WW_ERROR_ARGUMENT, "the outputs `%s` and `%s` overlap", output->name,
                         other->name);
@@ -288,7 +300,7 @@ static ww_status pack_operand(const vector_call *call, size_t index, vector_laun
     const vector_program *program = launch->program;
     const operand *given = &call->operands[index];
     const parameter *wanted = &program->kernel.signature.parameters[program->first_operand + index];
-    if (!given->is_vector) {
+    if (!given->is_vector && !given->is_table) {
         if (!argument_pack_number(wanted, given->value,
                                   launch->packed.bytes + wanted->offset_bytes))
             return FAIL(WW_ERROR_ARGUMENT, "`%s` is %s, but was given %s", given->name,
@@ -296,11 +308,12 @@ static ww_status pack_operand(const vector_call *call, size_t index, vector_laun
         return WW_OK;
     }
     const ww_array *array = argument_array(given->value);
-    if (program->traits.is_written[index])
+    if (program->traits.is_written[index] || given->is_output_table)
         WW_TRY(check_output(call, &program->traits, index));
     size_t pack_bytes = program->division.lanes * element_info(array->type)->size_bytes;
     /* A host array's stand-in is at least as well aligned as the array. */
-    launch->is_aligned &= (uintptr_t)array->pointer % smaller(pack_bytes, 16) == 0;
+    launch->is_aligned &=
+        given->is_table || (uintptr_t)array->pointer % smaller(pack_bytes, 16) == 0;
     launch_set(launch, program->first_operand + index, &array->pointer);
     host_visit_add(&launch->visit, array, wanted, true);
     return array_check_use(array, wanted, given->name);

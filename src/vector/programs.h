@@ -23,6 +23,11 @@ typedef struct vector_launch {
     parameter_block packed;
 } vector_launch;
 
+extern const vector_algorithm map_algorithm, reduce_algorithm;
+
+/* For a map or a whole reduction: packs that suit the operands' types. */
+work_division divide_into_packs(const vector_call *call, const code_traits *traits);
+
 /* Finds or compiles the program, and packs the operands. */
 ww_status launch_prepare(const vector_call *call, vector_launch *launch);
 void launch_set(vector_launch *launch, size_t index, const void *value);

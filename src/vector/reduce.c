@@ -2,11 +2,20 @@
 #include "runtime/staging.h"
 #include "vector/programs.h"
 
+#include <embedded.h>
 #include <math.h>
 #include <string.h>
 
 /* As in reduce_entry.cuh. */
-enum { COUNT, BLOCK_TILES, IS_ALIGNED, SCRATCH, RESULT };
+enum { COUNT, BLOCK_TILES, IS_ALIGNED, SCRATCH, RESULT, OWN_PARAMETERS };
+
+const vector_algorithm reduce_algorithm = {.title = "the reduction",
+                                           .kernel_name = "ww_reduce",
+                                           .definitions = {embedded_reduce_kernel},
+                                           .entry = embedded_reduce_entry,
+                                           .own_parameter_count = OWN_PARAMETERS,
+                                           .needs_value = true,
+                                           .divide = divide_into_packs};
 
 /* More blocks even out the load, and fewer spend less on their own results. */
 enum { WAVES = 2, HOST_BLOCKS = 1024, HOST_LEAST_BLOCK_TILES = 256 };
@@ -40,7 +49,6 @@ static ww_status prepare(vector_call *call, ww_reduction reduction, vector_launc
     if (call->length == 0 && without_identity[reduction])
         return FAIL(WW_ERROR_ARGUMENT, "the vectors are empty, so they have no %s",
                     without_identity[reduction]);
-    call->is_reduction = true;
     call->reduction = reduction;
     return launch_prepare(call, launch);
 }
@@ -87,7 +95,7 @@ ww_status ww_reduce(ww_device *device, ww_reduction reduction, const char *code,
     REQUIRE(result);
     vector_call call;
     vector_launch launch;
-    WW_TRY(call_read(device, code, operands, operand_count, options, &call));
+    WW_TRY(call_read(device, &reduce_algorithm, code, operands, operand_count, options, &call));
     WW_TRY(prepare(&call, reduction, &launch));
     *result = (ww_number){{program_result(launch.program)->type, 0}};
     return run_to_host(&call, &launch, &result->opaque[1]);
@@ -114,7 +122,7 @@ ww_status ww_reduce_into(ww_device *device, ww_reduction reduction, const char *
     REQUIRE(result);
     vector_call call;
     vector_launch launch;
-    WW_TRY(call_read(device, code, operands, operand_count, options, &call));
+    WW_TRY(call_read(device, &reduce_algorithm, code, operands, operand_count, options, &call));
     WW_TRY(prepare(&call, reduction, &launch));
     WW_TRY(check_result(&call, program_result(launch.program)->type, result));
     return run(&call, &launch, result->pointer);

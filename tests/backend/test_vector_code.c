@@ -14,7 +14,7 @@ static ww_type type_of_result(const char *code, bool is_reduction, const char *i
     static ww_device gpu = {.info = {.kind = "cuda", .architecture = 90}};
     vector_call call = {.device = &gpu,
                         .code = code,
-                        .is_reduction = is_reduction,
+                        .algorithm = is_reduction ? &reduce_algorithm : &map_algorithm,
                         .reduction = identity ? WW_REDUCE_CUSTOM : WW_REDUCE_SUM,
                         .options = {.combine = "min(left, right)", .identity = identity},
                         .operand_count = span_has_word(string_span(code), "s") ? 4 : 3,
@@ -26,7 +26,8 @@ static ww_type type_of_result(const char *code, bool is_reduction, const char *i
     assert_ok(code_read(&call, &traits));
     text source = {0};
     work_division division = {.lanes = 4, .packs = 1, .block_threads = 256};
-    size_t first_operand = program_write(&call, &traits, division, &source);
+    size_t first_operand = call.algorithm->own_parameter_count;
+    program_write(&call, &traits, division, &source);
     compile_request request = {.source = {.path = "the code", .contents = text_span(&source)}};
     kernel_image *image;
     assert_ok(image_compile(&gpu.info, &request, &image));
