@@ -12,6 +12,15 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/warpwatch)
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
 file(GLOB package_files CONFIGURE_DEPENDS warpwatch/*.py warpwatch/*.pyi warpwatch/py.typed)
 
+foreach(name operations looping_operations)
+    set(input ${CMAKE_CURRENT_SOURCE_DIR}/extension/${name}.cuh)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.c)
+    add_custom_command(OUTPUT ${output} DEPENDS ${input} VERBATIM
+        COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DNAME=${name} -DOUTPUT=${output}
+                -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+    list(APPEND extension_sources ${output})
+endforeach()
+
 add_library(python_core MODULE ${extension_sources})
 target_compile_definitions(python_core PRIVATE Py_LIMITED_API=0x030B0000 PY_SSIZE_T_CLEAN)
 # Python's tables of slots hold functions as void *, which POSIX allows and ISO C does not.

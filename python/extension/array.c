@@ -1,6 +1,9 @@
 /* The Array type: its memory, views and copies to and from the host. */
 #include "array.h"
 
+#include "evaluation.h"
+#include "operators.h"
+
 PyTypeObject *array_type;
 
 const type_description type_descriptions[TYPE_COUNT] = {
@@ -33,7 +36,7 @@ PyObject *shape_to_tuple(const Py_ssize_t *shape, int dimensions)
     return tuple;
 }
 
-static int read_shape(PyObject *tuple, array_layout *layout)
+int read_shape(PyObject *tuple, array_layout *layout)
 {
     Py_ssize_t dimensions = PyTuple_Size(tuple);
     if (dimensions < 0)
@@ -64,7 +67,7 @@ static int convert_layout(PyObject *tuple, array_layout *layout)
 }
 
 /* As C counts: records by the byte. A count too large to hold becomes SIZE_MAX, which C refuses. */
-static size_t count_of(const array_layout *layout)
+size_t count_of(const array_layout *layout)
 {
     size_t count = layout->record ? (size_t)layout->item_bytes : 1;
     for (int axis = 0; axis < layout->dimensions; axis++)
@@ -73,22 +76,55 @@ static size_t count_of(const array_layout *layout)
     return count;
 }
 
-array_object *array_create(device_object *device, ww_array *handle, const array_layout *layout)
+array_object *array_allocate(device_object *device, const Py_ssize_t *shape, int dimensions)
 {
     static PyObject *subclass;
-    array_object *array = NULL;
-    if (core_import_once(&subclass, "warpwatch._array", "Array"))
-        array = (array_object *)PyType_GenericAlloc((PyTypeObject *)subclass, 0);
+    if (!core_import_once(&subclass, "warpwatch._array", "Array"))
+        return NULL;
+    array_object *array = (array_object *)PyType_GenericAlloc((PyTypeObject *)subclass, 0);
+    if (!array)
+        return NULL;
+    array->device = device;
+    array->root = array;
+    array->layout.dimensions = dimensions;
+    for (int axis = 0; axis < dimensions; axis++)
+        array->layout.shape[axis] = shape[axis];
+    return array;
+}
+
+array_object *array_from_value(graph_value *contents, const Py_ssize_t *shape, int dimensions)
+{
+    array_object *array = contents ? array_allocate(contents->device, shape, dimensions) : NULL;
     if (!array) {
-        ww_array_free(handle);
+        value_release(contents);
         return NULL;
     }
-    array->handle = handle;
-    array->device = device;
-    array->layout = *layout;
-    array->root = array;
-    Py_XINCREF(layout->record);
+    array->contents = contents;
+    array->layout.type = contents->type;
+    array->layout.item_bytes = type_descriptions[contents->type].size_bytes;
     return array;
+}
+
+array_object *array_create(device_object *device, ww_array *handle, const array_layout *layout)
+{
+    array_object *array =
+        array_from_value(value_from_memory(device, handle), layout->shape, layout->dimensions);
+    if (array) {
+        array->layout.item_bytes = layout->item_bytes;
+        array->layout.record = Py_XNewRef(layout->record);
+    }
+    return array;
+}
+
+int array_store(array_object *array)
+{
+    return evaluate(array->root->contents);
+}
+
+void *array_pointer(const array_object *array)
+{
+    char *first = ww_array_pointer(array->root->contents->memory);
+    return array->offset ? first + array->offset * array->layout.item_bytes : first;
 }
 
 array_object *array_borrow(device_object *device, void *pointer, const array_layout *layout,
@@ -114,12 +150,11 @@ static void release_memory(array_object *self)
     /* A forked child leaves its parent's GPU alone. */
     if (device->is_inherited)
         return;
+    ww_array_free(self->slice);
     if (self->is_exported && !self->owner)
-        lifetime_retire(device, self->handle,
-                        ww_array_capacity(self->handle) *
-                            type_descriptions[self->layout.type].size_bytes);
-    else
-        ww_array_free(self->handle);
+        lifetime_retire(self->contents);
+    else if (self->contents)
+        value_disown(self->contents);
     if (self->owner && self->was_queued)
         lifetime_hold(device, self->owner);
     else
@@ -128,10 +163,12 @@ static void release_memory(array_object *self)
 
 static void array_free(array_object *self)
 {
-    if (self->handle)
-        release_memory(self);
-    if (self->root != self)
-        Py_XDECREF((PyObject *)self->root);
+    release_memory(self);
+    PyMem_Free(self->strides);
+    if (self->root != self) {
+        self->root->view_count--;
+        Py_DECREF((PyObject *)self->root);
+    }
     Py_XDECREF(self->streams);
     Py_XDECREF(self->layout.record);
     core_free_object((PyObject *)self);
@@ -168,26 +205,6 @@ static PyObject *borrow(PyObject *Py_UNUSED(module), PyObject *arguments)
                   : NULL;
 }
 
-static PyObject *array_view(array_object *self, PyObject *arguments)
-{
-    Py_ssize_t first;
-    PyObject *shape;
-    array_layout layout = self->layout;
-    if (!PyArg_ParseTuple(arguments, "nO", &first, &shape) || read_shape(shape, &layout) < 0)
-        return NULL;
-    if (layout.record)
-        first *= layout.item_bytes;
-    ww_array *handle;
-    if (core_check(ww_array_slice(self->handle, (size_t)first, count_of(&layout), &handle)) < 0)
-        return NULL;
-    array_object *view = array_create(self->device, handle, &layout);
-    if (view) {
-        view->is_read_only = self->is_read_only;
-        view->root = (array_object *)Py_NewRef((PyObject *)self->root);
-    }
-    return (PyObject *)view;
-}
-
 /* It keeps the GIL, so that no other thread can start to use the array. */
 static PyObject *array_resize(array_object *self, PyObject *shape)
 {
@@ -195,13 +212,18 @@ static PyObject *array_resize(array_object *self, PyObject *shape)
     if (read_shape(shape, &layout) < 0 || array_begin_use(self) < 0)
         return NULL;
     size_t count = count_of(&layout);
-    if (self->root->users > 1)
+    bool moves = self->root == self && count > ww_array_capacity(array_handle(self));
+    if (self->root->users > 1) {
         core_refuse("the array cannot be resized while another thread uses it");
-    else if (self->is_exported && count > ww_array_capacity(self->handle))
+    } else if (self->root != self) {
+        core_refuse("a slice cannot be resized: its memory is not its own");
+    } else if (self->is_exported && moves) {
         core_refuse("the array cannot move, because another library was given its address\n"
                     "  resize its copy()");
-    else if (core_check(ww_array_resize(self->handle, count)) == 0)
+    } else if (core_check(ww_array_resize(array_handle(self), count)) == 0) {
         self->layout = layout;
+        self->contents->count = count;
+    }
     return array_end_use(self, false) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
@@ -210,11 +232,14 @@ static PyObject *copy_with_host(array_object *self, PyObject *buffer, bool is_up
     Py_buffer view;
     if (PyObject_GetBuffer(buffer, &view, is_upload ? PyBUF_SIMPLE : PyBUF_WRITABLE) < 0)
         return NULL;
-    int result = array_begin_use(self);
+    int result = self->strides ? core_refuse("the array is not contiguous") : array_store(self);
+    if (result == 0)
+        result = is_upload ? array_begin_use(self) : array_begin_reading(self);
     if (result == 0) {
+        ww_array *handle = array_handle(self);
         size_t count = (size_t)(view.len / type_descriptions[self->layout.type].size_bytes);
-        core_check(WITHOUT_GIL(is_upload ? ww_array_write(self->handle, view.buf, count)
-                                         : ww_array_read(self->handle, view.buf, count)));
+        core_check(WITHOUT_GIL(is_upload ? ww_array_write(handle, view.buf, count)
+                                         : ww_array_read(handle, view.buf, count)));
         result = array_end_use(self, !is_upload);
         lifetime_collect(self->device);
     }
@@ -269,7 +294,27 @@ static PyObject *array_element(array_object *self, void *Py_UNUSED(closure))
 
 static PyObject *array_address(array_object *self, void *Py_UNUSED(closure))
 {
-    return PyLong_FromVoidPtr(ww_array_pointer(self->handle));
+    return array_store(self) < 0 ? NULL : PyLong_FromVoidPtr(array_pointer(self));
+}
+
+static PyObject *array_offset(array_object *self, void *Py_UNUSED(closure))
+{
+    return PyLong_FromSsize_t(self->offset);
+}
+
+static PyObject *array_is_contiguous(array_object *self, void *Py_UNUSED(closure))
+{
+    return PyBool_FromLong(!self->strides);
+}
+
+static PyObject *array_is_pending(array_object *self, void *Py_UNUSED(closure))
+{
+    return PyBool_FromLong(!self->root->contents->memory);
+}
+
+static PyObject *array_base(array_object *self, void *Py_UNUSED(closure))
+{
+    return Py_NewRef(self->root == self ? Py_None : (PyObject *)self->root);
 }
 
 static PyObject *array_is_read_only(array_object *self, void *Py_UNUSED(closure))
@@ -281,6 +326,11 @@ static PyGetSetDef properties[] = {
     {"shape", (getter)array_shape, NULL, "The length of each axis.", NULL},
     {"device", (getter)array_device, NULL, "The Device that holds the elements.", NULL},
     {"_element", (getter)array_element, NULL, NULL, NULL},
+    {"base", (getter)array_base, NULL, "The Array that it is a view of, or None.", NULL},
+    {"_offset", (getter)array_offset, NULL, NULL, NULL},
+    {"_strides", (getter)array_strides, NULL, NULL, NULL},
+    {"_is_contiguous", (getter)array_is_contiguous, NULL, NULL, NULL},
+    {"_is_pending", (getter)array_is_pending, NULL, NULL, NULL},
     {"_address", (getter)array_address, NULL, NULL, NULL},
     {"_is_read_only", (getter)array_is_read_only, NULL, NULL, NULL},
     {0},
@@ -299,6 +349,7 @@ static PyType_Slot slots[] = {
     {Py_tp_dealloc, array_free},
     {Py_tp_getset, properties},
     {Py_tp_methods, methods},
+    OPERATOR_SLOTS,
     {0},
 };
 

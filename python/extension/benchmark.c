@@ -1,5 +1,5 @@
 /* ww_benchmark_run() for a Python callable. */
-#include "core.h"
+#include "evaluation.h"
 
 typedef struct callee {
     PyObject *function;
@@ -25,6 +25,10 @@ static ww_status call_function(void *context)
     callee *target = context;
     PyObject *result = PyObject_CallNoArgs(target->function);
     ww_status status = result ? WW_OK : WW_ERROR_STOPPED;
+    /* An expression that is dropped is never computed. */
+    for (device_object *each = device_first(); each && status == WW_OK; each = each->next)
+        if (!each->is_inherited && evaluate_all(each) < 0)
+            status = WW_ERROR_STOPPED;
     Py_XDECREF(result);
     target->saved_thread = PyEval_SaveThread();
     return status;

@@ -27,6 +27,12 @@ PyObject *core_raise(ww_status status);
 /* 0 for WW_OK. Otherwise it raises likewise. */
 int core_check(ww_status status);
 
+#define WW_CHECK(call)                                                                             \
+    do {                                                                                           \
+        if (core_check(call) < 0)                                                                  \
+            return -1;                                                                             \
+    } while (0)
+
 /* Raises warpwatch.ArgumentError, with a format as for PyErr_Format(). Returns -1. */
 int core_refuse(const char *format, ...);
 
@@ -62,7 +68,8 @@ const char **core_list_texts(PyObject *tuple);
 
 /* The module's functions, by file. */
 extern PyMethodDef device_functions[], array_functions[], fills_functions[], dlpack_functions[],
-    lifetime_functions[], vector_functions[], job_functions[], benchmark_functions[];
+    lifetime_functions[], vector_functions[], job_functions[], benchmark_functions[],
+    assignment_functions[], algorithm_functions[];
 
 /* Each prepares its file, and adds its types to the module. */
 int errors_add_to_module(PyObject *module);
@@ -71,3 +78,5 @@ int array_add_to_module(PyObject *module);
 int pinned_add_to_module(PyObject *module);
 int operands_add_to_module(PyObject *module);
 int kernel_add_to_module(PyObject *module);
+int fused_code_add_to_module(PyObject *module);
+int operation_add_to_module(PyObject *module);

@@ -10,6 +10,11 @@ static PyObject *devices_by_name;
 static device_object *first_device;
 static device_object *default_device;
 
+device_object *device_first(void)
+{
+    return first_device;
+}
+
 static device_object *find_open(bool is_gpu, int index)
 {
     device_object *device = first_device;

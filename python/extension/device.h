@@ -12,6 +12,14 @@ typedef struct held_memory {
     size_t retired_bytes;
 } held_memory;
 
+/* The values that are yet to be computed. */
+typedef struct pending_values {
+    struct graph_value *oldest, *newest;
+    size_t count;
+    size_t held_bytes; /* of stored values that only they keep alive */
+    uint32_t cut_label;
+} pending_values;
+
 /* There is one for each device, and it lives as long as the process. */
 typedef struct device_object {
     PyObject ob_base;
@@ -21,6 +29,7 @@ typedef struct device_object {
     bool is_inherited; /* a GPU that was opened before a fork, which the child cannot use */
     PyObject *label;   /* "cpu" or "cuda:N" */
     held_memory held;
+    pending_values pending;
     struct device_object *next;
 } device_object;
 
@@ -29,6 +38,9 @@ device_object *device_from_object(PyObject *object);
 
 /* The same for "cpu", or for "cuda:N". */
 device_object *device_from_index(bool is_gpu, int index);
+
+/* The first of all that are open. */
+device_object *device_first(void);
 
 /* Fails for a device that this process cannot use. */
 int device_check(const device_object *device);

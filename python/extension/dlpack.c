@@ -88,11 +88,11 @@ static tensor describe(const array_object *array, exported_tensor *export)
     uint64_t stride = 1;
     for (int axis = layout->dimensions - 1; axis >= 0; axis--) {
         export->shape[axis] = layout->shape[axis];
-        export->strides[axis] = (int64_t)stride;
+        export->strides[axis] = array->strides ? array->strides[axis] : (int64_t)stride;
         stride *= (uint64_t)layout->shape[axis];
     }
     return (tensor){
-        .data = ww_array_pointer(array->handle),
+        .data = array_pointer(array),
         .place = array->device->is_gpu ? PLACE_CUDA : PLACE_CPU,
         .device_index = array->device->index,
         .dimensions = layout->dimensions,

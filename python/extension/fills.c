@@ -25,7 +25,7 @@ static PyObject *fill(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!O&", array_type, &array, convert_number, &value) ||
         array_begin_use(array) < 0)
         return NULL;
-    return finish(array, WITHOUT_GIL(ww_array_fill(array->handle, value)));
+    return finish(array, WITHOUT_GIL(ww_array_fill(array_handle(array), value)));
 }
 
 static PyObject *sequence(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -36,7 +36,7 @@ static PyObject *sequence(PyObject *Py_UNUSED(module), PyObject *arguments)
                           convert_number, &step) ||
         array_begin_use(array) < 0)
         return NULL;
-    return finish(array, WITHOUT_GIL(ww_array_sequence(array->handle, start, step)));
+    return finish(array, WITHOUT_GIL(ww_array_sequence(array_handle(array), start, step)));
 }
 
 static PyObject *linspace(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -46,7 +46,7 @@ static PyObject *linspace(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!dd", array_type, &array, &first, &last) ||
         array_begin_use(array) < 0)
         return NULL;
-    return finish(array, WITHOUT_GIL(ww_array_linspace(array->handle, first, last)));
+    return finish(array, WITHOUT_GIL(ww_array_linspace(array_handle(array), first, last)));
 }
 
 static PyObject *uniform(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -58,7 +58,7 @@ static PyObject *uniform(PyObject *Py_UNUSED(module), PyObject *arguments)
                           convert_number, &high, &seed) ||
         array_begin_use(array) < 0)
         return NULL;
-    return finish(array, WITHOUT_GIL(ww_array_uniform(array->handle, low, high, seed)));
+    return finish(array, WITHOUT_GIL(ww_array_uniform(array_handle(array), low, high, seed)));
 }
 
 static PyObject *normal(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -69,17 +69,18 @@ static PyObject *normal(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!ddK", array_type, &array, &mean, &deviation, &seed) ||
         array_begin_use(array) < 0)
         return NULL;
-    return finish(array, WITHOUT_GIL(ww_array_normal(array->handle, mean, deviation, seed)));
+    return finish(array, WITHOUT_GIL(ww_array_normal(array_handle(array), mean, deviation, seed)));
 }
 
 static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     array_object *target, *source;
     if (!PyArg_ParseTuple(arguments, "O!O!", array_type, &target, array_type, &source) ||
-        array_begin_use(source) < 0)
+        array_store(source) < 0 || array_begin_reading(source) < 0)
         return NULL;
     if (array_begin_use(target) == 0)
-        Py_XDECREF(finish(target, WITHOUT_GIL(ww_array_copy(target->handle, source->handle))));
+        Py_XDECREF(
+            finish(target, WITHOUT_GIL(ww_array_copy(array_handle(target), array_handle(source)))));
     return finish(source, WW_OK);
 }
 

@@ -1,5 +1,6 @@
 /* Memory that other libraries share: the order of streams, and how long it stays alive. */
 #include "array.h"
+#include "evaluation.h"
 
 /* One wait for the whole GPU serves this many exported arrays, or this much memory. */
 enum { MOST_RETIRED_ARRAYS = 64, MOST_RETIRED_BYTES = 128 << 20 };
@@ -12,7 +13,7 @@ typedef struct held_batch {
 } held_batch;
 
 typedef struct retired_array {
-    ww_array *handle;
+    graph_value *exported;
     struct retired_array *next;
 } retired_array;
 
@@ -34,13 +35,20 @@ static int order_streams(const array_object *root, bool is_before)
     return result;
 }
 
-int array_begin_use(array_object *array)
+int array_begin_reading(array_object *array)
 {
     array_object *root = array->root;
     if (device_check(root->device) < 0 || (root->streams && order_streams(root, true) < 0))
         return -1;
     root->users++;
     return 0;
+}
+
+int array_begin_use(array_object *array)
+{
+    if (array_store(array) < 0 || evaluate_readers(array->root->contents) < 0)
+        return -1;
+    return array_begin_reading(array);
 }
 
 int array_end_use(array_object *array, bool has_waited)
@@ -142,7 +150,7 @@ static ww_status wait_and_release(device_object *device)
     ww_status status = WITHOUT_GIL(ww_device_synchronize(device->handle));
     while (retired) {
         retired_array *next = retired->next;
-        ww_array_free(retired->handle);
+        value_release(retired->exported);
         PyMem_Free(retired);
         retired = next;
     }
@@ -152,26 +160,28 @@ static ww_status wait_and_release(device_object *device)
 
 /* A consumer does not say on which streams it used the memory, and the one that it named may be
  * gone. Only a wait for the whole device is safe. */
-void lifetime_retire(device_object *device, ww_array *handle, size_t size_bytes)
+void lifetime_retire(graph_value *exported)
 {
+    device_object *device = exported->device;
     held_memory *held = &device->held;
     retired_array *retired = device->is_gpu ? PyMem_Malloc(sizeof *retired) : NULL;
     if (!retired) {
         wait_quietly(device);
-        ww_array_free(handle);
+        value_release(exported);
         return;
     }
-    *retired = (retired_array){handle, held->retired};
+    *retired = (retired_array){exported, held->retired};
     held->retired = retired;
     held->retired_count++;
-    held->retired_bytes += size_bytes;
+    held->retired_bytes += ww_array_capacity(exported->memory) * type_bytes(exported->type);
     if (held->retired_count >= MOST_RETIRED_ARRAYS || held->retired_bytes >= MOST_RETIRED_BYTES)
         wait_and_release(device);
 }
 
 int lifetime_synchronize(device_object *device)
 {
-    if (device_check(device) < 0 || core_check(wait_and_release(device)) < 0)
+    if (device_check(device) < 0 || evaluate_all(device) < 0 ||
+        core_check(wait_and_release(device)) < 0)
         return -1;
     lifetime_collect(device);
     return 0;
@@ -192,6 +202,7 @@ static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *arguments, P
 PyMethodDef lifetime_functions[] = {
     {"synchronize", AS_METHOD(synchronize), METH_VARARGS | METH_KEYWORDS,
      "synchronize(device=None)\n--\n\n"
-     "Waits for all work, reports a fault in any of it, and flushes the kernels' printf."},
+     "Computes pending expressions and waits for all work, reports a fault in any of it, and "
+     "flushes the kernels' printf."},
     {0},
 };

@@ -4,12 +4,14 @@
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "warpwatch._core",
                                         .m_size = -1};
 
-static int (*const parts[])(PyObject *) = {errors_add_to_module,   device_add_to_module,
-                                           array_add_to_module,    pinned_add_to_module,
-                                           operands_add_to_module, kernel_add_to_module};
-static PyMethodDef *const functions[] = {device_functions, array_functions,    fills_functions,
-                                         dlpack_functions, lifetime_functions, vector_functions,
-                                         job_functions,    benchmark_functions};
+static int (*const parts[])(PyObject *) = {errors_add_to_module,     device_add_to_module,
+                                           array_add_to_module,      pinned_add_to_module,
+                                           operands_add_to_module,   kernel_add_to_module,
+                                           fused_code_add_to_module, operation_add_to_module};
+static PyMethodDef *const functions[] = {
+    device_functions,     array_functions,    fills_functions, dlpack_functions,
+    lifetime_functions,   vector_functions,   job_functions,   benchmark_functions,
+    assignment_functions, algorithm_functions};
 
 PyMODINIT_FUNC PyInit__core(void)
 {

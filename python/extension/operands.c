@@ -81,19 +81,25 @@ static bool view_numbers(operand *item, PyObject *object)
     return false;
 }
 
-static void hold_array(operand *item, array_object *array, operand_kind kind)
+static int hold_array(operand *item, array_object *array, operand_kind kind)
 {
+    if (array->strides)
+        return core_refuse("`%s` is a strided view, and kernels take contiguous elements\n"
+                           "  pass its copy(), and assign that back if it is an output",
+                           item->name);
+    if (array_store(array) < 0)
+        return -1;
     array_layout *layout = &array->layout;
     item->kind = kind;
     item->type = layout->type;
     item->record = layout->record;
     item->held = Py_NewRef((PyObject *)array);
-    item->view.buf = ww_array_pointer(array->handle);
-    item->view.len =
-        (Py_ssize_t)ww_array_count(array->handle) * type_descriptions[layout->type].size_bytes;
+    item->view.buf = array_pointer(array);
+    item->view.len = (Py_ssize_t)count_of(layout) * type_descriptions[layout->type].size_bytes;
     item->view.readonly = array->is_read_only;
     item->view.ndim = layout->dimensions;
     item->view.shape = layout->shape;
+    return 0;
 }
 
 /* Takes a tuple of a number or bytes, its type, and for bytes a dtype or None. */
@@ -125,7 +131,8 @@ static int convert_in_python(operand *item, PyObject *object, device_object *dev
     int result = 0;
     if (PyObject_TypeCheck(converted, array_type)) {
         array_object *array = (array_object *)converted;
-        hold_array(item, array, array->device->is_gpu ? OPERAND_DEVICE_ARRAY : OPERAND_HOST_ARRAY);
+        result = hold_array(item, array,
+                            array->device->is_gpu ? OPERAND_DEVICE_ARRAY : OPERAND_HOST_ARRAY);
     } else {
         result = convert_described(item, converted);
     }
@@ -137,10 +144,8 @@ static int convert(operand *item, PyObject *object, device_object *device)
 {
     if (PyLong_Check(object) || PyFloat_CheckExact(object))
         return number_convert(item->name, object, item);
-    if (PyObject_TypeCheck(object, array_type)) {
-        hold_array(item, (array_object *)object, OPERAND_DEVICE_ARRAY);
-        return 0;
-    }
+    if (PyObject_TypeCheck(object, array_type))
+        return hold_array(item, (array_object *)object, OPERAND_DEVICE_ARRAY);
     if (Py_IS_TYPE(object, numpy_array_type) && view_numbers(item, object)) {
         item->kind = OPERAND_HOST_ARRAY;
         return 0;
@@ -207,7 +212,7 @@ static int bind_device_array(operand *item, device_object *device)
                            device->label);
     if (array_begin_use(array) < 0)
         return -1;
-    item->array = array->handle;
+    item->array = array_handle(array);
     return 0;
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 import operator
 from collections.abc import Iterator
@@ -10,26 +11,27 @@ from typing import Any, NoReturn, SupportsIndex, overload
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _exchange
-from ._errors import ArgumentError
-from ._types import (
-    DType,
-    ShapeLike,
-    dtype_of,
-    layout_of,
-    name_of,
-    number_of,
-    shape_of,
-    size_of,
-    to_numpy,
+from . import (
+    _core,
+    _creation,
+    _dispatch,
+    _elementwise,
+    _exchange,
+    _indexing,
+    _operations,
+    _reductions,
+    _sorting,
+    _views,
 )
+from ._errors import ArgumentError, outside_scope
+from ._types import DType, ShapeLike, dtype_of, layout_of, name_of, number_of, shape_of, size_of
 
 _MOST_SHOWN = 1000
 _SHOWN_AT_EACH_END = 3
 
 
 class Array(_core.Array):
-    """Contiguous elements in C order, on one device. Make one with asarray(), zeros() and so on."""
+    """Elements on one device, with NumPy's operators. Make one with asarray(), zeros() and so on."""
 
     __module__ = "warpwatch"
     __slots__ = ("__weakref__",)
@@ -47,8 +49,17 @@ class Array(_core.Array):
         return math.prod(self.shape)
 
     @property
+    def itemsize(self) -> int:
+        return size_of(self._element)
+
+    @property
     def nbytes(self) -> int:
-        return self.size * size_of(self._element)
+        return self.size * self.itemsize
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """In bytes."""
+        return tuple(stride * self.itemsize for stride in self._strides)
 
     @property
     def address(self) -> int:
@@ -70,68 +81,87 @@ class Array(_core.Array):
             raise ArgumentError(f"an array of {self.size} elements is neither true nor false")
         return bool(self.numpy())
 
-    def __eq__(self, other: object) -> NoReturn:
-        # Comparing identities instead would give a plausible and wrong False.
-        raise ArgumentError("Arrays have no operators\n  use warpwatch.map(), or .numpy()")
+    def item(self) -> Any:
+        """The only element, as one of Python's numbers."""
+        if self.size != 1:
+            raise ArgumentError(f"an array of {self.size} elements is not one number")
+        return self.numpy().item()
 
-    def _select(self, key: object) -> Array:
-        """Integers and then at most one slice select contiguous elements."""
-        keys = () if key is ... else key if isinstance(key, tuple) else (key,)
-        if len(keys) > self.ndim:
-            raise IndexError(f"{len(keys)} indices are too many for the shape {self.shape}")
-        first, shape = 0, self.shape
-        for position, item in enumerate(keys, 1):
-            length, shape = shape[0], shape[1:]
-            if isinstance(item, slice) and position == len(keys) and item.step in (None, 1):
-                rows = range(length)[item]
-                return self._view(first + rows.start * math.prod(shape), (len(rows), *shape))
-            if not isinstance(item, int | np.integer) or isinstance(item, bool):
-                raise ArgumentError(
-                    f"the index {key!r} does not select contiguous elements\n"
-                    "  use integers and then one slice with no step, or index .numpy()"
-                )
-            if not -length <= item < length:
-                raise IndexError(f"the index {item} is outside an axis of length {length}")
-            first += int(item) % length * math.prod(shape)
-        return self._view(first, shape)
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __index__(self) -> int:
+        if self.shape or name_of(self._element).rstrip("0123456789") not in ("int", "uint"):
+            raise ArgumentError("only an array of integers with no dimensions can be an index")
+        return int(self)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.item(), specification) if specification else str(self)
+
+    def __contains__(self, value: object) -> bool:
+        return bool(_operations.equal(self, value).any())
+
+    def __pow__(self, exponent: Any, /) -> Array:
+        # With no test of the exponent, the CPU can vectorise it.
+        if type(exponent) is int and exponent == 2:
+            return _operations.square(self)
+        return _operations.power(self, exponent)
+
+    def __rpow__(self, base: Any, /) -> Array:
+        return _operations.power(base, self)
+
+    def __ipow__(self, exponent: Any, /) -> Array:
+        return _operations.deliver(self**exponent, self, "same_kind")
+
+    def __divmod__(self, divisor: Any, /) -> tuple[Array, Array]:
+        return _elementwise.divmod(self, divisor)
+
+    def __rdivmod__(self, dividend: Any, /) -> tuple[Array, Array]:
+        return _elementwise.divmod(dividend, self)
+
+    def __matmul__(self, _other: object, /) -> NoReturn:
+        raise outside_scope("the operator @")
+
+    __rmatmul__ = dot = __matmul__
 
     @overload
-    def __getitem__(self, key: slice) -> Array: ...
+    def __getitem__(self, key: slice, /) -> Array: ...
     @overload
-    def __getitem__(self, key: object) -> Any: ...
-    def __getitem__(self, key: object) -> Any:
-        """A view of the same memory, or one element as a NumPy scalar."""
-        view = self._select(key)
-        return view if view.shape else view.numpy()[()]
+    def __getitem__(self, key: object, /) -> Any: ...
+    def __getitem__(self, key: object, /) -> Any:
+        """A view, a copy for masks and index arrays, or one element as a NumPy scalar."""
+        return _indexing.get_item(self, key)
 
-    def __setitem__(self, key: object, value: object) -> None:
-        """Copies a number, or an array of the selection's shape."""
-        self._select(key)._assign(value)
+    def __setitem__(self, key: object, value: object, /) -> None:
+        _indexing.set_item(self, key, value)
 
-    def _assign(self, value: object) -> None:
-        if self._is_read_only:
-            raise ArgumentError("the array is read-only")
-        if isinstance(self._element, int) and np.isscalar(value):
-            _core.fill(self, number_of(value, "value"))
-            return
-        _exchange.refuse_mask(value, "value")
-        if not isinstance(value, Array | np.ndarray):
-            shared = _exchange.from_library(value, "value", self.device)
-            value = _from_sequence(value, self.dtype) if shared is None else shared
-        if value.shape not in (self.shape, ()):
-            raise ArgumentError(f"the value has the shape {value.shape}, not {self.shape}")
-        if isinstance(value, Array) and _kind_of(value) == _kind_of(self):
-            _core.copy(self, value)
-            return
-        if not np.can_cast(value.dtype, self.dtype):
-            raise ArgumentError(f"the value is {value.dtype}, which {self.dtype} cannot hold")
-        self._write(np.ascontiguousarray(np.broadcast_to(value, self.shape), self.dtype))
-
-    def fill(self, value: complex | np.generic) -> None:
+    def fill(self, value: Any) -> None:
         """Sets every element to a value, which must fit the dtype."""
-        self._assign(value)
+        is_number = isinstance(self._element, int) and np.isscalar(value)
+        if is_number and self._is_contiguous and not self._is_read_only:
+            _core.fill(self, number_of(value, "value"))
+        else:
+            _indexing.assign(self, value)
+
+    def _with_own_type(self, result: Array) -> Array:
+        """The library gives 16-bit floats back as float32."""
+        is_same = result._element == self._element or not isinstance(self._element, int)
+        return result if is_same else _operations.conversion_to(self._element)(result)
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
+        converted = _operations.convert(self, dtype)
+        return self.copy() if copy and converted is self else converted
 
     def copy(self) -> Array:
+        """Contiguous, in C order."""
+        if isinstance(self._element, int) and (self._is_pending or not self._is_contiguous):
+            return _operations.conversion_to(self._element)(self)
         copied = _core.allocate(self.device, layout_of(self._element, self.shape))
         _core.copy(copied, self)
         return copied
@@ -142,13 +172,45 @@ class Array(_core.Array):
         return self.copy()
 
     def reshape(self, shape: ShapeLike, /, *more: SupportsIndex) -> Array:
-        """A view of the same elements. One length may be -1, for the rest."""
-        stand_in: Any = np.broadcast_to(np.False_, self.size)
-        try:
-            template = stand_in.reshape(shape, *more)
-        except ValueError as error:
-            raise ArgumentError(str(error)) from None
-        return self._view(0, template.shape)
+        """A view where the strides allow one. One length may be -1, for the rest."""
+        lengths: Any = (shape, *more) if more else shape
+        return _views.reshape(self, lengths)
+
+    def transpose(self, *axes: Any) -> Array:
+        return _views.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def flatten(self) -> Array:
+        return _core.set_shape(self.copy(), (self.size,))
+
+    def sort(self, axis: int = -1, **options: Any) -> None:
+        _indexing.assign(self, _sorting.sort(self, axis, **options))
+
+    T = property(_views.transpose)
+    mT = property(_views.matrix_transpose)  # noqa: N815
+    real = property(_elementwise.real)
+    imag = property(_elementwise.imag)
+    all = _reductions.all
+    any = _reductions.any
+    argmax = _reductions.argmax
+    argmin = _reductions.argmin
+    argsort = _sorting.argsort
+    clip = _elementwise.clip
+    cumprod = _reductions.cumprod
+    cumsum = _reductions.cumsum
+    diagonal = _views.diagonal
+    max = _reductions.max
+    mean = _reductions.mean
+    min = _reductions.min
+    nonzero = _indexing.nonzero
+    prod = _reductions.prod
+    ravel = _views.ravel
+    round = _elementwise.round
+    squeeze = _views.squeeze
+    std = _reductions.std
+    sum = _reductions.sum
+    swapaxes = _views.swapaxes
+    take = _indexing.take
+    var = _reductions.var
 
     def resize(self, length: SupportsIndex) -> None:
         """Changes the length of the first axis in place. New elements are zero."""
@@ -159,13 +221,37 @@ class Array(_core.Array):
     def numpy(self) -> NDArray[Any]:
         """A copy on the host, made after earlier work has ended."""
         host = np.empty(self.shape, self.dtype)
-        self._read(host)
+        (self if self._is_contiguous else self.copy())._read(host)
         return host
+
+    get = numpy
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
+    def to_device(self, device: _core.Device | str, /, *, stream: None = None) -> Array:
+        del stream
+        return _creation.asarray(self, device=device)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        del api_version
+        return importlib.import_module("warpwatch.numpy")
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return _dispatch.call_ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(
+        self, function: Any, _types: object, arguments: tuple[Any, ...], options: dict[str, Any]
+    ) -> Any:
+        return _dispatch.call_function(function, arguments, options)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ArgumentError("an Array reaches NumPy only as a copy")
         return np.asarray(self.numpy(), dtype)
+
+    def __str__(self) -> str:
+        return repr(self) if self.shape else str(self.numpy())
 
     def __repr__(self) -> str:
         facts = f"shape={self.shape}, dtype={name_of(self._element)}, device='{self.device}'"
@@ -219,18 +305,6 @@ class Array(_core.Array):
             "typestr": dtype.str,
             "descr": dtype.descr,
             "data": (self.address, self._is_read_only),
-            "strides": None,
+            "strides": None if self._is_contiguous else self.strides,
             "stream": _exchange.LEGACY_STREAM,
         }
-
-
-def _from_sequence(value: object, dtype: DType) -> NDArray[Any]:
-    converted = to_numpy(value, dtype, "value")
-    if dtype.kind in "biu" and not np.array_equal(converted, np.asarray(value, object)):
-        raise ArgumentError(f"the value has numbers that {dtype} cannot hold")
-    return converted
-
-
-def _kind_of(array: Array) -> tuple[object, ...]:
-    """What two arrays must share for a copy on their device."""
-    return array.device, array.shape, name_of(array._element)

@@ -1,5 +1,7 @@
 """Functions that make arrays."""
 
+from __future__ import annotations
+
 import math
 import operator
 import secrets
@@ -9,8 +11,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _exchange
-from ._array import Array
+from . import _array, _core, _exchange, _operations
 from ._errors import ArgumentError, OutOfMemoryError
 from ._types import ShapeLike, dtype_of, element_of, layout_of, number_of, shape_of, to_numpy
 
@@ -18,14 +19,14 @@ DeviceLike: TypeAlias = _core.Device | str | None
 Real: TypeAlias = float | np.integer[Any] | np.floating[Any]
 
 
-def empty(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None) -> Array:
+def empty(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None) -> _array.Array:
     """An Array whose elements are not set."""
     return _core.allocate(device, layout_of(element_of(dtype, "dtype"), shape_of(shape)))
 
 
-def zeros(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None) -> Array:
+def zeros(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None) -> _array.Array:
     array = empty(shape, dtype, device=device)
-    array._assign(0 if isinstance(array._element, int) else np.zeros((), dtype))
+    array.fill(0 if isinstance(array._element, int) else np.zeros((), dtype))
     return array
 
 
@@ -35,7 +36,7 @@ def full(
     dtype: DTypeLike | None = None,
     *,
     device: DeviceLike = None,
-) -> Array:
+) -> _array.Array:
     """The dtype is by default the value's."""
     array = empty(shape, np.asarray(value).dtype if dtype is None else dtype, device=device)
     array.fill(value)
@@ -49,7 +50,7 @@ def arange(
     dtype: DTypeLike | None = None,
     *,
     device: DeviceLike = None,
-) -> Array:
+) -> _array.Array:
     """From `start` to before `stop`, or from 0 to before a single number."""
     first = 0 if stop is None else number_of(start, "start")
     end = number_of(start if stop is None else stop, "stop")
@@ -72,7 +73,7 @@ def linspace(
     dtype: DTypeLike = float,
     *,
     device: DeviceLike = None,
-) -> Array:
+) -> _array.Array:
     """Evenly spaced floats, with both ends included."""
     array = empty([count], dtype, device=device)
     _core.linspace(array, number_of(first, "first"), number_of(last, "last"))
@@ -94,7 +95,7 @@ def uniform(
     high: Real = 1,
     seed: SupportsIndex | None = None,
     device: DeviceLike = None,
-) -> Array:
+) -> _array.Array:
     """Random values from `low` to below `high`. A seed gives the same ones on every device."""
     array = empty(shape, dtype, device=device)
     _core.uniform(array, number_of(low, "low"), number_of(high, "high"), _seed_of(seed))
@@ -109,28 +110,35 @@ def normal(
     deviation: Real = 1,
     seed: SupportsIndex | None = None,
     device: DeviceLike = None,
-) -> Array:
+) -> _array.Array:
     """Normally distributed floats. A seed gives the same ones on every device, but for rounding."""
     array = empty(shape, dtype, device=device)
     _core.normal(array, number_of(mean, "mean"), number_of(deviation, "deviation"), _seed_of(seed))
     return array
 
 
-def asarray(data: object, dtype: DTypeLike | None = None, *, device: DeviceLike = None) -> Array:
+def asarray(
+    data: object, dtype: DTypeLike | None = None, *, device: DeviceLike = None
+) -> _array.Array:
     """An Array of the data.
 
-    An Array, or another library's GPU array, keeps its memory unless `dtype` or `device` differs;
-    it is then converted by way of the host. Host data is always copied.
+    An Array, or another library's GPU array, keeps its memory unless `dtype` or `device` differs.
+    Host data is always copied.
     """
+    if type(data) is _array.Array and dtype is None and device is None:
+        return data
     target = None if device is None else _core.get_device(device)
-    is_ours = isinstance(data, Array)
-    if not isinstance(data, Array | np.ndarray):
+    is_ours = isinstance(data, _array.Array)
+    if not isinstance(data, _array.Array | np.ndarray):
         shared = _exchange.from_library(data, "data", target)
         data = data if shared is None else shared
-    if isinstance(data, Array) and (is_ours or data.device.kind == "cuda"):
+    if isinstance(data, _array.Array) and (is_ours or data.device.kind == "cuda"):
         target = target or data.device
         if target is data.device and (dtype is None or np.dtype(dtype) == data.dtype):
             return data
+        is_real = isinstance(data._element, int) and isinstance(element_of(dtype, "dtype"), int)
+        if target is data.device and is_real:
+            return _operations.convert(data, dtype)
     _exchange.refuse_mask(data, "data")
     host = to_numpy(data, dtype, "data")
     element = element_of(host.dtype.newbyteorder("="), "data")
@@ -139,7 +147,20 @@ def asarray(data: object, dtype: DTypeLike | None = None, *, device: DeviceLike 
     return array
 
 
-def from_dlpack(data: object, /) -> Array:
+def device_of(*values: object) -> _core.Device | None:
+    """That of the first Array among them."""
+    return next((each.device for each in values if isinstance(each, _array.Array)), None)
+
+
+def as_arrays(*values: object) -> list[_array.Array]:
+    """Host data goes where the Arrays are."""
+    device = device_of(*values)
+    return [
+        each if isinstance(each, _array.Array) else asarray(each, device=device) for each in values
+    ]
+
+
+def from_dlpack(data: object, /) -> _array.Array:
     """An Array in the memory of another library's array, on the GPU or on the CPU."""
     _exchange.refuse_mask(data, "data")
     array = _exchange.from_library(data, "data", None)

@@ -47,3 +47,14 @@ class FallbackWarning(RuntimeWarning):
 
 class RepeatedUploadWarning(UserWarning):
     """A large NumPy array goes to the GPU again and again, unchanged."""
+
+
+class MissingNameError(UnsupportedError, AttributeError):
+    """One of NumPy's names that is left to other libraries."""
+
+
+def outside_scope(what: str, is_attribute: bool = False) -> UnsupportedError:
+    return (MissingNameError if is_attribute else UnsupportedError)(
+        f"{what}: warpwatch leaves linear algebra, FFTs and complex numbers to other libraries\n"
+        "  pass the array on with no copy, by cupy.from_dlpack(array) or torch.from_dlpack(array)"
+    )

@@ -21,7 +21,7 @@ NAMES = (
     *("void", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"),
     *("float16", "bfloat16", "float32", "float64"),
 )
-BYTES, UINT8, BFLOAT16 = map(NAMES.index, ("void", "uint8", "bfloat16"))
+BYTES, UINT8, FLOAT16, BFLOAT16 = map(NAMES.index, ("void", "uint8", "float16", "bfloat16"))
 # NumPy has no bfloat16, and a float32 holds every one.
 SCALAR_TYPES = tuple(np.dtype(name.replace("bfloat16", "float32")).type for name in NAMES)
 _DTYPES = {code: np.dtype(name) for code, name in enumerate(NAMES) if code not in (BYTES, BFLOAT16)}

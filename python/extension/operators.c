@@ -1,0 +1,42 @@
+/* The operators, each as its operation of warpwatch._operations. */
+#include "operators.h"
+
+#include "operation.h"
+
+static PyObject *apply_named(PyObject **operation, const char *name, PyObject *left,
+                             PyObject *right, PyObject *target)
+{
+    if (!core_import_once(operation, "warpwatch._operations", name))
+        return NULL;
+    return operation_apply((operation_object *)*operation, (PyObject *[]){left, right},
+                           (array_object *)target);
+}
+
+#define DEFINE_BINARY(slot, name)                                                                  \
+    static PyObject *name##_operation;                                                             \
+    PyObject *operator_##name(PyObject *left, PyObject *right)                                     \
+    {                                                                                              \
+        return apply_named(&name##_operation, #name, left, right, NULL);                           \
+    }                                                                                              \
+    PyObject *operator_##name##_in_place(PyObject *left, PyObject *right)                          \
+    {                                                                                              \
+        return apply_named(&name##_operation, #name, left, right, left);                           \
+    }
+BINARY_OPERATORS(DEFINE_BINARY)
+
+#define DEFINE_UNARY(slot, name)                                                                   \
+    PyObject *operator_##name(PyObject *operand)                                                   \
+    {                                                                                              \
+        static PyObject *operation;                                                                \
+        return apply_named(&operation, #name, operand, NULL, NULL);                                \
+    }
+UNARY_OPERATORS(DEFINE_UNARY)
+
+PyObject *operator_compare(PyObject *left, PyObject *right, int comparison)
+{
+    static const char *const names[] = {
+        [Py_LT] = "less",      [Py_LE] = "less_equal", [Py_EQ] = "equal",
+        [Py_NE] = "not_equal", [Py_GT] = "greater",    [Py_GE] = "greater_equal"};
+    static PyObject *operations[COUNT_OF(names)];
+    return apply_named(&operations[comparison], names[comparison], left, right, NULL);
+}

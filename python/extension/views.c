@@ -1,0 +1,130 @@
+/* Views of an Array's elements, and the values that they stand for. */
+#include "array.h"
+#include "evaluation.h"
+
+static void read_strides(const array_object *array, Py_ssize_t *strides)
+{
+    Py_ssize_t stride = 1;
+    for (int axis = array->layout.dimensions; axis-- > 0;) {
+        strides[axis] = array->strides ? array->strides[axis] : stride;
+        stride = (Py_ssize_t)((size_t)stride * (size_t)array->layout.shape[axis]);
+    }
+}
+
+PyObject *array_strides(array_object *self, void *Py_UNUSED(closure))
+{
+    Py_ssize_t strides[MOST_DIMENSIONS];
+    read_strides(self, strides);
+    return shape_to_tuple(strides, self->layout.dimensions);
+}
+
+/* Neighbouring axes that step as one become one. */
+void array_find_places(const array_object *array, const Py_ssize_t *shape, int dimensions,
+                       element_places *places)
+{
+    Py_ssize_t strides[MOST_DIMENSIONS];
+    read_strides(array, strides);
+    places->offset = array->offset;
+    places->dimensions = 0;
+    for (int axis = 0; axis < dimensions; axis++) {
+        int own = axis - (dimensions - array->layout.dimensions);
+        Py_ssize_t stride = own >= 0 && array->layout.shape[own] > 1 ? strides[own] : 0;
+        if (shape[axis] == 1)
+            continue;
+        int last = places->dimensions - 1;
+        if (last < 0 || places->strides[last] != stride * shape[axis])
+            places->shape[last = places->dimensions++] = 1;
+        places->shape[last] *= shape[axis];
+        places->strides[last] = stride;
+    }
+}
+
+graph_value *array_value(array_object *array, const Py_ssize_t *shape, int dimensions)
+{
+    size_t count = 1;
+    for (int axis = 0; axis < dimensions; axis++)
+        count *= (size_t)shape[axis];
+    graph_value *whole = array->root->contents;
+    if (!array->strides && array->offset == 0 && whole->count == count &&
+        (array->root == array || count_of(&array->layout) == count))
+        return value_retain(whole);
+    if (evaluate(whole) < 0)
+        return NULL;
+    element_places *places = PyMem_Malloc(sizeof *places);
+    if (!places)
+        return (graph_value *)PyErr_NoMemory();
+    array_find_places(array, shape, dimensions, places);
+    return value_pending(&(graph_value){array->device, whole->type, count, .places = places,
+                                        .input_count = 1, .inputs = {{value_retain(whole)}}});
+}
+
+/* The first and the last element that a view reaches. Returns whether it is contiguous. */
+static bool measure_view(const array_object *view, Py_ssize_t *first, Py_ssize_t *last)
+{
+    const array_layout *layout = &view->layout;
+    bool is_contiguous = true;
+    Py_ssize_t count = 1;
+    *first = *last = view->offset;
+    for (int axis = layout->dimensions; axis-- > 0; count *= layout->shape[axis]) {
+        Py_ssize_t stride = view->strides[axis];
+        is_contiguous &= layout->shape[axis] == 1 || stride == count;
+        *(stride < 0 ? first : last) += stride * (layout->shape[axis] - 1);
+    }
+    return is_contiguous;
+}
+
+static int place_view(array_object *view, PyObject *strides)
+{
+    const array_layout *layout = &view->layout;
+    size_t count = count_of(layout);
+    if (count > PY_SSIZE_T_MAX)
+        return core_refuse("the view would have too many elements");
+    view->strides = PyMem_Calloc(MOST_DIMENSIONS, sizeof *view->strides);
+    if (!view->strides)
+        return PyErr_NoMemory(), -1;
+    for (int axis = 0; axis < layout->dimensions && !PyErr_Occurred(); axis++) {
+        PyObject *stride = PyTuple_GetItem(strides, axis);
+        view->strides[axis] = stride && layout->shape[axis] > 1 ? PyLong_AsSsize_t(stride) : 0;
+    }
+    if (PyErr_Occurred())
+        return -1;
+    view->offset = count > 0 ? view->offset : 0;
+    Py_ssize_t first = 0;
+    Py_ssize_t last = -1;
+    if (count == 0 || measure_view(view, &first, &last)) {
+        PyMem_Free(view->strides);
+        view->strides = NULL;
+    }
+    if (view->strides && layout->record)
+        return core_refuse("a view of %S must be contiguous", layout->record);
+    size_t unit = layout->record ? (size_t)layout->item_bytes : 1;
+    WW_CHECK(ww_array_slice(array_handle(view->root), (size_t)first * unit,
+                            (size_t)(last + 1 - first) * unit, &view->slice));
+    if (view->is_read_only)
+        ww_array_protect(view->slice);
+    return 0;
+}
+
+/* Takes an offset in the root, a shape, strides, and whether to forbid writes. */
+PyObject *array_view(array_object *self, PyObject *arguments)
+{
+    Py_ssize_t offset;
+    PyObject *shape, *strides;
+    int is_read_only = false;
+    array_layout layout = self->layout;
+    if (!PyArg_ParseTuple(arguments, "nOO|p", &offset, &shape, &strides, &is_read_only) ||
+        read_shape(shape, &layout) < 0)
+        return NULL;
+    array_object *view = array_allocate(self->device, layout.shape, layout.dimensions);
+    if (!view)
+        return NULL;
+    view->layout = layout;
+    Py_XINCREF(layout.record);
+    view->offset = offset;
+    view->is_read_only = self->is_read_only || is_read_only;
+    view->root = (array_object *)Py_NewRef((PyObject *)self->root);
+    view->root->view_count++;
+    if (array_store(view) < 0 || place_view(view, strides) < 0)
+        Py_CLEAR(view);
+    return (PyObject *)view;
+}
