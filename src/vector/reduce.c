@@ -1,6 +1,7 @@
 /* Reductions, and the numbers that they give. */
+#include "vector/reduce.h"
+
 #include "runtime/staging.h"
-#include "vector/programs.h"
 
 #include <embedded.h>
 #include <math.h>
@@ -32,7 +33,7 @@ static size_t count_block_tiles(const device_info *info, const vector_program *p
     return larger(divide_up(tiles, smaller(WAVES * wave_blocks, MOST_REDUCING_BLOCKS)), 1);
 }
 
-static ww_status prepare(vector_call *call, ww_reduction reduction, vector_launch *launch)
+ww_status reduction_choose(vector_call *call, ww_reduction reduction, const char *if_empty)
 {
     static const char *const without_identity[] = {[WW_REDUCE_MIN] = "min",
                                                    [WW_REDUCE_MAX] = "max",
@@ -46,10 +47,27 @@ static ww_status prepare(vector_call *call, ww_reduction reduction, vector_launc
         return FAIL(WW_ERROR_ARGUMENT, "a custom reduction needs both `combine` and `identity`");
     if (reduction != WW_REDUCE_CUSTOM && (options->combine || options->identity))
         return FAIL(WW_ERROR_ARGUMENT, "`combine` and `identity` are for a custom reduction only");
-    if (call->length == 0 && without_identity[reduction])
-        return FAIL(WW_ERROR_ARGUMENT, "the vectors are empty, so they have no %s",
+    if (if_empty && without_identity[reduction])
+        return FAIL(WW_ERROR_ARGUMENT, "%s are empty, so they have no %s", if_empty,
                     without_identity[reduction]);
     call->reduction = reduction;
+    return WW_OK;
+}
+
+ww_status refuse_assignments(const vector_call *call, const vector_launch *launch)
+{
+    for (size_t i = 0; i < call->operand_count; i++)
+        if (launch->program->traits.is_written[i])
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "the code assigns to `%s`, but here it may only give a value\n"
+                        "  assign in a map first",
+                        call->operands[i].name);
+    return WW_OK;
+}
+
+static ww_status prepare(vector_call *call, ww_reduction reduction, vector_launch *launch)
+{
+    WW_TRY(reduction_choose(call, reduction, call->length == 0 ? "the vectors" : NULL));
     return launch_prepare(call, launch);
 }
 
