@@ -32,8 +32,7 @@ template <class Key> struct digit_reader {
     }
 };
 
-template <class Value> constexpr bool is_present = true;
-template <> constexpr bool is_present<nothing> = false;
+template <class Value> constexpr bool is_present = !__is_empty(Value);
 
 #if WW_ON_HOST
 // Each block has a run of the keys, and a row of counts in `scratch`.
@@ -99,10 +98,9 @@ __device__ inline word of_all_so_far(int pass)
     return word(2 * pass + 2) << stage_shift;
 }
 
-// How many of the tile's items there are, from `place` on.
-__device__ inline int items_left(int64_t count, int64_t tile, int place)
+__device__ inline int items_in_tile(int64_t count, int64_t tile)
 {
-    return int(min(count - tile * tile_items, int64_t(tile_items))) - place;
+    return int(min(count - tile * tile_items, int64_t(tile_items)));
 }
 
 template <class T> __device__ __forceinline__ void load(T (&own)[items], const T *first, int left)
@@ -129,7 +127,7 @@ __device__ __forceinline__ void count_digits(int64_t count, digit_reader<Key> di
     __syncthreads();
 #pragma unroll 1
     for (int64_t tile = blockIdx.x; tile * tile_items < count; tile += gridDim.x) {
-        int left = items_left(count, tile, first_place());
+        int left = items_in_tile(count, tile) - first_place();
         Key own[items];
         load(own, keys + tile * tile_items + first_place(), left);
 #pragma unroll
@@ -145,16 +143,28 @@ __device__ __forceinline__ void count_digits(int64_t count, digit_reader<Key> di
             atomicAdd(&head->totals[pass][threadIdx.x], word(own));
 }
 
+// The lanes that agree with this one in a bit. Written in C it takes twice the instructions.
+__device__ __forceinline__ unsigned lanes_agreeing(unsigned digit, unsigned bit)
+{
+    unsigned agreeing;
+    asm volatile("{ .reg .pred is_set; .reg .b32 masked;\n"
+                 "and.b32 masked, %1, %2;\n"
+                 "setp.ne.u32 is_set, masked, 0;\n"
+                 "vote.sync.ballot.b32 %0, is_set, 0xffffffff;\n"
+                 "@!is_set not.b32 %0, %0; }"
+                 : "=r"(agreeing)
+                 : "r"(digit), "r"(bit));
+    return agreeing;
+}
+
 // The lanes that have this digit. __match_any_sync() takes a step for each distinct one.
 __device__ __forceinline__ unsigned lanes_with(unsigned digit)
 {
-    unsigned others = 0;
+    unsigned peers = ~0U;
 #pragma unroll
-    for (unsigned bit = 1; bit < digits; bit *= 2) {
-        bool is_set = digit & bit;
-        others |= __ballot_sync(~0U, is_set) ^ (is_set ? ~0U : 0);
-    }
-    return ~others;
+    for (int bit = 0; bit < 8; bit++)
+        peers &= lanes_agreeing(digit, 1U << bit);
+    return peers;
 }
 
 // How many earlier items of the warp have this digit. It also counts the warp's 32 new ones.
@@ -235,6 +245,27 @@ __device__ __forceinline__ unsigned place_warps(unsigned (*counts)[digits], unsi
     return first;
 }
 
+// A full tile has a copy without branches, so that its loads overlap.
+template <class T, class DigitOf>
+__device__ __forceinline__ void store_tile(const T *sorted, const int64_t *shifts, int tile_count,
+                                           T *moved, DigitOf digit_of)
+{
+    auto store = [&](int item) {
+        T own = sorted[digits * item + threadIdx.x];
+        (moved + threadIdx.x + shifts[digit_of(item, own)])[digits * item] = own;
+    };
+    if (tile_count == tile_items) {
+#pragma unroll
+        for (int item = 0; item < items; item++)
+            store(item);
+    } else {
+#pragma unroll
+        for (int item = 0; item < items; item++)
+            if (digits * item + int(threadIdx.x) < tile_count)
+                store(item);
+    }
+}
+
 // Sorts the tile in shared memory, so that keys with one digit are stored together. The last tile
 // is filled up with the highest digit: those items come last, and nobody reads its reports.
 template <class Key, class Value>
@@ -252,7 +283,8 @@ __device__ __forceinline__ void move_tile(int64_t count, int pass, digit_reader<
     __syncthreads();
     int tile = shared.tile;
     int64_t first = int64_t(tile) * tile_items + first_place();
-    int left = items_left(count, tile, first_place());
+    int tile_count = items_in_tile(count, tile);
+    int left = tile_count - first_place();
     unsigned *warp_counts = shared.counts[threadIdx.x / 32];
 
     Key own_keys[items];
@@ -260,8 +292,9 @@ __device__ __forceinline__ void move_tile(int64_t count, int pass, digit_reader<
     load(own_keys, keys + first, left);
 #pragma unroll
     for (int item = 0; item < items; item++) {
-        unsigned digit = 32 * item < left ? digit_of(own_keys[item], pass) : digits - 1;
-        places[item] = rank_in_warp(digit, warp_counts) * digits + digit;
+        unsigned digit = (digit_of(own_keys[item], pass) | (left - 1 - 32 * item) >> 31) % digits;
+        // rank * digits + digit, in a form that the compiler does not undo into two registers.
+        places[item] = __byte_perm(digit, rank_in_warp(digit, warp_counts), 0x6540);
     }
     __syncthreads();
 
@@ -289,31 +322,20 @@ __device__ __forceinline__ void move_tile(int64_t count, int pass, digit_reader<
     shared.shifts[threadIdx.x] = int64_t(before) - digit_place;
     __syncthreads();
 
-    unsigned moved_digits[(items + 3) / 4] = {};
-    left = items_left(count, tile, threadIdx.x);
-#pragma unroll
-    for (int item = 0; item < items; item++) {
-        Key key = shared.keys[digits * item + threadIdx.x];
-        unsigned digit = digit_of(key, pass);
-        moved_digits[item / 4] |= digit << item % 4 * 8;
-        Key *target = moved_keys + threadIdx.x + shared.shifts[digit];
-        if (digits * item < left)
-            target[digits * item] = key;
-    }
     if constexpr (is_present<Value>) {
+        unsigned moved_digits[items];
+        store_tile(shared.keys, shared.shifts, tile_count, moved_keys,
+                   [&](int item, Key key) { return moved_digits[item] = digit_of(key, pass); });
         __syncthreads();
 #pragma unroll
         for (int item = 0; item < items; item++)
             shared.values[places[item]] = own_values[item];
         __syncthreads();
-#pragma unroll
-        for (int item = 0; item < items; item++) {
-            unsigned digit = (moved_digits[item / 4] >> item % 4 * 8) % digits;
-            Value value = shared.values[digits * item + threadIdx.x];
-            Value *target = moved_values + threadIdx.x + shared.shifts[digit];
-            if (digits * item < left)
-                target[digits * item] = value;
-        }
+        store_tile(shared.values, shared.shifts, tile_count, moved_values,
+                   [&](int item, Value) { return moved_digits[item]; });
+    } else {
+        store_tile(shared.keys, shared.shifts, tile_count, moved_keys,
+                   [&](int, Key key) { return digit_of(key, pass); });
     }
 }
 
