@@ -47,7 +47,7 @@ static work_division divide(const vector_call *call, const code_traits *traits)
     return (work_division){LANES, traits->has_loop ? 1 : packs, BLOCK_THREADS};
 }
 
-static const vector_algorithm reduce_axis_algorithm = {
+const vector_algorithm reduce_axis_algorithm = {
     .title = "the reduction",
     .kernel_name = "ww_reduce_axis",
     .definitions = {embedded_reduce_kernel, embedded_reduce_axis_kernel},

@@ -99,7 +99,8 @@ __device__ __forceinline__ void reduce_axis(int64_t team_count, const axis_plan 
     for (int64_t number = first; number < min(team_count, first + plan.block_teams); number++) {
         axis_team team(plan, number);
         if (stage.earlier)
-            reduce_team(plan, team, stage, [&](int64_t index, int64_t) { return stage.read(index); });
+            reduce_team(plan, team, stage,
+                        [&](int64_t index, int64_t) { return stage.read(index); });
         else
             reduce_team(plan, team, stage, [&](int64_t index, int64_t row) {
                 return Operation::lift(evaluate_element<Code>(index, hold<1>(operands)...), row);

@@ -1,6 +1,7 @@
 /* Sorting: a pass for each byte of the keys, from the lowest. */
 #include "runtime/pool.h"
 #include "vector/pieces.h"
+#include "vector/reduce.h"
 
 #include <embedded.h>
 #include <math.h>
@@ -18,7 +19,7 @@ typedef struct key_order {
     uint64_t flipped;
 } key_order;
 
-/* What a thread holds without spilling. */
+/* What a thread holds in the 80 registers that RESIDENT_BLOCKS leave it. */
 enum { NARROW_ITEMS = 24, WIDE_ITEMS = 16, WIDEST_ITEMS = 12 };
 
 enum { HOST_BLOCKS = 64, HOST_LEAST_BLOCK_ELEMENTS = 1 << 16 };
@@ -36,13 +37,13 @@ static work_division divide(const vector_call *call, const code_traits *traits)
     return (work_division){1, has_wide_keys && has_wide_values ? WIDEST_ITEMS : WIDE_ITEMS, DIGITS};
 }
 
-static const vector_algorithm sort_algorithm = {.title = "the sort",
-                                                .kernel_name = "ww_sort",
-                                                .definitions = {embedded_sort_kernel},
-                                                .entry = embedded_sort_entry,
-                                                .own_parameter_count = OWN_PARAMETERS,
-                                                .needs_value = true,
-                                                .divide = divide};
+const vector_algorithm sort_algorithm = {.title = "the sort",
+                                         .kernel_name = "ww_sort",
+                                         .definitions = {embedded_sort_kernel},
+                                         .entry = embedded_sort_entry,
+                                         .own_parameter_count = OWN_PARAMETERS,
+                                         .needs_value = true,
+                                         .divide = divide};
 
 static key_order order_of(const ww_array *keys, ww_order order)
 {

@@ -1,7 +1,7 @@
 // One step of a stable radix sort: counting the keys' digits, or moving the keys by one digit.
 //
 // On a GPU this is the method known as Onesweep. The digits of all passes are counted once.
-// In a pass, each block ranks a tile and learns from the tiles before it where each digit's keys go.
+// In a pass, each block ranks a tile and learns from earlier tiles where each digit's keys go.
 namespace ww_vectors {
 
 // As in sort.c.
@@ -20,7 +20,8 @@ template <class Key> struct digit_reader {
     Key magnitude, infinity, flipped;
 
     __device__ digit_reader(key_order order)
-        : magnitude(Key(order.magnitude)), infinity(Key(order.infinity)), flipped(Key(order.flipped))
+        : magnitude(Key(order.magnitude)), infinity(Key(order.infinity)),
+          flipped(Key(order.flipped))
     {
     }
 
@@ -292,7 +293,8 @@ __device__ __forceinline__ void move_tile(int64_t count, int pass, digit_reader<
     load(own_keys, keys + first, left);
 #pragma unroll
     for (int item = 0; item < items; item++) {
-        unsigned digit = (digit_of(own_keys[item], pass) | (left - 1 - 32 * item) >> 31) % digits;
+        int if_beyond = (left - 1 - 32 * item) >> 31; // all ones, without a branch
+        unsigned digit = (digit_of(own_keys[item], pass) | if_beyond) % digits;
         // rank * digits + digit, in a form that the compiler does not undo into two registers.
         places[item] = __byte_perm(digit, rank_in_warp(digit, warp_counts), 0x6540);
     }

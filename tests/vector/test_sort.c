@@ -103,6 +103,32 @@ TEST(each_length_is_sorted_with_and_without_values)
     }
 }
 
+TEST(more_tiles_than_run_at_once_are_sorted)
+{
+    enum { COUNT = 3000001 };
+    static uint32_t given[COUNT], ordered[COUNT];
+    static int64_t places[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        given[i] = (uint32_t)random_bits(3, i) & 0x8fff0f3f;
+    ww_array *x = array_with(device, WW_TYPE_UINT32, given, COUNT);
+    ww_array *results[2];
+    assert_ok(ww_sort(device, WW_ORDER_ASCENDING, "x", WW_OPERANDS(ww_vector("x", x)), NULL,
+                      &results[0]));
+    assert_ok(ww_sort_by_key(device, WW_ORDER_ASCENDING, "x", "i", WW_OPERANDS(ww_vector("x", x)),
+                             NULL, NULL, &results[1]));
+    assert_ok(ww_array_read(results[0], ordered, COUNT));
+    assert_ok(ww_array_read(results[1], places, COUNT));
+    for (size_t i = 0; i < COUNT; i++) {
+        bool is_in_order = i == 0 || ordered[i - 1] < ordered[i] ||
+                           (ordered[i - 1] == ordered[i] && places[i - 1] < places[i]);
+        EXPECT(is_in_order && (uint64_t)places[i] < COUNT && given[places[i]] == ordered[i],
+               "element %zu is wrong", i);
+    }
+    ww_array_free(x);
+    ww_array_free(results[0]);
+    ww_array_free(results[1]);
+}
+
 TEST(each_piece_of_code_may_have_its_own_scalars)
 {
     int32_t on_host[] = {7, 3, 8, 4, 6};
@@ -148,6 +174,22 @@ TEST(a_scatter_reads_its_target_before_it_stores)
     assert_holds(x, WW_TYPE_INT32, (int32_t[]){0, 1, 2, 3}, 4);
 }
 
+TEST(arrays_may_lie_on_the_host)
+{
+    int32_t on_host[] = {1, 2, 0};
+    ww_array *x;
+    assert_ok(ww_array_wrap_host(device, WW_TYPE_INT32, 3, on_host, WW_TRANSFER_AUTO, &x));
+    ww_array *result;
+    assert_ok(
+        ww_sort(device, WW_ORDER_ASCENDING, "x", WW_OPERANDS(ww_vector("x", x)), NULL, &result));
+    assert_holds(result, WW_TYPE_INT32, (int32_t[]){0, 1, 2}, 3);
+    assert_ok(ww_gather(x, "x", WW_OPERANDS(ww_vector("x", x)), NULL, &result));
+    assert_holds(result, WW_TYPE_INT32, (int32_t[]){2, 0, 1}, 3);
+    assert_ok(ww_scatter(x, "x", "x", WW_OPERANDS(ww_vector("x", x)), NULL));
+    assert_memory_equal(on_host, ((int32_t[]){0, 1, 2}), sizeof on_host);
+    ww_array_free(x);
+}
+
 TEST(mistakes_are_named)
 {
     const int32_t before[] = {10, 20, 30};
@@ -177,9 +219,11 @@ int main(int argument_count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_is_sorted_stably_with_its_own_bits),
         cmocka_unit_test(each_length_is_sorted_with_and_without_values),
+        cmocka_unit_test(more_tiles_than_run_at_once_are_sorted),
         cmocka_unit_test(each_piece_of_code_may_have_its_own_scalars),
         cmocka_unit_test(a_gather_and_a_scatter_agree_with_a_loop),
         cmocka_unit_test(a_scatter_reads_its_target_before_it_stores),
+        cmocka_unit_test(arrays_may_lie_on_the_host),
         cmocka_unit_test(mistakes_are_named),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
