@@ -9,7 +9,7 @@ static int (*const parts[])(PyObject *) = {errors_add_to_module,   device_add_to
                                            operands_add_to_module, kernel_add_to_module};
 static PyMethodDef *const functions[] = {device_functions, array_functions,    fills_functions,
                                          dlpack_functions, lifetime_functions, vector_functions,
-                                         job_functions,    benchmark_functions};
+                                         scans_functions,  job_functions,      benchmark_functions};
 
 PyMODINIT_FUNC PyInit__core(void)
 {

@@ -1,21 +1,12 @@
-/* The paths of calls of map() and reduce(). */
-#include "operands.h"
-
-typedef struct vector_call {
-    const char *code;
-    const char *operation;
-    ww_vector_options options;
-    device_object *device;
-    operand_list *list;
-    const operand *first_array;
-} vector_call;
+/* Reading the calls of functions that take code, and map() and reduce(). */
+#include "vector.h"
 
 static const char *const reduction_names[WW_REDUCE_CUSTOM] = {
     [WW_REDUCE_SUM] = "sum",       [WW_REDUCE_MIN] = "min",       [WW_REDUCE_MAX] = "max",
     [WW_REDUCE_ARGMIN] = "argmin", [WW_REDUCE_ARGMAX] = "argmax",
 };
 
-static int read_text(const char *name, PyObject *object, const char **text)
+int vector_read_text(const char *name, PyObject *object, const char **text)
 {
     Py_ssize_t size_bytes;
     if (!PyUnicode_Check(object))
@@ -26,35 +17,40 @@ static int read_text(const char *name, PyObject *object, const char **text)
     return strlen(*text) == (size_t)size_bytes ? 0 : core_refuse("`%s` holds a zero byte", name);
 }
 
-/* A number becomes C text, which *identity then owns. */
-static int read_identity(PyObject *object, vector_call *call, PyObject **identity)
+/* A number becomes C text, which the call then owns. */
+static int read_identity(PyObject *object, vector_call *call)
 {
     static PyObject *literal;
     if (object == Py_None)
         return 0;
     if (PyUnicode_Check(object))
-        return read_text("identity", object, &call->options.identity);
+        return vector_read_text("identity", object, &call->options.identity);
     if (core_import_once(&literal, "warpwatch._operands", "identity_literal"))
-        *identity = PyObject_CallFunctionObjArgs(literal, object, NULL);
-    return *identity ? read_text("identity", *identity, &call->options.identity) : -1;
+        call->identity = PyObject_CallFunctionObjArgs(literal, object, NULL);
+    return call->identity ? vector_read_text("identity", call->identity, &call->options.identity)
+                          : -1;
 }
 
-/* `identity` is NULL for a map, where op= and identity= are operands like any other. */
-static int read_keyword(vector_call *call, const char *name, PyObject *value, PyObject **identity)
+static int read_keyword(vector_call *call, const char *name, PyObject *value)
 {
     if (strcmp(name, "device") == 0)
         return 0;
     if (strcmp(name, "preamble") == 0)
-        return value == Py_None ? 0 : read_text(name, value, &call->options.preamble);
+        return value == Py_None ? 0 : vector_read_text(name, value, &call->options.preamble);
     if (strcmp(name, "fast_math") == 0) {
         call->options.fast_math = PyObject_IsTrue(value);
         return call->options.fast_math < 0 ? -1 : 0;
     }
-    if (identity && strcmp(name, "identity") == 0)
-        return read_identity(value, call, identity);
-    if (identity && strcmp(name, "op") == 0)
+    if (call->takes_operation && strcmp(name, "identity") == 0)
+        return read_identity(value, call);
+    if (call->takes_operation && strcmp(name, "op") == 0)
         return call->operation ? core_refuse("`op` is given twice")
-                               : read_text(name, value, &call->operation);
+                               : vector_read_text(name, value, &call->operation);
+    if (call->takes_exclusive && strcmp(name, "exclusive") == 0) {
+        int truth = PyObject_IsTrue(value);
+        call->kind = truth > 0 ? WW_SCAN_EXCLUSIVE : WW_SCAN_INCLUSIVE;
+        return truth < 0 ? -1 : 0;
+    }
     return operands_add(call->list, name, value, call->device);
 }
 
@@ -115,11 +111,30 @@ static void write_operands(operand_list *list)
     }
 }
 
-/* The caller frees call->list, also on failure. */
-static int prepare(vector_call *call, PyObject *code, PyObject *keywords, PyObject **identity)
+static int choose_reduction(vector_call *call)
+{
+    const char *operation = call->operation ? call->operation : reduction_names[WW_REDUCE_SUM];
+    int reduction = WW_REDUCE_SUM;
+    while (reduction < WW_REDUCE_CUSTOM && strcmp(operation, reduction_names[reduction]) != 0)
+        reduction++;
+    call->reduction = (ww_reduction)reduction;
+    if (reduction == WW_REDUCE_CUSTOM)
+        call->options.combine = operation;
+    if (!call->options.combine == !call->options.identity)
+        return 0;
+    return core_refuse("`op` is \"%s\" %s `identity`\n  give %s alone, "
+                       "or an expression and its identity: op=\"left * right\", identity=1",
+                       operation, call->options.identity ? "with an" : "with no",
+                       call->takes_exclusive ? "sum, min or max"
+                                             : "sum, min, max, argmin or argmax");
+}
+
+int vector_prepare(vector_call *call, PyObject *code, PyObject *operation, PyObject *keywords)
 {
     static PyObject *device_key;
-    if (read_text("code", code, &call->code) < 0)
+    call->options.size = sizeof call->options;
+    if (vector_read_text("code", code, &call->code) < 0 ||
+        (operation && vector_read_text("op", operation, &call->operation) < 0))
         return -1;
     if (!device_key)
         device_key = PyUnicode_InternFromString("device");
@@ -133,7 +148,7 @@ static int prepare(vector_call *call, PyObject *code, PyObject *keywords, PyObje
     PyObject *key, *value;
     for (Py_ssize_t position = 0; keywords && PyDict_Next(keywords, &position, &key, &value);) {
         const char *name = "";
-        if (read_text("a name", key, &name) < 0 || read_keyword(call, name, value, identity) < 0)
+        if (vector_read_text("a name", key, &name) < 0 || read_keyword(call, name, value) < 0)
             return -1;
     }
     for (size_t i = 0; i < call->list->count; i++)
@@ -144,7 +159,30 @@ static int prepare(vector_call *call, PyObject *code, PyObject *keywords, PyObje
     if (!call->device || operands_bind(call->list, call->device) < 0)
         return -1;
     write_operands(call->list);
-    return 0;
+    return call->takes_operation ? choose_reduction(call) : 0;
+}
+
+PyObject *vector_finish(vector_call *call, PyObject *result, bool has_waited)
+{
+    if (operands_free(call->list, has_waited) < 0)
+        Py_CLEAR(result);
+    Py_XDECREF(call->identity);
+    return result;
+}
+
+PyObject *vector_result(const vector_call *call, ww_array *handle, bool keeps_shape)
+{
+    array_layout layout = {.type = ww_array_type(handle),
+                           .dimensions = 1,
+                           .shape = {(Py_ssize_t)ww_array_count(handle)}};
+    layout.item_bytes = type_descriptions[layout.type].size_bytes;
+    if (keeps_shape && call->first_array) {
+        const Py_buffer *view = &call->first_array->view;
+        layout.dimensions = view->ndim;
+        for (int axis = 0; axis < view->ndim; axis++)
+            layout.shape[axis] = view->shape[axis];
+    }
+    return (PyObject *)array_create(call->device, handle, &layout);
 }
 
 static PyObject *run_map(const vector_call *call)
@@ -154,14 +192,9 @@ static PyObject *run_map(const vector_call *call)
                                           call->list->count, &call->options, &result));
     if (status != WW_OK)
         return core_raise(status);
-    if (!result || !call->first_array)
+    if (!result)
         Py_RETURN_NONE;
-    const Py_buffer *view = &call->first_array->view;
-    array_layout layout = {.type = ww_array_type(result), .dimensions = view->ndim};
-    layout.item_bytes = type_descriptions[layout.type].size_bytes;
-    for (int axis = 0; axis < view->ndim; axis++)
-        layout.shape[axis] = view->shape[axis];
-    return (PyObject *)array_create(call->device, result, &layout);
+    return vector_result(call, result, true);
 }
 
 static PyObject *map(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
@@ -169,12 +202,10 @@ static PyObject *map(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject 
     PyObject *code, *result = NULL;
     if (!PyArg_UnpackTuple(arguments, "map", 1, 1, &code))
         return NULL;
-    vector_call call = {.options.size = sizeof call.options};
-    if (prepare(&call, code, keywords, NULL) == 0)
+    vector_call call = {0};
+    if (vector_prepare(&call, code, NULL, keywords) == 0)
         result = run_map(&call);
-    if (operands_free(call.list, false) < 0)
-        Py_CLEAR(result);
-    return result;
+    return vector_finish(&call, result, false);
 }
 
 static PyObject *to_numpy_scalar(ww_number number)
@@ -198,40 +229,24 @@ static PyObject *to_numpy_scalar(ww_number number)
     return scalar;
 }
 
-static PyObject *run_reduce(vector_call *call)
+static PyObject *run_reduce(const vector_call *call)
 {
-    const char *operation = call->operation ? call->operation : reduction_names[WW_REDUCE_SUM];
-    int reduction = WW_REDUCE_SUM;
-    while (reduction < WW_REDUCE_CUSTOM && strcmp(operation, reduction_names[reduction]) != 0)
-        reduction++;
-    if (reduction == WW_REDUCE_CUSTOM)
-        call->options.combine = operation;
-    if (!call->options.combine != !call->options.identity) {
-        core_refuse("`op` is \"%s\" %s `identity`\n  give sum, min, max, argmin or argmax alone, "
-                    "or an expression and its identity: op=\"left * right\", identity=1",
-                    operation, call->options.identity ? "with an" : "with no");
-        return NULL;
-    }
     ww_number number;
     ww_status status =
-        WITHOUT_GIL(ww_reduce(call->device->handle, (ww_reduction)reduction, call->code,
-                              call->list->extra, call->list->count, &call->options, &number));
+        WITHOUT_GIL(ww_reduce(call->device->handle, call->reduction, call->code, call->list->extra,
+                              call->list->count, &call->options, &number));
     return status == WW_OK ? to_numpy_scalar(number) : core_raise(status);
 }
 
 static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
-    PyObject *code, *operation = NULL, *identity = NULL, *result = NULL;
-    vector_call call = {.options.size = sizeof call.options};
-    if (!PyArg_UnpackTuple(arguments, "reduce", 1, 2, &code, &operation) ||
-        (operation && read_text("op", operation, &call.operation) < 0))
+    PyObject *code, *operation = NULL, *result = NULL;
+    if (!PyArg_UnpackTuple(arguments, "reduce", 1, 2, &code, &operation))
         return NULL;
-    if (prepare(&call, code, keywords, &identity) == 0)
+    vector_call call = {.takes_operation = true};
+    if (vector_prepare(&call, code, operation, keywords) == 0)
         result = run_reduce(&call);
-    if (operands_free(call.list, true) < 0)
-        Py_CLEAR(result);
-    Py_XDECREF(identity);
-    return result;
+    return vector_finish(&call, result, true);
 }
 
 PyMethodDef vector_functions[] = {

@@ -3,7 +3,19 @@
 from . import _core
 from ._array import Array
 from ._benchmark import Benchmark, benchmark
-from ._core import Device, get_device, map, reduce, set_device, synchronize
+from ._core import (
+    Device,
+    get_device,
+    map,
+    reduce,
+    reduce_by_key,
+    scan,
+    scan_by_key,
+    select,
+    set_device,
+    synchronize,
+    unique,
+)
 from ._creation import (
     arange,
     asarray,
@@ -76,8 +88,13 @@ __all__ = [
     "normal",
     "pinned",
     "reduce",
+    "reduce_by_key",
+    "scan",
+    "scan_by_key",
+    "select",
     "set_device",
     "synchronize",
     "uniform",
+    "unique",
     "zeros",
 ]

@@ -139,3 +139,59 @@ def reduce(
     fast_math: bool = False,
     **operands: object,
 ) -> Any: ...
+def scan(
+    code: str,
+    /,
+    op: str = "sum",
+    *,
+    exclusive: bool = False,
+    identity: str | float | np.generic | None = None,
+    device: Device | str | None = None,
+    preamble: str | None = None,
+    fast_math: bool = False,
+    **operands: object,
+) -> _array.Array: ...
+def select(
+    code: str,
+    predicate: str,
+    /,
+    *,
+    device: Device | str | None = None,
+    preamble: str | None = None,
+    fast_math: bool = False,
+    **operands: object,
+) -> _array.Array: ...
+def unique(
+    code: str,
+    /,
+    *,
+    device: Device | str | None = None,
+    preamble: str | None = None,
+    fast_math: bool = False,
+    **operands: object,
+) -> _array.Array: ...
+def scan_by_key(
+    key: str,
+    code: str,
+    /,
+    op: str = "sum",
+    *,
+    exclusive: bool = False,
+    identity: str | float | np.generic | None = None,
+    device: Device | str | None = None,
+    preamble: str | None = None,
+    fast_math: bool = False,
+    **operands: object,
+) -> _array.Array: ...
+def reduce_by_key(
+    key: str,
+    code: str,
+    /,
+    op: str = "sum",
+    *,
+    identity: str | float | np.generic | None = None,
+    device: Device | str | None = None,
+    preamble: str | None = None,
+    fast_math: bool = False,
+    **operands: object,
+) -> tuple[_array.Array, _array.Array]: ...

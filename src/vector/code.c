@@ -220,14 +220,15 @@ static const char *advice_if_ignored(const vector_call *call, const operand *ign
     return ignored->is_vector ? NULL : "use it in the code, or leave it out";
 }
 
-static ww_status uses_refuse_ignored(const vector_call *call, const token_list *code)
+static ww_status uses_refuse_ignored(const vector_call *call, const token_list *code,
+                                     const token_list *selector)
 {
     token_list preamble = {0};
     ww_status status = tokens_read(string_span(preamble_of(call)), "the preamble", &preamble);
     for (size_t i = 0; status == WW_OK && i < call->operand_count; i++) {
         const char *name = call->operands[i].name;
         const char *advice = advice_if_ignored(call, &call->operands[i]);
-        if (advice && !is_named(code, &preamble, name))
+        if (advice && !is_named(code, &preamble, name) && !is_named(selector, &preamble, name))
             status = FAIL(WW_ERROR_ARGUMENT,
                           "`%s` is an operand, not an option, and the code never uses it\n  %s",
                           name, advice);
@@ -383,23 +384,61 @@ static ww_status refuse_floor_division(const vector_call *call)
     return status;
 }
 
+static ww_status refuse_outputs(const vector_call *call, const code_traits *traits)
+{
+    for (size_t i = 0; i < call->operand_count; i++)
+        if (traits->is_written[i] || call->operands[i].is_output_table)
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "`%s` is an output, but a scan or a selection only reads its operands\n"
+                        "  write to it in a map",
+                        call->operands[i].name);
+    return WW_OK;
+}
+
+/* The caller frees the tokens, also on failure. */
+static ww_status read_piece(const vector_call *call, token_list *tokens, code_traits *traits)
+{
+    WW_TRY(refuse_floor_division(call));
+    WW_TRY(tokens_read(string_span(call->code), "the code", tokens));
+    WW_TRY(uses_read(call, tokens->code.items + 1, traits));
+    if (call->algorithm->only_reads)
+        WW_TRY(refuse_outputs(call, traits));
+    return read_tokens(call, tokens->code.items + 1, traits);
+}
+
+static ww_status read_selector(const vector_call *call, token_list *tokens, code_traits *traits)
+{
+    vector_call alone = *call;
+    alone.code = call->selector;
+    code_traits own = {0};
+    ww_status status = read_piece(&alone, tokens, &own);
+    if (status != WW_OK) {
+        text reason = {0};
+        text_add(&reason, ww_last_error());
+        set_error("in the %s: %s", call->selector_name, text_string(&reason));
+        text_free(&reason);
+    }
+    traits->selector_is_expression = own.is_expression;
+    traits->has_loop |= own.has_loop;
+    return status;
+}
+
 ww_status code_read(const vector_call *call, code_traits *traits)
 {
     for (size_t i = 0; i < call->operand_count; i++)
         WW_TRY(check_name(call, i));
-    WW_TRY(refuse_floor_division(call));
     token_list tokens = {0};
-    ww_status status = tokens_read(string_span(call->code), "the code", &tokens);
+    token_list selector = {0};
+    ww_status status = read_piece(call, &tokens, traits);
+    if (status == WW_OK && call->selector)
+        status = read_selector(call, &selector, traits);
     if (status == WW_OK)
-        status = uses_read(call, tokens.code.items + 1, traits);
-    if (status == WW_OK)
-        status = read_tokens(call, tokens.code.items + 1, traits);
-    if (status == WW_OK)
-        status = uses_refuse_ignored(call, &tokens);
+        status = uses_refuse_ignored(call, &tokens, call->selector ? &selector : &tokens);
     if (tokens.code.count > BRIEF_TOKENS || tokens.directives.count > 0 ||
         span_has_word(string_span(call->code), "_Pragma"))
         traits->lone_loop = NULL;
     tokens_free(&tokens);
+    tokens_free(&selector);
     byte_span preamble = string_span(preamble_of(call));
     traits->has_loop |= span_has_word(preamble, "for") || span_has_word(preamble, "while");
     return status;

@@ -5,6 +5,7 @@
 
 typedef struct code_traits {
     bool is_expression;
+    bool selector_is_expression;
     bool has_loop;
     const char *lone_loop; /* in brief code with one loop and no pragma, where that starts */
     bool is_written[MOST_OPERANDS];

@@ -90,11 +90,14 @@ static void write_users_text(const char *name, const char *code, text *source)
     text_printf(source, "\n#line 1 \"<%s>\"\n%s\n", name, code);
 }
 
-static void write_code(const vector_call *call, const code_traits *traits, text *source)
+static void write_code_head(const vector_call *call, const code_traits *traits, const char *name,
+                            text *source)
 {
-    text_add(source, "#line 1 \"<operands>\"\n"
-                     "template <int ww_unrolled> struct ww_code : ww_vectors::predicates {"
-                     " static __device__ __forceinline__ auto run(const int64_t i");
+    text_printf(source,
+                "#line 1 \"<operands>\"\n"
+                "template <int ww_unrolled> struct %s : ww_vectors::predicates {"
+                " static __device__ __forceinline__ auto run(const int64_t i",
+                name);
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *each = &call->operands[i];
         if (each->is_table)
@@ -104,6 +107,11 @@ static void write_code(const vector_call *call, const code_traits *traits, text 
             text_printf(source, traits->is_written[i] ? ", %s &%s" : ", const %s %s",
                         computed_type(each->type), each->name);
     }
+}
+
+static void write_code(const vector_call *call, const code_traits *traits, text *source)
+{
+    write_code_head(call, traits, "ww_code", source);
     text_add(source, traits->is_expression ? ") { return" : ") {");
     text code = {0};
     const char *rest = traits->lone_loop ? traits->lone_loop : call->code;
@@ -112,6 +120,18 @@ static void write_code(const vector_call *call, const code_traits *traits, text 
     write_users_text("code", text_string(&code), source);
     source->failed |= code.failed;
     text_free(&code);
+    text_add(source, "; } };\n");
+}
+
+/* With no selector, WW_SELECTOR is the code itself. */
+static void write_selector(const vector_call *call, const code_traits *traits, text *source)
+{
+    text_printf(source, "#define WW_SELECTOR %s\n", call->selector ? "ww_selector" : "ww_code");
+    if (!call->selector)
+        return;
+    write_code_head(call, traits, "ww_selector", source);
+    text_add(source, traits->selector_is_expression ? ") { return" : ") {");
+    write_users_text(call->selector_name, call->selector, source);
     text_add(source, "; } };\n");
 }
 
@@ -141,6 +161,7 @@ void program_write(const vector_call *call, const code_traits *traits, work_divi
     if (call->options.preamble)
         write_users_text("preamble", call->options.preamble, source);
     write_code(call, traits, source);
+    write_selector(call, traits, source);
     if (call->reduction == WW_REDUCE_CUSTOM)
         write_custom_operation(&call->options, source);
     text_printf(source, "#line 1 \"" GENERATED_FILE "\"\n%s", algorithm->entry);

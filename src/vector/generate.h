@@ -15,10 +15,11 @@ typedef struct work_division {
 typedef struct vector_algorithm {
     const char *title;          /* in messages, such as "the map" */
     const char *kernel_name;    /* unlike any other algorithm's */
-    const char *definitions[4]; /* device code that goes before the user's */
+    const char *definitions[8]; /* device code that goes before the user's */
     const char *entry;          /* and the kernel, which goes after it */
     size_t own_parameter_count;
     bool needs_value; /* of the code */
+    bool only_reads;  /* it may run the code twice for an element, or not at all */
     work_division (*divide)(const vector_call *call, const code_traits *traits);
 } vector_algorithm;
 

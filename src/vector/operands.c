@@ -72,6 +72,7 @@ ww_status call_read(ww_device *device, const struct vector_algorithm *algorithm,
     WW_TRY(options_struct_read(options, "ww_vector_options", &call->options, sizeof call->options));
     call->device = device;
     call->code = code;
+    call->selector = NULL;
     call->algorithm = algorithm;
     call->variant = 0;
     call->length = call->options.length;
@@ -92,5 +93,18 @@ ww_status call_read(ww_device *device, const struct vector_algorithm *algorithm,
     }
     if (!first_name || call->operand_count == 0)
         return FAIL(WW_ERROR_ARGUMENT, "there is no vector among the operands, and so no length");
+    return WW_OK;
+}
+
+ww_status call_set_reduction(vector_call *call, ww_reduction reduction)
+{
+    if ((size_t)reduction > WW_REDUCE_CUSTOM)
+        return FAIL(WW_ERROR_ARGUMENT, "%d is not a ww_reduction", (int)reduction);
+    const ww_vector_options *options = &call->options;
+    if (reduction == WW_REDUCE_CUSTOM && (!options->combine || !options->identity))
+        return FAIL(WW_ERROR_ARGUMENT, "a custom reduction needs both `combine` and `identity`");
+    if (reduction != WW_REDUCE_CUSTOM && (options->combine || options->identity))
+        return FAIL(WW_ERROR_ARGUMENT, "`combine` and `identity` are for a custom reduction only");
+    call->reduction = reduction;
     return WW_OK;
 }

@@ -21,6 +21,8 @@ typedef struct vector_call {
     const struct vector_algorithm *algorithm;
     unsigned char variant; /* of the algorithm; its kernel sees it as WW_VARIANT */
     const char *code;
+    const char *selector;      /* a second piece of code, or NULL */
+    const char *selector_name; /* in messages: "predicate" or "key" */
     ww_vector_options options;
     ww_reduction reduction;
     size_t length; /* of every vector */
@@ -31,3 +33,6 @@ typedef struct vector_call {
 ww_status call_read(ww_device *device, const struct vector_algorithm *algorithm, const char *code,
                     const ww_operand *operands, size_t operand_count,
                     const ww_vector_options *options, vector_call *call);
+
+/* Checks the operation, and that the options suit it. */
+ww_status call_set_reduction(vector_call *call, ww_reduction reduction);

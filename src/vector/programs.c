@@ -139,6 +139,9 @@ static void explain_compile_error(const vector_call *call)
         if (strstr(ww_last_error(), mixed_returns[i]))
             text_add(&message, "\n  every `return` must give the same type: for a float, write "
                                "`return 0.f` or `return float(n)`");
+    if (call->selector)
+        text_printf(&message, "\n<%s> is: %.*s", call->selector_name, QUOTED_CODE_BYTES,
+                    call->selector);
     set_error("%s\n<code> is: %.*s", text_string(&message), QUOTED_CODE_BYTES, call->code);
     text_free(&message);
 }
@@ -226,6 +229,8 @@ static cache_key key_of(const vector_call *call)
     cache_key_add(&key, kinds, SETTINGS + call->operand_count);
     cache_key_add_string(&key, call->algorithm->kernel_name);
     cache_key_add_string(&key, call->code);
+    if (call->selector)
+        cache_key_add_string(&key, call->selector);
     cache_key_add_string(&key, call->options.preamble ? call->options.preamble : "");
     if (call->reduction == WW_REDUCE_CUSTOM) {
         cache_key_add_string(&key, call->options.combine);
