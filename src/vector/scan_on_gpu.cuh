@@ -14,9 +14,11 @@ constexpr int lines = !has_runs && sizeof(result_of<Operation>) <= 4 ? 8 : 4;
 template <class Operation>
 constexpr int lines_at_once = packs < lines<Operation> ? packs : lines<Operation>;
 
-// While some blocks look back, others must keep the memory busy.
+// While some blocks look back, others must keep the memory busy. More would spill.
 template <class Operation>
-constexpr int resident_blocks = has_runs || packs < lines<Operation> ? 2 : 4;
+constexpr int resident_blocks = sizeof(stretch<Operation, int>) > 16           ? 2
+                                : has_runs || sizeof(result_of<Operation>) < 4 ? 3
+                                                                               : 4;
 
 // A thread's share of a tile. Offsets count from the tile's first element.
 template <class Operation> struct share {

@@ -15,15 +15,28 @@ enum { GROUP_PARTS = 128, MOST_GROUPS = 256 };
 
 enum {
     IN_FLIGHT_BYTES = 128,
-    HEAVY_CODE_BYTES = 1500,
+    HEAVY_CODE_BYTES = 700,
+    LONG_FUNCTION_BYTES = 250,
     MOST_PACKS = 16,
     HOST_LEAST_PART_ELEMENTS = 16384
 };
 
+/* Roughly how long the code would be with its mathematical functions written out. */
+static size_t weigh(const char *code)
+{
+    static const char *const long_functions[] = {"sin", "cos", "tan",   "pow", "log",
+                                                 "exp", "erf", "gamma", "fmod"};
+    size_t size_bytes = strlen(code);
+    for (size_t i = 0; i < COUNT_OF(long_functions); i++)
+        for (const char *use = code; (use = strstr(use, long_functions[i])); use++)
+            size_bytes += LONG_FUNCTION_BYTES;
+    return size_bytes;
+}
+
 size_t count_packs_in_flight(const vector_call *call, const code_traits *traits, size_t lanes,
                              size_t most)
 {
-    size_t code_bytes = strlen(call->code) + (call->selector ? strlen(call->selector) : 0);
+    size_t code_bytes = weigh(call->code) + (call->selector ? weigh(call->selector) : 0);
     if (traits->has_loop || code_bytes > HEAVY_CODE_BYTES)
         return 1;
     size_t pack_bytes = 0;
