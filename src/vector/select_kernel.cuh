@@ -38,8 +38,8 @@ __device__ inline int64_t kept_before(const tallies *kept, int part)
     return sum_over_part(own);
 }
 
-// Each select_part() gives the calling thread's share of the count, or else `Writes`. It writes no
-// more than the `room` that was counted, even if the selector has changed its mind.
+// Unless select_part() writes, it gives the calling thread's share of the count. It writes no more
+// than the `room` that was counted, even if the selector has changed its mind.
 #if WW_ON_HOST
 template <bool Writes, class Code, class Selector, class Value, class... Held>
 __device__ __forceinline__ int64_t select_part(int64_t first, int64_t end, Value *result,
@@ -70,7 +70,42 @@ __device__ __forceinline__ int64_t select_part(int64_t first, int64_t end, Value
     return count;
 }
 #else
-// Neighbouring threads have neighbouring elements, so a vote gives the places and stores coalesce.
+// Takes `Lines` lines of a warp's width, which are loaded, up to the offset `last`. Neighbouring
+// threads have neighbouring elements, so a vote gives the places and the stores coalesce.
+template <bool Writes, int Lines, class Code, class Selector, class Key, class Value, class... Held>
+__device__ __forceinline__ int select_lines(int64_t first, int last, Key &previous, Value *result,
+                                            int64_t room, Held &...operands)
+{
+    int thread = threadIdx.x % warp_threads;
+    int places = int(min(room, int64_t(Lines * warp_threads)));
+    int found = 0;
+#pragma unroll
+    for (int line = 0; line < Lines; line++) {
+        int offset = line * warp_threads + thread;
+        int64_t index = first + min(offset, last);
+        Key key = evaluate<Selector>(index, lend<Held>(operands.item(line, 0))...);
+        bool is_kept = bool(key);
+        if constexpr (keeps_heads) {
+            // The last thread hands the first its key of the line before.
+            Key handed = thread == warp_threads - 1 ? previous : key;
+            handed = __shfl_sync(whole_warp, +handed, (thread - 1) & (warp_threads - 1));
+            is_kept = (line == 0 && index == 0) | keys_differ(handed, key);
+            previous = key;
+        }
+        is_kept &= offset <= last;
+        if constexpr (Writes) {
+            unsigned votes = __ballot_sync(whole_warp, is_kept);
+            int place = found + __popc(votes & ((1U << thread) - 1));
+            if (is_kept && place < places)
+                result[place] = evaluate<Code>(index, lend<Held>(operands.item(line, 0))...);
+            found += __popc(votes);
+        } else {
+            found += is_kept;
+        }
+    }
+    return found;
+}
+
 template <bool Writes, class Code, class Selector, class Value, class... Held>
 __device__ __forceinline__ int64_t select_part(int64_t first, int64_t end, Value *result,
                                                int64_t room, Held... operands)
@@ -82,41 +117,18 @@ __device__ __forceinline__ int64_t select_part(int64_t first, int64_t end, Value
     if (keeps_heads && first > 0)
         previous = value_at<Selector>(first - 1, operands...);
 #pragma unroll 1
-    for (; first < end; first += batch) {
-        int last = int(min(end - first, int64_t(batch))) - 1;
-        if (last == batch - 1)
-            (operands.load_packs(first + thread, warp_threads), ...);
-        else
-            (load_up_to<packs>(operands, first, thread, warp_threads, last), ...);
-        int batch_room = int(min(room - count, int64_t(batch)));
-        int found = 0;
-#pragma unroll
-        for (int each = 0; each < packs; each++) {
-            int offset = each * warp_threads + thread;
-            int64_t index = first + min(offset, last);
-            decltype(previous) key =
-                evaluate<Selector>(index, lend<Held>(operands.item(each, 0))...);
-            bool is_kept = bool(key);
-            if constexpr (keeps_heads) {
-                // The last thread hands the first its key of the line before.
-                auto handed = thread == warp_threads - 1 ? previous : key;
-                handed = __shfl_sync(whole_warp, +handed, (thread - 1) & (warp_threads - 1));
-                is_kept = (each == 0 && index == 0) | keys_differ(handed, key);
-                previous = key;
-            }
-            is_kept &= offset <= last;
-            if constexpr (Writes) {
-                unsigned votes = __ballot_sync(whole_warp, is_kept);
-                int place = found + __popc(votes & ((1U << thread) - 1));
-                if (is_kept && place < batch_room)
-                    (result + count)[place] =
-                        evaluate<Code>(index, lend<Held>(operands.item(each, 0))...);
-                found += __popc(votes);
-            } else {
-                found += is_kept;
-            }
-        }
-        count += found;
+    for (; packs > 1 && first + batch <= end; first += batch) {
+        (operands.load_packs(first + thread, warp_threads), ...);
+        count += select_lines<Writes, packs, Code, Selector>(first, batch - 1, previous,
+                                                             Writes ? result + count : result,
+                                                             room - count, operands...);
+    }
+#pragma unroll 1
+    for (; first < end; first += warp_threads) {
+        int last = int(min(end - first, int64_t(warp_threads))) - 1;
+        (load_up_to<1>(operands, first, thread, warp_threads, last), ...);
+        count += select_lines<Writes, 1, Code, Selector>(
+            first, last, previous, Writes ? result + count : result, room - count, operands...);
     }
     return count;
 }
