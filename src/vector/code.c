@@ -201,18 +201,22 @@ static const char *advice_if_ignored(const vector_call *call, const operand *ign
         bool may_be_vector;
         const char *for_map;
         const char *for_reduction;
+        const char *for_scan;
     } habits[] = {
         {"out", true, "assign to it, as in \"out = a * 2\"",
-         "a reduction gives its result back: store that"},
+         "a reduction gives its result back: store that", "the result is a new array: copy that"},
         {"where", true, "test it, as in \"if (where) out = a * 2;\"",
-         "test it, as in \"where ? a : 0\" for a sum"},
+         "test it, as in \"where ? a : 0\" for a sum", "test it in the code"},
         {"axis", false, NULL,
-         "a reduction covers all elements: reduce each row's slice, or write a kernel"},
-        {"initial", false, NULL, "combine it with the result afterwards"},
+         "a reduction covers all elements: reduce each row's slice, or write a kernel",
+         "all elements are taken in order: for rows of n, use the key \"i / n\""},
+        {"initial", false, NULL, "combine it with the result afterwards",
+         "combine it with the result afterwards"},
     };
     for (size_t i = 0; i < COUNT_OF(habits); i++) {
-        const char *advice =
-            call->algorithm->needs_value ? habits[i].for_reduction : habits[i].for_map;
+        const char *advice = call->algorithm->only_reads    ? habits[i].for_scan
+                             : call->algorithm->needs_value ? habits[i].for_reduction
+                                                            : habits[i].for_map;
         if (advice && string_equal(ignored->name, habits[i].name) &&
             (habits[i].may_be_vector || !ignored->is_vector))
             return advice;
