@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import warpwatch as ww
 
+pytestmark = pytest.mark.usefixtures("device")
+
 LENGTHS = [0, 1, 33, 4097, 8192, 70_001]
 
 
