@@ -218,9 +218,9 @@ const command profile_command = {
     .summary = "see where a whole program's time goes",
     .details =
         "Runs any CUDA program, unchanged, with its child processes. Then it shows on standard\n"
-        "error where the wall time went, the costs of each of your lines, the kernels, copies, "
-        "API\n"
-        "calls and NVTX ranges, and what is worth changing. The exit status is the program's.\n"
+        "error where the wall time went, the costs of each of your lines, the kernels, copies,\n"
+        "API calls and NVTX ranges, and what is worth changing. The exit status is the\n"
+        "program's.\n"
         "\n"
         "--explain also captures a launch of each costly kernel, replays it, and measures what\n"
         "would make it faster: launch shapes, and with --source the source's fixes too. --capture\n"

@@ -16,18 +16,16 @@ static void note_managed_memory(void)
     static atomic_flag is_noted = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&is_noted))
         spool_note(false, "it uses managed memory, whose page faults and migrations are not "
-                          "recorded. Their time is "
-                          "part of its kernels' and of the GPU's idle time, and not of the copies");
+                          "recorded. Their time is part of its kernels' and of the GPU's idle "
+                          "time, and not of the copies");
 }
 
 static void note_child_launches(void)
 {
     static atomic_flag is_noted = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&is_noted))
-        spool_note(
-            false,
-            "it has kernels that can launch others. Such child kernels are not recorded, and their "
-            "time is part of their parent's");
+        spool_note(false, "it has kernels that can launch others. Such child kernels are not "
+                          "recorded, and their time is part of their parent's");
 }
 
 void unrecorded_on_managed_allocation(const CUpti_CallbackData *call)

@@ -58,8 +58,8 @@ ww_status kernel_rules_judge_few_warps(judging *state)
         return WW_OK;
     WW_TRY(judging_name_kernel(state, 0, state->evidence));
     return judging_report(state, FIGURE("total_ns"),
-                          "%s has num_warps=%.0f, so a multiprocessor runs at most %.0f warps at a "
-                          "time, though each program has %s of work; it takes %s",
+                          "%s has num_warps=%.0f, so a multiprocessor runs at most %.0f warps at "
+                          "a time, though each program has %s of work; it takes %s",
                           short_name(state), FIGURE("threads") / 32, FIGURE("warps"),
                           units_time(FIGURE("block_ns")).text, units_time(FIGURE("total_ns")).text);
 }
@@ -70,9 +70,8 @@ ww_status kernel_rules_judge_chains(judging *state)
     if (!judging_is_notable(state, FIGURE("fusable_ns")))
         return WW_OK;
     return judging_report(state, FIGURE("fusable_ns"),
-                          "the line runs %.0f elementwise kernels in a row, %.0f time%s, and each "
-                          "goes through memory; "
-                          "they take %s",
+                          "the line runs %.0f elementwise kernels in a row, %.0f time%s, and "
+                          "each goes through memory; they take %s",
                           FIGURE("kernels"), FIGURE("chains"), FIGURE("chains") == 1 ? "" : "s",
                           units_time(FIGURE("total_ns")).text);
 }
