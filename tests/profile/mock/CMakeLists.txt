@@ -9,4 +9,4 @@ function(add_mock sources name version)
 endfunction()
 
 add_mock(cupti.c cupti 13)
-add_mock("driver.c;contexts.c" cuda 1)
+add_mock("driver.c;contexts.c;capturing.c" cuda 1)

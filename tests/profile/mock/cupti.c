@@ -98,7 +98,8 @@ static uint64_t now_ns(void)
     return read_clock ? read_clock() : 1;
 }
 
-static void call(unsigned function, const void *parameters)
+/* Returns its correlation: the agent may make calls of its own meanwhile. */
+static uint32_t call(unsigned function, const void *parameters)
 {
     CUresult result = CUDA_SUCCESS;
     CUpti_CallbackData details = {.functionName = call_names[function],
@@ -114,7 +115,8 @@ static void call(unsigned function, const void *parameters)
         subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, function, &details);
     }
     record((any_record){.call = {CUPTI_ACTIVITY_KIND_DRIVER, function, start_ns, now_ns(), 0,
-                                 (uint32_t)pthread_self(), correlation, result}});
+                                 (uint32_t)pthread_self(), details.correlationId, result}});
+    return details.correlationId;
 }
 
 static uint64_t work_for(uint64_t duration_ns)
@@ -148,17 +150,27 @@ MOCK void mock_set_shape(int blocks, int threads)
 /* Each launch has three lesser calls beside it, as in CuPy. */
 MOCK void mock_launch(const char *name, int count, int duration_ns)
 {
+    static char memory[4];
+    void *array = memory;
+    cuLaunchKernel_params parameters = {(CUfunction)memory,
+                                        launch_blocks,
+                                        1,
+                                        1,
+                                        launch_threads,
+                                        1,
+                                        1,
+                                        .kernelParams = (void *[]){&array}};
     launched_name = strdup(name);
     for (int i = 0; i < count; i++) {
         for (int query = 0; query < 3; query++)
             call(QUERY, NULL);
-        call(LAUNCH, NULL);
+        uint32_t launch = call(LAUNCH, &parameters);
         uint64_t start_ns = work_for((uint64_t)duration_ns);
         record((any_record){.kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start_ns,
                                        .end = start_ns + duration_ns, .contextId = 1, .streamId = 7,
                                        .gridX = launch_blocks, .gridY = 1, .gridZ = 1,
                                        .blockX = launch_threads, .blockY = 1, .blockZ = 1,
-                                       .correlationId = correlation,
+                                       .correlationId = launch,
                                        .name = stale_name ? stale_name : launched_name}});
     }
 }

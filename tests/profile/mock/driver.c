@@ -11,9 +11,14 @@ MOCK int cuDriverGetVersion(int *version)
     return 0;
 }
 
-/* The answers stay 0, as for pageable memory. */
-MOCK int cuPointerGetAttributes(void)
+/* With several questions, the answers stay 0, as for pageable memory. Capturing asks only for the
+ * memory's type. */
+MOCK int cuPointerGetAttributes(unsigned count, const int *questions, unsigned **answers)
 {
+    enum { DEVICE_MEMORY = 2 };
+    (void)questions;
+    if (count == 1)
+        *answers[0] = DEVICE_MEMORY;
     return 0;
 }
 
