@@ -48,5 +48,6 @@ add_fuzz_test(names 1000 fuzz/seeds/names-*)
 add_fuzz_test(capture 1000 fixtures/capture-1/*.json)
 add_fuzz_test(saved_result 40 fixtures/run-1.json)
 add_fuzz_test(tuning_folder 70 fixtures/tuning-1*/*/*.json fuzz/seeds/trial-*)
-add_fuzz_test(saved_profile 15 fixtures/profile-1/vector_add.* fixtures/profile-1/failed_launch.db)
+add_fuzz_test(saved_profile 15 fixtures/profile-1/vector_add.* fixtures/profile-1/failed_launch.db
+              fuzz/seeds/sites.db)
 add_fuzz_test(spool 40 fuzz/seeds/*.spool)

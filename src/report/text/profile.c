@@ -21,7 +21,8 @@ static void write_heading(screen *view, const json_t *result)
     if (json_array_size(runs) > 1)
         screen_print(view, STYLE_PLAIN, ", merged from %zu runs", json_array_size(runs));
     else if (result_at(row, "signal"))
-        screen_print(view, STYLE_BAD, ", ended by a signal (%s)", strsignal((int)FIGURE("signal")));
+        screen_print(view, STYLE_BAD, ", ended by a signal (%s)",
+                     strsignal((int)result_integer_at(row, "signal")));
     else if (FIGURE("exit_status") > 0)
         screen_print(view, STYLE_BAD, ", exit status %.0f", FIGURE("exit_status"));
     screen_print(view, STYLE_PLAIN, "\n\n");
