@@ -138,3 +138,12 @@ void demangle_shorten(const char *name, text *result)
         text_add(result, ", …>");
     }
 }
+
+void demangle_bare_name(const char *name, char *bare, size_t size)
+{
+    const char *end = name + strcspn(name, "<");
+    const char *start = end;
+    while (start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+        start--;
+    string_format(bare, size, "%.*s", (int)(end - start), start);
+}

@@ -12,3 +12,6 @@ bool demangle_declaration(const char *symbol, text *declaration);
 
 /* Makes a long name readable, in an empty text. */
 void demangle_shorten(const char *name, text *result);
+
+/* A function's name without its namespaces and its template arguments, as a symbol has it too. */
+void demangle_bare_name(const char *name, char *bare, size_t size);

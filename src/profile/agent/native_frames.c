@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -83,6 +84,26 @@ static int find_module(struct dl_phdr_info *module, size_t size, void *context)
     return 0;
 }
 
+/* The kernel knows which file a relative name stood for, though the process has changed folder. */
+static void read_mapped_path(module_search *found)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return;
+    char row[PATH_MAX];
+    while (fgets(row, sizeof row, maps)) {
+        char *rest;
+        uintptr_t start = strtoul(row, &rest, 16);
+        const char *path = strchr(rest, '/');
+        if (path && *rest == '-' && start <= found->address &&
+            found->address < strtoul(rest + 1, NULL, 16)) {
+            FORMAT(found->path, "%.*s", (int)strcspn(path, "\n"), path);
+            break;
+        }
+    }
+    fclose(maps);
+}
+
 /* The address is that of the call, which ends where the return address starts. */
 static bool locate(uintptr_t return_address, module_search *found)
 {
@@ -90,6 +111,8 @@ static bool locate(uintptr_t return_address, module_search *found)
     found->address = return_address - 1;
     if (!dl_iterate_phdr(find_module, found))
         return false;
+    if (*found->path != '/')
+        read_mapped_path(found);
     bool is_plain = *found->path == '/' && !string_starts(found->path, "/proc/") &&
                     !strstr(found->path, "/../");
     if (!is_plain && realpath(found->path, path))

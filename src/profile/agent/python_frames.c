@@ -140,6 +140,9 @@ typedef enum ownership {
 
 static ownership owner_of(const char *file, const char **library)
 {
+    if (string_starts(file, "<ipython-input-") || string_starts(file, "<python-input-") ||
+        string_starts(file, "<stdin"))
+        return OWNED_BY_USER;
     if (*file == '<')
         return string_starts(file, "<frozen") || string_equal(file, "<shim>") ? OWNED_BY_LIBRARY
                                                                               : OWNED_BY_TEXT;

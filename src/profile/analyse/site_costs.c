@@ -79,7 +79,7 @@ static ww_status count_call(sqlite3_stmt *row, void *costs)
 {
     site_total *site = find_site(costs, sqlite3_column_int64(row, 0));
     if (site)
-        site->calls++;
+        site->calls += (uint64_t)sqlite3_column_int64(row, 1);
     return WW_OK;
 }
 

@@ -1,6 +1,7 @@
 /* `profile --explain` and `--capture`: which kernels they take, and what they report. */
 #include "profile/replay/explaining.h"
 
+#include "base/demangle.h"
 #include "base/list.h"
 #include "base/units.h"
 #include "commands/explain/explain.h"
@@ -9,7 +10,6 @@
 #include "profile/replay/captures.h"
 #include "source/source.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
@@ -80,16 +80,6 @@ static ww_status check_options(const command_request *asked, const recording *ru
     return status;
 }
 
-/* Without its namespaces and its template arguments, which is how a symbol has it too. */
-static void write_bare_name(const char *name, char *bare, size_t size)
-{
-    const char *end = name + strcspn(name, "<");
-    const char *start = end;
-    while (start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
-        start--;
-    string_format(bare, size, "%.*s", (int)(end - start), start);
-}
-
 ww_status explaining_prepare(const command_request *asked, recording *run)
 {
     WW_TRY(check_options(asked, run));
@@ -102,7 +92,7 @@ ww_status explaining_prepare(const command_request *asked, recording *run)
         return FAIL(WW_ERROR_ARGUMENT, "--capture-limit %s: %s", limit, ww_last_error());
     run->settings.capture_limit_bytes = (int64_t)limit_bytes;
     if (asked->captured_kernel) {
-        write_bare_name(asked->captured_kernel, run->wanted_kernel, sizeof run->wanted_kernel);
+        demangle_bare_name(asked->captured_kernel, run->wanted_kernel, sizeof run->wanted_kernel);
         run->settings.flags |= AGENT_CAPTURES_WANTED;
     }
     if (asked->explains)
@@ -299,7 +289,7 @@ static const profiled_kernel *find_wanted(const char *wanted, const kernel_list 
     for (size_t i = 0; i < list->kernels.count; i++) {
         const profiled_kernel *kernel = &list->kernels.items[i];
         char bare[WANTED_KERNEL_BYTES];
-        write_bare_name(kernel->name, bare, sizeof bare);
+        demangle_bare_name(kernel->name, bare, sizeof bare);
         string_list_add(&names, "%s", bare);
         name_fit fit = fit_of(wanted, kernel);
         if (fit > best) {

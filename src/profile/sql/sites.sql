@@ -37,7 +37,11 @@ SELECT id, line_site, coalesce(position, -1) FROM sites JOIN lines ON site = id 
 SELECT name FROM kernel_kinds WHERE is_elementwise ORDER BY name;
 
 -- name: sites_of_calls
-SELECT site FROM call_sites;
+-- Each counts once, but for a module's load, which the runtime makes before a first launch.
+SELECT site, 1 FROM call_sites
+UNION ALL
+SELECT site, -1 FROM (SELECT DISTINCT process, correlation FROM phase_calls WHERE kind = 1)
+CROSS JOIN call_sites USING (process, correlation);
 
 -- name: add_site_total
 INSERT INTO site_totals VALUES (

@@ -2,32 +2,27 @@
 #include "profile/store/sites.h"
 
 #include "base/demangle.h"
-#include "base/file.h"
 #include "base/process.h"
-#include "base/secrets.h"
 #include "options/expression.h"
 #include "profile/record/site_format.h"
+#include "profile/store/site_text.h"
 #include "profile/store/symbols.h"
-#include "source/source.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { FIELD_KIND, FIELD_FILE, FIELD_FUNCTION, FIELD_LINE, FIELD_POSITION, MOST_FIELDS_OF_PART };
 enum { FIELD_WRITTEN = FIELD_FUNCTION, FIELD_ADDRESS = FIELD_LINE };
 enum { FIELD_LIBRARY, FIELD_THREAD };
-enum { LONGEST_QUOTE_BYTES = 200 };
+enum { BARE_NAME_BYTES = 256 };
 
 typedef struct resolver {
     store *profile;
     int64_t run;
     int64_t started_ns;
     json_t *modules; /* by path: by address, its frames */
-    json_t *kernels; /* their symbols, as keys */
+    json_t *kernels; /* their bare names, as keys */
     json_t *unlined; /* as keys, the modules that gave a function and no line */
-    char quoted_path[PATH_MAX];
-    text quoted_file;
+    site_file source;
 } resolver;
 
 typedef struct site_part {
@@ -47,15 +42,6 @@ static bool take_part(byte_span *rest, site_part *part)
     return true;
 }
 
-/* INT64_MAX if it has gone. */
-static int64_t written_ns(const char *path)
-{
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode)
-               ? facts.st_mtim.tv_sec * 1000000000LL + facts.st_mtim.tv_nsec
-               : INT64_MAX;
-}
-
 /* A module that was built again since would give wrong lines. */
 static void want_addresses(resolver *state, const char *description)
 {
@@ -63,7 +49,7 @@ static void want_addresses(resolver *state, const char *description)
     for (byte_span rest = string_span(description); take_part(&rest, &part);) {
         const char *module = part.fields[FIELD_FILE];
         if (!string_equal(part.fields[FIELD_KIND], SITE_NATIVE) ||
-            written_ns(module) != strtoll(part.fields[FIELD_WRITTEN], NULL, 10))
+            site_file_written_ns(module) != strtoll(part.fields[FIELD_WRITTEN], NULL, 10))
             continue;
         if (!json_object_get(state->modules, module))
             json_object_set_new_nocheck(state->modules, module, json_object());
@@ -72,56 +58,44 @@ static void want_addresses(resolver *state, const char *description)
     }
 }
 
-static json_t *quote_line(resolver *state, const char *path, long line, int64_t newest_ns)
+static void set_line(resolver *state, site_place place, json_t *site)
 {
-    if (written_ns(path) > newest_ns)
-        return json_null();
-    if (!string_equal(path, state->quoted_path)) {
-        FORMAT(state->quoted_path, "%s", path);
-        text_clear(&state->quoted_file);
-        file_read(path, SOURCE_LIMIT_BYTES, &state->quoted_file);
-    }
-    byte_span rest = string_span(text_string(&state->quoted_file));
-    byte_span found = {0};
-    for (; line > 0 && rest.data; line--)
-        found = span_take(&rest, '\n');
-    const char *start = found.data;
-    const char *end = start + found.size;
-    if (line > 0 || !start)
-        return json_null();
-    while (start < end && isspace((unsigned char)*start))
-        start++;
-    while (end > start && isspace((unsigned char)end[-1]))
-        end--;
-    text whole = {0};
-    text masked = {0};
-    text_append(&whole, start, (size_t)(end - start));
-    secrets_mask_text(text_string(&whole), &masked);
-    json_t *quoted = result_printf("%.*s", LONGEST_QUOTE_BYTES, text_string(&masked));
-    text_free(&whole);
-    text_free(&masked);
-    return quoted;
-}
-
-static void set_line(resolver *state, const char *path, long line, int64_t newest_ns, json_t *site)
-{
-    result_set(site, "file", result_string(path));
-    if (line <= 0)
+    result_set(site, "file", result_string(place.path));
+    if (place.line <= 0)
         return;
-    result_set(site, "line", json_integer(line));
-    result_set(site, "source", quote_line(state, path, line, newest_ns));
+    result_set(site, "line", json_integer(place.line));
+    result_set(site, "source", site_quote_line(&state->source, place));
 }
 
 static void take_python_frame(resolver *state, const site_part *part, json_t *site)
 {
-    set_line(state, part->fields[FIELD_FILE], strtol(part->fields[FIELD_LINE], NULL, 10),
-             state->started_ns, site);
+    site_place place = {part->fields[FIELD_FILE], strtol(part->fields[FIELD_LINE], NULL, 10),
+                        state->started_ns};
+    set_line(state, place, site);
     result_set(site, "function", result_string(part->fields[FIELD_FUNCTION]));
     result_set(site, "position", json_integer(strtol(part->fields[FIELD_POSITION], NULL, 10)));
 }
 
-/* A kernel has a host function of its own name, which makes its launch. */
-static bool take_native_frame(resolver *state, const site_part *part, json_t *site)
+static void write_bare_name(const char *symbol, char bare[BARE_NAME_BYTES])
+{
+    text function = {0};
+    demangle_function_name(symbol, &function);
+    demangle_bare_name(text_string(&function), bare, BARE_NAME_BYTES);
+    text_free(&function);
+}
+
+/* A kernel has a host function of its own name and line, which calls its stub. A tail call leaves
+ * no frame of it, and when it is inlined, addr2line may give it its caller's name. */
+static bool is_kernels_own(resolver *state, const char *symbol, site_place place)
+{
+    char bare[BARE_NAME_BYTES];
+    write_bare_name(symbol, bare);
+    return json_object_get(state->kernels, bare) || site_heads_kernel(&state->source, place);
+}
+
+/* `follows_stub` passes from each of a site's frames to the next. */
+static bool take_native_frame(resolver *state, const site_part *part, bool *follows_stub,
+                              json_t *site)
 {
     const char *module = part->fields[FIELD_FILE];
     const json_t *frames =
@@ -129,20 +103,22 @@ static bool take_native_frame(resolver *state, const site_part *part, json_t *si
     for (size_t i = 0; i < json_array_size(frames); i++) {
         const json_t *frame = json_array_get(frames, i);
         const char *symbol = result_string_at(frame, "symbol");
+        site_place place = {result_string_at(frame, "file"), (long)result_integer_at(frame, "line"),
+                            site_file_written_ns(module)};
         const char *library = NULL;
-        if (symbols_frame_is_foreign(frame, &library) || !*symbol ||
-            json_object_get(state->kernels, symbol)) {
-            if (library && !result_at(site, "library"))
-                result_set(site, "library", json_string(library));
+        bool is_foreign = symbols_frame_is_foreign(frame, &library) || !*symbol ||
+                          (*follows_stub && is_kernels_own(state, symbol, place));
+        *follows_stub = symbols_frame_is_stub(frame);
+        if (library && !result_at(site, "library"))
+            result_set(site, "library", json_string(library));
+        if (is_foreign)
             continue;
-        }
         text function = {0};
         demangle_function_name(symbol, &function);
         result_set(site, "function", result_string(text_string(&function)));
         text_free(&function);
-        if (result_at(frame, "file"))
-            set_line(state, result_string_at(frame, "file"), (long)result_integer_at(frame, "line"),
-                     written_ns(module), site);
+        if (*place.path)
+            set_line(state, place, site);
         else
             json_object_set_new_nocheck(state->unlined, module, json_true());
         return true;
@@ -163,16 +139,17 @@ static ww_status resolve(resolver *state, const char *description, json_t *id)
 {
     json_t *site = json_pack("{s:O}", "id", id);
     byte_span rest = string_span(description);
-    site_part head;
+    site_part head = {0};
     site_part part;
     char unknown_module[PATH_MAX] = "";
+    bool follows_stub = false;
     take_part(&rest, &head);
     if (*head.fields[FIELD_LIBRARY])
         result_set(site, "library", result_string(head.fields[FIELD_LIBRARY]));
     while (!result_at(site, "function") && take_part(&rest, &part)) {
         if (string_equal(part.fields[FIELD_KIND], SITE_PYTHON))
             take_python_frame(state, &part, site);
-        else if (!take_native_frame(state, &part, site))
+        else if (!take_native_frame(state, &part, &follows_stub, site))
             FORMAT(unknown_module, "%s", part.fields[FIELD_FILE]);
     }
     if (!result_at(site, "function")) {
@@ -185,7 +162,10 @@ static ww_status resolve(resolver *state, const char *description, json_t *id)
 
 static ww_status add_kernel(sqlite3_stmt *row, void *kernels)
 {
-    json_object_set_new_nocheck(kernels, row_text(row, 0), json_true());
+    char bare[BARE_NAME_BYTES];
+    write_bare_name(row_text(row, 0), bare);
+    if (*bare)
+        json_object_set_new_nocheck(kernels, bare, json_true());
     return WW_OK;
 }
 
@@ -232,12 +212,16 @@ static ww_status resolve_all(resolver *state, json_t *descriptions)
 
 ww_status sites_resolve(store *profile, json_t *descriptions, int64_t run, int64_t started_ns)
 {
-    resolver state = {profile,       run,           started_ns, json_object(),
-                      json_object(), json_object(), "",         {0}};
+    resolver state = {profile,
+                      run,
+                      started_ns,
+                      .modules = json_object(),
+                      .kernels = json_object(),
+                      .unlined = json_object()};
     ww_status status = resolve_all(&state, descriptions);
     json_decref(state.modules);
     json_decref(state.kernels);
     json_decref(state.unlined);
-    text_free(&state.quoted_file);
+    text_free(&state.source.contents);
     return status;
 }

@@ -105,12 +105,48 @@ def test_a_program_that_is_installed_or_given_as_text_has_sites(mocks):
     }
 
 
-def test_a_file_that_changed_is_not_quoted_and_secrets_are_masked(mocks):
-    hidden = "cuda.mock_launch(b'k', 1, 10); API_KEY='hunter2'"
-    result = profile("-o", "saved.db", *mock_program(hidden))
-    assert "API_KEY=" in result["sites"][0]["source"]
-    assert b"hunter2" not in Path("saved.db").read_bytes() + Path("result.json").read_bytes()
-    rewriting = "cuda.mock_launch(b'k', 1, 10); time.sleep(0.02); open(__file__, 'w').write('other\\n' * 99)"
+def test_a_line_that_may_hold_a_secret_is_not_quoted(mocks):
+    hidden = [
+        "API_KEY='hunter2'",
+        "api_key: str = 'hunter2'",
+        "os.environ['HF_TOKEN'] = 'hunter2'",
+        "pass  # the password is hunter2",
+        "str('postgres://me:hunter2@host/base')",
+        "str('hf_hunter2AbCdEfGhIjKlMnOpQrStUv')",
+    ]
+    shown = ["token = 1", "str('cuda')", "cudaMemcpyDeviceToHost = 1  # back"]
+    lines = [f"run(name, 1, 10); {rest}" for rest in hidden + shown]
+    program = mock_program("\n".join(["run, name = cuda.mock_launch, b'k'", *lines]))
+    result = profile("-o", "saved.db", *program)
+    sites = sorted(result["sites"], key=lambda site: site["line"])
+    assert [site["source"] for site in sites] == [None] * len(hidden) + lines[len(hidden) :]
+    assert b"hunter2" not in Path("saved.db").read_bytes()
+
+
+def test_a_relative_path_is_not_quoted_from_another_folder(mocks):
+    Path("inner").mkdir()
+    Path("inner/step.py").write_text("cuda.mock_launch(b'k', 1, 10)")
+    Path("step.py").write_text("another = 'file'")
+    body = "import runpy; os.chdir('inner'); runpy.run_path('step.py', globals())"
+    (site,) = profile(*mock_program(body))["sites"]
+    assert (site["file"], site["line"], site["source"]) == ("step.py", 1, None)
+
+
+def test_a_cell_is_the_user_s_and_not_its_shell_s(mocks):
+    shell = "def run(cell, names):\n    exec(compile(cell, '<ipython-input-1-ab>', 'exec'), names)"
+    cell = "\n\ncuda.mock_launch(b'k', 1, 10)"
+    body = f"{install_package('IPython', shell)}IPython.run({cell!r}, globals())"
+    (site,) = profile(*mock_program(body))["sites"]
+    assert (site["file"], site["line"]) == ("<ipython-input-1-ab>", 3)
+
+
+def test_a_module_s_load_is_not_counted_as_a_line_s_call(mocks):
+    body = "cuda.mock_call(b'cuLibraryLoadData'); cuda.mock_launch(b'k', 3, 10)"
+    assert [site["calls"] for site in profile(*mock_program(body))["sites"]] == [3]
+
+
+def test_a_file_that_changed_is_not_quoted(mocks):
+    rewriting = "launch(1); time.sleep(0.02); open(__file__, 'w').write('other\\n' * 99)"
     (site,) = profile(*mock_program(rewriting))["sites"]
     assert site["line"] and site["source"] is None
 
@@ -133,12 +169,14 @@ int main(void)
 """
 
 
-def build_native(*options, output="native"):
-    Path("native.c").write_text(NATIVE)
+def link_with_mocks(compiler, *words):
     libraries = [MOCKS / "libcuda.so.1", MOCKS / "libcupti.so.13", f"-Wl,-rpath,{MOCKS}"]
-    subprocess.run(
-        ["cc", *options, "native.c", "-Wl,--no-as-needed", *libraries, "-o", output], check=True
-    )
+    subprocess.run([compiler, *words, "-Wl,--no-as-needed", *libraries], check=True)
+
+
+def build_native(*options, output="native", source=NATIVE, compiler="cc"):
+    Path("native.c").write_text(source)
+    link_with_mocks(compiler, *options, "native.c", "-o", output)
 
 
 def calls_by_line(result):
@@ -157,8 +195,32 @@ def test_native_code_has_lines(options, mocks):
 
 def test_a_library_of_the_user_is_nearer_than_the_python_that_calls_it(mocks):
     build_native("-g", "-shared", "-fPIC", output="libown.so")
-    result = profile(*mock_program("ctypes.CDLL('./libown.so').main()", start=""))
-    assert calls_by_line(result) == native_lines()
+    body = "own = ctypes.CDLL('./libown.so'); os.chdir('/'); own.main()"
+    assert calls_by_line(profile(*mock_program(body, start=""))) == native_lines()
+
+
+def test_a_stripped_function_does_not_take_its_neighbour_s_name(mocks):
+    source = "void neighbour(void) {}" + NATIVE.replace("__attribute__", "static __attribute__")
+    build_native("-s", "-rdynamic", source=source)
+    assert [site["function"] for site in profile("./native")["sites"]] == ["main"]
+
+
+THREAD = """#include <thread>
+extern "C" void mock_init(), mock_launch(const char *, int, int);
+int main()
+{
+    mock_init();
+    std::thread([] {
+        mock_launch("k", 1, 10); // inlined
+        asm("");
+    }).join();
+}
+"""
+
+
+def test_a_lambda_that_is_inlined_into_the_standard_library_has_its_line(mocks):
+    build_native("-g", "-O2", source=THREAD, compiler="c++")
+    assert calls_by_line(profile("./native")) == {line_of("inlined", "native.c"): 1}
 
 
 def test_without_debug_information_it_is_the_function(mocks):
@@ -219,6 +281,72 @@ def test_cuda_code_has_lines_past_stubs_and_thrust(compiler, request):
     assert algorithm["library"] == "thrust" and algorithm["kernel_ns"] > 0
 
 
+KINDS_OF_KERNEL = """__device__ int total;
+namespace space { template <int N> __global__ void templated(int *x) { *x = N; } }
+static __global__ void
+local(int *x)
+{
+    *x = 1;
+}
+extern "C" __global__ void plain(int *x) { *x = 2; }
+__global__ void fill(int *x) { *x = 3; }
+static void fill(int *x, int blocks)
+{
+    fill<<<blocks, 1>>>(x); // launch
+    asm("");
+}
+int main()
+{
+    static int *x;
+    cudaGetSymbolAddress((void **)&x, total);
+    space::templated<1><<<1, 1>>>(x); // launch
+    local<<<1, 1>>>(x); // launch
+    plain<<<1, 1>>>(x); // launch
+    fill(x, 1);
+}
+"""
+
+# Enough of NVIDIA's runtime for the code that nvcc writes.
+RUNTIME = """
+void mock_init(void), mock_launch(const char *, int, int);
+static const char *functions[9], *names[9];
+static int count;
+void *__cudaRegisterFatBinary(void) { mock_init(); return names; }
+void __cudaRegisterFunction(void *image, char *function, char *name)
+{ functions[count] = function; names[count++] = name; }
+int __cudaGetKernel(char **kernel, char *function) { *kernel = function; return 0; }
+int cudaLaunchKernel(char *kernel)
+{
+    for (int i = 0; i < count; i++)
+        if (functions[i] == kernel) mock_launch(names[i], 1, 10);
+    return 0;
+}
+int __cudaLaunchKernel(char *kernel) { return cudaLaunchKernel(kernel); }
+int cudaGetSymbolAddress(void) { return 0; }
+int __cudaPushCallConfiguration(void) { return 0; }
+int __cudaPopCallConfiguration(void) { return 0; }
+void __cudaRegisterFatBinaryEnd(void) {}
+void __cudaUnregisterFatBinary(void) {}
+void __cudaInitModule(void) {}
+void __cudaRegisterVar(void) {}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["nvcc", "warpwatch"])
+def test_a_launch_has_its_own_line_and_not_its_kernel_s(compiler, mocks):
+    Path("program.cu").write_text(KINDS_OF_KERNEL)
+    if compiler == "warpwatch":
+        warpwatch("nvcc", "-g", "-O2", "program.cu", "-o", "program")
+    elif shutil.which("nvcc"):
+        subprocess.run(["nvcc", "-g", "-O2", "-c", "program.cu"], check=True)
+        build_native("-shared", "-fPIC", source=RUNTIME, output="libcudart.so")
+        link_with_mocks("c++", "program.o", "./libcudart.so", "-o", "program")
+    else:
+        pytest.skip("needs nvcc")
+    launches = [site["source"] for site in profile("./program")["sites"] if site["kernel_ns"]]
+    assert [source.endswith("// launch") for source in launches] == [True] * 4, launches
+
+
 def test_sites_are_saved_merged_traced_and_drawn(mocks, browser):
     program = mock_program("cuda.mock_launch(b'k', 5, 1000)  # <b>marked")
     first = profile("-o", "one.db", "--trace", "trace.json", "--html", "page.html", *program)
@@ -268,11 +396,12 @@ def test_a_module_tells_what_goes_unrecorded(source, told, mocks):
         ],
         check=True,
     )
-    result = profile(
-        *mock_program(
-            "image = open('module.cubin', 'rb').read(); cuda.mock_load_module(image, len(image)); launch(1)"
-        )
-    )
+    body = """
+        image = open("module.cubin", "rb").read()
+        cuda.mock_load_module(image, len(image))
+        launch(1)
+    """
+    result = profile(*mock_program(body))
     assert {
         words for words in ("managed memory", "child kernels") if words in notes(result)
     } == told
