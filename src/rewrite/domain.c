@@ -42,21 +42,13 @@ static void require_bounds(rewriter *state, const domain *threads)
     }
 }
 
-bool domain_is_in_gate(const domain *threads, const node *asked)
-{
-    FOR_EACH (const node *, gate, threads->passed)
-        if (node_contains(*gate, asked) && !node_contains(node_last_part(*gate), asked))
-            return true;
-    return false;
-}
-
 static bool is_in_header(const domain *threads, const node *asked)
 {
     for (const thread_axis *along = threads->axes; along < threads->axes + threads->axis_count;
          along++)
         if (node_contains(along->variable, asked) || node_contains(along->step, asked))
             return true;
-    return domain_is_in_gate(threads, asked);
+    return gates_contain(threads, asked);
 }
 
 /* A thread's place in the launch may go only into the axes' variables, perhaps through others. */

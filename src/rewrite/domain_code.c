@@ -25,7 +25,7 @@ static bool is_still_used(const rewriter *state, const domain *threads, const no
             return true;
     FOR_EACH_NODE (each, state->body)
         if (each->variable == variable && !replacements_cover(changes, each) &&
-            !domain_is_in_gate(threads, each))
+            !gates_contain(threads, each))
             return true;
     return false;
 }

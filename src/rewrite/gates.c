@@ -229,3 +229,11 @@ void gates_read(rewriter *state, const node *scope, domain *threads)
         }
     }
 }
+
+bool gates_contain(const domain *threads, const node *asked)
+{
+    FOR_EACH (const node *, gate, threads->passed)
+        if (node_contains(*gate, asked) && !node_contains(node_last_part(*gate), asked))
+            return true;
+    return false;
+}

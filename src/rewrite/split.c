@@ -115,7 +115,7 @@ void split_domain(rewriter *state, domain *threads)
         flat->start != 0 || flat->is_inclusive || flat->counter)
         return;
     FOR_EACH_NODE (each, state->body)
-        if (is_later_use(&found, each) && !domain_is_in_gate(threads, each))
+        if (is_later_use(&found, each) && !gates_contain(threads, each))
             return;
     domain plane = flat->bound ? *threads : (domain){.used_count = 1};
     plane.axis_count = 2;

@@ -1,7 +1,7 @@
 /* A launch of one dimension whose threads find their row and column by / and %. */
 #pragma once
 
-#include "rewrite/domain.h"
+#include "rewrite/thread_axes.h"
 
 /* Whether the kernel has such a pair of variables. */
 bool split_exists(rewriter *state);

@@ -30,12 +30,8 @@ def plane(body):
 
 def product(loop_body, bound="depth", before=""):
     return plane(
-<<<<<<< HEAD
-        f"T s = 0; {before}\nfor (int k = 0; k < {bound}; k++) {{ {loop_body} }}\nout[y * cols + x] = s;"
-=======
         f"T s = 0; {before}\nfor (int k = 0; k < {bound}; k++) {{ {loop_body} }}\n"
         "out[y * cols + x] = s;"
->>>>>>> review
     )
 
 
@@ -146,23 +142,6 @@ CASES = {
             "no variable numbers",
         ),
         (
-<<<<<<< HEAD
-            Kernel(
-                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows) out[i] = 1; else out[i] = 0;"
-            ),
-            "only the launch says",
-        ),
-        (
-            Kernel(
-                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nout[i] = 0;\nif (i < rows) out[i] = 1;"
-            ),
-            "only the launch says",
-        ),
-        (
-            Kernel(
-                "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < rows * cols * depth * 99) out[i] = 1;"
-            ),
-=======
             Kernel(f"{ONE}if (i < rows) out[i] = 1; else out[i] = 0;"),
             "only the launch says",
         ),
@@ -172,7 +151,6 @@ CASES = {
         ),
         (
             Kernel(f"{ONE}if (i < rows * cols * depth * 99) out[i] = 1;"),
->>>>>>> review
             "too few threads",
         ),
         (Kernel(f"{ROW}out[r] = threadIdx.x;"), "`threadIdx` for more than numbering"),
@@ -195,14 +173,11 @@ CASES = {
         ),
     ],
     "transpose-tile": [
-<<<<<<< HEAD
-=======
         (Kernel(f"{FLAT}if (i < rows) out[x * rows + y] = a[y * cols + x];"), "one dimension"),
         (
             Kernel(f"{FLAT}if (i <= rows * cols) out[x * rows + y] = a[y * cols + x];"),
             "one dimension",
         ),
->>>>>>> review
         (
             plane("if (a[y * cols + x] > 0) out[x * rows + y] = b[y * cols + x];"),
             "only some threads read `b`",
@@ -218,8 +193,6 @@ CASES = {
     ],
     "gather-atomics": [
         (
-<<<<<<< HEAD
-=======
             Kernel(f"{ROW}atomicAdd(out, a[r]);\nwait();", before=WAIT),
             "return early would now wait",
         ),
@@ -230,7 +203,6 @@ CASES = {
             "the launch sizes `s`",
         ),
         (
->>>>>>> review
             Kernel(f"{ROW}out[atomicAdd(places, 1)] = a[r];"),
             "result of its atomic on `places` is used",
         ),

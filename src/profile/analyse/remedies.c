@@ -23,7 +23,7 @@ static const struct {
      "their parts. A higher num_warps helps too"},
     {"tiny-grid", "",
      "divide the work among more blocks: give a warp or a block to what one thread does now, or "
-     "launch smaller blocks. `warpwatch explain` on its source tries both"},
+     "launch smaller blocks. `warpwatch explain` on its source measures what it can"},
 
     {"short-blocks", "triton",
      "raise the block size, so that each program takes 1024 elements or more; num_warps=4 then "
