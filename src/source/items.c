@@ -204,6 +204,12 @@ static bool has_final_attribute(const token *word)
            token_is_any(token_after_group(word + 2), "; , =");
 }
 
+/* As in `template <> constexpr bool is_on<char> = false;`. */
+static bool is_specialised(const item *found, const token *word)
+{
+    return word == found->name && token_is(found->first, "template") && token_is(word + 1, "<");
+}
+
 /* A declared name is a word before one of ; , [ = { ( outside brackets and initialisers, or the
  * word in `(*name)`. */
 static ww_status declare_declarators(item_list *list, const item *found)
@@ -213,7 +219,8 @@ static ww_status declare_declarators(item_list *list, const item *found)
         if (token_is_any(cursor, "= ,"))
             is_in_initialiser = token_is(cursor, "=");
         if (!is_in_initialiser && cursor->kind == TOKEN_WORD && !is_attribute(cursor) &&
-            (token_is_any(cursor + 1, "; , [ = { (") || has_final_attribute(cursor)) &&
+            (token_is_any(cursor + 1, "; , [ = { (") || is_specialised(found, cursor) ||
+             has_final_attribute(cursor)) &&
             !token_is_any(cursor, "struct union enum") && !token_is(cursor - 1, ":") &&
             (cursor[1].start[0] != '(' || !token_is(cursor + 2, "*")))
             WW_TRY(declare(list, cursor));

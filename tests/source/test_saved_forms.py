@@ -178,3 +178,12 @@ def test_an_explicit_specialisation_runs(bench, kernel, array, value):
 @pytest.mark.parametrize("kernel", ["stamp", "stamp<float>"])
 def test_a_template_with_no_body_offers_its_specialisations(cpu, kernel):
     assert "'stamp<int, 2>', 'stamp<unsigned char>'" in cpu.error(SPECIALISED, "-k", kernel)
+
+
+def test_a_variable_template_keeps_its_specialisations(cpu):
+    source = """template <class T> constexpr int kind = 1;
+        template <> constexpr int kind<char> = 2;
+        template <class T> constexpr int kind<T *> = 3;
+        __global__ void k(int *out) { *out = 100 * kind<int> + 10 * kind<char> + kind<int *>; }"""
+    cpu.run(source, "-n", 1, "--block", 1, "--save", "out=out.npy")
+    assert np.load("out.npy")[0] == 123

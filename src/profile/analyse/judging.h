@@ -1,5 +1,5 @@
 /* What a rule of `profile` is, and how it makes a finding. Each has evidence, a line, a remedy, and
- * the time at stake: the most that the remedy could save. */
+ * the time at stake: about the most that the remedy could save. */
 #pragma once
 
 #include "base/findings.h"

@@ -68,10 +68,11 @@ CREATE TEMP TABLE line_totals AS
            sum(chain_ns) AS chain_ns, sum(fusable_ns) AS fusable_ns
     FROM site_totals JOIN lines USING (site) JOIN sites ON id = site GROUP BY line_site;
 
--- These libraries launch no kernels but their own.
+-- These libraries launch no kernels but their own. A user's extension of PyTorch has native sites,
+-- which have no position.
 UPDATE kernel_kinds SET is_of_library = true WHERE name IN (
     SELECT name FROM site_kernels JOIN sites ON id = site
-    WHERE library IN ('jax', 'taichi', 'thrust'));
+    WHERE library IN ('jax', 'taichi', 'thrust') OR (library = 'torch' AND position NOT NULL));
 
 -- name: sites
 -- `idle_after` is where most of the host's work before the line began.

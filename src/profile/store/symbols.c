@@ -127,10 +127,9 @@ bool symbols_frame_is_foreign(const json_t *frame, const char **library)
     /* An inlined lambda may bear the symbol of the standard function around it. */
     if (!*file && matches("_Z?(Z)?(N)?(K)@(St|Sa|9__gnu_cxx)*", symbol))
         return true;
-    return matches("@(cuda@(Launch|Mem|Malloc|Free|Host|Device|Stream|Event|Graph|Thread)*|"
-                   "__cuda*|libcudart_static*|_start|__libc_*|"
-                   "@(cublas|cufft|curand|cusolver|cusparse)*)",
-                   symbol) ||
+    if (!*file && matches("@(cuda[A-Z]|cublas|cufft|curand|cusolver|cusparse)*", symbol))
+        return true;
+    return matches("@(__cuda*|libcudart_static*|_start|__libc_*)", symbol) ||
            matches("_Z?(L)+([0-9])@(cudaLaunch|cudaMalloc|cudaMemcpy|__cuda)*", symbol) ||
            matches("_Z?(Z)?(N)?(K)@(4cuda|6cudart)*", symbol) || symbols_frame_is_stub(frame) ||
            !path_is_users(file) || matches("*/cuda*/include/*", file);

@@ -70,6 +70,7 @@ def test_a_wait_in_each_turn_is_found_at_its_line(period, is_found):
         ("torch", "_ZN2at6native6reduceEPf", (16, 256), 1000000, None, None),
         ("cupy", "cupy_sum", (500000, 128), 400000, None, None),
         ("jax", "input_reduce_fusion", (16, 256), 1000000, None, None),
+        ("torch", "own", (16, 256), 1000000, None, None),
         ("numba", "own", (80, 256), 1000000, None, None),
         ("numba", "own", (2048, 32), 1000000, None, None),
         ("triton", "own", (500000, 128), 2000000, None, None),

@@ -29,7 +29,7 @@ def program(source, *arguments):
     if not shutil.which("nvcc"):
         pytest.skip("needs nvcc")
     name = Path(source).stem
-    flags = ["-arch=native", "-O2", "-lcuda"]
+    flags = ["-arch=native", "-O2", "-g", "-lcuda"]
     subprocess.run(["nvcc", *flags, "-o", name, PROGRAMS / source], check=True)
     return [f"./{name}", *arguments]
 

@@ -275,7 +275,9 @@ def test_cuda_code_has_lines_past_stubs_and_thrust(compiler, request):
     else:
         warpwatch("nvcc", "-g", "program.cu", "-o", "program")
     sites = {site["line"]: site for site in profile("./program")["sites"]}
-    assert {Path(site["file"]).name for site in sites.values()} == {"program.cu"}
+    assert {Path(site["file"] or site["function"]).name for site in sites.values()} == {
+        "program.cu"
+    }
     launch, algorithm = (sites[line_of(mark, "program.cu")] for mark in ("launch", "algorithm"))
     assert (launch["calls"], launch["library"]) == (3, None) and launch["kernel_ns"] > 0
     assert algorithm["library"] == "thrust" and algorithm["kernel_ns"] > 0

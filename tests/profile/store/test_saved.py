@@ -48,6 +48,15 @@ def test_the_evidence_is_what_the_programs_do():
     assert (failure["name"], failure["error"]) == ("iterate", "cudaErrorInvalidValue")
 
 
+def test_a_profile_with_sites_names_its_lines():
+    result = recorded("array_loop_sites")
+    launches = {site["line"]: site["calls"] for site in result["sites"]}
+    assert launches[10] == 150 * 6 and launches[9] >= 150 * 3
+    assert sum(site["kernel_ns"] for site in result["sites"]) == result["phases_ns"]["kernels"]
+    assert findings(result)["fusable-kernels"]["line"] == 10
+    assert recorded("array_loop")["sites"] == []
+
+
 def test_the_tables_agree_with_plain_sql():
     result = recorded("well_written")
     stored = sqlite3.connect(f"file:{RECORDED / 'well_written.db'}?immutable=1", uri=True)
