@@ -37,7 +37,11 @@ SELECT id, line_site, coalesce(position, -1) FROM sites JOIN lines ON site = id 
 SELECT name FROM kernel_kinds WHERE is_elementwise ORDER BY name;
 
 -- name: sites_of_calls
-SELECT site FROM call_sites;
+-- Each counts once, but for a module's load, which the runtime makes before a first launch.
+SELECT site, 1 FROM call_sites
+UNION ALL
+SELECT site, -1 FROM (SELECT DISTINCT process, correlation FROM phase_calls WHERE kind = 1)
+CROSS JOIN call_sites USING (process, correlation);
 
 -- name: add_site_total
 INSERT INTO site_totals VALUES (
@@ -64,10 +68,11 @@ CREATE TEMP TABLE line_totals AS
            sum(chain_ns) AS chain_ns, sum(fusable_ns) AS fusable_ns
     FROM site_totals JOIN lines USING (site) JOIN sites ON id = site GROUP BY line_site;
 
--- These libraries launch no kernels but their own.
+-- These libraries launch no kernels but their own. A user's extension of PyTorch has native sites,
+-- which have no position.
 UPDATE kernel_kinds SET is_of_library = true WHERE name IN (
     SELECT name FROM site_kernels JOIN sites ON id = site
-    WHERE library IN ('jax', 'taichi', 'thrust'));
+    WHERE library IN ('jax', 'taichi', 'thrust') OR (library = 'torch' AND position NOT NULL));
 
 -- name: sites
 -- `idle_after` is where most of the host's work before the line began.
