@@ -185,5 +185,4 @@ def test_a_variable_template_keeps_its_specialisations(cpu):
         template <> constexpr int kind<char> = 2;
         template <class T> constexpr int kind<T *> = 3;
         __global__ void k(int *out) { *out = 100 * kind<int> + 10 * kind<char> + kind<int *>; }"""
-    cpu.run(source, "-n", 1, "--block", 1, "--save", "out=out.npy")
-    assert np.load("out.npy")[0] == 123
+    assert cpu.values(source, "out", "-n", 1, "--block", 1, "--no-check") == [123]
