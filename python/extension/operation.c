@@ -301,7 +301,7 @@ static bool unpack(const operation_object *self, PyObject *tuple, PyObject **ope
 static PyObject *operation_call(operation_object *self, PyObject *arguments, PyObject *keywords)
 {
     PyObject *operands[MOST_INPUTS] = {0};
-    if (keywords || !unpack(self, arguments, operands))
+    if ((keywords && PyDict_Size(keywords) > 0) || !unpack(self, arguments, operands))
         return PyObject_CallMethod((PyObject *)self, "_call_with_options", "OO", arguments,
                                    keywords ? keywords : Py_None);
     PyObject *result = operation_apply(self, operands, NULL);

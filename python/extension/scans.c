@@ -74,21 +74,6 @@ static PyObject *scan_by_key(PyObject *Py_UNUSED(module), PyObject *arguments, P
     return finish(&call, status, result, true);
 }
 
-/* Takes the handles, also on failure. */
-static PyObject *pair_of(const vector_call *call, ww_array *keys, ww_array *results)
-{
-    PyObject *first = vector_result(call, keys, false);
-    if (!first) {
-        ww_array_free(results);
-        return NULL;
-    }
-    PyObject *second = vector_result(call, results, false);
-    PyObject *pair = second ? PyTuple_Pack(2, first, second) : NULL;
-    Py_DECREF(first);
-    Py_XDECREF(second);
-    return pair;
-}
-
 static PyObject *reduce_by_key(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
     const char *key;
@@ -98,7 +83,7 @@ static PyObject *reduce_by_key(PyObject *Py_UNUSED(module), PyObject *arguments,
     ww_array *keys = NULL, *results = NULL;
     ww_status status = WITHOUT_GIL(ww_reduce_by_key(call.device->handle, call.reduction, key,
                                                     call.code, OPERANDS_OF(call), &keys, &results));
-    PyObject *pair = status == WW_OK ? pair_of(&call, keys, results) : core_raise(status);
+    PyObject *pair = status == WW_OK ? vector_pair(&call, keys, results) : core_raise(status);
     return vector_finish(&call, pair, false);
 }
 

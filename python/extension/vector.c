@@ -162,6 +162,20 @@ int vector_prepare(vector_call *call, PyObject *code, PyObject *operation, PyObj
     return call->takes_operation ? choose_reduction(call) : 0;
 }
 
+PyObject *vector_pair(const vector_call *call, ww_array *keys, ww_array *results)
+{
+    PyObject *first = vector_result(call, keys, false);
+    if (!first) {
+        ww_array_free(results);
+        return NULL;
+    }
+    PyObject *second = vector_result(call, results, false);
+    PyObject *pair = second ? PyTuple_Pack(2, first, second) : NULL;
+    Py_DECREF(first);
+    Py_XDECREF(second);
+    return pair;
+}
+
 PyObject *vector_finish(vector_call *call, PyObject *result, bool has_waited)
 {
     if (operands_free(call->list, has_waited) < 0)

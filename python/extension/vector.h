@@ -28,5 +28,8 @@ int vector_prepare(vector_call *call, PyObject *code, PyObject *operation, PyObj
 /* An Array of the operands' shape, or else flat. It takes the handle, also on failure. */
 PyObject *vector_result(const vector_call *call, ww_array *handle, bool keeps_shape);
 
+/* A tuple of two flat ones, likewise. */
+PyObject *vector_pair(const vector_call *call, ww_array *keys, ww_array *results);
+
 /* Frees what the call holds, and passes on `result`, which may be NULL. */
 PyObject *vector_finish(vector_call *call, PyObject *result, bool has_waited);

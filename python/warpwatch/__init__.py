@@ -13,6 +13,7 @@ from ._core import (
     scan_by_key,
     select,
     set_device,
+    sort_by_key,
     synchronize,
     unique,
 )
@@ -93,6 +94,7 @@ __all__ = [
     "scan_by_key",
     "select",
     "set_device",
+    "sort_by_key",
     "synchronize",
     "uniform",
     "unique",

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _array, _core, _creation, _exchange, _operations, _views
 from ._errors import ArgumentError
+from ._types import to_numpy
 
 
 def _is_basic(key: object) -> bool:
@@ -142,6 +143,8 @@ def _source_of(value: Any, target: _array.Array) -> Any:
         value = value if shared is None else shared
     if isinstance(value, _array.Array):
         return _creation.asarray(value, device=target.device)
+    if not isinstance(value, np.ndarray | np.generic):
+        return to_numpy(value, target.dtype, "value")
     if np.iscomplexobj(value) and target.dtype.kind in "biuf":
         raise ArgumentError(f"the value is complex, which {target.dtype} cannot hold")
     with np.errstate(over="ignore"):

@@ -157,7 +157,9 @@ class Operation(_core.Operation):
 
 class _Power(Operation):
     def __call__(self, *operands: Any, **options: Any) -> _array.Array:
-        result = super().__call__(*operands, **options)
+        if options or len(operands) != self.nin:
+            return super().__call__(*operands, **options)
+        result = super().__call__(*operands)
         exponent = operands[1]
         if NAMES[int(result._element)].startswith("int"):  # type: ignore[arg-type]
             is_number = isinstance(exponent, int | np.integer)

@@ -1,0 +1,151 @@
+"""Array code: what laziness must not change, and NumPy's functions."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import warpwatch as ww
+import warpwatch.numpy as cp
+
+pytestmark = pytest.mark.usefixtures("device")
+
+CUBE = np.random.default_rng(1).integers(-9, 9, (3, 4, 5)).astype("f4")
+
+
+def orbits(xp, steps, after_step=lambda: None):
+    r = xp.asarray(np.linspace(2.5, 4, 1001, dtype="f4"))
+    x, total = xp.full_like(r, 0.3), xp.zeros_like(r)
+    for _ in range(steps):
+        total += xp.log(xp.abs(r - 2 * r * x) + 0.001)
+        x = r * x * (1.0 - x)
+        after_step()
+    return np.asarray(x), np.asarray(total.sum()), np.asarray(total)
+
+
+def test_no_result_depends_on_where_the_graph_was_cut():
+    fused, stepwise = orbits(cp, 100), orbits(cp, 100, ww.synchronize)
+    assert [each.tobytes() for each in fused] == [each.tobytes() for each in stepwise]
+    x, _, total = orbits(np, 100)
+    assert fused[0].tobytes() == x.tobytes()
+    np.testing.assert_allclose(fused[2], total, rtol=1e-5, atol=1e-4)
+
+
+def test_a_later_change_leaves_an_earlier_expression_alone():
+    kernel = ww.Kernel("__global__ void clear(float *x) { x[threadIdx.x] = 0; }")
+    changes = [
+        lambda a: a[1:].fill(0),
+        lambda a: kernel(a, grid=1, block=4),
+        lambda a: ww.map("a = 0", a=a),
+        lambda a: a.__imul__(0),
+        lambda a: a.resize(1),
+    ]
+    for change in changes:
+        a = cp.ones(4, "f4")
+        earlier = a + 1
+        change(a)
+        assert earlier.tolist() == [2] * 4 != (a + 1).tolist()
+
+
+def test_memory_that_another_library_can_reach_is_read_at_once():
+    host = np.ones(4, "f4")
+    of_borrowed = ww.from_dlpack(host) + 1
+    own = cp.ones(4, "f4", device="cpu")
+    before_export = own + 1
+    exported = np.from_dlpack(own)
+    after_export = own + 1
+    host[:] = exported[:] = 0
+    assert of_borrowed.tolist() == before_export.tolist() == after_export.tolist() == [2] * 4
+    own += 5
+    assert exported.tolist() == [5] * 4 == np.from_dlpack(own[::-1]).tolist()
+
+
+ENDLESS = """
+import pathlib, resource, sys, warpwatch as ww, warpwatch.numpy as cp
+def measure():
+    ww.synchronize()
+    files = sum(1 for _ in pathlib.Path(sys.argv[1]).rglob("*"))
+    return files, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+def loop(steps, scale):
+    x = cp.ones(8, "f4")
+    for step in range(steps):
+        x = x * scale + step
+    del x
+loop(2000, 0.5)
+files, kilobytes = measure()
+loop(400000, 0.25)
+assert files > 0 and measure()[0] == files and measure()[1] < kilobytes + 10000
+total = cp.zeros(1 << 24, "f4")
+for _ in range(40):
+    total = total + cp.ones(1 << 24, "f4")
+assert total[-1] == 40 and measure()[1] < kilobytes + 1000000
+"""
+
+
+def test_an_endless_loop_has_bounded_memory_and_compiles_nothing_new(device):
+    cache = Path("cache").resolve()
+    environment = {"WARPWATCH_CACHE_DIR": str(cache), "WARPWATCH_DEVICE": str(device)}
+    environment["PYTHONPATH"] = str(Path(ww.__file__).parents[1])
+    subprocess.run([sys.executable, "-c", ENDLESS, cache], env=os.environ | environment, check=True)
+
+
+def test_more_arrays_than_a_kernel_takes_are_added_up():
+    assert sum(cp.full(3, number, "i4") for number in range(130)).tolist() == [130 * 129 // 2] * 3
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "a.sum(), a.sum(1), (a * a).sum((0, 2), keepdims=True), a[:0].sum(0)",
+        "a.max(0), a.argmin(-1), a.mean(1), (a > 0).any(2), np.sum(a, axis=0)",
+        "a.cumsum(), a.cumsum(1), xp.sort(a, None), a.argsort(1, kind='stable')",
+        "xp.unique(a, True, True, True)",
+        "a[a > 0], a[a[:, :, 0] > 0], a[[2, 0], :, [-1, 1]], a[:, [[1], [3]], [0, 2]], a[1, :, [0]]",
+        "a.T.reshape(5, 12), a[:, ::2].reshape(3, 2, 5, 1), xp.concatenate([a, a[:1]])",
+        "a.__setitem__(([0, 0], [1, 1]), a[2, :2]) or a, a.__setitem__(a < 0, -a[a < 0]) or a",
+    ],
+)
+def test_a_function_gives_what_numpy_does(code):
+    ours = eval(code, {"a": cp.asarray(CUBE), "xp": cp, "np": np})
+    theirs = eval(code, {"a": CUBE.copy(), "xp": np, "np": np})
+    for found, expected in zip(ours, theirs, strict=True):
+        assert isinstance(found, ww.Array)
+        np.testing.assert_array_equal(found.numpy(), expected, strict=True)
+
+
+def test_keys_are_sorted_with_their_values():
+    keys, values = ww.sort_by_key("k", "v", k=np.int32([2, 1, 2, 1]), v=np.float32([5, 6, 7, 8]))
+    assert (keys.tolist(), values.tolist()) == ([1, 1, 2, 2], [6, 8, 5, 7])
+
+
+@pytest.mark.parametrize(
+    ("code", "error", "reason"),
+    [
+        ("a + a.T", ValueError, r"\(3, 4, 5\) and \(5, 4, 3\)"),
+        ("a[0].__iadd__(a)", ValueError, "broadcast"),
+        ("a & a", TypeError, "bitwise_and"),
+        ("a.astype('i4').__iadd__(0.5)", TypeError, "float64, which cannot be stored in int32"),
+        ("a.astype('i1') + 300", OverflowError, "300"),
+        ("a.astype('i4') ** -1", ValueError, "negative"),
+        ("a[[3]]", IndexError, "outside an axis of length 3"),
+        ("a[:0].max()", ValueError, "no elements"),
+        ("xp.broadcast_to(a, (2, 3, 4, 5)).fill(1)", ValueError, "read-only"),
+        ("ww.map('x', x=a.T)", ValueError, "`x` is a strided view"),
+        ("a @ a", NotImplementedError, "from_dlpack"),
+        ("np.linalg.norm(a)", NotImplementedError, "from_dlpack"),
+        ("xp.fft", NotImplementedError, "from_dlpack"),
+        ("a * 1j", NotImplementedError, "from_dlpack"),
+        ("np.median(a)", NotImplementedError, "numpy.asarray"),
+        ("np.zeros(a.shape).__iadd__(a)", TypeError, "copied to the host"),
+    ],
+)
+def test_a_mistake_is_raised_at_its_line(code, error, reason):
+    with pytest.raises(error, match=reason):
+        eval(code, {"a": cp.asarray(CUBE), "xp": cp, "np": np, "ww": ww})
+
+
+def test_numpy_s_comparisons_take_arrays():
+    a = cp.asarray(CUBE)
+    assert np.allclose(a, CUBE) and np.array_equal(CUBE, a) and not np.array_equal(a, -CUBE)
