@@ -67,6 +67,7 @@ CONTESTANTS = (
     Contestant("CuPy RawKernel", SOURCES / "cupy_raw.py", module="cupy"),
     Contestant("CuPy ElementwiseKernel", SOURCES / "cupy_elementwise.py", module="cupy"),
     Contestant("Taichi", SOURCES / "with_taichi.py", module="taichi", needs_gpu=False),
+    Contestant("warpwatch.numpy", SOURCES / "warpwatch_arrays.py", needs_gpu=False),
     Contestant("warpwatch, Python", SOURCES / "with_warpwatch.py", needs_gpu=False),
     Contestant("warpwatch, C", SOURCES / "with_warpwatch.c", program="cc", needs_gpu=False),
 )

@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable
 
+import array_code
 import building
 import capturing
 import checking
@@ -32,6 +33,7 @@ MODULES = (
     counting,
     vectors,
     package,
+    array_code,
     comparison,
 )
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from harness import BUILD, KERNELS, ROOT, need_gpu, need_program, output_of, report
 
-PROGRAMS = ("large_vectors", "small_vectors", "pageable_copies")
+PROGRAMS = ("large_vectors", "small_vectors", "pageable_copies", "cub_algorithms")
 
 
 @cache

@@ -247,6 +247,11 @@ static PyObject *copy_with_host(array_object *self, PyObject *buffer, bool is_up
     return result < 0 ? NULL : Py_NewRef(Py_None);
 }
 
+static PyObject *array_evaluate(array_object *self, PyObject *Py_UNUSED(nothing))
+{
+    return array_store(self) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
 static PyObject *array_read(array_object *self, PyObject *buffer)
 {
     return copy_with_host(self, buffer, false);
@@ -339,6 +344,7 @@ static PyGetSetDef properties[] = {
 static PyMethodDef methods[] = {
     {"_view", AS_METHOD(array_view), METH_VARARGS, NULL},
     {"_resize", AS_METHOD(array_resize), METH_O, NULL},
+    {"_store", AS_METHOD(array_evaluate), METH_NOARGS, NULL},
     {"_read", AS_METHOD(array_read), METH_O, NULL},
     {"_write", AS_METHOD(array_write), METH_O, NULL},
     {"_share", AS_METHOD(array_share), METH_VARARGS, NULL},

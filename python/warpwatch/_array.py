@@ -81,6 +81,11 @@ class Array(_core.Array):
             raise ArgumentError(f"an array of {self.size} elements is neither true nor false")
         return bool(self.numpy())
 
+    def evaluate(self) -> Array:
+        """Starts to compute it if it is pending, and does not wait. Only timing needs this."""
+        self._store()
+        return self
+
     def item(self) -> Any:
         """The only element, as one of Python's numbers."""
         if self.size != 1:

@@ -48,7 +48,7 @@ static const struct {
 
     {"fusable-kernels", "cupy",
      "move the expression into a function with @cupy.fuse(), or write it as a "
-     "cupy.ElementwiseKernel"},
+     "cupy.ElementwiseKernel. `import warpwatch.numpy as cp` fuses it as it stands"},
     {"fusable-kernels", "torch", "move the expression into a function with @torch.compile"},
     {"fusable-kernels", "jax", "move the expression into a function with @jax.jit"},
     {"fusable-kernels", "", "write the expression as one kernel"},
