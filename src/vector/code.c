@@ -3,7 +3,7 @@
 #include "vector/code.h"
 
 #include "source/comments.h"
-#include "vector/generate.h"
+#include "vector/algorithm.h"
 
 #include <ctype.h>
 #include <string.h>
