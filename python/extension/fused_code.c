@@ -30,7 +30,8 @@ static char operand_names[MOST_OPERANDS][8], value_names[MOST_FUSED][8];
 
 static PyObject *all_operations;
 
-static void add(fused_code *code, const char *words)
+/* Inlined, it copies a literal with no call. */
+__attribute__((always_inline)) static inline void add(fused_code *code, const char *words)
 {
     size_t length = strlen(words);
     code->is_full |= code->size + length >= CODE_BYTES;
