@@ -31,7 +31,7 @@ _SHOWN_AT_EACH_END = 3
 
 
 class Array(_core.Array):
-    """Elements on one device, with NumPy's operators. Make one with asarray(), zeros() and so on."""
+    """Elements on one device, with NumPy's operators. asarray(), zeros() and so on make one."""
 
     __module__ = "warpwatch"
     __slots__ = ("__weakref__",)
@@ -95,6 +95,12 @@ class Array(_core.Array):
 
     def __complex__(self) -> complex:
         return complex(self.item())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        """As for the scalar that a reduction gives in NumPy."""
+        if self.shape:
+            raise ArgumentError("round() takes one number\n  use warpwatch.numpy.round()")
+        return round(self[()], digits)
 
     def __index__(self) -> int:
         if self.shape or name_of(self._element).rstrip("0123456789") not in ("int", "uint"):
@@ -186,7 +192,7 @@ class Array(_core.Array):
         _indexing.assign(self, _sorting.sort(self, axis, **options))
 
     T = property(_views.transpose)
-    mT = property(_views.matrix_transpose)  # noqa: N815
+    mT = property(_views.matrix_transpose)
     real = property(_elementwise.real)
     imag = property(_elementwise.imag)
     all = _reductions.all

@@ -136,9 +136,10 @@ def asarray(
         target = target or data.device
         if target is data.device and (dtype is None or np.dtype(dtype) == data.dtype):
             return data
-        is_real = isinstance(data._element, int) and isinstance(element_of(dtype, "dtype"), int)
-        if target is data.device and is_real:
-            return _operations.convert(data, dtype)
+        if target is data.device and dtype is not None:
+            elements = data._element, element_of(dtype, "dtype")
+            if all(isinstance(each, int) for each in elements):
+                return _operations.convert(data, dtype)
     _exchange.refuse_mask(data, "data")
     host = to_numpy(data, dtype, "data")
     element = element_of(host.dtype.newbyteorder("="), "data")

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from . import _array, _operations
+from . import _array
 from ._errors import UnsupportedError, outside_scope
 
 LINEAR_ALGEBRA = frozenset(
-    "dot einsum inner kron matmul matvec tensordot vdot vecdot vecmat".split()
+    ["dot", "einsum", "inner", "kron", "matmul", "matvec", "tensordot", "vdot", "vecdot", "vecmat"]
 )
 
 # They compare on the host, since the other array is most often there, and give one truth value.
@@ -34,7 +34,7 @@ def _find(name: str, module: str = "numpy") -> Any:
 def call_ufunc(
     ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]
 ) -> Any:
-    found = _operations.BY_NAME.get(ufunc.__name__) or _find(ufunc.__name__)
+    found = _find(ufunc.__name__)
     if not hasattr(found, method):
         raise UnsupportedError(f"numpy.{ufunc.__name__}.{method}() does not work on an Array")
     return getattr(found, method)(*inputs, **options)

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _array, _core, _creation, _exchange, _operations, _views
 from ._errors import ArgumentError
-from ._types import to_numpy
+from ._types import name_of, to_numpy
 
 
 def _is_basic(key: object) -> bool:
@@ -21,6 +21,9 @@ def _is_basic(key: object) -> bool:
 def _key_of(key: Any, device: _core.Device) -> Any:
     if _is_basic(key):
         return key
+    if isinstance(key, _array.Array) and not key.shape and key.dtype.kind in "iu":
+        # It stands for the scalar that NumPy's reductions give, which selects a view.
+        return int(key)
     is_empty_list = isinstance(key, list | tuple) and np.size(key) == 0
     has_shape = hasattr(key, "shape") or isinstance(key, list | tuple | range | bool)
     if not has_shape and hasattr(key, "__index__"):
@@ -142,11 +145,17 @@ def _source_of(value: Any, target: _array.Array) -> Any:
         shared = _exchange.from_library(value, "value", target.device)
         value = value if shared is None else shared
     if isinstance(value, _array.Array):
-        return _creation.asarray(value, device=target.device)
+        if isinstance(target._element, int) or (
+            value.shape == target.shape and value.dtype == target.dtype
+        ):
+            return _creation.asarray(value, device=target.device)
+        # No device converts or broadcasts structs and complex numbers.
+        value = value.numpy()
     if not isinstance(value, np.ndarray | np.generic):
         return to_numpy(value, target.dtype, "value")
-    if np.iscomplexobj(value) and target.dtype.kind in "biuf":
-        raise ArgumentError(f"the value is complex, which {target.dtype} cannot hold")
+    are_real = value.dtype.kind in "biuf" and isinstance(target._element, int)
+    if not are_real and not np.can_cast(value.dtype, target.dtype, "same_kind"):
+        raise ArgumentError(f"the value is {value.dtype}, which {target.dtype} cannot hold")
     with np.errstate(over="ignore"):
         return np.asarray(value, target.dtype)
 
@@ -172,6 +181,9 @@ def _is_same_view(first: _array.Array, second: _array.Array) -> bool:
 def assign(target: _array.Array, value: object) -> None:
     if target._is_read_only:
         raise ArgumentError("the array is read-only")
+    if name_of(target._element) == "bfloat16" and isinstance(value, int | float):
+        # NumPy may have no such dtype to convert it to.
+        value = _creation.asarray(float(value), device=target.device)
     source = _check_shape(_source_of(value, target), target.shape)
     is_real = isinstance(target._element, int)
     if isinstance(source, np.ndarray) and target._is_contiguous:
@@ -186,10 +198,8 @@ def assign(target: _array.Array, value: object) -> None:
         return
     if is_real:
         _core.assign(target, source)
-    elif source.shape == target.shape and source.dtype == target.dtype:
-        _core.copy(target, source.copy())
     else:
-        raise ArgumentError(f"the value must have the shape {target.shape} and {target.dtype}")
+        _core.copy(target, source.copy())
 
 
 def set_item(array: _array.Array, index: object, value: object) -> None:
@@ -217,7 +227,10 @@ def take(a: Any, indices: Any, /, axis: int | None = None) -> Any:
     array = _creation.asarray(a)
     if axis is None:
         array, axis = _views.ravel(array), 0
-    return get_item(array, (*[slice(None)] * _views.axis_of(axis, array.ndim), indices))
+    key = _key_of(indices, array.device)
+    key = _operations.convert(key, int) if _is_mask(key) else key
+    taken = get_item(array, (*[slice(None)] * _views.axis_of(axis, array.ndim), key))
+    return taken.copy() if _is_basic(key) else taken
 
 
 def take_along_axis(arr: Any, indices: Any, /, axis: int | None = -1) -> Any:

@@ -165,8 +165,8 @@ def _diagonal_numbers(rows: int, columns: int, device: DeviceLike) -> _array.Arr
 
 
 def eye(
-    N: int,  # noqa: N803
-    M: int | None = None,  # noqa: N803
+    N: int,
+    M: int | None = None,
     k: int = 0,
     dtype: DTypeLike | None = None,
     *,

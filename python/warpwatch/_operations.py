@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from . import _array, _core, _creation, _reductions, _views
 from ._errors import ArgumentError, UnsupportedError, outside_scope
-from ._types import BFLOAT16, FLOAT16, NAMES, dtype_of, element_of
+from ._types import BFLOAT16, FLOAT16, NAMES, dtype_of, element_of, name_of
 
 # A function of operations.cuh, whether it loops, and the ww_types of three inputs and the result.
 Resolution = tuple[str, bool, tuple[int, ...], int]
@@ -161,7 +161,7 @@ class _Power(Operation):
             return super().__call__(*operands, **options)
         result = super().__call__(*operands)
         exponent = operands[1]
-        if NAMES[int(result._element)].startswith("int"):  # type: ignore[arg-type]
+        if name_of(result._element).startswith("int"):
             is_number = isinstance(exponent, int | np.integer)
             if exponent < 0 if is_number else _reductions.any(less(exponent, 0)):
                 raise ArgumentError("integers cannot be raised to negative integer powers")
@@ -216,23 +216,86 @@ def deliver(result: _array.Array, out: Any, casting: Any = "unsafe") -> _array.A
     return delivered
 
 
-_UNARY = """absolute arccos arccosh arcsin arcsinh arctan arctanh bitwise_count cbrt ceil conjugate
-    cos cosh deg2rad degrees exp exp2 expm1 fabs floor invert isfinite isinf isnan log log10 log1p
-    log2 logical_not negative positive rad2deg radians reciprocal rint sign signbit sin sinh sqrt
-    square tan tanh trunc"""
-_BINARY = """add arctan2 bitwise_and bitwise_or bitwise_xor copysign divide equal float_power
-    floor_divide fmax fmin fmod gcd greater greater_equal heaviside hypot lcm left_shift less
-    less_equal logaddexp logaddexp2 logical_and logical_or logical_xor maximum minimum multiply
-    nextafter not_equal remainder right_shift subtract"""
+choose: Operation = _Choice("where", 3)
 
-BY_NAME = {name: Operation(name, 1) for name in _UNARY.split()}
-BY_NAME |= {name: Operation(name, 2) for name in _BINARY.split()}
-BY_NAME["power"] = _Power("power", 2)
-choose = _Choice("where", 3)
-less = BY_NAME["less"]
+absolute: Operation = Operation("absolute", 1)
+arccos: Operation = Operation("arccos", 1)
+arccosh: Operation = Operation("arccosh", 1)
+arcsin: Operation = Operation("arcsin", 1)
+arcsinh: Operation = Operation("arcsinh", 1)
+arctan: Operation = Operation("arctan", 1)
+arctanh: Operation = Operation("arctanh", 1)
+bitwise_count: Operation = Operation("bitwise_count", 1)
+cbrt: Operation = Operation("cbrt", 1)
+ceil: Operation = Operation("ceil", 1)
+conjugate: Operation = Operation("conjugate", 1)
+cos: Operation = Operation("cos", 1)
+cosh: Operation = Operation("cosh", 1)
+deg2rad: Operation = Operation("deg2rad", 1)
+degrees: Operation = Operation("degrees", 1)
+exp: Operation = Operation("exp", 1)
+exp2: Operation = Operation("exp2", 1)
+expm1: Operation = Operation("expm1", 1)
+fabs: Operation = Operation("fabs", 1)
+floor: Operation = Operation("floor", 1)
+invert: Operation = Operation("invert", 1)
+isfinite: Operation = Operation("isfinite", 1)
+isinf: Operation = Operation("isinf", 1)
+isnan: Operation = Operation("isnan", 1)
+log: Operation = Operation("log", 1)
+log10: Operation = Operation("log10", 1)
+log1p: Operation = Operation("log1p", 1)
+log2: Operation = Operation("log2", 1)
+logical_not: Operation = Operation("logical_not", 1)
+negative: Operation = Operation("negative", 1)
+positive: Operation = Operation("positive", 1)
+rad2deg: Operation = Operation("rad2deg", 1)
+radians: Operation = Operation("radians", 1)
+reciprocal: Operation = Operation("reciprocal", 1)
+rint: Operation = Operation("rint", 1)
+sign: Operation = Operation("sign", 1)
+signbit: Operation = Operation("signbit", 1)
+sin: Operation = Operation("sin", 1)
+sinh: Operation = Operation("sinh", 1)
+sqrt: Operation = Operation("sqrt", 1)
+square: Operation = Operation("square", 1)
+tan: Operation = Operation("tan", 1)
+tanh: Operation = Operation("tanh", 1)
+trunc: Operation = Operation("trunc", 1)
 
-
-def __getattr__(name: str) -> Operation:
-    if name not in BY_NAME:
-        raise AttributeError(name)
-    return BY_NAME[name]
+add: Operation = Operation("add", 2)
+arctan2: Operation = Operation("arctan2", 2)
+bitwise_and: Operation = Operation("bitwise_and", 2)
+bitwise_or: Operation = Operation("bitwise_or", 2)
+bitwise_xor: Operation = Operation("bitwise_xor", 2)
+copysign: Operation = Operation("copysign", 2)
+divide: Operation = Operation("divide", 2)
+equal: Operation = Operation("equal", 2)
+float_power: Operation = Operation("float_power", 2)
+floor_divide: Operation = Operation("floor_divide", 2)
+fmax: Operation = Operation("fmax", 2)
+fmin: Operation = Operation("fmin", 2)
+fmod: Operation = Operation("fmod", 2)
+gcd: Operation = Operation("gcd", 2)
+greater: Operation = Operation("greater", 2)
+greater_equal: Operation = Operation("greater_equal", 2)
+heaviside: Operation = Operation("heaviside", 2)
+hypot: Operation = Operation("hypot", 2)
+lcm: Operation = Operation("lcm", 2)
+left_shift: Operation = Operation("left_shift", 2)
+less: Operation = Operation("less", 2)
+less_equal: Operation = Operation("less_equal", 2)
+logaddexp: Operation = Operation("logaddexp", 2)
+logaddexp2: Operation = Operation("logaddexp2", 2)
+logical_and: Operation = Operation("logical_and", 2)
+logical_or: Operation = Operation("logical_or", 2)
+logical_xor: Operation = Operation("logical_xor", 2)
+maximum: Operation = Operation("maximum", 2)
+minimum: Operation = Operation("minimum", 2)
+multiply: Operation = Operation("multiply", 2)
+nextafter: Operation = Operation("nextafter", 2)
+not_equal: Operation = Operation("not_equal", 2)
+remainder: Operation = Operation("remainder", 2)
+right_shift: Operation = Operation("right_shift", 2)
+subtract: Operation = Operation("subtract", 2)
+power: Operation = _Power("power", 2)

@@ -27,6 +27,11 @@ def can_cast(from_: Any, to: DTypeLike, /, casting: Any = "safe") -> bool:
     return np.can_cast(_dtype_if_array(from_), to, casting)
 
 
+def isdtype(dtype: DTypeLike, kind: Any) -> bool:
+    """NumPy's is looked up here, since NumPy 1 has none."""
+    return np.isdtype(np.dtype(dtype), kind)
+
+
 def finfo(dtype: Any, /) -> Any:
     return np.finfo(_dtype_if_array(dtype))
 

@@ -83,9 +83,20 @@ def element_of(dtype_like: DTypeLike, name: str) -> Element:
     return BFLOAT16 if dtype.names is None and numbers == [(0, BFLOAT16)] else dtype
 
 
+def is_single(value: object) -> bool:
+    """Whether it is a scalar of NumPy's, or an array with no dimensions as a reduction gives."""
+    return getattr(value, "shape", None) == ()
+
+
+def integers_of(given: Any) -> tuple[int, ...]:
+    """From one integer or several."""
+    is_several = isinstance(given, Iterable) and not is_single(given)
+    return tuple(map(operator.index, given if is_several else [given]))
+
+
 def shape_of(shape: ShapeLike) -> tuple[int, ...]:
     try:
-        lengths = tuple(map(operator.index, shape if isinstance(shape, Iterable) else [shape]))
+        lengths = integers_of(shape)
     except TypeError:
         raise ArgumentError(f"a shape is an integer or a tuple of them, not {shape!r}") from None
     if any(length < 0 for length in lengths):
@@ -99,8 +110,8 @@ def layout_of(element: Element, shape: tuple[int, ...]) -> Layout:
     return BYTES, element, element.itemsize, shape
 
 
-def number_of(value: object, name: str) -> int | float:
-    if isinstance(value, np.generic):
+def number_of(value: Any, name: str) -> int | float:
+    if is_single(value):
         value = value.item()
     if not isinstance(value, int | float):
         raise ArgumentError(f"`{name}` must be a real number, not {value!r}")

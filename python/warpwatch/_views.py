@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _array, _core, _creation
 from ._errors import ArgumentError
-from ._types import ShapeLike, shape_of
+from ._types import ShapeLike, integers_of, is_single, shape_of
 
 Axes = SupportsIndex | Iterable[SupportsIndex]
 
@@ -20,7 +20,8 @@ Axes = SupportsIndex | Iterable[SupportsIndex]
 def axis_of(axis: SupportsIndex, dimensions: int) -> int:
     number = operator.index(axis)
     if not -dimensions <= number < dimensions:
-        raise np.exceptions.AxisError(number, dimensions)
+        # NumPy 1.24 has its exceptions at the top.
+        raise getattr(np, "exceptions", np).AxisError(number, dimensions)
     return number % dimensions
 
 
@@ -28,8 +29,7 @@ def axes_of(axes: Axes | None, dimensions: int) -> tuple[int, ...]:
     """All of them for None."""
     if axes is None:
         return tuple(range(dimensions))
-    listed = axes if isinstance(axes, Iterable) else [axes]
-    numbers = tuple(axis_of(each, dimensions) for each in listed)
+    numbers = tuple(axis_of(each, dimensions) for each in integers_of(axes))
     if len(set(numbers)) < len(numbers):
         raise ArgumentError(f"an axis is repeated in {axes}")
     return numbers
@@ -98,7 +98,7 @@ def reshape(a: Any, /, shape: ShapeLike, *, copy: bool | None = None) -> _array.
     array = _creation.asarray(a)
     stand_in: Any = np.broadcast_to(np.False_, array.size)
     try:
-        lengths = stand_in.reshape(shape).shape
+        lengths = stand_in.reshape(integers_of(shape)).shape
     except ValueError as error:
         raise ArgumentError(str(error)) from None
     strides = None if copy else _strides_for(array, lengths)
@@ -206,9 +206,10 @@ def unstack(x: Any, /, *, axis: SupportsIndex = 0) -> tuple[_array.Array, ...]:
 def split(ary: Any, indices_or_sections: Any, axis: SupportsIndex = 0) -> list[_array.Array]:
     array = _creation.asarray(ary)
     number = axis_of(axis, array.ndim)
-    parts = np.split(np.broadcast_to(np.False_, array.shape[number]), indices_or_sections)
-    is_even = not isinstance(indices_or_sections, Iterable)
-    cuts = itertools.accumulate(map(len, parts[:-1])) if is_even else indices_or_sections
+    cuts: Iterable[int] = integers_of(indices_or_sections)
+    if not isinstance(indices_or_sections, Iterable) or is_single(indices_or_sections):
+        parts = np.split(np.broadcast_to(np.False_, array.shape[number]), int(indices_or_sections))
+        cuts = itertools.accumulate(map(len, parts[:-1]))
     ends = itertools.pairwise([0, *cuts, None])
     return [along(array, number, slice(start, stop)) for start, stop in ends]
 

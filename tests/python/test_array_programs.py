@@ -74,7 +74,7 @@ def test_a_random_program_gives_numpy_s_bits(device, seed):
 
 
 def test_every_operation_agrees_on_special_values(device):
-    from warpwatch._operations import BY_NAME
+    named = {each.__name__: each for each in vars(cp).values() if isinstance(each, type(cp.add))}
 
     floats = np.float32([0.0, -0.0, 1, -1, 0.5, 2, -2.5, 7, 1e30, 1e-40, np.inf, -np.inf, np.nan])
     integers = np.int32([0, 1, -1, 2, -7, 31, 32, 2**31 - 1, -(2**31)])
@@ -83,15 +83,15 @@ def test_every_operation_agrees_on_special_values(device):
         on_device = [cp.asarray(each) for each in grid]
         names = [
             name
-            for name in BY_NAME
+            for name in named
             if any(loop.startswith(letter) for loop in getattr(np, name).types)
             and (letter, name) not in (("i", "power"), ("i", "reciprocal"))
         ]
-        results = [BY_NAME[name](*on_device[: BY_NAME[name].nin]) for name in names]
+        results = [named[name](*on_device[: named[name].nin]) for name in names]
         cp.asnumpy(sum(result.astype("f8") for result in results))
         for name, result in zip(names, results, strict=True):
             with np.errstate(all="ignore"):
-                expected = getattr(np, name)(*grid[: BY_NAME[name].nin])
+                expected = getattr(np, name)(*grid[: named[name].nin])
             assert result.dtype == expected.dtype, name
             tolerance = 1e-6 if expected.dtype.kind == "f" else 0
             np.testing.assert_allclose(result.numpy(), expected, tolerance, 1e-38, err_msg=name)
