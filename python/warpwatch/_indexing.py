@@ -191,7 +191,10 @@ def assign(target: _array.Array, value: object) -> None:
             _core.fill(target, source.item())
             return
         if not is_real or source.size == target.size:
-            target._write(np.ascontiguousarray(np.broadcast_to(source, target.shape)))
+            host = np.ascontiguousarray(np.broadcast_to(source, target.shape))
+            # DLPack lets NumPy see into the target.
+            overlaps = abs(host.ctypes.data - target._address) < host.nbytes
+            target._write(host.copy() if overlaps else host)
             return
     source = _creation.asarray(source, device=target.device)
     if _is_same_view(source, target):

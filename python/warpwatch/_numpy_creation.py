@@ -55,6 +55,7 @@ def array(
 
 def ascontiguousarray(a: Any, dtype: DTypeLike | None = None) -> _array.Array:
     converted = asarray(a, dtype)
+    converted = converted if converted.ndim else converted.reshape(1)
     return converted if converted._is_contiguous else converted.copy()
 
 

@@ -114,6 +114,23 @@ class Operation(_core.Operation):
             raise ArgumentError(f"{self.__name__}() takes {self.nin} operands, not {len(given)}")
         return self._call(given[: self.nin], *given[self.nin :], **(options or {}))
 
+    def _cast_for(
+        self, operands: tuple[Any, ...], dtype: DTypeLike, casting: Any
+    ) -> tuple[Any, ...]:
+        """To the types that give a result of `dtype`. Python's numbers only have to fit."""
+        arrays = _creation.as_arrays(*operands)
+        given = [
+            type(each) if type(each) in (int, float) else array.dtype
+            for each, array in zip(operands, arrays, strict=True)
+        ]
+        *wanted, _ = getattr(np, self.__name__).resolve_dtypes(
+            (*given, None), signature=(*[None] * self.nin, np.dtype(dtype)), casting=casting
+        )
+        return tuple(
+            to.type(each) if type(each) in (int, float) else convert(array, to)
+            for each, array, to in zip(operands, arrays, wanted, strict=True)
+        )
+
     def _call(
         self,
         operands: tuple[Any, ...],
@@ -124,18 +141,14 @@ class Operation(_core.Operation):
         casting: Any = "same_kind",
     ) -> _array.Array:
         if dtype is not None:
-            arrays = _creation.as_arrays(*operands)
-            wanted = getattr(np, self.__name__).resolve_dtypes(
-                (*(each.dtype for each in arrays), None),
-                signature=(*[None] * self.nin, np.dtype(dtype)),
-                casting="unsafe",
-            )
-            operands = tuple(map(convert, arrays, wanted))
+            operands = self._cast_for(operands, dtype, casting)
         result = self(*operands)
         (out,) = out if isinstance(out, tuple) else (out,)
         if out is not None and where is not True:
             _check_cast(result, out, casting)
             result = choose(where, convert(result, out.dtype), out)
+        if isinstance(out, _array.Array) and result.shape != out.shape:
+            result = _views.broadcast_to(result, out.shape)
         return deliver(result, out, casting)
 
     def _reduction(self, prefix: str) -> Any:
@@ -191,6 +204,8 @@ def conversion_to(element: int) -> Operation:
 
 def convert(array: _array.Array, dtype: DTypeLike) -> _array.Array:
     """The array itself if it has that dtype."""
+    if not isinstance(array._element, int) and array.dtype == np.dtype(dtype):
+        return array
     element = real_type_of(dtype)
     return array if array._element == element else conversion_to(element)(array)
 
@@ -211,6 +226,8 @@ def deliver(result: _array.Array, out: Any, casting: Any = "unsafe") -> _array.A
     if target is None:
         return result
     _check_cast(result, target, casting)
+    if result.shape != target.shape:
+        raise ArgumentError(f"the result has the shape {result.shape}, not {target.shape}")
     _core.assign(target, result)
     delivered: _array.Array = target
     return delivered

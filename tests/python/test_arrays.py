@@ -62,6 +62,13 @@ def test_memory_that_another_library_can_reach_is_read_at_once():
     assert exported.tolist() == [5] * 4 == np.from_dlpack(own[::-1]).tolist()
 
 
+def test_an_array_is_assigned_a_host_array_in_the_same_memory():
+    host = np.arange(1 << 22, dtype="f4")
+    expected = host[:-1].copy()
+    ww.from_dlpack(host)[1:] = host[:-1]
+    assert np.array_equal(host[1:], expected)
+
+
 ENDLESS = """
 import pathlib, resource, sys, warpwatch as ww, warpwatch.numpy as cp
 def measure():
@@ -116,6 +123,30 @@ def test_a_function_gives_what_numpy_does(code):
         np.testing.assert_array_equal(found.numpy(), expected, strict=True)
 
 
+def test_a_result_with_no_dimensions_serves_as_a_number():
+    two, rows = cp.asarray(2), cp.zeros((3, 2), "f4")
+    assert cp.zeros(two).shape == cp.arange(two).shape == (2,) and round(two) == 2
+    assert rows.reshape(two, -1).shape == (2, 3) and len(cp.split(rows, two, 1)) == 2
+    rows[two][:] = 1
+    cp.take(rows, two, 0)[:] = 5
+    assert rows.tolist() == [[0, 0], [0, 0], [1, 1]]
+
+
+def test_the_power_of_a_half_is_the_square_root():
+    roots = (cp.asarray(np.float32([-0.0, -np.inf])) ** 0.5).numpy()
+    assert np.signbit(roots[0]) and np.isnan(roots[1])
+
+
+def test_complex_numbers_and_structs_take_values_that_fit_them():
+    numbers, structs = ww.zeros(2, complex), ww.zeros(2, "i4,f4")
+    numbers[:] = ww.arange(2)
+    structs[0] = (1, 2.0)
+    structs[:] = structs[0, ...]
+    assert numbers.astype(complex).tolist() == [0, 1] and structs.tolist() == [(1, 2)] * 2
+    with pytest.raises(TypeError, match="cannot hold"):
+        structs[:] = np.zeros(2)
+
+
 def test_keys_are_sorted_with_their_values():
     keys, values = ww.sort_by_key("k", "v", k=np.int32([2, 1, 2, 1]), v=np.float32([5, 6, 7, 8]))
     assert (keys.tolist(), values.tolist()) == ([1, 1, 2, 2], [6, 8, 5, 7])
@@ -126,6 +157,9 @@ def test_keys_are_sorted_with_their_values():
     [
         ("a + a.T", ValueError, r"\(3, 4, 5\) and \(5, 4, 3\)"),
         ("a[0].__iadd__(a)", ValueError, "broadcast"),
+        ("a.sum(0, out=a)", ValueError, r"the shape \(4, 5\), not \(3, 4, 5\)"),
+        ("np.add(a, 1, dtype='i4')", TypeError, "same_kind"),
+        ("np.add(a, 300, dtype='i1', casting='unsafe')", OverflowError, "300"),
         ("a & a", TypeError, "bitwise_and"),
         ("a.astype('i4').__iadd__(0.5)", TypeError, "float64, which cannot be stored in int32"),
         ("a.astype('i1') + 300", OverflowError, "300"),
