@@ -109,7 +109,7 @@ static int take_inputs(taken_inputs *inputs, array_object *first, array_object *
     return take_input(inputs, first) < 0 || (second && take_input(inputs, second) < 0) ? -1 : 0;
 }
 
-static PyObject *finish(taken_inputs *inputs, ww_array *result)
+static PyObject *finish(taken_inputs *inputs, device_object *device, ww_array *result)
 {
     for (int i = 0; i < inputs->count; i++) {
         value_release(inputs->values[i]);
@@ -120,8 +120,7 @@ static PyObject *finish(taken_inputs *inputs, ww_array *result)
         return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
     }
     Py_ssize_t length = (Py_ssize_t)ww_array_count(result);
-    return (PyObject *)array_from_value(value_from_memory(inputs->arrays[0]->device, result),
-                                        &length, 1);
+    return (PyObject *)array_from_value(value_from_memory(device, result), &length, 1);
 }
 
 static PyObject *run(fused_work work, algorithm_call *call, array_object *first,
@@ -131,7 +130,7 @@ static PyObject *run(fused_work work, algorithm_call *call, array_object *first,
     call->device = first->device->handle;
     if (take_inputs(&inputs, first, second) == 0)
         evaluate_within(inputs.values[0], inputs.values[1], work, call);
-    return finish(&inputs, call->result);
+    return finish(&inputs, first->device, call->result);
 }
 
 static PyObject *run_along_axis(fused_work work, PyObject *arguments)

@@ -27,7 +27,8 @@ int assignment_check(const array_object *target, ww_type type, bool keeps_kind)
 static graph_value *convert(graph_value *source, ww_type type)
 {
     return value_pending(&(graph_value){source->device, type, source->count, .label = source->label,
-                                        .input_count = 1, .inputs = {{source, type}}});
+                                        .input_count = 1,
+                                        .inputs = {{.value = source, .type = type}}});
 }
 
 static int write_in_place(array_object *target, graph_value *source)

@@ -293,8 +293,8 @@ static bool unpack(const operation_object *self, PyObject *tuple, PyObject **ope
 {
     if (PyTuple_Size(tuple) != self->input_count)
         return false;
-    for (int i = 0; i < self->input_count; i++)
-        operands[i] = PyTuple_GetItem(tuple, i);
+    for (int i = 0; i < MOST_INPUTS; i++)
+        operands[i] = i < self->input_count ? PyTuple_GetItem(tuple, i) : Py_None;
     return true;
 }
 

@@ -24,12 +24,14 @@ static PyObject *apply_named(PyObject **operation, const char *name, PyObject *l
     }
 BINARY_OPERATORS(DEFINE_BINARY)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it defines a function. */
 #define DEFINE_UNARY(slot, name)                                                                   \
     PyObject *operator_##name(PyObject *operand)                                                   \
     {                                                                                              \
         static PyObject *operation;                                                                \
         return apply_named(&operation, #name, operand, NULL, NULL);                                \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 UNARY_OPERATORS(DEFINE_UNARY)
 
 PyObject *operator_compare(PyObject *left, PyObject *right, int comparison)

@@ -55,7 +55,8 @@ graph_value *array_value(array_object *array, const Py_ssize_t *shape, int dimen
         return (graph_value *)PyErr_NoMemory();
     array_find_places(array, shape, dimensions, places);
     return value_pending(&(graph_value){array->device, whole->type, count, .places = places,
-                                        .input_count = 1, .inputs = {{value_retain(whole)}}});
+                                        .input_count = 1,
+                                        .inputs = {{.value = value_retain(whole)}}});
 }
 
 /* The first and the last element that a view reaches. Returns whether it is contiguous. */

@@ -10,21 +10,21 @@ from . import _array, _creation, _indexing, _operations
 from ._errors import ArgumentError
 
 
-def where(condition: Any, /, *choices: Any) -> Any:
-    if len(choices) not in (0, 2):
+def where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
+    if (x is None) != (y is None):
         raise ArgumentError("where() takes a condition alone, or with two choices")
-    return _operations.choose(condition, *choices) if choices else _indexing.nonzero(condition)
+    return _indexing.nonzero(condition) if x is None else _operations.choose(condition, x, y)
 
 
 def clip(
     a: Any,
     /,
-    a_min: Any = None,
-    a_max: Any = None,
-    out: Any = None,
-    *,
     min: Any = None,
     max: Any = None,
+    out: Any = None,
+    *,
+    a_min: Any = None,
+    a_max: Any = None,
 ) -> _array.Array:
     array = clipped = _creation.asarray(a)
     low, high = a_min if min is None else min, a_max if max is None else max

@@ -114,19 +114,39 @@ def empty_like(
 
 
 def full_like(
-    a: Any, /, fill_value: Any, dtype: DTypeLike | None = None, **options: Any
+    a: Any,
+    /,
+    fill_value: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
 ) -> _array.Array:
-    made = empty_like(a, dtype, **options)
+    made = empty_like(a, dtype, shape=shape, device=device)
     made[...] = fill_value
     return made
 
 
-def zeros_like(a: Any, /, dtype: DTypeLike | None = None, **options: Any) -> _array.Array:
-    return full_like(a, 0, dtype, **options)
+def zeros_like(
+    a: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> _array.Array:
+    return full_like(a, 0, dtype, shape=shape, device=device)
 
 
-def ones_like(a: Any, /, dtype: DTypeLike | None = None, **options: Any) -> _array.Array:
-    return full_like(a, 1, dtype, **options)
+def ones_like(
+    a: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> _array.Array:
+    return full_like(a, 1, dtype, shape=shape, device=device)
 
 
 def arange(
