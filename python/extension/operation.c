@@ -211,7 +211,7 @@ static PyObject *apply_in_python(operation_object *self, const char *method,
 {
     PyObject *tuple = PyTuple_New(self->input_count);
     for (int i = 0; tuple && i < self->input_count; i++)
-        PyTuple_SetItem(tuple, i, Py_NewRef(operands[i]));
+        PyTuple_SetItem(tuple, i, Py_XNewRef(operands[i]));
     return tuple ? PyObject_CallMethod((PyObject *)self, method, "NO", tuple,
                                        target ? (PyObject *)target : Py_None)
                  : NULL;

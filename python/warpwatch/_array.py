@@ -117,9 +117,6 @@ class Array(_core.Array):
         # With no test of the exponent, the CPU can vectorise it.
         if type(exponent) is int and exponent == 2:
             return _operations.square(self)
-        # As in NumPy. The two differ for -0 and for minus infinity.
-        if type(exponent) is float and exponent == 0.5 and self.dtype.kind == "f":
-            return _operations.sqrt(self)
         return _operations.power(self, exponent)
 
     def __rpow__(self, base: Any, /) -> Array:

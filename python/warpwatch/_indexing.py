@@ -153,7 +153,7 @@ def _source_of(value: Any, target: _array.Array) -> Any:
         value = value.numpy()
     if not isinstance(value, np.ndarray | np.generic):
         return to_numpy(value, target.dtype, "value")
-    are_real = value.dtype.kind in "biuf" and isinstance(target._element, int)
+    are_real = value.dtype.kind in "biufO" and isinstance(target._element, int)
     if not are_real and not np.can_cast(value.dtype, target.dtype, "same_kind"):
         raise ArgumentError(f"the value is {value.dtype}, which {target.dtype} cannot hold")
     with np.errstate(over="ignore"):

@@ -173,7 +173,10 @@ class _Power(Operation):
         if options or len(operands) != self.nin:
             return super().__call__(*operands, **options)
         result = super().__call__(*operands)
-        exponent = operands[1]
+        base, exponent = operands
+        # As in NumPy. The two differ for -0 and for minus infinity.
+        if isinstance(exponent, float | np.floating) and exponent == 0.5:
+            return sqrt(_creation.asarray(base, result.dtype, device=result.device))
         if name_of(result._element).startswith("int"):
             is_number = isinstance(exponent, int | np.integer)
             if exponent < 0 if is_number else _reductions.any(less(exponent, 0)):
