@@ -211,7 +211,7 @@ static PyObject *apply_in_python(operation_object *self, const char *method,
 {
     PyObject *tuple = PyTuple_New(self->input_count);
     for (int i = 0; tuple && i < self->input_count; i++)
-        PyTuple_SetItem(tuple, i, Py_NewRef(operands[i]));
+        PyTuple_SetItem(tuple, i, Py_XNewRef(operands[i]));
     return tuple ? PyObject_CallMethod((PyObject *)self, method, "NO", tuple,
                                        target ? (PyObject *)target : Py_None)
                  : NULL;
@@ -293,8 +293,8 @@ static bool unpack(const operation_object *self, PyObject *tuple, PyObject **ope
 {
     if (PyTuple_Size(tuple) != self->input_count)
         return false;
-    for (int i = 0; i < self->input_count; i++)
-        operands[i] = PyTuple_GetItem(tuple, i);
+    for (int i = 0; i < MOST_INPUTS; i++)
+        operands[i] = i < self->input_count ? PyTuple_GetItem(tuple, i) : Py_None;
     return true;
 }
 

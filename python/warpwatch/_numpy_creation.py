@@ -55,6 +55,7 @@ def array(
 
 def ascontiguousarray(a: Any, dtype: DTypeLike | None = None) -> _array.Array:
     converted = asarray(a, dtype)
+    converted = converted if converted.ndim else converted.reshape(1)
     return converted if converted._is_contiguous else converted.copy()
 
 
@@ -113,19 +114,39 @@ def empty_like(
 
 
 def full_like(
-    a: Any, /, fill_value: Any, dtype: DTypeLike | None = None, **options: Any
+    a: Any,
+    /,
+    fill_value: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
 ) -> _array.Array:
-    made = empty_like(a, dtype, **options)
+    made = empty_like(a, dtype, shape=shape, device=device)
     made[...] = fill_value
     return made
 
 
-def zeros_like(a: Any, /, dtype: DTypeLike | None = None, **options: Any) -> _array.Array:
-    return full_like(a, 0, dtype, **options)
+def zeros_like(
+    a: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> _array.Array:
+    return full_like(a, 0, dtype, shape=shape, device=device)
 
 
-def ones_like(a: Any, /, dtype: DTypeLike | None = None, **options: Any) -> _array.Array:
-    return full_like(a, 1, dtype, **options)
+def ones_like(
+    a: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> _array.Array:
+    return full_like(a, 1, dtype, shape=shape, device=device)
 
 
 def arange(
@@ -165,8 +186,8 @@ def _diagonal_numbers(rows: int, columns: int, device: DeviceLike) -> _array.Arr
 
 
 def eye(
-    N: int,  # noqa: N803
-    M: int | None = None,  # noqa: N803
+    N: int,
+    M: int | None = None,
     k: int = 0,
     dtype: DTypeLike | None = None,
     *,
