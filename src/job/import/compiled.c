@@ -144,9 +144,9 @@ ww_status compiled_read_variables(byte_span cubin, kernel_signature *signature)
                         MOST_VARIABLES);
         device_variable *next = &signature->variables[signature->variable_count++];
         *next = (device_variable){.value = {.type = WW_TYPE_UINT8,
-                                     .lanes = symbol.size_bytes,
-                                     .size_bytes = symbol.size_bytes},
-                           .has_initialiser = true};
+                                            .lanes = symbol.size_bytes,
+                                            .size_bytes = symbol.size_bytes},
+                                  .has_initialiser = true};
         FORMAT(next->symbol, "%s", symbol.name);
         if (!FORMAT(next->value.name, "%s", symbol.name))
             FORMAT(next->value.name, "variable_%zu", signature->variable_count);

@@ -180,7 +180,8 @@ static ww_status add_pointer_variable(const capture *given, const parameter *val
     return WW_OK;
 }
 
-static ww_status arrange_variable(const capture *given, const device_variable *declared, binding *bound)
+static ww_status arrange_variable(const capture *given, const device_variable *declared,
+                                  binding *bound)
 {
     const parameter *value = &declared->value;
     size_t index = find_variable(given, value);

@@ -270,8 +270,8 @@ ww_status register_variables(outline *file, bool is_device_pass, uint64_t unit)
     const item_list *list = &file->slice.items;
     for (size_t i = 0; list->items.items && i < list->names.count; i++) {
         declared_variable each = {.declaration = &list->items.items[list->names.items[i].item],
-                                .name = (token *)list->names.items[i].name,
-                                .number = i};
+                                  .name = (token *)list->names.items[i].name,
+                                  .number = i};
         const item *declaration = each.declaration;
         if (declaration->kind != ITEM_VARIABLE || !token_is(declaration->end - 1, ";") ||
             !item_is_marked(declaration, DEVICE_VARIABLE_WORDS) ||
