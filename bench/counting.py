@@ -4,6 +4,7 @@ import csv
 import shutil
 import time
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ladder import FOLDER, read_cases
@@ -128,8 +129,13 @@ def seconds_of_explain(*words: str) -> float:
 def counting_time() -> None:
     """What the counts and the short check together add to `explain`, with warm caches."""
     added = []
-    for words in slow_words().values():
-        explain(*words)
+    for path, *options in slow_words().values():
+        # A kernel in an included file is not rewritten, which would take longer than counting it.
+        including = Path(f"including_{Path(path).name}")
+        including.write_text(f'#include "{path}"\n')
+        words = [str(including), *options]
+        if not explain(*words)["counts"]:
+            raise RuntimeError(f"{path} was not counted")
         added.append(seconds_of_explain(*words) - seconds_of_explain(*words, "--no-check"))
     report("the most for a slow kernel of the ladder, s", max(added), at_most=3)
 

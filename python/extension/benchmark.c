@@ -23,9 +23,11 @@ static ww_status prepare_call(void *context)
 static ww_status call_function(void *context)
 {
     callee *target = context;
+    /* An expression takes its time, whether or not the function uses it. */
+    values_keep_unused(1);
     PyObject *result = PyObject_CallNoArgs(target->function);
+    values_keep_unused(-1);
     ww_status status = result ? WW_OK : WW_ERROR_STOPPED;
-    /* An expression that is dropped is never computed. */
     for (device_object *each = device_first(); each && status == WW_OK; each = each->next)
         if (!each->is_inherited && evaluate_all(each) < 0)
             status = WW_ERROR_STOPPED;

@@ -61,6 +61,8 @@ void value_store(graph_value *computed, ww_array *memory)
 {
     computed->memory = memory;
     end_pending(computed);
+    if (computed->is_abandoned)
+        value_release(computed);
 }
 
 void value_release(graph_value *held)
@@ -75,8 +77,19 @@ void value_release(graph_value *held)
     PyMem_Free(held);
 }
 
+static int keepers;
+
+void values_keep_unused(int change)
+{
+    keepers += change;
+}
+
 void value_disown(graph_value *held)
 {
+    held->is_abandoned =
+        keepers > 0 && !held->memory && held->references == 1 && !held->was_computed;
+    if (held->is_abandoned)
+        return;
     if (held->memory) {
         held->held_bytes = held->count * type_bytes(held->type);
         held->device->pending.held_bytes += held->held_bytes;

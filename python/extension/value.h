@@ -40,6 +40,7 @@ typedef struct graph_value {
     int input_count;
     value_input inputs[MOST_INPUTS];
     bool was_computed; /* as part of other work, and not kept */
+    bool is_abandoned; /* its one reference is its own, until it has been computed */
     struct graph_value *older, *newer;
 
     /* For one evaluation. */
@@ -63,6 +64,9 @@ void value_release(graph_value *held);
 
 /* The same, for the reference of the Array whose value it was. */
 void value_disown(graph_value *held);
+
+/* Between a call with 1 and one with -1, an expression that is dropped unused stays pending. */
+void values_keep_unused(int change);
 
 /* A pending value is now in `memory`, which it takes. */
 void value_store(graph_value *computed, ww_array *memory);

@@ -1,5 +1,6 @@
 /* Fills and copies. A fill is a map, and its integers are computed modulo 2^64. */
 #include "runtime/arguments.h"
+#include "vector/pieces.h"
 
 #include <embedded.h>
 #include <math.h>
@@ -53,10 +54,7 @@ ww_status ww_array_fill(ww_array *array, ww_argument value)
     WW_TRY(read_number("value", value, &exact));
     WW_TRY(element_check_fits(array->type, exact));
     /* As bits, so that one kernel serves each size. */
-    static const ww_type by_size[] = {
-        [1] = WW_TYPE_UINT8, [2] = WW_TYPE_UINT16, [4] = WW_TYPE_UINT32, [8] = WW_TYPE_UINT64};
-    ww_array plain = *array;
-    plain.type = by_size[element_info(array->type)->size_bytes];
+    ww_array plain = array_as_bits(array);
     any_element element;
     element_set(array->type, &element, 0, exact);
     number pattern = element_get(plain.type, &element, 0);

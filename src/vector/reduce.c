@@ -40,17 +40,10 @@ ww_status reduction_choose(vector_call *call, ww_reduction reduction, const char
                                                    [WW_REDUCE_ARGMIN] = "argmin",
                                                    [WW_REDUCE_ARGMAX] = "argmax",
                                                    [WW_REDUCE_CUSTOM] = NULL};
-    if ((size_t)reduction > WW_REDUCE_CUSTOM)
-        return FAIL(WW_ERROR_ARGUMENT, "%d is not a ww_reduction", (int)reduction);
-    const ww_vector_options *options = &call->options;
-    if (reduction == WW_REDUCE_CUSTOM && (!options->combine || !options->identity))
-        return FAIL(WW_ERROR_ARGUMENT, "a custom reduction needs both `combine` and `identity`");
-    if (reduction != WW_REDUCE_CUSTOM && (options->combine || options->identity))
-        return FAIL(WW_ERROR_ARGUMENT, "`combine` and `identity` are for a custom reduction only");
+    WW_TRY(call_set_reduction(call, reduction));
     if (if_empty && without_identity[reduction])
         return FAIL(WW_ERROR_ARGUMENT, "%s are empty, so they have no %s", if_empty,
                     without_identity[reduction]);
-    call->reduction = reduction;
     return WW_OK;
 }
 

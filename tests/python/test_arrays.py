@@ -184,3 +184,12 @@ def test_a_mistake_is_raised_at_its_line(code, error, reason):
 def test_numpy_s_comparisons_take_arrays():
     a = cp.asarray(CUBE)
     assert np.allclose(a, CUBE) and np.array_equal(CUBE, a) and not np.array_equal(a, -CUBE)
+
+
+def test_a_benchmark_computes_an_expression_that_its_function_drops():
+    def drop():
+        a + 1
+
+    a = cp.ones(1 << 24, "f4", device="cpu")
+    # Its 128 MiB cannot pass through any host's memory in less.
+    assert ww.benchmark(drop, samples=3).wall_ns > 100_000
