@@ -66,9 +66,9 @@ def test_failing_contestants_leave_the_others_timed(tmp_path):
         (tmp_path / name).write_text(source)
         field.append(comparison.Contestant(name, tmp_path / name))
     entries = comparison.race(field, workloads.small_sum(1000), "cpu", tmp_path)
-    assert [entry.failure for entry in entries[:2]] == ["", ""]
-    for entry, complaint in zip(entries[2:], ("the sum is", "planted", "error"), strict=True):
+    assert [entry.failure for entry in entries[:3]] == ["", "", ""]
+    for entry, complaint in zip(entries[3:], ("the sum is", "planted", "error"), strict=True):
         assert complaint in entry.failure and entry.seconds is None
     results = {"<sum>": entries}
     assert views.table(results).count("| failed |") == 3
-    assert len(ElementTree.fromstring(views.chart(results, "a & b")).findall(".//{*}circle")) == 2
+    assert len(ElementTree.fromstring(views.chart(results, "a & b")).findall(".//{*}circle")) == 3
