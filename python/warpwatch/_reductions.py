@@ -55,6 +55,20 @@ def _terms(array: _array.Array, dtype: DType, reduction: Reduction) -> _array.Ar
     return _operations.convert(terms, np.uint64) if wraps else terms
 
 
+def _total(
+    a: Any,
+    reduction: Reduction,
+    axis: Axes | None,
+    dtype: DTypeLike | None,
+    keepdims: bool,
+    empty: int,
+) -> _array.Array:
+    array = _creation.asarray(a)
+    wanted = _total_dtype(array, dtype)
+    total = _reduce(_terms(array, wanted, reduction), reduction, axis, keepdims, empty)
+    return _operations.convert(total, wanted)
+
+
 def sum(
     a: Any,
     axis: Axes | None = None,
@@ -62,10 +76,7 @@ def sum(
     out: Any = None,
     keepdims: bool = False,
 ) -> _array.Array:
-    array = _creation.asarray(a)
-    wanted = _total_dtype(array, dtype)
-    total = _reduce(_terms(array, wanted, _SUM), _SUM, axis, keepdims, 0)
-    return _operations.deliver(_operations.convert(total, wanted), out)
+    return _operations.deliver(_total(a, _SUM, axis, dtype, keepdims, empty=0), out)
 
 
 def prod(
@@ -75,10 +86,7 @@ def prod(
     out: Any = None,
     keepdims: bool = False,
 ) -> _array.Array:
-    array = _creation.asarray(a)
-    wanted = _total_dtype(array, dtype)
-    total = _reduce(_terms(array, wanted, _PRODUCT), _PRODUCT, axis, keepdims, 1)
-    return _operations.deliver(_operations.convert(total, wanted), out)
+    return _operations.deliver(_total(a, _PRODUCT, axis, dtype, keepdims, empty=1), out)
 
 
 def min(a: Any, axis: Axes | None = None, out: Any = None, keepdims: bool = False) -> _array.Array:

@@ -60,12 +60,9 @@ combination combination_structure(combination whole)
 
 void fixes_slice_kernel(const fix_catalogue *catalogue, byte_span contents, source_slice *slice)
 {
-    source_input input = catalogue->source;
+    source_input input = input_naming_kernel(catalogue->source, catalogue->work);
     input.contents = contents;
     input.is_as_is = true;
-    /* Only the name as given tells overloads apart. */
-    if (!input.name || !strchr(input.name, '('))
-        input.name = catalogue->work->images[0]->signature.name;
     if (slice_create(&input, NOMINAL_ARCHITECTURE, slice) != WW_OK)
         slice->entry = NULL;
 }

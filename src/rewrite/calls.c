@@ -7,7 +7,6 @@
     "__nanosleep __pipeline* volatile asm __asm* cooperative_groups this_thread_block this_grid "  \
     "this_cluster coalesced_threads tiled_partition wmma cub"
 #define ORDERING_WORDS "__threadfence* asm __asm* this_grid this_cluster"
-#define POSITION_WORDS "threadIdx blockIdx blockDim gridDim"
 #define UNKNOWN_WORDS "printf clock clock64 malloc free new delete __trap surf* cuda*"
 
 void obstacle_note(obstacle *noted, const node *where, const char *words)
@@ -28,7 +27,7 @@ static void note_word(const search *walk, const token *word, bool is_in_function
     obstacle *found = NULL;
     if (token_is_any(word, BLOCK_WORDS))
         found = is_in_function ? &state->warp_work : &state->block_work;
-    else if (token_is_any(word, WARP_WORDS " " POSITION_WORDS))
+    else if (token_is_any(word, WARP_WORDS " " POSITION_VARIABLES))
         found = &state->warp_work;
     else if (token_is_any(word, UNKNOWN_WORDS) ||
              (is_in_function && token_is_any(word, "atomic* static")))

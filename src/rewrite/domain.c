@@ -7,8 +7,6 @@
 #include "rewrite/split.h"
 #include "rewrite/values.h"
 
-#define POSITION_VARIABLES "threadIdx blockIdx blockDim gridDim"
-
 enum { MOST_BLOCKS_IN_Y = 65535 };
 
 static void require_bounds(rewriter *state, const domain *threads)

@@ -12,10 +12,7 @@ static bool read_parameter(const rewriter *state, const node *expression, int64_
     const parameter *slot = rewriter_slot_of(state, expression);
     if (!slot || !parameter_is_integer(slot))
         return false;
-    any_element element;
-    memcpy(&element, state->subject->work->layout.launches[0].parameters.bytes + slot->offset_bytes,
-           slot->size_bytes);
-    number exact = element_get(slot->type, &element, 0);
+    number exact = job_get_integer(state->subject->work, slot);
     *value = exact < (number)largest_operand ? (int64_t)exact : largest_operand;
     return true;
 }

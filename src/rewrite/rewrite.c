@@ -43,19 +43,18 @@ const rewrite_info rewrite_table[REWRITE_COUNT] = {
 
 typedef void (*rewrite_step)(rewriter *state, unsigned form);
 
-/* Only the name as given tells overloads apart. */
-static source_input input_of(const rewrite_subject *subject)
+source_input input_naming_kernel(source_input input, const job *work)
 {
-    source_input input = subject->source;
+    /* Only the name as given tells overloads apart. */
     if (!input.name || !strchr(input.name, '('))
-        input.name = subject->work->images[0]->signature.name;
+        input.name = work->images[0]->signature.name;
     return input;
 }
 
 static void read_kernel(rewriter *state, byte_span source)
 {
     const rewrite_subject *subject = state->subject;
-    source_input input = input_of(subject);
+    source_input input = input_naming_kernel(subject->source, subject->work);
     input.contents = source;
     input.is_as_is = true;
     if (!subject->expanded.entry ||
@@ -192,7 +191,7 @@ static void survey(rewriter *state, unsigned form)
 
 void rewrite_subject_read(rewrite_subject *subject)
 {
-    source_input input = input_of(subject);
+    source_input input = input_naming_kernel(subject->source, subject->work);
     subject->degree = 1;
     if (slice_reach(&input, NOMINAL_ARCHITECTURE, &subject->expanded) != WW_OK ||
         !subject->expanded.entry->body) {

@@ -17,6 +17,9 @@ typedef enum rewrite_kind {
     REWRITE_COUNT
 } rewrite_kind;
 
+/* The source, with the name of the kernel that the job launches. */
+source_input input_naming_kernel(source_input input, const job *work);
+
 /* Completes the subject, which the caller frees. Any thread may then rewrite it. */
 void rewrite_subject_read(rewrite_subject *subject);
 void rewrite_subject_free(rewrite_subject *subject);

@@ -5,6 +5,8 @@
 #include "rewrite/subject.h"
 #include "syntax/spelling.h"
 
+#define POSITION_VARIABLES "threadIdx blockIdx blockDim gridDim"
+
 typedef struct memory_access {
     const node *array;   /* an atom: a parameter, a member of one, or a variable of the file */
     const node *element; /* such as `a[i]`; for a pointer that is passed on, the call */

@@ -2,6 +2,7 @@
  * another's. The first slot ends with the sum of them all only if each was folded in once. */
 #include "rewrite/tree_run.h"
 
+#include "base/random.h"
 #include "rewrite/calls.h"
 #include "rewrite/evaluation.h"
 #include "rewrite/values.h"
@@ -168,12 +169,9 @@ static void run_thread(tree_runner *runner, uint32_t thread)
 static bool folds_every_slot(const tree_runner *runner, size_t fold)
 {
     uint64_t weights[MOST_SLOTS_OF_TREE] = {0};
-    uint64_t random = 1;
     uint64_t sum = 0;
-    for (uint32_t slot = 0; slot < runner->state->given->block[0]; slot++) {
-        random = random * 6364136223846793005U + 1442695040888963407U;
-        sum += weights[slot] = random;
-    }
+    for (uint32_t slot = 0; slot < runner->state->given->block[0]; slot++)
+        sum += weights[slot] = random_bits(1, slot);
     for (int round = 0; round <= runner->round; round++)
         FOR_EACH (const tree_step, step, runner->steps)
             if (step->fold == fold && step->round == round)

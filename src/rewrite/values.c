@@ -293,8 +293,7 @@ static number_class class_of_member(const rewriter *state, const node *member)
     const parameter *slot = rewriter_slot_of(state, member);
     if (slot && slot->type != WW_TYPE_BYTES)
         return class_of_slot(slot);
-    return value_position_axis(member, "threadIdx blockIdx blockDim gridDim") >= 0 ? CLASS_INTEGER
-                                                                                   : CLASS_OTHER;
+    return value_position_axis(member, POSITION_VARIABLES) >= 0 ? CLASS_INTEGER : CLASS_OTHER;
 }
 
 number_class value_class(rewriter *state, const node *expression)
