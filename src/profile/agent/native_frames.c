@@ -125,7 +125,7 @@ static void describe_frame(const module_search *frame, text *site)
     struct stat facts = {0};
     stat(frame->path, &facts);
     text_printf(site, SITE_PART SITE_NATIVE SITE_FIELD "%s" SITE_FIELD "%lld" SITE_FIELD "0x%lx",
-                frame->path, facts.st_mtim.tv_sec * 1000000000LL + facts.st_mtim.tv_nsec,
+                frame->path, site_written_ns(&facts),
                 (unsigned long)(frame->address - frame->base));
 }
 

@@ -7,7 +7,14 @@
  *     SITE_NATIVE  module, when that was written, address in it */
 #pragma once
 
+#include <sys/stat.h>
+
 #define SITE_PART "\x1e"
 #define SITE_FIELD "\x1f"
 #define SITE_PYTHON "python"
 #define SITE_NATIVE "native"
+
+static inline long long site_written_ns(const struct stat *facts)
+{
+    return facts->st_mtim.tv_sec * 1000000000LL + facts->st_mtim.tv_nsec;
+}

@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "base/secrets.h"
 #include "options/expression.h"
+#include "profile/record/site_format.h"
 #include "source/source.h"
 
 #include <ctype.h>
@@ -19,9 +20,7 @@ enum { LONGEST_QUOTE_BYTES = 200, SHORTEST_KEY_BYTES = 20 };
 int64_t site_file_written_ns(const char *path)
 {
     struct stat facts;
-    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode)
-               ? facts.st_mtim.tv_sec * 1000000000LL + facts.st_mtim.tv_nsec
-               : INT64_MAX;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? site_written_ns(&facts) : INT64_MAX;
 }
 
 /* A relative path is from a folder that was not recorded, so it could name another file here. */
