@@ -20,15 +20,7 @@ enum {
 enum { WHOLE_VECTOR, BY_ROW, BY_KEY, RUN_TOTALS };
 
 /* As in scan_on_gpu.cuh and scan_look_back.cuh. A node also has room for a host's chunk's total. */
-enum {
-    LANES = 4,
-    MOST_LINES = 8,
-    BLOCK_THREADS = 256,
-    NODE_CHILDREN = 32,
-    COUNTER_BYTES = 256,
-    NODE_BYTES = 16,
-    NODE_WITH_RUNS_BYTES = 48
-};
+enum { LANES = 4, MOST_LINES = 8, BLOCK_THREADS = 256, NODE_CHILDREN = 32, NODE_BYTES = 128 };
 
 /* The host's order does not depend on how many cores the process was given. */
 enum { HOST_MOST_CHUNKS = 1024, HOST_LEAST_CHUNK_ELEMENTS = 16384 };
@@ -102,9 +94,8 @@ static ww_status run(scan_job *job, vector_launch *launch, const ww_array *resul
     size_t blocks = divide_up(call->length, job->block_elements);
     if (blocks <= 1)
         return blocks == 0 ? WW_OK : launch_blocks(job, launch, 1, result->pointer);
-    size_t nodes = blocks + blocks / (NODE_CHILDREN - 1);
-    job->scratch.size_bytes =
-        COUNTER_BYTES + nodes * (call->variant == WHOLE_VECTOR ? NODE_BYTES : NODE_WITH_RUNS_BYTES);
+    /* The counter of tiles takes the place of a node. */
+    job->scratch.size_bytes = (1 + blocks + blocks / (NODE_CHILDREN - 1)) * NODE_BYTES;
     WW_TRY(pool_take(call->device, &job->scratch));
     ww_status status = prepare_scratch(job, launch, blocks);
     if (status == WW_OK)

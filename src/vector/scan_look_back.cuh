@@ -12,14 +12,13 @@ namespace ww_vectors
 {
 
 constexpr int digit_bits = 5;
-constexpr int tree_levels = 7;    // for any grid
-constexpr int counter_words = 32; // as in scan.c
+constexpr int tree_levels = 7; // for any grid
 constexpr uint64_t written_mark = 1ULL << 32;
 constexpr unsigned poll_pause_ns = 100;
 
-// scan.c leaves room for these.
-template <class Operation>
-constexpr int node_words = has_runs ? 6 : (sizeof(typename Operation::state) + 3) / 4;
+// As in scan.c. Each node has a cache line to itself, or its write would queue behind the polls of
+// its neighbours. The first line is the counter of tiles.
+constexpr int node_words = 16;
 
 template <class T, class Visit> __device__ void each_number(T &number, Visit visit)
 {
@@ -79,13 +78,12 @@ __device__ inline unsigned digit_of(unsigned tile, int level)
     return (tile >> digit_bits * level) % warp_threads;
 }
 
-template <class Operation>
-__device__ volatile uint64_t *node_at(void *scratch, int level, unsigned number)
+__device__ inline volatile uint64_t *node_at(void *scratch, int level, unsigned number)
 {
 #pragma unroll 1
     for (int lower = 0; lower < level; lower++)
         number += gridDim.x >> digit_bits * lower;
-    return (uint64_t *)scratch + counter_words + uint64_t(number) * node_words<Operation>;
+    return (uint64_t *)scratch + (1 + uint64_t(number)) * node_words;
 }
 
 template <class Stretch> __device__ void write_node(volatile uint64_t *word, Stretch total)
@@ -121,7 +119,7 @@ __device__ __forceinline__ auto gather_level(void *scratch, unsigned tile, int l
     auto total = empty_stretch<Operation, int64_t>();
     if (own < siblings) {
         unsigned eldest = (tile >> digit_bits * level) - siblings;
-        volatile uint64_t *node = node_at<Operation>(scratch, level, eldest + own);
+        volatile uint64_t *node = node_at(scratch, level, eldest + own);
         while (!read_node(node, total)) {
 #if __CUDA_ARCH__ >= 700
             __nanosleep(poll_pause_ns);
@@ -140,7 +138,7 @@ __device__ __forceinline__ void publish(void *scratch, unsigned tile,
 #pragma unroll 1
     for (int level = 0;; level++) {
         if (threadIdx.x % warp_threads == 0)
-            write_node(node_at<Operation>(scratch, level, tile >> digit_bits * level), total);
+            write_node(node_at(scratch, level, tile >> digit_bits * level), total);
         __syncwarp();
         if (digit_of(tile, level) != warp_threads - 1)
             return;
