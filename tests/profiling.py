@@ -41,9 +41,9 @@ def mock_program(body, name="program.py", start="cuda.mock_init()\n"):
     return [sys.executable, name]
 
 
-def install_package(package, code):
+def install_package(package, code, target="site-packages"):
     """The line that imports it, from where packages are installed."""
-    folder = Path("site-packages", package)
+    folder = Path(target, package)
     folder.mkdir(parents=True)
     (folder / "__init__.py").write_text(code)
     return f"sys.path.insert(0, {str(folder.parent.resolve())!r}); import {package}\n"

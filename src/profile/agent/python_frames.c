@@ -146,11 +146,13 @@ static ownership owner_of(const char *file, const char **library)
     if (*file == '<')
         return string_starts(file, "<frozen") || string_equal(file, "<shim>") ? OWNED_BY_LIBRARY
                                                                               : OWNED_BY_TEXT;
-    if (path_is_in_packages(file)) {
-        const char *known = library_of_path(file);
-        *library = known ? known : *library;
-        return known ? OWNED_BY_LIBRARY : OWNED_BY_PACKAGE;
+    const char *known = library_of_path(file);
+    if (known) {
+        *library = known;
+        return OWNED_BY_LIBRARY;
     }
+    if (path_is_in_packages(file))
+        return OWNED_BY_PACKAGE;
     const char *folder_end = strrchr(file, '/');
     bool is_launcher = folder_end && folder_end - file >= 4 &&
                        string_starts(folder_end - 4, "/bin/") && !strchr(folder_end, '.');

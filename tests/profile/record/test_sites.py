@@ -62,6 +62,17 @@ def test_the_site_is_the_innermost_line_of_the_user(python, mocks):
     assert f"prógram 中.py:{paused['line']}" in result["stderr"]
 
 
+@pytest.mark.parametrize(
+    ("record", "file", "library"),
+    [("cupy_cuda13x-14.2.0.dist-info", "program.py", "cupy"), ("notes", "__init__.py", None)],
+)
+def test_a_library_is_known_in_any_folder_that_pip_put_it_in(record, file, library, mocks):
+    body = install_package("cupy", PACKAGE, target="my [tools]") + "cupy.add(cuda)"
+    Path("my [tools]", record).mkdir()
+    (site,) = profile(*mock_program(body))["sites"]
+    assert (Path(site["file"]).name, site["library"]) == (file, library)
+
+
 @pytest.mark.parametrize("python", PYTHONS)
 def test_code_that_takes_the_place_of_freed_code_gets_its_own_line(python, mocks):
     body = """
