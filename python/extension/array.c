@@ -193,16 +193,21 @@ static PyObject *allocate(PyObject *Py_UNUSED(module), PyObject *arguments)
 static PyObject *borrow(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *name, *owner, *streams;
+    PyObject *steps = Py_None;
     unsigned long long address;
+    Py_ssize_t strides[MOST_DIMENSIONS];
     array_layout layout;
     int is_read_only;
-    if (!PyArg_ParseTuple(arguments, "OKO&OOp", &name, &address, convert_layout, &layout, &owner,
-                          &streams, &is_read_only))
+    if (!PyArg_ParseTuple(arguments, "OKO&OOp|O", &name, &address, convert_layout, &layout, &owner,
+                          &streams, &is_read_only, &steps) ||
+        (steps != Py_None && read_stride_tuple(steps, layout.dimensions, strides) < 0))
         return NULL;
     device_object *device = device_from_object(name);
+    if (!device)
+        return NULL;
     void *pointer = (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
-    return device ? (PyObject *)array_borrow(device, pointer, &layout, owner, streams, is_read_only)
-                  : NULL;
+    return (PyObject *)array_borrow_strided(
+        device, pointer, &layout, steps == Py_None ? NULL : strides, owner, streams, is_read_only);
 }
 
 /* It keeps the GIL, so that no other thread can start to use the array. */

@@ -104,6 +104,13 @@ void array_find_places(const array_object *array, const Py_ssize_t *shape, int d
 graph_value *array_value(array_object *array, const Py_ssize_t *shape, int dimensions);
 
 /* Of views.c. */
+int read_stride_tuple(PyObject *tuple, int dimensions, Py_ssize_t *strides);
+
+/* As array_borrow(), which it is for NULL strides. With strides, in elements, the array must have
+ * some elements, and they must be real numbers. */
+array_object *array_borrow_strided(device_object *device, char *pointer, const array_layout *layout,
+                                   const Py_ssize_t *strides, PyObject *owner, PyObject *streams,
+                                   bool is_read_only);
 PyObject *array_view(array_object *self, PyObject *arguments);
 PyObject *array_strides(array_object *self, void *closure);
 

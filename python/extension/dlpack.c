@@ -154,7 +154,7 @@ static int read_layout(const tensor *given, PyObject *name, array_layout *layout
                            name, given->kind, given->bits * given->lanes);
     if (given->dimensions > MOST_DIMENSIONS)
         return core_refuse("`%U` has more than %d dimensions", name, MOST_DIMENSIONS);
-    if (!is_in_c_order(given))
+    if (is_complex && !is_in_c_order(given))
         return core_refuse("`%U` is not contiguous in C order\n  pass a copy that is, as from "
                            "cupy.ascontiguousarray() or PyTorch's .contiguous()",
                            name);
@@ -182,8 +182,9 @@ static PyObject *borrow_tensor(const tensor *given, PyObject *name, PyObject *ow
     if (!device || read_layout(given, name, &layout) < 0)
         return NULL;
     char *data = given->data ? given->data + given->offset_bytes : NULL;
-    array_object *array =
-        array_borrow(device, data, &layout, owner, is_gpu ? streams : Py_None, is_read_only);
+    const Py_ssize_t *strides = is_in_c_order(given) ? NULL : given->strides;
+    array_object *array = array_borrow_strided(device, data, &layout, strides, owner,
+                                               is_gpu ? streams : Py_None, is_read_only);
     Py_XDECREF(layout.record);
     return (PyObject *)array;
 }

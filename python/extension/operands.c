@@ -84,8 +84,9 @@ static bool view_numbers(operand *item, PyObject *object)
 static int hold_array(operand *item, array_object *array, operand_kind kind)
 {
     if (array->strides)
-        return core_refuse("`%s` is a strided view, and kernels take contiguous elements\n"
-                           "  pass its copy(), and assign that back if it is an output",
+        return core_refuse("`%s` is not contiguous in C order, and kernels take no strided view\n"
+                           "  pass its copy(), or in PyTorch its contiguous(), and assign that "
+                           "back if it is an output",
                            item->name);
     if (array_store(array) < 0)
         return -1;

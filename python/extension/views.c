@@ -74,7 +74,7 @@ static bool measure_view(const array_object *view, Py_ssize_t *first, Py_ssize_t
     return is_contiguous;
 }
 
-static int place_view(array_object *view, PyObject *strides)
+static int place_view(array_object *view, const Py_ssize_t *strides)
 {
     const array_layout *layout = &view->layout;
     size_t count = count_of(layout);
@@ -83,12 +83,8 @@ static int place_view(array_object *view, PyObject *strides)
     view->strides = PyMem_Calloc(MOST_DIMENSIONS, sizeof *view->strides);
     if (!view->strides)
         return PyErr_NoMemory(), -1;
-    for (int axis = 0; axis < layout->dimensions && !PyErr_Occurred(); axis++) {
-        PyObject *stride = PyTuple_GetItem(strides, axis);
-        view->strides[axis] = stride && layout->shape[axis] > 1 ? PyLong_AsSsize_t(stride) : 0;
-    }
-    if (PyErr_Occurred())
-        return -1;
+    for (int axis = 0; axis < layout->dimensions; axis++)
+        view->strides[axis] = layout->shape[axis] > 1 ? strides[axis] : 0;
     view->offset = count > 0 ? view->offset : 0;
     Py_ssize_t first = 0;
     Py_ssize_t last = -1;
@@ -106,26 +102,63 @@ static int place_view(array_object *view, PyObject *strides)
     return 0;
 }
 
-/* Takes an offset in the root, a shape, strides, and whether to forbid writes. */
-PyObject *array_view(array_object *self, PyObject *arguments)
+static array_object *create_view(array_object *array, const array_layout *layout, Py_ssize_t offset,
+                                 const Py_ssize_t *strides, bool is_read_only)
 {
-    Py_ssize_t offset;
-    PyObject *shape, *strides;
-    int is_read_only = false;
-    array_layout layout = self->layout;
-    if (!PyArg_ParseTuple(arguments, "nOO|p", &offset, &shape, &strides, &is_read_only) ||
-        read_shape(shape, &layout) < 0)
-        return NULL;
-    array_object *view = array_allocate(self->device, layout.shape, layout.dimensions);
+    array_object *view = array_allocate(array->device, layout->shape, layout->dimensions);
     if (!view)
         return NULL;
-    view->layout = layout;
-    Py_XINCREF(layout.record);
+    view->layout = *layout;
+    Py_XINCREF(layout->record);
     view->offset = offset;
-    view->is_read_only = self->is_read_only || is_read_only;
-    view->root = (array_object *)Py_NewRef((PyObject *)self->root);
+    view->is_read_only = array->is_read_only || is_read_only;
+    view->root = (array_object *)Py_NewRef((PyObject *)array->root);
     view->root->view_count++;
     if (array_store(view) < 0 || place_view(view, strides) < 0)
         Py_CLEAR(view);
-    return (PyObject *)view;
+    return view;
+}
+
+int read_stride_tuple(PyObject *tuple, int dimensions, Py_ssize_t *strides)
+{
+    for (int axis = 0; axis < dimensions && !PyErr_Occurred(); axis++) {
+        PyObject *stride = PyTuple_GetItem(tuple, axis);
+        strides[axis] = stride ? PyNumber_AsSsize_t(stride, NULL) : 0;
+    }
+    return PyErr_Occurred() ? -1 : 0;
+}
+
+/* Takes an offset in the root, a shape, strides, and whether to forbid writes. */
+PyObject *array_view(array_object *self, PyObject *arguments)
+{
+    Py_ssize_t offset, strides[MOST_DIMENSIONS];
+    PyObject *shape, *steps;
+    int is_read_only = false;
+    array_layout layout = self->layout;
+    if (!PyArg_ParseTuple(arguments, "nOO|p", &offset, &shape, &steps, &is_read_only) ||
+        read_shape(shape, &layout) < 0 || read_stride_tuple(steps, layout.dimensions, strides) < 0)
+        return NULL;
+    return (PyObject *)create_view(self, &layout, offset, strides, is_read_only);
+}
+
+/* The root is all the memory from the lowest element to the highest. */
+array_object *array_borrow_strided(device_object *device, char *pointer, const array_layout *layout,
+                                   const Py_ssize_t *strides, PyObject *owner, PyObject *streams,
+                                   bool is_read_only)
+{
+    if (!strides)
+        return array_borrow(device, pointer, layout, owner, streams, is_read_only);
+    Py_ssize_t first = 0;
+    Py_ssize_t last = 0;
+    for (int axis = 0; axis < layout->dimensions; axis++) {
+        *(strides[axis] < 0 ? &first : &last) += strides[axis] * (layout->shape[axis] - 1);
+        /* As for broadcast_to(): several elements share one place. */
+        is_read_only |= strides[axis] == 0 && layout->shape[axis] > 1;
+    }
+    array_layout span = {layout->type, NULL, layout->item_bytes, 1, {last + 1 - first}};
+    array_object *root = array_borrow(device, pointer + first * layout->item_bytes, &span, owner,
+                                      streams, is_read_only);
+    array_object *view = root ? create_view(root, layout, -first, strides, false) : NULL;
+    Py_XDECREF((PyObject *)root);
+    return view;
 }

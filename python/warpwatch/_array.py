@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import math
 import operator
@@ -181,6 +182,11 @@ class Array(_core.Array):
 
     def __deepcopy__(self, _memo: object) -> Array:
         return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Where the pickle is loaded, there may be another GPU, or none.
+        device = "cpu" if self.device.kind == "cpu" else None
+        return functools.partial(_creation.asarray, device=device), (self.numpy(),)
 
     def reshape(self, shape: ShapeLike, /, *more: SupportsIndex) -> Array:
         """A view where the strides allow one. One length may be -1, for the rest."""

@@ -168,6 +168,7 @@ def borrow(
     owner: object,
     streams: Streams | None,
     is_read_only: bool,
+    strides: tuple[int, ...] | None = None,
     /,
 ) -> _array.Array: ...
 def import_capsule(

@@ -148,6 +148,10 @@ def asarray(
     return array
 
 
+# Pickles hold this name, so it is the public one.
+asarray.__module__ = "warpwatch"
+
+
 def device_of(*values: object) -> _core.Device | None:
     """That of the first Array among them."""
     return next((each.device for each in values if isinstance(each, _array.Array)), None)

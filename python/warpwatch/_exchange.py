@@ -119,9 +119,14 @@ def _from_interface(value: Any, interface: Any, name: str, device: _core.Device 
     shape, strides = tuple(interface["shape"]), interface.get("strides")
     if interface.get("mask") is not None:
         raise ArgumentError(f"`{name}` has a mask, which kernels would ignore")
-    if strides is not None and not _is_in_c_order(shape, tuple(strides), dtype.itemsize):
+    element = element_of(dtype, name)
+    if strides is None or _is_in_c_order(shape, tuple(strides), dtype.itemsize):
+        steps = None
+    elif isinstance(element, int) and not any(stride % dtype.itemsize for stride in strides):
+        steps = tuple(stride // dtype.itemsize for stride in strides)
+    else:
         raise ArgumentError(f"`{name}` is not contiguous in C order\n  pass a copy that is")
-    layout = layout_of(element_of(dtype, name), shape)
+    layout = layout_of(element, shape)
     # The interface names no device.
     device = _core.get_device(device)
     if hasattr(value, "__dlpack_device__"):
@@ -134,7 +139,7 @@ def _from_interface(value: Any, interface: Any, name: str, device: _core.Device 
         # Asked anew each time, because only a stream that the producer names now is sure to exist.
         return _unless_default(value.__cuda_array_interface__.get("stream"))
 
-    return _core.borrow(device, address or 0, layout, value, streams, is_read_only)
+    return _core.borrow(device, address or 0, layout, value, streams, is_read_only, steps)
 
 
 def refuse_mask(value: object, name: str) -> None:

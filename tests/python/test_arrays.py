@@ -1,6 +1,7 @@
 """Array code: what laziness must not change, and NumPy's functions."""
 
 import os
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,21 @@ def test_no_result_depends_on_where_the_graph_was_cut():
     x, _, total = orbits(np, 100)
     assert fused[0].tobytes() == x.tobytes()
     np.testing.assert_allclose(fused[2], total, rtol=1e-5, atol=1e-4)
+
+
+def test_a_pickle_holds_the_elements_and_only_public_names():
+    pairs = np.array([(1, 2.5)], "i4,f8")
+    cube = cp.asarray(CUBE)
+    for array, expected in (
+        (cube.T + 1, CUBE.T + 1),
+        (cube.sum(), CUBE.sum()),
+        (ww.asarray(pairs), pairs),
+    ):
+        stored = pickle.dumps(array)
+        loaded = pickle.loads(stored)
+        assert (type(loaded), loaded.device) == (ww.Array, array.device)
+        np.testing.assert_array_equal(np.asarray(loaded), expected, strict=True)
+        assert b"warpwatch._" not in stored
 
 
 def test_a_later_change_leaves_an_earlier_expression_alone():
@@ -167,7 +183,7 @@ def test_keys_are_sorted_with_their_values():
         ("a[[3]]", IndexError, "outside an axis of length 3"),
         ("a[:0].max()", ValueError, "no elements"),
         ("xp.broadcast_to(a, (2, 3, 4, 5)).fill(1)", ValueError, "read-only"),
-        ("ww.map('x', x=a.T)", ValueError, "`x` is a strided view"),
+        ("ww.map('x', x=a.T)", ValueError, "`x` is not contiguous.*strided view"),
         ("a @ a", NotImplementedError, "from_dlpack"),
         ("np.linalg.norm(a)", NotImplementedError, "from_dlpack"),
         ("xp.fft", NotImplementedError, "from_dlpack"),

@@ -109,6 +109,37 @@ def test_a_transposed_tensor_is_named(add):
         add(x, Offers(x.T), x, 4)
 
 
+VIEWS = [lambda x: x.T, lambda x: x[1::2, 1:4], lambda x: x[:, 2], lambda x: x[::-1, ::-2]]
+
+
+@pytest.mark.parametrize("view_of", VIEWS)
+def test_a_strided_tensor_is_shared_as_a_view(view_of):
+    x = np.arange(20.0).reshape(4, 5)
+    expected = x.copy()
+    view = ww.from_dlpack(Offers(view_of(x)))
+    doubled = view * 2
+    view += 100
+    view_of(expected)[...] += 100
+    np.testing.assert_array_equal(x, expected)
+    np.testing.assert_array_equal(np.asarray(doubled), 2 * (view_of(expected) - 100))
+    assert np.shares_memory(np.from_dlpack(view), x)
+
+
+def test_two_imports_of_one_tensor_overlap_as_in_numpy():
+    x = np.arange(9.0).reshape(3, 3)
+    expected = x.T.copy()
+    ww.from_dlpack(x)[...] = ww.from_dlpack(x.T)
+    np.testing.assert_array_equal(x, expected)
+
+
+def test_a_tensor_whose_elements_share_a_place_is_read_only():
+    repeated = np.lib.stride_tricks.as_strided(np.arange(3.0), (2, 3), (0, 8))
+    view = ww.from_dlpack(repeated)
+    assert view.tolist() == repeated.tolist()
+    with pytest.raises(ww.ArgumentError, match="read-only"):
+        view += 1
+
+
 def test_a_cpu_tensor_is_a_host_array(add):
     torch = pytest.importorskip("torch")
     x = torch.ones(4)
@@ -224,6 +255,17 @@ def test_a_foreign_array_lives_until_the_kernel_ends(slow_set):
     assert alive() is not None
     ww.synchronize("cuda")
     assert alive() is None
+
+
+@pytest.mark.parametrize("offers", [Offers, OffersInterface])
+@pytest.mark.parametrize("view_of", VIEWS[:3])
+def test_a_strided_foreign_array_is_shared_as_a_view(library, offers, view_of):
+    expected = np.arange(20.0).reshape(4, 5)
+    x = library.module.from_dlpack(ww.asarray(expected, device="cuda"))
+    view = ww.asarray(offers(view_of(x)), device="cuda")
+    view += 100
+    view_of(expected)[...] += 100
+    assert (x.tolist(), view.tolist()) == (expected.tolist(), view_of(expected).tolist())
 
 
 def test_wrong_foreign_arrays_are_named(library, slow_set):
