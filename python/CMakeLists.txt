@@ -25,7 +25,7 @@ add_library(python_core MODULE ${extension_sources})
 target_compile_definitions(python_core PRIVATE Py_LIMITED_API=0x030B0000 PY_SSIZE_T_CLEAN)
 # Python's tables of slots hold functions as void *, which POSIX allows and ISO C does not.
 target_compile_options(python_core PRIVATE -Wno-pedantic)
-target_link_libraries(python_core PRIVATE Python::Module warpwatch pthread)
+target_link_libraries(python_core PRIVATE Python::Module warpwatch dependency::xxhash pthread)
 set_target_properties(python_core PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so
                       LIBRARY_OUTPUT_DIRECTORY ${package})
 

@@ -1,6 +1,6 @@
 /* The library's reductions, scans, selections and sorts, over Arrays. An Array that is pending
  * becomes their code, so it is never stored. Results have one dimension. */
-#include "array.h"
+#include "assignment.h"
 #include "evaluation.h"
 
 typedef struct algorithm_call {
@@ -68,12 +68,6 @@ static ww_status run_sort_of_indices(const char *const codes[2], const fused_cod
     algorithm_call *call = context;
     return ww_sort_by_key(call->device, call->order, codes[0], "i", OPERANDS_OF(fused),
                           &fused->options, NULL, &call->result);
-}
-
-static ww_status run_gather(const char *const codes[2], const fused_code *fused, void *context)
-{
-    algorithm_call *call = context;
-    return ww_gather(call->table, codes[0], OPERANDS_OF(fused), &fused->options, &call->result);
 }
 
 static ww_status run_scatter(const char *const codes[2], const fused_code *fused, void *context)
@@ -175,20 +169,24 @@ static PyObject *sort_all(PyObject *Py_UNUSED(module), PyObject *arguments)
     return run(gives_indices ? run_sort_of_indices : run_sort, &call, array, NULL);
 }
 
-/* The indices count in the table's root. With values it scatters them. */
-static PyObject *visit_indices(PyObject *Py_UNUSED(module), PyObject *arguments)
+/* The indices count in the table's root. Unless different values may meet in one place, the last of
+ * which must win, it is a single pass. */
+static PyObject *scatter(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    array_object *table, *indices, *values = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!O!|O!", array_type, &table, array_type, &indices,
-                          array_type, &values))
-        return NULL;
-    if (values && table->is_read_only)
-        return core_refuse("the array is read-only"), NULL;
-    if (array_store(table) < 0 ||
-        (values ? array_begin_use(table) : array_begin_reading(table)) < 0)
+    array_object *table, *indices, *values;
+    int may_meet;
+    if (!PyArg_ParseTuple(arguments, "O!O!O!p", array_type, &table, array_type, &indices,
+                          array_type, &values, &may_meet) ||
+        assignment_check(table, values->layout.type, false) < 0 || array_begin_use(table) < 0)
         return NULL;
     algorithm_call call = {.table = array_handle(table->root)};
-    PyObject *result = run(values ? run_scatter : run_gather, &call, indices, values);
+    taken_inputs inputs = {0};
+    bool are_taken = take_inputs(&inputs, indices, values) == 0;
+    if (are_taken && may_meet)
+        evaluate_within(inputs.values[0], inputs.values[1], run_scatter, &call);
+    else if (are_taken)
+        evaluate_into(inputs.values[1], call.table, NULL, inputs.values[0]);
+    PyObject *result = finish(&inputs, table->device, NULL);
     if (array_end_use(table, false) < 0)
         Py_CLEAR(result);
     return result;
@@ -207,6 +205,7 @@ static PyObject *set_shape(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (array->strides || count_of(&layout) != count_of(&array->layout))
         return core_refuse("the shape %R does not suit the array", shape), NULL;
     array->layout = layout;
+    array->is_scalar = layout.dimensions == 0;
     return Py_NewRef((PyObject *)array);
 }
 
@@ -215,7 +214,7 @@ PyMethodDef algorithm_functions[] = {
     {"scan_along", scan_along, METH_VARARGS, NULL},
     {"select_where", select_where, METH_VARARGS, NULL},
     {"sort_all", sort_all, METH_VARARGS, NULL},
-    {"visit_indices", visit_indices, METH_VARARGS, NULL},
+    {"scatter", scatter, METH_VARARGS, NULL},
     {"set_shape", set_shape, METH_VARARGS, NULL},
     {0},
 };

@@ -332,6 +332,11 @@ static PyObject *array_is_read_only(array_object *self, void *Py_UNUSED(closure)
     return PyBool_FromLong(self->is_read_only);
 }
 
+static PyObject *array_is_scalar(array_object *self, void *Py_UNUSED(closure))
+{
+    return PyBool_FromLong(self->is_scalar);
+}
+
 static PyGetSetDef properties[] = {
     {"shape", (getter)array_shape, NULL, "The length of each axis.", NULL},
     {"device", (getter)array_device, NULL, "The Device that holds the elements.", NULL},
@@ -341,6 +346,7 @@ static PyGetSetDef properties[] = {
     {"_strides", (getter)array_strides, NULL, NULL, NULL},
     {"_is_contiguous", (getter)array_is_contiguous, NULL, NULL, NULL},
     {"_is_pending", (getter)array_is_pending, NULL, NULL, NULL},
+    {"_is_scalar", (getter)array_is_scalar, NULL, NULL, NULL},
     {"_address", (getter)array_address, NULL, NULL, NULL},
     {"_is_read_only", (getter)array_is_read_only, NULL, NULL, NULL},
     {0},
@@ -348,6 +354,7 @@ static PyGetSetDef properties[] = {
 
 static PyMethodDef methods[] = {
     {"_view", AS_METHOD(array_view), METH_VARARGS, NULL},
+    {"_index", AS_METHOD(array_index), METH_O, NULL},
     {"_resize", AS_METHOD(array_resize), METH_O, NULL},
     {"_store", AS_METHOD(array_evaluate), METH_NOARGS, NULL},
     {"_read", AS_METHOD(array_read), METH_O, NULL},

@@ -38,6 +38,7 @@ typedef struct array_object {
     device_object *device;
     array_layout layout;
     bool is_read_only;
+    bool is_scalar; /* where NumPy gives one, which an operator such as += never changes */
     struct array_object *root; /* itself, or else what it is a view of, which it keeps alive */
     /* A view has strides unless it is contiguous, in C order. Its slice spans its elements. */
     Py_ssize_t offset; /* in the root, in elements as the strides are */
@@ -104,6 +105,11 @@ void array_find_places(const array_object *array, const Py_ssize_t *shape, int d
 graph_value *array_value(array_object *array, const Py_ssize_t *shape, int dimensions);
 
 /* Of views.c. */
+void array_read_strides(const array_object *array, Py_ssize_t *strides);
+
+/* The offset counts in the root. */
+array_object *array_create_view(array_object *array, const array_layout *layout, Py_ssize_t offset,
+                                const Py_ssize_t *strides, bool is_read_only);
 int read_stride_tuple(PyObject *tuple, int dimensions, Py_ssize_t *strides);
 
 /* As array_borrow(), which it is for NULL strides. With strides, in elements, the array must have
@@ -113,6 +119,9 @@ array_object *array_borrow_strided(device_object *device, char *pointer, const a
                                    bool is_read_only);
 PyObject *array_view(array_object *self, PyObject *arguments);
 PyObject *array_strides(array_object *self, void *closure);
+
+/* Of indexing.c: the view by a tuple of ints, slices, None and an ellipsis; None for other keys. */
+PyObject *array_index(array_object *self, PyObject *keys);
 
 int read_shape(PyObject *tuple, array_layout *layout);
 size_t count_of(const array_layout *layout);

@@ -37,7 +37,9 @@ static int write_in_place(array_object *target, graph_value *source)
         return -1;
     element_places places;
     array_find_places(target, target->layout.shape, target->layout.dimensions, &places);
-    evaluate_into(source, array_handle(target->root), &places);
+    evaluate_into(source, array_handle(target->root), &places, NULL);
+    if (source->unrepeated > 0)
+        target->root->contents->unrepeated = source->unrepeated;
     return array_end_use(target, false);
 }
 

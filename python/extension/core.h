@@ -68,8 +68,8 @@ const char **core_list_texts(PyObject *tuple);
 
 /* The module's functions, by file. */
 extern PyMethodDef device_functions[], array_functions[], fills_functions[], dlpack_functions[],
-    lifetime_functions[], vector_functions[], scans_functions[], sorting_functions[],
-    job_functions[], benchmark_functions[], assignment_functions[], algorithm_functions[];
+    lifetime_functions[], vector_functions[], scans_functions[], job_functions[],
+    benchmark_functions[], assignment_functions[], algorithm_functions[];
 
 /* Each prepares its file, and adds its types to the module. */
 int errors_add_to_module(PyObject *module);

@@ -1,6 +1,8 @@
 /* When pending values are computed, and which of them go into one kernel. */
 #include "evaluation.h"
 
+#include "repetition.h"
+
 /* A graph is cut between these lengths. */
 enum { FIRST_CUT = 160, LAST_CUT = 2 * FIRST_CUT, WATCHED_FROM = FIRST_CUT / 4 };
 
@@ -80,27 +82,43 @@ static int write_outputs(const value_group *group, group_outputs *outputs)
     return 0;
 }
 
-/* If the code is full, nothing has been computed. */
-static int try_group(device_object *device, const value_group *group)
+typedef enum group_outcome { FAILED = -1, COMPUTED, TOO_LONG, NOT_WORTH_COMPILING } group_outcome;
+
+static group_outcome try_group(device_object *device, const value_group *group)
 {
     group_outputs outputs;
     outputs.count = 0;
-    int result = write_group(group, group->members[0]->count);
-    if (result == 0)
-        result = write_outputs(group, &outputs);
-    if (result == 0 && !code.is_full)
-        result = run_map(device);
+    group_outcome outcome = COMPUTED;
+    if (write_group(group, group->members[0]->count) < 0 || write_outputs(group, &outputs) < 0)
+        outcome = FAILED;
+    else if (code.is_full)
+        outcome = TOO_LONG;
+    else if (!repetition_admits(&code, group->members, group->count))
+        outcome = NOT_WORTH_COMPILING;
+    else if (run_map(device) < 0)
+        outcome = FAILED;
     fused_end(&code);
     for (size_t i = 0; i < outputs.count; i++) {
-        if (result == 0 && !code.is_full)
+        if (outcome == COMPUTED)
             value_store(outputs.values[i], outputs.memories[i]);
         else
             ww_array_free(outputs.memories[i]);
     }
-    return result;
+    return outcome;
 }
 
-/* One value always fits. */
+/* It may compute only the oldest members. One value always fits, and is always worth compiling. */
+static int evaluate_group(device_object *device, value_group *group)
+{
+    group_outcome outcome;
+    while ((outcome = try_group(device, group)) == TOO_LONG)
+        group->count = group->count * 3 / 4;
+    bool goes_singly = outcome == NOT_WORTH_COMPILING;
+    for (size_t i = 0; goes_singly && outcome != FAILED && i < group->count; i++)
+        outcome = try_group(device, &(value_group){1, {group->members[i]}});
+    return outcome == FAILED ? -1 : 0;
+}
+
 static int evaluate_chosen(device_object *device)
 {
     value_group group;
@@ -108,8 +126,7 @@ static int evaluate_chosen(device_object *device)
     choose_inputs(device);
     for (gather_chosen(device, &group); result == 0 && group.count > 0;
          gather_chosen(device, &group))
-        while ((result = try_group(device, &group)) == 0 && code.is_full)
-            group.count = group.count * 3 / 4;
+        result = evaluate_group(device, &group);
     if (result < 0)
         choose_none(device);
     return result;
@@ -172,13 +189,17 @@ static int write_inputs(graph_value *first, graph_value *second)
         code.is_full |= group.members[i]->was_computed;
         group.members[i]->was_computed = true;
     }
+    code.is_full = code.is_full || !repetition_admits(&code, group.members, group.count);
     return result;
 }
 
-int evaluate_into(graph_value *source, ww_array *memory, const element_places *places)
+int evaluate_into(graph_value *source, ww_array *memory, const element_places *places,
+                  graph_value *indices)
 {
-    int result = write_inputs(source, source);
-    if (result == 0)
+    int result = write_inputs(source, indices ? indices : source);
+    if (result == 0 && indices)
+        fused_add_scatter(&code, source, memory, indices);
+    else if (result == 0)
         result = fused_add_store(&code, source, memory, places);
     bool is_full = code.is_full;
     if (result == 0 && !is_full)
@@ -186,7 +207,9 @@ int evaluate_into(graph_value *source, ww_array *memory, const element_places *p
     fused_end(&code);
     if (result < 0 || !is_full)
         return result;
-    return evaluate(source) < 0 ? -1 : evaluate_into(source, memory, places);
+    if (evaluate(source) < 0 || (indices && evaluate(indices) < 0))
+        return -1;
+    return evaluate_into(source, memory, places, indices);
 }
 
 /* Both codes have all the statements, and differ in what they return. */

@@ -13,8 +13,10 @@ int evaluate_readers(const graph_value *stored);
  * long, or that keeps too much memory alive. */
 int evaluate_if_due(device_object *device, uint32_t label, size_t size_bytes);
 
-/* Computes a value straight into its places in memory that it does not read. */
-int evaluate_into(graph_value *source, ww_array *memory, const element_places *places);
+/* Computes a value straight into memory that it does not read: into its places there, or else at
+ * indices. Those must be inside, and one that is repeated must have the same value each time. */
+int evaluate_into(graph_value *source, ww_array *memory, const element_places *places,
+                  graph_value *indices);
 
 /* Runs work on the code of one value, or of two of one length. */
 typedef ww_status (*fused_work)(const char *const codes[2], const fused_code *fused, void *context);

@@ -166,10 +166,11 @@ static void add_index(fused_code *code, const element_places *places, int coordi
     add(code, "]");
 }
 
+/* Not as const: NVRTC would try to fold each use through every path to the operands, which for an
+ * iteration such as Mandelbrot's takes exponential time. */
 static void declare(fused_code *code, graph_value *computed)
 {
     computed->name = take_name(code);
-    add(code, "const ");
     add(code, types[computed->type].computed_as);
     add(code, " ");
     add(code, value_names[computed->name]);
@@ -193,6 +194,10 @@ static int add_view(fused_code *code, graph_value *view)
 
 static void add_input(fused_code *code, const value_input *input)
 {
+    if (input->is_table) {
+        add(code, name_stored(code, input->value, true));
+        return;
+    }
     bool converts = input->type != (input->value ? input->value->type : input->number_type);
     if (converts)
         add(code, types[input->type].conversion);
@@ -253,6 +258,15 @@ int fused_add_store(fused_code *code, const graph_value *source, ww_array *memor
     add(code, name_value(code, source));
     add(code, ";\n");
     return 0;
+}
+
+void fused_add_scatter(fused_code *code, const graph_value *source, ww_array *memory,
+                       const graph_value *indices)
+{
+    size_t place = take_operand(code);
+    code->operands[place] = ww_output_table(operand_names[place], memory);
+    const char *index = name_value(code, indices);
+    add_formatted(code, "%s[%s] = %s;\n", operand_names[place], index, name_value(code, source));
 }
 
 void fused_add_return(fused_code *code, const graph_value *result)

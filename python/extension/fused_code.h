@@ -30,4 +30,6 @@ int fused_add(fused_code *code, graph_value *computed);
  * `memory`. */
 int fused_add_store(fused_code *code, const graph_value *source, ww_array *memory,
                     const element_places *places);
+void fused_add_scatter(fused_code *code, const graph_value *source, ww_array *memory,
+                       const graph_value *indices);
 void fused_add_return(fused_code *code, const graph_value *result);

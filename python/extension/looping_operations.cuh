@@ -32,4 +32,21 @@ template <class T> NP_FUNCTION T lcm(T x, T y)
     return T(divisor == 0 ? 0 : magnitude(x) / divisor * magnitude(y));
 }
 
+// NaNs come last.
+NP_BINARY(is_sorted_before, bool((x < y) | ((x == x) & (y != y))))
+
+template <bool PassesEqual, class Element, class T>
+NP_FUNCTION int64_t search(int64_t length, const Element *ordered, T sought)
+{
+    int64_t passed = 0;
+    while (length > 0) {
+        int64_t half = length / 2;
+        T met = element_at(ordered, passed + half);
+        bool passes = PassesEqual ? !is_sorted_before(sought, met) : is_sorted_before(met, sought);
+        passed += passes ? length - half : 0;
+        length = half;
+    }
+    return passed;
+}
+
 } // namespace np

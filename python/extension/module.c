@@ -9,9 +9,9 @@ static int (*const parts[])(PyObject *) = {errors_add_to_module,     device_add_
                                            operands_add_to_module,   kernel_add_to_module,
                                            fused_code_add_to_module, operation_add_to_module};
 static PyMethodDef *const functions[] = {
-    device_functions,   array_functions,     fills_functions,      dlpack_functions,
-    lifetime_functions, vector_functions,    scans_functions,      sorting_functions,
-    job_functions,      benchmark_functions, assignment_functions, algorithm_functions};
+    device_functions,    array_functions,      fills_functions,    dlpack_functions,
+    lifetime_functions,  vector_functions,     scans_functions,    job_functions,
+    benchmark_functions, assignment_functions, algorithm_functions};
 
 PyMODINIT_FUNC PyInit__core(void)
 {

@@ -19,7 +19,9 @@ struct operation_object {
     PyObject ob_base;
     int input_count;
     uint32_t label;
-    /* By the types of the last two operands. A third before them is a condition. */
+    int has_table;     /* the operand before the last, which stands for all of its root */
+    int gives_scalars; /* as a ufunc does, where its result has no dimensions */
+    /* By the types of the last two operands. A third before them is a condition or a length. */
     typed_function functions[OPERAND_TYPES][OPERAND_TYPES];
 };
 
@@ -85,7 +87,12 @@ static int broadcast(application *call, const array_layout *layout)
     return 0;
 }
 
-static int add_array(application *call, const array_object *array)
+static bool is_table(const operation_object *operation, int place)
+{
+    return operation->has_table && place == operation->input_count - 2;
+}
+
+static int add_array(application *call, const array_object *array, bool is_broadcast)
 {
     if (call->device && call->device != array->device)
         return core_refuse("one operand is on %U, and another on %U\n  move one with "
@@ -93,7 +100,7 @@ static int add_array(application *call, const array_object *array)
                            call->device->label, array->device->label);
     call->device = array->device;
     call->has_shared |= array_is_shared(array);
-    return broadcast(call, &array->layout);
+    return is_broadcast ? broadcast(call, &array->layout) : 0;
 }
 
 static const typed_function *find_function(const application *call)
@@ -161,6 +168,14 @@ static uint32_t label_of(const application *call)
     return label;
 }
 
+static graph_value *input_value(const application *call, int place)
+{
+    array_object *array = call->operands[place].array;
+    if (!is_table(call->operation, place))
+        return array_value(array, call->shape, call->dimensions);
+    return array_store(array) < 0 ? NULL : value_retain(array->root->contents);
+}
+
 static graph_value *make_value(const application *call, graph_value *described)
 {
     if (call->count == 0) {
@@ -174,12 +189,10 @@ static graph_value *make_value(const application *call, graph_value *described)
         0)
         return NULL;
     int made = 0;
-    for (; made < described->input_count; made++) {
-        array_object *array = call->operands[made].array;
-        if (array &&
-            !(described->inputs[made].value = array_value(array, call->shape, call->dimensions)))
+    for (; made < described->input_count; made++)
+        if (call->operands[made].array &&
+            !(described->inputs[made].value = input_value(call, made)))
             break;
-    }
     if (made == described->input_count)
         return value_pending(described);
     while (made-- > 0)
@@ -219,7 +232,7 @@ static PyObject *apply_in_python(operation_object *self, const char *method,
 
 static int check_target(application *call, const array_object *target, ww_type type)
 {
-    if (add_array(call, target) < 0)
+    if (add_array(call, target, true) < 0)
         return -1;
     const array_layout *layout = &target->layout;
     if (call->dimensions != layout->dimensions ||
@@ -242,6 +255,7 @@ static PyObject *apply_given(application *call, PyObject *const *operands, array
                              .input_count = self->input_count};
     for (int i = 0; i < self->input_count; i++) {
         described.inputs[i].type = function->inputs[i];
+        described.inputs[i].is_table = is_table(self, i);
         if (!call->operands[i].array &&
             !read_number(call->operands[i].object, &described.inputs[i]))
             return apply_in_python(self, "_apply_beyond_range", operands, target);
@@ -250,9 +264,13 @@ static PyObject *apply_given(application *call, PyObject *const *operands, array
         return NULL;
     graph_value *made =
         call->has_shared ? compute_value(call, &described) : make_value(call, &described);
-    if (!target)
-        return (PyObject *)array_from_value(made, call->shape, call->dimensions);
-    return made && assignment_make(target, made) == 0 ? Py_NewRef((PyObject *)target) : NULL;
+    if (target)
+        return made && assignment_make(target, made) == 0 ? Py_NewRef((PyObject *)target) : NULL;
+    array_object *result = array_from_value(made, call->shape, call->dimensions);
+    if (result && call->dimensions == 0)
+        result->is_scalar =
+            self->gives_scalars || (self->input_count == 1 && call->operands[0].array->is_scalar);
+    return (PyObject *)result;
 }
 
 /* NumPy's scalars come back from Python as a tuple of a number and its type. */
@@ -269,13 +287,14 @@ static PyObject *apply(operation_object *self, PyObject *const *operands, bool a
 {
     application call;
     call.operation = self;
-    call.device = NULL;
+    call.device = target ? target->device : NULL;
     call.has_shared = false;
     call.dimensions = 0;
     bool are_read = true;
     for (int i = 0; are_read && i < self->input_count; i++) {
         are_read = read_operand(operands[i], are_converted, &call.operands[i]);
-        if (are_read && call.operands[i].array && add_array(&call, call.operands[i].array) < 0)
+        if (are_read && call.operands[i].array &&
+            add_array(&call, call.operands[i].array, !is_table(self, i)) < 0)
             return NULL;
     }
     if (are_read && call.device)
@@ -329,7 +348,8 @@ static int operation_initialise(operation_object *self, PyObject *arguments,
                                 PyObject *Py_UNUSED(keywords))
 {
     int count;
-    if (!PyArg_ParseTuple(arguments, "iI", &count, &self->label))
+    if (!PyArg_ParseTuple(arguments, "iIpp", &count, &self->label, &self->has_table,
+                          &self->gives_scalars))
         return -1;
     if (count < 1 || count > MOST_INPUTS)
         return core_refuse("an operation has 1 to %d operands", MOST_INPUTS);

@@ -54,6 +54,11 @@ NP_FUNCTION int64_t take_coordinate(int64_t &rest, int64_t length)
     return whole - rest * length;
 }
 
+template <class T> NP_FUNCTION auto element_at(const T *table, int64_t index)
+{
+    return ww_vectors::computed_as<T>(table[index]);
+}
+
 // Comparisons and choices
 
 #define NP_COMPARISON(name, sign)                                                                  \

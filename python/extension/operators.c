@@ -3,9 +3,20 @@
 
 #include "operation.h"
 
+/* As in `[0] * x.argmax()`, which is the list's own operator. */
+static bool repeats(PyObject *sequence, PyObject *count)
+{
+    if (!PyList_CheckExact(sequence) && !PyTuple_CheckExact(sequence))
+        return false;
+    const array_object *array = (array_object *)count;
+    return array->is_scalar && type_descriptions[array->layout.type].kind <= KIND_UINT;
+}
+
 static PyObject *apply_named(PyObject **operation, const char *name, PyObject *left,
                              PyObject *right, PyObject *target)
 {
+    if (right && (repeats(left, right) || repeats(right, left)) && strcmp(name, "multiply") == 0)
+        Py_RETURN_NOTIMPLEMENTED;
     if (!core_import_once(operation, "warpwatch._operations", name))
         return NULL;
     return operation_apply((operation_object *)*operation, (PyObject *[]){left, right},
@@ -20,7 +31,8 @@ static PyObject *apply_named(PyObject **operation, const char *name, PyObject *l
     }                                                                                              \
     PyObject *operator_##name##_in_place(PyObject *left, PyObject *right)                          \
     {                                                                                              \
-        return apply_named(&name##_operation, #name, left, right, left);                           \
+        PyObject *target = ((array_object *)left)->is_scalar ? NULL : left;                        \
+        return apply_named(&name##_operation, #name, left, right, target);                         \
     }
 BINARY_OPERATORS(DEFINE_BINARY)
 

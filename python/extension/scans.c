@@ -1,4 +1,4 @@
-/* scan(), select(), unique() and the functions that work by key. */
+/* scan(), select(), unique() and the functions that scan, reduce and sort by key. */
 #include "vector.h"
 
 #define OPERANDS_OF(call) (call).list->extra, (call).list->count, &(call).options
@@ -56,7 +56,8 @@ static int prepare_by_key(vector_call *call, const char *function, PyObject *arg
                           PyObject *keywords, const char **key)
 {
     PyObject *given, *code, *operation = NULL;
-    if (!PyArg_UnpackTuple(arguments, function, 2, 3, &given, &code, &operation) ||
+    if (!PyArg_UnpackTuple(arguments, function, 2, call->takes_operation ? 3 : 2, &given, &code,
+                           &operation) ||
         vector_read_text("key", given, key) < 0)
         return -1;
     return vector_prepare(call, code, operation, keywords);
@@ -87,6 +88,19 @@ static PyObject *reduce_by_key(PyObject *Py_UNUSED(module), PyObject *arguments,
     return vector_finish(&call, pair, false);
 }
 
+static PyObject *sort_by_key(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    const char *key;
+    vector_call call = {.takes_descending = true};
+    if (prepare_by_key(&call, "sort_by_key", arguments, keywords, &key) < 0)
+        return vector_finish(&call, NULL, false);
+    ww_array *keys = NULL, *values = NULL;
+    ww_status status = WITHOUT_GIL(ww_sort_by_key(call.device->handle, call.order, key, call.code,
+                                                  OPERANDS_OF(call), &keys, &values));
+    PyObject *pair = status == WW_OK ? vector_pair(&call, keys, values) : core_raise(status);
+    return vector_finish(&call, pair, false);
+}
+
 #define COMMON_KEYWORDS "device=None, preamble=None, fast_math=False, **operands)\n--\n\n"
 
 PyMethodDef scans_functions[] = {
@@ -108,5 +122,9 @@ PyMethodDef scans_functions[] = {
      "reduce_by_key(key, code, /, op='sum', *, identity=None, " COMMON_KEYWORDS
      "Two flat Arrays: the key of each run of equal keys, and the reduction of its values.\n\n"
      "`op` is as for reduce(), but need not be commutative. It does not sort the keys."},
+    {"sort_by_key", AS_METHOD(sort_by_key), METH_VARARGS | METH_KEYWORDS,
+     "sort_by_key(key, code, /, *, descending=False, " COMMON_KEYWORDS
+     "Two flat Arrays: the values of `key` in order, and those of `code` with them.\n\n"
+     "Both are C code, as for map(). Equal keys keep their order."},
     {0},
 };

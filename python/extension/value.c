@@ -57,9 +57,15 @@ static void end_pending(graph_value *ended)
     ended->is_chosen = false;
 }
 
+static size_t held_bytes_of(const graph_value *held)
+{
+    return held->is_disowned && held->memory ? held->count * type_bytes(held->type) : 0;
+}
+
 void value_store(graph_value *computed, ww_array *memory)
 {
     computed->memory = memory;
+    computed->device->pending.held_bytes += held_bytes_of(computed);
     end_pending(computed);
     if (computed->is_abandoned)
         value_release(computed);
@@ -69,7 +75,7 @@ void value_release(graph_value *held)
 {
     if (!held || --held->references > 0)
         return;
-    held->device->pending.held_bytes -= held->held_bytes;
+    held->device->pending.held_bytes -= held_bytes_of(held);
     if (held->memory)
         ww_array_free(held->memory);
     else
@@ -90,9 +96,7 @@ void value_disown(graph_value *held)
         keepers > 0 && !held->memory && held->references == 1 && !held->was_computed;
     if (held->is_abandoned)
         return;
-    if (held->memory) {
-        held->held_bytes = held->count * type_bytes(held->type);
-        held->device->pending.held_bytes += held->held_bytes;
-    }
+    held->is_disowned = true;
+    held->device->pending.held_bytes += held_bytes_of(held);
     value_release(held);
 }

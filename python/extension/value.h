@@ -1,7 +1,7 @@
 /* The values of arrays: stored, or pending as a graph of elementwise operations.
  *
- * A value is `count` elements in C order. The inputs of an operation have its count, so a graph is
- * one map. The GIL guards all of this. */
+ * A value is `count` elements in C order. The inputs of an operation have its count, or else are
+ * tables, so a graph is one map. The GIL guards all of this. */
 #pragma once
 
 #include "device.h"
@@ -20,6 +20,7 @@ typedef struct element_places {
 typedef struct value_input {
     struct graph_value *value; /* NULL for a number */
     ww_type type;
+    bool is_table; /* the value is stored, and the operation gets all of it */
     ww_type number_type;
     ww_argument number;
 } value_input;
@@ -29,9 +30,10 @@ typedef struct graph_value {
     ww_type type;
     size_t count;
     int references;
-    uint32_t label;    /* tells alike the last few operations that led to it */
-    ww_array *memory;  /* NULL while it is pending */
-    size_t held_bytes; /* its size, once only pending values keep it */
+    uint32_t label;   /* tells alike the last few operations that led to it */
+    ww_array *memory; /* NULL while it is pending */
+    bool is_disowned; /* by its Array, so that only pending values keep it */
+    int unrepeated;   /* how many operations led to it, lately, in graphs that came only once */
 
     /* While it is pending. With `places` it is a view of its input, which is stored. */
     const char *function; /* of operations.cuh; NULL only converts */

@@ -51,6 +51,11 @@ static int read_keyword(vector_call *call, const char *name, PyObject *value)
         call->kind = truth > 0 ? WW_SCAN_EXCLUSIVE : WW_SCAN_INCLUSIVE;
         return truth < 0 ? -1 : 0;
     }
+    if (call->takes_descending && strcmp(name, "descending") == 0) {
+        int truth = PyObject_IsTrue(value);
+        call->order = truth > 0 ? WW_ORDER_DESCENDING : WW_ORDER_ASCENDING;
+        return truth < 0 ? -1 : 0;
+    }
     return operands_add(call->list, name, value, call->device);
 }
 

@@ -7,12 +7,14 @@ typedef struct vector_call {
     /* The caller sets these, and zeroes the rest. Other keywords are operands. */
     bool takes_operation; /* op= and identity= */
     bool takes_exclusive;
+    bool takes_descending;
 
     const char *code;
     const char *operation;
     PyObject *identity; /* owns the text of one that was a number */
     ww_reduction reduction;
     ww_scan_kind kind;
+    ww_order order;
     ww_vector_options options;
     device_object *device;
     operand_list *list; /* its `extra` holds the ww_operands */

@@ -2,7 +2,7 @@
 #include "array.h"
 #include "evaluation.h"
 
-static void read_strides(const array_object *array, Py_ssize_t *strides)
+void array_read_strides(const array_object *array, Py_ssize_t *strides)
 {
     Py_ssize_t stride = 1;
     for (int axis = array->layout.dimensions; axis-- > 0;) {
@@ -14,7 +14,7 @@ static void read_strides(const array_object *array, Py_ssize_t *strides)
 PyObject *array_strides(array_object *self, void *Py_UNUSED(closure))
 {
     Py_ssize_t strides[MOST_DIMENSIONS];
-    read_strides(self, strides);
+    array_read_strides(self, strides);
     return shape_to_tuple(strides, self->layout.dimensions);
 }
 
@@ -23,7 +23,7 @@ void array_find_places(const array_object *array, const Py_ssize_t *shape, int d
                        element_places *places)
 {
     Py_ssize_t strides[MOST_DIMENSIONS];
-    read_strides(array, strides);
+    array_read_strides(array, strides);
     places->offset = array->offset;
     places->dimensions = 0;
     for (int axis = 0; axis < dimensions; axis++) {
@@ -48,6 +48,8 @@ graph_value *array_value(array_object *array, const Py_ssize_t *shape, int dimen
     if (!array->strides && array->offset == 0 && whole->count == count &&
         (array->root == array || count_of(&array->layout) == count))
         return value_retain(whole);
+    if (!array->strides && (size_t)array->offset + count_of(&array->layout) > whole->count)
+        return core_refuse("the view ends beyond its array, which has been resized"), NULL;
     if (evaluate(whole) < 0)
         return NULL;
     element_places *places = PyMem_Malloc(sizeof *places);
@@ -102,8 +104,8 @@ static int place_view(array_object *view, const Py_ssize_t *strides)
     return 0;
 }
 
-static array_object *create_view(array_object *array, const array_layout *layout, Py_ssize_t offset,
-                                 const Py_ssize_t *strides, bool is_read_only)
+array_object *array_create_view(array_object *array, const array_layout *layout, Py_ssize_t offset,
+                                const Py_ssize_t *strides, bool is_read_only)
 {
     array_object *view = array_allocate(array->device, layout->shape, layout->dimensions);
     if (!view)
@@ -138,7 +140,7 @@ PyObject *array_view(array_object *self, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "nOO|p", &offset, &shape, &steps, &is_read_only) ||
         read_shape(shape, &layout) < 0 || read_stride_tuple(steps, layout.dimensions, strides) < 0)
         return NULL;
-    return (PyObject *)create_view(self, &layout, offset, strides, is_read_only);
+    return (PyObject *)array_create_view(self, &layout, offset, strides, is_read_only);
 }
 
 /* The root is all the memory from the lowest element to the highest. */
@@ -158,7 +160,7 @@ array_object *array_borrow_strided(device_object *device, char *pointer, const a
     array_layout span = {layout->type, NULL, layout->item_bytes, 1, {last + 1 - first}};
     array_object *root = array_borrow(device, pointer + first * layout->item_bytes, &span, owner,
                                       streams, is_read_only);
-    array_object *view = root ? create_view(root, layout, -first, strides, false) : NULL;
+    array_object *view = root ? array_create_view(root, layout, -first, strides, false) : NULL;
     Py_XDECREF((PyObject *)root);
     return view;
 }

@@ -19,16 +19,15 @@ from . import (
     _elementwise,
     _exchange,
     _indexing,
+    _joining,
     _operations,
+    _printing,
     _reductions,
     _sorting,
     _views,
 )
 from ._errors import ArgumentError, outside_scope
 from ._types import DType, ShapeLike, dtype_of, layout_of, name_of, number_of, shape_of, size_of
-
-_MOST_SHOWN = 1000
-_SHOWN_AT_EACH_END = 3
 
 
 class Array(_core.Array):
@@ -129,7 +128,7 @@ class Array(_core.Array):
         return _operations.power(base, self)
 
     def __ipow__(self, exponent: Any, /) -> Array:
-        return _operations.deliver(self**exponent, self, "same_kind")
+        return _operations.deliver(self**exponent, None if self._is_scalar else self, "same_kind")
 
     def __divmod__(self, divisor: Any, /) -> tuple[Array, Array]:
         return _elementwise.divmod(self, divisor)
@@ -172,7 +171,9 @@ class Array(_core.Array):
 
     def copy(self) -> Array:
         """Contiguous, in C order."""
-        if isinstance(self._element, int) and (self._is_pending or not self._is_contiguous):
+        if isinstance(self._element, int) and (
+            self._is_pending or self._is_scalar or not self._is_contiguous
+        ):
             return _operations.conversion_to(self._element)(self)
         copied = _core.allocate(self.device, layout_of(self._element, self.shape))
         _core.copy(copied, self)
@@ -221,6 +222,7 @@ class Array(_core.Array):
     nonzero = _indexing.nonzero
     prod = _reductions.prod
     ravel = _views.ravel
+    repeat = _joining.repeat
     round = _elementwise.round
     squeeze = _views.squeeze
     std = _reductions.std
@@ -268,21 +270,10 @@ class Array(_core.Array):
         return np.asarray(self.numpy(), dtype)
 
     def __str__(self) -> str:
-        return repr(self) if self.shape else str(self.numpy())
+        return _printing.str_of(self)
 
     def __repr__(self) -> str:
-        facts = f"shape={self.shape}, dtype={name_of(self._element)}, device='{self.device}'"
-        try:
-            return f"Array({self._summary()}, {facts})"
-        except NotImplementedError:
-            return f"Array({facts})"
-
-    def _summary(self) -> str:
-        if self.size <= _MOST_SHOWN:
-            return np.array2string(self.numpy(), separator=", ", prefix="Array(")
-        flat = self.reshape(-1)
-        ends = flat[:_SHOWN_AT_EACH_END], flat[-_SHOWN_AT_EACH_END:]
-        return "[{}, ..., {}]".format(*(end._summary()[1:-1] for end in ends))
+        return _printing.repr_of(self)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _exchange.CUDA if self.device.kind == "cuda" else _exchange.CPU, self.device.index

@@ -11,7 +11,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _array, _core, _exchange, _operations
+from . import _array, _core, _exchange, _joining, _operations
 from ._errors import ArgumentError, OutOfMemoryError
 from ._types import ShapeLike, dtype_of, element_of, layout_of, number_of, shape_of, to_numpy
 
@@ -117,6 +117,14 @@ def normal(
     return array
 
 
+def device_within(items: list[Any] | tuple[Any, ...]) -> _core.Device | None:
+    """That of the first Array in nested lists."""
+    if {list, tuple, _array.Array}.isdisjoint(map(type, items)):
+        return None
+    nested = (device_within(item) for item in items if isinstance(item, list | tuple))
+    return device_of(*items) or next(filter(None, nested), None)
+
+
 def asarray(
     data: object, dtype: DTypeLike | None = None, *, device: DeviceLike = None
 ) -> _array.Array:
@@ -128,6 +136,8 @@ def asarray(
     if type(data) is _array.Array and dtype is None and device is None:
         return data
     target = None if device is None else _core.get_device(device)
+    if isinstance(data, list | tuple) and (known := device_within(data)):
+        return _joining.stack([asarray(part, dtype, device=target or known) for part in data])
     is_ours = isinstance(data, _array.Array)
     if not isinstance(data, _array.Array | np.ndarray):
         shared = _exchange.from_library(data, "data", target)

@@ -12,7 +12,20 @@ from . import _array
 from ._errors import UnsupportedError, outside_scope
 
 LINEAR_ALGEBRA = frozenset(
-    ["dot", "einsum", "inner", "kron", "matmul", "matvec", "tensordot", "vdot", "vecdot", "vecmat"]
+    [
+        "cross",
+        "dot",
+        "einsum",
+        "inner",
+        "kron",
+        "matmul",
+        "matvec",
+        "tensordot",
+        "trace",
+        "vdot",
+        "vecdot",
+        "vecmat",
+    ]
 )
 
 # They compare on the host, since the other array is most often there, and give one truth value.

@@ -43,6 +43,8 @@ def round(a: Any, /, decimals: int = 0, out: Any = None) -> _array.Array:
         rounded = _operations.convert(_operations.rint(array / scale) * scale, array.dtype)
     elif array.dtype.kind in "iu":
         rounded = array.copy()
+    elif decimals == 0:
+        rounded = _operations.rint(array)
     else:
         rounded = _operations.rint(array * scale) / scale
     return _operations.deliver(rounded, out)
@@ -50,6 +52,31 @@ def round(a: Any, /, decimals: int = 0, out: Any = None) -> _array.Array:
 
 def divmod(x1: Any, x2: Any, /) -> tuple[_array.Array, _array.Array]:
     return _operations.floor_divide(x1, x2), _operations.remainder(x1, x2)
+
+
+def modf(x: Any, /) -> tuple[_array.Array, _array.Array]:
+    array = _creation.asarray(x)
+    array = _operations.convert(array, np.result_type(array.dtype, np.float16))
+    whole = _operations.trunc(array)
+    fraction = _operations.choose(_operations.isinf(array), 0, array - whole)
+    return _operations.copysign(fraction, array), whole
+
+
+def sinc(x: Any) -> _array.Array:
+    angle = np.pi * _creation.asarray(x)
+    return _operations.choose(angle == 0, 1, _operations.sin(angle) / angle)
+
+
+def isposinf(x: Any) -> _array.Array:
+    return _operations.equal(x, np.inf)
+
+
+def isneginf(x: Any) -> _array.Array:
+    return _operations.equal(x, -np.inf)
+
+
+def outer(a: Any, b: Any) -> _array.Array:
+    return _operations.multiply.outer(*(each.ravel() for each in _creation.as_arrays(a, b)))
 
 
 def real(val: Any, /) -> _array.Array:
@@ -80,6 +107,11 @@ def isclose(
 ) -> _array.Array:
     first, second = _creation.as_arrays(a, b)
     second = _operations.convert(second, np.result_type(second.dtype, 1.0))
+    # One of Python's numbers takes the type of the other operand.
+    if type(b) in (int, float):
+        second = _operations.convert(second, np.result_type(first.dtype, 1.0))
+    elif type(a) in (int, float):
+        first = _operations.convert(first, second.dtype)
     is_near = abs(first - second) <= atol + rtol * abs(second)
     close = (is_near & _operations.isfinite(second)) | (first == second)
     return close | (_operations.isnan(first) & _operations.isnan(second)) if equal_nan else close

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from typing import Any
 
 import numpy as np
 
-from . import _array, _core, _creation, _exchange, _operations, _views
+from . import _array, _core, _creation, _exchange, _joining, _operations, _views
 from ._errors import ArgumentError
-from ._types import name_of, to_numpy
+from ._types import ShapeLike, name_of, shape_of, to_numpy
 
 
 def _is_basic(key: object) -> bool:
-    if key is None or key is ... or isinstance(key, slice):
-        return True
-    return isinstance(key, int | np.integer) and not isinstance(key, bool)
+    return key is None or key is ... or type(key) in (int, slice)
 
 
 def _key_of(key: Any, device: _core.Device) -> Any:
@@ -26,8 +25,8 @@ def _key_of(key: Any, device: _core.Device) -> Any:
         return int(key)
     is_empty_list = isinstance(key, list | tuple) and np.size(key) == 0
     has_shape = hasattr(key, "shape") or isinstance(key, list | tuple | range | bool)
-    if not has_shape and hasattr(key, "__index__"):
-        return operator.index(key)
+    if isinstance(key, np.integer) or (not has_shape and hasattr(key, "__index__")):
+        return int(operator.index(key))
     array = has_shape and _creation.asarray(key, int if is_empty_list else None, device=device)
     if array is False or array.dtype.kind not in "biu":
         raise IndexError(
@@ -36,9 +35,14 @@ def _key_of(key: Any, device: _core.Device) -> Any:
     return array
 
 
-def _keys_of(array: _array.Array, index: object) -> tuple[Any, ...]:
+def _read_index(array: _array.Array, index: object) -> tuple[tuple[Any, ...], _array.Array | None]:
+    """The keys, and their view unless there are masks or arrays of indices among them."""
     keys = index if isinstance(index, tuple) else (index,)
-    return tuple(_key_of(key, array.device) for key in keys)
+    view = array._index(keys)
+    if view is None:
+        keys = tuple(_key_of(key, array.device) for key in keys)
+        view = array._index(keys)
+    return keys, view
 
 
 def _is_mask(key: object) -> bool:
@@ -50,15 +54,30 @@ def flatnonzero(a: Any) -> _array.Array:
     return _core.select_where(mask) if mask.size else _creation.empty(0, int, device=mask.device)
 
 
+def _coordinates_of(places: _array.Array, shape: tuple[int, ...]) -> tuple[_array.Array, ...]:
+    coordinates = []
+    for length in shape[:0:-1]:
+        coordinates.append(places % max(length, 1))
+        places = places // max(length, 1)
+    return (places, *reversed(coordinates))
+
+
 def nonzero(a: Any, /) -> tuple[_array.Array, ...]:
     array = _creation.asarray(a)
     if array.ndim == 0:
         raise ArgumentError("nonzero() needs an array with dimensions")
-    rest, coordinates = flatnonzero(array), []
-    for length in array.shape[:0:-1]:
-        coordinates.append(rest % max(length, 1))
-        rest = rest // max(length, 1)
-    return (rest, *reversed(coordinates))
+    return _coordinates_of(flatnonzero(array), array.shape)
+
+
+def argwhere(a: Any) -> _array.Array:
+    return _joining.stack(nonzero(a), axis=1)
+
+
+def unravel_index(indices: Any, shape: ShapeLike) -> tuple[_array.Array, ...]:
+    places, lengths = _creation.asarray(indices), shape_of(shape)
+    if places.dtype.kind not in "iu" or ((places < 0) | (places >= math.prod(lengths))).any():
+        raise ArgumentError(f"an index is not that of an element of the shape {lengths}")
+    return _coordinates_of(_operations.convert(places, np.int64), lengths)
 
 
 def _checked_index(index: _array.Array, length: int) -> _array.Array:
@@ -69,15 +88,24 @@ def _checked_index(index: _array.Array, length: int) -> _array.Array:
     return _operations.choose(wide < 0, wide + length, wide)
 
 
+def _expand_ellipsis(keys: tuple[Any, ...], used_axes: int, dimensions: int) -> tuple[Any, ...]:
+    """With full slices for all the axes that are not named."""
+    places = [place for place, key in enumerate(keys) if key is ...]
+    if len(places) > 1:
+        raise IndexError("an index can have only one ellipsis")
+    if used_axes > dimensions:
+        raise IndexError(f"{used_axes} indices are too many for {dimensions} dimensions")
+    place = places[0] if places else len(keys)
+    return (*keys[:place], *[slice(None)] * (dimensions - used_axes), *keys[place + 1 :])
+
+
 def _split_keys(array: _array.Array, keys: tuple[Any, ...]) -> tuple[Any, ...]:
     """The view by the basic keys, and an array of indices for some of its axes, by their number."""
     counts = [key.ndim if _is_mask(key) else key is not None and key is not ... for key in keys]
     basic: list[Any] = []
     indices: dict[int, _array.Array] = {}
     lengths = iter(array.shape)
-    for key in _views.expand_ellipsis(keys, sum(counts), array.ndim):
-        if key is ...:
-            continue
+    for key in _expand_ellipsis(keys, sum(counts), array.ndim):
         if _is_mask(key):
             if any(given not in (next(lengths), 0) for given in key.shape):
                 raise IndexError(f"the mask's shape {key.shape} does not suit {array.shape}")
@@ -105,9 +133,7 @@ def _places_of(array: _array.Array, keys: tuple[Any, ...]) -> _array.Array:
     places: Any = view._offset
     for axis, index in indices.items():
         places = places + index * view._strides[axis]
-    positions = [
-        place for place, key in enumerate(keys) if isinstance(key, _array.Array | int | np.integer)
-    ]
+    positions = [place for place, key in enumerate(keys) if isinstance(key, _array.Array | int)]
     before = min(indices) if positions[-1] - positions[0] < len(positions) else 0
     others = [axis for axis in range(view.ndim) if axis not in indices]
     index_axes = places.ndim
@@ -125,23 +151,20 @@ def _covers_all(array: _array.Array, keys: tuple[Any, ...]) -> bool:
 
 
 def get_item(array: _array.Array, index: object) -> Any:
-    keys = _keys_of(array, index)
-    if all(map(_is_basic, keys)):
-        view = _views.basic_view(array, keys)
-        return view if view.shape or any(key is ... for key in keys) else view.numpy()[()]
+    keys, view = _read_index(array, index)
+    if view is not None:
+        return view if view.shape or ... in keys else view.numpy()[()]
     if _covers_all(array, keys):
         return array._with_own_type(_core.select_where(keys[0], array))
-    places = _places_of(array, keys)
-    if places.size == 0:
-        return _creation.empty(places.shape, array.dtype, device=array.device)
-    _operations.real_type_of(array.dtype)
-    return _core.set_shape(_core.visit_indices(array, places), places.shape)
+    return _operations.element_at(array, _places_of(array, keys))
 
 
 def _source_of(value: Any, target: _array.Array) -> Any:
     """An Array on the target's device, or else one of NumPy's with the target's dtype."""
     _exchange.refuse_mask(value, "value")
-    if not isinstance(value, _array.Array | np.ndarray | np.generic):
+    if isinstance(value, list | tuple) and _creation.device_within(value):
+        value = _creation.asarray(value, target.dtype, device=target.device)
+    elif not isinstance(value, (_array.Array, np.ndarray, np.generic, int, float)):
         shared = _exchange.from_library(value, "value", target.device)
         value = value if shared is None else shared
     if isinstance(value, _array.Array):
@@ -178,24 +201,31 @@ def _is_same_view(first: _array.Array, second: _array.Array) -> bool:
     return describe(first) == describe(second)
 
 
+def _assign_number(target: _array.Array, number: float) -> None:
+    if target._is_contiguous:
+        _core.fill(target, number)
+    else:
+        _operations.conversion_to(target._element)._apply(((number, target._element),), target)
+
+
 def assign(target: _array.Array, value: object) -> None:
     if target._is_read_only:
         raise ArgumentError("the array is read-only")
-    if name_of(target._element) == "bfloat16" and isinstance(value, int | float):
+    if isinstance(value, int | float) and name_of(target._element) == "bfloat16":
         # NumPy may have no such dtype to convert it to.
         value = _creation.asarray(float(value), device=target.device)
     source = _check_shape(_source_of(value, target), target.shape)
     is_real = isinstance(target._element, int)
-    if isinstance(source, np.ndarray) and target._is_contiguous:
-        if is_real and source.size == 1:
-            _core.fill(target, source.item())
-            return
-        if not is_real or source.size == target.size:
-            host = np.ascontiguousarray(np.broadcast_to(source, target.shape))
-            # DLPack lets NumPy see into the target.
-            overlaps = abs(host.ctypes.data - target._address) < host.nbytes
-            target._write(host.copy() if overlaps else host)
-            return
+    is_on_host = isinstance(source, np.ndarray)
+    if is_on_host and is_real and source.size == 1:
+        _assign_number(target, source.item())
+        return
+    if is_on_host and target._is_contiguous and (not is_real or source.size == target.size):
+        host = np.ascontiguousarray(np.broadcast_to(source, target.shape))
+        # DLPack lets NumPy see into the target.
+        overlaps = abs(host.ctypes.data - target._address) < host.nbytes
+        target._write(host.copy() if overlaps else host)
+        return
     source = _creation.asarray(source, device=target.device)
     if _is_same_view(source, target):
         return
@@ -206,10 +236,12 @@ def assign(target: _array.Array, value: object) -> None:
 
 
 def set_item(array: _array.Array, index: object, value: object) -> None:
-    keys = _keys_of(array, index)
-    if all(map(_is_basic, keys)):
-        is_whole = all(key is ... or key == slice(None) for key in keys) and len(keys) == 1
-        assign(array if is_whole and array.ndim else _views.basic_view(array, keys), value)
+    if index is ... or (type(index) is slice and index == slice(None) and array.ndim):
+        assign(array, value)
+        return
+    keys, view = _read_index(array, index)
+    if view is not None:
+        assign(view, value)
         return
     source = _source_of(value, array)
     if _covers_all(array, keys) and source.ndim == 0:
@@ -222,11 +254,54 @@ def set_item(array: _array.Array, index: object, value: object) -> None:
         return
     places = _places_of(array, keys)
     source = _creation.asarray(_check_shape(source, places.shape), array.dtype, device=array.device)
+    has_indices = any(isinstance(key, _array.Array) and not _is_mask(key) for key in keys)
     if places.size:
-        _core.visit_indices(array, places, _views.broadcast_to(source, places.shape).copy())
+        values = _views.broadcast_to(source, places.shape).copy()
+        _core.scatter(array, places, values, has_indices and source.size > 1)
 
 
-def take(a: Any, indices: Any, /, axis: int | None = None) -> Any:
+def combine_at(
+    operation: _operations.Operation, reduction: str, array: Any, index: object, value: object
+) -> None:
+    """As a ufunc's at(). The values for one place are reduced first, in their order."""
+    if not isinstance(array, _array.Array):
+        raise ArgumentError(f"at() changes an Array, and would copy to the host for {type(array)}")
+    keys, view = _read_index(array, index)
+    if view is not None:
+        assign(view, operation(view, value))
+        return
+    places = _places_of(array, keys)
+    if places.size == 0:
+        return
+    given = _creation.asarray(value, device=array.device)
+    if given.dtype.kind == "f" and array.dtype.kind != "f":
+        raise ArgumentError(f"the values are {given.dtype}, which {array.dtype} cannot hold")
+    given = _operations.convert(given, np.result_type(given.dtype, array.dtype))
+    values = _views.broadcast_to(given, places.shape).copy()
+    # A narrow key is sorted in fewer passes.
+    root = array if array.base is None else array.base
+    places = _operations.convert(places, np.min_scalar_type(root.size))
+    places, values = _core.sort_by_key("places", "values", places=places, values=values)
+    places, totals = _core.reduce_by_key(
+        "places", "values", reduction, places=places, values=values
+    )
+    totals = _operations.convert(totals, given.dtype)
+    combined = operation(_operations.element_at(array, places), totals)
+    _core.scatter(array, places, _operations.convert(combined, array.dtype), False)
+
+
+def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+    is_number = type(src) in (int, float) and isinstance(dst, _array.Array)
+    dtype = np.result_type(dst.dtype, src) if is_number else None
+    source = _creation.asarray(src, dtype, device=_creation.device_of(dst))
+    _operations.deliver_where(source, dst, casting, where)
+
+
+def fill_diagonal(a: _array.Array, val: Any) -> None:
+    assign(_views.diagonal_of(a, 0, is_read_only=False), val)
+
+
+def take(a: Any, /, indices: Any, axis: int | None = None) -> Any:
     array = _creation.asarray(a)
     if axis is None:
         array, axis = _views.ravel(array), 0

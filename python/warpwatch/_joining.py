@@ -9,9 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _array, _core, _creation, _indexing, _operations, _reductions, _sorting, _views
-from ._errors import ArgumentError
+from . import (
+    _array,
+    _core,
+    _creation,
+    _indexing,
+    _operations,
+    _reductions,
+    _sorting,
+    _views,
+)
+from ._errors import ArgumentError, UnsupportedError
 from ._types import ShapeLike, shape_of
+
+_PADDINGS = ("constant", "edge", "wrap", "reflect", "symmetric")
 
 
 def concatenate(
@@ -29,7 +40,12 @@ def concatenate(
         raise ArgumentError(f"the shapes {shapes} differ in another axis than {number}")
     shape = list(parts[0].shape)
     shape[number] = sum(part.shape[number] for part in parts)
-    wanted = np.result_type(*(part.dtype for part in parts)) if dtype is None else dtype
+    common = np.result_type(*(part.dtype for part in parts))
+    wanted = common if dtype is None else dtype
+    if not np.can_cast(common, wanted, "same_kind"):
+        raise ArgumentError(
+            f"the arrays are {common}, which cannot be stored in {np.dtype(wanted)}"
+        )
     joined = _creation.empty(shape, wanted, device=parts[0].device)
     start = 0
     for part in parts:
@@ -45,17 +61,67 @@ def stack(arrays: Iterable[Any], /, axis: int = 0) -> _array.Array:
     )
 
 
-def _with_dimensions(array: _array.Array, least: int) -> _array.Array:
-    return _views.basic_view(array, (*[None] * (least - array.ndim), ...))
-
-
 def vstack(tup: Iterable[Any]) -> _array.Array:
-    return concatenate([_with_dimensions(part, 2) for part in _creation.as_arrays(*tup)])
+    return concatenate([_views.with_dimensions(part, 2) for part in _creation.as_arrays(*tup)])
 
 
 def hstack(tup: Iterable[Any]) -> _array.Array:
-    parts = [_with_dimensions(part, 1) for part in _creation.as_arrays(*tup)]
+    parts = [_views.with_dimensions(part, 1) for part in _creation.as_arrays(*tup)]
     return concatenate(parts, 0 if parts and parts[0].ndim == 1 else 1)
+
+
+def column_stack(tup: Iterable[Any]) -> _array.Array:
+    parts = _creation.as_arrays(*tup)
+    return concatenate([part if part.ndim > 1 else part.reshape(-1, 1) for part in parts], 1)
+
+
+def append(arr: Any, values: Any, axis: int | None = None) -> _array.Array:
+    return concatenate([arr, values], axis)
+
+
+def pad(
+    array: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0
+) -> _array.Array:
+    source = _creation.asarray(array)
+    if mode not in _PADDINGS:
+        raise UnsupportedError(f"pad() has the modes {', '.join(_PADDINGS)}")
+    widths = [shape_of(pair) for pair in np.broadcast_to(pad_width, (source.ndim, 2))]
+    if mode == "constant":
+        return _pad_with_values(source, widths, np.broadcast_to(constant_values, (source.ndim, 2)))
+    padded = source if widths else source.copy()
+    for axis, (before, after) in enumerate(widths):
+        length = source.shape[axis]
+        places = _creation.arange(-before, length + after, device=source.device)
+        padded = _indexing.take(padded, _places_inside(places, length, mode), axis)
+    return padded
+
+
+def _pad_with_values(
+    source: _array.Array, widths: list[tuple[int, ...]], values: Any
+) -> _array.Array:
+    inside = [
+        slice(before, before + length)
+        for (before, _), length in zip(widths, source.shape, strict=True)
+    ]
+    shape = [part.stop + after for part, (_, after) in zip(inside, widths, strict=True)]
+    padded = _creation.empty(shape, source.dtype, device=source.device)
+    _indexing.assign(_views.basic_view(padded, tuple(inside)), source)
+    for axis, part in enumerate(inside):
+        _indexing.assign(_views.along(padded, axis, slice(part.start)), values[axis, 0])
+        _indexing.assign(_views.along(padded, axis, slice(part.stop, None)), values[axis, 1])
+    return padded
+
+
+def _places_inside(places: _array.Array, length: int, mode: str) -> _array.Array:
+    if mode == "edge":
+        return places.clip(0, length - 1)
+    if mode == "wrap":
+        return places % max(length, 1)
+    # Both go forth and back, and only "symmetric" repeats the ends.
+    is_symmetric = mode == "symmetric"
+    period = max(2 * length if is_symmetric else 2 * length - 2, 1)
+    phase = places % period
+    return _operations.minimum(phase, period - is_symmetric - phase)
 
 
 def roll(a: Any, /, shift: Any, axis: Any = None) -> _array.Array:
@@ -71,30 +137,31 @@ def roll(a: Any, /, shift: Any, axis: Any = None) -> _array.Array:
     return array.copy() if rolled is array else rolled
 
 
-def tile(a: Any, reps: ShapeLike, /) -> _array.Array:
+def tile(a: Any, /, reps: ShapeLike) -> _array.Array:
     counts = shape_of(reps)
-    array = _with_dimensions(_creation.asarray(a), len(counts))
+    array = _views.with_dimensions(_creation.asarray(a), len(counts))
     pairs = list(zip((1,) * (array.ndim - len(counts)) + counts, array.shape, strict=True))
     spread = _views.basic_view(array, (None, slice(None)) * array.ndim)
     repeated = _views.broadcast_to(spread, [length for pair in pairs for length in pair])
     return _core.set_shape(repeated.copy(), tuple(count * length for count, length in pairs))
 
 
-def repeat(a: Any, repeats: Any, /, axis: int | None = None) -> Any:
-    array, counts = _creation.as_arrays(a, repeats)
+def repeat(a: Any, /, repeats: Any, axis: int | None = None) -> Any:
+    array = _creation.asarray(a)
     if axis is None:
         array, axis = _views.ravel(array), 0
-    length = array.shape[_views.axis_of(axis, array.ndim)]
+    number = _views.axis_of(axis, array.ndim)
+    before, length, after = array.shape[:number], array.shape[number], array.shape[number + 1 :]
+    if isinstance(repeats, int | np.integer):
+        spread = _views.expand_dims(array, number + 1)
+        repeated = _views.broadcast_to(spread, (*before, length, repeats, *after))
+        return _core.set_shape(repeated.copy(), (*before, length * int(repeats), *after))
+    counts = _creation.asarray(repeats, device=array.device)
     if counts.dtype.kind not in "biu" or (counts < 0).any():
         raise ArgumentError("`repeats` must be integers, and none negative")
     ends = _reductions.cumsum(_views.broadcast_to(counts, length), dtype=np.int64)
     places = _creation.arange(ends[-1] if length else 0, device=array.device)
-    sources = (
-        places // int(counts.item() or 1)
-        if counts.size == 1
-        else _sorting.searchsorted(ends, places, "right")
-    )
-    return _indexing.take(array, sources, axis)
+    return _indexing.take(array, _sorting.searchsorted(ends, places, "right"), axis)
 
 
 def diff(
@@ -118,16 +185,3 @@ def diff(
             _views.along(array, number, slice(1, None)), _views.along(array, number, slice(-1))
         )
     return array
-
-
-def meshgrid(*xi: Any, indexing: str = "xy", sparse: bool = False) -> tuple[_array.Array, ...]:
-    if indexing not in ("xy", "ij"):
-        raise ArgumentError("`indexing` is 'xy' or 'ij'")
-    axes = list(range(len(xi)))
-    if indexing == "xy":
-        axes[:2] = axes[1::-1]
-    lines = tuple(
-        _views.reshape(line, [-1 if each == axis else 1 for each in range(len(xi))])
-        for line, axis in zip(_creation.as_arrays(*xi), axes, strict=True)
-    )
-    return tuple(grid.copy() for grid in (lines if sparse else _views.broadcast_arrays(*lines)))

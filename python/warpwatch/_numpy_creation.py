@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _array, _core, _creation, _joining, _operations
+from . import _array, _core, _creation, _indexing, _operations, _views
 from ._creation import DeviceLike
 from ._errors import ArgumentError
 from ._types import ShapeLike, shape_of
@@ -16,12 +16,6 @@ from ._types import ShapeLike, shape_of
 
 def _dtype_or_float(dtype: DTypeLike | None) -> DTypeLike:
     return float if dtype is None else dtype
-
-
-def _has_arrays(data: object) -> bool:
-    return isinstance(data, _array.Array) or (
-        isinstance(data, list | tuple) and len(data) > 0 and _has_arrays(data[0])
-    )
 
 
 def asarray(
@@ -32,11 +26,7 @@ def asarray(
     device: DeviceLike = None,
     copy: bool | None = None,
 ) -> _array.Array:
-    if isinstance(a, list | tuple) and _has_arrays(a):
-        parts = [asarray(part, dtype, device=device or _creation.device_of(*a)) for part in a]
-        converted = _joining.stack(parts)
-    else:
-        converted = _creation.asarray(a, dtype, device=device)
+    converted = _creation.asarray(a, dtype, device=device)
     is_host_data = not hasattr(a, "__dlpack__") or isinstance(a, np.ndarray)
     if copy is False and (is_host_data or (isinstance(a, _array.Array) and converted is not a)):
         raise ArgumentError("the data cannot become such an Array without a copy")
@@ -48,9 +38,10 @@ def array(
     dtype: DTypeLike | None = None,
     *,
     copy: bool | None = True,
+    ndmin: int = 0,
     device: DeviceLike = None,
 ) -> _array.Array:
-    return asarray(object, dtype, device=device, copy=copy)
+    return _views.with_dimensions(asarray(object, dtype, device=device, copy=copy), ndmin)
 
 
 def ascontiguousarray(a: Any, dtype: DTypeLike | None = None) -> _array.Array:
@@ -149,40 +140,9 @@ def ones_like(
     return full_like(a, 1, dtype, shape=shape, device=device)
 
 
-def arange(
-    start: Any,
-    /,
-    stop: Any = None,
-    step: Any = 1,
-    dtype: DTypeLike | None = None,
-    *,
-    device: DeviceLike = None,
-) -> _array.Array:
-    return _creation.arange(start, stop, step, dtype, device=device)
-
-
-def linspace(
-    start: Any,
-    stop: Any,
-    /,
-    num: int = 50,
-    endpoint: bool = True,
-    *,
-    dtype: DTypeLike | None = None,
-    device: DeviceLike = None,
-) -> _array.Array:
-    first, last = float(start), float(stop)
-    (count,) = shape_of(num)
-    wanted = np.dtype(np.result_type(start, stop, 1.0) if dtype is None else dtype)
-    computed = wanted if wanted.kind == "f" else float
-    values = _creation.linspace(first, last, count + (not endpoint), computed, device=device)
-    values = values if endpoint else values[:count]
-    return values if wanted.kind == "f" else _operations.convert(_operations.floor(values), wanted)
-
-
 def _diagonal_numbers(rows: int, columns: int, device: DeviceLike) -> _array.Array:
-    row_numbers = _core.set_shape(arange(rows, device=device), (rows, 1))
-    return arange(columns, device=device) - row_numbers
+    row_numbers = _core.set_shape(_creation.arange(rows, device=device), (rows, 1))
+    return _creation.arange(columns, device=device) - row_numbers
 
 
 def eye(
@@ -200,6 +160,15 @@ def eye(
 
 def identity(n: int, dtype: DTypeLike | None = None) -> _array.Array:
     return eye(n, dtype=dtype)
+
+
+def diag(v: Any, k: int = 0) -> _array.Array:
+    array = asarray(v)
+    if array.ndim != 1:
+        return _views.diagonal(array, k)
+    matrix = zeros_like(array, shape=(array.size + abs(k),) * 2)
+    _indexing.assign(_views.diagonal_of(matrix, k, is_read_only=False), array)
+    return matrix
 
 
 def _triangle(m: Any, comparison: _operations.Operation, k: int) -> _array.Array:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 import math
+import pkgutil
 import zlib
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _array, _core, _creation, _reductions, _views
+from . import _array, _core, _creation, _indexing, _reductions, _views
 from ._errors import ArgumentError, UnsupportedError, outside_scope
 from ._types import BFLOAT16, FLOAT16, NAMES, dtype_of, element_of, name_of
 
@@ -18,8 +19,10 @@ from ._types import BFLOAT16, FLOAT16, NAMES, dtype_of, element_of, name_of
 Resolution = tuple[str, bool, tuple[int, ...], int]
 
 _PYTHON_TYPES = {len(NAMES): int, len(NAMES) + 1: float}
+_INT64 = NAMES.index("int64")
 _COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
 _LOOPING = ("power", "gcd", "lcm")
+_OPERATORS_BY_KEY = {"add": "sum", "subtract": "sum", "minimum": "min", "maximum": "max"}
 _REDUCTIONS = {
     "add": "sum",
     "multiply": "prod",
@@ -62,13 +65,20 @@ def _is_operand(value: object) -> bool:
 class Operation(_core.Operation):
     """One of NumPy's ufuncs, over Arrays."""
 
+    _has_table = False
+    _gives_scalars = True
+
     def __init__(self, name: str, input_count: int) -> None:
-        super().__init__(input_count, zlib.crc32(name.encode()))
+        label = zlib.crc32(name.encode())
+        super().__init__(input_count, label, self._has_table, self._gives_scalars)
         self.__name__ = name
         self.nin = input_count
 
     def __repr__(self) -> str:
         return f"<warpwatch.numpy.{self.__name__}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pkgutil.resolve_name, (f"warpwatch.numpy:{self.__name__}",)
 
     def _resolve(self, before: int, last: int) -> Resolution:
         codes = (before, last)[-self.nin :]
@@ -142,14 +152,9 @@ class Operation(_core.Operation):
     ) -> _array.Array:
         if dtype is not None:
             operands = self._cast_for(operands, dtype, casting)
-        result = self(*operands)
         (out,) = out if isinstance(out, tuple) else (out,)
-        if out is not None and where is not True:
-            _check_cast(result, out, casting)
-            result = choose(where, convert(result, out.dtype), out)
-        if isinstance(out, _array.Array) and result.shape != out.shape:
-            result = _views.broadcast_to(result, out.shape)
-        return deliver(result, out, casting)
+        result = self(*operands)
+        return result if out is None else deliver_where(result, out, casting, where)
 
     def _reduction(self, prefix: str) -> Any:
         found = getattr(_reductions, prefix + _REDUCTIONS.get(self.__name__, "?"), None)
@@ -162,6 +167,11 @@ class Operation(_core.Operation):
 
     def accumulate(self, array: Any, axis: int = 0, **options: Any) -> Any:
         return self._reduction("cum")(array, axis, **options)
+
+    def at(self, a: _array.Array, indices: Any, b: Any, /) -> None:
+        if self.__name__ not in _OPERATORS_BY_KEY:
+            raise UnsupportedError(f"{self.__name__} has no at(); use warpwatch.reduce_by_key()")
+        _indexing.combine_at(self, _OPERATORS_BY_KEY[self.__name__], a, indices, b)
 
     def outer(self, first: Any, second: Any, /, **options: Any) -> _array.Array:
         rows, columns = _creation.as_arrays(first, second)
@@ -185,6 +195,8 @@ class _Power(Operation):
 
 
 class _Choice(Operation):
+    _gives_scalars = False
+
     def _resolve(self, before: int, last: int) -> Resolution:
         samples = (
             _PYTHON_TYPES[code]() if code in _PYTHON_TYPES else dtype_of(code)
@@ -194,7 +206,27 @@ class _Choice(Operation):
         return "where", False, (NAMES.index("bool"), result, result), result
 
 
+class _Lookup(Operation):
+    """Of a table and indices into its root, which must be inside."""
+
+    _has_table = True
+
+    def _resolve(self, before: int, last: int) -> Resolution:
+        return "element_at", False, (before, last, 0), before
+
+
+class _Search(Operation):
+    """Of a length, a sorted table that is its own root, and values of the same type."""
+
+    _has_table = True
+
+    def _resolve(self, before: int, last: int) -> Resolution:
+        return self.__name__, True, (_INT64, before, last), _INT64
+
+
 class _Conversion(Operation):
+    _gives_scalars = False
+
     def _resolve(self, _before: int, _last: int) -> Resolution:
         result = NAMES.index(self.__name__)
         return "", False, (result, 0, 0), result
@@ -236,7 +268,20 @@ def deliver(result: _array.Array, out: Any, casting: Any = "unsafe") -> _array.A
     return delivered
 
 
+def deliver_where(result: _array.Array, out: Any, casting: Any, where: Any) -> _array.Array:
+    """As a ufunc does, which also broadcasts."""
+    _check_cast(result, out, casting)
+    if where is not True:
+        result = choose(where, convert(result, out.dtype), out)
+    if result.shape != out.shape:
+        result = _views.broadcast_to(result, out.shape)
+    return deliver(result, out)
+
+
 choose: Operation = _Choice("where", 3)
+element_at: Operation = _Lookup("element_at", 2)
+count_before: Operation = _Search("search<false>", 3)
+count_up_to: Operation = _Search("search<true>", 3)
 
 absolute: Operation = Operation("absolute", 1)
 arccos: Operation = Operation("arccos", 1)

@@ -2,45 +2,170 @@
 
 from __future__ import annotations
 
+import math
+import operator
 import random as _seeds
-from typing import Any
+from typing import Any, SupportsIndex
 
+import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _array, _creation
-from ._types import ShapeLike
+from . import _array, _creation, _operations, _reductions, _sorting
+from ._errors import ArgumentError
+from ._types import ShapeLike, shape_of
 
-_source = _seeds.Random()
+__all__ = [
+    "Generator",
+    "choice",
+    "default_rng",
+    "exponential",
+    "lognormal",
+    "normal",
+    "permutation",
+    "rand",
+    "randint",
+    "randn",
+    "random",
+    "seed",
+    "shuffle",
+    "standard_normal",
+    "uniform",
+]
 
-
-def seed(seed: int | None = None) -> None:
-    _source.seed(seed)
-
-
-def uniform(
-    low: Any = 0.0, high: Any = 1.0, size: ShapeLike = (), dtype: DTypeLike = float
-) -> _array.Array:
-    return _creation.uniform(size, dtype, low=low, high=high, seed=_source.getrandbits(64))
-
-
-def normal(
-    loc: Any = 0.0, scale: Any = 1.0, size: ShapeLike = (), dtype: DTypeLike = float
-) -> _array.Array:
-    return _creation.normal(size, dtype, mean=loc, deviation=scale, seed=_source.getrandbits(64))
-
-
-def randint(
-    low: int, high: int | None = None, size: ShapeLike = (), dtype: DTypeLike = int
-) -> _array.Array:
-    return uniform(0, low, size, dtype) if high is None else uniform(low, high, size, dtype)
+Size = ShapeLike | None
 
 
-def random(size: ShapeLike = (), dtype: DTypeLike = float) -> _array.Array:
-    return uniform(size=size, dtype=dtype)
+def _shape_for(size: Size, *parameters: Any) -> tuple[int, ...]:
+    needed = np.broadcast_shapes(*map(np.shape, parameters))
+    shape = needed if size is None else shape_of(size)
+    if np.broadcast_shapes(needed, shape) != shape:
+        raise ArgumentError(f"parameters of the shape {needed} do not suit the size {shape}")
+    return shape
 
 
-def standard_normal(size: ShapeLike = (), dtype: DTypeLike = float) -> _array.Array:
-    return normal(size=size, dtype=dtype)
+def _check_scale(scale: Any) -> None:
+    if np.any(np.less(scale, 0)):
+        raise ArgumentError("the scale cannot be negative")
+
+
+class Generator:
+    """A stream of random arrays on the default device."""
+
+    def __init__(self, seed: SupportsIndex | None = None) -> None:
+        self._source = _seeds.Random()
+        self._restart(seed)
+
+    def _restart(self, seed: SupportsIndex | None = None) -> None:
+        self._source.seed(None if seed is None else operator.index(seed))
+
+    def _next_seed(self) -> int:
+        return self._source.getrandbits(64)
+
+    def random(self, size: Size = None, dtype: DTypeLike = float) -> _array.Array:
+        return _creation.uniform(_shape_for(size), dtype, seed=self._next_seed())
+
+    def standard_normal(self, size: Size = None, dtype: DTypeLike = float) -> _array.Array:
+        return _creation.normal(_shape_for(size), dtype, seed=self._next_seed())
+
+    def uniform(
+        self, low: Any = 0.0, high: Any = 1.0, size: Size = None, dtype: DTypeLike = float
+    ) -> _array.Array:
+        shape = _shape_for(size, low, high)
+        if np.shape(low) == np.shape(high) == () and low < high:
+            return _creation.uniform(shape, dtype, low=low, high=high, seed=self._next_seed())
+        return _operations.convert(self.random(shape, dtype) * np.subtract(high, low) + low, dtype)
+
+    def normal(
+        self, loc: Any = 0.0, scale: Any = 1.0, size: Size = None, dtype: DTypeLike = float
+    ) -> _array.Array:
+        _check_scale(scale)
+        standard = self.standard_normal(_shape_for(size, loc, scale), dtype)
+        return _operations.convert(standard * scale + loc, dtype)
+
+    def lognormal(
+        self, mean: Any = 0.0, sigma: Any = 1.0, size: Size = None, dtype: DTypeLike = float
+    ) -> _array.Array:
+        return _operations.exp(self.normal(mean, sigma, size, dtype))
+
+    def exponential(
+        self, scale: Any = 1.0, size: Size = None, dtype: DTypeLike = float
+    ) -> _array.Array:
+        _check_scale(scale)
+        standard = -_operations.log1p(-self.random(_shape_for(size, scale), dtype))
+        return _operations.convert(standard * scale, dtype)
+
+    def integers(
+        self,
+        low: int,
+        high: int | None = None,
+        size: Size = None,
+        dtype: DTypeLike = int,
+        endpoint: bool = False,
+    ) -> _array.Array:
+        first, last = (0, low) if high is None else (low, high)
+        end = operator.index(last) + endpoint
+        return _creation.uniform(
+            _shape_for(size), dtype, low=first, high=end, seed=self._next_seed()
+        )
+
+    def permutation(self, x: Any) -> _array.Array:
+        if np.ndim(x) == 0:
+            return _sorting.argsort(self.random(x))
+        array = _creation.asarray(x)
+        permuted: _array.Array = array[self.permutation(len(array)).to_device(array.device)]
+        return permuted
+
+    def shuffle(self, x: _array.Array) -> None:
+        if not isinstance(x, _array.Array):
+            raise ArgumentError(f"shuffle() changes an Array in place, not a {type(x).__name__}")
+        x[...] = self.permutation(x)
+
+    def choice(self, a: Any, size: Size = None, replace: bool = True, p: Any = None) -> Any:
+        length = operator.index(a) if np.ndim(a) == 0 else len(a)
+        shape = _shape_for(size)
+        chances = None if p is None else _creation.asarray(p, float)
+        if chances is not None and (
+            chances.shape != (length,) or (chances < 0).any() or not abs(chances.sum() - 1) < 1e-4
+        ):
+            raise ArgumentError(f"`p` must be {length} probabilities that add up to 1")
+        if not replace:
+            places = self._distinct_places(length, math.prod(shape), chances).reshape(shape)
+        elif chances is None:
+            places = self.integers(length, size=shape)
+        else:
+            limits = _reductions.cumsum(chances)
+            places = _sorting.searchsorted(limits / limits[-1], self.random(shape), "right")
+        return places if np.ndim(a) == 0 else _creation.asarray(a).take(places, axis=0)
+
+    def _distinct_places(
+        self, length: int, count: int, chances: _array.Array | None
+    ) -> _array.Array:
+        """Those that come first, when each waits for a random time at its own rate."""
+        available = length if chances is None else int(_reductions.count_nonzero(chances))
+        if count > available:
+            raise ArgumentError(
+                f"{count} elements cannot be drawn from {available} without replacement"
+            )
+        waits = self.exponential(size=length)
+        return _sorting.argsort(waits if chances is None else waits / chances)[:count]
+
+
+def default_rng(seed: Generator | SupportsIndex | None = None) -> Generator:
+    return seed if isinstance(seed, Generator) else Generator(seed)
+
+
+_shared = Generator()
+seed = _shared._restart
+choice = _shared.choice
+exponential = _shared.exponential
+lognormal = _shared.lognormal
+normal = _shared.normal
+permutation = _shared.permutation
+randint = _shared.integers
+random = _shared.random
+shuffle = _shared.shuffle
+standard_normal = _shared.standard_normal
+uniform = _shared.uniform
 
 
 def rand(*size: int, dtype: DTypeLike = float) -> _array.Array:
@@ -49,3 +174,7 @@ def rand(*size: int, dtype: DTypeLike = float) -> _array.Array:
 
 def randn(*size: int, dtype: DTypeLike = float) -> _array.Array:
     return standard_normal(size, dtype)
+
+
+def __getattr__(name: str) -> Any:
+    raise AttributeError(f"warpwatch.numpy.random has no `{name}`")

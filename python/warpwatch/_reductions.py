@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import math
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,17 @@ _SUM, _MIN, _MAX, _ARGMIN, _ARGMAX = ((number, None, None) for number in range(5
 _PRODUCT = (5, "left * right", "1")
 
 
+def shape_without(shape: tuple[int, ...], axes: Collection[int], keepdims: bool) -> tuple[int, ...]:
+    kept = (1 if each in axes else length for each, length in enumerate(shape))
+    return tuple(length for each, length in enumerate(kept) if keepdims or each not in axes)
+
+
 def _reduce(
     array: _array.Array, reduction: Reduction, axis: Axes | None, keepdims: bool, empty: Any = None
 ) -> _array.Array:
     """`empty` is the result for no elements, if there is one."""
     axes = sorted(_views.axes_of(axis, array.ndim))
-    kept = (1 if each in axes else length for each, length in enumerate(array.shape))
-    shape = tuple(length for each, length in enumerate(kept) if keepdims or each not in axes)
+    shape = shape_without(array.shape, axes, keepdims)
     if array.size == 0:
         if empty is None and builtins.any(array.shape[each] == 0 for each in axes):
             raise ArgumentError("an axis with no elements has no least or greatest one")
@@ -40,12 +45,13 @@ def _reduce(
     return _core.set_shape(_core.reduce_along(array, reduction, parts), shape)
 
 
-def _total_dtype(array: _array.Array, dtype: DTypeLike | None) -> DType:
+def _total_dtype(array: _array.Array, dtype: DTypeLike | None, out: Any) -> DType:
     if dtype is not None:
         return np.dtype(dtype)
-    return np.dtype(
+    own = np.dtype(
         {"b": np.int64, "i": np.int64, "u": np.uint64}.get(array.dtype.kind, array.dtype)
     )
+    return np.result_type(own, out.dtype) if isinstance(out, _array.Array) else own
 
 
 def _terms(array: _array.Array, dtype: DType, reduction: Reduction) -> _array.Array:
@@ -60,13 +66,14 @@ def _total(
     reduction: Reduction,
     axis: Axes | None,
     dtype: DTypeLike | None,
+    out: Any,
     keepdims: bool,
-    empty: int,
 ) -> _array.Array:
     array = _creation.asarray(a)
-    wanted = _total_dtype(array, dtype)
+    wanted = _total_dtype(array, dtype, out)
+    empty = int(reduction is _PRODUCT)
     total = _reduce(_terms(array, wanted, reduction), reduction, axis, keepdims, empty)
-    return _operations.convert(total, wanted)
+    return _operations.deliver(_operations.convert(total, wanted), out)
 
 
 def sum(
@@ -76,7 +83,7 @@ def sum(
     out: Any = None,
     keepdims: bool = False,
 ) -> _array.Array:
-    return _operations.deliver(_total(a, _SUM, axis, dtype, keepdims, empty=0), out)
+    return _total(a, _SUM, axis, dtype, out, keepdims)
 
 
 def prod(
@@ -86,7 +93,7 @@ def prod(
     out: Any = None,
     keepdims: bool = False,
 ) -> _array.Array:
-    return _operations.deliver(_total(a, _PRODUCT, axis, dtype, keepdims, empty=1), out)
+    return _total(a, _PRODUCT, axis, dtype, out, keepdims)
 
 
 def min(a: Any, axis: Axes | None = None, out: Any = None, keepdims: bool = False) -> _array.Array:
@@ -129,7 +136,7 @@ def ptp(a: Any, axis: Axes | None = None, keepdims: bool = False) -> _array.Arra
     return max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims)
 
 
-def _for_statistics(a: Any, dtype: DTypeLike | None) -> tuple[_array.Array, DType]:
+def for_statistics(a: Any, dtype: DTypeLike | None) -> tuple[_array.Array, DType]:
     """The values in the type to compute in, and the result's type."""
     array = _creation.asarray(a)
     default = np.float64 if array.dtype.kind in "biu" else array.dtype
@@ -148,7 +155,7 @@ def mean(
     out: Any = None,
     keepdims: bool = False,
 ) -> _array.Array:
-    values, wanted = _for_statistics(a, dtype)
+    values, wanted = for_statistics(a, dtype)
     result = sum(values, axis, keepdims=keepdims) / _count_along(values, axis)
     return _operations.deliver(_operations.convert(result, wanted), out)
 
@@ -163,7 +170,7 @@ def var(
     *,
     correction: float = 0,
 ) -> _array.Array:
-    values, wanted = _for_statistics(a, dtype)
+    values, wanted = for_statistics(a, dtype)
     squares = _operations.square(values - mean(values, axis, keepdims=True))
     freedom = builtins.max(_count_along(values, axis) - (ddof or correction), 0)
     result = sum(squares, axis, keepdims=keepdims) / float(freedom)
@@ -205,14 +212,14 @@ def cumsum(
     a: Any, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None
 ) -> _array.Array:
     array = _creation.asarray(a)
-    return _operations.deliver(_scan(array, _SUM, axis, _total_dtype(array, dtype)), out)
+    return _operations.deliver(_scan(array, _SUM, axis, _total_dtype(array, dtype, out)), out)
 
 
 def cumprod(
     a: Any, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None
 ) -> _array.Array:
     array = _creation.asarray(a)
-    return _operations.deliver(_scan(array, _PRODUCT, axis, _total_dtype(array, dtype)), out)
+    return _operations.deliver(_scan(array, _PRODUCT, axis, _total_dtype(array, dtype, out)), out)
 
 
 def cummin(a: Any, axis: int | None = None) -> _array.Array:

@@ -27,8 +27,8 @@ def _sort(a: Any, axis: int | None, is_descending: bool, gives_indices: bool) ->
     rows = _views.swapaxes(array, number, -1).copy()
     order = _core.sort_all(rows, is_descending, True)
     row_numbers = _operations.convert(order // length, np.min_scalar_type(array.size // length))
-    order = _core.visit_indices(order, _core.sort_all(row_numbers, False, True))
-    result = order % length if gives_indices else _core.visit_indices(rows, order)
+    order = _operations.element_at(order, _core.sort_all(row_numbers, False, True))
+    result = order % length if gives_indices else _operations.element_at(rows, order)
     result = _core.set_shape(result, rows.shape)
     return result if number == array.ndim - 1 else _views.swapaxes(result, number, -1).copy()
 
@@ -134,14 +134,18 @@ def searchsorted(a: Any, v: Any, /, side: str = "left", sorter: Any = None) -> _
     if ordered.ndim != 1 or side not in ("left", "right"):
         raise ArgumentError("searchsorted() takes one dimension, and the side 'left' or 'right'")
     ordered = ordered if sorter is None else ordered[sorter]
+    dtype = np.result_type(ordered.dtype, sought.dtype)
+    table = ordered.astype(dtype, copy=ordered.base is not None)
+    search = _operations.count_before if side == "left" else _operations.count_up_to
+    return search(table.size, table, _operations.convert(sought, dtype))
 
-    def precedes(first: _array.Array, second: _array.Array) -> _array.Array:
-        return (first < second) | (_operations.isnan(second) & ~_operations.isnan(first))
 
-    passed = _creation.zeros(sought.shape, int, device=sought.device)
-    for power in reversed(range(ordered.size.bit_length())):
-        tried = passed + 2**power
-        met = ordered[_operations.minimum(tried, ordered.size) - 1]
-        goes_on = precedes(met, sought) if side == "left" else ~precedes(sought, met)
-        passed = _operations.choose(goes_on & (tried <= ordered.size), tried, passed)
-    return passed
+def isin(
+    element: Any, test_elements: Any, assume_unique: bool = False, invert: bool = False
+) -> _array.Array:
+    del assume_unique
+    sought, known = _creation.as_arrays(element, test_elements)
+    known = sort(known, axis=None)
+    is_known = searchsorted(known, sought) < searchsorted(known, sought, "right")
+    is_known = is_known & ~_operations.isnan(sought)
+    return ~is_known if invert else is_known

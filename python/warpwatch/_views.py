@@ -41,36 +41,11 @@ def _pick_axes(array: _array.Array, axes: Iterable[int]) -> _array.Array:
     return array._view(array._offset, shape, strides)
 
 
-def expand_ellipsis(keys: tuple[Any, ...], used_axes: int, dimensions: int) -> tuple[Any, ...]:
-    """With full slices for all the axes that are not named. An ellipsis stays before its own."""
-    places = [place for place, key in enumerate(keys) if key is ...]
-    if len(places) > 1:
-        raise IndexError("an index can have only one ellipsis")
-    if used_axes > dimensions:
-        raise IndexError(f"{used_axes} indices are too many for {dimensions} dimensions")
-    place = places[0] + 1 if places else len(keys)
-    return (*keys[:place], *[slice(None)] * (dimensions - used_axes), *keys[place:])
-
-
 def basic_view(array: _array.Array, keys: tuple[Any, ...]) -> _array.Array:
-    """By integers, slices, None and an ellipsis."""
-    used_axes = sum(key is not None and key is not ... for key in keys)
-    axes = zip(array.shape, array._strides, strict=True)
-    offset, shape, strides = array._offset, [], []
-    for key in expand_ellipsis(keys, used_axes, array.ndim):
-        if key is ...:
-            continue
-        length, stride = (1, 0) if key is None else next(axes)
-        if key is None or isinstance(key, slice):
-            taken = range(length)[key or slice(None)]
-            shape.append(len(taken))
-            strides.append(stride * taken.step if len(taken) > 1 else 0)
-            offset += stride * taken.start
-        elif -length <= (index := operator.index(key)) < length:
-            offset += stride * (index % length)
-        else:
-            raise IndexError(f"the index {index} is outside an axis of length {length}")
-    return array._view(offset, tuple(shape), tuple(strides))
+    """By Python's integers, slices, None and an ellipsis."""
+    view = array._index(keys)
+    assert view is not None
+    return view
 
 
 def _strides_for(array: _array.Array, shape: tuple[int, ...]) -> tuple[int, ...] | None:
@@ -167,6 +142,26 @@ def flip(m: Any, /, axis: Axes | None = None) -> _array.Array:
     return basic_view(array, tuple(keys))
 
 
+def flipud(m: Any) -> _array.Array:
+    return flip(m, 0)
+
+
+def fliplr(m: Any) -> _array.Array:
+    return flip(m, 1)
+
+
+def with_dimensions(array: _array.Array, least: int) -> _array.Array:
+    return array if array.ndim >= least else basic_view(array, (None,) * (least - array.ndim))
+
+
+def atleast_1d(a: Any, /) -> _array.Array:
+    return with_dimensions(_creation.asarray(a), 1)
+
+
+def atleast_2d(a: Any, /) -> _array.Array:
+    return with_dimensions(_creation.asarray(a), 2)
+
+
 def along(array: _array.Array, axis: int, key: object) -> _array.Array:
     """The view by one axis's integer or slice."""
     return basic_view(array, (*[slice(None)] * axis, key))
@@ -188,13 +183,15 @@ def broadcast_arrays(*arrays: Any) -> tuple[_array.Array, ...]:
     return tuple(each if each.shape == shape else broadcast_to(each, shape) for each in sources)
 
 
-def diagonal(a: Any, offset: int = 0) -> _array.Array:
-    """A read-only view, of a matrix."""
-    matrix = _creation.asarray(a)
+def diagonal_of(matrix: _array.Array, offset: int, is_read_only: bool) -> _array.Array:
     if matrix.ndim != 2:
-        raise ArgumentError(f"diagonal() takes a matrix, not the shape {matrix.shape}")
+        raise ArgumentError(f"a diagonal is that of a matrix, not of the shape {matrix.shape}")
     corner = basic_view(matrix, (slice(max(-offset, 0), None), slice(max(offset, 0), None)))
-    return corner._view(corner._offset, (min(corner.shape),), (sum(corner._strides),), True)
+    return corner._view(corner._offset, (min(corner.shape),), (sum(corner._strides),), is_read_only)
+
+
+def diagonal(a: Any, offset: int = 0) -> _array.Array:
+    return diagonal_of(_creation.asarray(a), offset, is_read_only=True)
 
 
 def unstack(x: Any, /, *, axis: SupportsIndex = 0) -> tuple[_array.Array, ...]:
@@ -203,15 +200,24 @@ def unstack(x: Any, /, *, axis: SupportsIndex = 0) -> tuple[_array.Array, ...]:
     return tuple(along(array, number, index) for index in range(array.shape[number]))
 
 
-def split(ary: Any, indices_or_sections: Any, axis: SupportsIndex = 0) -> list[_array.Array]:
+def _split(ary: Any, sections: Any, axis: SupportsIndex, divide: Any) -> list[_array.Array]:
+    """NumPy's own function divides the axis, if it is given a number."""
     array = _creation.asarray(ary)
     number = axis_of(axis, array.ndim)
-    cuts: Iterable[int] = integers_of(indices_or_sections)
-    if not isinstance(indices_or_sections, Iterable) or is_single(indices_or_sections):
-        parts = np.split(np.broadcast_to(np.False_, array.shape[number]), int(indices_or_sections))
+    cuts: Iterable[int] = integers_of(sections)
+    if not isinstance(sections, Iterable) or is_single(sections):
+        parts = divide(np.broadcast_to(np.False_, array.shape[number]), int(sections))
         cuts = itertools.accumulate(map(len, parts[:-1]))
     ends = itertools.pairwise([0, *cuts, None])
     return [along(array, number, slice(start, stop)) for start, stop in ends]
+
+
+def split(ary: Any, indices_or_sections: Any, axis: SupportsIndex = 0) -> list[_array.Array]:
+    return _split(ary, indices_or_sections, axis, np.split)
+
+
+def array_split(ary: Any, indices_or_sections: Any, axis: SupportsIndex = 0) -> list[_array.Array]:
+    return _split(ary, indices_or_sections, axis, np.array_split)
 
 
 def three_parts(shape: tuple[int, ...], first: int, end: int) -> tuple[int, int, int]:

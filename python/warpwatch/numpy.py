@@ -1,11 +1,14 @@
 """NumPy's names over Arrays, whose expressions run fused: `import warpwatch.numpy as cp`."""
 
+import builtins as _builtins
+import sys as _sys
 from typing import Any
 
 import numpy as _np
 from numpy import bool_ as bool
 from numpy import (
     broadcast_shapes,
+    double,
     dtype,
     e,
     errstate,
@@ -18,13 +21,17 @@ from numpy import (
     int16,
     int32,
     int64,
+    int_,
     integer,
     intp,
+    isscalar,
     issubdtype,
     nan,
+    ndindex,
     newaxis,
     pi,
     promote_types,
+    single,
     uint8,
     uint16,
     uint32,
@@ -34,6 +41,7 @@ from numpy import (
 from . import _dispatch
 from . import _random as random
 from ._array import Array as ndarray
+from ._calculus import gradient, interp, trapezoid
 from ._elementwise import (
     allclose,
     array_equal,
@@ -41,20 +49,47 @@ from ._elementwise import (
     divmod,
     imag,
     isclose,
+    isneginf,
+    isposinf,
+    modf,
     nan_to_num,
+    outer,
     real,
     round,
+    sinc,
     where,
 )
 from ._errors import outside_scope as _outside_scope
-from ._indexing import flatnonzero, nonzero, take, take_along_axis
-from ._joining import concatenate, diff, hstack, meshgrid, repeat, roll, stack, tile, vstack
+from ._grids import arange, fromfunction, indices, linspace, logspace, meshgrid, mgrid, ogrid
+from ._indexing import (
+    argwhere,
+    copyto,
+    fill_diagonal,
+    flatnonzero,
+    nonzero,
+    take,
+    take_along_axis,
+    unravel_index,
+)
+from ._joining import (
+    append,
+    column_stack,
+    concatenate,
+    diff,
+    hstack,
+    pad,
+    repeat,
+    roll,
+    stack,
+    tile,
+    vstack,
+)
 from ._numpy_creation import (
-    arange,
     array,
     asarray,
     ascontiguousarray,
     copy,
+    diag,
     empty,
     empty_like,
     eye,
@@ -62,7 +97,6 @@ from ._numpy_creation import (
     full,
     full_like,
     identity,
-    linspace,
     ones,
     ones_like,
     tril,
@@ -171,6 +205,7 @@ from ._reductions import (
 )
 from ._sorting import (
     argsort,
+    isin,
     searchsorted,
     sort,
     unique,
@@ -190,12 +225,32 @@ from ._standard import (
     isdtype,
     result_type,
 )
+from ._statistics import (
+    average,
+    bincount,
+    digitize,
+    histogram,
+    median,
+    nanmax,
+    nanmean,
+    nanmin,
+    nanstd,
+    nansum,
+    nanvar,
+    percentile,
+    quantile,
+)
 from ._views import (
+    array_split,
+    atleast_1d,
+    atleast_2d,
     broadcast_arrays,
     broadcast_to,
     diagonal,
     expand_dims,
     flip,
+    fliplr,
+    flipud,
     matrix_transpose,
     moveaxis,
     ravel,
@@ -219,6 +274,7 @@ __all__ = [
     "amax",
     "amin",
     "any",
+    "append",
     "arange",
     "arccos",
     "arccosh",
@@ -230,9 +286,11 @@ __all__ = [
     "argmax",
     "argmin",
     "argsort",
+    "argwhere",
     "around",
     "array",
     "array_equal",
+    "array_split",
     "asarray",
     "ascontiguousarray",
     "asin",
@@ -242,6 +300,10 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "atleast_1d",
+    "atleast_2d",
+    "average",
+    "bincount",
     "bitwise_and",
     "bitwise_count",
     "bitwise_invert",
@@ -259,12 +321,14 @@ __all__ = [
     "cbrt",
     "ceil",
     "clip",
+    "column_stack",
     "concat",
     "concatenate",
     "conj",
     "conjugate",
     "copy",
     "copysign",
+    "copyto",
     "cos",
     "cosh",
     "count_nonzero",
@@ -274,10 +338,13 @@ __all__ = [
     "cumulative_sum",
     "deg2rad",
     "degrees",
+    "diag",
     "diagonal",
     "diff",
+    "digitize",
     "divide",
     "divmod",
+    "double",
     "dtype",
     "e",
     "empty",
@@ -290,9 +357,12 @@ __all__ = [
     "expm1",
     "eye",
     "fabs",
+    "fill_diagonal",
     "finfo",
     "flatnonzero",
     "flip",
+    "fliplr",
+    "flipud",
     "float16",
     "float32",
     "float64",
@@ -304,30 +374,42 @@ __all__ = [
     "fmin",
     "fmod",
     "from_dlpack",
+    "fromfunction",
     "full",
     "full_like",
     "gcd",
+    "get_array_module",
+    "gradient",
     "greater",
     "greater_equal",
     "heaviside",
+    "histogram",
     "hstack",
     "hypot",
     "identity",
     "iinfo",
     "imag",
+    "indices",
     "inf",
     "int8",
     "int16",
     "int32",
     "int64",
+    "int_",
     "integer",
+    "interp",
     "intp",
     "invert",
     "isclose",
+    "iscomplexobj",
     "isdtype",
     "isfinite",
+    "isin",
     "isinf",
     "isnan",
+    "isneginf",
+    "isposinf",
+    "isscalar",
     "issubdtype",
     "lcm",
     "left_shift",
@@ -344,27 +426,42 @@ __all__ = [
     "logical_not",
     "logical_or",
     "logical_xor",
+    "logspace",
     "matrix_transpose",
     "max",
     "maximum",
     "mean",
+    "median",
     "meshgrid",
+    "mgrid",
     "min",
     "minimum",
     "mod",
+    "modf",
     "moveaxis",
     "multiply",
     "nan",
     "nan_to_num",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "ndarray",
     "ndim",
+    "ndindex",
     "negative",
     "newaxis",
     "nextafter",
     "nonzero",
     "not_equal",
+    "ogrid",
     "ones",
     "ones_like",
+    "outer",
+    "pad",
+    "percentile",
     "permute_dims",
     "pi",
     "positive",
@@ -373,6 +470,7 @@ __all__ = [
     "prod",
     "promote_types",
     "ptp",
+    "quantile",
     "rad2deg",
     "radians",
     "random",
@@ -392,6 +490,8 @@ __all__ = [
     "sign",
     "signbit",
     "sin",
+    "sinc",
+    "single",
     "sinh",
     "size",
     "sort",
@@ -410,6 +510,7 @@ __all__ = [
     "tanh",
     "tile",
     "transpose",
+    "trapezoid",
     "tril",
     "triu",
     "true_divide",
@@ -423,6 +524,7 @@ __all__ = [
     "unique_counts",
     "unique_inverse",
     "unique_values",
+    "unravel_index",
     "unstack",
     "var",
     "vstack",
@@ -432,6 +534,9 @@ __all__ = [
 ]  # fmt: skip
 
 __array_api_version__ = "2024.12"
+
+# So that it can be imported from.
+_sys.modules[f"{__name__}.random"] = random
 
 abs = absolute
 acos = arccos
@@ -462,6 +567,15 @@ def asnumpy(a: Any) -> Any:
     return _np.asarray(a)
 
 
+def get_array_module(*values: Any) -> Any:
+    """As CuPy's: this module if there is an Array among them, or else NumPy."""
+    return _sys.modules[__name__] if ndarray in map(type, values) else _np
+
+
+def iscomplexobj(x: Any) -> _builtins.bool:
+    return x.dtype.kind == "c" if isinstance(x, ndarray) else _np.iscomplexobj(x)
+
+
 def shape(a: Any) -> tuple[int, ...]:
     return a.shape if isinstance(a, ndarray) else _np.shape(a)
 
@@ -477,4 +591,5 @@ def size(a: Any, axis: int | None = None) -> int:
 def __getattr__(name: str) -> Any:
     if name in _dispatch.LINEAR_ALGEBRA or name in ("linalg", "fft", "complex64", "complex128"):
         raise _outside_scope(f"warpwatch.numpy.{name}", is_attribute=True)
-    raise AttributeError(f"warpwatch.numpy has no `{name}`")
+    advice = "\n  to wait for the device, call warpwatch.synchronize()" if name == "cuda" else ""
+    raise AttributeError(f"warpwatch.numpy has no `{name}`{advice}")

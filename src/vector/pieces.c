@@ -4,12 +4,18 @@
 #include "source/tokens.h"
 #include "vector/reduce.h"
 
-static const ww_array *vector_named(const vector_call *call)
+/* NULL also if an operand seems to be unused, which is for a map to judge. */
+static const ww_array *vector_named(const vector_call *call, const char *other)
 {
-    for (size_t i = 0; i < call->operand_count; i++)
-        if (call->operands[i].is_vector && string_equal(call->code, call->operands[i].name))
-            return argument_array(call->operands[i].value);
-    return NULL;
+    const ww_array *named = NULL;
+    for (const operand *each = call->operands; each < call->operands + call->operand_count;
+         each++) {
+        if (each->is_vector && string_equal(call->code, each->name))
+            named = argument_array(each->value);
+        else if (!other || !span_has_word(string_span(other), each->name))
+            return NULL;
+    }
+    return named;
 }
 
 /* A map refuses an operand that nothing names, and takes a macro's word for it. */
@@ -42,7 +48,7 @@ ww_status piece_evaluate(const code_inputs *inputs, const char *code, const char
     vector_call call;
     WW_TRY(call_read(inputs->device, &map_algorithm, code, inputs->operands, inputs->operand_count,
                      inputs->options, &call));
-    *values = (piece_values){.array = vector_named(&call)};
+    *values = (piece_values){.array = vector_named(&call, other)};
     if (values->array) {
         WW_TRY(array_check_use(values->array, &(parameter){.is_const = true}, code));
         return values->array->is_on_host ? piece_own(values) : WW_OK;

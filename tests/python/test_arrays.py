@@ -11,6 +11,8 @@ import pytest
 import warpwatch as ww
 import warpwatch.numpy as cp
 
+from mock_libraries import build_driver, run_python
+
 pytestmark = pytest.mark.usefixtures("device")
 
 CUBE = np.random.default_rng(1).integers(-9, 9, (3, 4, 5)).astype("f4")
@@ -104,14 +106,58 @@ total = cp.zeros(1 << 24, "f4")
 for _ in range(40):
     total = total + cp.ones(1 << 24, "f4")
 assert total[-1] == 40 and measure()[1] < kilobytes + 1000000
+x = cp.ones(1 << 24, "f4")
+for _ in range(40):
+    change = x * 0.5
+    total, x = total + change, x + change
+    del change
+    x.evaluate()
+assert measure()[1] < kilobytes + 1000000
 """
 
 
-def test_an_endless_loop_has_bounded_memory_and_compiles_nothing_new(device):
+def run_with_empty_cache(script, device):
     cache = Path("cache").resolve()
     environment = {"WARPWATCH_CACHE_DIR": str(cache), "WARPWATCH_DEVICE": str(device)}
     environment["PYTHONPATH"] = str(Path(ww.__file__).parents[1])
-    subprocess.run([sys.executable, "-c", ENDLESS, cache], env=os.environ | environment, check=True)
+    subprocess.run([sys.executable, "-c", script, cache], env=os.environ | environment, check=True)
+
+
+def test_an_endless_loop_has_bounded_memory_and_compiles_nothing_new(device):
+    run_with_empty_cache(ENDLESS, device)
+
+
+BRANCHING = """
+import pathlib, random, sys, numpy as np, warpwatch.numpy as cp
+def walk(xp):
+    choices, x, files = random.Random(1), xp.asarray([1, 2, 3]), []
+    for _ in range(2):
+        for _ in range(2500):
+            x = x + 7 if choices.random() < 0.5 else x * 3
+        files.append(len(list(pathlib.Path(sys.argv[1]).rglob("*"))))
+    assert files[0] == files[1] > 0
+    return x.tolist()
+assert walk(cp) == walk(np)
+"""
+
+
+def test_a_loop_that_never_repeats_stops_compiling(device):
+    run_with_empty_cache(BRANCHING, device)
+
+
+MANDELBROT = """
+import warpwatch.numpy as cp
+a = b = x = cp.empty(64, "f4")
+for _ in range(12):
+    is_near = a * a + b * b < 4
+    a, b = cp.where(is_near, a * a - b * b + x, a), cp.where(is_near, 2 * a * b + x, b)
+print(a.evaluate().device)
+"""
+
+
+def test_a_graph_with_very_many_paths_compiles_for_a_gpu(nvrtc):
+    driver = build_driver(Path("driver").resolve())
+    assert run_python(MANDELBROT, [driver.parent]) == "cuda:0"
 
 
 def test_more_arrays_than_a_kernel_takes_are_added_up():
@@ -137,6 +183,44 @@ def test_a_function_gives_what_numpy_does(code):
     for found, expected in zip(ours, theirs, strict=True):
         assert isinstance(found, ww.Array)
         np.testing.assert_array_equal(found.numpy(), expected, strict=True)
+
+
+def test_a_result_that_is_a_scalar_in_numpy_is_never_changed_by_an_operator():
+    def run(xp):
+        whole = xp.asarray([1, 2])
+        time, times = whole.max(), []
+        for _ in range(3):
+            times.append(time)
+            time += 0.5
+        time **= 2
+        counter = alias = xp.zeros(())
+        counter += 1
+        return [float(each) for each in (*times, time, alias)]
+
+    assert run(cp) == run(np) == [2, 2.5, 3, 12.25, 1]
+    assert [0] * cp.asarray([1, 2]).max() == [0, 0]
+
+
+def test_lists_of_arrays_stay_on_the_device(monkeypatch):
+    a, rows = cp.asarray([1.0, 2.0]), cp.zeros((2, 2))
+    with monkeypatch.context() as patch:
+        patch.delattr(ww.Array, "numpy")
+        rows[...] = [a, -a]
+        results = [rows, cp.negative([-a, a]), cp.array([[1, 2], [-a.min(), -a.max()]])]
+    assert [each.tolist() for each in results] == [[[1, 2], [-1, -2]]] * 3
+
+
+def test_an_array_prints_as_numpy_s_does():
+    for host in (CUBE, np.arange(5000), np.arange(3.0 * 7 * 900).reshape(3, 7, 900), np.array(2.5)):
+        assert str(cp.asarray(host)) == str(host)
+
+
+def test_a_view_beyond_a_resized_array_is_refused_at_its_line():
+    whole = cp.zeros(10)
+    end = whole[8:]
+    whole.resize(3)
+    with pytest.raises(ww.ArgumentError, match="resized"):
+        end + 1
 
 
 def test_a_result_with_no_dimensions_serves_as_a_number():
@@ -166,6 +250,10 @@ def test_complex_numbers_and_structs_take_values_that_fit_them():
 def test_keys_are_sorted_with_their_values():
     keys, values = ww.sort_by_key("k", "v", k=np.int32([2, 1, 2, 1]), v=np.float32([5, 6, 7, 8]))
     assert (keys.tolist(), values.tolist()) == ([1, 1, 2, 2], [6, 8, 5, 7])
+    keys, values = ww.sort_by_key("k", "v", descending=True, k=keys, v=values)
+    assert (keys.tolist(), values.tolist()) == ([2, 2, 1, 1], [5, 7, 6, 8])
+    with pytest.raises(ww.ArgumentError, match="`reverse` is an operand, not an option"):
+        ww.sort_by_key("k", "v", reverse=True, k=keys, v=values)
 
 
 @pytest.mark.parametrize(
@@ -188,7 +276,7 @@ def test_keys_are_sorted_with_their_values():
         ("np.linalg.norm(a)", NotImplementedError, "from_dlpack"),
         ("xp.fft", NotImplementedError, "from_dlpack"),
         ("a * 1j", NotImplementedError, "from_dlpack"),
-        ("np.median(a)", NotImplementedError, "numpy.asarray"),
+        ("np.cov(a)", NotImplementedError, "numpy.asarray"),
         ("np.zeros(a.shape).__iadd__(a)", TypeError, "copied to the host"),
     ],
 )
