@@ -2,7 +2,7 @@
 // a loop is launched in another way.
 namespace np {
 
-template <class T> NP_FUNCTION T power(T base, T exponent)
+template <class T> NP_LONG_FUNCTION T power(T base, T exponent)
 {
     T result = 1;
     for (; exponent > 0; exponent = T(exponent >> 1), base = square(base))
@@ -15,7 +15,7 @@ template <class T> NP_FUNCTION auto magnitude(T x)
     return x < T(0) ? -wrap(x) : wrap(x);
 }
 
-template <class T> NP_FUNCTION T gcd(T x, T y)
+template <class T> NP_LONG_FUNCTION T gcd(T x, T y)
 {
     auto larger = magnitude(x), smaller = magnitude(y);
     while (smaller != 0) {
@@ -26,7 +26,7 @@ template <class T> NP_FUNCTION T gcd(T x, T y)
     return T(larger);
 }
 
-template <class T> NP_FUNCTION T lcm(T x, T y)
+template <class T> NP_LONG_FUNCTION T lcm(T x, T y)
 {
     auto divisor = magnitude(gcd(x, y));
     return T(divisor == 0 ? 0 : magnitude(x) / divisor * magnitude(y));
@@ -36,7 +36,7 @@ template <class T> NP_FUNCTION T lcm(T x, T y)
 NP_BINARY(is_sorted_before, bool((x < y) | ((x == x) & (y != y))))
 
 template <bool PassesEqual, class Element, class T>
-NP_FUNCTION int64_t search(int64_t length, const Element *ordered, T sought)
+NP_LONG_FUNCTION int64_t search(int64_t length, const Element *ordered, T sought)
 {
     int64_t passed = 0;
     while (length > 0) {

@@ -7,6 +7,18 @@ namespace np {
 #define NP_UNARY(name, ...) template <class T> NP_FUNCTION auto name(T x) { return __VA_ARGS__; }
 #define NP_BINARY(name, ...) template <class T> NP_FUNCTION auto name(T x, T y) { return __VA_ARGS__; }
 
+// Functions of hundreds of instructions are not inlined, since a copy for each use in a long graph
+// would take a minute to compile. Most are long on a GPU alone: a host calls its library.
+#if WW_ON_HOST
+#define NP_LONG_FUNCTION NP_FUNCTION
+#define NP_LONG_ON_HOST static __device__ __attribute__((noinline))
+#else
+#define NP_LONG_FUNCTION static __device__ __noinline__
+#define NP_LONG_ON_HOST NP_FUNCTION
+#endif
+#define NP_LONG_UNARY(name, ...) template <class T> NP_LONG_FUNCTION T name(T x) { return __VA_ARGS__; }
+#define NP_LONG_BINARY(name, ...) template <class T> NP_LONG_FUNCTION T name(T x, T y) { return __VA_ARGS__; }
+
 template <class T> constexpr bool is_float = T(0.5) != T(0) && T(0.5) != T(1);
 template <class T> constexpr bool is_signed = T(-1) < T(0);
 template <class T> constexpr bool is_bool = T(2) == T(1);
@@ -36,8 +48,8 @@ template <class To, class T> NP_FUNCTION To to(T x)
         return To(int64_t(::fabs(x) < T(0x1p63) ? x : T(-0x1p63)));
 }
 
-template <class Short> NP_FUNCTION float rounded_to(double x) { return float(Short(x)); }
-template <class Short, class T> NP_FUNCTION float rounded_to(T x) { return float(Short(float(x))); }
+template <class Short> NP_LONG_ON_HOST float rounded_to(double x) { return float(Short(x)); }
+template <class Short, class T> NP_LONG_ON_HOST float rounded_to(T x) { return float(Short(float(x))); }
 
 // Divides `rest` by `length`, and gives the remainder. `inverse` is 2^64 / length, rounded up.
 NP_FUNCTION int take_coordinate(int &rest, int length, uint64_t inverse)
@@ -112,7 +124,7 @@ template <class T> NP_FUNCTION T reciprocal(T x)
         return x == 1 || (is_signed<T> && x == T(-1)) ? x : T(0);
 }
 
-template <class T> NP_FUNCTION T fmod(T x, T y)
+template <class T> NP_LONG_FUNCTION T fmod(T x, T y)
 {
     if constexpr (is_float<T>)
         return ::fmod(x, y);
@@ -125,7 +137,7 @@ template <class T> NP_FUNCTION bool is_rounded_up(T rest, T y)
     return rest != 0 && (rest < T(0)) != (y < T(0));
 }
 
-template <class T> NP_FUNCTION T remainder(T x, T y)
+template <class T> NP_LONG_FUNCTION T remainder(T x, T y)
 {
     T rest = np::fmod(x, y);
     if constexpr (is_float<T>)
@@ -133,7 +145,7 @@ template <class T> NP_FUNCTION T remainder(T x, T y)
     return is_rounded_up(rest, y) ? T(rest + y) : rest;
 }
 
-template <class T> NP_FUNCTION T floor_divide(T x, T y)
+template <class T> NP_LONG_FUNCTION T floor_divide(T x, T y)
 {
     T rest = np::fmod(x, y);
     if constexpr (is_float<T>) {
@@ -150,7 +162,7 @@ template <class T> NP_FUNCTION T floor_divide(T x, T y)
 }
 
 // The usual exponents are exact, as NumPy's operator makes them.
-template <class T> NP_FUNCTION T float_power(T x, T y)
+template <class T> NP_LONG_FUNCTION T float_power(T x, T y)
 {
     if (y == 2 || y == 1 || y == -1)
         return y == 2 ? x * x : y == 1 ? x : 1 / x;
@@ -179,30 +191,34 @@ NP_ROUNDING(ceil)
 NP_ROUNDING(trunc)
 NP_ROUNDING(rint)
 
+#define NP_LONG_FOR_DOUBLES(name)                                                                  \
+    NP_FUNCTION float name(float x) { return ::name(x); }                                          \
+    NP_LONG_FUNCTION double name(double x) { return ::name(x); }
+
 NP_UNARY(fabs, ::fabs(x))
 NP_UNARY(sqrt, ::sqrt(x))
-NP_UNARY(cbrt, ::cbrt(x))
-NP_UNARY(exp, ::exp(x))
-NP_UNARY(exp2, ::exp2(x))
-NP_UNARY(expm1, ::expm1(x))
-NP_UNARY(log, ::log(x))
-NP_UNARY(log2, ::log2(x))
-NP_UNARY(log10, ::log10(x))
-NP_UNARY(log1p, ::log1p(x))
-NP_UNARY(sin, ::sin(x))
-NP_UNARY(cos, ::cos(x))
-NP_UNARY(tan, ::tan(x))
-NP_UNARY(sinh, ::sinh(x))
-NP_UNARY(cosh, ::cosh(x))
-NP_UNARY(tanh, ::tanh(x))
-NP_UNARY(arcsin, ::asin(x))
-NP_UNARY(arccos, ::acos(x))
-NP_UNARY(arctan, ::atan(x))
-NP_UNARY(arcsinh, ::asinh(x))
-NP_UNARY(arccosh, ::acosh(x))
-NP_UNARY(arctanh, ::atanh(x))
-NP_BINARY(arctan2, ::atan2(x, y))
-NP_BINARY(hypot, ::hypot(x, y))
+NP_LONG_UNARY(cbrt, ::cbrt(x))
+NP_LONG_FOR_DOUBLES(exp)
+NP_LONG_FOR_DOUBLES(exp2)
+NP_LONG_UNARY(expm1, ::expm1(x))
+NP_LONG_FOR_DOUBLES(log)
+NP_LONG_FOR_DOUBLES(log2)
+NP_LONG_FOR_DOUBLES(log10)
+NP_LONG_UNARY(log1p, ::log1p(x))
+NP_LONG_UNARY(sin, ::sin(x))
+NP_LONG_UNARY(cos, ::cos(x))
+NP_LONG_UNARY(tan, ::tan(x))
+NP_LONG_UNARY(sinh, ::sinh(x))
+NP_LONG_UNARY(cosh, ::cosh(x))
+NP_LONG_UNARY(tanh, ::tanh(x))
+NP_LONG_UNARY(arcsin, ::asin(x))
+NP_LONG_UNARY(arccos, ::acos(x))
+NP_LONG_UNARY(arctan, ::atan(x))
+NP_LONG_UNARY(arcsinh, ::asinh(x))
+NP_LONG_UNARY(arccosh, ::acosh(x))
+NP_LONG_UNARY(arctanh, ::atanh(x))
+NP_LONG_BINARY(arctan2, ::atan2(x, y))
+NP_LONG_BINARY(hypot, ::hypot(x, y))
 NP_BINARY(copysign, ::copysign(x, y))
 NP_BINARY(nextafter, ::nextafter(x, y))
 
@@ -211,7 +227,7 @@ NP_UNARY(deg2rad, x * (T(pi) / T(180)))
 NP_UNARY(rad2deg, x * (T(180) / T(pi)))
 NP_UNARY(radians, deg2rad(x))
 NP_UNARY(degrees, rad2deg(x))
-NP_BINARY(logaddexp, x == y ? x + T(0.6931471805599453) : maximum(x, y) + ::log1p(::exp(-::fabs(x - y))))
-NP_BINARY(logaddexp2, x == y ? x + 1 : maximum(x, y) + T(1.4426950408889634) * ::log1p(::exp2(-::fabs(x - y))))
+NP_LONG_BINARY(logaddexp, x == y ? x + T(0.6931471805599453) : maximum(x, y) + ::log1p(::exp(-::fabs(x - y))))
+NP_LONG_BINARY(logaddexp2, x == y ? x + 1 : maximum(x, y) + T(1.4426950408889634) * ::log1p(::exp2(-::fabs(x - y))))
 
 } // namespace np

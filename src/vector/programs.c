@@ -18,6 +18,9 @@ enum {
     /* What a thread of a reduction has in flight, which is what it takes to fill the memory bus. */
     IN_FLIGHT_BYTES = 64,
     MOST_HELD_ELEMENTS = 32, /* more would spill */
+    /* Such a map is bound by its arithmetic, and each lane is another copy of it to compile. */
+    LONG_CODE_BYTES = 3000,
+    LONG_CODE_LANES = 2,
     QUOTED_CODE_BYTES = 2000
 };
 
@@ -93,6 +96,8 @@ work_division divide_into_packs(const vector_call *call, const code_traits *trai
     /* More than two accesses a thread would leave a warp's requests too far apart. */
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every type has a size */
     size_t lanes = smaller(WIDE_ACCESS_BYTES / narrowest, (size_t)2 * WIDE_ACCESS_BYTES / widest);
+    if (!is_reduction && strlen(call->code) > LONG_CODE_BYTES)
+        lanes = smaller(lanes, LONG_CODE_LANES);
     size_t packs = divide_up(IN_FLIGHT_BYTES, larger(row_bytes * lanes, 1));
     if (!traits->has_loop)
         return (work_division){lanes, smaller(packs, MOST_HELD_ELEMENTS / lanes),

@@ -145,19 +145,22 @@ def test_a_loop_that_never_repeats_stops_compiling(device):
     run_with_empty_cache(BRANCHING, device)
 
 
-MANDELBROT = """
+ITERATIONS = """
 import warpwatch.numpy as cp
 a = b = x = cp.empty(64, "f4")
 for _ in range(12):
     is_near = a * a + b * b < 4
     a, b = cp.where(is_near, a * a - b * b + x, a), cp.where(is_near, 2 * a * b + x, b)
-print(a.evaluate().device)
+orbit = cp.empty(64, "i8")
+for _ in range(40):
+    orbit = cp.where(orbit % 2 == 0, orbit // 2, 3 * orbit + 1)
+print(a.evaluate().device, orbit.evaluate().device)
 """
 
 
-def test_a_graph_with_very_many_paths_compiles_for_a_gpu(nvrtc):
+def test_graphs_with_very_many_paths_or_long_functions_compile_for_a_gpu(nvrtc):
     driver = build_driver(Path("driver").resolve())
-    assert run_python(MANDELBROT, [driver.parent]) == "cuda:0"
+    assert run_python(ITERATIONS, [driver.parent]) == "cuda:0 cuda:0"
 
 
 def test_more_arrays_than_a_kernel_takes_are_added_up():
