@@ -84,19 +84,23 @@ static int write_outputs(const value_group *group, group_outputs *outputs)
 
 typedef enum group_outcome { FAILED = -1, COMPUTED, TOO_LONG, NOT_WORTH_COMPILING } group_outcome;
 
+static group_outcome run_group(device_object *device, const value_group *group,
+                               group_outputs *outputs)
+{
+    if (write_group(group, group->members[0]->count) < 0 || write_outputs(group, outputs) < 0)
+        return FAILED;
+    if (code.is_full)
+        return TOO_LONG;
+    if (!repetition_admits(&code, group->members, group->count))
+        return NOT_WORTH_COMPILING;
+    return run_map(device) < 0 ? FAILED : COMPUTED;
+}
+
 static group_outcome try_group(device_object *device, const value_group *group)
 {
     group_outputs outputs;
     outputs.count = 0;
-    group_outcome outcome = COMPUTED;
-    if (write_group(group, group->members[0]->count) < 0 || write_outputs(group, &outputs) < 0)
-        outcome = FAILED;
-    else if (code.is_full)
-        outcome = TOO_LONG;
-    else if (!repetition_admits(&code, group->members, group->count))
-        outcome = NOT_WORTH_COMPILING;
-    else if (run_map(device) < 0)
-        outcome = FAILED;
+    group_outcome outcome = run_group(device, group, &outputs);
     fused_end(&code);
     for (size_t i = 0; i < outputs.count; i++) {
         if (outcome == COMPUTED)

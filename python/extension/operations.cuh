@@ -1,6 +1,6 @@
 // NumPy's elementwise functions. Their arguments have one type, as in a ufunc's inner function, and
 // 16-bit floats come as floats. Integers wrap, and nothing here is undefined or traps.
-// The keywords of loops must not appear, even in comments: see looping_operations.cuh.
+// Nothing here may loop: see looping_operations.cuh.
 namespace np {
 
 #define NP_FUNCTION static __device__ __forceinline__

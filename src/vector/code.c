@@ -224,21 +224,18 @@ static const char *advice_if_ignored(const vector_call *call, const operand *ign
     return ignored->is_vector ? NULL : "use it in the code, or leave it out";
 }
 
-static ww_status uses_refuse_ignored(const vector_call *call, const token_list *code,
-                                     const token_list *selector)
+static ww_status uses_refuse_ignored(const vector_call *call, const token_list *preamble,
+                                     const token_list *code, const token_list *selector)
 {
-    token_list preamble = {0};
-    ww_status status = tokens_read(string_span(preamble_of(call)), "the preamble", &preamble);
-    for (size_t i = 0; status == WW_OK && i < call->operand_count; i++) {
+    for (size_t i = 0; i < call->operand_count; i++) {
         const char *name = call->operands[i].name;
         const char *advice = advice_if_ignored(call, &call->operands[i]);
-        if (advice && !is_named(code, &preamble, name) && !is_named(selector, &preamble, name))
-            status = FAIL(WW_ERROR_ARGUMENT,
-                          "`%s` is an operand, not an option, and the code never uses it\n  %s",
-                          name, advice);
+        if (advice && !is_named(code, preamble, name) && !is_named(selector, preamble, name))
+            return FAIL(WW_ERROR_ARGUMENT,
+                        "`%s` is an operand, not an option, and the code never uses it\n  %s", name,
+                        advice);
     }
-    tokens_free(&preamble);
-    return status;
+    return WW_OK;
 }
 
 static bool read_statement(const token **cursor);
@@ -427,23 +424,37 @@ static ww_status read_selector(const vector_call *call, token_list *tokens, code
     return status;
 }
 
+static bool has_loop_word(const token_array *tokens)
+{
+    for (size_t i = 0; i < tokens->count; i++) {
+        byte_span words = {tokens->items[i].start, tokens->items[i].length};
+        if (span_has_word(words, "for") || span_has_word(words, "while"))
+            return true;
+    }
+    return false;
+}
+
 ww_status code_read(const vector_call *call, code_traits *traits)
 {
     for (size_t i = 0; i < call->operand_count; i++)
         WW_TRY(check_name(call, i));
     token_list tokens = {0};
     token_list selector = {0};
+    token_list preamble = {0};
     ww_status status = read_piece(call, &tokens, traits);
     if (status == WW_OK && call->selector)
         status = read_selector(call, &selector, traits);
     if (status == WW_OK)
-        status = uses_refuse_ignored(call, &tokens, call->selector ? &selector : &tokens);
+        status = tokens_read(string_span(preamble_of(call)), "the preamble", &preamble);
+    if (status == WW_OK)
+        status =
+            uses_refuse_ignored(call, &preamble, &tokens, call->selector ? &selector : &tokens);
     if (tokens.code.count > BRIEF_TOKENS || tokens.directives.count > 0 ||
         span_has_word(string_span(call->code), "_Pragma"))
         traits->lone_loop = NULL;
+    traits->has_loop |= has_loop_word(&preamble.code) || has_loop_word(&preamble.directives);
     tokens_free(&tokens);
     tokens_free(&selector);
-    byte_span preamble = string_span(preamble_of(call));
-    traits->has_loop |= span_has_word(preamble, "for") || span_has_word(preamble, "while");
+    tokens_free(&preamble);
     return status;
 }

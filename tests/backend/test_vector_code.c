@@ -79,6 +79,25 @@ TEST(an_identity_may_have_any_type)
     assert_int_equal(type_of_result("h", true, "half(1.f)"), WW_TYPE_FLOAT32);
 }
 
+static bool seems_to_loop(const char *preamble)
+{
+    vector_call call = {.code = "twice(x)",
+                        .algorithm = &map_algorithm,
+                        .options = {.preamble = preamble},
+                        .operand_count = 1,
+                        .operands = {{.name = "x", .type = WW_TYPE_FLOAT32, .is_vector = true}}};
+    code_traits traits = {0};
+    assert_ok(code_read(&call, &traits));
+    return traits.has_loop;
+}
+
+TEST(a_comment_in_the_preamble_is_no_loop)
+{
+    assert_false(seems_to_loop("// for a while\nfloat twice(float x) { return 2 * x; }"));
+    assert_true(seems_to_loop("float twice(float x) { while (x < 9) x *= 2; return x; }"));
+    assert_true(seems_to_loop("#define twice(x) [&] { for (;;) return 2 * x; }()"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +106,7 @@ int main(void)
         cmocka_unit_test(a_half_is_reduced_as_a_float),
         cmocka_unit_test(code_may_have_a_loop_or_a_lambda),
         cmocka_unit_test(an_identity_may_have_any_type),
+        cmocka_unit_test(a_comment_in_the_preamble_is_no_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

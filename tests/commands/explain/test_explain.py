@@ -164,6 +164,7 @@ def test_an_uncounted_kernel_that_reads_little_of_a_large_array_is_not_at_its_ce
     assert any("touches fewer bytes than were counted" in note for note in result["notes"])
 
 
+@pytest.mark.alone
 def test_a_kernel_at_its_ceiling_is_told_so(gpu):
     source = ROOT / "tests" / "kernels" / "good" / "wide_add.cu"
     words = gpu.words(source, ["--cache", "cold"], "explain")

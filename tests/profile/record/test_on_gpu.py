@@ -80,10 +80,11 @@ def test_a_framework_has_the_right_counts(framework, kernel, copies_each_way):
         assert framework == "taichi" or calls(result, "copies")[direction] == 1
     assert result["dropped_records"] == 0
     assert "failed-call" not in findings(result)
-    busiest = max(result["sites"], key=lambda site: site["kernel_ns"])
-    assert (Path(busiest["file"]).name, busiest["library"]) == ("frameworks.py", framework)
-    assert busiest["function"] == f"with_{framework}"
-    assert re.search(r"kernel\(|twice\(x\)|x \*= 2", busiest["source"])
+    # Taichi's start-up runs kernels too.
+    launch = r"kernel\(|twice\(x\)|x \*= 2"
+    (site,) = (site for site in result["sites"] if re.search(launch, site["source"] or ""))
+    assert (Path(site["file"]).name, site["library"]) == ("frameworks.py", framework)
+    assert site["function"] == f"with_{framework}" and site["kernel_ns"] > 0
 
 
 def test_beside_torch_profiler_the_one_that_loses_says_why():
