@@ -91,6 +91,25 @@ template <class T> struct alignas(sizeof(T) * lanes < 16 ? sizeof(T) * lanes : 1
     T items[lanes];
 };
 
+// Bytes are loaded as words. Given a load of 16 bytes, NVRTC 13.0 takes the first to be extended
+// with its sign, which it is not, and so gets `float(int8_t(-x))` wrong.
+template <class T> __device__ __forceinline__ pack<T> load_pack(const T *first)
+{
+    if constexpr (WW_ON_HOST || sizeof(T) > 1 || lanes < 4) {
+        return *(const pack<T> *)first;
+    } else {
+        struct alignas(pack<T>) word_pack {
+            uint32_t words[(lanes + 3) / 4];
+        };
+        word_pack loaded = *(const word_pack *)first;
+        pack<T> bytes;
+#pragma unroll
+        for (int lane = 0; lane < lanes; lane++)
+            bytes.items[lane] = T(loaded.words[lane / 4] >> lane % 4 * 8 & 0xff);
+        return bytes;
+    }
+}
+
 // A thread's registers for one operand: `Packs` packs of a vector.
 template <class T, bool IsWritten, int Packs> struct held_vector {
     T *pointer;
@@ -100,7 +119,7 @@ template <class T, bool IsWritten, int Packs> struct held_vector {
     {
 #pragma unroll
         for (int each = 0; each < Packs; each++)
-            packs[each] = *(const pack<T> *)(pointer + first + each * stride);
+            packs[each] = load_pack(pointer + first + each * stride);
     }
 
     __device__ void load_items(int64_t first, int64_t stride)

@@ -95,3 +95,11 @@ def test_every_operation_agrees_on_special_values(device):
             assert result.dtype == expected.dtype, name
             tolerance = 1e-6 if expected.dtype.kind == "f" else 0
             np.testing.assert_allclose(result.numpy(), expected, tolerance, 1e-38, err_msg=name)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1"])
+def test_a_byte_s_result_owes_nothing_to_its_neighbour(device, dtype):
+    values = np.arange(-128, 128).astype(dtype)
+    for step in (np.negative, np.absolute):
+        widened = step(cp.asarray(values)).astype("f2")
+        assert_same_bits(widened, step(values).astype("f2"), step)
