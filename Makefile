@@ -56,7 +56,7 @@ clean:
 
 .venv/installed: requirements-dev.txt
 	python3 -m venv .venv
-	.venv/bin/pip install --quiet -r requirements-dev.txt
+	.venv/bin/pip install --quiet --no-compile -r requirements-dev.txt
 	touch $@
 
 .venv/bin/cmake:

@@ -130,10 +130,10 @@ def test_an_endless_loop_has_bounded_memory_and_compiles_nothing_new(device):
 BRANCHING = """
 import pathlib, random, sys, numpy as np, warpwatch.numpy as cp
 def walk(xp):
-    choices, x, files = random.Random(1), xp.asarray([1, 2, 3]), []
+    choices, x, files = random.Random(1), xp.asarray([1.0, 2.0]), []
     for _ in range(2):
         for _ in range(2500):
-            x = x + 7 if choices.random() < 0.5 else x * 3
+            x = x + 7 if choices.random() < 0.5 else x * 0.999
         files.append(len(list(pathlib.Path(sys.argv[1]).rglob("*"))))
     assert files[0] == files[1] > 0
     return x.tolist()
