@@ -2,6 +2,7 @@
  * becomes their code, so it is never stored. Results have one dimension. */
 #include "assignment.h"
 #include "evaluation.h"
+#include "repetition.h"
 
 typedef struct algorithm_call {
     ww_device *device;
@@ -103,18 +104,16 @@ static int take_inputs(taken_inputs *inputs, array_object *first, array_object *
     return take_input(inputs, first) < 0 || (second && take_input(inputs, second) < 0) ? -1 : 0;
 }
 
-static PyObject *finish(taken_inputs *inputs, device_object *device, ww_array *result)
+/* `made` is the value that the work gave or changed, if any. */
+static int finish(taken_inputs *inputs, graph_value *made)
 {
     for (int i = 0; i < inputs->count; i++) {
+        if (made && inputs->values[i])
+            repetition_pass_on(inputs->values[i], made);
         value_release(inputs->values[i]);
         array_end_use(inputs->arrays[i], false);
     }
-    if (PyErr_Occurred() || !result) {
-        ww_array_free(result);
-        return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
-    }
-    Py_ssize_t length = (Py_ssize_t)ww_array_count(result);
-    return (PyObject *)array_from_value(value_from_memory(device, result), &length, 1);
+    return PyErr_Occurred() ? -1 : 0;
 }
 
 static PyObject *run(fused_work work, algorithm_call *call, array_object *first,
@@ -124,7 +123,13 @@ static PyObject *run(fused_work work, algorithm_call *call, array_object *first,
     call->device = first->device->handle;
     if (take_inputs(&inputs, first, second) == 0)
         evaluate_within(inputs.values[0], inputs.values[1], work, call);
-    return finish(&inputs, first->device, call->result);
+    graph_value *made = call->result ? value_from_memory(first->device, call->result) : NULL;
+    if (finish(&inputs, made) < 0 || !made) {
+        value_release(made);
+        return NULL;
+    }
+    Py_ssize_t length = (Py_ssize_t)made->count;
+    return (PyObject *)array_from_value(made, &length, 1);
 }
 
 static PyObject *run_along_axis(fused_work work, PyObject *arguments)
@@ -186,10 +191,8 @@ static PyObject *scatter(PyObject *Py_UNUSED(module), PyObject *arguments)
         evaluate_within(inputs.values[0], inputs.values[1], run_scatter, &call);
     else if (are_taken)
         evaluate_into(inputs.values[1], call.table, NULL, inputs.values[0]);
-    PyObject *result = finish(&inputs, table->device, NULL);
-    if (array_end_use(table, false) < 0)
-        Py_CLEAR(result);
-    return result;
+    finish(&inputs, table->root->contents);
+    return array_end_use(table, false) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
 /* For a new result alone, which nothing else has seen. */
@@ -205,7 +208,7 @@ static PyObject *set_shape(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (array->strides || count_of(&layout) != count_of(&array->layout))
         return core_refuse("the shape %R does not suit the array", shape), NULL;
     array->layout = layout;
-    array->is_scalar = layout.dimensions == 0;
+    array->is_scalar = layout.dimensions == 0 && array->root == array && !layout.record;
     return Py_NewRef((PyObject *)array);
 }
 

@@ -4,6 +4,7 @@
 #include "assignment.h"
 
 #include "evaluation.h"
+#include "repetition.h"
 
 int assignment_check(const array_object *target, ww_type type, bool keeps_kind)
 {
@@ -23,14 +24,6 @@ int assignment_check(const array_object *target, ww_type type, bool keeps_kind)
                        PyTuple_GetItem(names, type), PyTuple_GetItem(names, wanted));
 }
 
-/* Takes the reference. */
-static graph_value *convert(graph_value *source, ww_type type)
-{
-    return value_pending(&(graph_value){source->device, type, source->count, .label = source->label,
-                                        .input_count = 1,
-                                        .inputs = {{.value = source, .type = type}}});
-}
-
 static int write_in_place(array_object *target, graph_value *source)
 {
     if (array_begin_use(target) < 0)
@@ -38,8 +31,7 @@ static int write_in_place(array_object *target, graph_value *source)
     element_places places;
     array_find_places(target, target->layout.shape, target->layout.dimensions, &places);
     evaluate_into(source, array_handle(target->root), &places, NULL);
-    if (source->unrepeated > 0)
-        target->root->contents->unrepeated = source->unrepeated;
+    repetition_pass_on(source, target->root->contents);
     return array_end_use(target, false);
 }
 
@@ -49,7 +41,8 @@ int assignment_make(array_object *target, graph_value *source)
         value_release(source);
         return 0;
     }
-    if (source->type != target->layout.type && !(source = convert(source, target->layout.type)))
+    if (source->type != target->layout.type &&
+        !(source = value_convert(source, target->layout.type)))
         return -1;
     if (target->root == target && !target->view_count && !target->users &&
         !array_is_shared(target)) {
@@ -70,7 +63,7 @@ static int assign_broadcast(array_object *target, array_object *source)
     if (evaluate_if_due(target->device, 0, count_of(layout) * type_bytes(layout->type)) < 0)
         return -1;
     graph_value *made = array_value(source, layout->shape, layout->dimensions);
-    if (!made || !(made = convert(made, layout->type)))
+    if (!made || !(made = value_convert(made, layout->type)))
         return -1;
     if (!array_is_shared(source) || evaluate(made) == 0)
         return assignment_make(target, made);

@@ -1,5 +1,6 @@
 /* Filling and copying arrays on their device. */
 #include "operands.h"
+#include "repetition.h"
 
 /* Raises for a failed status, and ends the use of the array. */
 static PyObject *finish(array_object *array, ww_status status)
@@ -78,6 +79,7 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O!O!", array_type, &target, array_type, &source) ||
         array_store(source) < 0 || array_begin_reading(source) < 0)
         return NULL;
+    repetition_pass_on(source->root->contents, target->root->contents);
     if (array_begin_use(target) == 0)
         Py_XDECREF(
             finish(target, WITHOUT_GIL(ww_array_copy(array_handle(target), array_handle(source)))));

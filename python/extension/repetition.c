@@ -42,3 +42,9 @@ bool repetition_admits(const fused_code *code, graph_value *const *values, size_
         values[i]->unrepeated = unrepeated;
     return is_admitted;
 }
+
+void repetition_pass_on(const graph_value *source, graph_value *made)
+{
+    if (source->unrepeated > 0)
+        made->unrepeated = source->unrepeated;
+}

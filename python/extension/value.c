@@ -45,6 +45,13 @@ graph_value *value_pending(const graph_value *description)
     return made;
 }
 
+graph_value *value_convert(graph_value *source, ww_type type)
+{
+    return value_pending(&(graph_value){source->device, type, source->count, .label = source->label,
+                                        .input_count = 1,
+                                        .inputs = {{.value = source, .type = type}}});
+}
+
 static void end_pending(graph_value *ended)
 {
     pending_values *pending = &ended->device->pending;

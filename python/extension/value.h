@@ -51,9 +51,10 @@ typedef struct graph_value {
     int name;
 } graph_value;
 
-/* Both take the memory or the inputs' references, also on failure. */
+/* These take the memory or the inputs' references, also on failure. */
 graph_value *value_from_memory(device_object *device, ww_array *memory);
 graph_value *value_pending(const graph_value *description);
+graph_value *value_convert(graph_value *source, ww_type type);
 
 static inline graph_value *value_retain(graph_value *held)
 {

@@ -107,6 +107,15 @@ static int place_view(array_object *view, const Py_ssize_t *strides)
 array_object *array_create_view(array_object *array, const array_layout *layout, Py_ssize_t offset,
                                 const Py_ssize_t *strides, bool is_read_only)
 {
+    if (array->is_scalar) {
+        /* As in NumPy, it is a view of a copy. */
+        graph_value *same = value_convert(value_retain(array->contents), array->layout.type);
+        array_object *copy = array_from_value(same, NULL, 0);
+        array_object *view =
+            copy ? array_create_view(copy, layout, offset, strides, is_read_only) : NULL;
+        Py_XDECREF((PyObject *)copy);
+        return view;
+    }
     array_object *view = array_allocate(array->device, layout->shape, layout->dimensions);
     if (!view)
         return NULL;

@@ -224,6 +224,7 @@ class Array(_core.Array):
     ravel = _views.ravel
     repeat = _joining.repeat
     round = _elementwise.round
+    searchsorted = _sorting.searchsorted
     squeeze = _views.squeeze
     std = _reductions.std
     sum = _reductions.sum

@@ -69,4 +69,6 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> _ar
         (sought == start) | ((first == last) & ~_operations.isnan(sought)), first, result
     )
     result = _operations.choose(sought < start, first if left is None else left, result)
-    return +_operations.choose(sought > end, last if right is None else right, result)
+    return _operations.as_result(
+        _operations.choose(sought > end, last if right is None else right, result)
+    )

@@ -80,7 +80,7 @@ def linspace(
     return array
 
 
-def _seed_of(seed: SupportsIndex | None) -> int:
+def seed_of(seed: SupportsIndex | None) -> int:
     number = secrets.randbits(64) if seed is None else operator.index(seed)
     if not 0 <= number < 2**64:
         raise ArgumentError(f"`seed` must be from 0 to 2**64 - 1, not {number}")
@@ -98,7 +98,7 @@ def uniform(
 ) -> _array.Array:
     """Random values from `low` to below `high`. A seed gives the same ones on every device."""
     array = empty(shape, dtype, device=device)
-    _core.uniform(array, number_of(low, "low"), number_of(high, "high"), _seed_of(seed))
+    _core.uniform(array, number_of(low, "low"), number_of(high, "high"), seed_of(seed))
     return array
 
 
@@ -113,16 +113,20 @@ def normal(
 ) -> _array.Array:
     """Normally distributed floats. A seed gives the same ones on every device, but for rounding."""
     array = empty(shape, dtype, device=device)
-    _core.normal(array, number_of(mean, "mean"), number_of(deviation, "deviation"), _seed_of(seed))
+    _core.normal(array, number_of(mean, "mean"), number_of(deviation, "deviation"), seed_of(seed))
     return array
 
 
-def device_within(items: list[Any] | tuple[Any, ...]) -> _core.Device | None:
-    """That of the first Array in nested lists."""
-    if {list, tuple, _array.Array}.isdisjoint(map(type, items)):
+def device_within(data: object, dtype: DTypeLike | None) -> _core.Device | None:
+    """That of the first Array in nested lists, unless they are to become structs."""
+    if not isinstance(data, list | tuple) or {list, tuple, _array.Array}.isdisjoint(
+        map(type, data)
+    ):
         return None
-    nested = (device_within(item) for item in items if isinstance(item, list | tuple))
-    return device_of(*items) or next(filter(None, nested), None)
+    if dtype is not None and not isinstance(element_of(dtype, "dtype"), int):
+        return None
+    nested = (device_within(item, None) for item in data)
+    return device_of(*data) or next(filter(None, nested), None)
 
 
 def asarray(
@@ -136,7 +140,7 @@ def asarray(
     if type(data) is _array.Array and dtype is None and device is None:
         return data
     target = None if device is None else _core.get_device(device)
-    if isinstance(data, list | tuple) and (known := device_within(data)):
+    if isinstance(data, list | tuple) and (known := device_within(data, dtype)):
         return _joining.stack([asarray(part, dtype, device=target or known) for part in data])
     is_ours = isinstance(data, _array.Array)
     if not isinstance(data, _array.Array | np.ndarray):

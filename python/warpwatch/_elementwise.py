@@ -64,7 +64,7 @@ def modf(x: Any, /) -> tuple[_array.Array, _array.Array]:
 
 def sinc(x: Any) -> _array.Array:
     angle = np.pi * _creation.asarray(x)
-    return _operations.choose(angle == 0, 1, _operations.sin(angle) / angle)
+    return _operations.as_result(_operations.choose(angle == 0, 1, _operations.sin(angle) / angle))
 
 
 def isposinf(x: Any) -> _array.Array:
@@ -99,7 +99,7 @@ def nan_to_num(
     most = float(np.finfo(array.dtype).max)
     finite = _operations.choose(array == np.inf, most if posinf is None else posinf, array)
     finite = _operations.choose(array == -np.inf, -most if neginf is None else neginf, finite)
-    return _operations.choose(_operations.isnan(array), nan, finite)
+    return _operations.as_result(_operations.choose(_operations.isnan(array), nan, finite))
 
 
 def isclose(

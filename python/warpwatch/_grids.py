@@ -60,7 +60,7 @@ def linspace(
         values = steps.astype(computed) * (step if intervals > 0 else 0) + first
         values = _operations.choose(steps == intervals, last, values) if intervals > 0 else values
     values = _operations.convert(
-        values if wanted.kind == "f" else _operations.floor(values), wanted
+        _operations.floor(values) if wanted.kind in "iu" else values, wanted
     )
     return (values, step) if retstep else values
 

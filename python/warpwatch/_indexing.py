@@ -162,7 +162,7 @@ def get_item(array: _array.Array, index: object) -> Any:
 def _source_of(value: Any, target: _array.Array) -> Any:
     """An Array on the target's device, or else one of NumPy's with the target's dtype."""
     _exchange.refuse_mask(value, "value")
-    if isinstance(value, list | tuple) and _creation.device_within(value):
+    if isinstance(value, list | tuple) and _creation.device_within(value, target.dtype):
         value = _creation.asarray(value, target.dtype, device=target.device)
     elif not isinstance(value, (_array.Array, np.ndarray, np.generic, int, float)):
         shared = _exchange.from_library(value, "value", target.device)
@@ -236,6 +236,8 @@ def assign(target: _array.Array, value: object) -> None:
 
 
 def set_item(array: _array.Array, index: object, value: object) -> None:
+    if array._is_scalar:
+        raise ArgumentError("a scalar cannot be assigned to\n  make an array of it with asarray()")
     if index is ... or (type(index) is slice and index == slice(None) and array.ndim):
         assign(array, value)
         return
@@ -301,7 +303,7 @@ def fill_diagonal(a: _array.Array, val: Any) -> None:
     assign(_views.diagonal_of(a, 0, is_read_only=False), val)
 
 
-def take(a: Any, /, indices: Any, axis: int | None = None) -> Any:
+def take(a: Any, indices: Any, axis: int | None = None) -> Any:
     array = _creation.asarray(a)
     if axis is None:
         array, axis = _views.ravel(array), 0

@@ -146,7 +146,7 @@ def tile(a: Any, /, reps: ShapeLike) -> _array.Array:
     return _core.set_shape(repeated.copy(), tuple(count * length for count, length in pairs))
 
 
-def repeat(a: Any, /, repeats: Any, axis: int | None = None) -> Any:
+def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
     array = _creation.asarray(a)
     if axis is None:
         array, axis = _views.ravel(array), 0

@@ -30,6 +30,8 @@ def asarray(
     is_host_data = not hasattr(a, "__dlpack__") or isinstance(a, np.ndarray)
     if copy is False and (is_host_data or (isinstance(a, _array.Array) and converted is not a)):
         raise ArgumentError("the data cannot become such an Array without a copy")
+    if converted._is_scalar:
+        return _views.basic_view(converted, ())
     return converted.copy() if copy and not is_host_data else converted
 
 

@@ -245,6 +245,11 @@ def convert(array: _array.Array, dtype: DTypeLike) -> _array.Array:
     return array if array._element == element else conversion_to(element)(array)
 
 
+def as_result(new: _array.Array) -> _array.Array:
+    """Makes it a scalar if it has no dimensions, as a ufunc's result is."""
+    return _core.set_shape(new, new.shape)
+
+
 def _check_cast(result: _array.Array, out: object, casting: Any) -> None:
     if not isinstance(out, _array.Array):
         raise ArgumentError(

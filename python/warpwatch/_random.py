@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import random as _seeds
+from collections.abc import Callable
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -56,23 +57,26 @@ class Generator:
         self._restart(seed)
 
     def _restart(self, seed: SupportsIndex | None = None) -> None:
-        self._source.seed(None if seed is None else operator.index(seed))
+        self._source.seed(_creation.seed_of(seed))
 
-    def _next_seed(self) -> int:
-        return self._source.getrandbits(64)
+    def _draw(
+        self, fill: Callable[..., _array.Array], size: Size, dtype: DTypeLike, **limits: Any
+    ) -> _array.Array:
+        drawn = fill(_shape_for(size), dtype, seed=self._source.getrandbits(64), **limits)
+        return _operations.as_result(drawn)
 
     def random(self, size: Size = None, dtype: DTypeLike = float) -> _array.Array:
-        return _creation.uniform(_shape_for(size), dtype, seed=self._next_seed())
+        return self._draw(_creation.uniform, size, dtype)
 
     def standard_normal(self, size: Size = None, dtype: DTypeLike = float) -> _array.Array:
-        return _creation.normal(_shape_for(size), dtype, seed=self._next_seed())
+        return self._draw(_creation.normal, size, dtype)
 
     def uniform(
         self, low: Any = 0.0, high: Any = 1.0, size: Size = None, dtype: DTypeLike = float
     ) -> _array.Array:
         shape = _shape_for(size, low, high)
         if np.shape(low) == np.shape(high) == () and low < high:
-            return _creation.uniform(shape, dtype, low=low, high=high, seed=self._next_seed())
+            return self._draw(_creation.uniform, shape, dtype, low=low, high=high)
         return _operations.convert(self.random(shape, dtype) * np.subtract(high, low) + low, dtype)
 
     def normal(
@@ -102,11 +106,10 @@ class Generator:
         dtype: DTypeLike = int,
         endpoint: bool = False,
     ) -> _array.Array:
-        first, last = (0, low) if high is None else (low, high)
-        end = operator.index(last) + endpoint
-        return _creation.uniform(
-            _shape_for(size), dtype, low=first, high=end, seed=self._next_seed()
-        )
+        if np.dtype(dtype).kind not in "biu":
+            raise ArgumentError(f"random integers cannot be {np.dtype(dtype)}")
+        first, last = map(operator.index, (0, low) if high is None else (low, high))
+        return self._draw(_creation.uniform, size, dtype, low=first, high=last + endpoint)
 
     def permutation(self, x: Any) -> _array.Array:
         if np.ndim(x) == 0:

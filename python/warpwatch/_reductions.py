@@ -36,7 +36,7 @@ def _reduce(
         if empty is None and builtins.any(array.shape[each] == 0 for each in axes):
             raise ArgumentError("an axis with no elements has no least or greatest one")
         dtype = np.int64 if reduction in (_ARGMIN, _ARGMAX) else array.dtype
-        return _creation.full(shape, empty or 0, dtype, device=array.device)
+        return _operations.as_result(_creation.full(shape, empty or 0, dtype, device=array.device))
     first = axes[0] if axes else 0
     if axes != list(range(first, first + len(axes))):
         first = array.ndim - len(axes)
@@ -132,8 +132,9 @@ def count_nonzero(a: Any, axis: Axes | None = None, *, keepdims: bool = False) -
     return sum(_operations.convert(_creation.asarray(a), bool), axis, keepdims=keepdims)
 
 
-def ptp(a: Any, axis: Axes | None = None, keepdims: bool = False) -> _array.Array:
-    return max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims)
+def ptp(a: Any, axis: Axes | None = None, out: Any = None, keepdims: bool = False) -> _array.Array:
+    span = max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims)
+    return _operations.deliver(span, out)
 
 
 def for_statistics(a: Any, dtype: DTypeLike | None) -> tuple[_array.Array, DType]:

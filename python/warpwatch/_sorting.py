@@ -129,7 +129,7 @@ def unique_values(x: Any, /) -> Any:
     return unique(x, equal_nan=False)
 
 
-def searchsorted(a: Any, v: Any, /, side: str = "left", sorter: Any = None) -> _array.Array:
+def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> _array.Array:
     ordered, sought = _creation.as_arrays(a, v)
     if ordered.ndim != 1 or side not in ("left", "right"):
         raise ArgumentError("searchsorted() takes one dimension, and the side 'left' or 'right'")
@@ -145,6 +145,10 @@ def isin(
 ) -> _array.Array:
     del assume_unique
     sought, known = _creation.as_arrays(element, test_elements)
+    if {sought.dtype.kind, known.dtype.kind} == {"i", "u"}:
+        # Their common type may be a float, in which large integers run together.
+        limits = np.iinfo(sought.dtype)
+        known = known[(known >= limits.min) & (known <= limits.max)].astype(sought.dtype)
     known = sort(known, axis=None)
     is_known = searchsorted(known, sought) < searchsorted(known, sought, "right")
     is_known = is_known & ~_operations.isnan(sought)

@@ -27,17 +27,21 @@ def _sorted_along(a: Any, axis: Axes | None, keepdims: bool) -> _array.Array:
 
 def _unless_nan(ordered: _array.Array, result: _array.Array) -> _array.Array:
     last = ordered[..., -1]
-    return _operations.choose(_operations.isnan(last), last, result)
+    return _operations.as_result(_operations.choose(_operations.isnan(last), last, result))
 
 
 def median(a: Any, axis: Axes | None = None, *, keepdims: bool = False) -> _array.Array:
     ordered = _sorted_along(a, axis, keepdims)
     length = ordered.shape[-1]
     middle = ordered[..., (length - 1) // 2 : length // 2 + 1]
-    return +_unless_nan(ordered, _reductions.mean(middle, -1))
+    return _unless_nan(ordered, _reductions.mean(middle, -1))
 
 
-def quantile(a: Any, q: Any, axis: Axes | None = None, *, keepdims: bool = False) -> _array.Array:
+def quantile(
+    a: Any, q: Any, axis: Axes | None = None, *, method: str = "linear", keepdims: bool = False
+) -> _array.Array:
+    if method != "linear":
+        raise UnsupportedError("quantiles have the method 'linear' alone")
     shares = np.asarray(q)
     if not ((shares >= 0) & (shares <= 1)).all():
         raise ArgumentError("a quantile is from 0 to 1, and a percentile from 0 to 100")
@@ -49,15 +53,15 @@ def quantile(a: Any, q: Any, axis: Axes | None = None, *, keepdims: bool = False
         below, above = ordered[..., int(whole)], ordered[..., int(whole) + (part > 0)]
         gap = _operations.convert(above - below, dtype)
         between = below + gap * part if part < 0.5 else above - gap * (1 - part)
-        results.append(+_unless_nan(ordered, between))
+        results.append(_unless_nan(ordered, between))
     if shares.ndim == 0:
         return results[0]
     return _joining.stack(results).reshape(shares.shape + ordered.shape[:-1])
 
 
-def percentile(a: Any, q: Any, axis: Axes | None = None, *, keepdims: bool = False) -> _array.Array:
+def percentile(a: Any, q: Any, axis: Axes | None = None, **options: Any) -> _array.Array:
     shares = q / 100 if type(q) in (int, float) else np.asarray(q) / 100
-    return quantile(a, shares, axis, keepdims=keepdims)
+    return quantile(a, shares, axis, **options)
 
 
 def average(
@@ -163,7 +167,9 @@ def _nan_without_numbers(
 ) -> _array.Array:
     if array.dtype.kind != "f":
         return result
-    return +_operations.choose(_count_numbers(array, axis, keepdims) > 0, result, np.nan)
+    return _operations.as_result(
+        _operations.choose(_count_numbers(array, axis, keepdims) > 0, result, np.nan)
+    )
 
 
 def nanmean(a: Any, axis: Axes | None = None, *, keepdims: bool = False) -> _array.Array:

@@ -35,6 +35,7 @@ INPUTS = {"a": TABLE, "holed": HOLED, "whole": WHOLE, "line": np.sort(TABLE[0])}
         "*xp.modf(a), xp.outer(line, line), xp.isclose(xp.asarray([0.1], 'f4'), 0.1, 0, 0)",
         "xp.copyto(a, line, where=a > 0) or xp.fill_diagonal(a, 9) or a, xp.fliplr(a)",
         "a.__setitem__((whole % 4, 0), 7) or a, xp.add.at(a, (1, whole % 7), 2) or a",
+        "xp.isin(xp.asarray([2**53 + 1, 7], 'u8'), [2**53, -1, 7])",
         "xp.asarray([1e8, 1, -1e8], 'f4').sum(out=xp.zeros(())), xp.mgrid[:2, 0:1:3j]",
     ],
 )

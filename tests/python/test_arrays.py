@@ -204,6 +204,23 @@ def test_a_result_that_is_a_scalar_in_numpy_is_never_changed_by_an_operator():
     assert [0] * cp.asarray([1, 2]).max() == [0, 0]
 
 
+@pytest.mark.parametrize("code", ["a.sum()", "a[:0].sum()", "cp.random.rand()", "cp.sinc(a.sum())"])
+def test_nothing_that_is_made_from_a_scalar_changes_it(code):
+    scalar = eval(code, {"a": cp.ones(2), "cp": cp})
+    before = float(scalar)
+    for alias in (scalar, cp.asarray(scalar), cp.atleast_1d(scalar), scalar.reshape(1)):
+        alias += 1
+        assert alias.item() == before + 1
+    assert float(scalar) == before
+
+
+def test_a_struct_takes_its_fields_from_arrays():
+    point, dtype = ww.arange(3.0), np.dtype([("place", "f8", 3), ("sum", "f8")])
+    structs = ww.asarray([(point, 0), (point, 0)], dtype)
+    structs[1] = (-point, point.sum())
+    assert structs.numpy().view("f8").tolist() == [0, 1, 2, 0, 0, -1, -2, 3]
+
+
 def test_lists_of_arrays_stay_on_the_device(monkeypatch):
     a, rows = cp.asarray([1.0, 2.0]), cp.zeros((2, 2))
     with monkeypatch.context() as patch:
