@@ -12,7 +12,7 @@ template <class T> NP_LONG_FUNCTION T power(T base, T exponent)
 
 template <class T> NP_FUNCTION auto magnitude(T x)
 {
-    return x < T(0) ? -wrap(x) : wrap(x);
+    return x < T(0) ? negative(wrap(x)) : wrap(x);
 }
 
 template <class T> NP_LONG_FUNCTION T gcd(T x, T y)

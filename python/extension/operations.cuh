@@ -102,13 +102,24 @@ NP_BINARY(logical_xor, bool(x) != bool(y))
 
 // Arithmetic
 
+// CUDA 13.0's assembler loses an integer's negation inside a min or a max of three, and does not
+// wrap one of 16 bits. A difference may be simplified to a negation. So both pass through a zero
+// that no compiler can see: these grids have one layer.
+template <class T> NP_FUNCTION T hidden(T x)
+{
+    if constexpr (WW_ON_HOST || is_float<T>)
+        return x;
+    else
+        return x ^ (gridDim.z - 1);
+}
+
 NP_BINARY(add, T(wrap(x) + wrap(y)))
-NP_BINARY(subtract, T(wrap(x) - wrap(y)))
+NP_BINARY(subtract, T(hidden(wrap(x) - wrap(y))))
 NP_BINARY(multiply, T(wrap(x) * wrap(y)))
 NP_BINARY(divide, x / y)
 NP_UNARY(positive, x)
 NP_UNARY(conjugate, x)
-NP_UNARY(negative, T(-wrap(x)))
+NP_UNARY(negative, T(hidden(-wrap(x))))
 NP_UNARY(square, multiply(x, x))
 NP_UNARY(sign, where<T>(x != x, x, T((x > T(0)) - (x < T(0)))))
 NP_UNARY(absolute, where<T>(x < T(0), negative(x), x))

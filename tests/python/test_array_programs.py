@@ -103,3 +103,13 @@ def test_a_byte_s_result_owes_nothing_to_its_neighbour(device, dtype):
     for step in (np.negative, np.absolute):
         widened = step(cp.asarray(values)).astype("f2")
         assert_same_bits(widened, step(values).astype("f2"), step)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i2", "i4"])
+def test_a_negation_holds_and_wraps_inside_other_operations(device, dtype):
+    def run(xp):
+        a = xp.asarray(np.resize(np.array([np.iinfo(dtype).min, -5, 0, 3, 100], dtype), 64))
+        b, one = a[::-1].copy(), xp.ones(64, "u4")
+        return xp.maximum(xp.maximum(-a, a), b) + xp.minimum((a - b) - a, one)
+
+    assert_same_bits(run(cp), run(np), dtype)
