@@ -73,6 +73,36 @@ def test_a_random_program_gives_numpy_s_bits(device, seed):
         assert_same_bits(ours[name], theirs[name], history)
 
 
+INTEGER_FORMS = [
+    "(-{0})", "abs({0})", "(~{0})", "xp.sign({0})", "({0} - {1})", "({0} + {1})", "({0} * {1})",
+    "({0} >> {1})", "({0} // {1})", "xp.maximum({0}, {1})", "xp.minimum({0}, {1})",
+]  # fmt: skip
+ENDINGS = ["{}", "{}.astype('f4')", "({} > 3).cumsum()", "{}.max()", "xp.sort({})", "{}[b > 0]"]
+
+
+def draw_expression(choices, depth):
+    if depth == 0:
+        return choices.choice("ab")
+    operands = [draw_expression(choices, choices.randrange(depth)) for _ in range(2)]
+    return choices.choice(INTEGER_FORMS).format(*operands)
+
+
+# GPU compilers have faults that only some combinations of operations on narrow integers meet.
+@pytest.mark.parametrize("seed", range(PROGRAMS))
+def test_a_random_expression_of_integers_gives_numpy_s_bits(device, seed):
+    choices, values = random.Random(seed), np.random.default_rng(seed)
+    theirs = {}
+    for name in "ab":
+        limits = np.iinfo(choices.choice(["i1", "u1", "i2", "u2", "i4"]))
+        drawn = [limits.min, limits.max, *values.integers(-128, 128, 20)]
+        theirs[name] = values.choice(drawn, 9000).astype(limits.dtype)
+    ours = {name: cp.asarray(host) for name, host in theirs.items()}
+    code = choices.choice(ENDINGS).format(draw_expression(choices, 5))
+    with np.errstate(all="ignore"):
+        expected = np.asarray(eval(code, theirs | {"xp": np}))
+    assert_same_bits(eval(code, ours | {"xp": cp}), expected, code)
+
+
 def test_every_operation_agrees_on_special_values(device):
     named = {each.__name__: each for each in vars(cp).values() if isinstance(each, type(cp.add))}
 
