@@ -23,7 +23,8 @@ def _key_of(key: Any, device: _core.Device) -> Any:
     if isinstance(key, _array.Array) and not key.shape and key.dtype.kind in "iu":
         # It stands for the scalar that NumPy's reductions give, which selects a view.
         return int(key)
-    is_empty_list = isinstance(key, list | tuple) and np.size(key) == 0
+    is_host_list = isinstance(key, list | tuple) and not _creation.device_within(key, None)
+    is_empty_list = is_host_list and np.size(key) == 0
     has_shape = hasattr(key, "shape") or isinstance(key, list | tuple | range | bool)
     if isinstance(key, np.integer) or (not has_shape and hasattr(key, "__index__")):
         return int(operator.index(key))

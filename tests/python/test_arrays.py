@@ -222,12 +222,15 @@ def test_a_struct_takes_its_fields_from_arrays():
 
 
 def test_lists_of_arrays_stay_on_the_device(monkeypatch):
-    a, rows = cp.asarray([1.0, 2.0]), cp.zeros((2, 2))
-    with monkeypatch.context() as patch:
-        patch.delattr(ww.Array, "numpy")
-        rows[...] = [a, -a]
-        results = [rows, cp.negative([-a, a]), cp.array([[1, 2], [-a.min(), -a.max()]])]
+    def refuse(*_arguments, **_options):
+        pytest.fail("an array was copied to the host")
+
+    monkeypatch.setattr(ww.Array, "__array__", refuse)
+    a, rows, places = cp.asarray([1.0, 2.0]), cp.zeros((2, 2)), cp.asarray([0, 1])
+    rows[...] = [a, -a]
+    results = [rows, cp.negative([-a, a]), cp.array([[1, 2], [-a.min(), -a.max()]])]
     assert [each.tolist() for each in results] == [[[1, 2], [-1, -2]]] * 3
+    assert a[[places, 1 - places]].tolist() == [[1, 2], [2, 1]]
 
 
 def test_an_array_prints_as_numpy_s_does():
