@@ -34,10 +34,14 @@ bool repetition_admits(const fused_code *code, graph_value *const *values, size_
 {
     int unrepeated = count_unrepeated(values, count);
     bool is_admitted = true;
-    if (count > LONGEST_SHORT_GRAPH && has_come_before(code))
-        unrepeated = unrepeated > (int)count ? unrepeated - (int)count : 0;
-    else if (count > LONGEST_SHORT_GRAPH && (is_admitted = unrepeated < MOST_UNREPEATED))
-        unrepeated += (int)count;
+    if (count > LONGEST_SHORT_GRAPH) {
+        if (has_come_before(code))
+            unrepeated = unrepeated > (int)count ? unrepeated - (int)count : 0;
+        else if (unrepeated < MOST_UNREPEATED)
+            unrepeated += (int)count;
+        else
+            is_admitted = false;
+    }
     for (size_t i = 0; i < count; i++)
         values[i]->unrepeated = unrepeated;
     return is_admitted;

@@ -11,6 +11,12 @@ static PyObject *finish(vector_call *call, ww_status status, ww_array *handle, b
     return vector_finish(call, result, false);
 }
 
+static PyObject *finish_pair(vector_call *call, ww_status status, ww_array *keys, ww_array *values)
+{
+    PyObject *pair = status == WW_OK ? vector_pair(call, keys, values) : core_raise(status);
+    return vector_finish(call, pair, false);
+}
+
 static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
     PyObject *code, *operation = NULL;
@@ -84,8 +90,7 @@ static PyObject *reduce_by_key(PyObject *Py_UNUSED(module), PyObject *arguments,
     ww_array *keys = NULL, *results = NULL;
     ww_status status = WITHOUT_GIL(ww_reduce_by_key(call.device->handle, call.reduction, key,
                                                     call.code, OPERANDS_OF(call), &keys, &results));
-    PyObject *pair = status == WW_OK ? vector_pair(&call, keys, results) : core_raise(status);
-    return vector_finish(&call, pair, false);
+    return finish_pair(&call, status, keys, results);
 }
 
 static PyObject *sort_by_key(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
@@ -97,8 +102,7 @@ static PyObject *sort_by_key(PyObject *Py_UNUSED(module), PyObject *arguments, P
     ww_array *keys = NULL, *values = NULL;
     ww_status status = WITHOUT_GIL(ww_sort_by_key(call.device->handle, call.order, key, call.code,
                                                   OPERANDS_OF(call), &keys, &values));
-    PyObject *pair = status == WW_OK ? vector_pair(&call, keys, values) : core_raise(status);
-    return vector_finish(&call, pair, false);
+    return finish_pair(&call, status, keys, values);
 }
 
 #define COMMON_KEYWORDS "device=None, preamble=None, fast_math=False, **operands)\n--\n\n"

@@ -61,17 +61,16 @@ graph_value *array_value(array_object *array, const Py_ssize_t *shape, int dimen
                                         .inputs = {{.value = value_retain(whole)}}});
 }
 
-/* The first and the last element that a view reaches. Returns whether it is contiguous. */
-static bool measure_view(const array_object *view, Py_ssize_t *first, Py_ssize_t *last)
+/* Moves `first` and `last` to the lowest and the highest element that the strides reach from there.
+ * Returns whether those are contiguous. */
+static bool measure_span(const array_layout *layout, const Py_ssize_t *strides, Py_ssize_t *first,
+                         Py_ssize_t *last)
 {
-    const array_layout *layout = &view->layout;
     bool is_contiguous = true;
     Py_ssize_t count = 1;
-    *first = *last = view->offset;
     for (int axis = layout->dimensions; axis-- > 0; count *= layout->shape[axis]) {
-        Py_ssize_t stride = view->strides[axis];
-        is_contiguous &= layout->shape[axis] == 1 || stride == count;
-        *(stride < 0 ? first : last) += stride * (layout->shape[axis] - 1);
+        is_contiguous &= layout->shape[axis] == 1 || strides[axis] == count;
+        *(strides[axis] < 0 ? first : last) += strides[axis] * (layout->shape[axis] - 1);
     }
     return is_contiguous;
 }
@@ -88,9 +87,9 @@ static int place_view(array_object *view, const Py_ssize_t *strides)
     for (int axis = 0; axis < layout->dimensions; axis++)
         view->strides[axis] = layout->shape[axis] > 1 ? strides[axis] : 0;
     view->offset = count > 0 ? view->offset : 0;
-    Py_ssize_t first = 0;
-    Py_ssize_t last = -1;
-    if (count == 0 || measure_view(view, &first, &last)) {
+    Py_ssize_t first = view->offset;
+    Py_ssize_t last = count > 0 ? view->offset : -1;
+    if (count == 0 || measure_span(layout, view->strides, &first, &last)) {
         PyMem_Free(view->strides);
         view->strides = NULL;
     }
@@ -161,11 +160,10 @@ array_object *array_borrow_strided(device_object *device, char *pointer, const a
         return array_borrow(device, pointer, layout, owner, streams, is_read_only);
     Py_ssize_t first = 0;
     Py_ssize_t last = 0;
-    for (int axis = 0; axis < layout->dimensions; axis++) {
-        *(strides[axis] < 0 ? &first : &last) += strides[axis] * (layout->shape[axis] - 1);
-        /* As for broadcast_to(): several elements share one place. */
+    measure_span(layout, strides, &first, &last);
+    /* As for broadcast_to(): several elements share one place. */
+    for (int axis = 0; axis < layout->dimensions; axis++)
         is_read_only |= strides[axis] == 0 && layout->shape[axis] > 1;
-    }
     array_layout span = {layout->type, NULL, layout->item_bytes, 1, {last + 1 - first}};
     array_object *root = array_borrow(device, pointer + first * layout->item_bytes, &span, owner,
                                       streams, is_read_only);

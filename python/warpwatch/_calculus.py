@@ -45,9 +45,7 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> _array.Ar
     if x is not None:
         places = _creation.asarray(x, device=values.device)
         if places.ndim == 1:
-            places = _views.expand_dims(
-                places, [each for each in range(values.ndim) if each != number]
-            )
+            places = _views.lay_along(places, number, values.ndim)
         dx = _joining.diff(places, axis=axis)
     later, earlier = (_views.along(values, number, part) for part in (slice(1, None), slice(-1)))
     return _reductions.sum(dx * (later + earlier) / 2.0, axis)
@@ -61,9 +59,10 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> _ar
     before, after = _operations.maximum(passed - 1, 0), _operations.minimum(passed, places.size - 1)
     start, end = _operations.element_at(places, before), _operations.element_at(places, after)
     first, last = _operations.element_at(values, before), _operations.element_at(values, after)
-    result = (last - first) / (end - start) * (sought - start) + first
+    slope = (last - first) / (end - start)
+    result = slope * (sought - start) + first
     # A step from an infinite value makes a NaN of that, and NumPy then tries from the other end.
-    from_end = (last - first) / (end - start) * (sought - end) + last
+    from_end = slope * (sought - end) + last
     result = _operations.choose(_operations.isnan(result), from_end, result)
     result = _operations.choose(
         (sought == start) | ((first == last) & ~_operations.isnan(sought)), first, result

@@ -117,16 +117,16 @@ def normal(
     return array
 
 
-def device_within(data: object, dtype: DTypeLike | None) -> _core.Device | None:
+def device_within(
+    items: list[Any] | tuple[Any, ...], dtype: DTypeLike | None
+) -> _core.Device | None:
     """That of the first Array in nested lists, unless they are to become structs."""
-    if not isinstance(data, list | tuple) or {list, tuple, _array.Array}.isdisjoint(
-        map(type, data)
-    ):
+    if {list, tuple, _array.Array}.isdisjoint(map(type, items)):
         return None
     if dtype is not None and not isinstance(element_of(dtype, "dtype"), int):
         return None
-    nested = (device_within(item, None) for item in data)
-    return device_of(*data) or next(filter(None, nested), None)
+    nested = (device_within(item, None) for item in items if isinstance(item, list | tuple))
+    return device_of(*items) or next(filter(None, nested), None)
 
 
 def asarray(

@@ -86,7 +86,7 @@ def meshgrid(*xi: Any, indexing: str = "xy", sparse: bool = False) -> tuple[_arr
     if indexing == "xy":
         axes[:2] = axes[1::-1]
     lines = tuple(
-        _views.reshape(line, [-1 if each == axis else 1 for each in range(len(xi))])
+        _views.lay_along(line, axis, len(xi))
         for line, axis in zip(_creation.as_arrays(*xi), axes, strict=True)
     )
     return tuple(grid.copy() for grid in (lines if sparse else _views.broadcast_arrays(*lines)))

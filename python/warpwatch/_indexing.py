@@ -194,10 +194,13 @@ def _check_shape(source: Any, shape: tuple[int, ...]) -> Any:
     return source
 
 
+def _root_of(array: _array.Array) -> _array.Array:
+    return array if array.base is None else array.base
+
+
 def _is_same_view(first: _array.Array, second: _array.Array) -> bool:
     def describe(array: _array.Array) -> tuple[object, ...]:
-        root = array if array.base is None else array.base
-        return id(root), array._offset, array.shape, array._strides
+        return id(_root_of(array)), array._offset, array.shape, array._strides
 
     return describe(first) == describe(second)
 
@@ -282,8 +285,7 @@ def combine_at(
     given = _operations.convert(given, np.result_type(given.dtype, array.dtype))
     values = _views.broadcast_to(given, places.shape).copy()
     # A narrow key is sorted in fewer passes.
-    root = array if array.base is None else array.base
-    places = _operations.convert(places, np.min_scalar_type(root.size))
+    places = _operations.convert(places, np.min_scalar_type(_root_of(array).size))
     places, values = _core.sort_by_key("places", "values", places=places, values=values)
     places, totals = _core.reduce_by_key(
         "places", "values", reduction, places=places, values=values

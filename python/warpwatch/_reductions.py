@@ -145,7 +145,7 @@ def for_statistics(a: Any, dtype: DTypeLike | None) -> tuple[_array.Array, DType
     return _operations.convert(array, np.float32 if wanted.itemsize == 2 else wanted), wanted
 
 
-def _count_along(array: _array.Array, axis: Axes | None) -> int:
+def count_along(array: _array.Array, axis: Axes | None) -> int:
     return math.prod(array.shape[each] for each in _views.axes_of(axis, array.ndim))
 
 
@@ -157,7 +157,7 @@ def mean(
     keepdims: bool = False,
 ) -> _array.Array:
     values, wanted = for_statistics(a, dtype)
-    result = sum(values, axis, keepdims=keepdims) / _count_along(values, axis)
+    result = sum(values, axis, keepdims=keepdims) / count_along(values, axis)
     return _operations.deliver(_operations.convert(result, wanted), out)
 
 
@@ -173,7 +173,7 @@ def var(
 ) -> _array.Array:
     values, wanted = for_statistics(a, dtype)
     squares = _operations.square(values - mean(values, axis, keepdims=True))
-    freedom = builtins.max(_count_along(values, axis) - (ddof or correction), 0)
+    freedom = builtins.max(count_along(values, axis) - (ddof or correction), 0)
     result = sum(squares, axis, keepdims=keepdims) / float(freedom)
     return _operations.deliver(_operations.convert(result, wanted), out)
 

@@ -17,7 +17,7 @@ def _sorted_along(a: Any, axis: Axes | None, keepdims: bool) -> _array.Array:
     """In floats, with the axes joined as the last one."""
     array = _creation.asarray(a)
     axes = _views.axes_of(axis, array.ndim)
-    length = math.prod(array.shape[each] for each in axes)
+    length = _reductions.count_along(array, axes)
     if length == 0:
         raise ArgumentError("an axis with no elements has no median or quantile")
     rows = _views.moveaxis(array, axes, range(array.ndim - len(axes), array.ndim))
@@ -74,7 +74,7 @@ def average(
         axes = _views.axes_of(axis, array.ndim)
         if len(axes) != 1 or given.shape != (array.shape[axes[0]],):
             raise ArgumentError("the weights need the shape of the array, or of its one `axis`")
-        given = _views.expand_dims(given, [each for each in range(array.ndim) if each not in axes])
+        given = _views.lay_along(given, axes[0], array.ndim)
     least = [] if array.dtype.kind == "f" else [np.float64]
     given = _operations.convert(given, np.result_type(array.dtype, given.dtype, *least))
     total_weight = _reductions.sum(given, axis, keepdims=keepdims)

@@ -84,6 +84,11 @@ def reshape(a: Any, /, shape: ShapeLike, *, copy: bool | None = None) -> _array.
     return _core.set_shape(array.copy(), lengths)
 
 
+def lay_along(line: _array.Array, axis: int, dimensions: int) -> _array.Array:
+    """Its elements along one axis, so that they broadcast over the others."""
+    return reshape(line, [line.size if each == axis else 1 for each in range(dimensions)])
+
+
 def ravel(a: Any) -> _array.Array:
     array = _creation.asarray(a)
     return reshape(array, -1, copy=None if array._is_contiguous else True)

@@ -1,20 +1,12 @@
 /* Scans and selections as NVRTC compiles them, which needs no GPU. */
-#include "nvidia/nvidia.h"
-#include "runtime/kernel.h"
-#include "support.h"
 #include "vector/select.h"
+#include "vector_code.h"
 
 /* Gives the type of the result. The variants are those of scan.c and select.c. */
 static ww_type compile_for_gpu(const vector_algorithm *algorithm, unsigned char variant,
                                ww_reduction reduction, const char *selector)
 {
-    library_report nvrtc;
-    nvrtc_report(0, 90, &nvrtc);
-    if (!nvrtc.path[0])
-        skip();
-    static ww_device gpu = {.info = {.kind = "cuda", .architecture = 90}};
-    vector_call call = {.device = &gpu,
-                        .algorithm = algorithm,
+    vector_call call = {.algorithm = algorithm,
                         .variant = variant,
                         .code = "x",
                         .selector = selector,
@@ -22,17 +14,7 @@ static ww_type compile_for_gpu(const vector_algorithm *algorithm, unsigned char 
                         .reduction = reduction,
                         .operand_count = 1,
                         .operands = {{.name = "x", .type = WW_TYPE_FLOAT32, .is_vector = true}}};
-    code_traits traits = {0};
-    assert_ok(code_read(&call, &traits));
-    text source = {0};
-    program_write(&call, &traits, algorithm->divide(&call, &traits), &source);
-    compile_request request = {.source = {.path = "the code", .contents = text_span(&source)}};
-    kernel_image *image;
-    assert_ok(image_compile(&gpu.info, &request, &image));
-    ww_type type = image->signature.parameters[algorithm->own_parameter_count - 1].type;
-    image_free(image);
-    text_free(&source);
-    return type;
+    return compile_call_for_gpu(&call, NULL);
 }
 
 TEST(scans_compile)

@@ -1,19 +1,10 @@
 /* Maps and reductions as NVRTC compiles them, which needs no GPU. */
-#include "nvidia/nvidia.h"
-#include "runtime/kernel.h"
-#include "support.h"
-#include "vector/programs.h"
+#include "vector_code.h"
 
 /* `identity` is NULL, or that of a custom reduction. */
 static ww_type type_of_result(const char *code, bool is_reduction, const char *identity)
 {
-    library_report nvrtc;
-    nvrtc_report(0, 90, &nvrtc);
-    if (!nvrtc.path[0])
-        skip();
-    static ww_device gpu = {.info = {.kind = "cuda", .architecture = 90}};
-    vector_call call = {.device = &gpu,
-                        .code = code,
+    vector_call call = {.code = code,
                         .algorithm = is_reduction ? &reduce_algorithm : &map_algorithm,
                         .reduction = identity ? WW_REDUCE_CUSTOM : WW_REDUCE_SUM,
                         .options = {.combine = "min(left, right)", .identity = identity},
@@ -22,19 +13,8 @@ static ww_type type_of_result(const char *code, bool is_reduction, const char *i
                                      {.name = "h", .type = WW_TYPE_FLOAT16, .is_vector = true},
                                      {.name = "n", .type = WW_TYPE_INT32, .is_vector = true},
                                      {.name = "s", .type = WW_TYPE_INT64}}};
-    code_traits traits = {0};
-    assert_ok(code_read(&call, &traits));
-    text source = {0};
-    work_division division = {.lanes = 4, .packs = 1, .block_threads = 256};
-    size_t first_operand = call.algorithm->own_parameter_count;
-    program_write(&call, &traits, division, &source);
-    compile_request request = {.source = {.path = "the code", .contents = text_span(&source)}};
-    kernel_image *image;
-    assert_ok(image_compile(&gpu.info, &request, &image));
-    ww_type type = image->signature.parameters[first_operand - 1].type;
-    image_free(image);
-    text_free(&source);
-    return type;
+    return compile_call_for_gpu(&call,
+                                &(work_division){.lanes = 4, .packs = 1, .block_threads = 256});
 }
 
 static ww_type type_of_value(const char *code, bool is_reduction)
